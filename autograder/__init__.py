@@ -1,0 +1,1 @@
+"""The pokergrade command: releases, grades and reports on nbgrader notebooks."""
