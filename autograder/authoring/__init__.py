@@ -1,0 +1,1 @@
+"""What an instructor does before handing out: starting, proving and releasing assignments."""

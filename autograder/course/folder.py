@@ -1,0 +1,151 @@
+"""Where things are in a course folder."""
+
+import contextlib
+import glob
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config import Config
+from traitlets.config.loader import PyFileConfigLoader
+
+from autograder.course.settings import Settings, read_settings
+from autograder.errors import UserError
+from autograder.files import CLUTTER
+
+CONFIG_FILE = "nbgrader_config.py"
+SETTINGS_FILE = "course.toml"
+
+
+def bundled_course() -> Path:
+    """The course that ships with us: inside an installed wheel, or the checkout itself."""
+    package = Path(__file__).resolve().parents[1]
+    return package / "bundled" if (package / "bundled").is_dir() else package.parent
+
+
+@dataclass(frozen=True)
+class Course:
+    """Reads nbgrader's configuration without importing nbgrader, which takes seconds."""
+
+    root: Path
+    config: Config
+    settings: Settings
+
+    @classmethod
+    def open(cls, folder: Path) -> "Course":
+        root = folder.expanduser().resolve()
+        if not root.is_dir():
+            raise UserError(f"There is no folder {folder}. Name your course folder with --course.")
+        if not any((root / name).exists() for name in (CONFIG_FILE, SETTINGS_FILE)):
+            raise UserError(
+                f"{root} is not a course folder: it has no {CONFIG_FILE} and no {SETTINGS_FILE}. "
+                "Name your course with --course DIR, or make one with `pokergrade init DIR`."
+            )
+        course = cls(root, _read_config(root), read_settings(root / SETTINGS_FILE))
+        if unknown := sorted(set(course.settings.assignments) - set(course.assignments())):
+            course._refuse_misspelt(unknown)
+        return course
+
+    def _refuse_misspelt(self, unknown: list[str]) -> None:
+        """A misspelt table would silently drop a due date. One for a deleted assignment does no harm."""
+        from difflib import get_close_matches
+
+        unset = {name.lower(): name for name in self.assignments() if name not in self.settings.assignments}
+        for name in unknown:
+            if close := get_close_matches(name.lower(), unset, n=1, cutoff=0.8):
+                raise UserError(
+                    f"{self.root / SETTINGS_FILE} has [assignments.{name}], but there is no such assignment. "
+                    f"Rename it to [assignments.{unset[close[0]]}], or delete it."
+                )
+
+    def option(self, name: str, default: Any) -> Any:
+        """A `CourseDirectory` option of nbgrader_config.py."""
+        value = self.config.CourseDirectory.get(name, default)
+        return value.get_value(default) if hasattr(value, "get_value") else value
+
+    def path(self, step: str, assignment: str, student: str = ".") -> Path:
+        """The folder of `step`: source, release, submitted, autograded or feedback."""
+        layout = self.option("directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}")
+        folder = self.option(f"{step}_directory", step)
+        return self.root / layout.format(nbgrader_step=folder, student_id=student, assignment_id=assignment)
+
+    def feedback_page(self, assignment: str, student: str) -> Path:
+        return self.path("feedback", assignment, student) / f"{assignment}.html"
+
+    @property
+    def course_id(self) -> str:
+        return self.option("course_id", "") or "default_course"
+
+    @property
+    def db_url(self) -> str:
+        url = self.option("db_url", "") or "sqlite:///gradebook.db"
+        return f"sqlite:///{self.root / url[len('sqlite:///') :]}" if url.startswith("sqlite:///") else url
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        """Patterns of the files that are neither handed out nor taken in."""
+        return (*CLUTTER, *self.option("ignore", ["feedback"]))
+
+    def assignments(self) -> list[str]:
+        found = _folders_like(lambda name: self.path("source", name))
+        return [name for name in found if self.source_notebooks(name)]
+
+    def source_notebooks(self, assignment: str) -> list[Path]:
+        return sorted(self.path("source", assignment).glob("[!.]*.ipynb"))
+
+    def require(self, assignment: str) -> str:
+        """The assignment's name, if the course has it."""
+        name, known = assignment.rstrip("/\\"), self.assignments()
+        if name not in known:
+            choice = f"Choose from: {', '.join(known)}." if known else "Start one with `pokergrade new NAME`."
+            raise UserError(f"There is no assignment {assignment!r} in {self.path('source', '')}. {choice}")
+        return name
+
+    def submitters(self, assignment: str) -> list[str]:
+        """The ids of the students who have a folder for this assignment in submitted/."""
+        excluded = self.option("student_id_exclude", "").split(",")
+        found = _folders_like(lambda student: self.path("submitted", assignment, student))
+        return [student for student in found if student not in excluded]
+
+    @contextlib.contextmanager
+    def locked(self, on_wait: Callable[[str], None]) -> Iterator[None]:
+        """Keep other pokergrade commands from writing to the course. A killed holder lets go by itself."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self.root / ".pokergrade.lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            on_wait("Another pokergrade command is working on this course. Waiting for it to finish.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _folders_like(path_for: Callable[[str], Path]) -> list[str]:
+    """Every name for which `path_for(name)` is a folder."""
+    before, _, after = str(path_for("\0")).partition("\0")
+    pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
+    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
+    matches = [pattern.fullmatch(path) for path in paths if Path(path).is_dir()]
+    return sorted(match[1] for match in matches if match)
+
+
+def _read_config(root: Path) -> Config:
+    """nbgrader's own order: the system's files, the user's, then the course's."""
+    config = Config()
+    for folder in [*reversed(jupyter_config_path()), str(root)]:
+        path = Path(folder, CONFIG_FILE)
+        if not path.is_file():
+            continue
+        try:
+            with contextlib.chdir(root):
+                config.merge(PyFileConfigLoader(CONFIG_FILE, folder).load_config())
+        except Exception as error:
+            raise UserError(f"{path} cannot be run: {type(error).__name__}: {error}. Mend it.") from None
+    return config

@@ -1,0 +1,158 @@
+"""From source notebooks to the plan, through nbgrader's own release steps."""
+
+import contextlib
+import copy
+import json
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors, utils
+from nbgrader.nbgraderformat import MetadataValidator
+
+from autograder.course.folder import SETTINGS_FILE, Course
+from autograder.course.source import Source, imports, read_source
+from autograder.errors import UserError
+from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
+from autograder.names import defined_names, words
+
+# The steps of `nbgrader generate_assignment`, less the one that writes to the gradebook.
+_FRAME_STEPS = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
+_RELEASE_STEPS = (
+    preprocessors.LockCells,
+    preprocessors.ClearSolutions,
+    preprocessors.ClearOutput,
+    preprocessors.ClearHiddenTests,
+    preprocessors.ClearMarkScheme,
+    preprocessors.ComputeChecksums,
+)
+
+# nbgrader logs a cell's full text before it raises; we report the error ourselves.
+_SILENT = logging.Logger("nbgrader", level=logging.CRITICAL)
+
+
+def build_plan(course: Course, assignment: str, source: Source | None = None) -> Plan:
+    source = source or read_source(course, assignment)
+    several = len(source.notebooks) > 1
+    notebooks = tuple(
+        _plan_notebook(course, assignment, name, raw, f"{name}/" if several else "")
+        for name, raw in source.notebooks.items()
+    )
+    keys = [question.key for notebook in notebooks for question in notebook.questions]
+    if unknown := sorted(set(course.settings.of(assignment).questions) - set(keys)):
+        raise UserError(
+            f"{course.root / SETTINGS_FILE} has settings for the question {unknown[0]!r}, which {assignment} "
+            f"does not have. Delete them, or use one of: {', '.join(keys)}."
+        )
+    code = "\n".join(cell.source for nb in notebooks for cell in nb.cells if cell.cell_type == "code")
+    preload = tuple(module for module in course.settings.preload if imports(code, module))
+    separate = course.settings.separates(assignment)
+    return Plan(assignment, notebooks, source.files, course.settings.limits, separate, preload)
+
+
+def _plan_notebook(
+    course: Course, assignment: str, name: str, raw: dict[str, Any], prefix: str
+) -> PlanNotebook:
+    folder = course.path("source", assignment)
+    path = folder / f"{name}.ipynb"
+    _require_python(raw, str(path))
+    resources = {"nbgrader": {"assignment": assignment, "notebook": name}, "metadata": {"path": str(folder)}}
+    try:
+        with contextlib.chdir(course.root):
+            notebook = nbformat.v4.to_notebook_json(raw)
+            full = _apply(_FRAME_STEPS, notebook, course, resources)
+            validator = MetadataValidator()
+            validator.log = _SILENT
+            validator.validate_nb(full)
+            released = _apply(_RELEASE_STEPS, copy.deepcopy(full), course, resources)
+    except Exception as error:
+        cause = str(getattr(error, "message", error)).strip().partition("\n")[0]
+        hint = " For an older notebook, run `nbgrader update`." if "schema" in cause.lower() else ""
+        raise UserError(
+            f"nbgrader cannot release {path}: {cause.rstrip('.')}. Mend the notebook.{hint}"
+        ) from None
+
+    cells = _with_questions(
+        [_plan_cell(*pair) for pair in zip(full.cells, released.cells, strict=True)], prefix
+    )
+    questions = _questions(cells, course, assignment)
+    return PlanNotebook(name, tuple(cells), tuple(questions), _plain(released.metadata))
+
+
+def _require_python(raw: dict[str, Any], path: str) -> None:
+    metadata = raw.get("metadata", {})
+    kernel = metadata.get("kernelspec", {})
+    language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
+    if not language.lower().startswith("python"):
+        raise UserError(
+            f"{path} uses the {language} kernel {kernel.get('name', '')!r}, and pokergrade runs only Python. "
+            "Grade this assignment with `nbgrader autograde`."
+        )
+
+
+def _apply(steps: Iterable[Any], notebook: NotebookNode, course: Course, resources: Any) -> NotebookNode:
+    for step in steps:
+        preprocessor = step(config=course.config, log=_SILENT)
+        if preprocessor.enabled:
+            notebook, resources = preprocessor.preprocess(notebook, resources)
+    return notebook
+
+
+def _plain(node: Any) -> dict[str, Any]:
+    """Plain dicts, so that a process which unpickles the plan need not import nbformat."""
+    return json.loads(json.dumps(node))
+
+
+def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
+    if utils.is_task(full):
+        role = Role.TASK
+    elif utils.is_solution(full):
+        role = Role.ANSWER
+    else:
+        role = Role.TEST if utils.is_grade(full) else Role.GIVEN
+    marks = full.metadata.get("nbgrader", {})
+    return PlanCell(
+        role,
+        full.cell_type,
+        full.source,
+        released.source,
+        cell_id=full.get("id"),
+        grade_id=marks.get("grade_id"),
+        points=float(marks["points"]) if utils.is_grade(full) or utils.is_task(full) else None,
+        locked=bool(utils.is_locked(full)),
+        metadata=_plain(released.metadata),
+        attachments=_plain(released.get("attachments", {})),
+    )
+
+
+def _with_questions(cells: list[PlanCell], prefix: str) -> list[PlanCell]:
+    """A test belongs to the last coded answer above it, or stands alone if there is none."""
+    keyed, coded = [], None
+    for cell in cells:
+        key = None if cell.role is Role.GIVEN else f"{prefix}{cell.grade_id}"
+        if cell.role is Role.ANSWER and cell.cell_type == "code":
+            coded = key
+        elif cell.role is Role.TEST:
+            key = coded or key
+        keyed.append(replace(cell, question=key))
+    return keyed
+
+
+def _questions(cells: list[PlanCell], course: Course, assignment: str) -> Iterable[Question]:
+    settings = course.settings.of(assignment)
+    mentioned = words("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
+    for key in dict.fromkeys(cell.question for cell in cells if cell.question):
+        first = next(cell for cell in cells if cell.question == key)
+        coded = first.role is Role.ANSWER and first.cell_type == "code"
+        names = defined_names(first.source, imports=False) if coded else ()
+        own_rule = settings.questions[key].review_if_uses if key in settings.questions else ()
+        yield Question(
+            key,
+            first.grade_id or key,
+            names,
+            tested_names=tuple(name for name in names if name in mentioned),
+            review_if_uses=(*course.settings.review_if_uses, *settings.review_if_uses, *own_rule),
+        )

@@ -1,0 +1,120 @@
+"""course.toml: what it may hold, and how it is read."""
+
+import codecs
+import tomllib
+from datetime import date, datetime, time
+from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+
+from autograder.errors import UserError
+from autograder.runtime.limits import Limits
+
+FORMAT = 1
+
+
+def _end_of_day(value: Any) -> Any:
+    """A due date without a time lasts all of that day."""
+    if isinstance(value, int | float):
+        raise ValueError("write a date and time such as 2027-02-01 23:59:00")
+    if isinstance(value, str) and len(value.strip()) == len("2027-02-01"):
+        value = date.fromisoformat(value.strip())
+    if isinstance(value, date) and not isinstance(value, datetime):
+        return datetime.combine(value, time(23, 59, 59))
+    return value
+
+
+Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class QuestionSettings(_Table):
+    review_if_uses: tuple[str, ...] = ()
+    solution_is_public: bool = False
+
+
+class AssignmentSettings(_Table):
+    lesson: str | None = None
+    separate_tests: bool | None = None
+    review_if_uses: tuple[str, ...] = ()
+    due: Deadline | None = None
+    grace_minutes: float = Field(0, ge=0, le=1e6)
+    late_percent_per_day: float = Field(0, ge=0, le=100)
+    late_percent_max: float = Field(100, ge=0, le=100)
+    extensions: dict[str, Deadline] = {}
+    questions: dict[str, QuestionSettings] = {}
+
+
+class Settings(_Table):
+    format: int = FORMAT
+    separate_tests: bool = True
+    hand_out: tuple[str, ...] = ()
+    preload: tuple[str, ...] = ("numpy", "numpy.random", "pandas", "matplotlib.pyplot")
+    review_if_uses: tuple[str, ...] = ()
+    timezone: str = "UTC"
+    limits: Limits = Limits()
+    assignments: dict[str, AssignmentSettings] = {}
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"{name!r} is no time zone; write one such as America/New_York") from None
+        return name
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    def of(self, assignment: str) -> AssignmentSettings:
+        return self.assignments.get(assignment) or AssignmentSettings()
+
+    def separates(self, assignment: str) -> bool:
+        own = self.of(assignment).separate_tests
+        return self.separate_tests if own is None else own
+
+
+def decode_typed_file(data: bytes) -> str:
+    """The text of a file that staff typed, however their editor saved it."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16", "replace")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252", "replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_settings(path: Path) -> Settings:
+    """A course without the file is a plain nbgrader course, whose tests share the student's process."""
+    if not path.exists():
+        return Settings(separate_tests=False)
+    try:
+        table = tomllib.loads(decode_typed_file(path.read_bytes()))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}. Mend that line and try again.") from None
+    written_as = table.get("format", FORMAT)
+    if isinstance(written_as, int) and written_as > FORMAT:
+        raise UserError(f"{path} has format {written_as}, and this pokergrade reads {FORMAT}. Upgrade it.")
+    try:
+        return Settings.model_validate(table)
+    except ValidationError as error:
+        problems = "; ".join(_describe(problem) for problem in error.errors())
+        raise UserError(f"{path}: {problems}. docs/course-toml.md lists the settings.") from None
+
+
+def _describe(problem: Any) -> str:
+    place = ".".join(str(step) for step in problem["loc"])
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
+        return f"`{place}` is not a setting"
+    if problem["type"] == "tuple_type":
+        return f'`{place}` must be a list, such as ["name"]'
+    return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}"

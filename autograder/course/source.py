@@ -1,0 +1,75 @@
+"""An assignment's source files, read cheaply: enough to tell whether anything changed."""
+
+import importlib.util
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.course.folder import Course, bundled_course
+from autograder.course.settings import decode_typed_file
+from autograder.errors import UserError
+from autograder.files import digest, read_tree
+
+
+@dataclass(frozen=True)
+class Source:
+    notebooks: dict[str, dict[str, Any]]  # parsed JSON, by name without .ipynb
+    files: dict[str, bytes]  # what is handed out beside them
+    fingerprint: str
+
+
+def read_source(course: Course, assignment: str) -> Source:
+    notebooks = {path.stem: _read_notebook(path) for path in course.source_notebooks(assignment)}
+    files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
+    cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
+    code = "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
+    for package in course.settings.hand_out:
+        if imports(code, package):
+            files.update(_package_files(course, package))
+
+    frames = [course.config.IncludeHeaderFooter.get(part, "") for part in ("header", "footer")]
+    cells += [cell for frame in frames if frame for cell in _read_notebook(course.root / frame)["cells"]]
+    texts = [
+        (cell.get("cell_type"), "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells
+    ]
+    stubs = sorted((name, options) for name, options in course.config.items() if name.startswith("Clear"))
+    fingerprint = digest(list(notebooks), texts, [s for s in stubs if s[1]], list(files), *files.values())
+    return Source(notebooks, files, fingerprint)
+
+
+def imports(code: str, module: str) -> bool:
+    """Whether `code` has an import of the package that `module` belongs to."""
+    package = re.escape(module.partition(".")[0])
+    return re.search(rf"^\s*(from\s+|import\s+([\w. ]+,\s*)*){package}\b", code, re.MULTILINE) is not None
+
+
+def _read_notebook(path: Path) -> dict[str, Any]:
+    try:
+        notebook = json.loads(decode_typed_file(path.read_bytes()))
+        for cell in notebook["cells"]:
+            "".join(cell["source"])
+            cell["metadata"].get("nbgrader")
+    except (OSError, ValueError) as error:
+        raise UserError(f"{path} cannot be read: {error}. Restore it from a good copy.") from None
+    except (LookupError, TypeError, AttributeError):
+        raise UserError(f"{path} is not a version 4 notebook. Open it in Jupyter and save it.") from None
+    return notebook
+
+
+def _package_files(course: Course, package: str) -> dict[str, bytes]:
+    """The course's own copy of a package comes before the installed one."""
+    places = [course.root / package, course.root / f"{package}.py", bundled_course() / package]
+    if package.isidentifier() and (spec := importlib.util.find_spec(package)) and spec.origin:
+        origin = Path(spec.origin)
+        places.append(origin.parent if spec.submodule_search_locations else origin)
+    for place in places:
+        if place.is_dir():
+            return {f"{package}/{name}": data for name, data in read_tree(place).items()}
+        if place.is_file():
+            return {place.name: place.read_bytes()}
+    raise UserError(
+        f"course.toml hands out {package!r}, which is neither in {course.root} nor installed. "
+        "Put it there, or take it out of `hand_out`."
+    )

@@ -1,0 +1,1 @@
+"""What arrives from students and from the LMS."""

@@ -1,0 +1,220 @@
+"""The data that passes between the stages: plan, submission, result and standing."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from autograder.runtime.limits import Limits
+
+Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
+
+
+class Role(StrEnum):
+    GIVEN = "given"  # prose and setup code
+    ANSWER = "answer"
+    TEST = "test"
+    TASK = "task"
+    OWN = "own"  # a cell that the student added
+
+
+class Status(StrEnum):
+    GRADED = "graded"
+    REVIEW = "review"
+    UNREADABLE = "unreadable"
+    MISSING = "missing"
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    BLANK = "blank"
+    MANUAL = "manual"
+
+
+# The plan: what the source notebooks ask for.
+
+
+@dataclass(frozen=True)
+class PlanCell:
+    role: Role
+    cell_type: str
+    source: str  # with solutions and hidden tests: for staff only
+    released: str
+    cell_id: str | None = None
+    grade_id: str | None = None
+    points: float | None = None  # None unless the cell has a score box
+    locked: bool = False
+    question: str | None = None  # the key of the question that an answer, test or task belongs to
+    metadata: dict[str, Any] = field(default_factory=dict)  # as released
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Question:
+    """An answer cell with the test cells that follow it, or a task."""
+
+    key: str
+    grade_id: str
+    names: tuple[str, ...] = ()  # what the reference answer defines, its own helpers included
+    tested_names: tuple[str, ...] = ()  # those of `names` that a test mentions
+    review_if_uses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlanNotebook:
+    name: str  # the file name without .ipynb
+    cells: tuple[PlanCell, ...]
+    questions: tuple[Question, ...]
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    assignment: str
+    notebooks: tuple[PlanNotebook, ...]
+    files: dict[str, bytes]  # the hand-out's other files, by relative POSIX path
+    limits: Limits = Limits()
+    separate: bool = True  # whether tests run apart from the student's code
+    preload: tuple[str, ...] = ()
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 6)
+
+
+# A submission, aligned to the plan.
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One cell to show and, if it is code, to run. Given and test cells hold their released text."""
+
+    role: Role
+    cell_type: str
+    source: str
+    plan_index: int | None = None  # None for a cell of the student's own
+    blank: bool = False  # an unanswered answer cell, whose `source` is the stub
+    runs: str | None = None  # code to run instead of `source`
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Submission:
+    """For each notebook of the plan, each of its cells once and in order, with the student's own between."""
+
+    notebooks: dict[str, tuple[Cell, ...]]
+    files: dict[str, bytes] = field(default_factory=dict)  # other files handed in, by relative POSIX path
+    notes: tuple[str, ...] = ()  # repairs, in words for both the student and staff
+    doubts: tuple[str, ...] = ()  # reasons for a person to look
+
+
+# What grading found.
+
+
+@dataclass(frozen=True)
+class Part:
+    """One score box: a test, a written answer or a task."""
+
+    grade_id: str
+    title: str
+    points: float
+    score: float | None  # None until a person marks it
+    verdict: Verdict
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    key: str
+    notebook: str
+    grade_id: str
+    parts: tuple[Part, ...]
+    blank: bool = False
+    comment: str = ""  # given by hand
+
+    @property
+    def max_score(self) -> float:
+        return round(sum((part.points for part in self.parts), 0.0), 6)
+
+    @property
+    def earned(self) -> float:
+        """The points so far, counting nothing for what is not marked yet."""
+        return round(sum((part.score or 0.0 for part in self.parts), 0.0), 6)
+
+    @property
+    def score(self) -> float | None:
+        return None if any(part.score is None for part in self.parts) else self.earned
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.blank and not self.earned:
+            return Verdict.BLANK
+        verdicts = {part.verdict for part in self.parts}
+        if Verdict.MANUAL in verdicts:
+            return Verdict.MANUAL
+        if self.earned >= self.max_score > 0:
+            return Verdict.PASSED
+        worst_first = (Verdict.TIMEOUT, Verdict.ERROR, Verdict.FAILED)
+        return next((verdict for verdict in worst_first if verdict in verdicts), Verdict.PASSED)
+
+    @property
+    def message(self) -> str:
+        if self.verdict is Verdict.BLANK:
+            return "No answer was found for this question."
+        return "\n".join(dict.fromkeys(part.message for part in self.parts if part.message))
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    max_score: float
+    questions: tuple[QuestionResult, ...] = ()  # empty where nothing could be graded
+    notes: tuple[str, ...] = ()
+    protection: tuple[str, ...] = ()  # what the student process was really kept from
+
+
+@dataclass(frozen=True)
+class Person:
+    """A student as the LMS knows them. `id` is the name of their folder in submitted/."""
+
+    id: str
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A result as it counts today: with the marks given by hand and the late penalty."""
+
+    person: Person
+    status: Status
+    max_score: float
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    protection: tuple[str, ...] = ()
+    submitted_at: datetime | None = None
+    late_penalty: float = 0.0
+
+    @property
+    def raw_score(self) -> float | None:
+        if self.status in (Status.UNREADABLE, Status.MISSING):
+            return None
+        return round(sum((question.earned for question in self.questions), 0.0), 6)
+
+    @property
+    def score(self) -> float | None:
+        raw = self.raw_score
+        return None if raw is None else round(max(0.0, raw - self.late_penalty), 6)
+
+    @property
+    def unmarked(self) -> tuple[str, ...]:
+        """The keys of the questions that still wait for a mark by hand."""
+        return tuple(question.key for question in self.questions if question.score is None)

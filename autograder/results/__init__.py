@@ -1,0 +1,1 @@
+"""Keeping results, and showing them to students, staff and the LMS."""

@@ -1,0 +1,1 @@
+"""The student process and the wire to it. Imports nothing else of ours."""

@@ -1,0 +1,22 @@
+"""What one submission may use."""
+
+from dataclasses import asdict, dataclass
+
+MB = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 30.0  # for each cell and each test
+    submission_seconds: float = 600.0
+    memory_mb: int = 2048
+    output_kb: int = 50  # of text kept from each cell
+    file_mb: int = 64  # for each file that student code writes
+    disk_mb: int = 256  # for all of them together
+    processes: int = 16
+    notebook_mb: int = 50  # for each submitted file
+
+    def __post_init__(self) -> None:
+        for name, value in asdict(self).items():
+            if not 0 < value < float("inf"):
+                raise ValueError(f"{name} must be a number above 0, not {value}")
