@@ -6,13 +6,16 @@
 
 from .cards import cardIntToName, cardNameToInt, parse_cards
 from .dealing import generateDealerCards, generatePlayersCards
+from .odds import Odds, exact_odds, simulate_odds, simulate_wins, starting_hands
 from .pictures import Picture, show
+from .plots import plot_convergence, plot_starting_hands
 from .showdown import compareTwoPlayers
 from .strength import best_five, category, describe, evaluate
 from .tables import CATEGORIES
 
 __all__ = [
     "CATEGORIES",
+    "Odds",
     "Picture",
     "best_five",
     "cardIntToName",
@@ -21,8 +24,14 @@ __all__ = [
     "compareTwoPlayers",
     "describe",
     "evaluate",
+    "exact_odds",
     "generateDealerCards",
     "generatePlayersCards",
     "parse_cards",
+    "plot_convergence",
+    "plot_starting_hands",
     "show",
+    "simulate_odds",
+    "simulate_wins",
+    "starting_hands",
 ]

@@ -1,0 +1,121 @@
+"""Charts. They need matplotlib, which is imported only when one is drawn."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from .cards import brief
+from .odds import Odds, starting_hands
+
+
+def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any = None) -> Any:
+    """Draw the 13 by 13 chart of starting hands, and return its matplotlib axes.
+
+    `chances` maps each name in `starting_hands()` to a probability or an `Odds`, or lists them in that order.
+    """
+    names = list(starting_hands())
+    grid = _read_chances(chances, names).reshape(13, 13)
+    ax = ax or _new_axes(7.6, 7.0)
+    from matplotlib.ticker import PercentFormatter
+
+    # Lightness rises steadily along cividis, so the chart reads in grey and to the colour-blind.
+    image = ax.imshow(grid, cmap="cividis")
+    for name, (row, column) in zip(names, np.ndindex(13, 13), strict=True):
+        chance = grid[row, column]
+        style = {"ha": "center", "va": "center", "color": "black" if image.norm(chance) > 0.5 else "white"}
+        ax.text(column, row - 0.17, name, fontsize=9, fontweight="bold", **style)
+        ax.text(column, row + 0.22, f"{100 * chance:.1f}", fontsize=8, **style)
+    edges = np.arange(12) + 0.5
+    ax.hlines(edges, -0.5, 12.5, color="white", linewidth=0.8)
+    ax.vlines(edges, -0.5, 12.5, color="white", linewidth=0.8)
+    ax.set(xticks=[], yticks=[], title=title, frame_on=False)
+    ax.set_xlabel("In percent. Pairs on the diagonal, suited (s) above it, offsuit (o) below.")
+    ax.figure.colorbar(image, ax=ax, shrink=0.75, format=PercentFormatter(1))
+    return ax
+
+
+def plot_convergence(
+    outcomes: Any, exact: Any = None, title: str = "The estimate as games add up", ax: Any = None
+) -> Any:
+    """Draw a running estimate inside its 95% band, and return the matplotlib axes.
+
+    `outcomes` holds True or 1 for each game won and False or 0 for the rest, as `simulate_wins` gives.
+    The band is around `exact`, the true probability, if that is given; otherwise around the estimate.
+    """
+    wins = _read_outcomes(outcomes)
+    games = np.unique(np.geomspace(10 if len(wins) >= 100 else 1, len(wins), 600).round().astype(int))
+    estimate = np.cumsum(wins)[games - 1] / games
+    z = 1.96
+    if exact is None:
+        # Wilson's interval keeps its width when the first games are all won or all lost.
+        centre = (estimate + z**2 / (2 * games)) / (1 + z**2 / games)
+        reach = z * np.sqrt(estimate * (1 - estimate) / games + (z / (2 * games)) ** 2) / (1 + z**2 / games)
+        band = "95% confidence interval"
+    else:
+        centre = _read_chance(exact, "exact")
+        reach = z * np.sqrt(centre * (1 - centre) / games)
+        band = "Where 95% of estimates fall"
+    ax = ax or _new_axes(7.2, 4.0)
+    from matplotlib.ticker import NullFormatter, PercentFormatter
+
+    ax.plot(games, estimate, color="#0b4f8a", linewidth=1.6, label=f"Estimate (ends at {estimate[-1]:.2%})")
+    if exact is not None:
+        ax.axhline(centre, color="#b3400b", linestyle="--", linewidth=1.2, label=f"Exact ({centre:.2%})")
+    low, high = np.clip([centre - reach, centre + reach], 0, 1)
+    ax.fill_between(games, low, high, color="#7fb2dd", alpha=0.4, linewidth=0, label=band)
+    ax.set(xscale="log", xlabel="Games played", ylabel="Share of games won", title=title)
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.xaxis.set_minor_formatter(NullFormatter())
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.margins(x=0)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False)
+    return ax
+
+
+def _new_axes(width: float, height: float) -> Any:
+    try:
+        import matplotlib.pyplot as plt
+    except ImportError:
+        raise ImportError("Charts need matplotlib. Run this in a cell: %pip install matplotlib") from None
+    figure, ax = plt.subplots(figsize=(width, height), layout="constrained")
+    figure.patch.set_alpha(1)  # Black labels on a clear background would vanish in a dark theme.
+    return ax
+
+
+def _read_chance(chance: Any, where: str) -> Any:
+    if isinstance(chance, Odds):
+        return chance.win
+    if isinstance(chance, bool) or not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
+        raise ValueError(f"{where} must be a probability from 0 to 1, but it is {brief(chance)}.")
+    return float(chance)
+
+
+def _read_chances(chances: Any, names: list[str]) -> np.ndarray:
+    # A pandas Series has keys too, but they are names only if it was given some.
+    if hasattr(chances, "keys") and any(isinstance(key, str) for key in dict(chances)):
+        if missing := [name for name in names if name not in chances]:
+            raise ValueError(f"chances needs every name in starting_hands(), but it lacks {brief(missing)}.")
+        values = [chances[name] for name in names]
+    else:
+        array = np.asarray(chances, dtype=object)
+        if array.shape not in ((169,), (13, 13)):
+            raise ValueError(f"chances must hold 169 values, one per hand, but its shape is {array.shape}.")
+        values = list(array.flat)
+    return np.array(
+        [_read_chance(v, f"The chance for {name}") for name, v in zip(names, values, strict=True)]
+    )
+
+
+def _read_outcomes(outcomes: Any) -> np.ndarray:
+    advice = "outcomes must be a flat list of two or more games, with 1 or True for a win, else 0 or False"
+    try:
+        wins = np.asarray(outcomes, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError(f"{advice}, but it is {brief(outcomes)}.") from None
+    if wins.ndim != 1 or len(wins) < 2:
+        raise ValueError(f"{advice}, but its shape is {wins.shape}.")
+    if len(wrong := wins[(wins != 0) & (wins != 1)]):
+        raise ValueError(f"{advice}, but it holds {brief(wrong[0])}.")
+    return wins
