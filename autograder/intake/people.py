@@ -1,0 +1,66 @@
+"""Who is in the class, as `collect` learnt it from archives and the roster."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.files import write_atomically
+from autograder.model import Person
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Someone who handed in work, as the download names them."""
+
+    source: str  # the LMS, or "folder"
+    key: str  # what that source calls them
+    name: str = ""
+    email: str = ""  # learnt from a roster that matched them by id
+
+
+@dataclass
+class Register:
+    """What `collect` remembers of an assignment's people. Both tables are keyed by folder id."""
+
+    senders: dict[str, Sender] = field(default_factory=dict)
+    people: dict[str, Person] = field(default_factory=dict)
+    roster: list[list[str]] = field(default_factory=list)  # the cells of the last roster given
+    roster_name: str = ""
+
+
+def collected_folder(course: Course, assignment: str) -> Path:
+    return course.root / "collected" / assignment
+
+
+def known_people(course: Course, assignment: str) -> dict[str, Person]:
+    """Everyone whom `collect` learnt of, those who sent nothing included."""
+    return read_register(course, assignment).people
+
+
+def read_register(course: Course, assignment: str) -> Register:
+    path = collected_folder(course, assignment) / "people.json"
+    if not path.exists():
+        return Register()
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError(
+                f"{path} has format {stored['format']}, and this pokergrade reads {FORMAT}. Upgrade it."
+            )
+        return Register(
+            {student: Sender(**fields) for student, fields in stored["senders"].items()},
+            {student: Person(**fields) for student, fields in stored["people"].items()},
+            stored["roster"],
+            stored["roster_name"],
+        )
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UserError(f"{path} is damaged. Delete it and run `pokergrade collect` again.") from None
+
+
+def write_register(course: Course, assignment: str, register: Register) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(register)})
+    write_atomically(collected_folder(course, assignment) / "people.json", text)

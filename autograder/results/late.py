@@ -1,0 +1,114 @@
+"""What lateness costs."""
+
+import math
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from autograder.course.settings import AssignmentSettings
+from autograder.intake.timestamps import TIMESTAMP_FILE, Timestamp
+from autograder.model import Person
+
+
+@dataclass(frozen=True)
+class Lateness:
+    penalty: float = 0.0
+    notes: tuple[str, ...] = ()  # for the student and staff
+    doubts: tuple[str, ...] = ()  # reasons for a person to look
+
+
+def assess(
+    settings: AssignmentSettings,
+    zone: ZoneInfo,
+    person: Person,
+    stamp: Timestamp,
+    raw_score: float | None,
+    max_score: float,
+) -> Lateness:
+    """The penalty for one submission. `stamp.problem` is the caller's to report."""
+    due = _deadline(settings, zone, person)
+    if stamp.when is None or due is None:
+        return _without_times(settings, person, stamp, due) if stamp.marked_late else Lateness()
+    # Python subtracts two times of one zone by the wall clock, so compare in UTC.
+    when = stamp.when.astimezone(UTC)
+    if when - due.astimezone(UTC) <= timedelta(minutes=settings.grace_minutes):
+        return Lateness()
+    days = _started_days(due, when)
+    percent = min(days * settings.late_percent_per_day, settings.late_percent_max)
+    full_penalty = round(max_score * percent / 100, 6)
+    penalty = min(full_penalty, max(raw_score or 0.0, 0.0))
+    note = (
+        f"Handed in {_shown(when, zone)}, due {_shown(due, zone)}: {days} day{'s' * (days != 1)} late"
+        " (a started day counts)."
+    )
+    if penalty:
+        capped = ", limited to the points earned" if penalty < full_penalty else ""
+        note += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
+    return Lateness(penalty, (note,))
+
+
+def stray_extensions(
+    settings: AssignmentSettings, people: Mapping[str, Person] | Iterable[Person]
+) -> list[str]:
+    """A warning for each extension that would silently help nobody."""
+    everyone = people.values() if isinstance(people, Mapping) else people
+    known = {key for person in everyone for key in _keys(person)}
+    return [
+        f"The extension for {key!r} in course.toml matches no student. "
+        "Use the name of their folder in submitted/, or their email address on the roster."
+        for key in settings.extensions
+        if _plain(key) not in known
+    ]
+
+
+def _without_times(
+    settings: AssignmentSettings, person: Person, stamp: Timestamp, due: datetime | None
+) -> Lateness:
+    """The LMS says late, and we lack the time of arrival or the due date."""
+    if due is None and not settings.late_percent_per_day:
+        return Lateness(notes=("The LMS marked this submission late. The assignment has no late penalty.",))
+    steps = []
+    if due is None:
+        steps.append("setting `due` in course.toml")
+    if stamp.when is None:
+        steps.append(
+            f"writing the time that the LMS shows, such as 2027-02-02 08:15:00, in {TIMESTAMP_FILE} "
+            f"beside the submitted notebook of {person.id}"
+        )
+    doubt = (
+        "The LMS marked this submission late, but not how late, so no late penalty was applied. "
+        f"Staff can settle it by {' and '.join(steps)}."
+    )
+    return Lateness(doubts=(doubt,))
+
+
+def _deadline(settings: AssignmentSettings, zone: ZoneInfo, person: Person) -> datetime | None:
+    """An extension never brings the due date forward."""
+    keys = _keys(person)
+    dates = [date for key, date in settings.extensions.items() if _plain(key) in keys]
+    if settings.due:
+        dates.append(settings.due)
+    local = [date.astimezone(zone) if date.tzinfo else date.replace(tzinfo=zone) for date in dates]
+    return max(local, key=datetime.timestamp, default=None)
+
+
+def _started_days(due: datetime, when: datetime) -> int:
+    """Days end at the due time on the course's clock, so one may have 23 or 25 hours."""
+    days = max(1, math.floor((when - due.astimezone(UTC)) / timedelta(days=1)) - 1)
+    while (due + timedelta(days=days)).astimezone(UTC) < when:
+        days += 1
+    return days
+
+
+def _keys(person: Person) -> set[str]:
+    return {_plain(key) for key in (person.id, person.email) if key}
+
+
+def _plain(key: str) -> str:
+    return unicodedata.normalize("NFC", key).strip().casefold()
+
+
+def _shown(when: datetime, zone: ZoneInfo) -> str:
+    return f"{when.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"
