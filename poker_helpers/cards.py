@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable, Mapping
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 RANKS = "23456789TJQKA"
 SUITS = "cdhs"
-RANK_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-RANK_WORDS += ("jack", "queen", "king", "ace")
+RANK_WORDS = (
+    "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "jack", "queen", "king", "ace",
+)  # fmt: skip
 SUIT_WORDS = ("clubs", "diamonds", "hearts", "spades")
 NAMES = tuple(rank + suit for rank in RANKS for suit in SUITS)
 DECK = frozenset(range(52))
+# Not bool: True equals 1, so a look-up by value would take it for a card.
+NUMBER_TYPES = frozenset({int, float, np.int64, np.int32, np.float64})
 
 _NUMBERS = {name.lower(): card for card, name in enumerate(NAMES)}
 _NUMBERS |= {"10" + suit: _NUMBERS["t" + suit] for suit in SUITS}
-_PLAIN_INT = {int}
 
 
 def cardNameToInt(card: str) -> int:
@@ -103,6 +105,7 @@ def read_card(card: Any, where: str) -> int:
 
 def read_cards(cards: Any, where: str) -> list[int]:
     """A new flat list of different cards, from names or numbers."""
+    items: list[Any]
     if isinstance(cards, str):
         items = split_names(cards)
     elif isinstance(cards, np.ndarray) and cards.ndim > 0:
@@ -114,10 +117,10 @@ def read_cards(cards: Any, where: str) -> list[int]:
     else:
         raise ValueError(f"{where} must be a list or array of cards, but it is {brief(cards)}.")
 
-    # Simulations come through here for every deal, so the usual cases are checked in bulk.
-    kinds = {int} if isinstance(cards, np.ndarray) and cards.dtype.kind in "iu" else set(map(type, items))
-    if kinds <= {int, float, np.int64, np.int32} and len(DECK.intersection(items)) == len(items):
-        return items if kinds == _PLAIN_INT else list(map(int, items))  # type: ignore[return-value]
+    # Simulations come through here for every deal, so the usual case is checked in bulk.
+    kinds = set(map(type, items))
+    if kinds <= NUMBER_TYPES and len(DECK.intersection(items)) == len(items):
+        return list(map(int, items)) if kinds - {int} else cast(list[int], items)
 
     for item in items:
         if is_group(item):

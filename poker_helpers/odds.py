@@ -61,7 +61,7 @@ class Odds:
 def _percent(fraction: float) -> str:
     """Two decimals, or as many as it takes not to round a small chance to none or a large one to all."""
     decimals = 2
-    while 0 < min(fraction, 1 - fraction) < 10 ** -(decimals + 2):
+    while 0 < fraction < 1 and round(100 * fraction, decimals) in (0, 100):
         decimals += 1
     return f"{fraction:.{decimals}%}"
 

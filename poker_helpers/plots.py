@@ -19,11 +19,11 @@ def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any 
     ax = ax or _new_axes(7.6, 7.0)
     from matplotlib.ticker import PercentFormatter
 
-    # Lightness rises steadily along cividis, so the chart reads in grey and to the colour-blind.
-    image = ax.imshow(grid, cmap="cividis")
+    # This colour map darkens steadily, so the chart reads in grey and to the colour-blind.
+    image = ax.imshow(grid, cmap="YlGnBu")
     for name, (row, column) in zip(names, np.ndindex(13, 13), strict=True):
         chance = grid[row, column]
-        style = {"ha": "center", "va": "center", "color": "black" if image.norm(chance) > 0.5 else "white"}
+        style = {"ha": "center", "va": "center", "color": "white" if image.norm(chance) > 0.6 else "black"}
         ax.text(column, row - 0.17, name, fontsize=9, fontweight="bold", **style)
         ax.text(column, row + 0.22, f"{100 * chance:.1f}", fontsize=8, **style)
     edges = np.arange(12) + 0.5

@@ -1,10 +1,10 @@
-"""One showdown between two players, in plain Python, which beats NumPy on nine cards."""
+"""One hand or one showdown at a time, in plain Python, which beats NumPy on so few cards."""
 
 from typing import Any
 
 import numpy as np
 
-from .cards import require_different
+from .cards import DECK, NUMBER_TYPES, require_different
 from .inputs import read_exactly
 from .tables import BY_RANKS, BY_SUIT_MASK, EMPTY_KEY, FLUSH_BITS, KEYS, MASKS, ONE_SUIT, RANK_BITS
 
@@ -41,6 +41,7 @@ def compareTwoPlayers(player1_cards: Any, player2_cards: Any, dealer_cards: Any)
         board, first, hole = _read_carefully(player1_cards, player2_cards, dealer_cards)
     second = board + hole
 
+    # This is strength_of, twice, written out to save the cost of the calls.
     if flush := first & FLUSH_BITS:
         first = _BY_SUIT_MASK[first >> _FLUSH_SHIFTS[flush] & ONE_SUIT]
     else:
@@ -54,10 +55,27 @@ def compareTwoPlayers(player1_cards: Any, player2_cards: Any, dealer_cards: Any)
 
 def _read_carefully(player1_cards: Any, player2_cards: Any, dealer_cards: Any) -> tuple[int, int, int]:
     """The same three sums from lists, names or floats, or an error that says what is wrong."""
-    one = read_exactly(2, player1_cards, "player1_cards")
-    two = read_exactly(2, player2_cards, "player2_cards")
-    shared = read_exactly(5, dealer_cards, "dealer_cards")
-    if len({*one, *two, *shared}) != 9:
+    one, two, shared = (
+        cards.tolist() if type(cards) is np.ndarray else cards
+        for cards in (player1_cards, player2_cards, dealer_cards)
+    )
+    if not (
+        type(one) is type(two) is type(shared) is list
+        and (len(one), len(two), len(shared)) == (2, 2, 5)
+        and NUMBER_TYPES.issuperset(map(type, nine := one + two + shared))
+        and len(DECK.intersection(nine)) == 9
+    ):
+        one = read_exactly(2, player1_cards, "player1_cards")
+        two = read_exactly(2, player2_cards, "player2_cards")
+        shared = read_exactly(5, dealer_cards, "dealer_cards")
         require_different({"player1_cards": one, "player2_cards": two, "dealer_cards": shared})
     board = sum(map(_CODES.__getitem__, shared), EMPTY_KEY)
     return board, board + _CODES[one[0]] + _CODES[one[1]], _CODES[two[0]] + _CODES[two[1]]
+
+
+def strength_of(hand: list[int]) -> int:
+    """The strength of one hand of five to seven cards that have been checked already."""
+    total = sum(map(_CODES.__getitem__, hand), EMPTY_KEY)
+    if flush := total & FLUSH_BITS:
+        return _BY_SUIT_MASK[total >> _FLUSH_SHIFTS[flush] & ONE_SUIT]
+    return BY_RANKS[len(hand)].item(total & RANK_BITS)

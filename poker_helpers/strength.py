@@ -6,6 +6,7 @@ import numpy as np
 
 from .cards import RANK_WORDS, brief, is_whole, read_cards
 from .inputs import read_array
+from .showdown import strength_of
 from .tables import CATEGORIES, CATEGORY_INDEX, KEYS, MASKS, PATTERNS, STRONGEST, SUITED, look_up
 
 _CHUNK = 4096  # Hands at a time: few enough for the working arrays to stay in the processor's cache.
@@ -13,9 +14,9 @@ _CATEGORY_NAMES = np.array(CATEGORIES)
 # {0} to {4} are the ranks that play, most important first; {5} to {9} are their plurals.
 _DETAILS = (
     ", {0}, {1}, {2}, {3}, {4}",
-    ", {5}, {2}, {3} and {4} kickers",
+    ", {5}, with {2}, {3} and {4}",
     ", {5} and {7}, {4} kicker",
-    ", {5}, {3} and {4} kickers",
+    ", {5}, with {3} and {4}",
     ", {0} high",
     ", {0}, {1}, {2}, {3}, {4}",
     ", {5} full of {8}",
@@ -40,8 +41,7 @@ def evaluate(cards: Any) -> Any:
         )
     size = hands.shape[-1]
     if hands.ndim == 1:
-        hand = read_cards(hands, "cards")
-        return int(look_up(KEYS[hand].sum(keepdims=True), MASKS[hand].sum(keepdims=True), size)[0])
+        return strength_of(read_cards(hands, "cards"))
 
     rows = hands.reshape(-1, size)
     strengths = np.empty(len(rows), dtype=int)
