@@ -18,6 +18,7 @@ class Marker:
     rank: float = 0.0  # grows from one attempt to the next, within one source
     ranked_by_lms: bool = False  # False where the rank is only the files' date
     time: str = ""  # what `collect` wrote to timestamp.txt, to tell it from a time that staff wrote
+    time_as_given: str = ""  # perhaps without a zone, and then read anew if the course's zone changes
     marked_late: bool = False
     problems: tuple[str, ...] = ()  # files of this attempt that were refused, and why
 

@@ -29,7 +29,7 @@ class Register:
     senders: dict[str, Sender] = field(default_factory=dict)
     people: dict[str, Person] = field(default_factory=dict)
     roster: list[list[str]] = field(default_factory=list)  # the cells of the last roster given
-    roster_name: str = ""
+    roster_path: str = ""
 
 
 def collected_folder(course: Course, assignment: str) -> Path:
@@ -55,7 +55,7 @@ def read_register(course: Course, assignment: str) -> Register:
             {student: Sender(**fields) for student, fields in stored["senders"].items()},
             {student: Person(**fields) for student, fields in stored["people"].items()},
             stored["roster"],
-            stored["roster_name"],
+            stored["roster_path"],
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         raise UserError(f"{path} is damaged. Delete it and run `pokergrade collect` again.") from None

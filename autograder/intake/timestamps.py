@@ -39,22 +39,32 @@ class Timestamp:
 
 def read_timestamp(folder: Path, zone: ZoneInfo) -> Timestamp:
     """What is known of when the submission in `folder` arrived."""
-    marked_late = read_marker(folder).marked_late
+    marker = read_marker(folder)
     path = folder / TIMESTAMP_FILE
-    if not path.is_symlink() and not path.exists():
-        return Timestamp(None, marked_late)
     try:
-        if path.is_symlink() or not path.is_file():
+        if path.is_symlink() or (path.exists() and not path.is_file()):
             raise ValueError("it is not a plain file")
-        with path.open("rb") as file:
-            return Timestamp(parse_time(decode_typed_file(file.read(_MAX_BYTES)), zone), marked_late)
+        text = written_time(folder)
+        if text is None:
+            return Timestamp(None, marker.marked_late)
+        if marker.time_as_given and text == marker.time:
+            text = marker.time_as_given
+        return Timestamp(parse_time(text, zone), marker.marked_late)
     except (ValueError, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         problem = (
             f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied. "
             "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
         )
-        return Timestamp(None, marked_late, problem)
+        return Timestamp(None, marker.marked_late, problem)
+
+
+def written_time(folder: Path) -> str | None:
+    """The text of timestamp.txt, if there is such a file."""
+    if not (folder / TIMESTAMP_FILE).is_file():
+        return None
+    with (folder / TIMESTAMP_FILE).open("rb") as file:
+        return decode_typed_file(file.read(_MAX_BYTES)).strip()
 
 
 def timestamp_text(when: datetime) -> str:

@@ -1,0 +1,89 @@
+"""The cells of a sheet, however it was saved."""
+
+import codecs
+import csv
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from autograder.course.settings import decode_typed_file
+from autograder.errors import UserError
+
+Table = list[list[str]]
+
+_MAX_BYTES = 50 * 1024 * 1024
+_MAX_ROWS = 200_000
+
+
+def readings(path: Path) -> Iterator[Table]:
+    """Each way to read the file: a table per sheet of a workbook, or per delimiter of a text file."""
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise UserError(f"{path} is past the limit of 50 MB for a roster. Name the gradebook's CSV.")
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"The roster {path} cannot be read: {error.strerror}. Check the path.") from None
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError(f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
+    if data.startswith(b"PK\x03\x04"):
+        yield from _sheets(path, data)
+        return
+    text = _decode(data)
+    for delimiter in ",;\t|":
+        yield _rows(path, text, delimiter)
+
+
+def number(text: str) -> float | None:
+    """20, 20.00 or 20,00."""
+    return float(text.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?\s*", text) else None
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        data = data.decode("utf-32", "replace").encode()
+    elif not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and data[:200].count(0) > 10:
+        little_endian = data[1:200:2].count(0) > data[:200:2].count(0)
+        data = (codecs.BOM_UTF16_LE if little_endian else codecs.BOM_UTF16_BE) + data
+    return decode_typed_file(data).rstrip("\x1a\x00")
+
+
+def _rows(path: Path, text: str, delimiter: str) -> Table:
+    try:
+        return list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t"))
+    except csv.Error as error:
+        raise UserError(f"{path} cannot be read as CSV ({error}). Download it from the LMS again.") from None
+
+
+def _sheets(path: Path, data: bytes) -> list[Table]:
+    import openpyxl
+
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
+            tables = []
+            for sheet in book.worksheets:
+                sheet.reset_dimensions()  # some writers state a wrong size
+                rows = zip(range(_MAX_ROWS), sheet.iter_rows(), strict=False)
+                table = [[_cell_text(cell) for cell in row] for _, row in rows]
+                width = max(map(len, table), default=0)
+                tables.append([row + [""] * (width - len(row)) if any(row) else [] for row in table])
+            return tables
+    except Exception as error:  # openpyxl lets every kind of error through
+        raise UserError(
+            f"{path} is not an Excel workbook that can be read ({error}). "
+            "Name the gradebook download, saved as .xlsx or CSV."
+        ) from None
+
+
+def _cell_text(cell: Any) -> str:
+    """Excel turns ids into numbers, and shows their leading zeros by a format such as 00000."""
+    value = cell.value
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if isinstance(value, int) and re.fullmatch("0+", cell.number_format or ""):
+        return str(value).zfill(len(cell.number_format))
+    return "" if value is None else str(value)
