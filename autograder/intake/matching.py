@@ -1,200 +1,228 @@
-"""Which row of a roster is each student's. In doubt, none is."""
+"""Which of a student's cells is which cell of the plan: by metadata, cell id, content and position."""
 
-import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from enum import IntEnum
+from itertools import accumulate
 
-from autograder.course import Course
-from autograder.course.settings import decode_typed_file
-from autograder.errors import UserError
-from autograder.intake.people import Sender, collected_folder
-from autograder.intake.roster import ID_FIELDS, Field, Roster, Row
-from autograder.intake.spelling import id_key, split_name, squashed, words
+from autograder.intake.notebook import RawCell
+from autograder.intake.outline import Outline, Slot, keys_of, squashed, vocabulary
+from autograder.intake.pieces import Log, Piece
 
-MATCHES_FILE = "matches.txt"
-_SHARED_IDS = (Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+ALIKE = 0.6  # the share of words in common from which a cell counts as an edit of another
+NEARLY_SAME = 0.85
+SHORTEST_MERGED = 20  # characters; a shorter text turns up inside other cells by chance
 
 
-@dataclass
-class Matching:
-    """Each table is keyed by folder id."""
+class Claim(IntEnum):
+    """How good a cell's claim to a slot is. Only the best claims compete, by position."""
 
-    rows: dict[str, Row] = field(default_factory=dict)
-    certain: set[str] = field(default_factory=set)  # matched by id or by staff, not by name
-    unsure: dict[str, list[Row]] = field(default_factory=dict)
-    absent: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    unclaimed: list[Row] = field(default_factory=list)  # the students who surely sent nothing
+    CONTENT = 1
+    LABEL = 2
+    LABEL_AND_STUB = 3
+    LABEL_AND_ATTEMPT = 4
+    PROVEN = 5
 
 
-def match_class(course: Course, assignment: str, roster: Roster, senders: Mapping[str, Sender]) -> Matching:
-    path = collected_folder(course, assignment) / MATCHES_FILE
-    matching = match(roster, senders, _read_settled(path, roster, senders))
-    for student, rows in matching.unsure.items():
-        example = next((key for _, key in rows[0].ids), f"line {rows[0].line}")
-        rivals = [
-            other for other, theirs in matching.unsure.items() if other != student and rows[0] in theirs
-        ]
-        also = f", and so could {', '.join(rivals)}" if rivals else ""
-        matching.warnings.append(
-            f"{_called(student, senders[student])} could be {' or '.join(map(str, rows))} on the roster"
-            f"{also}. No upload has their grade until you add a line "
-            f"like `{student} = {example}` to {path}."
-        )
-    if matching.absent:
-        listed = ", ".join(_called(student, senders[student]) for student in matching.absent)
-        advice = f"If one is there under another name, add a line `FOLDER = ROSTER ID` to {path}."
-        if not any(row.person.name for row in roster.rows):
-            advice = f"The roster has no names: download it with first and last names. {advice}"
-        elif not matching.rows:
-            advice = f"Check that the roster is of this class and assignment. {advice}"
-        matching.warnings.append(
-            f"Handed in work but not on the roster {roster.name}, so in no upload: {listed}. {advice}"
-        )
-    return matching
+def match(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
+    """The cells in the student's order, each with the slot that it holds, if any."""
+    pieces = _unmerged(outline, _labelled(outline, cells, log), log)
+    options: dict[Piece, list[Slot]] = {piece: [] for piece in pieces}
+    claims = _claims(outline, pieces)
+    for slot, claimants in claims.items():
+        for piece in claimants:
+            options[piece].append(slot)
+    tentative = set()
+    for piece, slot, sure in _guesses(outline, [p for p in pieces if not options[p] and not p.label], claims):
+        options[piece].append(slot)
+        if not sure:
+            tentative.add(piece)
+
+    for piece, slot in _longest_run(options):
+        piece.slot, piece.in_order = slot, True
+    taken = {piece.slot for piece in pieces}
+    for piece in pieces:
+        if piece.slot is None and piece not in tentative:
+            free = (s for s in options[piece] if s not in taken and (piece.label or not s.is_answer))
+            piece.slot = next(free, None)
+            taken.add(piece.slot)
+    return pieces
 
 
-def match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, Row]) -> Matching:
-    index = _Index(roster)
-    by_id: dict[str, list[Row]] = {}
-    by_name: dict[str, list[Row]] = {}
-    for student, sender in senders.items():
-        if student in settled:
-            continue
-        if (rows := index.by_id(sender)) is not None:
-            by_id[student] = [row for row in rows if row not in settled.values()]
-        else:
-            by_name[student] = index.by_name(sender.name)
-    _drop_coincidences(by_id, by_name, senders)
-    _tell_spellings_apart(by_name, senders)
+def likeness(piece: Piece, slot: Slot) -> float:
+    return 1.0 if piece.form in slot.forms else _overlap(vocabulary(piece.source), slot.vocabulary)
 
-    matching = Matching(dict(settled), set(settled))
-    for candidates in (by_id, by_name):
-        claims = Counter(row for rows in candidates.values() for row in rows)
-        taken = set(matching.rows.values())
-        for student, rows in candidates.items():
-            if len(rows) == 1 and claims[rows[0]] == 1 and rows[0] not in taken:
-                matching.rows[student] = rows[0]
-                matching.certain |= {student} if candidates is by_id else set()
-            elif free := [row for row in rows if row not in taken]:
-                matching.unsure[student] = free
-            else:
-                matching.absent.append(student)
-    claimed = {*matching.rows.values(), *(row for rows in matching.unsure.values() for row in rows)}
-    # A nameless row may belong to a student of whom we know only the name.
-    hidden = any(student in by_name for student in matching.absent)
-    matching.unclaimed = [
-        row for row in roster.rows if row not in claimed and (row.person.name or not hidden)
+
+def is_stub(piece: Piece, slot: Slot) -> bool:
+    """Whether a cell holds no more of an answer than the stub of `slot` does."""
+    if piece.source == slot.cell.released or not piece.form:
+        return True
+    if not slot.is_code:
+        # The checksum tells the stub of an older hand-out.
+        lines = {squashed(line) for line in piece.source.split("\n")} - {""}
+        return piece.form in slot.forms or (piece.as_released and not lines.isdisjoint(slot.lines))
+    if piece.form in slot.forms and not (piece.code.parses and slot.cell.released.isascii()):
+        return True
+    if not piece.code.parses:
+        return False
+    statements = piece.code.statements
+    outdated = piece.as_released and any(statement.is_unwritten for statement in statements)
+    return outdated or all(piece.outline.is_placeholder(s) or slot.holds(s) for s in statements)
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    shared = len(first & second)
+    return shared and shared / (len(first) + len(second) - shared)
+
+
+def _labelled(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
+    pieces = [
+        Piece(outline, cell.cell_type, cell.source, position, attachments=cell.attachments)
+        for position, cell in enumerate(cells)
     ]
-    return matching
+    # An editor that numbers cells afresh can give one cell the id of another.
+    votes = [
+        any(slot.cell.cell_id == cell.cell_id for slot in outline.by_form[piece.form])
+        for cell, piece in zip(cells, pieces, strict=True)
+        if piece.form in outline.by_form
+    ]
+    ids_hold = 2 * sum(votes) >= len(votes)
+    if not ids_hold and outline.by_cell_id:
+        log.note("The cells' ids were changed or removed, so they were not used to tell the cells apart.")
+    if outline.by_grade_id and not any(cell.grade_id for cell in cells):
+        log.note("The cells had lost their grading metadata, and were recognised without it.")
+
+    for cell, piece in zip(cells, pieces, strict=True):
+        piece.locked, piece.as_released = cell.locked, cell.as_released
+        by_id = outline.by_cell_id.get(cell.cell_id or "") if ids_hold else None
+        piece.label = label = outline.by_grade_id.get(cell.grade_id or "", by_id)
+        if cell.grade_id and label is None:
+            log.note("A cell came from another assignment, or from an older version of this one.")
+        is_other_cell = (
+            label and piece.form and piece.form not in label.forms and piece.form in outline.by_form
+        )
+        if label and is_other_cell and not piece.defines & label.names:
+            piece.label = None
+    return pieces
 
 
-class _Index:
-    def __init__(self, roster: Roster) -> None:
-        self.roster = roster
-        self.ids: dict[str, list[Row]] = defaultdict(list)
-        self.mailboxes: dict[str, list[Row]] = defaultdict(list)
-        self.names: dict[str, list[Row]] = defaultdict(list)
-        for row in roster.rows:
-            for key in row.keys(*ID_FIELDS):
-                self.ids[key].append(row)
-            for key in row.keys(Field.EMAIL):
-                self.mailboxes[key.partition("@")[0]].append(row)
-            for spelling in _spellings(row.person.name):
-                self.names[spelling].append(row)
-
-    def by_id(self, sender: Sender) -> list[Row] | None:
-        """The rows with the sender's id, or None if this roster cannot tell and names must."""
-        roster, key = self.roster, id_key(sender.key)
-        # Where the roster holds the download's own ids, a student without a row is not in the class.
-        if sender.source == "canvas" and roster.is_canvas:
-            return self._with(key, Field.ID)
-        if sender.source == "moodle" and roster.is_worksheet:
-            return self._with(key, Field.PARTICIPANT)
-        if sender.source == "blackboard" and Field.USERNAME in roster.fields:
-            return self._with(key, Field.USERNAME)
-        if rows := self._with(id_key(sender.email), Field.EMAIL):
-            return rows
-        if sender.source == "moodle":
-            return None  # a participant number that equals someone's id is chance
-        if sender.source in ("canvas", "brightspace"):
-            # The LMS's inner number may or may not be what the roster calls an id, so the name must agree.
-            rows = self._with(key.partition("-")[0], *_SHARED_IDS)
-            namesakes = self.by_name(sender.name)
-            return [row for row in rows if not row.person.name or row in namesakes] or None
-        for known_as in (key, id_key(sender.name) if sender.source == "folder" else ""):
-            if rows := self._with(known_as, *ID_FIELDS) or self.mailboxes.get(known_as, []):
-                return rows
-        return None
-
-    def by_name(self, name: str) -> list[Row]:
-        return self.names.get(squashed(" ".join(split_name(name))), [])
-
-    def _with(self, key: str, *fields: Field) -> list[Row]:
-        return [row for row in self.ids.get(key, []) if key in row.keys(*fields)]
+def _unmerged(outline: Outline, pieces: list[Piece], log: Log) -> list[Piece]:
+    """Cut the text of the plan's cells out of cells that hold more."""
+    present = {piece.form for piece in pieces}
+    absent = [slot for slot in outline.slots if not slot.is_answer and slot.forms.isdisjoint(present)]
+    forms = [(form, slot) for slot in absent for form in sorted(slot.forms) if len(form) >= SHORTEST_MERGED]
+    if not forms:
+        return pieces
+    forms.sort(key=lambda pair: -len(pair[0]))
+    done: list[Piece] = []
+    pending = pieces[::-1]
+    while pending:
+        piece = pending.pop()
+        inside = [] if piece.form in outline.by_form else [pair for pair in forms if pair[0] in piece.form]
+        if all(slot is piece.label and _may_grow(outline, slot) for _, slot in inside):
+            inside = []
+        for form, slot in inside:
+            if parts := _cut(piece, form, slot):
+                if slot is not piece.label:
+                    log.note("Cells that had been merged were taken apart.")
+                forms = [pair for pair in forms if pair[1] is not slot]
+                pending += parts[::-1]
+                break
+        else:
+            done.append(piece)
+    for position, piece in enumerate(done):
+        piece.position = position
+    return done
 
 
-def _spellings(name: str) -> set[str]:
-    """The name run together from each of its words on: systems differ on whether the last comes first."""
-    parts = words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+def _may_grow(outline: Outline, slot: Slot) -> bool:
+    """An unlocked cell is the student's to edit, but text under a question is likelier to be its answer."""
+    following = outline.slots[slot.index + 1 : slot.index + 2]
+    return slot.is_editable and (slot.is_code or not any(other.is_answer for other in following))
 
 
-def _drop_coincidences(
-    by_id: dict[str, list[Row]], by_name: dict[str, list[Row]], senders: Mapping[str, Sender]
-) -> None:
-    """Without names to confirm them, Brightspace's numbers count as ids only if most are on the roster."""
-    theirs = [student for student, sender in senders.items() if sender.source == "brightspace"]
-    unconfirmed = [s for s in theirs if any(not row.person.name for row in by_id.get(s, []))]
-    if sum(student in by_name for student in theirs) >= len(unconfirmed):
-        for student in unconfirmed:
-            if not senders[student].email:
-                del by_id[student]
-                by_name[student] = []
+def _cut(piece: Piece, form: str, slot: Slot) -> list[Piece]:
+    lines = piece.source.split("\n")
+    ends = [0, *accumulate(len(squashed(line)) for line in lines)]
+    start = piece.form.find(form)
+    first, last = bisect_left(ends, start), bisect_left(ends, start + len(form))
+    if ends[first] != start or ends[last] != start + len(form):
+        return []
+    if slot.is_code and next(line for line in lines[first:] if squashed(line))[0] in " \t":
+        return []  # it is the body of something that the student wrote
+    label = piece.label if piece.label and piece.label.is_answer else None
+    above, below = (
+        replace(piece, source="\n".join(rest).strip("\n"), label=label, cut_from=slot)
+        for rest in (lines[:first], lines[last:])
+    )
+    middle = Piece(piece.outline, slot.cell.cell_type, "\n".join(lines[first:last]), label=slot)
+    return [part for part in (above, middle, below) if part.form]
 
 
-def _tell_spellings_apart(by_name: dict[str, list[Row]], senders: Mapping[str, Sender]) -> None:
-    """Wei Li and Li Wei, or José and Jose, are told apart when each has sent work, spelt their own way."""
-    groups: dict[tuple[Row, ...], list[str]] = defaultdict(list)
-    for student, rows in by_name.items():
-        groups[tuple(rows)].append(student)
-    for group, students in groups.items():
-        exact = {_exact(row.person.name): row for row in group}
-        spelt = [_exact(senders[student].name) for student in students]
-        if len(exact) == len(group) and sorted(spelt) == sorted(exact):
-            by_name.update({student: [exact[name]] for student, name in zip(students, spelt, strict=True)})
+def _claims(outline: Outline, pieces: list[Piece]) -> dict[Slot, list[Piece]]:
+    found: dict[Slot, list[Piece]] = {}
+    for piece in pieces:
+        for slot in [piece.label] if piece.label else outline.by_form.get(piece.form, []):
+            found.setdefault(slot, []).append(piece)
+    for slot, rivals in found.items():
+        if len(rivals) > 1:
+            claims = [_claim(piece, slot) for piece in rivals]
+            best = max(claims)
+            found[slot] = [piece for piece, claim in zip(rivals, claims, strict=True) if claim == best]
+    return found
 
 
-def _exact(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(split_name(name))).strip().casefold()
+def _claim(piece: Piece, slot: Slot) -> tuple[float, ...]:
+    if not slot.is_answer:
+        return (likeness(piece, slot), piece.label is slot)
+    if piece.label is not slot:
+        return (Claim.CONTENT,)
+    if is_stub(piece, slot):
+        return (Claim.LABEL_AND_STUB,)
+    if not slot.names:
+        return (Claim.PROVEN, piece.is_code == slot.is_code)
+    if piece.defines & slot.names:
+        return (Claim.PROVEN if piece.is_code and piece.code.parses else Claim.LABEL_AND_ATTEMPT,)
+    return (Claim.LABEL,)
 
 
-def _called(student: str, sender: Sender) -> str:
-    return f"{student} ({sender.name})" if sender.name and sender.name != student else student
-
-
-def _read_settled(path: Path, roster: Roster, students: Iterable[str]) -> dict[str, Row]:
-    """Staff's own matches. A line about an id that this roster lacks may be meant for another roster."""
-    settled: dict[str, Row] = {}
-    folders = {id_key(student): student for student in students}
-    lines = decode_typed_file(path.read_bytes()).splitlines() if path.is_file() else []
-    for number, line in enumerate(lines, 1):
-        if not line.strip() or line.lstrip().startswith("#"):
+def _guesses(
+    outline: Outline, pieces: list[Piece], claims: dict[Slot, list[Piece]]
+) -> Iterator[tuple[Piece, Slot, bool]]:
+    """The slots that unlabelled cells may hold, and whether they do so wherever they stand."""
+    open_answers = [slot for slot in outline.answers if not any(p.label for p in claims.get(slot, ()))]
+    open_others = [slot for slot in outline.slots if not slot.is_answer and slot not in claims]
+    for piece in pieces if open_answers or open_others else ():
+        if piece.is_code and piece.defines:
+            yield from ((piece, slot, False) for slot in open_answers if piece.defines & slot.names)
             continue
-        folder, equals, key = map(id_key, line.strip("` ").partition("="))
-        if not (folder and equals and key):
-            raise UserError(f"{path}, line {number}: write `FOLDER = ROSTER ID`, such as `7301 = aquill`.")
-        rows = [row for row in roster.rows if key in {*row.keys(*ID_FIELDS), f"line {row.line}"}]
-        if folder not in folders or not rows:
+        if piece.cut_from or piece.form in outline.by_form:
             continue
-        student = folders[folder]
-        clash = any((other == student) != (row == rows[0]) for other, row in settled.items())
-        if len(rows) > 1 or clash:
-            raise UserError(
-                f"{path}, line {number}: `{line.strip()}` does not pair one folder with one row. "
-                "Give each student one line, with an id that only they have."
-            )
-        settled[student] = rows[0]
-    return settled
+        keys = keys_of(piece.statements)
+        if stubs := [slot for slot in open_answers if keys and keys == slot.keys]:
+            yield from ((piece, slot, False) for slot in stubs)
+            continue
+        words = vocabulary(piece.source)
+        scores = {slot: _overlap(words, slot.vocabulary) for slot in open_others}
+        best = max(scores.values(), default=0)
+        for slot, score in scores.items():
+            if score == best >= (ALIKE if piece.is_code == slot.is_code else NEARLY_SAME):
+                yield piece, slot, score >= NEARLY_SAME
+
+
+def _longest_run(options: dict[Piece, list[Slot]]) -> Iterator[tuple[Piece, Slot]]:
+    """The most cells that can hold a slot each and stand in the plan's order (Hunt and Szymanski)."""
+    ends: list[int] = []
+    tails: list[int] = []
+    links: list[tuple[Piece, Slot, int]] = []
+    for piece, slots in options.items():
+        for slot in sorted(slots, key=lambda slot: -slot.index):
+            length = bisect_left(ends, slot.index)
+            if ends[length : length + 1] != [slot.index]:
+                links.append((piece, slot, tails[length - 1] if length else -1))
+                ends[length : length + 1], tails[length : length + 1] = [slot.index], [len(links) - 1]
+    link = tails[-1] if tails else -1
+    while link >= 0:
+        piece, slot, link = links[link]
+        yield piece, slot

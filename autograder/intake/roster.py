@@ -91,7 +91,11 @@ class Roster:
         }
         for index, subject in dated.items():
             if (grade := self.column(subject)) is not None:
-                return grade, index - 1 if index - 1 in dated else self.column("Last modified (submission)")
+                opening = self.titles[index][: -len(subject) - 1]
+                alike = (
+                    other for other in dated if other != index and self.titles[other].startswith(opening)
+                )
+                return grade, next(alike, self.column("Last modified (submission)"))
         return self.column("Grade"), self.column("Last modified (submission)")
 
 
@@ -122,7 +126,7 @@ def parse_roster(name: str, table: Table) -> Roster:
             body[line] = (*cells[: len(titles)], *[""] * (len(titles) - len(cells)))
     fields = _fields(titles, list(body.values()))
     canvas = {"student", "id"} <= set(map(squashed, titles))
-    points = next((cells for cells in body.values() if "pointspossible" in map(squashed, cells[:3])), ())
+    points = next((cells for cells in body.values() if "pointspossible" in map(squashed, cells)), ())
     rows: dict[object, Row] = {}
     for line, values in body.items():
         row = _row(name, line, values, fields)
@@ -168,6 +172,11 @@ def _are_participants(values: list[str], title: str, titles: list[str]) -> bool:
 
 
 def _row(name: str, line: int, cells: tuple[str, ...], fields: tuple[Field | None, ...]) -> Row:
+    # pandas saves a column of ids with a gap in it, such as Canvas's, as 48213.0.
+    cells = tuple(
+        re.sub(r"^(\d+)\.0$", r"\1", cell) if field in ID_FIELDS else cell
+        for field, cell in zip(fields, cells, strict=True)
+    )
     filled = [(field, cell) for field, cell in zip(fields, cells, strict=True) if field and cell]
     if any("\n" in cell and re.search("[,;\t].*[,;\t]", cell) for _, cell in filled):
         raise UserError(
@@ -195,4 +204,4 @@ def _is_student(row: Row, canvas: bool) -> bool:
     if squashed(first_cell) in _SUMMARY and len(row.ids) + bool(row.person.name) <= 1:
         return False
     is_remark = len(row.cells) > 2 and sum(map(bool, row.cells)) == 1 and len(first_cell.split()) > 3
-    return bool(row.person.id) and not is_remark
+    return bool(squashed(row.person.id + row.person.name)) and not is_remark

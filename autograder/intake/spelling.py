@@ -5,7 +5,7 @@ import unicodedata
 
 # Letters that Unicode does not split into a base and an accent.
 _LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i"})
-_INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060\u00ad]")
+_INVISIBLE = re.compile("[\x00\ufeff\u200b-\u200f\u2060\u00ad]")
 
 
 def tidy(text: str) -> str:

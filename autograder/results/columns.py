@@ -70,8 +70,11 @@ def _column(roster: Roster, to: str, index: int) -> Column:
     stated = found.get("maximum") or ""
     if roster.points_possible:
         stated = roster.points_possible[index]
-    elif to == "moodle-worksheet" and index + 1 < len(roster.titles):
-        stated = roster.rows[0].cells[index + 1]  # Maximum grade follows Grade in every language
+    elif to == "moodle-worksheet":
+        beside = roster.column("Maximum grade")
+        beside = index + 1 if beside is None else beside  # it follows Grade in every language
+        values = (cell for row in roster.rows for cell in row.cells[beside : beside + 1])
+        stated = next(filter(number, values), "")
     return Column(title, found.get("name") or found.get("item") or title, index, number(stated))
 
 

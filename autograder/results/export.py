@@ -113,8 +113,15 @@ def _about_the_grades(sent: Iterable[Standing], assignment: str) -> list[str]:
         "Marked `review`, and exported with the score so far: {}. The notes in the plain CSV say why.": [
             standing for standing in scored if standing.status is Status.REVIEW
         ],
-        "No score, so left empty: {}. Their work is unreadable, or `pokergrade grade {assignment}` has not "
-        "seen it yet.": [standing for standing in everyone if standing.score is None],
+        "Unreadable, so left empty: {}. The notes in the plain CSV say why.": [
+            standing for standing in everyone if standing.status is Status.UNREADABLE
+        ],
+        "Not graded yet, so left empty: {}. Run `pokergrade grade {assignment}`.": [
+            standing for standing in everyone if standing.status is Status.UNGRADED
+        ],
+        "Scored by tests that have changed since: {}. Run `pokergrade grade {assignment}`.": [
+            standing for standing in scored if standing.outdated
+        ],
     }
     return [text.format(_listed(group), assignment=assignment) for text, group in groups.items() if group]
 

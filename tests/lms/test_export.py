@@ -237,8 +237,12 @@ def test_warnings_name_the_students(desk):
         standing(Person("ada"), None),
         standing(Person("ben"), 3, Status.REVIEW),
         Standing(Person("cy"), Status.UNREADABLE, 20),
+        Standing(Person("di"), Status.UNGRADED, 20),
+        standing(Person("ed"), 3, outdated=True),
     ]
-    unmarked, review, empty = export_standings(desk.course, "whowin", standings).warnings
+    unmarked, review, empty, ungraded, outdated = export_standings(desk.course, "whowin", standings).warnings
     assert "unmarked, and count as 0, for ada." in unmarked
     assert "`review`" in review and ": ben." in review
     assert "left empty: cy." in empty
+    assert "di. Run `pokergrade grade whowin`" in ungraded
+    assert "changed since: ed." in outdated

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 import openpyxl
 import pytest
@@ -48,6 +49,7 @@ FORMS = {
     "upper case": saved([[title.upper() for title in TABLE[0]], *TABLE[1:]]),
     "blank rows": saved([TABLE[0], [], *TABLE[1:3], [""] * 5, TABLE[3], []]),
     "padded": saved([[f" {cell} " for cell in row] + ["", ""] for row in TABLE]),
+    "through pandas": saved([[re.sub(r"^(482\d\d)$", r"\1.0", cell) for cell in row] for row in TABLE]),
     "totals": saved([*TABLE, ["Average", "", "", "", "17,5"]]),
     "two downloads joined": saved([*TABLE, *TABLE]),
     "xlsx": workbook(),
