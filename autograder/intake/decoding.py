@@ -1,0 +1,147 @@
+"""From the bytes of a notebook file to JSON, in bounded time and memory."""
+
+import codecs
+import json
+import re
+from itertools import accumulate
+from typing import Any
+
+from autograder.errors import Unreadable
+from autograder.runtime.limits import MB
+
+MOST_DEPTH = 400
+MOST_VALUES = 1_000_000
+MOST_CONTENT_MB = 16  # of everything but outputs: decoded, it can take eight times as much
+
+_STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+(?:"|\\?\Z)'
+_STRINGS = re.compile(_STRING, re.DOTALL)
+_NEXT_BRACKET = re.compile(rb'[^"\[\]]*+(?:' + _STRING + rb'[^"\[\]]*+)*+([\[\]]|\Z)', re.DOTALL)
+_OUTPUTS = re.compile(rb'"outputs"\s*+:\s*+\[')
+_LARGE_PICTURE = re.compile(rb'(?:(?<=")|(?<=;base64,))[A-Za-z0-9+/=]{65536,}+')
+_LAST_COMMA = re.compile(b"(" + _STRING + rb")|,(?=\s*+[\]}])", re.DOTALL)
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
+_WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
+_DECODER = json.JSONDecoder(strict=False, parse_int=float)  # int() refuses very long numbers
+_AGAIN = "Download the notebook from Jupyter as .ipynb and hand it in again."
+_OTHER_KINDS = (
+    (rb"%PDF", "a PDF"),
+    (rb"PK\x03\x04|PK\x05\x06", "a zip archive or an Office document"),
+    (rb"\x1f\x8b|Rar!|7z\xbc\xaf", "a compressed archive"),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8", "a picture"),
+    (rb"\{\\rtf", "a rich text document"),
+    (rb"(?i)<(!doctype|html|head|body|meta|\?xml|!--)", "a web page (HTML)"),
+    (rb"version https://git-lfs", "a Git LFS pointer"),
+    (rb"(?sm)(?![{\[<]).*?^(#!|# In\[|# %%|import \w|from [\w.]+ import|def \w|\w+ = )", "a Python script"),
+)
+
+
+class NotANotebook(Unreadable):
+    """A file of another kind, as opposed to a notebook that is broken."""
+
+
+def as_utf8(data: bytes, notes: list[str]) -> bytes:
+    """Undo UTF-16, UTF-32 and a byte-order mark. Bytes of Windows-1252 stay for `load_json`."""
+    encoding = json.detect_encoding(data) if data[:4].strip(b"\0") else "utf-8"
+    if encoding == "utf-8-sig":
+        notes.append("The file began with a byte-order mark, which was ignored.")
+    elif encoding != "utf-8":
+        notes.append(f"The file was saved as {encoding[:6].upper()} and was converted.")
+        decoder, view = codecs.getincrementaldecoder(encoding)("replace"), memoryview(data)
+        data = b"".join(decoder.decode(view[at : at + MB]).encode() for at in range(0, len(data), MB))
+    return data.removeprefix(codecs.BOM_UTF8).strip(b"\0\x1a \t\r\n")
+
+
+def refuse_other_kinds(data: bytes) -> None:
+    if not data:
+        raise NotANotebook(f"is empty. {_AGAIN}")
+    for pattern, kind in _OTHER_KINDS:
+        if re.match(pattern, data[:4096]):
+            raise NotANotebook(f"is {kind}, not a notebook. {_AGAIN}")
+    if not data.startswith((b"{", b"[", b"<<<<<<<")):
+        raise NotANotebook(f"is not a notebook: it does not hold JSON. {_AGAIN}")
+
+
+def load_json(data: bytes, notes: list[str], doubts: list[str]) -> Any:
+    if len(data) > MB:
+        data = _without_outputs(data)
+    if len(data) > MOST_CONTENT_MB * MB:
+        data = _LARGE_PICTURE.sub(b"", data)
+        doubts.append(f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out.")
+    if len(data) > MOST_CONTENT_MB * MB:
+        raise Unreadable(f"holds more than the limit of {MOST_CONTENT_MB} MB apart from its outputs.")
+    _check_shape(data)
+    try:
+        return _decode(data, notes, doubts)
+    except json.JSONDecodeError as error:
+        cut = not data.endswith(b"}") or error.pos >= len(error.doc) or error.msg.startswith("Unterminated")
+        cause = "is cut off (truncated) before its end" if cut else f"is not valid JSON ({error.msg})"
+    if not cut and (lean := _without_outputs(data)) and data.count(b'"') < MOST_VALUES:
+        try:
+            value = _decode(_LAST_COMMA.sub(rb"\1", lean), notes, doubts)
+        except json.JSONDecodeError:
+            pass
+        else:
+            notes.append("The file's JSON was broken outside the text of its cells, and was mended.")
+            return value
+    raise Unreadable(f"{cause}. {_AGAIN}")
+
+
+def _decode(data: bytes, notes: list[str], doubts: list[str]) -> Any:
+    try:
+        text = data.decode()
+    except UnicodeDecodeError:
+        # Byte by byte, since an editor may have written only its own changes in Windows-1252.
+        text = data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
+        notes.append("The file was not saved as UTF-8, and was read as Windows-1252.")
+    try:
+        value, end = _DECODER.raw_decode(text)
+    except RecursionError:
+        raise _too_deep() from None
+    if text.find('"source"', end) >= 0:
+        doubts.append("The file holds more cells after the end of the notebook. They were not graded.")
+    elif end < len(text):
+        notes.append("Stray text after the end of the notebook was ignored.")
+    return value
+
+
+def _without_outputs(data: bytes) -> bytes:
+    """Outputs are never graded, and parsing millions of printed lines would take gigabytes."""
+    kept, position, steps = [], 0, 0
+    while start := _OUTPUTS.search(data, position):
+        kept.append(data[position : start.end()])
+        depth = 1
+        for bracket in _NEXT_BRACKET.finditer(data, start.end()):
+            depth += 1 if bracket[1] == b"[" else -1
+            steps += 1
+            if depth > MOST_DEPTH:
+                raise _too_deep()
+            if steps > MOST_VALUES:
+                raise _too_many()
+            if not depth:
+                break
+        position = bracket.start(1)
+        if data.find(b'"cell_type"', start.end(), position) >= 0:
+            return data  # unbalanced brackets or quotes would swallow the next cell
+    return b"".join([*kept, data[position:]])
+
+
+def _check_shape(data: bytes) -> None:
+    if len(data) < MOST_VALUES and data.count(b"[") + data.count(b"{") <= MOST_DEPTH:
+        return
+    bare, strings = _STRINGS.subn(b"", data, count=MOST_VALUES)
+    brackets = bare.translate(None, _NOT_BRACKETS)
+    steps = (1 if bracket in b"[{" else -1 for bracket in brackets[: 2 * MOST_VALUES])
+    if strings < MOST_VALUES and max(accumulate(steps), default=0) > MOST_DEPTH:
+        raise _too_deep()
+    if max(strings, len(brackets) // 2 + bare.count(b",")) >= MOST_VALUES:
+        raise _too_many()
+
+
+def _too_deep() -> Unreadable:
+    return Unreadable(f"is nested more deeply than the limit of {MOST_DEPTH} levels. {_AGAIN}")
+
+
+def _too_many() -> Unreadable:
+    return Unreadable(
+        f"holds more than the limit of {MOST_VALUES:,} JSON values. Clear its outputs and hand it in again."
+    )
