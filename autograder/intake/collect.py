@@ -16,9 +16,9 @@ from autograder.intake.downloads import Attempt, Download, Expected
 from autograder.intake.enrolment import class_list, enrol, senders_of
 from autograder.intake.lms_names import sort_download
 from autograder.intake.marker import Marker, read_marker
-from autograder.intake.matching import Matching, match_class
 from autograder.intake.people import Register, read_register, write_register
 from autograder.intake.roster import ID_FIELDS, Field, Roster, parse_roster, read_roster
+from autograder.intake.roster_matching import Matching, match_class
 from autograder.intake.spelling import id_key
 from autograder.intake.timestamps import parse_time, read_timestamp, timestamp_text
 from autograder.intake.unpacking import Contents, unpack
