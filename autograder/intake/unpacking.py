@@ -18,8 +18,10 @@ from autograder.intake.timestamps import TIMESTAMP_FILE
 MAX_ATTEMPT_BYTES = 200 * MB
 MAX_ATTEMPT_FILES = 1000
 MAX_ZIP_DEPTH = 2
+MAX_ZIP_ENTRIES = 20_000
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 120, 600
 _MAX_PROBLEMS = 10
+_RESERVED = (TIMESTAMP_FILE, MARKER_FILE)
 
 _UNSTORABLE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
@@ -31,6 +33,7 @@ class Contents:
     problems: list[str] = field(default_factory=list)
     size: int = 0  # of all that was read, zips included
     count: int = 0
+    taken: dict[str, bytes | None] = field(default_factory=dict)  # by lower-case path; None for a folder
 
 
 def unpack(entries: Iterable[Entry], handed_out: Collection[str] = ()) -> Contents:
@@ -87,6 +90,8 @@ def _read(contents: Contents, entry: Entry) -> bytes:
 def _add_zip(contents: Contents, entry: Entry, data: bytes, handed_out: Collection[str], depth: int) -> None:
     if depth > MAX_ZIP_DEPTH:
         raise Unreadable(f"it is past the limit of {MAX_ZIP_DEPTH} zips, one inside another")
+    if data.count(b"PK\x01\x02") > MAX_ZIP_ENTRIES:  # even listing so many takes seconds
+        raise Unreadable(f"it is past the limit of {MAX_ZIP_ENTRIES:,} files in a zip")
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
     except ZIP_ERRORS:
@@ -113,20 +118,15 @@ def _add_file(contents: Contents, parts: tuple[str, ...], data: bytes) -> None:
     names = [storable(part) for part in parts]
     if len("/".join(names).encode()) > _MAX_PATH_BYTES:
         raise Unreadable(f"its path is past the limit of {_MAX_PATH_BYTES} bytes")
-    files = {name.casefold(): content for name, content in contents.files.items()}
-    reserved = (TIMESTAMP_FILE, MARKER_FILE)
     path = ""
     for position, name in enumerate(names, 1):
+        content = data if position == len(names) else None
         stem, suffix = os.path.splitext(name)
-        last, copy = position == len(names), 1
-        while True:
-            key = (path + name).casefold()
-            if last and files.get(key) == data:
-                return
-            is_folder = last and any(other.startswith(f"{key}/") for other in files)
-            if key not in files and key not in reserved and not is_folder:
-                break
+        copy = 1
+        while (key := (path + name).casefold()) in _RESERVED or contents.taken.get(key, content) != content:
             copy += 1
             name = f"{stem} ({copy}){suffix}"
-        path += name if last else f"{name}/"
-    contents.files[path] = data
+        if content is not None and key not in contents.taken:
+            contents.files[path + name] = content
+        contents.taken[key] = content
+        path += f"{name}/"

@@ -40,6 +40,7 @@ def declaring(data, size):
         (zipped({"C:\\escaped.ipynb": "x"}), "leaves the folder"),
         (zipped({link("whowin.ipynb"): "../../../source/whowin/whowin.ipynb"}), "is a link"),
         (zipped({"d/" * 30 + "whowin.ipynb": "x"}), "limit of 20 folders"),
+        (b"PK\x01\x02" * 20_001, "limit of 20,000 files"),
         (nested(3), "limit of 2 zips"),
         (declaring(zipped({"whowin.ipynb": "x"}), 2**30), "limit for one file is 50 MB"),
         (declaring(zipped({"whowin.ipynb": "x" * 10_000}), 10), "damaged"),
