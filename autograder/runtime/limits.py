@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 
 MB = 1024 * 1024
+FULL_PROTECTION = ("reading", "writing", "network", "signals")  # what confinement can stop
+OUT_OF_MEMORY = 77  # the exit status of a student process that met its memory limit
 
 
 @dataclass(frozen=True)
