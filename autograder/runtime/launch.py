@@ -1,0 +1,179 @@
+"""Two ways to start a student process: forked from a warm server, or as a plain subprocess."""
+
+import contextlib
+import json
+import os
+import signal
+import site
+import socket
+import subprocess
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from autograder.runtime.channel import Channel
+from autograder.runtime.scratch import write_tree
+from autograder.runtime.usage import descendants
+
+_INHERITED = (
+    "PATH",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "PATHEXT",
+    "LD_LIBRARY_PATH",
+    "PYTHONHOME",
+    "OPENBLAS_CORETYPE",
+)
+_ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+class LaunchError(Exception):
+    """No student process could be started. This is never the student's doing."""
+
+
+def python_command(module: str) -> list[str]:
+    """A fresh interpreter that runs `module.main()` from this very copy of the package."""
+    package_parent = str(Path(__file__).resolve().parents[2])
+    code = (
+        f"import sys; sys.path.insert(0, {package_parent!r}); import autograder; del sys.path[0]; "
+        f"import {module}; {module}.main()"
+    )
+    return [sys.executable, "-P", "-c", code]
+
+
+def scrubbed_environment() -> dict[str, str]:
+    """None of the instructor's tokens, and nothing that would make one run differ from the next."""
+    search_path = [os.path.abspath(p) for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p]
+    return {
+        **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+        **dict.fromkeys(_ONE_THREAD, "1"),
+        "PYTHONPATH": os.pathsep.join(search_path),
+        "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
+        "PYTHONUTF8": "1",
+        "LANG": "C.UTF-8",
+        "PIP_NO_INDEX": "1",
+        "MPLBACKEND": "agg",
+    }
+
+
+class Launcher(ABC):
+    """Runs one student process at a time, with its files under `root`."""
+
+    def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
+        self.root, self._hidden = root, list(hidden)
+        write_tree(root / "handout", handout)  # the copy that modules are preloaded from
+        for folder in ("matplotlib", "home"):
+            (root / folder).mkdir()
+
+    @abstractmethod
+    def warm(self, preload: Sequence[str]) -> None:
+        """Get ready for `start`, without waiting. Called once, first."""
+
+    @abstractmethod
+    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
+        """The new process's id, and our end of the line to it."""
+
+    @abstractmethod
+    def stop(self) -> int:
+        """End the process and all its children. Returns its exit status."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """May be called from another thread, at any moment."""
+
+    def last_words(self) -> str:
+        lines = (self.root / "log").read_text("utf-8", "replace").strip().splitlines()
+        return lines[-1] if lines else "it gave no reason"
+
+    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], socket.socket]:
+        ours, theirs = socket.socketpair()
+        home = str(self.root / "home")
+        environment = scrubbed_environment() | dict.fromkeys(("HOME", "USERPROFILE", "IPYTHONDIR"), home)
+        environment["MPLCONFIGDIR"] = str(self.root / "matplotlib")
+        environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+        with theirs, open(self.root / "log", "wb") as log:
+            process = subprocess.Popen(
+                python_command("autograder.runtime.server"),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                cwd=home,
+                env=environment,
+                start_new_session=True,
+                pass_fds=() if sys.platform == "win32" else (theirs.fileno(),),
+            )
+            if sys.platform == "win32":
+                options["socket"] = theirs.share(process.pid).hex()
+            else:
+                options["socket"] = theirs.fileno()
+            assert process.stdin
+            with process.stdin:
+                line = json.dumps({"root": str(self.root), "hidden": self._hidden, **options})
+                process.stdin.write(line.encode() + b"\n")
+        return process, ours
+
+
+class ForkLauncher(Launcher):
+    def warm(self, preload: Sequence[str]) -> None:
+        self._server, connection = self._spawn(fork=True, preload=list(preload))
+        self._control = Channel(connection)
+
+    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
+        ours, theirs = socket.socketpair()
+        try:
+            with theirs:
+                socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
+            self._control.send({"preload": list(preload)})
+            return self._control.receive()["pid"], ours
+        except (OSError, EOFError):
+            raise LaunchError(self.last_words()) from None
+
+    def stop(self) -> int:
+        try:
+            self._control.send({})
+            return self._control.receive()["status"]
+        except (OSError, EOFError):
+            raise LaunchError(self.last_words()) from None
+
+    def close(self) -> None:
+        with contextlib.suppress(OSError):
+            self._control.connection.shutdown(socket.SHUT_RDWR)
+        if not descendants(self._server.pid):
+            self._server.kill()  # it may be in the middle of a slow import
+        self._server.wait()
+
+
+class SubprocessLauncher(Launcher):
+    def warm(self, preload: Sequence[str]) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
+        self._process, connection = self._spawn(fork=False, preload=list(preload))
+        return self._process.pid, connection
+
+    def stop(self) -> int:
+        process, self._process = self._process, None
+        if process is None:
+            return 0
+        for pid in [*descendants(process.pid), process.pid]:
+            with contextlib.suppress(psutil.Error):
+                psutil.Process(pid).kill()
+        if sys.platform != "win32":
+            with contextlib.suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
+        return process.wait()
+
+    def close(self) -> None:
+        self.stop()
+
+
+LAUNCHERS: dict[str, type[Launcher]] = {"fork": ForkLauncher, "subprocess": SubprocessLauncher}
+
+
+def default_launcher() -> str:
+    return "fork" if sys.platform == "linux" else "subprocess"

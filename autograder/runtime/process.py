@@ -1,0 +1,157 @@
+"""One student process, seen from the checker: every request is watched and may be cut off."""
+
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from autograder.runtime.channel import Channel, Message
+from autograder.runtime.codec import BadMessage
+from autograder.runtime.launch import Launcher, LaunchError
+from autograder.runtime.limits import OUT_OF_MEMORY, Limits
+from autograder.runtime.scratch import remove_tree, write_tree
+from autograder.runtime.usage import Usage, out_of_memory
+
+TICK_SECONDS = 0.025
+_STARTUP_SECONDS = 300
+WALL_CLOCK_FACTOR = 10
+
+
+class Stopped(BaseException):
+    """The student process is gone. Not an Exception, so that a test's `except Exception` lets it by."""
+
+    def __init__(self, reason: str, timeout: bool = False, doubtful: bool = False) -> None:
+        super().__init__(reason)
+        self.reason = reason  # completes "Your code ..."
+        self.timeout = timeout
+        self.doubtful = doubtful  # whether the machine, or another question, may be to blame
+
+
+@dataclass
+class Budget:
+    """Time that one or more requests share."""
+
+    seconds: float
+    reason: str
+    doubtful: bool = False
+    used: float = 0.0
+    waited: float = 0.0  # by the wall clock
+
+
+@dataclass(frozen=True)
+class Setup:
+    files: Mapping[str, bytes]
+    preload: Sequence[str]
+    limits: Limits
+    seed: int
+    sandbox: bool
+
+
+class StudentProcess:
+    def __init__(self, launcher: Launcher, setup: Setup) -> None:
+        self._launcher, self._limits = launcher, setup.limits
+        self._scratch = launcher.root / "scratch"
+        self._budgets: Sequence[Budget] = ()
+        self._asked_at = 0.0
+        self.alive = True
+        write_tree(self._scratch, setup.files)
+        pid, self._connection = launcher.start(setup.preload)
+        try:
+            self._connection.settimeout(_STARTUP_SECONDS)
+            greeting = Channel(self._connection, on_wait=_give_up)
+            options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": asdict(setup.limits)}
+            greeting.send({"scratch": str(self._scratch), **options})
+            self.protection = tuple(greeting.receive()["protection"])
+        except (OSError, EOFError):
+            self.stop()
+            raise LaunchError(launcher.last_words()) from None
+        self._usage = Usage(pid, self._scratch, sum(map(len, setup.files.values())), setup.limits)
+        self._connection.settimeout(TICK_SECONDS)
+        self._channel = Channel(self._connection, on_wait=self._watch)
+
+    def request(
+        self,
+        message: Message,
+        budgets: Sequence[Budget],
+        on_progress: Callable[[Message], None] | None = None,
+    ) -> Message:
+        """The reply. Raises Stopped, having ended the process, if it hangs, crashes or talks nonsense."""
+        self._budgets, self._asked_at = budgets, time.monotonic()
+        try:
+            self._channel.send(message)
+            while "progress" in (reply := self._channel.receive()):
+                if on_progress is None:
+                    raise BadMessage("unexpected message")
+                if reply.get("waiting"):
+                    self._check_resources()
+                    self._channel.send({})
+                on_progress(reply)
+                self._check_time()
+            # Work that was this quick cannot have started much, and thousands of calls should stay cheap.
+            if self._check_time() or time.monotonic() - self._asked_at > TICK_SECONDS / 5:
+                self._check_resources()
+            return reply
+        except (EOFError, OSError):
+            raise Stopped(self._describe_exit(self.stop())) from None
+        except BadMessage:
+            raise self.reject() from None
+        except BaseException:
+            self.stop()
+            raise
+
+    def reject(self) -> Stopped:
+        """End a process whose reply made no sense."""
+        self.stop()
+        return Stopped("disturbed the connection to the grader")
+
+    def stop(self, before_cleanup: Callable[[Path], None] | None = None) -> int:
+        if not self.alive:
+            return 0
+        self.alive = False
+        try:
+            status = self._launcher.stop()
+            if before_cleanup:
+                before_cleanup(self._scratch)
+            return status
+        finally:
+            self._connection.close()
+            remove_tree(self._scratch)
+
+    def _watch(self) -> None:
+        if self._usage.ended:  # a child of its own can hold the line open after it has died
+            raise EOFError
+        if self._check_time():
+            self._check_resources()
+
+    def _check_time(self) -> bool:
+        """Charge the budgets, at most once a tick. Returns whether it did."""
+        now = time.monotonic()
+        if now - self._usage.sampled_at < TICK_SECONDS * 0.9:
+            return False
+        waited = now - max(self._asked_at, self._usage.sampled_at)
+        used = self._usage.charge(self._asked_at)
+        for budget in self._budgets:
+            budget.used += used
+            budget.waited += waited
+        for budget in self._budgets:
+            if budget.used > budget.seconds:
+                raise Stopped(budget.reason, timeout=True, doubtful=budget.doubtful)
+            if budget.waited > (budget.seconds + 1) * WALL_CLOCK_FACTOR:
+                raise Stopped(f"did not finish in {budget.waited:.0f} s", timeout=True, doubtful=True)
+        return True
+
+    def _check_resources(self) -> None:
+        if excess := self._usage.excess():
+            raise Stopped(excess)
+
+    def _describe_exit(self, status: int) -> str:
+        if status == OUT_OF_MEMORY:
+            return out_of_memory(self._limits)
+        if status >= 0:
+            return f"made Python exit (status {status})"
+        return f"crashed Python ({signal.strsignal(-status) or 'killed'})"
+
+
+def _give_up() -> None:
+    raise TimeoutError

@@ -1,0 +1,105 @@
+"""The fresh interpreter that becomes one student process, or forks one for each submission."""
+
+import contextlib
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from pathlib import Path
+
+from autograder.runtime.channel import Channel
+from autograder.runtime.confine import adopt_orphans
+from autograder.runtime.readable import library_folders, readable_paths
+from autograder.runtime.scratch import remove_tree
+from autograder.runtime.shell import StudentShell
+from autograder.runtime.usage import descendants
+from autograder.runtime.worker import work
+
+
+def main() -> None:
+    options = json.loads(sys.stdin.readline())
+    if sys.platform == "win32":
+        connection = socket.fromshare(bytes.fromhex(options["socket"]))
+    else:
+        connection = socket.socket(fileno=options["socket"])
+    connection.setblocking(True)
+    connection.set_inheritable(False)
+
+    root, hidden = Path(options["root"]), [Path(path).resolve() for path in options["hidden"]]
+    libraries = library_folders()
+    sys.path[:] = [entry for entry in sys.path if not _is_hidden(Path(entry).resolve(), hidden, libraries)]
+    readable = readable_paths([root / "handout", root / "matplotlib"], [root, *hidden])
+    shell = StudentShell.create()
+    _preload(options["preload"], root / "handout")
+    if options["fork"]:
+        _fork_on_request(shell, connection, readable, root)
+    else:
+        work(shell, connection, readable)
+
+
+def _is_hidden(path: Path, hidden: list[Path], libraries: list[Path]) -> bool:
+    return any(map(path.is_relative_to, hidden)) and not any(map(path.is_relative_to, libraries))
+
+
+def _preload(modules: list[str], handout: Path) -> None:
+    wanted = [module for module in modules if module not in sys.modules]
+    sys.path.insert(0, str(handout))
+    for module in wanted:
+        with contextlib.suppress(Exception):  # the student's own import will say what is wrong
+            importlib.import_module(module)
+    sys.path.remove(str(handout))
+
+
+def _fork_on_request(
+    shell: StudentShell, connection: socket.socket, readable: list[tuple[str, bool]], root: Path
+) -> None:
+    """Serve one student process at a time. If the checker dies, leave nothing behind."""
+    if sys.platform != "linux":
+        raise OSError("the fork launcher needs Linux")
+    adopt_orphans()
+    # IPython imports and compiles much on first use; do that once, not in every child.
+    shell.run("import sys\n[1.5, 'warm']", None, False)
+    shell.describe(ValueError())
+    shell.reset(new_session=False)
+    control, child = Channel(connection), 0
+    try:
+        while descriptors := socket.recv_fds(connection, 1, 1)[1]:
+            _preload(control.receive()["preload"], root / "handout")
+            gc.freeze()  # a collection in the child would copy every page that it touches
+            if (child := os.fork()) == 0:
+                os.setsid()
+                connection.close()
+                os.set_inheritable(descriptors[0], False)
+                work(shell, socket.socket(fileno=descriptors[0]), readable)
+            os.close(descriptors[0])
+            control.send({"pid": child})
+            control.receive()
+            status, child = _end_group(child), 0
+            control.send({"status": status})
+    except (EOFError, OSError):
+        pass
+    finally:
+        if child:
+            _end_group(child)
+        remove_tree(root)
+        os._exit(0)
+
+
+def _end_group(leader: int) -> int:
+    """Kill a student process with all its children, and return its exit status."""
+    os.kill(leader, signal.SIGKILL)
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(leader, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(leader, 0)[1])
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            # Without the seccomp filter a child can leave the group, but it still falls to us.
+            if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                for stray in descendants(os.getpid()):
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(stray, signal.SIGKILL)
+                os.waitpid(-1, 0)
+    return status
