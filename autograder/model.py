@@ -23,6 +23,7 @@ class Status(StrEnum):
     REVIEW = "review"
     UNREADABLE = "unreadable"
     MISSING = "missing"
+    UNGRADED = "ungraded"  # handed in, or changed, since `grade` last ran
 
 
 class Verdict(StrEnum):
@@ -51,6 +52,14 @@ class PlanCell:
     metadata: dict[str, Any] = field(default_factory=dict)  # as released
     attachments: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def title(self) -> str:
+        """What feedback calls this score box: a test's first line, if that is a comment."""
+        if self.role is not Role.TEST:
+            return "Marked by hand"
+        first_line = self.released.strip().partition("\n")[0]
+        return (first_line.startswith("#") and first_line.lstrip("# ")) or str(self.grade_id)
+
 
 @dataclass(frozen=True)
 class Question:
@@ -70,6 +79,9 @@ class PlanNotebook:
     questions: tuple[Question, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    def is_by_student(self, cell: "Cell") -> bool:
+        return cell.plan_index is None or cell.source != self.cells[cell.plan_index].released
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -78,7 +90,6 @@ class Plan:
     files: dict[str, bytes]  # the hand-out's other files, by relative POSIX path
     limits: Limits = Limits()
     separate: bool = True  # whether tests run apart from the student's code
-    preload: tuple[str, ...] = ()
 
     @property
     def max_score(self) -> float:
@@ -202,10 +213,11 @@ class Standing:
     protection: tuple[str, ...] = ()
     submitted_at: datetime | None = None
     late_penalty: float = 0.0
+    outdated: bool = False  # the tests have changed since this was graded
 
     @property
     def raw_score(self) -> float | None:
-        if self.status in (Status.UNREADABLE, Status.MISSING):
+        if self.status not in (Status.GRADED, Status.REVIEW):
             return None
         return round(sum((question.earned for question in self.questions), 0.0), 6)
 

@@ -106,9 +106,17 @@ class Course:
 
     def submitters(self, assignment: str) -> list[str]:
         """The ids of the students who have a folder for this assignment in submitted/."""
-        excluded = self.option("student_id_exclude", "").split(",")
         found = _folders_like(lambda student: self.path("submitted", assignment, student))
-        return [student for student in found if student not in excluded]
+        return sorted(set(found) - self.excluded_students)
+
+    @property
+    def excluded_students(self) -> set[str]:
+        return set(self.option("student_id_exclude", "").split(","))
+
+    def uses_nbgrader_penalties(self, assignment: str) -> bool:
+        """Whether nbgrader_config.py has a late policy, and course.toml no due date to overrule it."""
+        configured = self.config.get("LateSubmissionPlugin") or self.config.get("AssignLatePenalties")
+        return bool(configured) and self.settings.of(assignment).due is None
 
     @contextlib.contextmanager
     def locked(self, on_wait: Callable[[str], None]) -> Iterator[None]:

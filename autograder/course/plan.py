@@ -7,6 +7,7 @@ import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
+from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
@@ -14,7 +15,7 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
 from autograder.course.folder import SETTINGS_FILE, Course
-from autograder.course.source import Source, imports, read_source
+from autograder.course.source import Source, read_source
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
 from autograder.names import defined_names, words
@@ -47,10 +48,8 @@ def build_plan(course: Course, assignment: str, source: Source | None = None) ->
             f"{course.root / SETTINGS_FILE} has settings for the question {unknown[0]!r}, which {assignment} "
             f"does not have. Delete them, or use one of: {', '.join(keys)}."
         )
-    code = "\n".join(cell.source for nb in notebooks for cell in nb.cells if cell.cell_type == "code")
-    preload = tuple(module for module in course.settings.preload if imports(code, module))
     separate = course.settings.separates(assignment)
-    return Plan(assignment, notebooks, source.files, course.settings.limits, separate, preload)
+    return Plan(assignment, notebooks, source.files, course.settings.limits, separate)
 
 
 def _plan_notebook(
@@ -124,7 +123,12 @@ def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
         points=float(marks["points"]) if utils.is_grade(full) or utils.is_task(full) else None,
         locked=bool(utils.is_locked(full)),
         metadata=_plain(released.metadata),
-        attachments=_plain(released.get("attachments", {})),
+        # A picture that only the solution showed must not travel with the hand-out.
+        attachments={
+            name: _plain(data)
+            for name, data in released.get("attachments", {}).items()
+            if name in unquote(released.source)
+        },
     )
 
 

@@ -2,7 +2,6 @@
 
 import importlib.util
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,9 @@ from autograder.files import digest, read_tree
 @dataclass(frozen=True)
 class Source:
     notebooks: dict[str, dict[str, Any]]  # parsed JSON, by name without .ipynb
-    files: dict[str, bytes]  # what is handed out beside them
+    files: dict[str, bytes]  # their side files, and the packages that the course hands out
+    code: str  # of all code cells
+    max_score: float
     fingerprint: str
 
 
@@ -26,8 +27,7 @@ def read_source(course: Course, assignment: str) -> Source:
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
     for package in course.settings.hand_out:
-        if imports(code, package):
-            files.update(_package_files(course, package))
+        files.update(_package_files(course, package))
 
     frames = [course.config.IncludeHeaderFooter.get(part, "") for part in ("header", "footer")]
     cells += [cell for frame in frames if frame for cell in _read_notebook(course.root / frame)["cells"]]
@@ -36,13 +36,15 @@ def read_source(course: Course, assignment: str) -> Source:
     ]
     stubs = sorted((name, options) for name, options in course.config.items() if name.startswith("Clear"))
     fingerprint = digest(list(notebooks), texts, [s for s in stubs if s[1]], list(files), *files.values())
-    return Source(notebooks, files, fingerprint)
+    return Source(notebooks, files, code, round(sum(map(_points, cells), 0.0), 6), fingerprint)
 
 
-def imports(code: str, module: str) -> bool:
-    """Whether `code` has an import of the package that `module` belongs to."""
-    package = re.escape(module.partition(".")[0])
-    return re.search(rf"^\s*(from\s+|import\s+([\w. ]+,\s*)*){package}\b", code, re.MULTILINE) is not None
+def _points(cell: dict[str, Any]) -> float:
+    marks = cell["metadata"].get("nbgrader", {})
+    try:
+        return float(marks["points"]) if marks.get("grade") or marks.get("task") else 0.0
+    except (LookupError, TypeError, ValueError):
+        return 0.0  # building the plan names this fault
 
 
 def _read_notebook(path: Path) -> dict[str, Any]:

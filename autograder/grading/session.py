@@ -1,0 +1,226 @@
+"""A student's running notebook, which outlives hangs and crashes by replaying what had finished."""
+
+import base64
+import binascii
+import contextlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from autograder.files import list_files
+from autograder.model import Output, Verdict
+from autograder.runtime.channel import Message
+from autograder.runtime.codec import BadMessage
+from autograder.runtime.launch import Launcher
+from autograder.runtime.limits import MB
+from autograder.runtime.outputs import Outputs
+from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
+
+_SHORTEST_ALLOWANCE = 0.1
+_CARRIED_OVER_BYTES = 64 * MB
+
+
+@dataclass(frozen=True)
+class Failure:
+    verdict: Verdict
+    message: str
+    kind: str = "Stopped"  # the exception's type
+    builtin: str = ""  # its nearest built-in type
+    detail: str = ""  # its own message
+    in_student_code: bool = True
+
+    @classmethod
+    def raised(cls, error: Any) -> "Failure":
+        """From the student process's account of an exception, which is not trusted to be short."""
+        kind, builtin, detail, line = (
+            str(error[key])[:210] for key in ("type", "builtin", "message", "line")
+        )
+        place = f" on line {int(error['number'])}, `{line}`" if line else ""
+        message = f"{kind}{place}: {detail}" if detail else f"{kind}{place}."
+        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line))
+
+    @classmethod
+    def stopped(cls, stop: Stopped, subject: str) -> "Failure":
+        return cls(Verdict.TIMEOUT if stop.timeout else Verdict.ERROR, f"{subject} {stop.reason}.")
+
+
+@dataclass
+class CellRun:
+    source: str
+    students: bool  # whether the student wrote it, so that its lines may be quoted
+    show: bool
+    finished: int = 0  # top-level statements
+    stopped: bool = False
+    failure: Failure | None = None
+    value: float | bool | None = None
+    pieces: list[tuple[str, str]] = field(default_factory=list)
+
+    def outputs(self) -> list[Output]:
+        outputs = [_as_output(kind, content) for kind, content in self.pieces]
+        if self.failure and self.show:
+            error = {"ename": self.failure.kind, "evalue": self.failure.detail}
+            outputs.append({"output_type": "error", **error, "traceback": [self.failure.message]})
+        return outputs
+
+
+def _as_output(kind: str, content: str) -> Output:
+    if kind in ("stdout", "stderr"):
+        return {"output_type": "stream", "name": kind, "text": content}
+    data = {"text/plain": content}
+    if kind == "png":
+        data = {"text/plain": "<Figure>"}
+        with contextlib.suppress(binascii.Error, ValueError):
+            if base64.b64decode(content, validate=True).startswith(b"\x89PNG"):
+                data["image/png"] = content
+    return {"output_type": "display_data", "data": data, "metadata": {}}
+
+
+def has_code(source: str) -> bool:
+    return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())
+
+
+class Session:
+    def __init__(self, launcher: Launcher, setup: Setup, overall: Budget) -> None:
+        self._launcher, self._setup, self.overall = launcher, setup, overall
+        self._process = StudentProcess(launcher, setup)
+        self._history: list[CellRun] = []
+        self._hangs: Counter[str] = Counter()
+        self._reaches: dict[str, list[str]] = {}
+        self.protection = self._process.protection
+        self.doubts: list[str] = []
+
+    def budget(self) -> Budget:
+        seconds = self._setup.limits.seconds
+        return Budget(seconds, f"did not finish within {seconds:g} s")
+
+    def run(self, source: str, budget: Budget, students: bool, show: bool = True) -> CellRun:
+        cell = CellRun(source, students, show)
+        if has_code(source):
+            self._run(cell, budget, None)
+            self._history.append(cell)
+        return cell
+
+    def ask(self, message: Message, *budgets: Budget) -> Message:
+        with self._watching():
+            return self._live().request(message, (*budgets, self.overall))
+
+    @contextlib.contextmanager
+    def reading_reply(self) -> Iterator[None]:
+        """Whatever goes wrong in making sense of a reply is the sender's fault."""
+        try:
+            yield
+        except (BadMessage, LookupError, TypeError, ValueError, OverflowError):
+            raise self._process.reject() from None
+
+    def fetch(self, name: str, budget: Budget) -> Message:
+        reply = self.ask({"do": "fetch", "name": name}, budget)
+        with self.reading_reply():
+            self._reaches[name] = [str(other) for other in reply.get("reaches", [])]
+        return reply
+
+    def note_hang(self, names: Iterable[str]) -> None:
+        self._hangs.update(names)
+
+    def allowance(self, names: Iterable[str]) -> Budget | None:
+        """A short budget for a function that leads to one that has hung.
+
+        It is not refused outright, because it may hang on rare input only and still earn the other tests.
+        """
+        if not self._hangs:
+            return None
+        suspects = {other for name in names for other in self._reached_by(name) if other in self._hangs}
+        if not suspects:
+            return None
+        limit, hangs = self._setup.limits.seconds, sum(self._hangs[name] for name in suspects)
+        seconds = min(limit, max(limit / 10 / 2**hangs, _SHORTEST_ALLOWANCE))
+        return Budget(seconds, f"did not finish, and `{min(suspects)}` had already used up its {limit:g} s")
+
+    def rerun_unobserved(self) -> None:
+        """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
+        self._process.stop()
+        self.overall = Budget(self.overall.seconds, self.overall.reason)
+        for cell in self._history:
+            cell.pieces = []
+        with contextlib.suppress(Stopped):
+            self._live(for_outputs=True)
+
+    def close(self, carry_over: dict[str, bytes] | None = None) -> None:
+        """`carry_over` receives the files that the notebook left, for the next notebook to read."""
+
+        def keep_files(scratch: Any) -> None:
+            room = _CARRIED_OVER_BYTES
+            for name, path in list_files(scratch).items():
+                if carry_over is not None and (size := path.stat().st_size) <= room:
+                    carry_over[name], room = path.read_bytes(), room - size
+
+        with contextlib.suppress(OSError):
+            self._process.stop(None if carry_over is None else keep_files)
+
+    def _reached_by(self, name: str) -> list[str]:
+        with contextlib.suppress(Stopped):
+            if name not in self._reaches:
+                self.fetch(name, self.budget())
+        return self._reaches.get(name, [])
+
+    @contextlib.contextmanager
+    def _watching(self) -> Iterator[None]:
+        try:
+            yield
+        except Stopped as stop:
+            if stop.doubtful:
+                self.doubts.append(
+                    f"Some code {stop.reason}, which may have cost right answers their points."
+                )
+            raise
+
+    def _live(self, for_outputs: bool = False) -> StudentProcess:
+        while not self._process.alive:
+            if self.overall.used > self.overall.seconds:
+                raise Stopped(self.overall.reason, timeout=True, doubtful=True)
+            self._process = StudentProcess(self._launcher, self._setup)
+            for cell in self._history:
+                self._replay(cell, for_outputs)
+                if not self._process.alive:
+                    break
+        return self._process
+
+    def _replay(self, cell: CellRun, for_outputs: bool) -> None:
+        """A cell that raised runs whole, since its last statement may have done half of its work."""
+        again = CellRun(cell.source, cell.students, cell.show and for_outputs)
+        self._run(again, self.budget(), cell.finished if cell.stopped else None)
+        if for_outputs:
+            cell.pieces = again.pieces
+            cell.failure = cell.failure if cell.stopped else again.failure
+        if again.stopped:
+            # Always shorter than before, so that replaying comes to an end.
+            cell.finished = min(again.finished, cell.finished - cell.stopped)
+            cell.stopped = True
+
+    def _run(self, cell: CellRun, budget: Budget, statements: int | None) -> None:
+        if statements is not None and statements <= 0:
+            return
+        outputs = Outputs(int(self._setup.limits.output_kb * 1000))
+
+        def take_outputs(message: Message) -> None:
+            with self.reading_reply():
+                for kind, content in message["outputs"]:
+                    outputs.add(str(kind), str(content))
+
+        def on_progress(message: Message) -> None:
+            take_outputs(message)
+            cell.finished += 1
+
+        request = {"do": "run", "source": cell.source, "statements": statements}
+        request.update(students=cell.students, show=cell.show)
+        try:
+            with self._watching():
+                reply = self._live().request(request, (budget, self.overall), on_progress)
+            take_outputs(reply)
+            with self.reading_reply():
+                cell.failure = Failure.raised(reply["error"]) if reply["error"] else None
+                value = reply["value"]
+                cell.value = value if value is None or isinstance(value, bool) else float(value)
+        except Stopped as stop:
+            cell.stopped, cell.failure = True, Failure.stopped(stop, "This cell")
+        cell.pieces = outputs.drain()

@@ -1,0 +1,49 @@
+"""What becomes of marks and comments given by hand when a submission is graded again."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from autograder.results.ledger import CellKey, Entry, Mark, Record, SetAside
+
+Digests = Mapping[str, Mapping[str, str]]  # by notebook and grade_id
+
+
+def carry_over(old: Entry, marked_on: Digests, record: Record) -> Entry:
+    """The entry for `record`: what was given to an unchanged answer stays, and the rest is set aside.
+
+    What was set aside earlier comes back if its answer has.
+    """
+    new = Entry()
+    for question in record.result.questions if record.result else ():
+        for part in question.parts:
+            new.marks[question.notebook, part.grade_id] = Mark(auto=part.score)
+
+    given = [_given(old, key, marked_on) for key in dict.fromkeys([*old.marks, *old.comments])]
+    current = [item for item in given if _is_something(item)]
+    same_files = record.files == old.record.files
+    placed: set[CellKey] = set()
+    set_aside = []
+    for item in (*current, *reversed(old.record.set_aside)):
+        key, answer = (item.notebook, item.grade_id), record.answers.get(item.notebook, {}).get(item.grade_id)
+        # Without a digest there is nothing to show that the answer changed.
+        unchanged = item.answer in (answer, "") or (same_files and item in current)
+        has_a_box = key in new.marks or (item.score is None and item.extra_credit is None)
+        if answer is None or not unchanged or not has_a_box or key in placed:
+            set_aside.append(item)
+            continue
+        placed.add(key)
+        if key in new.marks:
+            new.marks[key] = replace(new.marks[key], manual=item.score, extra_credit=item.extra_credit)
+        if item.comment:
+            new.comments[key] = item.comment
+    new.record = replace(record, set_aside=tuple(reversed(set_aside)))
+    return new
+
+
+def _given(entry: Entry, key: CellKey, marked_on: Digests) -> SetAside:
+    mark, answer = entry.marks.get(key, Mark()), marked_on.get(key[0], {}).get(key[1], "")
+    return SetAside(*key, answer, mark.manual, mark.extra_credit, entry.comments.get(key))
+
+
+def _is_something(item: SetAside) -> bool:
+    return item.score is not None or item.extra_credit is not None or bool(item.comment)

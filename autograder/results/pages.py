@@ -1,0 +1,53 @@
+"""HTML templates, with everything escaped unless a filter here vouches for it."""
+
+import functools
+import re
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+_MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on huge cells
+_UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@functools.cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("autograder.results"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters.update(points=_points, prose=_prose, plain=_plain, python=_python)
+    return environment
+
+
+def _points(value: float | None) -> str:
+    return "\N{EN DASH}" if value is None else f"{round(value, 3):g}"
+
+
+def _plain(text: str | list[str]) -> str:
+    return _UNSHOWABLE.sub("", "".join(text) if isinstance(text, list) else text)
+
+
+def _prose(text: str) -> Markup:
+    """A hint or a note, with `backticks` shown as code."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_plain(text)))))
+
+
+_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
+
+
+def _python(source: str) -> Markup:
+    source = _plain(source)
+    return escape(source) if len(source) > _MAX_HIGHLIGHTED else Markup(highlight(source, _LEXER, _FORMATTER))
