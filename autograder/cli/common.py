@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 NEEDS_A_PERSON = 1
 WRONG_USE = 2
+HERE = Path(".")
 
 CourseOption = Annotated[Path, typer.Option("--course", metavar="DIR", help="The course folder.")]
 AssignmentArgument = Annotated[str, typer.Argument(metavar="ASSIGNMENT", help="The assignment's name.")]

@@ -1,0 +1,62 @@
+"""The answer bank: right and wrong answers to each question, in answers/<assignment>/<question>.py."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course import Course
+from autograder.course.settings import decode_typed_file
+from autograder.errors import UserError
+from autograder.files import list_files
+from autograder.model import Plan
+
+KINDS = ("right", "wrong", "review")
+_HEADING = re.compile(r"^#[ \t]*%%(.*)$", re.MULTILINE)
+_FIELD = re.compile(r"\s*#[ \t]*(hint|score)[ \t]*:(.*)", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Answer:
+    kind: str
+    title: str
+    source: str
+    hint: str = ""  # text that one of its failure messages must hold
+    score: float | None = None  # what it must earn on its question
+
+
+def read_bank(course: Course, plan: Plan) -> dict[str, list[Answer]]:
+    """By question key. A written question's file ends in .md."""
+    keys = [question.key for notebook in plan.notebooks for question in notebook.questions]
+    bank: dict[str, list[Answer]] = {key: [] for key in keys}
+    for name, path in list_files(course.root / "answers" / plan.assignment, follow_links=True).items():
+        if path.suffix not in (".py", ".md") or path.stem == "README":
+            continue
+        if (key := name.removesuffix(path.suffix)) not in bank:
+            raise UserError(
+                f"{path} answers no question of {plan.assignment}. Name it after one of: {', '.join(keys)}."
+            )
+        bank[key] += _read_answers(path)
+    return bank
+
+
+def _read_answers(path: Path) -> list[Answer]:
+    pieces = _HEADING.split(decode_typed_file(path.read_bytes()))
+    return [_answer(path, heading, body) for heading, body in zip(pieces[1::2], pieces[2::2], strict=True)]
+
+
+def _answer(path: Path, heading: str, body: str) -> Answer:
+    kind, _, title = (part.strip() for part in heading.partition(":"))
+    if kind.lower() not in KINDS:
+        raise UserError(
+            f"{path} has the line `# %%{heading}`. Write `# %% right: a title`, or wrong, or review."
+        )
+    fields = {}
+    while match := _FIELD.match(body):
+        fields[match[1].lower()], body = match[2].strip(), body[match.end() :]
+    try:
+        score = float(fields["score"]) if "score" in fields else None
+    except ValueError:
+        raise UserError(
+            f"{path}: the score of {title!r} is {fields['score']!r}. Write a number such as 2.5."
+        ) from None
+    return Answer(kind.lower(), title, body.strip("\n").rstrip(), fields.get("hint", ""), score)

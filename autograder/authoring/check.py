@@ -1,0 +1,168 @@
+"""Proving an assignment: its tests are fair, they catch every known mistake, and nothing leaks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autograder.authoring.bank import Answer, read_bank
+from autograder.authoring.handout import lesson_files
+from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
+from autograder.authoring.rules import read_tests
+from autograder.authoring.trials import Trials, numbers_in, open_trials
+from autograder.course import Course
+from autograder.grading.job import Outcome
+from autograder.model import Part, Plan, QuestionResult, Result, Role, Status, Verdict
+
+_OTHER_SEEDS = ("second", "third")
+
+
+@dataclass(frozen=True)
+class Trial:
+    answer: Answer
+    question: QuestionResult
+    gaps: list[str]
+
+    @property
+    def caught_by(self) -> list[str]:
+        return [part.grade_id for part in _failed(self.question)]
+
+
+@dataclass
+class Proof:
+    plan: Plan
+    trials: dict[str, list[Trial]] = field(default_factory=dict)  # by question
+    gaps: list[str] = field(default_factory=list)
+    obstacles: list[str] = field(default_factory=list)  # to separation, where it is off
+
+
+def release_faults(course: Course, trials: Trials) -> list[str]:
+    """What must stop a release: a reference that fails, or a hand-out that gives something away."""
+    plan = trials.plan
+    outcomes = trials.run({"reference": trials.reference_with_numbers(), "blank": trials.blank()})
+    texts = student_texts(plan, plan.files | lesson_files(course, plan.assignment))
+    faults = [
+        *_reference_faults(outcomes["reference"].result, "The reference"),
+        *copied_secrets(course, plan, texts),
+    ]
+    if plan.separate:  # a plain nbgrader course never promised to keep these rules
+        faults += _failing_cells(plan, outcomes["reference"])
+        faults += stated_numbers(plan, texts, numbers_in(outcomes["reference"]))
+        faults += [
+            f"The blank hand-out earns {part.score:g} on {part.grade_id}. Is the solution outside its markers?"
+            for question in outcomes["blank"].result.questions
+            for part in question.parts
+            if part.score
+        ]
+    return faults
+
+
+def prove(course: Course, assignment: str) -> Proof:
+    with open_trials(course, assignment) as trials:
+        plan = trials.plan
+        bank = read_bank(course, plan)
+        proof = Proof(plan, gaps=release_faults(course, trials))
+        findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
+        if plan.separate:
+            proof.gaps += map(str, findings)
+            proof.gaps += _unsteady(trials) if not proof.gaps else []
+        else:
+            blocked = {finding.test: str(finding) for finding in findings if finding.blocks_separation}
+            proof.obstacles = [str(finding) for finding in findings if finding.blocks_separation]
+            proof.obstacles += [
+                f"{part.grade_id} fails the reference when run apart: {part.message}"
+                for question in trials.run({0: trials.reference(separate=True)})[0].result.questions
+                for part in _failed(question)
+                if part.grade_id not in blocked
+            ]
+        _try_bank(trials, bank, proof)
+    return proof
+
+
+def _failed(question: QuestionResult) -> list[Part]:
+    return [
+        part for part in question.parts if part.verdict not in (Verdict.PASSED, Verdict.MANUAL, Verdict.BLANK)
+    ]
+
+
+def _reference_faults(result: Result, who: str) -> Iterator[str]:
+    for question in result.questions:
+        for part in _failed(question):
+            yield f"{who} fails {part.grade_id}: {part.message}"
+    if result.status is not Status.GRADED:
+        yield f"{who} is marked for review: {result.notes[0]}"
+
+
+def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
+    for notebook in plan.notebooks:
+        for number, (cell, outputs) in enumerate(
+            zip(notebook.cells, reference.outputs[notebook.name], strict=False), 1
+        ):
+            errors = [output["traceback"][0] for output in outputs if output["output_type"] == "error"]
+            if (
+                errors
+                and cell.role is not Role.TEST
+                and "raises-exception" not in cell.metadata.get("tags", ())
+            ):
+                yield f"Cell {number} of {notebook.name}.ipynb fails with the reference answers: {errors[0]}"
+
+
+def _unsteady(trials: Trials) -> list[str]:
+    jobs = {
+        f"In a {seed} run, with other random numbers, the reference": trials.reference(seed)
+        for seed in _OTHER_SEEDS
+    }
+    jobs["With the tests in its own process, as in stock nbgrader, the reference"] = trials.reference(
+        separate=False
+    )
+    return [
+        fault for who, outcome in trials.run(jobs).items() for fault in _reference_faults(outcome.result, who)
+    ]
+
+
+def _try_bank(trials: Trials, bank: dict[str, list[Answer]], proof: Proof) -> None:
+    cells = [cell for notebook in trials.plan.notebooks for cell in notebook.cells]
+    tests = [cell for cell in cells if cell.role is Role.TEST]
+    answered = {cell.question for cell in cells if cell.role is Role.ANSWER}
+    tested = [key for key in bank if key in answered and any(test.question == key for test in tests)]
+    jobs = {
+        (key, number): trials.with_answer(key, answer.source, other_tests=answer.kind == "right")
+        for key in tested
+        for number, answer in enumerate(bank[key])
+    }
+    outcomes = trials.run(jobs)
+    for key in tested:
+        found = [_judge(key, answer, outcomes[key, number].result) for number, answer in enumerate(bank[key])]
+        proof.trials[key] = found
+        proof.gaps += [
+            f"{key}: the {t.answer.kind} answer {t.answer.title!r} {gap}" for t in found for gap in t.gaps
+        ]
+        if not (found or trials.plan.separate):
+            continue
+        wrong = [trial for trial in found if trial.answer.kind == "wrong"]
+        idle = [
+            t.grade_id
+            for t in tests
+            if t.question == key and t.points and not any(t.grade_id in w.caught_by for w in wrong)
+        ]
+        place = f"answers/{trials.plan.assignment}/{key}.py"
+        proof.gaps += [
+            f"{test} catches no wrong answer. Strengthen it, or add one to {place}." for test in idle
+        ]
+
+
+def _judge(key: str, answer: Answer, result: Result) -> Trial:
+    question = next(question for question in result.questions if question.key == key)
+    gaps = []
+    if answer.kind == "right":
+        gaps += [fault.removeprefix(" ") for fault in _reference_faults(result, "")]
+    elif answer.kind == "review" and result.status is not Status.REVIEW:
+        gaps.append("is not marked for review. See `review_if_uses` in course.toml.")
+    elif answer.kind == "wrong":
+        if not any(part.points and (part.score or 0) < part.points for part in _failed(question)):
+            gaps.append("gets full marks. Add a test of that kind of mistake.")
+        elif not answer.hint:
+            gaps.append("has no `# hint:` line to say which hint is meant for it.")
+        elif " ".join(answer.hint.split()) not in " ".join(question.message.split()):
+            gaps.append(f"does not get the hint {answer.hint!r}. It gets: {question.message}")
+    if answer.score is not None and abs(question.earned - answer.score) > 1e-6:
+        gaps.append(f"earns {question.earned:g}, not the {answer.score:g} that its `# score:` line says.")
+    return Trial(answer, question, gaps)

@@ -1,0 +1,86 @@
+"""The files that students receive."""
+
+from pathlib import Path
+
+import nbformat
+
+from autograder.course import Course
+from autograder.errors import UserError
+from autograder.imports import imports
+from autograder.model import Plan, PlanNotebook
+
+HOW_TO = """\
+How to do {assignment}
+
+1. Install Python 3.11 or later. Then, in a terminal:
+
+       python -m pip install jupyterlab numpy pandas matplotlib
+
+2. Unzip this folder, and keep everything in it together. In a terminal in this folder, run:
+
+       python -m jupyterlab
+
+3. {first}Open {notebooks}. Write each answer in place of the lines that say
+   YOUR CODE HERE or YOUR ANSWER HERE, and press Shift+Enter to run a cell. Add as many cells as you like.
+
+4. Check your work. The cell below each answer tests it, and says what is wrong if it fails. Grading runs
+   more tests than you can see, so try cases of your own too. When you are done, choose
+   Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save.
+
+5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
+"""
+
+
+def notebook_text(planned: PlanNotebook) -> str:
+    ids = {cell.cell_id for cell in planned.cells}
+    with_ids = None not in ids and len(ids) == len(planned.cells)
+    cells = []
+    for cell in planned.cells:
+        entry = {"cell_type": cell.cell_type, "metadata": cell.metadata, "source": cell.released}
+        entry |= {"id": cell.cell_id} if with_ids else {}
+        entry |= {"attachments": cell.attachments} if cell.attachments else {}
+        entry |= {"execution_count": None, "outputs": []} if cell.cell_type == "code" else {}
+        cells.append(entry)
+    notebook = {
+        "nbformat": 4,
+        "nbformat_minor": 5 if with_ids else 4,
+        "metadata": planned.metadata,
+        "cells": cells,
+    }
+    return nbformat.v4.writes_json(nbformat.from_dict(notebook)) + "\n"
+
+
+def _notebooks(plan: Plan) -> dict[str, bytes]:
+    return {f"{notebook.name}.ipynb": notebook_text(notebook).encode() for notebook in plan.notebooks}
+
+
+def release_files(course: Course, plan: Plan) -> dict[str, bytes]:
+    """What goes in release/<assignment>/: a handed-out package only where a notebook imports it."""
+    code = "\n".join(cell.source for nb in plan.notebooks for cell in nb.cells if cell.cell_type == "code")
+    unused = [package for package in course.settings.hand_out if not imports(code, package)]
+    files = {
+        name: data
+        for name, data in plan.files.items()
+        if name.partition("/")[0].removesuffix(".py") not in unused
+    }
+    return files | _notebooks(plan)
+
+
+def lesson_files(course: Course, assignment: str) -> dict[str, bytes]:
+    if (lesson := course.settings.of(assignment).lesson) is None:
+        return {}
+    path = course.root / lesson
+    if not path.is_file():
+        raise UserError(
+            f"course.toml names {path} as the lesson for {assignment}, and there is no such file."
+        )
+    return {f"lesson-{Path(lesson).name}": path.read_bytes()}
+
+
+def archive_files(course: Course, plan: Plan) -> dict[str, bytes]:
+    """All that a student needs, in one folder named after the assignment."""
+    notebooks, lesson = _notebooks(plan), lesson_files(course, plan.assignment)
+    first = "".join(f"Read {name} first; it is not graded.\n   " for name in lesson)
+    how_to = HOW_TO.format(assignment=plan.assignment, notebooks=" and ".join(notebooks), first=first)
+    files = {"HOW-TO.txt": how_to.encode(), **lesson, **plan.files, **notebooks}
+    return {f"{plan.assignment}/{name}": data for name, data in files.items()}

@@ -1,0 +1,137 @@
+"""Whether what students receive gives away a solution, a hidden test or a final answer."""
+
+import ast
+import contextlib
+import difflib
+import json
+import math
+import re
+from collections.abc import Iterator, Mapping
+
+from autograder.course import Course
+from autograder.model import Plan, PlanCell, Role
+from autograder.names import parse
+
+_MARKERS = [
+    f"{edge} {region}" for edge in ("BEGIN", "END") for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+]
+_MARKER_LIKE = re.compile(
+    r"^[ \t]*[#=%/*<!-]+[ \t]*((?:BEG|END|START)[A-Z _]{4,20})[ \t#=*/>-]*$", re.M | re.I
+)
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:[,_]\d{3})*(?:\.\d+)?(?:e-?\d+)?(?![\w])")
+_SHORTEST_LINE, _SHORTEST_SECRET = 12, 20  # characters; anything less turns up by chance
+_SHARE_THAT_LEAKS = 0.7
+
+
+def student_texts(plan: Plan, files: Mapping[str, bytes]) -> dict[str, str]:
+    """All that a student can read, by where it is."""
+    texts = {}
+    for notebook in plan.notebooks:
+        for number, cell in enumerate(notebook.cells, start=1):
+            texts[_place(notebook.name, number, cell)] = cell.released
+    for name, data in files.items():
+        texts[name] = data.decode("utf-8", "replace")
+        if ".ipynb" in name:
+            with contextlib.suppress(ValueError, LookupError, TypeError):
+                texts[name] = "\n".join(_notebook_text(cell) for cell in json.loads(data)["cells"])
+    return texts
+
+
+def _place(notebook: str, number: int, cell: PlanCell) -> str:
+    return f"{notebook}.ipynb, cell {number}" + (f" ({cell.grade_id})" if cell.grade_id else "")
+
+
+def _notebook_text(cell: dict) -> str:
+    shown = [
+        output.get("text") or output.get("data", {}).get("text/plain", "")
+        for output in cell.get("outputs", [])
+    ]
+    return "\n".join("".join(text) for text in (cell["source"], *shown))
+
+
+def copied_secrets(course: Course, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
+    for place, text in texts.items():
+        for match in _MARKER_LIKE.finditer(text):
+            if difflib.get_close_matches(match[1].strip().upper(), _MARKERS, cutoff=0.85):
+                yield f"{place} would reach students with `{match[0].strip()}` in it. Is that marker misspelt or misplaced?"
+                break
+
+    squeezed = {place: _squeeze(text) for place, text in texts.items()}
+    cells = {
+        _place(nb.name, n, cell): cell for nb in plan.notebooks for n, cell in enumerate(nb.cells, start=1)
+    }
+    # Visible tests rightly share their scaffolding with hidden ones.
+    outside_tests = {
+        p: text for p, text in squeezed.items() if p not in cells or cells[p].role is not Role.TEST
+    }
+    public = {
+        key for key, rule in course.settings.of(plan.assignment).questions.items() if rule.solution_is_public
+    }
+    for cell in cells.values():
+        secret = _secret_lines(cell)
+        size = sum(map(len, secret))
+        if size < _SHORTEST_SECRET or (cell.role is Role.ANSWER and cell.question in public):
+            continue
+        for place, text in (outside_tests if cell.role is Role.TEST else squeezed).items():
+            if sum(len(line) for line in secret if line in text) >= _SHARE_THAT_LEAKS * size:
+                what = {Role.TEST: "hidden tests", Role.TASK: "mark scheme"}.get(cell.role, "solution")
+                yield f"{place} would show students the {what} of {cell.grade_id}. Take that text out of it."
+
+
+def _squeeze(text: str) -> str:
+    return "".join(text.split()).replace("'", '"')
+
+
+def _secret_lines(cell: PlanCell) -> set[str]:
+    released = set(map(_squeeze, cell.released.splitlines()))
+    lines = [line.strip() for line in cell.source.splitlines() if not _MARKER_LIKE.match(line)]
+    if cell.cell_type == "code":
+        # Questions and examples quote signatures, and anyone may import the same things.
+        lines = [
+            line.partition("  #")[0]
+            for line in lines
+            if not line.startswith(("#", "import ", "from ", "def "))
+        ]
+    return {line for line in map(_squeeze, lines) if len(line) >= _SHORTEST_LINE} - released
+
+
+def stated_numbers(
+    plan: Plan, texts: Mapping[str, str], answers: Mapping[str, Mapping[str, float]]
+) -> Iterator[str]:
+    """`answers` holds the reference's numbers, by question and name.
+
+    A number of under three digits is sought only in its own question's tests, and one digit not at all.
+    """
+    prose = {place: text for place, text in texts.items() if ".ipynb" in place}
+    tests = [cell for notebook in plan.notebooks for cell in notebook.cells if cell.role is Role.TEST]
+    for key, values in answers.items():
+        own = {f"The test {t.grade_id}": f"{t.released}\n{_hints(t)}" for t in tests if t.question == key}
+        for name, value in values.items():
+            digits = len(f"{abs(value):.12g}".replace(".", "").partition("e")[0].lstrip("0"))
+            places = {} if digits < 2 else own | (prose if digits > 2 else {})
+            for place, text in places.items():
+                if any(_states(token, value) for token in _NUMBER.findall(text)):
+                    yield f"{place} states the value of `{name}`, which is the answer. Take the number out."
+                    break
+
+
+def _hints(test: PlanCell) -> str:
+    """The fixed text of a test's assertion messages."""
+    tree = parse(test.source)
+    messages = (
+        [node.msg for node in ast.walk(tree) if isinstance(node, ast.Assert) and node.msg] if tree else []
+    )
+    pieces = [
+        node.value for message in messages for node in ast.walk(message) if isinstance(node, ast.Constant)
+    ]
+    return " ".join(
+        piece for piece in pieces if isinstance(piece, str) and not re.fullmatch(r"[,.]*\d+\w?", piece)
+    )
+
+
+def _states(token: str, value: float) -> bool:
+    number = float(token.replace(",", ""))
+    precise = len(token.partition("e")[0].replace(".", "").lstrip("0")) >= 4
+    return number == value or (
+        precise and value != round(value) and math.isclose(number, value, rel_tol=2e-4)
+    )

@@ -1,0 +1,59 @@
+"""Starting a course, and starting an assignment in one."""
+
+import re
+from pathlib import Path
+
+from autograder.course import Course, bundled_course
+from autograder.course.folder import CONFIG_FILE, SETTINGS_FILE
+from autograder.errors import UserError
+from autograder.files import read_tree, write_atomically
+
+_STARTER = Path(__file__).with_name("starter")
+
+
+def course_files() -> dict[str, bytes]:
+    root = bundled_course()
+    files = {name: (root / name).read_bytes() for name in (CONFIG_FILE, SETTINGS_FILE)}
+    for folder in ("source", "answers", "notebooks"):
+        files |= {f"{folder}/{name}": data for name, data in read_tree(root / folder).items()}
+    return files
+
+
+def init_course(folder: Path) -> list[str]:
+    """Returns the files that were there already, differ from ours, and were left alone."""
+    if folder.exists() and not folder.is_dir():
+        raise UserError(f"{folder} is a file. Name a folder for the course.")
+    files = course_files()
+    if (
+        (folder / CONFIG_FILE).exists()
+        and not (folder / SETTINGS_FILE).exists()
+        and (folder / "source").is_dir()
+    ):
+        theirs = {path.parent.name for path in folder.glob("source/*/*.ipynb")}
+        theirs -= {name.split("/")[1] for name in files if name.startswith("source/")}
+        # Our course.toml would otherwise switch separation on for tests that were not written for it.
+        tables = "".join(f'\n[assignments."{name}"]\nseparate_tests = false\n' for name in sorted(theirs))
+        files[SETTINGS_FILE] += tables.encode()
+    kept = []
+    for name, data in files.items():
+        path = folder / name
+        if not path.exists() and not path.is_symlink():
+            write_atomically(path, data)
+        elif not path.is_file() or path.read_bytes() != data:
+            kept.append(name)
+    return kept
+
+
+def new_assignment(course: Course, name: str) -> list[Path]:
+    if not re.fullmatch(r"\w[\w-]{0,63}", name):
+        raise UserError(f"{name!r} cannot name an assignment. Use letters, digits, - and _, as in week-3.")
+    source, answers = course.path("source", name), course.root / "answers" / name
+    for folder in (source, answers):
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise UserError(f"{folder} exists already, and `new` overwrites nothing. Choose another name.")
+    starter = read_tree(_STARTER)
+    files = {source / f"{name}.ipynb": starter.pop("starter.ipynb").replace(b"ASSIGNMENT", name.encode())}
+    files |= {answers / file.removesuffix(".txt"): data for file, data in starter.items()}
+    for path, data in files.items():
+        write_atomically(path, data)
+    return list(files)

@@ -1,0 +1,205 @@
+"""Making small courses, and using them through the real command line.
+
+A command costs a few seconds to start and a submission a few milliseconds, so grade many at once.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+REPO = Path(__file__).resolve().parents[1]
+KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+
+
+def command(*arguments):
+    return [sys.executable, "-m", "autograder", *map(str, arguments)]
+
+
+def pokergrade(*arguments, expect=None, env=None, cwd=None):
+    """Run the command. `expect` is its exit status, if that matters."""
+    done = subprocess.run(
+        command(*arguments), capture_output=True, encoding="utf-8", env=os.environ | (env or {}), cwd=cwd
+    )
+    assert "Traceback (most recent call last)" not in done.stderr, done.stderr
+    assert expect is None or done.returncode == expect, (
+        f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
+    )
+    return done
+
+
+def grade(course, assignment, *options, env=None):
+    """What `grade --json` prints, by student."""
+    done = pokergrade("grade", assignment, "--course", course, "--json", *options, env=env)
+    assert done.returncode in (0, 1), done.stderr
+    return {row["student"]: row for row in json.loads(done.stdout)}
+
+
+def scores(row):
+    return {key: question["score"] for key, question in row["questions"].items()}
+
+
+def venv_environment():
+    """Stock nbgrader looks for `alembic` and `python` on the PATH."""
+    return os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+
+
+def nbgrader(course, *arguments):
+    done = subprocess.run(
+        [sys.executable, "-m", "nbgrader", *arguments],
+        cwd=course,
+        env=venv_environment(),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    return done
+
+
+def code(source, cell_type="code"):
+    """A cell without nbgrader's metadata, as a student would add."""
+    extra = {"outputs": [], "execution_count": None} if cell_type == "code" else {}
+    return {"cell_type": cell_type, "metadata": {}, "source": source, **extra}
+
+
+def _marked(grade_id, source, cell_type="code", **flags):
+    marks = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
+    metadata = {"nbgrader": {**marks, "grade_id": grade_id, **flags}}
+    return code(source, cell_type) | {"id": grade_id, "metadata": metadata}
+
+
+def given(grade_id, source, cell_type="code"):
+    return _marked(grade_id, source, cell_type, locked=True)
+
+
+def answer(grade_id, solution):
+    return _marked(grade_id, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", solution=True)
+
+
+def checks(grade_id, points, hidden="", visible=""):
+    """A test cell."""
+    source = visible + (f"\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS" if hidden else "")
+    return _marked(grade_id, source.strip(), grade=True, locked=True, points=points)
+
+
+def written(grade_id, points, solution="Because of the law of large numbers."):
+    return _marked(grade_id, solution, "markdown", grade=True, solution=True, points=points)
+
+
+def task(grade_id, points, text):
+    return _marked(grade_id, text, "markdown", task=True, locked=True, points=points)
+
+
+def save_notebook(path, notebook):
+    """`notebook` is a whole notebook, a list of cells, or bytes."""
+    if isinstance(notebook, list):
+        cells = [{"id": f"added-{number}", **cell} for number, cell in enumerate(notebook)]
+        notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": KERNEL, "cells": cells}
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(notebook if isinstance(notebook, bytes) else json.dumps(notebook, indent=1).encode())
+    return path
+
+
+def quiz_cells():
+    """Ten points: `double` 3, `total` 2, `halve` 2, and the written `why` 3."""
+    return [
+        given(
+            "intro", "# A small quiz\n\nDefine `double`, `total` and `halve`, and then explain.", "markdown"
+        ),
+        given("setup", "import math\nprices = [120, 345]"),
+        answer("double", "def double(x):\n    return 2 * x"),
+        checks("test_double_example", 1, visible="assert double(2) == 4, 'double(2) should be 4.'"),
+        checks(
+            "test_double_negative",
+            2,
+            "assert double(-7919) == -15838, 'Mind negative numbers.'",
+            "# Negatives",
+        ),
+        answer("total", "total = sum(prices)"),
+        checks("test_total", 2, "assert total == 465, 'Add up all the prices.'", "# The total"),
+        answer("halve", "def halve(x):\n    return x / 2"),
+        checks("test_halve", 2, "assert halve(9) == 4.5, 'Do not round.'", "# Odd numbers"),
+        written("why", 3),
+    ]
+
+
+QUIZ_ANSWERS = {
+    "double": "def double(x):\n    return x + x",
+    "total": "total = prices[0] + prices[1]",
+    "halve": "def halve(x):\n    return 0.5 * x",
+    "why": "It evens out.",
+}
+
+
+def make_course(root, cells=None, settings="format = 1\n", assignment="quiz"):
+    """A course with one assignment, the quiz unless `cells` are given. `settings=None` writes no course.toml."""
+    save_notebook(root / "source" / assignment / f"{assignment}.ipynb", cells or quiz_cells())
+    (root / "nbgrader_config.py").write_text("c = get_config()\n")
+    if settings is not None:
+        (root / "course.toml").write_text(settings, encoding="utf-8")
+    return root
+
+
+def copy_course(root):
+    """A copy of the poker course."""
+    for name in ("source", "answers", "notebooks"):
+        shutil.copytree(REPO / name, root / name)
+    for name in ("course.toml", "nbgrader_config.py"):
+        shutil.copy(REPO / name, root / name)
+    return root
+
+
+def plan_of(course, assignment):
+    from autograder.course import Course
+    from autograder.course.plan import build_plan
+
+    return build_plan(Course.open(course), assignment)
+
+
+def reference_answers(course, assignment):
+    cells = [cell for notebook in plan_of(course, assignment).notebooks for cell in notebook.cells]
+    return {cell.grade_id: cell.source for cell in cells if cell.role == "answer"}
+
+
+def handout(course, assignment, answers=None, notebook=0):
+    """The released notebook, with the answer cells in `answers` (by grade_id) filled in."""
+    from autograder.authoring.handout import notebook_text
+
+    released = json.loads(notebook_text(plan_of(course, assignment).notebooks[notebook]))
+    for cell in released["cells"]:
+        grade_id = cell["metadata"].get("nbgrader", {}).get("grade_id")
+        cell["source"] = (answers or {}).get(grade_id, "".join(cell["source"]))
+    return released
+
+
+def insert_after(notebook, cell_id, *sources):
+    """Add code cells of the student's own."""
+    at = 1 + next(index for index, cell in enumerate(notebook["cells"]) if cell.get("id") == cell_id)
+    notebook["cells"][at:at] = [code(source) | {"id": f"own-{at}-{n}"} for n, source in enumerate(sources)]
+    return notebook
+
+
+def submit(course, assignment, student, notebook, name=None):
+    return save_notebook(
+        course / "submitted" / student / assignment / (name or f"{assignment}.ipynb"), notebook
+    )
+
+
+def mark_by_hand(course, assignment, student, grade_id, score=None, comment=None, notebook=None):
+    """Through nbgrader's own API, as formgrader does."""
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as book:
+        place = (grade_id, notebook or assignment, assignment, student)
+        if score is not None:
+            book.find_grade(*place).manual_score = score
+            book.find_grade(*place).needs_manual_grade = False
+        if comment is not None:
+            book.find_comment(*place).manual_comment = comment
+        book.db.commit()
+
+
+def feedback_page(course, assignment, student):
+    return (course / "feedback" / student / assignment / f"{assignment}.html").read_text(encoding="utf-8")
