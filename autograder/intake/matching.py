@@ -68,7 +68,10 @@ def is_stub(piece: Piece, slot: Slot) -> bool:
         return False
     statements = piece.code.statements
     outdated = piece.as_released and any(statement.is_unwritten for statement in statements)
-    return outdated or all(piece.outline.is_placeholder(s) or slot.holds(s) for s in statements)
+    given = [slot, *piece.outline.tests[slot]]
+    return outdated or all(
+        piece.outline.is_placeholder(s) or any(other.holds(s) for other in given) for s in statements
+    )
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:

@@ -18,10 +18,10 @@ def place_written(order: RunningOrder, slot: Slot) -> None:
     holder, above, below = holders[slot.index], holders.get(slot.index - 1), holders.get(slot.index + 1)
     parts = [piece for piece in order.pieces if piece.is_own and piece.label is slot and _is_prose(piece)]
     if holder.blank and not parts:
-        parts = _nearby(order, holder, above, below)
+        parts = _nearby(order, holder, above, below) or _strays(order, holder, above)
     if not parts:
         if holder.blank:
-            _doubt_strays(order, slot, holder, above)
+            _doubt_blank(order, slot, holder, above)
         return
 
     for piece in parts:
@@ -57,14 +57,32 @@ def _is_prose(piece: Piece) -> bool:
     return all(isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant) for node in nodes)
 
 
-def _doubt_strays(order: RunningOrder, slot: Slot, holder: Piece, above: Piece | None) -> None:
+def _strays(order: RunningOrder, holder: Piece, above: Piece | None) -> list[Piece]:
+    """Longer text on the way to the next answer. Taking it costs nothing, since a person then reads it."""
+
+    def on_the_way(pieces: list[Piece]) -> list[Piece]:
+        passed = takewhile(lambda piece: not (piece.slot and piece.slot.is_answer), pieces)
+        return [piece for piece in passed if _is_stray(piece)]
+
+    if holder.position < 0 and not _was_deleted(holder, above):
+        return []
+    rank = order.rank(holder)
+    upwards = on_the_way(order.pieces[:rank][::-1])[:1] if holder.position < 0 else []
+    return on_the_way(order.pieces[rank + 1 :]) or upwards
+
+
+def _is_stray(piece: Piece) -> bool:
+    is_text = piece.is_own and not (piece.is_code or piece.label or piece.locked)
+    return is_text and len(piece.form) >= SHORTEST_STRAY
+
+
+def _was_deleted(holder: Piece, above: Piece | None) -> bool:
+    return holder.position < 0 and above is not None and above.position >= 0
+
+
+def _doubt_blank(order: RunningOrder, slot: Slot, holder: Piece, above: Piece | None) -> None:
     """An answer counted as blank is never shown for marking, so say where one may be hiding."""
-    later = order.pieces[order.rank(holder) + 1 :]
-    end = next((index for index, piece in enumerate(later) if piece.slot and piece.slot.is_answer), None)
-    deleted = holder.position < 0 and above is not None and above.position >= 0
-    for piece in order.pieces if deleted else [*([above] if above else []), *later[:end]]:
-        added = len(piece.form) - (len(piece.slot.cell.released.replace(" ", "")) if piece.slot else 0)
-        is_answer = piece.slot and piece.slot.is_answer
-        if piece.is_students and not piece.is_code and not is_answer and added >= SHORTEST_STRAY:
-            order.log.doubt(f"The answer cell of {slot.title} is blank, but other text may be meant for it.")
-            return
+    asked = above.slot.cell.released if above and above.slot and not above.is_code else None
+    in_question = above and asked and len(above.source) >= len(asked) + SHORTEST_STRAY
+    if in_question or (_was_deleted(holder, above) and any(map(_is_stray, order.pieces))):
+        order.log.doubt(f"The answer cell of {slot.title} is blank, but other text may be meant for it.")

@@ -51,12 +51,29 @@ SHAPES = [
     cell("markdown", "# Shapes\n\nAreas of a few shapes, café tables among them ♠.", "intro"),
     cell("code", "import math\nfrom math import floor\n\nSIDE = 3", "setup", "setup"),
     cell("markdown", "Define `square(side)`, which returns the area of a square.", "ask_square", "setup"),
-    cell("code", f'def square(side):\n    """Its area."""\n{solution("return side**2", "    ")}', "square", "answer"),
-    cell("code", f"example = 2\nassert square(example) == 4\n{hidden('assert square(5) == 25')}", "test_square", "test", 2),
+    cell(
+        "code",
+        'def square(side):\n    """Its area."""\n' + solution("return side**2", "    "),
+        "square",
+        "answer",
+    ),
+    cell(
+        "code",
+        f"example = 2\nassert square(example) == 4\n{hidden('assert square(5) == 25')}",
+        "test_square",
+        "test",
+        2,
+    ),
     cell("markdown", "Set `area` and `perimeter` for the table whose width is given.", "ask_table"),
     cell("code", "WIDTH = 2 * SIDE  # of the table", "setup_table", "setup"),
     cell("code", solution("area = WIDTH**2\nperimeter = 4 * WIDTH"), "table", "answer"),
-    cell("code", f"assert area > 0, 'An area is positive.'\n{hidden('assert area == 36')}", "test_area", "test", 1),
+    cell(
+        "code",
+        f"assert area > 0, 'An area is positive.'\n{hidden('assert area == 36')}",
+        "test_area",
+        "test",
+        1,
+    ),
     cell("code", hidden("assert perimeter == 24"), "test_perimeter", "test", 1),
     cell("code", "colour = 'red'  # choose any colour that you like", "taste"),
     cell("markdown", "Now write `cube(side)`. The helper `times` is there for you.", "ask_cube"),
@@ -67,11 +84,17 @@ SHAPES = [
         "cube",
         "answer",
     ),
-    cell("code", f"assert cube(2) == 8, 'Try a side of 2.'\n{hidden('assert cube(3) == 27')}", "test_cube", "test", 3),
+    cell(
+        "code",
+        f"assert cube(2) == 8, 'Try a side of 2.'\n{hidden('assert cube(3) == 27')}",
+        "test_cube",
+        "test",
+        3,
+    ),
     cell("markdown", "Why does doubling the side give four times the area?", "ask_why", "setup"),
     cell("markdown", "Both sides double.", "why", "answer", 2),
     cell("markdown", "Draw a square on paper, and bring it to class.", "drawing", "task", 1),
-]  # fmt: skip
+]
 GIVEN_FOR_CUBE = "from operator import mul\n\ndef times(a, b):\n    return mul(a, b)\n\n"
 RIGHT = {
     "square": "def square(side):\n    return side * side",
