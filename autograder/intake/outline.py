@@ -100,6 +100,7 @@ class Outline:
         self.answers = [slot for slot in self.slots if slot.is_answer]
         self.by_grade_id = {slot.cell.grade_id: slot for slot in self.slots if slot.cell.grade_id}
         self.by_cell_id = {slot.cell.cell_id: slot for slot in self.slots if slot.cell.cell_id}
+        self.form_of = {cell.released: squashed(cell.released) for cell in notebook.cells}
         self.by_form: dict[str, list[Slot]] = {}
         for slot in self.slots:
             for form in slot.forms:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.intake.outline import Outline, Slot, squashed
-from autograder.intake.statements import Code, Statement, joined
+from autograder.intake.statements import Code, Statement, code_of, joined
 
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)\w*+[ \t]*+$", re.MULTILINE)
 
@@ -31,11 +31,11 @@ class Piece:
 
     @cached_property
     def form(self) -> str:
-        return squashed(self.source)
+        return self.outline.form_of.get(self.source) or squashed(self.source)
 
     @cached_property
     def code(self) -> Code:
-        return Code(self.source if self.cell_type == "code" else _FENCE.sub("", self.source))
+        return code_of(self.source if self.cell_type == "code" else _FENCE.sub("", self.source))
 
     @property
     def is_code(self) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 from autograder.intake.outline import Outline
 from autograder.intake.pieces import Log, Piece
 from autograder.intake.statements import Statement, free_names, needed_for
+from autograder.names import words
 
 MOST_STEPS = 1_000_000  # cells and statements looked at; ordinary repairs take a few hundred
 
@@ -23,6 +24,7 @@ class RunningOrder:
         self.outline, self.pieces, self.reserve, self.log = outline, pieces, reserve, log
         self._ranks: dict[Piece, int] = {}
         self._steps = 0
+        self._is_rearranged = bool(reserve) or any(piece.slot and not piece.in_order for piece in pieces)
 
     def spend(self, steps: int) -> None:
         self._steps += steps
@@ -55,6 +57,7 @@ class RunningOrder:
 
         The cell is moved where that changes nothing else. Otherwise it stays, and a copy runs early.
         """
+        self._is_rearranged = True
         needed = needed_for(piece.statements, names)
         movable = piece.is_own and self.rank(piece) < len(self.pieces)
         unready = self._unready(target) - set(names)
@@ -72,6 +75,8 @@ class RunningOrder:
 
     def supply(self, answers: list[Piece], deadline: Piece | None, title: str) -> None:
         """Bring forward the helpers and imports that `answers` need before `deadline` runs."""
+        if not (self._is_rearranged or self._has_late_names):
+            return
         pending = [(piece, deadline) for piece in answers]
         seen = set(pending)
         spare = set(self.outline.names | self.outline.setup_names).union(*(p.binds for p in answers))
@@ -92,6 +97,17 @@ class RunningOrder:
                     if provider.is_students and (provider, needed_by) not in seen:
                         seen.add((provider, needed_by))
                         pending.append((provider, needed_by))
+
+    @cached_property
+    def _has_late_names(self) -> bool:
+        """A quick look at whether any code mentions a name that an own cell defines further down."""
+        mentioned: set[str] = set()
+        for piece in self.pieces:
+            if piece.is_code and piece.is_students:
+                if piece.is_own and not mentioned.isdisjoint(piece.binds):
+                    return True
+                mentioned |= words(piece.source)
+        return False
 
     @cached_property
     def _touching(self) -> dict[str, list[Piece]]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from autograder.names import DEFINITIONS, bound_names, global_mentions, parse, without_margin
 
@@ -142,6 +142,14 @@ class Code:
     def attempts(self) -> frozenset[str]:
         """The names that a cell with a syntax error sets out to define."""
         return frozenset(a or b for a, b in _LOOKS_DEFINED.findall(plain_spaces(self.source)))
+
+
+_recent_code = lru_cache(maxsize=64)(Code)
+
+
+def code_of(source: str) -> Code:
+    """Parsed once, for aligning and for the check on borrowing. Long cells would hold on to too much."""
+    return _recent_code(source) if len(source) < 4000 else Code(source)
 
 
 def joined(statements: Iterable[Statement]) -> str:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.intake import borrowing
+from autograder.intake import flow
 from autograder.intake.borrowing import borrowed
 from autograder.intake.submission import submission_with
 from tests.intake.sample import RIGHT, SHAPES, at, cell, code, hand_in, plan_of, read
@@ -16,7 +16,8 @@ USES = "def square(x):\n    return "
 
 @functools.cache
 def plan():
-    setup = cell("code", "import kit\nfrom kit import solve as given\nSAMPLE = kit.solve(2)", "kit", "setup")
+    imports = "try:\n    import kit\nexcept ImportError:\n    raise\nfrom kit import solve as given"
+    setup = cell("code", f"{imports}\nSAMPLE = kit.solve(2)", "kit", "setup")
     files = {"kit/__init__.py": "from kit.inner import solve, ruler"}
     return plan_of({"shapes": [setup, *SHAPES]}, 'review_if_uses = ["geo", "kit.solve"]', files)
 
@@ -132,5 +133,5 @@ def test_through_the_student_s_own_module():
 
 
 def test_code_too_involved_to_follow_is_a_doubt(monkeypatch):
-    monkeypatch.setattr(borrowing, "MOST_STEPS", 2)
-    assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT))[0]
+    monkeypatch.setattr(flow, "MOST_STEPS", 2)
+    assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0]

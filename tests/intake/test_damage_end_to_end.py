@@ -28,12 +28,12 @@ UNREADABLE = {
 
 
 def notebooks(course, assignment):
-    """A right notebook, and one with wrong answers from the bank for its first and third questions."""
+    """A right notebook, and one with wrong answers from the bank for its first and fifth questions."""
     marker = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION.*\n?")
     right = {key: marker.sub("", text) for key, text in support.reference_answers(course, assignment).items()}
     wrong = {
         key: next(entry.code for entry in bank(assignment, key) if entry.kind == "wrong")
-        for key in questions(assignment)[:3:2]
+        for key in questions(assignment)[::4]
     }
     # The simulations take most of the grading time, and are matched like any other function.
     right = {key: text for key, text in right.items() if key not in ("estimateOdds", "monteCarloSimulation")}
