@@ -151,11 +151,20 @@ def copy_course(root):
     return root
 
 
+_plans = {}
+
+
 def plan_of(course, assignment):
     from autograder.course import Course
     from autograder.course.plan import build_plan
+    from autograder.course.source import read_source
 
-    return build_plan(Course.open(course), assignment)
+    opened = Course.open(course)
+    source = read_source(opened, assignment)
+    key = (assignment, source.fingerprint, repr(opened.settings))
+    if key not in _plans:
+        _plans[key] = build_plan(opened, assignment, source)
+    return _plans[key]
 
 
 def reference_answers(course, assignment):

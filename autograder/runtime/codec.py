@@ -2,6 +2,7 @@
 
 import base64
 import math
+import operator
 import re
 import sys
 from collections.abc import Callable
@@ -254,7 +255,7 @@ _FROM_TEXT: dict[str, Callable[..., Any]] = {
 }
 _FROM_VALUES: dict[str, Callable[..., Any]] = {
     "complex": lambda real, imaginary: complex(float(real), float(imaginary)),
-    "fraction": lambda numerator, denominator: Fraction(numerator, denominator),
+    "fraction": lambda above, below: Fraction(operator.index(above), operator.index(below)),
     "range": _range,
     "na": _missing,
     "index": _index,
