@@ -24,6 +24,10 @@ class Picture:
     def _repr_svg_(self) -> str:
         return self.svg
 
+    def _repr_html_(self) -> str:
+        # Jupyter hides saved SVG output until a notebook is trusted, but it shows an <img>.
+        return svg.as_image(self.svg)
+
     def __repr__(self) -> str:
         return self.text
 

@@ -4,6 +4,7 @@ Everything sits on its own green felt, so it reads in any theme. Suits are shape
 which some fonts lack or turn into emoji. There are no ids or style sheets to clash within a notebook.
 """
 
+from base64 import b64encode
 from html import escape
 
 from .cards import RANKS
@@ -76,3 +77,9 @@ def felt(parts: list[str], width: float, height: float, title: str) -> str:
         f'font-family="Helvetica,Arial,sans-serif"><title>{escape(title)}</title>'
         f'<rect width="{width:g}" height="{height:g}" rx="12" fill="{FELT}"/>{"".join(parts)}</svg>'
     )
+
+
+def as_image(picture: str) -> str:
+    """A picture from `felt` as an HTML image, with its title as the alt text."""
+    title = picture.partition("<title>")[2].partition("</title>")[0]
+    return f'<img src="data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}" alt="{title}">'

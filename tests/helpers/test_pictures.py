@@ -1,3 +1,4 @@
+from base64 import b64decode
 from xml.etree import ElementTree
 
 import numpy as np
@@ -39,6 +40,13 @@ def test_cards_by_name_or_number(cards):
 )
 def test_one_card_no_cards_and_rows(cards, text):
     assert repr(show(cards)) == text
+
+
+def test_an_untrusted_notebook_gets_the_picture_as_an_image():
+    picture = show("Th As")
+    image = ElementTree.fromstring(picture._repr_html_() + "</img>")
+    assert image.get("alt") == "Ten of hearts, ace of spades."
+    assert b64decode(image.get("src").removeprefix("data:image/svg+xml;base64,")).decode() == picture.svg
 
 
 def test_the_five_that_play_are_marked_by_shape():
