@@ -53,7 +53,9 @@ def _subsets(deck: tuple[int, ...], size: int) -> Groups:
 def every_game(hand: list[int], others: list[list[int]], board: list[int]) -> Iterator[np.ndarray]:
     """The outcome for each way to finish the board, in chunks."""
     deck = _unseen(sum(others, hand + board))
-    for endings in _subsets_by_last_card(deck, 5 - len(board)):
+    missing = 5 - len(board)
+    # From the flop on there are so few boards that one chunk is far quicker than many.
+    for endings in [_subsets(deck, missing)] if missing <= 2 else _subsets_by_last_card(deck, missing):
         strengths = np.array([look_up(*endings.plus(cards + board)) for cards in [hand, *others]])
         on_top = strengths == strengths.max(axis=0)
         yield on_top[0] * on_top.sum(axis=0, dtype=np.int8)
