@@ -6,6 +6,7 @@
 
 from .cards import cardIntToName, cardNameToInt, parse_cards
 from .dealing import generateDealerCards, generatePlayersCards
+from .exercises import check_answer, check_function
 from .odds import Odds, exact_odds, simulate_odds, simulate_wins, starting_hands
 from .pictures import Picture, show
 from .plots import plot_convergence, plot_starting_hands
@@ -21,6 +22,8 @@ __all__ = [
     "cardIntToName",
     "cardNameToInt",
     "category",
+    "check_answer",
+    "check_function",
     "compareTwoPlayers",
     "describe",
     "evaluate",

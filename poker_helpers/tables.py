@@ -26,6 +26,7 @@ RANK_WEIGHTS = (0, 1, 5, 22, 98, 453, 2031, 8698, 22854, 83661, 262349, 636345, 
 RANK_BITS = (1 << 23) - 1
 SUIT_SHIFT = 23
 # Each suit has a four-bit counter. It starts at 3, so the fifth card of the suit sets its top bit.
+# That idea is from OMPEval.
 EMPTY_KEY = 0x3333 << SUIT_SHIFT
 FLUSH_BITS = 0x8888 << SUIT_SHIFT
 
