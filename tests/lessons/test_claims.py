@@ -1,0 +1,147 @@
+"""What the lessons' prose says about poker, worked out afresh."""
+
+import csv
+from collections import Counter
+from itertools import combinations, combinations_with_replacement
+from math import comb, prod
+
+import numpy as np
+import pytest
+
+import poker_helpers as ph
+from tests.helpers.oracle import deals, outside, value
+from tests.lessons.lessons import read
+
+
+def out_of_order(counts):
+    """Each (weaker, stronger) pair of categories in which the weaker is the rarer. Give the weakest first."""
+    return [(weak, strong) for weak, strong in combinations(counts, 2) if counts[weak] < counts[strong]]
+
+
+def run_cells(lesson, *ids):
+    """The names that these cells of a lesson define."""
+    names = {}
+    for cell in read(lesson).cells:
+        if cell.id in ids:
+            exec(cell.source, names)
+    return names
+
+
+def table(name):
+    return list(csv.DictReader(outside(name).splitlines()))
+
+
+def test_five_cards_match_in_six_ways():
+    shapes = {tuple(sorted(Counter(ranks).values())) for ranks in combinations_with_replacement(range(5), 5)}
+    assert len(shapes - {(5,)}) == 6
+
+
+def test_the_three_deals_to_judge_by_eye():
+    def judged(hand):
+        return value(ph.parse_cards(hand))
+
+    assert judged("3d Ah 5c 2s 4h") < judged("7c 3s 6d 4c 5h")
+    assert judged("2c 9d 9h 2s 9s") > judged("Ac 8d Ad 8h 8s")
+    assert judged("Js 7s 4s Qs 2s") == judged("2h Qh 7h Jh 4h")
+
+
+def test_how_often_a_lazy_judge_is_stuck():
+    stuck = Counter()
+    for deal in deals(20_000, 10, seed=5):
+        (shape, ranks), (other_shape, other_ranks) = value(deal[:5]), value(deal[5:])
+        if shape == other_shape:
+            stuck["after one card"] += ranks[0] == other_ranks[0]
+            stuck["before the last"] += ranks[:-1] == other_ranks[:-1]
+    assert stuck["after one card"] / 20_000 == pytest.approx(1 / 20, abs=0.012)
+    assert 0 < stuck["before the last"] / 20_000 < 1 / 1000
+
+
+def test_two_holdings_beat_the_best_full_house():
+    board = ph.parse_cards("9h 8h 5h 5c Kd").tolist()
+    holdings = combinations(sorted(set(range(52)) - set(board)), 2)
+    best = sorted(holdings, key=lambda two: value([*two, *board]), reverse=True)[:3]
+    assert [str(ph.show(two)) for two in best[:2]] == ["6h 7h", "5d 5s"]
+    assert ph.describe([*best[2], *board]) == "Full House, kings full of fives"
+
+
+def test_the_short_deck_swaps_two_pairs_of_categories():
+    runs = 6  # From A-6-7-8-9 to T-J-Q-K-A.
+    matches = Counter()
+    for ranks in combinations_with_replacement(range(9), 5):
+        copies = sorted(Counter(ranks).values(), reverse=True)
+        matches[tuple(copies)] += prod(comb(4, n) for n in copies)
+    counts = [
+        (comb(9, 5) - runs) * (4**5 - 4),
+        *(matches[shape] for shape in [(2, 1, 1, 1), (2, 2, 1), (3, 1, 1)]),
+        runs * (4**5 - 4),
+        (comb(9, 5) - runs) * 4,
+        *(matches[shape] for shape in [(3, 2), (4, 1)]),
+        (runs - 1) * 4,
+        4,
+    ]
+    counts = dict(zip(ph.CATEGORIES, counts, strict=True))
+    assert out_of_order(counts) == [("High Card", "One Pair"), ("Flush", "Full House")]
+    assert counts["Flush"] / comb(36, 5) < 5108 / comb(52, 5)
+    assert counts["Full House"] / comb(36, 5) > 3744 / comb(52, 5)
+    assert run_cells("2-counting", "setup", "deck", "short")["short"] == counts
+
+
+def test_with_seven_cards_only_high_card_is_out_of_order():
+    rows = table("category_counts.csv")[::-1]
+    assert out_of_order({row["category"]: int(row["five_cards"]) for row in rows}) == []
+    seven = {row["category"]: int(row["seven_cards"]) for row in rows}
+    assert out_of_order(seven) == [("HighCard", "OnePair"), ("HighCard", "TwoPair")]
+    assert sum(seven.values()) == 133_784_560
+
+
+def test_one_pair_in_seven_cards_can_always_be_shown_as_high_card():
+    hands = deals(3000, 7)
+    pairs = hands[ph.category(ph.evaluate(hands)) == "One Pair"]
+    fives = pairs[:, list(combinations(range(7), 5))]
+    assert set(ph.category(ph.evaluate(fives).min(axis=1))) == {"High Card"}
+
+
+def test_what_the_starting_hand_chart_shows():
+    rows = table("preflop_headsup_exact.csv")
+    win = {row["hand"]: 100 * int(row["win"]) / int(row["total"]) for row in rows}
+    assert (min(win, key=win.get), max(win, key=win.get)) == ("32o", "AA")
+    assert (round(win["32o"]), round(win["AA"])) == (29, 85)
+    assert win["88"] > win["AKs"]
+    assert {round(win[name] - win[name[:2] + "o"]) for name in win if name.endswith("s")} == {2, 3, 4}
+    assert round(int(rows[0]["total"]), -9) == 2e9
+
+
+def test_a_full_table_reverses_two_verdicts():
+    def equity(hand, opponents):
+        return ph.simulate_odds(hand, opponents, rng=0).equity
+
+    for early, late in [("7s 7h", "Ks Qs"), ("Ks 5h", "6s 5s")]:
+        assert equity(early, 1) > equity(late, 1) + 0.01
+        assert equity(early, 9) < equity(late, 9) - 0.01
+    aces = ph.simulate_odds("As Ah", 9, rng=0)
+    assert aces.lose > 0.5 and round(10 * aces.equity) == 3
+
+
+def test_queens_against_three_and_four():
+    wins = [ph.simulate_odds("Qs Qh", n, games=400_000, rng=0).win for n in (3, 4)]
+    assert wins == pytest.approx([0.53, 0.44], abs=0.006)
+
+
+def test_middling_suited_cards_do_best_against_aces():
+    def equity(cards):
+        return ph.exact_odds(cards, ["As Ah"]).equity
+
+    assert max(map(equity, ["Kd Kc", "Ks Kc", "Ks Kh"])) < 0.19
+    middling = min(map(equity, ["6c 5c", "7c 6c", "8c 7c"]))
+    assert middling > 0.22 > max(map(equity, ["Kc Qc", "3c 2c", "7c 2c", "7c 6d", "7c 7d"]))
+    assert middling > equity("7s 6s")
+
+
+def test_the_intervals_keep_their_promise():
+    hand, flop = "Ah Kh", "Qh 7h 2c"
+    unseen = np.setdiff1d(np.arange(52), ph.parse_cards(f"{hand} {flop}"))
+    truth = np.mean([ph.exact_odds(hand, [other], flop).win for other in combinations(unseen, 2)])
+    rng = np.random.default_rng(0)
+    runs = [ph.simulate_odds(hand, board=flop, games=1000, rng=rng) for _ in range(2000)]
+    assert np.mean([run.win for run in runs]) == pytest.approx(truth, abs=0.001)
+    assert np.mean([abs(run.win - truth) <= 2 * run.stderr for run in runs]) == pytest.approx(0.95, abs=0.015)
