@@ -17,7 +17,7 @@ _MAGIC_LINE = re.compile(
     r"([ \t]*+(?:\w[\w, ]*+= *+)?)"
     r"(?:%[A-Za-z]|!(?!=)|\?|[\w.]++\?\??\s*$|(?:pip|conda|cd|ls|cat|matplotlib|run) +[\w.~/'\"]|(?:ls|pwd)$)"
 )
-_MOST_RETRIES = 10
+_MOST_RETRIED = 20_000  # characters parsed again, in all
 
 
 def parse(source: str) -> ast.Module | None:
@@ -35,7 +35,7 @@ def parse(source: str) -> ast.Module | None:
             return ast.parse("get_ipython()")
         source = "\n" * magic[0].count("\n") + source[magic.end() :]
     lines = source.split("\n")
-    for _ in range(_MOST_RETRIES):
+    for _ in range(min(20, _MOST_RETRIED // (len(source) + 1))):
         tree = _parse("\n".join(lines))
         if isinstance(tree, ast.Module):
             return tree

@@ -18,7 +18,8 @@ _STRINGS = re.compile(_STRING, re.DOTALL)
 _NEXT_BRACKET = re.compile(rb'[^"\[\]]*+(?:' + _STRING + rb'[^"\[\]]*+)*+([\[\]]|\Z)', re.DOTALL)
 _OUTPUTS = re.compile(rb'"outputs"\s*+:\s*+\[')
 _LARGE_PICTURE = re.compile(rb'(?:(?<=")|(?<=;base64,))[A-Za-z0-9+/=]{65536,}+')
-_LAST_COMMA = re.compile(b"(" + _STRING + rb")|,(?=\s*+[\]}])", re.DOTALL)
+# A comma before a closing bracket, or a non-breaking space, outside the strings.
+_STRAY = re.compile(b"(" + _STRING + rb")|,(?=\s*+[\]}])|\xc2?\xa0", re.DOTALL)
 _NOT_BRACKETS = bytes(set(range(256)) - set(b"[]{}"))
 _WINDOWS_1252 = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
 _DECODER = json.JSONDecoder(strict=False, parse_int=float)  # int() refuses very long numbers
@@ -75,9 +76,9 @@ def load_json(data: bytes, notes: list[str], doubts: list[str]) -> Any:
     except json.JSONDecodeError as error:
         cut = not data.endswith(b"}") or error.pos >= len(error.doc) or error.msg.startswith("Unterminated")
         cause = "is cut off (truncated) before its end" if cut else f"is not valid JSON ({error.msg})"
-    if not cut and (lean := _without_outputs(data)) and data.count(b'"') < MOST_VALUES:
+    if not cut:
         try:
-            value = _decode(_LAST_COMMA.sub(rb"\1", lean), notes, doubts)
+            value = _decode(_STRAY.sub(rb"\1", _without_outputs(data), count=2 * MOST_VALUES), notes, doubts)
         except json.JSONDecodeError:
             pass
         else:
@@ -91,7 +92,11 @@ def _decode(data: bytes, notes: list[str], doubts: list[str]) -> Any:
         text = data.decode()
     except UnicodeDecodeError:
         # Byte by byte, since an editor may have written only its own changes in Windows-1252.
-        text = data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
+        # That is too slow for a large file.
+        if len(data) < MB:
+            text = data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
+        else:
+            text = data.decode("cp1252", "replace")
         notes.append("The file was not saved as UTF-8, and was read as Windows-1252.")
     try:
         value, end = _DECODER.raw_decode(text)

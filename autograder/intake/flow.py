@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from autograder.intake.notebook import MOST_CHARACTERS
 from autograder.intake.references import Reference, chain, imported, references
 from autograder.intake.statements import code_of, root_name
 from autograder.model import Plan, Submission
@@ -63,7 +62,7 @@ class Modules:
         if path not in self._scopes:
             self._scopes[path] = None
             if (source := _module_source(self._own, path)) is not None:
-                self.spend(len(source) * MOST_STEPS // (2 * MOST_CHARACTERS))
+                self.spend(2 * len(source))
                 scope = self._scopes[path] = Scope(self, {})
                 scope.run(source, None)
         return self._scopes[path]

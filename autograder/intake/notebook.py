@@ -11,12 +11,13 @@ from autograder.intake.conflicts import has_conflict, one_side
 from autograder.intake.decoding import NotANotebook, as_utf8, load_json, refuse_other_kinds
 
 MOST_CELLS = 2000
-MOST_CELL_CHARACTERS = 250_000
-MOST_CHARACTERS = 500_000  # in all cells together
+MOST_CHARACTERS = 1_000_000  # in all cells together
+MOST_TOKENS = 100_000  # words, signs and line ends in all cells together: what parsing them costs
 
 _PICTURE_TYPES = {"image/png": "iVBORw0KGg", "image/jpeg": "/9j/"}  # how each begins in base64
 _BASE64 = re.compile(r"[A-Za-z0-9+/]++={0,2}")
 _INLINE_PICTURE = re.compile(r"data:(image/[\w+]{1,20});base64,([A-Za-z0-9+/=]*+)")
+_TOKEN = re.compile(r"\w++|[^\w\s]|\n")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -170,19 +171,22 @@ def _with_pictures(source: str, attached: dict[str, Any]) -> tuple[str, dict[str
 
 def _bounded(cells: list[RawCell], doubts: list[str]) -> tuple[RawCell, ...]:
     """Leave out the longest cells until the rest can be analysed quickly."""
-    total = sum(len(cell.source) for cell in cells)
+    if sum(len(cell.source) for cell in cells) <= MOST_TOKENS:
+        return tuple(cells)
+    characters = tokens = 0
     left_out = []
-    for index in sorted(range(len(cells)), key=lambda index: -len(cells[index].source)):
+    for index in sorted(range(len(cells)), key=lambda index: len(cells[index].source)):
         size = len(cells[index].source)
-        if size <= MOST_CELL_CHARACTERS and total <= MOST_CHARACTERS:
-            break
-        total -= size
-        left_out.append(size)
-        cells[index] = replace(cells[index], source=f"# A cell of {size:,} characters was left out here.")
+        characters += size
+        if characters <= MOST_CHARACTERS:
+            tokens += len(_TOKEN.findall(cells[index].source))
+        if characters > MOST_CHARACTERS or tokens > MOST_TOKENS:
+            left_out.append(size)
+            cells[index] = replace(cells[index], source=f"# A cell of {size:,} characters was left out here.")
     if left_out:
         doubts.append(
-            f"{len(left_out)} cell(s) of up to {left_out[0]:,} characters were left out: the limits are "
-            f"{MOST_CELL_CHARACTERS:,} characters for a cell and {MOST_CHARACTERS:,} for a notebook."
+            f"{len(left_out)} cell(s) of up to {left_out[-1]:,} characters were left out: the limits for a "
+            f"notebook are {MOST_CHARACTERS:,} characters and {MOST_TOKENS:,} words and signs."
         )
     return tuple(cells)
 

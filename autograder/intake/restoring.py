@@ -132,7 +132,7 @@ def _is_stale_stub(piece: Piece) -> bool:
 def _added(piece: Piece, slot: Slot, reserve: list[Piece]) -> list[Piece]:
     """What the student added to a locked cell."""
     if not (slot.is_code and piece.code.parses):
-        lines = [line for line in piece.source.split("\n") if squashed(line) not in slot.lines - {""}]
+        lines = [line for line in piece.source.split("\n") if not _is_given(line, slot)]
         piece = Piece(piece.outline, piece.cell_type, "\n".join(lines).strip("\n"), piece.position)
         if not (slot.is_code and piece.code.parses):
             return [piece] if piece.form else []
@@ -149,6 +149,12 @@ def _added(piece: Piece, slot: Slot, reserve: list[Piece]) -> list[Piece]:
         reserve.append(piece.excerpt([s for s in added if not (s.is_import or s.is_definition)]))
         added = [statement for statement in added if statement.is_import or statement.is_definition]
     return _excerpts(piece, added, whole=False)
+
+
+def _is_given(line: str, slot: Slot) -> bool:
+    """A line of prose may have had its quotes and dashes changed."""
+    form = squashed(line)
+    return bool(form) and (form in slot.lines or (not slot.is_code and vocabulary(line) <= slot.vocabulary))
 
 
 def _rebinds(statement: Statement, slot: Slot) -> bool:

@@ -58,6 +58,7 @@ class RunningOrder:
         The cell is moved where that changes nothing else. Otherwise it stays, and a copy runs early.
         """
         self._is_rearranged = True
+        self.spend(len(piece.statements))
         needed = needed_for(piece.statements, names)
         movable = piece.is_own and self.rank(piece) < len(self.pieces)
         unready = self._unready(target) - set(names)
@@ -142,6 +143,7 @@ class RunningOrder:
             below = [piece for piece in others if piece.slot is None and piece.position >= user.position]
             starts = [index for index, piece in enumerate(below) if name in piece.binds]
             chain = below[starts[0] : starts[1] if starts[1:] else None] if starts else []
+        self.spend(len(chain[0].statements) if chain else 0)
         imported = chain and any(s.is_import and name in s.binds for s in chain[0].statements)
         return chain[:1] if imported else chain
 
@@ -151,6 +153,7 @@ class RunningOrder:
         earlier = self._bound_before(name, target)
         if not earlier:
             return True
+        self.spend(len(provider.statements) + len(earlier[-1].statements))
         mine, theirs = ([s for s in p.statements if name in s.touches] for p in (provider, earlier[-1]))
         if [s.key for s in mine] == [s.key for s in theirs]:
             return False

@@ -253,6 +253,13 @@ def test_a_written_answer_typed_under_its_question(repaired):
     assert answer(repaired(document), "why").source == RIGHT["why"]
 
 
+def test_a_question_with_curled_punctuation_is_no_answer(repaired):
+    document = hand_in(without("why"))
+    entry(document, "ask_why")["source"] = "Why does “doubling” the side give four times the area?"
+    submission = repaired(document)
+    assert answer(submission, "why").blank and not own(submission)
+
+
 def test_both_halves_of_a_split_written_answer_are_shown(repaired):
     submission = repaired(insert(hand_in(), "why", copy_of("why", "And so on.")))
     assert answer(submission, "why").source == f"{RIGHT['why']}\n\nAnd so on."

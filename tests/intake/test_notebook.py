@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from autograder.errors import Unreadable
 from autograder.intake import decoding
 from autograder.intake.align import align
-from autograder.intake.notebook import MOST_CELL_CHARACTERS, MOST_CELLS, read_notebook
+from autograder.intake.notebook import MOST_CELLS, MOST_TOKENS, read_notebook
 from tests.intake.sample import as_bytes, code, hand_in, notebook, prose, shapes
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(40)).decode()
@@ -64,6 +64,11 @@ def test_lines_with_and_without_their_ends():
 def test_a_last_comma_is_forgiven_but_not_inside_text():
     read = one(b'{"cells": [{"cell_type": "code", "source": ["x = [1,]",],},],}')
     assert sources(read) == ["x = [1,]"] and read.notes
+
+
+def test_non_breaking_spaces_in_the_json_are_forgiven():
+    data = as_bytes(notebook([prose("a\xa0b")])).replace(b"  ", "\xa0 ".encode())
+    assert sources(one(data)) == ["a\xa0b"]
 
 
 def test_cells_after_the_end_of_the_notebook_are_a_doubt():
@@ -151,9 +156,9 @@ def test_outputs_do_not_count_towards_the_limits(indent, monkeypatch):
 
 
 def test_an_oversized_cell_is_left_out_with_a_doubt():
-    read = one(notebook([code("x = 1"), code("1," * MOST_CELL_CHARACTERS)]))
+    read = one(notebook([code("x = 1"), code("1," * MOST_TOKENS)]))
     assert sources(read)[0] == "x = 1" and len(sources(read)[1]) < 100
-    assert f"{MOST_CELL_CHARACTERS:,}" in read.doubts[0]
+    assert f"{MOST_TOKENS:,}" in read.doubts[0]
 
 
 def assert_read_or_refused(data):
