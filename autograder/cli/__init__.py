@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, demo, grade, lms
+from autograder.cli import author, demo, formgrader, grade, gradescope, lms
 from autograder.cli.common import WRONG_USE, warn
 from autograder.errors import UserError
 
@@ -19,9 +19,11 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, author.init, author.new, author.check, author.release),
-    *(lms.collect, grade.grade, grade.feedback, lms.export, grade.report),
+    *(lms.collect, grade.grade, formgrader.formgrader, grade.feedback, lms.export, grade.report, gradescope.gradescope),
 ):
-    app.command()(command)
+    passes_options_on = command is formgrader.formgrader
+    settings = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), passes_options_on)
+    app.command(context_settings=settings)(command)
 
 
 def main() -> None:

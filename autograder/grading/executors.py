@@ -2,9 +2,10 @@
 
 import contextlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from autograder.course import Course
@@ -26,13 +27,18 @@ class Runner:
     check_health: Callable[[], None] = lambda: None
     # Failures of one job that say nothing against the rest.
     job_errors: tuple[type[BaseException], ...] = (CheckerDied,)
+    # Overrules `slots`, where workers come and go.
+    current_slots: Callable[[], int] | None = None
+
+    def _room(self) -> int:
+        return 2 * (self.current_slots() if self.current_slots else self.slots)
 
     def outcomes(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Job, Outcome | BaseException]]:
         """In the order that they finish. `jobs` is read only as slots come free, which bounds memory."""
         waiting = iter(jobs)
         running: dict[Future[Outcome], tuple[Key, Job]] = {}
         while True:
-            while len(running) < 2 * self.slots and (item := next(waiting, None)):
+            while len(running) < self._room() and (item := next(waiting, None)):
                 running[self.executor.submit(run_job, item[1])] = item
             if not running:
                 return
@@ -51,16 +57,21 @@ class Runner:
 
 
 def environment_for(course: Course, source: Source) -> Environment:
+    return environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
+
+
+def environment_of(
+    handout: dict[str, bytes], code: str, preload: tuple[str, ...], hidden: Sequence[Path]
+) -> Environment:
     launcher = os.environ.get("POKERGRADE_LAUNCHER") or None
     if launcher and launcher not in LAUNCHERS:
         raise UserError(f"POKERGRADE_LAUNCHER is {launcher!r}. Set it to one of: {', '.join(LAUNCHERS)}.")
-    preload = course.settings.preload
     return Environment(
-        source.files,
+        handout,
         launcher,
         preload,
-        warm=tuple(module for module in preload if imports(source.code, module)),
-        hidden=(str(course.root),),
+        warm=tuple(module for module in preload if imports(code, module)),
+        hidden=tuple(map(str, hidden)),
         sandbox=os.environ.get("POKERGRADE_SANDBOX", "on").lower() not in ("off", "0"),
     )
 
