@@ -67,20 +67,21 @@ class _Question:
         found = []
         for piece in takewhile(lambda piece: piece.slot is None, later):
             if piece in own:
-                if self._differs(piece, chosen):
+                if differs := self._differs(piece, chosen):
                     self._doubt(piece)
-                elif self.names & piece.defines and not piece.defines_function(self.names):
-                    continue
-                if piece.defines_function(self.names) or not self._differs(piece, chosen):
+                if not differs or piece.defines_function(self.names):
                     found.append(piece)
         return found
 
     def _elsewhere(self, missing: frozenset[str], attempted: bool) -> list[Piece]:
         """The cells that define what the answer cell does not: the nearest kind of place wins."""
         others = [p for p in self.order.pieces if p is not self.holder and p.is_students]
+        section = set(self._within(others, self.last_code, self.next_answer))
+        # A name that several questions define, such as `answer`, says nothing away from its question.
+        distinct = missing - self.order.outline.shared_names
+        others = [p for p in others if (p.is_own and p in section) or not p.is_code or p.defines & distinct]
         code = [p for p in others if p.is_code and p.defines & missing]
         runnable = [piece for piece in code if piece.code.parses]
-        section = self._within(others, self.last_code, self.next_answer)
         found: list[Piece] = []
         for group in (
             [piece for piece in runnable if piece.is_own and piece in section],
@@ -140,9 +141,10 @@ class _Question:
         )
 
     def _compare(self, definers: list[Piece], unused: list[Piece]) -> None:
+        distinct = self.names - self.order.outline.shared_names
         for piece in unused:
             later = self.order.rank(piece) > self.order.rank(self.holder)
-            if later and piece.defines_function(self.names) and self._differs(piece, definers):
+            if later and piece.defines_function(distinct) and self._differs(piece, definers):
                 if self.holder in definers:
                     self.log.note(
                         f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "

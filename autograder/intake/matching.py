@@ -47,6 +47,10 @@ def match(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
             free = (s for s in options[piece] if s not in taken and (piece.label or not s.is_answer))
             piece.slot = next(free, None)
             taken.add(piece.slot)
+    if any(piece.label for piece in pieces):
+        for slot in (piece.slot for piece in pieces if not piece.label):
+            if slot and slot.is_answer:
+                log.note(f"The answer cell of {slot.title} was gone, and the cell in its place was graded.")
     return pieces
 
 

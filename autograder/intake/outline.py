@@ -3,10 +3,11 @@
 import ast
 import re
 import weakref
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from autograder.intake.statements import Code, Statement, plain_spaces
+from autograder.intake.statements import Code, Statement, free_names, plain_spaces
 from autograder.model import PlanCell, PlanNotebook, Question, Role
 
 
@@ -26,7 +27,7 @@ def keys_of(statements: Iterable[Statement]) -> frozenset[object]:
 class Slot:
     """One cell of the plan: a place for a cell of the submission."""
 
-    def __init__(self, index: int, cell: PlanCell, question: Question | None) -> None:
+    def __init__(self, index: int, cell: PlanCell, question: Question | None, asked: set[str]) -> None:
         self.index = index
         self.cell = cell
         self.is_code = cell.cell_type == "code"
@@ -34,10 +35,9 @@ class Slot:
         self.is_test = cell.role is Role.TEST
         self.is_editable = cell.role is Role.GIVEN and not cell.locked
         self.code = Code(cell.released if self.is_code else "")
-        # The names by which an answer is known.
-        self.names = frozenset(
-            (question.tested_names or question.names) if question and self.is_answer else ()
-        )
+        # The names by which an answer is known. A test's comment or own variable can match one by chance.
+        names = (question.tested_names or question.names) if question and self.is_answer else ()
+        self.names = frozenset(asked.intersection(names) or names)
         self.title = question.grade_id if question else ""
 
     @cached_property
@@ -94,8 +94,10 @@ class Slot:
 class Outline:
     def __init__(self, notebook: PlanNotebook) -> None:
         questions = {question.key: question for question in notebook.questions}
+        asked = {name for cell in notebook.cells if cell.role is Role.TEST for name in _asked(cell.source)}
         self.slots = [
-            Slot(index, cell, questions.get(cell.question or "")) for index, cell in enumerate(notebook.cells)
+            Slot(index, cell, questions.get(cell.question or ""), asked)
+            for index, cell in enumerate(notebook.cells)
         ]
         self.answers = [slot for slot in self.slots if slot.is_answer]
         self.by_grade_id = {slot.cell.grade_id: slot for slot in self.slots if slot.cell.grade_id}
@@ -112,6 +114,8 @@ class Outline:
             for answer in self.answers
         }
         self.names = frozenset(name for slot in self.answers for name in slot.names)
+        counts = Counter(name for slot in self.answers for name in slot.names)
+        self.shared_names = frozenset(name for name in counts if counts[name] > 1)
         self.setup = [slot for slot in self.slots if slot.is_code and slot.cell.role is Role.GIVEN]
         self.setup_names = frozenset(name for slot in self.setup for name in slot.binds)
         self._libraries = _libraries(notebook)
@@ -131,6 +135,11 @@ class Outline:
         node = statement.node
         module = (node.module or "") if isinstance(node, ast.ImportFrom) else None
         return statement.is_import and (module is None or module.partition(".")[0] in self._libraries)
+
+
+def _asked(test: str) -> set[str]:
+    """The names that a test reads, or looks up by a string."""
+    return free_names(Code(test).statements).union(re.findall(r"""["'](\w+)["']""", test))
 
 
 def _libraries(notebook: PlanNotebook) -> set[str]:

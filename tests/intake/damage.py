@@ -88,9 +88,8 @@ def delete_locked(notebook, rng):
 def edit_locked(notebook, rng):
     entry = notebook["cells"][_pick(notebook, rng, _is_locked_code)]
     source = entry["source"]
-    entry["source"] = rng.choice(
-        ["", "pass", f"{source}\nprint('ok')", source.replace("assert ", "assert 1 or ")]
-    )
+    edits = ["", "pass", f"{source}\nprint('ok')", source.replace("assert ", "assert 1 or ")]
+    entry["source"] = rng.choice([edit for edit in edits if edit != source])
 
 
 def move_cell(notebook, rng):
@@ -132,9 +131,10 @@ def split_answer(notebook, rng):
 def merge_answer_with_test(notebook, rng):
     cells, index = notebook["cells"], _pick(notebook, rng, _is_coded)
     first, second = cells[index], cells[index + 1]
-    if _is_test(second) and not second.get("spent"):
-        merged = {"source": f"{first['source']}\n\n{second['source']}", "cell_type": "code", "spent": True}
-        cells[index : index + 2] = [rng.choice([first, second]) | merged]
+    if not _is_test(second) or second.get("spent"):
+        raise IndexError("no test follows this answer")
+    merged = {"source": f"{first['source']}\n\n{second['source']}", "cell_type": "code", "spent": True}
+    cells[index : index + 2] = [rng.choice([first, second]) | merged]
 
 
 def add_scratch(notebook, rng):

@@ -147,6 +147,12 @@ def test_answers_in_each_other_s_cells(repaired):
     repaired(hand_in(RIGHT | {"square": RIGHT["cube"], "cube": RIGHT["square"]}))
 
 
+def test_an_answer_typed_where_the_deleted_stub_was(repaired):
+    document = hand_in()
+    document["cells"][at(document, "square")] = code(RIGHT["square"])
+    assert own(repaired(document)) == []
+
+
 def test_half_an_answer_below_the_tests(repaired):
     repaired(insert(hand_in(RIGHT | {"table": "area = 36"}), "test_perimeter", "perimeter = 24"))
 
@@ -283,6 +289,20 @@ def test_a_stub_s_star_import_does_not_overwrite_the_student_s_names(tmp_path):
     test = cell("code", "assert floor(ceil(1.5)) == 'mine'", "test_floor", "test", 1)
     plan = plan_of({"shapes": [first, second, test]})
     assert passed(submission_with(plan, {"floor": "def floor(x): return 'mine'"}), plan) == {"test_floor"}
+
+
+@pytest.mark.parametrize("answered", ["1", "2"])
+def test_questions_that_share_a_name_do_not_share_answers(tmp_path, answered):
+    cells = []
+    for n in "12":
+        cells.append(cell("code", solution(f"for i in [{n}]:\n    result = i"), n, "answer"))
+        cells.append(cell("code", f"assert all(result == i for i in [{n}])", f"test_{n}", "test", 1))
+    plan = plan_of({"shapes": cells})
+    document = hand_in({answered: f"result = {answered}"}, plan)
+    document["cells"].append(code("for i in range(3): pass"))
+    submission = read(tmp_path, document, plan)
+    assert [n for n in "12" if not answer(submission, n, plan).blank] == [answered]
+    assert (passed(submission, plan), submission.notes) == ({f"test_{answered}"}, ())
 
 
 def test_a_library_import_further_down_is_no_answer(tmp_path):

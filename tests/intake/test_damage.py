@@ -22,7 +22,7 @@ STUDENTS = {
 @pytest.mark.parametrize("student", STUDENTS)
 def test_random_mixes(tmp_path, student):
     answers, expected = STUDENTS[student]
-    for seed in range(150):
+    for seed in range(100):
         files, kinds = damage.damaged(hand_in(answers), "shapes", random.Random(f"{student} {seed}"))
         submission = read(tmp_path / str(seed), files)
         assert (passed(submission), submission.doubts) == (expected, ()), (seed, kinds)

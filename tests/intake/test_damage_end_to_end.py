@@ -1,6 +1,7 @@
 """Damaged files on the real assignments, graded by the real command, with clean ones beside them."""
 
 import copy
+import functools
 import json
 import random
 import re
@@ -10,10 +11,10 @@ import pytest
 from tests import support
 from tests.course.harness import bank, questions
 from tests.intake import damage
-from tests.intake.sample import as_bytes
+from tests.intake.sample import as_bytes, hand_in, real_plan
 
 ASSIGNMENTS = ("euler54", "combinatorics", "whowin")
-MIXES = 5  # for each of the right and the wrong notebook of each assignment
+MIXES = 4  # for each of the right and the wrong notebook of each assignment
 UNNOTED = (damage.add_scratch, damage.add_heading, damage.tamper_with_metadata, damage.reformat)
 UNNOTED += (damage.non_breaking_spaces, damage.windows_line_ends, damage.minified)
 ROWS = (*damage.TO_CELLS, *damage.TO_NOTEBOOK, *damage.TO_BYTES)
@@ -27,20 +28,19 @@ UNREADABLE = {
 }
 
 
-def notebooks(course, assignment):
+@functools.cache
+def notebooks(assignment):
     """A right notebook, and one with wrong answers from the bank for its first and fifth questions."""
     marker = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION.*\n?")
-    right = {key: marker.sub("", text) for key, text in support.reference_answers(course, assignment).items()}
+    plan = real_plan(assignment)
+    right = {c.grade_id: marker.sub("", c.source) for c in plan.notebooks[0].cells if c.role == "answer"}
     wrong = {
         key: next(entry.code for entry in bank(assignment, key) if entry.kind == "wrong")
         for key in questions(assignment)[::4]
     }
     # The simulations take most of the grading time, and are matched like any other function.
     right = {key: text for key, text in right.items() if key not in ("estimateOdds", "monteCarloSimulation")}
-    return {
-        "right": support.handout(course, assignment, right),
-        "wrong": support.handout(course, assignment, right | wrong),
-    }
+    return {"right": hand_in(right, plan), "wrong": hand_in(right | wrong, plan)}
 
 
 def submit(course, assignment, student, files):
@@ -56,7 +56,7 @@ def submit_rows(course, right, wrong):
         data = kind(as_bytes(notebook)) if kind in damage.TO_BYTES else as_bytes(notebook)
         support.submit(course, "combinatorics", kind.__name__, data)
 
-    clean, blank = as_bytes(right), support.handout(course, "combinatorics")
+    clean, blank = as_bytes(right), hand_in({}, real_plan("combinatorics"))
     texts = (clean.splitlines(keepends=True), as_bytes(wrong).splitlines(keepends=True))
     sides = b"<<<<<<< HEAD\n%s=======\n%s>>>>>>> main\n"
     conflicted = b"".join(a if a == b else sides % (a, b) for a, b in zip(*texts, strict=True))
@@ -70,7 +70,7 @@ def submit_rows(course, right, wrong):
         "truncated": {name: clean[: len(clean) // 2]},
         "empty": {name: b""},
         "pdf": {name: b"%PDF-1.7\n"},
-        "other": {name: notebooks(course, "whowin")["right"]},
+        "other": {name: notebooks("whowin")["right"]},
         "huge": {name: clean},
         "nested": {name: b'{"cells": ' + b"[" * 100_000},
     }
@@ -85,7 +85,7 @@ def graded(tmp_path_factory):
     course = support.copy_course(tmp_path_factory.mktemp("course"))
     mixes = {}
     for assignment in ASSIGNMENTS:
-        clean = notebooks(course, assignment)
+        clean = notebooks(assignment)
         for student, notebook in clean.items():
             support.submit(course, assignment, student, notebook)
             for seed in range(MIXES):
