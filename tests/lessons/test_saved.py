@@ -30,6 +30,7 @@ HARMLESS_FUNCTIONS = {
 def leaks(text):
     """The graded names, counts and five-card probabilities that a text states."""
     text = re.sub(r"(?<=\d)[,_](?=\d{3})", "", text).replace("leaves 36 cards", "")
+    text = re.sub(r"± [\d.]+", "", text)  # A standard error may match by chance.
     found = re.findall(rf"\b(?:{GRADED_NAMES})\b|\b(?:winner|whowin)\(", text)
     for number in re.findall(r"(?<![\w.#])\d+(?:\.\d+)?(?!\w)", text):
         decimals, digits = len(number.partition(".")[2]), len(number.replace(".", "").lstrip("0"))
