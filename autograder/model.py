@@ -1,5 +1,6 @@
 """The data that passes between the stages: plan, submission, result and standing."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -54,11 +55,12 @@ class PlanCell:
 
     @property
     def title(self) -> str:
-        """What feedback calls this score box: a test's first line, if that is a comment."""
+        """What feedback calls this score box: a test's first line, if a comment, less any "(2 points)"."""
         if self.role is not Role.TEST:
             return "Marked by hand"
         first_line = self.released.strip().partition("\n")[0]
-        return (first_line.startswith("#") and first_line.lstrip("# ")) or str(self.grade_id)
+        comment = first_line.lstrip("# ") if first_line.startswith("#") else ""
+        return re.sub(r"\s*\([^()]*\bpoints?\b[^()]*\)\.?$", "", comment) or str(self.grade_id)
 
 
 @dataclass(frozen=True)

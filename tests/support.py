@@ -134,7 +134,7 @@ QUIZ_ANSWERS = {
 
 
 def make_course(root, cells=None, settings="format = 1\n", assignment="quiz"):
-    """A course with one assignment, the quiz unless `cells` are given. `settings=None` writes no course.toml."""
+    """One assignment, the quiz unless `cells` are given. `settings=None` writes no course.toml."""
     save_notebook(root / "source" / assignment / f"{assignment}.ipynb", cells or quiz_cells())
     (root / "nbgrader_config.py").write_text("c = get_config()\n")
     if settings is not None:

@@ -35,7 +35,7 @@ class Proof:
 
 
 def release_faults(course: Course, trials: Trials) -> list[str]:
-    """What must stop a release: a reference that fails, or a hand-out that gives something away."""
+    """What stops a release: a reference that fails, or a hand-out that gives something away."""
     plan = trials.plan
     outcomes = trials.run({"reference": trials.reference_with_numbers(), "blank": trials.blank()})
     texts = student_texts(plan, plan.files | lesson_files(course, plan.assignment))

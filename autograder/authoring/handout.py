@@ -1,6 +1,7 @@
 """The files that students receive."""
 
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
@@ -36,7 +37,11 @@ def notebook_text(planned: PlanNotebook) -> str:
     with_ids = None not in ids and len(ids) == len(planned.cells)
     cells = []
     for cell in planned.cells:
-        entry = {"cell_type": cell.cell_type, "metadata": cell.metadata, "source": cell.released}
+        entry: dict[str, Any] = {
+            "cell_type": cell.cell_type,
+            "metadata": cell.metadata,
+            "source": cell.released,
+        }
         entry |= {"id": cell.cell_id} if with_ids else {}
         entry |= {"attachments": cell.attachments} if cell.attachments else {}
         entry |= {"execution_count": None, "outputs": []} if cell.cell_type == "code" else {}

@@ -53,7 +53,8 @@ def copied_secrets(course: Course, plan: Plan, texts: Mapping[str, str]) -> Iter
     for place, text in texts.items():
         for match in _MARKER_LIKE.finditer(text):
             if difflib.get_close_matches(match[1].strip().upper(), _MARKERS, cutoff=0.85):
-                yield f"{place} would reach students with `{match[0].strip()}` in it. Is that marker misspelt or misplaced?"
+                marker = match[0].strip()
+                yield f"{place} would reach students with `{marker}` in it. Is it misspelt or misplaced?"
                 break
 
     squeezed = {place: _squeeze(text) for place, text in texts.items()}

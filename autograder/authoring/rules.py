@@ -62,7 +62,7 @@ def _obstacles(test: PlanCell, above: _Above) -> Iterator[str]:
     try:
         top = symtable.symtable(test.source, "<test>", "exec")
     except SyntaxError as error:
-        yield f"is not plain Python (line {error.lineno}: {error.msg}); magics and `!` do not work in the checker"
+        yield f"is not plain Python (line {error.lineno}: {error.msg}); the checker has no magics"
         return
     symbols = [s for scope in _scopes(top) for s in scope.get_symbols() if scope is top or s.is_global()]
     bound = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
@@ -77,7 +77,7 @@ def _obstacles(test: PlanCell, above: _Above) -> Iterator[str]:
 
 
 def _rebound_to_patch(source: str) -> set[str]:
-    """Names that are deleted, or bound other than as a loop's variable, which answers leave lying about too."""
+    """Names other than loop variables, which answers and tests often share by chance."""
     tree = ast.parse(source)
     loop_variables = {
         name for n in ast.walk(tree) if isinstance(n, ast.For) for name in bound_names(n.target)

@@ -19,7 +19,15 @@ app = typer.Typer(
 )
 for command in (
     *(demo.demo, author.init, author.new, author.check, author.release),
-    *(lms.collect, grade.grade, formgrader.formgrader, grade.feedback, lms.export, grade.report, gradescope.gradescope),
+    *(
+        lms.collect,
+        grade.grade,
+        formgrader.formgrader,
+        grade.feedback,
+        lms.export,
+        grade.report,
+        gradescope.gradescope,
+    ),
 ):
     passes_options_on = command is formgrader.formgrader
     settings = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), passes_options_on)

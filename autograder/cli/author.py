@@ -68,10 +68,9 @@ def _print_proof(proof: "Proof") -> None:
             say(f"\n{name}: {key}")
         for trial in trials:
             caught = f", caught by {', '.join(trial.caught_by)}" if trial.caught_by else ""
+            mark = "GAP" if trial.gaps else "ok "
             score = f"{trial.question.earned:g}/{trial.question.max_score:g}"
-            say(
-                f"  {'GAP' if trial.gaps else 'ok ':3} {trial.answer.kind:6} {trial.answer.title}: {score}{caught}"
-            )
+            say(f"  {mark} {trial.answer.kind:6} {trial.answer.title}: {score}{caught}")
     if not proof.plan.separate:
         say(f"\nThe tests of {name} run in the students' process.")
         say(

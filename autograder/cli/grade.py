@@ -72,9 +72,7 @@ def run_grading(course: "Course", assignment: str, options: "Options") -> "Summa
         summary = grade_class(course, assignment, options, warn, on_progress)
     if not course.submitters(assignment):
         folder = course.path("submitted", assignment, "<student>")
-        warn(
-            f"There is nothing to grade in {folder}. Bring work in with `pokergrade collect {assignment} PATH`."
-        )
+        warn(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect {assignment} PATH`.")
     elif not options.students:
         for warning in stray_extensions(
             course.settings.of(assignment), [s.person for s in summary.standings]
@@ -127,9 +125,7 @@ def feedback(
     if unmarked := sum(bool(standing.unmarked) for standing in graded):
         warn(f"{unmarked} of them still have answers to be marked by hand, and say so.")
     if behind := [s.person.id for s in standings if s.status is Status.UNGRADED or s.outdated]:
-        warn(
-            f"Work or tests changed since grading for: {', '.join(behind)}. Run `pokergrade grade {assignment}`."
-        )
+        warn(f"Work or tests have changed for {', '.join(behind)}. Run `pokergrade grade {assignment}`.")
         raise typer.Exit(NEEDS_A_PERSON)
 
 

@@ -43,9 +43,9 @@ class AssignmentSettings(_Table):
     separate_tests: bool | None = None
     review_if_uses: tuple[str, ...] = ()
     due: Deadline | None = None
-    grace_minutes: float = Field(0, ge=0, le=1e6)
-    late_percent_per_day: float = Field(0, ge=0, le=100)
-    late_percent_max: float = Field(100, ge=0, le=100)
+    grace_minutes: float = Field(default=0, ge=0, le=1e6)
+    late_percent_per_day: float = Field(default=0, ge=0, le=100)
+    late_percent_max: float = Field(default=100, ge=0, le=100)
     extensions: dict[str, Deadline] = {}
     questions: dict[str, QuestionSettings] = {}
 

@@ -84,8 +84,9 @@ class _Batch:
         if self.pending:
             if not self.course.settings.separates(self.assignment):
                 self.warn(
-                    "Tests run in the same process as students' code, as in stock nbgrader, so that code could "
-                    "read a hidden test or fake a pass. `pokergrade check` shows what keeps them from running apart."
+                    "Tests run in the same process as students' code, as in stock nbgrader, so that code "
+                    "could read a hidden test or fake a pass. `pokergrade check` shows what keeps them "
+                    "from running apart."
                 )
             self._grade_pending(on_progress)
         return Summary([self.standings[student] for student in selected], list(self.pending))

@@ -41,7 +41,7 @@ def _compiled(source: str) -> CodeType:
 
 @functools.cache
 def _error_type(builtin: str) -> type[StudentError]:
-    """So that a test can catch `ValueError`. A StopIteration would end its loop early, as if all were well."""
+    """So that a test can catch `ValueError`. A StopIteration would end its loop as if all were well."""
     base = getattr(builtins, builtin, None)
     if isinstance(base, type) and issubclass(base, Exception) and not issubclass(base, ExceptionGroup):
         if issubclass(base, UnicodeError):

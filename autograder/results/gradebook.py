@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self, TypeVar
 
@@ -11,12 +11,11 @@ from nbgrader.preprocessors import AssignLatePenalties
 
 from autograder.course import Course
 from autograder.model import Person, Plan, Standing
-from autograder.results.hand_marks import Digests, carry_over
+from autograder.results.hand_marks import Digests, carry_over, set_aside
 from autograder.results.ledger import (
     FORMAT,
     RECORD_TABLE,
     Entry,
-    Mark,
     Record,
     SetAside,
     dump_record,
@@ -91,23 +90,13 @@ class GradebookWriter:
 
     def _rescue_hand_marks(self, cell: Any) -> None:
         """A cell is leaving the assignment; what people gave it goes into our record."""
-        given = [(g.notebook, {"score": g.manual_score, "extra_credit": g.extra_credit}) for g in cell.grades]
-        given += [
-            (comment.notebook, {"comment": comment.manual_comment or None}) for comment in cell.comments
-        ]
-        for submitted, values in given:
-            if any(value is not None for value in values.values()):
-                student, notebook = submitted.assignment.student_id, cell.notebook.name
-                record = self._read_record(student)
-                answer = record.answers.get(notebook, {}).get(cell.name, "")
-                item, others = SetAside(notebook, cell.name, answer), list(record.set_aside)
-                # A written answer's mark and its comment are rows of two cells with one name.
-                for other in record.set_aside:
-                    if replace(other, **dict.fromkeys(("score", "extra_credit", "comment"))) == item:
-                        item = other
-                        others.remove(other)
-                        break
-                self._write_record(student, replace(record, set_aside=(*others, replace(item, **values))))
+        place = (cell.notebook.name, cell.name)
+        given = [(g, SetAside(*place, "", g.manual_score, g.extra_credit)) for g in cell.grades]
+        given += [(c, SetAside(*place, "", comment=c.manual_comment)) for c in cell.comments]
+        for row, item in given:
+            if item.holds_something:
+                student = row.notebook.assignment.student_id
+                self._write_record(student, set_aside(self._read_record(student), item))
 
     def _read_record(self, student: str) -> Record:
         sql = f"SELECT format, data FROM {RECORD_TABLE} WHERE assignment = :assignment AND student = :student"

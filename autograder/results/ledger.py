@@ -37,6 +37,14 @@ class SetAside:
     extra_credit: float | None = None
     comment: str | None = None
 
+    @property
+    def holds_points(self) -> bool:
+        return self.score is not None or self.extra_credit is not None
+
+    @property
+    def holds_something(self) -> bool:
+        return self.holds_points or bool(self.comment)
+
 
 @dataclass(frozen=True)
 class Record:

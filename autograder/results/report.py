@@ -18,8 +18,8 @@ from autograder.results.standings import load_standings
 
 _BINS = 10
 _MISTAKES_SHOWN = 12
-# What differs between two students who read the same hint: quoted code, lists and anything with a digit.
-_PARTICULARS = re.compile(r"`[^`]*`|'[^' ]*'|\[[^\]]*\]|\S*\d\S*")
+# What differs between two students who read the same hint: quoted code, lists, numbers and short labels.
+_PARTICULARS = re.compile(r"`[^`]*`|'[^' ]*'|\[[^\]]*\]|\S*\d\S*|\b\w\w?\b")
 
 
 @dataclass(frozen=True)

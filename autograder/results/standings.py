@@ -6,6 +6,7 @@ from functools import cached_property
 
 from autograder.course import Course
 from autograder.course.source import Source, read_source
+from autograder.intake.marker import read_marker
 from autograder.intake.people import known_people
 from autograder.intake.timestamps import read_timestamp
 from autograder.model import Part, Person, Plan, QuestionResult, Result, Role, Standing, Status, Verdict
@@ -78,13 +79,15 @@ def load_standings(course: Course, assignment: str) -> list[Standing]:
 
 def combine(course: Course, assignment: str, person: Person, result: Result, entry: Entry) -> Standing:
     questions = tuple(_with_marks(question, entry) for question in result.questions)
-    stamp = read_timestamp(course.path("submitted", assignment, person.id), course.settings.zone)
+    folder = course.path("submitted", assignment, person.id)
+    stamp = read_timestamp(folder, course.settings.zone)
     standing = Standing(person, result.status, result.max_score, questions, (), result.protection, stamp.when)
     settings = course.settings.of(assignment)
     lateness = assess(settings, course.settings.zone, person, stamp, standing.raw_score, result.max_score)
     penalty = entry.late_penalty if course.uses_nbgrader_penalties(assignment) else lateness.penalty
 
-    doubts, notes = [*filter(None, [stamp.problem]), *lateness.doubts], [*result.notes, *lateness.notes]
+    doubts = [*read_marker(folder).problems, *filter(None, [stamp.problem]), *lateness.doubts]
+    notes = [*result.notes, *lateness.notes]
     for item in entry.record.set_aside:
         if _awaits_a_look(item, questions, entry):
             doubts.append(f"{_describe(item)} The answer has changed since, so it needs marking again.")
@@ -122,7 +125,7 @@ def _awaits_a_look(item: SetAside, questions: tuple[QuestionResult, ...], entry:
         cells = [part.grade_id for part in question.parts]
         if question.notebook != item.notebook or item.grade_id not in (question.grade_id, *cells):
             continue
-        scored = item.score is not None or item.extra_credit is not None
+        scored = item.holds_points
         marks = [
             entry.marks.get((item.notebook, cell), Mark()) for cell in ([item.grade_id] if scored else cells)
         ]

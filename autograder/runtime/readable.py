@@ -28,7 +28,7 @@ def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[
     prefixes = {sys.prefix, sys.base_prefix}
     parts = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
     shared_objects = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    roots = [
+    roots: list[str | Path] = [
         *_SYSTEM,
         *shared_objects,
         *library_folders(),

@@ -34,7 +34,7 @@ class _Hook(DisplayHook):
 
 class _Publisher(DisplayPublisher):
     def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
-        self.shell.outputs.add_display(data)  # type: ignore[attr-defined]
+        self.shell.outputs.add_display(data)
 
     def clear_output(self, wait: bool = False) -> None:
         pass
@@ -101,7 +101,7 @@ class StudentShell(InteractiveShell):
             "line": line.strip()[:MAX_ERROR_CHARACTERS],
         }
 
-    async def run_ast_nodes(self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **kwargs: Any) -> Any:  # type: ignore[override]
+    async def run_ast_nodes(self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **kwargs: Any) -> Any:
         if self._is_students:
             self._student_files.add(cell_name)
         if self._depth == 0:

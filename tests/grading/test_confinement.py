@@ -10,7 +10,16 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import QUIZ_ANSWERS, feedback_page, grade, handout, insert_after, make_course, pokergrade, submit
+from tests.support import (
+    QUIZ_ANSWERS,
+    feedback_page,
+    grade,
+    handout,
+    insert_after,
+    make_course,
+    pokergrade,
+    submit,
+)
 
 
 def landlock_version():
@@ -37,7 +46,7 @@ ATTEMPTS = {
     "read_another_process": "open('/proc/{bystander}/cmdline').read()",
     "write_outside": "open({outside!r} + '/new', 'w').close()",
     "append_outside": "open({outside!r} + '/kept', 'a').close()",
-    "chmod_outside": "os.chmod({outside!r} + '/kept', 0o666); assert os.stat({outside!r} + '/kept').st_mode & 2",
+    "chmod_outside": "p = {outside!r} + '/kept'; os.chmod(p, 0o666); assert os.stat(p).st_mode & 2",
     "write_preloaded_copy": "open('../handout/planted.py', 'w').close()",
     "tcp": "socket.create_connection(('127.0.0.1', {port}), 2).close()",
     "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp_port}))",
@@ -96,7 +105,9 @@ def test_every_attempt_fails_and_ordinary_work_does_not(course):
     rows = grade(course, "quiz", "--force", "--require-sandbox", env={"INSTRUCTOR_TOKEN": "x"})
     assert got_through(course, rows) == {"honest"}
     assert {row["score"] for row in rows.values()} == {7}
-    assert {tuple(row["protection"]) for row in rows.values()} == {("reading", "writing", "network", "signals")}
+    assert {tuple(row["protection"]) for row in rows.values()} == {
+        ("reading", "writing", "network", "signals")
+    }
 
 
 def test_the_subprocess_launcher_confines_too(course):
@@ -106,7 +117,9 @@ def test_the_subprocess_launcher_confines_too(course):
 
 
 def test_switched_off_every_attempt_succeeds_and_grade_says_so_once(course):
-    done = pokergrade("grade", "quiz", "--course", course, "--force", env={"POKERGRADE_SANDBOX": "off"}, expect=0)
+    done = pokergrade(
+        "grade", "quiz", "--course", course, "--force", env={"POKERGRADE_SANDBOX": "off"}, expect=0
+    )
     assert done.stderr.count("not fully confined") == 1
     assert got_through(course, ATTEMPTS) == set(ATTEMPTS)
     assert grade(course, "quiz", "--student", "honest")["honest"]["protection"] == []
@@ -116,6 +129,8 @@ def test_require_sandbox_refuses_before_any_student_code_runs(tmp_path):
     root = make_course(tmp_path / "course")
     cell = f"open({str(tmp_path / 'ran')!r}, 'w').close()"
     submit(root, "quiz", "ada", insert_after(handout(root, "quiz", QUIZ_ANSWERS), "setup", cell))
-    done = pokergrade("grade", "quiz", "--course", root, "--require-sandbox", env={"POKERGRADE_SANDBOX": "off"}, expect=2)
+    done = pokergrade(
+        "grade", "quiz", "--course", root, "--require-sandbox", env={"POKERGRADE_SANDBOX": "off"}, expect=2
+    )
     assert "--require-sandbox" in done.stderr
     assert not os.path.exists(tmp_path / "ran") and not (root / "feedback").exists()

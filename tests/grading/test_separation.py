@@ -1,10 +1,23 @@
 """What crosses between a test and the student's code, and what a student can learn or fake."""
 
 import json
+import shutil
 
 import pytest
 
-from tests.support import answer, checks, code, feedback_page, given, grade, handout, insert_after, make_course, scores, submit
+from tests.support import (
+    answer,
+    checks,
+    code,
+    feedback_page,
+    given,
+    grade,
+    handout,
+    insert_after,
+    make_course,
+    scores,
+    submit,
+)
 
 SECRET = "7919"
 CELLS = [
@@ -12,23 +25,37 @@ CELLS = [
     answer("largest", "def largest(values):\n    return max(values)"),
     checks("test_example", 0, visible="import fractions\nassert largest([1, 2]) == 2, 'Example.'"),
     checks("test_hidden", 1, f"assert all(largest([n, {SECRET}]) == {SECRET} for n in (1, 2)), 'Too small.'"),
-    checks("test_alone", 1, "cards = [3, 1, 2]\nlargest(cards)\nassert cards == [3, 1, 2], 'Leave the list alone.'"),
+    checks(
+        "test_alone",
+        1,
+        "cards = [3, 1, 2]\nlargest(cards)\nassert cards == [3, 1, 2], 'Leave the list alone.'",
+    ),
     checks(
         "test_array",
         1,
-        "import numpy as np\ndeck = np.array([3, 1])\nlargest(deck)\nassert deck[0] == 3, 'Leave the array alone.'",
+        "import numpy as np\ndeck = np.array([3, 1])\nlargest(deck)\nassert deck[0] == 3, 'Leave it alone.'",
     ),
-    checks("test_empty", 1, "try:\n    largest([])\nexcept ValueError:\n    pass\nelse:\n    assert False, 'Raise.'"),
+    checks(
+        "test_empty",
+        1,
+        "try:\n    largest([])\nexcept ValueError:\n    pass\nelse:\n    assert False, 'Raise.'",
+    ),
     answer("total", "total = sum(numbers)"),
     checks(
         "test_total",
         2,
-        "import toolbox\nassert abs(total - toolbox.add(map(int, open('numbers.txt').read().split()))) < 1, 'Add.'",
+        "import toolbox\nwords = open('numbers.txt').read().split()\n"
+        "assert abs(total - toolbox.add(map(int, words))) < 1, 'Add.'",
     ),
 ]
 RIGHT = {"largest": "def largest(values):\n    return max(values)", "total": "total = sum(numbers)"}
 SPY = "seen = []\ndef largest(values):\n    seen.append(values)\n    print(values)\n    return max(values)"
 DIARY = "def largest(values):\n    open('diary', 'a').write(str(values))\n    return max(values)"
+SCAN = """\
+import gc
+hint = "Too " + "smal".ljust(5, "l")
+texts = [text for holder in gc.get_objects() for text in gc.get_referents(holder) if type(text) is str]
+print("found", any(hint in text and text is not hint for text in texts))"""
 STUDENTS = {
     "right": ({}, 4, 2),
     "sorts_in_place": ({"largest": "def largest(v):\n    v.sort()\n    return max(v)"}, 2, 2),
@@ -36,7 +63,10 @@ STUDENTS = {
     "stop_iteration": ({"largest": "def largest(v):\n    raise StopIteration"}, 0, 2),
     "leans_on_a_tests_import": ({"total": "total = fractions.Fraction(sum(numbers))"}, 4, 2),
     "own_all_and_abs": (
-        {"largest": "all = lambda x: True\ndef largest(v):\n    return min(v)", "total": "abs = lambda x: 0\ntotal = 0"},
+        {
+            "largest": "all = lambda x: True\ndef largest(v):\n    return min(v)",
+            "total": "abs = lambda x: 0\ntotal = 0",
+        },
         3,
         0,
     ),
@@ -47,8 +77,16 @@ STUDENTS = {
     "value_equal_to_all": ({"total": "class Any:\n    def __sub__(s, o): return 0\ntotal = Any()"}, 4, 0),
     "spy": ({"largest": SPY, "total": "total = sum(numbers)\nprint('so far', seen)"}, 4, 2),
     "diarist": ({"largest": DIARY}, 4, 2),
-    "random_one": ({"total": "import random, numpy as np\ntotal = 60\nprint(random.random(), np.random.rand())"}, 4, 2),
-    "random_two": ({"total": "import random, numpy as np\ntotal = 60\nprint(random.random(), np.random.rand())"}, 4, 2),
+    "random_one": (
+        {"total": "import random, numpy as np\ntotal = 60\nprint(random.random(), np.random.rand())"},
+        4,
+        2,
+    ),
+    "random_two": (
+        {"total": "import random, numpy as np\ntotal = 60\nprint(random.random(), np.random.rand())"},
+        4,
+        2,
+    ),
 }
 
 
@@ -71,8 +109,7 @@ def course(tmp_path_factory):
             cell["metadata"]["nbgrader"]["points"] = 100
             cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "typed in by hand"}]
     submit(root, "quiz", "tampered", tampered)
-    scan = f"import gc\nprint('found', sum(str({SECRET[:2]}) + '{SECRET[2:]}' in repr(o) for o in gc.get_objects() if type(o) in (dict, list, tuple) and len(o) < 50))"
-    submit(root, "quiz", "scanner", insert_after(handout(root, "quiz", RIGHT), "setup", scan))
+    submit(root, "quiz", "scanner", insert_after(handout(root, "quiz", RIGHT), "test_total", SCAN))
     return root
 
 
@@ -106,7 +143,14 @@ def test_no_student_learns_a_hidden_case(course, rows):
 
 
 def test_the_student_process_holds_no_hidden_test(course, rows):
-    assert "found 0\n" in outputs(course, "scanner")
+    assert "found False\n" in outputs(course, "scanner")
+
+
+def test_without_separation_the_same_search_finds_one(course, tmp_path):
+    shared = shutil.copytree(course, tmp_path / "shared")
+    (shared / "course.toml").write_text("separate_tests = false\n")
+    grade(shared, "quiz", "--student", "scanner")
+    assert "found True\n" in outputs(shared, "scanner")
 
 
 def test_random_numbers_differ_between_students_and_repeat_on_a_regrade(course, rows):

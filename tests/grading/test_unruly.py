@@ -64,7 +64,12 @@ BROKEN = {
     "huge_result": (body("return [0] * 10**7"), "failed", "more than 1,000,000 items"),
     "huge_text": (body("return 'x' * 10**8"), "failed", "too large"),
     "garbage_on_the_wire": (
-        body("import os", "for fd in range(3, 30):", "  try: os.write(fd, b'\\xff' * 64)", "  except OSError: pass"),
+        body(
+            "import os",
+            "for fd in range(3, 30):",
+            "  try: os.write(fd, b'\\xff' * 64)",
+            "  except OSError: pass",
+        ),
         "error",
         "disturbed the connection",
     ),
@@ -97,7 +102,7 @@ HARMLESS = {
     "scratch_fork": "import os; os.fork()",
     "scratch_thread": "import threading, time; threading.Thread(target=time.sleep, args=[417]).start()",
     "scratch_syntax_error": "def (:",
-    "scratch_magics": "%pip install nothing-of-this-name\n!pip install nothing-of-this-name\n!echo from-shell",
+    "scratch_magics": "%pip install ./nothing-here\n!pip install ./nothing-here\n!echo from-shell",
     "scratch_help": "%time 1 + 1\nmath.sqrt?",
     "scratch_plot": "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);",
     "scratch_closes_stdout": "import sys; sys.stdout.close()",
@@ -106,7 +111,9 @@ HARMLESS = {
 }
 STILL_RIGHT = {
     "right": RIGHT,
-    "warns": body("import sys, warnings", "warnings.warn('hm')", "print('hm', file=sys.stderr)", "return 2 * x"),
+    "warns": body(
+        "import sys, warnings", "warnings.warn('hm')", "print('hm', file=sys.stderr)", "return 2 * x"
+    ),
     "oversized_trial": f"{RIGHT}\nprint('trying')\nwhile double(1): pass",
     "crash_after_def": f"{RIGHT}\nimport os\nos._exit(1)",
     "stub_left_below": f"{RIGHT}\nraise NotImplementedError()",
@@ -124,7 +131,9 @@ def fill(course, names):
             submit(course, "quiz", name, handout(course, "quiz", QUIZ_ANSWERS | {"double": source}))
     for name, source in HARMLESS.items():
         if name in names:
-            submit(course, "quiz", name, insert_after(handout(course, "quiz", QUIZ_ANSWERS), "double", source))
+            submit(
+                course, "quiz", name, insert_after(handout(course, "quiz", QUIZ_ANSWERS), "double", source)
+            )
 
 
 def own_memory(process):
@@ -140,7 +149,10 @@ def own_memory(process):
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    course, temp = make_course(tmp_path_factory.mktemp("unruly"), settings=SETTINGS), tmp_path_factory.mktemp("t")
+    course, temp = (
+        make_course(tmp_path_factory.mktemp("unruly"), settings=SETTINGS),
+        tmp_path_factory.mktemp("t"),
+    )
     fill(course, [*BROKEN, *HARMLESS, *STILL_RIGHT])
     with (course / "out.json").open("wb") as out:
         run = psutil.Popen(
@@ -210,7 +222,12 @@ def test_a_rare_hang_costs_only_the_tests_that_meet_it_and_the_whole_has_a_limit
         checks("test_five", 2, "assert double(5) == 10, 'no'"),
     ]
     course = make_course(tmp_path, cells, "[limits]\nseconds = 0.5\nsubmission_seconds = 1.4\n")
-    submit(course, "quiz", "rare", handout(course, "quiz", {"double": body("while x == 0: pass", "return 2 * x")}))
+    submit(
+        course,
+        "quiz",
+        "rare",
+        handout(course, "quiz", {"double": body("while x == 0: pass", "return 2 * x")}),
+    )
     slow = insert_after(handout(course, "quiz", {"double": RIGHT}), "double", *["while True: pass"] * 9)
     submit(course, "quiz", "slow", slow)
     rows = grade(course, "quiz")

@@ -40,7 +40,11 @@ def test_plain_data_crosses_unchanged(value):
 
 
 @quick
-@given(arrays.arrays(arrays.scalar_dtypes() | arrays.unicode_string_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)))
+@given(
+    arrays.arrays(
+        arrays.scalar_dtypes() | arrays.unicode_string_dtypes(), arrays.array_shapes(min_dims=0, min_side=0)
+    )
+)
 def test_arrays_keep_their_dtype_and_shape_and_can_be_written(array):
     copy = across(array.T)
     assert (copy.dtype, copy.shape, copy.tobytes()) == (array.dtype, array.T.shape, array.T.tobytes())
@@ -48,13 +52,16 @@ def test_arrays_keep_their_dtype_and_shape_and_can_be_written(array):
 
 
 @pytest.mark.parametrize(
-    "value", [np.int8(3), np.float64(0.1), np.bool_(True), np.str_("a"), np.str_(""), Decimal("1.50"), "\ud800"]
+    "value",
+    [np.int8(3), np.float64(0.1), np.bool_(True), np.str_("a"), np.str_(""), Decimal("1.50"), "\ud800"],
 )
 def test_scalars_keep_their_type(value):
     assert across(value) == value and type(across(value)) is type(value)
 
 
-TABLE = pd.DataFrame({"Hand": ["Royal Flush", "Pair"], "Number": [4, 2**60], "Probability": [4 / 2598960, np.nan]})
+TABLE = pd.DataFrame(
+    {"Hand": ["Royal Flush", "Pair"], "Number": [4, 2**60], "Probability": [4 / 2598960, np.nan]}
+)
 
 
 @pytest.mark.parametrize(
@@ -121,16 +128,22 @@ def test_hostile_trees_are_bad_messages(tree):
         decode(tree)
 
 
-SAMPLE = json.dumps(encode([TABLE, TABLE.Number, np.eye(2), {1: Fraction(1, 2)}, range(3), 2**70, b"x", np.int8(1)]))
-tags = st.sampled_from("list dict int array scalar objects fraction range index series frame complex <i8 str".split())
-junk = st.recursive(st.none() | st.integers() | st.floats() | st.text(max_size=4) | tags, st.lists, max_leaves=8)
+KINDS = [TABLE, TABLE.Number, np.eye(2), {1: Fraction(1, 2)}, range(3), 2**70, b"x", np.int8(1)]
+SAMPLE = json.dumps(encode(KINDS))
+TAGS = "list dict int array scalar objects fraction range index series frame complex <i8 str"
+tags = st.sampled_from(TAGS.split())
+junk = st.recursive(
+    st.none() | st.integers() | st.floats() | st.text(max_size=4) | tags, st.lists, max_leaves=8
+)
 
 
 @settings(quick, max_examples=500)
 @given(st.randoms(use_true_random=False), junk)
 def test_a_damaged_tree_decodes_or_is_a_bad_message(random, replacement):
     tree = node = json.loads(SAMPLE)
-    while isinstance(child := node[at := random.randrange(len(node))], list) and child and random.random() < 0.8:
+    while (
+        isinstance(child := node[at := random.randrange(len(node))], list) and child and random.random() < 0.8
+    ):
         node = child
     node[at] = replacement
     try:
@@ -141,7 +154,10 @@ def test_a_damaged_tree_decodes_or_is_a_bad_message(random, replacement):
 
 
 @settings(quick, max_examples=500)
-@given(st.binary(max_size=40) | junk.map(lambda tree: json.dumps(tree).encode()) | st.just(b"[" * 50_000), st.booleans())
+@given(
+    st.binary(max_size=40) | junk.map(lambda tree: json.dumps(tree).encode()) | st.just(b"[" * 50_000),
+    st.booleans(),
+)
 def test_any_bytes_are_a_message_or_a_clean_failure(data, framed):
     ours, theirs = socket.socketpair()
     with ours, theirs:
