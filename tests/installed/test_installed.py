@@ -1,0 +1,105 @@
+"""The package in a clean venv, away from the checkout. Run by `make test-installed`."""
+
+import csv
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import REPO
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lays out a venv as Linux does")
+
+NOBODY = 65534
+# An ordinary user may be shut out of the folder that holds root's own Python.
+PYTHON = "/usr/bin/python3" if sys.platform == "linux" and os.geteuid() == 0 else sys.executable
+
+
+def run(*command, **options):
+    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def place():
+    """A folder that any user can read, with a copy of the working tree and a venv that has its wheel."""
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        root.chmod(0o755)
+        for file in run(
+            "git", "ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=REPO
+        ).split("\0"):
+            if (REPO / file).is_file():
+                (root / "checkout" / file).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(REPO / file, root / "checkout" / file)
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", root, root / "checkout")
+        run(PYTHON, "-m", "venv", root / "venv")
+        pip_install(root, "--no-compile", *root.glob("*.whl"), "pytest")
+        # Importing what is used compiles it, in far less time than compiling all of Jupyter.
+        environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
+        modules = "pytest, pandas, typer, rich.progress, alembic.script, autograder.authoring.release"
+        run(root / "venv/bin/python", "-c", f"import {modules}", env=environment, cwd=root)
+        yield root
+
+
+def pip_install(place, *arguments):
+    run(place / "venv/bin/python", "-m", "pip", "install", "-c", REPO / "constraints.txt", *arguments)
+
+
+def assert_demo_works(place, folder):
+    printed = run(place / "venv/bin/pokergrade", "demo", "class", cwd=folder)
+    paths = [
+        Path(line.split(": ", 1)[1].strip())
+        for line in printed.partition("Open these:")[2].splitlines()
+        if ": " in line
+    ]
+    assert len(paths) == 12 and all(path.is_file() for path in paths)
+    for name, best in (("euler54", 20), ("combinatorics", 17), ("whowin", 17)):
+        rows = list(
+            csv.DictReader((folder / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())
+        )
+        scored = [float(row["score"]) for row in rows if row["score"]]
+        assert len(scored) >= 12 and max(scored) == best and min(scored) < best
+        assert {row["status"] for row in rows} == {"graded", "review", "unreadable", "missing"}
+    pages = " ".join(page.read_text("utf-8") for page in folder.glob("class/feedback/*/*/*.html"))
+    assert "BEGIN" not in pages and "_check_" not in pages
+
+
+def test_the_demo_runs_from_the_wheel_and_runs_again(place, tmp_path):
+    for _ in range(2):
+        assert_demo_works(place, tmp_path)
+
+
+@pytest.mark.parametrize(("package", "user"), [("wheel", None), ("wheel", NOBODY), ("checkout", NOBODY)])
+def test_confinement_holds(place, package, user):
+    if user and os.geteuid() != 0:
+        pytest.skip("only root can become another user")
+    with tempfile.TemporaryDirectory() as name:
+        home = Path(name)
+        if user:
+            os.chown(home, user, user)
+        shutil.copytree(place / "checkout/tests", home / "tests")
+        environment = {"PATH": "/usr/bin:/bin", "HOME": name}
+        if package == "checkout":
+            environment["PYTHONPATH"] = str(place / "checkout")
+        options = {"cwd": home, "env": environment, "user": user, "group": user}
+        python = place / "venv/bin/python"
+        where = run(python, "-c", "import autograder; print(autograder.__file__)", **options)
+        assert where.startswith(str(place / ("checkout" if package == "checkout" else "venv")))
+        printed = run(python, "-m", "pytest", "-qrs", "tests/grading/test_confinement.py", **options)
+    if "passed" not in printed:
+        pytest.skip(printed.splitlines()[-2])
+
+
+def test_the_demo_runs_from_a_git_url(place, tmp_path):
+    git = ("git", "-C", place / "checkout", "-c", "user.name=Test", "-c", "user.email=test@example.org")
+    for arguments in (("init",), ("add", "."), ("commit", "-m", "Copy")):
+        run(*git, *arguments)
+    pip_install(place, "--force-reinstall", "--no-deps", f"git+{(place / 'checkout').as_uri()}")
+    assert "git+file" in run(place / "venv/bin/python", "-m", "pip", "freeze")
+    assert_demo_works(place, tmp_path)
