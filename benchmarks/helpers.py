@@ -1,4 +1,4 @@
-"""Time poker_helpers against two evaluators written in C. Run: python -m benchmarks.helpers"""
+"""Time poker_helpers against two evaluators written in C."""
 
 from collections.abc import Callable
 from time import process_time
@@ -79,9 +79,3 @@ def measure() -> list[tuple[str, str, float, float]]:
         ("evaluate on a million seven-card hands", "a loop over eval7.evaluate", evaluate_ratio(), 10.0),
         ("Heads-up simulate_odds", "eval7's Monte Carlo", simulation_ratio(), 1.0),
     ]
-
-
-if __name__ == "__main__":
-    print(f"{'Work':<45}{'Peer':<29}{'Ratio':>6}{'Target':>8}")
-    for work, peer, ratio, target in measure():
-        print(f"{work:<45}{peer:<29}{ratio:>6.2f}{target:>8g}  {'met' if ratio >= target else 'MISSED'}")

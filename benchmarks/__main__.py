@@ -1,0 +1,36 @@
+"""Prints the tables of docs/performance.md."""
+
+import argparse
+import os
+import platform
+
+from benchmarks import grading
+
+
+def main() -> None:
+    parts = [*grading.TARGETS, "scaling", "helpers"]
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    parser.add_argument("--submissions", type=int, default=100)
+    options = parser.parse_args()
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+
+    if assignments := [part for part in options.only if part in grading.TARGETS]:
+        print("\n| Work | nbgrader | pokergrade | Ratio | Target | `--jobs 1` | Rerun | Same scores |")
+        print("|---" * 8 + "|")
+        for assignment in assignments:
+            print(grading.against_nbgrader(assignment, options.submissions), flush=True)
+    if "scaling" in options.only:
+        print("\n| Submissions | Time for each | Main process | Rerun |\n|---|---|---|---|")
+        for size in (400, 4000):
+            print(grading.scaling(size), flush=True)
+    if "helpers" in options.only:
+        from benchmarks import helpers
+
+        print("\n| Work | Peer | Ratio | Target |\n|---|---|---|---|")
+        for work, peer, ratio, target in helpers.measure():
+            print(f"| {work} | {peer} | {ratio:.1f} | {target:g}{'' if ratio >= target else ', MISSED'} |")
+
+
+if __name__ == "__main__":
+    main()
