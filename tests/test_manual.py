@@ -1,0 +1,124 @@
+"""The manual's commands and examples, taken from its pages and run."""
+
+import json
+import re
+import shlex
+import zipfile
+
+import pytest
+
+from autograder.cli import app
+from autograder.course.settings import AssignmentSettings, QuestionSettings, Settings, read_settings
+from autograder.runtime.limits import Limits
+from tests.support import (
+    QUIZ_ANSWERS,
+    REPO,
+    answer,
+    checks,
+    grade,
+    handout,
+    make_course,
+    pokergrade,
+    reference_answers,
+    save_notebook,
+    submit,
+)
+
+PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
+
+
+def text_of(page):
+    return (REPO / "docs" / page).read_text(encoding="utf-8")
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL)
+
+
+def run_block(block, folder):
+    """Returns the folder that the commands end in. Formgrader, which waits for a person, has its own test."""
+    for program, *arguments in map(shlex.split, block.splitlines()):
+        if program == "cd":
+            folder = folder / arguments[0]
+        elif arguments != ["formgrader"]:
+            assert program == "pokergrade"
+            pokergrade(*arguments, cwd=folder, expect=0)
+    return folder
+
+
+def test_a_term_from_release_to_upload(tmp_path):
+    set_up, *term = blocks("instructors.md", "sh")
+    course = run_block(set_up, tmp_path)
+    with zipfile.ZipFile(course / "submissions.zip", "w") as archive:
+        notebook = handout(course, "whowin", reference_answers(course, "whowin"))
+        archive.writestr("quillada_48213_9917001_whowin.ipynb", json.dumps(notebook))
+    (course / "gradebook.csv").write_text('Student,ID,Section,Whowin (5521)\n"Quill, Ada",48213,A,\n')
+    for block in (*term, blocks("lms.md", "sh")[0]):
+        run_block(block, course)
+    assert '"Quill, Ada",48213,A,17' in (course / "upload.csv").read_text()
+    assert all(
+        (course / name).is_file()
+        for name in ("release/whowin.zip", "reports/whowin.html", "whowin-feedback.zip")
+    )
+
+
+def test_adding_a_question_then_fixing_its_test(tmp_path):
+    course, (start, prove) = make_course(tmp_path), blocks("writing-questions.md", "sh")
+    solution, test, bank = blocks("writing-questions.md", "python")
+    run_block(start, course)
+    path = course / "source/week4/week4.ipynb"
+    notebook = json.loads(path.read_text())
+    notebook["cells"] += [
+        answer("spread", "") | {"source": solution},
+        checks("test_spread", 2) | {"source": test},
+    ]
+    save_notebook(path, notebook)
+    (course / "answers/week4/spread.py").write_text(bank)
+    submit(
+        course,
+        "week4",
+        "me",
+        handout(course, "week4", {"spread": "def spread(n):\n    return max(n) - min(n[:3])"}),
+    )
+    run_block(prove, course)
+    assert grade(course, "week4")["me"]["score"] == 2
+
+    notebook["cells"][-1]["source"] = test.replace("[9, -1, 3]", "[9, 3, 5, -1]")
+    save_notebook(path, notebook)
+    run_block(prove, course)
+    question = grade(course, "week4")["me"]["questions"]["spread"]
+    assert question["score"] == 0 and "The list is not sorted" in question["message"]
+
+
+def test_an_existing_course(tmp_path):
+    course = make_course(tmp_path, settings=None, assignment="ps1")
+    submit(course, "ps1", "ada", handout(course, "ps1", QUIZ_ANSWERS))
+    for block in blocks("nbgrader.md", "sh"):
+        run_block(block, course)
+    assert grade(course, "ps1")["ada"]["score"] == 7
+
+
+@pytest.mark.parametrize("page", ["course-toml.md", "lms.md"])
+def test_sample_settings_are_valid(tmp_path, page):
+    (tmp_path / "course.toml").write_text(blocks(page, "toml")[0], encoding="utf-8")
+    assert read_settings(tmp_path / "course.toml").of("whowin").due
+
+
+def test_every_command_and_setting_is_in_the_reference():
+    commands = [command.callback.__name__ for command in app.registered_commands]
+    assert [name for name in commands if f"| `{name}" not in text_of("commands.md")] == []
+    settings = {*Settings.model_fields, *AssignmentSettings.model_fields, *QuestionSettings.model_fields}
+    settings = (settings | set(vars(Limits()))) - {"limits", "assignments", "questions"}
+    assert [name for name in settings if f"`{name}`" not in text_of("course-toml.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / (target or page.name)
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [
+                re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings
+            ]
