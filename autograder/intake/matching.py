@@ -48,9 +48,8 @@ def match(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
             piece.slot = next(free, None)
             taken.add(piece.slot)
     if any(piece.label for piece in pieces):
-        for slot in (piece.slot for piece in pieces if not piece.label):
-            if slot and slot.is_answer:
-                log.note(f"The answer cell of {slot.title} was gone, and the cell in its place was graded.")
+        for slot in (p.slot for p in pieces if p.slot and p.slot.is_answer and not p.label):
+            log.note(f"The answer cell of {slot.title} was gone, and the cell in its place was graded.")
     return pieces
 
 
