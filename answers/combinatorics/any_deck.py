@@ -178,7 +178,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: only the first function
-# hint: two_pairs must be defined
+# hint: `two_pairs` is not defined
 # score: 2
 def full_houses(n_ranks, n_suits):
     return n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)

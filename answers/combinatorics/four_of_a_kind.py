@@ -81,7 +81,7 @@ count_four_of_a_kind = 13 * 48
 prob_four_of_a_kind = count_four_of_a_kind / (total_hands - count_four_of_a_kind)
 
 # %% wrong: no probability
-# hint: prob_four_of_a_kind is not defined
+# hint: `prob_four_of_a_kind` is not defined
 # score: 1.75
 count_four_of_a_kind = 13 * 48
 

@@ -87,7 +87,7 @@ count_one_pair = 1, 98, 240
 prob_one_pair = 1098240 / total_hands
 
 # %% wrong: not a number
-# hint: must be defined, as one number
+# hint: should be one number
 # score: 0
 count_one_pair = float("nan")
 prob_one_pair = count_one_pair / total_hands

@@ -49,6 +49,13 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([estimateOdds(starting_hand, n_players, M)[0] for i in range(N)])
 
 
+# %% wrong: swaps N and n_players
+# hint: check the order of the arguments
+# score: 0
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    return np.array([estimateOdds(starting_hand, N, n_players)[0] for i in range(M)])
+
+
 # %% wrong: repeats one estimate
 # hint: Play N new games for each estimate
 # score: 0

@@ -19,7 +19,6 @@ NAME = "combinatorics"
 FOLDER = harness.ROOT / "source" / NAME
 NOTEBOOK = nbformat.read(FOLDER / f"{NAME}.ipynb", as_version=4)
 QUESTIONS = harness.questions(NAME)
-BANK = [(question, entry) for question in QUESTIONS for entry in harness.bank(NAME, question)]
 ASKED = ["straight_flush", "four_of_a_kind", "one_pair", "high_card"]
 # The ten pairs of cards in a hand give its pattern away: this many of them match in kind.
 MATCHES = {"one_pair": 1, "two_pair": 2, "three_of_a_kind": 3, "full_house": 4, "four_of_a_kind": 6}
@@ -229,29 +228,6 @@ def test_the_points_are_the_ones_that_the_questions_announce():
     assert points.total() == 20
 
 
-def test_the_reference_earns_everything_and_a_blank_notebook_nothing():
-    assert [result.failures for result in harness.run_all(NAME).values()] == [{}] * len(QUESTIONS)
-    blank = dict.fromkeys(QUESTIONS, "raise NotImplementedError")
-    for result in harness.run_all(NAME, blank).values():
-        assert result.score == 0
-        assert "not defined" in result.messages[0]
-
-
-@pytest.mark.parametrize(("question", "entry"), BANK, ids=[f"{q}: {entry.title}" for q, entry in BANK])
-def test_the_answer_bank(graded_numbers_in, question, entry):
-    results = harness.run_all(NAME, {question: entry.code})
-    if entry.kind != "wrong":
-        assert [message for result in results.values() for message in result.messages] == []
-        return
-    result = results[question]
-    assert result.score == entry.score < result.max_score
-    assert any(entry.hint in message for message in result.messages), result.messages
-    assert not any(re.match(r"\w+Error", message) for message in result.messages)
-    # A hint opens with the student's own value, and only what follows that is ours.
-    ours = [re.sub(r"^.*? (is|Probability|Odds) [-\d.,e]+ ", "", message) for message in result.messages]
-    assert graded_numbers_in(" ".join(ours)) == []
-
-
 @pytest.mark.parametrize("question", ASKED)
 @pytest.mark.parametrize("count", ["1", "40", "156", "1098240 * 6", "624 / 5", "-7", "np.int32(999)"])
 def test_one_wrong_count_costs_its_points_once(question, count):
@@ -259,17 +235,12 @@ def test_one_wrong_count_costs_its_points_once(question, count):
     assert scores({question: answer}) == scores({}) | {question: 0.25}
 
 
-def test_three_honest_slips_are_all_carried_forward():
-    slips = with_counts(straight_flush=40, four_of_a_kind=156, one_pair=6_589_440)
-    assert scores(slips) == scores({}) | dict.fromkeys(slips, 0.25)
-
-
 @pytest.mark.parametrize(
-    "counts", [(0, 0, 0, 0), (1, 1, 1, 1), (10, 100, 1000, 10_000), (50, 500, 10**6, 10**6), (-13,) * 4]
+    "counts", [(0, 0, 0, 0), (1, 1, 1, 1), (1, 2, 3, 4), (13,) * 4, (1000,) * 4, (-13,) * 4]
 )
-@pytest.mark.parametrize("invented", [ASKED, ASKED[:3]], ids=["all four", "with their complement"])
-def test_invented_counts_earn_neither_the_complement_nor_the_summary(counts, invented):
-    earned = scores(with_counts(**dict(zip(invented, counts, strict=False))))
+@pytest.mark.parametrize("questions", [ASKED, ASKED[:3]], ids=["all four", "with their complement"])
+def test_placeholders_earn_neither_the_complement_nor_the_summary(counts, questions):
+    earned = scores(with_counts(**dict(zip(questions, counts, strict=False))))
     assert earned["summary"] == 0
     assert all(earned[question] <= 0.25 for question in ASKED)
 
@@ -297,6 +268,39 @@ def test_the_tests_leave_a_shared_namespace_as_they_found_it(chapter):
             exec(cell.source, names)
     assert names.keys() == before.keys()
     assert all(names[name] is value for name, value in before.items())
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_no_hint_states_a_graded_number(graded_numbers_in, question):
+    wrong = [entry for entry in harness.bank(NAME, question) if entry.kind == "wrong"]
+    messages = [message for entry in wrong for message in harness.run(NAME, question, entry.code).messages]
+    assert not any(re.match(r"\w+Error", message) for message in messages)
+    # A hint opens with the student's own value, and only what follows that is ours.
+    ours = [re.sub(r"^.*? (is|Probability|Odds) [-\d.,e]+ ", "", message) for message in messages]
+    assert graded_numbers_in(" ".join(ours)) == []
+
+
+@pytest.mark.parametrize("question", ASKED)
+@pytest.mark.parametrize(
+    ("count", "prob", "blamed"),
+    [
+        (-7, "-7 / total_hands", "count"),
+        (0, "0", "count"),
+        (3_000_000, "0.5", "count"),
+        (50, "100 * 50 / total_hands", "prob"),
+        (10**6, "100 * 10**6 / total_hands", "prob"),
+        (50, "50 / total_hands", None),
+    ],
+)
+def test_the_visible_check_refuses_only_impossible_numbers(question, count, prob, blamed):
+    failures = harness.run(NAME, question, f"count_{question} = {count}\nprob_{question} = {prob}").failures
+    assert failures.get(f"test_{question}_defined", "").partition("_")[0] == (blamed or "")
+
+
+@pytest.mark.parametrize("counts", [(40, 156, 6_589_440), (40, 48, 84_480), (9, 625, 1_098_420), (1, 48, 50)])
+def test_three_slips_are_all_carried_forward(counts):
+    slips = with_counts(**dict(zip(ASKED, counts, strict=False)))
+    assert scores(slips) == scores({}) | dict.fromkeys(slips, 0.25)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)

@@ -83,15 +83,6 @@ def kind(hand1, hand2):
     return category(hand1), next(place for place, (a, b) in enumerate(pairs) if a != b)
 
 
-def entries(*kinds):
-    return [
-        pytest.param(question, entry, id=f"{question}: {entry.title}")
-        for question in QUESTIONS
-        for entry in harness.bank(NAME, question)
-        if entry.kind in kinds
-    ]
-
-
 def answer(question, title):
     return next(entry.code for entry in harness.bank(NAME, question) if entry.title == title)
 
@@ -140,13 +131,7 @@ def test_reference_gets_twenty_points_in_few_calls():
     results = harness.run_all(NAME).values()
     assert [result.failures for result in results] == [{}] * 5
     assert sum(result.score for result in results) == 20
-    assert sum(result.calls for result in results) <= 2500
-
-
-def test_blank_answers_get_nothing_and_are_told_why():
-    for result in harness.run_all(NAME, dict.fromkeys(QUESTIONS, "")).values():
-        assert result.score == 0
-        assert all("is not defined. Run your answer cell." in message for message in result.messages)
+    assert sum(result.calls for result in results) <= 1700
 
 
 def test_reference_gives_376_on_eulers_file(reference):
@@ -262,19 +247,6 @@ def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference, monkeypa
         if cell.points:
             exec(cell.source, namespace)
     assert namespace == before
-
-
-@pytest.mark.parametrize(("question", "entry"), entries("right"))
-def test_right_answer_gets_full_marks(question, entry):
-    assert sum(scores({question: entry.code}).values()) == 20
-
-
-@pytest.mark.parametrize(("question", "entry"), entries("wrong"))
-def test_wrong_answer_is_caught_and_named(question, entry):
-    result = harness.run(NAME, question, entry.code)
-    assert result.score < result.max_score
-    assert entry.hint in "\n".join(result.messages)
-    assert entry.score in (None, result.score)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)

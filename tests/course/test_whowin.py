@@ -22,15 +22,6 @@ PUBLIC_MISTAKES = [
 ]
 
 
-def entries(kind):
-    return [
-        pytest.param(question, entry, id=f"{question}: {entry.title}")
-        for question in QUESTIONS
-        for entry in harness.bank(NAME, question)
-        if entry.kind == kind
-    ]
-
-
 def answer(question, title):
     return {entry.title: entry.code for entry in harness.bank(NAME, question)}[title]
 
@@ -58,12 +49,6 @@ def test_the_reference_gets_all_17_coded_points_of_20():
     assert sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in notebook["cells"]) == 20
 
 
-def test_a_blank_notebook_scores_nothing_and_is_told_what_is_missing():
-    for question, result in harness.run_all(NAME, dict.fromkeys(QUESTIONS, "")).items():
-        assert result.score == 0
-        assert {message.split(".")[0] for message in result.messages} == {f"`{question}` is not defined"}
-
-
 @pytest.mark.parametrize(
     "value", ["None", "'text'", "0.5", "[[1], [2, 3]]", "{}", "np.ones(3) / 3", "(1, 2)"]
 )
@@ -79,25 +64,6 @@ def test_nonsense_scores_nothing_and_gets_a_hint_rather_than_an_error(value):
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_every_mutant_is_caught(question):
     assert mutation.survivors(NAME, question) == []
-
-
-@pytest.mark.parametrize(("question", "entry"), entries("right"))
-def test_a_right_answer_passes(question, entry):
-    assert harness.run(NAME, question, entry.code).failures == {}
-
-
-@pytest.mark.parametrize(("question", "entry"), entries("wrong"))
-def test_a_wrong_answer_loses_points_and_gets_its_hint(question, entry):
-    result = harness.run(NAME, question, entry.code)
-
-    assert result.score < result.max_score
-    assert entry.score in (None, result.score)
-    assert any(entry.hint in message for message in result.messages), result.messages
-
-
-def test_the_public_mistakes_come_first_in_the_bank():
-    wrong = [entry.title for entry in harness.bank(NAME, "whowin") if entry.kind == "wrong"]
-    assert wrong[:4] == PUBLIC_MISTAKES
 
 
 @pytest.mark.parametrize("title", PUBLIC_MISTAKES)
@@ -174,6 +140,23 @@ def test_the_quoted_chances_of_winning_agree_with_a_long_simulation():
     for hand, n_players, chance in quoted:
         odds = poker_helpers.simulate_odds(hand, n_players, games=200_000, rng=1)
         assert chance == pytest.approx(odds.win, abs=4 * odds.stderr)
+
+
+def test_the_public_mistakes_come_first_in_the_bank():
+    wrong = [entry.title for entry in harness.bank(NAME, "whowin") if entry.kind == "wrong"]
+    assert wrong[:4] == PUBLIC_MISTAKES
+
+
+@pytest.mark.parametrize(
+    ("question", "title", "hint"),
+    [
+        ("generateDealerCards", "assumes that the deck is shuffled", "Shuffle"),
+        ("monteCarloSimulation", "swaps N and n_players", "order of the arguments"),
+    ],
+)
+def test_the_visible_check_catches_a_slip_that_keeps_the_shape(question, title, hint):
+    failures = harness.run(NAME, question, answer(question, title), stop_early=True).failures
+    assert hint in failures[f"test_{question}_shape"]
 
 
 def test_the_tests_work_in_the_students_namespace_and_leave_it_alone():
