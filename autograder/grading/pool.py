@@ -19,9 +19,13 @@ class CheckerDied(Exception):
     """The grader itself failed on this job, which therefore has no score."""
 
 
+class GradingStopped(UserError):
+    """The checker was closed in the middle of this job."""
+
+
 class _Checker:
-    def __init__(self, environment: Environment) -> None:
-        self.environment = environment
+    def __init__(self, environment: Environment, owner: str = "") -> None:
+        self.environment, self.owner = environment, owner
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = subprocess.Popen(
             python_command("autograder.grading.checker_process"),
@@ -88,27 +92,29 @@ def warm_up(environment: Environment, count: int) -> None:
         _idle.extend(checkers)
 
 
-def _take(environment: Environment) -> _Checker:
+def _take(environment: Environment, owner: str) -> _Checker:
     with _lock:
-        stale = [checker for checker in _idle if checker.environment != environment]
-        _idle[:] = [checker for checker in _idle if checker not in stale]
-        checker = _idle.pop() if _idle else _Checker(environment)
+        own = [checker for checker in _idle if checker.owner == owner]
+        stale = [checker for checker in own if checker.environment != environment]
+        ready = [checker for checker in own if checker not in stale]
+        checker = ready[-1] if ready else _Checker(environment, owner)
+        _idle[:] = [other for other in _idle if other is not checker and other not in stale]
         _busy.add(checker)
     for old in stale:
         old.close()
     return checker
 
 
-def run_job(job: Job) -> Outcome:
-    """Raises CheckerDied if a fresh checker fails on the job too."""
+def run_job(job: Job, owner: str = "") -> Outcome:
+    """Raises CheckerDied if a fresh checker fails on the job too. Two owners never share a checker."""
     try:
-        return _attempt(job)
+        return _attempt(job, owner)
     except CheckerDied:
-        return _attempt(job)
+        return _attempt(job, owner)
 
 
-def _attempt(job: Job) -> Outcome:
-    checker = _take(job.environment)
+def _attempt(job: Job, owner: str) -> Outcome:
+    checker = _take(job.environment, owner)
     try:
         outcome = checker.run(job)
     except (CheckerDied, UserError):
@@ -116,7 +122,7 @@ def _attempt(job: Job) -> Outcome:
             dismissed = checker not in _busy
             _busy.discard(checker)
         if dismissed:
-            raise UserError("Grading was stopped.") from None
+            raise GradingStopped("Grading was stopped.") from None
         checker.close()
         raise
     with _lock:
@@ -127,12 +133,12 @@ def _attempt(job: Job) -> Outcome:
 
 
 @atexit.register
-def close_checkers() -> None:
-    """End every checker, with its student process and its files. Jobs under way are lost."""
+def close_checkers(owner: str | None = None) -> None:
+    """End every checker, or one owner's, with its student process and its files. Jobs under way are lost."""
     with _lock:
-        checkers = [*_idle, *_busy]
-        _idle.clear()
-        _busy.clear()
+        checkers = [checker for checker in (*_idle, *_busy) if owner in (None, checker.owner)]
+        _idle[:] = [checker for checker in _idle if checker not in checkers]
+        _busy.difference_update(checkers)
     for checker in checkers:
         checker.dismiss()
     for checker in checkers:
