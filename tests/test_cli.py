@@ -93,7 +93,7 @@ def test_bad_settings_are_named(tmp_path, settings, cause):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_settings_are_read_however_they_were_saved(tmp_path, encoding):
     (make_course(tmp_path) / "course.toml").write_bytes(
-        "# Zürich\r\ntimezone = 'Europe/Zurich'\r\n".encode(encoding)
+        "# Zürich\r\ntimezone =\xa0'Europe/Zurich'\r\n".encode(encoding)
     )
     assert Course.open(tmp_path).settings.timezone == "Europe/Zurich"
 
@@ -115,7 +115,10 @@ def test_students_text_stays_text_and_an_unreadable_file_stops_nobody(tmp_path):
     raises = "def double(x):\n    raise ValueError('<script>\\x1b[31m\\ud800')"
     submit(course, "quiz", "ada", handout(course, "quiz", QUIZ_ANSWERS | {"double": raises}))
     submit(course, "quiz", odd, b"", "\x1b]0;title\x07.ipynb")
+    if sys.platform == "linux":
+        submit(course, "quiz", "Latin\udce9", handout(course, "quiz", QUIZ_ANSWERS))
     printed = pokergrade("grade", "quiz", "--course", course, expect=1).stdout
+    assert sys.platform != "linux" or "not valid UTF-8" in printed
     assert "[bold]<i>\\x1b[2J" in printed and "\x1b" not in printed
 
     assert not imported_by("grade", "quiz", "--course", course) & HEAVY, "a rerun must stay light"
@@ -125,5 +128,7 @@ def test_students_text_stays_text_and_an_unreadable_file_stops_nobody(tmp_path):
         ("unreadable", None),
     ]
     pokergrade("report", "quiz", "--course", course, expect=0)
+    for command in ("export", "feedback"):
+        pokergrade(command, "quiz", "--course", course, expect=0)
     report = (course / "reports/quiz.html").read_text()
     assert "&lt;script&gt;" in report and "<script>" not in report and "<i>" not in report

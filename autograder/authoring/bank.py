@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import Course
-from autograder.course.settings import decode_typed_file
+from autograder.course.settings import read_typed_text
 from autograder.errors import UserError
 from autograder.files import list_files
 from autograder.model import Plan
@@ -40,7 +40,7 @@ def read_bank(course: Course, plan: Plan) -> dict[str, list[Answer]]:
 
 
 def _read_answers(path: Path) -> list[Answer]:
-    pieces = _HEADING.split(decode_typed_file(path.read_bytes()))
+    pieces = _HEADING.split(read_typed_text(path))
     return [_answer(path, heading, body) for heading, body in zip(pieces[1::2], pieces[2::2], strict=True)]
 
 

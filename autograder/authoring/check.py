@@ -43,11 +43,11 @@ def release_faults(course: Course, trials: Trials) -> list[str]:
         *_reference_faults(outcomes["reference"].result, "The reference"),
         *copied_secrets(course, plan, texts),
     ]
-    if plan.separate:  # a plain nbgrader course never promised to keep these rules
+    if plan.separate:  # a plain nbgrader course never promised these
         faults += _failing_cells(plan, outcomes["reference"])
         faults += stated_numbers(plan, texts, numbers_in(outcomes["reference"]))
         faults += [
-            f"The blank hand-out earns {part.score:g} on {part.grade_id}. Is the solution outside its markers?"
+            f"The blank hand-out earns {part.score:g} on {part.grade_id}. Is a solution outside its markers?"
             for question in outcomes["blank"].result.questions
             for part in question.parts
             if part.score

@@ -107,13 +107,14 @@ def feedback(
     from autograder.model import Status
     from autograder.results.feedback import pack_pages
     from autograder.results.publisher import Publisher
-    from autograder.results.standings import ClassList
+    from autograder.results.standings import ClassList, can_be_stored
 
     opened, assignment = open_assignment(course, assignment)
     with opened.locked(warn):
         students = ClassList(opened, assignment, warn)
         standings = students.current_standings()
         graded = [s for s in standings if s.status not in (Status.MISSING, Status.UNGRADED)]
+        graded = [standing for standing in graded if can_be_stored(standing.person.id)]
         if not graded:
             raise UserError(f"Nothing is graded yet. Run `pokergrade grade {assignment}` first.")
         with Publisher(students, warn) as publisher:

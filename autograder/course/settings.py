@@ -93,12 +93,17 @@ def decode_typed_file(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def read_typed_text(path: Path) -> str:
+    """Pasting from a web page brings non-breaking spaces, which look right and parse wrong."""
+    return decode_typed_file(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
+
+
 def read_settings(path: Path) -> Settings:
     """A course without the file is a plain nbgrader course, whose tests share the student's process."""
     if not path.exists():
         return Settings(separate_tests=False)
     try:
-        table = tomllib.loads(decode_typed_file(path.read_bytes()))
+        table = tomllib.loads(read_typed_text(path))
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path} is not valid TOML: {error}. Mend that line and try again.") from None
     written_as = table.get("format", FORMAT)

@@ -16,7 +16,7 @@ from autograder.results.feedback import page_state
 from autograder.results.fingerprints import setup_digest
 from autograder.results.ledger import Record
 from autograder.results.publisher import Publisher
-from autograder.results.standings import ClassList
+from autograder.results.standings import ClassList, can_be_stored
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ class _Batch:
         return list(dict.fromkeys(self.options.students or self.students.people))
 
     def _triage(self, student: str) -> None:
-        if student not in self.students.submitters:
+        if student not in self.students.submitters or not can_be_stored(student):
             self.standings[student] = self.students.standing(student)
             return
         files, record = self.students.files_digest(student), self.students.entries[student].record

@@ -2,7 +2,6 @@
 
 import builtins
 import contextlib
-import faulthandler
 import functools
 import signal
 import sys
@@ -16,7 +15,7 @@ from autograder.grading.session import Failure, Session
 from autograder.model import Verdict
 from autograder.runtime import codec
 from autograder.runtime.limits import MB, Limits
-from autograder.runtime.process import WALL_CLOCK_FACTOR, Stopped
+from autograder.runtime.process import Stopped
 
 MAX_HINT_CHARACTERS = 1200
 _MAX_GROWTH_BYTES = 150 * MB
@@ -162,9 +161,6 @@ class TestRun:
             if process.memory_info().rss - resident > _MAX_GROWTH_BYTES:
                 raise self._refuse(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))
 
-        # The last resort, for code that no signal can interrupt: the checker exits and is replaced.
-        patience = (limits.seconds + 1) * WALL_CLOCK_FACTOR + limits.submission_seconds
-        faulthandler.dump_traceback_later(min(patience, 1e6), exit=True, file=2)
         if sys.platform != "win32":
             signal.signal(signal.SIGPROF, on_tick)
             signal.setitimer(signal.ITIMER_PROF, _CHECK_SECONDS, _CHECK_SECONDS)
@@ -173,7 +169,6 @@ class TestRun:
         finally:
             if sys.platform != "win32":
                 signal.setitimer(signal.ITIMER_PROF, 0)
-            faulthandler.cancel_dump_traceback_later()
 
 
 def _inside_test(frame: Any) -> bool:

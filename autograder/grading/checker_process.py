@@ -1,6 +1,7 @@
 """The checker's own process. It runs jobs one after another until its parent closes the pipe or dies."""
 
 import contextlib
+import faulthandler
 import importlib
 import os
 import pickle
@@ -15,6 +16,7 @@ from typing import IO, Any
 from autograder.errors import UserError
 from autograder.grading.job import Environment, execute
 from autograder.runtime.launch import LAUNCHERS, Launcher, LaunchError, default_launcher
+from autograder.runtime.process import WALL_CLOCK_FACTOR
 from autograder.runtime.scratch import remove_tree, write_tree
 
 
@@ -38,10 +40,14 @@ def main() -> None:
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
         while True:
             job = jobs.get()
+            # The last resort, for a test that no signal can interrupt: we exit, and are replaced.
+            patience = (job.plan.limits.submission_seconds + 1) * 2 * WALL_CLOCK_FACTOR
+            faulthandler.dump_traceback_later(min(patience, 1e6), exit=True)
             try:
                 reply: object = execute(job.with_handout(environment), launcher)
             except (LaunchError, UserError) as error:
                 reply = error
+            faulthandler.cancel_dump_traceback_later()
             pickle.dump(reply, replies)
             replies.flush()
     except Exception:

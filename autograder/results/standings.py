@@ -43,6 +43,9 @@ class ClassList:
 
     def standing(self, student: str) -> Standing:
         """Taking the stored result to be up to date."""
+        if not can_be_stored(student):
+            note = "The name of this student's folder is not valid UTF-8. Rename the folder."
+            return self._without_score(student, Status.UNREADABLE, note)
         entry = self.entries[student]
         result = entry.record.result or (_graded_by_nbgrader(self.plan, entry) if entry.marks else None)
         if student not in self.submitters:
@@ -71,6 +74,10 @@ class ClassList:
 
     def _without_score(self, student: str, status: Status, note: str) -> Standing:
         return Standing(self.people[student], status, self.source.max_score, notes=(note,))
+
+
+def can_be_stored(student: str) -> bool:
+    return student == student.encode("utf-8", "replace").decode()
 
 
 def load_standings(course: Course, assignment: str) -> list[Standing]:

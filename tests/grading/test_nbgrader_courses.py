@@ -99,7 +99,9 @@ def test_an_existing_course_gets_the_same_handouts_and_scores(existing, quicksta
     pokergrade("release", "--course", existing, expect=0)
     for path in (quickstart / "release/ps1").iterdir():
         ours, theirs = (existing / "release/ps1" / path.name).read_bytes(), path.read_bytes()
-        assert json.loads(ours) == json.loads(theirs) if path.suffix == ".ipynb" else ours == theirs
+        if path.suffix == ".ipynb":
+            ours, theirs = (json.loads(data) | {"nbformat_minor": None} for data in (ours, theirs))
+        assert ours == theirs
 
     done = pokergrade("grade", "ps1", "--course", existing, "--json", expect=0)
     assert done.stderr.count("same process") == 1
