@@ -40,6 +40,13 @@ def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, san
     return [name for name in FULL_PROTECTION if held[name]]
 
 
+def rehearse(readable: list[tuple[str, bool]]) -> None:
+    """Pay once, before forking, for what is slow on first use. Confines nothing."""
+    psutil.Process().memory_info()
+    syscalls.program()
+    _landlock(Path.cwd(), readable, enforce=False)
+
+
 def adopt_orphans() -> None:
     """Keep descendants below this process, where they can be counted and reaped."""
     syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
@@ -61,7 +68,7 @@ def _set_limits(limits: Limits) -> None:
             resource.setrlimit(kind, (value, value))
 
 
-def _landlock(scratch: Path, readable: list[tuple[str, bool]]) -> int:
+def _landlock(scratch: Path, readable: list[tuple[str, bool]], enforce: bool = True) -> int:
     """Returns the version of Landlock now in force, or 0."""
     if sys.platform != "linux":
         return 0
@@ -78,7 +85,8 @@ def _landlock(scratch: Path, readable: list[tuple[str, bool]]) -> int:
                 ruleset.allow_path(path, access)
         ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
         ruleset.allow_path(scratch, ruleset.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
-        ruleset.restrict()
+        if enforce:
+            ruleset.restrict()
     return ruleset.abi_version
 
 

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 from autograder.runtime.channel import Channel
-from autograder.runtime.confine import adopt_orphans
+from autograder.runtime.confine import adopt_orphans, rehearse
 from autograder.runtime.readable import library_folders, readable_paths
 from autograder.runtime.scratch import remove_tree
 from autograder.runtime.shell import StudentShell
@@ -60,8 +60,10 @@ def _fork_on_request(
     if sys.platform != "linux":
         raise OSError("the fork launcher needs Linux")
     adopt_orphans()
+    rehearse(readable)
     # IPython imports and compiles much on first use; do that once, not in every child.
-    shell.run("import sys\n[1.5, 'warm']", None, False)
+    for cell in ("import sys\n[1.5, 'warm']", "raise ValueError"):
+        shell.run(cell, None, False)
     shell.describe(ValueError())
     shell.reset(new_session=False)
     control, child = Channel(connection), 0

@@ -8,6 +8,7 @@ import re
 import subprocess
 import sys
 import traceback
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -100,6 +101,18 @@ class StudentShell(InteractiveShell):
             "number": number,
             "line": line.strip()[:MAX_ERROR_CHARACTERS],
         }
+
+    def transform_cell(self, raw_cell: str) -> str:
+        """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
+        first_word = "".join(raw_cell.split(maxsplit=1)[:1])
+        if not self.input_transformers_post and not self.find_line_magic(first_word):
+            with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+                ast.parse(raw_cell)
+                return raw_cell if raw_cell.endswith("\n") else f"{raw_cell}\n"
+        return super().transform_cell(raw_cell)
+
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **options)
 
     async def run_ast_nodes(self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **kwargs: Any) -> Any:
         if self._is_students:

@@ -52,7 +52,7 @@ def prctl(option: int, *values: int) -> bool:
 
 
 @functools.cache
-def _program() -> bytes | None:
+def program() -> bytes | None:
     if platform.machine() not in _MACHINES or struct.calcsize("P") != 8:
         return None
     column, architecture = _MACHINES[platform.machine()]
@@ -72,8 +72,8 @@ def _program() -> bytes | None:
 
 def install_filter() -> bool:
     """Whether the filter is now in force."""
-    if (program := _program()) is None:
+    if (instructions := program()) is None:
         return False
-    code = ctypes.create_string_buffer(program)
-    header = ctypes.create_string_buffer(struct.pack("HP", len(program) // 8, ctypes.addressof(code)))
+    code = ctypes.create_string_buffer(instructions)
+    header = ctypes.create_string_buffer(struct.pack("HP", len(instructions) // 8, ctypes.addressof(code)))
     return prctl(_PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, ctypes.addressof(header))
