@@ -223,7 +223,8 @@ class Dispatcher:
     async def _attempt(self, job: Job, worker: _Worker) -> Outcome | Exception | None:
         """None if the worker was lost."""
         call = pickle.dumps(_Call(cluster_worker.work, job, self._run_id))
-        key, waits, task = f"pokergrade-{uuid.uuid4().hex}", [], None
+        key, task = f"pokergrade-{uuid.uuid4().hex}", None
+        waits: list[asyncio.Future[Any]] = []
         try:
             task = self._client.submit(pickle.loads, call, key=key, workers=[worker.address])
             waits = [asyncio.ensure_future(task.result()), asyncio.ensure_future(worker.gone.wait())]

@@ -4,7 +4,6 @@ import atexit
 import contextlib
 import pickle
 import subprocess
-import sys
 import tempfile
 import threading
 from dataclasses import replace
@@ -34,7 +33,7 @@ class _Checker:
             stderr=self._log,
             env=scrubbed_environment() | {"TMPDIR": tempfile.gettempdir()},
             start_new_session=True,  # Ctrl-C reaches only us, and the checker then tidies up
-            creationflags=subprocess.CREATE_NEW_PROCESS_GROUP if sys.platform == "win32" else 0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         with contextlib.suppress(OSError):
             self._send(replace(environment, hidden=(*environment.hidden, str(bundled_course()))))

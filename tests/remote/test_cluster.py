@@ -153,6 +153,14 @@ def test_a_cluster_that_falls_apart_is_reported(cluster, course, monkeypatch):
     worker = cluster.add_worker()
     cluster.joined(worker)
     [job], taken = jobs(course, "total = 465"), []
+    with cluster_runner(cluster.address, None) as longer:  # the end of one run does not disturb another
+        list(longer.outcomes([job]))
+        checkers = worker.children()
+        with cluster_runner(cluster.address, None) as shorter:
+            list(shorter.outcomes([job]))
+        assert worker.children() == checkers != []
+    assert worker.children() == [] and not cluster.leftovers()
+
     endless = (taken.append(job) or job for _ in range(1000))
     with (
         pytest.raises(UserError, match="No usable worker is left"),
