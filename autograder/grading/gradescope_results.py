@@ -33,8 +33,8 @@ class _Test:
 
     @property
     def message(self) -> str:
-        blank = self.question.verdict is Verdict.BLANK and not self.passed
-        return self.question.message if blank else self.part.message
+        blank = self.question.blank and not self.passed
+        return "No answer was found for this question." if blank else self.part.message
 
 
 def _tests(plan: Plan, result: Result) -> Iterator[_Test]:

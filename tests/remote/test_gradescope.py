@@ -7,6 +7,7 @@ import site
 import subprocess
 import sys
 import sysconfig
+import tempfile
 import zipfile
 from importlib import metadata
 from pathlib import Path
@@ -98,9 +99,9 @@ def root(archive, tmp_path):
     return unpack(archive, tmp_path / "auto grader")
 
 
-def run(root, venv, notebook, expect=0, name="quiz.ipynb"):
+def run(root, venv, notebook, expect=0, name="quiz.ipynb", **variables):
     save_notebook(root / "submission" / name, notebook)
-    environment = {"PATH": f"/usr/bin:/bin:{venv / 'bin'}"}
+    environment = {"PATH": f"/usr/bin:/bin:{venv / 'bin'}", **variables}
     done = subprocess.run(
         [root / "run_autograder", "--root", root],
         env=environment,
@@ -196,6 +197,26 @@ def test_student_code_can_reach_neither_the_solutions_nor_the_results(archive, v
     raise ValueError(f'refused {{refused}}')"""
     results = run(root, venv, handout(course, "quiz", ANSWERS | {"double": probe}))
     assert "refused 2" in by_test(results)["test_double_example"]["output"]
+
+
+def test_without_confinement_root_grades_as_nobody(archive, course):
+    python = Path("/usr/bin/python{}.{}".format(*sys.version_info))
+    libraries = Path(sysconfig.get_path("purelib"))
+    if os.getuid() or not python.exists() or not all(p.stat().st_mode & 1 for p in libraries.parents):
+        pytest.skip("it needs root, and a Python and libraries that the user nobody can read")
+    with tempfile.TemporaryDirectory() as folder:
+        root = unpack(archive, Path(folder))
+        root.chmod(0o755)
+        subprocess.run([python, "-m", "venv", "--without-pip", root / "venv"], check=True)
+        [packages] = root.glob("venv/lib/*/site-packages")
+        shutil.copytree(root / "source/package", packages, dirs_exist_ok=True)
+        (packages / "borrowed.pth").write_text(str(libraries))
+        access = f"os.access('{root}/source/assignment.json', os.R_OK), os.access('{root}', os.W_OK)"
+        probe = f"import os\ndef double(x):\n    raise ValueError((os.getresuid(), {access}))"
+        notebook = handout(course, "quiz", ANSWERS | {"double": probe})
+        tests = by_test(run(root, root / "venv", notebook, POKERGRADE_SANDBOX="off"))
+    assert "((65534, 65534, 65534), False, False)" in tests["test_double_example"]["output"]
+    assert tests["test_halve"]["score"] == 2
 
 
 def test_unreadable_work_is_explained_and_not_marked(root, venv):
