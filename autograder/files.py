@@ -67,3 +67,9 @@ def digest(*parts: object) -> str:
         state.update(b"%d:" % len(data))
         state.update(data)
     return state.hexdigest()[:32]
+
+
+def code_digest(patterns: Iterable[str]) -> str:
+    """A fingerprint of this package's own files that match, the same on every system."""
+    files = [file for pattern in patterns for file in sorted(Path(__file__).parent.glob(pattern))]
+    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))

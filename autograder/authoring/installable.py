@@ -38,7 +38,6 @@ def installable_files(also_required: Iterable[str]) -> dict[str, bytes]:
         f"{info}/WHEEL": _WHEEL,
         f"{info}/entry_points.txt": ours.read_text("entry_points.txt") or "",
         # Without this folder, all of site-packages would be taken for the course and hidden from students.
-        "package/autograder/bundled/README.txt": "This copy of pokergrade carries no course.\n",
     }
     files = {name: text.encode() for name, text in texts.items()}
     for package in _PACKAGES:

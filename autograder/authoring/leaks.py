@@ -84,7 +84,7 @@ def _squeeze(text: str) -> str:
 
 
 def _secret_lines(cell: PlanCell) -> set[str]:
-    released = set(map(_squeeze, cell.released.splitlines()))
+    released = _squeeze(cell.released)
     lines = [line.strip() for line in cell.source.splitlines() if not _MARKER_LIKE.match(line)]
     if cell.cell_type == "code":
         # Questions and examples quote signatures, and anyone may import the same things.
@@ -93,7 +93,7 @@ def _secret_lines(cell: PlanCell) -> set[str]:
             for line in lines
             if not line.startswith(("#", "import ", "from ", "def "))
         ]
-    return {line for line in map(_squeeze, lines) if len(line) >= _SHORTEST_LINE} - released
+    return {line for line in map(_squeeze, lines) if len(line) >= _SHORTEST_LINE and line not in released}
 
 
 def stated_numbers(

@@ -1,5 +1,7 @@
 """What a user types and reads. Commands import their work only when they run, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -37,6 +39,9 @@ for command in (
 def main() -> None:
     # jsonschema spends a second importing this, for a check that no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    # Imports make many objects that live on; the collector need not go over them again and again.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

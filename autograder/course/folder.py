@@ -23,7 +23,8 @@ SETTINGS_FILE = "course.toml"
 def bundled_course() -> Path:
     """The course that ships with us: inside an installed wheel, or the checkout itself."""
     package = Path(__file__).resolve().parents[1]
-    return package / "bundled" if (package / "bundled").is_dir() else package.parent
+    in_checkout = not (package / "bundled").is_dir() and (package.parent / SETTINGS_FILE).is_file()
+    return package.parent if in_checkout else package / "bundled"
 
 
 @dataclass(frozen=True)

@@ -134,7 +134,7 @@ class _Batch:
         if self.options.scheduler:
             from autograder.grading.cluster import cluster_runner
 
-            return cluster_runner(self.options.scheduler, self.options.jobs)
+            return cluster_runner(self.options.scheduler, self.options.jobs, self.warn)
         return local_runner(environment, min(self.options.jobs or available_cores(), len(self.pending)))
 
     def _grade_pending(self, on_progress: Callable[[int, int], None]) -> None:

@@ -14,7 +14,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from autograder.errors import UserError
-from autograder.grading.job import Environment, execute
+from autograder.grading.execution import execute
+from autograder.grading.job import Environment
 from autograder.runtime.launch import LAUNCHERS, Launcher, LaunchError, default_launcher
 from autograder.runtime.process import WALL_CLOCK_FACTOR
 from autograder.runtime.scratch import remove_tree, write_tree

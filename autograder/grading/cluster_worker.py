@@ -8,11 +8,10 @@ import threading
 from collections import Counter
 from dataclasses import replace
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
 from autograder.errors import UserError
-from autograder.files import digest
+from autograder.files import code_digest
 from autograder.grading.job import Job
 from autograder.grading.pool import CheckerDied, close_checkers, run_job
 from autograder.runtime.readable import library_folders, readable_paths
@@ -20,17 +19,9 @@ from autograder.runtime.readable import library_folders, readable_paths
 _IDLE_SECONDS = 10  # after which a run's checkers end, in case `grade` was killed and cannot say so
 _GRADING_CODE = (
     *("grading/checker*.py", "grading/cluster_worker.py", "grading/job.py", "grading/pool.py"),
-    *("grading/session.py", "runtime/*.py", "imports.py", "model.py", "names.py"),
+    *("grading/execution.py", "grading/session.py", "runtime/*.py", "imports.py", "model.py", "names.py"),
 )
-
-
-def _code_digest() -> str:
-    package = Path(__file__).resolve().parents[1]
-    files = [file for pattern in _GRADING_CODE for file in sorted(package.glob(pattern))]
-    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
-
-
-_loaded_code = _code_digest()
+_loaded_code = code_digest(_GRADING_CODE)
 
 
 def identity() -> dict[str, Any]:
@@ -42,7 +33,8 @@ def identity() -> dict[str, Any]:
     return {
         "python": "{}.{}".format(*sys.version_info),
         "version": version,
-        "code": [_loaded_code, _code_digest()],  # they differ after an upgrade under a running worker
+        # They differ after an upgrade under a running worker.
+        "code": [_loaded_code, code_digest(_GRADING_CODE)],
         "modules": sorted({module.name for module in pkgutil.iter_modules(map(str, library_folders()))}),
     }
 

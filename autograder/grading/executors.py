@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,7 +57,8 @@ class Runner:
 
 
 def environment_for(course: Course, source: Source) -> Environment:
-    return environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
+    environment = environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
+    return replace(environment, packages=course.settings.hand_out)
 
 
 def environment_of(

@@ -44,6 +44,9 @@ class Candidate:
         ]
         named = name_likeness(self.path, self.notebook) > 0
         if evidence.foreign > evidence.recognised:
+            # A hand-out from before much rewording still has the answers' own ids and names.
+            if 2 * sum(piece.label is piece.slot for piece in answers) > len(outline.answers):
+                return Fit.SURE
             return Fit.DOUBTFUL if answers else Fit.NONE
         if evidence.recognised_questions or 2 * evidence.recognised > fixed:
             return Fit.SURE

@@ -84,7 +84,7 @@ def _given(piece: Piece, slot: Slot, reserve: list[Piece], log: Log) -> list[Pie
         return [original, piece]
 
     if piece.as_released:
-        log.note(f"The cell {_name(slot)} came from another version of the hand-out, and was replaced.")
+        log.note("Cells from another version of the hand-out were replaced by the current ones.")
         reserve.append(piece.excerpt(piece.statements))
         return [original]
     log.note(f"The cell {_name(slot)} had been edited, and was restored.")

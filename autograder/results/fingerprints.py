@@ -1,14 +1,14 @@
 """Digests that tell whether a submission, or the way to grade it, has changed."""
 
-import functools
 from pathlib import Path
 
 from autograder.course import Course
 from autograder.course.source import Source
-from autograder.files import digest, list_files
+from autograder.files import code_digest, digest, list_files
 from autograder.runtime.limits import MB
 
-_GRADING_CODE = ("course/plan.py", "grading", "intake", "runtime", "names.py")
+# So that an upgrade which mends a wrong grade reaches those who were graded before it.
+_GRADING_CODE = ("course/plan.py", "grading/*.py", "intake/*.py", "runtime/*.py", "names.py")
 
 
 def files_digest(course: Course, folder: Path) -> str:
@@ -30,17 +30,9 @@ def setup_digest(course: Course, assignment: str, source: Source, seconds: float
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
     tests = digest(source.fingerprint, rules, settings.separates(assignment))
     limits = {name: float(value) for name, value in vars(settings.limits).items()}
-    return f"{tests}:{digest(limits | {'seconds': float(seconds or limits['seconds'])}, _grader_digest())}"
+    limits["seconds"] = float(seconds or limits["seconds"])
+    return f"{tests}:{digest(limits, code_digest(_GRADING_CODE))}"
 
 
 def same_tests(one_setup: str, another: str) -> bool:
     return one_setup.partition(":")[0] == another.partition(":")[0]
-
-
-@functools.cache
-def _grader_digest() -> str:
-    """So that an upgrade which mends a wrong grade reaches those who were graded before it."""
-    package = Path(__file__).resolve().parents[1]
-    paths = [package / name for name in _GRADING_CODE]
-    files = [file for path in paths for file in (sorted(path.glob("*.py")) if path.is_dir() else [path])]
-    return digest(*(file.read_bytes() for file in files))

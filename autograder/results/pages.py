@@ -1,16 +1,20 @@
 """HTML templates, with everything escaped unless a filter here vouches for it."""
 
 import functools
+import html
+import keyword
 import re
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers.python import PythonLexer
 
-_MAX_HIGHLIGHTED = 20_000  # characters; the lexer is slow on huge cells
+_MAX_HIGHLIGHTED = 20_000  # characters
+_TOKENS = re.compile(
+    r"(?P<comment>#.*)"
+    r"""|(?P<string>(?P<triple>'{3}|"{3})[\s\S]*?(?P=triple)|(?P<quote>['"])(\\.|[^\\\n])*?(?P=quote))"""
+    rf"|(?P<keyword>\b({'|'.join(keyword.kwlist)})\b)"
+)
 _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -45,9 +49,14 @@ def _prose(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_plain(text)))))
 
 
-_LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
-
-
 def _python(source: str) -> Markup:
+    """Pygments would colour more, but took a quarter of the time that saving a result does."""
     source = _plain(source)
-    return escape(source) if len(source) > _MAX_HIGHLIGHTED else Markup(highlight(source, _LEXER, _FORMATTER))
+    if len(source) > _MAX_HIGHLIGHTED:
+        return escape(source)
+    pieces, end = [], 0
+    for token in _TOKENS.finditer(source):
+        pieces += [html.escape(source[end : token.start()]), f'<span class="{token.lastgroup}">']
+        pieces += [html.escape(token[0]), "</span>"]
+        end = token.end()
+    return Markup("".join(pieces) + html.escape(source[end:]))

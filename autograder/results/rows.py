@@ -16,7 +16,10 @@ class Tables:
         self._db = session
 
     def run(self, sql: str, values: Any = None) -> Any:
-        return self._db.execute(text(sql), values)
+        connection = self._db.connection()
+        if connection.dialect.name == "sqlite":  # its driver takes :names as they are, which is quicker
+            return connection.exec_driver_sql(sql, values)
+        return connection.execute(text(sql), values)
 
     def put(self, table: str, key: dict[str, Any], values: dict[str, Any], **if_new: Any) -> None:
         changes, match = _equalities(values, ", "), _equalities(key, " AND ")

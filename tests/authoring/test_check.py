@@ -130,3 +130,11 @@ def test_leaks_are_found_however_they_are_laid_out(tmp_path):
 def test_no_hint_or_visible_test_states_a_numeric_answer(tmp_path, test, value, leaks):
     plan = plan_of(make_course(tmp_path, [answer("n", "n = 0"), test]), "quiz")
     assert bool(list(stated_numbers(plan, student_texts(plan, {}), {"n": {"n": value}}))) == leaks
+
+
+def test_comments_at_the_ends_of_lines_are_no_leak(tmp_path):
+    cells = [
+        given("setup", "first_deck = list(range(52))  # every card\nsecond_deck = first_deck[::2]  # half")
+    ]
+    plan = plan_of(make_course(tmp_path, cells), "quiz")
+    assert list(copied_secrets(Course.open(tmp_path), plan, student_texts(plan, {}))) == []

@@ -200,3 +200,16 @@ def test_the_folder_is_not_changed(tmp_path):
     (tmp_path / "Shapes (1).ipynb").write_bytes(b"\xef\xbb\xbf" + as_bytes(hand_in()))
     before = state()
     assert passed(read_submission(shapes(), tmp_path)) == TESTS and state() == before
+
+
+def test_a_handout_from_before_every_fixed_cell_was_reworded_is_no_doubt(tmp_path):
+    def reworded(number, old):
+        if old["metadata"].get("nbgrader", {}).get("solution"):
+            return old
+        return old | {"source": f"# wording{number} now{number} quite{number} new{number}"}
+
+    plan = plan_of({"shapes": [reworded(*pair) for pair in enumerate(SHAPES)]})
+    submission = read(tmp_path, hand_in(), plan)
+    assert submission.doubts == ()
+    assert sum("another version" in note for note in submission.notes) == 1
+    assert not any(cell.blank for cell in submission.notebooks["shapes"])
