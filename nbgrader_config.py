@@ -2,5 +2,6 @@ c = get_config()
 
 c.CourseDirectory.course_id = "poker"
 c.ClearSolutions.code_stub = {
-    "python": '# YOUR CODE HERE\nraise NotImplementedError("No answer yet: replace this line with your code.")'
+    "python": "# YOUR CODE HERE\n"
+    'raise NotImplementedError("No answer yet: replace this line with your code.")'
 }

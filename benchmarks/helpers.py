@@ -55,7 +55,8 @@ def evaluate_ratio() -> float:
     peer_hands = deck[hands].tolist()
 
     def same_order(ours: np.ndarray, peer: list[int]) -> bool:
-        return np.array_equal(*(np.unique(scores, return_inverse=True)[1] for scores in (ours, peer)))
+        our_places, their_places = (np.unique(scores, return_inverse=True)[1] for scores in (ours, peer))
+        return np.array_equal(our_places, their_places)
 
     return _race(lambda: evaluate(hands), lambda: [eval7.evaluate(hand) for hand in peer_hands], same_order)
 

@@ -4,6 +4,7 @@ import contextlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from autograder.files import write_atomically
@@ -36,6 +37,14 @@ class Publisher(contextlib.ExitStack):
             )
         return self._writer
 
+    @cached_property
+    def _figures(self) -> dict[str, bytes]:
+        """The hand-out's pictures, which formgrader looks for beside the notebook."""
+        plan = self._students.plan
+        prose = "".join(c.released for nb in plan.notebooks for c in nb.cells if c.cell_type == "markdown")
+        pictures = (".png", ".jpg", ".jpeg", ".gif", ".svg")
+        return {n: data for n, data in plan.files.items() if n.lower().endswith(pictures) and n in prose}
+
     def publish(self, student: str, record: Record, notebooks: Mapping[str, Notebook]) -> Standing:
         """The gradebook first and the feedback page last: without a page, the next run grades again."""
         folder = self._course.path("autograded", self._assignment, student)
@@ -46,6 +55,8 @@ class Publisher(contextlib.ExitStack):
 
         for name, notebook in notebooks.items():
             write_atomically(folder / f"{name}.ipynb", json.dumps(notebook, ensure_ascii=False))
+        for name, data in self._figures.items() if notebooks else ():
+            write_atomically(folder / name, data)
         for path in folder.glob("*.ipynb"):
             if path.stem not in notebooks:
                 path.unlink()

@@ -133,8 +133,6 @@ def test_no_hint_or_visible_test_states_a_numeric_answer(tmp_path, test, value, 
 
 
 def test_comments_at_the_ends_of_lines_are_no_leak(tmp_path):
-    cells = [
-        given("setup", "first_deck = list(range(52))  # every card\nsecond_deck = first_deck[::2]  # half")
-    ]
+    cells = [given("setup", "full_deck = list(range(52))  # all\nhalf_deck = full_deck[::2]  # half")]
     plan = plan_of(make_course(tmp_path, cells), "quiz")
     assert list(copied_secrets(Course.open(tmp_path), plan, student_texts(plan, {}))) == []

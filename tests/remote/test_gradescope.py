@@ -126,7 +126,7 @@ def test_the_zip_holds_this_assignment_and_nothing_private(archive, course):
         files = {name: opened.read(name) for name in opened.namelist()}
     assert files["handout/data/words.txt"] == b"one two three"
     assert [name for name, data in files.items() if b"private-" in data or bytes(course) in data] == []
-    assert [name for name in files if "bundled" in name] == ["package/autograder/bundled/README.txt"]
+    assert [name for name in files if "bundled" in name] == []
     assert not any(b"://" in files[name] for name in ("setup.sh", "constraints.txt", "pyproject.toml"))
     pins = files["constraints.txt"].decode().split()
     assert f"traitlets=={metadata.version('traitlets')}" in pins  # a dependency's dependency

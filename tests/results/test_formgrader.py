@@ -16,10 +16,12 @@ from tests.support import (
     code,
     command,
     feedback_page,
+    given,
     grade,
     handout,
     make_course,
     pokergrade,
+    quiz_cells,
     submit,
 )
 
@@ -36,7 +38,10 @@ raise ValueError({MARKUP!r})"""
 
 @pytest.fixture
 def course(tmp_path):
-    root = make_course(tmp_path / "course")
+    root = make_course(tmp_path / "course", [given("figure", "![A dot](dot.svg)", "markdown"), *quiz_cells()])
+    (root / "source/quiz/dot.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="7" height="7"/>'
+    )
     notebook = handout(root, "quiz", QUIZ_ANSWERS | {"why": f"It evens out.\n```\n{MARKUP}"})
     notebook["cells"] += [
         code(PRINTS_MARKUP),
@@ -104,6 +109,7 @@ def test_a_mark_given_in_formgrader_reaches_export_and_feedback(course, address,
     page.wait_for_function("document.querySelector('#test_total')?.placeholder === '2'")
     page.wait_for_load_state("networkidle")
     assert_markup_stayed_text(page)
+    assert page.get_by_alt_text("A dot").evaluate("image => image.naturalWidth") == 7
     assert "7919" not in page.locator("body").inner_text()
     for box, value, api in (("#why", "2.5", "grade"), ("#why-comment", "Say <i>why</i>.", "comment")):
         with page.expect_response(f"**/api/{api}/*"):
