@@ -13,7 +13,7 @@ from autograder.errors import UserError
 from autograder.grading.batch import job_for
 from autograder.grading.executors import Runner, available_cores, environment_for, local_runner
 from autograder.grading.job import Environment, Job, Outcome
-from autograder.intake.submission import submission_with
+from autograder.intake.notebooks.submission import submission_with
 from autograder.model import Cell, Plan, Role
 
 Key = TypeVar("Key")

@@ -54,7 +54,7 @@ def _run_assignment(course: "Course", plan: "Plan", roster: Path) -> list[str]:
     from autograder.cli.grade import run_grading
     from autograder.cli.summary import print_summary
     from autograder.grading.batch import Options
-    from autograder.intake.collect import collect
+    from autograder.intake.lms.collect import collect
     from autograder.results.export import export
     from autograder.results.report import write_report
 

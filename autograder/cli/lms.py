@@ -33,7 +33,7 @@ def collect(
     course: CourseOption = Path("."),
 ) -> None:
     """Put each student's latest attempt from an LMS zip or a folder into submitted/."""
-    from autograder.intake import collect as collecting
+    from autograder.intake.lms import collect as collecting
     from autograder.intake.people import known_people
     from autograder.results.late import stray_extensions
 

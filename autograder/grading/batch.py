@@ -49,7 +49,7 @@ def grade_class(
 
 
 def job_for(environment: Environment, plan: Plan, submission: Submission, student: str) -> Job:
-    from autograder.intake.borrowing import borrowed
+    from autograder.intake.notebooks.borrowing import borrowed
 
     submission = replace(submission, doubts=(*submission.doubts, *borrowed(plan, submission)))
     return Job(environment, plan, submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
@@ -57,7 +57,7 @@ def job_for(environment: Environment, plan: Plan, submission: Submission, studen
 
 def read_job(environment: Environment, plan: Plan, folder: Path, student: str) -> Job:
     """Raises Unreadable for whatever keeps this one submission from being graded."""
-    from autograder.intake.submission import read_submission
+    from autograder.intake.notebooks.submission import read_submission
 
     try:
         return job_for(environment, plan, read_submission(plan, folder), student)

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.intake.roster import Roster
-from autograder.intake.spelling import squashed, words
-from autograder.intake.tables import number
+from autograder.intake.lms.roster import Roster
+from autograder.intake.lms.spelling import squashed, words
+from autograder.intake.lms.tables import number
 
 # How each LMS titles a column that takes points.
 _TITLES = {

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from autograder.course import Course
 from autograder.errors import UserError
-from autograder.intake.enrolment import class_list, senders_of
+from autograder.intake.lms.enrolment import class_list, senders_of
+from autograder.intake.lms.roster import parse_roster, read_roster
+from autograder.intake.lms.roster_matching import Matching, match_class
 from autograder.intake.people import Sender, read_register
-from autograder.intake.roster import parse_roster, read_roster
-from autograder.intake.roster_matching import Matching, match_class
 from autograder.model import Standing, Status
 from autograder.results.columns import Column, choose_column, filled_rows
 from autograder.results.late import stray_extensions

@@ -8,7 +8,7 @@ from autograder.files import code_digest, digest, list_files
 from autograder.runtime.limits import MB
 
 # So that an upgrade which mends a wrong grade reaches those who were graded before it.
-_GRADING_CODE = ("course/plan.py", "grading/*.py", "intake/*.py", "runtime/*.py", "names.py")
+_GRADING_CODE = ("course/plan.py", "grading/*.py", "intake/notebooks/*.py", "runtime/*.py", "names.py")
 
 
 def files_digest(course: Course, folder: Path) -> str:

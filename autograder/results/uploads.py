@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from autograder.errors import UserError
+from autograder.intake.lms.roster import ID_FIELDS, Field, Roster, Row, parse_roster
+from autograder.intake.lms.spelling import squashed
+from autograder.intake.lms.tables import Table
 from autograder.intake.people import Sender
-from autograder.intake.roster import ID_FIELDS, Field, Roster, Row, parse_roster
-from autograder.intake.spelling import squashed
-from autograder.intake.tables import Table
 from autograder.results.columns import Column
 from autograder.results.sheets import points
 

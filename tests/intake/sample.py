@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.course.folder import Course
 from autograder.course.plan import build_plan
-from autograder.intake.submission import read_submission
+from autograder.intake.notebooks.submission import read_submission
 from autograder.model import Role
 
 ROOT = Path(__file__).resolve().parents[2]

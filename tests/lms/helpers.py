@@ -6,7 +6,7 @@ import zipfile
 
 from autograder.course import Course
 from autograder.files import list_files
-from autograder.intake.collect import collect
+from autograder.intake.lms.collect import collect
 from autograder.intake.people import known_people
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
 from autograder.results.export import export_standings

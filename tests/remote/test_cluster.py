@@ -16,7 +16,7 @@ from autograder.grading import cluster_worker
 from autograder.grading.batch import job_for
 from autograder.grading.cluster import cluster_runner
 from autograder.grading.job import Environment, Outcome
-from autograder.intake.submission import submission_with
+from autograder.intake.notebooks.submission import submission_with
 from tests import support
 from tests.remote.dask_cluster import Cluster, alive, until
 from tests.support import QUIZ_ANSWERS, handout, pokergrade

@@ -5,10 +5,10 @@ import re
 from collections.abc import Collection, Iterable
 
 from autograder.files import digest
+from autograder.intake.lms.roster_matching import Matching
+from autograder.intake.lms.spelling import split_name, squashed
+from autograder.intake.lms.unpacking import storable
 from autograder.intake.people import Register, Sender
-from autograder.intake.roster_matching import Matching
-from autograder.intake.spelling import split_name, squashed
-from autograder.intake.unpacking import storable
 from autograder.model import Person
 
 

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
-from autograder.intake.statements import Code, Statement, free_names, plain_spaces
+from autograder.intake.notebooks.statements import Code, Statement, free_names, plain_spaces
 from autograder.model import PlanCell, PlanNotebook, Question, Role
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from autograder.intake.flow import Modules, Path, Scope, TooInvolved, given_names
-from autograder.intake.notebook import MOST_CHARACTERS
-from autograder.intake.references import imported
+from autograder.intake.notebooks.flow import Modules, Path, Scope, TooInvolved, given_names
+from autograder.intake.notebooks.notebook import MOST_CHARACTERS
+from autograder.intake.notebooks.references import imported
 from autograder.model import Cell, Plan, PlanNotebook, Question, Role, Submission
 from autograder.names import words
 

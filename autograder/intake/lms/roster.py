@@ -6,8 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.intake.spelling import id_key, split_name, squashed, tidy
-from autograder.intake.tables import Table, readings
+from autograder.intake.lms.spelling import id_key, split_name, squashed, tidy
+from autograder.intake.lms.tables import Table, readings
 from autograder.model import Person
 
 

@@ -2,10 +2,10 @@
 
 from itertools import takewhile
 
-from autograder.intake.outline import Slot
-from autograder.intake.pieces import Piece, listed
-from autograder.intake.running_order import RunningOrder
-from autograder.intake.statements import free_names
+from autograder.intake.notebooks.outline import Slot
+from autograder.intake.notebooks.pieces import Piece, listed
+from autograder.intake.notebooks.running_order import RunningOrder
+from autograder.intake.notebooks.statements import free_names
 
 
 def place_coded(order: RunningOrder, slot: Slot) -> None:

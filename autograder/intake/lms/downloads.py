@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from autograder.intake.archives import Entry
+from autograder.intake.lms.archives import Entry
+from autograder.intake.lms.spelling import squashed
 from autograder.intake.people import Sender
-from autograder.intake.spelling import squashed
 
 
 @dataclass

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from autograder.course import Course
 from autograder.files import digest, list_files, write_atomically
-from autograder.intake.archives import MAX_FILE_BYTES
+from autograder.intake.lms.archives import MAX_FILE_BYTES
+from autograder.intake.lms.unpacking import is_notebook
 from autograder.intake.marker import MARKER_FILE, Marker, read_marker, write_marker
 from autograder.intake.people import collected_folder
 from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time, read_timestamp, written_time
-from autograder.intake.unpacking import is_notebook
 
 
 class Outcome(Enum):

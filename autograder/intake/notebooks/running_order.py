@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
-from autograder.intake.outline import Outline
-from autograder.intake.pieces import Log, Piece
-from autograder.intake.statements import Statement, free_names, needed_for
+from autograder.intake.notebooks.outline import Outline
+from autograder.intake.notebooks.pieces import Log, Piece
+from autograder.intake.notebooks.statements import Statement, free_names, needed_for
 from autograder.names import words
 
 MOST_STEPS = 1_000_000  # cells and statements looked at; ordinary repairs take a few hundred

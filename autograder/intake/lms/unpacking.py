@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from autograder.errors import Unreadable
 from autograder.files import digest
-from autograder.intake.archives import MB, ZIP_ERRORS, Entry, zip_entries
+from autograder.intake.lms.archives import MB, ZIP_ERRORS, Entry, zip_entries
 from autograder.intake.marker import MARKER_FILE
 from autograder.intake.timestamps import TIMESTAMP_FILE
 

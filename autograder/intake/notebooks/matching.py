@@ -6,9 +6,9 @@ from dataclasses import replace
 from enum import IntEnum
 from itertools import accumulate
 
-from autograder.intake.notebook import RawCell
-from autograder.intake.outline import Outline, Slot, keys_of, squashed, vocabulary
-from autograder.intake.pieces import Log, Piece
+from autograder.intake.notebooks.notebook import RawCell
+from autograder.intake.notebooks.outline import Outline, Slot, keys_of, squashed, vocabulary
+from autograder.intake.notebooks.pieces import Log, Piece
 
 ALIKE = 0.6  # the share of words in common from which a cell counts as an edit of another
 NEARLY_SAME = 0.85

@@ -4,9 +4,9 @@ import ast
 import re
 from itertools import takewhile
 
-from autograder.intake.outline import Slot
-from autograder.intake.pieces import Piece
-from autograder.intake.running_order import RunningOrder
+from autograder.intake.notebooks.outline import Slot
+from autograder.intake.notebooks.pieces import Piece
+from autograder.intake.notebooks.running_order import RunningOrder
 
 SHORTEST_STRAY = 40  # characters; anything shorter is a heading or a remark
 

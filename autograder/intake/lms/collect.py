@@ -10,18 +10,18 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.errors import UserError
 from autograder.files import digest, list_files
-from autograder.intake.archives import MAX_DOWNLOAD_BYTES, MB, open_download
-from autograder.intake.attempts import AttemptStore, Outcome, fingerprint
-from autograder.intake.downloads import Attempt, Download, Expected
-from autograder.intake.enrolment import class_list, enrol, senders_of
-from autograder.intake.lms_names import sort_download
+from autograder.intake.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
+from autograder.intake.lms.attempts import AttemptStore, Outcome, fingerprint
+from autograder.intake.lms.downloads import Attempt, Download, Expected
+from autograder.intake.lms.enrolment import class_list, enrol, senders_of
+from autograder.intake.lms.lms_names import sort_download
+from autograder.intake.lms.roster import ID_FIELDS, Field, Roster, parse_roster, read_roster
+from autograder.intake.lms.roster_matching import Matching, match_class
+from autograder.intake.lms.spelling import id_key
+from autograder.intake.lms.unpacking import Contents, unpack
 from autograder.intake.marker import Marker, read_marker
 from autograder.intake.people import Register, read_register, write_register
-from autograder.intake.roster import ID_FIELDS, Field, Roster, parse_roster, read_roster
-from autograder.intake.roster_matching import Matching, match_class
-from autograder.intake.spelling import id_key
 from autograder.intake.timestamps import parse_time, read_timestamp, timestamp_text
-from autograder.intake.unpacking import Contents, unpack
 from autograder.model import Person
 
 

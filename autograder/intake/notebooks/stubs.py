@@ -3,9 +3,9 @@
 import ast
 import sys
 
-from autograder.intake.outline import Slot
-from autograder.intake.pieces import Log, Piece
-from autograder.intake.statements import Statement, joined, needed_for
+from autograder.intake.notebooks.outline import Slot
+from autograder.intake.notebooks.pieces import Log, Piece
+from autograder.intake.notebooks.statements import Statement, joined, needed_for
 
 _KEEP_NAMES = """\
 _kept = {{name: value for name, value in globals().items() if name in {names!r}}}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.errors import Unreadable
-from autograder.intake.conflicts import has_conflict, one_side
-from autograder.intake.decoding import NotANotebook, as_utf8, load_json, refuse_other_kinds
+from autograder.intake.notebooks.conflicts import has_conflict, one_side
+from autograder.intake.notebooks.decoding import NotANotebook, as_utf8, load_json, refuse_other_kinds
 
 MOST_CELLS = 2000
 MOST_CHARACTERS = 1_000_000  # in all cells together

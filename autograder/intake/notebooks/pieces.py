@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from autograder.intake.outline import Outline, Slot, squashed
-from autograder.intake.statements import Code, Statement, code_of, joined
+from autograder.intake.notebooks.outline import Outline, Slot, squashed
+from autograder.intake.notebooks.statements import Code, Statement, code_of, joined
 
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)\w*+[ \t]*+$", re.MULTILINE)
 

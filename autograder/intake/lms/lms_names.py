@@ -7,13 +7,13 @@ from zoneinfo import ZoneInfo
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable
-from autograder.intake.archives import Entry
-from autograder.intake.downloads import Attempt, Download, Expected, unwrapped
+from autograder.intake.lms.archives import Entry
+from autograder.intake.lms.downloads import Attempt, Download, Expected, unwrapped
+from autograder.intake.lms.plain_folders import sort_plain_folder
+from autograder.intake.lms.spelling import squashed
+from autograder.intake.lms.unpacking import is_notebook, is_zip
 from autograder.intake.people import Sender
-from autograder.intake.plain_folders import sort_plain_folder
-from autograder.intake.spelling import squashed
 from autograder.intake.timestamps import parse_time
-from autograder.intake.unpacking import is_notebook, is_zip
 
 _CANVAS = re.compile(
     r"(?:(?:LATE_)?anon_(?:LATE_)?(?P<anonymous>[A-Za-z0-9]{5})"

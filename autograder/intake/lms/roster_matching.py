@@ -9,9 +9,9 @@ from pathlib import Path
 from autograder.course import Course
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
+from autograder.intake.lms.roster import ID_FIELDS, Field, Roster, Row
+from autograder.intake.lms.spelling import id_key, split_name, squashed, words
 from autograder.intake.people import Sender, collected_folder
-from autograder.intake.roster import ID_FIELDS, Field, Roster, Row
-from autograder.intake.spelling import id_key, split_name, squashed, words
 
 MATCHES_FILE = "matches.txt"
 _SHARED_IDS = (Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)

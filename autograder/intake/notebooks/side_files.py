@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import Unreadable
-from autograder.intake.pieces import listed
+from autograder.intake.notebooks.pieces import listed
 from autograder.model import Plan
 from autograder.runtime.limits import MB
 

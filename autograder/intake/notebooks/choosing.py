@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from autograder.intake.align import Alignment
-from autograder.intake.notebook import RawNotebook
-from autograder.intake.outline import outline_of
-from autograder.intake.pieces import listed
-from autograder.intake.side_files import shown
+from autograder.intake.notebooks.align import Alignment
+from autograder.intake.notebooks.notebook import RawNotebook
+from autograder.intake.notebooks.outline import outline_of
+from autograder.intake.notebooks.pieces import listed
+from autograder.intake.notebooks.side_files import shown
 from autograder.model import PlanNotebook
 
 CHECKPOINTS = ".ipynb_checkpoints"

@@ -7,8 +7,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
-from autograder.intake.references import Reference, chain, imported, references
-from autograder.intake.statements import code_of, root_name
+from autograder.intake.notebooks.references import Reference, chain, imported, references
+from autograder.intake.notebooks.statements import code_of, root_name
 from autograder.model import Plan, Submission
 from autograder.names import DEFINITIONS, bound_names, global_mentions, parse
 

@@ -1,9 +1,9 @@
 """Lay the matched cells out in the plan's order, with the staff's text restored and the student's kept."""
 
-from autograder.intake.matching import ALIKE, is_stub, likeness
-from autograder.intake.outline import Outline, Slot, squashed, vocabulary
-from autograder.intake.pieces import Log, Piece, listed, restored
-from autograder.intake.statements import Statement, needed_for
+from autograder.intake.notebooks.matching import ALIKE, is_stub, likeness
+from autograder.intake.notebooks.outline import Outline, Slot, squashed, vocabulary
+from autograder.intake.notebooks.pieces import Log, Piece, listed, restored
+from autograder.intake.notebooks.statements import Statement, needed_for
 from autograder.model import Role
 
 

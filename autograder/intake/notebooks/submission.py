@@ -8,12 +8,19 @@ from pathlib import Path
 
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
-from autograder.intake.align import align
-from autograder.intake.choosing import CHECKPOINTS, Candidate, Fit, choose, is_checkpoint, name_likeness
-from autograder.intake.decoding import NotANotebook
-from autograder.intake.notebook import RawCell, read_notebook
-from autograder.intake.pieces import listed
-from autograder.intake.side_files import read_bounded, read_side_files, shown
+from autograder.intake.notebooks.align import align
+from autograder.intake.notebooks.choosing import (
+    CHECKPOINTS,
+    Candidate,
+    Fit,
+    choose,
+    is_checkpoint,
+    name_likeness,
+)
+from autograder.intake.notebooks.decoding import NotANotebook
+from autograder.intake.notebooks.notebook import RawCell, read_notebook
+from autograder.intake.notebooks.pieces import listed
+from autograder.intake.notebooks.side_files import read_bounded, read_side_files, shown
 from autograder.model import Cell, Plan, PlanNotebook, Role, Submission
 
 MOST_SPARE_NOTEBOOKS = 12  # read beside those of the plan

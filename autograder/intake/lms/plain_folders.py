@@ -5,12 +5,12 @@ from zoneinfo import ZoneInfo
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable
-from autograder.intake.archives import Entry
-from autograder.intake.downloads import Attempt, Download, Expected, unwrapped
+from autograder.intake.lms.archives import Entry
+from autograder.intake.lms.downloads import Attempt, Download, Expected, unwrapped
+from autograder.intake.lms.spelling import id_key
+from autograder.intake.lms.unpacking import is_notebook, is_zip
 from autograder.intake.people import Sender
-from autograder.intake.spelling import id_key
 from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time
-from autograder.intake.unpacking import is_notebook, is_zip
 
 
 def sort_plain_folder(entries: list[Entry], expected: Expected) -> Download:

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from autograder.intake.coded_answers import place_coded
-from autograder.intake.matching import ALIKE, likeness, match
-from autograder.intake.notebook import RawCell
-from autograder.intake.outline import Outline, outline_of
-from autograder.intake.pieces import Log, Piece
-from autograder.intake.restoring import restore
-from autograder.intake.running_order import MOST_STEPS, RunningOrder, TooTangled
-from autograder.intake.stubs import code_to_run
-from autograder.intake.written_answers import place_written
+from autograder.intake.notebooks.coded_answers import place_coded
+from autograder.intake.notebooks.matching import ALIKE, likeness, match
+from autograder.intake.notebooks.notebook import RawCell
+from autograder.intake.notebooks.outline import Outline, outline_of
+from autograder.intake.notebooks.pieces import Log, Piece
+from autograder.intake.notebooks.restoring import restore
+from autograder.intake.notebooks.running_order import MOST_STEPS, RunningOrder, TooTangled
+from autograder.intake.notebooks.stubs import code_to_run
+from autograder.intake.notebooks.written_answers import place_written
 from autograder.model import Cell, PlanNotebook, Role
 
 

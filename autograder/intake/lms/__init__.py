@@ -1,0 +1,1 @@
+"""An LMS's downloads and rosters, and placing each student's work."""

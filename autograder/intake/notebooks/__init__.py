@@ -1,0 +1,1 @@
+"""Reading a student's notebook, and aligning it to the plan."""
