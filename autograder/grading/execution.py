@@ -1,6 +1,7 @@
 """Running a job in the checker: the student's cells in order, and each test where it stands."""
 
 import functools
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,8 +27,6 @@ from autograder.names import words
 from autograder.runtime.launch import Launcher
 from autograder.runtime.process import Budget, Setup
 from autograder.runtime.seeding import seed_random
-
-_MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 
 
 def execute(job: Job, launcher: Launcher) -> Outcome:
@@ -93,11 +92,22 @@ class _NotebookRun:
         scored = tests[-1] + 1 if tests else 0
         for index in range(scored):
             self._step(index)
-        self.doubts += self.session.doubts
+        self.doubts += [*self.session.doubts, *self._missing_modules()]
         if self._may_tell_of_hidden_input(scored):
             self.session.rerun_unobserved()
         for index in range(scored, len(self.cells)):
             self._step(index)
+
+    def _missing_modules(self) -> Iterator[str]:
+        """An answer may be right on the student's machine, and fail here for want of a library."""
+        errors = [p.message for parts in self._parts.values() for p in parts if p.verdict is Verdict.ERROR]
+        if any("NameError" in message for message in errors):
+            errors += [run.failure.message for run in self._runs.values() if run.failure]
+        for module in sorted(set(re.findall(r"No module named '([\w.]{1,60})'", "\n".join(errors)))):
+            yield (
+                f"Points may have been lost because `{module}` could not be imported where this was graded. "
+                "If it is allowed, staff can install it and grade again with --force."
+            )
 
     def _may_tell_of_hidden_input(self, scored: int) -> bool:
         """An answer can remember its arguments, for a later cell to print."""
@@ -197,11 +207,8 @@ class _NotebookRun:
                 yield f"{cause} Grading went on with what it had done by then."
 
     def outputs(self) -> Iterator[list[Output]]:
-        room = _MAX_KEPT_OUTPUT
         for index in range(len(self.cells)):
             run = self._runs.get(index)
-            if run and (room := room - sum(len(content) for _, content in run.pieces)) < 0 and run.pieces:
-                run.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
             yield run.outputs() if run else []
 
 

@@ -18,6 +18,7 @@ from autograder.runtime.outputs import Outputs
 from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
 
 _SHORTEST_ALLOWANCE = 0.1
+_MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 _CARRIED_OVER_BYTES = 64 * MB
 
 
@@ -86,6 +87,7 @@ class Session:
         self._process = StudentProcess(launcher, setup)
         self._history: list[CellRun] = []
         self._hangs: Counter[str] = Counter()
+        self._output_kept = 0
         self._reaches: dict[str, list[str]] = {}
         self.protection = self._process.protection
         self.doubts: list[str] = []
@@ -140,6 +142,7 @@ class Session:
         """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
         self._process.stop()
         self.overall = Budget(self.overall.seconds, self.overall.reason)
+        self._output_kept = 0
         for cell in self._history:
             cell.pieces = []
         with contextlib.suppress(Stopped):
@@ -224,3 +227,6 @@ class Session:
         except Stopped as stop:
             cell.stopped, cell.failure = True, Failure.stopped(stop, "This cell")
         cell.pieces = outputs.drain()
+        self._output_kept += sum(len(content) for _, content in cell.pieces)
+        if cell.pieces and self._output_kept > _MAX_KEPT_OUTPUT:
+            cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]

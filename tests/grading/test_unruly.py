@@ -25,6 +25,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the limits are 
 SETTINGS = "[limits]\nseconds = 1\nmemory_mb = 300\nfile_mb = 4\ndisk_mb = 8\nprocesses = 4\n"
 ALL_RIGHT = {"double": 3, "total": 2, "halve": 2, "why": None}
 RIGHT = QUIZ_ANSWERS["double"]
+PICTURE = "display({'image/png': b'\\x89PNG' + bytes(1_400_000)}, raw=True)"
 SLEEPER = "import subprocess\nsubprocess.Popen(['sleep', '417'], start_new_session=True)"
 
 
@@ -107,6 +108,7 @@ HARMLESS = {
     "scratch_plot": "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);",
     "scratch_closes_stdout": "import sys; sys.stdout.close()",
     "scratch_shadows": "close = abs = all = len = isinstance = 3",
+    "scratch_missing_library": "import a_library_not_installed",
     "scratch_breakpoint": "breakpoint()",
 }
 STILL_RIGHT = {
@@ -154,6 +156,14 @@ def graded(tmp_path_factory):
         tmp_path_factory.mktemp("t"),
     )
     fill(course, [*BROKEN, *HARMLESS, *STILL_RIGHT])
+    needs_library = {"double": f"from a_library_not_installed import twice\n{RIGHT}"}
+    submit(course, "quiz", "needs_library", handout(course, "quiz", QUIZ_ANSWERS | needs_library))
+    submit(
+        course,
+        "quiz",
+        "gallery",
+        insert_after(handout(course, "quiz", QUIZ_ANSWERS), "setup", *[PICTURE] * 300),
+    )
     with (course / "out.json").open("wb") as out:
         run = psutil.Popen(
             ["env", f"TMPDIR={temp}", *command("grade", "quiz", "--course", course, "--json")],
@@ -182,6 +192,12 @@ def test_right_answers_keep_their_points(graded, name):
     assert (graded["rows"][name]["status"], scores(graded["rows"][name])) == ("graded", ALL_RIGHT)
 
 
+def test_points_lost_to_a_library_that_is_missing_here_need_a_look(graded):
+    row = graded["rows"]["needs_library"]
+    assert (row["status"], row["score"]) == ("review", 4)
+    assert "`a_library_not_installed` could not be imported" in row["notes"][0]
+
+
 def test_a_hang_is_waited_for_in_full_only_once(graded):
     assert "already used up its 1 s" in graded["rows"]["loop"]["questions"]["double"]["message"]
     assert "within 1 s" not in graded["rows"]["loop"]["questions"]["double"]["message"]
@@ -204,6 +220,8 @@ def test_nothing_is_left_running_or_on_disk(graded):
 
 def test_the_grader_stays_small(graded):
     assert 20e6 < graded["peak"] < 500e6
+    assert scores(graded["rows"]["gallery"]) == ALL_RIGHT
+    assert "output is too large" in feedback_page(graded["course"], "quiz", "gallery")
 
 
 def test_the_subprocess_launcher_gives_the_same_results(graded, tmp_path):
