@@ -94,6 +94,12 @@ class Plan:
     separate: bool = True  # whether tests run apart from the student's code
 
     @property
+    def reference_answers(self) -> dict[str, str]:
+        """By question key."""
+        cells = [cell for notebook in self.notebooks for cell in notebook.cells]
+        return {str(cell.question): cell.source for cell in cells if cell.role is Role.ANSWER}
+
+    @property
     def max_score(self) -> float:
         return round(sum(cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 6)
 

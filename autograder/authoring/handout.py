@@ -24,8 +24,8 @@ How to do {assignment}
 3. {first}Open {notebooks}. Write each answer in place of the lines that say
    YOUR CODE HERE or YOUR ANSWER HERE, and press Shift+Enter to run a cell. Add as many cells as you like.
 
-4. Check your work. The cell below each answer tests it, and says what is wrong if it fails. Grading runs
-   more tests than you can see, so try cases of your own too. When you are done, choose
+4. Check your work. Run the checks below each answer; one that fails says what is wrong. Passing them is
+   only a start: grading runs hidden tests too, so try cases of your own. When you are done, choose
    Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save.
 
 5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
@@ -33,8 +33,7 @@ How to do {assignment}
 
 
 def notebook_text(planned: PlanNotebook) -> str:
-    ids = {cell.cell_id for cell in planned.cells}
-    with_ids = None not in ids and len(ids) == len(planned.cells)
+    with_ids = all(cell.cell_id for cell in planned.cells)
     cells = []
     for cell in planned.cells:
         entry: dict[str, Any] = {

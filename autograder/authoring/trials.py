@@ -29,8 +29,7 @@ print(_json.dumps({{
 class Trials:
     def __init__(self, plan: Plan, environment: Environment, runner: Runner) -> None:
         self.plan, self._environment, self._runner = plan, environment, runner
-        cells = [cell for notebook in plan.notebooks for cell in notebook.cells]
-        self._reference = {str(cell.question): cell.source for cell in cells if cell.role is Role.ANSWER}
+        self._reference = plan.reference_answers
 
     def blank(self) -> Job:
         return job_for(self._environment, self.plan, submission_with(self.plan, {}), "blank")

@@ -66,7 +66,7 @@ def grade(
 def run_grading(course: "Course", assignment: str, options: "Options") -> "Summary":
     from autograder.cli.progress import progress_bar
     from autograder.grading.batch import grade_class
-    from autograder.results.late import stray_extensions
+    from autograder.results.late import policy_warnings
 
     with progress_bar(f"Grading {assignment}") as on_progress:
         summary = grade_class(course, assignment, options, warn, on_progress)
@@ -74,9 +74,7 @@ def run_grading(course: "Course", assignment: str, options: "Options") -> "Summa
         folder = course.path("submitted", assignment, "<student>")
         warn(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect {assignment} PATH`.")
     elif not options.students:
-        for warning in stray_extensions(
-            course.settings.of(assignment), [s.person for s in summary.standings]
-        ):
+        for warning in policy_warnings(course.settings.of(assignment), [s.person for s in summary.standings]):
             warn(warning)
     return summary
 

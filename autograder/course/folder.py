@@ -40,10 +40,12 @@ class Course:
         root = folder.expanduser().resolve()
         if not root.is_dir():
             raise UserError(f"There is no folder {folder}. Name your course folder with --course.")
-        if not any((root / name).exists() for name in (CONFIG_FILE, SETTINGS_FILE)):
+        if not _is_course(root):
+            above = next(filter(_is_course, root.parents), None)
+            advice = "Name your course with --course DIR, or make one with `pokergrade init DIR`."
             raise UserError(
                 f"{root} is not a course folder: it has no {CONFIG_FILE} and no {SETTINGS_FILE}. "
-                "Name your course with --course DIR, or make one with `pokergrade init DIR`."
+                + (f"Did you mean --course {above}?" if above else advice)
             )
         course = cls(root, _read_config(root), read_settings(root / SETTINGS_FILE))
         if unknown := sorted(set(course.settings.assignments) - set(course.assignments())):
@@ -134,6 +136,10 @@ class Course:
             yield
         finally:
             lock.release()
+
+
+def _is_course(folder: Path) -> bool:
+    return any((folder / name).exists() for name in (CONFIG_FILE, SETTINGS_FILE))
 
 
 def _folders_like(path_for: Callable[[str], Path]) -> list[str]:

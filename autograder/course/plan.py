@@ -77,6 +77,9 @@ def _plan_notebook(
     cells = _with_questions(
         [_plan_cell(*pair) for pair in zip(full.cells, released.cells, strict=True)], prefix
     )
+    ids = {cell.cell_id for cell in cells}
+    if None in ids or len(ids) < len(cells):  # the notebook format wants all or none
+        cells = [replace(cell, cell_id=None) for cell in cells]
     questions = _questions(cells, course, assignment)
     return PlanNotebook(name, tuple(cells), tuple(questions), _plain(released.metadata))
 

@@ -1,6 +1,7 @@
 """course.toml: what it may hold, and how it is read."""
 
 import codecs
+import re
 import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
@@ -13,12 +14,13 @@ from autograder.errors import UserError
 from autograder.runtime.limits import Limits
 
 FORMAT = 1
+_DATE_ADVICE = "Write a time as 2027-02-01 23:59:00, with the seconds, or a date as 2027-02-01"
 
 
 def _end_of_day(value: Any) -> Any:
     """A due date without a time lasts all of that day."""
     if isinstance(value, int | float):
-        raise ValueError("write a date and time such as 2027-02-01 23:59:00")
+        raise ValueError("a number is no date")
     if isinstance(value, str) and len(value.strip()) == len("2027-02-01"):
         value = date.fromisoformat(value.strip())
     if isinstance(value, date) and not isinstance(value, datetime):
@@ -102,10 +104,12 @@ def read_settings(path: Path) -> Settings:
     """A course without the file is a plain nbgrader course, whose tests share the student's process."""
     if not path.exists():
         return Settings(separate_tests=False)
+    text = read_typed_text(path)
     try:
-        table = tomllib.loads(read_typed_text(path))
+        table = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}. Mend that line and try again.") from None
+        advice = _DATE_ADVICE if re.search(r"-\d\d[ T]\d?\d:\d\d(?![:\d])", text) else "Mend that line"
+        raise UserError(f"{path} is not valid TOML: {error}. {advice}.") from None
     written_as = table.get("format", FORMAT)
     if isinstance(written_as, int) and written_as > FORMAT:
         raise UserError(f"{path} has format {written_as}, and this pokergrade reads {FORMAT}. Upgrade it.")
@@ -113,13 +117,20 @@ def read_settings(path: Path) -> Settings:
         return Settings.model_validate(table)
     except ValidationError as error:
         problems = "; ".join(_describe(problem) for problem in error.errors())
-        raise UserError(f"{path}: {problems}. docs/course-toml.md lists the settings.") from None
+        raise UserError(f"{path}: {problems}.") from None
 
 
 def _describe(problem: Any) -> str:
     place = ".".join(str(step) for step in problem["loc"])
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return f"`{place}` is not a setting"
+        return f"`{place}` is not a setting. Its table may hold: {', '.join(_keys_beside(problem['loc']))}"
+    if "extensions" in problem["loc"] or problem["loc"][-1] == "due":
+        return f"`{place}` is no date and time. {_DATE_ADVICE}"
     if problem["type"] == "tuple_type":
         return f'`{place}` must be a list, such as ["name"]'
     return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}"
+
+
+def _keys_beside(place: tuple[str, ...]) -> list[str]:
+    tables: dict[int, type[_Table]] = {1: Settings, 3: AssignmentSettings, 5: QuestionSettings}
+    return list(vars(Limits()) if place[0] == "limits" else tables[len(place)].model_fields)

@@ -10,6 +10,7 @@ from autograder.course import Course
 from autograder.errors import Unreadable, UserError
 from autograder.grading.executors import Runner, available_cores, environment_for, local_runner
 from autograder.grading.job import Environment, Job, Outcome, protection_gap
+from autograder.grading.source_trial import broken_tests, doubting
 from autograder.model import Plan, Result, Standing, Status, Submission
 from autograder.results.autograded import build_notebook
 from autograder.results.feedback import page_state
@@ -148,13 +149,15 @@ class _Batch:
             plan = replace(
                 plan, limits=replace(plan.limits, seconds=self.options.timeout or plan.limits.seconds)
             )
+            # A plain nbgrader course never promised that its reference is complete.
+            broken = broken_tests(runner, environment, plan, self.warn) if plan.separate else set()
             for student, job, outcome in runner.outcomes(self._jobs(environment, plan)):
                 if isinstance(outcome, Outcome):
                     if not gap and (gap := protection_gap(outcome.result.protection)):
                         self.warn(
                             f"{gap} Grade on a recent Linux to close that; --require-sandbox insists on it."
                         )
-                    self._publish(student, job, outcome)
+                    self._publish(student, job, replace(outcome, result=doubting(outcome.result, broken)))
                 else:
                     self._publish_failure(
                         student, f"The grader itself failed on this work: {outcome}.", retry=True

@@ -13,7 +13,7 @@ from autograder.intake.lms.roster_matching import Matching, match_class
 from autograder.intake.people import Sender, read_register
 from autograder.model import Standing, Status
 from autograder.results.columns import Column, choose_column, filled_rows
-from autograder.results.late import stray_extensions
+from autograder.results.late import policy_warnings
 from autograder.results.sheets import csv_text, plain_csv, points
 from autograder.results.uploads import WHERE_TO_DOWNLOAD, check_kind, roster_from_download, upload_table
 
@@ -56,7 +56,15 @@ def export_standings(
     senders = senders_of(register, sent)
     maximum = standings[0].max_score
     warnings = _about_the_grades(sent.values(), assignment)
-    warnings += stray_extensions(course.settings.of(assignment), [s.person for s in standings])
+    settings = course.settings.of(assignment)
+    warnings += policy_warnings(settings, [s.person for s in standings])
+    # Canvas gives no times, but says who was late.
+    untimed = [s for id_, s in sent.items() if senders[id_].source != "canvas" and not s.submitted_at]
+    if settings.late_percent_per_day and untimed:
+        warnings.append(
+            f"No time of arrival, so no late penalty, for {_listed(untimed)}. Write it in timestamp.txt, "
+            "or for Moodle run `collect` again with the grading worksheet as --roster."
+        )
 
     roster = read_roster(roster_file) if roster_file else None
     if to == "csv":
@@ -81,13 +89,6 @@ def export_standings(
             "Left empty here, though the roster has a grade that an upload may clear: "
             f"{', '.join(str(row) for row in roster.rows if row.line in emptied)}. "
             "Delete their rows to keep it."
-        )
-    penalised = course.settings.of(assignment).late_percent_per_day
-    untimed = [id_ for id_, s in sent.items() if senders[id_].source == "moodle" and not s.submitted_at]
-    if penalised and untimed:
-        warnings.append(
-            f"No time of arrival, so no late penalty, for {', '.join(untimed)}. "
-            "Run `collect` again with Moodle's grading worksheet as --roster."
         )
     return Exported(csv_text(upload_table(roster, to, column, scores, maximum)), warnings)
 

@@ -49,6 +49,16 @@ def assess(
     return Lateness(penalty, (note,))
 
 
+def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
+    """Settings that are valid, but unlikely to do what their author meant."""
+    warnings, percent = stray_extensions(settings, people), settings.late_percent_per_day
+    if percent and settings.due is None:
+        warnings.append("course.toml sets late_percent_per_day but no `due`, so nobody pays a penalty.")
+    if 0 < percent < 1:
+        warnings.append(f"late_percent_per_day is {percent:g}%. For {percent:.0%}, write {percent * 100:g}.")
+    return warnings
+
+
 def stray_extensions(
     settings: AssignmentSettings, people: Mapping[str, Person] | Iterable[Person]
 ) -> list[str]:

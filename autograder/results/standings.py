@@ -27,7 +27,8 @@ class ClassList:
         self.entries = ledger.entries
         self.submitters = set(course.submitters(assignment))
         collected = known_people(course, assignment)
-        expected = {*self.submitters, *self.entries, *(collected or ledger.people)} - course.excluded_students
+        marked = [student for student, entry in self.entries.items() if entry.marks]
+        expected = {*self.submitters, *marked, *(collected or ledger.people)} - course.excluded_students
         self.people = {
             key: collected.get(key) or ledger.people.get(key) or Person(key) for key in sorted(expected)
         }

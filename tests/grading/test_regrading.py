@@ -19,6 +19,7 @@ from autograder.files import read_tree
 from autograder.grading.batch import Options, grade_class
 from tests.support import (
     QUIZ_ANSWERS,
+    answer,
     checks,
     command,
     feedback_page,
@@ -114,6 +115,7 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(course):
     mark_by_hand(course, "quiz", "ada", "test_halve", 1.5)
     mark_by_hand(course, "quiz", "ben", "test_double_example", 0.5)
     cells = [cell for cell in quiz_cells() if cell["id"] != "test_double_example"]
+    cells[4] = answer("total", "total = sum(prices) + 1")
     cells[5] = checks("test_total", 2, "assert total == 466, 'Count the tip.'", "# The total")
     cells.insert(-1, checks("test_halve_zero", 4, "assert halve(0) == 0, 'Zero.'", "# Zero"))
     make_course(course, cells)
@@ -133,6 +135,33 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(course):
     assert '`why` was given the mark 2 and the comment "Fine."' in " ".join(regrade(course)[1]["ada"].notes)
     make_course(course, quiz_cells())
     assert [standing.score for standing in regrade(course)[1].values()] == [8.5, 6.5]
+
+
+def test_a_test_broken_after_release_is_not_passed_off_as_the_students_fault(course):
+    cells = quiz_cells()
+    cells[6] = checks("test_total", 2, "assert totl == 465, 'Add.'", "# The total")
+    cells[8] = checks("test_halve", 2, "def never_called():\n    assert halve(9) == 4.5, 'Halve.'", "# Odd")
+    done = pokergrade("grade", "quiz", "--course", make_course(course, cells), expect=1)
+    assert "the reference answer fails test_total" in done.stderr
+    assert "a blank hand-out earns 2 on test_halve" in done.stderr
+    assert "2 review" in done.stdout and "may be at fault" in feedback_page(course, "quiz", "ada")
+
+
+def test_a_source_without_cell_ids_blames_no_student_for_it(course):
+    path = course / "source/quiz/quiz.ipynb"
+    source = json.loads(path.read_text())
+    del source["cells"][0]["id"]
+    path.write_text(json.dumps(source))
+    hand_in(course, "cy")
+    assert regrade(course, students=["cy"])[1]["cy"].notes == ()
+
+
+def test_a_late_policy_that_cannot_bite_is_pointed_out(course):
+    (course / "course.toml").write_text("[assignments.quiz]\nlate_percent_per_day = 0.1\n")
+    regrade(course)
+    warnings = pokergrade("export", "quiz", "--course", course, expect=0).stderr
+    assert "no `due`" in warnings and "For 10%, write 10" in warnings
+    assert "No time of arrival, so no late penalty, for ada, ben" in warnings
 
 
 def test_times_and_penalties_reach_the_gradebook_without_grading_again(course):
