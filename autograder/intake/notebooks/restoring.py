@@ -43,9 +43,7 @@ def _place(outline: Outline, start: int, end: int) -> int:
 
 def _note_changes(outline: Outline, holders: dict[Slot, Piece], log: Log) -> None:
     if missing := [_name(slot) for slot in outline.slots if slot not in holders and not slot.is_answer]:
-        log.note(
-            f"Cells that were deleted, or added to the assignment later, were filled in: {listed(missing)}."
-        )
+        log.note(f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}.")
     if moved := [_name(slot) for slot, piece in holders.items() if not piece.in_order]:
         log.note(f"Cells that had been moved were put back: {listed(moved)}.")
 
