@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -94,6 +95,13 @@ def test_confinement_holds(place, package, user):
         printed = run(python, "-m", "pytest", "-qrs", "tests/grading/test_confinement.py", **options)
     if "passed" not in printed:
         pytest.skip(printed.splitlines()[-2])
+
+
+def test_a_gradescope_zip_made_from_the_wheel_holds_no_other_solution(place, tmp_path):
+    for arguments in (("init", "."), ("gradescope", "euler54")):
+        run(place / "venv/bin/pokergrade", *arguments, cwd=tmp_path)
+    names = zipfile.ZipFile(tmp_path / "euler54-gradescope.zip").namelist()
+    assert "package/autograder/grading/pool.py" in names and not any("bundled" in name for name in names)
 
 
 def test_the_demo_runs_from_a_git_url(place, tmp_path):
