@@ -5,6 +5,7 @@ import contextlib
 import functools
 import signal
 import sys
+import traceback
 from collections.abc import Callable, Iterable, Iterator
 from types import CodeType
 from typing import Any
@@ -18,7 +19,7 @@ from autograder.runtime.limits import MB, Limits
 from autograder.runtime.process import Stopped
 
 MAX_HINT_CHARACTERS = 1200
-_MAX_GROWTH_BYTES = 150 * MB
+_MAX_GROWTH_BYTES = 300 * MB
 _CHECK_SECONDS = 0.02
 _PLAIN_DATA = "Only plain data can be checked: numbers, text, lists, tuples, sets, dicts, arrays and tables."
 
@@ -149,11 +150,14 @@ class TestRun:
     def _bounded(self) -> Iterator[None]:
         """What a student returns can make the test itself run long or grow large."""
         limits, process = self._limits, psutil.Process()
-        resident, ticks = process.memory_info().rss, 0
+        resident, modules, ticks = process.memory_info().rss, len(sys.modules), 0
 
         def on_tick(number: int, frame: Any) -> None:
-            nonlocal ticks
+            nonlocal resident, modules, ticks
             ticks += 1
+            # What a test imports is not the student's doing.
+            if len(sys.modules) != modules or _importing(frame):
+                resident, modules = process.memory_info().rss, len(sys.modules)
             if not _inside_test(frame):
                 return
             if ticks * _CHECK_SECONDS > max(limits.seconds, 5):
@@ -169,6 +173,12 @@ class TestRun:
         finally:
             if sys.platform != "win32":
                 signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+def _importing(frame: Any) -> bool:
+    return any(
+        caller.f_code.co_filename.startswith("<frozen importlib") for caller, _ in traceback.walk_stack(frame)
+    )
 
 
 def _inside_test(frame: Any) -> bool:

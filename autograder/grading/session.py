@@ -12,7 +12,7 @@ from autograder.files import list_files
 from autograder.model import Output, Verdict
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage
-from autograder.runtime.launch import Launcher
+from autograder.runtime.launch import Launcher, LaunchError
 from autograder.runtime.limits import MB
 from autograder.runtime.outputs import Outputs
 from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
@@ -88,6 +88,7 @@ class Session:
         self._history: list[CellRun] = []
         self._hangs: Counter[str] = Counter()
         self._output_kept = 0
+        self._own_failure: Exception | None = None
         self._reaches: dict[str, list[str]] = {}
         self.protection = self._process.protection
         self.doubts: list[str] = []
@@ -159,6 +160,8 @@ class Session:
 
         with contextlib.suppress(OSError):
             self._process.stop(None if carry_over is None else keep_files)
+        if self._own_failure:  # a test may have caught it, and it must not count against the student
+            raise self._own_failure
 
     def _reached_by(self, name: str) -> list[str]:
         with contextlib.suppress(Stopped):
@@ -170,6 +173,9 @@ class Session:
     def _watching(self) -> Iterator[None]:
         try:
             yield
+        except (LaunchError, OSError) as error:
+            self._own_failure = error
+            raise
         except Stopped as stop:
             if stop.doubtful:
                 self.doubts.append(
