@@ -47,6 +47,8 @@ class _Encoder:
 
     def encode(self, value: Any, depth: int) -> Any:
         kind = type(value)
+        if kind is str and len(value) > MAX_BYTES:  # refused before JSON copies it
+            raise NotPlain("a text too large to check")
         if kind is str or kind is float or kind is bool or value is None:
             return value
         if kind is int:
