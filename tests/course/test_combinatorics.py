@@ -306,3 +306,15 @@ def test_three_slips_are_all_carried_forward(counts):
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_every_mutant_is_caught_or_equivalent(question):
     assert mutation.survivors(NAME, question) == EQUIVALENT_MUTANTS.get(question, [])
+
+
+def test_fractions_of_numpy_integers_pass_in_a_shared_namespace_too():
+    """Such a Fraction overflows when it is compared with a huge float."""
+    exact = "\nimport numpy\nfrom fractions import Fraction\n"
+    answers = {
+        "one_pair": f"{exact}count_one_pair = Fraction(numpy.int64(2 * count_one_pair), numpy.int64(2))",
+        "summary": f"{exact}summary['Odds'] = [Fraction(2_598_960 - n, n) for n in summary.Number.values]",
+    }
+    for question, ending in answers.items():
+        outcome = harness.run(NAME, question, harness.reference(NAME, question) + ending)
+        assert outcome.score == outcome.max_score, outcome.messages
