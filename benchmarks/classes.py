@@ -8,7 +8,7 @@ from typing import Any
 from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import notebook_text
 from autograder.authoring.scaffold import init_course
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.course.plan import build_plan
 from autograder.files import write_atomically
 from autograder.model import Role
@@ -23,7 +23,7 @@ def make_class(root: Path, assignment: str, size: int) -> None:
     init_course(root)
     if assignment == TRIVIAL:
         _write_trivial(root)
-    course = Course.open(root)
+    course = CourseFolder.open(root)
     plan = build_plan(course, assignment)
     bank, planned = read_bank(course, plan), plan.notebooks[0]
     notebook, draws = json.loads(notebook_text(planned)), random.Random(0)

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import psutil
 
-from autograder.course import Course
-from autograder.results.ledger import read_ledger
+from autograder.course import CourseFolder
+from autograder.store.records import read_ledger
 from benchmarks.classes import TRIVIAL, make_class
 
 TARGETS = {TRIVIAL: 50, "combinatorics": 20, "euler54": 12, "whowin": 6}
@@ -76,7 +76,7 @@ def against_nbgrader(assignment: str, size: int) -> str:
             timed(stock, "nbgrader", step, assignment).seconds for step in ("autograde", "generate_feedback")
         )
         our_marks, their_marks = (
-            read_ledger(Course.open(path), assignment).entries for path in (ours, stock)
+            read_ledger(CourseFolder.open(path), assignment).entries for path in (ours, stock)
         )
     agreeing = sum(entry.marks == their_marks[student].marks for student, entry in our_marks.items())
     ratio, target = peer / first, TARGETS[assignment]

@@ -155,11 +155,11 @@ _plans = {}
 
 
 def plan_of(course, assignment):
-    from autograder.course import Course
+    from autograder.course import CourseFolder
     from autograder.course.plan import build_plan
     from autograder.course.source import read_source
 
-    opened = Course.open(course)
+    opened = CourseFolder.open(course)
     source = read_source(opened, assignment)
     key = (assignment, source.fingerprint, repr(opened.settings))
     if key not in _plans:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import read_tree
 from tests.support import QUIZ_ANSWERS, grade, handout, make_course, pokergrade, quiz_cells, submit
@@ -90,7 +90,7 @@ def test_a_source_that_nbgrader_rejects_names_the_fault(tmp_path):
 )
 def test_bad_settings_are_named(tmp_path, settings, cause):
     with pytest.raises(UserError, match=cause):
-        Course.open(make_course(tmp_path, settings=settings))
+        CourseFolder.open(make_course(tmp_path, settings=settings))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
@@ -98,7 +98,7 @@ def test_settings_are_read_however_they_were_saved(tmp_path, encoding):
     (make_course(tmp_path) / "course.toml").write_bytes(
         "# Zürich\r\ntimezone =\xa0'Europe/Zurich'\r\n".encode(encoding)
     )
-    assert Course.open(tmp_path).settings.timezone == "Europe/Zurich"
+    assert CourseFolder.open(tmp_path).settings.timezone == "Europe/Zurich"
 
 
 def test_init_overwrites_nothing_and_demo_keeps_out_of_a_real_class(tmp_path):
@@ -109,7 +109,7 @@ def test_init_overwrites_nothing_and_demo_keeps_out_of_a_real_class(tmp_path):
     assert "Kept your own course.toml" in pokergrade("init", tmp_path, expect=0).stderr
     assert "holds students' work" in pokergrade("demo", tmp_path, expect=2).stderr
     assert read_tree(tmp_path) == before
-    assert Course.open(tmp_path).assignments() == ["combinatorics", "euler54", "whowin"]
+    assert CourseFolder.open(tmp_path).assignments() == ["combinatorics", "euler54", "whowin"]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="such file names cannot exist")

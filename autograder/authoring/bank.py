@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.course.settings import read_typed_text
 from autograder.errors import UserError
 from autograder.files import list_files
@@ -24,7 +24,7 @@ class Answer:
     score: float | None = None  # what it must earn on its question
 
 
-def read_bank(course: Course, plan: Plan) -> dict[str, list[Answer]]:
+def read_bank(course: CourseFolder, plan: Plan) -> dict[str, list[Answer]]:
     """By question key. A written question's file ends in .md."""
     keys = [question.key for notebook in plan.notebooks for question in notebook.questions]
     bank: dict[str, list[Answer]] = {key: [] for key in keys}

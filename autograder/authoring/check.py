@@ -8,8 +8,8 @@ from autograder.authoring.handout import lesson_files
 from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
 from autograder.authoring.rules import read_tests
 from autograder.authoring.trials import Trials, numbers_in, open_trials
-from autograder.course import Course
-from autograder.grading.job import Outcome
+from autograder.course import CourseFolder
+from autograder.engine.job import Outcome
 from autograder.model import Part, Plan, QuestionResult, Result, Role, Status, Verdict
 
 _OTHER_SEEDS = ("second", "third")
@@ -34,7 +34,7 @@ class Proof:
     obstacles: list[str] = field(default_factory=list)  # to separation, where it is off
 
 
-def release_faults(course: Course, trials: Trials) -> list[str]:
+def release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     """What stops a release: a reference that fails, or a hand-out that gives something away."""
     plan = trials.plan
     outcomes = trials.run({"reference": trials.reference_with_numbers(), "blank": trials.blank()})
@@ -55,7 +55,7 @@ def release_faults(course: Course, trials: Trials) -> list[str]:
     return faults
 
 
-def prove(course: Course, assignment: str) -> Proof:
+def prove(course: CourseFolder, assignment: str) -> Proof:
     with open_trials(course, assignment) as trials:
         plan = trials.plan
         bank = read_bank(course, plan)

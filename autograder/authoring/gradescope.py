@@ -7,14 +7,14 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
+from autograder.analysis.imports import imports
 from autograder.authoring.check import release_faults
 from autograder.authoring.installable import NAME, installable_files, is_published
 from autograder.authoring.trials import open_trials
-from autograder.course import Course
+from autograder.backends.gradescope_bundle import Bundle
+from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
-from autograder.grading.gradescope_bundle import Bundle
-from autograder.imports import imports
 from autograder.model import Plan, Role
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -28,7 +28,7 @@ class Packed:
 
 
 def pack(
-    course: Course,
+    course: CourseFolder,
     assignment: str,
     output: Path,
     visibility: str,
@@ -50,7 +50,7 @@ def pack(
     return Packed([], list(_advice(course, plan)))
 
 
-def _check_output(course: Course, output: Path) -> None:
+def _check_output(course: CourseFolder, output: Path) -> None:
     if output.is_dir() or output.suffix.lower() != ".zip":
         raise UserError(f"--output must name a .zip file, such as autograder.zip, and not {output}.")
     for name in course.assignments():
@@ -88,7 +88,7 @@ def _imported_packages(plan: Plan) -> Iterator[str]:
             yield name
 
 
-def _advice(course: Course, plan: Plan) -> Iterator[str]:
+def _advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
     boxes = [cell for notebook in plan.notebooks for cell in notebook.cells if cell.points is not None]
     tested = sum(cell.points or 0.0 for cell in boxes if cell.role is Role.TEST)
     yield f"In Gradescope, set Autograder Points to {tested:g}. The zip holds the solutions: keep it private."

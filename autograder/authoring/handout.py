@@ -5,9 +5,9 @@ from typing import Any
 
 import nbformat
 
-from autograder.course import Course
+from autograder.analysis.imports import imports
+from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.imports import imports
 from autograder.model import Plan, PlanNotebook
 
 HOW_TO = """\
@@ -58,7 +58,7 @@ def _notebooks(plan: Plan) -> dict[str, bytes]:
     return {f"{notebook.name}.ipynb": notebook_text(notebook).encode() for notebook in plan.notebooks}
 
 
-def release_files(course: Course, plan: Plan) -> dict[str, bytes]:
+def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """What goes in release/<assignment>/: a handed-out package only where a notebook imports it."""
     code = "\n".join(cell.source for nb in plan.notebooks for cell in nb.cells if cell.cell_type == "code")
     unused = [package for package in course.settings.hand_out if not imports(code, package)]
@@ -70,7 +70,7 @@ def release_files(course: Course, plan: Plan) -> dict[str, bytes]:
     return files | _notebooks(plan)
 
 
-def lesson_files(course: Course, assignment: str) -> dict[str, bytes]:
+def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
     if (lesson := course.settings.of(assignment).lesson) is None:
         return {}
     path = course.root / lesson
@@ -81,7 +81,7 @@ def lesson_files(course: Course, assignment: str) -> dict[str, bytes]:
     return {f"lesson-{Path(lesson).name}": path.read_bytes()}
 
 
-def archive_files(course: Course, plan: Plan) -> dict[str, bytes]:
+def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """All that a student needs, in one folder named after the assignment."""
     notebooks, lesson = _notebooks(plan), lesson_files(course, plan.assignment)
     first = "".join(f"Read {name} first; it is not graded.\n   " for name in lesson)

@@ -8,9 +8,9 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 
-from autograder.course import Course
+from autograder.analysis.names import parse
+from autograder.course import CourseFolder
 from autograder.model import Plan, PlanCell, Role
-from autograder.names import parse
 
 _MARKERS = [
     f"{edge} {region}" for edge in ("BEGIN", "END") for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
@@ -49,7 +49,7 @@ def _notebook_text(cell: dict) -> str:
     return "\n".join("".join(text) for text in (cell["source"], *shown))
 
 
-def copied_secrets(course: Course, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
+def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
     for place, text in texts.items():
         for match in _MARKER_LIKE.finditer(text):
             if difflib.get_close_matches(match[1].strip().upper(), _MARKERS, cutoff=0.85):

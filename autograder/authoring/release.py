@@ -8,10 +8,10 @@ from pathlib import Path
 from autograder.authoring.check import release_faults
 from autograder.authoring.handout import archive_files, release_files
 from autograder.authoring.trials import open_trials
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.files import list_files, write_atomically, zip_bytes
 from autograder.model import Plan
-from autograder.results.gradebook import GradebookWriter
+from autograder.store.gradebook import GradebookWriter
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Released:
     paths: list[Path]
 
 
-def release(course: Course, assignment: str, as_zip: bool, on_wait: Callable[[str], None]) -> Released:
+def release(course: CourseFolder, assignment: str, as_zip: bool, on_wait: Callable[[str], None]) -> Released:
     with open_trials(course, assignment) as trials:
         plan, faults = trials.plan, release_faults(course, trials)
     if faults:

@@ -7,8 +7,8 @@ import symtable
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from autograder.analysis.names import bound_names, defined_names, parse
 from autograder.model import PlanCell, PlanNotebook, Role
-from autograder.names import bound_names, defined_names, parse
 
 # Matches an assertion that looks at nothing but existence, type or shape.
 _ONLY_FORM = re.compile(

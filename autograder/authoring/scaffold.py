@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from autograder.course import Course, bundled_course
+from autograder.course import CourseFolder, bundled_course
 from autograder.course.folder import CONFIG_FILE, SETTINGS_FILE
 from autograder.errors import UserError
 from autograder.files import read_tree, write_atomically
@@ -44,7 +44,7 @@ def init_course(folder: Path) -> list[str]:
     return kept
 
 
-def new_assignment(course: Course, name: str) -> list[Path]:
+def new_assignment(course: CourseFolder, name: str) -> list[Path]:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise UserError(f"{name!r} cannot name an assignment. Use letters, digits, - and _, as in week-3.")
     source, answers = course.path("source", name), course.root / "answers" / name

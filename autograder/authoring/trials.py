@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import TypeVar
 
-from autograder.course import Course
+from autograder.backends.backend import Runner, available_cores, environment_for, local_runner
+from autograder.course import CourseFolder
 from autograder.course.plan import build_plan
 from autograder.course.source import read_source
+from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
 from autograder.grading.batch import job_for
-from autograder.grading.executors import Runner, available_cores, environment_for, local_runner
-from autograder.grading.job import Environment, Job, Outcome
-from autograder.intake.notebooks.submission import submission_with
+from autograder.intake.submission import submission_with
 from autograder.model import Cell, Plan, Role
 
 Key = TypeVar("Key")
@@ -80,7 +80,7 @@ def numbers_in(outcome: Outcome) -> dict[str, dict[str, float]]:
 
 
 @contextlib.contextmanager
-def open_trials(course: Course, assignment: str) -> Iterator[Trials]:
+def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
     source = read_source(course, assignment)
     environment = environment_for(course, source)
     with local_runner(environment, min(available_cores(), 8)) as runner:

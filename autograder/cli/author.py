@@ -10,7 +10,7 @@ from autograder.errors import UserError
 
 if TYPE_CHECKING:
     from autograder.authoring.check import Proof
-    from autograder.course import Course
+    from autograder.course import CourseFolder
 
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
 
@@ -28,17 +28,17 @@ def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to ma
 def new(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Start an assignment: a small source notebook and its answer bank."""
     from autograder.authoring.scaffold import new_assignment
-    from autograder.course import Course
+    from autograder.course import CourseFolder
 
-    for path in new_assignment(Course.open(course), assignment):
+    for path in new_assignment(CourseFolder.open(course), assignment):
         say(f"Wrote {path}")
     say(f"Edit them, then run: pokergrade check {assignment}")
 
 
-def _chosen(folder: Path, assignments: list[str] | None) -> tuple["Course", list[str]]:
-    from autograder.course import Course
+def _chosen(folder: Path, assignments: list[str] | None) -> tuple["CourseFolder", list[str]]:
+    from autograder.course import CourseFolder
 
-    course = Course.open(folder)
+    course = CourseFolder.open(folder)
     if not (names := [course.require(name) for name in assignments or course.assignments()]):
         raise UserError(
             f"{course.path('source', '')} has no assignment. Start one with `pokergrade new NAME`."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from autograder.course import Course
+    from autograder.course import CourseFolder
 
 NEEDS_A_PERSON = 1
 WRONG_USE = 2
@@ -33,8 +33,8 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def open_assignment(folder: Path, assignment: str) -> tuple["Course", str]:
-    from autograder.course import Course
+def open_assignment(folder: Path, assignment: str) -> tuple["CourseFolder", str]:
+    from autograder.course import CourseFolder
 
-    course = Course.open(folder)
+    course = CourseFolder.open(folder)
     return course, course.require(assignment)

@@ -10,7 +10,7 @@ from autograder.errors import UserError
 from autograder.files import write_atomically
 
 if TYPE_CHECKING:
-    from autograder.course import Course
+    from autograder.course import CourseFolder
     from autograder.model import Plan
 
 _LMS_FOLDER = "demo-lms"
@@ -23,7 +23,7 @@ def demo(
     from autograder.authoring import sample_class
     from autograder.authoring.release import release
     from autograder.authoring.scaffold import init_course
-    from autograder.course import Course, bundled_course
+    from autograder.course import CourseFolder, bundled_course
 
     folder = folder.expanduser()
     if not (folder / _LMS_FOLDER).is_dir() and any(folder.glob("submitted/*/*")):
@@ -31,8 +31,8 @@ def demo(
             f"{folder} holds students' work, and the demo would add invented ones. Name a new folder."
         )
     init_course(folder)
-    course, plans = Course.open(folder), []
-    for assignment in Course.open(bundled_course()).assignments():
+    course, plans = CourseFolder.open(folder), []
+    for assignment in CourseFolder.open(bundled_course()).assignments():
         released = release(course, assignment, True, warn)
         if released.faults:
             raise UserError(
@@ -48,15 +48,15 @@ def demo(
     say("\n".join(to_open))
 
 
-def _run_assignment(course: "Course", plan: "Plan", roster: Path) -> list[str]:
+def _run_assignment(course: "CourseFolder", plan: "Plan", roster: Path) -> list[str]:
     from autograder.authoring import sample_class
     from autograder.authoring.bank import read_bank
     from autograder.cli.grade import run_grading
     from autograder.cli.summary import print_summary
     from autograder.grading.batch import Options
-    from autograder.intake.lms.collect import collect
-    from autograder.results.export import export
-    from autograder.results.report import write_report
+    from autograder.lms.collect import collect
+    from autograder.lms.export import export
+    from autograder.views.report import write_report
 
     name = plan.assignment
     download = roster.with_name(f"{name}-submissions.zip")

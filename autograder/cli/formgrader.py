@@ -12,9 +12,9 @@ from autograder.cli.common import HERE, CourseOption, warn
 
 def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:
     """Open formgrader in your browser, to mark written answers. Other options go to Jupyter."""
-    from autograder.course import Course
+    from autograder.course import CourseFolder
 
-    root = Course.open(course).root
+    root = CourseFolder.open(course).root
     warn("Mark under Manual Grading. Leave the Autograde buttons alone: they run students' code unconfined.")
     options = ["--ServerApp.default_url=/formgrader/gradebook", "--ServerApp.open_browser=True"]
     given = {argument.partition("=")[0] for argument in context.args}

@@ -17,7 +17,7 @@ from autograder.cli.common import (
 from autograder.errors import UserError
 
 if TYPE_CHECKING:
-    from autograder.course import Course
+    from autograder.course import CourseFolder
     from autograder.grading.batch import Options, Summary
     from autograder.model import Standing
 
@@ -63,10 +63,10 @@ def grade(
         raise typer.Exit(NEEDS_A_PERSON)
 
 
-def run_grading(course: "Course", assignment: str, options: "Options") -> "Summary":
+def run_grading(course: "CourseFolder", assignment: str, options: "Options") -> "Summary":
     from autograder.cli.progress import progress_bar
     from autograder.grading.batch import grade_class
-    from autograder.results.late import policy_warnings
+    from autograder.store.late import policy_warnings
 
     with progress_bar(f"Grading {assignment}") as on_progress:
         summary = grade_class(course, assignment, options, warn, on_progress)
@@ -102,10 +102,10 @@ def feedback(
     as_zip: Annotated[bool, typer.Option("--zip", help="Also pack the pages into one archive.")] = False,
 ) -> None:
     """Rewrite the feedback pages with the marks and comments given in formgrader."""
+    from autograder.grading.class_list import ClassList, can_be_stored
+    from autograder.grading.publisher import Publisher
     from autograder.model import Status
-    from autograder.results.feedback import pack_pages
-    from autograder.results.publisher import Publisher
-    from autograder.results.standings import ClassList, can_be_stored
+    from autograder.views.feedback import pack_pages
 
     opened, assignment = open_assignment(course, assignment)
     with opened.locked(warn):
@@ -130,6 +130,6 @@ def feedback(
 
 def report(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Write one offline page on how the class did."""
-    from autograder.results.report import write_report
+    from autograder.views.report import write_report
 
     say(f"Wrote {write_report(*open_assignment(course, assignment))}")

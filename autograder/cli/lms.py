@@ -33,9 +33,9 @@ def collect(
     course: CourseOption = Path("."),
 ) -> None:
     """Put each student's latest attempt from an LMS zip or a folder into submitted/."""
-    from autograder.intake.lms import collect as collecting
-    from autograder.intake.people import known_people
-    from autograder.results.late import stray_extensions
+    from autograder.lms import collect as collecting
+    from autograder.lms.people import known_people
+    from autograder.store.late import stray_extensions
 
     opened, name = open_assignment(course, assignment)
     report = collecting.collect(opened, name, path, roster, on_wait=warn)
@@ -67,13 +67,13 @@ def export(
     course: CourseOption = Path("."),
 ) -> None:
     """Write the grades as CSV: plain, or ready to upload to an LMS."""
-    from autograder.intake.people import read_register
-    from autograder.results import export as exporting
+    from autograder.lms import export as exporting
+    from autograder.lms.people import read_enrolment
 
     opened, name = open_assignment(course, assignment)
     if output:
         output = output.expanduser()
-        _check_output(output, [roster, Path(read_register(opened, name).roster_path)])
+        _check_output(output, [roster, Path(read_enrolment(opened, name).roster_path)])
     text, warnings = exporting.export(opened, name, to.value, roster, column)
     if output:
         _write(output, text)

@@ -3,14 +3,14 @@
 from collections import Counter
 
 from autograder.cli.common import printable, say
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.grading.batch import Summary
 from autograder.model import Standing, Status, Verdict
 
 _MAX_LISTED = 4
 
 
-def print_summary(course: Course, assignment: str, summary: Summary) -> None:
+def print_summary(course: CourseFolder, assignment: str, summary: Summary) -> None:
     """Padded by hand: Rich takes longer over a large class than a rerun does."""
     standings = summary.standings
     rows = [("Student", "Name", "Status", "Score", "Points lost on"), *map(_row, standings)]

@@ -28,7 +28,7 @@ def bundled_course() -> Path:
 
 
 @dataclass(frozen=True)
-class Course:
+class CourseFolder:
     """Reads nbgrader's configuration without importing nbgrader, which takes seconds."""
 
     root: Path
@@ -36,7 +36,7 @@ class Course:
     settings: Settings
 
     @classmethod
-    def open(cls, folder: Path) -> "Course":
+    def open(cls, folder: Path) -> "CourseFolder":
         root = folder.expanduser().resolve()
         if not root.is_dir():
             raise UserError(f"There is no folder {folder}. Name your course folder with --course.")

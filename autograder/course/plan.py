@@ -14,11 +14,11 @@ from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator
 
-from autograder.course.folder import SETTINGS_FILE, Course
+from autograder.analysis.names import defined_names, identifiers
+from autograder.course.folder import SETTINGS_FILE, CourseFolder
 from autograder.course.source import Source, read_source
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
-from autograder.names import defined_names, words
 
 # The steps of `nbgrader generate_assignment`, less the one that writes to the gradebook.
 _FRAME_STEPS = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
@@ -35,7 +35,7 @@ _RELEASE_STEPS = (
 _SILENT = logging.Logger("nbgrader", level=logging.CRITICAL)
 
 
-def build_plan(course: Course, assignment: str, source: Source | None = None) -> Plan:
+def build_plan(course: CourseFolder, assignment: str, source: Source | None = None) -> Plan:
     source = source or read_source(course, assignment)
     several = len(source.notebooks) > 1
     notebooks = tuple(
@@ -53,7 +53,7 @@ def build_plan(course: Course, assignment: str, source: Source | None = None) ->
 
 
 def _plan_notebook(
-    course: Course, assignment: str, name: str, raw: dict[str, Any], prefix: str
+    course: CourseFolder, assignment: str, name: str, raw: dict[str, Any], prefix: str
 ) -> PlanNotebook:
     folder = course.path("source", assignment)
     path = folder / f"{name}.ipynb"
@@ -95,7 +95,9 @@ def _require_python(raw: dict[str, Any], path: str) -> None:
         )
 
 
-def _apply(steps: Iterable[Any], notebook: NotebookNode, course: Course, resources: Any) -> NotebookNode:
+def _apply(
+    steps: Iterable[Any], notebook: NotebookNode, course: CourseFolder, resources: Any
+) -> NotebookNode:
     for step in steps:
         preprocessor = step(config=course.config, log=_SILENT)
         if preprocessor.enabled:
@@ -148,9 +150,9 @@ def _with_questions(cells: list[PlanCell], prefix: str) -> list[PlanCell]:
     return keyed
 
 
-def _questions(cells: list[PlanCell], course: Course, assignment: str) -> Iterable[Question]:
+def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> Iterable[Question]:
     settings = course.settings.of(assignment)
-    mentioned = words("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
+    mentioned = identifiers("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
     for key in dict.fromkeys(cell.question for cell in cells if cell.question):
         first = next(cell for cell in cells if cell.question == key)
         coded = first.role is Role.ANSWER and first.cell_type == "code"

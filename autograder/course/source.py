@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.course.folder import Course, bundled_course
+from autograder.course.folder import CourseFolder, bundled_course
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
 from autograder.files import digest, read_tree
@@ -21,7 +21,7 @@ class Source:
     fingerprint: str
 
 
-def read_source(course: Course, assignment: str) -> Source:
+def read_source(course: CourseFolder, assignment: str) -> Source:
     notebooks = {path.stem: _read_notebook(path) for path in course.source_notebooks(assignment)}
     files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
@@ -60,7 +60,7 @@ def _read_notebook(path: Path) -> dict[str, Any]:
     return notebook
 
 
-def _package_files(course: Course, package: str) -> dict[str, bytes]:
+def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
     """The course's own copy of a package comes before the installed one."""
     places = [course.root / package, course.root / f"{package}.py", bundled_course() / package]
     if package.isidentifier() and (spec := importlib.util.find_spec(package)) and spec.origin:

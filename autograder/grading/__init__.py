@@ -1,1 +1,1 @@
-"""Turning submissions into results."""
+"""Who needs grading, and saving each result."""

@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.course import Course
+from autograder.backends.backend import Runner, available_cores, environment_for, local_runner
+from autograder.course import CourseFolder
+from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.errors import Unreadable, UserError
-from autograder.grading.executors import Runner, available_cores, environment_for, local_runner
-from autograder.grading.job import Environment, Job, Outcome, protection_gap
+from autograder.grading.class_list import ClassList, can_be_stored
+from autograder.grading.fingerprints import setup_digest
+from autograder.grading.publisher import Publisher
 from autograder.grading.source_trial import broken_tests, doubting
 from autograder.model import Plan, Result, Standing, Status, Submission
-from autograder.results.autograded import build_notebook
-from autograder.results.feedback import page_state
-from autograder.results.fingerprints import setup_digest
-from autograder.results.ledger import Record
-from autograder.results.publisher import Publisher
-from autograder.results.standings import ClassList, can_be_stored
+from autograder.store.records import Record
+from autograder.views.autograded import build_notebook
+from autograder.views.feedback import page_state
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Summary:
 
 
 def grade_class(
-    course: Course,
+    course: CourseFolder,
     assignment: str,
     options: Options,
     warn: Callable[[str], None],
@@ -50,7 +50,7 @@ def grade_class(
 
 
 def job_for(environment: Environment, plan: Plan, submission: Submission, student: str) -> Job:
-    from autograder.intake.notebooks.borrowing import borrowed
+    from autograder.intake.borrowing import borrowed
 
     submission = replace(submission, doubts=(*submission.doubts, *borrowed(plan, submission)))
     return Job(environment, plan, submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
@@ -58,7 +58,7 @@ def job_for(environment: Environment, plan: Plan, submission: Submission, studen
 
 def read_job(environment: Environment, plan: Plan, folder: Path, student: str) -> Job:
     """Raises Unreadable for whatever keeps this one submission from being graded."""
-    from autograder.intake.notebooks.submission import read_submission
+    from autograder.intake.submission import read_submission
 
     try:
         return job_for(environment, plan, read_submission(plan, folder), student)
@@ -133,7 +133,7 @@ class _Batch:
 
     def _runner(self, environment: Environment) -> contextlib.AbstractContextManager[Runner]:
         if self.options.scheduler:
-            from autograder.grading.cluster import cluster_runner
+            from autograder.backends.cluster import cluster_runner
 
             return cluster_runner(self.options.scheduler, self.options.jobs, self.warn)
         return local_runner(environment, min(self.options.jobs or available_cores(), len(self.pending)))

@@ -6,8 +6,8 @@ A test edited after the deadline never passes through `release`, which would hav
 from collections.abc import Callable
 from dataclasses import replace
 
-from autograder.grading.executors import Runner
-from autograder.grading.job import Environment, Job, Outcome
+from autograder.backends.backend import Runner
+from autograder.engine.job import Environment, Job, Outcome
 from autograder.model import Plan, Result, Status, Verdict
 
 Test = tuple[str, str]  # notebook and grade_id
@@ -17,7 +17,7 @@ def broken_tests(
     runner: Runner, environment: Environment, plan: Plan, warn: Callable[[str], None]
 ) -> set[Test]:
     """Those that the reference fails."""
-    from autograder.intake.notebooks.submission import submission_with
+    from autograder.intake.submission import submission_with
 
     answers = {"reference": plan.reference_answers, "blank": {}}
     jobs = [(name, Job(environment, plan, submission_with(plan, answers[name]), seed=0)) for name in answers]

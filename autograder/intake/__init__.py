@@ -1,1 +1,1 @@
-"""What arrives from students and from the LMS."""
+"""Reading what a student handed in, and aligning it to the plan."""

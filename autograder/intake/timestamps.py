@@ -7,7 +7,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.course.settings import decode_typed_file
-from autograder.intake.marker import read_marker
+from autograder.intake.receipt import read_receipt
 
 TIMESTAMP_FILE = "timestamp.txt"
 _MAX_BYTES = 1000
@@ -39,24 +39,24 @@ class Timestamp:
 
 def read_timestamp(folder: Path, zone: ZoneInfo) -> Timestamp:
     """What is known of when the submission in `folder` arrived."""
-    marker = read_marker(folder)
+    receipt = read_receipt(folder)
     path = folder / TIMESTAMP_FILE
     try:
         if path.is_symlink() or (path.exists() and not path.is_file()):
             raise ValueError("it is not a plain file")
         text = written_time(folder)
         if text is None:
-            return Timestamp(None, marker.marked_late)
-        if marker.time_as_given and text == marker.time:
-            text = marker.time_as_given
-        return Timestamp(parse_time(text, zone), marker.marked_late)
+            return Timestamp(None, receipt.marked_late)
+        if receipt.time_as_given and text == receipt.time:
+            text = receipt.time_as_given
+        return Timestamp(parse_time(text, zone), receipt.marked_late)
     except (ValueError, OSError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         problem = (
             f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied. "
             "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
         )
-        return Timestamp(None, marker.marked_late, problem)
+        return Timestamp(None, receipt.marked_late, problem)
 
 
 def written_time(folder: Path) -> str | None:

@@ -6,7 +6,7 @@ import pytest
 
 from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
 from autograder.authoring.rules import read_tests
-from autograder.course import Course
+from autograder.course import CourseFolder
 from tests.support import answer, checks, given, make_course, plan_of, pokergrade, quiz_cells, save_notebook
 
 SOLUTION = "def spread(values):\n    ordered = sorted(values)\n    return ordered[-1] - ordered[0]"
@@ -114,7 +114,7 @@ def test_leaks_are_found_however_they_are_laid_out(tmp_path):
     plan = plan_of(make_course(tmp_path, cells), "quiz")
     lesson = json.dumps({"cells": [{"source": SOLUTION.splitlines(keepends=True)}]}).encode()
     texts = student_texts(plan, {"lesson.ipynb": lesson, "data.txt": b"sorted(values)"})
-    leaks = copied_secrets(Course.open(tmp_path), plan, texts)
+    leaks = copied_secrets(CourseFolder.open(tmp_path), plan, texts)
     assert [leak.partition(" would")[0] for leak in leaks] == ["quiz.ipynb, cell 1 (hint)", "lesson.ipynb"]
 
 
@@ -135,4 +135,4 @@ def test_no_hint_or_visible_test_states_a_numeric_answer(tmp_path, test, value, 
 def test_comments_at_the_ends_of_lines_are_no_leak(tmp_path):
     cells = [given("setup", "full_deck = list(range(52))  # all\nhalf_deck = full_deck[::2]  # half")]
     plan = plan_of(make_course(tmp_path, cells), "quiz")
-    assert list(copied_secrets(Course.open(tmp_path), plan, student_texts(plan, {}))) == []
+    assert list(copied_secrets(CourseFolder.open(tmp_path), plan, student_texts(plan, {}))) == []

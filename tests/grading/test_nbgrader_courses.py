@@ -7,7 +7,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from autograder.authoring.bank import read_bank
-from autograder.course import Course
+from autograder.course import CourseFolder
 from tests.support import (
     KERNEL,
     answer,
@@ -44,7 +44,7 @@ def automatic_scores(course, assignment):
 def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignment):
     ours, theirs = copy_course(tmp_path / "ours"), tmp_path / "theirs"
     reference = reference_answers(ours, assignment)
-    bank = read_bank(Course.open(ours), plan_of(ours, assignment))
+    bank = read_bank(CourseFolder.open(ours), plan_of(ours, assignment))
     wrong = {key: [a.source for a in answers if a.kind == "wrong"] for key, answers in bank.items()}
     students = {
         "reference": reference,

@@ -14,7 +14,7 @@ from datetime import datetime
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.files import read_tree
 from autograder.grading.batch import Options, grade_class
 from tests.support import (
@@ -48,7 +48,7 @@ def hand_in(course, student, **changes):
 
 def regrade(course, **options):
     """Who was graded afresh, and everyone's standing."""
-    summary = grade_class(Course.open(course), "quiz", Options(jobs=1, **options), print)
+    summary = grade_class(CourseFolder.open(course), "quiz", Options(jobs=1, **options), print)
     return summary.graded, {standing.person.id: standing for standing in summary.standings}
 
 

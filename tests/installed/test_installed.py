@@ -101,7 +101,7 @@ def test_a_gradescope_zip_made_from_the_wheel_holds_no_other_solution(place, tmp
     for arguments in (("init", "."), ("gradescope", "euler54")):
         run(place / "venv/bin/pokergrade", *arguments, cwd=tmp_path)
     names = zipfile.ZipFile(tmp_path / "euler54-gradescope.zip").namelist()
-    assert "package/autograder/grading/pool.py" in names and not any("bundled" in name for name in names)
+    assert "package/autograder/backends/pool.py" in names and not any("bundled" in name for name in names)
 
 
 def test_the_demo_runs_from_a_git_url(place, tmp_path):

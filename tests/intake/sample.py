@@ -5,9 +5,9 @@ import json
 import tempfile
 from pathlib import Path
 
-from autograder.course.folder import Course
+from autograder.course.folder import CourseFolder
 from autograder.course.plan import build_plan
-from autograder.intake.notebooks.submission import read_submission
+from autograder.intake.submission import read_submission
 from autograder.model import Role
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -116,7 +116,7 @@ def plan_of(notebooks, settings="", files=()):
         for name, text in (sources | dict(files)).items():
             (root / "source/shapes" / name).parent.mkdir(parents=True, exist_ok=True)
             (root / "source/shapes" / name).write_text(text, encoding="utf-8")
-        return build_plan(Course.open(root), "shapes")
+        return build_plan(CourseFolder.open(root), "shapes")
 
 
 @functools.cache
@@ -127,7 +127,7 @@ def shapes():
 
 @functools.cache
 def real_plan(assignment):
-    return build_plan(Course.open(ROOT), assignment)
+    return build_plan(CourseFolder.open(ROOT), assignment)
 
 
 def notebook(cells):

@@ -4,8 +4,8 @@ import copy
 
 import pytest
 
-from autograder.intake.notebooks import running_order
-from autograder.intake.notebooks.submission import submission_with
+from autograder.intake import running_order
+from autograder.intake.submission import submission_with
 from tests.intake.sample import (
     RIGHT,
     SHAPES,

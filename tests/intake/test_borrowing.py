@@ -6,9 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from autograder.intake.notebooks import flow
-from autograder.intake.notebooks.borrowing import borrowed
-from autograder.intake.notebooks.submission import submission_with
+from autograder.analysis import flow
+from autograder.intake.borrowing import borrowed
+from autograder.intake.submission import submission_with
 from tests.intake.sample import RIGHT, SHAPES, at, cell, code, hand_in, plan_of, read
 
 USES = "def square(x):\n    return "

@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from autograder.errors import Unreadable
-from autograder.intake.notebooks import decoding
-from autograder.intake.notebooks.align import align
-from autograder.intake.notebooks.notebook import MOST_CELLS, MOST_TOKENS, read_notebook
+from autograder.intake import decoding
+from autograder.intake.align import align
+from autograder.intake.notebook import MOST_CELLS, MOST_TOKENS, read_notebook
 from tests.intake.sample import as_bytes, code, hand_in, notebook, prose, shapes
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(40)).decode()

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from autograder.errors import Unreadable
-from autograder.intake.notebooks import side_files
-from autograder.intake.notebooks.submission import read_submission
+from autograder.intake import side_files
+from autograder.intake.submission import read_submission
 from autograder.runtime.limits import Limits
 from tests.intake.damage import NAMES
 from tests.intake.sample import (

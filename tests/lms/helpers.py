@@ -4,12 +4,12 @@ import csv
 import io
 import zipfile
 
-from autograder.course import Course
+from autograder.course import CourseFolder
 from autograder.files import list_files
-from autograder.intake.lms.collect import collect
-from autograder.intake.people import known_people
+from autograder.lms.collect import collect
+from autograder.lms.export import export_standings
+from autograder.lms.people import known_people
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
-from autograder.results.export import export_standings
 
 
 def zipped(files, date=(2026, 9, 25, 12, 0, 0)):
@@ -43,7 +43,7 @@ class Desk:
 
     @property
     def course(self):
-        return Course.open(self.root)
+        return CourseFolder.open(self.root)
 
     def write(self, name, content):
         path = self.folder / name

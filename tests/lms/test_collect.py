@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.people import known_people
 from autograder.intake.timestamps import Timestamp, read_timestamp
+from autograder.lms.people import known_people
 from tests.lms.helpers import zipped
 
 

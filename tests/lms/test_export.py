@@ -5,9 +5,9 @@ import dataclasses
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.people import known_people
+from autograder.lms.export import export_standings, plain_csv
+from autograder.lms.people import known_people
 from autograder.model import Person, Standing, Status
-from autograder.results.export import export_standings, plain_csv
 from tests.lms.helpers import rows_of, standing
 
 CANVAS = {"quillada_1_10_whowin.ipynb": "17.5"}

@@ -5,7 +5,7 @@ import pytest
 from autograder.course.settings import AssignmentSettings
 from autograder.intake.timestamps import Timestamp, parse_time
 from autograder.model import Person
-from autograder.results.late import Lateness, assess, stray_extensions
+from autograder.store.late import Lateness, assess, stray_extensions
 
 ZONE = ZoneInfo("America/New_York")
 ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.marker import read_marker
+from autograder.intake.receipt import read_receipt
 from tests.lms.helpers import zipped
 
 GOOD = {"okaforben_2_20_whowin.ipynb": "good"}
@@ -53,7 +53,7 @@ def test_a_bad_zip_is_refused_and_its_sender_is_not_missing(desk, own_zip, cause
         {"quillada_1_10_work.zip": own_zip, **GOOD}, roster="Student,ID\nAda Quill,1\nBen,2\n"
     )
     assert cause in report.problems[0]
-    assert cause in read_marker(desk.submitted("1")).problems[0]
+    assert cause in read_receipt(desk.submitted("1")).problems[0]
     assert (report.new, report.missing) == (["1", "2"], [])
     assert desk.work()["2"] == {"whowin.ipynb": "good"}
     assert not any(name.endswith(".ipynb") for name in desk.work()["1"])

@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.lms.roster import read_roster
+from autograder.lms.roster import read_roster
 from autograder.model import Person
 
 TABLE = [

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from autograder.backends import cluster_worker
+from autograder.backends.cluster import cluster_runner
+from autograder.engine.job import Environment, Outcome
 from autograder.errors import UserError
-from autograder.grading import cluster_worker
 from autograder.grading.batch import job_for
-from autograder.grading.cluster import cluster_runner
-from autograder.grading.job import Environment, Outcome
-from autograder.intake.notebooks.submission import submission_with
+from autograder.intake.submission import submission_with
 from tests import support
 from tests.remote.dask_cluster import Cluster, alive, until
 from tests.support import QUIZ_ANSWERS, handout, pokergrade
@@ -109,7 +109,7 @@ def test_a_killed_worker_changes_no_result_and_leaves_nothing(cluster, course, t
 def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_path, monkeypatch):
     altered = tmp_path / "altered"
     shutil.copytree(support.REPO / "autograder", altered / "autograder")
-    with open(altered / "autograder/grading/job.py", "a") as file:
+    with open(altered / "autograder/engine/job.py", "a") as file:
         file.write("# Another release under the same version number.\n")
     first = cluster.add_worker()
     cluster.joined(first)
@@ -146,8 +146,8 @@ def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_p
 
 
 def test_a_cluster_that_falls_apart_is_reported(cluster, course, monkeypatch):
-    monkeypatch.setattr("autograder.grading.cluster_dispatch._FIRST_WORKER_SECONDS", 0)
-    monkeypatch.setattr("autograder.grading.cluster_dispatch._NEXT_WORKER_SECONDS", 0)
+    monkeypatch.setattr("autograder.backends.cluster_dispatch._FIRST_WORKER_SECONDS", 0)
+    monkeypatch.setattr("autograder.backends.cluster_dispatch._NEXT_WORKER_SECONDS", 0)
     with pytest.raises(UserError, match="has no workers"), cluster_runner(cluster.address, None):
         pass
     worker = cluster.add_worker()
@@ -195,7 +195,7 @@ def test_a_bad_address_is_refused(address):
 
 
 def test_the_missing_extra_is_named(monkeypatch):
-    monkeypatch.delitem(sys.modules, "autograder.grading.cluster_dispatch", raising=False)
+    monkeypatch.delitem(sys.modules, "autograder.backends.cluster_dispatch", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match="`cluster` extra"), cluster_runner("localhost:1", None):
         pass

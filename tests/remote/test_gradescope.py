@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.grading.gradescope_bundle import Bundle
+from autograder.backends.gradescope_bundle import Bundle
 from tests import support
 from tests.support import QUIZ_ANSWERS, answer, checks, given, handout, pokergrade, save_notebook
 
@@ -187,7 +187,7 @@ def test_student_code_can_reach_neither_the_solutions_nor_the_results(archive, v
     root = unpack(archive, venv / "share/autograder")  # among the libraries, which students may read
     attempts = [(str(root / "source/assignment.json"), "r"), (str(root / "forged"), "w")]
     probe = f"""def double(x):
-    import autograder.names  # the libraries stay readable
+    import autograder.analysis.names  # the libraries stay readable
     refused = 0
     for path, mode in {attempts!r}:
         try:

@@ -1,7 +1,7 @@
 import re
 from urllib.parse import unquote
 
-from autograder.results.report import histogram
+from autograder.views.report import histogram
 from tests.support import QUIZ_ANSWERS, checks, grade, handout, make_course, pokergrade, quiz_cells, submit
 
 

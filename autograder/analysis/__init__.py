@@ -1,0 +1,1 @@
+"""What a piece of Python defines and uses, found without running it."""

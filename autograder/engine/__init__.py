@@ -1,0 +1,1 @@
+"""One job: the checker, and its session with a student's process."""

@@ -1,0 +1,94 @@
+"""Which answers hand their job to a library that the course wants a person to know about."""
+
+from collections.abc import Iterator
+
+from autograder.analysis.flow import Dotted, Modules, Scope, TooInvolved, given_names
+from autograder.analysis.names import identifiers
+from autograder.analysis.references import imported
+from autograder.intake.notebook import MOST_CHARACTERS
+from autograder.model import Cell, Plan, PlanNotebook, Question, Role, Submission
+
+
+def borrowed(plan: Plan, submission: Submission) -> list[str]:
+    """One doubt for each question whose answer leans on something in its `review_if_uses`."""
+    doubts = []
+    for notebook in plan.notebooks:
+        if questions := _suspects(notebook, submission):
+            cells = submission.notebooks[notebook.name]
+            try:
+                for doubt in _follow(notebook, cells, questions, Modules(plan, submission)):
+                    doubts.append(doubt)
+            except (TooInvolved, RecursionError):
+                doubts.append(
+                    f"The code of {notebook.name} is too involved to check which libraries it uses."
+                )
+    return doubts
+
+
+def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Question]:
+    """Following names is slow, so first see which rules the student's code so much as mentions."""
+    if not any(question.review_if_uses for question in notebook.questions):
+        return {}
+    cells = [cell for cell in submission.notebooks[notebook.name] if cell.cell_type == "code"]
+    modules = [data[:MOST_CHARACTERS] for name, data in submission.files.items() if name.endswith(".py")]
+    mentioned = identifiers("\n".join(_code(cell) for cell in cells if not _is_given(notebook, cell)))
+    mentioned.update(*(identifiers(data.decode("utf-8", "replace")) for data in modules[:10]))
+    mentioned.update(name for question in notebook.questions for name in question.tested_names)
+    for node in (node for cell in cells if _is_given(notebook, cell) for node in given_names(cell.source)[1]):
+        mentioned.update(*(path for name, path in imported(node) if name == "*" or name in mentioned))
+    return {
+        question.key: question
+        for question in notebook.questions
+        for rule in question.review_if_uses
+        if modules[10:] or mentioned.issuperset(rule.split("."))
+    }
+
+
+def _follow(
+    notebook: PlanNotebook, cells: tuple[Cell, ...], questions: dict[str, Question], modules: Modules
+) -> Iterator[str]:
+    """Each question is judged where its tests stand, as its score is."""
+    last = {cell.question: index for index, cell in enumerate(notebook.cells)}
+    scope = Scope(modules, {name: q.key for q in notebook.questions for name in q.tested_names})
+    for cell in cells:
+        key = None if cell.plan_index is None else notebook.cells[cell.plan_index].question
+        if cell.cell_type == "code" and not _is_given(notebook, cell):
+            scope.run(_code(cell), key)
+        is_due = cell.role is Role.TEST or last.get(key) == cell.plan_index
+        if key in questions and is_due and (used := _rules_broken(scope, questions[key])):
+            del questions[key]
+            yield (
+                f"The answer to {key} uses {', '.join(used)}, which may do the question's work for it. "
+                "It was scored as usual."
+            )
+        if cell.cell_type == "code" and _is_given(notebook, cell):
+            scope.run_given(cell.source)
+
+
+def _rules_broken(scope: Scope, question: Question) -> list[str]:
+    rules = question.review_if_uses
+    # An unknown star import stands in for an answer only if a rule says that the module has the name.
+    names = [
+        name
+        for name in question.tested_names or question.names
+        if name in scope.values or any(rule.endswith(f".{name}") for rule in rules)
+    ]
+    origins = scope.origins(names)
+    return [rule for rule in dict.fromkeys(rules) if any(_falls_under(path, rule) for path in origins)]
+
+
+def _falls_under(path: Dotted, rule: str) -> bool:
+    """Whether `path` is what the rule names, something in it, or the same name by way of a submodule."""
+    package, *rest = rule.split(".")
+    steps = iter(path[1:])
+    return path[:1] == (package,) and all(part in steps for part in rest)
+
+
+def _is_given(notebook: PlanNotebook, cell: Cell) -> bool:
+    if cell.plan_index is None or cell.role is Role.ANSWER:
+        return False
+    return cell.source == notebook.cells[cell.plan_index].released
+
+
+def _code(cell: Cell) -> str:
+    return cell.source if cell.runs is None else cell.runs

@@ -1,0 +1,110 @@
+"""Which of the notebooks in a folder is the student's work on a notebook of the plan."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+from autograder.intake.align import Alignment
+from autograder.intake.notebook import RawNotebook
+from autograder.intake.outline import outline_of
+from autograder.intake.pieces import listed
+from autograder.intake.side_files import shown
+from autograder.model import PlanNotebook
+
+CHECKPOINTS = ".ipynb_checkpoints"
+
+
+class Fit(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1  # it has an answer, but may be a lesson or another assignment
+    SURE = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """One file, or one side of its git conflict, read as one notebook of the plan."""
+
+    path: str
+    raw: RawNotebook
+    notebook: PlanNotebook
+    alignment: Alignment
+
+    @property
+    def is_checkpoint(self) -> bool:
+        return is_checkpoint(self.path)
+
+    @cached_property
+    def fit(self) -> Fit:
+        outline, evidence = outline_of(self.notebook), self.alignment.evidence
+        fixed = sum(not slot.is_answer and bool(slot.cell.released.strip()) for slot in outline.slots)
+        answers = [
+            piece
+            for piece in self.alignment.answered
+            if piece.slot and piece.slot.names and piece.slot.names & self._defined
+        ]
+        named = name_likeness(self.path, self.notebook) > 0
+        if evidence.foreign > evidence.recognised:
+            # A hand-out from before much rewording still has the answers' own ids and names.
+            if 2 * sum(piece.label is piece.slot for piece in answers) > len(outline.answers):
+                return Fit.SURE
+            return Fit.DOUBTFUL if answers else Fit.NONE
+        if evidence.recognised_questions or 2 * evidence.recognised > fixed:
+            return Fit.SURE
+        if not fixed and any(cell.grade_id in outline.by_grade_id for cell in self.raw.cells):
+            return Fit.SURE
+        if 2 * len(answers) > len(outline.answers) or (answers and named):
+            return Fit.SURE
+        functions = any(p.defines_function(outline.names) for p in self.alignment.pieces if p.is_students)
+        return Fit.DOUBTFUL if len(answers) > 1 or (answers and functions) else Fit.NONE
+
+    @cached_property
+    def _defined(self) -> set[str]:
+        pieces = self.alignment.pieces
+        return {name for piece in pieces if piece.is_students and piece.is_code for name in piece.defines}
+
+    @property
+    def affinity(self) -> tuple[int, ...]:
+        """To tell which of several notebooks of the plan a file is."""
+        evidence = self.alignment.evidence
+        found = evidence.recognised + evidence.recognised_questions
+        return (self.fit, found, name_likeness(self.path, self.notebook))
+
+    @property
+    def likelihood(self) -> tuple[int, ...]:
+        answered = len(self.alignment.answered)
+        name = name_likeness(self.path, self.notebook)
+        return (answered > 0, self.fit, not self.is_checkpoint, answered, name, -self.path.count("/"))
+
+
+def is_checkpoint(path: str) -> bool:
+    return CHECKPOINTS in path.split("/") or path.lower().endswith("-checkpoint.ipynb")
+
+
+def name_likeness(path: str, notebook: PlanNotebook) -> int:
+    """2 for the name as handed out, 1 for a name that holds it."""
+    name = path.rpartition("/")[2]
+    return 2 if name == f"{notebook.name}.ipynb" else int(notebook.name.lower() in name.lower())
+
+
+def choose(candidates: list[Candidate], notes: list[str], doubts: list[str]) -> Candidate:
+    best = max(candidates, key=lambda candidate: candidate.likelihood)
+    name = shown(best.path)
+    others = [c for c in candidates if c is not best and (best.is_checkpoint or not c.is_checkpoint)]
+    rivals = [c for c in others if c.alignment.answered and c.fit >= best.fit]
+    rivals = [c for c in rivals if c.alignment.work != best.alignment.work]
+    if any(rival.path == best.path for rival in rivals):
+        doubts.append(f"{name} holds a git conflict between different answers. The likelier side was graded.")
+    if paths := [shown(rival.path) for rival in rivals if rival.path != best.path]:
+        doubts.append(f"{name} was graded, but there is different work in {listed(paths)}.")
+    elif paths := [shown(other.path) for other in others if other.path != best.path]:
+        notes.append(f"{name} was graded, and not {listed(paths)}.")
+    if best.fit is Fit.DOUBTFUL:
+        doubts.append(
+            f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb."
+        )
+    if CHECKPOINTS in best.path.split("/") or (best.is_checkpoint and others and not rivals):
+        if all(other.alignment.work != best.alignment.work for other in others):
+            doubts.append(f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date.")
+    elif best.path != f"{best.notebook.name}.ipynb":
+        notes.append(f"{name} was read as {best.notebook.name}.ipynb.")
+    return best

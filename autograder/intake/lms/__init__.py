@@ -1,1 +1,0 @@
-"""An LMS's downloads and rosters, and placing each student's work."""

@@ -1,1 +1,0 @@
-"""Reading a student's notebook, and aligning it to the plan."""

@@ -1,0 +1,197 @@
+"""Read a student's folder: find the notebooks, align them to the plan, and gather the other files."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.errors import Unreadable
+from autograder.files import CLUTTER, list_files
+from autograder.intake.align import align
+from autograder.intake.choosing import (
+    CHECKPOINTS,
+    Candidate,
+    Fit,
+    choose,
+    is_checkpoint,
+    name_likeness,
+)
+from autograder.intake.decoding import NotANotebook
+from autograder.intake.notebook import RawCell, read_notebook
+from autograder.intake.pieces import listed
+from autograder.intake.side_files import read_bounded, read_side_files, shown
+from autograder.model import Cell, Plan, PlanNotebook, Role, Submission
+
+MOST_SPARE_NOTEBOOKS = 12  # read beside those of the plan
+MOST_SNIFFED = 500
+
+_IGNORED = (
+    *(pattern for pattern in CLUTTER if pattern != CHECKPOINTS),
+    *(".git", ".venv", "venv", "node_modules", ".idea", ".vscode", ".virtual_documents", ".*_cache"),
+    *("Thumbs.db", "desktop.ini", "~$*", "timestamp.txt", "*Zone.Identifier"),
+)
+_NOTEBOOK_START = re.compile(rb'(?s)[^{"]{0,8}\{.*"(cell_type|nbformat|kernelspec|worksheets)"\s*:')
+_EXPORTS = (".py", ".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".docx")
+
+
+@dataclass
+class _Folder:
+    paths: dict[str, Path]
+    candidates: list[Candidate] = field(default_factory=list)
+    notebook_paths: list[str] = field(default_factory=list)
+    failures: dict[str, Unreadable] = field(default_factory=dict)
+    strangers: list[str] = field(default_factory=list)  # notebooks, but not of this assignment
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def read_submission(plan: Plan, folder: Path) -> Submission:
+    """Raises `Unreadable` with the cause. The folder is never changed, and no link in it is followed."""
+    found = _Folder(_list(folder))
+    _read_notebooks(plan, found)
+    if not found.candidates:
+        raise Unreadable(_why_nothing(plan, folder, found))
+
+    notebooks: dict[str, tuple[Cell, ...]] = {}
+    chosen = []
+    for notebook in plan.notebooks:
+        if candidates := [candidate for candidate in found.candidates if candidate.notebook is notebook]:
+            best = choose(candidates, found.notes, found.doubts)
+            prefix = f"{notebook.name}: " if len(plan.notebooks) > 1 else ""
+            found.notes += [prefix + text for text in (*_file_notes(best), *best.alignment.notes)]
+            found.doubts += [prefix + text for text in (*best.raw.doubts, *best.alignment.doubts)]
+            notebooks[notebook.name] = best.alignment.cells
+            chosen.append(best)
+        else:
+            found.doubts.append(
+                f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
+            )
+            notebooks[notebook.name] = _filled(notebook, {})
+    _account_for_failures(plan, found, chosen)
+
+    taken = {*found.notebook_paths}
+    paths = {name: path for name, path in found.paths.items() if not (name in taken or is_checkpoint(name))}
+    code = "\n".join(
+        cell.source for cells in notebooks.values() for cell in cells if cell.cell_type == "code"
+    )
+    home = chosen[0].path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
+    files = read_side_files(plan, paths, home, code, found.notes) if paths else {}
+    exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS)]
+    if exports and not any(candidate.alignment.answered for candidate in chosen):
+        found.doubts.append(f"The notebook holds no answers, but they may be in {listed(exports)}.")
+    return Submission(notebooks, files, tuple(dict.fromkeys(found.notes)), tuple(dict.fromkeys(found.doubts)))
+
+
+def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
+    """The hand-out with the answer cells of these questions filled in, and the others blank."""
+    return Submission({notebook.name: _filled(notebook, answers) for notebook in plan.notebooks})
+
+
+def _filled(notebook: PlanNotebook, answers: Mapping[str, str]) -> tuple[Cell, ...]:
+    cells = []
+    for cell in notebook.cells:
+        source = (
+            answers.get(cell.question or "", cell.released) if cell.role is Role.ANSWER else cell.released
+        )
+        cells.append(RawCell(cell.cell_type, source, cell.cell_id, cell.grade_id))
+    return align(notebook, cells).cells
+
+
+def _list(folder: Path) -> dict[str, Path]:
+    if folder.is_symlink():
+        raise Unreadable("The submission's folder is a link, and links are not followed. Copy the files in.")
+    try:
+        return list_files(folder, _IGNORED)
+    except OSError as error:
+        raise Unreadable(f"The submission's folder cannot be read: {error.strerror}.") from None
+
+
+def _read_notebooks(plan: Plan, found: _Folder) -> None:
+    def urgency(name: str) -> tuple[bool, int, int]:
+        return (is_checkpoint(name), -max(name_likeness(name, nb) for nb in plan.notebooks), name.count("/"))
+
+    named = [name for name in found.paths if ".ipynb" in name.rpartition("/")[2].lower()]
+    rest = sorted(found.paths.keys() - plan.files.keys() - {*named}, key=lambda name: (urgency(name), name))
+    sniffed = [name for name in rest[:MOST_SNIFFED] if _starts_like_a_notebook(found.paths[name])]
+    found.notebook_paths = sorted([*named, *sniffed], key=urgency)
+
+    most = MOST_SPARE_NOTEBOOKS + len(plan.notebooks)
+    for count, name in enumerate(found.notebook_paths):
+        answered = {c.notebook.name for c in found.candidates if c.alignment.answered and c.fit is Fit.SURE}
+        if is_checkpoint(name) and len(answered) == len(plan.notebooks):
+            break
+        if count == most:
+            unread = listed(map(shown, found.notebook_paths[most:]))
+            found.doubts.append(f"There are more than the limit of {most} notebooks. Not read: {unread}.")
+            break
+        try:
+            versions = read_notebook(read_bounded(found.paths[name], plan.limits.notebook_mb))
+        except Unreadable as error:
+            found.failures[name] = type(error)(f"{shown(name)} {error}")  # without the frames and their data
+            continue
+        for raw in versions:
+            readings = [Candidate(name, raw, nb, align(nb, raw.cells)) for nb in plan.notebooks]
+            best = max(readings, key=lambda candidate: candidate.affinity)
+            if best.fit:
+                found.candidates.append(best)
+            elif raw.doubts or not raw.cells:
+                cause = raw.doubts[0] if raw.doubts else "It has no cells with any text."
+                found.failures[name] = Unreadable(f"{shown(name)} holds nothing to grade. {cause}")
+            else:
+                found.strangers.append(name)
+
+
+def _starts_like_a_notebook(path: Path) -> bool:
+    if path.suffix == ".py":
+        return False
+    try:
+        return _NOTEBOOK_START.match(read_bounded(path, 0, first=8192).replace(b"\0", b"")) is not None
+    except Unreadable:
+        return False
+
+
+def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
+    wanted = listed(f"{notebook.name}.ipynb" for notebook in plan.notebooks)
+    causes = [str(error) for error in found.failures.values()][:3]
+    if found.strangers:
+        causes.append(
+            f"{listed(map(shown, found.strangers))} holds none of the questions of {plan.assignment}: it "
+            f"seems to be the notebook of another assignment. Hand in {wanted}."
+        )
+    if causes:
+        return " ".join([*causes, *found.doubts])
+    try:
+        with os.scandir(folder) as entries:
+            links = [
+                f"{shown(entry.name)} (a link, which is not followed)"
+                for entry in entries
+                if entry.is_symlink()
+            ]
+    except OSError:
+        links = []
+    there = listed([*sorted(links), *map(shown, found.paths)], most=8)
+    return f"No notebook was handed in{f', only {there}' if there else ''}. Hand in {wanted}."
+
+
+def _file_notes(candidate: Candidate) -> tuple[str, ...]:
+    kernel, expected = candidate.raw.kernel, candidate.notebook.metadata.get("kernelspec", {}).get("name")
+    if kernel in ("", "python3", expected):
+        return candidate.raw.notes
+    return (*candidate.raw.notes, f"The kernel {shown(kernel)!r} was replaced by the course's Python.")
+
+
+def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate]) -> None:
+    """A file that cannot be read may be the one that the student meant."""
+    failures = {name: error for name, error in found.failures.items() if not is_checkpoint(name)}
+    if (
+        failures
+        and not any(candidate.alignment.answered for candidate in chosen)
+        and len(plan.notebooks) == 1
+    ):
+        raise Unreadable(f"{next(iter(failures.values()))} The notebook beside it holds no answers.")
+    for error in failures.values():
+        harmless = isinstance(error, NotANotebook) and len(chosen) == len(plan.notebooks)
+        (found.notes if harmless else found.doubts).append(f"Not graded: {error}")
+    if strangers := [shown(name) for name in found.strangers if not is_checkpoint(name)]:
+        found.notes.append(f"Not part of this assignment, and not graded: {listed(strangers)}.")

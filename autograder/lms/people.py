@@ -1,0 +1,66 @@
+"""Who is in the class, as `collect` learnt it from archives and the roster."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from autograder.course import CourseFolder
+from autograder.errors import UserError
+from autograder.files import write_atomically
+from autograder.model import Person
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Sender:
+    """Someone who handed in work, as the download names them."""
+
+    source: str  # the LMS, or "folder"
+    key: str  # what that source calls them
+    name: str = ""
+    email: str = ""  # learnt from a roster that matched them by id
+
+
+@dataclass
+class Enrolment:
+    """What `collect` remembers of an assignment's people. Both tables are keyed by folder id."""
+
+    senders: dict[str, Sender] = field(default_factory=dict)
+    people: dict[str, Person] = field(default_factory=dict)
+    roster: list[list[str]] = field(default_factory=list)  # the cells of the last roster given
+    roster_path: str = ""
+
+
+def collected_folder(course: CourseFolder, assignment: str) -> Path:
+    return course.root / "collected" / assignment
+
+
+def known_people(course: CourseFolder, assignment: str) -> dict[str, Person]:
+    """Everyone whom `collect` learnt of, those who sent nothing included."""
+    return read_enrolment(course, assignment).people
+
+
+def read_enrolment(course: CourseFolder, assignment: str) -> Enrolment:
+    path = collected_folder(course, assignment) / "people.json"
+    if not path.exists():
+        return Enrolment()
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] > FORMAT:
+            raise UserError(
+                f"{path} has format {stored['format']}, and this pokergrade reads {FORMAT}. Upgrade it."
+            )
+        return Enrolment(
+            {student: Sender(**fields) for student, fields in stored["senders"].items()},
+            {student: Person(**fields) for student, fields in stored["people"].items()},
+            stored["roster"],
+            stored["roster_path"],
+        )
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise UserError(f"{path} is damaged. Delete it and run `pokergrade collect` again.") from None
+
+
+def write_enrolment(course: CourseFolder, assignment: str, enrolment: Enrolment) -> None:
+    text = json.dumps({"format": FORMAT, **asdict(enrolment)})
+    write_atomically(collected_folder(course, assignment) / "people.json", text)

@@ -1,0 +1,104 @@
+"""A download from no LMS: a notebook, a zip or a folder for each student."""
+
+import re
+from zoneinfo import ZoneInfo
+
+from autograder.course.settings import decode_typed_file
+from autograder.errors import Unreadable
+from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time
+from autograder.lms.archives import DownloadedFile
+from autograder.lms.downloads import Attempt, Download, Expected, unwrapped
+from autograder.lms.people import Sender
+from autograder.lms.spelling import id_key
+from autograder.lms.unpacking import is_notebook, is_zip
+
+
+def sort_plain_folder(entries: list[DownloadedFile], expected: Expected) -> Download:
+    while (inner := unwrapped(entries)) and not _is_one_student(entries, inner, expected):
+        entries = inner
+    owners = {_owner(entry) for entry in entries if len(entry.parts) > 1 or _holds_work(entry)}
+    download = Download("folder")
+    attempts: dict[str, Attempt] = {}
+    for entry in entries:
+        owner = _owner(entry)
+        nameless = not owner or owner.startswith(".") or expected.names_the_work(f"{owner}.ipynb")
+        if nameless or not (owner in owners or id_key(owner) in expected.students):
+            download.unplaced.append(entry)
+            continue
+        sender = Sender("folder", owner, _without_assignment(owner, expected.assignment))
+        attempts.setdefault(owner, Attempt(sender)).add(entry, *(entry.parts[1:] or entry.parts))
+    in_steps = any(e.parts[1:2] == (expected.assignment,) and len(e.parts) > 2 for e in entries)
+    for attempt in attempts.values():
+        if in_steps:
+            download.unplaced += _keep_this_assignment(attempt, expected)
+        _take_timestamp(attempt)
+    download.attempts = [attempt for attempt in attempts.values() if attempt.entries]
+    return download
+
+
+def _owner(entry: DownloadedFile) -> str:
+    top = entry.parts[0]
+    return top if len(entry.parts) > 1 else _stem(top)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"(?i)(\.ipynb)?\.[^.]*$", "", name)
+
+
+def _holds_work(entry: DownloadedFile) -> bool:
+    return is_notebook(entry.parts[-1]) or is_zip(entry.parts[-1])
+
+
+def _is_one_student(outer: list[DownloadedFile], inner: list[DownloadedFile], expected: Expected) -> bool:
+    """Whether the one folder at the top is a student's, and not a wrapper around the class."""
+    folder = next(entry.parts[0] for entry in outer if entry.parts[0] != "..")
+    if folder.lower() in ("submitted", "submissions") or expected.names_the_work(folder):
+        return False
+    if id_key(folder) in expected.students:
+        return True
+    paths = [entry.parts for entry in inner if _holds_work(entry)]
+    if any(id_key(name) in expected.students for path in paths for name in (*path, _stem(path[-1]))):
+        return False
+    if len(paths) <= 1:
+        return True
+    # A student has the assignment's notebook at the top, and a class has it in a folder each.
+    ours = [path for path in paths if expected.names_the_work(path[-1])]
+    nested = {path[:-1] for path in ours if path[:-1] not in ((), (expected.assignment,))}
+    return len(nested) < 2 and any(path[:-1] not in nested for path in ours)
+
+
+def _without_assignment(owner: str, assignment: str) -> str:
+    name = re.escape(assignment)
+    return re.sub(rf"(?i)^{name}[\s_.-]+|[\s_.-]+{name}$", "", owner)
+
+
+def _keep_this_assignment(attempt: Attempt, expected: Expected) -> list[DownloadedFile]:
+    """nbgrader's layout is STUDENT/ASSIGNMENT/FILE. Returns the files of other assignments."""
+    entries, attempt.entries = attempt.entries, []
+    has_folder = any(entry.parts[0] == expected.assignment for entry in entries)
+    has_own_work = any(
+        _holds_work(entry) and (len(entry.parts) == 1 or expected.names_the_work(entry.parts[-1]))
+        for entry in entries
+    )
+    others = []
+    for entry in entries:
+        if len(entry.parts) > 1 and entry.parts[0] == expected.assignment:
+            attempt.add(entry, *entry.parts[1:])
+        elif len(entry.parts) == 1 or (has_own_work and not has_folder):
+            attempt.entries.append(entry)
+        else:
+            others.append(entry)
+    return others
+
+
+def _take_timestamp(attempt: Attempt) -> None:
+    """Staff laid this folder out, so its timestamp.txt is trusted. One that is unreadable stays so."""
+    for entry in [entry for entry in attempt.entries if entry.parts == (TIMESTAMP_FILE,)]:
+        attempt.entries.remove(entry)
+        try:
+            attempt.time = entry.refusal or decode_typed_file(entry.read()[:1000]).strip() or "(empty)"
+            attempt.rank = parse_time(attempt.time, ZoneInfo("UTC")).timestamp()
+        except Unreadable as cause:
+            attempt.time = str(cause)
+        except ValueError:
+            attempt.rank = None

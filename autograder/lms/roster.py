@@ -1,0 +1,207 @@
+"""A gradebook download or class list: who is on it, and which column means what."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from autograder.errors import UserError
+from autograder.lms.spelling import id_key, split_name, squashed, tidy
+from autograder.lms.tables import Table, readings
+from autograder.model import Person
+
+
+class Field(StrEnum):
+    PARTICIPANT = "participant"  # Moodle's number for a student in one assignment
+    ID = "id"
+    USERNAME = "username"
+    NUMBER = "number"  # the institution's own id
+    EMAIL = "email"
+    NAME = "name"
+    FIRST = "first"
+    LAST = "last"
+    OTHER = "other"  # describes the student, and is no grade
+
+
+ID_FIELDS = (Field.PARTICIPANT, Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+
+_TITLES = {
+    Field.ID: "id userid canvasid canvasuserid identifier identifiant identificador identificativo",
+    Field.USERNAME: "username login loginid sisloginid netid user anmeldename benutzername nomdutilisateur "
+    "nombredeusuario",
+    Field.NUMBER: "sisuserid sisid studentid idnumber orgdefinedid studentnumber studentno integrationid "
+    "idnummer matrikelnummer numerodidentification numerodeid",
+    Field.EMAIL: "email emailaddress mail emailadresse adressedecourriel courriel direcciondecorreo "
+    "correoelectronico indirizzoemail enderecodeemail",
+    Field.NAME: "student name fullname studentname vollstandigername nomcomplet nombrecompleto nomecompleto",
+    Field.FIRST: "firstname first givenname forename vorname prenom nombre nome voornaam",
+    Field.LAST: "lastname last surname familyname nachname nom nomdefamille apellido apellidos cognome "
+    "sobrenome achternaam",
+    Field.OTHER: "section rootaccount institution department group groups availability childcourseid "
+    "lastaccess endoflineindicator",
+}
+_FIELD_OF = {title: field for field, titles in _TITLES.items() for title in titles.split()}
+_PARTICIPANT = re.compile(r"(\D{6,}?|[^\x00-\x7f]+)\s*(\d+)")
+_SUMMARY = {"total", "totals", "sum", "average", "mean", "median", "count", "overallaverage"}
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: tuple[str, ...]
+    ids: tuple[tuple[Field, str], ...]  # as id_key spells them, in the order of ID_FIELDS
+    person: Person  # whose id is the best of those, or the name
+
+    def keys(self, *fields: Field) -> set[str]:
+        return {key for field, key in self.ids if field in fields}
+
+    def __str__(self) -> str:
+        known_as = ", ".join(dict.fromkeys(key for _, key in self.ids)) or f"line {self.line}"
+        return f"{self.person.name} ({known_as})".strip()
+
+
+@dataclass(frozen=True)
+class Roster:
+    name: str  # the file's
+    table: Table  # every cell, for remembering
+    titles: tuple[str, ...]
+    fields: tuple[Field | None, ...]
+    rows: tuple[Row, ...]
+    points_possible: tuple[str, ...] = ()  # Canvas's row of that name
+
+    def column(self, *titles: str) -> int | None:
+        """The first column with one of these titles, however it is spelt."""
+        wanted = {squashed(title) for title in titles}
+        return next((index for index, title in enumerate(self.titles) if squashed(title) in wanted), None)
+
+    @property
+    def is_canvas(self) -> bool:
+        return self.column("Student") is not None and self.column("ID") is not None
+
+    @property
+    def is_worksheet(self) -> bool:
+        return Field.PARTICIPANT in self.fields
+
+    def worksheet_columns(self) -> tuple[int | None, int | None]:
+        """Grade and Last modified (submission). In any language, Last modified (grade) names the first."""
+        dated = {
+            index: match[1]
+            for index, title in enumerate(self.titles)
+            if (match := re.search(r"[(（](.+)[)）]$", title))
+        }
+        for index, subject in dated.items():
+            if (grade := self.column(subject)) is not None:
+                opening = self.titles[index][: -len(subject) - 1]
+                alike = (
+                    other for other in dated if other != index and self.titles[other].startswith(opening)
+                )
+                return grade, next(alike, self.column("Last modified (submission)"))
+        return self.column("Grade"), self.column("Last modified (submission)")
+
+
+def read_roster(path: Path) -> Roster:
+    tables = list(readings(path.expanduser()))
+    return parse_roster(str(path.expanduser()), max(tables, key=lambda table: _header(table)[0], default=[]))
+
+
+def parse_roster(name: str, table: Table) -> Roster:
+    known, start = _header(table)
+    if not known:
+        raise UserError(
+            f"{name} has no header row that names students. Use the LMS's gradebook download, or a sheet "
+            "with a column titled ID, Username, Email, Name, or First name and Last name."
+        )
+    titles = [" ".join(tidy(cell).split()) for cell in table[start]]
+    while not titles[-1]:
+        titles.pop()
+    body = {}
+    for line, raw in enumerate(table[start + 1 :], start + 2):
+        cells = [tidy(cell) for cell in raw]
+        if any(cells[len(table[start]) :]):
+            raise UserError(
+                f"{name}, row {line}, has more cells than the header, so its columns cannot be told apart. "
+                "Put quotes around any value that holds the separator, or download the file again."
+            )
+        if any(cells) and list(map(squashed, cells[: len(titles)])) != list(map(squashed, titles)):
+            body[line] = (*cells[: len(titles)], *[""] * (len(titles) - len(cells)))
+    fields = _fields(titles, list(body.values()))
+    canvas = {"student", "id"} <= set(map(squashed, titles))
+    points = next((cells for cells in body.values() if "pointspossible" in map(squashed, cells)), ())
+    rows: dict[object, Row] = {}
+    for line, values in body.items():
+        row = _row(name, line, values, fields)
+        if values != points and _is_student(row, canvas):
+            rows.setdefault((row.ids, row.person) if row.ids else line, row)  # once, if in two sections
+    if not rows:
+        raise UserError(f"{name} has a header but no students. Download the gradebook again.")
+    return Roster(name, table, tuple(titles), fields, tuple(rows.values()), points)
+
+
+def _header(table: Table) -> tuple[int, int]:
+    """How many titles we know in the likeliest header row, and its index."""
+    best = (0, 0)
+    for index, row in enumerate(table[:100]):
+        fields = [_FIELD_OF.get(squashed(cell)) for cell in row if len(cell) < 100]
+        known = sum(field is not None for field in fields) if set(fields) - {None, Field.OTHER} else 0
+        if known > best[0]:
+            best = (known, index)
+    return best
+
+
+def _fields(titles: list[str], body: list[tuple[str, ...]]) -> tuple[Field | None, ...]:
+    fields = [_FIELD_OF.get(squashed(title)) for title in titles]
+    for index, title in enumerate(titles):
+        values = [cells[index] for cells in body if cells[index]]
+        if fields[index] is Field.ID and _are_participants(values, title, titles):
+            fields[index] = Field.PARTICIPANT
+        elif not fields[index] and values and all(re.fullmatch(r"\S+@\S+\.\w+", value) for value in values):
+            fields[index] = Field.OTHER if Field.EMAIL in fields else Field.EMAIL
+    # Beside a first name, Name is the last name.
+    halves = [field for field in fields if field in (Field.FIRST, Field.LAST)]
+    if halves == [Field.FIRST] and Field.NAME in fields:
+        fields[fields.index(Field.NAME)] = Field.LAST
+    return tuple(fields)
+
+
+def _are_participants(values: list[str], title: str, titles: list[str]) -> bool:
+    labels = [match[1] for value in values if (match := _PARTICIPANT.fullmatch(value))]
+    if not labels or len(labels) * 2 <= len(values):
+        return False
+    is_worksheet = squashed(title) != "id" or any(re.search(r"\(\D+\)$", other) for other in titles)
+    return is_worksheet and len(set(map(squashed, labels))) == 1
+
+
+def _row(name: str, line: int, cells: tuple[str, ...], fields: tuple[Field | None, ...]) -> Row:
+    # pandas saves a column of ids with a gap in it, such as Canvas's, as 48213.0.
+    cells = tuple(
+        re.sub(r"^(\d+)\.0$", r"\1", cell) if field in ID_FIELDS else cell
+        for field, cell in zip(fields, cells, strict=True)
+    )
+    filled = [(field, cell) for field, cell in zip(fields, cells, strict=True) if field and cell]
+    if any("\n" in cell and re.search("[,;\t].*[,;\t]", cell) for _, cell in filled):
+        raise UserError(
+            f"{name}, row {line}, opens a quote that is not closed. Mend it or download it again."
+        )
+    ids = []
+    for wanted in ID_FIELDS:
+        for cell in (cell for field, cell in filled if field is wanted):
+            participant = _PARTICIPANT.fullmatch(cell) if wanted is Field.PARTICIPANT else None
+            if key := participant[2] if participant else id_key(cell):
+                ids.append((wanted, key))
+    text = dict(reversed(filled))
+    first, last = text.get(Field.FIRST, ""), text.get(Field.LAST, "")
+    if not (first and last) and Field.NAME in text:
+        first, last = split_name(text[Field.NAME])
+    best = ids[0][1] if ids else f"{first} {last}".strip()
+    return Row(line, cells, tuple(ids), Person(best, first, last, text.get(Field.EMAIL, "")))
+
+
+def _is_student(row: Row, canvas: bool) -> bool:
+    """Not a row of totals or settings, nor a remark below the table."""
+    if canvas and not row.keys(Field.ID):
+        return False
+    first_cell = next(cell for cell in row.cells if cell)
+    if squashed(first_cell) in _SUMMARY and len(row.ids) + bool(row.person.name) <= 1:
+        return False
+    is_remark = len(row.cells) > 2 and sum(map(bool, row.cells)) == 1 and len(first_cell.split()) > 3
+    return bool(squashed(row.person.id + row.person.name)) and not is_remark

@@ -1,0 +1,202 @@
+"""Which row of a roster is each student's. In doubt, none is."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.course import CourseFolder
+from autograder.course.settings import decode_typed_file
+from autograder.errors import UserError
+from autograder.lms.people import Sender, collected_folder
+from autograder.lms.roster import ID_FIELDS, Field, Roster, Row
+from autograder.lms.spelling import id_key, name_words, split_name, squashed
+
+MATCHES_FILE = "matches.txt"
+_SHARED_IDS = (Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+
+
+@dataclass
+class Matching:
+    """Each table is keyed by folder id."""
+
+    rows: dict[str, Row] = field(default_factory=dict)
+    certain: set[str] = field(default_factory=set)  # matched by id or by staff, not by name
+    unsure: dict[str, list[Row]] = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    unclaimed: list[Row] = field(default_factory=list)  # the students who surely sent nothing
+
+
+def match_class(
+    course: CourseFolder, assignment: str, roster: Roster, senders: Mapping[str, Sender]
+) -> Matching:
+    path = collected_folder(course, assignment) / MATCHES_FILE
+    matching = match(roster, senders, _read_settled(path, roster, senders))
+    for student, rows in matching.unsure.items():
+        example = next((key for _, key in rows[0].ids), f"line {rows[0].line}")
+        rivals = [
+            other for other, theirs in matching.unsure.items() if other != student and rows[0] in theirs
+        ]
+        also = f", and so could {', '.join(rivals)}" if rivals else ""
+        matching.warnings.append(
+            f"{_called(student, senders[student])} could be {' or '.join(map(str, rows))} on the roster"
+            f"{also}. No upload has their grade until you add a line "
+            f"like `{student} = {example}` to {path}."
+        )
+    if matching.absent:
+        listed = ", ".join(_called(student, senders[student]) for student in matching.absent)
+        advice = f"If one is there under another name, add a line `FOLDER = ROSTER ID` to {path}."
+        if not any(row.person.name for row in roster.rows):
+            advice = f"The roster has no names: download it with first and last names. {advice}"
+        elif not matching.rows:
+            advice = f"Check that the roster is of this class and assignment. {advice}"
+        matching.warnings.append(
+            f"Handed in work but not on the roster {roster.name}, so in no upload: {listed}. {advice}"
+        )
+    return matching
+
+
+def match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, Row]) -> Matching:
+    index = _Index(roster)
+    by_id: dict[str, list[Row]] = {}
+    by_name: dict[str, list[Row]] = {}
+    for student, sender in senders.items():
+        if student in settled:
+            continue
+        if (rows := index.by_id(sender)) is not None:
+            by_id[student] = [row for row in rows if row not in settled.values()]
+        else:
+            by_name[student] = index.by_name(sender.name)
+    _drop_coincidences(by_id, by_name, senders)
+    _tell_spellings_apart(by_name, senders)
+
+    matching = Matching(dict(settled), set(settled))
+    for candidates in (by_id, by_name):
+        claims = Counter(row for rows in candidates.values() for row in rows)
+        taken = set(matching.rows.values())
+        for student, rows in candidates.items():
+            if len(rows) == 1 and claims[rows[0]] == 1 and rows[0] not in taken:
+                matching.rows[student] = rows[0]
+                matching.certain |= {student} if candidates is by_id else set()
+            elif free := [row for row in rows if row not in taken]:
+                matching.unsure[student] = free
+            else:
+                matching.absent.append(student)
+    claimed = {*matching.rows.values(), *(row for rows in matching.unsure.values() for row in rows)}
+    # A nameless row may belong to a student of whom we know only the name.
+    hidden = any(student in by_name for student in matching.absent)
+    matching.unclaimed = [
+        row for row in roster.rows if row not in claimed and (row.person.name or not hidden)
+    ]
+    return matching
+
+
+class _Index:
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+        self.ids: dict[str, list[Row]] = defaultdict(list)
+        self.mailboxes: dict[str, list[Row]] = defaultdict(list)
+        self.names: dict[str, list[Row]] = defaultdict(list)
+        for row in roster.rows:
+            for key in row.keys(*ID_FIELDS):
+                self.ids[key].append(row)
+            for key in row.keys(Field.EMAIL):
+                self.mailboxes[key.partition("@")[0]].append(row)
+            for spelling in _spellings(row.person.name):
+                self.names[spelling].append(row)
+
+    def by_id(self, sender: Sender) -> list[Row] | None:
+        """The rows with the sender's id, or None if this roster cannot tell and names must."""
+        roster, key = self.roster, id_key(sender.key)
+        # Where the roster holds the download's own ids, a student without a row is not in the class.
+        if sender.source == "canvas" and roster.is_canvas:
+            return self._with(key, Field.ID)
+        if sender.source == "moodle" and roster.is_worksheet:
+            return self._with(key, Field.PARTICIPANT)
+        if sender.source == "blackboard" and Field.USERNAME in roster.fields:
+            return self._with(key, Field.USERNAME)
+        if rows := self._with(id_key(sender.email), Field.EMAIL):
+            return rows
+        if sender.source == "moodle":
+            return None  # a participant number that equals someone's id is chance
+        if sender.source in ("canvas", "brightspace"):
+            # The LMS's inner number may or may not be what the roster calls an id, so the name must agree.
+            rows = self._with(key.partition("-")[0], *_SHARED_IDS)
+            namesakes = self.by_name(sender.name)
+            return [row for row in rows if not row.person.name or row in namesakes] or None
+        for known_as in (key, id_key(sender.name) if sender.source == "folder" else ""):
+            if rows := self._with(known_as, *ID_FIELDS) or self.mailboxes.get(known_as, []):
+                return rows
+        return None
+
+    def by_name(self, name: str) -> list[Row]:
+        return self.names.get(squashed(" ".join(split_name(name))), [])
+
+    def _with(self, key: str, *fields: Field) -> list[Row]:
+        return [row for row in self.ids.get(key, []) if key in row.keys(*fields)]
+
+
+def _spellings(name: str) -> set[str]:
+    """The name run together from each of its words on: systems differ on whether the last comes first."""
+    parts = name_words(name)
+    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+
+
+def _drop_coincidences(
+    by_id: dict[str, list[Row]], by_name: dict[str, list[Row]], senders: Mapping[str, Sender]
+) -> None:
+    """Without names to confirm them, Brightspace's numbers count as ids only if most are on the roster."""
+    theirs = [student for student, sender in senders.items() if sender.source == "brightspace"]
+    unconfirmed = [s for s in theirs if any(not row.person.name for row in by_id.get(s, []))]
+    if sum(student in by_name for student in theirs) >= len(unconfirmed):
+        for student in unconfirmed:
+            if not senders[student].email:
+                del by_id[student]
+                by_name[student] = []
+
+
+def _tell_spellings_apart(by_name: dict[str, list[Row]], senders: Mapping[str, Sender]) -> None:
+    """Wei Li and Li Wei, or José and Jose, are told apart when each has sent work, spelt their own way."""
+    groups: dict[tuple[Row, ...], list[str]] = defaultdict(list)
+    for student, rows in by_name.items():
+        groups[tuple(rows)].append(student)
+    for group, students in groups.items():
+        exact = {_exact(row.person.name): row for row in group}
+        spelt = [_exact(senders[student].name) for student in students]
+        if len(exact) == len(group) and sorted(spelt) == sorted(exact):
+            by_name.update({student: [exact[name]] for student, name in zip(students, spelt, strict=True)})
+
+
+def _exact(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(split_name(name))).strip().casefold()
+
+
+def _called(student: str, sender: Sender) -> str:
+    return f"{student} ({sender.name})" if sender.name and sender.name != student else student
+
+
+def _read_settled(path: Path, roster: Roster, students: Iterable[str]) -> dict[str, Row]:
+    """Staff's own matches. A line about an id that this roster lacks may be meant for another roster."""
+    settled: dict[str, Row] = {}
+    folders = {id_key(student): student for student in students}
+    lines = decode_typed_file(path.read_bytes()).splitlines() if path.is_file() else []
+    for number, line in enumerate(lines, 1):
+        if not line.strip() or line.lstrip().startswith("#"):
+            continue
+        folder, equals, key = map(id_key, line.strip("` ").partition("="))
+        if not (folder and equals and key):
+            raise UserError(f"{path}, line {number}: write `FOLDER = ROSTER ID`, such as `7301 = aquill`.")
+        rows = [row for row in roster.rows if key in {*row.keys(*ID_FIELDS), f"line {row.line}"}]
+        if folder not in folders or not rows:
+            continue
+        student = folders[folder]
+        clash = any((other == student) != (row == rows[0]) for other, row in settled.items())
+        if len(rows) > 1 or clash:
+            raise UserError(
+                f"{path}, line {number}: `{line.strip()}` does not pair one folder with one row. "
+                "Give each student one line, with an id that only they have."
+            )
+        settled[student] = rows[0]
+    return settled

@@ -1,1 +1,0 @@
-"""Keeping results, and showing them to students, staff and the LMS."""

@@ -1,0 +1,1 @@
+"""The gradebook: results, marks, notes and the log. It opens no submission."""

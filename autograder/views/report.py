@@ -1,0 +1,115 @@
+"""One offline page on how the class did."""
+
+import math
+import os
+import re
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from autograder.course import CourseFolder
+from autograder.errors import UserError
+from autograder.files import write_atomically
+from autograder.grading.class_list import load_standings
+from autograder.model import Part, Standing, Status, Verdict
+from autograder.views.pages import render
+
+_BINS = 10
+_MISTAKES_SHOWN = 12
+# What differs between two students who read the same hint: quoted code, lists, numbers and short labels.
+_PARTICULARS = re.compile(r"`[^`]*`|'[^' ]*'|\[[^\]]*\]|\S*\d\S*|\b\w\w?\b")
+
+
+@dataclass(frozen=True)
+class QuestionRow:
+    key: str
+    max_score: float
+    passed: int
+    marked: int
+    unmarked: int
+    mean: float | None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    question: str
+    test: str
+    hint: str  # as the first of its students read it
+    students: list[Standing]
+
+
+def write_report(course: CourseFolder, assignment: str) -> Path:
+    standings = load_standings(course, assignment)
+    if all(standing.status in (Status.MISSING, Status.UNGRADED) for standing in standings):
+        raise UserError(f"Nothing is graded yet. Run `pokergrade grade {assignment}` first.")
+    path = course.root / "reports" / f"{assignment}.html"
+    pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in standings}
+    scored = [standing for standing in standings if standing.score is not None]
+    scores = [standing.score or 0.0 for standing in scored]
+    page = render(
+        "report.html",
+        assignment=assignment,
+        standings=standings,
+        counts=Counter(standing.status for standing in standings),
+        scores=scores,
+        mean=statistics.fmean(scores) if scores else None,
+        median=statistics.median(scores) if scores else None,
+        histogram=histogram(scores, standings[0].max_score),
+        questions=question_rows(scored),
+        mistakes=mistakes(scored)[:_MISTAKES_SHOWN],
+        links={
+            id_: quote(os.fsencode(Path(os.path.relpath(page, path.parent)).as_posix()))
+            for id_, page in pages.items()
+            if page.exists()
+        },
+    )
+    write_atomically(path, f"<!DOCTYPE html>\n{page}")
+    return path
+
+
+def histogram(scores: list[float], maximum: float) -> list[tuple[float, float, int]]:
+    """Lower edge, upper edge and count. The last bin takes full marks and extra credit too."""
+    width = (maximum or 1) / _BINS
+    counts = Counter(min(math.floor(round(score / width, 9)), _BINS - 1) for score in scores)
+    return [(number * width, (number + 1) * width, counts[number]) for number in range(_BINS)]
+
+
+def question_rows(scored: list[Standing]) -> list[QuestionRow]:
+    answers = defaultdict(list)
+    for standing in scored:
+        for question in standing.questions:
+            answers[question.key].append(question)
+    rows = []
+    for key, questions in answers.items():
+        marked = [question for question in questions if question.score is not None]
+        passed = sum(
+            q.earned >= q.max_score and (q.max_score > 0 or q.verdict is Verdict.PASSED) for q in marked
+        )
+        mean = statistics.fmean(question.earned for question in marked) if marked else None
+        rows.append(
+            QuestionRow(key, questions[0].max_score, passed, len(marked), len(questions) - len(marked), mean)
+        )
+    return rows
+
+
+def mistakes(scored: list[Standing]) -> list[Mistake]:
+    """Commonest first. A student counts once for each question, under the first test that they failed."""
+    groups: dict[tuple[str, str, str], Mistake] = {}
+    for standing in scored:
+        for question in standing.questions:
+            failed = [part for part in question.parts if part.message and part.verdict is not Verdict.PASSED]
+            if failed and question.verdict not in (Verdict.PASSED, Verdict.BLANK):
+                key = (question.key, failed[0].grade_id, _gist(failed[0]))
+                groups.setdefault(key, Mistake(question.key, failed[0].title, failed[0].message, []))
+                groups[key].students.append(standing)
+    return sorted(groups.values(), key=lambda mistake: -len(mistake.students))
+
+
+def _gist(part: Part) -> str:
+    """A hint ends with its advice, after the example; an error starts with its type."""
+    text = _PARTICULARS.sub("", part.message).strip()
+    if part.verdict is not Verdict.FAILED:
+        return text.partition(":")[0]
+    return " ".join(re.split(r"(?<=[.?!])\s+", text)[-1].split())
