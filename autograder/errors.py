@@ -5,5 +5,13 @@ class UserError(Exception):
     """Wrong use or a broken course. The message names the file, the cause and the way out."""
 
 
+class Refused(UserError):
+    """A source that may not go to students as it is. The message lists its faults."""
+
+
 class Unreadable(Exception):
     """A submission that cannot be graded. The message names the cause, in words fit for its author."""
+
+    def __init__(self, cause: str, advice: str = "") -> None:
+        super().__init__(cause)
+        self.advice = advice  # for staff alone

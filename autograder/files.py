@@ -4,11 +4,14 @@ import fnmatch
 import hashlib
 import io
 import os
+import stat
 import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", "__MACOSX", "._*", ".*.partial")
+# No score depends on these packages. All else counts, so code that moves or is new cannot be overlooked.
+_NOT_GRADING_CODE = ("api", "authoring", "bundled", "cli", "lms", "store", "views")
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:
@@ -28,7 +31,7 @@ def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool
     """Every regular file below `folder`, sorted and keyed by its relative POSIX path."""
     patterns = tuple(ignore)
     found: dict[str, Path] = {}
-    pending = [(folder, "")] if folder.is_dir() else []
+    pending = [(folder, "")] if is_folder(folder) else []
     while pending:
         directory, prefix = pending.pop()
         with os.scandir(directory) as entries:
@@ -40,6 +43,14 @@ def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool
                 elif entry.is_file(follow_symlinks=follow_links):
                     found[prefix + entry.name] = Path(entry.path)
     return dict(sorted(found.items()))
+
+
+def is_folder(path: Path) -> bool:
+    """Unlike `Path.is_dir`, this raises in every version of Python where it cannot tell."""
+    try:
+        return stat.S_ISDIR(path.stat().st_mode)
+    except (FileNotFoundError, NotADirectoryError):
+        return False
 
 
 def read_tree(folder: Path, ignore: Iterable[str] = CLUTTER) -> dict[str, bytes]:
@@ -69,7 +80,7 @@ def digest(*parts: object) -> str:
     return state.hexdigest()[:32]
 
 
-def code_digest(patterns: Iterable[str]) -> str:
-    """A fingerprint of this package's own files that match, the same on every system."""
-    files = [file for pattern in patterns for file in sorted(Path(__file__).parent.glob(pattern))]
-    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
+def code_digest() -> str:
+    """A fingerprint of our grading code as it is on disk, the same on every system."""
+    files = list_files(Path(__file__).parent, (*CLUTTER, *_NOT_GRADING_CODE), follow_links=True).values()
+    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.suffix == ".py"))

@@ -1,11 +1,13 @@
 """The data that passes between the stages: plan, submission, result and standing."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
+from autograder.notes import Note
 from autograder.runtime.limits import Limits
 
 Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
@@ -94,14 +96,17 @@ class Plan:
     separate: bool = True  # whether tests run apart from the student's code
 
     @property
+    def cells(self) -> list[PlanCell]:
+        return [cell for notebook in self.notebooks for cell in notebook.cells]
+
+    @property
     def reference_answers(self) -> dict[str, str]:
         """By question key."""
-        cells = [cell for notebook in self.notebooks for cell in notebook.cells]
-        return {str(cell.question): cell.source for cell in cells if cell.role is Role.ANSWER}
+        return {str(cell.question): cell.source for cell in self.cells if cell.role is Role.ANSWER}
 
     @property
     def max_score(self) -> float:
-        return round(sum(cell.points or 0.0 for notebook in self.notebooks for cell in notebook.cells), 6)
+        return round(sum(cell.points or 0.0 for cell in self.cells), 6)
 
 
 # A submission, aligned to the plan.
@@ -126,8 +131,34 @@ class Submission:
 
     notebooks: dict[str, tuple[Cell, ...]]
     files: dict[str, bytes] = field(default_factory=dict)  # other files handed in, by relative POSIX path
-    notes: tuple[str, ...] = ()  # repairs, in words for both the student and staff
-    doubts: tuple[str, ...] = ()  # reasons for a person to look
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [cell for cells in self.notebooks.values() for cell in cells]
+
+
+def code_in(cells: Iterable[Cell | PlanCell]) -> str:
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """When a submission was handed in."""
+
+    when: datetime | None = None  # aware
+    marked_late: bool = False  # the LMS said so
+    notes: tuple[Note, ...] = ()  # files that were refused, or a time that cannot be read
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    """A student's folder in submitted/, as far as can be told without opening a notebook."""
+
+    arrival: Arrival
+    files: str  # a digest of all that is in it
+    work: str  # a digest of that, less what tells of its arrival
+    error: str = ""  # why it cannot be read
 
 
 # What grading found.
@@ -143,6 +174,7 @@ class Part:
     score: float | None  # None until a person marks it
     verdict: Verdict
     message: str = ""
+    cause: str = ""  # of an error or a timeout: the exception's type, or why the code was stopped
 
 
 @dataclass(frozen=True)
@@ -188,11 +220,11 @@ class QuestionResult:
 
 @dataclass(frozen=True)
 class Result:
-    status: Status
     max_score: float
-    questions: tuple[QuestionResult, ...] = ()  # empty where nothing could be graded
-    notes: tuple[str, ...] = ()
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
     protection: tuple[str, ...] = ()  # what the student process was really kept from
+    unreadable: bool = False  # nothing could be graded, and a note says why
 
 
 @dataclass(frozen=True)
@@ -217,11 +249,19 @@ class Standing:
     status: Status
     max_score: float
     questions: tuple[QuestionResult, ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
     protection: tuple[str, ...] = ()
     submitted_at: datetime | None = None
     late_penalty: float = 0.0
     outdated: bool = False  # the tests have changed since this was graded
+
+    @property
+    def student(self) -> str:
+        return self.person.id
+
+    @property
+    def needs_person(self) -> bool:
+        return any(note.is_open for note in self.notes)
 
     @property
     def raw_score(self) -> float | None:

@@ -15,7 +15,8 @@ from pathlib import Path
 import psutil
 
 from autograder.course import CourseFolder
-from autograder.store.records import read_ledger
+from autograder.store.gradebook import Gradebook
+from autograder.store.records import StudentState
 from benchmarks.classes import TRIVIAL, make_class
 
 TARGETS = {TRIVIAL: 50, "combinatorics": 20, "euler54": 12, "whowin": 6}
@@ -66,6 +67,11 @@ def _grade(course: Path, assignment: str, *options: str) -> Run:
     return timed(course, "autograder", "grade", assignment, "--require-sandbox", *options)
 
 
+def _states(course: Path, assignment: str) -> dict[str, StudentState]:
+    with Gradebook(CourseFolder.open(course), assignment, print) as book:
+        return book.load()[0]
+
+
 def against_nbgrader(assignment: str, size: int) -> str:
     """A row of the table."""
     with released_class(assignment, size) as course:
@@ -75,9 +81,7 @@ def against_nbgrader(assignment: str, size: int) -> str:
         peer = sum(
             timed(stock, "nbgrader", step, assignment).seconds for step in ("autograde", "generate_feedback")
         )
-        our_marks, their_marks = (
-            read_ledger(CourseFolder.open(path), assignment).entries for path in (ours, stock)
-        )
+        our_marks, their_marks = _states(ours, assignment), _states(stock, assignment)
     agreeing = sum(entry.marks == their_marks[student].marks for student, entry in our_marks.items())
     ratio, target = peer / first, TARGETS[assignment]
     missed = "" if ratio >= target else ", MISSED"

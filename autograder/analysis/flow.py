@@ -10,7 +10,6 @@ from functools import cache, lru_cache
 from autograder.analysis.names import DEFINITIONS, bound_names, global_mentions, parse
 from autograder.analysis.references import Reference, chain, imported, references
 from autograder.analysis.statements import code_of, root_name
-from autograder.model import Plan, Submission
 
 MOST_STEPS = 500_000
 
@@ -42,8 +41,8 @@ class _Value:
 class Modules:
     """The modules that lie beside the notebook."""
 
-    def __init__(self, plan: Plan, submission: Submission) -> None:
-        self._given, self._own = plan.files, submission.files
+    def __init__(self, given: Mapping[str, bytes], own: Mapping[str, bytes]) -> None:
+        self._given, self._own = given, own
         self._scopes: dict[Dotted, Scope | None] = {}
         self._steps = 0
         self._references, self.filled_by = cache(references), cache(_filled_by)

@@ -1,30 +1,23 @@
 """Making a Gradescope autograder zip."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from autograder.analysis.imports import imports
-from autograder.authoring.check import release_faults
+from autograder.analysis.imports import outside_imports
+from autograder.authoring.check import releasable_plan
 from autograder.authoring.installable import NAME, installable_files, is_published
-from autograder.authoring.trials import open_trials
 from autograder.backends.gradescope_bundle import Bundle
+from autograder.backends.gradescope_results import VISIBILITIES
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
-from autograder.model import Plan, Role
+from autograder.model import Plan, Role, code_in
 
 _SCRIPTS = ("setup.sh", "run_autograder")
 _TEMPLATES = Path(__file__).with_name("gradescope_files")
-
-
-@dataclass(frozen=True)
-class Packed:
-    faults: list[str]  # if there are any, nothing was written
-    advice: list[str] = field(default_factory=list)
 
 
 def pack(
@@ -33,21 +26,21 @@ def pack(
     output: Path,
     visibility: str,
     require_sandbox: bool,
-    packages: Sequence[str],
-) -> Packed:
+    packages: list[str],
+) -> list[str]:
+    """Returns advice on setting Gradescope up."""
+    if visibility not in VISIBILITIES:
+        raise UserError(f"--visibility is one of {', '.join(VISIBILITIES)}, and not {visibility!r}.")
     _check_output(course, output)
     for package in packages:
         _check_requirement(package)
-    with open_trials(course, assignment) as trials:
-        plan, faults = trials.plan, release_faults(course, trials)
-    if faults:
-        return Packed(faults)
+    plan = releasable_plan(course, assignment, "No zip was written.")
     files = installable_files([*_imported_packages(plan), *packages])
     for name in (*_SCRIPTS, "pack_wheel.py"):
         files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")  # a Windows checkout
     files |= Bundle(plan, course.settings.preload, visibility, require_sandbox).files()
     write_atomically(output, zip_bytes(files, executable=_SCRIPTS))
-    return Packed([], list(_advice(course, plan)))
+    return list(_advice(course, plan))
 
 
 def _check_output(course: CourseFolder, output: Path) -> None:
@@ -73,13 +66,9 @@ def _check_requirement(package: str) -> None:
 
 def _imported_packages(plan: Plan) -> Iterator[str]:
     """The installed distributions that the notebooks, or the modules handed out with them, import."""
-    texts = [cell.source for nb in plan.notebooks for cell in nb.cells if cell.cell_type == "code"]
-    texts += [data.decode("utf-8", "replace") for name, data in plan.files.items() if name.endswith(".py")]
-    code, handed_out = "\n".join(texts), {name.partition("/")[0].removesuffix(".py") for name in plan.files}
-    for module, names in sorted(metadata.packages_distributions().items()):
-        if module in handed_out or not module.isidentifier() or not imports(code, module):
-            continue
-        for name in sorted(set(names) - {NAME}):
+    installed = metadata.packages_distributions()
+    for module in outside_imports(code_in(plan.cells), plan.files, filter(str.isidentifier, installed)):
+        for name in sorted(set(installed[module]) - {NAME}):
             if not is_published(metadata.distribution(name)):
                 raise UserError(
                     f"{plan.assignment} imports {module}, which was installed from a folder or a link, so "
@@ -89,7 +78,7 @@ def _imported_packages(plan: Plan) -> Iterator[str]:
 
 
 def _advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
-    boxes = [cell for notebook in plan.notebooks for cell in notebook.cells if cell.points is not None]
+    boxes = [cell for cell in plan.cells if cell.points is not None]
     tested = sum(cell.points or 0.0 for cell in boxes if cell.role is Role.TEST)
     yield f"In Gradescope, set Autograder Points to {tested:g}. The zip holds the solutions: keep it private."
     if by_hand := [f"{cell.question} ({cell.points:g})" for cell in boxes if cell.role is not Role.TEST]:

@@ -5,10 +5,10 @@ from typing import Any
 
 import nbformat
 
-from autograder.analysis.imports import imports
+from autograder.analysis.imports import imports, module_of
 from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.model import Plan, PlanNotebook
+from autograder.model import Plan, PlanNotebook, code_in
 
 HOW_TO = """\
 How to do {assignment}
@@ -60,13 +60,8 @@ def _notebooks(plan: Plan) -> dict[str, bytes]:
 
 def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """What goes in release/<assignment>/: a handed-out package only where a notebook imports it."""
-    code = "\n".join(cell.source for nb in plan.notebooks for cell in nb.cells if cell.cell_type == "code")
-    unused = [package for package in course.settings.hand_out if not imports(code, package)]
-    files = {
-        name: data
-        for name, data in plan.files.items()
-        if name.partition("/")[0].removesuffix(".py") not in unused
-    }
+    unused = [package for package in course.settings.hand_out if not imports(code_in(plan.cells), package)]
+    files = {name: data for name, data in plan.files.items() if module_of(name) not in unused}
     return files | _notebooks(plan)
 
 

@@ -37,7 +37,6 @@ def installable_files(also_required: Iterable[str]) -> dict[str, bytes]:
         f"{info}/METADATA": "".join(f"{name}: {value}\n" for name, value in fields),
         f"{info}/WHEEL": _WHEEL,
         f"{info}/entry_points.txt": ours.read_text("entry_points.txt") or "",
-        # Without this folder, all of site-packages would be taken for the course and hidden from students.
     }
     files = {name: text.encode() for name, text in texts.items()}
     for package in _PACKAGES:

@@ -104,7 +104,7 @@ def stated_numbers(
     A number of under three digits is sought only in its own question's tests, and one digit not at all.
     """
     prose = {place: text for place, text in texts.items() if ".ipynb" in place}
-    tests = [cell for notebook in plan.notebooks for cell in notebook.cells if cell.role is Role.TEST]
+    tests = [cell for cell in plan.cells if cell.role is Role.TEST]
     for key, values in answers.items():
         own = {f"The test {t.grade_id}": f"{t.released}\n{_hints(t)}" for t in tests if t.question == key}
         for name, value in values.items():

@@ -4,7 +4,8 @@ import re
 from pathlib import Path
 
 from autograder.course import CourseFolder, bundled_course
-from autograder.course.folder import CONFIG_FILE, SETTINGS_FILE
+from autograder.course.config import CONFIG_FILE
+from autograder.course.folder import SETTINGS_FILE
 from autograder.errors import UserError
 from autograder.files import read_tree, write_atomically
 

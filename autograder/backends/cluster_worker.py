@@ -1,90 +1,100 @@
 """What runs on a Dask worker."""
 
+import asyncio
 import os
-import pickle
 import pkgutil
 import sys
 import threading
-from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from importlib import metadata
 from typing import Any
 
-from autograder.backends.pool import CheckerDied, close_checkers, run_job
-from autograder.engine.job import Job
+import dask.config
+from distributed import WorkerPlugin, get_worker
+
+from autograder.analysis.imports import outside_imports
+from autograder.backends.backend import CheckerDied
+from autograder.backends.local import LocalBackend
+from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
 from autograder.files import code_digest
+from autograder.model import Cell, PlanCell, code_in
 from autograder.runtime.readable import library_folders, readable_paths
 
 _IDLE_SECONDS = 10  # after which a run's checkers end, in case `grade` was killed and cannot say so
-_GRADING_CODE = (
-    *("engine/*.py", "backends/*.py"),
-    *("grading/execution.py", "grading/session.py", "runtime/*.py", "imports.py", "model.py", "names.py"),
-)
-_loaded_code = code_digest(_GRADING_CODE)
+_LOADED_CODE = code_digest()
 
 
 def identity() -> dict[str, Any]:
     """Plain data, so that any other version can read it."""
-    try:
-        version = metadata.version("pokergrade")
-    except metadata.PackageNotFoundError:
-        version = "(not installed)"
     return {
-        "python": "{}.{}".format(*sys.version_info),
-        "version": version,
-        # They differ after an upgrade under a running worker.
-        "code": [_loaded_code, code_digest(_GRADING_CODE)],
-        "modules": sorted({module.name for module in pkgutil.iter_modules(map(str, library_folders()))}),
+        "Python": "{}.{}".format(*sys.version_info),
+        "pokergrade": next((found.version for found in metadata.distributions(name="pokergrade")), "none"),
+        "code": [_LOADED_CODE, code_digest()],  # they differ after an upgrade under a running worker
     }
 
 
-_lock = threading.Lock()
-_running: Counter[str] = Counter()
-_timers: dict[str, threading.Timer] = {}
+def installed_modules() -> set[str]:
+    return {module.name for module in pkgutil.iter_modules(map(str, library_folders()))}
 
 
-def work(job: Job, run: str) -> bytes:
-    """The pickled outcome or error. Dask would log the arguments of a task that raised."""
-    with _lock:
-        _running[run] += 1
-        if timer := _timers.pop(run, None):
-            timer.cancel()
+class Checkers(WorkerPlugin):
+    """One run's checkers on one worker. The hand-out travels with it, once."""
+
+    def __init__(self, name: str, environment: Environment) -> None:
+        self.name, self._environment, self._graders_modules = name, environment, installed_modules()
+
+    def setup(self, worker: Any) -> None:
+        self._address, self._lacks = worker.address, self._graders_modules - installed_modules()
+        environment = replace(self._environment, hidden=(*self._environment.hidden, *_secrets_of(worker)))
+        self._backend = LocalBackend(environment, 1, warm=False)
+        self._idle_timer = threading.Timer(_IDLE_SECONDS, self._backend.end_checkers)
+
+    async def teardown(self, worker: Any) -> None:
+        self._idle_timer.cancel()
+        await asyncio.to_thread(self._backend.close)
+
+    def run(self, job: Job) -> Outcome:
+        """An import that works for the grader and fails here would cost a student points."""
+        if names := self._lacking(job.plan.cells, {}):
+            raise UserError(
+                f"{job.plan.assignment} imports {names}, which the worker {self._address} lacks. "
+                "Install it there."
+            )
+        if names := self._lacking(job.submission.cells, job.submission.files):
+            raise CheckerDied(f"it imports {names}, which is not installed on one of the cluster's workers")
+        try:
+            return self._backend.run(job)
+        finally:
+            self._idle_timer.cancel()
+            self._idle_timer = timer = threading.Timer(_IDLE_SECONDS, self._backend.end_checkers)
+            timer.daemon = True
+            timer.start()
+
+    def _lacking(self, cells: Iterable[Cell | PlanCell], files: Mapping[str, bytes]) -> str:
+        return ", ".join(outside_imports(code_in(cells), {**files, **self._environment.handout}, self._lacks))
+
+
+# Dask installs a plugin on all workers or none, and one without our code would fail to start.
+async def enlist(plugin: Checkers, dask_worker: Any) -> None:
+    await dask_worker.plugin_add(plugin, name=plugin.name, catch_errors=False)
+
+
+async def dismiss(name: str, dask_worker: Any) -> None:
+    await dask_worker.plugin_remove(name=name)
+
+
+def work(name: str, job: Job) -> Outcome | Exception:
+    """Dask tries again where this raises, as when the worker is shutting down."""
     try:
-        environment = replace(job.environment, hidden=(*job.environment.hidden, *_own_secrets()))
-        return pickle.dumps(run_job(replace(job, environment=environment), owner=run))
+        return get_worker().plugins[name].run(job)  # type: ignore[attr-defined]
     except (CheckerDied, UserError) as error:
-        return pickle.dumps(error)
-    except OSError as error:
-        return pickle.dumps(CheckerDied(f"a worker could not start it: {error}"))
-    finally:
-        with _lock:
-            _running[run] -= 1
-            if not _running[run]:
-                del _running[run]
-                timer = _timers[run] = threading.Timer(_IDLE_SECONDS, _finish_if_idle, [run])
-                timer.daemon = True
-                timer.start()
+        return error
 
 
-def finish(run: str) -> None:
-    """Leave no process and no file of this run. Another instructor's run goes on."""
-    close_checkers(run)
-
-
-def _finish_if_idle(run: str) -> None:
-    with _lock:
-        if _timers.get(run) is threading.current_thread():
-            del _timers[run]
-            finish(run)
-
-
-def _own_secrets() -> list[str]:
+def _secrets_of(worker: Any) -> list[str]:
     """The worker's working folder may be a copy of the course, and lie among the libraries."""
-    import dask.config
-    from distributed import get_worker
-
-    worker = get_worker()
     paths = [os.getcwd(), worker.local_directory, *dask.config.paths]
     paths += [getattr(worker.security, f"tls_{role}_key", None) for role in ("worker", "client", "scheduler")]
     needed = {path for path, _ in readable_paths((), ())}

@@ -4,12 +4,11 @@ It is the finished plan, not the course's settings files: those can name student
 """
 
 import json
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pydantic import TypeAdapter
-
 from autograder.files import read_tree
+from autograder.formats import from_json, to_json
 from autograder.model import Plan
 
 _DESCRIPTION, _HANDOUT = "assignment.json", "handout"
@@ -23,11 +22,11 @@ class Bundle:
     require_sandbox: bool
 
     def files(self) -> dict[str, bytes]:
-        description = json.dumps(asdict(replace(self, plan=replace(self.plan, files={}))), indent=1)
+        description = to_json(replace(self, plan=replace(self.plan, files={})))
         handout = {f"{_HANDOUT}/{name}": data for name, data in self.plan.files.items()}
         return {_DESCRIPTION: description.encode(), **handout}
 
     @classmethod
     def read(cls, folder: Path) -> "Bundle":
-        bundle = TypeAdapter(cls).validate_python(json.loads((folder / _DESCRIPTION).read_bytes()))
+        bundle = from_json(cls, json.loads((folder / _DESCRIPTION).read_bytes()))
         return replace(bundle, plan=replace(bundle.plan, files=read_tree(folder / _HANDOUT)))

@@ -14,6 +14,7 @@ _WHEN = {
     "after_due_date": "after the due date",
     "hidden": "to staff only",
 }
+VISIBILITIES = (*_WHEN, "visible")
 _UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
@@ -71,7 +72,7 @@ def scored(plan: Plan, submission: Submission, result: Result, public: Result, v
             }
         )
     # The other notes arose while the code ran, and so can tell how the hidden tests went.
-    late = [note for note in result.notes if note not in (*submission.doubts, *submission.notes)]
+    late = [note.text for note in result.notes if note.for_student and note not in submission.notes]
     if late:
         notes = _entry("Notes from running your notebook", "\n".join(late), passed=False)
         entries.append(notes | {"visibility": visibility if any_hidden else "visible"})
@@ -79,21 +80,18 @@ def scored(plan: Plan, submission: Submission, result: Result, public: Result, v
     lines = ["Your notebook was read and graded."]
     if any_hidden and visibility in _WHEN:
         lines.append(f"The results of the hidden tests are shown {_WHEN[visibility]}.")
-    cells = [cell for notebook in plan.notebooks for cell in notebook.cells]
-    if by_hand := [str(c.question) for c in cells if c.points is not None and c.role is not Role.TEST]:
+    if by_hand := [str(c.question) for c in plan.cells if c.points is not None and c.role is not Role.TEST]:
         lines.append(f"Marked by hand, and not counted here: {', '.join(by_hand)}.")
-    for heading, texts in (("For staff to look at", submission.doubts), ("Notes", submission.notes)):
-        if texts:
-            lines += ["", f"{heading}:", *(f"- {text}" for text in texts)]
+    if texts := [f"- {note.text}" for note in submission.notes if note.for_student]:
+        lines += ["", "Notes:", *texts]
     return _results("\n".join(lines), entries) | ({} if entries else {"score": 0})
 
 
 def not_graded(cause: str, way_out: str) -> Json:
     """Gradescope insists on a score, and without one would show the student nothing of the cause."""
     text = f"NOT GRADED. {cause}\n\nNo test has been counted: the 0 is a placeholder, not a mark. {way_out}"
-    return _results(text, [_entry("Not graded", text, passed=False) | {"visibility": "visible"}]) | {
-        "score": 0
-    }
+    entry = _entry("Not graded", text, passed=False) | {"visibility": "visible"}
+    return _results(text, [entry]) | {"score": 0}
 
 
 def _entry(name: str, output: str, passed: bool) -> Json:

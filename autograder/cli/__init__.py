@@ -1,4 +1,4 @@
-"""What a user types and reads. Commands import their work only when they run, so that --help is quick."""
+"""What a user types and reads. It holds no use case: each command is a call to `autograder.Course`."""
 
 import atexit
 import gc
@@ -8,9 +8,9 @@ import sys
 
 import typer
 
-from autograder.cli import author, demo, formgrader, grade, gradescope, lms
-from autograder.cli.common import WRONG_USE, warn
-from autograder.errors import UserError
+from autograder.cli import author, grade
+from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
+from autograder.errors import Refused, UserError
 
 app = typer.Typer(
     help="Release, grade and return nbgrader notebooks. Try `pokergrade demo` first.",
@@ -20,19 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(demo.demo, author.init, author.new, author.check, author.release),
-    *(
-        lms.collect,
-        grade.grade,
-        formgrader.formgrader,
-        grade.feedback,
-        lms.export,
-        grade.report,
-        gradescope.gradescope,
-    ),
+    *(author.demo, author.init, author.new, author.check, author.release, grade.collect, grade.grade),
+    *(grade.formgrader, grade.resolve, grade.feedback, grade.export, grade.report, author.gradescope),
 ):
-    passes_options_on = command is formgrader.formgrader
-    settings = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), passes_options_on)
+    settings = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), command is grade.formgrader)
     app.command(context_settings=settings)(command)
 
 
@@ -46,7 +37,11 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="pokergrade")
+        with TERMINAL.bar:
+            app(prog_name="pokergrade")
+    except Refused as error:
+        warn(str(error))
+        sys.exit(NEEDS_A_PERSON)
     except UserError as error:
         warn(f"Error: {error}")
         sys.exit(WRONG_USE)

@@ -1,116 +1,126 @@
 """The commands for making and handing out assignments."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from autograder.cli.common import HERE, NEEDS_A_PERSON, AssignmentArgument, CourseOption, say, warn
-from autograder.errors import UserError
-
-if TYPE_CHECKING:
-    from autograder.authoring.check import Proof
-    from autograder.course import CourseFolder
+import autograder
+from autograder.cli.common import (
+    HERE,
+    TERMINAL,
+    AssignmentArgument,
+    CourseOption,
+    exit_if,
+    open_course,
+    say,
+    warn,
+)
+from autograder.cli.summary import print_summary
+from autograder.errors import Refused, UserError
 
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
 
 
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo"),
+) -> None:
+    """Release the course, grade an invented class from a Canvas download, and export the grades."""
+    from autograder.api.demo import LMS_FOLDER, create_demo
+
+    to_open, lms = [], folder.expanduser().resolve() / LMS_FOLDER
+    say(f"Releasing the course in {folder}, and collecting its class...")
+    for assignment in create_demo(folder, TERMINAL):
+        say("")
+        print_summary(assignment, standings := assignment.grade())
+        grades, upload = (lms / f"{assignment.name}-{kind}.csv" for kind in ("grades", "canvas-upload"))
+        quiet = autograder.Course(folder).assignment(assignment.name)  # the summary gave the same warnings
+        quiet.export(output=grades)
+        quiet.export("canvas", output=upload)
+        scored = sorted((s for s in standings if s.score is not None), key=lambda s: s.score or 0)
+        to_open += [
+            f"\n{assignment.name}",
+            f"  Class report:     {assignment.report()}",
+            f"  A feedback page:  {assignment.feedback_page(scored[len(scored) // 2].student)}",
+            f"  Grades as CSV:    {grades}",
+            f"  Upload to Canvas: {upload}",
+        ]
+    say("\nThe students are invented and their answers model-written. Open these:")
+    say("\n".join(to_open))
+
+
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")]) -> None:
     """Make a course folder with the three assignments. Overwrites nothing."""
-    from autograder.authoring.scaffold import init_course
-
-    for name in init_course(folder.expanduser()):
-        warn(f"Kept your own {name}.")
+    autograder.Course.create(folder, TERMINAL)
     say(f"The course is in {folder}. It holds the solutions, so keep it private.")
     say("Next, in that folder: pokergrade release --zip")
 
 
 def new(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Start an assignment: a small source notebook and its answer bank."""
-    from autograder.authoring.scaffold import new_assignment
-    from autograder.course import CourseFolder
-
-    for path in new_assignment(CourseFolder.open(course), assignment):
+    for path in open_course(course).new(assignment):
         say(f"Wrote {path}")
     say(f"Edit them, then run: pokergrade check {assignment}")
 
 
-def _chosen(folder: Path, assignments: list[str] | None) -> tuple["CourseFolder", list[str]]:
-    from autograder.course import CourseFolder
-
-    course = CourseFolder.open(folder)
-    if not (names := [course.require(name) for name in assignments or course.assignments()]):
-        raise UserError(
-            f"{course.path('source', '')} has no assignment. Start one with `pokergrade new NAME`."
-        )
-    return course, list(dict.fromkeys(names))
+def _chosen(folder: Path, names: list[str] | None) -> list["autograder.Assignment"]:
+    course = open_course(folder)
+    if not (
+        chosen := [course.assignment(name) for name in dict.fromkeys(names or ())] or course.assignments()
+    ):
+        raise UserError(f"{course.root} has no assignment. Start one with `pokergrade new NAME`.")
+    return chosen
 
 
 def check(assignments: Assignments = None, course: CourseOption = HERE) -> None:
     """Prove the tests against the reference and the answer bank, and look for leaks."""
-    opened, names = _chosen(course, assignments)
-    from autograder.authoring.check import prove
-
-    failed = False
-    for name in names:
-        warn(f"Checking {name}...")
-        proof = prove(opened, name)
-        _print_proof(proof)
-        failed |= bool(proof.gaps)
-    if failed:
-        raise typer.Exit(NEEDS_A_PERSON)
-
-
-def _print_proof(proof: "Proof") -> None:
-    name = proof.plan.assignment
-    for key, trials in proof.trials.items():
-        if trials:
-            say(f"\n{name}: {key}")
-        for trial in trials:
-            caught = f", caught by {', '.join(trial.caught_by)}" if trial.caught_by else ""
-            mark = "GAP" if trial.gaps else "ok "
-            score = f"{trial.question.earned:g}/{trial.question.max_score:g}"
-            say(f"  {mark} {trial.answer.kind:6} {trial.answer.title}: {score}{caught}")
-    if not proof.plan.separate:
-        say(f"\nThe tests of {name} run in the students' process.")
-        say(
-            "These stand in the way of separation:"
-            if proof.obstacles
-            else "Nothing stands in the way of separation."
-        )
-        for obstacle in proof.obstacles:
-            say(f"  {obstacle}")
-        say("Separation is switched on by a course.toml without `separate_tests = false`.")
-    answers = sum(map(len, proof.trials.values()))
-    say(
-        f"\n{name}: {len(proof.gaps)} to mend."
-        if proof.gaps
-        else f"\n{name}: passed, with {answers} answers from the bank."
-    )
-    for gap in proof.gaps:
-        say(f"  - {gap}")
+    gaps = []
+    for assignment in _chosen(course, assignments):
+        warn(f"Checking {assignment.name}...")
+        say(proof := assignment.check())
+        gaps += proof.gaps
+    exit_if(gaps)
 
 
 def release(
     assignments: Assignments = None,
     course: CourseOption = HERE,
-    as_zip: Annotated[
-        bool, typer.Option("--zip", help="Also make one archive for students to download.")
-    ] = False,
+    as_zip: Annotated[bool, typer.Option("--zip", help="Also make one archive for students.")] = False,
 ) -> None:
     """Write the hand-outs to release/, without solutions or hidden tests."""
-    opened, names = _chosen(course, assignments)
-    from autograder.authoring import release as releasing
-
     refused = False
-    for name in names:
-        released = releasing.release(opened, name, as_zip, warn)
-        for path in released.paths:
-            say(f"Released {path}")
-        if released.faults:
+    for assignment in _chosen(course, assignments):
+        try:
+            say("\n".join(f"Released {path}" for path in assignment.release(as_zip)))
+        except Refused as error:
+            warn(str(error))
             refused = True
-            warn(f"{name} was not released. Mend {opened.path('source', name)}:")
-        for fault in released.faults:
-            warn(f"  - {fault}")
-    if refused:
-        raise typer.Exit(NEEDS_A_PERSON)
+    exit_if(refused)
+
+
+def gradescope(
+    assignment: AssignmentArgument,
+    course: CourseOption = HERE,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="[default: ASSIGNMENT-gradescope.zip in the course]")
+    ] = None,
+    visibility: Annotated[
+        str,
+        typer.Option(
+            metavar="WHEN", help="Of hidden tests: after_published, after_due_date, visible or hidden."
+        ),
+    ] = "after_published",
+    packages: Annotated[
+        list[str] | None,
+        typer.Option("--with", metavar="PACKAGE", help="Also install this for students; may be repeated."),
+    ] = None,
+    require_sandbox: Annotated[
+        bool, typer.Option("--require-sandbox", help="Have the zip refuse to grade without full confinement.")
+    ] = False,
+) -> None:
+    """Write a Gradescope autograder zip that grades as `grade` does."""
+    say(
+        open_course(course)
+        .assignment(assignment)
+        .gradescope(output, visibility, packages or (), require_sandbox)
+    )

@@ -1,14 +1,15 @@
-"""What every command shares: options and ways to print."""
+"""What every command shares: options and ways to print. The API is imported on use, so --help is quick."""
 
+import contextlib
 import re
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from autograder.course import CourseFolder
+import autograder
+from autograder.listener import Listener
 
 NEEDS_A_PERSON = 1
 WRONG_USE = 2
@@ -25,16 +26,45 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
-def say(text: str) -> None:
-    print(printable(text), flush=True)
+def say(text: object) -> None:
+    print(printable(str(text)), flush=True)
 
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
 
 
-def open_assignment(folder: Path, assignment: str) -> tuple["CourseFolder", str]:
-    from autograder.course import CourseFolder
+class _Terminal(Listener):
+    bar = contextlib.ExitStack()
 
-    course = CourseFolder.open(folder)
-    return course, course.require(assignment)
+    def message(self, text: str) -> None:
+        warn(text)
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        from rich import console, progress
+
+        if not done:
+            columns = [progress.TextColumn(label, markup=False), progress.BarColumn()]
+            columns += [
+                progress.MofNCompleteColumn(),
+                progress.TimeRemainingColumn(elapsed_when_finished=True),
+            ]
+            shown = progress.Progress(
+                *columns, console=console.Console(stderr=True), redirect_stdout=False, refresh_per_second=4
+            )
+            self._shown, self._task = self.bar.enter_context(shown), shown.add_task(label, total=total)
+        self._shown.update(self._task, completed=done)
+        if done == total:
+            self.bar.close()
+
+
+TERMINAL = _Terminal()
+
+
+def open_course(folder: Path) -> "autograder.Course":
+    return autograder.Course(folder, TERMINAL)
+
+
+def exit_if(needs_a_person: object) -> None:
+    if needs_a_person:
+        raise typer.Exit(NEEDS_A_PERSON)

@@ -1,39 +1,43 @@
-"""The commands that grade a class and tell of the results."""
+"""The commands that take a class's work in, grade it and hand it back."""
 
-import json
-from typing import TYPE_CHECKING, Annotated, Any
+import os
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from autograder.cli.common import (
-    HERE,
-    NEEDS_A_PERSON,
-    AssignmentArgument,
-    CourseOption,
-    open_assignment,
-    say,
-    warn,
-)
-from autograder.errors import UserError
+from autograder.cli.common import HERE, AssignmentArgument, CourseOption, exit_if, open_course, say, warn
+from autograder.cli.summary import print_json, print_summary
 
-if TYPE_CHECKING:
-    from autograder.course import CourseFolder
-    from autograder.grading.batch import Options, Summary
-    from autograder.model import Standing
+RosterOption = Annotated[
+    Path | None, typer.Option("--roster", metavar="FILE", help="The LMS's gradebook download: CSV or .xlsx.")
+]
+
+
+def collect(
+    assignment: AssignmentArgument,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The zip from the LMS, or a folder.")],
+    roster: RosterOption = None,
+    course: CourseOption = HERE,
+) -> None:
+    """Put each student's latest attempt from an LMS zip or a folder into submitted/."""
+    say(report := open_course(course).assignment(assignment).collect(path, roster))
+    exit_if(report.problems)
 
 
 def grade(
     assignment: AssignmentArgument,
     course: CourseOption = HERE,
     student: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this student; may be repeated.")
+        list[str] | None, typer.Option(metavar="ID", help="Only this one; may be repeated.")
     ] = None,
     jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Submissions at once [default: all cores].")
+        int | None, typer.Option(metavar="N", help="Graded at once [default: all cores].")
     ] = None,
-    timeout: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds for each cell and each test.")
-    ] = None,
+    timeout: Annotated[float | None, typer.Option(metavar="S", help="Seconds for each cell or test.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Also grade what has not changed.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
     require_sandbox: Annotated[
@@ -44,56 +48,42 @@ def grade(
     ] = None,
 ) -> None:
     """Grade what is in submitted/, and write the gradebook, autograded/ and feedback/."""
-    from autograder.grading.batch import Options
-    from autograder.model import Status
-
-    if timeout is not None and not 0 < timeout < float("inf"):
-        raise UserError(f"--timeout must be a number of seconds above 0, not {timeout:g}.")
-    opened, assignment = open_assignment(course, assignment)
-    summary = run_grading(
-        opened, assignment, Options(student or (), jobs, timeout, force, require_sandbox, scheduler)
-    )
+    opened = open_course(course).assignment(assignment)
+    standings = opened.grade(student or None, jobs, force, timeout, require_sandbox, scheduler)
     if as_json:
-        print(json.dumps([_as_json(standing) for standing in summary.standings]))
-    elif summary.standings:
-        from autograder.cli.summary import print_summary
-
-        print_summary(opened, assignment, summary)
-    if any(standing.status in (Status.REVIEW, Status.UNREADABLE) for standing in summary.standings):
-        raise typer.Exit(NEEDS_A_PERSON)
+        print_json(standings)
+    elif standings:
+        print_summary(opened, standings)
+    exit_if(any(standing.needs_person for standing in standings))
 
 
-def run_grading(course: "CourseFolder", assignment: str, options: "Options") -> "Summary":
-    from autograder.cli.progress import progress_bar
-    from autograder.grading.batch import grade_class
-    from autograder.store.late import policy_warnings
+def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:
+    """Open formgrader in your browser, to mark written answers. Other options go to Jupyter."""
+    (opened := open_course(course)).back_up()
+    warn("Mark under Manual Grading. Leave the Autograde buttons alone: they run students' code unconfined.")
+    options = ["--ServerApp.default_url=/formgrader/gradebook", "--ServerApp.open_browser=True"]
+    given = {argument.partition("=")[0] for argument in context.args}
+    given |= {"--ServerApp.open_browser"} if "--no-browser" in given else set()
+    options = [option for option in options if option.partition("=")[0] not in given]
+    command = [sys.executable, "-m", "jupyter_server", *options, *context.args]
+    # nbgrader runs `alembic` by name, and the environment may not be activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    os.chdir(opened.root)
+    if sys.platform == "win32":
+        raise typer.Exit(subprocess.call(command))
+    os.execv(sys.executable, command)
 
-    with progress_bar(f"Grading {assignment}") as on_progress:
-        summary = grade_class(course, assignment, options, warn, on_progress)
-    if not course.submitters(assignment):
-        folder = course.path("submitted", assignment, "<student>")
-        warn(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect {assignment} PATH`.")
-    elif not options.students:
-        for warning in policy_warnings(course.settings.of(assignment), [s.person for s in summary.standings]):
-            warn(warning)
-    return summary
 
-
-def _as_json(standing: "Standing") -> dict[str, Any]:
-    return {
-        "student": standing.person.id,
-        "status": standing.status,
-        "score": standing.score,
-        "max_score": standing.max_score,
-        "raw_score": standing.raw_score,
-        "late_penalty": standing.late_penalty,
-        "protection": standing.protection,
-        "notes": standing.notes,
-        "questions": {
-            q.key: {"score": q.score, "max_score": q.max_score, "verdict": q.verdict, "message": q.message}
-            for q in standing.questions
-        },
-    }
+def resolve(
+    assignment: AssignmentArgument,
+    student: Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id.")],
+    note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who [default: your login name].")] = None,
+    course: CourseOption = HERE,
+) -> None:
+    """Close a student's review, once a person has looked. It changes no score."""
+    closed = open_course(course).assignment(assignment).resolve(student, note, by)
+    say("\n".join(f"Resolved: {one}" for one in closed) or f"{student} has no open note, so nothing changed.")
 
 
 def feedback(
@@ -101,35 +91,37 @@ def feedback(
     course: CourseOption = HERE,
     as_zip: Annotated[bool, typer.Option("--zip", help="Also pack the pages into one archive.")] = False,
 ) -> None:
-    """Rewrite the feedback pages with the marks and comments given in formgrader."""
-    from autograder.grading.class_list import ClassList, can_be_stored
-    from autograder.grading.publisher import Publisher
-    from autograder.model import Status
-    from autograder.views.feedback import pack_pages
+    """Rewrite the feedback pages with the marks, comments and resolutions given since `grade`."""
+    opened = open_course(course).assignment(assignment)
+    written = opened.feedback(as_zip)
+    say(f"Wrote {len(written.pages)} pages: {opened.feedback_page('<student>')}")
+    if written.archive:
+        say(f"Packed them into {written.archive}")
+    exit_if(written.behind)
 
-    opened, assignment = open_assignment(course, assignment)
-    with opened.locked(warn):
-        students = ClassList(opened, assignment, warn)
-        standings = students.current_standings()
-        graded = [s for s in standings if s.status not in (Status.MISSING, Status.UNGRADED)]
-        graded = [standing for standing in graded if can_be_stored(standing.person.id)]
-        if not graded:
-            raise UserError(f"Nothing is graded yet. Run `pokergrade grade {assignment}` first.")
-        with Publisher(students, warn) as publisher:
-            for standing in graded:
-                publisher.refresh(standing.person.id, standing)
-        say(f"Wrote {len(graded)} pages: {opened.feedback_page(assignment, '<student>')}")
-        if as_zip:
-            say(f"Packed them into {pack_pages(opened, assignment, [s.person.id for s in graded])}")
-    if unmarked := sum(bool(standing.unmarked) for standing in graded):
-        warn(f"{unmarked} of them still have answers to be marked by hand, and say so.")
-    if behind := [s.person.id for s in standings if s.status is Status.UNGRADED or s.outdated]:
-        warn(f"Work or tests have changed for {', '.join(behind)}. Run `pokergrade grade {assignment}`.")
-        raise typer.Exit(NEEDS_A_PERSON)
+
+def export(
+    assignment: AssignmentArgument,
+    to: Annotated[
+        str,
+        typer.Option(
+            metavar="FORMAT", help="csv, canvas, moodle, moodle-worksheet, blackboard or brightspace."
+        ),
+    ] = "csv",
+    roster: RosterOption = None,
+    column: Annotated[str | None, typer.Option(metavar="TITLE", help="The roster's column to fill.")] = None,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: standard output]")] = None,
+    course: CourseOption = HERE,
+) -> None:
+    """Write the grades as CSV: plain, or ready to upload to an LMS."""
+    text = open_course(course).assignment(assignment).export(to, roster, column, output)
+    if output:
+        warn(f"Wrote {output}.")
+    else:
+        sys.stdout.buffer.write(text.encode("utf-8"))  # the console's own encoding may not be UTF-8
+        sys.stdout.buffer.flush()
 
 
 def report(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Write one offline page on how the class did."""
-    from autograder.views.report import write_report
-
-    say(f"Wrote {write_report(*open_assignment(course, assignment))}")
+    say(f"Wrote {open_course(course).assignment(assignment).report()}")

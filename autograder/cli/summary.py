@@ -1,39 +1,57 @@
-"""The table that `grade` prints."""
+"""What `grade` prints."""
 
+import json
 from collections import Counter
+from typing import TYPE_CHECKING
 
+import autograder
 from autograder.cli.common import printable, say
-from autograder.course import CourseFolder
-from autograder.grading.batch import Summary
 from autograder.model import Standing, Status, Verdict
+
+if TYPE_CHECKING:
+    from autograder.api.display import Standings
 
 _MAX_LISTED = 4
 
 
-def print_summary(course: CourseFolder, assignment: str, summary: Summary) -> None:
+def print_json(standings: "Standings") -> None:
+    def fields(value: object, names: str) -> dict[str, object]:
+        return {name: getattr(value, name) for name in names.split()}
+
+    rows = [
+        {
+            **fields(standing, "student status score max_score raw_score late_penalty protection"),
+            "notes": list(map(str, standing.notes)),
+            "questions": {q.key: fields(q, "score max_score verdict message") for q in standing.questions},
+        }
+        for standing in standings
+    ]
+    print(json.dumps(rows))
+
+
+def print_summary(opened: "autograder.Assignment", standings: "Standings") -> None:
     """Padded by hand: Rich takes longer over a large class than a rerun does."""
-    standings = summary.standings
+    assignment = opened.name
     rows = [("Student", "Name", "Status", "Score", "Points lost on"), *map(_row, standings)]
     rows = [tuple(printable(" ".join(text.split())) for text in row) for row in rows]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [min(max(map(len, column)), 40) for column in columns]
     say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)))
 
-    if needy := [s for s in standings if s.status in (Status.REVIEW, Status.UNREADABLE)]:
+    if needy := [s for s in standings if s.needs_person]:
         say("\nThese need a look:")
         for standing in needy:
             for note in standing.notes:
-                say(" ".join(["  ", f"{standing.person.id}:", *note.split()]))
+                say(" ".join(["  ", f"{standing.student}:", *str(note).split()]))
+        say(f"When you have looked: pokergrade resolve {assignment} STUDENT --note TEXT")
 
     counts = ", ".join(f"{count} {status}" for status, count in Counter(s.status for s in standings).items())
-    say(f"\n{assignment}: {counts}. {len(summary.graded)} graded in this run.")
+    say(f"\n{assignment}: {counts}. {len(standings.graded)} graded in this run.")
     if noted := sum(bool(s.notes) for s in standings if s.status is Status.GRADED):
-        say(
-            f"{noted} of the graded have notes, on repairs or lateness: see `pokergrade report {assignment}`."
-        )
+        say(f"{noted} of the graded have notes, such as on repairs: see `pokergrade report {assignment}`.")
     if unmarked := sum(bool(standing.unmarked) for standing in standings):
         say(f"{unmarked} have answers to be marked by hand: `pokergrade formgrader` opens them.")
-    say(f"Feedback: {course.feedback_page(assignment, '<student>')}")
+    say(f"Feedback: {opened.feedback_page('<student>')}")
 
 
 def _row(standing: Standing) -> tuple[str, ...]:
@@ -43,4 +61,4 @@ def _row(standing: Standing) -> tuple[str, ...]:
     lost = [q.key for q in standing.questions if q.verdict not in (Verdict.PASSED, Verdict.MANUAL)]
     if len(lost) > _MAX_LISTED:
         lost[_MAX_LISTED - 1 :] = [f"and {len(lost) - _MAX_LISTED + 1} more"]
-    return standing.person.id, standing.person.name, standing.status, score, ", ".join(lost)
+    return standing.student, standing.person.name, standing.status, score, ", ".join(lost)

@@ -1,22 +1,19 @@
 """Where things are in a course folder."""
 
 import contextlib
-import glob
-import re
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from jupyter_core.paths import jupyter_config_path
 from traitlets.config import Config
-from traitlets.config.loader import PyFileConfigLoader
 
+from autograder.course.config import CONFIG_FILE, read_config
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
-from autograder.files import CLUTTER
+from autograder.files import CLUTTER, is_folder
 
-CONFIG_FILE = "nbgrader_config.py"
 SETTINGS_FILE = "course.toml"
 
 
@@ -29,14 +26,14 @@ def bundled_course() -> Path:
 
 @dataclass(frozen=True)
 class CourseFolder:
-    """Reads nbgrader's configuration without importing nbgrader, which takes seconds."""
-
     root: Path
     config: Config
     settings: Settings
+    config_text: bytes
 
     @classmethod
-    def open(cls, folder: Path) -> "CourseFolder":
+    def open(cls, folder: Path, earlier: "CourseFolder | None" = None) -> "CourseFolder":
+        """The configuration of `earlier` is used again if its file has not changed."""
         root = folder.expanduser().resolve()
         if not root.is_dir():
             raise UserError(f"There is no folder {folder}. Name your course folder with --course.")
@@ -47,7 +44,9 @@ class CourseFolder:
                 f"{root} is not a course folder: it has no {CONFIG_FILE} and no {SETTINGS_FILE}. "
                 + (f"Did you mean --course {above}?" if above else advice)
             )
-        course = cls(root, _read_config(root), read_settings(root / SETTINGS_FILE))
+        text = (root / CONFIG_FILE).read_bytes() if (root / CONFIG_FILE).is_file() else b""
+        config = earlier.config if earlier and earlier.config_text == text else read_config(root)
+        course = cls(root, config, read_settings(root / SETTINGS_FILE), text)
         if unknown := sorted(set(course.settings.assignments) - set(course.assignments())):
             course._refuse_misspelt(unknown)
         return course
@@ -107,10 +106,12 @@ class CourseFolder:
             raise UserError(f"There is no assignment {assignment!r} in {self.path('source', '')}. {choice}")
         return name
 
+    def students_in(self, step: str, assignment: str) -> list[str]:
+        return _folders_like(lambda student: self.path(step, assignment, student))
+
     def submitters(self, assignment: str) -> list[str]:
-        """The ids of the students who have a folder for this assignment in submitted/."""
-        found = _folders_like(lambda student: self.path("submitted", assignment, student))
-        return sorted(set(found) - self.excluded_students)
+        """The ids of the students who have a folder for this assignment in submitted/, or may have."""
+        return sorted(set(self.students_in("submitted", assignment)) - self.excluded_students)
 
     @property
     def excluded_students(self) -> set[str]:
@@ -143,24 +144,19 @@ def _is_course(folder: Path) -> bool:
 
 
 def _folders_like(path_for: Callable[[str], Path]) -> list[str]:
-    """Every name for which `path_for(name)` is a folder."""
+    """Every name for which `path_for(name)` is a folder, a link, or behind something that cannot be read."""
     before, _, after = str(path_for("\0")).partition("\0")
-    pattern = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.DOTALL)
-    paths = glob.glob(f"{glob.escape(before)}*{glob.escape(after)}")
-    matches = [pattern.fullmatch(path) for path in paths if Path(path).is_dir()]
-    return sorted(match[1] for match in matches if match)
+    (parent, start), end = os.path.split(before), after.partition(os.sep)[0]
+    entries = os.listdir(parent) if is_folder(Path(parent)) else []
+    fitting = [
+        entry for entry in entries if entry.startswith(start) and entry.endswith(end) and entry[0] != "."
+    ]
+    names = [entry.removeprefix(start).removesuffix(end) for entry in fitting]
+    return sorted(name for name in names if name and _may_be_folder(before + name + after))
 
 
-def _read_config(root: Path) -> Config:
-    """nbgrader's own order: the system's files, the user's, then the course's."""
-    config = Config()
-    for folder in [*reversed(jupyter_config_path()), str(root)]:
-        path = Path(folder, CONFIG_FILE)
-        if not path.is_file():
-            continue
-        try:
-            with contextlib.chdir(root):
-                config.merge(PyFileConfigLoader(CONFIG_FILE, folder).load_config())
-        except Exception as error:
-            raise UserError(f"{path} cannot be run: {type(error).__name__}: {error}. Mend it.") from None
-    return config
+def _may_be_folder(path: str) -> bool:
+    try:
+        return is_folder(Path(path)) or os.path.islink(path)
+    except OSError:
+        return True

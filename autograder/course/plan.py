@@ -1,18 +1,18 @@
 """From source notebooks to the plan, through nbgrader's own release steps."""
 
-import contextlib
 import copy
 import json
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
-from nbgrader.nbgraderformat import MetadataValidator
+from nbgrader.nbgraderformat import MetadataValidator, SchemaTooOldError
 
 from autograder.analysis.names import defined_names, identifiers
 from autograder.course.folder import SETTINGS_FILE, CourseFolder
@@ -60,16 +60,16 @@ def _plan_notebook(
     _require_python(raw, str(path))
     resources = {"nbgrader": {"assignment": assignment, "notebook": name}, "metadata": {"path": str(folder)}}
     try:
-        with contextlib.chdir(course.root):
-            notebook = nbformat.v4.to_notebook_json(raw)
-            full = _apply(_FRAME_STEPS, notebook, course, resources)
-            validator = MetadataValidator()
-            validator.log = _SILENT
-            validator.validate_nb(full)
-            released = _apply(_RELEASE_STEPS, copy.deepcopy(full), course, resources)
+        full = _apply(_FRAME_STEPS, nbformat.v4.to_notebook_json(raw), course, resources)
+        validator = MetadataValidator()
+        validator.log = _SILENT
+        validator.validate_nb(full)
+        released = _apply(_RELEASE_STEPS, copy.deepcopy(full), course, resources)
     except Exception as error:
         cause = str(getattr(error, "message", error)).strip().partition("\n")[0]
-        hint = " For an older notebook, run `nbgrader update`." if "schema" in cause.lower() else ""
+        hint = (
+            " For an older notebook, run `nbgrader update`." if isinstance(error, SchemaTooOldError) else ""
+        )
         raise UserError(
             f"nbgrader cannot release {path}: {cause.rstrip('.')}. Mend the notebook.{hint}"
         ) from None
@@ -100,6 +100,11 @@ def _apply(
 ) -> NotebookNode:
     for step in steps:
         preprocessor = step(config=course.config, log=_SILENT)
+        # nbgrader looks for these files in the working directory, which it takes to be the course.
+        for option in ("header", "footer", "autotest_filename"):
+            name, folder = getattr(preprocessor, option, ""), resources["metadata"]["path"]
+            if name and not (step is preprocessors.InstantiateTests and Path(folder, name).exists()):
+                setattr(preprocessor, option, str(course.root / name))
         if preprocessor.enabled:
             notebook, resources = preprocessor.preprocess(notebook, resources)
     return notebook

@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
 
 from autograder.errors import UserError
+from autograder.formats import require_format
 from autograder.runtime.limits import Limits
 
 FORMAT = 1
@@ -110,9 +111,7 @@ def read_settings(path: Path) -> Settings:
     except tomllib.TOMLDecodeError as error:
         advice = _DATE_ADVICE if re.search(r"-\d\d[ T]\d?\d:\d\d(?![:\d])", text) else "Mend that line"
         raise UserError(f"{path} is not valid TOML: {error}. {advice}.") from None
-    written_as = table.get("format", FORMAT)
-    if isinstance(written_as, int) and written_as > FORMAT:
-        raise UserError(f"{path} has format {written_as}, and this pokergrade reads {FORMAT}. Upgrade it.")
+    require_format(path, table.get("format"), FORMAT)
     try:
         return Settings.model_validate(table)
     except ValidationError as error:

@@ -7,6 +7,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from types import CodeType
 from typing import Any
 
@@ -88,10 +89,12 @@ class TestRun:
         if isinstance(error, AssertionError):
             return Failure(Verdict.FAILED, message or "A check failed.")
         if isinstance(error, NameError) and error.name in self.absent:
-            return Failure(Verdict.ERROR, f"`{error.name}` is not defined. Check its spelling and capitals.")
+            problem = f"`{error.name}` is not defined. Check its spelling and capitals."
+            return Failure(Verdict.ERROR, problem, "Undefined")
         kind = type(error).__name__
         problem = f"The test could not use your answer ({kind}: {message[:200]}). Check its type and shape."
-        return Failure(Verdict.ERROR, problem, kind, in_student_code=False)
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        return Failure(Verdict.ERROR, problem, kind, in_student_code=False, missing=missing or "")
 
     def _refuse(self, failure: Failure) -> _Refused:
         self._fatal = self._fatal or failure
@@ -143,7 +146,7 @@ class TestRun:
                 return codec.decode(reply["value"])
             failure = Failure.raised(reply["error"])
         error = _error_type(failure.builtin)(failure.detail)
-        error.failure = Failure(Verdict.ERROR, f"`{name}` raised {failure.message}", failure.kind)
+        error.failure = replace(failure, message=f"`{name}` raised {failure.message}")
         raise error
 
     @contextlib.contextmanager

@@ -45,7 +45,7 @@ def main() -> None:
             patience = (job.plan.limits.submission_seconds + 1) * 2 * WALL_CLOCK_FACTOR
             faulthandler.dump_traceback_later(min(patience, 1e6), exit=True)
             try:
-                reply: object = execute(job.with_handout(environment), launcher)
+                reply: object = execute(job, environment, launcher)
             except (LaunchError, UserError) as error:
                 reply = error
             faulthandler.cancel_dump_traceback_later()

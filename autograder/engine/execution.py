@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.analysis.imports import imports
 from autograder.analysis.names import identifiers
 from autograder.engine.checker import TestRun
-from autograder.engine.job import Job, Outcome, protection_gap
+from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.engine.session import CellRun, Failure, Session, has_code
 from autograder.errors import UserError
 from autograder.model import (
@@ -17,56 +17,49 @@ from autograder.model import (
     Part,
     PlanCell,
     PlanNotebook,
-    Question,
     QuestionResult,
     Result,
     Role,
-    Status,
     Verdict,
+    code_in,
 )
+from autograder.notes import Audience
 from autograder.runtime.launch import Launcher
 from autograder.runtime.process import Budget, Setup
 from autograder.runtime.seeding import seed_random
 
 
-def execute(job: Job, launcher: Launcher) -> Outcome:
+def execute(job: Job, environment: Environment, launcher: Launcher) -> Outcome:
     limits, submission = job.plan.limits, job.submission
     reason = f"was not run to its end: the notebook had used up its {limits.submission_seconds:g} s"
     overall = Budget(limits.submission_seconds, reason, doubtful=True)
-    files = _starting_files(job)
+    files = _starting_files(job, environment)
     runs = []
     for notebook in job.plan.notebooks:
         cells = submission.notebooks[notebook.name]
-        code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-        preload = [module for module in job.environment.preload if imports(code, module)]
+        preload = [module for module in environment.preload if imports(code_in(cells), module)]
         session = Session(
-            launcher, Setup(dict(files), preload, limits, job.seed, job.environment.sandbox), overall
+            launcher, Setup(dict(files), preload, limits, job.seed, environment.sandbox), overall
         )
         runs.append(_NotebookRun(job, notebook, cells, session))
         try:
-            if job.environment.require_sandbox and (gap := protection_gap(session.protection)):
+            if environment.require_sandbox and (gap := protection_gap(session.protection)):
                 raise UserError(f"{gap} Grade on Linux 6.12 or later, or leave out --require-sandbox.")
             runs[-1].run()
         finally:
             shares_folder = not job.plan.separate and notebook is not job.plan.notebooks[-1]
             session.close(files if shares_folder else None)
 
-    doubts = dict.fromkeys([*submission.doubts, *(doubt for run in runs for doubt in run.doubts)])
-    result = Result(
-        Status.REVIEW if doubts else Status.GRADED,
-        job.plan.max_score,
-        tuple(question for run in runs for question in run.questions()),
-        (*doubts, *submission.notes, *dict.fromkeys(note for run in runs for note in run.notes())),
-        runs[0].session.protection if runs else (),
-    )
-    return Outcome(result, {run.notebook.name: list(run.outputs()) for run in runs})
+    questions = tuple(question for run in runs for question in run.questions())
+    notes = dict.fromkeys([*submission.notes, *(note for run in runs for note in run.notes)])
+    result = Result(job.plan.max_score, questions, tuple(notes), runs[0].session.protection if runs else ())
+    return Outcome(result, {run.notebook.name: run.outputs() for run in runs})
 
 
-def _starting_files(job: Job) -> dict[str, bytes]:
-    files = {**job.submission.files, **job.environment.handout}
-    texts = [cell.source for cells in job.submission.notebooks.values() for cell in cells]
-    texts += [cell.source for notebook in job.plan.notebooks for cell in notebook.cells]
-    inside = tuple(f"{package}/" for package in job.environment.packages)
+def _starting_files(job: Job, environment: Environment) -> dict[str, bytes]:
+    files = {**job.submission.files, **environment.handout}
+    texts = [cell.source for cell in job.submission.cells] + [cell.source for cell in job.plan.cells]
+    inside = tuple(f"{package}/" for package in environment.packages)
     if any(name.endswith(".py") and not name.startswith(inside) for name in files):
         return files  # another module may import them
     unused = tuple(prefix for prefix in inside if not any(prefix[:-1] in text for text in texts))
@@ -79,7 +72,8 @@ _identifiers = functools.cache(identifiers)
 class _NotebookRun:
     def __init__(self, job: Job, notebook: PlanNotebook, cells: tuple[Cell, ...], session: Session) -> None:
         self.job, self.notebook, self.cells, self.session = job, notebook, cells, session
-        self.doubts: list[str] = []
+        self.notes = session.notes
+        self._failures: list[Failure] = []  # of tests
         self._runs: dict[int, CellRun] = {}
         self._parts: dict[str | None, list[Part]] = {question.key: [] for question in notebook.questions}
         self._questions = {question.key: question for question in notebook.questions}
@@ -92,22 +86,33 @@ class _NotebookRun:
         scored = tests[-1] + 1 if tests else 0
         for index in range(scored):
             self._step(index)
-        self.doubts += [*self.session.doubts, *self._missing_modules()]
+        self._note_missing_modules()
+        scored_notes = len(self.notes)
         if self._may_tell_of_hidden_input(scored):
             self.session.rerun_unobserved()
         for index in range(scored, len(self.cells)):
             self._step(index)
+        del self.notes[scored_notes:]  # time that ran out after the last test cost nothing
+        self._note_stopped_cells()
 
-    def _missing_modules(self) -> Iterator[str]:
+    def _note_missing_modules(self) -> None:
         """An answer may be right on the student's machine, and fail here for want of a library."""
-        errors = [p.message for parts in self._parts.values() for p in parts if p.verdict is Verdict.ERROR]
-        if any("NameError" in message for message in errors):
-            errors += [run.failure.message for run in self._runs.values() if run.failure]
-        for module in sorted(set(re.findall(r"No module named '([\w.]{1,60})'", "\n".join(errors)))):
-            yield (
-                f"Points may have been lost because `{module}` could not be imported where this was graded. "
-                "If it is allowed, staff can install it and grade again with --force."
+        failures = self._failures
+        if any(failure.kind == "NameError" for failure in failures):
+            failures = failures + [run.failure for run in self._runs.values() if run.failure]
+        advice = "If it is allowed, staff can install it and grade again with --force."
+        for module in sorted({f.missing for f in failures if re.fullmatch(r"[\w.]{1,60}", f.missing)}):
+            text = (
+                f"Points may have been lost because `{module}` could not be imported where this was graded."
             )
+            self.notes.doubt("missing_module", text, advice=advice, subject=module)
+
+    def _note_stopped_cells(self) -> None:
+        for index, run in self._runs.items():
+            if run.failure and run.failure.stop_reason and self.cells[index].role is not Role.TEST:
+                first_line = run.source.strip().partition("\n")[0][:60]
+                cause = f"The cell that starts `{first_line}` {run.failure.stop_reason}."
+                self.notes.note("cell_stopped", f"{cause} Grading went on with what it had done by then.")
 
     def _may_tell_of_hidden_input(self, scored: int) -> bool:
         """An answer can remember its arguments, for a later cell to print."""
@@ -158,7 +163,7 @@ class _NotebookRun:
         own = self._questions[str(test.question)].tested_names
         if failure and (not check.called or set(check.absent) & set(own)):
             failure = self._answer_failure(test) or failure
-        return _part(test, failure)
+        return self._part(test, failure)
 
     def _test_alongside(self, index: int, test: PlanCell) -> Part:
         """As stock nbgrader scores it, except that False, or a score out of range, is not full marks."""
@@ -169,51 +174,43 @@ class _NotebookRun:
         elif failure and failure.builtin == "NameError":
             failure = self._answer_failure(test) or failure
         if failure or value is None or value is True or value == points:
-            return _part(test, failure)
+            return self._part(test, failure)
         if not 0 <= value <= points and points > 0:
-            self.doubts.append(f"The test {test.grade_id} gave the score {value:g}, outside 0 to {points:g}.")
+            text = f"The test {test.grade_id} gave the score {value:g}, outside 0 to {points:g}."
+            self.notes.doubt("score_out_of_range", text, audience=Audience.STAFF, subject=test.grade_id)
         score = min(float(value), points) if value > 0 else 0.0
         if score == points and value is not False:
-            return _part(test, None)
+            return self._part(test, None)
         message = f"This test gave {score:g} of its {points:g} points."
-        return replace(_part(test, Failure(Verdict.FAILED, message)), score=score)
+        return replace(self._part(test, Failure(Verdict.FAILED, message)), score=score)
 
     def _answer_failure(self, test: PlanCell) -> Failure | None:
         """Why the answer cell did not finish, which says more than "not defined" does."""
         run = self._runs.get(self._answers.get(test.question, -1))
         if not run or not run.failure:
             return None
-        if run.stopped:
-            return replace(
-                run.failure, message=run.failure.message.replace("This cell", "Your answer's cell", 1)
-            )
-        return replace(run.failure, message=f"Your answer's cell stopped with {run.failure.message}")
+        what = (
+            f"{run.failure.stop_reason}."
+            if run.failure.stop_reason
+            else f"stopped with {run.failure.message}"
+        )
+        return replace(run.failure, message=f"Your answer's cell {what}")
+
+    def _part(self, test: PlanCell, failure: Failure | None) -> Part:
+        points, grade_id = test.points or 0.0, str(test.grade_id)
+        if not failure:
+            return Part(grade_id, test.title, points, points, Verdict.PASSED)
+        self._failures.append(failure)
+        cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
+        return Part(grade_id, test.title, points, 0.0, failure.verdict, failure.message, cause)
 
     def questions(self) -> Iterator[QuestionResult]:
         for question in self.notebook.questions:
+            blank = question.key in self._answers and self.cells[self._answers[question.key]].blank
             parts = tuple(self._parts[question.key])
-            yield QuestionResult(
-                question.key, self.notebook.name, question.grade_id, parts, self._blank(question)
-            )
+            yield QuestionResult(question.key, self.notebook.name, question.grade_id, parts, blank)
 
-    def _blank(self, question: Question) -> bool:
-        return question.key in self._answers and self.cells[self._answers[question.key]].blank
-
-    def notes(self) -> Iterator[str]:
-        for index, run in self._runs.items():
-            if run.stopped and run.failure and self.cells[index].role is not Role.TEST:
-                first_line = run.source.strip().partition("\n")[0][:60]
-                cause = run.failure.message.replace("This cell", f"The cell that starts `{first_line}`", 1)
-                yield f"{cause} Grading went on with what it had done by then."
-
-    def outputs(self) -> Iterator[list[Output]]:
-        for index in range(len(self.cells)):
-            run = self._runs.get(index)
-            yield run.outputs() if run else []
-
-
-def _part(test: PlanCell, failure: Failure | None) -> Part:
-    points, grade_id = test.points or 0.0, str(test.grade_id)
-    if failure:
-        return Part(grade_id, test.title, points, 0.0, failure.verdict, failure.message)
-    return Part(grade_id, test.title, points, points, Verdict.PASSED)
+    def outputs(self) -> list[list[Output]]:
+        return [
+            self._runs[index].outputs() if index in self._runs else [] for index in range(len(self.cells))
+        ]

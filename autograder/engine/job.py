@@ -1,15 +1,21 @@
 """One job: a plan and a submission in, scores and outputs out. It needs nothing from the course folder."""
 
-from collections.abc import Sequence
+import os
+import zlib
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
-from autograder.model import Output, Plan, Result, Submission
+from autograder.analysis.imports import imports
+from autograder.errors import UserError
+from autograder.model import Output, Plan, PlanCell, Result, Role, Submission
+from autograder.runtime.launch import LAUNCHERS
 from autograder.runtime.limits import FULL_PROTECTION
 
 
 @dataclass(frozen=True)
 class Environment:
-    """How student processes are started. Jobs with equal environments can share a checker."""
+    """How student processes are started. A checker gets it once, for all of its jobs."""
 
     handout: dict[str, bytes]
     launcher: str | None = None  # None: the best that the machine has
@@ -21,16 +27,33 @@ class Environment:
     require_sandbox: bool = False
 
 
+def environment_of(
+    handout: dict[str, bytes], code: str, preload: tuple[str, ...], hidden: Sequence[Path]
+) -> Environment:
+    launcher = os.environ.get("POKERGRADE_LAUNCHER") or None
+    if launcher and launcher not in LAUNCHERS:
+        raise UserError(f"POKERGRADE_LAUNCHER is {launcher!r}. Set it to one of: {', '.join(LAUNCHERS)}.")
+    warm = tuple(module for module in preload if imports(code, module))
+    sandbox = os.environ.get("POKERGRADE_SANDBOX", "on").lower() not in ("off", "0")
+    return Environment(handout, launcher, preload, warm, tuple(map(str, hidden)), sandbox=sandbox)
+
+
 @dataclass(frozen=True)
 class Job:
-    environment: Environment
-    plan: Plan
+    plan: Plan  # without its files, which the environment has
     submission: Submission
     seed: int
 
-    def with_handout(self, environment: Environment) -> "Job":
-        """A checker gets the hand-out's files once, not with every job."""
-        return replace(self, environment=environment, plan=replace(self.plan, files=environment.handout))
+    def with_tests(self, source_of: Callable[[PlanCell], str]) -> "Job":
+        def changed(cell: PlanCell) -> PlanCell:
+            return replace(cell, source=source_of(cell)) if cell.role is Role.TEST else cell
+
+        notebooks = tuple(replace(nb, cells=tuple(map(changed, nb.cells))) for nb in self.plan.notebooks)
+        return replace(self, plan=replace(self.plan, notebooks=notebooks))
+
+
+def job_for(plan: Plan, submission: Submission, student: str) -> Job:
+    return Job(replace(plan, files={}), submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.files import list_files
 from autograder.model import Output, Verdict
+from autograder.notes import Notes
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage
 from autograder.runtime.launch import Launcher, LaunchError
@@ -30,20 +31,23 @@ class Failure:
     builtin: str = ""  # its nearest built-in type
     detail: str = ""  # its own message
     in_student_code: bool = True
+    missing: str = ""  # the module that could not be imported
+    stop_reason: str = ""  # why the process was ended, as the end of a sentence
 
     @classmethod
     def raised(cls, error: Any) -> "Failure":
         """From the student process's account of an exception, which is not trusted to be short."""
-        kind, builtin, detail, line = (
-            str(error[key])[:210] for key in ("type", "builtin", "message", "line")
+        kind, builtin, detail, line, missing = (
+            str(error[key])[:210] for key in ("type", "builtin", "message", "line", "missing")
         )
         place = f" on line {int(error['number'])}, `{line}`" if line else ""
         message = f"{kind}{place}: {detail}" if detail else f"{kind}{place}."
-        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line))
+        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line), missing)
 
     @classmethod
     def stopped(cls, stop: Stopped, subject: str) -> "Failure":
-        return cls(Verdict.TIMEOUT if stop.timeout else Verdict.ERROR, f"{subject} {stop.reason}.")
+        verdict = Verdict.TIMEOUT if stop.timeout else Verdict.ERROR
+        return cls(verdict, f"{subject} {stop.reason}.", stop_reason=stop.reason)
 
 
 @dataclass
@@ -91,7 +95,7 @@ class Session:
         self._own_failure: Exception | None = None
         self._reaches: dict[str, list[str]] = {}
         self.protection = self._process.protection
-        self.doubts: list[str] = []
+        self.notes = Notes()
 
     def budget(self) -> Budget:
         seconds = self._setup.limits.seconds
@@ -178,9 +182,8 @@ class Session:
             raise
         except Stopped as stop:
             if stop.doubtful:
-                self.doubts.append(
-                    f"Some code {stop.reason}, which may have cost right answers their points."
-                )
+                text = f"Some code {stop.reason}, which may have cost right answers their points."
+                self.notes.doubt("out_of_time", text)
             raise
 
     def _live(self, for_outputs: bool = False) -> StudentProcess:

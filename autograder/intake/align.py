@@ -8,12 +8,13 @@ from autograder.intake.coded_answers import place_coded
 from autograder.intake.matching import ALIKE, likeness, match
 from autograder.intake.notebook import RawCell
 from autograder.intake.outline import Outline, outline_of
-from autograder.intake.pieces import Log, Piece
+from autograder.intake.pieces import Piece
 from autograder.intake.restoring import restore
 from autograder.intake.running_order import MOST_STEPS, RunningOrder, TooTangled
 from autograder.intake.stubs import code_to_run
 from autograder.intake.written_answers import place_written
 from autograder.model import Cell, PlanNotebook, Role
+from autograder.notes import Note, Notes
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Alignment:
     cells: tuple[Cell, ...]
-    notes: tuple[str, ...]
-    doubts: tuple[str, ...]
+    notes: tuple[Note, ...]
     evidence: Evidence
     pieces: tuple[Piece, ...]
 
@@ -50,16 +50,16 @@ class Alignment:
 
 
 def align(notebook: PlanNotebook, cells: Sequence[RawCell]) -> Alignment:
-    outline, log = outline_of(notebook), Log()
-    matched = match(outline, cells, log)
+    outline, notes = outline_of(notebook), Notes()
+    matched = match(outline, cells, notes)
     evidence = _evidence(outline, matched)
-    order = RunningOrder(outline, *restore(outline, matched, log), log)
-    if log.notes or not all(map(_is_settled, order.pieces)):
+    order = RunningOrder(outline, *restore(outline, matched, notes), notes)
+    if notes or not all(map(_is_settled, order.pieces)):
         _place_answers(order)
 
-    runs = code_to_run(order.pieces, log)
+    runs = code_to_run(order.pieces, notes)
     aligned = tuple(cell for piece in order.pieces if (cell := _cell(piece, runs.get(piece))))
-    return Alignment(aligned, tuple(log.notes), tuple(log.doubts), evidence, tuple(order.pieces))
+    return Alignment(aligned, tuple(notes), evidence, tuple(order.pieces))
 
 
 def _is_settled(piece: Piece) -> bool:
@@ -74,9 +74,10 @@ def _place_answers(order: RunningOrder) -> None:
         for slot in order.outline.answers:
             (place_coded if slot.is_code else place_written)(order, slot)
     except TooTangled:
-        order.log.doubt(
+        order.notes.doubt(
+            "too_tangled",
             f"Sorting out the notebook's cells took more than the limit of {MOST_STEPS:,} steps. "
-            "An answer that stands outside its answer cell may have been missed."
+            "An answer that stands outside its answer cell may have been missed.",
         )
 
 

@@ -5,24 +5,35 @@ from collections.abc import Iterator
 from autograder.analysis.flow import Dotted, Modules, Scope, TooInvolved, given_names
 from autograder.analysis.names import identifiers
 from autograder.analysis.references import imported
+from autograder.analysis.statements import code_of, joined, needed_for
+from autograder.files import digest
 from autograder.intake.notebook import MOST_CHARACTERS
 from autograder.model import Cell, Plan, PlanNotebook, Question, Role, Submission
+from autograder.notes import Audience, Note, Notes
 
 
-def borrowed(plan: Plan, submission: Submission) -> list[str]:
-    """One doubt for each question whose answer leans on something in its `review_if_uses`."""
-    doubts = []
+def borrowed(plan: Plan, submission: Submission) -> list[Note]:
+    """One doubt, for staff, for each question whose answer leans on something in its `review_if_uses`."""
+    notes, modules = Notes(), [data for name, data in submission.files.items() if name.endswith(".py")]
     for notebook in plan.notebooks:
-        if questions := _suspects(notebook, submission):
-            cells = submission.notebooks[notebook.name]
-            try:
-                for doubt in _follow(notebook, cells, questions, Modules(plan, submission)):
-                    doubts.append(doubt)
-            except (TooInvolved, RecursionError):
-                doubts.append(
-                    f"The code of {notebook.name} is too involved to check which libraries it uses."
-                )
-    return doubts
+        cells, questions = submission.notebooks[notebook.name], _suspects(notebook, submission)
+        try:
+            for question, used in _follow(notebook, cells, questions, Modules(plan.files, submission.files)):
+                text = f"The answer to {question.key} uses {used}, which may do the question's work for it."
+                basis = digest(used, _code_behind(question, notebook, cells), *modules)
+                more = {"audience": Audience.STAFF, "subject": question.key, "basis": basis}
+                notes.doubt("borrowed", f"{text} It was scored as usual.", **more)
+        except (TooInvolved, RecursionError):
+            text = f"The code of {notebook.name} is too involved to check which libraries it uses."
+            notes.doubt("too_involved", text, audience=Audience.STAFF, subject=notebook.name)
+    return notes
+
+
+def _code_behind(question: Question, notebook: PlanNotebook, cells: tuple[Cell, ...]) -> str:
+    """The student's statements that the answer rests on, wherever they stand."""
+    own = [_code(cell) for cell in cells if cell.cell_type == "code" and not _is_given(notebook, cell)]
+    statements = [statement for code in own for statement in code_of(code).statements]
+    return joined(needed_for(statements, question.tested_names or question.names))
 
 
 def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Question]:
@@ -46,21 +57,17 @@ def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Quest
 
 def _follow(
     notebook: PlanNotebook, cells: tuple[Cell, ...], questions: dict[str, Question], modules: Modules
-) -> Iterator[str]:
+) -> Iterator[tuple[Question, str]]:
     """Each question is judged where its tests stand, as its score is."""
     last = {cell.question: index for index, cell in enumerate(notebook.cells)}
     scope = Scope(modules, {name: q.key for q in notebook.questions for name in q.tested_names})
-    for cell in cells:
+    for cell in cells if questions else ():
         key = None if cell.plan_index is None else notebook.cells[cell.plan_index].question
         if cell.cell_type == "code" and not _is_given(notebook, cell):
             scope.run(_code(cell), key)
         is_due = cell.role is Role.TEST or last.get(key) == cell.plan_index
         if key in questions and is_due and (used := _rules_broken(scope, questions[key])):
-            del questions[key]
-            yield (
-                f"The answer to {key} uses {', '.join(used)}, which may do the question's work for it. "
-                "It was scored as usual."
-            )
+            yield questions.pop(key), ", ".join(used)
         if cell.cell_type == "code" and _is_given(notebook, cell):
             scope.run_given(cell.source)
 

@@ -10,6 +10,7 @@ from autograder.intake.outline import outline_of
 from autograder.intake.pieces import listed
 from autograder.intake.side_files import shown
 from autograder.model import PlanNotebook
+from autograder.notes import Notes
 
 CHECKPOINTS = ".ipynb_checkpoints"
 
@@ -86,25 +87,34 @@ def name_likeness(path: str, notebook: PlanNotebook) -> int:
     return 2 if name == f"{notebook.name}.ipynb" else int(notebook.name.lower() in name.lower())
 
 
-def choose(candidates: list[Candidate], notes: list[str], doubts: list[str]) -> Candidate:
+def choose(candidates: list[Candidate], notes: Notes) -> Candidate:
     best = max(candidates, key=lambda candidate: candidate.likelihood)
     name = shown(best.path)
     others = [c for c in candidates if c is not best and (best.is_checkpoint or not c.is_checkpoint)]
     rivals = [c for c in others if c.alignment.answered and c.fit >= best.fit]
     rivals = [c for c in rivals if c.alignment.work != best.alignment.work]
     if any(rival.path == best.path for rival in rivals):
-        doubts.append(f"{name} holds a git conflict between different answers. The likelier side was graded.")
+        notes.doubt(
+            "git_conflict",
+            f"{name} holds a git conflict between different answers. The likelier side was graded.",
+        )
     if paths := [shown(rival.path) for rival in rivals if rival.path != best.path]:
-        doubts.append(f"{name} was graded, but there is different work in {listed(paths)}.")
+        notes.doubt(
+            "several_notebooks", f"{name} was graded, but there is different work in {listed(paths)}."
+        )
     elif paths := [shown(other.path) for other in others if other.path != best.path]:
-        notes.append(f"{name} was graded, and not {listed(paths)}.")
+        notes.note("file_not_graded", f"{name} was graded, and not {listed(paths)}.")
     if best.fit is Fit.DOUBTFUL:
-        doubts.append(
-            f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb."
+        notes.doubt(
+            "unlike_handout",
+            f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb.",
         )
     if CHECKPOINTS in best.path.split("/") or (best.is_checkpoint and others and not rivals):
         if all(other.alignment.work != best.alignment.work for other in others):
-            doubts.append(f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date.")
+            notes.doubt(
+                "only_checkpoint",
+                f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date.",
+            )
     elif best.path != f"{best.notebook.name}.ipynb":
-        notes.append(f"{name} was read as {best.notebook.name}.ipynb.")
+        notes.note("notebook_renamed", f"{name} was read as {best.notebook.name}.ipynb.")
     return best

@@ -14,7 +14,7 @@ def place_coded(order: RunningOrder, slot: Slot) -> None:
 
 class _Question:
     def __init__(self, order: RunningOrder, slot: Slot) -> None:
-        self.order, self.slot, self.names, self.log = order, slot, slot.names, order.log
+        self.order, self.slot, self.names, self.notes = order, slot, slot.names, order.notes
         holders = {piece.slot: piece for piece in order.pieces if piece.slot}
         self.holder = holders[slot]
         slots = order.outline.slots
@@ -98,7 +98,10 @@ class _Question:
         for piece in found:
             if not piece.is_code:
                 piece.become_code()
-                self.log.note(f"The answer to {self.slot.title} stood in a text cell, and was run as code.")
+                self.notes.note(
+                    "cell_retyped",
+                    f"The answer to {self.slot.title} stood in a text cell, and was run as code.",
+                )
             found_in_section = piece in section
             for rival in runnable:
                 superseded = found_in_section and rival in section and rival.position < piece.position
@@ -135,9 +138,11 @@ class _Question:
         return any(theirs.get(name, keys) != keys for name, keys in mine.items())
 
     def _doubt(self, rival: Piece) -> None:
-        self.log.doubt(
+        self.notes.doubt(
+            "ambiguous_answer",
             f"The notebook defines {listed(sorted(rival.defines & self.names))} in more than one way, and it "
-            f"is not clear which is meant as the answer to {self.slot.title}."
+            f"is not clear which is meant as the answer to {self.slot.title}.",
+            subject=self.slot.title,
         )
 
     def _compare(self, definers: list[Piece], unused: list[Piece]) -> None:
@@ -146,9 +151,10 @@ class _Question:
             later = self.order.rank(piece) > self.order.rank(self.holder)
             if later and piece.defines_function(distinct) and self._differs(piece, definers):
                 if self.holder in definers:
-                    self.log.note(
+                    self.notes.note(
+                        "redefined",
                         f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "
-                        f"{self.slot.title}. They judged the definition above them."
+                        f"{self.slot.title}. They judged the definition above them.",
                     )
                 elif not self._within(definers, self.test, self.next_answer) or piece.position > max(
                     definer.position for definer in definers
@@ -174,7 +180,10 @@ class _Question:
                 target = self.test if main is holder and holder.in_order else self.below
                 placed[piece] = order.bring(piece, self.names, target, set())
                 if piece is not main:
-                    self.log.note(f"Part of the answer to {title} stood elsewhere, and ran before its tests.")
+                    self.notes.note(
+                        "answer_moved",
+                        f"Part of the answer to {title} stood elsewhere, and ran before its tests.",
+                    )
 
         start, end = order.rank(self.above) + 1 if self.above else 0, order.rank(self.below)
         order.splice(start, end, sorted(order.pieces[start:end], key=self._student_order))
@@ -202,9 +211,13 @@ class _Question:
     def _hand_over(self, main: Piece, placed: Piece, stays: bool) -> None:
         holder, title = self.holder, self.slot.title
         if main.label is self.slot and holder.is_students:
-            self.log.note(f"Of the copies of the answer cell of {title}, the last that runs counts.")
+            self.notes.note(
+                "cell_copied", f"Of the copies of the answer cell of {title}, the last that runs counts."
+            )
         else:
-            self.log.note(f"The answer to {title} was found outside its answer cell, and was graded.")
+            self.notes.note(
+                "answer_moved", f"The answer to {title} was found outside its answer cell, and was graded."
+            )
         if not stays:
             holder.slot, placed.slot, placed.source = None, self.slot, main.source
             placed.code = main.code

@@ -7,6 +7,7 @@ from itertools import accumulate
 from typing import Any
 
 from autograder.errors import Unreadable
+from autograder.notes import Notes
 from autograder.runtime.limits import MB
 
 MOST_DEPTH = 400
@@ -40,13 +41,13 @@ class NotANotebook(Unreadable):
     """A file of another kind, as opposed to a notebook that is broken."""
 
 
-def as_utf8(data: bytes, notes: list[str]) -> bytes:
+def as_utf8(data: bytes, notes: Notes) -> bytes:
     """Undo UTF-16, UTF-32 and a byte-order mark. Bytes of Windows-1252 stay for `load_json`."""
     encoding = json.detect_encoding(data) if data[:4].strip(b"\0") else "utf-8"
     if encoding == "utf-8-sig":
-        notes.append("The file began with a byte-order mark, which was ignored.")
+        notes.note("encoding", "The file began with a byte-order mark, which was ignored.")
     elif encoding != "utf-8":
-        notes.append(f"The file was saved as {encoding[:6].upper()} and was converted.")
+        notes.note("encoding", f"The file was saved as {encoding[:6].upper()} and was converted.")
         decoder, view = codecs.getincrementaldecoder(encoding)("replace"), memoryview(data)
         data = b"".join(decoder.decode(view[at : at + MB]).encode() for at in range(0, len(data), MB))
     return data.removeprefix(codecs.BOM_UTF8).strip(b"\0\x1a \t\r\n")
@@ -62,32 +63,37 @@ def refuse_other_kinds(data: bytes) -> None:
         raise NotANotebook(f"is not a notebook: it does not hold JSON. {_AGAIN}")
 
 
-def load_json(data: bytes, notes: list[str], doubts: list[str]) -> Any:
+def load_json(data: bytes, notes: Notes) -> Any:
     if len(data) > MB:
         data = _without_outputs(data)
     if len(data) > MOST_CONTENT_MB * MB:
         data = _LARGE_PICTURE.sub(b"", data)
-        doubts.append(f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out.")
+        notes.doubt(
+            "pictures_left_out",
+            f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out.",
+        )
     if len(data) > MOST_CONTENT_MB * MB:
         raise Unreadable(f"holds more than the limit of {MOST_CONTENT_MB} MB apart from its outputs.")
     _check_shape(data)
     try:
-        return _decode(data, notes, doubts)
+        return _decode(data, notes)
     except json.JSONDecodeError as error:
         cut = not data.endswith(b"}") or error.pos >= len(error.doc) or error.msg.startswith("Unterminated")
         cause = "is cut off (truncated) before its end" if cut else f"is not valid JSON ({error.msg})"
     if not cut:
         try:
-            value = _decode(_STRAY.sub(rb"\1", _without_outputs(data), count=2 * MOST_VALUES), notes, doubts)
+            value = _decode(_STRAY.sub(rb"\1", _without_outputs(data), count=2 * MOST_VALUES), notes)
         except json.JSONDecodeError:
             pass
         else:
-            notes.append("The file's JSON was broken outside the text of its cells, and was mended.")
+            notes.note(
+                "json_mended", "The file's JSON was broken outside the text of its cells, and was mended."
+            )
             return value
     raise Unreadable(f"{cause}. {_AGAIN}")
 
 
-def _decode(data: bytes, notes: list[str], doubts: list[str]) -> Any:
+def _decode(data: bytes, notes: Notes) -> Any:
     try:
         text = data.decode()
     except UnicodeDecodeError:
@@ -97,15 +103,18 @@ def _decode(data: bytes, notes: list[str], doubts: list[str]) -> Any:
             text = data.decode("utf-8", "surrogateescape").translate(_WINDOWS_1252)
         else:
             text = data.decode("cp1252", "replace")
-        notes.append("The file was not saved as UTF-8, and was read as Windows-1252.")
+        notes.note("encoding", "The file was not saved as UTF-8, and was read as Windows-1252.")
     try:
         value, end = _DECODER.raw_decode(text)
     except RecursionError:
         raise _too_deep() from None
     if text.find('"source"', end) >= 0:
-        doubts.append("The file holds more cells after the end of the notebook. They were not graded.")
+        notes.doubt(
+            "cells_after_end",
+            "The file holds more cells after the end of the notebook. They were not graded.",
+        )
     elif end < len(text):
-        notes.append("Stray text after the end of the notebook was ignored.")
+        notes.note("json_mended", "Stray text after the end of the notebook was ignored.")
     return value
 
 

@@ -8,7 +8,8 @@ from itertools import accumulate
 
 from autograder.intake.notebook import RawCell
 from autograder.intake.outline import Outline, Slot, keys_of, squashed, vocabulary
-from autograder.intake.pieces import Log, Piece
+from autograder.intake.pieces import Piece
+from autograder.notes import Notes
 
 ALIKE = 0.6  # the share of words in common from which a cell counts as an edit of another
 NEARLY_SAME = 0.85
@@ -25,9 +26,9 @@ class Claim(IntEnum):
     PROVEN = 5
 
 
-def match(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
+def match(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piece]:
     """The cells in the student's order, each with the slot that it holds, if any."""
-    pieces = _unmerged(outline, _labelled(outline, cells, log), log)
+    pieces = _unmerged(outline, _labelled(outline, cells, notes), notes)
     options: dict[Piece, list[Slot]] = {piece: [] for piece in pieces}
     claims = _claims(outline, pieces)
     for slot, claimants in claims.items():
@@ -49,7 +50,10 @@ def match(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
             taken.add(piece.slot)
     if any(piece.label for piece in pieces):
         for slot in (p.slot for p in pieces if p.slot and p.slot.is_answer and not p.label):
-            log.note(f"The answer cell of {slot.title} was gone, and the cell in its place was graded.")
+            notes.note(
+                "answer_moved",
+                f"The answer cell of {slot.title} was gone, and the cell in its place was graded.",
+            )
     return pieces
 
 
@@ -82,7 +86,7 @@ def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
     return shared and shared / (len(first) + len(second) - shared)
 
 
-def _labelled(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piece]:
+def _labelled(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piece]:
     pieces = [
         Piece(outline, cell.cell_type, cell.source, position, attachments=cell.attachments)
         for position, cell in enumerate(cells)
@@ -95,16 +99,23 @@ def _labelled(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piec
     ]
     ids_hold = 2 * sum(votes) >= len(votes)
     if not ids_hold and outline.by_cell_id:
-        log.note("The cells' ids were changed or removed, so they were not used to tell the cells apart.")
+        notes.note(
+            "metadata_lost",
+            "The cells' ids were changed or removed, so they were not used to tell the cells apart.",
+        )
     if outline.by_grade_id and not any(cell.grade_id for cell in cells):
-        log.note("The cells had lost their grading metadata, and were recognised without it.")
+        notes.note(
+            "metadata_lost", "The cells had lost their grading metadata, and were recognised without it."
+        )
 
     for cell, piece in zip(cells, pieces, strict=True):
         piece.locked, piece.as_released = cell.locked, cell.as_released
         by_id = outline.by_cell_id.get(cell.cell_id or "") if ids_hold else None
         piece.label = label = outline.by_grade_id.get(cell.grade_id or "", by_id)
         if cell.grade_id and label is None:
-            log.note("A cell came from another assignment, or from an older version of this one.")
+            notes.note(
+                "foreign_cell", "A cell came from another assignment, or from an older version of this one."
+            )
         is_other_cell = (
             label and piece.form and piece.form not in label.forms and piece.form in outline.by_form
         )
@@ -113,7 +124,7 @@ def _labelled(outline: Outline, cells: Sequence[RawCell], log: Log) -> list[Piec
     return pieces
 
 
-def _unmerged(outline: Outline, pieces: list[Piece], log: Log) -> list[Piece]:
+def _unmerged(outline: Outline, pieces: list[Piece], notes: Notes) -> list[Piece]:
     """Cut the text of the plan's cells out of cells that hold more."""
     present = {piece.form for piece in pieces}
     absent = [slot for slot in outline.slots if not slot.is_answer and slot.forms.isdisjoint(present)]
@@ -131,7 +142,7 @@ def _unmerged(outline: Outline, pieces: list[Piece], log: Log) -> list[Piece]:
         for form, slot in inside:
             if parts := _cut(piece, form, slot):
                 if slot is not piece.label:
-                    log.note("Cells that had been merged were taken apart.")
+                    notes.note("cells_merged", "Cells that had been merged were taken apart.")
                 forms = [pair for pair in forms if pair[1] is not slot]
                 pending += parts[::-1]
                 break

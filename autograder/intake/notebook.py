@@ -9,6 +9,7 @@ from typing import Any
 from autograder.errors import Unreadable
 from autograder.intake.conflicts import has_conflict, one_side
 from autograder.intake.decoding import NotANotebook, as_utf8, load_json, refuse_other_kinds
+from autograder.notes import Note, Notes
 
 MOST_CELLS = 2000
 MOST_CHARACTERS = 1_000_000  # in all cells together
@@ -38,8 +39,7 @@ class RawCell:
 class RawNotebook:
     cells: tuple[RawCell, ...]
     kernel: str = ""
-    notes: tuple[str, ...] = ()
-    doubts: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
 
 def read_notebook(data: bytes) -> list[RawNotebook]:
@@ -47,24 +47,26 @@ def read_notebook(data: bytes) -> list[RawNotebook]:
 
     The message of `Unreadable` goes on from the name of the file.
     """
-    notes: list[str] = []
+    notes = Notes()
     data = as_utf8(data, notes)
     refuse_other_kinds(data)
     if not has_conflict(data):
         return _unconflicted(_read(data, notes))
 
-    notes.append("Git conflict markers were removed from the file.")
+    notes.note("git_conflict_markers", "Git conflict markers were removed from the file.")
     versions = []
     for ours in (True, False):
         try:
-            versions.append(_read(one_side(data, ours).strip(), notes.copy()))
+            versions.append(_read(one_side(data, ours).strip(), Notes(notes)))
         except Unreadable as error:
             cause = str(error)
     if not versions:
         raise Unreadable(f"holds git conflict markers, and without them it {cause}")
     if len(versions) == 1:
-        doubt = "The file holds a git conflict of which only one side can be read. That side was graded."
-        return [replace(versions[0], doubts=(*versions[0].doubts, doubt))]
+        text = "The file holds a git conflict of which only one side can be read. That side was graded."
+        return [
+            replace(versions[0], notes=(*versions[0].notes, Note("git_conflict", text, needs_person=True)))
+        ]
     texts = [[(cell.cell_type, cell.source) for cell in version.cells] for version in versions]
     return versions[:1] if texts[0] == texts[1] else versions
 
@@ -78,21 +80,20 @@ def _unconflicted(notebook: RawNotebook) -> list[RawNotebook]:
         text = cell.source.encode()
         return replace(cell, source=one_side(text, ours).decode()) if has_conflict(text) else cell
 
-    notes = (*notebook.notes, "Git conflict markers were removed from a cell.")
+    notes = (*notebook.notes, Note("git_conflict_markers", "Git conflict markers were removed from a cell."))
     return [
         replace(notebook, cells=tuple(settled(cell, ours) for cell in notebook.cells), notes=notes)
         for ours in (True, False)
     ]
 
 
-def _read(data: bytes, notes: list[str]) -> RawNotebook:
-    doubts: list[str] = []
-    document = _mapping(load_json(data, notes, doubts))
+def _read(data: bytes, notes: Notes) -> RawNotebook:
+    document = _mapping(load_json(data, notes))
     listed = document.get("cells")
     if not isinstance(listed, list) and isinstance(sheets := document.get("worksheets"), list):
         parts = [_mapping(sheet).get("cells") for sheet in sheets]
         listed = [cell for part in parts if isinstance(part, list) for cell in part]
-        notes.append("The notebook was in the old format of version 3, and was converted.")
+        notes.note("old_format", "The notebook was in the old format of version 3, and was converted.")
     if not isinstance(listed, list):
         kind = Unreadable if "cells" in document else NotANotebook
         raise kind(
@@ -102,17 +103,19 @@ def _read(data: bytes, notes: list[str]) -> RawNotebook:
     cells = []
     for number, entry in enumerate(listed, 1):
         if (cell := _cell(entry, notes)) is None:
-            if len(doubts) < 5:
-                doubts.append(f"Cell {number} of the file is damaged, and its text could not be read.")
+            if sum(note.needs_person for note in notes) < 5:
+                notes.doubt(
+                    "damaged_cell", f"Cell {number} of the file is damaged, and its text could not be read."
+                )
         elif cell.grade_id or cell.source.strip():
             cells.append(cell)
         if len(cells) > MOST_CELLS or number > 10 * MOST_CELLS:
             raise Unreadable(f"has more than the limit of {MOST_CELLS:,} cells. Delete those not needed.")
     kernel = _text(_mapping(_mapping(document.get("metadata")).get("kernelspec")).get("name"))
-    return RawNotebook(_bounded(cells, doubts), kernel or "", tuple(dict.fromkeys(notes)), tuple(doubts))
+    return RawNotebook(_bounded(cells, notes), kernel or "", tuple(notes))
 
 
-def _cell(entry: Any, notes: list[str]) -> RawCell | None:
+def _cell(entry: Any, notes: Notes) -> RawCell | None:
     if not isinstance(entry, dict):
         return None if entry else RawCell("raw", "")
     written = _text(entry.get("source", entry.get("input")))
@@ -126,7 +129,7 @@ def _cell(entry: Any, notes: list[str]) -> RawCell | None:
     source = written
     if "\0" in source or (not source.isascii() and _SURROGATE.search(source)):
         source = _SURROGATE.sub("\ufffd", source.replace("\0", ""))
-        notes.append("Characters that are not text were removed from a cell.")
+        notes.note("encoding", "Characters that are not text were removed from a cell.")
     if "\r" in source:
         source = source.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     pictures: dict[str, Any] = {}
@@ -169,7 +172,7 @@ def _with_pictures(source: str, attached: dict[str, Any]) -> tuple[str, dict[str
     return source, pictures
 
 
-def _bounded(cells: list[RawCell], doubts: list[str]) -> tuple[RawCell, ...]:
+def _bounded(cells: list[RawCell], notes: Notes) -> tuple[RawCell, ...]:
     """Leave out the longest cells until the rest can be analysed quickly."""
     if sum(len(cell.source) for cell in cells) <= MOST_TOKENS:
         return tuple(cells)
@@ -184,9 +187,10 @@ def _bounded(cells: list[RawCell], doubts: list[str]) -> tuple[RawCell, ...]:
             left_out.append(size)
             cells[index] = replace(cells[index], source=f"# A cell of {size:,} characters was left out here.")
     if left_out:
-        doubts.append(
+        notes.doubt(
+            "cells_left_out",
             f"{len(left_out)} cell(s) of up to {left_out[-1]:,} characters were left out: the limits for a "
-            f"notebook are {MOST_CHARACTERS:,} characters and {MOST_TOKENS:,} words and signs."
+            f"notebook are {MOST_CHARACTERS:,} characters and {MOST_TOKENS:,} words and signs.",
         )
     return tuple(cells)
 

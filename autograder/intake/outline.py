@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from autograder.analysis.statements import Code, Statement, free_names, plain_spaces
-from autograder.model import PlanCell, PlanNotebook, Question, Role
+from autograder.model import PlanCell, PlanNotebook, Question, Role, code_in
 
 
 def squashed(text: str) -> str:
@@ -143,9 +143,8 @@ def _asked(test: str) -> set[str]:
 
 
 def _libraries(notebook: PlanNotebook) -> set[str]:
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
     watched = {rule.partition(".")[0] for question in notebook.questions for rule in question.review_if_uses}
-    return watched.union(re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+)", code))
+    return watched.union(re.findall(r"(?m)^[ \t]*(?:from|import) +(\w+)", code_in(notebook.cells)))
 
 
 _outlines: dict[int, Outline] = {}

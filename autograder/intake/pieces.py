@@ -1,4 +1,4 @@
-"""A student's cell while it is being aligned, and the record of what was repaired."""
+"""A student's cell while it is being aligned."""
 
 import re
 from collections.abc import Iterable
@@ -110,20 +110,6 @@ def restored(outline: Outline, slot: Slot, position: float = -1, in_order: bool 
     if slot.is_answer:
         piece.blank, piece.stub_of = True, slot
     return piece
-
-
-class Log:
-    """Notes say what was repaired. Doubts say where another reading would give another score."""
-
-    def __init__(self) -> None:
-        self.notes: dict[str, None] = {}
-        self.doubts: dict[str, None] = {}
-
-    def note(self, text: str) -> None:
-        self.notes[text] = None
-
-    def doubt(self, text: str) -> None:
-        self.doubts[text] = None
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:

@@ -1,11 +1,11 @@
 """The hidden file in which `collect` describes the attempt that a folder holds."""
 
-import dataclasses
 import json
 from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.files import write_atomically
+from autograder.formats import from_json, to_json
 
 RECEIPT_FILE = ".pokergrade.json"
 FORMAT = 1
@@ -24,18 +24,15 @@ class Receipt:
 
 
 def read_receipt(folder: Path) -> Receipt:
-    """The marker in `folder`. A folder that `collect` did not make has an empty one."""
+    """The receipt in `folder`. A folder that `collect` did not make has an empty one."""
     path = folder / RECEIPT_FILE
     try:
         if path.is_symlink() or not path.is_file() or path.stat().st_size > 1_000_000:
             return Receipt()
-        stored = json.loads(path.read_bytes())
-        fields = dataclasses.asdict(Receipt())
-        marker = Receipt(**{name: type(empty)(stored.get(name, empty)) for name, empty in fields.items()})
-    except (OSError, ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+        return from_json(Receipt, json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
         return Receipt()
-    return dataclasses.replace(marker, problems=tuple(map(str, marker.problems)))
 
 
-def write_receipt(folder: Path, marker: Receipt) -> None:
-    write_atomically(folder / RECEIPT_FILE, json.dumps({"format": FORMAT, **dataclasses.asdict(marker)}))
+def write_receipt(folder: Path, receipt: Receipt) -> None:
+    write_atomically(folder / RECEIPT_FILE, to_json(receipt, format=FORMAT))

@@ -3,21 +3,22 @@
 from autograder.analysis.statements import Statement, needed_for
 from autograder.intake.matching import ALIKE, is_stub, likeness
 from autograder.intake.outline import Outline, Slot, squashed, vocabulary
-from autograder.intake.pieces import Log, Piece, listed, restored
+from autograder.intake.pieces import Piece, listed, restored
 from autograder.model import Role
+from autograder.notes import Notes
 
 
-def restore(outline: Outline, pieces: list[Piece], log: Log) -> tuple[list[Piece], list[Piece]]:
+def restore(outline: Outline, pieces: list[Piece], notes: Notes) -> tuple[list[Piece], list[Piece]]:
     """The cells to run, and a reserve: code of other hand-outs, to run only if an answer needs it."""
     holders = {piece.slot: piece for piece in pieces if piece.slot}
-    _note_changes(outline, holders, log)
+    _note_changes(outline, holders, notes)
     reserve: list[Piece] = []
     own: dict[int, list[Piece]] = {}  # by the index of the slot that they precede
     pending: list[Piece] = []
     start = 0
     for piece in pieces:
         if piece.slot is None:
-            pending += _own(piece, reserve, log)
+            pending += _own(piece, reserve, notes)
         elif piece.in_order and piece.slot:
             if pending:
                 own[_place(outline, start, piece.slot.index)] = pending
@@ -30,9 +31,9 @@ def restore(outline: Outline, pieces: list[Piece], log: Log) -> tuple[list[Piece
         if slot not in holders:
             order.append(restored(outline, slot))
         elif slot.is_answer:
-            order.append(_answer(holders[slot], slot, log))
+            order.append(_answer(holders[slot], slot, notes))
         else:
-            order += _given(holders[slot], slot, reserve, log)
+            order += _given(holders[slot], slot, reserve, notes)
     return order + own.get(len(outline.slots), []), reserve
 
 
@@ -41,20 +42,26 @@ def _place(outline: Outline, start: int, end: int) -> int:
     return next((slot.index for slot in outline.slots[start:end] if slot.is_answer), end)
 
 
-def _note_changes(outline: Outline, holders: dict[Slot, Piece], log: Log) -> None:
+def _note_changes(outline: Outline, holders: dict[Slot, Piece], notes: Notes) -> None:
     if missing := [_name(slot) for slot in outline.slots if slot not in holders and not slot.is_answer]:
-        log.note(f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}.")
+        notes.note(
+            "cell_restored",
+            f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}.",
+        )
     if moved := [_name(slot) for slot, piece in holders.items() if not piece.in_order]:
-        log.note(f"Cells that had been moved were put back: {listed(moved)}.")
+        notes.note("cell_restored", f"Cells that had been moved were put back: {listed(moved)}.")
 
 
 def _name(slot: Slot) -> str:
     return slot.cell.grade_id or f"cell {slot.index + 1}"
 
 
-def _answer(piece: Piece, slot: Slot, log: Log) -> Piece:
+def _answer(piece: Piece, slot: Slot, notes: Notes) -> Piece:
     if piece.cell_type != slot.cell.cell_type:
-        log.note(f"The answer cell of {slot.title} was turned back from {piece.cell_type} into its own type.")
+        notes.note(
+            "cell_retyped",
+            f"The answer cell of {slot.title} was turned back from {piece.cell_type} into its own type.",
+        )
     if is_stub(piece, slot):
         stub = restored(piece.outline, slot, piece.position, piece.in_order)
         # Where a person marks the code, a comment can be the answer.
@@ -69,11 +76,14 @@ def _answer(piece: Piece, slot: Slot, log: Log) -> Piece:
     return piece
 
 
-def _given(piece: Piece, slot: Slot, reserve: list[Piece], log: Log) -> list[Piece]:
+def _given(piece: Piece, slot: Slot, reserve: list[Piece], notes: Notes) -> list[Piece]:
     original = restored(piece.outline, slot, piece.position, piece.in_order)
     retyped = piece.cell_type != slot.cell.cell_type
     if retyped:
-        log.note(f"The cell {_name(slot)} was turned back from {piece.cell_type} into its own type.")
+        notes.note(
+            "cell_retyped",
+            f"The cell {_name(slot)} was turned back from {piece.cell_type} into its own type.",
+        )
     if piece.form in slot.forms:
         return [original]
     if slot.is_editable and piece.form and not retyped:
@@ -84,35 +94,37 @@ def _given(piece: Piece, slot: Slot, reserve: list[Piece], log: Log) -> list[Pie
         return [original, piece]
 
     if piece.as_released:
-        log.note("Cells from another version of the hand-out were replaced by the current ones.")
+        notes.note(
+            "foreign_cell", "Cells from another version of the hand-out were replaced by the current ones."
+        )
         reserve.append(piece.excerpt(piece.statements))
         return [original]
-    log.note(f"The cell {_name(slot)} had been edited, and was restored.")
+    notes.note("cell_restored", f"The cell {_name(slot)} had been edited, and was restored.")
     added = _added(piece, slot, reserve)
     return [*added, original] if slot.is_test else [original, *added]
 
 
-def _own(piece: Piece, reserve: list[Piece], log: Log) -> list[Piece]:
+def _own(piece: Piece, reserve: list[Piece], notes: Notes) -> list[Piece]:
     """What is left of a cell that holds no slot, once the staff's text is taken out of it."""
     outline, label = piece.outline, piece.label
     same = outline.by_form.get(piece.form, [])
     if not piece.form:
         return []
     if any(slot.is_answer for slot in same) or _is_stale_stub(piece):
-        log.note("A spare copy of an unanswered cell was left out.")
+        notes.note("cell_copied", "A spare copy of an unanswered cell was left out.")
         return []
     if label:
-        log.note(f"The cell {_name(label)} had been copied or split.")
+        notes.note("cell_copied", f"The cell {_name(label)} had been copied or split.")
     if same:
         if piece.is_code and same[0].is_code and same[0].cell.role is Role.GIVEN:
             return [piece]  # running setup again may be what the student meant
-        log.note(f"The cell {_name(same[0])} had been copied or split.")
+        notes.note("cell_copied", f"The cell {_name(same[0])} had been copied or split.")
         return []
     if piece.locked and piece.as_released:
         reserve.append(piece.excerpt(piece.statements))
         return []
     if (source := piece.cut_from) and not source.is_editable and not label:
-        log.note(f"The cell {_name(source)} had been edited, and was restored.")
+        notes.note("cell_restored", f"The cell {_name(source)} had been edited, and was restored.")
         if piece.is_code and piece.code.parses and not piece.defines:
             return _excerpts(piece, [s for s in piece.statements if not _rebinds(s, source)])
     if label and label.is_test and piece.is_code and piece.code.parses:

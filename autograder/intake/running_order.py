@@ -8,7 +8,8 @@ from functools import cached_property
 from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Statement, free_names, needed_for
 from autograder.intake.outline import Outline
-from autograder.intake.pieces import Log, Piece
+from autograder.intake.pieces import Piece
+from autograder.notes import Notes
 
 MOST_STEPS = 1_000_000  # cells and statements looked at; ordinary repairs take a few hundred
 
@@ -20,8 +21,8 @@ class TooTangled(Exception):
 
 
 class RunningOrder:
-    def __init__(self, outline: Outline, pieces: list[Piece], reserve: list[Piece], log: Log) -> None:
-        self.outline, self.pieces, self.reserve, self.log = outline, pieces, reserve, log
+    def __init__(self, outline: Outline, pieces: list[Piece], reserve: list[Piece], notes: Notes) -> None:
+        self.outline, self.pieces, self.reserve, self.notes = outline, pieces, reserve, notes
         self._ranks: dict[Piece, int] = {}
         self._steps = 0
         self._is_rearranged = bool(reserve) or any(piece.slot and not piece.in_order for piece in pieces)
@@ -94,7 +95,10 @@ class RunningOrder:
                         if not self._is_wanted(provider, name, target):
                             continue
                         provider = self.bring(provider, {name}, target, spare)
-                        self.log.note(f"Code that the answer to {title} needs was run ahead of its tests.")
+                        self.notes.note(
+                            "answer_moved",
+                            f"Code that the answer to {title} needs was run ahead of its tests.",
+                        )
                     if provider.is_students and (provider, needed_by) not in seen:
                         seen.add((provider, needed_by))
                         pending.append((provider, needed_by))

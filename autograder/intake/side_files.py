@@ -6,6 +6,7 @@ from pathlib import Path, PurePosixPath
 from autograder.errors import Unreadable
 from autograder.intake.pieces import listed
 from autograder.model import Plan
+from autograder.notes import Notes
 from autograder.runtime.limits import MB
 
 MOST_FILES = 200
@@ -39,7 +40,7 @@ def shown(name: str) -> str:
 
 
 def read_side_files(
-    plan: Plan, paths: dict[str, Path], home: str, code: str, notes: list[str]
+    plan: Plan, paths: dict[str, Path], home: str, code: str, notes: Notes
 ) -> dict[str, bytes]:
     """The files by their path from `home`, the folder of the notebook. Those that `code` names come first."""
     prefix = f"{home}/" if home else ""
@@ -48,7 +49,7 @@ def read_side_files(
     reserved = _Reserved(plan)
     changed = [name for name in found if name in plan.files and _differs(found[name], plan.files[name])]
     if changed:
-        notes.append(f"The hand-out's own version was used of: {listed(map(shown, changed))}.")
+        notes.note("file_restored", f"The hand-out's own version was used of: {listed(map(shown, changed))}.")
 
     def urgency(name: str) -> tuple[bool, bool, int]:
         return (not name.endswith(".py"), name.rpartition("/")[2] not in code, name.count("/"))
@@ -68,9 +69,10 @@ def read_side_files(
             room -= len(files[name])
             reserved.add(name)
     if left_out:
-        notes.append(
+        notes.note(
+            "files_left_out",
             f"These files were left out: {listed(map(shown, left_out))}. Files beside the notebook need "
-            f"plain, distinct names, and the limits are {MOST_FILES} files and {MOST_TOTAL_MB} MB in all."
+            f"plain, distinct names, and the limits are {MOST_FILES} files and {MOST_TOTAL_MB} MB in all.",
         )
     return dict(sorted(files.items()))
 

@@ -5,7 +5,8 @@ import sys
 
 from autograder.analysis.statements import Statement, joined, needed_for
 from autograder.intake.outline import Slot
-from autograder.intake.pieces import Log, Piece
+from autograder.intake.pieces import Piece
+from autograder.notes import Notes
 
 _KEEP_NAMES = """\
 _kept = {{name: value for name, value in globals().items() if name in {names!r}}}
@@ -13,7 +14,7 @@ _kept = {{name: value for name, value in globals().items() if name in {names!r}}
 globals().update(globals().pop("_kept"))"""
 
 
-def code_to_run(pieces: list[Piece], log: Log) -> dict[Piece, str]:
+def code_to_run(pieces: list[Piece], notes: Notes) -> dict[Piece, str]:
     """The code of the cells that do not simply run their own text."""
     runs = {}
     theirs: set[str] = set()  # what the student has defined so far; "*" stands for names unknown
@@ -27,11 +28,15 @@ def code_to_run(pieces: list[Piece], log: Log) -> dict[Piece, str]:
         elif piece.is_students:
             part = _without_leftovers(piece, theirs, lost_tests)
             if part != piece.statements:
-                log.note("What was left of a stub or a test among the student's code was not run.")
+                notes.note(
+                    "stub_left", "What was left of a stub or a test among the student's code was not run."
+                )
             if part != piece.code.statements and (piece.part is None or joined(part) != piece.source):
                 runs[piece] = joined(part)
             elif piece.code.runnable != piece.code.source:
-                log.note("Non-breaking or invisible spaces in the code were read as plain ones.")
+                notes.note(
+                    "odd_spaces", "Non-breaking or invisible spaces in the code were read as plain ones."
+                )
                 runs[piece] = piece.code.runnable
             theirs.update(name for s in part if not _is_known_star(s) for name in s.binds)
     return runs

@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import align
+from autograder.intake.borrowing import borrowed
 from autograder.intake.choosing import (
     CHECKPOINTS,
     Candidate,
@@ -21,7 +23,8 @@ from autograder.intake.decoding import NotANotebook
 from autograder.intake.notebook import RawCell, read_notebook
 from autograder.intake.pieces import listed
 from autograder.intake.side_files import read_bounded, read_side_files, shown
-from autograder.model import Cell, Plan, PlanNotebook, Role, Submission
+from autograder.model import Cell, Plan, PlanNotebook, Role, Submission, code_in
+from autograder.notes import Note, Notes
 
 MOST_SPARE_NOTEBOOKS = 12  # read beside those of the plan
 MOST_SNIFFED = 500
@@ -33,6 +36,7 @@ _IGNORED = (
 )
 _NOTEBOOK_START = re.compile(rb'(?s)[^{"]{0,8}\{.*"(cell_type|nbformat|kernelspec|worksheets)"\s*:')
 _EXPORTS = (".py", ".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".docx")
+_ANALYSING = threading.Lock()  # parsed code is cached, and filled in as it is used
 
 
 @dataclass
@@ -42,12 +46,26 @@ class _Folder:
     notebook_paths: list[str] = field(default_factory=list)
     failures: dict[str, Unreadable] = field(default_factory=dict)
     strangers: list[str] = field(default_factory=list)  # notebooks, but not of this assignment
-    notes: list[str] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
 
 
 def read_submission(plan: Plan, folder: Path) -> Submission:
     """Raises `Unreadable` with the cause. The folder is never changed, and no link in it is followed."""
+    with _ANALYSING:
+        return _checked(plan, _read(plan, folder))
+
+
+def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
+    """The hand-out with the answer cells of these questions filled in, and the others blank."""
+    with _ANALYSING:
+        return _checked(plan, Submission({nb.name: _filled(nb, answers) for nb in plan.notebooks}))
+
+
+def _checked(plan: Plan, submission: Submission) -> Submission:
+    return replace(submission, notes=(*dict.fromkeys(submission.notes), *borrowed(plan, submission)))
+
+
+def _read(plan: Plan, folder: Path) -> Submission:
     found = _Folder(_list(folder))
     _read_notebooks(plan, found)
     if not found.candidates:
@@ -57,35 +75,31 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
     chosen = []
     for notebook in plan.notebooks:
         if candidates := [candidate for candidate in found.candidates if candidate.notebook is notebook]:
-            best = choose(candidates, found.notes, found.doubts)
+            best = choose(candidates, found.notes)
             prefix = f"{notebook.name}: " if len(plan.notebooks) > 1 else ""
-            found.notes += [prefix + text for text in (*_file_notes(best), *best.alignment.notes)]
-            found.doubts += [prefix + text for text in (*best.raw.doubts, *best.alignment.doubts)]
+            for note in (*_file_notes(best), *best.alignment.notes):
+                found.notes.append(replace(note, text=prefix + note.text, subject=prefix + note.subject))
             notebooks[notebook.name] = best.alignment.cells
             chosen.append(best)
         else:
-            found.doubts.append(
-                f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
+            found.notes.doubt(
+                "notebook_missing",
+                f"No readable {notebook.name}.ipynb was found, so its answers count as blank.",
             )
             notebooks[notebook.name] = _filled(notebook, {})
     _account_for_failures(plan, found, chosen)
 
     taken = {*found.notebook_paths}
     paths = {name: path for name, path in found.paths.items() if not (name in taken or is_checkpoint(name))}
-    code = "\n".join(
-        cell.source for cells in notebooks.values() for cell in cells if cell.cell_type == "code"
-    )
+    code = code_in(Submission(notebooks).cells)
     home = chosen[0].path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
     files = read_side_files(plan, paths, home, code, found.notes) if paths else {}
     exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS)]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
-        found.doubts.append(f"The notebook holds no answers, but they may be in {listed(exports)}.")
-    return Submission(notebooks, files, tuple(dict.fromkeys(found.notes)), tuple(dict.fromkeys(found.doubts)))
-
-
-def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
-    """The hand-out with the answer cells of these questions filled in, and the others blank."""
-    return Submission({notebook.name: _filled(notebook, answers) for notebook in plan.notebooks})
+        found.notes.doubt(
+            "answers_elsewhere", f"The notebook holds no answers, but they may be in {listed(exports)}."
+        )
+    return Submission(notebooks, files, tuple(found.notes))
 
 
 def _filled(notebook: PlanNotebook, answers: Mapping[str, str]) -> tuple[Cell, ...]:
@@ -99,12 +113,15 @@ def _filled(notebook: PlanNotebook, answers: Mapping[str, str]) -> tuple[Cell, .
 
 
 def _list(folder: Path) -> dict[str, Path]:
-    if folder.is_symlink():
-        raise Unreadable("The submission's folder is a link, and links are not followed. Copy the files in.")
+    if os.path.islink(folder):
+        raise Unreadable(
+            "The submission's folder is a link, and links are not followed.", "Copy the files in."
+        )
     try:
         return list_files(folder, _IGNORED)
     except OSError as error:
-        raise Unreadable(f"The submission's folder cannot be read: {error.strerror}.") from None
+        advice = f"Check the permissions of {error.filename}."
+        raise Unreadable(f"The submission's folder cannot be read: {error.strerror}.", advice) from None
 
 
 def _read_notebooks(plan: Plan, found: _Folder) -> None:
@@ -123,7 +140,10 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
             break
         if count == most:
             unread = listed(map(shown, found.notebook_paths[most:]))
-            found.doubts.append(f"There are more than the limit of {most} notebooks. Not read: {unread}.")
+            found.notes.doubt(
+                "too_many_notebooks",
+                f"There are more than the limit of {most} notebooks. Not read: {unread}.",
+            )
             break
         try:
             versions = read_notebook(read_bounded(found.paths[name], plan.limits.notebook_mb))
@@ -135,11 +155,15 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
             best = max(readings, key=lambda candidate: candidate.affinity)
             if best.fit:
                 found.candidates.append(best)
-            elif raw.doubts or not raw.cells:
-                cause = raw.doubts[0] if raw.doubts else "It has no cells with any text."
+            elif (doubts := _doubts(raw.notes)) or not raw.cells:
+                cause = doubts[0] if doubts else "It has no cells with any text."
                 found.failures[name] = Unreadable(f"{shown(name)} holds nothing to grade. {cause}")
             else:
                 found.strangers.append(name)
+
+
+def _doubts(notes: Iterable[Note]) -> list[str]:
+    return [note.text for note in notes if note.needs_person]
 
 
 def _starts_like_a_notebook(path: Path) -> bool:
@@ -160,7 +184,7 @@ def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
             f"seems to be the notebook of another assignment. Hand in {wanted}."
         )
     if causes:
-        return " ".join([*causes, *found.doubts])
+        return " ".join([*causes, *_doubts(found.notes)])
     try:
         with os.scandir(folder) as entries:
             links = [
@@ -174,11 +198,12 @@ def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
     return f"No notebook was handed in{f', only {there}' if there else ''}. Hand in {wanted}."
 
 
-def _file_notes(candidate: Candidate) -> tuple[str, ...]:
+def _file_notes(candidate: Candidate) -> tuple[Note, ...]:
     kernel, expected = candidate.raw.kernel, candidate.notebook.metadata.get("kernelspec", {}).get("name")
     if kernel in ("", "python3", expected):
         return candidate.raw.notes
-    return (*candidate.raw.notes, f"The kernel {shown(kernel)!r} was replaced by the course's Python.")
+    text = f"The kernel {shown(kernel)!r} was replaced by the course's Python."
+    return (*candidate.raw.notes, Note("kernel_replaced", text))
 
 
 def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate]) -> None:
@@ -192,6 +217,8 @@ def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate]) -
         raise Unreadable(f"{next(iter(failures.values()))} The notebook beside it holds no answers.")
     for error in failures.values():
         harmless = isinstance(error, NotANotebook) and len(chosen) == len(plan.notebooks)
-        (found.notes if harmless else found.doubts).append(f"Not graded: {error}")
+        found.notes.note("file_not_graded", f"Not graded: {error}", needs_person=not harmless)
     if strangers := [shown(name) for name in found.strangers if not is_checkpoint(name)]:
-        found.notes.append(f"Not part of this assignment, and not graded: {listed(strangers)}.")
+        found.notes.note(
+            "file_not_graded", f"Not part of this assignment, and not graded: {listed(strangers)}."
+        )

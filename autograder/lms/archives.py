@@ -16,8 +16,8 @@ from pathlib import Path
 
 from autograder.errors import Unreadable, UserError
 from autograder.files import CLUTTER
+from autograder.runtime.limits import MB
 
-MB = 1024 * 1024
 MAX_FILE_BYTES = 50 * MB
 MAX_DOWNLOAD_BYTES = 4096 * MB
 MAX_DOWNLOAD_FILES = 50_000

@@ -10,9 +10,10 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.files import digest, list_files, write_atomically
 from autograder.intake.receipt import RECEIPT_FILE, Receipt, read_receipt, write_receipt
-from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time, read_timestamp, written_time
+from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time, read_arrival, written_time
 from autograder.lms.archives import MAX_FILE_BYTES
 from autograder.lms.people import collected_folder
+from autograder.lms.systems import system_named
 from autograder.lms.unpacking import is_notebook
 
 
@@ -54,8 +55,8 @@ class AttemptStore:
         """Make this attempt the one that counts, or keep it beside the others."""
         current = self.current(student)
         earlier = {folder: _describe(folder) for folder in self.earlier_attempts(student)}
-        # A worksheet from before a resubmission holds the time of the attempt before.
-        if receipt.source == "moodle" and any(
+        # A roster from before a resubmission holds the time of the attempt before.
+        if system_named(receipt.source).times_come_from_roster and any(
             other.time_as_given == receipt.time_as_given and other.content != receipt.content
             for other in (*earlier.values(), read_receipt(current))
         ):
@@ -108,7 +109,7 @@ class AttemptStore:
     def _arrived_before(self, receipt: Receipt, current: Path) -> bool:
         """Ranks of different sources do not compare, but times do."""
         zone = self.course.settings.zone
-        when = read_timestamp(current, zone).when
+        when = read_arrival(current, zone).when
         if not when or (receipt.ranked_by_lms and read_receipt(current).source == receipt.source):
             return False
         try:
@@ -186,7 +187,7 @@ def _refresh(folder: Path, present: Receipt, offered: Receipt) -> None:
             write_atomically(folder / TIMESTAMP_FILE, offered.time)
     else:
         offered = dataclasses.replace(offered, time=present.time, time_as_given=present.time_as_given)
-    if offered.source == "moodle":  # only a worksheet says late, and this run may have none
+    if system_named(offered.source).times_come_from_roster:  # and this run may have none
         offered = dataclasses.replace(offered, marked_late=offered.marked_late or present.marked_late)
     if present.source:
         offered = dataclasses.replace(offered, rank=present.rank, ranked_by_lms=present.ranked_by_lms)

@@ -1,32 +1,31 @@
 """From an LMS download into submitted/."""
 
 import dataclasses
-import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import digest, list_files
-from autograder.intake.receipt import Receipt, read_receipt
-from autograder.intake.timestamps import parse_time, read_timestamp, timestamp_text
+from autograder.intake.receipt import Receipt
+from autograder.intake.timestamps import parse_time, read_arrival, timestamp_text
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
 from autograder.lms.attempts import AttemptStore, Placement, fingerprint
 from autograder.lms.downloads import Attempt, Download, Expected
 from autograder.lms.enrolment import class_list, enrol, senders_of
 from autograder.lms.people import Enrolment, read_enrolment, write_enrolment
-from autograder.lms.roster import ID_FIELDS, Field, Roster, parse_roster, read_roster
+from autograder.lms.roster import ID_FIELDS, Roster, parse_roster, read_roster
 from autograder.lms.roster_matching import Matching, match_class
 from autograder.lms.spelling import id_key
-from autograder.lms.systems import sort_download
+from autograder.lms.systems import sort_download, system_named
 from autograder.lms.unpacking import Contents, unpack
 from autograder.model import Person
 
 
 @dataclass
 class Collected:
+    assignment: str
     source: str  # canvas, moodle, blackboard, brightspace or folder
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
@@ -35,22 +34,24 @@ class Collected:
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # each needs a person
 
+    def __str__(self) -> str:
+        source = "a plain folder" if self.source == "folder" else f"a {self.source.title()} download"
+        counts = f"{len(self.new)} new, {len(self.replaced)} resubmitted, {len(self.unchanged)} unchanged"
+        missing = ", ".join(f"{one.name} ({one.id})" if one.name else one.id for one in self.missing)
+        missing = missing and f"\nOn the roster and missing: {missing}."
+        return f"Collected {self.assignment} from {source}: {counts}.{missing}"
 
-def collect(
-    course: CourseFolder,
-    assignment: str,
-    path: Path,
-    roster: Path | None = None,
-    on_wait: Callable[[str], None] = lambda message: None,
-) -> Collected:
-    """Place each student's latest attempt. Takes the course's lock, and tells `on_wait` if it must wait."""
+    __repr__ = __str__
+
+
+def collect(course: CourseFolder, assignment: str, path: Path, roster: Path | None = None) -> Collected:
+    """Place each student's latest attempt. The caller holds the course's lock."""
     path = path.expanduser()
     given = read_roster(roster) if roster else None
     if course.root.is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course itself. Name the zip from the LMS, or a folder of its own.")
     try:
-        with course.locked(on_wait):
-            return _Run(course, assignment, given).collect(path)
+        return _Run(course, assignment, given).collect(path)
     except OSError as error:
         raise UserError(
             f"Collecting stopped at {error.filename or path}: {error.strerror or error}. Nothing is lost. "
@@ -70,7 +71,7 @@ class _Run:
         ids = [key for row in self.roster.rows for key in row.keys(*ID_FIELDS)] if self.roster else []
         handed_out = list_files(course.path("source", assignment), follow_links=True)
         self.expected = Expected(assignment, set(handed_out), {*ids, *map(id_key, self.enrolment.senders)})
-        self.report = Collected("folder")
+        self.report = Collected(assignment, "folder")
         self.unpacked = 0
 
     def collect(self, path: Path) -> Collected:
@@ -94,8 +95,8 @@ class _Run:
         folders = self.course.submitters(self.assignment)
         ids = enrol(self.enrolment, (attempt.sender for attempt in download.attempts), folders)
         self._learn_people({*folders, *ids.values()})
-        if download.source == "moodle" and self.given and self.given.is_worksheet:
-            self._take_worksheet_times(download, self.given)
+        if self.given:
+            system_named(download.source).take_times(download, self.given)
         attempts = defaultdict(list)
         for attempt in download.attempts:
             attempts[ids[attempt.sender]].append(attempt)
@@ -124,17 +125,6 @@ class _Run:
         write_enrolment(self.course, self.assignment, enrolment)
         self.report.missing = [person for person in enrolment.people.values() if person.id not in students]
         self.report.problems += matching.warnings
-
-    def _take_worksheet_times(self, download: Download, worksheet: Roster) -> None:
-        """Moodle's zip has no times. Only a worksheet given with it is about the same attempts."""
-        _, column = worksheet.worksheet_columns()
-        status = worksheet.column("Status")
-        rows = {key: row for row in worksheet.rows for key in row.keys(Field.PARTICIPANT)}
-        for attempt in download.attempts:
-            if row := rows.get(attempt.sender.key):
-                attempt.marked_late = status is not None and bool(re.search(r"\blate\b", row.cells[status]))
-                if column is not None and self._in_utc(row.cells[column]):
-                    attempt.time = row.cells[column]
 
     def _place(self, student: str, attempts: list[Attempt]) -> None:
         """Offer the latest first: the earlier ones then go straight to their place."""
@@ -214,18 +204,17 @@ class _Run:
         settings = self.course.settings
         if not settings.of(self.assignment).late_percent_per_day:
             return
-        folders = {student: self.store.current(student) for student in students}
-        untimed = [s for s, folder in folders.items() if not read_timestamp(folder, settings.zone).when]
-        if source == "canvas":
-            untimed = [student for student in untimed if read_receipt(folders[student]).marked_late]
-        advice = {
-            "canvas": "Canvas marks them late without a time. Write the time that SpeedGrader shows",
-            "moodle": "Collect again with a fresh worksheet in English as --roster, or write the time",
-        }.get(source, "Write the time")
+        system = system_named(source)
+        arrivals = {student: read_arrival(self.store.current(student), settings.zone) for student in students}
+        untimed = [
+            student
+            for student, arrival in arrivals.items()
+            if not arrival.when and (arrival.marked_late or not system.marks_late_without_time)
+        ]
         if untimed:
             self.report.notes.append(
                 f"No time of arrival, so no late penalty yet, for {', '.join(untimed)}. "
-                f"{advice} in {self.store.current('STUDENT') / 'timestamp.txt'}."
+                f"{system.time_advice} in {self.store.current('STUDENT') / 'timestamp.txt'}."
             )
 
 

@@ -2,49 +2,32 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from autograder.errors import UserError
 from autograder.lms.roster import Roster
 from autograder.lms.spelling import name_words, squashed
+from autograder.lms.system import Column, Upload
 from autograder.lms.tables import number
-
-# How each LMS titles a column that takes points.
-_TITLES = {
-    "canvas": r"(?P<name>.+?) ?\(\d+\)",
-    "moodle": r"(?!.*\((?:percentage|letter|feedback|prozent|pourcentage|porcentaje)\)$)"
-    r"(?:[^:]+: ?(?=.))(?P<name>.+?)(?: \((?:real|punkte|brut)\))?|(?P<item>(?!.*\btotal\b).+) \(real\)",
-    "blackboard": r"(?P<name>.+?) ?(?:\[(?:[^\]\d]*(?P<maximum>[\d.,]+))?[^\]]*\])? ?\| ?\d+",
-    "brightspace": r"(?P<name>.+?) Points Grade(?: ?<(?:.*?MaxPoints: ?(?P<maximum>[\d.,]+))?.*>)?",
-}
-
-
-@dataclass(frozen=True)
-class Column:
-    title: str
-    name: str  # the title without what the LMS adds
-    index: int | None = None  # None for a column that the roster lacks
-    maximum: float | None = None
 
 
 def choose_column(
-    roster: Roster, to: str, assignment: str, others: Iterable[str], wanted: str | None
+    roster: Roster, upload: Upload, assignment: str, others: Iterable[str], wanted: str | None
 ) -> tuple[Column, list[str]]:
     """The column and any warnings. `others` are the course's other assignments."""
-    every = [_column(roster, to, index) for index, field in enumerate(roster.fields) if not field]
+    every = [_column(roster, upload, index) for index, field in enumerate(roster.fields) if not field]
     if wanted:
         return _named(roster, every, wanted), []
-    if to == "moodle-worksheet":
-        grade, _ = roster.worksheet_columns()
-        return _one(roster, [column for column in every if column.index == grade], every, "the grade"), []
+    if (fixed := upload.grade_columns(roster)) is not None:
+        return _one(roster, [column for column in every if column.index in fixed], every, "the grade"), []
     gradable = [column for column in every if column.name != column.title]
     if exact := [c for c in gradable if squashed(c.name) == squashed(assignment)]:
         return _one(roster, exact, gradable, assignment), []
     if plain := [column for column in every if squashed(column.title) == squashed(assignment)]:
-        return _without_id(roster, to, _one(roster, plain, every, assignment))
+        return upload.adopt(roster, _one(roster, plain, every, assignment)), []
     if not gradable:
-        titles = {"moodle": f"Assignment: {assignment}", "brightspace": f"{assignment} Points Grade"}
-        return _without_id(roster, to, Column(titles.get(to, assignment), assignment))
+        new = upload.adopt(roster, Column(upload.new_title.format(assignment), assignment))
+        warning = f"The roster has no column for {assignment}, so {new.title!r} is new."
+        return new, [f"{warning} {upload.new_advice} at upload."]
     free = [
         column
         for column in gradable
@@ -63,18 +46,11 @@ def filled_rows(roster: Roster, column: Column) -> list[int]:
     return [row.line for row in roster.rows if index is not None and number(row.cells[index]) is not None]
 
 
-def _column(roster: Roster, to: str, index: int) -> Column:
+def _column(roster: Roster, upload: Upload, index: int) -> Column:
     title = roster.titles[index]
-    match = re.fullmatch(_TITLES.get(to, "(?!)"), title, re.IGNORECASE)
+    match = re.fullmatch(upload.title_pattern, title, re.IGNORECASE)
     found = match.groupdict() if match else {}
-    stated = found.get("maximum") or ""
-    if roster.points_possible:
-        stated = roster.points_possible[index]
-    elif to == "moodle-worksheet":
-        beside = roster.column("Maximum grade")
-        beside = index + 1 if beside is None else beside  # it follows Grade in every language
-        values = (cell for row in roster.rows for cell in row.cells[beside : beside + 1])
-        stated = next(filter(number, values), "")
+    stated = upload.stated_maximum(roster, index) or found.get("maximum") or ""
     return Column(title, found.get("name") or found.get("item") or title, index, number(stated))
 
 
@@ -107,23 +83,3 @@ def _one(roster: Roster, found: list[Column], columns: list[Column], subject: st
         f"{roster.name} has {count} {subject}. Its columns for grades: {titles}. Name one with "
         "--column TITLE, or make the assignment in the LMS and download the gradebook again."
     )
-
-
-def _without_id(roster: Roster, to: str, column: Column) -> tuple[Column, list[str]]:
-    """A column that the LMS did not title itself."""
-    if to == "blackboard":
-        raise UserError(
-            f"{roster.name} has no column for {column.name} with Blackboard's column id, as in "
-            "'Title [Total Pts: 20 Score] |574283'. Without it an upload makes a text column worth nothing. "
-            "Make the column in the Grade Center, download it again and pass it as --roster."
-        )
-    if to == "brightspace" and column.index is not None:
-        return Column(f"{column.title} Points Grade", column.name, column.index), []
-    if column.index is not None:
-        return column, []
-    then = (
-        "Map it to the assignment" if to == "moodle" else "The LMS will offer to make a new assignment of it"
-    )
-    return column, [
-        f"The roster has no column for {column.name}, so {column.title!r} is new. {then} at upload."
-    ]

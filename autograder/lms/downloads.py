@@ -5,10 +5,14 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from zoneinfo import ZoneInfo
 
+from autograder.intake.timestamps import parse_time
 from autograder.lms.archives import DownloadedFile
 from autograder.lms.people import Sender
 from autograder.lms.spelling import squashed
+
+Named = list[tuple[re.Match[str], DownloadedFile]]
 
 
 @dataclass
@@ -53,3 +57,21 @@ def unwrapped(entries: list[DownloadedFile]) -> list[DownloadedFile] | None:
     if len({entry.parts[0] for entry in inside}) != 1 or any(len(entry.parts) == 1 for entry in inside):
         return None
     return [e if e.parts[0] == ".." else dataclasses.replace(e, parts=e.parts[1:]) for e in entries]
+
+
+def split_by(pattern: re.Pattern[str], entries: list[DownloadedFile]) -> tuple[Named, list[DownloadedFile]]:
+    matches = [(pattern.fullmatch(entry.parts[0]), entry) for entry in entries]
+    return [(match, e) for match, e in matches if match], [e for match, e in matches if not match]
+
+
+def path_below(match: re.Match[str], entry: DownloadedFile) -> tuple[str, ...]:
+    parts = (match["file"], *entry.parts[1:]) if match["file"] else entry.parts[1:]
+    return parts or entry.parts
+
+
+def time_rank(time: str) -> float | None:
+    """Read in UTC whatever the course's zone, so that a change of zone reorders nothing."""
+    try:
+        return parse_time(time, ZoneInfo("UTC")).timestamp()
+    except ValueError:
+        return None

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable
 from autograder.files import digest
 from autograder.lms.people import Enrolment, Sender
 from autograder.lms.roster_matching import Matching
-from autograder.lms.spelling import split_name, squashed
+from autograder.lms.spelling import split_name
+from autograder.lms.systems import SYSTEMS, system_named
 from autograder.lms.unpacking import storable
 from autograder.model import Person
 
@@ -51,8 +52,8 @@ def class_list(senders: dict[str, Sender], matching: Matching) -> dict[str, Pers
         people[student] = person
     taken = {student.casefold() for student in people}
     for row in matching.unclaimed:
-        if (row.person.first_name, row.person.last_name) == ("Test", "Student"):
-            continue  # Canvas's Student View
+        if any((row.person.first_name, row.person.last_name) in system.dummy_students for system in SYSTEMS):
+            continue
         student = _safe(row.person.id)
         if student.casefold() in taken:
             student = f"{student}-row{row.line}"
@@ -62,10 +63,7 @@ def class_list(senders: dict[str, Sender], matching: Matching) -> dict[str, Pers
 
 
 def _identity(sender: Sender) -> tuple[str, ...]:
-    """Nobody documents Brightspace's two numbers, so the first stands for a student only with their name."""
-    if sender.source == "brightspace":
-        return sender.source, sender.key.partition("-")[0], squashed(sender.name)
-    return sender.source, sender.key
+    return sender.source, *system_named(sender.source).identity(sender)
 
 
 def _new_id(sender: Sender, enrolment: Enrolment, folders: Collection[str], taken: set[str]) -> str:

@@ -3,53 +3,35 @@
 import dataclasses
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.lms.columns import Column, choose_column, filled_rows
+from autograder.files import write_atomically
+from autograder.lms.columns import choose_column, filled_rows
 from autograder.lms.enrolment import class_list, senders_of
-from autograder.lms.people import Sender, read_enrolment
-from autograder.lms.roster import parse_roster, read_roster
+from autograder.lms.people import Enrolment, Sender, read_enrolment
+from autograder.lms.roster import Roster, parse_roster, read_roster
 from autograder.lms.roster_matching import Matching, match_class
-from autograder.lms.sheets import csv_text, plain_csv, points
-from autograder.lms.uploads import WHERE_TO_DOWNLOAD, check_kind, roster_from_download, upload_table
+from autograder.lms.sheets import csv_text, plain_table
+from autograder.lms.system import Column, Upload
+from autograder.lms.systems import UPLOADS, system_named
+from autograder.lms.tables import points
 from autograder.model import Standing, Status
 from autograder.store.late import policy_warnings
 
-__all__ = ["TARGETS", "Exported", "export", "export_standings", "plain_csv"]
-
-TARGETS = ("csv", *WHERE_TO_DOWNLOAD)
-
-
-class Exported(NamedTuple):
-    text: str
-    warnings: list[str]
-
 
 def export(
-    course: CourseFolder,
-    assignment: str,
-    to: str = "csv",
-    roster: Path | None = None,
-    column: str | None = None,
-) -> Exported:
-    """Without `roster`, an upload uses the one that `collect` was last given."""
-    from autograder.grading.class_list import load_standings
-
-    return export_standings(course, assignment, load_standings(course, assignment), to, roster, column)
-
-
-def export_standings(
     course: CourseFolder,
     assignment: str,
     standings: list[Standing],
     to: str = "csv",
     roster_file: Path | None = None,
     wanted_column: str | None = None,
-) -> Exported:
-    if to not in TARGETS:
-        raise UserError(f"There is no format {to!r}. Choose from: {', '.join(TARGETS)}.")
+) -> tuple[str, list[str]]:
+    """The file's text, and warnings. An upload without a roster uses the last that `collect` was given."""
+    uploads = {upload.name: upload for upload in UPLOADS}
+    if to != "csv" and to not in uploads:
+        raise UserError(f"There is no format {to!r}. Choose from: csv, {', '.join(uploads)}.")
     if to == "csv" and wanted_column:
         raise UserError("--column chooses a column of an LMS's gradebook. Name the LMS with --to.")
     if not standings:
@@ -62,8 +44,11 @@ def export_standings(
     warnings = _about_the_grades(sent.values(), assignment)
     settings = course.settings.of(assignment)
     warnings += policy_warnings(settings, [s.person for s in standings])
-    # Canvas gives no times, but says who was late.
-    untimed = [s for id_, s in sent.items() if senders[id_].source != "canvas" and not s.submitted_at]
+    untimed = [
+        standing
+        for student, standing in sent.items()
+        if not (standing.submitted_at or system_named(senders[student].source).marks_late_without_time)
+    ]
     if settings.late_percent_per_day and untimed:
         warnings.append(
             f"No time of arrival, so no late penalty, for {_listed(untimed)}. Write it in timestamp.txt, "
@@ -76,17 +61,15 @@ def export_standings(
             matching = match_class(course, assignment, roster, senders)
             standings = _on_roster(sent, senders, matching, maximum)
             warnings += matching.warnings
-        return Exported(plain_csv(standings), warnings)
+        return csv_text(plain_table(standings)), warnings
 
-    if not roster and enrolment.roster:
-        roster = parse_roster(f"{enrolment.roster_path} (as given to `collect`)", enrolment.roster)
-    roster = roster or roster_from_download(to, senders)
-    check_kind(roster, to)
+    upload = uploads[to]
+    roster = _roster_for(upload, roster, enrolment, senders)
     others = [name for name in course.assignments() if name != assignment]
-    column, about_column = choose_column(roster, to, assignment, others, wanted_column)
+    column, about_column = choose_column(roster, upload, assignment, others, wanted_column)
     matching = match_class(course, assignment, roster, senders)
     scores = {row: score for id_, row in matching.rows.items() if (score := sent[id_].score) is not None}
-    warnings += about_column + matching.warnings + _about_the_column(column, to, maximum)
+    warnings += about_column + matching.warnings + _about_the_column(column, upload, maximum)
     emptied = set(filled_rows(roster, column)) - {row.line for row in scores}
     if emptied:
         warnings.append(
@@ -94,7 +77,45 @@ def export_standings(
             f"{', '.join(str(row) for row in roster.rows if row.line in emptied)}. "
             "Delete their rows to keep it."
         )
-    return Exported(csv_text(upload_table(roster, to, column, scores, maximum)), warnings)
+    grades = [points(scores.get(row)) for row in roster.rows]
+    return csv_text(upload.table(roster, column, grades, maximum)), warnings
+
+
+def write_export(course: CourseFolder, assignment: str, text: str, output: Path, roster: Path | None) -> None:
+    if output.is_dir():
+        raise UserError(f"{output} is a folder. Give --output a file's name, such as {output}/grades.csv.")
+    if output.suffix.lower() in (".xlsx", ".xls", ".ipynb", ".zip", ".db", ".toml", ".py"):
+        raise UserError(f"`export` writes CSV, and {output} is named as something else. End it in .csv.")
+    rosters = filter(None, [roster, Path(read_enrolment(course, assignment).roster_path)])
+    if output.exists() and any(file.is_file() and output.samefile(file) for file in rosters):
+        raise UserError(f"{output} is the roster, which `export` never overwrites. Choose another --output.")
+    try:
+        if output.exists() and not output.is_file():
+            output.write_bytes(text.encode("utf-8"))  # a pipe or a device must not be replaced
+        else:
+            write_atomically(output.resolve(), text)
+    except OSError as error:
+        raise UserError(
+            f"{output} cannot be written: {error.strerror}. Close any program that has it open, "
+            "or choose another --output."
+        ) from None
+
+
+def _roster_for(
+    upload: Upload, roster: Roster | None, known: Enrolment, senders: dict[str, Sender]
+) -> Roster:
+    if not roster and known.roster:
+        roster = parse_roster(f"{known.roster_path} (as given to `collect`)", known.roster)
+    if not roster and (table := upload.roster_from(senders.values())):
+        roster = parse_roster("made from the download", table)
+    if not roster:
+        raise UserError(f"--to {upload.name} needs a roster. Pass {upload.roster_advice}, as --roster FILE.")
+    if not upload.fits(roster):
+        raise UserError(
+            f"{roster.name} is no roster for --to {upload.name}: its columns start "
+            f"{', '.join(roster.titles[:6])}. Pass {upload.roster_advice}, as --roster."
+        )
+    return roster
 
 
 def _on_roster(
@@ -131,14 +152,13 @@ def _about_the_grades(sent: Iterable[Standing], assignment: str) -> list[str]:
     return [text.format(_listed(group), assignment=assignment) for text, group in groups.items() if group]
 
 
-def _about_the_column(column: Column, to: str, maximum: float) -> list[str]:
+def _about_the_column(column: Column, upload: Upload, maximum: float) -> list[str]:
     if column.maximum is None or abs(column.maximum - maximum) < 0.005:
         return []
-    skipped = " Moodle skips a grade above its maximum." * (to == "moodle-worksheet")
     return [
         f"The roster's maximum for {column.title!r} is {points(column.maximum)}, and ours is "
         f"{points(maximum)}. Scores are our own points, not scaled: "
-        f"set the maximum in the LMS to {points(maximum)}.{skipped}"
+        f"set the maximum in the LMS to {points(maximum)}.{upload.above_maximum}"
     ]
 
 

@@ -1,12 +1,13 @@
 """Who is in the class, as `collect` learnt it from archives and the roster."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically
+from autograder.formats import from_json, require_format, to_json
 from autograder.model import Person
 
 FORMAT = 1
@@ -47,20 +48,11 @@ def read_enrolment(course: CourseFolder, assignment: str) -> Enrolment:
         return Enrolment()
     try:
         stored = json.loads(path.read_bytes())
-        if stored["format"] > FORMAT:
-            raise UserError(
-                f"{path} has format {stored['format']}, and this pokergrade reads {FORMAT}. Upgrade it."
-            )
-        return Enrolment(
-            {student: Sender(**fields) for student, fields in stored["senders"].items()},
-            {student: Person(**fields) for student, fields in stored["people"].items()},
-            stored["roster"],
-            stored["roster_path"],
-        )
-    except (ValueError, KeyError, TypeError, AttributeError):
+        require_format(path, stored["format"], FORMAT)
+        return from_json(Enrolment, stored)
+    except (ValueError, KeyError, TypeError):
         raise UserError(f"{path} is damaged. Delete it and run `pokergrade collect` again.") from None
 
 
 def write_enrolment(course: CourseFolder, assignment: str, enrolment: Enrolment) -> None:
-    text = json.dumps({"format": FORMAT, **asdict(enrolment)})
-    write_atomically(collected_folder(course, assignment) / "people.json", text)
+    write_atomically(collected_folder(course, assignment) / "people.json", to_json(enrolment, format=FORMAT))

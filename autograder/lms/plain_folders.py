@@ -1,13 +1,12 @@
 """A download from no LMS: a notebook, a zip or a folder for each student."""
 
 import re
-from zoneinfo import ZoneInfo
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable
-from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time
+from autograder.intake.timestamps import TIMESTAMP_FILE
 from autograder.lms.archives import DownloadedFile
-from autograder.lms.downloads import Attempt, Download, Expected, unwrapped
+from autograder.lms.downloads import Attempt, Download, Expected, time_rank, unwrapped
 from autograder.lms.people import Sender
 from autograder.lms.spelling import id_key
 from autograder.lms.unpacking import is_notebook, is_zip
@@ -97,8 +96,6 @@ def _take_timestamp(attempt: Attempt) -> None:
         attempt.entries.remove(entry)
         try:
             attempt.time = entry.refusal or decode_typed_file(entry.read()[:1000]).strip() or "(empty)"
-            attempt.rank = parse_time(attempt.time, ZoneInfo("UTC")).timestamp()
+            attempt.rank = time_rank(attempt.time)
         except Unreadable as cause:
             attempt.time = str(cause)
-        except ValueError:
-            attempt.rank = None

@@ -1,12 +1,13 @@
 """A gradebook download or class list: who is on it, and which column means what."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.lms.spelling import id_key, split_name, squashed, tidy
+from autograder.lms.spelling import id_key, name_words, split_name, squashed, tidy
 from autograder.lms.tables import Table, readings
 from autograder.model import Person
 
@@ -67,36 +68,43 @@ class Roster:
     titles: tuple[str, ...]
     fields: tuple[Field | None, ...]
     rows: tuple[Row, ...]
-    points_possible: tuple[str, ...] = ()  # Canvas's row of that name
+    points_possible: tuple[str, ...] = ()  # the row of that name
 
     def column(self, *titles: str) -> int | None:
         """The first column with one of these titles, however it is spelt."""
         wanted = {squashed(title) for title in titles}
         return next((index for index, title in enumerate(self.titles) if squashed(title) in wanted), None)
 
-    @property
-    def is_canvas(self) -> bool:
-        return self.column("Student") is not None and self.column("ID") is not None
 
-    @property
-    def is_worksheet(self) -> bool:
-        return Field.PARTICIPANT in self.fields
+class RosterIndex:
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+        self._ids: dict[str, list[Row]] = defaultdict(list)
+        self._mailboxes: dict[str, list[Row]] = defaultdict(list)
+        self._names: dict[str, list[Row]] = defaultdict(list)
+        for row in roster.rows:
+            for key in row.keys(*ID_FIELDS):
+                self._ids[key].append(row)
+            for key in row.keys(Field.EMAIL):
+                self._mailboxes[key.partition("@")[0]].append(row)
+            # The name run together from each of its words on: systems differ on whether the last comes first.
+            words = name_words(row.person.name)
+            for spelling in {"".join(words[start:] + words[:start]) for start in range(len(words))}:
+                self._names[spelling].append(row)
 
-    def worksheet_columns(self) -> tuple[int | None, int | None]:
-        """Grade and Last modified (submission). In any language, Last modified (grade) names the first."""
-        dated = {
-            index: match[1]
-            for index, title in enumerate(self.titles)
-            if (match := re.search(r"[(（](.+)[)）]$", title))
-        }
-        for index, subject in dated.items():
-            if (grade := self.column(subject)) is not None:
-                opening = self.titles[index][: -len(subject) - 1]
-                alike = (
-                    other for other in dated if other != index and self.titles[other].startswith(opening)
-                )
-                return grade, next(alike, self.column("Last modified (submission)"))
-        return self.column("Grade"), self.column("Last modified (submission)")
+    def with_id(self, key: str, *fields: Field) -> list[Row]:
+        return [row for row in self._ids.get(id_key(key), []) if id_key(key) in row.keys(*fields)]
+
+    def known_as(self, key: str) -> list[Row]:
+        return self.with_id(key, *ID_FIELDS) or self._mailboxes.get(id_key(key), [])
+
+    def named(self, name: str) -> list[Row]:
+        return self._names.get(squashed(" ".join(split_name(name))), [])
+
+    def confirmed_by_name(self, key: str, name: str) -> list[Row] | None:
+        """An LMS's inner number may or may not be what the roster calls an id, so the name must agree."""
+        rows = self.with_id(key, Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+        return [row for row in rows if not row.person.name or row in self.named(name)] or None
 
 
 def read_roster(path: Path) -> Roster:
@@ -125,12 +133,12 @@ def parse_roster(name: str, table: Table) -> Roster:
         if any(cells) and list(map(squashed, cells[: len(titles)])) != list(map(squashed, titles)):
             body[line] = (*cells[: len(titles)], *[""] * (len(titles) - len(cells)))
     fields = _fields(titles, list(body.values()))
-    canvas = {"student", "id"} <= set(map(squashed, titles))
+    all_have_ids = {"student", "id"} <= set(map(squashed, titles))
     points = next((cells for cells in body.values() if "pointspossible" in map(squashed, cells)), ())
     rows: dict[object, Row] = {}
     for line, values in body.items():
         row = _row(name, line, values, fields)
-        if values != points and _is_student(row, canvas):
+        if values != points and _is_student(row, all_have_ids):
             rows.setdefault((row.ids, row.person) if row.ids else line, row)  # once, if in two sections
     if not rows:
         raise UserError(f"{name} has a header but no students. Download the gradebook again.")
@@ -196,9 +204,9 @@ def _row(name: str, line: int, cells: tuple[str, ...], fields: tuple[Field | Non
     return Row(line, cells, tuple(ids), Person(best, first, last, text.get(Field.EMAIL, "")))
 
 
-def _is_student(row: Row, canvas: bool) -> bool:
+def _is_student(row: Row, all_have_ids: bool) -> bool:
     """Not a row of totals or settings, nor a remark below the table."""
-    if canvas and not row.keys(Field.ID):
+    if all_have_ids and not row.keys(Field.ID):
         return False
     first_cell = next(cell for cell in row.cells if cell)
     if squashed(first_cell) in _SUMMARY and len(row.ids) + bool(row.person.name) <= 1:

@@ -10,11 +10,11 @@ from autograder.course import CourseFolder
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
 from autograder.lms.people import Sender, collected_folder
-from autograder.lms.roster import ID_FIELDS, Field, Roster, Row
-from autograder.lms.spelling import id_key, name_words, split_name, squashed
+from autograder.lms.roster import ID_FIELDS, Roster, RosterIndex, Row
+from autograder.lms.spelling import id_key, split_name
+from autograder.lms.systems import system_named
 
 MATCHES_FILE = "matches.txt"
-_SHARED_IDS = (Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
 
 
 @dataclass
@@ -33,7 +33,7 @@ def match_class(
     course: CourseFolder, assignment: str, roster: Roster, senders: Mapping[str, Sender]
 ) -> Matching:
     path = collected_folder(course, assignment) / MATCHES_FILE
-    matching = match(roster, senders, _read_settled(path, roster, senders))
+    matching = _match(roster, senders, _read_settled(path, roster, senders))
     for student, rows in matching.unsure.items():
         example = next((key for _, key in rows[0].ids), f"line {rows[0].line}")
         rivals = [
@@ -58,17 +58,17 @@ def match_class(
     return matching
 
 
-def match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, Row]) -> Matching:
-    index = _Index(roster)
+def _match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, Row]) -> Matching:
+    index = RosterIndex(roster)
     by_id: dict[str, list[Row]] = {}
     by_name: dict[str, list[Row]] = {}
     for student, sender in senders.items():
         if student in settled:
             continue
-        if (rows := index.by_id(sender)) is not None:
+        if (rows := system_named(sender.source).rows_by_id(index, sender)) is not None:
             by_id[student] = [row for row in rows if row not in settled.values()]
         else:
-            by_name[student] = index.by_name(sender.name)
+            by_name[student] = index.named(sender.name)
     _drop_coincidences(by_id, by_name, senders)
     _tell_spellings_apart(by_name, senders)
 
@@ -93,62 +93,11 @@ def match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, R
     return matching
 
 
-class _Index:
-    def __init__(self, roster: Roster) -> None:
-        self.roster = roster
-        self.ids: dict[str, list[Row]] = defaultdict(list)
-        self.mailboxes: dict[str, list[Row]] = defaultdict(list)
-        self.names: dict[str, list[Row]] = defaultdict(list)
-        for row in roster.rows:
-            for key in row.keys(*ID_FIELDS):
-                self.ids[key].append(row)
-            for key in row.keys(Field.EMAIL):
-                self.mailboxes[key.partition("@")[0]].append(row)
-            for spelling in _spellings(row.person.name):
-                self.names[spelling].append(row)
-
-    def by_id(self, sender: Sender) -> list[Row] | None:
-        """The rows with the sender's id, or None if this roster cannot tell and names must."""
-        roster, key = self.roster, id_key(sender.key)
-        # Where the roster holds the download's own ids, a student without a row is not in the class.
-        if sender.source == "canvas" and roster.is_canvas:
-            return self._with(key, Field.ID)
-        if sender.source == "moodle" and roster.is_worksheet:
-            return self._with(key, Field.PARTICIPANT)
-        if sender.source == "blackboard" and Field.USERNAME in roster.fields:
-            return self._with(key, Field.USERNAME)
-        if rows := self._with(id_key(sender.email), Field.EMAIL):
-            return rows
-        if sender.source == "moodle":
-            return None  # a participant number that equals someone's id is chance
-        if sender.source in ("canvas", "brightspace"):
-            # The LMS's inner number may or may not be what the roster calls an id, so the name must agree.
-            rows = self._with(key.partition("-")[0], *_SHARED_IDS)
-            namesakes = self.by_name(sender.name)
-            return [row for row in rows if not row.person.name or row in namesakes] or None
-        for known_as in (key, id_key(sender.name) if sender.source == "folder" else ""):
-            if rows := self._with(known_as, *ID_FIELDS) or self.mailboxes.get(known_as, []):
-                return rows
-        return None
-
-    def by_name(self, name: str) -> list[Row]:
-        return self.names.get(squashed(" ".join(split_name(name))), [])
-
-    def _with(self, key: str, *fields: Field) -> list[Row]:
-        return [row for row in self.ids.get(key, []) if key in row.keys(*fields)]
-
-
-def _spellings(name: str) -> set[str]:
-    """The name run together from each of its words on: systems differ on whether the last comes first."""
-    parts = name_words(name)
-    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
-
-
 def _drop_coincidences(
     by_id: dict[str, list[Row]], by_name: dict[str, list[Row]], senders: Mapping[str, Sender]
 ) -> None:
-    """Without names to confirm them, Brightspace's numbers count as ids only if most are on the roster."""
-    theirs = [student for student, sender in senders.items() if sender.source == "brightspace"]
+    """Without names to confirm them, numbers that may coincide count as ids only if most are on the roster."""
+    theirs = [student for student, sender in senders.items() if system_named(sender.source).ids_may_coincide]
     unconfirmed = [s for s in theirs if any(not row.person.name for row in by_id.get(s, []))]
     if sum(student in by_name for student in theirs) >= len(unconfirmed):
         for student in unconfirmed:

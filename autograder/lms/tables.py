@@ -41,6 +41,10 @@ def number(text: str) -> float | None:
     return float(text.replace(",", ".")) if re.fullmatch(r"\s*\d+([.,]\d+)?\s*", text) else None
 
 
+def points(value: float | None) -> str:
+    return "" if value is None else f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
+
+
 def _decode(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
         data = data.decode("utf-32", "replace").encode()

@@ -9,6 +9,9 @@ import zipfile
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
+from pathvalidate import sanitize_filename
+from pathvalidate.handler import ReservedNameHandler
+
 from autograder.errors import Unreadable
 from autograder.files import digest
 from autograder.intake.receipt import RECEIPT_FILE
@@ -23,8 +26,7 @@ _MAX_NAME_BYTES, _MAX_PATH_BYTES = 120, 600
 _MAX_PROBLEMS = 10
 _RESERVED = (TIMESTAMP_FILE, RECEIPT_FILE)
 
-_UNSTORABLE = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\ud800-\udfff]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_UNPRINTABLE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")  # pathvalidate lets these by, or fails on them
 
 
 @dataclass
@@ -55,11 +57,14 @@ def is_zip(name: str) -> bool:
 
 def storable(name: str) -> str:
     """`name` as one path component on Linux, macOS and Windows."""
-    name = _UNSTORABLE.sub("_", unicodedata.normalize("NFC", name)).strip().rstrip(". ") or "_"
+    name = _UNPRINTABLE.sub("_", unicodedata.normalize("NFC", name)).strip().rstrip(". ") or "_"
     if len(name.encode()) > _MAX_NAME_BYTES:
         stem, suffix = os.path.splitext(name)
         name = f"{stem.encode()[:60].decode(errors='ignore')}-{digest(name)[:8]}{suffix[:10]}"
-    return f"_{name}" if _WINDOWS_DEVICE.match(name) else name
+    rename = ReservedNameHandler.add_leading_underscore
+    return sanitize_filename(
+        name, "_", platform="universal", fs_encoding="utf-8", reserved_name_handler=rename
+    )
 
 
 def _add_all(

@@ -94,7 +94,9 @@ class StudentShell(InteractiveShell):
         if len(message) > MAX_ERROR_CHARACTERS:
             message = message[:MAX_ERROR_CHARACTERS] + "..."
         builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
+        missing = [cause for cause in (error, error.__cause__) if isinstance(cause, ModuleNotFoundError)]
         return {
+            "missing": str(missing[0].name or "")[:MAX_ERROR_CHARACTERS] if missing else "",
             "type": type(error).__name__,
             "builtin": builtin.__name__,
             "message": message,

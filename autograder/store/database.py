@@ -1,116 +1,112 @@
-"""Rows of nbgrader's tables, written with plain SQL because its ORM classes load slowly."""
+"""The one connection to the gradebook. Plain SQL, since importing nbgrader takes longer than a rerun."""
 
-from dataclasses import dataclass
+import contextlib
+import sqlite3
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
-from nbgrader import api
-from sqlalchemy import text
+from autograder.course import CourseFolder
+from autograder.errors import UserError
 
-from autograder.store.records import Entry, Mark
+LOCK_PATIENCE_SECONDS = 600
+
+_DAMAGED = "It is damaged. Put the newest copy from {backups} in its place."
+_ADVICE = {
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_ERROR: "If an older nbgrader made it, run `nbgrader db upgrade` in the course folder.",
+}
+_NO_ROOM = "Nothing in it is lost. Check that its disk has room, and that you may write to it and its folder."
 
 
-class Tables:
+class Database(contextlib.ExitStack):
     """Table and column names come from our own code; values are always bound."""
 
-    def __init__(self, session: Any) -> None:
-        self._db = session
+    def __init__(self, course: CourseFolder, on_wait: Callable[[str], None]) -> None:
+        super().__init__()
+        self.url, self.backups, self._on_wait = course.db_url, course.root / "backups", on_wait
+        self.path = Path(self.url.removeprefix("sqlite:///")) if self.url.startswith("sqlite:///") else None
+        self._connection: Any = None
 
-    def run(self, sql: str, values: Any = None) -> Any:
-        connection = self._db.connection()
-        if connection.dialect.name == "sqlite":  # its driver takes :names as they are, which is quicker
-            return connection.exec_driver_sql(sql, values)
-        return connection.execute(text(sql), values)
+    @property
+    def connection(self) -> Any:
+        """An SQLite file is made as soon as this is asked for."""
+        if self._connection is None:
+            if self.path:
+                self._connection = sqlite3.connect(self.path, timeout=1, isolation_level=None)
+            else:
+                import sqlalchemy
 
-    def put(self, table: str, key: dict[str, Any], values: dict[str, Any], **if_new: Any) -> None:
-        changes, match = _equalities(values, ", "), _equalities(key, " AND ")
-        if not self.run(f"UPDATE {table} SET {changes} WHERE {match}", key | values).rowcount:
-            self.insert(table, [key | values | if_new])
+                self._connection = sqlalchemy.create_engine(self.url, poolclass=sqlalchemy.NullPool).connect()
+            self.callback(self._connection.close)
+        return self._connection
 
-    def insert(self, table: str, rows: list[dict[str, Any]]) -> None:
-        columns, slots = ", ".join(rows[0]), ", ".join(f":{column}" for column in rows[0])
-        self.run(f"INSERT INTO {table} ({columns}) VALUES ({slots})", rows)
+    def run(self, sql: str, **values: Any) -> list[Any]:
+        """Waits while someone else holds the database. SQLite's own long wait would ignore Ctrl-C."""
+        if not self.path:
+            from sqlalchemy import text
 
-    def row_id(self, table: str, key: dict[str, Any], **if_new: Any) -> str:
-        match = _equalities(key, " AND ")
-        if (row_id := self.run(f"SELECT id FROM {table} WHERE {match}", key).scalar()) is None:
-            row_id = if_new.pop("id", None) or api.new_uuid()
-            self.insert(table, [{**key, **if_new, "id": row_id}])
-        return row_id
+            result = self.connection.execute(text(sql), values)
+            return list(result) if result.returns_rows else []
+        began, told = time.monotonic(), False
+        while time.monotonic() - began < LOCK_PATIENCE_SECONDS:
+            try:
+                return self.connection.execute(sql, values).fetchall()
+            except sqlite3.DatabaseError as error:
+                if (code := getattr(error, "sqlite_errorcode", 0) & 0xFF) != sqlite3.SQLITE_BUSY:
+                    advice = _ADVICE.get(code, _NO_ROOM).format(backups=self.backups)
+                    raise UserError(f"{self.path} cannot be used: {error}. {advice}") from None
+            if not told:
+                self._on_wait(
+                    f"{self.path} is locked by another program, perhaps formgrader. Waiting for it."
+                )
+            told = True
+            time.sleep(0.05)
+        raise UserError(f"{self.path} stayed locked for {LOCK_PATIENCE_SECONDS} s. Close what holds it open.")
 
+    def tables(self) -> set[str]:
+        if self.path:
+            return (
+                {name for (name,) in self.run("SELECT name FROM sqlite_master")}
+                if self.path.exists()
+                else set()
+            )
+        import sqlalchemy
 
-@dataclass(frozen=True)
-class NotebookIds:
-    """Database ids, with the cells by grade_id."""
+        return set(sqlalchemy.inspect(self.connection).get_table_names())
 
-    id: str
-    graded: dict[str, str]
-    commented: dict[str, str]
+    @contextlib.contextmanager
+    def transaction(self, writing: bool = True) -> Iterator[None]:
+        """A writer takes the lock first, or a mark saved between its reading and writing would be lost."""
+        try:
+            if self.path:
+                self.run("BEGIN IMMEDIATE" if writing else "BEGIN")
+            yield
+            self.run("COMMIT")
+        finally:
+            if self._connection:
+                self._connection.rollback()
 
+    def insert(self, table: str, **row: Any) -> None:
+        self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", **row)
 
-class CellRows:
-    """The grade and comment rows of one submitted notebook."""
+    def delete(self, table: str, **key: Any) -> None:
+        self.run(f"DELETE FROM {table} WHERE {_equal(key, ' AND ')}", **key)
 
-    def __init__(self, tables: Tables, name: str, ids: NotebookIds, submitted_id: str) -> None:
-        self._tables, self._name, self._ids, self._id = tables, name, ids, submitted_id
-        self._grades = self._select("grade", "auto_score, manual_score, extra_credit", ids.graded)
-        self._comments = self._select("comment", "manual_comment", ids.commented)
-
-    def _select(self, table: str, columns: str, cells: dict[str, str]) -> dict[str, Any]:
-        """Naming the cells lets the database use its index, which keeps large classes fast."""
-        values = {f"cell{number}": cell_id for number, cell_id in enumerate(cells.values())}
-        slots = ", ".join(f":{slot}" for slot in values) or "NULL"
-        sql = f"SELECT cell_id, id, {columns} FROM {table} WHERE notebook_id = :id AND cell_id IN ({slots})"
-        found = {cell_id: rest for cell_id, *rest in self._tables.run(sql, {"id": self._id, **values})}
-        return {grade_id: found[cell_id] for grade_id, cell_id in cells.items() if cell_id in found}
-
-    def read_into(self, entry: Entry) -> None:
-        entry.marks.update({(self._name, cell): Mark(*row[1:]) for cell, row in self._grades.items()})
-        entry.comments.update({(self._name, cell): row[1] for cell, row in self._comments.items() if row[1]})
-
-    def write(self, entry: Entry, blank: set[tuple[str, str]], penalty: float | None) -> None:
-        grades, comments = {}, {}
-        for cell in self._ids.graded:
-            mark = entry.marks[self._name, cell]
-            grades[cell] = {
-                "auto_score": mark.auto,
-                "manual_score": mark.manual,
-                "extra_credit": mark.extra_credit,
-            }
-            grades[cell]["needs_manual_grade"] = mark.auto is None and mark.manual is None
-        earlier = {
-            (item.notebook, item.grade_id): item.comment for item in entry.record.set_aside if item.comment
-        }
-        for cell in self._ids.commented:
-            key, automatic = (self._name, cell), None
-            if key in earlier:
-                automatic = f"On an earlier answer: {earlier[key]}"
-            elif key in blank:
-                automatic = "No response."
-            comments[cell] = {"auto_comment": automatic, "manual_comment": entry.comments.get(key)}
-        self._store("grade", grades, self._grades, self._ids.graded)
-        self._store("comment", comments, self._comments, self._ids.commented)
-        self._tables.put("submitted_notebook", {"id": self._id}, {"late_submission_penalty": penalty or None})
-
-    def _store(
-        self, table: str, rows: dict[str, Any], existing: dict[str, Any], cell_ids: dict[str, str]
-    ) -> None:
-        """Rows keep their ids, since an open formgrader page refers to them."""
-        if updates := [{"id": existing[cell][0], **rows[cell]} for cell in rows if cell in existing]:
-            changes = _equalities(next(iter(rows.values())), ", ")
-            self._tables.run(f"UPDATE {table} SET {changes} WHERE id = :id", updates)
-        fresh = [cell for cell in rows if cell not in existing]
-        if fresh:
-            new_rows = [
-                {"id": api.new_uuid(), "notebook_id": self._id, "cell_id": cell_ids[c], **rows[c]}
-                for c in fresh
-            ]
-            self._tables.insert(table, new_rows)
-
-    def delete(self) -> None:
-        for table in ("grade", "comment"):
-            self._tables.run(f"DELETE FROM {table} WHERE notebook_id = :id", {"id": self._id})
-        self._tables.run("DELETE FROM submitted_notebook WHERE id = :id", {"id": self._id})
+    def put(self, table: str, key: dict[str, Any], has_id: bool = True, **values: Any) -> str:
+        """Make or change the row, and return its id. That stays, since an open formgrader refers to it."""
+        match = _equal(key, " AND ")
+        if not (found := self.run(f"SELECT {'id' if has_id else 1} FROM {table} WHERE {match}", **key)):
+            row = ({"id": uuid.uuid4().hex} if has_id else {}) | key | values
+            self.insert(table, **row)
+            return row.get("id", "")
+        if values:
+            self.run(f"UPDATE {table} SET {_equal(values, ', ')} WHERE {match}", **key, **values)
+        return found[0][0]
 
 
-def _equalities(row: dict[str, Any], separator: str) -> str:
+def _equal(row: dict[str, Any], separator: str) -> str:
     return separator.join(f"{column} = :{column}" for column in row)

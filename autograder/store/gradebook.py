@@ -1,165 +1,233 @@
-"""The one writer of nbgrader's gradebook: one transaction for each submission."""
+"""Reading and writing one assignment's part of the gradebook: nbgrader's rows, and ours beside them."""
 
+import base64
+import contextlib
+import json
 import re
-from collections.abc import Callable
-from dataclasses import replace
-from datetime import UTC, datetime
-from typing import Any, Self, TypeVar
-
-from nbgrader import api
-from nbgrader.preprocessors import AssignLatePenalties
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from autograder.course import CourseFolder
-from autograder.grading.class_list import combine
+from autograder.errors import UserError
+from autograder.formats import from_json, require_format, to_json
 from autograder.model import Person, Plan, Standing
-from autograder.store.database import CellRows, NotebookIds, Tables
-from autograder.store.hand_marks import Digests, carry_over, set_aside
-from autograder.store.records import (
-    FORMAT,
-    RECORD_TABLE,
-    Entry,
-    Record,
-    SetAside,
-    dump_record,
-    load_record,
-    patiently,
-    sqlite_file,
+from autograder.store import backups
+from autograder.store.adoption import from_format_1
+from autograder.store.database import Database
+from autograder.store.hand_marks import set_aside_all_but
+from autograder.store.records import FORMAT, Act, LastGrading, Mark, StudentState
+from autograder.store.work import Work
+
+_OURS = "assignment VARCHAR(128) NOT NULL, student VARCHAR(128) NOT NULL, format INTEGER NOT NULL"
+_TABLES = {
+    "pokergrade_record": f"{_OURS}, data TEXT NOT NULL, PRIMARY KEY (assignment, student)",
+    "pokergrade_work": f"{_OURS}, data TEXT NOT NULL, PRIMARY KEY (assignment, student)",
+    "pokergrade_log": f"{_OURS}, data TEXT NOT NULL",
+}
+# CROSS JOIN holds SQLite to this order, in which every step has an index.
+_SUBMITTED = (
+    "assignment a CROSS JOIN submitted_assignment sa CROSS JOIN notebook n CROSS JOIN submitted_notebook sn"
 )
-from autograder.store.schema import create_gradebook, records, sync_assignment
+_JOINED = """a.name = :assignment AND sa.assignment_id = a.id AND n.assignment_id = a.id
+    AND sn.notebook_id = n.id AND sn.assignment_id = sa.id"""
+_BY_CELL = f"""SELECT sa.student_id, n.name, c.name, {{}} FROM {_SUBMITTED} CROSS JOIN base_cell c CROSS JOIN {{}} x
+    WHERE {_JOINED} AND c.notebook_id = n.id AND x.cell_id = c.id AND x.notebook_id = sn.id"""
+_MARKS = _BY_CELL.format("x.auto_score, x.manual_score, x.extra_credit", "grade")
+_COMMENTS = _BY_CELL.format("x.manual_comment", "comment") + " AND x.manual_comment <> ''"
+_PENALTIES = f"SELECT sa.student_id, sn.late_submission_penalty FROM {_SUBMITTED} WHERE {_JOINED}"
 
-T = TypeVar("T")
 
+class Gradebook(Database):
+    def __init__(self, course: CourseFolder, assignment: str, on_wait: Callable[[str], None]) -> None:
+        super().__init__(course, on_wait)
+        self._course, self._assignment, self._tables = course, assignment, set[str]()
 
-class GradebookWriter:
-    """Uses the session of nbgrader's Gradebook, whose own methods commit after every row."""
+    def load(self, student: str | None = None) -> tuple[dict[str, StudentState], dict[str, Person]]:
+        """Each student's state, and everyone whom nbgrader knows. It changes nothing, and makes no file."""
+        self._tables = self.tables()
+        if not self._tables:
+            backups.require_no_earlier_work(self._course, self, self._course.assignments())
+            return defaultdict(StudentState), {}
+        with self.transaction(writing=False):
+            states, rows = (
+                self.read(student),
+                self.run("SELECT id, first_name, last_name, email FROM student"),
+            )
+        if not (states or student):
+            backups.require_no_earlier_work(self._course, self, [self._assignment])
+        return states, {row[0]: Person(*(text or "" for text in row)) for row in rows}
 
-    def __init__(self, course: CourseFolder, plan: Plan, on_wait: Callable[[str], None]) -> None:
-        self._course, self._plan, self._on_wait = course, plan, on_wait
-        self._book = patiently(course, self._open, on_wait)
-        self._db = self._book.db()
-        self._tables = Tables(self._db)
-        self._transaction(self._sync)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._book.close()
-
-    def save(self, person: Person, record: Record, marked_on: Digests) -> tuple[Entry, Standing]:
-        """`marked_on` stands in for the old record's digests where stock nbgrader graded before us."""
-        return self._transaction(lambda: self._save(person, record, marked_on))
-
-    def _open(self) -> api.Gradebook:
-        path, url = sqlite_file(self._course), self._course.db_url
-        if path and not (path.exists() and path.stat().st_size):
-            create_gradebook(path)
-        return api.Gradebook(f"{url}?timeout=1" if path else url, self._course.course_id)
-
-    def _transaction(self, work: Callable[[], T]) -> T:
-        def attempt() -> T:
+    def read(self, student: str | None = None) -> dict[str, StudentState]:
+        states: dict[str, StudentState] = defaultdict(StudentState)
+        one, values = " AND sa.student_id = :student" * bool(student), self._key(student)
+        for who, notebook, cell, *scores in self.run(_MARKS + one, **values):
+            states[who].marks[notebook, cell] = Mark(*scores)
+        for who, notebook, cell, text in self.run(_COMMENTS + one, **values):
+            states[who].comments[notebook, cell] = text
+        for who, penalty in self.run(_PENALTIES + one, **values):
+            states[who].late_penalty += penalty or 0.0
+        for who, written_as, data in self._our_rows("pokergrade_record", student):
             try:
-                if sqlite_file(self._course):
-                    # Take the lock first, or a mark saved between our reading and writing would be lost.
-                    self._tables.run("BEGIN IMMEDIATE")
-                value = work()
-                self._db.commit()
-                return value
-            except BaseException:
-                self._db.rollback()
-                raise
+                stored = json.loads(data)
+                states[who].grading = from_json(
+                    LastGrading, from_format_1(stored) if written_as < 2 else stored
+                )
+            except (ValueError, LookupError, TypeError):
+                raise UserError(f"The gradebook's row for {who} is damaged. See {self.backups}.") from None
+        return states
 
-        return patiently(self._course, attempt, self._on_wait)
+    def work(self, student: str) -> Work | None:
+        """None for work that stock nbgrader graded, or that was stored in format 1."""
+        for _, _, data in self._our_rows("pokergrade_work", student):
+            return from_json(Work, json.loads(zlib.decompress(base64.b64decode(data))))
+        return None
 
-    def _sync(self) -> None:
-        records.create(self._db.connection(), checkfirst=True)
-        assignment = sync_assignment(self._db, self._course.course_id, self._plan, self._rescue_hand_marks)
-        if due := self._course.settings.of(assignment.name).due:
-            assignment.duedate = _naive_utc(
-                due if due.tzinfo else due.replace(tzinfo=self._course.settings.zone)
-            )
-        self._assignment_id = assignment.id
-        self._notebooks = {
-            notebook.name: NotebookIds(
-                notebook.id,
-                {cell.name: cell.id for cell in (*notebook.grade_cells, *notebook.task_cells)},
-                {cell.name: cell.id for cell in (*notebook.solution_cells, *notebook.task_cells)},
-            )
-            for notebook in assignment.notebooks
-        }
+    def history(self, student: str | None) -> list[Act]:
+        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows("pokergrade_log", student)]
+        return sorted(acts, key=lambda act: act.when)
 
-    def _rescue_hand_marks(self, cell: Any) -> None:
-        """A cell is leaving the assignment; what people gave it goes into our record."""
-        place = (cell.notebook.name, cell.name)
-        given = [(g, SetAside(*place, "", g.manual_score, g.extra_credit)) for g in cell.grades]
-        given += [(c, SetAside(*place, "", comment=c.manual_comment)) for c in cell.comments]
-        for row, item in given:
-            if item.holds_something:
-                student = row.notebook.assignment.student_id
-                self._write_record(student, set_aside(self._read_record(student), item))
+    def _key(self, student: str | None) -> dict[str, Any]:
+        return {"assignment": self._assignment, "student": student}
 
-    def _read_record(self, student: str) -> Record:
-        sql = f"SELECT format, data FROM {RECORD_TABLE} WHERE assignment = :assignment AND student = :student"
-        row = self._tables.run(sql, {"assignment": self._plan.assignment, "student": student}).first()
-        return load_record(*row) if row else Record()
+    def _our_rows(self, table: str, student: str | None) -> list[Any]:
+        sql = f"SELECT student, format, data FROM {table} WHERE assignment = :assignment"
+        sql += " AND student = :student" * bool(student)
+        rows = self.run(sql, **self._key(student)) if table in self._tables else []
+        require_format("The gradebook", max((row[1] for row in rows), default=FORMAT), FORMAT)
+        return rows
 
-    def _write_record(self, student: str, record: Record) -> None:
-        key = {"assignment": self._plan.assignment, "student": student}
-        self._tables.put(RECORD_TABLE, key, {"format": FORMAT, "data": dump_record(record)})
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[None]:
+        """A transaction, for the methods below. The first one brings the gradebook up to our format."""
+        if not self._tables >= _TABLES.keys():
+            self._migrate()
+        with self.transaction():
+            # A database server locks rows, not the file.
+            self.run("UPDATE assignment SET name = name WHERE name = :name", name=self._assignment)
+            yield
 
-    def _save(self, person: Person, record: Record, marked_on: Digests) -> tuple[Entry, Standing]:
-        assert record.result
-        self._save_person(person)
-        key = {"assignment_id": self._assignment_id, "student_id": person.id}
-        submission = self._tables.row_id("submitted_assignment", key)
-        old, rows = Entry(self._read_record(person.id)), {}
-        for name, ids in self._notebooks.items():
-            key = {"notebook_id": ids.id, "assignment_id": submission}
-            rows[name] = CellRows(
-                self._tables, name, ids, self._tables.row_id("submitted_notebook", key, flagged=False)
-            )
-            rows[name].read_into(old)
+    def _migrate(self) -> None:
+        if self.path and (tables := self.tables()) and not tables >= _TABLES.keys():
+            backups.copy_gradebook(self, f"before-format-{FORMAT}")
+        with self.transaction():
+            if not self.tables():
+                from autograder.store.schema import create_tables
 
-        new = carry_over(old, old.record.answers or marked_on, record)
-        standing = combine(self._course, self._plan.assignment, person, record.result, new)
-        self._write_record(person.id, new.record)
-        if standing.score is None:  # nbgrader would show its rows as a zero
-            for cells in rows.values():
-                cells.delete()
-            self._tables.run("DELETE FROM submitted_assignment WHERE id = :id", {"id": submission})
-            return new, standing
+                create_tables(self)
+            for table, columns in _TABLES.items():
+                self.run(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+            self._tables = self.tables()
 
-        table = api.SubmittedAssignment.__table__
-        timestamp = standing.submitted_at and _naive_utc(standing.submitted_at)
-        self._db.execute(table.update().where(table.c.id == submission).values(timestamp=timestamp))
-        penalties = self._penalties(submission, standing)
-        blank = {(question.notebook, question.grade_id) for question in standing.questions if question.blank}
-        for name, cells in rows.items():
-            cells.write(new, blank, penalties.get(name))
-        new.late_penalty = sum(penalties.values())
-        return new, replace(standing, late_penalty=new.late_penalty)
+    def sync(self, plan: Plan) -> None:
+        """Give nbgrader the plan's cells. What people gave to a cell that leaves goes into our row."""
+        from autograder.store.schema import sync_notebooks
 
-    def _save_person(self, person: Person) -> None:
-        self._tables.row_id("student", {"id": person.id}, id=person.id)
-        known = {"first_name": person.first_name, "last_name": person.last_name, "email": person.email}
+        with self.writing():
+            before = self.read()
+            sync_notebooks(self, self._assignment_id(), plan.notebooks)
+            after = self.read()
+            for student, state in before.items():
+                if (grading := set_aside_all_but(state, after[student])) != state.grading:
+                    self._put_ours("pokergrade_record", student, to_json(grading))
+
+    def _assignment_id(self) -> str:
+        key, settings = {"name": self._assignment}, self._course.settings
+        values = {}
+        if not self.run("SELECT 1 FROM assignment WHERE name = :name", **key):
+            values["course_id"] = self.put("course", {"id": self._course.course_id})
+        if due := settings.of(self._assignment).due:
+            values["duedate"] = _stored_time(due if due.tzinfo else due.replace(tzinfo=settings.zone))
+        return self.put("assignment", key, True, **values)
+
+    def _put_ours(self, table: str, student: str, data: str) -> None:
+        self.put(table, self._key(student), has_id=False, format=FORMAT, data=data)
+
+    def write_work(self, student: str, work: Work) -> None:
+        self._put_ours(
+            "pokergrade_work", student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode()
+        )
+
+    def log(self, act: Act) -> None:
+        self.insert("pokergrade_log", **self._key(act.student), format=FORMAT, data=to_json(act))
+
+    def write(self, state: StudentState, standing: Standing) -> None:
+        """`standing` is what `state` comes to. The state's late penalty is brought up to date."""
+        self._put_ours("pokergrade_record", standing.student, to_json(state.grading))
         # Formgrader puts names into its pages unescaped.
-        if values := {column: re.sub('[<>"]', "", value) for column, value in known.items() if value}:
-            self._tables.put("student", {"id": person.id}, values)
+        known = {key: re.sub('[<>"]', "", text) for key, text in vars(standing.person).items() if text}
+        self.put("student", {"id": standing.student}, True, **{k: v for k, v in known.items() if k != "id"})
+        assignment_id = self._assignment_id()
+        key = {"assignment_id": assignment_id, "student_id": standing.student}
+        arrived = standing.submitted_at and _stored_time(standing.submitted_at)
+        submission = self.put("submitted_assignment", key, timestamp=arrived)
+        state.late_penalty = 0.0
+        notebooks = self.run(
+            "SELECT id, name FROM notebook WHERE assignment_id = :id ORDER BY name", id=assignment_id
+        )
+        for notebook_id, name in notebooks:
+            penalty = self._penalty(submission, name, standing, state.late_penalty)
+            state.late_penalty += penalty
+            key = {"assignment_id": submission, "notebook_id": notebook_id}
+            submitted = self.put("submitted_notebook", key, late_submission_penalty=penalty or None)
+            self._write_cells(notebook_id, name, submitted, state, standing)
+        if standing.score is None:  # nbgrader would show its rows as a zero
+            self.delete("submitted_notebook", assignment_id=submission)
+            self.delete("submitted_assignment", id=submission)
 
-    def _penalties(self, submission_id: str, standing: Standing) -> dict[str, float]:
-        """By notebook: nbgrader keeps them so, and adds them up."""
-        if not self._course.uses_nbgrader_penalties(self._plan.assignment):
-            return {self._plan.notebooks[0].name: standing.late_penalty}
-        seconds_late = self._db.get(api.SubmittedAssignment, submission_id).total_seconds_late
-        step = AssignLatePenalties(config=self._course.config)
-        step.init_plugin()
-        penalties = {}
-        for name in self._notebooks if seconds_late > 0 else ():
-            score = sum(question.earned for question in standing.questions if question.notebook == name)
-            penalty = step.plugin_inst.late_submission_penalty(standing.person.id, score, seconds_late)
-            penalties[name] = min(max(penalty or 0.0, 0.0), score)
-        return penalties
+    def _write_cells(
+        self, notebook_id: str, name: str, submitted: str, state: StudentState, standing: Standing
+    ) -> None:
+        automatic = {(q.notebook, q.grade_id): "No response." for q in standing.questions if q.blank}
+        for item in (item for item in state.grading.set_aside if item.comment):
+            automatic[item.notebook, item.grade_id] = f"On an earlier answer: {item.comment}"
+        cells = self.run("SELECT id, name, type FROM base_cell WHERE notebook_id = :id", id=notebook_id)
+        for cell_id, grade_id, kind in cells:
+            key, cell = {"cell_id": cell_id, "notebook_id": submitted}, (name, grade_id)
+            if standing.score is None:
+                self.delete("grade", **key)
+                self.delete("comment", **key)
+                continue
+            if kind != "SolutionCell" and (mark := state.marks.get(cell)):
+                scores = {
+                    "auto_score": mark.auto,
+                    "manual_score": mark.manual,
+                    "extra_credit": mark.extra_credit,
+                }
+                self.put(
+                    "grade", key, True, needs_manual_grade=mark.auto is None and mark.manual is None, **scores
+                )
+            if kind != "GradeCell":
+                self.put(
+                    "comment", key, auto_comment=automatic.get(cell), manual_comment=state.comments.get(cell)
+                )
+
+    def _penalty(self, submission: str, notebook: str, standing: Standing, so_far: float) -> float:
+        """nbgrader keeps one for each notebook, and adds them up."""
+        if not self._course.uses_nbgrader_penalties(self._assignment):
+            return standing.late_penalty - so_far
+        from autograder.store.schema import plugin_penalty
+
+        sql = "SELECT a.duedate, sa.extension FROM assignment a, submitted_assignment sa WHERE sa.id = :id"
+        [(due, extension)] = self.run(f"{sql} AND a.id = sa.assignment_id", id=submission)
+        if not (due and standing.submitted_at):
+            return 0.0
+        if not isinstance(extension, timedelta):  # where there are no intervals, it is a time since 1970
+            extension = _read_time(extension) - datetime.fromtimestamp(0, UTC) if extension else timedelta()
+        seconds_late = (standing.submitted_at - _read_time(due) - extension).total_seconds()
+        score = sum(question.earned for question in standing.questions if question.notebook == notebook)
+        return (
+            plugin_penalty(self._course.config, standing.student, score, seconds_late)
+            if seconds_late > 0
+            else 0.0
+        )
 
 
-def _naive_utc(moment: datetime) -> datetime:
-    return moment.astimezone(UTC).replace(tzinfo=None)
+def _stored_time(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
+
+
+def _read_time(stored: object) -> datetime:
+    return datetime.fromisoformat(str(stored)).replace(tzinfo=UTC)

@@ -2,37 +2,36 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from autograder.course.settings import AssignmentSettings
-from autograder.intake.timestamps import TIMESTAMP_FILE, Timestamp
-from autograder.model import Person
+from autograder.model import Arrival, Person
+from autograder.notes import Note
 
 
 @dataclass(frozen=True)
 class Lateness:
     penalty: float = 0.0
-    notes: tuple[str, ...] = ()  # for the student and staff
-    doubts: tuple[str, ...] = ()  # reasons for a person to look
+    notes: tuple[Note, ...] = ()
 
 
 def assess(
     settings: AssignmentSettings,
     zone: ZoneInfo,
     person: Person,
-    stamp: Timestamp,
+    arrival: Arrival,
     raw_score: float | None,
     max_score: float,
 ) -> Lateness:
-    """The penalty for one submission. `stamp.problem` is the caller's to report."""
+    """The penalty for one submission."""
     due = _deadline(settings, zone, person)
-    if stamp.when is None or due is None:
-        return _without_times(settings, person, stamp, due) if stamp.marked_late else Lateness()
+    if arrival.when is None or due is None:
+        return _without_times(settings, person, arrival, due) if arrival.marked_late else Lateness()
     # Python subtracts two times of one zone by the wall clock, so compare in UTC.
-    when = stamp.when.astimezone(UTC)
+    when = arrival.when.astimezone(UTC)
     if when - due.astimezone(UTC) <= timedelta(minutes=settings.grace_minutes):
         return Lateness()
     days = _started_days(due, when)
@@ -46,12 +45,18 @@ def assess(
     if penalty:
         capped = ", limited to the points earned" if penalty < full_penalty else ""
         note += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
-    return Lateness(penalty, (note,))
+    return Lateness(penalty, (Note("late", note),))
 
 
 def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
     """Settings that are valid, but unlikely to do what their author meant."""
-    warnings, percent = stray_extensions(settings, people), settings.late_percent_per_day
+    known, percent = {key for person in people for key in _keys(person)}, settings.late_percent_per_day
+    warnings = [
+        f"The extension for {key!r} in course.toml matches no student. "
+        "Use the name of their folder in submitted/, or their email address on the roster."
+        for key in settings.extensions
+        if _plain(key) not in known
+    ]
     if percent and settings.due is None:
         warnings.append("course.toml sets late_percent_per_day but no `due`, so nobody pays a penalty.")
     if 0 < percent < 1:
@@ -59,39 +64,24 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
     return warnings
 
 
-def stray_extensions(
-    settings: AssignmentSettings, people: Mapping[str, Person] | Iterable[Person]
-) -> list[str]:
-    """A warning for each extension that would silently help nobody."""
-    everyone = people.values() if isinstance(people, Mapping) else people
-    known = {key for person in everyone for key in _keys(person)}
-    return [
-        f"The extension for {key!r} in course.toml matches no student. "
-        "Use the name of their folder in submitted/, or their email address on the roster."
-        for key in settings.extensions
-        if _plain(key) not in known
-    ]
-
-
 def _without_times(
-    settings: AssignmentSettings, person: Person, stamp: Timestamp, due: datetime | None
+    settings: AssignmentSettings, person: Person, arrival: Arrival, due: datetime | None
 ) -> Lateness:
     """The LMS says late, and we lack the time of arrival or the due date."""
     if due is None and not settings.late_percent_per_day:
-        return Lateness(notes=("The LMS marked this submission late. The assignment has no late penalty.",))
+        text = "The LMS marked this submission late. The assignment has no late penalty."
+        return Lateness(notes=(Note("late", text),))
     steps = []
     if due is None:
         steps.append("setting `due` in course.toml")
-    if stamp.when is None:
+    if arrival.when is None:
         steps.append(
-            f"writing the time that the LMS shows, such as 2027-02-02 08:15:00, in {TIMESTAMP_FILE} "
+            "writing the time that the LMS shows, such as 2027-02-02 08:15:00, in timestamp.txt "
             f"beside the submitted notebook of {person.id}"
         )
-    doubt = (
-        "The LMS marked this submission late, but not how late, so no late penalty was applied. "
-        f"Staff can settle it by {' and '.join(steps)}."
-    )
-    return Lateness(doubts=(doubt,))
+    text = "The LMS marked this submission late, but not how late, so no late penalty was applied."
+    advice = f"Staff can settle it by {' and '.join(steps)}."
+    return Lateness(notes=(Note("late_untimed", text, needs_person=True, advice=advice),))
 
 
 def _deadline(settings: AssignmentSettings, zone: ZoneInfo, person: Person) -> datetime | None:

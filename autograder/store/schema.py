@@ -1,99 +1,87 @@
-"""Making the gradebook, and keeping its list of an assignment's cells in step with the plan."""
+"""nbgrader's tables as we fill them. All that leans on its private parts is here, but for SQL."""
 
 import json
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import nbgrader
+from alembic.script import ScriptDirectory
 from nbformat import from_dict
 from nbgrader import api
+from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import compute_checksum
-from sqlalchemy import Column, Integer, MetaData, String, Table, Text, create_engine, text
+from sqlalchemy import create_mock_engine, make_url
 
-from autograder.model import Plan, PlanCell, PlanNotebook, Role
-from autograder.store.records import RECORD_TABLE
+from autograder.model import PlanCell, PlanNotebook, Role
+from autograder.store.database import Database
 
-records = Table(
-    RECORD_TABLE,
-    MetaData(),
-    Column("assignment", String(128), primary_key=True),
-    Column("student", String(128), primary_key=True),
-    Column("format", Integer, nullable=False),
-    Column("data", Text, nullable=False),
-)
+_TABLE_OF = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": "solution_cells"}
 
 
-def create_gradebook(path: Path) -> None:
-    """All at once or not at all. nbgrader's own way also needs `alembic` on the PATH."""
-    from alembic.script import ScriptDirectory
+def create_tables(database: Database) -> None:
+    """nbgrader's own way needs `alembic` on the PATH, and can be cut short half-way."""
 
+    def run(statement: Any, *_: object, **__: object) -> None:
+        database.run(str(statement.compile(dialect=engine.dialect)))
+
+    engine = create_mock_engine(make_url(database.url), run)
+    api.Base.metadata.create_all(engine, checkfirst=False)
     version = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic"))).get_current_head()
-    partial = path.with_name(f"{path.name}.partial")
-    for leftover in path.parent.glob(f"{partial.name}*"):
-        leftover.unlink()
-    engine = create_engine(f"sqlite:///{partial}")
-    with engine.begin() as connection:
-        connection.exec_driver_sql("BEGIN")
-        api.Base.metadata.create_all(connection)
-        records.create(connection)
-        connection.execute(text("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)"))
-        connection.execute(text("INSERT INTO alembic_version VALUES (:version)"), {"version": version})
-    engine.dispose()
-    os.replace(partial, path)
+    database.run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+    database.insert("alembic_version", version_num=version)
 
 
-def sync_assignment(db: Any, course_id: str, plan: Plan, before_removing: Callable[[Any], None]) -> Any:
-    """Unlike nbgrader's own step, this adds and removes cells after grading too. The caller commits."""
-    assignment = db.query(api.Assignment).filter_by(name=plan.assignment).one_or_none()
-    if assignment is None:
-        assignment = api.Assignment(plan.assignment, course_id=course_id)
-        db.add(assignment)
-    known = {notebook.name: notebook for notebook in assignment.notebooks}
-    for planned in plan.notebooks:
-        if (notebook := known.pop(planned.name, None)) is None:
-            notebook = api.Notebook(name=planned.name, assignment=assignment)
-            db.add(notebook)
-        notebook.kernelspec = json.dumps(planned.metadata.get("kernelspec", {}))
-        _sync_cells(db, notebook, planned, before_removing)
-    for notebook in known.values():
-        _sync_cells(db, notebook, PlanNotebook(notebook.name, (), ()), before_removing)
-        for row in (*notebook.submissions, notebook):
-            db.delete(row)
-    db.flush()
-    db.expire_all()
-    return assignment
+def sync_notebooks(database: Database, assignment_id: str, notebooks: tuple[PlanNotebook, ...]) -> None:
+    """Unlike nbgrader's own step, this adds and removes cells after grading too."""
+    planned = {notebook.name: notebook for notebook in notebooks}
+    known = database.run("SELECT name FROM notebook WHERE assignment_id = :id", id=assignment_id)
+    for name in dict.fromkeys([*planned, *(name for (name,) in known)]):
+        notebook = planned.get(name) or PlanNotebook(name, (), ())
+        kernel = json.dumps(notebook.metadata.get("kernelspec", {}))
+        notebook_id = database.put(
+            "notebook", {"assignment_id": assignment_id, "name": name}, kernelspec=kernel
+        )
+        _sync_cells(database, notebook_id, notebook.cells)
+        if name not in planned:
+            database.delete("submitted_notebook", notebook_id=notebook_id)
+            database.delete("notebook", id=notebook_id)
 
 
-def _sync_cells(
-    db: Any, notebook: Any, planned: PlanNotebook, before_removing: Callable[[Any], None]
-) -> None:
-    rows = (*notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells, *notebook.source_cells)
-    known = {(type(row), row.name): row for row in rows}
-    for cell in planned.cells:
-        for kind, columns in _rows_for(cell):
-            row = known.pop((kind, cell.grade_id), None) or kind(name=cell.grade_id, notebook=notebook)
-            for column, value in columns.items():
-                setattr(row, column, value)
-            db.add(row)
-    for row in known.values():
-        if not isinstance(row, api.SourceCell):
-            before_removing(row)
-            for given in (*row.grades, *row.comments):
-                db.delete(given)
-        db.delete(row)
+def _sync_cells(database: Database, notebook_id: str, cells: tuple[PlanCell, ...]) -> None:
+    kept = set()
+    database.delete("source_cell", notebook_id=notebook_id)
+    for cell in cells:
+        key = {"notebook_id": notebook_id, "name": cell.grade_id}
+        for kind, columns in _kinds(cell):
+            kept.add(cell_id := database.put("base_cell", key | {"type": kind}))
+            database.put(_TABLE_OF[kind], {"id": cell_id}, **columns)
+        if (cell.role is not Role.GIVEN or cell.locked) and cell.cell_type != "raw":
+            # `nbgrader autograde` puts the hidden tests back from here.
+            text: Any = {"cell_type": cell.cell_type, "source": cell.source}
+            text["source"] = cell.released if cell.role is Role.ANSWER else cell.source
+            checksum = compute_checksum(from_dict(text | {"metadata": cell.metadata}))
+            database.put("source_cell", key, checksum=checksum, locked=cell.locked, **text)
+    for cell_id, kind in database.run(
+        "SELECT id, type FROM base_cell WHERE notebook_id = :id", id=notebook_id
+    ):
+        if cell_id not in kept:
+            for table in ("grade", "comment"):
+                database.delete(table, cell_id=cell_id)
+            for table in (_TABLE_OF[kind], "base_cell"):
+                database.delete(table, id=cell_id)
 
 
-def _rows_for(cell: PlanCell) -> Iterator[tuple[Any, dict[str, Any]]]:
+def _kinds(cell: PlanCell) -> Iterator[tuple[str, dict[str, Any]]]:
     if cell.points is not None:
-        kind = api.TaskCell if cell.role is Role.TASK else api.GradeCell
+        kind = "TaskCell" if cell.role is Role.TASK else "GradeCell"
         yield kind, {"max_score": cell.points, "cell_type": cell.cell_type}
     if cell.role is Role.ANSWER:
-        yield api.SolutionCell, {}
-    if (cell.role is not Role.GIVEN or cell.locked) and cell.cell_type != "raw":
-        # `nbgrader autograde` puts the hidden tests back from here.
-        source = cell.released if cell.role is Role.ANSWER else cell.source
-        node = from_dict({"cell_type": cell.cell_type, "source": source, "metadata": cell.metadata})
-        columns = {"source": source, "checksum": compute_checksum(node), "locked": cell.locked}
-        yield api.SourceCell, {"cell_type": cell.cell_type, **columns}
+        yield "SolutionCell", {}
+
+
+def plugin_penalty(config: Any, student: str, score: float, seconds_late: float) -> float:
+    """For one notebook, by the late policy of nbgrader_config.py."""
+    step = AssignLatePenalties(config=config)
+    step.init_plugin()
+    return min(max(step.plugin_inst.late_submission_penalty(student, score, seconds_late) or 0.0, 0.0), score)

@@ -2,19 +2,17 @@
 
 import functools
 import html
-import keyword
 import re
+from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
+from pygments.lexers.python import PythonLexer
+from pygments.token import Comment, Keyword, Operator, String
 
 _MAX_HIGHLIGHTED = 20_000  # characters
-_TOKENS = re.compile(
-    r"(?P<comment>#.*)"
-    r"""|(?P<string>(?P<triple>'{3}|"{3})[\s\S]*?(?P=triple)|(?P<quote>['"])(\\.|[^\\\n])*?(?P=quote))"""
-    rf"|(?P<keyword>\b({'|'.join(keyword.kwlist)})\b)"
-)
+_STYLES = {Comment: "comment", String: "string", Keyword: "keyword", Operator.Word: "keyword"}
 _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -50,13 +48,18 @@ def _prose(text: str) -> Markup:
 
 
 def _python(source: str) -> Markup:
-    """Pygments would colour more, but took a quarter of the time that saving a result does."""
     source = _plain(source)
     if len(source) > _MAX_HIGHLIGHTED:
         return escape(source)
-    pieces, end = [], 0
-    for token in _TOKENS.finditer(source):
-        pieces += [html.escape(source[end : token.start()]), f'<span class="{token.lastgroup}">']
-        pieces += [html.escape(token[0]), "</span>"]
-        end = token.end()
-    return Markup("".join(pieces) + html.escape(source[end:]))
+    pieces = []
+    for style, tokens in groupby(
+        PythonLexer().get_tokens_unprocessed(source), lambda token: _style(token[1])
+    ):
+        text = html.escape("".join(token[2] for token in tokens))
+        pieces.append(f'<span class="{style}">{text}</span>' if style else text)
+    return Markup("".join(pieces))
+
+
+@functools.cache
+def _style(kind: Any) -> str:
+    return next((style for parent, style in _STYLES.items() if kind in parent), "")

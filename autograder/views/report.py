@@ -10,9 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from autograder.course import CourseFolder
-from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.grading.class_list import load_standings
 from autograder.model import Part, Standing, Status, Verdict
 from autograder.views.pages import render
 
@@ -40,10 +38,7 @@ class Mistake:
     students: list[Standing]
 
 
-def write_report(course: CourseFolder, assignment: str) -> Path:
-    standings = load_standings(course, assignment)
-    if all(standing.status in (Status.MISSING, Status.UNGRADED) for standing in standings):
-        raise UserError(f"Nothing is graded yet. Run `pokergrade grade {assignment}` first.")
+def write_report(course: CourseFolder, assignment: str, standings: list[Standing]) -> Path:
     path = course.root / "reports" / f"{assignment}.html"
     pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in standings}
     scored = [standing for standing in standings if standing.score is not None]
@@ -53,6 +48,7 @@ def write_report(course: CourseFolder, assignment: str) -> Path:
         assignment=assignment,
         standings=standings,
         counts=Counter(standing.status for standing in standings),
+        needy=[s for s in standings if s.needs_person or s.status in (Status.MISSING, Status.UNGRADED)],
         scores=scores,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
@@ -108,8 +104,7 @@ def mistakes(scored: list[Standing]) -> list[Mistake]:
 
 
 def _gist(part: Part) -> str:
-    """A hint ends with its advice, after the example; an error starts with its type."""
-    text = _PARTICULARS.sub("", part.message).strip()
+    """A hint is its author's text, which ends with its advice, after the example."""
     if part.verdict is not Verdict.FAILED:
-        return text.partition(":")[0]
-    return " ".join(re.split(r"(?<=[.?!])\s+", text)[-1].split())
+        return part.cause
+    return " ".join(re.split(r"(?<=[.?!])\s+", _PARTICULARS.sub("", part.message).strip())[-1].split())

@@ -10,8 +10,9 @@ A test should assert that the survivors are exactly the mutants it lists as equi
 
 import ast
 import copy
+from dataclasses import replace
 
-from tests.course import harness
+from tests.course import trials
 
 OPERATORS = {
     ast.Lt: [ast.LtE, ast.Gt],
@@ -41,15 +42,18 @@ DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, a
 
 
 def survivors(assignment, question, *, seconds=2.0):
-    """The labels of the mutants that lose no point. `seconds` of CPU in one cell count as a hang."""
-    unchanged = harness.run(assignment, question, seconds=seconds)
+    """The labels of the mutants that lose no point. `seconds` in one cell count as a hang."""
+    engine, reference = trials.engine(assignment), trials.reference(assignment, question)
+
+    def job(code):
+        made = engine.job({question: code}, only=[question])
+        return replace(made, plan=replace(made.plan, limits=replace(made.plan.limits, seconds=seconds)))
+
+    outcomes = engine.run({label: job(code) for label, code in {"": reference, **mutants(reference)}.items()})
+    found = {label: next(q for q in o.result.questions if q.key == question) for label, o in outcomes.items()}
     # Otherwise every mutant would look caught.
-    assert not unchanged.failures, f"the reference answer fails: {unchanged.failures}"
-    return [
-        label
-        for label, code in mutants(harness.reference(assignment, question)).items()
-        if harness.run(assignment, question, code, stop_early=True, seconds=seconds).score == unchanged.score
-    ]
+    assert not trials.failures(found[""]), f"the reference answer fails: {trials.failures(found[''])}"
+    return [label for label in mutants(reference) if found[label].score == found[""].score]
 
 
 def mutants(source):

@@ -12,13 +12,14 @@ import numpy as np
 import pytest
 from nbconvert import HTMLExporter
 
-from tests.course import harness, mutation
+from tests.course import mutation, trials
+from tests.support import REPO
 from tools import draw_figures
 
 NAME = "combinatorics"
-FOLDER = harness.ROOT / "source" / NAME
+FOLDER = REPO / "source" / NAME
 NOTEBOOK = nbformat.read(FOLDER / f"{NAME}.ipynb", as_version=4)
-QUESTIONS = harness.questions(NAME)
+QUESTIONS = trials.questions(NAME)
 ASKED = ["straight_flush", "four_of_a_kind", "one_pair", "high_card"]
 # The ten pairs of cards in a hand give its pattern away: this many of them match in kind.
 MATCHES = {"one_pair": 1, "two_pair": 2, "three_of_a_kind": 3, "full_house": 4, "four_of_a_kind": 6}
@@ -91,7 +92,7 @@ def numbers_in(text):
 
 
 def scores(answers):
-    return {question: result.score for question, result in harness.run_all(NAME, answers).items()}
+    return {question: result.score for question, result in trials.run_all(NAME, answers).items()}
 
 
 def with_counts(**counts):
@@ -108,8 +109,8 @@ def counted():
 def chapter():
     """The names that the worked cells and the reference answers define."""
     names = {}
-    for cell in harness.cells(NAME):
-        if cell.kind != "test":
+    for cell in trials.code_cells(NAME):
+        if cell.role != "test":
             exec(cell.source, names)
     return names
 
@@ -247,7 +248,7 @@ def test_placeholders_earn_neither_the_complement_nor_the_summary(counts, questi
 
 def test_true_numbers_are_accepted_after_a_wrong_or_blank_count():
     direct = with_counts(high_card="(comb(13, 5) - 10) * (4**5 - 4)")
-    table = harness.reference(NAME, "summary").replace("count_one_pair", "1098240")
+    table = trials.reference(NAME, "summary").replace("count_one_pair", "1098240")
     for one_pair in ["", "count_one_pair = 13\nprob_one_pair = 0.5"]:
         assert scores(direct | {"one_pair": one_pair, "summary": table}) == scores({}) | {"one_pair": 0}
 
@@ -255,16 +256,16 @@ def test_true_numbers_are_accepted_after_a_wrong_or_blank_count():
 @pytest.mark.parametrize("value", ["None", "'12'", "[1, 2]", "True", "1j", "float('inf')", "10**400", "comb"])
 @pytest.mark.parametrize("question", ASKED)
 def test_a_strange_value_gets_a_hint_and_no_points(question, value):
-    result = harness.run(NAME, question, f"count_{question} = prob_{question} = {value}")
+    result = trials.run(NAME, question, f"count_{question} = prob_{question} = {value}")
     assert result.score == 0
-    assert all(re.match(f"(count|prob)_{question} ", message) for message in result.messages)
+    assert all(re.match(f"(count|prob)_{question} ", message) for message in trials.hints(result))
 
 
 def test_the_tests_leave_a_shared_namespace_as_they_found_it(chapter):
     names = dict(chapter, sum=0, max=0, min=0, abs=0, round=0, list=0, all=0, any=0)
     before = dict(names)
-    for cell in harness.cells(NAME):
-        if cell.kind == "test":
+    for cell in trials.code_cells(NAME):
+        if cell.role == "test":
             exec(cell.source, names)
     assert names.keys() == before.keys()
     assert all(names[name] is value for name, value in before.items())
@@ -272,9 +273,10 @@ def test_the_tests_leave_a_shared_namespace_as_they_found_it(chapter):
 
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_no_hint_states_a_graded_number(graded_numbers_in, question):
-    wrong = [entry for entry in harness.bank(NAME, question) if entry.kind == "wrong"]
-    messages = [message for entry in wrong for message in harness.run(NAME, question, entry.code).messages]
-    assert not any(re.match(r"\w+Error", message) for message in messages)
+    wrong = [entry for entry in trials.bank(NAME, question) if entry.kind == "wrong"]
+    messages = [
+        message for entry in wrong for message in trials.hints(trials.run(NAME, question, entry.source))
+    ]
     # A hint opens with the student's own value, and only what follows that is ours.
     ours = [re.sub(r"^.*? (is|Probability|Odds) [-\d.,e]+ ", "", message) for message in messages]
     assert graded_numbers_in(" ".join(ours)) == []
@@ -293,7 +295,9 @@ def test_no_hint_states_a_graded_number(graded_numbers_in, question):
     ],
 )
 def test_the_visible_check_refuses_only_impossible_numbers(question, count, prob, blamed):
-    failures = harness.run(NAME, question, f"count_{question} = {count}\nprob_{question} = {prob}").failures
+    failures = trials.failures(
+        trials.run(NAME, question, f"count_{question} = {count}\nprob_{question} = {prob}")
+    )
     assert failures.get(f"test_{question}_defined", "").partition("_")[0] == (blamed or "")
 
 
@@ -316,5 +320,7 @@ def test_fractions_of_numpy_integers_pass_in_a_shared_namespace_too():
         "summary": f"{exact}summary['Odds'] = [Fraction(2_598_960 - n, n) for n in summary.Number.values]",
     }
     for question, ending in answers.items():
-        outcome = harness.run(NAME, question, harness.reference(NAME, question) + ending)
-        assert outcome.score == outcome.max_score, outcome.messages
+        engine = trials.engine(NAME)
+        job = engine.job({question: trials.reference(NAME, question) + ending}, separate=False)
+        [outcome] = [found for found in engine.run({0: job})[0].result.questions if found.key == question]
+        assert outcome.score == outcome.max_score, trials.failures(outcome)

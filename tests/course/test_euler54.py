@@ -10,12 +10,13 @@ from collections import Counter
 import pytest
 
 import poker_helpers
-from tests.course import harness, mutation
+from tests.course import mutation, trials
+from tests.support import REPO
 
 NAME = "euler54"
-FOLDER = harness.ROOT / "source" / NAME
-DATA = harness.ROOT.parent / "shared" / "data"
-QUESTIONS = harness.questions(NAME)
+FOLDER = REPO / "source" / NAME
+DATA = REPO.parent / "shared" / "data"
+QUESTIONS = trials.questions(NAME)
 RANKS = "23456789TJQKA"
 
 # How many ranks can decide between two hands of a category. One deck holds no second three or four of
@@ -84,11 +85,11 @@ def kind(hand1, hand2):
 
 
 def answer(question, title):
-    return next(entry.code for entry in harness.bank(NAME, question) if entry.title == title)
+    return next(entry.source for entry in trials.bank(NAME, question) if entry.title == title)
 
 
 def scores(answers):
-    return {question: result.score for question, result in harness.run_all(NAME, answers).items()}
+    return {question: result.score for question, result in trials.run_all(NAME, answers).items()}
 
 
 def outside_lines(name):
@@ -100,8 +101,8 @@ def outside_lines(name):
 @pytest.fixture(scope="module")
 def reference():
     namespace = {}
-    for cell in harness.cells(NAME):
-        if cell.kind != "test" and cell.id != "player1_wins":
+    for cell in trials.code_cells(NAME):
+        if cell.role != "test" and cell.grade_id != "player1_wins":
             exec(cell.source, namespace)
     return namespace
 
@@ -115,9 +116,9 @@ def deals():
 def hidden_deals(reference):
     """{test id: the deals that it gives to `winner`}."""
     seen = {}
-    for cell in harness.cells(NAME):
+    for cell in trials.code_cells(NAME):
         if cell.question == "winner" and cell.points:
-            calls = seen[cell.id] = []
+            calls = seen[cell.grade_id] = []
 
             def recording(*hands, calls=calls):
                 calls.append(hands)
@@ -127,11 +128,22 @@ def hidden_deals(reference):
     return seen
 
 
-def test_reference_gets_twenty_points_in_few_calls():
-    results = harness.run_all(NAME).values()
-    assert [result.failures for result in results] == [{}] * 5
+def test_reference_gets_twenty_points_in_few_calls(reference, monkeypatch):
+    results = trials.run_all(NAME).values()
+    assert [trials.failures(result) for result in results] == [{}] * 5
     assert sum(result.score for result in results) == 20
-    assert sum(result.calls for result in results) <= 1700
+
+    calls = []
+
+    def counted(function):
+        return lambda *arguments: calls.append(function) or function(*arguments)
+
+    monkeypatch.chdir(FOLDER)
+    exec(trials.reference(NAME, "player1_wins"), names := dict(reference))
+    for cell in trials.code_cells(NAME):
+        if cell.role == "test":
+            exec(cell.source, {q: counted(names[q]) if callable(names[q]) else names[q] for q in QUESTIONS})
+    assert 0 < len(calls) <= 1700
 
 
 def test_reference_gives_376_on_eulers_file(reference):
@@ -184,9 +196,9 @@ def test_only_hidden_code_states_the_count(deals):
     texts = ["".join(cell["source"]) for cell in notebook["cells"]]
     assert sum(text.count(count) for text in texts) == 1
     assert not any(count in text.partition("### BEGIN HIDDEN TESTS")[0] for text in texts)
-    for entry in harness.bank(NAME, "player1_wins"):
+    for entry in trials.bank(NAME, "player1_wins"):
         if entry.kind == "wrong":
-            messages = harness.run(NAME, "player1_wins", entry.code).messages
+            messages = trials.hints(trials.run(NAME, "player1_wins", entry.source))
             assert not re.search(rf"(?<![.\d]){count}\b", " ".join(messages))
 
 
@@ -216,10 +228,10 @@ def test_a_mistake_about_the_low_ace_costs_half_a_point_in_two_questions_at_most
 
 @pytest.mark.parametrize("title", ["ignores kickers", "only the first kicker", "categories only"])
 def test_a_weak_winner_changes_the_count_but_spares_the_counting_function(title):
-    results = harness.run_all(NAME, {"winner": answer("winner", title)})
+    results = trials.run_all(NAME, {"winner": answer("winner", title)})
     assert results["count_player1_wins"].score == 2
     assert results["player1_wins"].score == 0
-    assert "It follows from your functions" in results["player1_wins"].messages[0]
+    assert "It follows from your functions" in trials.hints(results["player1_wins"])[0]
 
 
 def test_a_constant_winner_earns_nothing_in_later_questions():
@@ -232,18 +244,18 @@ def test_a_constant_winner_earns_nothing_in_later_questions():
 @pytest.mark.parametrize("question", QUESTIONS)
 def test_a_wrong_type_gets_a_hint_and_no_points(question, value):
     code = f"{question} = {value}" if question == "player1_wins" else f"{question} = lambda *_: {value}"
-    result = harness.run(NAME, question, f"import numpy as np\n{code}")
+    result = trials.run(NAME, question, f"import numpy as np\n{code}")
     assert result.score == 0
-    assert all(message.startswith(question) for message in result.messages)
+    assert all(message.startswith(question) for message in trials.hints(result))
 
 
 def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference, monkeypatch):
     monkeypatch.chdir(FOLDER)
     namespace = {name: reference[name] for name in QUESTIONS[:-1]}
-    exec(harness.reference(NAME, "player1_wins"), namespace)
+    exec(trials.reference(NAME, "player1_wins"), namespace)
     namespace |= dict.fromkeys(["list", "tuple", "str", "set", "sum", "max", "min", "all", "type", "sorted"])
     before = dict(namespace)
-    for cell in harness.cells(NAME):
+    for cell in trials.code_cells(NAME):
         if cell.points:
             exec(cell.source, namespace)
     assert namespace == before

@@ -9,11 +9,12 @@ import numpy as np
 import pytest
 
 import poker_helpers
-from tests.course import harness, mutation
+from tests.course import mutation, trials
+from tests.support import REPO
 
 NAME = "whowin"
-DATA = harness.ROOT.parent / "shared" / "data"
-QUESTIONS = harness.questions(NAME)
+DATA = REPO.parent / "shared" / "data"
+QUESTIONS = trials.questions(NAME)
 PUBLIC_MISTAKES = [
     "scores beating some and tying others as a loss",
     "returns at the first tie",
@@ -23,28 +24,26 @@ PUBLIC_MISTAKES = [
 
 
 def answer(question, title):
-    return {entry.title: entry.code for entry in harness.bank(NAME, question)}[title]
+    return {entry.title: entry.source for entry in trials.bank(NAME, question)}[title]
 
 
 def questions_that_lose_points(answers):
-    return {
-        name for name, result in harness.run_all(NAME, answers).items() if result.score < result.max_score
-    }
+    return {name for name, result in trials.run_all(NAME, answers).items() if result.score < result.max_score}
 
 
 def cases_in(test_id):
     """The literal list that a test cell's main loop runs through."""
-    [source] = [cell.source for cell in harness.cells(NAME) if cell.id == test_id]
+    [source] = [cell.source for cell in trials.code_cells(NAME) if cell.grade_id == test_id]
     loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.For)]
     [cases] = [loop.iter for loop in loops if isinstance(loop.iter, ast.List)]
     return ast.literal_eval(cases)
 
 
 def test_the_reference_gets_all_17_coded_points_of_20():
-    results = harness.run_all(NAME).values()
-    notebook = json.loads((harness.ROOT / "source" / NAME / f"{NAME}.ipynb").read_text(encoding="utf-8"))
+    results = trials.run_all(NAME).values()
+    notebook = json.loads((REPO / "source" / NAME / f"{NAME}.ipynb").read_text(encoding="utf-8"))
 
-    assert [result.failures for result in results] == [{}] * len(QUESTIONS)
+    assert [trials.failures(result) for result in results] == [{}] * len(QUESTIONS)
     assert sum(result.score for result in results) == 17
     assert sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in notebook["cells"]) == 20
 
@@ -56,9 +55,9 @@ def test_nonsense_scores_nothing_and_gets_a_hint_rather_than_an_error(value):
     answers = {question: f"def {question}(*args): return {value}" for question in QUESTIONS}
     answers["start_cards"] = f"start_cards = {value}"
 
-    for result in harness.run_all(NAME, answers).values():
+    for result in trials.run_all(NAME, answers).values():
         assert result.score == 0
-        assert not [message for message in result.messages if message.split(":")[0].endswith("Error")]
+        assert trials.hints(result)
 
 
 @pytest.mark.parametrize("question", QUESTIONS)
@@ -93,17 +92,17 @@ def test_constants_do_not_excuse_each_other():
         "estimateOdds": "def estimateOdds(*args): return np.array([1, 0, 0])",
         "monteCarloSimulation": "def monteCarloSimulation(M, *args): return np.ones(M)",
     }
-    results = harness.run_all(NAME, constants, only=list(constants))
+    results = trials.run_all(NAME, constants, only=list(constants))
     assert {result.score for result in results.values()} == {0}
 
 
-def test_whowin_meets_every_kind_of_table_with_real_cards(monkeypatch):
-    tables = []
-    monkeypatch.setattr(poker_helpers, "tables_seen", tables, raising=False)
-    recorder = (
-        "def whowin(*table, play=whowin):\n poker_helpers.tables_seen.append(table)\n return play(*table)"
-    )
-    assert not harness.run(NAME, "whowin", harness.reference(NAME, "whowin") + "\n" + recorder).failures
+def test_whowin_meets_every_kind_of_table_with_real_cards():
+    tables, names = [], {}
+    for cell in trials.code_cells(NAME):
+        if cell.role != "test":
+            exec(cell.source, names)
+        elif cell.question == "whowin":
+            exec(cell.source, {"whowin": lambda *table: tables.append(table) or names["whowin"](*table)})
 
     orders = set()
     for hand, opponents, board in tables:
@@ -143,7 +142,7 @@ def test_the_quoted_chances_of_winning_agree_with_a_long_simulation():
 
 
 def test_the_public_mistakes_come_first_in_the_bank():
-    wrong = [entry.title for entry in harness.bank(NAME, "whowin") if entry.kind == "wrong"]
+    wrong = [entry.title for entry in trials.bank(NAME, "whowin") if entry.kind == "wrong"]
     assert wrong[:4] == PUBLIC_MISTAKES
 
 
@@ -155,7 +154,7 @@ def test_the_public_mistakes_come_first_in_the_bank():
     ],
 )
 def test_the_visible_check_catches_a_slip_that_keeps_the_shape(question, title, hint):
-    failures = harness.run(NAME, question, answer(question, title), stop_early=True).failures
+    failures = trials.failures(trials.run(NAME, question, answer(question, title)))
     assert hint in failures[f"test_{question}_shape"]
 
 
@@ -163,11 +162,11 @@ def test_the_tests_work_in_the_students_namespace_and_leave_it_alone():
     """Stock nbgrader runs every cell in one namespace, where a beginner may have shadowed builtins."""
     namespace = dict.fromkeys(["sum", "max", "min", "list", "set", "round", "abs", "all", "type", "tuple"], 0)
     np.random.seed(0)
-    for cell in harness.cells(NAME):
+    for cell in trials.code_cells(NAME):
         before = dict(namespace)
         exec(cell.source, namespace)
-        if cell.kind == "test":
+        if cell.role == "test":
             assert namespace.keys() == before.keys()
             assert all(namespace[name] is value for name, value in before.items())
-        elif cell.kind == "setup":
+        elif cell.role == "given":
             assert all(namespace.get(name) is before.get(name) for name in QUESTIONS)

@@ -14,9 +14,8 @@ from datetime import datetime
 import pytest
 from nbgrader.api import Gradebook
 
-from autograder.course import CourseFolder
+from autograder import Course
 from autograder.files import read_tree
-from autograder.grading.batch import Options, grade_class
 from tests.support import (
     QUIZ_ANSWERS,
     answer,
@@ -48,8 +47,8 @@ def hand_in(course, student, **changes):
 
 def regrade(course, **options):
     """Who was graded afresh, and everyone's standing."""
-    summary = grade_class(CourseFolder.open(course), "quiz", Options(jobs=1, **options), print)
-    return summary.graded, {standing.person.id: standing for standing in summary.standings}
+    standings = Course(course).assignment("quiz").grade(jobs=1, **options)
+    return list(standings.graded), {standing.student: standing for standing in standings}
 
 
 @contextlib.contextmanager
@@ -90,7 +89,7 @@ def test_marks_by_hand_follow_the_answer_that_they_were_given_to(course):
     ada, ben = regrade(course)[1].values()
     assert (ada.status, ada.score, ada.questions[-1].comment) == ("graded", 7, "Nearly there.")
     assert (ben.status, ben.score, ben.unmarked) == ("review", 7, ("why",))
-    assert 'the mark 2 and the comment "Nearly there."' in ben.notes[0]
+    assert 'the mark 2 and the comment "Nearly there."' in ben.notes[0].text
     with submission(course, "ben") as stored:
         assert stored.score == 7
 
@@ -127,12 +126,12 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(course):
         ("graded", 9.5, 13),
         ("graded", 8, 13),
     ]
-    assert "`test_double_example` was given the mark 0.5" in " ".join(standings["ben"].notes)
+    assert "`test_double_example` was given the mark 0.5" in standings["ben"].notes[0].text
     with submission(course, "ada") as stored:
         assert (stored.score, stored.max_score) == (9.5, 13)
 
     make_course(course, quiz_cells()[:-1])
-    assert '`why` was given the mark 2 and the comment "Fine."' in " ".join(regrade(course)[1]["ada"].notes)
+    assert '`why` was given the mark 2 and the comment "Fine."' in regrade(course)[1]["ada"].notes[0].text
     make_course(course, quiz_cells())
     assert [standing.score for standing in regrade(course)[1].values()] == [8.5, 6.5]
 

@@ -43,7 +43,7 @@ def place():
         pip_install(root, "--no-compile", *root.glob("*.whl"), "pytest")
         # Importing what is used compiles it, in far less time than compiling all of Jupyter.
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-        modules = "pytest, pandas, typer, rich.progress, alembic.script, autograder.authoring.release"
+        modules = "pytest, pandas, typer, rich.progress, alembic.script, autograder.api.demo, autograder.store.schema"
         run(root / "venv/bin/python", "-c", f"import {modules}", env=environment, cwd=root)
         yield root
 
@@ -101,7 +101,7 @@ def test_a_gradescope_zip_made_from_the_wheel_holds_no_other_solution(place, tmp
     for arguments in (("init", "."), ("gradescope", "euler54")):
         run(place / "venv/bin/pokergrade", *arguments, cwd=tmp_path)
     names = zipfile.ZipFile(tmp_path / "euler54-gradescope.zip").namelist()
-    assert "package/autograder/backends/pool.py" in names and not any("bundled" in name for name in names)
+    assert "package/autograder/backends/local.py" in names and not any("bundled" in name for name in names)
 
 
 def test_the_demo_runs_from_a_git_url(place, tmp_path):

@@ -1,16 +1,17 @@
-"""A small assignment that nbgrader really releases, and a quick way to score a submission to it."""
+"""A small assignment that nbgrader really releases, and ways to hand it in."""
 
+import atexit
 import functools
 import json
 import tempfile
 from pathlib import Path
 
+from autograder.backends.local import LocalBackend
 from autograder.course.folder import CourseFolder
 from autograder.course.plan import build_plan
+from autograder.engine.job import Environment, job_for
 from autograder.intake.submission import read_submission
 from autograder.model import Role
-
-ROOT = Path(__file__).resolve().parents[2]
 
 
 def cell(kind, source, grade_id=None, role=None, points=None):
@@ -125,11 +126,6 @@ def shapes():
     return plan_of({"shapes": SHAPES}, files=files)
 
 
-@functools.cache
-def real_plan(assignment):
-    return build_plan(CourseFolder.open(ROOT), assignment)
-
-
 def notebook(cells):
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
@@ -164,24 +160,29 @@ def read(folder, files, plan=None):
     return read_submission(plan, folder)
 
 
+@functools.cache
+def _backend():
+    atexit.register((backend := LocalBackend(Environment({}), 1)).close)
+    return backend
+
+
 def passed(submission, plan=None):
-    """The tests that pass when the cells run top to bottom, each test on a copy of the names."""
-    found = set()
-    for planned in (plan or shapes()).notebooks:
-        names = {}
+    """The tests that it passes on the real engine."""
+    plan = plan or shapes()
+    for planned in plan.notebooks:
         cells = submission.notebooks[planned.name]
         assert [c.plan_index for c in cells if c.role is not Role.OWN] == list(range(len(planned.cells)))
-        for aligned in (c for c in cells if c.cell_type == "code"):
-            try:
-                if aligned.role is Role.TEST:
-                    assert aligned.source == planned.cells[aligned.plan_index].released
-                    exec(planned.cells[aligned.plan_index].source, dict(names))
-                    found.add(planned.cells[aligned.plan_index].grade_id)
-                else:
-                    exec(aligned.source if aligned.runs is None else aligned.runs, names)
-            except Exception:
-                continue
-    return found
+        assert all(c.source == planned.cells[c.plan_index].released for c in cells if c.role is Role.TEST)
+    result = _backend().run(job_for(plan, submission, "ada")).result
+    return {part.grade_id for q in result.questions for part in q.parts if part.verdict == "passed"}
+
+
+def repairs(read):
+    return tuple(note.text for note in read.notes if not note.needs_person)
+
+
+def doubts(read):
+    return tuple(note.text for note in read.notes if note.needs_person)
 
 
 def answer(submission, grade_id, plan=None):

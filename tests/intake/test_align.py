@@ -15,12 +15,14 @@ from tests.intake.sample import (
     at,
     cell,
     code,
+    doubts,
     hand_in,
     own,
     passed,
     plan_of,
     prose,
     read,
+    repairs,
     shapes,
     solution,
 )
@@ -53,7 +55,7 @@ def repaired(tmp_path):
     def check(document, expected=TESTS):
         submission = read(tmp_path, document)
         assert passed(submission) == expected
-        assert submission.notes and not submission.doubts
+        assert repairs(submission) and not doubts(submission)
         return submission
 
     return check
@@ -63,7 +65,7 @@ def test_a_clean_notebook_with_scratch_cells_is_left_alone(tmp_path):
     document = insert(hand_in(), "test_square", "side = 4\nprint(square(side))", prose("A remark"), "oops(")
     insert(document, "test_perimeter", "area = 0")
     submission = read(tmp_path, document)
-    assert (submission.notes, submission.doubts, passed(submission)) == ((), (), TESTS)
+    assert (repairs(submission), doubts(submission), passed(submission)) == ((), (), TESTS)
     cells = submission.notebooks["shapes"]
     assert [c.source for c in cells] == [c["source"] for c in document["cells"]]
     assert all(c.runs is None and not c.blank for c in cells)
@@ -165,20 +167,20 @@ def test_an_answer_with_a_syntax_error_is_shown_not_called_blank(repaired):
 
 def test_tests_run_where_they_stand(repaired):
     submission = repaired(insert(hand_in(), "test_perimeter", WRONG_SQUARE))
-    assert "defined again" in submission.notes[0]
+    assert "defined again" in repairs(submission)[0]
 
 
 def test_two_readings_are_a_doubt(tmp_path):
     document = insert(hand_in(without("square")), "square", RIGHT["square"])
     submission = read(tmp_path, insert(document, "drawing", WRONG_SQUARE))
-    assert passed(submission) == TESTS and "square in more than one way" in submission.doubts[0]
+    assert passed(submission) == TESTS and "square in more than one way" in doubts(submission)[0]
 
 
 def test_a_redefinition_beside_a_deleted_test_is_a_doubt(tmp_path):
     document = insert(hand_in(RIGHT | {"square": WRONG_SQUARE}), "square", RIGHT["square"])
     del document["cells"][at(document, "test_square")]
     submission = read(tmp_path, document)
-    assert passed(submission) == TESTS and submission.doubts
+    assert passed(submission) == TESTS and doubts(submission)
 
 
 @pytest.mark.parametrize("name", ["test_square", "setup"])
@@ -209,7 +211,7 @@ def test_an_unlocked_cell_keeps_the_student_s_text(tmp_path):
     entry(document, "taste")["source"] = "colour = 'blue'"
     submission = read(tmp_path, document)
     assert submission.notebooks["shapes"][at(document, "taste")].source == "colour = 'blue'"
-    assert not submission.notes and not own(submission)
+    assert not repairs(submission) and not own(submission)
 
 
 def test_ids_that_were_dealt_out_afresh_are_not_believed(repaired):
@@ -287,7 +289,7 @@ def test_a_stub_s_star_import_does_not_overwrite_the_student_s_names(tmp_path):
     first = cell("code", solution("def floor(x): return 'mine'"), "floor", "answer")
     second = cell("code", f"from math import *\n{solution('x = 1')}", "x", "answer")
     test = cell("code", "assert floor(ceil(1.5)) == 'mine'", "test_floor", "test", 1)
-    plan = plan_of({"shapes": [first, second, test]})
+    plan = plan_of({"shapes": [first, second, test]}, "separate_tests = false")
     assert passed(submission_with(plan, {"floor": "def floor(x): return 'mine'"}), plan) == {"test_floor"}
 
 
@@ -302,7 +304,7 @@ def test_questions_that_share_a_name_do_not_share_answers(tmp_path, answered):
     document["cells"].append(code("for i in range(3): pass"))
     submission = read(tmp_path, document, plan)
     assert [n for n in "12" if not answer(submission, n, plan).blank] == [answered]
-    assert (passed(submission, plan), submission.notes) == ({f"test_{answered}"}, ())
+    assert (passed(submission, plan), repairs(submission)) == ({f"test_{answered}"}, ())
 
 
 def test_a_library_import_further_down_is_no_answer(tmp_path):
@@ -327,4 +329,4 @@ def test_ipython_syntax_is_understood(tmp_path, typed):
 def test_running_out_of_steps_is_a_doubt(tmp_path, monkeypatch):
     monkeypatch.setattr(running_order, "MOST_STEPS", 30)
     submission = read(tmp_path, insert(hand_in(without("cube")), "drawing", RIGHT["cube"]))
-    assert "more than the limit" in submission.doubts[0] and "test_square" in passed(submission)
+    assert "more than the limit" in doubts(submission)[0] and "test_square" in passed(submission)

@@ -23,7 +23,9 @@ def plan():
 
 
 def flagged(submission):
-    return [re.search(r"answer to (\w+) uses ([\w.]+),", d).groups() for d in borrowed(plan(), submission)]
+    return [
+        re.search(r"answer to (\w+) uses ([\w.]+),", d.text).groups() for d in borrowed(plan(), submission)
+    ]
 
 
 def check(**answers):
@@ -134,4 +136,4 @@ def test_through_the_student_s_own_module():
 
 def test_code_too_involved_to_follow_is_a_doubt(monkeypatch):
     monkeypatch.setattr(flow, "MOST_STEPS", 2)
-    assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0]
+    assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0].text

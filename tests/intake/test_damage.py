@@ -1,11 +1,11 @@
-"""Harmless damage changes no score: many mixes on a small assignment, scored in this process."""
+"""Harmless damage changes no score: many mixes on a small assignment."""
 
 import random
 
 import pytest
 
 from tests.intake import damage
-from tests.intake.sample import RIGHT, TESTS, WRONG_SQUARE, answer, hand_in, passed, read
+from tests.intake.sample import RIGHT, TESTS, WRONG_SQUARE, answer, doubts, hand_in, passed, read
 
 IN_STEPS = (
     "import math as m\nhalf = m.floor(WIDTH / 2)\narea = 4 * half**2\nperimeter = 0\nperimeter += 8 * half"
@@ -25,5 +25,5 @@ def test_random_mixes(tmp_path, student):
     for seed in range(100):
         files, kinds = damage.damaged(hand_in(answers), "shapes", random.Random(f"{student} {seed}"))
         submission = read(tmp_path / str(seed), files)
-        assert (passed(submission), submission.doubts) == (expected, ()), (seed, kinds)
+        assert (passed(submission), doubts(submission)) == (expected, ()), (seed, kinds)
         assert ("both double" in answer(submission, "why").source) == ("why" in answers), (seed, kinds)

@@ -9,9 +9,9 @@ import re
 import pytest
 
 from tests import support
-from tests.course.harness import bank, questions
+from tests.course.trials import bank, questions
 from tests.intake import damage
-from tests.intake.sample import as_bytes, hand_in, real_plan
+from tests.intake.sample import as_bytes, hand_in
 
 ASSIGNMENTS = ("euler54", "combinatorics", "whowin")
 MIXES = 4  # for each of the right and the wrong notebook of each assignment
@@ -32,10 +32,10 @@ UNREADABLE = {
 def notebooks(assignment):
     """A right notebook, and one with wrong answers from the bank for its first and fifth questions."""
     marker = re.compile(r"(?m)^ *### (BEGIN|END) SOLUTION.*\n?")
-    plan = real_plan(assignment)
+    plan = support.plan_of(support.REPO, assignment)
     right = {c.grade_id: marker.sub("", c.source) for c in plan.notebooks[0].cells if c.role == "answer"}
     wrong = {
-        key: next(entry.code for entry in bank(assignment, key) if entry.kind == "wrong")
+        key: next(entry.source for entry in bank(assignment, key) if entry.kind == "wrong")
         for key in questions(assignment)[::4]
     }
     # The simulations take most of the grading time, and are matched like any other function.
@@ -56,7 +56,7 @@ def submit_rows(course, right, wrong):
         data = kind(as_bytes(notebook)) if kind in damage.TO_BYTES else as_bytes(notebook)
         support.submit(course, "combinatorics", kind.__name__, data)
 
-    clean, blank = as_bytes(right), hand_in({}, real_plan("combinatorics"))
+    clean, blank = as_bytes(right), hand_in({}, support.plan_of(support.REPO, "combinatorics"))
     texts = (clean.splitlines(keepends=True), as_bytes(wrong).splitlines(keepends=True))
     sides = b"<<<<<<< HEAD\n%s=======\n%s>>>>>>> main\n"
     conflicted = b"".join(a if a == b else sides % (a, b) for a, b in zip(*texts, strict=True))

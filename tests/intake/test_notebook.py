@@ -12,7 +12,7 @@ from autograder.errors import Unreadable
 from autograder.intake import decoding
 from autograder.intake.align import align
 from autograder.intake.notebook import MOST_CELLS, MOST_TOKENS, read_notebook
-from tests.intake.sample import as_bytes, code, hand_in, notebook, prose, shapes
+from tests.intake.sample import as_bytes, code, doubts, hand_in, notebook, prose, repairs, shapes
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(40)).decode()
 
@@ -44,7 +44,7 @@ def conflict(data, line, ours, theirs):
 def test_encodings(encoding, note):
     read = one(as_bytes(notebook([prose("naïve € “café”")])).decode().encode(encoding))
     assert sources(read) == ["naïve € “café”"]
-    assert note in read.notes[0] and not read.doubts
+    assert note in repairs(read)[0] and not doubts(read)
 
 
 def test_windows_1252_inside_utf8():
@@ -63,7 +63,7 @@ def test_lines_with_and_without_their_ends():
 
 def test_a_last_comma_is_forgiven_but_not_inside_text():
     read = one(b'{"cells": [{"cell_type": "code", "source": ["x = [1,]",],},],}')
-    assert sources(read) == ["x = [1,]"] and read.notes
+    assert sources(read) == ["x = [1,]"] and repairs(read)
 
 
 def test_non_breaking_spaces_in_the_json_are_forgiven():
@@ -73,8 +73,8 @@ def test_non_breaking_spaces_in_the_json_are_forgiven():
 
 def test_cells_after_the_end_of_the_notebook_are_a_doubt():
     data = as_bytes(hand_in())
-    assert not one(data + b"\n}\n").doubts
-    assert "more cells" in one(data + data).doubts[0]
+    assert not doubts(one(data + b"\n}\n"))
+    assert "more cells" in doubts(one(data + data))[0]
 
 
 def test_a_conflict_in_counts_is_repaired():
@@ -82,7 +82,7 @@ def test_a_conflict_in_counts_is_repaired():
     data = conflict(as_bytes(notebook([code("x")])), line, line, line.replace(b"null", b"3"))
     for ends in (b"\n", b"\r\n"):
         read = one(data.replace(b"\n", ends))
-        assert sources(read) == ["x"] and "conflict" in read.notes[0] and not read.doubts
+        assert sources(read) == ["x"] and "conflict" in repairs(read)[0] and not doubts(read)
 
 
 def test_a_conflict_in_the_text_gives_both_versions_even_when_nested():
@@ -118,7 +118,7 @@ def test_the_checksum_agrees_with_nbgrader():
 
 def test_a_cell_whose_text_is_lost_is_a_doubt():
     read = one(notebook([code("x"), code({"a": 1}), None]))
-    assert sources(read) == ["x"] and len(read.doubts) == 1 and "Cell 2" in read.doubts[0]
+    assert sources(read) == ["x"] and len(doubts(read)) == 1 and "Cell 2" in doubts(read)[0]
 
 
 @pytest.mark.parametrize(
@@ -152,13 +152,13 @@ def test_outputs_do_not_count_towards_the_limits(indent, monkeypatch):
     printed = {"output_type": "stream", "name": "stdout", "text": ['[0, "]\\\n'] * 100_000}
     data = json.dumps(notebook([code("a") | {"outputs": [printed]}, code("b")]), indent=indent).encode()
     read = one(data)
-    assert sources(read) == ["a", "b"] and not read.doubts
+    assert sources(read) == ["a", "b"] and not doubts(read)
 
 
 def test_an_oversized_cell_is_left_out_with_a_doubt():
     read = one(notebook([code("x = 1"), code("1," * MOST_TOKENS)]))
     assert sources(read)[0] == "x = 1" and len(sources(read)[1]) < 100
-    assert f"{MOST_TOKENS:,}" in read.doubts[0]
+    assert f"{MOST_TOKENS:,}" in doubts(read)[0]
 
 
 def assert_read_or_refused(data):
@@ -171,7 +171,7 @@ def assert_read_or_refused(data):
     for version in versions:
         aligned = align(planned, version.cells)
         assert [c.plan_index for c in aligned.cells if c.role != "own"] == list(range(len(planned.cells)))
-        texts = [*aligned.notes, *aligned.doubts, *(c.source + (c.runs or "") for c in aligned.cells)]
+        texts = [*repairs(aligned), *doubts(aligned), *(c.source + (c.runs or "") for c in aligned.cells)]
         assert b"\0" not in "".join(texts).encode()
 
 

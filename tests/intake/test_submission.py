@@ -20,12 +20,14 @@ from tests.intake.sample import (
     as_bytes,
     cell,
     code,
+    doubts,
     hand_in,
     notebook,
     passed,
     plan_of,
     prose,
     read,
+    repairs,
     shapes,
     solution,
 )
@@ -50,66 +52,66 @@ def two_notebooks():
 def test_any_name_beside_the_hand_out_a_lesson_and_a_checkpoint(tmp_path, name):
     files = {"shapes.ipynb": hand_in({}), "lesson.ipynb": LESSON, name: hand_in()}
     submission = read(tmp_path, files | {CHECKPOINT: hand_in({"square": WRONG_SQUARE})})
-    assert (passed(submission), submission.doubts, submission.files) == (TESTS, (), {})
-    assert any(name in note for note in submission.notes)
+    assert (passed(submission), doubts(submission), submission.files) == (TESTS, (), {})
+    assert any(name in note for note in repairs(submission))
 
 
 def test_a_checkpoint_and_the_hand_out_s_files_are_no_repair(tmp_path):
     files = {"shapes.ipynb": hand_in(), CHECKPOINT: hand_in({}), "sizes.txt": b"1 2 3\r\n"}
-    assert read(tmp_path, files | {"timestamp.txt": b"x", ".DS_Store": b"x"}).notes == ()
+    assert repairs(read(tmp_path, files | {"timestamp.txt": b"x", ".DS_Store": b"x"})) == ()
 
 
 def test_a_copy_that_differs_only_in_scratch_is_no_doubt(tmp_path):
     other = hand_in()
     other["cells"].append(code("print(area)"))
-    assert not read(tmp_path, {"shapes.ipynb": hand_in(), "shapes (1).ipynb": other}).doubts
+    assert not doubts(read(tmp_path, {"shapes.ipynb": hand_in(), "shapes (1).ipynb": other}))
 
 
 def test_of_two_with_different_work_the_fuller_is_graded_with_a_doubt(tmp_path):
     submission = read(tmp_path, {"shapes.ipynb": hand_in({"square": WRONG_SQUARE}), "new.ipynb": hand_in()})
     assert passed(submission) == TESTS
-    assert submission.doubts == ("new.ipynb was graded, but there is different work in shapes.ipynb.",)
+    assert doubts(submission) == ("new.ipynb was graded, but there is different work in shapes.ipynb.",)
 
 
 def test_a_git_conflict_between_answers_is_a_doubt(tmp_path):
     line = next(line for line in as_bytes(hand_in()).split(b"\n") if b"side * side" in line)
     sides = b"<<<<<<< HEAD\n%s\n=======\n%s\n>>>>>>> main" % (line, line.replace(b"*", b"+"))
-    assert "git conflict" in read(tmp_path, as_bytes(hand_in()).replace(line, sides)).doubts[0]
+    assert "git conflict" in doubts(read(tmp_path, as_bytes(hand_in()).replace(line, sides)))[0]
 
 
 def test_the_untouched_hand_out_is_readable_and_blank(tmp_path):
     submission = read(tmp_path, hand_in({}))
     assert all(answer(submission, key).blank for key in RIGHT)
-    assert submission.notes == submission.doubts == ()
+    assert repairs(submission) == doubts(submission) == ()
 
 
 def test_answers_in_a_fresh_notebook(tmp_path):
     fresh = notebook([code(RIGHT[key]) for key in ("square", "table", "cube")])
     submission = read(tmp_path, {"Untitled.ipynb": fresh})
-    assert (passed(submission), submission.doubts) == (TESTS, ())
+    assert (passed(submission), doubts(submission)) == (TESTS, ())
 
 
 def test_a_strange_notebook_with_one_answer_is_a_doubt(tmp_path):
     submission = read(tmp_path, {"notes.ipynb": notebook([code(RIGHT["square"])])})
-    assert passed(submission) == {"test_square"} and "does not look like" in submission.doubts[0]
+    assert passed(submission) == {"test_square"} and "does not look like" in doubts(submission)[0]
 
 
 @pytest.mark.parametrize("main", [hand_in({}), as_bytes(hand_in())[:500]], ids=["blank", "truncated"])
 def test_work_that_only_the_checkpoint_holds_is_a_doubt(tmp_path, main):
     submission = read(tmp_path, {"shapes.ipynb": main, CHECKPOINT: hand_in()})
-    assert passed(submission) == TESTS and "checkpoint" in submission.doubts[0]
+    assert passed(submission) == TESTS and "checkpoint" in doubts(submission)[0]
 
 
 def test_a_broken_file_is_never_a_silent_zero(tmp_path):
     broken = as_bytes(hand_in())[:500]
     with pytest.raises(Unreadable, match="mine.ipynb is cut off"):
         read(tmp_path, {"shapes.ipynb": hand_in({}), "mine.ipynb": broken})
-    assert "mine.ipynb is cut off" in read(tmp_path, hand_in()).doubts[0]
+    assert "mine.ipynb is cut off" in doubts(read(tmp_path, hand_in()))[0]
 
 
 def test_a_blank_notebook_beside_a_script_is_a_doubt(tmp_path):
     submission = read(tmp_path, {"shapes.ipynb": hand_in({}), "shapes.py": RIGHT["square"].encode()})
-    assert "shapes.py" in submission.doubts[0]
+    assert "shapes.py" in doubts(submission)[0]
 
 
 def test_another_assignment_with_the_same_ids_and_name(tmp_path):
@@ -140,14 +142,14 @@ def test_the_size_limit_is_named(tmp_path):
 
 def test_too_many_notebooks_are_a_doubt(tmp_path):
     submission = read(tmp_path, {f"{n}.ipynb": LESSON for n in range(20)} | {"shapes.ipynb": hand_in()})
-    assert passed(submission) == TESTS and "limit of 13 notebooks" in submission.doubts[0]
+    assert passed(submission) == TESTS and "limit of 13 notebooks" in doubts(submission)[0]
 
 
 def test_several_notebooks_are_told_apart_by_content(tmp_path):
     plan = two_notebooks()
     files = {"sums.ipynb": hand_in(RIGHT, plan), "shapes.ipynb": hand_in({"square": "total = 55"}, plan, 1)}
     submission = read(tmp_path, files, plan)
-    assert not submission.doubts
+    assert not doubts(submission)
     assert submission.notebooks["sums"][2].source == "total = 55"
     assert submission.notebooks["shapes"][3].source == RIGHT["square"]
 
@@ -155,7 +157,7 @@ def test_several_notebooks_are_told_apart_by_content(tmp_path):
 @pytest.mark.parametrize("other", [{}, {"sums.ipynb": b'{"cells": ['}])
 def test_one_of_several_notebooks_missing_is_blank_with_a_doubt(tmp_path, other):
     submission = read(tmp_path, {"shapes.ipynb": hand_in()} | other, two_notebooks())
-    assert submission.notebooks["sums"][2].blank and "sums.ipynb" in submission.doubts[0]
+    assert submission.notebooks["sums"][2].blank and "sums.ipynb" in doubts(submission)[0]
 
 
 def test_side_files(tmp_path):
@@ -164,7 +166,7 @@ def test_side_files(tmp_path):
     files = {f"week/{name}": data for name, data in (kept | dropped).items()}
     submission = read(tmp_path, files | {"week/shapes.ipynb": hand_in(), "timestamp.txt": b"x"})
     assert submission.files == kept
-    assert "The hand-out's own version was used of: sizes.txt." in submission.notes
+    assert "The hand-out's own version was used of: sizes.txt." in repairs(submission)
 
 
 @pytest.mark.parametrize("name", ["kit", "Sizes.TXT", "sizes.txt/inner"])
@@ -177,7 +179,7 @@ def test_side_files_are_bounded_and_modules_come_first(tmp_path, monkeypatch):
     monkeypatch.setattr(side_files, "MOST_TOTAL_MB", 1)
     files = {"a.csv": bytes(2**20), "b.csv": b"1", "c.csv": b"2", "z.py": b"x = 1"}
     submission = read(tmp_path, files | {"shapes.ipynb": hand_in()})
-    assert list(submission.files) == ["b.csv", "z.py"] and "left out: a.csv, c.csv" in submission.notes[0]
+    assert list(submission.files) == ["b.csv", "z.py"] and "left out: a.csv, c.csv" in repairs(submission)[0]
 
 
 @needs_links
@@ -210,6 +212,6 @@ def test_a_handout_from_before_every_fixed_cell_was_reworded_is_no_doubt(tmp_pat
 
     plan = plan_of({"shapes": [reworded(*pair) for pair in enumerate(SHAPES)]})
     submission = read(tmp_path, hand_in(), plan)
-    assert submission.doubts == ()
-    assert sum("another version" in note for note in submission.notes) == 1
+    assert doubts(submission) == ()
+    assert sum("another version" in note for note in repairs(submission)) == 1
     assert not any(cell.blank for cell in submission.notebooks["shapes"])

@@ -7,7 +7,7 @@ import zipfile
 from autograder.course import CourseFolder
 from autograder.files import list_files
 from autograder.lms.collect import collect
-from autograder.lms.export import export_standings
+from autograder.lms.export import export
 from autograder.lms.people import known_people
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
 
@@ -75,7 +75,7 @@ class Desk:
             for student, person in known_people(self.course, "whowin").items()
         ]
         path = roster and self.write("other-roster.csv", roster)
-        text, warnings = export_standings(self.course, "whowin", standings, to, path, column)
+        text, warnings = export(self.course, "whowin", standings, to, path, column)
         return rows_of(text), "\n".join(warnings)
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autograder.intake.timestamps import read_timestamp
+from autograder.intake.timestamps import read_arrival
 from tests.lms.helpers import Desk
 
 ATTEMPTS = {
@@ -64,7 +64,7 @@ def test_a_resubmission_leaves_no_old_file_or_late_mark(desk):
     desk.collect({"q_LATE_1_9_whowin.ipynb": "old", "q_LATE_1_10_helper.py": "old"})
     assert desk.collect({"q_1_11_whowin-1.ipynb": "new"}).replaced == ["1"]
     assert desk.work() == {"1": {"whowin.ipynb": "new"}}
-    assert not read_timestamp(desk.submitted("1"), desk.course.settings.zone).marked_late
+    assert not read_arrival(desk.submitted("1"), desk.course.settings.zone).marked_late
 
 
 def test_what_staff_mended_survives_the_same_download(desk):
@@ -110,7 +110,7 @@ def test_notebooks_handed_in_one_at_a_time_are_pointed_out(desk):
 
 def test_moodle_times_come_from_a_worksheet_of_the_same_attempt(desk):
     def time():
-        when = read_timestamp(desk.submitted("1"), desk.course.settings.zone).when
+        when = read_arrival(desk.submitted("1"), desk.course.settings.zone).when
         return when and f"{when:%d %H:%M}"
 
     worksheet = WORKSHEET.format("Submitted", "Thursday, 24 September 2026, 9:26 PM")

@@ -6,13 +6,14 @@ from datetime import UTC, datetime
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.timestamps import Timestamp, read_timestamp
+from autograder.intake.timestamps import read_arrival
 from autograder.lms.people import known_people
+from autograder.model import Arrival
 from tests.lms.helpers import zipped
 
 
 def stamp(desk, student):
-    return read_timestamp(desk.submitted(student), desk.course.settings.zone)
+    return read_arrival(desk.submitted(student), desk.course.settings.zone)
 
 
 @pytest.mark.parametrize("wrapper", ["", "submissions/", "Downloads/week 3/"])
@@ -122,7 +123,7 @@ def test_a_plain_folder(desk):
         "dlee": {"whowin.ipynb": "d"},
     }
     assert (desk.submitted("b.okafor") / "timestamp.txt").read_text() == "2026-01-11 04:00:00 UTC"
-    assert "last night" in stamp(desk, "dlee").problem
+    assert "last night" in stamp(desk, "dlee").notes[0].text
     assert [line.split(": ")[1] for line in report.problems[:2]] == ["syllabus.pdf", "whowin (1).ipynb"]
 
 
@@ -173,7 +174,7 @@ def test_a_student_cannot_hand_in_their_own_time_or_marker(desk):
             "quillada_LATE_1_11_timestamp.txt": "2020-01-02 00:00",
         }
     )
-    assert stamp(desk, "1") == Timestamp(None, marked_late=True)
+    assert stamp(desk, "1") == Arrival(None, marked_late=True)
 
 
 def test_submitted_itself_only_learns_the_roster(desk):

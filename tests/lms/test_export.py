@@ -5,9 +5,11 @@ import dataclasses
 import pytest
 
 from autograder.errors import UserError
-from autograder.lms.export import export_standings, plain_csv
+from autograder.lms.export import export
 from autograder.lms.people import known_people
+from autograder.lms.sheets import csv_text, plain_table
 from autograder.model import Person, Standing, Status
+from autograder.notes import Note
 from tests.lms.helpers import rows_of, standing
 
 CANVAS = {"quillada_1_10_whowin.ipynb": "17.5"}
@@ -22,12 +24,20 @@ def moodle(*names):
     }
 
 
+def plain_csv(standings):
+    return csv_text(plain_table(standings))
+
+
+def notes(*texts):
+    return tuple(Note("late", text) for text in texts)
+
+
 def grades(rows):
     return [row[-1] for row in rows[1:]]
 
 
 def test_plain_csv():
-    ada = standing(Person("007", "Ada", "Quill"), 17.5, late_penalty=2, notes=("Late.", "Two\nlines"))
+    ada = standing(Person("007", "Ada", "Quill"), 17.5, late_penalty=2, notes=notes("Late.", "Two\nlines"))
     assert rows_of(plain_csv([ada, Standing(Person("ben"), Status.MISSING, 20)])) == [
         ["student", "name", "status", "score", "raw_score", "late_penalty", "max_score", "q", "notes"],
         ["007", "Ada Quill", "graded", "15.5", "17.5", "2", "20", "17.5", "Late. Two lines"],
@@ -44,7 +54,7 @@ def test_question_keys_collide_with_nothing():
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =1", "＝1"])
 def test_no_text_becomes_a_formula(desk, text):
-    row = rows_of(plain_csv([standing(Person(text, text), 1, notes=(text,))]))[1]
+    row = rows_of(plain_csv([standing(Person(text, text), 1, notes=notes(text))]))[1]
     assert [row[0][0], row[1][0], row[-1][0]] == ["'"] * 3
     desk.collect(CANVAS)
     rows, _ = desk.export("canvas", f"Student,ID,Section,Whowin (5)\n{text},1,A,\n")
@@ -240,7 +250,7 @@ def test_warnings_name_the_students(desk):
         Standing(Person("di"), Status.UNGRADED, 20),
         standing(Person("ed"), 3, outdated=True),
     ]
-    unmarked, review, empty, ungraded, outdated = export_standings(desk.course, "whowin", standings).warnings
+    unmarked, review, empty, ungraded, outdated = export(desk.course, "whowin", standings)[1]
     assert "unmarked, and count as 0, for ada." in unmarked
     assert "`review`" in review and ": ben." in review
     assert "left empty: cy." in empty

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.course.settings import AssignmentSettings
-from autograder.intake.timestamps import Timestamp, parse_time
-from autograder.model import Person
-from autograder.store.late import Lateness, assess, stray_extensions
+from autograder.intake.timestamps import parse_time
+from autograder.model import Arrival, Person
+from autograder.store.late import Lateness, assess, policy_warnings
 
 ZONE = ZoneInfo("America/New_York")
 ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")
@@ -13,7 +13,7 @@ ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")
 
 def lateness(time, raw=18, marked=False, **settings):
     settings = AssignmentSettings(**{"due": "2026-09-24 23:59:00", "late_percent_per_day": 10, **settings})
-    return assess(settings, ZONE, ADA, Timestamp(time and parse_time(time, ZONE), marked), raw, 20)
+    return assess(settings, ZONE, ADA, Arrival(time and parse_time(time, ZONE), marked), raw, 20)
 
 
 @pytest.mark.parametrize(
@@ -46,15 +46,16 @@ def test_penalty(time, settings, penalty):
 
 def test_the_note_shows_both_times_the_raw_score_and_the_penalty():
     (note,) = lateness("2026-09-26 08:00").notes
-    assert "2026-09-26 08:00:00 EDT, due 2026-09-24 23:59:00 EDT: 2 days late" in note
-    assert "4 of 18 points (20% of 20)" in note
+    assert "2026-09-26 08:00:00 EDT, due 2026-09-24 23:59:00 EDT: 2 days late" in note.text
+    assert "4 of 18 points (20% of 20)" in note.text
 
 
 def test_a_late_mark_without_a_time_is_flagged():
     result = lateness(None, marked=True)
     assert result.penalty == 0
-    assert "timestamp.txt" in result.doubts[0]
-    assert "`due`" in lateness("2026-09-26 08:00", marked=True, due=None).doubts[0]
+    [note] = result.notes
+    assert note.needs_person and "timestamp.txt" in note.advice and "timestamp.txt" not in note.text
+    assert "`due`" in lateness("2026-09-26 08:00", marked=True, due=None).notes[0].advice
 
 
 def test_a_time_settles_a_late_mark():
@@ -63,10 +64,10 @@ def test_a_time_settles_a_late_mark():
 
 def test_without_a_late_policy_a_late_mark_is_only_noted():
     result = lateness(None, marked=True, due=None, late_percent_per_day=0)
-    assert result.notes and not result.doubts
+    assert [note.needs_person for note in result.notes] == [False]
 
 
 def test_an_extension_for_nobody_is_named():
     settings = AssignmentSettings(extensions={"aquil": "2026-09-27", "ADA@example.edu": "2026-09-27"})
-    (warning,) = stray_extensions(settings, {ADA.id: ADA})
+    (warning,) = policy_warnings(settings, [ADA])
     assert "'aquil'" in warning

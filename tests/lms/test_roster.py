@@ -6,6 +6,7 @@ import openpyxl
 import pytest
 
 from autograder.errors import UserError
+from autograder.lms.canvas import is_gradebook
 from autograder.lms.roster import read_roster
 from autograder.model import Person
 
@@ -59,7 +60,7 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_every_way_of_saving_gives_the_same_roster(desk, form):
     roster = read_roster(desk.write("roster.csv", FORMS[form]))
-    assert roster.is_canvas
+    assert is_gradebook(roster)
     assert [row.person for row in roster.rows] == [
         Person("48213", "José", "Núñez"),
         Person("48214", "Zoë", "O’Neil"),

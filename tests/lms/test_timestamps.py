@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from autograder.intake.timestamps import Timestamp, parse_time, read_timestamp, timestamp_text
+from autograder.intake.timestamps import parse_time, read_arrival, timestamp_text
+from autograder.model import Arrival
 
 NEW_YORK = ZoneInfo("America/New_York")
 INSTANT = datetime(2026, 1, 14, 4, 0, tzinfo=UTC)
@@ -54,21 +55,21 @@ def test_the_course_zone_settles_an_abbreviation():
 )
 def test_what_cannot_be_read_is_a_problem_and_no_guess(tmp_path, text, cause):
     (tmp_path / "timestamp.txt").write_text(text)
-    stamp = read_timestamp(tmp_path, NEW_YORK)
+    stamp = read_arrival(tmp_path, NEW_YORK)
     assert stamp.when is None
-    assert cause in stamp.problem
+    assert cause in stamp.notes[0].text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_any_editor_may_save_it(tmp_path, encoding):
     (tmp_path / "timestamp.txt").write_bytes("2026-01-13 23:00:00\r\n".encode(encoding))
-    assert read_timestamp(tmp_path, NEW_YORK) == Timestamp(INSTANT)
+    assert read_arrival(tmp_path, NEW_YORK) == Arrival(INSTANT)
 
 
 @pytest.mark.parametrize("marker", ["", "[]", '{"rank": "x"}', "[" * 5000], ids=len)
 def test_no_file_and_a_damaged_marker_are_no_problem(tmp_path, marker):
     (tmp_path / ".pokergrade.json").write_text(marker)
-    assert read_timestamp(tmp_path, NEW_YORK) == Timestamp()
+    assert read_arrival(tmp_path, NEW_YORK) == Arrival()
 
 
 def test_stock_nbgrader_reads_what_we_write():

@@ -6,16 +6,13 @@ import shutil
 import socket
 import subprocess
 import sys
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
-from autograder.backends import cluster_worker
-from autograder.backends.cluster import cluster_runner
-from autograder.engine.job import Environment, Outcome
+from autograder import Course
+from autograder.engine.job import Environment, Outcome, job_for
 from autograder.errors import UserError
-from autograder.grading.batch import job_for
 from autograder.intake.submission import submission_with
 from tests import support
 from tests.remote.dask_cluster import Cluster, alive, until
@@ -47,10 +44,16 @@ def jobs(course, *totals):
     return [
         (
             number,
-            job_for(Environment({}), plan, submission_with(plan, QUIZ_ANSWERS | {"total": total}), "ada"),
+            job_for(plan, submission_with(plan, QUIZ_ANSWERS | {"total": total}), "ada"),
         )
         for number, total in enumerate(totals)
     ]
+
+
+def cluster_runner(address, most, warn=print, handout=None):
+    from autograder.backends.cluster import ClusterBackend
+
+    return ClusterBackend(Environment(handout or {}), address, most, warn)
 
 
 def earned(outcome):
@@ -126,10 +129,6 @@ def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_p
         assert not isinstance(outcomes[2], Outcome) and "imports only_here" in str(outcomes[2])
         assert second.children() and not stranger.children()
 
-        job = work[0][1]
-        job = replace(job, plan=replace(job.plan, files={"helper.py": b"import only_here"}))
-        with pytest.raises(UserError, match="quiz imports only_here, which the worker"):
-            list(runner.outcomes([(0, job)]))
     assert len(warnings) == 1 and "other grading code" in warnings[0]
 
     with (
@@ -137,7 +136,15 @@ def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_p
         cluster_runner(cluster.address, None),
     ):
         pass
-    monkeypatch.setattr(cluster_worker, "sys", SimpleNamespace(version_info=(3, 99, 0)))
+    stranger.kill()
+    with distributed.Client(cluster.address, set_as_default=False) as client:
+        until(lambda: len(client.nthreads()) == 1, "the stranger to leave")
+    with (
+        cluster_runner(cluster.address, None, handout={"helper.py": b"import only_here"}) as runner,
+        pytest.raises(UserError, match="quiz imports only_here, which the worker"),
+    ):
+        list(runner.outcomes(work[:1]))
+    monkeypatch.setattr("autograder.backends.cluster_worker.sys", SimpleNamespace(version_info=(3, 99, 0)))
     with (
         pytest.raises(UserError, match=r"has Python 3\.\d+, and this is 3\.99"),
         cluster_runner(cluster.address, None),
@@ -146,8 +153,8 @@ def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_p
 
 
 def test_a_cluster_that_falls_apart_is_reported(cluster, course, monkeypatch):
-    monkeypatch.setattr("autograder.backends.cluster_dispatch._FIRST_WORKER_SECONDS", 0)
-    monkeypatch.setattr("autograder.backends.cluster_dispatch._NEXT_WORKER_SECONDS", 0)
+    monkeypatch.setattr("autograder.backends.cluster._FIRST_WORKER_SECONDS", 0)
+    monkeypatch.setattr("autograder.backends.cluster._NEXT_WORKER_SECONDS", 0)
     with pytest.raises(UserError, match="has no workers"), cluster_runner(cluster.address, None):
         pass
     worker = cluster.add_worker()
@@ -194,8 +201,8 @@ def test_a_bad_address_is_refused(address):
         pass
 
 
-def test_the_missing_extra_is_named(monkeypatch):
-    monkeypatch.delitem(sys.modules, "autograder.backends.cluster_dispatch", raising=False)
+def test_the_missing_extra_is_named(course, monkeypatch):
+    monkeypatch.delitem(sys.modules, "autograder.backends.cluster", raising=False)
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UserError, match="`cluster` extra"), cluster_runner("localhost:1", None):
-        pass
+    with pytest.raises(UserError, match="`cluster` extra"):
+        Course(course).assignment("quiz").grade(scheduler="localhost:1")

@@ -166,7 +166,9 @@ def test_scores_are_those_of_grade_and_hidden_results_wait(root, venv, course):
     assert tests["test_halve"]["output"] == "Do not round." and "Do not round" not in seen_at_once(results)
     assert {entry["output_format"] for entry in (results, *results["tests"])} == {"text"}
     assert local["status"] == "review" and len(local["notes"]) >= 2
-    assert all(note in results["output"] for note in local["notes"])
+    borrowed, *repairs = local["notes"]
+    assert all(note in results["output"] for note in repairs)
+    assert "uses operator" in borrowed and "operator" not in json.dumps(results)
     assert "Marked by hand, and not counted here: why." in results["output"]
 
 

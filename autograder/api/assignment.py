@@ -1,0 +1,230 @@
+"""All that can be done with an assignment. Slow imports wait until they are needed, to keep a rerun quick."""
+
+import contextlib
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.api.display import Export, Feedback, Standings
+from autograder.course import CourseFolder
+from autograder.errors import UserError
+from autograder.grading import marking
+from autograder.grading.batch import Batch
+from autograder.grading.class_list import ClassList
+from autograder.grading.saving import refresh
+from autograder.listener import Listener
+from autograder.lms.people import known_people
+from autograder.model import Standing, Status
+from autograder.notes import Note
+from autograder.store.gradebook import Gradebook
+from autograder.store.late import policy_warnings
+from autograder.store.records import Act
+from autograder.views.feedback import pack_pages
+
+if TYPE_CHECKING:
+    import pandas
+
+    from autograder.authoring.check import Proof
+    from autograder.lms.collect import Collected
+
+PathLike = str | os.PathLike[str]
+
+
+class Assignment:
+    """Get one from `Course.assignment`. A method and its arguments do what the command and its flags do."""
+
+    def __init__(self, name: str, open_folder: Callable[[], CourseFolder], listener: Listener) -> None:
+        self.name, self._open_folder, self._listener = name, open_folder, listener
+
+    def __repr__(self) -> str:
+        return f"<Assignment {self.name}>"
+
+    def _course(self) -> CourseFolder:
+        (course := self._open_folder()).require(self.name)
+        return course
+
+    @contextlib.contextmanager
+    def _class(self, locked: bool = False, only: str | None = None) -> Iterator[ClassList]:
+        course, tell = self._course(), self._listener.message
+        with (
+            course.locked(tell) if locked else contextlib.nullcontext(),
+            Gradebook(course, self.name, tell) as book,
+        ):
+            students = ClassList(course, self.name, book, self._listener, only)
+            if locked:
+                students.back_up()
+            yield students
+
+    def _tell(self, *lines: str) -> None:
+        for line in lines:
+            self._listener.message(line)
+
+    def check(self) -> "Proof":
+        """Prove the tests against the reference and the answer bank. The proof's `gaps` are to be mended."""
+        from autograder.authoring.check import prove
+
+        return prove(self._course(), self.name)
+
+    def release(self, zip: bool = False) -> list[Path]:
+        """Write the hand-out, and return its folder and any zip. Raises `Refused` for a faulty source."""
+        from autograder.authoring.check import releasable_plan
+        from autograder.authoring.release import write_release
+
+        plan = releasable_plan(self._course(), self.name, f"{self.name} was not released.")
+        with self._class(locked=True) as students:
+            students.book.sync(plan)  # stock nbgrader needs its rows
+            return write_release(students.course, plan, zip)
+
+    def gradescope(
+        self,
+        output: PathLike | None = None,
+        visibility: str = "after_published",
+        packages: Iterable[str] = (),
+        require_sandbox: bool = False,
+    ) -> Path:
+        """Write an autograder zip for Gradescope. Raises `Refused` where `release` would."""
+        from autograder.authoring.gradescope import pack
+
+        course = self._course()
+        path = _path(output) or course.root / f"{self.name}-gradescope.zip"
+        self._tell(*pack(course, self.name, path, visibility, require_sandbox, _several(packages)))
+        return path
+
+    def collect(self, path: PathLike, roster: PathLike | None = None) -> "Collected":
+        """Put each student's latest attempt into submitted/. Each of the `problems` needs a person."""
+        from autograder.lms.collect import collect
+
+        course = self._course()
+        with course.locked(self._listener.message):
+            report = collect(course, self.name, Path(path), _path(roster))
+        slips = policy_warnings(course.settings.of(self.name), known_people(course, self.name).values())
+        self._tell(*report.notes, *slips, *report.problems)
+        return report
+
+    def grade(
+        self,
+        students: Iterable[str] | None = None,
+        jobs: int | None = None,
+        force: bool = False,
+        timeout: float | None = None,
+        require_sandbox: bool = False,
+        scheduler: str | None = None,
+    ) -> Standings:
+        """Grade what has changed, and return where everyone stands, or those `students`."""
+        if timeout is not None and not 0 < timeout < float("inf"):
+            raise UserError(f"--timeout must be a number of seconds above 0, not {timeout:g}.")
+        if jobs is not None and jobs < 1:
+            raise UserError(f"--jobs must be 1 or more, not {jobs}.")
+        with self._class(locked=True) as everyone:
+            chosen = everyone.people if students is None else map(everyone.require, _several(students))
+            batch = Batch(everyone, jobs, timeout, force, require_sandbox, scheduler)
+            standings = Standings(batch.run(list(dict.fromkeys(chosen))))
+        standings.graded = tuple(batch.pending)
+        if not everyone.submitters:
+            folder = everyone.course.path("submitted", self.name, "<student>")
+            self._tell(
+                f"Nothing to grade in {folder}. Bring work in with `pokergrade collect {self.name} PATH`."
+            )
+        elif students is None:
+            self._tell(*policy_warnings(everyone.course.settings.of(self.name), everyone.people.values()))
+        return standings
+
+    def standings(self) -> Standings:
+        """Where everyone stands now. It grades nothing."""
+        with self._class() as students:
+            return Standings(students.standings())
+
+    def table(self) -> "pandas.DataFrame":
+        """The standings, with the plain CSV's columns."""
+        return self.standings().table()
+
+    def mark(
+        self,
+        student: str,
+        question: str,
+        score: float | None,
+        comment: str | None = None,
+        by: str | None = None,
+    ) -> Standing:
+        """Set a question's total, or the score of the test with that id. None takes the mark back.
+
+        The student reads `comment`. `by` is for the log, and defaults to your login name.
+        """
+        with self._class(only=(student := str(student))) as students:
+            marking.mark(students, student, question, score, comment, by)
+            return students.standing(student)
+
+    def resolve(self, student: str, note: str = "", by: str | None = None) -> list[Note]:
+        """Close the student's open notes, and return them. Only staff read `note`, the reason."""
+        with self._class(only=(student := str(student))) as students:
+            return marking.resolve(students, student, note or "", by)
+
+    def log(self, student: str | None = None) -> list[Act]:
+        """Each `mark` and `resolve`, oldest first: who, when, what and why."""
+        with self._class(only=student) as students:
+            return students.book.history(student)
+
+    def feedback_page(self, student: str) -> Path:
+        return self._course().feedback_page(self.name, student)
+
+    def feedback(self, zip: bool = False) -> Feedback:
+        """Rewrite the pages with today's marks, comments and resolutions."""
+        with self._class(locked=True) as students:
+            standings = self._any_graded(students)
+            graded = [
+                s for s in standings if students.can_grade(s.student) and students.is_current(s.student)
+            ]
+            for standing in graded:
+                refresh(students, standing)
+            pages = {s.student: students.course.feedback_page(self.name, s.student) for s in graded}
+            archive = pack_pages(students.course, self.name, pages) if zip else None
+        if unmarked := sum(bool(standing.unmarked) for standing in graded):
+            self._tell(f"{unmarked} of them still have answers to be marked by hand, and say so.")
+        if behind := [s.student for s in standings if s.status is Status.UNGRADED or s.outdated]:
+            self._tell(
+                f"Work or tests have changed for {', '.join(behind)}. Run `pokergrade grade {self.name}`."
+            )
+        return Feedback(pages, archive, behind)
+
+    def export(
+        self,
+        to: str = "csv",
+        roster: PathLike | None = None,
+        column: str | None = None,
+        output: PathLike | None = None,
+    ) -> Export:
+        """The grades as CSV, plain or for an LMS. It is also written to `output`, if that is given."""
+        from autograder.lms.export import export, write_export
+
+        with self._class() as students:
+            students.back_up()
+            text, warnings = export(
+                students.course, self.name, students.standings(), to.lower(), _path(roster), column
+            )
+        if path := _path(output):
+            write_export(students.course, self.name, text, path, _path(roster))
+        self._tell(*(f"Warning: {warning}" for warning in warnings))
+        (exported := Export(text)).warnings = tuple(warnings)
+        return exported
+
+    def report(self) -> Path:
+        """Write one offline page on how the class did."""
+        from autograder.views.report import write_report
+
+        with self._class() as students:
+            return write_report(students.course, self.name, self._any_graded(students))
+
+    def _any_graded(self, students: ClassList) -> list[Standing]:
+        standings = students.standings()
+        if all(standing.status in (Status.MISSING, Status.UNGRADED) for standing in standings):
+            raise UserError(f"Nothing is graded yet. Run `pokergrade grade {self.name}` first.")
+        return standings
+
+
+def _path(path: PathLike | None) -> Path | None:
+    return Path(path).expanduser() if path else None
+
+
+def _several(items: Iterable[str]) -> list[str]:
+    return [str(items)] if isinstance(items, str | int) else list(map(str, items))

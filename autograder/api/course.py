@@ -1,0 +1,59 @@
+"""A course, and the way to its assignments."""
+
+from pathlib import Path
+from typing import Self
+
+from autograder.api.assignment import Assignment, PathLike
+from autograder.api.display import default_listener
+from autograder.course import CourseFolder
+from autograder.listener import Listener
+from autograder.store import backups
+from autograder.store.gradebook import Gradebook
+
+
+class Course:
+    """A course folder. Its settings are read anew for each call, so they can be edited meanwhile.
+
+    Nothing here prints, exits or changes the working directory. Wrong use raises `UserError`.
+    `listener` hears of warnings and progress; in a notebook they show below the cell by default.
+    """
+
+    def __init__(self, path: PathLike = ".", listener: Listener | None = None) -> None:
+        self._folder, self._listener = CourseFolder.open(Path(path)), listener or default_listener()
+        self.root = self._folder.root
+
+    def __repr__(self) -> str:
+        return f"Course({str(self.root)!r})"
+
+    @classmethod
+    def create(cls, path: PathLike, listener: Listener | None = None) -> Self:
+        """Make a course with the three poker assignments. Files that are there already stay."""
+        from autograder.authoring.scaffold import init_course
+
+        listener = listener or default_listener()
+        for name in init_course(Path(path).expanduser()):
+            listener.message(f"Kept your own {name}.")
+        return cls(path, listener)
+
+    def _reopen(self) -> CourseFolder:
+        self._folder = CourseFolder.open(self.root, self._folder)
+        return self._folder
+
+    def assignment(self, name: str) -> Assignment:
+        return Assignment(self._reopen().require(name), self._reopen, self._listener)
+
+    def assignments(self) -> list[Assignment]:
+        return [Assignment(name, self._reopen, self._listener) for name in self._reopen().assignments()]
+
+    def new(self, name: str) -> list[Path]:
+        """Start an assignment. Returns the source notebook and answer bank that it wrote."""
+        from autograder.authoring.scaffold import new_assignment
+
+        return new_assignment(self._reopen(), name)
+
+    def back_up(self) -> None:
+        """Copy the gradebook into backups/, if anything given by hand has changed since the last copy."""
+        folder = self._reopen()
+        with Gradebook(folder, "", self._listener.message) as book:
+            book.load()  # which stops if the gradebook is gone
+            backups.back_up(book)

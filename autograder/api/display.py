@@ -1,0 +1,74 @@
+"""What the use cases return, and how that and their progress show in a notebook."""
+
+import html
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from autograder.listener import Listener
+from autograder.lms.sheets import plain_table
+from autograder.model import Standing
+
+if TYPE_CHECKING:
+    import pandas
+
+
+class Standings(list[Standing]):
+    """A list, by student id, that a notebook shows as a table."""
+
+    graded: tuple[str, ...] = ()  # the students whom this call graded afresh
+
+    def table(self) -> "pandas.DataFrame":
+        """With the plain CSV's columns. A score that is not given is NaN."""
+        import pandas
+
+        titles, *rows = plain_table(self)
+        return pandas.DataFrame(rows, columns=titles).astype(dict.fromkeys(titles[3:-1], float))
+
+    def __repr__(self) -> str:
+        return f"<Standings of {len(self)} students>"
+
+    def _repr_html_(self) -> str:
+        """Those who need a look come first, with their notes in full."""
+        table = Standings(sorted(self, key=lambda standing: not standing.needs_person)).table()
+        shown = table[["student", "name", "status", "score", "max_score", "notes"]]
+        page = shown.to_html(index=False, na_rep="", float_format="{:g}".format, border=0, justify="left")
+        page = page.replace("<td>", '<td style="text-align: left">')
+        return f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'
+
+
+class Export(str):
+    """The text of a CSV file."""
+
+    warnings: tuple[str, ...] = ()  # to read before it is uploaded
+
+
+@dataclass(frozen=True)
+class Feedback:
+    pages: dict[str, Path]  # by student
+    archive: Path | None
+    behind: list[str]  # the students whose work or tests have changed since `grade`
+
+    def __repr__(self) -> str:
+        return f"<Feedback: {len(self.pages)} pages{f', packed into {self.archive}' if self.archive else ''}>"
+
+
+class _NotebookListener(Listener):
+    def message(self, text: str) -> None:
+        from IPython.display import display
+
+        display({"text/plain": text}, raw=True)
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        from IPython.display import DisplayHandle
+
+        bar = f'{html.escape(label)} <progress value="{done}" max="{total}"></progress> {done}/{total}'
+        self._handle: DisplayHandle = self._handle if done else DisplayHandle()
+        show = self._handle.update if done else self._handle.display
+        show({"text/plain": f"{label} {done}/{total}", "text/html": bar}, raw=True)
+
+
+def default_listener() -> Listener:
+    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    return _NotebookListener() if hasattr(shell, "kernel") else Listener()

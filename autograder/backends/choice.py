@@ -1,0 +1,35 @@
+"""Opening the backend that a course's jobs are to run on."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from autograder.backends.backend import Backend
+from autograder.backends.local import LocalBackend, available_cores
+from autograder.course import CourseFolder
+from autograder.course.source import Source
+from autograder.engine.job import environment_of
+from autograder.errors import UserError
+
+
+def open_backend(
+    course: CourseFolder,
+    source: Source,
+    jobs: int | None = None,
+    waiting: int = 8,
+    require_sandbox: bool = False,
+    scheduler: str | None = None,
+    warn: Callable[[str], None] = lambda text: None,
+) -> Backend:
+    """No more checkers start than there are jobs `waiting`."""
+    environment = environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
+    environment = replace(environment, packages=course.settings.hand_out, require_sandbox=require_sandbox)
+    if not scheduler:
+        return LocalBackend(environment, min(jobs or available_cores(), waiting))
+    try:
+        from autograder.backends.cluster import ClusterBackend
+    except ImportError as error:
+        raise UserError(
+            f"--scheduler needs Dask ({error}). Install the `cluster` extra: "
+            'run `pip install ".[cluster]"` in the folder of pokergrade\'s source.'
+        ) from None
+    return ClusterBackend(environment, scheduler, jobs, warn)

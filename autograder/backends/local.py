@@ -1,0 +1,123 @@
+"""Running jobs on this machine, in checker processes that stay warm between them."""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import tempfile
+import threading
+from dataclasses import replace
+
+from autograder.backends.backend import Backend, CheckerDied
+from autograder.course import bundled_course
+from autograder.engine.job import Environment, Job, Outcome
+from autograder.errors import UserError
+from autograder.runtime.launch import LaunchError, python_command, scrubbed_environment
+
+
+class GradingStopped(Exception):
+    """The backend was closed before this job had finished."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _Checker:
+    def __init__(self, environment: Environment) -> None:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(
+            python_command("autograder.engine.checker_process"),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            env=scrubbed_environment() | {"TMPDIR": tempfile.gettempdir()},
+            start_new_session=True,  # Ctrl-C reaches only us, and the checker then tidies up
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        assert self._process.stdin and self._process.stdout
+        self._requests, self._replies = self._process.stdin, self._process.stdout
+        with contextlib.suppress(OSError):
+            self._send(replace(environment, hidden=(*environment.hidden, str(bundled_course()))))
+
+    def _send(self, value: object) -> None:
+        pickle.dump(value, self._requests)
+        self._requests.flush()
+
+    def run(self, job: Job) -> Outcome:
+        try:
+            self._send(job)
+            reply = pickle.load(self._replies)
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+            raise CheckerDied(self._last_words()) from None
+        if isinstance(reply, UserError):
+            raise reply
+        if isinstance(reply, LaunchError):
+            raise CheckerDied(f"no student process could be started: {reply}")
+        return reply
+
+    def _last_words(self) -> str:
+        with contextlib.suppress(OSError, ValueError, IndexError):
+            self._log.seek(0)
+            return self._log.read().decode("utf-8", "replace").strip().splitlines()[-1][:200]
+        return "the checker was killed"
+
+    def dismiss(self) -> None:
+        with contextlib.suppress(OSError):
+            self._requests.close()
+
+    def close(self) -> None:
+        self.dismiss()
+        try:
+            self._process.wait(timeout=20)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._replies.close()
+        self._log.close()
+
+
+class LocalBackend(Backend):
+    def __init__(self, environment: Environment, slots: int, warm: bool = True) -> None:
+        """`warm` starts the checkers now, so that they get ready while the caller does other slow things."""
+        super().__init__(slots)
+        self.environment, self._lock, self._closed = environment, threading.Lock(), False
+        self._idle = [_Checker(environment) for _ in range(slots if warm else 0)]
+        self._busy: set[_Checker] = set()
+        self.callback(self.end_checkers, for_good=True)
+
+    def run(self, job: Job) -> Outcome:
+        try:
+            return self._attempt(job)
+        except CheckerDied:
+            return self._attempt(job)
+
+    def _attempt(self, job: Job) -> Outcome:
+        with self._lock:
+            if self._closed:
+                raise GradingStopped
+            self._busy.add(checker := self._idle.pop() if self._idle else _Checker(self.environment))
+        try:
+            outcome = checker.run(job)
+        except (CheckerDied, UserError):
+            if self._closed:
+                raise GradingStopped from None
+            checker.close()
+            raise
+        else:
+            self._idle.append(checker)
+            return outcome
+        finally:
+            self._busy.discard(checker)
+
+    def end_checkers(self, for_good: bool = False) -> None:
+        """End the idle ones, or all `for_good`, with their student processes and their files."""
+        with self._lock:
+            self._closed |= for_good
+            checkers = self._busy.copy() if for_good else set()
+            while self._idle:
+                checkers.add(self._idle.pop())
+        for checker in checkers:
+            checker.dismiss()
+        for checker in checkers:
+            checker.close()

@@ -1,0 +1,28 @@
+"""Our own JSON: dataclasses, checked by pydantic, under a format number."""
+
+import functools
+import json
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from autograder.errors import UserError
+
+T = TypeVar("T")
+
+_adapter: Any = functools.cache(TypeAdapter)
+
+
+def to_json(value: object, **header: int) -> str:
+    """Written by `json`, since pydantic's own writer refuses the lone surrogates in students' text."""
+    return json.dumps({**header, **_adapter(type(value)).dump_python(value)}, default=str)
+
+
+def from_json(kind: type[T], data: Any) -> T:
+    """`data` is what `json.loads` gave. Raises ValueError if it is no `kind`."""
+    return _adapter(kind).validate_python(data)
+
+
+def require_format(what: object, written_as: object, newest: int) -> None:
+    if isinstance(written_as, int) and written_as > newest:
+        raise UserError(f"{what} has format {written_as}, and this pokergrade reads {newest}. Upgrade it.")

@@ -1,0 +1,106 @@
+"""Blackboard Original: its zip of attempts, and its Grade Center."""
+
+import os
+import re
+
+from autograder.course.settings import decode_typed_file
+from autograder.errors import Unreadable, UserError
+from autograder.lms.archives import DownloadedFile
+from autograder.lms.downloads import Attempt, Download, Expected, path_below, split_by, time_rank
+from autograder.lms.people import Sender
+from autograder.lms.roster import Field, Roster, RosterIndex, Row
+from autograder.lms.spelling import squashed
+from autograder.lms.system import Column, System, Upload
+
+_FILE = re.compile(
+    r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
+)
+
+
+class Blackboard(System):
+    name = "blackboard"
+
+    def sort(self, entries: list[DownloadedFile], expected: Expected) -> Download | None:
+        named, others = split_by(_FILE, entries)
+        if not named:
+            return None
+        receipts = {
+            (match["owner"], match["time"]): _stated(entry) for match, entry in named if match["receipt"]
+        }
+        names = {owner: receipt["name"] for (owner, _), receipt in receipts.items() if "name" in receipt}
+        senders = _senders({match["owner"] for match, _ in named}, names, expected)
+        attempts: dict[tuple[str, str], Attempt] = {}
+        for match, entry in named:
+            key = match["owner"], match["time"]
+            if key not in attempts:
+                time = "{}-{}-{} {}:{}:{}".format(*match["time"].split("-"))
+                stated = receipts.get(key, {}).get("date submitted", "")
+                attempts[key] = Attempt(
+                    senders[match["owner"]], rank=time_rank(time), time=_with_zone(time, stated)
+                )
+            if not match["receipt"]:
+                attempts[key].add(entry, *path_below(match, entry))
+        return Download("blackboard", list(attempts.values()), others)
+
+    def rows_by_id(self, index: RosterIndex, sender: Sender) -> list[Row] | None:
+        if Field.USERNAME in index.roster.fields:
+            return index.with_id(sender.key, Field.USERNAME)
+        return super().rows_by_id(index, sender)
+
+
+def _stated(entry: DownloadedFile) -> dict[str, str]:
+    """Only its first lines: further down is the student's own text."""
+    try:
+        text = "" if entry.refusal or entry.size > 1_000_000 else decode_typed_file(entry.read())
+    except Unreadable:
+        return {}
+    fields = [line.partition(":") for line in text.splitlines()[:4]]
+    return {label.strip().lower(): value.strip() for label, _, value in reversed(fields)}
+
+
+def _with_zone(time: str, stated: str) -> str:
+    """The receipt repeats the time in the file's name, and adds its zone."""
+    match = re.fullmatch(r"(.+?)(?: o'clock)? ((?![AP]M)[A-Z]{3,5}(?:[+-][\d:]+)?)", stated)
+    if match and time_rank(match[1]) == time_rank(time) and time_rank(f"{time} {match[2]}"):
+        return f"{time} {match[2]}"
+    return time
+
+
+def _senders(owners: set[str], names: dict[str, str], expected: Expected) -> dict[str, Sender]:
+    """An owner is TITLE_USER, and both may hold underscores. Receipts say `Ada Quill (aquill)`."""
+    stated = {owner: re.fullmatch(r"(.*?) ?\(([^()]+)\)", names.get(owner, "")) for owner in owners}
+    titles = sorted(
+        {
+            owner.removesuffix(match[2])
+            for owner, match in stated.items()
+            if match and owner.endswith(f"_{match[2]}")
+        }
+    )
+    if len(owners) > 1 and (shared := os.path.commonprefix(list(owners)).rpartition("_")[0]):
+        titles.append(f"{shared}_")
+    senders = {}
+    for owner, match in stated.items():
+        cuts = [owner[: cut.end()] for cut in re.finditer("_(?=.)", owner)]
+        ours = [cut for cut in cuts if squashed(cut).endswith(squashed(expected.assignment))]
+        title = next(title for title in (*titles, *ours, cuts[-1]) if title in cuts)
+        senders[owner] = Sender(
+            "blackboard", owner[len(title) :], match[1] if match else names.get(owner, "")
+        )
+    return senders
+
+
+class BlackboardUpload(Upload):
+    name = "blackboard"
+    roster_advice = "Blackboard's Grade Center (Work Offline > Download), with the column Username"
+    title_pattern = r"(?P<name>.+?) ?(?:\[(?:[^\]\d]*(?P<maximum>[\d.,]+))?[^\]]*\])? ?\| ?\d+"
+    spellings = ("Last Name", "First Name", "Username", "Student ID")
+
+    def fits(self, roster: Roster) -> bool:
+        return roster.column("Username") is not None or Field.USERNAME in roster.fields[:3]
+
+    def adopt(self, roster: Roster, column: Column) -> Column:
+        raise UserError(
+            f"{roster.name} has no column for {column.name} with Blackboard's column id, as in "
+            "'Title [Total Pts: 20 Score] |574283'. Without it an upload makes a text column worth nothing. "
+            "Make the column in the Grade Center, download it again and pass it as --roster."
+        )

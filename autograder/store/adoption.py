@@ -1,0 +1,67 @@
+"""Taking over what we did not store this way: stock nbgrader's results, and our own of format 1."""
+
+import contextlib
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
+from autograder.notes import Audience, Note
+from autograder.store.records import Mark, StudentState
+from autograder.store.work import GradedCell, Work, graded_cell, work_in
+
+# Format 1 kept only a note's words. These are all of its notes that were not fit for a student.
+_FOR_STAFF = re.compile(
+    "may do the question's work|too involved to check|staff can install it|^The test .* gave the score"
+    "|^The grader (itself failed|failed to read)|Copy the files in"
+)
+
+
+def from_format_1(row: dict[str, Any]) -> dict[str, Any]:
+    """It did not say which notes were the reason for a review, so until a regrade all of them are."""
+    if result := row["result"]:
+        result["unreadable"] = result["status"] == "unreadable"
+        result["notes"] = [
+            Note("format_1", text, audience, result["status"] != "graded", subject=text)
+            for text in result["notes"]
+            for audience in [Audience.STAFF if _FOR_STAFF.search(text) else Audience.STUDENT]
+        ]
+    return row
+
+
+def work_from_autograded(folder: Path) -> Work:
+    """Neither kept the student's cells anywhere else."""
+    notebooks = {}
+    for path in sorted(folder.glob("*.ipynb")):
+        with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+            notebooks[path.stem] = list(map(_cell, json.loads(path.read_bytes())["cells"]))
+    return work_in(notebooks)
+
+
+def _cell(cell: dict[str, Any]) -> GradedCell:
+    marks, ours = (cell["metadata"].get(key, {}) for key in ("nbgrader", "pokergrade"))
+    source = "".join(ours.get("source", cell["source"]))
+    return graded_cell(marks, bool(ours), cell["cell_type"], source, cell.get("outputs", []))
+
+
+def result_from_nbgrader(plan: Plan, state: StudentState) -> Result:
+    """The result of `nbgrader autograde`, for a submission that we never graded."""
+
+    def part(notebook: str, cell: PlanCell) -> Part:
+        score, points = state.marks.get((notebook, str(cell.grade_id)), Mark()).auto, cell.points or 0.0
+        if cell.role is not Role.TEST or score is None:
+            verdict = Verdict.MANUAL if score is None else Verdict.BLANK
+        else:
+            verdict = Verdict.PASSED if score >= points else Verdict.FAILED
+        return Part(str(cell.grade_id), cell.title, points, score, verdict)
+
+    questions = []
+    for notebook in plan.notebooks:
+        boxes = [cell for cell in notebook.cells if cell.points is not None]
+        for question in notebook.questions:
+            parts = tuple(part(notebook.name, cell) for cell in boxes if cell.question == question.key)
+            blank = {part.verdict for part in parts} == {Verdict.BLANK}
+            questions.append(QuestionResult(question.key, notebook.name, question.grade_id, parts, blank))
+    note = Note("graded_by_nbgrader", "Scored by stock nbgrader.", Audience.STAFF)
+    return Result(plan.max_score, tuple(questions), (note,))

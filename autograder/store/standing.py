@@ -1,0 +1,91 @@
+"""Where a student stands: the result, marks given by hand, lateness and resolutions, put together."""
+
+from dataclasses import replace
+
+from autograder.course import CourseFolder
+from autograder.files import digest
+from autograder.model import HandedIn, Part, Person, QuestionResult, Result, Standing, Status, Verdict
+from autograder.notes import Audience, Note
+from autograder.store.late import assess
+from autograder.store.records import Mark, SetAside, StudentState
+
+
+def combine(
+    course: CourseFolder,
+    assignment: str,
+    person: Person,
+    handed_in: HandedIn,
+    result: Result,
+    state: StudentState,
+) -> Standing:
+    questions, arrival = tuple(_with_marks(q, state) for q in result.questions), handed_in.arrival
+    status = Status.UNREADABLE if result.unreadable else Status.GRADED
+    standing = Standing(person, status, result.max_score, questions, (), result.protection, arrival.when)
+    settings = course.settings.of(assignment)
+    lateness = assess(settings, course.settings.zone, person, arrival, standing.raw_score, result.max_score)
+    penalty = state.late_penalty if course.uses_nbgrader_penalties(assignment) else lateness.penalty
+
+    set_aside = (_note_on(item, questions, state) for item in state.grading.set_aside)
+    notes = [*arrival.notes, *lateness.notes, *set_aside, *result.notes]
+    notes = [_as_resolved(note, handed_in, state) if note.needs_person else note for note in notes]
+    notes.sort(key=lambda note: not note.is_open)
+    if status is Status.GRADED and any(note.is_open for note in notes):
+        status = Status.REVIEW
+    return replace(standing, status=status, notes=tuple(notes), late_penalty=penalty)
+
+
+def keys_of(note: Note, handed_in: HandedIn) -> tuple[str, str]:
+    """A note is the one that was resolved if it is of the same kind, or has the same words, on the same work."""
+    return digest(note.code, note.subject, note.basis or handed_in.work), digest(note.words, handed_in.work)
+
+
+def _as_resolved(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
+    found = filter(None, map(state.grading.resolutions.get, keys_of(note, handed_in)))
+    return replace(note, resolution=next(found, ""))
+
+
+def _with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
+    parts = (
+        _marked(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in question.parts
+    )
+    comment = state.comments.get((question.notebook, question.grade_id), "")
+    return replace(question, parts=tuple(parts), comment=comment)
+
+
+def _marked(part: Part, mark: Mark) -> Part:
+    if mark.manual is not None and mark.manual != part.score:
+        if part.verdict in (Verdict.MANUAL, Verdict.BLANK):
+            part = replace(part, score=mark.manual, verdict=Verdict.MANUAL)
+        else:
+            verdict = Verdict.PASSED if mark.manual >= part.points else Verdict.FAILED
+            message = f"{part.message} Staff changed this score by hand.".strip()
+            part = replace(part, score=mark.manual, verdict=verdict, message=message)
+    if mark.extra_credit and part.score is not None:
+        part = replace(part, score=part.score + mark.extra_credit)
+    return part
+
+
+def _note_on(item: SetAside, questions: tuple[QuestionResult, ...], state: StudentState) -> Note:
+    given = [
+        *([f"the mark {item.score:g}"] if item.score is not None else []),
+        *([f"{item.extra_credit:g} extra credit"] if item.extra_credit else []),
+        *([f'the comment "{item.comment}"'] if item.comment else []),
+    ]
+    text = f"Earlier, `{item.grade_id}` was given {' and '.join(given) or 'a mark'} by hand."
+    if not _awaits_a_look(item, questions, state):
+        return Note("set_aside", f"{text} That is kept here and no longer counts.", Audience.STAFF)
+    text += " The answer has changed since, so it needs marking again."
+    basis = digest(item, state.grading.answers.get(item.notebook, {}).get(item.grade_id))
+    return Note("set_aside", text, Audience.STAFF, needs_person=True, subject=item.grade_id, basis=basis)
+
+
+def _awaits_a_look(item: SetAside, questions: tuple[QuestionResult, ...], state: StudentState) -> bool:
+    """Until its cell is marked again; a comment alone is also settled by a new comment."""
+    for question in questions:
+        cells = [part.grade_id for part in question.parts]
+        if question.notebook == item.notebook and item.grade_id in (question.grade_id, *cells):
+            cells = [item.grade_id] if item.holds_points else cells
+            marks = [state.marks.get((item.notebook, cell), Mark()) for cell in cells]
+            remarked = any(mark.manual is not None or mark.extra_credit is not None for mark in marks)
+            return not remarked and (item.holds_points or not question.comment)
+    return False
