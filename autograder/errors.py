@@ -15,3 +15,7 @@ class Unreadable(Exception):
     def __init__(self, cause: str, advice: str = "") -> None:
         super().__init__(cause)
         self.advice = advice  # for staff alone
+
+
+class NotANotebook(Unreadable):
+    """A file of another kind, as opposed to a notebook that is broken."""

@@ -1,7 +1,7 @@
 """The data that passes between the stages: plan, submission, result and standing."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -11,6 +11,7 @@ from autograder.notes import Note
 from autograder.runtime.limits import Limits
 
 Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
+NO_ANSWER = "No answer was found for this question."
 
 
 class Role(StrEnum):
@@ -38,6 +39,8 @@ class Verdict(StrEnum):
     MANUAL = "manual"
 
 
+_FAILURES = (Verdict.TIMEOUT, Verdict.ERROR, Verdict.FAILED)  # worst first
+
 # The plan: what the source notebooks ask for.
 
 
@@ -54,6 +57,10 @@ class PlanCell:
     question: str | None = None  # the key of the question that an answer, test or task belongs to
     metadata: dict[str, Any] = field(default_factory=dict)  # as released
     attachments: dict[str, Any] = field(default_factory=dict)
+
+    def filled_in(self, answers: Mapping[str, str]) -> str:
+        """Its text in a hand-out with these answers, by question key."""
+        return answers.get(str(self.question), self.released) if self.role is Role.ANSWER else self.released
 
     @property
     def title(self) -> str:
@@ -152,9 +159,25 @@ class Arrival:
 
 
 @dataclass(frozen=True)
+class Person:
+    """A student as the LMS knows them. `id` is the name of their folder in submitted/."""
+
+    id: str
+    first_name: str = ""
+    last_name: str = ""
+    email: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.first_name} {self.last_name}".strip()
+
+
+@dataclass(frozen=True)
 class HandedIn:
     """A student's folder in submitted/, as far as can be told without opening a notebook."""
 
+    person: Person
+    assignment: str
     arrival: Arrival
     files: str  # a digest of all that is in it
     work: str  # a digest of that, less what tells of its arrival
@@ -187,6 +210,10 @@ class QuestionResult:
     comment: str = ""  # given by hand
 
     @property
+    def cell(self) -> tuple[str, str]:
+        return self.notebook, self.grade_id
+
+    @property
     def max_score(self) -> float:
         return round(sum((part.points for part in self.parts), 0.0), 6)
 
@@ -200,6 +227,10 @@ class QuestionResult:
         return None if any(part.score is None for part in self.parts) else self.earned
 
     @property
+    def failed(self) -> list[Part]:
+        return [part for part in self.parts if part.verdict in _FAILURES]
+
+    @property
     def verdict(self) -> Verdict:
         if self.blank and not self.earned:
             return Verdict.BLANK
@@ -208,13 +239,12 @@ class QuestionResult:
             return Verdict.MANUAL
         if self.earned >= self.max_score > 0:
             return Verdict.PASSED
-        worst_first = (Verdict.TIMEOUT, Verdict.ERROR, Verdict.FAILED)
-        return next((verdict for verdict in worst_first if verdict in verdicts), Verdict.PASSED)
+        return next((verdict for verdict in _FAILURES if verdict in verdicts), Verdict.PASSED)
 
     @property
     def message(self) -> str:
         if self.verdict is Verdict.BLANK:
-            return "No answer was found for this question."
+            return NO_ANSWER
         return "\n".join(dict.fromkeys(part.message for part in self.parts if part.message))
 
 
@@ -225,20 +255,6 @@ class Result:
     notes: tuple[Note, ...] = ()
     protection: tuple[str, ...] = ()  # what the student process was really kept from
     unreadable: bool = False  # nothing could be graded, and a note says why
-
-
-@dataclass(frozen=True)
-class Person:
-    """A student as the LMS knows them. `id` is the name of their folder in submitted/."""
-
-    id: str
-    first_name: str = ""
-    last_name: str = ""
-    email: str = ""
-
-    @property
-    def name(self) -> str:
-        return f"{self.first_name} {self.last_name}".strip()
 
 
 @dataclass(frozen=True)

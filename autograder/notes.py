@@ -1,8 +1,13 @@
 """What there is to say about a submission, to whom, and whether a person must look."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
+
+# Control characters drive a terminal, and direction marks reorder what it shows.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class Audience(StrEnum):
@@ -48,3 +53,12 @@ class Notes(list[Note]):
     def doubt(self, code: str, text: str, **more: Any) -> None:
         """A person must look: the score may be wrong."""
         self.note(code, text, needs_person=True, **more)
+
+
+def listed(names: Iterable[str], most: int = 5) -> str:
+    unique = list(dict.fromkeys(names))
+    return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if len(unique) > most else "")
+
+
+def printable(text: str) -> str:
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -11,7 +11,6 @@ from autograder.authoring.scaffold import init_course
 from autograder.course import CourseFolder
 from autograder.course.plan import build_plan
 from autograder.files import write_atomically
-from autograder.model import Role
 
 TRIVIAL = "trivial"
 _TRIVIAL_QUESTIONS = 10
@@ -26,14 +25,12 @@ def make_class(root: Path, assignment: str, size: int) -> None:
     course = CourseFolder.open(root)
     plan = build_plan(course, assignment)
     bank, planned = read_bank(course, plan), plan.notebooks[0]
-    notebook, draws = json.loads(notebook_text(planned)), random.Random(0)
+    draws = random.Random(0)
     for number in range(size):
         student = f"student{number:04}"
-        for cell, entry in zip(planned.cells, notebook["cells"], strict=True):
-            if cell.role is Role.ANSWER:
-                entry["source"] = f"# {student}\n{_draw(bank[str(cell.question)], draws)}"
+        answers = {key: f"# {student}\n{_draw(bank[key], draws)}" for key in plan.reference_answers}
         path = course.path("submitted", assignment, student) / f"{assignment}.ipynb"
-        write_atomically(path, json.dumps(notebook, indent=1))
+        write_atomically(path, notebook_text(planned, answers))
 
 
 def _draw(answers: list[Answer], draws: random.Random) -> str:

@@ -10,6 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from autograder import Listener
+
 REPO = Path(__file__).resolve().parents[1]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
 
@@ -212,3 +214,23 @@ def mark_by_hand(course, assignment, student, grade_id, score=None, comment=None
 
 def feedback_page(course, assignment, student):
     return (course / "feedback" / student / assignment / f"{assignment}.html").read_text(encoding="utf-8")
+
+
+class Heard(Listener):
+    def __init__(self):
+        self.messages, self.steps = [], []
+
+    def message(self, text):
+        self.messages.append(text)
+
+    def progress(self, label, done, total):
+        self.steps.append((done, total))
+
+
+def hand_in(course, student, **changes):
+    """The quiz, with right answers but for `changes`."""
+    return submit(course, "quiz", student, handout(course, "quiz", QUIZ_ANSWERS | changes))
+
+
+def by_student(standings):
+    return {standing.student: standing for standing in standings}

@@ -73,11 +73,8 @@ class Modules:
         if (source := _module_source(self._given, module)) is not None and (tree := parse(source)):
             names = set(bound_names(tree))
             return None if names & {"*", "__getattr__"} else names
-        return (
-            set(dir(importlib.import_module(module[0])))
-            if len(module) == 1 and module[0] in _COMMON
-            else None
-        )
+        is_common = len(module) == 1 and module[0] in _COMMON
+        return set(dir(importlib.import_module(module[0]))) if is_common else None
 
 
 def _module_source(files: Mapping[str, bytes], path: Dotted) -> str | None:
@@ -232,12 +229,8 @@ def given_names(code: str) -> tuple[list[str], list[ast.Import | ast.ImportFrom]
 
 def _blocks(node: ast.stmt) -> list[list[ast.stmt]]:
     holders = [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]
-    return [
-        block
-        for holder in holders
-        for name in ("body", "orelse", "finalbody")
-        if (block := getattr(holder, name, None))
-    ]
+    blocks = (getattr(holder, name, None) for holder in holders for name in ("body", "orelse", "finalbody"))
+    return list(filter(None, blocks))
 
 
 def _unpacked(node: ast.Assign) -> list[ast.stmt]:

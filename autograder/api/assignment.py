@@ -14,10 +14,9 @@ from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh
 from autograder.listener import Listener
-from autograder.lms.people import known_people
+from autograder.lms.people import read_enrolment
 from autograder.model import Standing, Status
 from autograder.notes import Note
-from autograder.store.gradebook import Gradebook
 from autograder.store.late import policy_warnings
 from autograder.store.records import Act
 from autograder.views.feedback import pack_pages
@@ -46,12 +45,9 @@ class Assignment:
 
     @contextlib.contextmanager
     def _class(self, locked: bool = False, only: str | None = None) -> Iterator[ClassList]:
-        course, tell = self._course(), self._listener.message
-        with (
-            course.locked(tell) if locked else contextlib.nullcontext(),
-            Gradebook(course, self.name, tell) as book,
-        ):
-            students = ClassList(course, self.name, book, self._listener, only)
+        course = self._course()
+        lock = course.locked(self._listener.message) if locked else contextlib.nullcontext()
+        with lock, ClassList(course, self.name, self._listener, only) as students:
             if locked:
                 students.back_up()
             yield students
@@ -69,7 +65,7 @@ class Assignment:
     def release(self, zip: bool = False) -> list[Path]:
         """Write the hand-out, and return its folder and any zip. Raises `Refused` for a faulty source."""
         from autograder.authoring.check import releasable_plan
-        from autograder.authoring.release import write_release
+        from autograder.authoring.handout import write_release
 
         plan = releasable_plan(self._course(), self.name, f"{self.name} was not released.")
         with self._class(locked=True) as students:
@@ -88,7 +84,7 @@ class Assignment:
 
         course = self._course()
         path = _path(output) or course.root / f"{self.name}-gradescope.zip"
-        self._tell(*pack(course, self.name, path, visibility, require_sandbox, _several(packages)))
+        self._tell(*pack(course, self.name, path, visibility, require_sandbox, *_several(packages)))
         return path
 
     def collect(self, path: PathLike, roster: PathLike | None = None) -> "Collected":
@@ -98,8 +94,8 @@ class Assignment:
         course = self._course()
         with course.locked(self._listener.message):
             report = collect(course, self.name, Path(path), _path(roster))
-        slips = policy_warnings(course.settings.of(self.name), known_people(course, self.name).values())
-        self._tell(*report.notes, *slips, *report.problems)
+        people = read_enrolment(course, self.name).people.values()
+        self._tell(*report.notes, *policy_warnings(course.settings.of(self.name), people), *report.problems)
         return report
 
     def grade(
@@ -123,9 +119,7 @@ class Assignment:
         standings.graded = tuple(batch.pending)
         if not everyone.submitters:
             folder = everyone.course.path("submitted", self.name, "<student>")
-            self._tell(
-                f"Nothing to grade in {folder}. Bring work in with `pokergrade collect {self.name} PATH`."
-            )
+            self._tell(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect`.")
         elif students is None:
             self._tell(*policy_warnings(everyone.course.settings.of(self.name), everyone.people.values()))
         return standings
@@ -139,23 +133,15 @@ class Assignment:
         """The standings, with the plain CSV's columns."""
         return self.standings().table()
 
-    def mark(
-        self,
-        student: str,
-        question: str,
-        score: float | None,
-        comment: str | None = None,
-        by: str | None = None,
-    ) -> Standing:
+    def mark(self, student: str, question: str, score: float | None, comment: str = "", by: str = "") -> None:
         """Set a question's total, or the score of the test with that id. None takes the mark back.
 
         The student reads `comment`. `by` is for the log, and defaults to your login name.
         """
         with self._class(only=(student := str(student))) as students:
-            marking.mark(students, student, question, score, comment, by)
-            return students.standing(student)
+            marking.mark(students, student, question, score, comment or "", by)
 
-    def resolve(self, student: str, note: str = "", by: str | None = None) -> list[Note]:
+    def resolve(self, student: str, note: str = "", by: str = "") -> list[Note]:
         """Close the student's open notes, and return them. Only staff read `note`, the reason."""
         with self._class(only=(student := str(student))) as students:
             return marking.resolve(students, student, note or "", by)
@@ -172,9 +158,7 @@ class Assignment:
         """Rewrite the pages with today's marks, comments and resolutions."""
         with self._class(locked=True) as students:
             standings = self._any_graded(students)
-            graded = [
-                s for s in standings if students.can_grade(s.student) and students.is_current(s.student)
-            ]
+            graded = [s for s in standings if students.is_current(s.student)]
             for standing in graded:
                 refresh(students, standing)
             pages = {s.student: students.course.feedback_page(self.name, s.student) for s in graded}
@@ -182,9 +166,7 @@ class Assignment:
         if unmarked := sum(bool(standing.unmarked) for standing in graded):
             self._tell(f"{unmarked} of them still have answers to be marked by hand, and say so.")
         if behind := [s.student for s in standings if s.status is Status.UNGRADED or s.outdated]:
-            self._tell(
-                f"Work or tests have changed for {', '.join(behind)}. Run `pokergrade grade {self.name}`."
-            )
+            self._tell(f"Work or tests have changed for {', '.join(behind)}. {students.run_grade}")
         return Feedback(pages, archive, behind)
 
     def export(
@@ -199,11 +181,10 @@ class Assignment:
 
         with self._class() as students:
             students.back_up()
-            text, warnings = export(
-                students.course, self.name, students.standings(), to.lower(), _path(roster), column
-            )
+            course, standings = students.course, students.standings()
+        text, warnings = export(course, self.name, standings, to.lower(), _path(roster), column)
         if path := _path(output):
-            write_export(students.course, self.name, text, path, _path(roster))
+            write_export(course, self.name, text, path, _path(roster))
         self._tell(*(f"Warning: {warning}" for warning in warnings))
         (exported := Export(text)).warnings = tuple(warnings)
         return exported

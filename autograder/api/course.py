@@ -6,9 +6,10 @@ from typing import Self
 from autograder.api.assignment import Assignment, PathLike
 from autograder.api.display import default_listener
 from autograder.course import CourseFolder
+from autograder.errors import UserError
 from autograder.listener import Listener
 from autograder.store import backups
-from autograder.store.gradebook import Gradebook
+from autograder.store.database import Database
 
 
 class Course:
@@ -35,6 +36,21 @@ class Course:
             listener.message(f"Kept your own {name}.")
         return cls(path, listener)
 
+    @classmethod
+    def demo(cls, path: PathLike, listener: Listener | None = None) -> list[Assignment]:
+        """The poker assignments, released and collected from made-up Canvas downloads in demo-lms/."""
+        from autograder.authoring.sample_class import write_downloads
+
+        lms = Path(path).expanduser() / "demo-lms"
+        if not lms.is_dir() and any(lms.parent.glob("submitted/*/*")):
+            raise UserError(f"{path} holds students' work, and the demo would add more. Name a new folder.")
+        course = cls.create(path, listener)
+        roster, downloads = write_downloads(course._folder, lms)
+        for name, download in downloads.items():
+            course.assignment(name).release(zip=True)
+            course.assignment(name).collect(download, roster)
+        return list(map(course.assignment, downloads))
+
     def _reopen(self) -> CourseFolder:
         self._folder = CourseFolder.open(self.root, self._folder)
         return self._folder
@@ -53,7 +69,7 @@ class Course:
 
     def back_up(self) -> None:
         """Copy the gradebook into backups/, if anything given by hand has changed since the last copy."""
-        folder = self._reopen()
-        with Gradebook(folder, "", self._listener.message) as book:
-            book.load()  # which stops if the gradebook is gone
-            backups.back_up(book)
+        with Database(folder := self._reopen(), self._listener.message) as database:
+            if not database.tables():
+                backups.require_no_earlier_work(folder, database, folder.assignments())
+            backups.back_up(database)

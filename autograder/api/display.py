@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from autograder.listener import Listener
-from autograder.lms.sheets import plain_table
 from autograder.model import Standing
 
 if TYPE_CHECKING:
@@ -22,6 +21,8 @@ class Standings(list[Standing]):
     def table(self) -> "pandas.DataFrame":
         """With the plain CSV's columns. A score that is not given is NaN."""
         import pandas
+
+        from autograder.lms.export import plain_table
 
         titles, *rows = plain_table(self)
         return pandas.DataFrame(rows, columns=titles).astype(dict.fromkeys(titles[3:-1], float))

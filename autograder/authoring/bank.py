@@ -26,15 +26,12 @@ class Answer:
 
 def read_bank(course: CourseFolder, plan: Plan) -> dict[str, list[Answer]]:
     """By question key. A written question's file ends in .md."""
-    keys = [question.key for notebook in plan.notebooks for question in notebook.questions]
-    bank: dict[str, list[Answer]] = {key: [] for key in keys}
+    bank: dict[str, list[Answer]] = {cell.question: [] for cell in plan.cells if cell.question}
     for name, path in list_files(course.root / "answers" / plan.assignment, follow_links=True).items():
         if path.suffix not in (".py", ".md") or path.stem == "README":
             continue
         if (key := name.removesuffix(path.suffix)) not in bank:
-            raise UserError(
-                f"{path} answers no question of {plan.assignment}. Name it after one of: {', '.join(keys)}."
-            )
+            raise UserError(f"{path} answers no question. Name it after one of: {', '.join(bank)}.")
         bank[key] += _read_answers(path)
     return bank
 
@@ -47,16 +44,12 @@ def _read_answers(path: Path) -> list[Answer]:
 def _answer(path: Path, heading: str, body: str) -> Answer:
     kind, _, title = (part.strip() for part in heading.partition(":"))
     if kind.lower() not in KINDS:
-        raise UserError(
-            f"{path} has the line `# %%{heading}`. Write `# %% right: a title`, or wrong, or review."
-        )
+        raise UserError(f"{path} has `# %%{heading}`. Write `# %% right: a title`, or wrong, or review.")
     fields = {}
     while match := _FIELD.match(body):
         fields[match[1].lower()], body = match[2].strip(), body[match.end() :]
     try:
         score = float(fields["score"]) if "score" in fields else None
     except ValueError:
-        raise UserError(
-            f"{path}: the score of {title!r} is {fields['score']!r}. Write a number such as 2.5."
-        ) from None
+        raise UserError(f"{path}: {title!r} has the score {fields['score']!r}. Write a number.") from None
     return Answer(kind.lower(), title, body.strip("\n").rstrip(), fields.get("hint", ""), score)

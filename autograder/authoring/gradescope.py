@@ -9,8 +9,8 @@ from packaging.requirements import InvalidRequirement, Requirement
 from autograder.analysis.imports import outside_imports
 from autograder.authoring.check import releasable_plan
 from autograder.authoring.installable import NAME, installable_files, is_published
-from autograder.backends.gradescope_bundle import Bundle
 from autograder.backends.gradescope_results import VISIBILITIES
+from autograder.backends.gradescope_run import Bundle
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
@@ -21,24 +21,19 @@ _TEMPLATES = Path(__file__).with_name("gradescope_files")
 
 
 def pack(
-    course: CourseFolder,
-    assignment: str,
-    output: Path,
-    visibility: str,
-    require_sandbox: bool,
-    packages: list[str],
+    course: CourseFolder, name: str, output: Path, visibility: str, strict: bool, *packages: str
 ) -> list[str]:
-    """Returns advice on setting Gradescope up."""
+    """Returns advice on setting Gradescope up. A `strict` zip refuses to grade without confinement."""
     if visibility not in VISIBILITIES:
         raise UserError(f"--visibility is one of {', '.join(VISIBILITIES)}, and not {visibility!r}.")
     _check_output(course, output)
     for package in packages:
         _check_requirement(package)
-    plan = releasable_plan(course, assignment, "No zip was written.")
+    plan = releasable_plan(course, name, "No zip was written.")
     files = installable_files([*_imported_packages(plan), *packages])
     for name in (*_SCRIPTS, "pack_wheel.py"):
         files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")  # a Windows checkout
-    files |= Bundle(plan, course.settings.preload, visibility, require_sandbox).files()
+    files |= Bundle(plan, course.settings.preload, visibility, strict).files()
     write_atomically(output, zip_bytes(files, executable=_SCRIPTS))
     return list(_advice(course, plan))
 
@@ -49,10 +44,7 @@ def _check_output(course: CourseFolder, output: Path) -> None:
     for name in course.assignments():
         for folder in (course.path("source", name), course.path("release", name), course.path("release", "")):
             if folder.resolve() != course.root and output.resolve().is_relative_to(folder.resolve()):
-                raise UserError(
-                    f"The zip holds the solutions, and what is in {folder} goes to students. "
-                    "Choose another --output."
-                )
+                raise UserError(f"{folder} goes to students, and the zip has solutions. Put it elsewhere.")
 
 
 def _check_requirement(package: str) -> None:

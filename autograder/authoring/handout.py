@@ -1,5 +1,7 @@
 """The files that students receive."""
 
+import contextlib
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ import nbformat
 from autograder.analysis.imports import imports, module_of
 from autograder.course import CourseFolder
 from autograder.errors import UserError
+from autograder.files import list_files, write_atomically, zip_bytes
 from autograder.model import Plan, PlanNotebook, code_in
 
 HOW_TO = """\
@@ -32,25 +35,16 @@ How to do {assignment}
 """
 
 
-def notebook_text(planned: PlanNotebook) -> str:
-    with_ids = all(cell.cell_id for cell in planned.cells)
-    cells = []
+def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
+    with_ids, cells = all(cell.cell_id for cell in planned.cells), []
     for cell in planned.cells:
-        entry: dict[str, Any] = {
-            "cell_type": cell.cell_type,
-            "metadata": cell.metadata,
-            "source": cell.released,
-        }
+        entry: dict[str, Any] = {"cell_type": cell.cell_type, "metadata": cell.metadata}
+        entry["source"] = cell.filled_in(answers or {})
         entry |= {"id": cell.cell_id} if with_ids else {}
         entry |= {"attachments": cell.attachments} if cell.attachments else {}
         entry |= {"execution_count": None, "outputs": []} if cell.cell_type == "code" else {}
         cells.append(entry)
-    notebook = {
-        "nbformat": 4,
-        "nbformat_minor": 5 if with_ids else 4,
-        "metadata": planned.metadata,
-        "cells": cells,
-    }
+    notebook = {"nbformat": 4, "nbformat_minor": 4 + with_ids, "metadata": planned.metadata, "cells": cells}
     return nbformat.v4.writes_json(nbformat.from_dict(notebook)) + "\n"
 
 
@@ -70,9 +64,7 @@ def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
         return {}
     path = course.root / lesson
     if not path.is_file():
-        raise UserError(
-            f"course.toml names {path} as the lesson for {assignment}, and there is no such file."
-        )
+        raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
     return {f"lesson-{Path(lesson).name}": path.read_bytes()}
 
 
@@ -83,3 +75,25 @@ def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     how_to = HOW_TO.format(assignment=plan.assignment, notebooks=" and ".join(notebooks), first=first)
     files = {"HOW-TO.txt": how_to.encode(), **lesson, **plan.files, **notebooks}
     return {f"{plan.assignment}/{name}": data for name, data in files.items()}
+
+
+def write_release(course: CourseFolder, plan: Plan, as_zip: bool) -> list[Path]:
+    folder = course.path("release", plan.assignment)
+    archive = folder.with_name(f"{plan.assignment}.zip")
+    _mirror(folder, release_files(course, plan))
+    if not (as_zip or archive.exists()):  # an old archive must not outlive its notebook
+        return [folder]
+    write_atomically(archive, zip_bytes(archive_files(course, plan)))
+    return [folder, archive]
+
+
+def _mirror(folder: Path, files: dict[str, bytes]) -> None:
+    """A file that left the source may have been a leak, so it leaves the release too."""
+    for name, data in files.items():
+        write_atomically(folder / name, data)
+    for name, path in list_files(folder, ignore=()).items():
+        if name not in files:
+            path.unlink()
+            with contextlib.suppress(OSError):
+                for parent in path.parents:
+                    parent.rmdir()

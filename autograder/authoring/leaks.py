@@ -12,9 +12,8 @@ from autograder.analysis.names import parse
 from autograder.course import CourseFolder
 from autograder.model import Plan, PlanCell, Role
 
-_MARKERS = [
-    f"{edge} {region}" for edge in ("BEGIN", "END") for region in ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
-]
+_REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
+_MARKERS = [f"{edge} {region}" for edge in ("BEGIN", "END") for region in _REGIONS]
 _MARKER_LIKE = re.compile(
     r"^[ \t]*[#=%/*<!-]+[ \t]*((?:BEG|END|START)[A-Z _]{4,20})[ \t#=*/>-]*$", re.M | re.I
 )
@@ -25,10 +24,7 @@ _SHARE_THAT_LEAKS = 0.7
 
 def student_texts(plan: Plan, files: Mapping[str, bytes]) -> dict[str, str]:
     """All that a student can read, by where it is."""
-    texts = {}
-    for notebook in plan.notebooks:
-        for number, cell in enumerate(notebook.cells, start=1):
-            texts[_place(notebook.name, number, cell)] = cell.released
+    texts = {place: cell.released for place, cell in _places(plan).items()}
     for name, data in files.items():
         texts[name] = data.decode("utf-8", "replace")
         if ".ipynb" in name:
@@ -37,15 +33,16 @@ def student_texts(plan: Plan, files: Mapping[str, bytes]) -> dict[str, str]:
     return texts
 
 
-def _place(notebook: str, number: int, cell: PlanCell) -> str:
-    return f"{notebook}.ipynb, cell {number}" + (f" ({cell.grade_id})" if cell.grade_id else "")
+def _places(plan: Plan) -> dict[str, PlanCell]:
+    return {
+        f"{notebook.name}.ipynb, cell {number}" + (f" ({cell.grade_id})" if cell.grade_id else ""): cell
+        for notebook in plan.notebooks
+        for number, cell in enumerate(notebook.cells, start=1)
+    }
 
 
 def _notebook_text(cell: dict) -> str:
-    shown = [
-        output.get("text") or output.get("data", {}).get("text/plain", "")
-        for output in cell.get("outputs", [])
-    ]
+    shown = [one.get("text") or one.get("data", {}).get("text/plain", "") for one in cell.get("outputs", [])]
     return "\n".join("".join(text) for text in (cell["source"], *shown))
 
 
@@ -58,16 +55,10 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
                 break
 
     squeezed = {place: _squeeze(text) for place, text in texts.items()}
-    cells = {
-        _place(nb.name, n, cell): cell for nb in plan.notebooks for n, cell in enumerate(nb.cells, start=1)
-    }
+    cells, rules = _places(plan), course.settings.of(plan.assignment).questions
     # Visible tests rightly share their scaffolding with hidden ones.
-    outside_tests = {
-        p: text for p, text in squeezed.items() if p not in cells or cells[p].role is not Role.TEST
-    }
-    public = {
-        key for key, rule in course.settings.of(plan.assignment).questions.items() if rule.solution_is_public
-    }
+    outside_tests = {p: t for p, t in squeezed.items() if p not in cells or cells[p].role is not Role.TEST}
+    public = {key for key, rule in rules.items() if rule.solution_is_public}
     for cell in cells.values():
         secret = _secret_lines(cell)
         size = sum(map(len, secret))
@@ -88,11 +79,8 @@ def _secret_lines(cell: PlanCell) -> set[str]:
     lines = [line.strip() for line in cell.source.splitlines() if not _MARKER_LIKE.match(line)]
     if cell.cell_type == "code":
         # Questions and examples quote signatures, and anyone may import the same things.
-        lines = [
-            line.partition("  #")[0]
-            for line in lines
-            if not line.startswith(("#", "import ", "from ", "def "))
-        ]
+        quotable = ("#", "import ", "from ", "def ")
+        lines = [line.partition("  #")[0] for line in lines if not line.startswith(quotable)]
     return {line for line in map(_squeeze, lines) if len(line) >= _SHORTEST_LINE and line not in released}
 
 
@@ -118,16 +106,10 @@ def stated_numbers(
 
 def _hints(test: PlanCell) -> str:
     """The fixed text of a test's assertion messages."""
-    tree = parse(test.source)
-    messages = (
-        [node.msg for node in ast.walk(tree) if isinstance(node, ast.Assert) and node.msg] if tree else []
-    )
-    pieces = [
-        node.value for message in messages for node in ast.walk(message) if isinstance(node, ast.Constant)
-    ]
-    return " ".join(
-        piece for piece in pieces if isinstance(piece, str) and not re.fullmatch(r"[,.]*\d+\w?", piece)
-    )
+    nodes = ast.walk(parse(test.source) or ast.Pass())
+    messages = [node.msg for node in nodes if isinstance(node, ast.Assert) and node.msg]
+    pieces = [n.value for message in messages for n in ast.walk(message) if isinstance(n, ast.Constant)]
+    return " ".join(one for one in pieces if isinstance(one, str) and not re.fullmatch(r"[,.]*\d+\w?", one))
 
 
 def _states(token: str, value: float) -> bool:

@@ -1,16 +1,17 @@
 """An invented class, with model-written answers from the bank, as Canvas would hand it over."""
 
-import csv
-import io
-import json
 import random
-import unicodedata
-from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
-from autograder.authoring.bank import Answer
+from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import notebook_text
-from autograder.files import zip_bytes
+from autograder.course import CourseFolder, bundled_course
+from autograder.course.plan import build_plan
+from autograder.files import write_atomically, zip_bytes
+from autograder.lms.spelling import squashed
+from autograder.lms.tables import csv_text
 from autograder.model import Plan, PlanNotebook
 
 STUDENTS = (
@@ -20,31 +21,32 @@ STUDENTS = (
 )
 _FIRST_ID = 48213
 # Who, by position above, has which mishap. The first student gets everything right.
-_RENAMED, _STRIPPED, _UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT = 3, 6, 9, 12, 14, 15
+_RENAMED, _STRIPPED, _UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT = 3, 6, 9, 12, 14, len(STUDENTS) - 1
 
 
-def roster(assignments: Sequence[Plan]) -> str:
-    text = io.StringIO()
-    rows = csv.writer(text)
-    titles = [f"{plan.assignment} ({5521 + number})" for number, plan in enumerate(assignments)]
-    rows.writerow(["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles])
-    rows.writerow(["Points Possible", "", "", "", "", *(f"{plan.max_score:g}" for plan in assignments)])
-    for number, name in enumerate(STUDENTS):
-        rows.writerow([name, _FIRST_ID + number, "", "", "Section 1", *[""] * len(assignments)])
-    return text.getvalue()
+def write_downloads(course: CourseFolder, folder: Path) -> tuple[Path, dict[str, Path]]:
+    """The gradebook, and the zip of each poker assignment."""
+    plans = [build_plan(course, name) for name in CourseFolder.open(bundled_course()).assignments()]
+    titles = [f"{plan.assignment} ({5521 + number})" for number, plan in enumerate(plans)]
+    rows: list[list[Any]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles]]
+    rows += [["Points Possible", "", "", "", "", *(plan.max_score for plan in plans)]]
+    rows += [[name, n, "", "", "Section 1", *[""] * len(plans)] for n, name in enumerate(STUDENTS, _FIRST_ID)]
+    write_atomically(roster := folder / "canvas-gradebook.csv", csv_text(rows))
+    zips = {plan.assignment: folder / f"{plan.assignment}-submissions.zip" for plan in plans}
+    for plan in plans:
+        write_atomically(zips[plan.assignment], _download(plan, read_bank(course, plan)))
+    return roster, zips
 
 
-def download(plan: Plan, bank: dict[str, list[Answer]]) -> bytes:
+def _download(plan: Plan, bank: dict[str, list[Answer]]) -> bytes:
     files = {}
     for notebook in plan.notebooks:
-        for number, answers in enumerate(_deal(notebook, bank)):
-            name = unicodedata.normalize("NFKD", STUDENTS[number]).lower()
-            slug = "".join(letter for letter in name if letter.isascii() and letter.isalpha())
+        bare = replace(notebook, cells=tuple(replace(cell, metadata={}) for cell in notebook.cells))
+        for number, answers in enumerate(_deal(notebook, bank)[:_ABSENT]):
             file = f"{notebook.name} (1).ipynb" if number == _RENAMED else f"{notebook.name}.ipynb"
-            data = _filled(notebook, answers, strip_metadata=number == _STRIPPED)
-            if number != _ABSENT:
-                cut = len(data) // 2 if number == _TRUNCATED else None
-                files[f"{slug}_{_FIRST_ID + number}_{9917001 + number}_{file}"] = data[:cut]
+            data = notebook_text(bare if number == _STRIPPED else notebook, answers).encode()
+            name = f"{squashed(STUDENTS[number])}_{_FIRST_ID + number}_{9917001 + number}_{file}"
+            files[name] = data[: len(data) // 2] if number == _TRUNCATED else data
     return zip_bytes(files)
 
 
@@ -71,13 +73,3 @@ def _deal(notebook: PlanNotebook, bank: dict[str, list[Answer]]) -> list[dict[st
     for question in notebook.questions[-2:]:
         students[_UNFINISHED].pop(question.key, None)
     return students
-
-
-def _filled(planned: PlanNotebook, answers: dict[str, str], strip_metadata: bool) -> bytes:
-    notebook: dict[str, Any] = json.loads(notebook_text(planned))
-    for cell, entry in zip(planned.cells, notebook["cells"], strict=True):
-        if entry["metadata"].get("nbgrader", {}).get("solution"):
-            entry["source"] = answers.get(str(cell.question), cell.released)
-        if strip_metadata:
-            entry["metadata"] = {}
-    return json.dumps(notebook, indent=1).encode()

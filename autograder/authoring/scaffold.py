@@ -12,24 +12,14 @@ from autograder.files import read_tree, write_atomically
 _STARTER = Path(__file__).with_name("starter")
 
 
-def course_files() -> dict[str, bytes]:
-    root = bundled_course()
-    files = {name: (root / name).read_bytes() for name in (CONFIG_FILE, SETTINGS_FILE)}
-    for folder in ("source", "answers", "notebooks"):
-        files |= {f"{folder}/{name}": data for name, data in read_tree(root / folder).items()}
-    return files
-
-
 def init_course(folder: Path) -> list[str]:
     """Returns the files that were there already, differ from ours, and were left alone."""
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the course.")
-    files = course_files()
-    if (
-        (folder / CONFIG_FILE).exists()
-        and not (folder / SETTINGS_FILE).exists()
-        and (folder / "source").is_dir()
-    ):
+    files = {name: (bundled_course() / name).read_bytes() for name in (CONFIG_FILE, SETTINGS_FILE)}
+    for part in ("source", "answers", "notebooks"):
+        files |= {f"{part}/{name}": data for name, data in read_tree(bundled_course() / part).items()}
+    if (folder / CONFIG_FILE).exists() and not (folder / SETTINGS_FILE).exists():
         theirs = {path.parent.name for path in folder.glob("source/*/*.ipynb")}
         theirs -= {name.split("/")[1] for name in files if name.startswith("source/")}
         # Our course.toml would otherwise switch separation on for tests that were not written for it.

@@ -67,7 +67,7 @@ class ClusterBackend(Backend):
 
     def run(self, job: Job) -> Outcome:
         """Dask moves a job among the workers that we had. Only when all of those go is it sent anew."""
-        call, cause = pickle.dumps(_Call(cluster_worker.work, self._plugin.name, job)), ""
+        call, cause = pickle.dumps(_Call(cluster_worker.run_job, self._plugin.name, job)), ""
         for _ in range(_ATTEMPTS):
             while self._goes_on() and not (workers := self._workers):
                 time.sleep(_POLL_SECONDS)
@@ -118,10 +118,7 @@ class ClusterBackend(Backend):
                 f"for every worker ({len(faults)} of {len(self._faults)} differ), and restart them."
             )
         if not self._workers:
-            raise UserError(
-                f"The scheduler at {self._address} has no workers. "
-                f"Start some with `dask worker {self._address}`."
-            )
+            raise UserError(f"The scheduler has no workers. Start some with `dask worker {self._address}`.")
 
     def _watch(self) -> None:
         last_worker = time.monotonic()
@@ -170,7 +167,7 @@ class ClusterBackend(Backend):
         self._closing.set()
         with contextlib.suppress(Exception):
             if self._client.status == "running" and self._workers:
-                options = {"workers": list(self._workers), "callback_timeout": _CONNECT_SECONDS}
+                options: Any = {"workers": list(self._workers), "callback_timeout": _CONNECT_SECONDS}
                 self._client.run(cluster_worker.dismiss, self._plugin.name, on_error="ignore", **options)
         with contextlib.suppress(Exception):
             self._client.close(timeout=2)

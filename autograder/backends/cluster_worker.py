@@ -58,10 +58,8 @@ class Checkers(WorkerPlugin):
     def run(self, job: Job) -> Outcome:
         """An import that works for the grader and fails here would cost a student points."""
         if names := self._lacking(job.plan.cells, {}):
-            raise UserError(
-                f"{job.plan.assignment} imports {names}, which the worker {self._address} lacks. "
-                "Install it there."
-            )
+            lack = f"{job.plan.assignment} imports {names}, which the worker {self._address} lacks."
+            raise UserError(f"{lack} Install it there.")
         if names := self._lacking(job.submission.cells, job.submission.files):
             raise CheckerDied(f"it imports {names}, which is not installed on one of the cluster's workers")
         try:
@@ -85,7 +83,7 @@ async def dismiss(name: str, dask_worker: Any) -> None:
     await dask_worker.plugin_remove(name=name)
 
 
-def work(name: str, job: Job) -> Outcome | Exception:
+def run_job(name: str, job: Job) -> Outcome | Exception:
     """Dask tries again where this raises, as when the worker is shutting down."""
     try:
         return get_worker().plugins[name].run(job)  # type: ignore[attr-defined]

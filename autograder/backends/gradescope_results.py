@@ -1,57 +1,50 @@
 """What goes in Gradescope's results.json, and when a student may see each piece."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Submission, Verdict
+from autograder.model import (
+    NO_ANSWER,
+    Part,
+    Plan,
+    Result,
+    Role,
+    Submission,
+    Verdict,
+)
+from autograder.notes import printable
 
 Json = dict[str, Any]
 
-_WHEN = {
-    "after_published": "once grades are published",
-    "after_due_date": "after the due date",
-    "hidden": "to staff only",
-}
+_WHEN = {"after_published": "once grades are published", "after_due_date": "after the due date"}
+_WHEN["hidden"] = "to staff only"
 VISIBILITIES = (*_WHEN, "visible")
-_UNSTORABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
-class _Test:
-    cell: PlanCell
-    question: QuestionResult
+class _Test(NamedTuple):
+    key: str  # of its question
     part: Part
-
-    @property
-    def hidden(self) -> bool:
-        return self.cell.source.strip() != self.cell.released.strip()
-
-    @property
-    def passed(self) -> bool:
-        return self.part.verdict is Verdict.PASSED
-
-    @property
-    def message(self) -> str:
-        blank = self.question.blank and not self.passed
-        return "No answer was found for this question." if blank else self.part.message
+    hidden: bool
+    passed: bool
+    blank: bool
+    message: str
 
 
 def _tests(plan: Plan, result: Result) -> Iterator[_Test]:
     """In the order that they ran."""
-    parts = {(q.notebook, part.grade_id): (q, part) for q in result.questions for part in q.parts}
-    for notebook in plan.notebooks:
-        for cell in notebook.cells:
-            if cell.role is Role.TEST:
-                yield _Test(cell, *parts[notebook.name, str(cell.grade_id)])
+    parts = {(q.key, part.grade_id): (q, part) for q in result.questions for part in q.parts}
+    for cell in (cell for cell in plan.cells if cell.role is Role.TEST):
+        question, part = parts[str(cell.question), str(cell.grade_id)]
+        hidden, passed = cell.source.strip() != cell.released.strip(), part.verdict is Verdict.PASSED
+        message = NO_ANSWER if question.blank and not passed else part.message
+        yield _Test(question.key, part, hidden, passed, question.blank, message)
 
 
 def may_tell_of_hidden_input(plan: Plan, result: Result) -> bool:
     """An answer can remember a hidden test's arguments, and put them in the error of a later visible test."""
     tests = list(_tests(plan, result))
     first = next((index for index, test in enumerate(tests) if test.hidden), len(tests))
-    return any(not (test.hidden or test.passed or test.question.blank) for test in tests[first:])
+    return any(not (test.hidden or test.passed or test.blank) for test in tests[first:])
 
 
 def scored(plan: Plan, submission: Submission, result: Result, public: Result, visibility: str) -> Json:
@@ -62,20 +55,14 @@ def scored(plan: Plan, submission: Submission, result: Result, public: Result, v
         message = test.message
         if not (test.hidden or test.passed):
             message = twin.message or "This test passes by itself, but fails after the hidden tests have run."
-        entries.append(
-            {
-                **_entry(f"{test.question.key}: {test.part.title}", message, test.passed),
-                "score": test.part.score,
-                "max_score": test.part.points,
-                "tags": [test.question.key, test.part.grade_id],
-                "visibility": visibility if test.hidden else "visible",
-            }
-        )
+        when, tags = visibility if test.hidden else "visible", [test.key, test.part.grade_id]
+        entry = _entry(f"{test.key}: {test.part.title}", message, test.passed, when)
+        entries.append(entry | {"score": test.part.score, "max_score": test.part.points, "tags": tags})
     # The other notes arose while the code ran, and so can tell how the hidden tests went.
     late = [note.text for note in result.notes if note.for_student and note not in submission.notes]
     if late:
-        notes = _entry("Notes from running your notebook", "\n".join(late), passed=False)
-        entries.append(notes | {"visibility": visibility if any_hidden else "visible"})
+        when = visibility if any_hidden else "visible"
+        entries.append(_entry("Notes from running your notebook", "\n".join(late), False, when))
 
     lines = ["Your notebook was read and graded."]
     if any_hidden and visibility in _WHEN:
@@ -90,31 +77,17 @@ def scored(plan: Plan, submission: Submission, result: Result, public: Result, v
 def not_graded(cause: str, way_out: str) -> Json:
     """Gradescope insists on a score, and without one would show the student nothing of the cause."""
     text = f"NOT GRADED. {cause}\n\nNo test has been counted: the 0 is a placeholder, not a mark. {way_out}"
-    entry = _entry("Not graded", text, passed=False) | {"visibility": "visible"}
-    return _results(text, [entry]) | {"score": 0}
+    return _results(text, [_entry("Not graded", text, False, "visible")]) | {"score": 0}
 
 
-def _entry(name: str, output: str, passed: bool) -> Json:
-    return {
-        "name": _storable(name),
-        "name_format": "text",
-        "score": 0,
-        "max_score": 0,
-        "status": "passed" if passed else "failed",
-        "output": _storable(output),
-        "output_format": "text",
-    }
+def _entry(name: str, output: str, passed: bool, visibility: str) -> Json:
+    verdict = {"status": "passed" if passed else "failed", "score": 0, "max_score": 0}
+    return {"name": printable(name), "name_format": "text", **verdict, **_text(output, visibility)}
 
 
 def _results(output: str, tests: list[Json]) -> Json:
-    return {
-        "output": _storable(output),
-        "output_format": "text",
-        "visibility": "visible",
-        "stdout_visibility": "hidden",
-        "tests": tests,
-    }
+    return {**_text(output, "visible"), "stdout_visibility": "hidden", "tests": tests}
 
 
-def _storable(text: str) -> str:
-    return _UNSTORABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+def _text(output: str, visibility: str) -> Json:
+    return {"output": printable(output), "output_format": "text", "visibility": visibility}

@@ -6,20 +6,41 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.backends.backend import CheckerDied
-from autograder.backends.gradescope_bundle import Bundle
 from autograder.backends.gradescope_results import Json, may_tell_of_hidden_input, not_graded, scored
 from autograder.backends.local import LocalBackend
 from autograder.engine.job import Environment, Job, environment_of, job_for, protection_gap
 from autograder.errors import Unreadable, UserError
-from autograder.files import write_atomically
+from autograder.files import read_tree, write_atomically
+from autograder.formats import from_json, to_json
 from autograder.intake.submission import read_submission
 from autograder.model import Plan, PlanNotebook, Submission, code_in
 
 _NOBODY = 65534
+_DESCRIPTION, _HANDOUT = "assignment.json", "handout"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """An assignment as the zip has it. Not the course's settings, which name students or hold passwords."""
+
+    plan: Plan
+    preload: tuple[str, ...]
+    visibility: str  # of the results of hidden tests
+    require_sandbox: bool
+
+    def files(self) -> dict[str, bytes]:
+        description = to_json(replace(self, plan=replace(self.plan, files={})))
+        handout = {f"{_HANDOUT}/{name}": data for name, data in self.plan.files.items()}
+        return {_DESCRIPTION: description.encode(), **handout}
+
+    @classmethod
+    def read(cls, folder: Path) -> "Bundle":
+        bundle = from_json(cls, json.loads((folder / _DESCRIPTION).read_bytes()))
+        return replace(bundle, plan=replace(bundle.plan, files=read_tree(folder / _HANDOUT)))
 
 
 def main(root: Path) -> int:

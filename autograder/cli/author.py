@@ -6,31 +6,21 @@ from typing import Annotated
 import typer
 
 import autograder
-from autograder.cli.common import (
-    HERE,
-    TERMINAL,
-    AssignmentArgument,
-    CourseOption,
-    exit_if,
-    open_course,
-    say,
-    warn,
-)
+from autograder.cli.common import TERMINAL, exit_if, open_course, say, warn
+from autograder.cli.options import HERE, AssignmentArgument, CourseOption, SandboxOption
 from autograder.cli.summary import print_summary
 from autograder.errors import Refused, UserError
 
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
+_VISIBILITIES = "When students see hidden tests' results: after_published, after_due_date, visible or hidden."
+_WITH = "Also install this for students; may be repeated."
 
 
-def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it.")] = Path("demo"),
-) -> None:
+def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Release the course, grade an invented class from a Canvas download, and export the grades."""
-    from autograder.api.demo import LMS_FOLDER, create_demo
-
-    to_open, lms = [], folder.expanduser().resolve() / LMS_FOLDER
+    to_open, lms = [], folder.expanduser().resolve() / "demo-lms"
     say(f"Releasing the course in {folder}, and collecting its class...")
-    for assignment in create_demo(folder, TERMINAL):
+    for assignment in autograder.Course.demo(folder, TERMINAL):
         say("")
         print_summary(assignment, standings := assignment.grade())
         grades, upload = (lms / f"{assignment.name}-{kind}.csv" for kind in ("grades", "canvas-upload"))
@@ -65,9 +55,7 @@ def new(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
 
 def _chosen(folder: Path, names: list[str] | None) -> list["autograder.Assignment"]:
     course = open_course(folder)
-    if not (
-        chosen := [course.assignment(name) for name in dict.fromkeys(names or ())] or course.assignments()
-    ):
+    if not (chosen := list(map(course.assignment, dict.fromkeys(names or ()))) or course.assignments()):
         raise UserError(f"{course.root} has no assignment. Start one with `pokergrade new NAME`.")
     return chosen
 
@@ -101,26 +89,11 @@ def release(
 def gradescope(
     assignment: AssignmentArgument,
     course: CourseOption = HERE,
-    output: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="[default: ASSIGNMENT-gradescope.zip in the course]")
-    ] = None,
-    visibility: Annotated[
-        str,
-        typer.Option(
-            metavar="WHEN", help="Of hidden tests: after_published, after_due_date, visible or hidden."
-        ),
-    ] = "after_published",
-    packages: Annotated[
-        list[str] | None,
-        typer.Option("--with", metavar="PACKAGE", help="Also install this for students; may be repeated."),
-    ] = None,
-    require_sandbox: Annotated[
-        bool, typer.Option("--require-sandbox", help="Have the zip refuse to grade without full confinement.")
-    ] = False,
+    output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: in the course]")] = None,
+    visibility: Annotated[str, typer.Option(metavar="WHEN", help=_VISIBILITIES)] = "after_published",
+    packages: Annotated[list[str] | None, typer.Option("--with", metavar="PACKAGE", help=_WITH)] = None,
+    require_sandbox: SandboxOption = False,
 ) -> None:
     """Write a Gradescope autograder zip that grades as `grade` does."""
-    say(
-        open_course(course)
-        .assignment(assignment)
-        .gradescope(output, visibility, packages or (), require_sandbox)
-    )
+    opened = open_course(course).assignment(assignment)
+    say(opened.gradescope(output, visibility, packages or (), require_sandbox))

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from autograder.cli.common import HERE, AssignmentArgument, CourseOption, exit_if, open_course, say, warn
+from autograder.cli.common import exit_if, open_course, say, warn
+from autograder.cli.options import HERE, AssignmentArgument, CourseOption, SandboxOption
 from autograder.cli.summary import print_json, print_summary
 
-RosterOption = Annotated[
-    Path | None, typer.Option("--roster", metavar="FILE", help="The LMS's gradebook download: CSV or .xlsx.")
-]
+RosterOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The LMS's gradebook: CSV or .xlsx.")]
+_FORMATS = "csv, canvas, moodle, moodle-worksheet, blackboard or brightspace."
 
 
 def collect(
@@ -31,21 +31,13 @@ def collect(
 def grade(
     assignment: AssignmentArgument,
     course: CourseOption = HERE,
-    student: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Only this one; may be repeated.")
-    ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(metavar="N", help="Graded at once [default: all cores].")
-    ] = None,
+    student: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this; repeatable.")] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="Graded at once [default: all cores]")] = None,
     timeout: Annotated[float | None, typer.Option(metavar="S", help="Seconds for each cell or test.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Also grade what has not changed.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON.")] = False,
-    require_sandbox: Annotated[
-        bool, typer.Option("--require-sandbox", help="Refuse to grade without full confinement.")
-    ] = False,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
+    require_sandbox: SandboxOption = False,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster.")] = None,
 ) -> None:
     """Grade what is in submitted/, and write the gradebook, autograded/ and feedback/."""
     opened = open_course(course).assignment(assignment)
@@ -78,7 +70,7 @@ def resolve(
     assignment: AssignmentArgument,
     student: Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id.")],
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
-    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who [default: your login name].")] = None,
+    by: Annotated[str, typer.Option(metavar="NAME", help="Who [default: your login name].")] = "",
     course: CourseOption = HERE,
 ) -> None:
     """Close a student's review, once a person has looked. It changes no score."""
@@ -102,12 +94,7 @@ def feedback(
 
 def export(
     assignment: AssignmentArgument,
-    to: Annotated[
-        str,
-        typer.Option(
-            metavar="FORMAT", help="csv, canvas, moodle, moodle-worksheet, blackboard or brightspace."
-        ),
-    ] = "csv",
+    to: Annotated[str, typer.Option(metavar="FORMAT", help=_FORMATS)] = "csv",
     roster: RosterOption = None,
     column: Annotated[str | None, typer.Option(metavar="TITLE", help="The roster's column to fill.")] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: standard output]")] = None,

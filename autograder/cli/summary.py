@@ -5,13 +5,12 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 import autograder
-from autograder.cli.common import printable, say
+from autograder.cli.common import say
 from autograder.model import Standing, Status, Verdict
+from autograder.notes import listed, printable
 
 if TYPE_CHECKING:
     from autograder.api.display import Standings
-
-_MAX_LISTED = 4
 
 
 def print_json(standings: "Standings") -> None:
@@ -59,6 +58,4 @@ def _row(standing: Standing) -> tuple[str, ...]:
     if standing.late_penalty:
         score += f" ({standing.raw_score:g} less {standing.late_penalty:g} late)"
     lost = [q.key for q in standing.questions if q.verdict not in (Verdict.PASSED, Verdict.MANUAL)]
-    if len(lost) > _MAX_LISTED:
-        lost[_MAX_LISTED - 1 :] = [f"and {len(lost) - _MAX_LISTED + 1} more"]
-    return standing.student, standing.person.name, standing.status, score, ", ".join(lost)
+    return standing.student, standing.person.name, standing.status, score, listed(lost, most=4)

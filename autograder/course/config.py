@@ -35,7 +35,7 @@ def read_config(root: Path) -> Config:
 
 def _config_files(root: Path) -> list[Path]:
     """In nbgrader's own order: the system's, the user's, then the course's."""
-    paths = [Path(folder, CONFIG_FILE) for folder in (*reversed(jupyter_config_path()), root)]
+    paths = [Path(folder, CONFIG_FILE) for folder in (*reversed(jupyter_config_path()), str(root))]
     return [path for path in paths if path.is_file()]
 
 
@@ -53,7 +53,7 @@ def _run(files: list[Path]) -> Config:
     for file in files:
         try:
             config.merge(PyFileConfigLoader(file.name, str(file.parent)).load_config())
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise UserError(f"{file} cannot be run: {error!r}. Mend it.") from None
     return config
 

@@ -4,6 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -47,16 +48,13 @@ class CourseFolder:
         text = (root / CONFIG_FILE).read_bytes() if (root / CONFIG_FILE).is_file() else b""
         config = earlier.config if earlier and earlier.config_text == text else read_config(root)
         course = cls(root, config, read_settings(root / SETTINGS_FILE), text)
-        if unknown := sorted(set(course.settings.assignments) - set(course.assignments())):
-            course._refuse_misspelt(unknown)
+        course._refuse_misspelt()
         return course
 
-    def _refuse_misspelt(self, unknown: list[str]) -> None:
+    def _refuse_misspelt(self) -> None:
         """A misspelt table would silently drop a due date. One for a deleted assignment does no harm."""
-        from difflib import get_close_matches
-
         unset = {name.lower(): name for name in self.assignments() if name not in self.settings.assignments}
-        for name in unknown:
+        for name in sorted(set(self.settings.assignments) - set(self.assignments())):
             if close := get_close_matches(name.lower(), unset, n=1, cutoff=0.8):
                 raise UserError(
                     f"{self.root / SETTINGS_FILE} has [assignments.{name}], but there is no such assignment. "
@@ -73,6 +71,9 @@ class CourseFolder:
         layout = self.option("directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}")
         folder = self.option(f"{step}_directory", step)
         return self.root / layout.format(nbgrader_step=folder, student_id=student, assignment_id=assignment)
+
+    def collected(self, assignment: str) -> Path:
+        return self.root / "collected" / assignment
 
     def feedback_page(self, assignment: str, student: str) -> Path:
         return self.path("feedback", assignment, student) / f"{assignment}.html"
@@ -148,9 +149,7 @@ def _folders_like(path_for: Callable[[str], Path]) -> list[str]:
     before, _, after = str(path_for("\0")).partition("\0")
     (parent, start), end = os.path.split(before), after.partition(os.sep)[0]
     entries = os.listdir(parent) if is_folder(Path(parent)) else []
-    fitting = [
-        entry for entry in entries if entry.startswith(start) and entry.endswith(end) and entry[0] != "."
-    ]
+    fitting = [one for one in entries if one.startswith(start) and one.endswith(end) and one[0] != "."]
     names = [entry.removeprefix(start).removesuffix(end) for entry in fitting]
     return sorted(name for name in names if name and _may_be_folder(before + name + after))
 

@@ -52,9 +52,7 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
     return Plan(assignment, notebooks, source.files, course.settings.limits, separate)
 
 
-def _plan_notebook(
-    course: CourseFolder, assignment: str, name: str, raw: dict[str, Any], prefix: str
-) -> PlanNotebook:
+def _plan_notebook(course: CourseFolder, assignment: str, name: str, raw: Any, prefix: str) -> PlanNotebook:
     folder = course.path("source", assignment)
     path = folder / f"{name}.ipynb"
     _require_python(raw, str(path))
@@ -67,16 +65,10 @@ def _plan_notebook(
         released = _apply(_RELEASE_STEPS, copy.deepcopy(full), course, resources)
     except Exception as error:
         cause = str(getattr(error, "message", error)).strip().partition("\n")[0]
-        hint = (
-            " For an older notebook, run `nbgrader update`." if isinstance(error, SchemaTooOldError) else ""
-        )
-        raise UserError(
-            f"nbgrader cannot release {path}: {cause.rstrip('.')}. Mend the notebook.{hint}"
-        ) from None
+        hint = " Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else " Mend it."
+        raise UserError(f"nbgrader cannot release {path}: {cause.rstrip('.')}.{hint}") from None
 
-    cells = _with_questions(
-        [_plan_cell(*pair) for pair in zip(full.cells, released.cells, strict=True)], prefix
-    )
+    cells = _with_questions(list(map(_plan_cell, full.cells, released.cells)), prefix)
     ids = {cell.cell_id for cell in cells}
     if None in ids or len(ids) < len(cells):  # the notebook format wants all or none
         cells = [replace(cell, cell_id=None) for cell in cells]
@@ -95,9 +87,7 @@ def _require_python(raw: dict[str, Any], path: str) -> None:
         )
 
 
-def _apply(
-    steps: Iterable[Any], notebook: NotebookNode, course: CourseFolder, resources: Any
-) -> NotebookNode:
+def _apply(steps: Iterable[Any], notebook: Any, course: CourseFolder, resources: Any) -> NotebookNode:
     for step in steps:
         preprocessor = step(config=course.config, log=_SILENT)
         # nbgrader looks for these files in the working directory, which it takes to be the course.
@@ -122,7 +112,7 @@ def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
         role = Role.ANSWER
     else:
         role = Role.TEST if utils.is_grade(full) else Role.GIVEN
-    marks = full.metadata.get("nbgrader", {})
+    marks, attached = full.metadata.get("nbgrader", {}), _plain(released.get("attachments", {}))
     return PlanCell(
         role,
         full.cell_type,
@@ -134,11 +124,7 @@ def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
         locked=bool(utils.is_locked(full)),
         metadata=_plain(released.metadata),
         # A picture that only the solution showed must not travel with the hand-out.
-        attachments={
-            name: _plain(data)
-            for name, data in released.get("attachments", {}).items()
-            if name in unquote(released.source)
-        },
+        attachments={name: data for name, data in attached.items() if name in unquote(released.source)},
     )
 
 

@@ -1,6 +1,6 @@
 """course.toml: what it may hold, and how it is read."""
 
-import codecs
+import json
 import re
 import tomllib
 from datetime import date, datetime, time
@@ -86,13 +86,10 @@ class Settings(_Table):
 
 def decode_typed_file(data: bytes) -> str:
     """The text of a file that staff typed, however their editor saved it."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
+    try:
+        text = data.decode(encoding := json.detect_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252" if encoding.startswith("utf-8") else encoding, "replace")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from autograder.course.folder import CourseFolder, bundled_course
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
-from autograder.files import digest, read_tree
+from autograder.files import code_digest, digest, read_tree
 
 
 @dataclass(frozen=True)
@@ -75,3 +75,21 @@ def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
         f"course.toml hands out {package!r}, which is neither in {course.root} nor installed. "
         "Put it there, or take it out of `hand_out`."
     )
+
+
+def setup_digest(course: CourseFolder, assignment: str, source: Source, seconds: float | None = None) -> str:
+    """Due dates are left out: they change the penalty, not what the code earned.
+
+    Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it.
+    """
+    settings, own = course.settings, course.settings.of(assignment)
+    rules = [settings.review_if_uses, own.review_if_uses]
+    rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
+    tests = digest(source.fingerprint, rules, settings.separates(assignment))
+    limits = {name: float(value) for name, value in vars(settings.limits).items()}
+    limits["seconds"] = float(seconds or limits["seconds"])
+    return f"{tests}:{digest(limits, code_digest())}"
+
+
+def same_tests(one_setup: str, another: str) -> bool:
+    return one_setup.partition(":")[0] == another.partition(":")[0]

@@ -179,9 +179,7 @@ class TestRun:
 
 
 def _importing(frame: Any) -> bool:
-    return any(
-        caller.f_code.co_filename.startswith("<frozen importlib") for caller, _ in traceback.walk_stack(frame)
-    )
+    return any(at.f_code.co_filename.startswith("<frozen importlib") for at, _ in traceback.walk_stack(frame))
 
 
 def _inside_test(frame: Any) -> bool:

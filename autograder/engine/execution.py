@@ -11,18 +11,7 @@ from autograder.engine.checker import TestRun
 from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.engine.session import CellRun, Failure, Session, has_code
 from autograder.errors import UserError
-from autograder.model import (
-    Cell,
-    Output,
-    Part,
-    PlanCell,
-    PlanNotebook,
-    QuestionResult,
-    Result,
-    Role,
-    Verdict,
-    code_in,
-)
+from autograder.model import Part, PlanCell, PlanNotebook, QuestionResult, Result, Role, Verdict, code_in
 from autograder.notes import Audience
 from autograder.runtime.launch import Launcher
 from autograder.runtime.process import Budget, Setup
@@ -38,10 +27,8 @@ def execute(job: Job, environment: Environment, launcher: Launcher) -> Outcome:
     for notebook in job.plan.notebooks:
         cells = submission.notebooks[notebook.name]
         preload = [module for module in environment.preload if imports(code_in(cells), module)]
-        session = Session(
-            launcher, Setup(dict(files), preload, limits, job.seed, environment.sandbox), overall
-        )
-        runs.append(_NotebookRun(job, notebook, cells, session))
+        setup = Setup(dict(files), preload, limits, job.seed, environment.sandbox)
+        runs.append(_NotebookRun(job, notebook, session := Session(launcher, setup, overall)))
         try:
             if environment.require_sandbox and (gap := protection_gap(session.protection)):
                 raise UserError(f"{gap} Grade on Linux 6.12 or later, or leave out --require-sandbox.")
@@ -70,8 +57,9 @@ _identifiers = functools.cache(identifiers)
 
 
 class _NotebookRun:
-    def __init__(self, job: Job, notebook: PlanNotebook, cells: tuple[Cell, ...], session: Session) -> None:
-        self.job, self.notebook, self.cells, self.session = job, notebook, cells, session
+    def __init__(self, job: Job, notebook: PlanNotebook, session: Session) -> None:
+        self.job, self.notebook, self.session = job, notebook, session
+        self.cells = job.submission.notebooks[notebook.name]
         self.notes = session.notes
         self._failures: list[Failure] = []  # of tests
         self._runs: dict[int, CellRun] = {}
@@ -145,9 +133,7 @@ class _NotebookRun:
     def _run_in_student_process(self, index: int, source: str, test: PlanCell) -> CellRun:
         mentioned = [name for name in self._names if name in _identifiers(source)]
         budget = self.session.allowance(mentioned) or self.session.budget()
-        run = self._runs[index] = self.session.run(
-            source, budget, students=False, show=source == test.released
-        )
+        run = self._runs[index] = self.session.run(source, budget, False, show=source == test.released)
         if run.failure and run.failure.verdict is Verdict.TIMEOUT:
             own = self._questions[str(test.question)].tested_names
             self.session.note_hang(name for name in mentioned if name in own)
@@ -189,11 +175,8 @@ class _NotebookRun:
         run = self._runs.get(self._answers.get(test.question, -1))
         if not run or not run.failure:
             return None
-        what = (
-            f"{run.failure.stop_reason}."
-            if run.failure.stop_reason
-            else f"stopped with {run.failure.message}"
-        )
+        stopped = run.failure.stop_reason
+        what = f"{stopped}." if stopped else f"stopped with {run.failure.message}"
         return replace(run.failure, message=f"Your answer's cell {what}")
 
     def _part(self, test: PlanCell, failure: Failure | None) -> Part:
@@ -210,7 +193,5 @@ class _NotebookRun:
             parts = tuple(self._parts[question.key])
             yield QuestionResult(question.key, self.notebook.name, question.grade_id, parts, blank)
 
-    def outputs(self) -> list[list[Output]]:
-        return [
-            self._runs[index].outputs() if index in self._runs else [] for index in range(len(self.cells))
-        ]
+    def outputs(self) -> list[list[dict]]:
+        return [self._runs[at].outputs() if at in self._runs else [] for at in range(len(self.cells))]

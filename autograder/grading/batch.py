@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from autograder.backends.backend import CheckerDied
 from autograder.backends.choice import open_backend
+from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
-from autograder.grading.fingerprints import setup_digest
 from autograder.grading.saving import refresh, save_result
 from autograder.model import Plan, Result, Standing, Submission
 from autograder.notes import Note
@@ -52,10 +52,7 @@ class Batch:
         """Whether our result is up to date, whole, and still in place: formgrader's Autograde replaces it."""
         state = self.students.states[student]
         grading, result = state.grading, state.grading.result
-        if not result or (grading.files, grading.setup) != (
-            self.students.handed_in(student).files,
-            self.setup,
-        ):
+        if not (result and grading.setup == self.setup and self.students.is_current(student)):
             return False
         ours = {(q.notebook, part.grade_id): part.score for q in result.questions for part in q.parts}
         folder = self.course.path("autograded", self.assignment, student)
@@ -69,8 +66,8 @@ class Batch:
     def _grade_pending(self) -> None:
         if not self.course.settings.separates(self.assignment):
             self.warn(
-                "Tests run in the same process as students' code, as in stock nbgrader, so that code could read "
-                "a hidden test or fake a pass. `pokergrade check` shows what keeps them from running apart."
+                "Tests run in the same process as students' code, as in stock nbgrader, so that code could "
+                "read a hidden test or fake a pass. `pokergrade check` shows why they cannot run apart."
             )
         where = (self.jobs, len(self.pending), self.require_sandbox, self.scheduler, self.warn)
         with open_backend(self.course, self.students.source, *where) as backend:
@@ -84,14 +81,10 @@ class Batch:
             self._show_progress()
             for student, job, outcome in backend.outcomes(self._jobs(plan)):
                 if isinstance(outcome, CheckerDied):
-                    self._save_failure(
-                        student, "The grader itself failed on this work.", f"Cause: {outcome}."
-                    )
+                    self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
                     continue
                 if not gap and (gap := protection_gap(outcome.result.protection)):
-                    self.warn(
-                        f"{gap} Grade on a recent Linux to close that; --require-sandbox insists on it."
-                    )
+                    self.warn(f"{gap} A recent Linux closes that; --require-sandbox insists on it.")
                 result = _doubting(outcome.result, broken)
                 self._save(student, self.setup, job.submission, replace(outcome, result=result))
 
@@ -102,13 +95,13 @@ class Batch:
             try:
                 submission = read_submission(plan, self.course.path("submitted", self.assignment, student))
             except Unreadable as error:
-                self._save_failure(student, str(error), error.advice, is_ours=False)
+                self._fail(student, str(error), error.advice, is_ours=False)
             except Exception as error:
-                self._save_failure(student, "The grader failed to read this work.", f"Cause: {error!r}.")
+                self._fail(student, "The grader failed to read this work.", f"Cause: {error!r}.")
             else:
                 yield student, job_for(plan, submission, student)
 
-    def _save_failure(self, student: str, text: str, advice: str, is_ours: bool = True) -> None:
+    def _fail(self, student: str, text: str, advice: str, is_ours: bool = True) -> None:
         """The next run tries again where the failure is ours."""
         note = Note("grader_failed" if is_ours else "unreadable", text, needs_person=True, advice=advice)
         result = Result(self.students.source.max_score, notes=(note,), unreadable=True)

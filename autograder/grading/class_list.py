@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from autograder.course import CourseFolder
-from autograder.course.source import read_source
+from autograder.course.source import read_source, same_tests, setup_digest
 from autograder.errors import UserError
-from autograder.grading.fingerprints import read_handed_in, same_tests, setup_digest
+from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
-from autograder.lms.people import known_people
+from autograder.lms.people import read_enrolment
 from autograder.model import Person, Plan, Result, Standing, Status
 from autograder.notes import Audience, Note
 from autograder.store import adoption, backups
@@ -20,29 +20,23 @@ from autograder.store.standing import combine
 from autograder.store.work import Work
 
 
-class ClassList:
+class ClassList(contextlib.ExitStack):
     """Joins the gradebook to what is in submitted/. With `only`, it reads no other student's rows."""
 
-    def __init__(
-        self,
-        course: CourseFolder,
-        assignment: str,
-        book: Gradebook,
-        listener: Listener,
-        only: str | None = None,
-    ) -> None:
-        self.course, self.assignment, self.book, self.listener = course, assignment, book, listener
+    def __init__(self, course: CourseFolder, assignment: str, listener: Listener, only: str | None) -> None:
+        super().__init__()
+        self.course, self.assignment, self.listener = course, assignment, listener
+        self.run_grade = f"Run `pokergrade grade {assignment}`."
         self.source = read_source(course, assignment)
         self.setup = setup_digest(course, assignment, self.source)
-        self.states, in_gradebook = book.load(only)
+        self.book = self.enter_context(Gradebook(course, assignment, listener.message))
+        self.states, in_gradebook = self.book.load(only)
         self.submitters = set(course.submitters(assignment))
-        collected = known_people(course, assignment)
+        collected = read_enrolment(course, assignment).people
         marked = [student for student, state in self.states.items() if state.marks]
         expected = {*self.submitters, *marked, *(collected or in_gradebook)} - course.excluded_students
-        self.people = {
-            key: collected.get(key) or in_gradebook.get(key) or Person(key) for key in sorted(expected)
-        }
-        self.handed_in = cache(lambda student: read_handed_in(course, assignment, student))
+        self.people = {s: collected.get(s) or in_gradebook.get(s) or Person(s) for s in sorted(expected)}
+        self.handed_in = cache(lambda student: read_handed_in(course, assignment, self.people[student]))
 
     @cached_property
     def plan(self) -> Plan:
@@ -53,27 +47,22 @@ class ClassList:
     def require(self, student: str) -> str:
         if student not in self.people:
             folder = self.course.path("submitted", self.assignment, student)
-            raise UserError(
-                f"There is no student {student!r}: no folder {folder}, and no such id on the roster."
-            )
+            raise UserError(f"There is no student {student!r}: no folder {folder}, and none on the roster.")
         return student
 
     def can_grade(self, student: str) -> bool:
         return student in self.submitters and student == student.encode("utf-8", "replace").decode()
 
     def result_in(self, state: StudentState) -> Result | None:
-        return state.grading.result or (
-            adoption.result_from_nbgrader(self.plan, state) if state.marks else None
-        )
+        by_nbgrader = state.marks and not state.grading.result
+        return adoption.result_from_nbgrader(self.plan, state) if by_nbgrader else state.grading.result
 
     def is_current(self, student: str) -> bool:
         """Whether the stored result is of the files that are there now. Stock nbgrader's is taken to be."""
-        state = self.states[student]
-        return (
-            state.grading.files == self.handed_in(student).files
-            if state.grading.result
-            else bool(state.marks)
-        )
+        grading, marks = self.states[student].grading, self.states[student].marks
+        if not self.can_grade(student):
+            return False
+        return grading.files == self.handed_in(student).files if grading.result else bool(marks)
 
     def work(self, student: str) -> Work:
         folder = self.course.path("autograded", self.assignment, student)
@@ -97,9 +86,9 @@ class ClassList:
             if handed_in.error:
                 text = f"The submission's folder cannot be read: {handed_in.error}."
                 return self._without_score(person, Status.UNREADABLE, text)
-            text = f"These files have not been graded yet. Run `pokergrade grade {self.assignment}`."
+            text = f"These files have not been graded yet. {self.run_grade}"
             return self._without_score(person, Status.UNGRADED, text)
-        standing = combine(self.course, self.assignment, person, handed_in, result, state)
+        standing = combine(self.course, handed_in, result, state)
         outdated = grading.setup and not result.unreadable and not same_tests(grading.setup, self.setup)
         return replace(standing, outdated=bool(outdated))
 
@@ -112,10 +101,9 @@ class ClassList:
         """The student's state as it is this instant, to change. Nobody else writes until it is saved."""
         with self.book.writing():
             yield (state := self.book.read(student)[student])
-            result, person = self.result_in(state), self.people[student]
+            result = self.result_in(state)
             assert result
-            handed_in = self.handed_in(student)
-            self.book.write(state, combine(self.course, self.assignment, person, handed_in, result, state))
+            self.book.write(state, combine(self.course, self.handed_in(student), result, state))
         self.states[student] = state
 
     def back_up(self, unless_within: float = 0) -> None:

@@ -1,26 +1,22 @@
 """Saving a result everywhere it belongs, in an order that survives a kill at any moment."""
 
+from collections.abc import Iterator
+
 from autograder.engine.job import Outcome
 from autograder.grading.class_list import ClassList
-from autograder.model import Standing, Submission
+from autograder.model import PlanNotebook, Standing, Submission
 from autograder.store.hand_marks import carry_over
 from autograder.store.records import LastGrading
-from autograder.store.work import graded_cells, work_in
+from autograder.store.work import GradedCell, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.feedback import write_page
 
 
-def save_result(
-    students: ClassList, student: str, setup: str, submission: Submission, outcome: Outcome
-) -> None:
+def save_result(students: ClassList, student: str, setup: str, sent: Submission, outcome: Outcome) -> None:
     """The gradebook first and the feedback page last: without a page, the next run grades again."""
     course, plan = students.course, students.plan
-    notebooks = [
-        (nb, submission.notebooks[nb.name], outcome.outputs[nb.name])
-        for nb in plan.notebooks
-        if outcome.outputs
-    ]
-    work = work_in({nb.name: graded_cells(nb, cells, outputs) for nb, cells, outputs in notebooks})
+    graded = {nb.name: list(_graded_cells(nb, sent, outcome)) for nb in plan.notebooks if outcome.outputs}
+    work = work_in(graded)
     grading = LastGrading(outcome.result, students.handed_in(student).files, setup, work.digests)
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
     with students.editing(student) as state:
@@ -30,8 +26,14 @@ def save_result(
         students.book.write_work(student, work)
     standing = students.standing(student)
     folder = course.path("autograded", plan.assignment, student)
-    write_autograded(folder, notebooks, plan.files, standing.submitted_at)
+    write_autograded(folder, plan, sent, outcome.outputs, standing.submitted_at)
     write_page(course, plan.assignment, students.states[student].grading, standing, work)
+
+
+def _graded_cells(planned: PlanNotebook, sent: Submission, outcome: Outcome) -> Iterator[GradedCell]:
+    for cell, outputs in zip(sent.notebooks[planned.name], outcome.outputs[planned.name], strict=True):
+        marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
+        yield GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell))
 
 
 def refresh(students: ClassList, standing: Standing) -> None:

@@ -44,7 +44,7 @@ class Trials:
         only: Collection[str] = (),
         separate: bool | None = None,
     ) -> Job:
-        """The reference, with `answers` in place of its own. With `only`, other questions' tests are empty."""
+        """The reference, with `answers` in place of its own. `only` empties other questions' tests."""
         plan = self.plan if separate is None else replace(self.plan, separate=separate)
         job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}), seed)
         if not (only and plan.separate):

@@ -7,10 +7,9 @@ from functools import cached_property
 from autograder.intake.align import Alignment
 from autograder.intake.notebook import RawNotebook
 from autograder.intake.outline import outline_of
-from autograder.intake.pieces import listed
 from autograder.intake.side_files import shown
 from autograder.model import PlanNotebook
-from autograder.notes import Notes
+from autograder.notes import Notes, listed
 
 CHECKPOINTS = ".ipynb_checkpoints"
 
@@ -38,11 +37,7 @@ class Candidate:
     def fit(self) -> Fit:
         outline, evidence = outline_of(self.notebook), self.alignment.evidence
         fixed = sum(not slot.is_answer and bool(slot.cell.released.strip()) for slot in outline.slots)
-        answers = [
-            piece
-            for piece in self.alignment.answered
-            if piece.slot and piece.slot.names and piece.slot.names & self._defined
-        ]
+        answers = [p for p in self.alignment.answered if p.slot and p.slot.names & self._defined]
         named = name_likeness(self.path, self.notebook) > 0
         if evidence.foreign > evidence.recognised:
             # A hand-out from before much rewording still has the answers' own ids and names.
@@ -94,27 +89,20 @@ def choose(candidates: list[Candidate], notes: Notes) -> Candidate:
     rivals = [c for c in others if c.alignment.answered and c.fit >= best.fit]
     rivals = [c for c in rivals if c.alignment.work != best.alignment.work]
     if any(rival.path == best.path for rival in rivals):
-        notes.doubt(
-            "git_conflict",
-            f"{name} holds a git conflict between different answers. The likelier side was graded.",
-        )
+        text = f"{name} holds a git conflict between different answers. The likelier side was graded."
+        notes.doubt("git_conflict", text)
     if paths := [shown(rival.path) for rival in rivals if rival.path != best.path]:
-        notes.doubt(
-            "several_notebooks", f"{name} was graded, but there is different work in {listed(paths)}."
-        )
+        text = f"{name} was graded, but there is different work in {listed(paths)}."
+        notes.doubt("several_notebooks", text)
     elif paths := [shown(other.path) for other in others if other.path != best.path]:
         notes.note("file_not_graded", f"{name} was graded, and not {listed(paths)}.")
     if best.fit is Fit.DOUBTFUL:
-        notes.doubt(
-            "unlike_handout",
-            f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb.",
-        )
+        text = f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb."
+        notes.doubt("unlike_handout", text)
     if CHECKPOINTS in best.path.split("/") or (best.is_checkpoint and others and not rivals):
         if all(other.alignment.work != best.alignment.work for other in others):
-            notes.doubt(
-                "only_checkpoint",
-                f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date.",
-            )
+            text = f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date."
+            notes.doubt("only_checkpoint", text)
     elif best.path != f"{best.notebook.name}.ipynb":
         notes.note("notebook_renamed", f"{name} was read as {best.notebook.name}.ipynb.")
     return best

@@ -4,8 +4,9 @@ from itertools import takewhile
 
 from autograder.analysis.statements import free_names
 from autograder.intake.outline import Slot
-from autograder.intake.pieces import Piece, listed
+from autograder.intake.pieces import Piece
 from autograder.intake.running_order import RunningOrder
+from autograder.notes import listed
 
 
 def place_coded(order: RunningOrder, slot: Slot) -> None:
@@ -98,10 +99,8 @@ class _Question:
         for piece in found:
             if not piece.is_code:
                 piece.become_code()
-                self.notes.note(
-                    "cell_retyped",
-                    f"The answer to {self.slot.title} stood in a text cell, and was run as code.",
-                )
+                text = f"The answer to {self.slot.title} stood in a text cell, and was run as code."
+                self.notes.note("cell_retyped", text)
             found_in_section = piece in section
             for rival in runnable:
                 superseded = found_in_section and rival in section and rival.position < piece.position
@@ -180,10 +179,8 @@ class _Question:
                 target = self.test if main is holder and holder.in_order else self.below
                 placed[piece] = order.bring(piece, self.names, target, set())
                 if piece is not main:
-                    self.notes.note(
-                        "answer_moved",
-                        f"Part of the answer to {title} stood elsewhere, and ran before its tests.",
-                    )
+                    text = f"Part of the answer to {title} stood elsewhere, and ran before its tests."
+                    self.notes.note("answer_moved", text)
 
         start, end = order.rank(self.above) + 1 if self.above else 0, order.rank(self.below)
         order.splice(start, end, sorted(order.pieces[start:end], key=self._student_order))
@@ -211,13 +208,11 @@ class _Question:
     def _hand_over(self, main: Piece, placed: Piece, stays: bool) -> None:
         holder, title = self.holder, self.slot.title
         if main.label is self.slot and holder.is_students:
-            self.notes.note(
-                "cell_copied", f"Of the copies of the answer cell of {title}, the last that runs counts."
-            )
+            text = f"Of the copies of the answer cell of {title}, the last that runs counts."
+            self.notes.note("cell_copied", text)
         else:
-            self.notes.note(
-                "answer_moved", f"The answer to {title} was found outside its answer cell, and was graded."
-            )
+            text = f"The answer to {title} was found outside its answer cell, and was graded."
+            self.notes.note("answer_moved", text)
         if not stays:
             holder.slot, placed.slot, placed.source = None, self.slot, main.source
             placed.code = main.code

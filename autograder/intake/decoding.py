@@ -6,14 +6,16 @@ import re
 from itertools import accumulate
 from typing import Any
 
-from autograder.errors import Unreadable
+from autograder.errors import NotANotebook, Unreadable
 from autograder.notes import Notes
 from autograder.runtime.limits import MB
 
 MOST_DEPTH = 400
 MOST_VALUES = 1_000_000
 MOST_CONTENT_MB = 16  # of everything but outputs: decoded, it can take eight times as much
+MOST_MARKERS = 100_000
 
+_MARKER = re.compile(rb"^(?:([<|>])\1{6,}+(?: [^\n]*+)?|(=)={6,}+)\r?(?:\n|\Z)", re.MULTILINE)
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+(?:"|\\?\Z)'
 _STRINGS = re.compile(_STRING, re.DOTALL)
 _NEXT_BRACKET = re.compile(rb'[^"\[\]]*+(?:' + _STRING + rb'[^"\[\]]*+)*+([\[\]]|\Z)', re.DOTALL)
@@ -35,10 +37,6 @@ _OTHER_KINDS = (
     (rb"version https://git-lfs", "a Git LFS pointer"),
     (rb"(?sm)(?![{\[<]).*?^(#!|# In\[|# %%|import \w|from [\w.]+ import|def \w|\w+ = )", "a Python script"),
 )
-
-
-class NotANotebook(Unreadable):
-    """A file of another kind, as opposed to a notebook that is broken."""
 
 
 def as_utf8(data: bytes, notes: Notes) -> bytes:
@@ -68,10 +66,8 @@ def load_json(data: bytes, notes: Notes) -> Any:
         data = _without_outputs(data)
     if len(data) > MOST_CONTENT_MB * MB:
         data = _LARGE_PICTURE.sub(b"", data)
-        notes.doubt(
-            "pictures_left_out",
-            f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out.",
-        )
+        text = f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out."
+        notes.doubt("pictures_left_out", text)
     if len(data) > MOST_CONTENT_MB * MB:
         raise Unreadable(f"holds more than the limit of {MOST_CONTENT_MB} MB apart from its outputs.")
     _check_shape(data)
@@ -86,9 +82,8 @@ def load_json(data: bytes, notes: Notes) -> Any:
         except json.JSONDecodeError:
             pass
         else:
-            notes.note(
-                "json_mended", "The file's JSON was broken outside the text of its cells, and was mended."
-            )
+            text = "The file's JSON was broken outside the text of its cells, and was mended."
+            notes.note("json_mended", text)
             return value
     raise Unreadable(f"{cause}. {_AGAIN}")
 
@@ -109,10 +104,8 @@ def _decode(data: bytes, notes: Notes) -> Any:
     except RecursionError:
         raise _too_deep() from None
     if text.find('"source"', end) >= 0:
-        notes.doubt(
-            "cells_after_end",
-            "The file holds more cells after the end of the notebook. They were not graded.",
-        )
+        text = "The file holds more cells after the end of the notebook. They were not graded."
+        notes.doubt("cells_after_end", text)
     elif end < len(text):
         notes.note("json_mended", "Stray text after the end of the notebook was ignored.")
     return value
@@ -159,3 +152,30 @@ def _too_many() -> Unreadable:
     return Unreadable(
         f"holds more than the limit of {MOST_VALUES:,} JSON values. Clear its outputs and hand it in again."
     )
+
+
+def has_conflict(data: bytes) -> bool:
+    return all(data.startswith(mark) or b"\n" + mark in data for mark in (b"<" * 7, b"=" * 7, b">" * 7))
+
+
+def one_side(data: bytes, ours: bool) -> bytes:
+    """`data` with every conflict, nested ones included, settled for the same side."""
+    wanted = b"<" if ours else b"="
+    kept, position = [], 0
+    sections: list[bytes] = []  # for each open conflict, the marker that began its current section
+    unwanted = 0
+    for count, marker in enumerate(_MARKER.finditer(data)):
+        if count > MOST_MARKERS:
+            raise Unreadable(f"holds more than the limit of {MOST_MARKERS:,} git conflict markers.")
+        kind = marker[1] or marker[2]
+        if kind != b"<" and not sections:
+            continue
+        if not unwanted:
+            kept.append(data[position : marker.start()])
+        position = marker.end()
+        if kind != b"<":
+            unwanted -= sections.pop() != wanted
+        if kind != b">":
+            sections.append(kind)
+            unwanted += kind != wanted
+    return b"".join([*kept, data[position:]])

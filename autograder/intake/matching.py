@@ -7,7 +7,7 @@ from enum import IntEnum
 from itertools import accumulate
 
 from autograder.intake.notebook import RawCell
-from autograder.intake.outline import Outline, Slot, keys_of, squashed, vocabulary
+from autograder.intake.outline import Outline, Slot, keys_of, unspaced, vocabulary
 from autograder.intake.pieces import Piece
 from autograder.notes import Notes
 
@@ -50,10 +50,8 @@ def match(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piec
             taken.add(piece.slot)
     if any(piece.label for piece in pieces):
         for slot in (p.slot for p in pieces if p.slot and p.slot.is_answer and not p.label):
-            notes.note(
-                "answer_moved",
-                f"The answer cell of {slot.title} was gone, and the cell in its place was graded.",
-            )
+            text = f"The answer cell of {slot.title} was gone, and the cell in its place was graded."
+            notes.note("answer_moved", text)
     return pieces
 
 
@@ -67,7 +65,7 @@ def is_stub(piece: Piece, slot: Slot) -> bool:
         return True
     if not slot.is_code:
         # The checksum tells the stub of an older hand-out.
-        lines = {squashed(line) for line in piece.source.split("\n")} - {""}
+        lines = {unspaced(line) for line in piece.source.split("\n")} - {""}
         return piece.form in slot.forms or (piece.as_released and not lines.isdisjoint(slot.lines))
     if piece.form in slot.forms and not (piece.code.parses and slot.cell.released.isascii()):
         return True
@@ -99,23 +97,19 @@ def _labelled(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[
     ]
     ids_hold = 2 * sum(votes) >= len(votes)
     if not ids_hold and outline.by_cell_id:
-        notes.note(
-            "metadata_lost",
-            "The cells' ids were changed or removed, so they were not used to tell the cells apart.",
-        )
+        text = "The cells' ids were changed or removed, so they were not used to tell the cells apart."
+        notes.note("metadata_lost", text)
     if outline.by_grade_id and not any(cell.grade_id for cell in cells):
-        notes.note(
-            "metadata_lost", "The cells had lost their grading metadata, and were recognised without it."
-        )
+        text = "The cells had lost their grading metadata, and were recognised without it."
+        notes.note("metadata_lost", text)
 
     for cell, piece in zip(cells, pieces, strict=True):
         piece.locked, piece.as_released = cell.locked, cell.as_released
         by_id = outline.by_cell_id.get(cell.cell_id or "") if ids_hold else None
         piece.label = label = outline.by_grade_id.get(cell.grade_id or "", by_id)
         if cell.grade_id and label is None:
-            notes.note(
-                "foreign_cell", "A cell came from another assignment, or from an older version of this one."
-            )
+            text = "A cell came from another assignment, or from an older version of this one."
+            notes.note("foreign_cell", text)
         is_other_cell = (
             label and piece.form and piece.form not in label.forms and piece.form in outline.by_form
         )
@@ -161,12 +155,12 @@ def _may_grow(outline: Outline, slot: Slot) -> bool:
 
 def _cut(piece: Piece, form: str, slot: Slot) -> list[Piece]:
     lines = piece.source.split("\n")
-    ends = [0, *accumulate(len(squashed(line)) for line in lines)]
+    ends = [0, *accumulate(len(unspaced(line)) for line in lines)]
     start = piece.form.find(form)
     first, last = bisect_left(ends, start), bisect_left(ends, start + len(form))
     if ends[first] != start or ends[last] != start + len(form):
         return []
-    if slot.is_code and next(line for line in lines[first:] if squashed(line))[0] in " \t":
+    if slot.is_code and next(line for line in lines[first:] if unspaced(line))[0] in " \t":
         return []  # it is the body of something that the student wrote
     label = piece.label if piece.label and piece.label.is_answer else None
     above, below = (

@@ -6,9 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.errors import Unreadable
-from autograder.intake.conflicts import has_conflict, one_side
-from autograder.intake.decoding import NotANotebook, as_utf8, load_json, refuse_other_kinds
+from autograder.errors import NotANotebook, Unreadable
+from autograder.intake.decoding import as_utf8, has_conflict, load_json, one_side, refuse_other_kinds
 from autograder.notes import Note, Notes
 
 MOST_CELLS = 2000
@@ -64,9 +63,8 @@ def read_notebook(data: bytes) -> list[RawNotebook]:
         raise Unreadable(f"holds git conflict markers, and without them it {cause}")
     if len(versions) == 1:
         text = "The file holds a git conflict of which only one side can be read. That side was graded."
-        return [
-            replace(versions[0], notes=(*versions[0].notes, Note("git_conflict", text, needs_person=True)))
-        ]
+        doubt = Note("git_conflict", text, needs_person=True)
+        return [replace(versions[0], notes=(*versions[0].notes, doubt))]
     texts = [[(cell.cell_type, cell.source) for cell in version.cells] for version in versions]
     return versions[:1] if texts[0] == texts[1] else versions
 
@@ -81,10 +79,8 @@ def _unconflicted(notebook: RawNotebook) -> list[RawNotebook]:
         return replace(cell, source=one_side(text, ours).decode()) if has_conflict(text) else cell
 
     notes = (*notebook.notes, Note("git_conflict_markers", "Git conflict markers were removed from a cell."))
-    return [
-        replace(notebook, cells=tuple(settled(cell, ours) for cell in notebook.cells), notes=notes)
-        for ours in (True, False)
-    ]
+    sides = [tuple(settled(cell, ours) for cell in notebook.cells) for ours in (True, False)]
+    return [replace(notebook, cells=cells, notes=notes) for cells in sides]
 
 
 def _read(data: bytes, notes: Notes) -> RawNotebook:
@@ -104,9 +100,8 @@ def _read(data: bytes, notes: Notes) -> RawNotebook:
     for number, entry in enumerate(listed, 1):
         if (cell := _cell(entry, notes)) is None:
             if sum(note.needs_person for note in notes) < 5:
-                notes.doubt(
-                    "damaged_cell", f"Cell {number} of the file is damaged, and its text could not be read."
-                )
+                text = f"Cell {number} of the file is damaged, and its text could not be read."
+                notes.doubt("damaged_cell", text)
         elif cell.grade_id or cell.source.strip():
             cells.append(cell)
         if len(cells) > MOST_CELLS or number > 10 * MOST_CELLS:

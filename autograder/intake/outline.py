@@ -11,7 +11,7 @@ from autograder.analysis.statements import Code, Statement, free_names, plain_sp
 from autograder.model import PlanCell, PlanNotebook, Question, Role, code_in
 
 
-def squashed(text: str) -> str:
+def unspaced(text: str) -> str:
     """`text` without any white space: what is left when an editor has had its way."""
     return "".join(plain_spaces(text).split())
 
@@ -50,11 +50,11 @@ class Slot:
 
     @cached_property
     def forms(self) -> frozenset[str]:
-        return frozenset(map(squashed, self.spellings))
+        return frozenset(map(unspaced, self.spellings))
 
     @cached_property
     def lines(self) -> frozenset[str]:
-        return frozenset(squashed(line) for text in self.spellings for line in text.split("\n"))
+        return frozenset(unspaced(line) for text in self.spellings for line in text.split("\n"))
 
     @cached_property
     def vocabulary(self) -> frozenset[str]:
@@ -95,24 +95,18 @@ class Outline:
     def __init__(self, notebook: PlanNotebook) -> None:
         questions = {question.key: question for question in notebook.questions}
         asked = {name for cell in notebook.cells if cell.role is Role.TEST for name in _asked(cell.source)}
-        self.slots = [
-            Slot(index, cell, questions.get(cell.question or ""), asked)
-            for index, cell in enumerate(notebook.cells)
-        ]
+        cells = enumerate(notebook.cells)
+        self.slots = [Slot(index, cell, questions.get(cell.question or ""), asked) for index, cell in cells]
         self.answers = [slot for slot in self.slots if slot.is_answer]
         self.by_grade_id = {slot.cell.grade_id: slot for slot in self.slots if slot.cell.grade_id}
         self.by_cell_id = {slot.cell.cell_id: slot for slot in self.slots if slot.cell.cell_id}
-        self.form_of = {cell.released: squashed(cell.released) for cell in notebook.cells}
+        self.form_of = {cell.released: unspaced(cell.released) for cell in notebook.cells}
         self.by_form: dict[str, list[Slot]] = {}
         for slot in self.slots:
             for form in slot.forms:
                 self.by_form.setdefault(form, []).append(slot)
-        self.tests = {
-            answer: [
-                slot for slot in self.slots if slot.is_test and slot.cell.question == answer.cell.question
-            ]
-            for answer in self.answers
-        }
+        tests = [slot for slot in self.slots if slot.is_test]
+        self.tests = {one: [t for t in tests if t.cell.question == one.cell.question] for one in self.answers}
         self.names = frozenset(name for slot in self.answers for name in slot.names)
         counts = Counter(name for slot in self.answers for name in slot.names)
         self.shared_names = frozenset(name for name in counts if counts[name] > 1)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from autograder.analysis.statements import Code, Statement, code_of, joined
-from autograder.intake.outline import Outline, Slot, squashed
+from autograder.intake.outline import Outline, Slot, unspaced
 
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)\w*+[ \t]*+$", re.MULTILINE)
 
@@ -31,7 +31,7 @@ class Piece:
 
     @cached_property
     def form(self) -> str:
-        return self.outline.form_of.get(self.source) or squashed(self.source)
+        return self.outline.form_of.get(self.source) or unspaced(self.source)
 
     @cached_property
     def code(self) -> Code:
@@ -110,8 +110,3 @@ def restored(outline: Outline, slot: Slot, position: float = -1, in_order: bool 
     if slot.is_answer:
         piece.blank, piece.stub_of = True, slot
     return piece
-
-
-def listed(names: Iterable[str], most: int = 5) -> str:
-    unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if len(unique) > most else "")

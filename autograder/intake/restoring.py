@@ -2,10 +2,10 @@
 
 from autograder.analysis.statements import Statement, needed_for
 from autograder.intake.matching import ALIKE, is_stub, likeness
-from autograder.intake.outline import Outline, Slot, squashed, vocabulary
-from autograder.intake.pieces import Piece, listed, restored
+from autograder.intake.outline import Outline, Slot, unspaced, vocabulary
+from autograder.intake.pieces import Piece, restored
 from autograder.model import Role
-from autograder.notes import Notes
+from autograder.notes import Notes, listed
 
 
 def restore(outline: Outline, pieces: list[Piece], notes: Notes) -> tuple[list[Piece], list[Piece]]:
@@ -44,10 +44,8 @@ def _place(outline: Outline, start: int, end: int) -> int:
 
 def _note_changes(outline: Outline, holders: dict[Slot, Piece], notes: Notes) -> None:
     if missing := [_name(slot) for slot in outline.slots if slot not in holders and not slot.is_answer]:
-        notes.note(
-            "cell_restored",
-            f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}.",
-        )
+        text = f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}."
+        notes.note("cell_restored", text)
     if moved := [_name(slot) for slot, piece in holders.items() if not piece.in_order]:
         notes.note("cell_restored", f"Cells that had been moved were put back: {listed(moved)}.")
 
@@ -58,10 +56,8 @@ def _name(slot: Slot) -> str:
 
 def _answer(piece: Piece, slot: Slot, notes: Notes) -> Piece:
     if piece.cell_type != slot.cell.cell_type:
-        notes.note(
-            "cell_retyped",
-            f"The answer cell of {slot.title} was turned back from {piece.cell_type} into its own type.",
-        )
+        text = f"The answer cell of {slot.title} was turned back from {piece.cell_type} into its own type."
+        notes.note("cell_retyped", text)
     if is_stub(piece, slot):
         stub = restored(piece.outline, slot, piece.position, piece.in_order)
         # Where a person marks the code, a comment can be the answer.
@@ -80,10 +76,8 @@ def _given(piece: Piece, slot: Slot, reserve: list[Piece], notes: Notes) -> list
     original = restored(piece.outline, slot, piece.position, piece.in_order)
     retyped = piece.cell_type != slot.cell.cell_type
     if retyped:
-        notes.note(
-            "cell_retyped",
-            f"The cell {_name(slot)} was turned back from {piece.cell_type} into its own type.",
-        )
+        text = f"The cell {_name(slot)} was turned back from {piece.cell_type} into its own type."
+        notes.note("cell_retyped", text)
     if piece.form in slot.forms:
         return [original]
     if slot.is_editable and piece.form and not retyped:
@@ -94,9 +88,8 @@ def _given(piece: Piece, slot: Slot, reserve: list[Piece], notes: Notes) -> list
         return [original, piece]
 
     if piece.as_released:
-        notes.note(
-            "foreign_cell", "Cells from another version of the hand-out were replaced by the current ones."
-        )
+        text = "Cells from another version of the hand-out were replaced by the current ones."
+        notes.note("foreign_cell", text)
         reserve.append(piece.excerpt(piece.statements))
         return [original]
     notes.note("cell_restored", f"The cell {_name(slot)} had been edited, and was restored.")
@@ -165,7 +158,7 @@ def _added(piece: Piece, slot: Slot, reserve: list[Piece]) -> list[Piece]:
 
 def _is_given(line: str, slot: Slot) -> bool:
     """A line of prose may have had its quotes and dashes changed."""
-    form = squashed(line)
+    form = unspaced(line)
     return bool(form) and (form in slot.lines or (not slot.is_code and vocabulary(line) <= slot.vocabulary))
 
 

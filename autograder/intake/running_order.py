@@ -95,10 +95,8 @@ class RunningOrder:
                         if not self._is_wanted(provider, name, target):
                             continue
                         provider = self.bring(provider, {name}, target, spare)
-                        self.notes.note(
-                            "answer_moved",
-                            f"Code that the answer to {title} needs was run ahead of its tests.",
-                        )
+                        text = f"Code that the answer to {title} needs was run ahead of its tests."
+                        self.notes.note("answer_moved", text)
                     if provider.is_students and (provider, needed_by) not in seen:
                         seen.add((provider, needed_by))
                         pending.append((provider, needed_by))

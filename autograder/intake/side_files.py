@@ -4,9 +4,8 @@ import os
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import Unreadable
-from autograder.intake.pieces import listed
 from autograder.model import Plan
-from autograder.notes import Notes
+from autograder.notes import Notes, listed
 from autograder.runtime.limits import MB
 
 MOST_FILES = 200

@@ -28,15 +28,13 @@ def code_to_run(pieces: list[Piece], notes: Notes) -> dict[Piece, str]:
         elif piece.is_students:
             part = _without_leftovers(piece, theirs, lost_tests)
             if part != piece.statements:
-                notes.note(
-                    "stub_left", "What was left of a stub or a test among the student's code was not run."
-                )
+                text = "What was left of a stub or a test among the student's code was not run."
+                notes.note("stub_left", text)
             if part != piece.code.statements and (piece.part is None or joined(part) != piece.source):
                 runs[piece] = joined(part)
             elif piece.code.runnable != piece.code.source:
-                notes.note(
-                    "odd_spaces", "Non-breaking or invisible spaces in the code were read as plain ones."
-                )
+                text = "Non-breaking or invisible spaces in the code were read as plain ones."
+                notes.note("odd_spaces", text)
                 runs[piece] = piece.code.runnable
             theirs.update(name for s in part if not _is_known_star(s) for name in s.binds)
     return runs

@@ -7,24 +7,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from autograder.errors import Unreadable
+from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import align
 from autograder.intake.borrowing import borrowed
-from autograder.intake.choosing import (
-    CHECKPOINTS,
-    Candidate,
-    Fit,
-    choose,
-    is_checkpoint,
-    name_likeness,
-)
-from autograder.intake.decoding import NotANotebook
+from autograder.intake.choosing import CHECKPOINTS, Candidate, Fit, choose, is_checkpoint, name_likeness
 from autograder.intake.notebook import RawCell, read_notebook
-from autograder.intake.pieces import listed
 from autograder.intake.side_files import read_bounded, read_side_files, shown
-from autograder.model import Cell, Plan, PlanNotebook, Role, Submission, code_in
-from autograder.notes import Note, Notes
+from autograder.model import Cell, Plan, PlanNotebook, Submission, code_in
+from autograder.notes import Note, Notes, listed
 
 MOST_SPARE_NOTEBOOKS = 12  # read beside those of the plan
 MOST_SNIFFED = 500
@@ -82,10 +73,8 @@ def _read(plan: Plan, folder: Path) -> Submission:
             notebooks[notebook.name] = best.alignment.cells
             chosen.append(best)
         else:
-            found.notes.doubt(
-                "notebook_missing",
-                f"No readable {notebook.name}.ipynb was found, so its answers count as blank.",
-            )
+            text = f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
+            found.notes.doubt("notebook_missing", text)
             notebooks[notebook.name] = _filled(notebook, {})
     _account_for_failures(plan, found, chosen)
 
@@ -96,27 +85,19 @@ def _read(plan: Plan, folder: Path) -> Submission:
     files = read_side_files(plan, paths, home, code, found.notes) if paths else {}
     exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS)]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
-        found.notes.doubt(
-            "answers_elsewhere", f"The notebook holds no answers, but they may be in {listed(exports)}."
-        )
+        text = f"The notebook holds no answers, but they may be in {listed(exports)}."
+        found.notes.doubt("answers_elsewhere", text)
     return Submission(notebooks, files, tuple(found.notes))
 
 
 def _filled(notebook: PlanNotebook, answers: Mapping[str, str]) -> tuple[Cell, ...]:
-    cells = []
-    for cell in notebook.cells:
-        source = (
-            answers.get(cell.question or "", cell.released) if cell.role is Role.ANSWER else cell.released
-        )
-        cells.append(RawCell(cell.cell_type, source, cell.cell_id, cell.grade_id))
+    cells = [RawCell(c.cell_type, c.filled_in(answers), c.cell_id, c.grade_id) for c in notebook.cells]
     return align(notebook, cells).cells
 
 
 def _list(folder: Path) -> dict[str, Path]:
     if os.path.islink(folder):
-        raise Unreadable(
-            "The submission's folder is a link, and links are not followed.", "Copy the files in."
-        )
+        raise Unreadable("The submission's folder is a link, which is not followed.", "Copy the files in.")
     try:
         return list_files(folder, _IGNORED)
     except OSError as error:
@@ -140,10 +121,8 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
             break
         if count == most:
             unread = listed(map(shown, found.notebook_paths[most:]))
-            found.notes.doubt(
-                "too_many_notebooks",
-                f"There are more than the limit of {most} notebooks. Not read: {unread}.",
-            )
+            text = f"There are more than the limit of {most} notebooks. Not read: {unread}."
+            found.notes.doubt("too_many_notebooks", text)
             break
         try:
             versions = read_notebook(read_bounded(found.paths[name], plan.limits.notebook_mb))
@@ -185,15 +164,7 @@ def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
         )
     if causes:
         return " ".join([*causes, *_doubts(found.notes)])
-    try:
-        with os.scandir(folder) as entries:
-            links = [
-                f"{shown(entry.name)} (a link, which is not followed)"
-                for entry in entries
-                if entry.is_symlink()
-            ]
-    except OSError:
-        links = []
+    links = [f"{shown(p.name)} (a link, which is not followed)" for p in folder.glob("*") if p.is_symlink()]
     there = listed([*sorted(links), *map(shown, found.paths)], most=8)
     return f"No notebook was handed in{f', only {there}' if there else ''}. Hand in {wanted}."
 
@@ -209,16 +180,11 @@ def _file_notes(candidate: Candidate) -> tuple[Note, ...]:
 def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate]) -> None:
     """A file that cannot be read may be the one that the student meant."""
     failures = {name: error for name, error in found.failures.items() if not is_checkpoint(name)}
-    if (
-        failures
-        and not any(candidate.alignment.answered for candidate in chosen)
-        and len(plan.notebooks) == 1
-    ):
+    if failures and len(plan.notebooks) == 1 and not chosen[0].alignment.answered:
         raise Unreadable(f"{next(iter(failures.values()))} The notebook beside it holds no answers.")
     for error in failures.values():
         harmless = isinstance(error, NotANotebook) and len(chosen) == len(plan.notebooks)
         found.notes.note("file_not_graded", f"Not graded: {error}", needs_person=not harmless)
     if strangers := [shown(name) for name in found.strangers if not is_checkpoint(name)]:
-        found.notes.note(
-            "file_not_graded", f"Not part of this assignment, and not graded: {listed(strangers)}."
-        )
+        text = f"Not part of this assignment, and not graded: {listed(strangers)}."
+        found.notes.note("file_not_graded", text)

@@ -1,18 +1,8 @@
-"""When a submission arrived: timestamp.txt, and the late mark that the LMS gave it."""
+"""Times as people and systems write them."""
 
-import os
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from pathlib import Path
 from zoneinfo import ZoneInfo
-
-from autograder.course.settings import decode_typed_file
-from autograder.intake.receipt import read_receipt
-from autograder.model import Arrival
-from autograder.notes import Audience, Notes
-
-TIMESTAMP_FILE = "timestamp.txt"
-_MAX_BYTES = 1000
 
 # Hours east of UTC. The course zone's own abbreviations come first, which settles IST or China's CST.
 _ABBREVIATIONS = {
@@ -30,31 +20,6 @@ _CLOCK = re.compile(
 _OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d{1,2})(?::?([0-5]\d))?(?: \(?[a-z ]+\)?)?", re.IGNORECASE)
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
-
-
-def read_arrival(folder: Path, zone: ZoneInfo) -> Arrival:
-    receipt, path, when, notes = read_receipt(folder), folder / TIMESTAMP_FILE, None, Notes()
-    for problem in receipt.problems:
-        notes.doubt("file_refused", problem, subject=problem)
-    try:
-        if os.path.islink(path) or (os.path.exists(path) and not path.is_file()):
-            raise ValueError("it is not a plain file")
-        if (text := written_time(folder)) is not None:
-            when = parse_time((text == receipt.time and receipt.time_as_given) or text, zone)
-    except (ValueError, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else error
-        text = f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied."
-        advice = "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
-        notes.doubt("time_unreadable", text, audience=Audience.STAFF, advice=advice, subject=str(cause))
-    return Arrival(when, receipt.marked_late, tuple(notes))
-
-
-def written_time(folder: Path) -> str | None:
-    """The text of timestamp.txt, if there is such a file."""
-    if not os.path.isfile(folder / TIMESTAMP_FILE):
-        return None
-    with (folder / TIMESTAMP_FILE).open("rb") as file:
-        return decode_typed_file(file.read(_MAX_BYTES)).strip()
 
 
 def timestamp_text(when: datetime) -> str:

@@ -30,10 +30,8 @@ def place_written(order: RunningOrder, slot: Slot) -> None:
     texts = {piece.form: piece.source for piece in parts}
     holder.source, holder.blank, holder.stub_of = "\n\n".join(texts.values()), False, None
     holder.attachments = {name: data for piece in parts for name, data in piece.attachments.items()}
-    order.notes.note(
-        "answer_moved",
-        f"Text of the answer to {slot.title} stood outside its answer cell, and was put into it.",
-    )
+    text = f"Text of the answer to {slot.title} stood outside its answer cell, and was put into it."
+    order.notes.note("answer_moved", text)
 
 
 def _nearby(order: RunningOrder, holder: Piece, above: Piece | None, below: Piece | None) -> list[Piece]:
@@ -88,8 +86,5 @@ def _doubt_blank(order: RunningOrder, slot: Slot, holder: Piece, above: Piece | 
     asked = above.slot.cell.released if above and above.slot and not above.is_code else None
     in_question = above and asked and len(above.source) >= len(asked) + SHORTEST_STRAY
     if in_question or (_was_deleted(holder, above) and any(map(_is_stray, order.pieces))):
-        order.notes.doubt(
-            "maybe_not_blank",
-            f"The answer cell of {slot.title} is blank, but other text may be meant for it.",
-            subject=slot.title,
-        )
+        text = f"The answer cell of {slot.title} is blank, but other text may be meant for it."
+        order.notes.doubt("maybe_not_blank", text, subject=slot.title)

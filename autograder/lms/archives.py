@@ -32,7 +32,9 @@ _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 
 
 @dataclass(frozen=True)
-class DownloadedFile:
+class Member:
+    """One file of a zip or a folder."""
+
     parts: tuple[str, ...]  # its path; what is left of it once the student's part is taken off
     shown: str  # its whole path, for messages
     size: int
@@ -42,7 +44,7 @@ class DownloadedFile:
 
 
 @contextlib.contextmanager
-def open_download(path: Path) -> Iterator[list[DownloadedFile]]:
+def open_download(path: Path) -> Iterator[list[Member]]:
     """The files of the zip or folder that staff named."""
     if path.is_dir():
         yield _within_limits(path, _folder_entries(path))
@@ -60,7 +62,7 @@ def open_download(path: Path) -> Iterator[list[DownloadedFile]]:
         yield _within_limits(path, zip_entries(archive), packed=path.stat().st_size)
 
 
-def zip_entries(archive: zipfile.ZipFile, inside: str = "") -> Iterator[DownloadedFile]:
+def zip_entries(archive: zipfile.ZipFile, inside: str = "") -> Iterator[Member]:
     for info in archive.infolist():
         name = _zip_name(info).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
@@ -75,12 +77,10 @@ def zip_entries(archive: zipfile.ZipFile, inside: str = "") -> Iterator[Download
         if not refusal and info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             refusal = "it is packed by a method other than the usual Deflate"
         read = functools.partial(_read_member, archive, info)
-        yield DownloadedFile(parts, inside + name, info.file_size, _zip_date(info), read, refusal)
+        yield Member(parts, inside + name, info.file_size, _zip_date(info), read, refusal)
 
 
-def _within_limits(
-    path: Path, entries: Iterator[DownloadedFile], packed: int | None = None
-) -> list[DownloadedFile]:
+def _within_limits(path: Path, entries: Iterator[Member], packed: int | None = None) -> list[Member]:
     way_out = "Check that it is the right download; if it is, collect it in parts."
     found = []
     for entry in entries:
@@ -100,7 +100,7 @@ def _within_limits(
     return found
 
 
-def _folder_entries(root: Path) -> Iterator[DownloadedFile]:
+def _folder_entries(root: Path) -> Iterator[Member]:
     pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
     while pending:
         path, parts = pending.pop()
@@ -116,9 +116,7 @@ def _folder_entries(root: Path) -> Iterator[DownloadedFile]:
             if not parts:
                 raise UserError(f"{root} cannot be read: {error.strerror}. Check its permissions.") from None
             size, modified, refusal = 0, 0, f"it cannot be read ({error.strerror})"
-        yield DownloadedFile(
-            parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal
-        )
+        yield Member(parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal)
 
 
 def _refusal(parts: tuple[str, ...], size: int, mode: int) -> str:

@@ -9,12 +9,15 @@ from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.files import digest, list_files, write_atomically
-from autograder.intake.receipt import RECEIPT_FILE, Receipt, read_receipt, write_receipt
-from autograder.intake.timestamps import TIMESTAMP_FILE, parse_time, read_arrival, written_time
+from autograder.intake import arrival
+from autograder.intake.arrival import RECEIPT_FILE, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
+from autograder.intake.timestamps import parse_time
 from autograder.lms.archives import MAX_FILE_BYTES
-from autograder.lms.people import collected_folder
 from autograder.lms.systems import system_named
 from autograder.lms.unpacking import is_notebook
+from autograder.runtime.scratch import write_tree
+
+Files = Mapping[str, bytes]
 
 
 class Placement(Enum):
@@ -27,7 +30,7 @@ class Placement(Enum):
     NO_WORK = auto()  # holds no notebook, and the one that counts does
 
 
-def fingerprint(files: Mapping[str, bytes]) -> str:
+def fingerprint(files: Files) -> str:
     return digest(*itertools.chain.from_iterable(sorted(files.items())))
 
 
@@ -36,7 +39,7 @@ class AttemptStore:
 
     def __init__(self, course: CourseFolder, assignment: str) -> None:
         self.course, self.assignment = course, assignment
-        self.root = collected_folder(course, assignment)
+        self.root = course.collected(assignment)
 
     def current(self, student: str) -> Path:
         return self.course.path("submitted", self.assignment, student)
@@ -51,7 +54,7 @@ class AttemptStore:
         for folder in sorted((self.root / "incoming").glob("[!.]*")):
             self._move_in(folder.name)
 
-    def offer(self, student: str, files: Mapping[str, bytes], receipt: Receipt) -> Placement:
+    def offer(self, student: str, files: Files, receipt: Receipt) -> Placement:
         """Make this attempt the one that counts, or keep it beside the others."""
         current = self.current(student)
         earlier = {folder: _describe(folder) for folder in self.earlier_attempts(student)}
@@ -77,12 +80,7 @@ class AttemptStore:
         return outcome
 
     def _compare(
-        self,
-        files: Mapping[str, bytes],
-        receipt: Receipt,
-        seen: bool,
-        known: dict[Path, Receipt],
-        current: Path,
+        self, files: Files, receipt: Receipt, seen: bool, known: dict[Path, Receipt], current: Path
     ) -> Placement:
         present = known[current]
         replaced = Placement.REPLACED if present.source else Placement.REPLACED_OTHERS
@@ -97,19 +95,14 @@ class AttemptStore:
             redated = not receipt.ranked_by_lms and _is_before(present, receipt)
             return Placement.SEEMS_OLDER if redated else Placement.OLDER
         surely_later = receipt.ranked_by_lms and _is_before(present, receipt)
-        if (
-            receipt.problems
-            and not surely_later
-            and not any(map(is_notebook, files))
-            and not present.problems
-        ):
+        if receipt.problems and not (surely_later or present.problems or any(map(is_notebook, files))):
             return Placement.NO_WORK  # perhaps the same attempt, in a damaged download
         return Placement.OLDER if self._arrived_before(receipt, current) else replaced
 
     def _arrived_before(self, receipt: Receipt, current: Path) -> bool:
         """Ranks of different sources do not compare, but times do."""
         zone = self.course.settings.zone
-        when = read_arrival(current, zone).when
+        when = arrival.read_arrival(current, zone).when
         if not when or (receipt.ranked_by_lms and read_receipt(current).source == receipt.source):
             return False
         try:
@@ -117,19 +110,16 @@ class AttemptStore:
         except ValueError:
             return False
 
-    def _build(self, files: Mapping[str, bytes], receipt: Receipt) -> Path:
+    def _build(self, files: Files, receipt: Receipt) -> Path:
         folder = self.root / ".building"
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir(parents=True)
-        for name, content in files.items():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(content)
+        write_tree(folder, files)
         if receipt.time:
             write_atomically(folder / TIMESTAMP_FILE, receipt.time)
         write_receipt(folder, receipt)
         return folder
 
-    def _install(self, student: str, files: Mapping[str, bytes], receipt: Receipt) -> None:
+    def _install(self, student: str, files: Files, receipt: Receipt) -> None:
         built = self._build(files, receipt)
         (self.root / "incoming").mkdir(exist_ok=True)
         built.rename(self.root / "incoming" / student)  # from here on, the next run can finish the move
@@ -181,9 +171,9 @@ def _refresh(folder: Path, present: Receipt, offered: Receipt) -> None:
     """Take over a new late mark or time for the same files. A time that staff wrote stays."""
     if present.source not in ("", offered.source):
         return
-    is_ours = written_time(folder) in (None, present.time, offered.time)
+    is_ours = arrival.written_time(folder) in (None, present.time, offered.time)
     if offered.time and is_ours:
-        if written_time(folder) != offered.time:
+        if arrival.written_time(folder) != offered.time:
             write_atomically(folder / TIMESTAMP_FILE, offered.time)
     else:
         offered = dataclasses.replace(offered, time=present.time, time_as_given=present.time_as_given)

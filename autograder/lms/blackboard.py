@@ -5,12 +5,12 @@ import re
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable, UserError
-from autograder.lms.archives import DownloadedFile
-from autograder.lms.downloads import Attempt, Download, Expected, path_below, split_by, time_rank
+from autograder.lms.archives import Member
+from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
-from autograder.lms.system import Column, System, Upload
+from autograder.lms.uploads import Column, Upload
 
 _FILE = re.compile(
     r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
@@ -20,13 +20,11 @@ _FILE = re.compile(
 class Blackboard(System):
     name = "blackboard"
 
-    def sort(self, entries: list[DownloadedFile], expected: Expected) -> Download | None:
+    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
         named, others = split_by(_FILE, entries)
         if not named:
             return None
-        receipts = {
-            (match["owner"], match["time"]): _stated(entry) for match, entry in named if match["receipt"]
-        }
+        receipts = {(m["owner"], m["time"]): _stated(entry) for m, entry in named if m["receipt"]}
         names = {owner: receipt["name"] for (owner, _), receipt in receipts.items() if "name" in receipt}
         senders = _senders({match["owner"] for match, _ in named}, names, expected)
         attempts: dict[tuple[str, str], Attempt] = {}
@@ -35,9 +33,7 @@ class Blackboard(System):
             if key not in attempts:
                 time = "{}-{}-{} {}:{}:{}".format(*match["time"].split("-"))
                 stated = receipts.get(key, {}).get("date submitted", "")
-                attempts[key] = Attempt(
-                    senders[match["owner"]], rank=time_rank(time), time=_with_zone(time, stated)
-                )
+                attempts[key] = Attempt(senders[key[0]], [], time_rank(time), _with_zone(time, stated))
             if not match["receipt"]:
                 attempts[key].add(entry, *path_below(match, entry))
         return Download("blackboard", list(attempts.values()), others)
@@ -48,7 +44,7 @@ class Blackboard(System):
         return super().rows_by_id(index, sender)
 
 
-def _stated(entry: DownloadedFile) -> dict[str, str]:
+def _stated(entry: Member) -> dict[str, str]:
     """Only its first lines: further down is the student's own text."""
     try:
         text = "" if entry.refusal or entry.size > 1_000_000 else decode_typed_file(entry.read())
@@ -69,13 +65,8 @@ def _with_zone(time: str, stated: str) -> str:
 def _senders(owners: set[str], names: dict[str, str], expected: Expected) -> dict[str, Sender]:
     """An owner is TITLE_USER, and both may hold underscores. Receipts say `Ada Quill (aquill)`."""
     stated = {owner: re.fullmatch(r"(.*?) ?\(([^()]+)\)", names.get(owner, "")) for owner in owners}
-    titles = sorted(
-        {
-            owner.removesuffix(match[2])
-            for owner, match in stated.items()
-            if match and owner.endswith(f"_{match[2]}")
-        }
-    )
+    users = {owner: match[2] for owner, match in stated.items() if match}
+    titles = sorted({owner.removesuffix(user) for owner, user in users.items() if owner.endswith(f"_{user}")})
     if len(owners) > 1 and (shared := os.path.commonprefix(list(owners)).rpartition("_")[0]):
         titles.append(f"{shared}_")
     senders = {}
@@ -83,9 +74,8 @@ def _senders(owners: set[str], names: dict[str, str], expected: Expected) -> dic
         cuts = [owner[: cut.end()] for cut in re.finditer("_(?=.)", owner)]
         ours = [cut for cut in cuts if squashed(cut).endswith(squashed(expected.assignment))]
         title = next(title for title in (*titles, *ours, cuts[-1]) if title in cuts)
-        senders[owner] = Sender(
-            "blackboard", owner[len(title) :], match[1] if match else names.get(owner, "")
-        )
+        name = match[1] if match else names.get(owner, "")
+        senders[owner] = Sender("blackboard", owner[len(title) :], name)
     return senders
 
 

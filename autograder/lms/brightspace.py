@@ -2,13 +2,13 @@
 
 import re
 
-from autograder.lms.archives import DownloadedFile
-from autograder.lms.downloads import Attempt, Download, Expected, path_below, split_by, time_rank
+from autograder.lms.archives import Member
+from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
-from autograder.lms.system import Column, System, Upload
 from autograder.lms.tables import Table
+from autograder.lms.uploads import Column, Upload
 
 _FILE = re.compile(
     r"(?P<numbers>\d+-\d+) - (?P<name>.+?)"
@@ -21,7 +21,7 @@ class Brightspace(System):
     name = "brightspace"
     ids_may_coincide = True
 
-    def sort(self, entries: list[DownloadedFile], expected: Expected) -> Download | None:
+    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
         named, others = split_by(_FILE, entries)
         if not named:
             return None
@@ -39,8 +39,8 @@ class Brightspace(System):
         download = Download("brightspace", list(attempts.values()), unplaced)
         if unread:
             download.doubts.append(
-                f"The times of {len(unread)} attempts, such as {unread[0]!r}, cannot be read, so lateness and "
-                "the order of attempts are unknown. Download again with Brightspace set to English."
+                f"The times of {len(unread)} attempts, such as {unread[0]!r}, cannot be read, so lateness "
+                "and the order of attempts are unknown. Download again with Brightspace set to English."
             )
         return download
 

@@ -4,13 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from autograder.lms.archives import DownloadedFile
-from autograder.lms.downloads import Attempt, Download, Expected, Named, split_by
+from autograder.lms.archives import Member
+from autograder.lms.downloads import Attempt, Download, Expected, Named, System, split_by
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.system import Column, System, Upload
 from autograder.lms.tables import Table, points
 from autograder.lms.unpacking import is_notebook, is_zip
+from autograder.lms.uploads import Column, Upload
 
 _FILE = re.compile(
     r"(?:(?:LATE_)?anon_(?:LATE_)?(?P<anonymous>[A-Za-z0-9]{5})"
@@ -30,7 +30,7 @@ class Canvas(System):
     time_advice = "Canvas marks them late without a time. Write the time that SpeedGrader shows"
     dummy_students = (("Test", "Student"),)  # Student View
 
-    def sort(self, entries: list[DownloadedFile], expected: Expected) -> Download | None:
+    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
         named, others = split_by(_FILE, entries)
         by_user: dict[str, Named] = defaultdict(list)
         for match, entry in named:

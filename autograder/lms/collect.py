@@ -8,8 +8,8 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import digest, list_files
-from autograder.intake.receipt import Receipt
-from autograder.intake.timestamps import parse_time, read_arrival, timestamp_text
+from autograder.intake.arrival import Receipt, read_arrival
+from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
 from autograder.lms.attempts import AttemptStore, Placement, fingerprint
 from autograder.lms.downloads import Attempt, Download, Expected
@@ -21,6 +21,7 @@ from autograder.lms.spelling import id_key
 from autograder.lms.systems import sort_download, system_named
 from autograder.lms.unpacking import Contents, unpack
 from autograder.model import Person
+from autograder.notes import listed
 
 
 @dataclass
@@ -225,10 +226,8 @@ def _rank(attempt: Attempt) -> float:
 
 
 def _nothing_found(path: Path, download: Download) -> str:
-    files = [
-        f"{entry.shown} ({entry.refusal})" if entry.refusal else entry.shown for entry in download.unplaced
-    ]
-    held = f"Not placed: {', '.join(files[:20])}{' ...' * (len(files) > 20)}." if files else "It is empty."
+    files = [f"{one.shown} ({one.refusal})" if one.refusal else one.shown for one in download.unplaced]
+    held = f"Not placed: {listed(files, 20)}." if files else "It is empty."
     return (
         f"{path} holds no student's work. {held} Name the zip from Canvas, Moodle, Blackboard or "
         "Brightspace, or a folder that has STUDENT.ipynb or STUDENT/ for each student."

@@ -1,4 +1,4 @@
-"""A download sorted into each student's attempts."""
+"""A download sorted into each student's attempts, and what a system's module says of its downloads."""
 
 import dataclasses
 import os
@@ -8,22 +8,23 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from autograder.intake.timestamps import parse_time
-from autograder.lms.archives import DownloadedFile
+from autograder.lms.archives import Member
 from autograder.lms.people import Sender
+from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
 
-Named = list[tuple[re.Match[str], DownloadedFile]]
+Named = list[tuple[re.Match[str], Member]]
 
 
 @dataclass
 class Attempt:
     sender: Sender
-    entries: list[DownloadedFile] = field(default_factory=list)  # with paths as in the student's folder
+    entries: list[Member] = field(default_factory=list)  # with paths as in the student's folder
     rank: float | None = None  # its place among the student's attempts, where the download tells
     time: str = ""  # as given, so perhaps without a zone
     marked_late: bool = False
 
-    def add(self, entry: DownloadedFile, *parts: str) -> None:
+    def add(self, entry: Member, *parts: str) -> None:
         self.entries.append(dataclasses.replace(entry, parts=parts))
 
 
@@ -31,7 +32,7 @@ class Attempt:
 class Download:
     source: str
     attempts: list[Attempt] = field(default_factory=list)
-    unplaced: list[DownloadedFile] = field(default_factory=list)
+    unplaced: list[Member] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # for a person to look at
 
 
@@ -51,7 +52,35 @@ class Expected:
         return bool(ours & {squashed(stem), squashed(re.sub(r"( ?\(\d+\)|-(Copy)?\d)$", "", stem))})
 
 
-def unwrapped(entries: list[DownloadedFile]) -> list[DownloadedFile] | None:
+class System:
+    """The defaults are those of a plain folder."""
+
+    name = "folder"
+    marks_late_without_time = False  # so work without that mark was on time
+    times_come_from_roster = False  # which may be older than the download
+    ids_may_coincide = False  # a number in the download can equal a stranger's id on the roster
+    time_advice = "Write the time"  # in timestamp.txt, where the download gives none
+    dummy_students: tuple[tuple[str, str], ...] = ()  # on its rosters, by first and last name
+
+    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
+        """None if the files are not named in this system's way."""
+        return None
+
+    def take_times(self, download: Download, roster: Roster) -> None:
+        """From a roster that was given with the download."""
+
+    def identity(self, sender: Sender) -> tuple[str, ...]:
+        """What stays the same in all of a student's attempts. It starts with the id for their folder."""
+        return (sender.key,)
+
+    def rows_by_id(self, index: RosterIndex, sender: Sender) -> list[Row] | None:
+        """None if this roster's ids cannot tell, and names must. No row means not in the class."""
+        by_email = index.with_id(sender.email, Field.EMAIL)
+        by_name = index.known_as(sender.name) if sender.source == "folder" else []
+        return by_email or index.known_as(sender.key) or by_name or None
+
+
+def unwrapped(entries: list[Member]) -> list[Member] | None:
     """The entries without the one folder that holds them all, if there is such a folder."""
     inside = [entry for entry in entries if entry.parts[0] != ".."]
     if len({entry.parts[0] for entry in inside}) != 1 or any(len(entry.parts) == 1 for entry in inside):
@@ -59,12 +88,12 @@ def unwrapped(entries: list[DownloadedFile]) -> list[DownloadedFile] | None:
     return [e if e.parts[0] == ".." else dataclasses.replace(e, parts=e.parts[1:]) for e in entries]
 
 
-def split_by(pattern: re.Pattern[str], entries: list[DownloadedFile]) -> tuple[Named, list[DownloadedFile]]:
+def split_by(pattern: re.Pattern[str], entries: list[Member]) -> tuple[Named, list[Member]]:
     matches = [(pattern.fullmatch(entry.parts[0]), entry) for entry in entries]
     return [(match, e) for match, e in matches if match], [e for match, e in matches if not match]
 
 
-def path_below(match: re.Match[str], entry: DownloadedFile) -> tuple[str, ...]:
+def path_below(match: re.Match[str], entry: Member) -> tuple[str, ...]:
     parts = (match["file"], *entry.parts[1:]) if match["file"] else entry.parts[1:]
     return parts or entry.parts
 

@@ -36,9 +36,7 @@ def enrol(enrolment: Enrolment, senders: Iterable[Sender], folders: Collection[s
 
 def senders_of(enrolment: Enrolment, students: Iterable[str]) -> dict[str, Sender]:
     """A folder that `collect` did not make is known by its name alone."""
-    return {
-        student: enrolment.senders.get(student, Sender("folder", student, student)) for student in students
-    }
+    return {one: enrolment.senders.get(one, Sender("folder", one, one)) for one in students}
 
 
 def class_list(senders: dict[str, Sender], matching: Matching) -> dict[str, Person]:
@@ -70,11 +68,7 @@ def _new_id(sender: Sender, enrolment: Enrolment, folders: Collection[str], take
     wanted = _safe(_identity(sender)[1])
     holder = enrolment.senders.get(wanted)
     # A plain folder adds to an LMS download, as when a student sends their notebook by email.
-    if (
-        holder
-        and wanted == _identity(sender)[1]
-        and (holder.source == "folder") != (sender.source == "folder")
-    ):
+    if holder and wanted == _identity(sender)[1] and [holder.source, sender.source].count("folder") == 1:
         return wanted
     if not holder and wanted in folders:
         return wanted

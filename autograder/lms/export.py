@@ -1,23 +1,33 @@
 """Grades as a file that a spreadsheet or an LMS takes."""
 
-import dataclasses
+from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.lms.columns import choose_column, filled_rows
 from autograder.lms.enrolment import class_list, senders_of
 from autograder.lms.people import Enrolment, Sender, read_enrolment
 from autograder.lms.roster import Roster, parse_roster, read_roster
-from autograder.lms.roster_matching import Matching, match_class
-from autograder.lms.sheets import csv_text, plain_table
-from autograder.lms.system import Column, Upload
+from autograder.lms.roster_matching import match_class
 from autograder.lms.systems import UPLOADS, system_named
-from autograder.lms.tables import points
+from autograder.lms.tables import csv_text, points
+from autograder.lms.uploads import Column, Upload, choose_column, filled_rows
 from autograder.model import Standing, Status
+from autograder.notes import listed
 from autograder.store.late import policy_warnings
+
+_COLUMNS = ("student", "name", "status", "score", "raw_score", "late_penalty", "max_score", "notes")
+_WARNINGS = {
+    "unmarked": "Written answers are unmarked, and count as 0, for {}. Mark them and export again.",
+    "review": "Marked `review`, and exported with the score so far: {}. The plain CSV's notes say why.",
+    "unreadable": "Unreadable, so left empty: {}. The plain CSV's notes say why.",
+    "ungraded": "Not graded yet, so left empty: {}. Run `pokergrade grade {}`.",
+    "outdated": "Scored by tests that have changed since: {}. Run `pokergrade grade {}`.",
+}
 
 
 def export(
@@ -44,14 +54,10 @@ def export(
     warnings = _about_the_grades(sent.values(), assignment)
     settings = course.settings.of(assignment)
     warnings += policy_warnings(settings, [s.person for s in standings])
-    untimed = [
-        standing
-        for student, standing in sent.items()
-        if not (standing.submitted_at or system_named(senders[student].source).marks_late_without_time)
-    ]
-    if settings.late_percent_per_day and untimed:
+    timed = [id_ for id_ in sent if not system_named(senders[id_].source).marks_late_without_time]
+    if settings.late_percent_per_day and (untimed := [id_ for id_ in timed if not sent[id_].submitted_at]):
         warnings.append(
-            f"No time of arrival, so no late penalty, for {_listed(untimed)}. Write it in timestamp.txt, "
+            f"No time of arrival, so no late penalty, for {listed(untimed, 30)}. Write it in timestamp.txt, "
             "or for Moodle run `collect` again with the grading worksheet as --roster."
         )
 
@@ -59,12 +65,14 @@ def export(
     if to == "csv":
         if roster:
             matching = match_class(course, assignment, roster, senders)
-            standings = _on_roster(sent, senders, matching, maximum)
+            people = class_list(senders, matching)
+            standings = [sent.get(id_) or Standing(people[id_], Status.MISSING, maximum) for id_ in people]
+            standings = [replace(s, person=p) if (p := people[s.student]).name else s for s in standings]
             warnings += matching.warnings
         return csv_text(plain_table(standings)), warnings
 
     upload = uploads[to]
-    roster = _roster_for(upload, roster, enrolment, senders)
+    roster = _roster_for(upload, roster, enrolment, senders.values())
     others = [name for name in course.assignments() if name != assignment]
     column, about_column = choose_column(roster, upload, assignment, others, wanted_column)
     matching = match_class(course, assignment, roster, senders)
@@ -79,6 +87,20 @@ def export(
         )
     grades = [points(scores.get(row)) for row in roster.rows]
     return csv_text(upload.table(roster, column, grades, maximum)), warnings
+
+
+def plain_table(standings: list[Standing]) -> list[list[Any]]:
+    """Titles, and a row per student with a column per question. Scores are numbers, or None."""
+    keys = list(dict.fromkeys(question.key for standing in standings for question in standing.questions))
+    titles = [f"question:{k}" if k.lower() in _COLUMNS or k.startswith("question:") else k for k in keys]
+    rows: list[list[Any]] = [[*_COLUMNS[:-1], *titles, _COLUMNS[-1]]]
+    for standing in standings:
+        scores = {question.key: question.score for question in standing.questions}
+        penalty = None if standing.score is None else standing.late_penalty
+        numbers = (standing.score, standing.raw_score, penalty, standing.max_score, *map(scores.get, keys))
+        notes = " ".join(" ".join(map(str, standing.notes)).split())
+        rows.append([standing.student, standing.person.name, standing.status.value, *numbers, notes])
+    return rows
 
 
 def write_export(course: CourseFolder, assignment: str, text: str, output: Path, roster: Path | None) -> None:
@@ -101,12 +123,10 @@ def write_export(course: CourseFolder, assignment: str, text: str, output: Path,
         ) from None
 
 
-def _roster_for(
-    upload: Upload, roster: Roster | None, known: Enrolment, senders: dict[str, Sender]
-) -> Roster:
+def _roster_for(upload: Upload, roster: Roster | None, known: Enrolment, senders: Iterable[Sender]) -> Roster:
     if not roster and known.roster:
         roster = parse_roster(f"{known.roster_path} (as given to `collect`)", known.roster)
-    if not roster and (table := upload.roster_from(senders.values())):
+    if not roster and (table := upload.roster_from(senders)):
         roster = parse_roster("made from the download", table)
     if not roster:
         raise UserError(f"--to {upload.name} needs a roster. Pass {upload.roster_advice}, as --roster FILE.")
@@ -118,38 +138,12 @@ def _roster_for(
     return roster
 
 
-def _on_roster(
-    sent: dict[str, Standing], senders: dict[str, Sender], matching: Matching, maximum: float
-) -> list[Standing]:
-    """The class as this roster has it."""
-    standings = []
-    for student, person in class_list(senders, matching).items():
-        standing = sent.get(student) or Standing(person, Status.MISSING, maximum)
-        standings.append(dataclasses.replace(standing, person=person) if person.name else standing)
-    return standings
-
-
 def _about_the_grades(sent: Iterable[Standing], assignment: str) -> list[str]:
-    everyone = list(sent)
-    scored = [standing for standing in everyone if standing.score is not None]
-    groups = {
-        "Written answers are unmarked, and count as 0, for {}. Mark them in formgrader and export again.": [
-            standing for standing in scored if standing.unmarked
-        ],
-        "Marked `review`, and exported with the score so far: {}. The notes in the plain CSV say why.": [
-            standing for standing in scored if standing.status is Status.REVIEW
-        ],
-        "Unreadable, so left empty: {}. The notes in the plain CSV say why.": [
-            standing for standing in everyone if standing.status is Status.UNREADABLE
-        ],
-        "Not graded yet, so left empty: {}. Run `pokergrade grade {assignment}`.": [
-            standing for standing in everyone if standing.status is Status.UNGRADED
-        ],
-        "Scored by tests that have changed since: {}. Run `pokergrade grade {assignment}`.": [
-            standing for standing in scored if standing.outdated
-        ],
-    }
-    return [text.format(_listed(group), assignment=assignment) for text, group in groups.items() if group]
+    groups = defaultdict(list)
+    for standing in sent:
+        for kind in (standing.status, standing.unmarked and "unmarked", standing.outdated and "outdated"):
+            groups[kind].append(standing.student)
+    return [_WARNINGS[k].format(listed(groups[k], 30), assignment) for k in _WARNINGS if groups[k]]
 
 
 def _about_the_column(column: Column, upload: Upload, maximum: float) -> list[str]:
@@ -160,8 +154,3 @@ def _about_the_column(column: Column, upload: Upload, maximum: float) -> list[st
         f"{points(maximum)}. Scores are our own points, not scaled: "
         f"set the maximum in the LMS to {points(maximum)}.{upload.above_maximum}"
     ]
-
-
-def _listed(standings: list[Standing], most: int = 30) -> str:
-    more = f" and {len(standings) - most} more" if len(standings) > most else ""
-    return ", ".join(standing.person.id for standing in standings[:most]) + more

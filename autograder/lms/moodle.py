@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable
 
-from autograder.lms.archives import DownloadedFile
-from autograder.lms.downloads import Attempt, Download, Expected, path_below, split_by, time_rank
+from autograder.lms.archives import Member
+from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.system import Column, System, Upload
 from autograder.lms.tables import Table, number
+from autograder.lms.uploads import Column, Upload
 
 _FILE = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 
@@ -18,7 +18,7 @@ class Moodle(System):
     times_come_from_roster = True
     time_advice = "Collect again with a fresh worksheet in English as --roster, or write the time"
 
-    def sort(self, entries: list[DownloadedFile], expected: Expected) -> Download | None:
+    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
         named, others = split_by(_FILE, entries)
         attempts: dict[str, Attempt] = {}
         for match, entry in named:
@@ -88,11 +88,8 @@ class WorksheetUpload(Upload):
 
 def _worksheet_columns(roster: Roster) -> tuple[int | None, int | None]:
     """Grade and Last modified (submission). In any language, Last modified (grade) names the first."""
-    dated = {
-        index: match[1]
-        for index, title in enumerate(roster.titles)
-        if (match := re.search(r"[(（](.+)[)）]$", title))
-    }
+    brackets = (re.search(r"[(（](.+)[)）]$", title) for title in roster.titles)
+    dated = {index: match[1] for index, match in enumerate(brackets) if match}
     for index, subject in dated.items():
         if (grade := roster.column(subject)) is not None:
             opening = roster.titles[index][: -len(subject) - 1]

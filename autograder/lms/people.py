@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
@@ -33,17 +32,8 @@ class Enrolment:
     roster_path: str = ""
 
 
-def collected_folder(course: CourseFolder, assignment: str) -> Path:
-    return course.root / "collected" / assignment
-
-
-def known_people(course: CourseFolder, assignment: str) -> dict[str, Person]:
-    """Everyone whom `collect` learnt of, those who sent nothing included."""
-    return read_enrolment(course, assignment).people
-
-
 def read_enrolment(course: CourseFolder, assignment: str) -> Enrolment:
-    path = collected_folder(course, assignment) / "people.json"
+    path = course.collected(assignment) / "people.json"
     if not path.exists():
         return Enrolment()
     try:
@@ -55,4 +45,4 @@ def read_enrolment(course: CourseFolder, assignment: str) -> Enrolment:
 
 
 def write_enrolment(course: CourseFolder, assignment: str, enrolment: Enrolment) -> None:
-    write_atomically(collected_folder(course, assignment) / "people.json", to_json(enrolment, format=FORMAT))
+    write_atomically(course.collected(assignment) / "people.json", to_json(enrolment, format=FORMAT))

@@ -4,15 +4,15 @@ import re
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable
-from autograder.intake.timestamps import TIMESTAMP_FILE
-from autograder.lms.archives import DownloadedFile
+from autograder.intake.arrival import TIMESTAMP_FILE
+from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, time_rank, unwrapped
 from autograder.lms.people import Sender
 from autograder.lms.spelling import id_key
 from autograder.lms.unpacking import is_notebook, is_zip
 
 
-def sort_plain_folder(entries: list[DownloadedFile], expected: Expected) -> Download:
+def sort_plain_folder(entries: list[Member], expected: Expected) -> Download:
     while (inner := unwrapped(entries)) and not _is_one_student(entries, inner, expected):
         entries = inner
     owners = {_owner(entry) for entry in entries if len(entry.parts) > 1 or _holds_work(entry)}
@@ -35,7 +35,7 @@ def sort_plain_folder(entries: list[DownloadedFile], expected: Expected) -> Down
     return download
 
 
-def _owner(entry: DownloadedFile) -> str:
+def _owner(entry: Member) -> str:
     top = entry.parts[0]
     return top if len(entry.parts) > 1 else _stem(top)
 
@@ -44,11 +44,11 @@ def _stem(name: str) -> str:
     return re.sub(r"(?i)(\.ipynb)?\.[^.]*$", "", name)
 
 
-def _holds_work(entry: DownloadedFile) -> bool:
+def _holds_work(entry: Member) -> bool:
     return is_notebook(entry.parts[-1]) or is_zip(entry.parts[-1])
 
 
-def _is_one_student(outer: list[DownloadedFile], inner: list[DownloadedFile], expected: Expected) -> bool:
+def _is_one_student(outer: list[Member], inner: list[Member], expected: Expected) -> bool:
     """Whether the one folder at the top is a student's, and not a wrapper around the class."""
     folder = next(entry.parts[0] for entry in outer if entry.parts[0] != "..")
     if folder.lower() in ("submitted", "submissions") or expected.names_the_work(folder):
@@ -71,7 +71,7 @@ def _without_assignment(owner: str, assignment: str) -> str:
     return re.sub(rf"(?i)^{name}[\s_.-]+|[\s_.-]+{name}$", "", owner)
 
 
-def _keep_this_assignment(attempt: Attempt, expected: Expected) -> list[DownloadedFile]:
+def _keep_this_assignment(attempt: Attempt, expected: Expected) -> list[Member]:
     """nbgrader's layout is STUDENT/ASSIGNMENT/FILE. Returns the files of other assignments."""
     entries, attempt.entries = attempt.entries, []
     has_folder = any(entry.parts[0] == expected.assignment for entry in entries)

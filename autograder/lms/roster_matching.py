@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
-from autograder.lms.people import Sender, collected_folder
+from autograder.lms.people import Sender
 from autograder.lms.roster import ID_FIELDS, Roster, RosterIndex, Row
 from autograder.lms.spelling import id_key, split_name
 from autograder.lms.systems import system_named
@@ -32,13 +32,11 @@ class Matching:
 def match_class(
     course: CourseFolder, assignment: str, roster: Roster, senders: Mapping[str, Sender]
 ) -> Matching:
-    path = collected_folder(course, assignment) / MATCHES_FILE
+    path = course.collected(assignment) / MATCHES_FILE
     matching = _match(roster, senders, _read_settled(path, roster, senders))
     for student, rows in matching.unsure.items():
         example = next((key for _, key in rows[0].ids), f"line {rows[0].line}")
-        rivals = [
-            other for other, theirs in matching.unsure.items() if other != student and rows[0] in theirs
-        ]
+        rivals = [other for other, its in matching.unsure.items() if other != student and rows[0] in its]
         also = f", and so could {', '.join(rivals)}" if rivals else ""
         matching.warnings.append(
             f"{_called(student, senders[student])} could be {' or '.join(map(str, rows))} on the roster"
@@ -87,16 +85,14 @@ def _match(roster: Roster, senders: Mapping[str, Sender], settled: Mapping[str, 
     claimed = {*matching.rows.values(), *(row for rows in matching.unsure.values() for row in rows)}
     # A nameless row may belong to a student of whom we know only the name.
     hidden = any(student in by_name for student in matching.absent)
-    matching.unclaimed = [
-        row for row in roster.rows if row not in claimed and (row.person.name or not hidden)
-    ]
+    matching.unclaimed = [r for r in roster.rows if r not in claimed and (r.person.name or not hidden)]
     return matching
 
 
 def _drop_coincidences(
     by_id: dict[str, list[Row]], by_name: dict[str, list[Row]], senders: Mapping[str, Sender]
 ) -> None:
-    """Without names to confirm them, numbers that may coincide count as ids only if most are on the roster."""
+    """Without names to confirm them, such numbers count as ids only if most are on the roster."""
     theirs = [student for student, sender in senders.items() if system_named(sender.source).ids_may_coincide]
     unconfirmed = [s for s in theirs if any(not row.person.name for row in by_id.get(s, []))]
     if sum(student in by_name for student in theirs) >= len(unconfirmed):

@@ -1,13 +1,12 @@
 """The systems that we know."""
 
-from autograder.lms.archives import DownloadedFile
+from autograder.lms.archives import Member
 from autograder.lms.blackboard import Blackboard, BlackboardUpload
 from autograder.lms.brightspace import Brightspace, BrightspaceUpload
 from autograder.lms.canvas import Canvas, CanvasUpload
-from autograder.lms.downloads import Download, Expected, unwrapped
+from autograder.lms.downloads import Download, Expected, System, unwrapped
 from autograder.lms.moodle import Moodle, MoodleUpload, WorksheetUpload
 from autograder.lms.plain_folders import sort_plain_folder
-from autograder.lms.system import System
 
 SYSTEMS = (Blackboard(), Moodle(), Brightspace(), Canvas())  # Canvas's file names are the least distinctive
 UPLOADS = (CanvasUpload(), MoodleUpload(), WorksheetUpload(), BlackboardUpload(), BrightspaceUpload())
@@ -17,9 +16,9 @@ def system_named(source: str) -> System:
     return next((system for system in SYSTEMS if system.name == source), System())
 
 
-def sort_download(entries: list[DownloadedFile], expected: Expected) -> Download:
+def sort_download(entries: list[Member], expected: Expected) -> Download:
     """Recognise the LMS, also below the folders that unpacking and packing again add."""
-    level: list[DownloadedFile] | None = entries
+    level: list[Member] | None = entries
     while level:
         for system in SYSTEMS:
             if download := system.sort(level, expected):

@@ -1,11 +1,10 @@
-"""The cells of a sheet, however it was saved."""
+"""The cells of a sheet: read however it was saved, and written so that none runs as a formula."""
 
-import codecs
 import csv
 import io
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,9 @@ Table = list[list[str]]
 
 _MAX_BYTES = 50 * 1024 * 1024
 _MAX_ROWS = 200_000
+_FORMULA = re.compile(r"[\s\ufeff\u200b]*[=+\-@＝＋－＠]|[\t\r\n]")
+_HARMLESS = re.compile(r"-|[+-]?\d+([.,]\d+)?")
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def readings(path: Path) -> Iterator[Table]:
@@ -31,7 +33,7 @@ def readings(path: Path) -> Iterator[Table]:
     if data.startswith(b"PK\x03\x04"):
         yield from _sheets(path, data)
         return
-    text = _decode(data)
+    text = decode_typed_file(data).rstrip("\x1a\x00")
     for delimiter in ",;\t|":
         yield _rows(path, text, delimiter)
 
@@ -43,15 +45,6 @@ def number(text: str) -> float | None:
 
 def points(value: float | None) -> str:
     return "" if value is None else f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
-
-
-def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        data = data.decode("utf-32", "replace").encode()
-    elif not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and data[:200].count(0) > 10:
-        little_endian = data[1:200:2].count(0) > data[:200:2].count(0)
-        data = (codecs.BOM_UTF16_LE if little_endian else codecs.BOM_UTF16_BE) + data
-    return decode_typed_file(data).rstrip("\x1a\x00")
 
 
 def _rows(path: Path, text: str, delimiter: str) -> Table:
@@ -91,3 +84,17 @@ def _cell_text(cell: Any) -> str:
     if isinstance(value, int) and re.fullmatch("0+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))
     return "" if value is None else str(value)
+
+
+def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
+    return text.getvalue()
+
+
+def _as_text(cell: str | float | None) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell."""
+    if not isinstance(cell, str):
+        return points(cell)
+    cell = _UNWRITABLE.sub("\ufffd", cell).replace("\r\n", "\n").replace("\r", "\n")
+    return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell

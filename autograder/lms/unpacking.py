@@ -1,22 +1,20 @@
 """One attempt's files, read within limits and given names that every system can store."""
 
-import dataclasses
 import io
 import os
 import re
 import unicodedata
 import zipfile
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from pathvalidate import sanitize_filename
+from pathvalidate import FileNameSanitizer
 from pathvalidate.handler import ReservedNameHandler
 
 from autograder.errors import Unreadable
 from autograder.files import digest
-from autograder.intake.receipt import RECEIPT_FILE
-from autograder.intake.timestamps import TIMESTAMP_FILE
-from autograder.lms.archives import MB, ZIP_ERRORS, DownloadedFile, zip_entries
+from autograder.intake.arrival import RECEIPT_FILE, TIMESTAMP_FILE
+from autograder.lms.archives import MB, ZIP_ERRORS, Member, zip_entries
 
 MAX_ATTEMPT_BYTES = 200 * MB
 MAX_ATTEMPT_FILES = 1000
@@ -27,6 +25,7 @@ _MAX_PROBLEMS = 10
 _RESERVED = (TIMESTAMP_FILE, RECEIPT_FILE)
 
 _UNPRINTABLE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")  # pathvalidate lets these by, or fails on them
+_SANITIZER = FileNameSanitizer(255, "utf-8", reserved_name_handler=ReservedNameHandler.add_leading_underscore)
 
 
 @dataclass
@@ -38,7 +37,7 @@ class Contents:
     taken: dict[str, bytes | None] = field(default_factory=dict)  # by lower-case path; None for a folder
 
 
-def unpack(entries: Iterable[DownloadedFile], handed_out: Collection[str] = ()) -> Contents:
+def unpack(entries: Iterable[Member], handed_out: Collection[str] = ()) -> Contents:
     """A refused file costs only itself. A zip that was `handed_out` is data, and stays shut."""
     contents = Contents()
     _add_all(contents, list(entries), handed_out, depth=0)
@@ -61,15 +60,10 @@ def storable(name: str) -> str:
     if len(name.encode()) > _MAX_NAME_BYTES:
         stem, suffix = os.path.splitext(name)
         name = f"{stem.encode()[:60].decode(errors='ignore')}-{digest(name)[:8]}{suffix[:10]}"
-    rename = ReservedNameHandler.add_leading_underscore
-    return sanitize_filename(
-        name, "_", platform="universal", fs_encoding="utf-8", reserved_name_handler=rename
-    )
+    return _SANITIZER.sanitize(name, "_")
 
 
-def _add_all(
-    contents: Contents, entries: list[DownloadedFile], handed_out: Collection[str], depth: int
-) -> None:
+def _add_all(contents: Contents, entries: list[Member], handed_out: Collection[str], depth: int) -> None:
     # Notebooks go first, so that a heap of other files cannot crowd them out.
     for entry in sorted(entries, key=lambda entry: (not is_notebook(entry.parts[-1]), entry.parts)):
         try:
@@ -82,7 +76,7 @@ def _add_all(
             contents.problems.append(f"{entry.shown[:300]} was refused: {cause}.")
 
 
-def _read(contents: Contents, entry: DownloadedFile) -> bytes:
+def _read(contents: Contents, entry: Member) -> bytes:
     if entry.refusal:
         raise Unreadable(entry.refusal)
     if contents.count >= MAX_ATTEMPT_FILES:
@@ -94,9 +88,7 @@ def _read(contents: Contents, entry: DownloadedFile) -> bytes:
     return entry.read()
 
 
-def _add_zip(
-    contents: Contents, entry: DownloadedFile, data: bytes, handed_out: Collection[str], depth: int
-) -> None:
+def _add_zip(contents: Contents, entry: Member, data: bytes, handed_out: Collection[str], depth: int) -> None:
     if depth > MAX_ZIP_DEPTH:
         raise Unreadable(f"it is past the limit of {MAX_ZIP_DEPTH} zips, one inside another")
     if data.count(b"PK\x01\x02") > MAX_ZIP_ENTRIES:  # even listing so many takes seconds
@@ -113,12 +105,7 @@ def _add_zip(
             shared = 0
         else:
             shared = len(os.path.commonprefix([m.parts[:-1] for m in members if not m.refusal]))
-        moved = [
-            member
-            if member.refusal
-            else dataclasses.replace(member, parts=entry.parts[:-1] + member.parts[shared:])
-            for member in members
-        ]
+        moved = [m if m.refusal else replace(m, parts=entry.parts[:-1] + m.parts[shared:]) for m in members]
         _add_all(contents, moved, handed_out, depth)
 
 

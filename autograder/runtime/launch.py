@@ -19,15 +19,8 @@ from autograder.runtime.channel import Channel
 from autograder.runtime.scratch import write_tree
 from autograder.runtime.usage import descendants
 
-_INHERITED = (
-    "PATH",
-    "SYSTEMROOT",
-    "COMSPEC",
-    "PATHEXT",
-    "LD_LIBRARY_PATH",
-    "PYTHONHOME",
-    "OPENBLAS_CORETYPE",
-)
+_SEARCH_PATHS = ("PATH", "PATHEXT", "LD_LIBRARY_PATH", "PYTHONHOME")
+_INHERITED = (*_SEARCH_PATHS, "SYSTEMROOT", "COMSPEC", "OPENBLAS_CORETYPE")
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 

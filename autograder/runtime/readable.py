@@ -28,12 +28,8 @@ def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[
     prefixes = {sys.prefix, sys.base_prefix}
     parts = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
     shared_objects = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    roots: list[str | Path] = [
-        *_SYSTEM,
-        *shared_objects,
-        *library_folders(),
-        *(Path(p, part) for p in prefixes for part in parts),
-    ]
+    roots: list[str | Path] = [*_SYSTEM, *shared_objects, *library_folders()]
+    roots += [Path(prefix, part) for prefix in prefixes for part in parts]
     secrets = [path.resolve() for path in hidden]
     rules = [rule for root in roots for rule in _without(Path(root).resolve(), secrets)]
     return list(dict.fromkeys([*rules, *((str(path), True) for path in extra)]))

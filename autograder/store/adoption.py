@@ -9,7 +9,7 @@ from typing import Any
 from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.records import Mark, StudentState
-from autograder.store.work import GradedCell, Work, graded_cell, work_in
+from autograder.store.work import GradedCell, Work, work_in
 
 # Format 1 kept only a note's words. These are all of its notes that were not fit for a student.
 _FOR_STAFF = re.compile(
@@ -42,7 +42,7 @@ def work_from_autograded(folder: Path) -> Work:
 def _cell(cell: dict[str, Any]) -> GradedCell:
     marks, ours = (cell["metadata"].get(key, {}) for key in ("nbgrader", "pokergrade"))
     source = "".join(ours.get("source", cell["source"]))
-    return graded_cell(marks, bool(ours), cell["cell_type"], source, cell.get("outputs", []))
+    return GradedCell(cell["cell_type"], source, cell.get("outputs", []), marks, bool(ours))
 
 
 def result_from_nbgrader(plan: Plan, state: StudentState) -> Result:

@@ -62,8 +62,8 @@ def require_no_earlier_work(course: CourseFolder, database: Database, assignment
         if page := next((file for one in folders for file in one.glob("*.*") if file.is_file()), None):
             newest = _backups(database)[-1:]
             raise UserError(
-                f"{database.path or 'The gradebook'} is gone, or has lost its results for {name}: {page} shows "
-                "earlier work. Marks given by hand were in it, so nothing was changed. Put it back"
+                f"{database.path or 'The gradebook'} is gone, or has lost its results for {name}: {page} "
+                "shows earlier work. Marks given by hand were in it, so nothing was changed. Put it back"
                 f"{f', or copy the backup {newest[0]} in its place' if newest else ''}. To start again "
                 f"without those marks, first move that assignment's folders out of autograded/ and feedback/."
             )

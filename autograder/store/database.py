@@ -60,20 +60,15 @@ class Database(contextlib.ExitStack):
                     advice = _ADVICE.get(code, _NO_ROOM).format(backups=self.backups)
                     raise UserError(f"{self.path} cannot be used: {error}. {advice}") from None
             if not told:
-                self._on_wait(
-                    f"{self.path} is locked by another program, perhaps formgrader. Waiting for it."
-                )
+                self._on_wait(f"{self.path} is locked by another program, such as formgrader. Waiting.")
             told = True
             time.sleep(0.05)
         raise UserError(f"{self.path} stayed locked for {LOCK_PATIENCE_SECONDS} s. Close what holds it open.")
 
     def tables(self) -> set[str]:
         if self.path:
-            return (
-                {name for (name,) in self.run("SELECT name FROM sqlite_master")}
-                if self.path.exists()
-                else set()
-            )
+            rows = self.run("SELECT name FROM sqlite_master") if self.path.exists() else []
+            return {name for (name,) in rows}
         import sqlalchemy
 
         return set(sqlalchemy.inspect(self.connection).get_table_names())
@@ -90,21 +85,22 @@ class Database(contextlib.ExitStack):
             if self._connection:
                 self._connection.rollback()
 
+    def select(self, table: str, columns: str, **key: Any) -> list[Any]:
+        return self.run(f"SELECT {columns} FROM {table} WHERE {_equal(key, ' AND ')}", **key)
+
     def insert(self, table: str, **row: Any) -> None:
         self.run(f"INSERT INTO {table} ({', '.join(row)}) VALUES (:{', :'.join(row)})", **row)
 
     def delete(self, table: str, **key: Any) -> None:
         self.run(f"DELETE FROM {table} WHERE {_equal(key, ' AND ')}", **key)
 
-    def put(self, table: str, key: dict[str, Any], has_id: bool = True, **values: Any) -> str:
+    def put(self, table: str, key: dict[str, Any], values: dict[str, Any], **if_new: Any) -> str:
         """Make or change the row, and return its id. That stays, since an open formgrader refers to it."""
-        match = _equal(key, " AND ")
-        if not (found := self.run(f"SELECT {'id' if has_id else 1} FROM {table} WHERE {match}", **key)):
-            row = ({"id": uuid.uuid4().hex} if has_id else {}) | key | values
-            self.insert(table, **row)
-            return row.get("id", "")
+        if not (found := self.select(table, "id", **key)):
+            self.insert(table, **(row := {"id": uuid.uuid4().hex} | key | values | if_new))
+            return row["id"]
         if values:
-            self.run(f"UPDATE {table} SET {_equal(values, ', ')} WHERE {match}", **key, **values)
+            self.run(f"UPDATE {table} SET {_equal(values, ', ')} WHERE id = :row", row=found[0][0], **values)
         return found[0][0]
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from autograder.model import Part
+from autograder.model import Part, QuestionResult
 from autograder.store.records import CellKey, Digests, LastGrading, Mark, SetAside, StudentState
 
 
@@ -18,10 +18,7 @@ def carry_over(state: StudentState, marked_on: Digests, grading: LastGrading) ->
     placed: set[CellKey] = set()
     kept_aside = []
     for item in (*current, *reversed(old.set_aside)):
-        key, answer = (
-            (item.notebook, item.grade_id),
-            grading.answers.get(item.notebook, {}).get(item.grade_id),
-        )
+        key, answer = item.cell, grading.answers.get(item.notebook, {}).get(item.grade_id)
         # Without a digest there is nothing to show that the answer changed.
         unchanged = item.answer in (answer, "") or (grading.files == old.files and item in current)
         has_a_box = key in state.marks or not item.holds_points
@@ -47,16 +44,27 @@ def _given(state: StudentState, marked_on: Digests, excepted: StudentState) -> l
     for key in dict.fromkeys([*state.marks, *state.comments]):
         mark = Mark() if key in excepted.marks else state.marks.get(key, Mark())
         comment = None if key in excepted.comments else state.comments.get(key)
-        items.append(
-            SetAside(*key, marked_on.get(key[0], {}).get(key[1], ""), mark.manual, mark.extra_credit, comment)
-        )
-    return [item for item in items if item.holds_something]
+        answer = marked_on.get(key[0], {}).get(key[1], "")
+        items.append(SetAside(*key, answer, mark.manual, mark.extra_credit, comment))
+    return [item for item in items if item.holds_points or item.comment]
 
 
-def shared_out(total: float, parts: list[Part]) -> list[float]:
-    """Scores that add up to `total`. Points go to the first parts that lack them, and leave the last first."""
-    scores = [part.score or 0.0 for part in parts]
-    order = range(len(parts)) if total > sum(scores) else reversed(range(len(parts)))
-    for index in order:
-        scores[index] = round(min(max(scores[index] + total - sum(scores), 0.0), parts[index].points), 6)
-    return scores
+def set_total(state: StudentState, notebook: str, parts: list[Part], total: float | None) -> str:
+    """Points go to the first parts that lack them, and leave the last first. Returns the change, in words."""
+    marks = [state.marks[notebook, part.grade_id] for part in parts]
+    scores = [(mark.auto if mark.manual is None else mark.manual) or 0.0 for mark in marks]
+    before = sum(scores) + sum(mark.extra_credit or 0.0 for mark in marks)
+    gap = (total or 0.0) - sum(scores)
+    for part, mark, score in list(zip(parts, marks, scores, strict=True))[:: 1 if gap > 0 else -1]:
+        gap += score - (new := round(min(max(score + gap, 0.0), part.points), 6))
+        state.marks[notebook, part.grade_id] = Mark(mark.auto, None if total is None else new)
+    return f"from {before:g} to {'the automatic score' if total is None else format(total, 'g')}"
+
+
+def set_comment(state: StudentState, question: QuestionResult, comment: str, added: bool) -> str:
+    """A test has no comment of its own, so one about it is `added` to its question's."""
+    earlier = state.comments.get(question.cell, "")
+    if added and earlier:
+        comment = earlier if comment in earlier else f"{earlier}\n{comment}"
+    state.comments[question.cell] = comment.strip().encode("utf-8", "replace").decode()
+    return "" if earlier in comment else f"; the comment was {earlier!r}"

@@ -3,49 +3,35 @@
 import math
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from autograder.course.settings import AssignmentSettings
-from autograder.model import Arrival, Person
+from autograder.model import Person, Standing
 from autograder.notes import Note
 
 
-@dataclass(frozen=True)
-class Lateness:
-    penalty: float = 0.0
-    notes: tuple[Note, ...] = ()
-
-
-def assess(
-    settings: AssignmentSettings,
-    zone: ZoneInfo,
-    person: Person,
-    arrival: Arrival,
-    raw_score: float | None,
-    max_score: float,
-) -> Lateness:
-    """The penalty for one submission."""
-    due = _deadline(settings, zone, person)
-    if arrival.when is None or due is None:
-        return _without_times(settings, person, arrival, due) if arrival.marked_late else Lateness()
+def assess(settings: AssignmentSettings, zone: ZoneInfo, standing: Standing, marked_late: bool) -> Standing:
+    """`standing` with its late penalty, and a note on it."""
+    raw_score, max_score = standing.raw_score, standing.max_score
+    due = _deadline(settings, zone, standing.person)
+    if standing.submitted_at is None or due is None:
+        return replace(standing, notes=(_untimed(settings, standing, due),)) if marked_late else standing
     # Python subtracts two times of one zone by the wall clock, so compare in UTC.
-    when = arrival.when.astimezone(UTC)
+    when = standing.submitted_at.astimezone(UTC)
     if when - due.astimezone(UTC) <= timedelta(minutes=settings.grace_minutes):
-        return Lateness()
+        return standing
     days = _started_days(due, when)
     percent = min(days * settings.late_percent_per_day, settings.late_percent_max)
     full_penalty = round(max_score * percent / 100, 6)
     penalty = min(full_penalty, max(raw_score or 0.0, 0.0))
-    note = (
-        f"Handed in {_shown(when, zone)}, due {_shown(due, zone)}: {days} day{'s' * (days != 1)} late"
-        " (a started day counts)."
-    )
+    note = f"Handed in {_shown(when, zone)}, due {_shown(due, zone)}: {days} day{'s' * (days != 1)} late"
+    note += " (a started day counts)."
     if penalty:
         capped = ", limited to the points earned" if penalty < full_penalty else ""
         note += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
-    return Lateness(penalty, (Note("late", note),))
+    return replace(standing, late_penalty=penalty, notes=(Note("late", note),))
 
 
 def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
@@ -64,24 +50,19 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
     return warnings
 
 
-def _without_times(
-    settings: AssignmentSettings, person: Person, arrival: Arrival, due: datetime | None
-) -> Lateness:
+def _untimed(settings: AssignmentSettings, standing: Standing, due: datetime | None) -> Note:
     """The LMS says late, and we lack the time of arrival or the due date."""
     if due is None and not settings.late_percent_per_day:
-        text = "The LMS marked this submission late. The assignment has no late penalty."
-        return Lateness(notes=(Note("late", text),))
-    steps = []
-    if due is None:
-        steps.append("setting `due` in course.toml")
-    if arrival.when is None:
+        return Note("late", "The LMS marked this submission late. The assignment has no late penalty.")
+    steps = [] if due else ["setting `due` in course.toml"]
+    if standing.submitted_at is None:
         steps.append(
             "writing the time that the LMS shows, such as 2027-02-02 08:15:00, in timestamp.txt "
-            f"beside the submitted notebook of {person.id}"
+            f"beside the submitted notebook of {standing.student}"
         )
     text = "The LMS marked this submission late, but not how late, so no late penalty was applied."
     advice = f"Staff can settle it by {' and '.join(steps)}."
-    return Lateness(notes=(Note("late_untimed", text, needs_person=True, advice=advice),))
+    return Note("late_untimed", text, needs_person=True, advice=advice)
 
 
 def _deadline(settings: AssignmentSettings, zone: ZoneInfo, person: Person) -> datetime | None:

@@ -27,8 +27,8 @@ class SetAside:
         return self.score is not None or self.extra_credit is not None
 
     @property
-    def holds_something(self) -> bool:
-        return self.holds_points or bool(self.comment)
+    def cell(self) -> CellKey:
+        return self.notebook, self.grade_id
 
 
 @dataclass(frozen=True)

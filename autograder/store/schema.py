@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -13,35 +14,34 @@ from nbgrader.preprocessors import AssignLatePenalties
 from nbgrader.utils import compute_checksum
 from sqlalchemy import create_mock_engine, make_url
 
-from autograder.model import PlanCell, PlanNotebook, Role
+from autograder.model import PlanCell, PlanNotebook, Role, Standing
 from autograder.store.database import Database
 
 _TABLE_OF = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": "solution_cells"}
 
 
-def create_tables(database: Database) -> None:
-    """nbgrader's own way needs `alembic` on the PATH, and can be cut short half-way."""
-
-    def run(statement: Any, *_: object, **__: object) -> None:
-        database.run(str(statement.compile(dialect=engine.dialect)))
-
-    engine = create_mock_engine(make_url(database.url), run)
-    api.Base.metadata.create_all(engine, checkfirst=False)
-    version = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic"))).get_current_head()
-    database.run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
-    database.insert("alembic_version", version_num=version)
+def create_tables(database: Database, ours: dict[str, str]) -> set[str]:
+    """Returns all tables. nbgrader's own way needs `alembic` on the PATH, and can be cut short half-way."""
+    if not database.tables():
+        dialect = (url := make_url(database.url)).get_dialect()()
+        engine = create_mock_engine(url, lambda sql, *_: database.run(str(sql.compile(dialect=dialect))))
+        api.Base.metadata.create_all(engine, checkfirst=False)
+        version = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic"))).get_current_head()
+        database.run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
+        database.insert("alembic_version", version_num=version)
+    for table, columns in ours.items():
+        database.run(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+    return database.tables()
 
 
 def sync_notebooks(database: Database, assignment_id: str, notebooks: tuple[PlanNotebook, ...]) -> None:
     """Unlike nbgrader's own step, this adds and removes cells after grading too."""
     planned = {notebook.name: notebook for notebook in notebooks}
-    known = database.run("SELECT name FROM notebook WHERE assignment_id = :id", id=assignment_id)
+    known = database.select("notebook", "name", assignment_id=assignment_id)
     for name in dict.fromkeys([*planned, *(name for (name,) in known)]):
         notebook = planned.get(name) or PlanNotebook(name, (), ())
-        kernel = json.dumps(notebook.metadata.get("kernelspec", {}))
-        notebook_id = database.put(
-            "notebook", {"assignment_id": assignment_id, "name": name}, kernelspec=kernel
-        )
+        kernel = {"kernelspec": json.dumps(notebook.metadata.get("kernelspec", {}))}
+        notebook_id = database.put("notebook", {"assignment_id": assignment_id, "name": name}, kernel)
         _sync_cells(database, notebook_id, notebook.cells)
         if name not in planned:
             database.delete("submitted_notebook", notebook_id=notebook_id)
@@ -54,17 +54,15 @@ def _sync_cells(database: Database, notebook_id: str, cells: tuple[PlanCell, ...
     for cell in cells:
         key = {"notebook_id": notebook_id, "name": cell.grade_id}
         for kind, columns in _kinds(cell):
-            kept.add(cell_id := database.put("base_cell", key | {"type": kind}))
-            database.put(_TABLE_OF[kind], {"id": cell_id}, **columns)
+            kept.add(cell_id := database.put("base_cell", key | {"type": kind}, {}))
+            database.put(_TABLE_OF[kind], {"id": cell_id}, columns)
         if (cell.role is not Role.GIVEN or cell.locked) and cell.cell_type != "raw":
             # `nbgrader autograde` puts the hidden tests back from here.
-            text: Any = {"cell_type": cell.cell_type, "source": cell.source}
-            text["source"] = cell.released if cell.role is Role.ANSWER else cell.source
-            checksum = compute_checksum(from_dict(text | {"metadata": cell.metadata}))
-            database.put("source_cell", key, checksum=checksum, locked=cell.locked, **text)
-    for cell_id, kind in database.run(
-        "SELECT id, type FROM base_cell WHERE notebook_id = :id", id=notebook_id
-    ):
+            source = cell.released if cell.role is Role.ANSWER else cell.source
+            row = {"cell_type": cell.cell_type, "source": source, "locked": cell.locked}
+            checksum = compute_checksum(from_dict({"metadata": cell.metadata, **row}))
+            database.put("source_cell", key, row, checksum=checksum)
+    for cell_id, kind in database.select("base_cell", "id, type", notebook_id=notebook_id):
         if cell_id not in kept:
             for table in ("grade", "comment"):
                 database.delete(table, cell_id=cell_id)
@@ -80,8 +78,16 @@ def _kinds(cell: PlanCell) -> Iterator[tuple[str, dict[str, Any]]]:
         yield "SolutionCell", {}
 
 
-def plugin_penalty(config: Any, student: str, score: float, seconds_late: float) -> float:
-    """For one notebook, by the late policy of nbgrader_config.py."""
-    step = AssignLatePenalties(config=config)
-    step.init_plugin()
-    return min(max(step.plugin_inst.late_submission_penalty(student, score, seconds_late) or 0.0, 0.0), score)
+def plugin_penalty(config: Any, standing: Standing, notebook: str, due: Any, extension: Any) -> float:
+    """By the late policy of nbgrader_config.py. SQLite gives times as text, and an interval as a time."""
+    if not (due and standing.submitted_at):
+        return 0.0
+    if isinstance(extension, str):
+        extension = datetime.fromisoformat(extension) - datetime(1970, 1, 1)
+    due = datetime.fromisoformat(str(due)).replace(tzinfo=UTC) + (extension or timedelta())
+    if (seconds := (standing.submitted_at - due).total_seconds()) <= 0:
+        return 0.0
+    (step := AssignLatePenalties(config=config)).init_plugin()
+    score = sum(question.earned for question in standing.questions if question.notebook == notebook)
+    penalty = step.plugin_inst.late_submission_penalty(standing.student, score, seconds)
+    return min(max(penalty or 0.0, 0.0), score)

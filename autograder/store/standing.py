@@ -4,29 +4,22 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.files import digest
-from autograder.model import HandedIn, Part, Person, QuestionResult, Result, Standing, Status, Verdict
+from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.late import assess
 from autograder.store.records import Mark, SetAside, StudentState
 
 
-def combine(
-    course: CourseFolder,
-    assignment: str,
-    person: Person,
-    handed_in: HandedIn,
-    result: Result,
-    state: StudentState,
-) -> Standing:
+def combine(course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState) -> Standing:
+    person, assignment = handed_in.person, handed_in.assignment
     questions, arrival = tuple(_with_marks(q, state) for q in result.questions), handed_in.arrival
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
     standing = Standing(person, status, result.max_score, questions, (), result.protection, arrival.when)
-    settings = course.settings.of(assignment)
-    lateness = assess(settings, course.settings.zone, person, arrival, standing.raw_score, result.max_score)
-    penalty = state.late_penalty if course.uses_nbgrader_penalties(assignment) else lateness.penalty
+    standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival.marked_late)
+    penalty = state.late_penalty if course.uses_nbgrader_penalties(assignment) else standing.late_penalty
 
     set_aside = (_note_on(item, questions, state) for item in state.grading.set_aside)
-    notes = [*arrival.notes, *lateness.notes, *set_aside, *result.notes]
+    notes = [*arrival.notes, *standing.notes, *set_aside, *result.notes]
     notes = [_as_resolved(note, handed_in, state) if note.needs_person else note for note in notes]
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
@@ -34,22 +27,19 @@ def combine(
     return replace(standing, status=status, notes=tuple(notes), late_penalty=penalty)
 
 
-def keys_of(note: Note, handed_in: HandedIn) -> tuple[str, str]:
-    """A note is the one that was resolved if it is of the same kind, or has the same words, on the same work."""
+def resolution_keys(note: Note, handed_in: HandedIn) -> tuple[str, str]:
+    """A note counts as resolved if one of its kind, or with its words, was resolved on the same work."""
     return digest(note.code, note.subject, note.basis or handed_in.work), digest(note.words, handed_in.work)
 
 
 def _as_resolved(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
-    found = filter(None, map(state.grading.resolutions.get, keys_of(note, handed_in)))
+    found = filter(None, map(state.grading.resolutions.get, resolution_keys(note, handed_in)))
     return replace(note, resolution=next(found, ""))
 
 
 def _with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
-    parts = (
-        _marked(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in question.parts
-    )
-    comment = state.comments.get((question.notebook, question.grade_id), "")
-    return replace(question, parts=tuple(parts), comment=comment)
+    parts = (_marked(p, state.marks.get((question.notebook, p.grade_id), Mark())) for p in question.parts)
+    return replace(question, parts=tuple(parts), comment=state.comments.get(question.cell, ""))
 
 
 def _marked(part: Part, mark: Mark) -> Part:

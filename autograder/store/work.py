@@ -1,50 +1,38 @@
 """What a student wrote for each question, as it was graded."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any
 
 from autograder.files import digest
-from autograder.model import Cell, Output, PlanNotebook, Role
+from autograder.model import Output, Role
 from autograder.store.records import Digests
+
+_ROLES = {"task": Role.TASK, "solution": Role.ANSWER, "grade": Role.TEST}
 
 
 @dataclass(frozen=True)
 class GradedCell:
-    role: Role  # OWN also for an unlocked cell that the student edited
-    grade_id: str
-    is_code: bool
+    cell_type: str
     source: str
     outputs: list[Output]
-    scored: bool  # it has a score box
-    locked: bool
+    marks: dict[str, Any]  # nbgrader's metadata, as released
+    by_student: bool
+
+    @property
+    def role(self) -> Role:
+        """OWN also for an unlocked cell that the student edited."""
+        roles = (role for flag, role in _ROLES.items() if self.marks.get(flag))
+        return next(roles, Role.OWN if self.by_student else Role.GIVEN)
 
 
 @dataclass(frozen=True)
 class Work:
-    """Each answer, by notebook and grade_id, with the student's own cells near it. Never a cell of staff's."""
+    """Each answer, by notebook and grade_id, with the student's own cells near it. No cell of staff's."""
 
     cells: dict[str, dict[str, list[GradedCell]]]
     digests: Digests
-
-
-def graded_cells(
-    planned: PlanNotebook, cells: Sequence[Cell], outputs: list[list[Output]]
-) -> list[GradedCell]:
-    graded = []
-    for cell, shown in zip(cells, outputs, strict=True):
-        marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        graded.append(graded_cell(marks, planned.is_by_student(cell), cell.cell_type, cell.source, shown))
-    return graded
-
-
-def graded_cell(
-    marks: dict, by_student: bool, cell_type: str, source: str, outputs: list[Output]
-) -> GradedCell:
-    """`marks` is nbgrader's metadata of the cell, as released."""
-    flags = (("task", Role.TASK), ("solution", Role.ANSWER), ("grade", Role.TEST))
-    role = next((role for flag, role in flags if marks.get(flag)), Role.OWN if by_student else Role.GIVEN)
-    scored, locked = bool(marks.get("grade") or marks.get("task")), bool(marks.get("locked"))
-    return GradedCell(role, marks.get("grade_id", ""), cell_type == "code", source, outputs, scored, locked)
 
 
 def work_in(notebooks: Mapping[str, list[GradedCell]]) -> Work:
@@ -59,8 +47,8 @@ def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:
     question_is_open = False
     for cell in cells:
         if cell.role in (Role.ANSWER, Role.TASK):
-            current = found[cell.grade_id] = [*waiting, *([cell] if cell.role is Role.ANSWER else [])]
-            waiting, question_is_open = [], True
+            current = [*waiting, cell] if cell.role is Role.ANSWER else waiting
+            found[cell.marks["grade_id"]], waiting, question_is_open = current, [], True
         elif cell.role is Role.OWN and cell.source.strip():
             (current if question_is_open else waiting).append(cell)
         elif cell.role is Role.GIVEN:
@@ -71,20 +59,16 @@ def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:
 
 def _digests(cells: list[GradedCell]) -> dict[str, str]:
     """For each cell that can be marked by hand, what the mark is about. Stored marks depend on this form."""
-    texts = [" ".join(cell.source.split()) for cell in cells]
-    everything = [text for cell, text in zip(cells, texts, strict=True) if cell.role is Role.ANSWER]
+    everything = [" ".join(cell.source.split()) for cell in cells if cell.role is Role.ANSWER]
     digests, coded = {}, digest(everything)
     for index, cell in enumerate(cells):
-        if cell.role is Role.ANSWER and cell.is_code:
-            coded = digests[cell.grade_id] = digest(
-                [line.rstrip() for line in cell.source.strip().splitlines()]
-            )
-        elif cell.role is Role.ANSWER:
-            digests[cell.grade_id] = digest(texts[index])
-        elif cell.role is Role.TEST:
-            digests[cell.grade_id] = coded
+        grade_id = cell.marks.get("grade_id", "")
+        if cell.role is Role.ANSWER and cell.cell_type == "code":
+            coded = digests[grade_id] = digest([line.rstrip() for line in cell.source.strip().splitlines()])
+        elif cell.role in (Role.ANSWER, Role.TEST):
+            digests[grade_id] = coded if cell.role is Role.TEST else digest(" ".join(cell.source.split()))
         elif cell.role is Role.TASK:  # its work is what stands below it, up to the next score box
-            end = next((at for at in range(index + 1, len(cells)) if cells[at].scored), len(cells))
-            below = [texts[at] for at in range(index + 1, end) if texts[at] and not cells[at].locked]
-            digests[cell.grade_id] = digest(below or everything)
+            below = takewhile(lambda c: not (c.marks.get("grade") or c.marks.get("task")), cells[index + 1 :])
+            work = [" ".join(other.source.split()) for other in below if not other.marks.get("locked")]
+            digests[grade_id] = digest(list(filter(None, work)) or everything)
     return digests

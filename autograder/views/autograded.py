@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from autograder.files import write_atomically
-from autograder.intake.timestamps import TIMESTAMP_FILE, timestamp_text
-from autograder.model import Cell, Output, PlanNotebook
+from autograder.intake.arrival import TIMESTAMP_FILE
+from autograder.intake.timestamps import timestamp_text
+from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")  # formgrader looks for them beside the notebook
 _ATTACHED_IMAGE = re.compile(r"!\[[\w .-]*\]\(attachment:[\w.-]+\)")
@@ -19,21 +20,16 @@ _COULD_BE_ACTIVE = re.compile(
 )
 
 
-def write_autograded(
-    folder: Path,
-    notebooks: list[tuple[PlanNotebook, tuple[Cell, ...], list[list[Output]]]],
-    handout: Mapping[str, bytes],
-    submitted_at: datetime | None,
-) -> None:
+def write_autograded(folder: Path, plan: Plan, sent: Submission, outputs: dict, at: datetime | None) -> None:
+    """`outputs` is empty where nothing could be graded."""
     files: dict[str, bytes | str] = {}
-    for planned, cells, outputs in notebooks:
-        files[f"{planned.name}.ipynb"] = json.dumps(_notebook(planned, cells, outputs), ensure_ascii=False)
+    for planned in plan.notebooks if outputs else ():
+        notebook = _notebook(planned, sent.notebooks[planned.name], outputs[planned.name])
+        files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False)
         prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
-        files |= {
-            name: data for name, data in handout.items() if name.lower().endswith(_PICTURES) and name in prose
-        }
-    if files and submitted_at:
-        files[TIMESTAMP_FILE] = timestamp_text(submitted_at)
+        files |= {n: data for n, data in plan.files.items() if n.lower().endswith(_PICTURES) and n in prose}
+    if files and at:
+        files[TIMESTAMP_FILE] = timestamp_text(at)
     for name, content in files.items():
         write_atomically(folder / name, content)
     for path in (*folder.glob("*.ipynb"), folder / TIMESTAMP_FILE):

@@ -28,31 +28,23 @@ def page_state(page: Path, grading: LastGrading, standing: Standing) -> tuple[bo
     return graded in found, graded in found and marked in found
 
 
-def write_page(
-    course: CourseFolder,
-    assignment: str,
-    grading: LastGrading,
-    standing: Standing,
-    work: Work,
-) -> None:
+def write_page(course: CourseFolder, name: str, grading: LastGrading, standing: Standing, work: Work) -> None:
     from autograder.views.pages import render
 
     zone = course.settings.zone
     page = render(
         "feedback.html",
-        assignment=assignment,
+        assignment=name,
         standing=standing,
         notes=[note for note in standing.notes if note.for_student],
         submitted_at=standing.submitted_at and standing.submitted_at.astimezone(zone),
         work={q.key: work.cells.get(q.notebook, {}).get(q.grade_id, []) for q in standing.questions},
     )
-    path = course.feedback_page(assignment, standing.student)
+    path = course.feedback_page(name, standing.student)
     write_atomically(path, f"<!DOCTYPE html>\n{_stamp(grading, standing)}\n{page}")
 
 
 def pack_pages(course: CourseFolder, assignment: str, pages: Mapping[str, Path]) -> Path:
-    archive = course.root / f"{assignment}-feedback.zip"
-    write_atomically(
-        archive, zip_bytes({f"{student}/{page.name}": page.read_bytes() for student, page in pages.items()})
-    )
+    files = {f"{student}/{page.name}": page.read_bytes() for student, page in pages.items()}
+    write_atomically(archive := course.root / f"{assignment}-feedback.zip", zip_bytes(files))
     return archive

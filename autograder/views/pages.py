@@ -12,6 +12,7 @@ from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Operator, String
 
 _MAX_HIGHLIGHTED = 20_000  # characters
+_LEXER = PythonLexer()
 _STYLES = {Comment: "comment", String: "string", Keyword: "keyword", Operator.Word: "keyword"}
 _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -52,9 +53,7 @@ def _python(source: str) -> Markup:
     if len(source) > _MAX_HIGHLIGHTED:
         return escape(source)
     pieces = []
-    for style, tokens in groupby(
-        PythonLexer().get_tokens_unprocessed(source), lambda token: _style(token[1])
-    ):
+    for style, tokens in groupby(_LEXER.get_tokens_unprocessed(source), lambda token: _style(token[1])):
         text = html.escape("".join(token[2] for token in tokens))
         pieces.append(f'<span class="{style}">{text}</span>' if style else text)
     return Markup("".join(pieces))

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from autograder.course import CourseFolder
 from autograder.files import write_atomically
-from autograder.model import Part, Standing, Status, Verdict
+from autograder.model import Part, QuestionResult, Standing, Status, Verdict
 from autograder.views.pages import render
 
 _BINS = 10
@@ -23,11 +23,9 @@ _PARTICULARS = re.compile(r"`[^`]*`|'[^' ]*'|\[[^\]]*\]|\S*\d\S*|\b\w\w?\b")
 @dataclass(frozen=True)
 class QuestionRow:
     key: str
-    max_score: float
+    answers: list[QuestionResult]
     passed: int
-    marked: int
-    unmarked: int
-    mean: float | None
+    scores: list[float]  # of those that are marked
 
 
 @dataclass(frozen=True)
@@ -41,6 +39,7 @@ class Mistake:
 def write_report(course: CourseFolder, assignment: str, standings: list[Standing]) -> Path:
     path = course.root / "reports" / f"{assignment}.html"
     pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in standings}
+    links = {id_: os.path.relpath(page, path.parent) for id_, page in pages.items() if page.exists()}
     scored = [standing for standing in standings if standing.score is not None]
     scores = [standing.score or 0.0 for standing in scored]
     page = render(
@@ -55,11 +54,7 @@ def write_report(course: CourseFolder, assignment: str, standings: list[Standing
         histogram=histogram(scores, standings[0].max_score),
         questions=question_rows(scored),
         mistakes=mistakes(scored)[:_MISTAKES_SHOWN],
-        links={
-            id_: quote(os.fsencode(Path(os.path.relpath(page, path.parent)).as_posix()))
-            for id_, page in pages.items()
-            if page.exists()
-        },
+        links={id_: quote(os.fsencode(link.replace(os.sep, "/"))) for id_, link in links.items()},
     )
     write_atomically(path, f"<!DOCTYPE html>\n{page}")
     return path
@@ -80,13 +75,8 @@ def question_rows(scored: list[Standing]) -> list[QuestionRow]:
     rows = []
     for key, questions in answers.items():
         marked = [question for question in questions if question.score is not None]
-        passed = sum(
-            q.earned >= q.max_score and (q.max_score > 0 or q.verdict is Verdict.PASSED) for q in marked
-        )
-        mean = statistics.fmean(question.earned for question in marked) if marked else None
-        rows.append(
-            QuestionRow(key, questions[0].max_score, passed, len(marked), len(questions) - len(marked), mean)
-        )
+        passed = sum(q.earned >= q.max_score if q.max_score else q.verdict is Verdict.PASSED for q in marked)
+        rows.append(QuestionRow(key, questions, passed, [question.earned for question in marked]))
     return rows
 
 
@@ -95,7 +85,7 @@ def mistakes(scored: list[Standing]) -> list[Mistake]:
     groups: dict[tuple[str, str, str], Mistake] = {}
     for standing in scored:
         for question in standing.questions:
-            failed = [part for part in question.parts if part.message and part.verdict is not Verdict.PASSED]
+            failed = [part for part in question.failed if part.message]
             if failed and question.verdict not in (Verdict.PASSED, Verdict.BLANK):
                 key = (question.key, failed[0].grade_id, _gist(failed[0]))
                 groups.setdefault(key, Mistake(question.key, failed[0].title, failed[0].message, []))

@@ -19,10 +19,12 @@ from autograder.files import read_tree
 from tests.support import (
     QUIZ_ANSWERS,
     answer,
+    by_student,
     checks,
     command,
     feedback_page,
     grade,
+    hand_in,
     handout,
     insert_after,
     make_course,
@@ -41,14 +43,10 @@ def course(tmp_path):
     return root
 
 
-def hand_in(course, student, **changes):
-    return submit(course, "quiz", student, handout(course, "quiz", QUIZ_ANSWERS | changes))
-
-
 def regrade(course, **options):
     """Who was graded afresh, and everyone's standing."""
     standings = Course(course).assignment("quiz").grade(jobs=1, **options)
-    return list(standings.graded), {standing.student: standing for standing in standings}
+    return list(standings.graded), by_student(standings)
 
 
 @contextlib.contextmanager

@@ -43,7 +43,7 @@ def place():
         pip_install(root, "--no-compile", *root.glob("*.whl"), "pytest")
         # Importing what is used compiles it, in far less time than compiling all of Jupyter.
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-        modules = "pytest, pandas, typer, rich.progress, alembic.script, autograder.api.demo, autograder.store.schema"
+        modules = "pytest, pandas, typer, rich.progress, alembic.script, autograder.store.schema"
         run(root / "venv/bin/python", "-c", f"import {modules}", env=environment, cwd=root)
         yield root
 

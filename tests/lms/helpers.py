@@ -8,7 +8,7 @@ from autograder.course import CourseFolder
 from autograder.files import list_files
 from autograder.lms.collect import collect
 from autograder.lms.export import export
-from autograder.lms.people import known_people
+from autograder.lms.people import read_enrolment
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
 
 
@@ -72,7 +72,7 @@ class Desk:
             standing(person, float(work[student]["whowin.ipynb"]))
             if student in work
             else Standing(person, Status.MISSING, 20)
-            for student, person in known_people(self.course, "whowin").items()
+            for student, person in read_enrolment(self.course, "whowin").people.items()
         ]
         path = roster and self.write("other-roster.csv", roster)
         text, warnings = export(self.course, "whowin", standings, to, path, column)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from autograder.intake.timestamps import read_arrival
+from autograder.intake.arrival import read_arrival
 from tests.lms.helpers import Desk
 
 ATTEMPTS = {

@@ -5,9 +5,9 @@ import dataclasses
 import pytest
 
 from autograder.errors import UserError
-from autograder.lms.export import export
-from autograder.lms.people import known_people
-from autograder.lms.sheets import csv_text, plain_table
+from autograder.lms.export import export, plain_table
+from autograder.lms.people import read_enrolment
+from autograder.lms.tables import csv_text
 from autograder.model import Person, Standing, Status
 from autograder.notes import Note
 from tests.lms.helpers import rows_of, standing
@@ -138,7 +138,7 @@ def test_a_roster_given_later_changes_no_folder_and_a_latecomer_is_no_longer_mis
         "Ben Okafor"
     ]
     desk.collect(moodle("Ada Quill", "Ben Okafor"))
-    assert list(known_people(desk.course, "whowin").values()) == [
+    assert list(read_enrolment(desk.course, "whowin").people.values()) == [
         Person("7301", "Ada", "Quill", "ada@x.edu"),
         Person("7302", "Ben", "Okafor", "ben@x.edu"),
     ]

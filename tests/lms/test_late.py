@@ -4,8 +4,9 @@ import pytest
 
 from autograder.course.settings import AssignmentSettings
 from autograder.intake.timestamps import parse_time
-from autograder.model import Arrival, Person
-from autograder.store.late import Lateness, assess, policy_warnings
+from autograder.model import Person
+from autograder.store.late import assess, policy_warnings
+from tests.lms.helpers import standing
 
 ZONE = ZoneInfo("America/New_York")
 ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")
@@ -13,7 +14,8 @@ ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")
 
 def lateness(time, raw=18, marked=False, **settings):
     settings = AssignmentSettings(**{"due": "2026-09-24 23:59:00", "late_percent_per_day": 10, **settings})
-    return assess(settings, ZONE, ADA, Arrival(time and parse_time(time, ZONE), marked), raw, 20)
+    work = standing(ADA, raw, submitted_at=time and parse_time(time, ZONE))
+    return assess(settings, ZONE, work, marked)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,7 @@ def lateness(time, raw=18, marked=False, **settings):
     ],
 )
 def test_penalty(time, settings, penalty):
-    assert lateness(time, **settings).penalty == penalty
+    assert lateness(time, **settings).late_penalty == penalty
 
 
 def test_the_note_shows_both_times_the_raw_score_and_the_penalty():
@@ -52,14 +54,15 @@ def test_the_note_shows_both_times_the_raw_score_and_the_penalty():
 
 def test_a_late_mark_without_a_time_is_flagged():
     result = lateness(None, marked=True)
-    assert result.penalty == 0
+    assert result.late_penalty == 0
     [note] = result.notes
     assert note.needs_person and "timestamp.txt" in note.advice and "timestamp.txt" not in note.text
     assert "`due`" in lateness("2026-09-26 08:00", marked=True, due=None).notes[0].advice
 
 
 def test_a_time_settles_a_late_mark():
-    assert lateness("2026-09-24 10:00", marked=True) == Lateness()
+    result = lateness("2026-09-24 10:00", marked=True)
+    assert (result.late_penalty, result.notes) == (0, ())
 
 
 def test_without_a_late_policy_a_late_mark_is_only_noted():

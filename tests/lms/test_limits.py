@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from autograder.errors import UserError
-from autograder.intake.receipt import read_receipt
+from autograder.intake.arrival import read_receipt
 from tests.lms.helpers import zipped
 
 GOOD = {"okaforben_2_20_whowin.ipynb": "good"}

@@ -3,7 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from autograder.intake.timestamps import parse_time, read_arrival, timestamp_text
+from autograder.intake.arrival import read_arrival
+from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.model import Arrival
 
 NEW_YORK = ZoneInfo("America/New_York")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from autograder.backends.gradescope_bundle import Bundle
+from autograder.backends.gradescope_run import Bundle
 from tests import support
 from tests.support import QUIZ_ANSWERS, answer, checks, given, handout, pokergrade, save_notebook
 

@@ -1,13 +1,66 @@
-"""Which column of a gradebook is the assignment's."""
+"""What a system's module says of the sheets that it takes back, and finding the assignment's column."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.lms.roster import Roster
+from autograder.lms.people import Sender
+from autograder.lms.roster import ID_FIELDS, Field, Roster
 from autograder.lms.spelling import name_words, squashed
-from autograder.lms.system import Column, Upload
-from autograder.lms.tables import number
+from autograder.lms.tables import Table, number
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    name: str  # the title without what the LMS adds
+    index: int | None = None  # None for a column that the roster lacks
+    maximum: float | None = None
+
+
+class Upload(ABC):
+    """One format of `export --to`."""
+
+    name: str
+    roster_advice: str  # which file to pass as the roster
+    title_pattern = "(?!)"  # of a column that takes points, with the groups `name` and perhaps `maximum`
+    spellings: tuple[str, ...] = ()  # titles that the importer looks for letter for letter
+    new_title, new_advice = "{}", "The LMS will offer to make a new assignment of it"
+    above_maximum = ""  # what becomes of such a grade
+
+    @abstractmethod
+    def fits(self, roster: Roster) -> bool: ...
+
+    def roster_from(self, senders: Iterable[Sender]) -> Table:
+        """Empty, unless the download carries the ids that an upload needs."""
+        return []
+
+    def grade_columns(self, roster: Roster) -> list[int | None] | None:
+        """Where the grade goes, if the sheet is about one assignment alone."""
+        return None
+
+    def stated_maximum(self, roster: Roster, index: int) -> str:
+        return roster.points_possible[index] if roster.points_possible else ""
+
+    def adopt(self, roster: Roster, column: Column) -> Column:
+        """A column that the system did not title itself, as the upload is to have it."""
+        return column
+
+    def titles(self, roster: Roster) -> list[str]:
+        spelling = {squashed(title): title for title in self.spellings}
+        return [spelling.get(squashed(title), title) for title in roster.titles]
+
+    def identifying(self, roster: Roster) -> list[int]:
+        describing = (*ID_FIELDS, Field.NAME, Field.FIRST, Field.LAST, Field.OTHER)
+        return [index for index, field in enumerate(roster.fields) if field in describing]
+
+    def table(self, roster: Roster, column: Column, grades: list[str], maximum: float) -> Table:
+        """Other assignments' columns are left out: uploading them would undo any change made since."""
+        kept, cells = self.identifying(roster), [self.titles(roster), *(row.cells for row in roster.rows)]
+        lines = zip(cells, [column.title, *grades], strict=True)
+        return [[*(line[index] for index in kept), last] for line, last in lines]
 
 
 def choose_column(
@@ -28,11 +81,8 @@ def choose_column(
         new = upload.adopt(roster, Column(upload.new_title.format(assignment), assignment))
         warning = f"The roster has no column for {assignment}, so {new.title!r} is new."
         return new, [f"{warning} {upload.new_advice} at upload."]
-    free = [
-        column
-        for column in gradable
-        if not any(_mentions(column.name, other) and not _mentions(assignment, other) for other in others)
-    ]
+    rivals = [other for other in others if not _mentions(assignment, other)]
+    free = [column for column in gradable if not any(_mentions(column.name, other) for other in rivals)]
     likely = [column for column in free if _mentions(column.name, assignment)]
     if not likely and len(gradable) == 1 and not filled_rows(roster, gradable[0]):
         likely = free
@@ -62,15 +112,9 @@ def _mentions(title: str, assignment: str) -> bool:
 
 
 def _named(roster: Roster, columns: list[Column], wanted: str) -> Column:
-    found = (
-        [column for column in columns if column.title == wanted]
-        or [
-            column
-            for column in columns
-            if squashed(wanted) in (squashed(column.title), squashed(column.name))
-        ]
-        or [column for column in columns if _mentions(column.title, wanted)]
-    )
+    exact = [column for column in columns if column.title == wanted]
+    alike = [one for one in columns if squashed(wanted) in (squashed(one.title), squashed(one.name))]
+    found = exact or alike or [column for column in columns if _mentions(column.title, wanted)]
     return _one(roster, found, columns, repr(wanted))
 
 

@@ -1,0 +1,87 @@
+"""What a submission's folder tells of its arrival: timestamp.txt, and the receipt that `collect` leaves."""
+
+import json
+import os
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from autograder.course import CourseFolder
+from autograder.course.settings import decode_typed_file
+from autograder.files import digest, list_files, write_atomically
+from autograder.formats import from_json, to_json
+from autograder.intake.timestamps import parse_time
+from autograder.model import Arrival, HandedIn, Person
+from autograder.notes import Audience, Notes
+from autograder.runtime.limits import MB
+
+RECEIPT_FILE = ".pokergrade.json"
+FORMAT = 1
+TIMESTAMP_FILE = "timestamp.txt"
+
+
+@dataclass(frozen=True)
+class Receipt:
+    source: str = ""  # the LMS, or "folder"
+    content: str = ""  # a fingerprint of the files as they came
+    rank: float = 0.0  # grows from one attempt to the next, within one source
+    ranked_by_lms: bool = False  # False where the rank is only the files' date
+    time: str = ""  # what `collect` wrote to timestamp.txt, to tell it from a time that staff wrote
+    time_as_given: str = ""  # perhaps without a zone, and then read anew if the course's zone changes
+    marked_late: bool = False
+    problems: tuple[str, ...] = ()  # files of this attempt that were refused, and why
+
+
+def read_receipt(folder: Path) -> Receipt:
+    """The receipt in `folder`. A folder that `collect` did not make has an empty one."""
+    path = folder / RECEIPT_FILE
+    try:
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > 1_000_000:
+            return Receipt()
+        return from_json(Receipt, json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return Receipt()
+
+
+def write_receipt(folder: Path, receipt: Receipt) -> None:
+    write_atomically(folder / RECEIPT_FILE, to_json(receipt, format=FORMAT))
+
+
+def read_arrival(folder: Path, zone: ZoneInfo) -> Arrival:
+    receipt, path, when, notes = read_receipt(folder), folder / TIMESTAMP_FILE, None, Notes()
+    for problem in receipt.problems:
+        notes.doubt("file_refused", problem, subject=problem)
+    try:
+        if os.path.islink(path) or (os.path.exists(path) and not path.is_file()):
+            raise ValueError("it is not a plain file")
+        if (text := written_time(folder)) is not None:
+            when = parse_time((text == receipt.time and receipt.time_as_given) or text, zone)
+    except (ValueError, OSError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        text = f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied."
+        advice = "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
+        notes.doubt("time_unreadable", text, audience=Audience.STAFF, advice=advice, subject=str(cause))
+    return Arrival(when, receipt.marked_late, tuple(notes))
+
+
+def written_time(folder: Path) -> str | None:
+    """The text of timestamp.txt, if there is such a file."""
+    if not os.path.isfile(folder / TIMESTAMP_FILE):
+        return None
+    with (folder / TIMESTAMP_FILE).open("rb") as file:
+        return decode_typed_file(file.read(1000)).strip()
+
+
+def read_handed_in(course: CourseFolder, assignment: str, person: Person) -> HandedIn:
+    folder, limit = course.path("submitted", assignment, person.id), course.settings.limits.notebook_mb * MB
+    contents, errors = {}, []
+    try:
+        for name, path in list_files(folder).items():
+            contents[name] = digest(path.read_bytes() if (size := path.stat().st_size) <= limit else size)
+    except OSError as error:
+        errors.append(error)
+    files = digest(*chain(*contents.items()), *(error.errno for error in errors))
+    work = digest(*(item for item in contents.items() if item[0] not in (TIMESTAMP_FILE, RECEIPT_FILE)))
+    arrival = read_arrival(folder, course.settings.zone)
+    return HandedIn(person, assignment, arrival, files, work, "".join(map(str, errors)))
