@@ -38,9 +38,10 @@ class Database(contextlib.ExitStack):
             if self.path:
                 self._connection = sqlite3.connect(self.path, timeout=1, isolation_level=None)
             else:
-                import sqlalchemy
+                from sqlalchemy import NullPool, create_engine
 
-                self._connection = sqlalchemy.create_engine(self.url, poolclass=sqlalchemy.NullPool).connect()
+                with _server_faults():
+                    self._connection = create_engine(self.url, poolclass=NullPool).connect()
             self.callback(self._connection.close)
         return self._connection
 
@@ -49,7 +50,8 @@ class Database(contextlib.ExitStack):
         if not self.path:
             from sqlalchemy import text
 
-            result = self.connection.execute(text(sql), values)
+            with _server_faults():
+                result = self.connection.execute(text(sql), values)
             return list(result) if result.returns_rows else []
         began, told = time.monotonic(), False
         while time.monotonic() - began < LOCK_PATIENCE_SECONDS:
@@ -102,6 +104,18 @@ class Database(contextlib.ExitStack):
         if values:
             self.run(f"UPDATE {table} SET {_equal(values, ', ')} WHERE id = :row", row=found[0][0], **values)
         return found[0][0]
+
+
+@contextlib.contextmanager
+def _server_faults() -> Iterator[None]:
+    """The URL is not shown, since it may hold a password."""
+    from sqlalchemy.exc import SQLAlchemyError
+
+    try:
+        yield
+    except (SQLAlchemyError, ImportError) as error:
+        cause = str(getattr(error, "orig", error)).strip()
+        raise UserError(f"The gradebook at db_url in nbgrader_config.py cannot be used: {cause}") from None
 
 
 def _equal(row: dict[str, Any], separator: str) -> str:

@@ -174,3 +174,10 @@ def test_a_folder_that_cannot_be_read_is_unreadable_and_its_marks_come_back(cour
     done = run("export")
     (course / "submitted").chmod(0o700)
     assert done.returncode == 2 and "submitted: Permission denied" in done.stderr
+
+
+def test_a_database_server_that_cannot_be_used_is_named_without_its_password(course):
+    (course / "nbgrader_config.py").write_text('c.CourseDirectory.db_url = "nosuchdb://ana:sesame@/marks"')
+    with pytest.raises(UserError, match="db_url .* cannot be used: .*nosuchdb") as raised:
+        Course(course).assignment("quiz").grade()
+    assert "sesame" not in str(raised.value)
