@@ -164,7 +164,7 @@ class Assignment:
             pages = {s.student: students.course.feedback_page(self.name, s.student) for s in graded}
             archive = pack_pages(students.course, self.name, pages) if zip else None
         if unmarked := sum(bool(standing.unmarked) for standing in graded):
-            self._tell(f"{unmarked} of them still have answers to be marked by hand, and say so.")
+            self._tell(f"{unmarked} of the pages still have answers to be marked by hand, and say so.")
         if behind := [s.student for s in standings if s.status is Status.UNGRADED or s.outdated]:
             self._tell(f"Work or tests have changed for {', '.join(behind)}. {students.run_grade}")
         return Feedback(pages, archive, behind)

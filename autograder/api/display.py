@@ -1,6 +1,7 @@
 """What the use cases return, and how that and their progress show in a notebook."""
 
 import html
+import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,8 +35,8 @@ class Standings(list[Standing]):
         """Those who need a look come first, with their notes in full."""
         table = Standings(sorted(self, key=lambda standing: not standing.needs_person)).table()
         shown = table[["student", "name", "status", "score", "max_score", "notes"]]
-        page = shown.to_html(index=False, na_rep="", float_format="{:g}".format, border=0, justify="left")
-        page = page.replace("<td>", '<td style="text-align: left">')
+        page = shown.to_html(index=False, na_rep="", float_format="{:g}".format, border=0)
+        page = re.sub("<(t[dh])>", r'<\1 style="text-align: left">', page)
         return f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'
 
 

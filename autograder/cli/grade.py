@@ -75,7 +75,10 @@ def resolve(
 ) -> None:
     """Close a student's review, once a person has looked. It changes no score."""
     closed = open_course(course).assignment(assignment).resolve(student, note, by)
-    say("\n".join(f"Resolved: {one}" for one in closed) or f"{student} has no open note, so nothing changed.")
+    say(
+        "\n".join(f"Resolved: {one.text}" for one in closed)
+        or f"{student} has no open note, so nothing changed."
+    )
 
 
 def feedback(

@@ -49,7 +49,8 @@ def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
             state.grading = replace(state.grading, resolutions=state.grading.resolutions | closed)
             students.book.log(act)
         students.back_up(unless_within=_BACKUP_SECONDS)
-    return notes
+        return [replace(note, resolution=words) for note in notes]
+    return []
 
 
 def _require_graded(students: ClassList, student: str) -> None:

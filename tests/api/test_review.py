@@ -116,7 +116,7 @@ def test_a_note_opens_again_only_when_its_own_work_changes(course, hw):
     def status():
         return hw.grade("borrower")[0].status
 
-    assert [note.code for note in hw.resolve("borrower")] == ["borrowed"]
+    assert [(note.code, note.is_open) for note in hw.resolve("borrower")] == [("borrowed", False)]
     borrow(course, halve="def halve(x):\n    return x / 2", why="Another thought.")
     with pytest.raises(UserError, match="have changed"):
         hw.resolve("borrower")

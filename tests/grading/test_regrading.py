@@ -179,7 +179,7 @@ def test_feedback_takes_up_marks_and_packs_the_pages(course):
     regrade(course)
     mark_by_hand(course, "quiz", "ada", "why", 1, "Say more.")
     done = pokergrade("feedback", "quiz", "--course", course, "--zip", expect=0)
-    assert "1 of them still have answers to be marked" in done.stderr
+    assert "1 of the pages still have answers to be marked" in done.stderr
     with zipfile.ZipFile(course / "quiz-feedback.zip") as archive:
         assert archive.namelist() == ["ada/quiz.html", "ben/quiz.html"]
         assert b"Say more." in archive.read("ada/quiz.html") and b"8 / 10" in archive.read("ada/quiz.html")
