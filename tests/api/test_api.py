@@ -95,6 +95,7 @@ SCRIPT = """\
 import os, sys
 from autograder import Course
 sys.addaudithook(lambda event, arguments: event == "os.chdir" and os._exit(9))
+import setuptools  # nbgrader imports it, and it adds to sys.path
 path = list(sys.path)
 hw = Course("course").assignment("quiz")
 hw.release()
