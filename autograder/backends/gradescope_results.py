@@ -3,15 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from autograder.model import (
-    NO_ANSWER,
-    Part,
-    Plan,
-    Result,
-    Role,
-    Submission,
-    Verdict,
-)
+from autograder.model import NO_ANSWER, Part, Plan, Result, Role, Submission, Verdict
 from autograder.notes import printable
 
 Json = dict[str, Any]

@@ -77,19 +77,20 @@ def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
     )
 
 
-def setup_digest(course: CourseFolder, assignment: str, source: Source, seconds: float | None = None) -> str:
-    """Due dates are left out: they change the penalty, not what the code earned.
-
-    Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it.
-    """
+def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
+    """Due dates are left out: they change the penalty, not what the code earned."""
     settings, own = course.settings, course.settings.of(assignment)
     rules = [settings.review_if_uses, own.review_if_uses]
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    tests = digest(source.fingerprint, rules, settings.separates(assignment))
-    limits = {name: float(value) for name, value in vars(settings.limits).items()}
+    return digest(source.fingerprint, rules, settings.separates(assignment))
+
+
+def setup_digest(course: CourseFolder, tests: str, seconds: float | None) -> str:
+    """Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it."""
+    limits = {name: float(value) for name, value in vars(course.settings.limits).items()}
     limits["seconds"] = float(seconds or limits["seconds"])
     return f"{tests}:{digest(limits, code_digest())}"
 
 
-def same_tests(one_setup: str, another: str) -> bool:
-    return one_setup.partition(":")[0] == another.partition(":")[0]
+def tests_in(setup: str) -> str:
+    return setup.partition(":")[0]

@@ -13,7 +13,7 @@ from autograder.grading.saving import refresh, save_result
 from autograder.model import Plan, Result, Standing, Submission
 from autograder.notes import Note
 from autograder.store.records import CellKey
-from autograder.views.feedback import page_state
+from autograder.views.feedback import PageState, page_state
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Batch:
 
     def __post_init__(self) -> None:
         self.course, self.assignment = self.students.course, self.students.assignment
-        self.setup = setup_digest(self.course, self.assignment, self.students.source, self.timeout)
+        self.setup = setup_digest(self.course, self.students.tests, self.timeout)
         self.warn = self.students.listener.message
         self.pending: list[str] = []
         self.saved = 0
@@ -40,11 +40,11 @@ class Batch:
             students.states, _ = students.book.load()  # people may have marked meanwhile
         standings = [students.standing(student) for student in selected]
         for standing in standings:
-            if students.can_grade(standing.student) and not self._page_state(standing)[1]:
+            if students.can_grade(standing.student) and not self._page_state(standing).has_marks:
                 refresh(students, standing)
         return standings
 
-    def _page_state(self, standing: Standing) -> tuple[bool, bool]:
+    def _page_state(self, standing: Standing) -> PageState:
         page = self.course.feedback_page(self.assignment, standing.student)
         return page_state(page, self.students.states[standing.student].grading, standing)
 
@@ -60,7 +60,7 @@ class Batch:
             not (self.require_sandbox and result.questions and protection_gap(result.protection))
             and ours == {key: mark.auto for key, mark in state.marks.items()}
             and all((folder / f"{name}.ipynb").exists() for name in grading.answers)
-            and self._page_state(self.students.standing(student))[0]
+            and self._page_state(self.students.standing(student)).has_grading
         )
 
     def _grade_pending(self) -> None:

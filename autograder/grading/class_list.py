@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from autograder.course import CourseFolder
-from autograder.course.source import read_source, same_tests, setup_digest
+from autograder.course.source import read_source, tests_digest, tests_in
 from autograder.errors import UserError
 from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
@@ -28,7 +28,7 @@ class ClassList(contextlib.ExitStack):
         self.course, self.assignment, self.listener = course, assignment, listener
         self.run_grade = f"Run `pokergrade grade {assignment}`."
         self.source = read_source(course, assignment)
-        self.setup = setup_digest(course, assignment, self.source)
+        self.tests = tests_digest(course, assignment, self.source)
         self.book = self.enter_context(Gradebook(course, assignment, listener.message))
         self.states, in_gradebook = self.book.load(only)
         self.submitters = set(course.submitters(assignment))
@@ -89,7 +89,7 @@ class ClassList(contextlib.ExitStack):
             text = f"These files have not been graded yet. {self.run_grade}"
             return self._without_score(person, Status.UNGRADED, text)
         standing = combine(self.course, handed_in, result, state)
-        outdated = grading.setup and not result.unreadable and not same_tests(grading.setup, self.setup)
+        outdated = grading.setup and not result.unreadable and tests_in(grading.setup) != self.tests
         return replace(standing, outdated=bool(outdated))
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:

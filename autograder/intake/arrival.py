@@ -19,6 +19,7 @@ from autograder.runtime.limits import MB
 RECEIPT_FILE = ".pokergrade.json"
 FORMAT = 1
 TIMESTAMP_FILE = "timestamp.txt"
+ARRIVAL_FILES = (TIMESTAMP_FILE, RECEIPT_FILE)  # in a student's folder, but not their work
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,6 @@ def read_handed_in(course: CourseFolder, assignment: str, person: Person) -> Han
     except OSError as error:
         errors.append(error)
     files = digest(*chain(*contents.items()), *(error.errno for error in errors))
-    work = digest(*(item for item in contents.items() if item[0] not in (TIMESTAMP_FILE, RECEIPT_FILE)))
+    work = digest(*(item for item in contents.items() if item[0] not in ARRIVAL_FILES))
     arrival = read_arrival(folder, course.settings.zone)
     return HandedIn(person, assignment, arrival, files, work, "".join(map(str, errors)))

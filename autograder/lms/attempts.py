@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.files import digest, list_files, write_atomically
 from autograder.intake import arrival
-from autograder.intake.arrival import RECEIPT_FILE, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
+from autograder.intake.arrival import ARRIVAL_FILES, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
 from autograder.intake.timestamps import parse_time
 from autograder.lms.archives import MAX_FILE_BYTES
 from autograder.lms.systems import system_named
@@ -142,9 +142,7 @@ def _describe(folder: Path) -> Receipt:
     receipt = read_receipt(folder)
     if receipt.content:
         return receipt
-    paths = {
-        name: path for name, path in list_files(folder).items() if name not in (TIMESTAMP_FILE, RECEIPT_FILE)
-    }
+    paths = {name: path for name, path in list_files(folder).items() if name not in ARRIVAL_FILES}
     files = {name: path.read_bytes() for name, path in paths.items() if path.stat().st_size <= MAX_FILE_BYTES}
     return dataclasses.replace(receipt, content=fingerprint(files))
 

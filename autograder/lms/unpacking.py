@@ -1,6 +1,7 @@
 """One attempt's files, read within limits and given names that every system can store."""
 
 import io
+import itertools
 import os
 import re
 import unicodedata
@@ -13,7 +14,7 @@ from pathvalidate.handler import ReservedNameHandler
 
 from autograder.errors import Unreadable
 from autograder.files import digest
-from autograder.intake.arrival import RECEIPT_FILE, TIMESTAMP_FILE
+from autograder.intake.arrival import ARRIVAL_FILES, RECEIPT_FILE
 from autograder.lms.archives import MB, ZIP_ERRORS, Member, zip_entries
 
 MAX_ATTEMPT_BYTES = 200 * MB
@@ -22,7 +23,6 @@ MAX_ZIP_DEPTH = 2
 MAX_ZIP_ENTRIES = 20_000
 _MAX_NAME_BYTES, _MAX_PATH_BYTES = 120, 600
 _MAX_PROBLEMS = 10
-_RESERVED = (TIMESTAMP_FILE, RECEIPT_FILE)
 
 _UNPRINTABLE = re.compile(r"[\x7f-\x9f\ud800-\udfff]")  # pathvalidate lets these by, or fails on them
 _SANITIZER = FileNameSanitizer(255, "utf-8", reserved_name_handler=ReservedNameHandler.add_leading_underscore)
@@ -118,9 +118,10 @@ def _add_file(contents: Contents, parts: tuple[str, ...], data: bytes) -> None:
     for position, name in enumerate(names, 1):
         content = data if position == len(names) else None
         stem, suffix = os.path.splitext(name)
-        copy = 1
-        while (key := (path + name).casefold()) in _RESERVED or contents.taken.get(key, content) != content:
-            copy += 1
+        for copy in itertools.count(2):
+            key = (path + name).casefold()
+            if key not in ARRIVAL_FILES and contents.taken.get(key, content) == content:
+                break
             name = f"{stem} ({copy}){suffix}"
         if content is not None and key not in contents.taken:
             contents.files[path + name] = content

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.files import digest, write_atomically, zip_bytes
@@ -10,22 +11,24 @@ from autograder.store.records import LastGrading
 from autograder.store.work import Work
 
 
+class PageState(NamedTuple):
+    has_grading: bool  # it tells of the last grading
+    has_marks: bool  # and of today's marks too
+
+
 def _stamp(grading: LastGrading, standing: Standing) -> str:
     return f"<!-- pokergrade {digest(grading.files, grading.setup)} {digest(standing)} -->"
 
 
-def page_state(page: Path, grading: LastGrading, standing: Standing) -> tuple[bool, bool]:
-    """Whether the page tells of this grading, and whether it has today's marks too.
-
-    The page is the last thing written for a submission, so it also shows that nothing was cut short.
-    """
+def page_state(page: Path, grading: LastGrading, standing: Standing) -> PageState:
+    """The page is the last thing written for a submission, so it also shows that nothing was cut short."""
     try:
         with page.open("rb") as file:
             found = file.read(200).decode("ascii", "replace").split()
     except OSError:
-        return False, False
+        return PageState(False, False)
     graded, marked = _stamp(grading, standing).split()[2:4]
-    return graded in found, graded in found and marked in found
+    return PageState(graded in found, graded in found and marked in found)
 
 
 def write_page(course: CourseFolder, name: str, grading: LastGrading, standing: Standing, work: Work) -> None:
