@@ -1,0 +1,6 @@
+"""The well-known types: how each is taken apart, built again, and changed in place."""
+
+from . import containers, standard  # noqa: F401 (they fill the table)
+from .form import Form, base_of, builder_of, is_mutable, refill, take_apart
+
+__all__ = ["Form", "base_of", "builder_of", "is_mutable", "refill", "take_apart"]
