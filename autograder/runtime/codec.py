@@ -1,6 +1,6 @@
 """Values to and from JSON trees. Decoding trusts nothing and builds only the types that `values` lists."""
 
-from collections.abc import Sequence
+from binascii import b2a_base64
 from typing import Any
 
 from .values import Form, base_of, builder_of, is_mutable, take_apart
@@ -49,7 +49,7 @@ class Encoder:
             raise NotPlain(f"a value nested more than {MAX_DEPTH} deep")
         if kind is Form:
             return self._tree(value.tag, value.parts, depth)
-        if kind is tuple or kind is bytes:
+        if kind is tuple:
             return self.contents(value, kind, depth)
         if not is_mutable(kind) and base_of(kind) is kind:
             try:
@@ -61,11 +61,11 @@ class Encoder:
 
     def contents(self, value: Any, base: type, depth: int) -> list[Any]:
         """`value` as an instance of the well-known type `base`."""
-        if type(value) is base and (base is list or base is tuple):
+        if (base is list or base is tuple) and type(value) is base:
             return self._tree("list" if base is list else "tuple", value, depth)
-        form = take_apart(value, base)
         if base is bytes:
-            self.items += bytes.__len__(value) // _BYTES_PER_ITEM
+            return self._bytes(bytes.__bytes__(value))
+        form = take_apart(value, base)
         return self._tree(form.tag, form.parts, depth)
 
     def other(self, value: Any, depth: int) -> Any:
@@ -75,21 +75,29 @@ class Encoder:
             raise unknown(value)
         return self.contents(value, base, depth)
 
-    def _tree(self, tag: str, parts: Sequence[Any], depth: int) -> list[Any]:
+    def _bytes(self, data: bytes) -> list[Any]:
+        self.items += len(data) // _BYTES_PER_ITEM
+        if self.items > MAX_ITEMS:
+            raise NotPlain("bytes too large to check" if len(data) > MAX_BYTES else TOO_MANY)
+        return ["bytes", b2a_base64(data, newline=False).decode()]
+
+    def _tree(self, tag: str, parts: Any, depth: int) -> list[Any]:
         self.items += len(parts)
         if self.items > MAX_ITEMS:
             raise NotPlain(TOO_MANY)
         tree: list[Any] = [tag]
         for part in parts:
-            kind = type(part)
+            kind = type(part)  # the common kinds are spared a call to `encode`
             if (
                 kind is int
                 and part.bit_length() < 64
-                or kind is float
                 or kind is str
                 and len(part) <= MAX_BYTES
+                or kind is float
             ):
-                tree.append(part)  # spares a call for each item
+                tree.append(part)
+            elif kind is bytes:
+                tree.append(self._bytes(part))
             else:
                 tree.append(self.encode(part, depth + 1))
         return tree
@@ -110,9 +118,11 @@ class Decoder:
         if build is None:
             return self.other(tree, depth)
         parts = tree[1:]
+        at = 0  # faster than `enumerate` for a few parts
         for part in parts:
             if type(part) not in _PRIMITIVES:
-                return build([p if type(p) in _PRIMITIVES else self.decode(p, depth + 1) for p in parts])
+                parts[at] = self.decode(part, depth + 1)
+            at += 1  # noqa: SIM113
         return build(parts)
 
     def other(self, tree: list[Any], depth: int) -> Any:

@@ -27,10 +27,10 @@ from .form import (
 DTYPE = Family(np.dtype)
 # No zero before a unit: NumPy would divide by it.
 _NAME = re.compile(r"[<>|]([OqQ]|[biufcUSV]\d{1,8}|[Mm]8(\[([1-9]\d{0,5})?([YMWDhm]|[munpfa]?s)\])?)")
+_RAW = "biufcUSVMm"
 _STRINGS: Any = getattr(np.dtypes, "StringDType", None)  # since NumPy 2
 
 
-@functools.lru_cache(maxsize=256)
 def _named(name: str) -> Any:
     require(_NAME.fullmatch(name), "unknown dtype")
     dtype = np.dtype(name)
@@ -38,7 +38,6 @@ def _named(name: str) -> Any:
     return dtype
 
 
-@functools.lru_cache(maxsize=256)
 def _name(dtype: Any, char: str) -> str:
     """`char` tells `longlong` from the `int64` that it equals."""
     name = dtype.str[0] + char if char in "qQ" else dtype.str
@@ -48,8 +47,7 @@ def _name(dtype: Any, char: str) -> str:
 
 def _fits(shape: tuple[int, ...], itemsize: int) -> bool:
     """An empty array with a billion rows still counts as large."""
-    extent = math.prod(shape) or math.prod(max(length, 1) for length in shape)
-    return extent <= MAX_BYTES // 4 and extent * itemsize <= MAX_BYTES and len(shape) <= MAX_DEPTH
+    return len(shape) <= MAX_DEPTH and math.prod(filter(None, shape)) * max(itemsize, 4) <= MAX_BYTES
 
 
 def check_size(shape: tuple[int, ...], itemsize: int) -> None:
@@ -126,31 +124,44 @@ if _STRINGS:
     known(_STRINGS, "numpy.StringDType", _take_strings, checked(_strings, bool, rest=object))
 
 
+@functools.lru_cache(maxsize=1024)
+def _raw_name(dtype: Any, char: str, shape: tuple[int, ...]) -> str:
+    check_size(shape, dtype.itemsize)
+    require(dtype.itemsize, "unknown dtype")
+    return _name(dtype, char)
+
+
+@functools.lru_cache(maxsize=1024)
+def _raw_layout(name: str, shape: tuple[int, ...]) -> tuple[Any, int]:
+    dtype = _named(name)
+    require(dtype.kind in _RAW and dtype.itemsize and _fits(shape, dtype.itemsize), "bad array")
+    return dtype, math.prod(shape) * dtype.itemsize
+
+
 def _take_array(value: Any) -> tuple[Any, ...]:
     """The dtype, the contents and the shape. Only flat dtypes without pointers go as raw bytes."""
     array = value if type(value) is np.ndarray else np.ndarray.view(value, np.ndarray)
     dtype, shape = array.dtype, array.shape
+    if dtype.kind in _RAW and dtype.names is None and dtype.metadata is None:
+        return (_raw_name(dtype, dtype.char, shape), array.tobytes()) + shape
     check_size(shape, dtype.itemsize)
     require(dtype.itemsize and dtype.metadata is None, "unknown dtype")
     if dtype.names is not None:
         # Padding is sent, as zeros, so that a short message cannot ask for much memory.
         columns = (nested(array[name]) for name in dtype.names)
         return nested(dtype), (bytes(_padding(dtype) * array.size), *columns), *shape
-    if dtype.kind not in "OT":
-        return _name(dtype, dtype.char), array.tobytes(), *shape
     if array.size > MAX_ITEMS:
         raise NotPlain(TOO_MANY)
     return nested(dtype), Form("tuple", tuple(array.ravel().tolist())), *shape
 
 
 def _array(parts: list[Any]) -> Any:
-    dtype, contents, *lengths = parts
-    shape = tuple(lengths)
+    dtype, contents, shape = parts[0], parts[1], tuple(parts[2:])
     for length in shape:
         if type(length) is not int or length < 0:
             raise ValueError("bad shape")
     if type(dtype) is str and type(contents) is bytes:
-        return _from_bytes(_named(dtype), contents, shape)
+        return _from_bytes(dtype, contents, shape)
     require(type(dtype) in DTYPE and type(contents) is tuple, "bad array")
     require(dtype.itemsize and _fits(shape, dtype.itemsize), "array too large")
     if dtype.names is not None:
@@ -167,10 +178,11 @@ def objects(elements: Any) -> Any:
     return np.fromiter(elements, object, len(elements))
 
 
-def _from_bytes(dtype: Any, data: bytes, shape: tuple[int, ...]) -> Any:
-    kind, size = dtype.kind, dtype.itemsize
-    if kind == "O" or not size or not _fits(shape, size) or math.prod(shape) * size != len(data):
+def _from_bytes(name: str, data: bytes, shape: tuple[int, ...]) -> Any:
+    dtype, size = _raw_layout(name, shape)
+    if len(data) != size:
         raise ValueError("bad array")
+    kind = dtype.kind
     if kind == "U":
         require((np.frombuffer(data, f"{dtype.str[0]}u4") <= sys.maxunicode).all(), "bad character")
     elif kind == "b":  # compiled code counts on 0 and 1

@@ -226,7 +226,8 @@ def _intervals(left: Any, right: Any, closed: str) -> Any:
 
 def _refill(original: Any, changed: Any) -> None:
     require(original.dtype == changed.dtype and original.shape == changed.shape, "another dtype or size")
-    type(changed).__setitem__(original, slice(None), changed)
+    if not getattr(original, "_readonly", False):  # as pandas 3 marks the array of an index
+        type(changed).__setitem__(original, slice(None), changed)
 
 
 def _array(kinds: list[type], take: Take, build: Build) -> None:

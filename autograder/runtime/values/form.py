@@ -64,8 +64,7 @@ def constant(tag: str, value: object) -> None:
     known(type(value), tag, lambda _: (), checked(lambda: value))
 
 
-@functools.lru_cache(maxsize=1024)
-def base_of(kind: type) -> type | None:
+def _base_of(kind: type) -> type | None:
     """`kind` itself if it is well-known, or else its nearest well-known base."""
     for base in kind.__mro__:
         module = str(getattr(base, "__module__", ""))
@@ -77,8 +76,13 @@ def base_of(kind: type) -> type | None:
     return None
 
 
+base_of: Callable[[type], type | None] = functools.lru_cache(maxsize=1024)(_base_of)
+
+
 def builder_of(tag: str) -> Build | None:
-    if tag not in _BUILDERS and "." in tag:
+    if tag in _BUILDERS:
+        return _BUILDERS[tag]
+    if "." in tag:
         load_rows(tag, may_import=True)
     return _BUILDERS.get(tag)
 

@@ -8,6 +8,7 @@ from numpy.random import MT19937, PCG64, PCG64DXSM, SFC64, Generator, Philox, Ra
 
 from .form import NONE, checked, expect, known, nested, require
 
+_MAX_CHILDREN = 10_000
 _BITS: dict[str, Any] = {kind.__name__: kind for kind in (MT19937, PCG64, PCG64DXSM, Philox, SFC64)}
 # NumPy checks none of these. It would read out of bounds, or draw zeros in a loop that never ends.
 _SOUND = {
@@ -64,7 +65,11 @@ def _bits(seeds: SeedSequence | None, *leaves: Any) -> Any:
 
 
 def _refill_bits(original: Any, changed: Any) -> None:
-    original.state = changed.state
+    type(changed).state.__set__(original, changed.state)
+    if type(original.seed_seq) is type(changed.seed_seq) is SeedSequence:
+        behind = changed.seed_seq.n_children_spawned - original.seed_seq.n_children_spawned
+        require(behind <= _MAX_CHILDREN, "too many children")
+        original.seed_seq.spawn(max(behind, 0))  # the only way to advance the count
 
 
 def _legacy(*leaves: Any) -> RandomState:

@@ -98,8 +98,7 @@ def _bytes_of(buffer: Any) -> bytes:
 
 
 def _take_bytes(value: bytes) -> tuple[str]:
-    data = value if type(value) is bytes and len(value) <= MAX_BYTES else _bytes_of(value)
-    return (binascii.b2a_base64(data, newline=False).decode(),)
+    return (binascii.b2a_base64(_bytes_of(value), newline=False).decode(),)
 
 
 def _bytes(parts: list[Any]) -> bytes:
