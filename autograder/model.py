@@ -1,16 +1,18 @@
 """The data that passes between the stages: plan, submission, result and standing."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, Literal
 
 from autograder.notes import Note
 from autograder.runtime.limits import Limits
 
 Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
+# What a test needed of the reference's process in a trial, by kind. Students' code is allowed no more.
+Needs = dict[str, tuple[str, ...]]
 NO_ANSWER = "No answer was found for this question."
 
 
@@ -57,6 +59,8 @@ class PlanCell:
     question: str | None = None  # the key of the question that an answer, test or task belongs to
     metadata: dict[str, Any] = field(default_factory=dict)  # as released
     attachments: dict[str, Any] = field(default_factory=dict)
+    needs: Needs = field(default_factory=dict)
+    beside: str = ""  # why this test runs in a process with the student's code, if it does
 
     def filled_in(self, answers: Mapping[str, str]) -> str:
         """Its text in a hand-out with these answers, by question key."""
@@ -90,6 +94,10 @@ class PlanNotebook:
     questions: tuple[Question, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
 
+    def needed(self, kind: str) -> set[str]:
+        """By any of its tests."""
+        return {key for cell in self.cells for key in cell.needs.get(kind, ())}
+
     def is_by_student(self, cell: "Cell") -> bool:
         return cell.plan_index is None or cell.source != self.cells[cell.plan_index].released
 
@@ -100,11 +108,20 @@ class Plan:
     notebooks: tuple[PlanNotebook, ...]
     files: dict[str, bytes]  # the hand-out's other files, by relative POSIX path
     limits: Limits = Limits()
-    separate: bool = True  # whether tests run apart from the student's code
+    separate: bool | Literal["auto"] = "auto"  # whether tests run apart from the student's code
+    is_plain: bool = False  # an nbgrader course as it is, which never promised a complete reference
+    staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
+    editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
 
     @property
     def cells(self) -> list[PlanCell]:
         return [cell for notebook in self.notebooks for cell in notebook.cells]
+
+    def with_tests(self, changed: Callable[["PlanNotebook", PlanCell], PlanCell]) -> "Plan":
+        def cells(notebook: PlanNotebook) -> tuple[PlanCell, ...]:
+            return tuple(changed(notebook, c) if c.role is Role.TEST else c for c in notebook.cells)
+
+        return replace(self, notebooks=tuple(replace(nb, cells=cells(nb)) for nb in self.notebooks))
 
     @property
     def reference_answers(self) -> dict[str, str]:

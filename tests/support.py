@@ -60,6 +60,18 @@ def nbgrader(course, *arguments):
     return done
 
 
+def automatic_scores(course, assignment):
+    from nbgrader.api import Gradebook
+
+    with Gradebook(f"sqlite:///{course}/gradebook.db") as book:
+        return {
+            (submission.student_id, notebook.name, mark.name): mark.auto_score
+            for submission in book.assignment_submissions(assignment)
+            for notebook in submission.notebooks
+            for mark in notebook.grades
+        }
+
+
 def code(source, cell_type="code"):
     """A cell without nbgrader's metadata, as a student would add."""
     extra = {"outputs": [], "execution_count": None} if cell_type == "code" else {}

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import lesson_files
 from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
-from autograder.authoring.rules import Finding, read_tests
+from autograder.authoring.rules import read_tests
 from autograder.backends.choice import open_backend
 from autograder.course import CourseFolder
 from autograder.course.plan import build_plan
 from autograder.course.source import read_source
 from autograder.engine.job import Outcome
 from autograder.errors import Refused
+from autograder.grading.fallback import described
 from autograder.grading.trials import Trials
 from autograder.model import Plan, QuestionResult, Result, Role
 
@@ -24,7 +25,7 @@ _OTHER_SEEDS = ("second", "third")
 class Proof:
     assignment: str
     gaps: list[str]  # to be mended
-    findings: list[str] = field(default_factory=list)  # which test catches each answer; what bars separation
+    findings: list[str] = field(default_factory=list)  # which test catches each answer; what cannot run apart
     answers: int = 0
 
     def __repr__(self) -> str:
@@ -37,7 +38,7 @@ class Proof:
 def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
     source = read_source(course, assignment)
     with open_backend(course, source) as backend:
-        yield Trials(backend, build_plan(course, assignment, source))
+        yield Trials(backend, build_plan(course, assignment, source), with_numbers=True)
 
 
 def releasable_plan(course: CourseFolder, assignment: str, otherwise: str) -> Plan:
@@ -49,11 +50,11 @@ def releasable_plan(course: CourseFolder, assignment: str, otherwise: str) -> Pl
 
 def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     """What stops a release: a reference that fails, or a hand-out that gives something away."""
-    plan, baseline = trials.plan, trials.baseline(with_numbers=True)
+    plan, baseline = trials.plan, trials.baseline
     texts = student_texts(plan, plan.files | lesson_files(course, plan.assignment))
     faults = [f"The reference {fault}" for fault in _shortfalls(baseline.reference.result)]
     faults += copied_secrets(course, plan, texts)
-    if plan.separate:  # a plain nbgrader course never promised these
+    if not plan.is_plain:  # a plain nbgrader course never promised these
         faults += _failing_cells(plan, baseline.reference)
         faults += stated_numbers(plan, texts, baseline.numbers)
         for part in baseline.free_points:
@@ -66,24 +67,25 @@ def prove(course: CourseFolder, assignment: str) -> Proof:
     with open_trials(course, assignment) as trials:
         plan, bank = trials.plan, read_bank(course, trials.plan)
         proof = Proof(assignment, _release_faults(course, trials))
-        findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
-        if plan.separate:
-            proof.gaps += map(str, findings)
+        if not plan.is_plain:
+            findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
+            proof.findings += [str(finding) for finding in findings if finding.waived_for]
+            proof.gaps += [str(finding) for finding in findings if not finding.waived_for]
             proof.gaps += [] if proof.gaps else _unsteady(trials)
         _try_bank(trials, bank, proof)
-        if not plan.separate:
-            proof.findings += _obstacles(trials, [one for one in findings if one.blocks_separation])
+        proof.findings += _separation(trials)
     return proof
 
 
-def _obstacles(trials: Trials, blocking: list[Finding]) -> Iterator[str]:
-    questions = trials.run({0: trials.job(separate=True)})[0].result.questions
-    failed = [part for q in questions for part in q.failed if all(part.grade_id != f.test for f in blocking)]
-    yield f"\nThe tests of {trials.plan.assignment} run in the students' process."
-    yield f"{'These stand' if blocking or failed else 'Nothing stands'} in the way of separation."
-    yield from (f"  {finding}" for finding in blocking)
-    yield from (f"  {part.grade_id} fails the reference when run apart: {part.message}" for part in failed)
-    yield "Separation is switched on by a course.toml without `separate_tests = false`."
+def _separation(trials: Trials) -> Iterator[str]:
+    plan = trials.plan if trials.plan.separate else trials.variant("auto").plan
+    tests = [cell for cell in plan.cells if cell.role is Role.TEST]
+    count = f"{sum(not test.beside for test in tests)} of the {len(tests)} tests of {plan.assignment}"
+    if trials.plan.separate:
+        yield f"\n{count} run apart from students' code."
+    else:
+        yield f"\nAll tests run in the students' process. Without `separate_tests = false`, {count} would run apart."
+    yield from (f"  {line}" for line in described(plan))
 
 
 def _shortfalls(result: Result) -> Iterator[str]:
@@ -119,7 +121,7 @@ def _try_bank(trials: Trials, bank: dict[str, list[Answer]], proof: Proof) -> No
         for one in bank[key]
     }
     outcomes = trials.run(jobs)
-    for key in (key for key in tested if bank[key] or plan.separate):
+    for key in (key for key in tested if bank[key] or not plan.is_plain):
         idle = [test.grade_id for test in tests if test.question == key and test.points]
         proof.findings += [f"\n{plan.assignment}: {key}"] if bank[key] else []
         for answer in bank[key]:

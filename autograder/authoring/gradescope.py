@@ -14,6 +14,7 @@ from autograder.backends.gradescope_run import Bundle
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
+from autograder.grading.fallback import described
 from autograder.model import Plan, Role, code_in
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -59,7 +60,9 @@ def _check_requirement(package: str) -> None:
 def _imported_packages(plan: Plan) -> Iterator[str]:
     """The installed distributions that the notebooks, or the modules handed out with them, import."""
     installed = metadata.packages_distributions()
-    for module in outside_imports(code_in(plan.cells), plan.files, filter(str.isidentifier, installed)):
+    for module in outside_imports(
+        code_in(plan.cells), plan.files | plan.staff_files, filter(str.isidentifier, installed)
+    ):
         for name in sorted(set(installed[module]) - {NAME}):
             if not is_published(metadata.distribution(name)):
                 raise UserError(
@@ -79,3 +82,4 @@ def _advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
         yield "The zip applies no due date or late penalty: those of course.toml are left out."
     if not plan.separate:
         yield "These tests run in the students' process, where their code could read one or fake a pass."
+    yield from described(plan)

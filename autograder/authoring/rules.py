@@ -1,15 +1,15 @@
 """The rules for test cells that can be checked by reading them."""
 
 import ast
-import builtins
 import re
-import symtable
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from autograder.analysis.names import bound_names, defined_names, parse
+from autograder.analysis.names import FUNCTIONS, bound_names, defined_names, parse
 from autograder.model import PlanCell, PlanNotebook, Role
 
+RULES = ("id", "overwrite", "last-value", "message", "form", "keyword")  # those that can be waived
+_WAIVER = re.compile(r"(?im)^[ \t]*#[ \t]*waive[ \t]+([\w-]+)[ \t]*(?::(.*))?$")
 # Matches an assertion that looks at nothing but existence, type or shape.
 _ONLY_FORM = re.compile(
     r"'\w+' in (globals|dir)\(\)|(isinstance|callable|hasattr)\(.*\)|type\(.*\) (is|==) [\w.]+|.* is not None"
@@ -20,99 +20,108 @@ _ONLY_FORM = re.compile(
 @dataclass(frozen=True)
 class Finding:
     test: str
+    rule: str
     problem: str  # completes a sentence that starts with the test's id
-    blocks_separation: bool = False
+    waived_for: str = ""
 
     def __str__(self) -> str:
-        return f"{self.test} {self.problem}."
+        if self.waived_for:
+            return f"{self.test} waives the rule `{self.rule}`: {self.waived_for}"
+        advice = f" To keep it, add the comment `# waive {self.rule}: the reason`." if self.rule else ""
+        return f"{self.test} {self.problem}.{advice}"
 
 
 @dataclass
 class _Above:
-    """The names that the cells above a test define."""
+    """What the cells above a test hold."""
 
-    answers: set[str]
-    classes: set[str]
-    setup: set[str]
+    answers: set[str] = field(default_factory=set)
+    setup: set[str] = field(default_factory=set)
+    keywords: set[str] = field(default_factory=set)  # the names of parameters that students must keep
 
 
 def read_tests(notebook: PlanNotebook) -> Iterator[Finding]:
-    above = _Above(set(), set(), set())
+    above = _Above()
     for cell in notebook.cells:
         tree = parse(cell.source) if cell.cell_type == "code" else None
-        if cell.role is Role.TEST:
-            for problem in dict.fromkeys(_obstacles(cell, above)):
-                yield Finding(str(cell.grade_id), problem, blocks_separation=True)
-            for problem in dict.fromkeys(_faults(cell, tree, above) if tree else ()):
-                yield Finding(str(cell.grade_id), problem)
+        above.keywords.update(_demanded_keywords(cell, tree))
+        if cell.role is Role.TEST and tree:
+            yield from dict.fromkeys(_findings(cell, tree, above))
         elif tree:
-            names = above.answers if cell.role is Role.ANSWER else above.setup
-            names.update(bound_names(tree, imports=False))
-            if cell.role is Role.ANSWER:
-                above.classes.update(node.name for node in tree.body if isinstance(node, ast.ClassDef))
+            (above.answers if cell.role is Role.ANSWER else above.setup).update(
+                bound_names(tree, imports=False)
+            )
 
 
-def _scopes(table: symtable.SymbolTable) -> Iterator[symtable.SymbolTable]:
-    yield table
-    for child in table.get_children():
-        yield from _scopes(child)
+def _demanded_keywords(cell: PlanCell, tree: ast.Module | None) -> Iterator[str]:
+    """Those that the prose quotes or visible code passes, and those that are options in the reference."""
+    if cell.cell_type != "code":
+        yield from re.findall(
+            r"\w+", " ".join(re.findall(r"`[^`]+`|\w+(?==)|(?<=keyword argument )\w+", cell.released))
+        )
+    for node in ast.walk(parse(cell.released) or ast.Pass()) if tree else ():
+        yield from [node.arg] if isinstance(node, ast.keyword) and node.arg else []
+    for node in ast.walk(tree) if tree and cell.role is Role.ANSWER else ():
+        if isinstance(node, FUNCTIONS):
+            optional = node.args.args[len(node.args.args) - len(node.args.defaults) :]
+            yield from (parameter.arg for parameter in (*optional, *node.args.kwonlyargs))
+            yield from [f"{node.name}(**)"] if node.args.kwarg else []
 
 
-def _obstacles(test: PlanCell, above: _Above) -> Iterator[str]:
-    try:
-        top = symtable.symtable(test.source, "<test>", "exec")
-    except SyntaxError as error:
-        yield f"is not plain Python (line {error.lineno}: {error.msg}); the checker has no magics"
-        return
-    symbols = [s for scope in _scopes(top) for s in scope.get_symbols() if scope is top or s.is_global()]
-    bound = {symbol.get_name() for symbol in symbols if symbol.is_assigned() or symbol.is_imported()}
-    used = {symbol.get_name() for symbol in symbols if symbol.is_referenced()}
-    for name in sorted(bound & above.answers & _rebound_to_patch(test.source)):
-        yield f"replaces or deletes the student's `{name}`, which the checker cannot do from another process"
-    for name in sorted(used & above.classes):
-        yield f"uses the student's class `{name}`, and only plain data can cross to the checker"
-    if not re.search(r"import\s+\*", test.source):
-        for name in sorted(used - bound - above.answers - set(dir(builtins))):
-            yield f"uses `{name}` without importing or defining it; a test sees only the answers' names"
+def _findings(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[Finding]:
+    name, waivers = (
+        str(test.grade_id),
+        {rule.lower(): why.strip() for rule, why in _WAIVER.findall(test.source)},
+    )
+    for rule, why in waivers.items():
+        if rule not in RULES:
+            yield Finding(name, "", f"waives `{rule}`, which is no rule. The rules are: {', '.join(RULES)}")
+        elif not why:
+            yield Finding(name, "", f"waives `{rule}` without a reason. Write `# waive {rule}: the reason`")
+    for rule, problem in _faults(test, tree, above):
+        why = waivers.get(rule, "")
+        yield Finding(name, rule, "" if why else problem, why)
 
 
-def _rebound_to_patch(source: str) -> set[str]:
-    """Names other than loop variables, which answers and tests often share by chance."""
-    tree = ast.parse(source)
-    loop_variables = {
-        name for n in ast.walk(tree) if isinstance(n, ast.For) for name in bound_names(n.target)
-    }
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)} - loop_variables | {
-        node.name for node in tree.body if isinstance(node, ast.FunctionDef)
-    }
-
-
-def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[str]:
+def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[tuple[str, str]]:
     if not str(test.grade_id).startswith("test_"):
-        yield "needs an id that starts with `test_`"
+        yield "id", "needs an id that starts with `test_`"
     hidden_names = set(bound_names(tree, imports=False)) - set(defined_names(test.released))
-    for name in sorted(hidden_names & (above.answers | above.setup)):
-        yield f"overwrites `{name}` in hidden code; move that code into a function"
+    for name in sorted(hidden_names & (above.answers | above.setup) - _put_back(tree)):
+        yield (
+            "overwrite",
+            f"overwrites `{name}` in hidden code, where the student's code can read it; use another name",
+        )
     if tree.body and isinstance(last := tree.body[-1], ast.Expr) and not _gives_none(last.value, tree):
-        yield "ends in a bare expression, which stock nbgrader reads as a score; use `assert`"
+        yield "last-value", "ends in a bare expression, which is read as a score; use `assert`"
 
     asserts = [node for node in ast.walk(tree) if isinstance(node, ast.Assert)]
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for node in asserts:
-        if node.msg is None:
-            yield f"has an `assert` on line {node.lineno} with no message; the message is the student's hint"
+        if node.msg is None and "approx(" not in ast.unparse(node):
+            yield (
+                "message",
+                f"has an `assert` on line {node.lineno} with no message; the message is the student's hint",
+            )
         if isinstance(node.test, ast.Tuple):
-            yield f"asserts a tuple on line {node.lineno}, which is always true; take the brackets off"
+            yield "", f"asserts a tuple on line {node.lineno}, which is always true; take the brackets off"
     raises = any(isinstance(node, ast.Raise) for node in ast.walk(tree))
-    other_checks = raises or any("assert" in ast.unparse(call.func) for call in calls)
+    other_checks = raises or any(re.search("assert|raises", ast.unparse(call.func)) for call in calls)
     if test.points and asserts and not other_checks and all(_only_form(node.test) for node in asserts):
-        yield "gives points for existence, type or shape alone; check a value, or set its points to 0"
+        yield "form", "gives points for existence, type or shape alone; check a value, or set its points to 0"
     for call in calls:
-        name = ast.unparse(call.func)
-        if name in above.answers and call.keywords:
-            yield f"passes an argument to `{name}` by name; students may rename parameters"
-        if name.endswith("random.seed"):
-            yield "seeds the global random stream, which the student's code does not share; use a generator"
+        name, passed = ast.unparse(call.func), {keyword.arg for keyword in call.keywords if keyword.arg}
+        if name in above.answers and passed - above.keywords and f"{name}(**)" not in above.keywords:
+            yield (
+                "keyword",
+                f"passes an argument to `{name}` by name, which the question never asks students to keep",
+            )
+
+
+def _put_back(tree: ast.Module) -> set[str]:
+    """Names that a test replaces for a while: it first saves them under another."""
+    saved = (node.value for node in ast.walk(tree) if isinstance(node, ast.Assign))
+    return {value.id for value in saved if isinstance(value, ast.Name)}
 
 
 def _only_form(condition: ast.expr) -> bool:

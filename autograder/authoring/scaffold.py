@@ -19,12 +19,6 @@ def init_course(folder: Path) -> list[str]:
     files = {name: (bundled_course() / name).read_bytes() for name in (CONFIG_FILE, SETTINGS_FILE)}
     for part in ("source", "answers", "notebooks"):
         files |= {f"{part}/{name}": data for name, data in read_tree(bundled_course() / part).items()}
-    if (folder / CONFIG_FILE).exists() and not (folder / SETTINGS_FILE).exists():
-        theirs = {path.parent.name for path in folder.glob("source/*/*.ipynb")}
-        theirs -= {name.split("/")[1] for name in files if name.startswith("source/")}
-        # Our course.toml would otherwise switch separation on for tests that were not written for it.
-        tables = "".join(f'\n[assignments."{name}"]\nseparate_tests = false\n' for name in sorted(theirs))
-        files[SETTINGS_FILE] += tables.encode()
     kept = []
     for name, data in files.items():
         path = folder / name

@@ -22,7 +22,12 @@ def open_backend(
 ) -> Backend:
     """No more checkers start than there are jobs `waiting`."""
     environment = environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
-    environment = replace(environment, packages=course.settings.hand_out, require_sandbox=require_sandbox)
+    environment = replace(
+        environment,
+        packages=course.settings.hand_out,
+        require_sandbox=require_sandbox,
+        staff_files=source.staff_files,
+    )
     if not scheduler:
         return LocalBackend(environment, min(jobs or available_cores(), waiting))
     try:

@@ -71,7 +71,13 @@ class Checkers(WorkerPlugin):
             timer.start()
 
     def _lacking(self, cells: Iterable[Cell | PlanCell], files: Mapping[str, bytes]) -> str:
-        return ", ".join(outside_imports(code_in(cells), {**files, **self._environment.handout}, self._lacks))
+        return ", ".join(
+            outside_imports(
+                code_in(cells),
+                {**files, **self._environment.handout, **self._environment.staff_files},
+                self._lacks,
+            )
+        )
 
 
 # Dask installs a plugin on all workers or none, and one without our code would fail to start.

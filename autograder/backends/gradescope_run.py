@@ -20,7 +20,7 @@ from autograder.intake.submission import read_submission
 from autograder.model import Plan, PlanNotebook, Submission, code_in
 
 _NOBODY = 65534
-_DESCRIPTION, _HANDOUT = "assignment.json", "handout"
+_DESCRIPTION, _HANDOUT, _STAFF = "assignment.json", "handout", "staff"
 
 
 @dataclass(frozen=True)
@@ -33,14 +33,16 @@ class Bundle:
     require_sandbox: bool
 
     def files(self) -> dict[str, bytes]:
-        description = to_json(replace(self, plan=replace(self.plan, files={})))
+        description = to_json(replace(self, plan=replace(self.plan, files={}, staff_files={})))
         handout = {f"{_HANDOUT}/{name}": data for name, data in self.plan.files.items()}
-        return {_DESCRIPTION: description.encode(), **handout}
+        staff = {f"{_STAFF}/{name}": data for name, data in self.plan.staff_files.items()}
+        return {_DESCRIPTION: description.encode(), **handout, **staff}
 
     @classmethod
     def read(cls, folder: Path) -> "Bundle":
         bundle = from_json(cls, json.loads((folder / _DESCRIPTION).read_bytes()))
-        return replace(bundle, plan=replace(bundle.plan, files=read_tree(folder / _HANDOUT)))
+        files, staff_files = read_tree(folder / _HANDOUT), read_tree(folder / _STAFF)
+        return replace(bundle, plan=replace(bundle.plan, files=files, staff_files=staff_files))
 
 
 def main(root: Path) -> int:
@@ -61,12 +63,13 @@ def _grade(root: Path) -> Json:
     bundle = Bundle.read(root / "source")
     plan = bundle.plan
     environment = environment_of(plan.files, code_in(plan.cells), bundle.preload, (root, root / "source"))
+    environment = replace(environment, require_sandbox=bundle.require_sandbox, staff_files=plan.staff_files)
     job = job_for(plan, read_submission(plan, root / "submission"), "gradescope")
     # Closed before the results are written, so that no student process is left to rewrite them.
-    with _best_protected(replace(environment, require_sandbox=bundle.require_sandbox), root) as backend:
+    with _best_protected(environment, root) as backend:
         result = public = backend.run(job).result
         if bundle.visibility != "visible" and may_tell_of_hidden_input(plan, result):
-            public = backend.run(job.with_tests(lambda test: test.released)).result
+            public = backend.run(job.with_visible_tests()).result
     status = "review" if any(note.is_open for note in result.notes) else "graded"
     print(f"Status: {status}.", *(ascii(str(note)) for note in result.notes), sep="\n")
     return scored(plan, job.submission, result, public, bundle.visibility)

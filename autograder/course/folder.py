@@ -118,6 +118,16 @@ class CourseFolder:
     def excluded_students(self) -> set[str]:
         return set(self.option("student_id_exclude", "").split(","))
 
+    def is_plain(self, assignment: str) -> bool:
+        """Whether it is an nbgrader assignment as it is, which never promised a complete reference."""
+        return not ((self.root / SETTINGS_FILE).exists() and self.settings.separates(assignment))
+
+    def editable(self, assignment: str) -> tuple[str, ...]:
+        """The hand-out's files of which a student's own version counts."""
+        names = self.config.get("Autograde", {}).get("exclude_overwriting", {})
+        names = names.get_value({}) if hasattr(names, "get_value") else names
+        return tuple(Path(name).as_posix() for name in names.get(assignment, ()))
+
     def uses_nbgrader_penalties(self, assignment: str) -> bool:
         """Whether nbgrader_config.py has a late policy, and course.toml no due date to overrule it."""
         configured = self.config.get("LateSubmissionPlugin") or self.config.get("AssignLatePenalties")

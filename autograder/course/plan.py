@@ -48,8 +48,15 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
             f"{course.root / SETTINGS_FILE} has settings for the question {unknown[0]!r}, which {assignment} "
             f"does not have. Delete them, or use one of: {', '.join(keys)}."
         )
-    separate = course.settings.separates(assignment)
-    return Plan(assignment, notebooks, source.files, course.settings.limits, separate)
+    plan = Plan(
+        assignment, notebooks, source.files, course.settings.limits, course.settings.separates(assignment)
+    )
+    return replace(
+        plan,
+        is_plain=course.is_plain(assignment),
+        staff_files=source.staff_files,
+        editable=course.editable(assignment),
+    )
 
 
 def _plan_notebook(course: CourseFolder, assignment: str, name: str, raw: Any, prefix: str) -> PlanNotebook:

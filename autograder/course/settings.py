@@ -5,7 +5,7 @@ import re
 import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
@@ -30,6 +30,7 @@ def _end_of_day(value: Any) -> Any:
 
 
 Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
+Separation = bool | Literal["auto"]
 
 
 class _Table(BaseModel):
@@ -43,7 +44,8 @@ class QuestionSettings(_Table):
 
 class AssignmentSettings(_Table):
     lesson: str | None = None
-    separate_tests: bool | None = None
+    separate_tests: Separation | None = None
+    staff_files: tuple[str, ...] = ()
     review_if_uses: tuple[str, ...] = ()
     due: Deadline | None = None
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
@@ -55,7 +57,7 @@ class AssignmentSettings(_Table):
 
 class Settings(_Table):
     format: int = FORMAT
-    separate_tests: bool = True
+    separate_tests: Separation = "auto"
     hand_out: tuple[str, ...] = ()
     preload: tuple[str, ...] = ("numpy", "numpy.random", "pandas", "matplotlib.pyplot")
     review_if_uses: tuple[str, ...] = ()
@@ -79,7 +81,7 @@ class Settings(_Table):
     def of(self, assignment: str) -> AssignmentSettings:
         return self.assignments.get(assignment) or AssignmentSettings()
 
-    def separates(self, assignment: str) -> bool:
+    def separates(self, assignment: str) -> Separation:
         own = self.of(assignment).separate_tests
         return self.separate_tests if own is None else own
 
@@ -99,9 +101,8 @@ def read_typed_text(path: Path) -> str:
 
 
 def read_settings(path: Path) -> Settings:
-    """A course without the file is a plain nbgrader course, whose tests share the student's process."""
     if not path.exists():
-        return Settings(separate_tests=False)
+        return Settings()
     text = read_typed_text(path)
     try:
         table = tomllib.loads(text)
@@ -112,7 +113,7 @@ def read_settings(path: Path) -> Settings:
     try:
         return Settings.model_validate(table)
     except ValidationError as error:
-        problems = "; ".join(_describe(problem) for problem in error.errors())
+        problems = "; ".join(dict.fromkeys(_describe(problem) for problem in error.errors()))
         raise UserError(f"{path}: {problems}.") from None
 
 
@@ -120,6 +121,8 @@ def _describe(problem: Any) -> str:
     place = ".".join(str(step) for step in problem["loc"])
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"`{place}` is not a setting. Its table may hold: {', '.join(_keys_beside(problem['loc']))}"
+    if "separate_tests" in problem["loc"][-2:-1]:
+        return f'`{place.partition("separate_tests")[0]}separate_tests` must be "auto", true or false'
     if "extensions" in problem["loc"] or problem["loc"][-1] == "due":
         return f"`{place}` is no date and time. {_DATE_ADVICE}"
     if problem["type"] == "tuple_type":

@@ -3,13 +3,14 @@
 import importlib.util
 import json
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.course.folder import CourseFolder, bundled_course
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
-from autograder.files import code_digest, digest, read_tree
+from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
+from autograder.notes import listed
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,14 @@ class Source:
     code: str  # of all code cells
     max_score: float
     fingerprint: str
+    staff_files: dict[str, bytes]  # which only tests see
 
 
 def read_source(course: CourseFolder, assignment: str) -> Source:
     notebooks = {path.stem: _read_notebook(path) for path in course.source_notebooks(assignment)}
     files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
+    staff = _staff_files(course, assignment)
+    files = {name: data for name, data in files.items() if name not in staff}
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
     code = "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
     for package in course.settings.hand_out:
@@ -35,8 +39,30 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
         (cell.get("cell_type"), "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells
     ]
     stubs = sorted((name, options) for name, options in course.config.items() if name.startswith("Clear"))
-    fingerprint = digest(list(notebooks), texts, [s for s in stubs if s[1]], list(files), *files.values())
-    return Source(notebooks, files, code, round(sum(map(_points, cells), 0.0), 6), fingerprint)
+    fingerprint = digest(
+        list(notebooks),
+        texts,
+        [s for s in stubs if s[1]],
+        list(files),
+        *files.values(),
+        *(x for pair in staff.items() for x in pair),
+    )
+    return Source(notebooks, files, code, round(sum(map(_points, cells), 0.0), 6), fingerprint, staff)
+
+
+def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
+    """A misspelt name is an error, since the file would be handed out."""
+    names, folder, found = course.settings.of(assignment).staff_files, course.path("source", assignment), {}
+    paths = list_files(folder, (*CLUTTER, "*.ipynb"), follow_links=True) if names else {}
+    for name in names:
+        wanted = PurePosixPath(name.replace("\\", "/"))
+        if not (matches := [file for file in paths if PurePosixPath(file).is_relative_to(wanted)]):
+            raise UserError(
+                f"course.toml names {name!r} in `staff_files`, but {folder} has no such file. "
+                f"Its files are: {listed(paths, most=20) or 'none'}."
+            )
+        found |= {file: paths[file].read_bytes() for file in matches}
+    return found
 
 
 def _points(cell: dict[str, Any]) -> float:
@@ -82,14 +108,14 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     settings, own = course.settings, course.settings.of(assignment)
     rules = [settings.review_if_uses, own.review_if_uses]
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    return digest(source.fingerprint, rules, settings.separates(assignment))
+    return digest(source.fingerprint, rules, not course.is_plain(assignment), *course.editable(assignment))
 
 
-def setup_digest(course: CourseFolder, tests: str, seconds: float | None) -> str:
+def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: float | None) -> str:
     """Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it."""
     limits = {name: float(value) for name, value in vars(course.settings.limits).items()}
     limits["seconds"] = float(seconds or limits["seconds"])
-    return f"{tests}:{digest(limits, code_digest())}"
+    return f"{tests}:{digest(limits, course.settings.separates(assignment), code_digest())}"
 
 
 def tests_in(setup: str) -> str:

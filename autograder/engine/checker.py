@@ -1,222 +1,213 @@
-"""Running one test cell in the trusted process, with the student's names fetched from across the wire."""
+"""Running a notebook's tests in the trusted process, a statement at a time."""
 
-import builtins
 import contextlib
 import functools
-import signal
 import sys
-import traceback
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from types import CodeType
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
-import psutil
-
-from autograder.engine.session import Failure, Session
-from autograder.model import Verdict
-from autograder.runtime import codec
-from autograder.runtime.limits import MB, Limits
-from autograder.runtime.process import Stopped
+from autograder.analysis.imports import module_of
+from autograder.analysis.names import defined_names, identifiers
+from autograder.engine import guard
+from autograder.engine.bridge import Bridge, failure_of
+from autograder.engine.files import Files
+from autograder.engine.handles import CannotCross, remote_of
+from autograder.engine.job import Environment, Job
+from autograder.engine.link import Link
+from autograder.engine.names import Names
+from autograder.engine.namespace import Namespace
+from autograder.engine.permits import Permits
+from autograder.engine.script import THEIR_MODULE, CellScript, Step, read_by_functions
+from autograder.engine.session import CellRun, Failure, Session
+from autograder.engine.watchdog import Refused, bounded
+from autograder.model import Cell, Needs, PlanCell, PlanNotebook, Role, Verdict
+from autograder.runtime.identity import is_code
+from autograder.runtime.outputs import Outputs, Stream
+from autograder.runtime.scores import as_score
+from autograder.runtime.seeding import seed_random
 
 MAX_HINT_CHARACTERS = 1200
-_MAX_GROWTH_BYTES = 300 * MB
-_CHECK_SECONDS = 0.02
-_PLAIN_DATA = "Only plain data can be checked: numbers, text, lists, tuples, sets, dicts, arrays and tables."
 
 
-class StudentError(Exception):
-    """Raised in a test for an exception in the student's function."""
-
-    failure: Failure
-
-
-class _Refused(BaseException):
-    """Ends a test whose failure is already on record."""
-
-
-@functools.cache
-def _compiled(source: str) -> CodeType:
-    return compile(source, "<test>", "exec", dont_inherit=True)
-
-
-@functools.cache
-def _error_type(builtin: str) -> type[StudentError]:
-    """So that a test can catch `ValueError`. A StopIteration would end its loop as if all were well."""
-    base = getattr(builtins, builtin, None)
-    if isinstance(base, type) and issubclass(base, Exception) and not issubclass(base, ExceptionGroup):
-        if issubclass(base, UnicodeError):
-            base = UnicodeError
-        if base not in (Exception, StopIteration, StopAsyncIteration):
-            return type(builtin, (StudentError, base), {})
-    return StudentError
-
-
+@dataclass
 class TestRun:
-    """One test cell, in a fresh namespace."""
-
     __test__ = False
 
-    def __init__(self, session: Session, limits: Limits) -> None:
-        self._session, self._limits = session, limits
-        self._budget = session.budget()
-        self._fatal: Failure | None = None  # stands even if the test catches it
-        self._unusable: dict[str, Failure] = {}
-        self.absent: list[str] = []
-        self.called = False
+    shown: CellRun  # what its visible part did
+    failure: Failure | None = None
+    value: float | bool | None = None  # what its last expression says of its points
+    needs: Needs = field(default_factory=dict)
+    called: bool = False  # whether it used any of the student's objects
+    absent: Sequence[str] = ()  # the student's names that it wanted, and did not find
 
-    def run(self, source: str, names: Iterable[str]) -> Failure | None:
-        namespace: dict[str, Any] = {"__name__": "__main__"}
+
+class Checker:
+    def __init__(
+        self, job: Job, environment: Environment, notebook: PlanNotebook, session: Session, space: Namespace
+    ):
+        self._job, self._session, self._space = job, session, space
+        self._code = [
+            cell.source for cell in job.submission.notebooks[notebook.name] if _is_students_side(cell)
+        ]
+        self._handout = environment.handout
+        self.is_exposed = False  # whether the student's process has seen anything of a hidden test
+        script, staff, folder = space.script, environment.staff_files, Path.cwd()
+        # Whether the student's cells may lean on what the visible tests bind.
+        self._lends = "*" in script.visible_names or any(
+            script.visible_names & _identifiers(c) for c in self._code
+        )
+        link = functools.partial(
+            Link, words=script.words, known=notebook.needed("class"), private={*map(module_of, staff)}
+        )
+        keeper = guard.Guard(folder, staff, lambda act: self._bridge.doubt(f"This test cannot {act}."))
+        self._bridge = Bridge(
+            session, space, Files(folder, session.scratch, self._handout, staff), keeper, link
+        )
+        space.activate()
+        space.names[THEIR_MODULE] = self._import_theirs
+        if script.words & {"eval", "exec"}:
+            space.names |= keeper.evaluators(script.text, lambda text: self._bridge.ask("evaluate", text))
+
+    def enter(self, cell: Cell) -> list[Any] | None:
+        """Pass a code cell that is no test. Returns the random state to run it from, if any."""
+        if self._space.rebound:
+            self._space.rebound.difference_update(defined_names(cell.source))
+        return self._space.enter(cell.plan_index) if cell.plan_index in self._space.script.cells else None  # type: ignore[arg-type]
+
+    def run(self, index: int, test: PlanCell) -> TestRun:
+        run, overwrote = self._attempt(index, test, protected=False)
+        if overwrote and not run.failure:
+            # It may have passed only because the data that it compares with had been changed to suit.
+            if failure := self._attempt(index, test, protected=True)[0].failure:
+                message = (
+                    f"Your code changes the notebook's own data. With that data as it was: {failure.message}"
+                )
+                run.failure = replace(failure, message=message, is_doubtful=True)
+        return run
+
+    def pass_by(self, index: int, test: PlanCell) -> None:
+        """A test that runs elsewhere still leaves its imports, helpers and data to later ones."""
+        space = self._space
+        for step in space.script.cells[index].steps:
+            binds = step.statement.binds
+            if binds and not binds & {*space.theirs, *space.given}:
+                with (
+                    contextlib.suppress(BaseException),
+                    bounded(self._job.plan.limits.seconds, lambda _: None),
+                ):
+                    exec(step.code, space.names)
+        if self._lends:
+            self._session.run(test.released, self._session.budget(), students=False, show=False)
+
+    def _attempt(self, index: int, test: PlanCell, protected: bool) -> tuple[TestRun, bool]:
+        cell, bridge, limits = self._space.script.cells[index], self._bridge, self._job.plan.limits
+        permits = Permits(test.needs, self._job.learning)
+        names = Names(self._space, cell, permits, lambda name: name in self._read_by_functions)
+        bridge.begin(cell, permits, names, protected)
+        bridge.files.begin(permits, cell.text)
+        # What an answer saved of a hidden test could show in what a later one prints.
+        outputs = Outputs(MAX_HINT_CHARACTERS if self.is_exposed else int(limits.output_kb * 1000))
+        run, exchanges = TestRun(CellRun(test.released, students=False, show=True)), bridge.exchanges
+        streams = sys.stdout, sys.stderr
+        sys.stdout, sys.stderr = Stream(outputs, "stdout"), Stream(outputs, "stderr")
+        bridge.unshown = (sys.stdout, sys.stderr) if self.is_exposed else ()
         try:
-            with self._bounded():
-                for name in names:
-                    self._fetch(name, namespace)
-                exec(_compiled(source), namespace)
-        except _Refused:
-            pass
-        except BaseException as error:
-            return self._fatal or self._explain(error)
+            with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Refused):
+                names.gather(bridge)
+                bridge.files.fetch(bridge.query, self._job.plan.editable)
+                self._run_steps(cell, run, outputs)
+                bridge.flush()
+        except CannotCross as refusal:
+            bridge.refuse(Failure(Verdict.FAILED, f"Your code left {refusal}.", is_doubtful=True))
         finally:
-            namespace.clear()
-        return self._fatal
+            sys.stdout, sys.stderr = streams
+            guard.dismiss()
+        run.failure = bridge.fatal or run.failure
+        run.shown.pieces, run.shown.failure = outputs.drain(), None if outputs.muted else run.failure
+        names.settle(bridge, was_cut_short=bridge.fatal is not None)
+        run.needs, run.called, run.absent = permits.needs, bridge.exchanges > exchanges, names.absent
+        return run, bridge.end()
 
-    def _explain(self, error: BaseException) -> Failure:
-        if isinstance(error, StudentError):
-            return error.failure
-        message = str(error)[:MAX_HINT_CHARACTERS]
-        if self._unusable:
-            return next(iter(self._unusable.values()))
-        if isinstance(error, AssertionError):
-            return Failure(Verdict.FAILED, message or "A check failed.")
-        if isinstance(error, NameError) and error.name in self.absent:
-            problem = f"`{error.name}` is not defined. Check its spelling and capitals."
-            return Failure(Verdict.ERROR, problem, "Undefined")
-        kind = type(error).__name__
-        problem = f"The test could not use your answer ({kind}: {message[:200]}). Check its type and shape."
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        return Failure(Verdict.ERROR, problem, kind, in_student_code=False, missing=missing or "")
-
-    def _refuse(self, failure: Failure) -> _Refused:
-        self._fatal = self._fatal or failure
-        return _Refused()
-
-    def _fetch(self, name: str, namespace: dict[str, Any]) -> None:
-        try:
-            reply = self._session.fetch(name, self._budget)
-            with self._session.reading_reply():
-                if "absent" in reply:
-                    self.absent.append(name)
-                elif "reaches" in reply:
-                    namespace[name] = self._stub(name)
-                elif "value" in reply:
-                    namespace[name] = codec.decode(reply["value"])
-                else:
-                    what = str(reply.get("not_plain", "unreadable"))[:200]
-                    self._unusable[name] = Failure(Verdict.FAILED, f"`{name}` is {what}. {_PLAIN_DATA}")
-        except Stopped as stop:
-            raise self._refuse(Failure.stopped(stop, "Your code")) from None
-
-    def _stub(self, name: str) -> Callable[..., Any]:
-        def call(*arguments: Any, **keywords: Any) -> Any:
-            if self._fatal:
-                raise _Refused
-            self.called = True
+    def _run_steps(self, cell: CellScript, run: TestRun, outputs: Outputs) -> None:
+        bridge = self._bridge
+        seed_random(self._job.seed ^ 0x5EED)
+        bridge.patches.begin(
+            bridge.permits, cell.words, self._helpers_words(cell) if self._job.learning else ()
+        )
+        for step in cell.steps:
+            outputs.muted |= not step.is_visible
+            lends, exchanges = self._lends and not outputs.muted, bridge.exchanges
+            bridge.names.watch(step.statement.binds if lends else ())
             try:
-                return self._call(name, [*arguments, *keywords.values()], list(keywords))
-            except Stopped as stop:
-                if stop.timeout:
-                    self._session.note_hang([name])
-                raise self._refuse(Failure.stopped(stop, f"`{name}`")) from None
-
-        call.__name__ = call.__qualname__ = name
-        return call
-
-    def _call(self, name: str, arguments: list[Any], keywords: list[str]) -> Any:
-        request = {"do": "call", "name": name, "arguments": list(map(codec.encode, arguments))}
-        allowance = self._session.allowance([name])
-        budgets = (self._budget, allowance) if allowance else (self._budget,)
-        reply = self._session.ask({**request, "keywords": keywords}, *budgets)
-        with self._session.reading_reply():
-            if "not_plain" in reply:
-                message = f"`{name}` gave back {str(reply['not_plain'])[:200]}. {_PLAIN_DATA}"
-                raise self._refuse(Failure(Verdict.FAILED, message))
-            for position, tree in reply.get("changed", ()):
-                _copy_back(arguments[position], codec.decode(tree))
-            if "error" not in reply:
-                return codec.decode(reply["value"])
-            failure = Failure.raised(reply["error"])
-        error = _error_type(failure.builtin)(failure.detail)
-        error.failure = replace(failure, message=f"`{name}` raised {failure.message}")
-        raise error
-
-    @contextlib.contextmanager
-    def _bounded(self) -> Iterator[None]:
-        """What a student returns can make the test itself run long or grow large."""
-        limits, process = self._limits, psutil.Process()
-        resident, modules, ticks = process.memory_info().rss, len(sys.modules), 0
-
-        def on_tick(number: int, frame: Any) -> None:
-            nonlocal resident, modules, ticks
-            ticks += 1
-            # What a test imports is not the student's doing.
-            if len(sys.modules) != modules or _importing(frame):
-                resident, modules = process.memory_info().rss, len(sys.modules)
-            if not _inside_test(frame):
+                value = bridge.run(step.code)
+                run.value = as_score(value) if remote_of(value) is None else None
+            except Refused:
+                raise
+            except BaseException as error:
+                run.failure = self._explain(error, step)
                 return
-            if ticks * _CHECK_SECONDS > max(limits.seconds, 5):
-                raise self._refuse(Failure(Verdict.TIMEOUT, "Checking your answer took too long."))
-            if process.memory_info().rss - resident > _MAX_GROWTH_BYTES:
-                raise self._refuse(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))
+            finally:
+                self.is_exposed |= outputs.muted and bridge.exchanges > exchanges
+            if self._lends and step.is_visible and (lends or step.statement.is_import):
+                self._lend(step, made_calls=bridge.exchanges > exchanges)
 
-        if sys.platform != "win32":
-            signal.signal(signal.SIGPROF, on_tick)
-            signal.setitimer(signal.ITIMER_PROF, _CHECK_SECONDS, _CHECK_SECONDS)
-        try:
-            yield
-        finally:
-            if sys.platform != "win32":
-                signal.setitimer(signal.ITIMER_PROF, 0)
+    def _lend(self, step: Step, made_calls: bool) -> None:
+        """Give the student's later cells what a visible statement bound, without making its calls again."""
+        statement, names = step.statement, self._space.names
+        values = {name: names[name] for name in statement.binds if name in names}
+        if values and not any(remote_of(v) is None and (is_code(v) or callable(v)) for v in values.values()):
+            with contextlib.suppress(CannotCross):
+                self._bridge.query("bind", tuple(values.items()))
+                self._bridge.names.note_lent(values)
+                self._session.remember(statement.text)
+                return
+        if statement.binds and not made_calls:
+            self._session.run(statement.text, self._session.budget(), students=False, show=False)
+
+    def _explain(self, error: BaseException, step: Step) -> Failure:
+        names = self._bridge.names
+        for name, what in names.unusable.items():
+            return Failure(Verdict.FAILED, f"`{name}` is {what}.", is_doubtful=True)
+        if failure := failure_of(error):
+            return failure
+        for subject, name in self._bridge.missed[-20:]:
+            with contextlib.suppress(Exception):
+                if self._bridge.ask("has", subject, name) is True:
+                    self._bridge.forbid(subject, f"use `{name}` of")
+        kind, message = type(error).__name__, ""
+        with contextlib.suppress(Exception):
+            message = str(error)[:MAX_HINT_CHARACTERS]
+        if isinstance(error, NameError) and error.name in names.absent:
+            return Failure(
+                Verdict.ERROR, f"`{error.name}` is not defined. Check its spelling and capitals.", "Undefined"
+            )
+        line = step.statement.text if step.is_visible and len(step.statement.text) < 200 else ""
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        return Failure.of_test(kind, isinstance(error, AssertionError), message, line, missing or "")
+
+    def _import_theirs(self, module: str, name: str = "") -> Any:
+        found = self._bridge.ask("import", module)
+        if name == "*":
+            self._space.names |= {key: getattr(found, key) for key in self._bridge.ask("public", found)}
+        return getattr(found, name) if name.isidentifier() else found
+
+    @functools.cached_property
+    def _read_by_functions(self) -> set[str]:
+        return set().union(*map(read_by_functions, self._code))
+
+    def _helpers_words(self, cell: CellScript) -> set[str]:
+        scripts = [
+            data
+            for name, data in self._handout.items()
+            if name.endswith(".py") and module_of(name) in cell.words
+        ]
+        return set().union(*(_identifiers(data.decode("utf-8", "replace")) for data in scripts))
 
 
-def _importing(frame: Any) -> bool:
-    return any(at.f_code.co_filename.startswith("<frozen importlib") for at, _ in traceback.walk_stack(frame))
+_identifiers = functools.lru_cache(maxsize=256)(identifiers)
 
 
-def _inside_test(frame: Any) -> bool:
-    """Whether an exception may be raised here: never in the middle of an exchange with the student."""
-    while frame:
-        if frame.f_code.co_filename == "<test>":
-            return True
-        if frame.f_globals.get("__name__") == Session.__module__:
-            return False
-        frame = frame.f_back
-    return False
-
-
-def _copy_back(original: Any, changed: Any) -> Any:
-    """Make the test's own argument show what the function did to its copy. Returns the value to keep."""
-    if isinstance(original, list | tuple) and isinstance(changed, list | tuple):
-        items = [*map(_copy_back, original, changed), *changed[len(original) :]]
-        if isinstance(original, tuple) or isinstance(changed, tuple):
-            return type(changed)(items)
-        original[:] = items
-    elif isinstance(original, dict) and isinstance(changed, dict):
-        entries = {key: _copy_back(original.get(key), value) for key, value in changed.items()}
-        original.clear()
-        dict.update(original, entries)
-    elif type(original) is not type(changed):
-        return changed
-    elif isinstance(original, set):
-        original.clear()
-        original.update(changed)
-    elif type(original).__name__ == "ndarray":
-        if original.size == changed.size and original.shape != changed.shape:
-            original.resize(changed.shape, refcheck=False)  # the same size, so no memory moves
-        if original.shape != changed.shape or not original.flags.writeable:
-            return changed
-        original[...] = changed
-    elif type(original).__name__ in ("DataFrame", "Series"):
-        original.__init__(changed)
-    else:
-        return changed
-    return original
+def _is_students_side(cell: Cell) -> bool:
+    return cell.cell_type == "code" and cell.role is not Role.TEST

@@ -2,23 +2,27 @@
 
 import contextlib
 import faulthandler
-import importlib
+import gc
 import os
 import pickle
 import queue
+import signal
 import sys
 import tempfile
 import threading
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
 from autograder.engine.execution import execute
-from autograder.engine.job import Environment
+from autograder.engine.job import Environment, Job
+from autograder.engine.workspace import Workspace
 from autograder.errors import UserError
-from autograder.runtime.launch import LAUNCHERS, Launcher, LaunchError, default_launcher
+from autograder.runtime.confine import die_with_parent
+from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError, default_launcher
 from autograder.runtime.process import WALL_CLOCK_FACTOR
-from autograder.runtime.scratch import remove_tree, write_tree
+from autograder.runtime.scratch import remove_tree
 
 
 def main() -> None:
@@ -37,35 +41,57 @@ def main() -> None:
     launcher.warm(environment.warm)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
-        _enter_own_copy(root / "checker", environment)
+        workspace = Workspace(root / "checker", environment)
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
         while True:
-            job = jobs.get()
-            # The last resort, for a test that no signal can interrupt: we exit, and are replaced.
-            patience = (job.plan.limits.submission_seconds + 1) * 2 * WALL_CLOCK_FACTOR
-            faulthandler.dump_traceback_later(min(patience, 1e6), exit=True)
-            try:
-                reply: object = execute(job, environment, launcher)
-            except (LaunchError, UserError) as error:
-                reply = error
-            faulthandler.cancel_dump_traceback_later()
-            pickle.dump(reply, replies)
-            replies.flush()
+            (_run_in_fork if isinstance(launcher, ForkLauncher) else _run)(
+                jobs.get(), workspace, launcher, replies
+            )
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
         _leave(launcher)
 
 
-def _enter_own_copy(folder: Path, environment: Environment) -> None:
-    """Tests read a copy of the hand-out that no student process can reach."""
-    write_tree(folder, environment.handout)
-    os.chdir(folder)
-    sys.path.insert(0, str(folder))
-    for module in environment.warm:
-        if not module.startswith("matplotlib"):  # slow, and of no use on plain data
-            with contextlib.suppress(Exception):
-                importlib.import_module(module)
+def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
+    with _last_resort(job):
+        try:
+            reply: object = execute(job, workspace, launcher)
+        except (LaunchError, UserError) as error:
+            reply = error
+    pickle.dump(reply, replies)
+    replies.flush()
+
+
+def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
+    """So that nothing a test did for one student is there for the next, and setup need not run again."""
+    with _last_resort(job):
+        workspace.prepare(job)
+    gc.freeze()  # a collection in the child would copy every page that it touches
+    if (child := os.fork()) == 0:
+        try:
+            die_with_parent()
+            _run(job, workspace, launcher, replies)
+            os._exit(0)
+        except BaseException:
+            sys.excepthook(*sys.exc_info())
+        finally:
+            os._exit(1)
+    if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+        if status < 0:
+            print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
+        _leave(launcher)
+
+
+@contextlib.contextmanager
+def _last_resort(job: Job) -> Iterator[None]:
+    """For a test that no signal can interrupt: we exit, and are replaced."""
+    patience = (job.plan.limits.submission_seconds + 1) * 4 * WALL_CLOCK_FACTOR
+    faulthandler.dump_traceback_later(min(patience, 1e6), exit=True, file=sys.__stderr__ or 2)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 def _listen(requests: IO[bytes], jobs: "queue.SimpleQueue[Any]", launcher: Launcher) -> None:

@@ -2,13 +2,13 @@
 
 import os
 import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.analysis.imports import imports
 from autograder.errors import UserError
-from autograder.model import Output, Plan, PlanCell, Result, Role, Submission
+from autograder.model import Needs, Output, Plan, PlanCell, Result, Submission
 from autograder.runtime.launch import LAUNCHERS
 from autograder.runtime.limits import FULL_PROTECTION
 
@@ -25,6 +25,7 @@ class Environment:
     packages: tuple[str, ...] = ()  # in the hand-out, but worth copying only for code that names them
     sandbox: bool = True
     require_sandbox: bool = False
+    staff_files: dict[str, bytes] = field(default_factory=dict)
 
 
 def environment_of(
@@ -43,23 +44,28 @@ class Job:
     plan: Plan  # without its files, which the environment has
     submission: Submission
     seed: int
+    learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
 
-    def with_tests(self, source_of: Callable[[PlanCell], str]) -> "Job":
-        def changed(cell: PlanCell) -> PlanCell:
-            return replace(cell, source=source_of(cell)) if cell.role is Role.TEST else cell
+    def with_visible_tests(self) -> "Job":
+        def visible(_: object, test: PlanCell) -> PlanCell:
+            return replace(test, source=test.released, needs=test.needs | {"statement": (test.released,)})
 
-        notebooks = tuple(replace(nb, cells=tuple(map(changed, nb.cells))) for nb in self.plan.notebooks)
-        return replace(self, plan=replace(self.plan, notebooks=notebooks))
+        return replace(self, plan=self.plan.with_tests(visible))
 
 
 def job_for(plan: Plan, submission: Submission, student: str) -> Job:
-    return Job(replace(plan, files={}), submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
+    return Job(
+        replace(plan, files={}, staff_files={}),
+        submission,
+        seed=zlib.crc32(student.encode("utf-8", "replace")),
+    )
 
 
 @dataclass(frozen=True)
 class Outcome:
     result: Result
     outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
+    needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

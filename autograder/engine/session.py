@@ -5,7 +5,7 @@ import binascii
 import contextlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.files import list_files
@@ -33,16 +33,42 @@ class Failure:
     in_student_code: bool = True
     missing: str = ""  # the module that could not be imported
     stop_reason: str = ""  # why the process was ended, as the end of a sentence
+    function: str = ""  # the student's, which holds the line that `message` quotes
+    is_doubtful: bool = False  # something could not cross or was not allowed, so the answer may be right
 
     @classmethod
     def raised(cls, error: Any) -> "Failure":
         """From the student process's account of an exception, which is not trusted to be short."""
-        kind, builtin, detail, line, missing = (
-            str(error[key])[:210] for key in ("type", "builtin", "message", "line", "missing")
+        kind, builtin, detail, line, missing, function = (
+            str(error[key])[:210] for key in ("type", "builtin", "message", "line", "missing", "function")
         )
         place = f" on line {int(error['number'])}, `{line}`" if line else ""
         message = f"{kind}{place}: {detail}" if detail else f"{kind}{place}."
-        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line), missing)
+        is_doubtful = bool(error.get("in_callback"))
+        return cls(
+            Verdict.ERROR, message, kind, builtin, detail, bool(line), missing, "", function, is_doubtful
+        )
+
+    @classmethod
+    def of_test(cls, kind: str, is_check: bool, detail: str, line: str, missing: str) -> "Failure":
+        """An exception of the test's own. `line` is the statement that raised it, if the student can see that."""
+        if kind == "Failed" and detail.startswith("DID NOT RAISE"):
+            return cls(Verdict.FAILED, f"Nothing was raised, but the test expected an exception: {detail}")
+        if is_check or kind == "Failed":  # the second is pytest's
+            return cls(
+                Verdict.FAILED, detail or (f"This check failed: `{line}`" if line else "A check failed.")
+            )
+        message = f"The test stopped with {kind}{f' in `{line}`' if line else ''}"
+        message += f": {detail[:200]}" if detail else "."
+        return cls(Verdict.ERROR, message, kind, detail=detail[:200], in_student_code=False, missing=missing)
+
+    def placed(self) -> "Failure":
+        """With the function named in the message."""
+        return (
+            replace(self, message=f"`{self.function}` raised {self.message}", function="")
+            if self.function
+            else self
+        )
 
     @classmethod
     def stopped(cls, stop: Stopped, subject: str) -> "Failure":
@@ -55,6 +81,7 @@ class CellRun:
     source: str
     students: bool  # whether the student wrote it, so that its lines may be quoted
     show: bool
+    random: list[Any] | None = None  # the state to start it from
     finished: int = 0  # top-level statements
     stopped: bool = False
     failure: Failure | None = None
@@ -88,25 +115,39 @@ def has_code(source: str) -> bool:
 class Session:
     def __init__(self, launcher: Launcher, setup: Setup, overall: Budget) -> None:
         self._launcher, self._setup, self.overall = launcher, setup, overall
-        self._process = StudentProcess(launcher, setup)
+        self.process = StudentProcess(launcher, setup)
         self._history: list[CellRun] = []
         self._hangs: Counter[str] = Counter()
         self._output_kept = 0
         self._own_failure: Exception | None = None
         self._reaches: dict[str, list[str]] = {}
-        self.protection = self._process.protection
+        self.protection, self.scratch = self.process.protection, self.process.scratch
         self.notes = Notes()
 
     def budget(self) -> Budget:
         seconds = self._setup.limits.seconds
         return Budget(seconds, f"did not finish within {seconds:g} s")
 
-    def run(self, source: str, budget: Budget, students: bool, show: bool = True) -> CellRun:
-        cell = CellRun(source, students, show)
+    def run(
+        self, source: str, budget: Budget, students: bool, show: bool = True, random: list[Any] | None = None
+    ) -> CellRun:
+        cell = CellRun(source, students, show, random)
         if has_code(source):
+            self._reaches.clear()
             self._run(cell, budget, None)
             self._history.append(cell)
         return cell
+
+    def remember(self, source: str) -> None:
+        """Have a new process run this, whose effect the present one got in another way."""
+        self._history.append(CellRun(source, students=False, show=False))
+
+    def carry_on_from(self, earlier: "Session") -> None:
+        self.notes, self._hangs = earlier.notes, earlier._hangs
+
+    def live(self) -> StudentProcess:
+        with self._watching():
+            return self._live()
 
     def ask(self, message: Message, *budgets: Budget) -> Message:
         with self._watching():
@@ -118,13 +159,7 @@ class Session:
         try:
             yield
         except (BadMessage, LookupError, TypeError, ValueError, OverflowError):
-            raise self._process.reject() from None
-
-    def fetch(self, name: str, budget: Budget) -> Message:
-        reply = self.ask({"do": "fetch", "name": name}, budget)
-        with self.reading_reply():
-            self._reaches[name] = [str(other) for other in reply.get("reaches", [])]
-        return reply
+            raise self.process.reject() from None
 
     def note_hang(self, names: Iterable[str]) -> None:
         self._hangs.update(names)
@@ -145,7 +180,7 @@ class Session:
 
     def rerun_unobserved(self) -> None:
         """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
-        self._process.stop()
+        self.process.stop()
         self.overall = Budget(self.overall.seconds, self.overall.reason)
         self._output_kept = 0
         for cell in self._history:
@@ -163,14 +198,16 @@ class Session:
                     carry_over[name], room = path.read_bytes(), room - size
 
         with contextlib.suppress(OSError):
-            self._process.stop(None if carry_over is None else keep_files)
+            self.process.stop(None if carry_over is None else keep_files)
         if self._own_failure:  # a test may have caught it, and it must not count against the student
             raise self._own_failure
 
     def _reached_by(self, name: str) -> list[str]:
         with contextlib.suppress(Stopped):
             if name not in self._reaches:
-                self.fetch(name, self.budget())
+                reply = self.ask({"do": "reaches", "name": name}, self.budget())
+                with self.reading_reply():
+                    self._reaches[name] = [str(other) for other in reply["reaches"]]
         return self._reaches.get(name, [])
 
     @contextlib.contextmanager
@@ -187,19 +224,19 @@ class Session:
             raise
 
     def _live(self, for_outputs: bool = False) -> StudentProcess:
-        while not self._process.alive:
+        while not self.process.alive:
             if self.overall.used > self.overall.seconds:
                 raise Stopped(self.overall.reason, timeout=True, doubtful=True)
-            self._process = StudentProcess(self._launcher, self._setup)
+            self.process = StudentProcess(self._launcher, self._setup)
             for cell in self._history:
                 self._replay(cell, for_outputs)
-                if not self._process.alive:
+                if not self.process.alive:
                     break
-        return self._process
+        return self.process
 
     def _replay(self, cell: CellRun, for_outputs: bool) -> None:
         """A cell that raised runs whole, since its last statement may have done half of its work."""
-        again = CellRun(cell.source, cell.students, cell.show and for_outputs)
+        again = CellRun(cell.source, cell.students, cell.show and for_outputs, cell.random)
         self._run(again, self.budget(), cell.finished if cell.stopped else None)
         if for_outputs:
             cell.pieces = again.pieces
@@ -224,7 +261,7 @@ class Session:
             cell.finished += 1
 
         request = {"do": "run", "source": cell.source, "statements": statements}
-        request.update(students=cell.students, show=cell.show)
+        request.update(students=cell.students, show=cell.show, random=cell.random)
         try:
             with self._watching():
                 reply = self._live().request(request, (budget, self.overall), on_progress)

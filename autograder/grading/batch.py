@@ -27,7 +27,7 @@ class Batch:
 
     def __post_init__(self) -> None:
         self.course, self.assignment = self.students.course, self.students.assignment
-        self.setup = setup_digest(self.course, self.students.tests, self.timeout)
+        self.setup = setup_digest(self.course, self.assignment, self.students.tests, self.timeout)
         self.warn = self.students.listener.message
         self.pending: list[str] = []
         self.saved = 0
@@ -67,16 +67,21 @@ class Batch:
         if not self.course.settings.separates(self.assignment):
             self.warn(
                 "Tests run in the same process as students' code, as in stock nbgrader, so that code could "
-                "read a hidden test or fake a pass. `pokergrade check` shows why they cannot run apart."
+                "read a hidden test or fake a pass. `pokergrade check` shows which could run apart."
             )
         where = (self.jobs, len(self.pending), self.require_sandbox, self.scheduler, self.warn)
         with open_backend(self.course, self.students.source, *where) as backend:
+            from autograder.grading.fallback import described
             from autograder.grading.trials import Trials
 
             plan, gap = self.students.plan, None
             plan = replace(plan, limits=replace(plan.limits, seconds=self.timeout or plan.limits.seconds))
-            # A plain nbgrader course never promised that its reference is complete.
-            broken = Trials(backend, plan).broken_tests(self.warn) if plan.separate else set()
+            broken: set[CellKey] = set()
+            if plan.separate:
+                trials = Trials(backend, plan)
+                plan, broken = trials.plan, trials.broken_tests(self.warn)
+            for fallback in described(plan):
+                self.warn(fallback)
             self.students.book.sync(plan)
             self._show_progress()
             for student, job, outcome in backend.outcomes(self._jobs(plan)):

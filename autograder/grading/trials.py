@@ -4,10 +4,12 @@ import contextlib
 import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key
 from autograder.engine.job import Job, Outcome, job_for
 from autograder.errors import UserError
+from autograder.grading import fallback
 from autograder.intake.submission import submission_with
 from autograder.model import Cell, Part, Plan, Role, Verdict
 from autograder.store.records import CellKey
@@ -18,6 +20,8 @@ print(_json.dumps({{
     _key: {{_n: float(globals()[_n]) for _n in _names if isinstance(globals().get(_n), _numbers.Real)}}
     for _key, _names in {names!r}.items()
 }}))"""
+
+_Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
 
 
 class TrialFailed(UserError):
@@ -34,8 +38,61 @@ class Baseline:
 
 
 class Trials:
-    def __init__(self, backend: Backend, plan: Plan) -> None:
-        self._backend, self.plan = backend, plan
+    def __init__(self, backend: Backend, plan: Plan, with_numbers: bool = False) -> None:
+        """Tries the reference and a blank. `self.plan` then says where each test runs, and what it may do."""
+        plan = plan.with_tests(lambda _, test: replace(test, needs={}))
+        self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
+        self._cuts: dict[frozenset[str], Plan] = {}
+        may_fall_back = plan.separate == "auto"
+        reasons = fallback.evident_reasons(plan) if may_fall_back else {}
+        beside: _Scores = {}
+        whole = False
+        while True:
+            self.plan = fallback.with_fallbacks(plan, reasons, whole)
+            reference, scores = self._try(self.plan)
+            wrong = [
+                test for test, pair in scores.items() if may_fall_back and not fallback.is_right_apart(*pair)
+            ]
+            if wrong and not beside:
+                beside = self._try(replace(plan, separate=False))[1]
+            found = {test: fallback.reason_from(scores[test], beside[test], False) for test in wrong}
+            new = {
+                t: found[t] or fallback.reason_from(scores[t], beside[t], plan.is_plain)
+                for t in wrong
+                if t not in reasons
+            }
+            if any(new.values()):
+                reasons |= {test: reason for test, reason in new.items() if reason}
+            elif whole or not any(found.values()):
+                break
+            else:
+                whole = True
+        learnt = reference.needs
+        self.plan = self.plan.with_tests(
+            lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
+        )
+        self.baseline = Baseline(
+            reference,
+            [blank for _, blank in scores.values() if blank.score],
+            _numbers(reference, with_numbers),
+        )
+
+    def _try(self, plan: Plan) -> tuple[Outcome, _Scores]:
+        answers = {"reference": plan.reference_answers, "blank": {}}
+        jobs = {
+            name: replace(job_for(plan, submission_with(plan, given), name), learning=True)
+            for name, given in answers.items()
+        }
+        for notebook in plan.notebooks if self._with_numbers else ():
+            names = {question.key: question.tested_names for question in notebook.questions}
+            printing = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
+            jobs["reference"].submission.notebooks[notebook.name] += (printing,)
+        outcomes = self.run(jobs)
+        reference, blank = (_tests_of(outcomes[name]) for name in jobs)
+        return outcomes["reference"], {test: (reference[test], blank[test]) for test in reference}
+
+    def variant(self, separate: bool | Literal["auto"]) -> "Trials":
+        return Trials(self._backend, replace(self.plan, separate=separate))
 
     def job(
         self,
@@ -44,12 +101,30 @@ class Trials:
         only: Collection[str] = (),
         separate: bool | None = None,
     ) -> Job:
-        """The reference, with `answers` in place of its own. `only` empties other questions' tests."""
+        """The reference, with `answers` in place of its own. `only` cuts other questions' tests to what it needs."""
         plan = self.plan if separate is None else replace(self.plan, separate=separate)
         job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}), seed)
-        if not (only and plan.separate):
-            return job
-        return job.with_tests(lambda test: test.source if test.question in only else "")
+        return replace(job, plan=self._cut_to(frozenset(only))) if only and plan.separate else job
+
+    def _cut_to(self, questions: frozenset[str]) -> Plan:
+        if questions not in self._cuts:
+            sources = {}
+            for notebook in self.plan.notebooks:
+                own = [
+                    at
+                    for at, c in enumerate(notebook.cells)
+                    if c.role is Role.TEST and c.question in questions
+                ]
+                for at, text in fallback.needed_by(notebook, own, with_visible=False).items():
+                    sources[notebook.name, notebook.cells[at].grade_id] = text
+            self._cuts[questions] = replace(self.plan, files={}, staff_files={}).with_tests(
+                lambda nb, test: (
+                    test
+                    if test.question in questions
+                    else replace(test, source=sources.get((nb.name, test.grade_id), ""))
+                )
+            )
+        return self._cuts[questions]
 
     def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Outcome]:
         outcomes = {}
@@ -59,34 +134,33 @@ class Trials:
             outcomes[key] = outcome
         return outcomes
 
-    def baseline(self, with_numbers: bool = False) -> Baseline:
-        reference, blank = self.job(), job_for(self.plan, submission_with(self.plan, {}), "blank")
-        for notebook in self.plan.notebooks if with_numbers else ():
-            names = {question.key: question.tested_names for question in notebook.questions}
-            printing = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
-            reference.submission.notebooks[notebook.name] += (printing,)
-        outcomes = self.run({"reference": reference, "blank": blank})
-        numbers: dict[str, dict[str, float]] = {}
-        for outputs in outcomes["reference"].outputs.values() if with_numbers else ():
-            with contextlib.suppress(LookupError, ValueError):
-                numbers |= json.loads(outputs[-1][0]["text"])
-        parts = [part for question in outcomes["blank"].result.questions for part in question.parts]
-        return Baseline(outcomes["reference"], [part for part in parts if part.score], numbers)
-
     def broken_tests(self, warn: Callable[[str], None]) -> set[CellKey]:
         """Those that the reference fails. A test edited after the deadline never passes through `release`."""
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
-        try:
-            baseline = self.baseline()
-        except TrialFailed as error:
-            warn(f"Warning: {error} {advice}")
-            return set()
-        for part in baseline.free_points:
+        for part in () if self.plan.is_plain else self.baseline.free_points:
             warn(f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
         broken = set()
-        for question in baseline.reference.result.questions:
-            for part in question.parts:
-                if part.points and part.verdict in (Verdict.FAILED, Verdict.ERROR):
-                    warn(f"Warning: the reference answer fails {part.grade_id}. {advice}")
-                    broken.add((question.notebook, part.grade_id))
+        for test, part in _tests_of(self.baseline.reference).items():
+            # A plain nbgrader course never promised that its reference is complete.
+            if (
+                part.points
+                and part.verdict is not Verdict.PASSED
+                and (part.verdict is Verdict.TIMEOUT or not self.plan.is_plain)
+            ):
+                warn(f"Warning: the reference answer fails {part.grade_id}. {advice}")
+                broken.add(test)
         return broken
+
+
+def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:
+    parts = ((question.notebook, part) for question in outcome.result.questions for part in question.parts)
+    by_hand = (Verdict.MANUAL, Verdict.BLANK)
+    return {(notebook, part.grade_id): part for notebook, part in parts if part.verdict not in by_hand}
+
+
+def _numbers(reference: Outcome, were_printed: bool) -> dict[str, dict[str, float]]:
+    numbers: dict[str, dict[str, float]] = {}
+    for outputs in reference.outputs.values() if were_printed else ():
+        with contextlib.suppress(LookupError, ValueError):
+            numbers |= json.loads(outputs[-1][0]["text"])
+    return numbers

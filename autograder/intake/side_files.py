@@ -46,7 +46,8 @@ def read_side_files(
     beside = {name.removeprefix(prefix): path for name, path in paths.items() if name.startswith(prefix)}
     found = {name: path for name, path in paths.items() if not name.startswith(prefix)} | beside
     reserved = _Reserved(plan)
-    changed = [name for name in found if name in plan.files and _differs(found[name], plan.files[name])]
+    fixed = [name for name in found if name in plan.files and name not in plan.editable]
+    changed = [name for name in fixed if _differs(found[name], plan.files[name])]
     if changed:
         notes.note("file_restored", f"The hand-out's own version was used of: {listed(map(shown, changed))}.")
 
@@ -89,7 +90,7 @@ class _Reserved:
     def __init__(self, plan: Plan) -> None:
         self._closed: set[str] = set()  # nothing may be at or below these
         self._folders: set[str] = set()
-        for name in plan.files:
+        for name in plan.files.keys() - {*plan.editable}:
             self.add(name)
             path = PurePosixPath(name.lower())
             if path.name == "__init__.py" and path.parent.name:

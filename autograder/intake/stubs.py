@@ -80,6 +80,9 @@ def _given_part(piece: Piece, slot: Slot, theirs: set[str]) -> str:
             unanswered |= statement.binds
         elif statement.touches.isdisjoint(theirs):
             lines.append(_unless_defined(statement) if "*" in theirs and statement.binds else statement.text)
+    # Or a worked example of the same name, in a cell above, would answer the question.
+    examples = set() if "*" in theirs else (slot.names & piece.outline.setup_names) - theirs
+    lines += [s.text for s in slot.code.statements if s.binds & examples and piece.outline.is_placeholder(s)]
     return "\n".join(lines)
 
 

@@ -28,7 +28,7 @@ def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, san
     _set_limits(limits)
     if sys.platform != "linux":
         return []
-    syscalls.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    die_with_parent()
     adopt_orphans()
     if not sandbox:
         return []
@@ -45,6 +45,10 @@ def rehearse(readable: list[tuple[str, bool]]) -> None:
     psutil.Process().memory_info()
     syscalls.program()
     _landlock(Path.cwd(), readable, enforce=False)
+
+
+def die_with_parent() -> None:
+    syscalls.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def adopt_orphans() -> None:

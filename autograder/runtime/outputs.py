@@ -6,6 +6,7 @@ from typing import Any
 
 MAX_IMAGE_BYTES = 2_000_000  # for each cell
 MAX_OUTPUTS = 200
+MAX_PRINTED = 1_000_000  # characters that one call passes on to a test
 CUT_NOTICE = "\n[The rest of this cell's output was left out.]\n"
 
 
@@ -17,9 +18,10 @@ class Outputs:
         self._text_limit = text_limit
         self.start_cell()
 
-    def start_cell(self) -> None:
+    def start_cell(self, text_limit: int = 0) -> None:
         self._pieces: list[tuple[str, list[str]]] = []
-        self._text_left, self._image_left, self._outputs_left = self._text_limit, MAX_IMAGE_BYTES, MAX_OUTPUTS
+        self._text_left = text_limit or self._text_limit
+        self._image_left, self._outputs_left = MAX_IMAGE_BYTES, MAX_OUTPUTS
 
     def add(self, kind: str, content: str) -> None:
         """`kind` is stdout, stderr, text or png."""

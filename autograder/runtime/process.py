@@ -51,22 +51,22 @@ class Setup:
 class StudentProcess:
     def __init__(self, launcher: Launcher, setup: Setup) -> None:
         self._launcher, self._limits = launcher, setup.limits
-        self._scratch = launcher.root / "scratch"
+        self.scratch = launcher.root / "scratch"
         self._budgets: Sequence[Budget] = ()
         self._asked_at = 0.0
         self.alive = True
-        write_tree(self._scratch, setup.files)
+        write_tree(self.scratch, setup.files)
         pid, self._connection = launcher.start(setup.preload)
         try:
             self._connection.settimeout(_STARTUP_SECONDS)
             greeting = Channel(self._connection, on_wait=_give_up)
             options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": asdict(setup.limits)}
-            greeting.send({"scratch": str(self._scratch), **options})
+            greeting.send({"scratch": str(self.scratch), **options})
             self.protection = tuple(greeting.receive()["protection"])
         except (OSError, EOFError):
             self.stop()
             raise LaunchError(launcher.last_words()) from None
-        self._usage = Usage(pid, self._scratch, sum(map(len, setup.files.values())), setup.limits)
+        self._usage = Usage(pid, self.scratch, sum(map(len, setup.files.values())), setup.limits)
         self._connection.settimeout(TICK_SECONDS)
         self._channel = Channel(self._connection, on_wait=self._watch)
 
@@ -112,11 +112,11 @@ class StudentProcess:
         try:
             status = self._launcher.stop()
             if before_cleanup:
-                before_cleanup(self._scratch)
+                before_cleanup(self.scratch)
             return status
         finally:
             self._connection.close()
-            remove_tree(self._scratch)
+            remove_tree(self.scratch)
 
     def _watch(self) -> None:
         if self._usage.ended:  # a child of its own can hold the line open after it has died

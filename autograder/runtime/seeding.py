@@ -1,10 +1,38 @@
-"""Random numbers that differ between students and stay the same on a regrade."""
+"""Random numbers that stay the same on a regrade, and that two processes can draw alike."""
 
+import importlib
 import random
 import sys
+from typing import Any
+
+_entropy = random.Random()  # for generators that are made without a seed
+_seed = random.Random.seed
+
+
+def _seed_from_entropy(generator: random.Random, a: Any = None, version: int = 2) -> None:
+    _seed(generator, _entropy.getrandbits(128) if a is None else a, version)
 
 
 def seed_random(seed: int) -> None:
+    random.Random.seed = _seed_from_entropy  # type: ignore[method-assign, assignment]
+    random._urandom = _entropy.randbytes  # type: ignore[attr-defined]  # NumPy asks `secrets`, which asks this
+    _entropy.seed(f"entropy {seed}")
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
+
+
+def random_state() -> list[Any]:
+    """As JSON."""
+    state: list[Any] = [generator.getstate() for generator in (random, _entropy)]
+    if numpy_random := sys.modules.get("numpy.random"):
+        kind, keys, *rest = numpy_random.get_state()
+        state.append((kind, keys.tolist(), *rest))
+    return state
+
+
+def set_random_state(state: list[Any]) -> None:
+    if state[2:]:
+        importlib.import_module("numpy.random").set_state(tuple(state[2]))
+    for generator, (version, keys, spare) in zip((random, _entropy), state, strict=False):
+        generator.setstate((version, tuple(keys), spare))

@@ -25,6 +25,12 @@ _INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
 
 
+def _function_of(qualified_name: str) -> str:
+    """The nearest with a name: `Deck.deal`, or `inner` of `outer.<locals>.inner.<locals>.<lambda>`."""
+    scopes = [scope.partition("<")[0].strip(".") for scope in qualified_name.split(".<locals>.")]
+    return next(filter(None, reversed(scopes)), "")
+
+
 class _Hook(DisplayHook):
     def write_output_prompt(self) -> None:
         pass
@@ -79,10 +85,11 @@ class StudentShell(InteractiveShell):
         """The type, the student's own line and the message cut short: never a line of a test."""
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
-        number, line = 0, ""
+        number, line, function = 0, "", ""
         for frame, at in traceback.walk_tb(error.__traceback__):
             if frame.f_code.co_filename in self._student_files:
                 number, line = at or 0, linecache.getline(frame.f_code.co_filename, at or 0)
+                function = _function_of(frame.f_code.co_qualname)
         try:
             message = str(error)
         except BaseException:
@@ -101,6 +108,7 @@ class StudentShell(InteractiveShell):
             "builtin": builtin.__name__,
             "message": message,
             "number": number,
+            "function": function,
             "line": line.strip()[:MAX_ERROR_CHARACTERS],
         }
 

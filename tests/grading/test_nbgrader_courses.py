@@ -11,6 +11,7 @@ from autograder.course import CourseFolder
 from tests.support import (
     KERNEL,
     answer,
+    automatic_scores,
     checks,
     code,
     copy_course,
@@ -28,16 +29,6 @@ from tests.support import (
     submit,
     task,
 )
-
-
-def automatic_scores(course, assignment):
-    with Gradebook(f"sqlite:///{course}/gradebook.db") as book:
-        return {
-            (submission.student_id, notebook.name, mark.name): mark.auto_score
-            for submission in book.assignment_submissions(assignment)
-            for notebook in submission.notebooks
-            for mark in notebook.grades
-        }
 
 
 @pytest.mark.parametrize("assignment", ["euler54", "combinatorics", "whowin"])

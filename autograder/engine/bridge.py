@@ -1,0 +1,329 @@
+"""A test's exchanges with the student's process. docs/security.md has the protocol and its rules."""
+
+import sys
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from types import CodeType, FrameType
+from typing import Any, NoReturn
+
+from autograder.engine.files import Files
+from autograder.engine.guard import Guard
+from autograder.engine.handles import CannotCross, remote_of
+from autograder.engine.link import Link, Stale, TooMany
+from autograder.engine.names import Names
+from autograder.engine.namespace import Namespace
+from autograder.engine.patches import Patches
+from autograder.engine.permits import Permits
+from autograder.engine.script import SETUP_FILE, TEST_FILE, CellScript
+from autograder.engine.session import Failure, Session
+from autograder.engine.watchdog import Refused, on_behalf_of_test
+from autograder.model import Verdict
+from autograder.runtime.channel import Message
+from autograder.runtime.codec import BadMessage, NotPlain
+from autograder.runtime.overlay import ABSENT
+from autograder.runtime.process import Budget, Stopped
+from autograder.runtime.seeding import random_state
+
+MAX_NESTING = 200  # of calls back and forth
+MAX_STEPS = 100_000  # that one test takes of one iterator
+_FAILURE = "__failure__"
+_evaluate = eval  # which a test may patch
+
+
+def failure_of(error: BaseException) -> Failure | None:
+    """What the student is told, if their code raised `error`."""
+    return object.__getattribute__(error, "__dict__").get(_FAILURE)
+
+
+class Bridge:
+    """Lasts for a notebook, so that a handle outlives the test that got it."""
+
+    names: Names
+    permits: Permits
+
+    def __init__(
+        self, session: Session, space: Namespace, files: Files, guard: Guard, link: Callable[..., Link]
+    ):
+        self._session, self._space, self._new_link = session, space, link
+        self.files, self.guard, self.patches = files, guard, Patches()
+        self._link, self._process = link(self), session.process
+        self._evaluates = not space.script.words.isdisjoint({"eval", "exec"})
+        self.is_decoding = self.is_open = False
+        self.exchanges = 0
+        self.unshown: tuple[object, ...] = ()  # streams that are not to get the student's prints
+
+    def begin(self, cell: CellScript, permits: Permits, names: Names, protected: bool) -> None:
+        self.permits, self.names, self._cell, self._protected = permits, names, cell, protected
+        self.fatal: Failure | None = None  # stands even if the test catches it
+        self.missed: list[tuple[Any, str]] = []
+        self._budget = self._session.budget()
+        self._budgets: tuple[Budget, ...] = ()
+        self._sent: dict[tuple[str, str], Any] = {}
+        self._steps: dict[int, int] = {}
+        self._has_begun, self._depth, self.is_open = False, 0, True
+        self._link.overwritten = {}
+
+    def end(self) -> bool:
+        """Returns whether the student's code changed setup data that the reference leaves alone."""
+        self.is_open = False
+        if overwritten := bool(self._link.overwritten):
+            self._link.restore_setup()
+        return overwritten
+
+    def run(self, code: CodeType) -> Any:
+        """A statement of the test, with its patches in force."""
+        self._alert_guard()
+        self.patches.apply()
+        try:
+            return _evaluate(code, self._space.names)
+        finally:
+            self.patches.lift()
+
+    def _alert_guard(self) -> None:
+        self.guard.has_their_files = self.files.have_theirs
+        if self.files.have_theirs or self.files.are_shared:
+            self.guard.go_on_duty()
+
+    def refuse(self, failure: Failure) -> Refused:
+        self.fatal = self.fatal or failure
+        return Refused()
+
+    def doubt(self, message: str) -> NoReturn:
+        """The answer might pass under stock nbgrader, so a person will look."""
+        raise self.refuse(Failure(Verdict.FAILED, message, is_doubtful=True))
+
+    def forbid(self, value: Any, use: str) -> NoReturn:
+        kind = value if isinstance(type(value), type) and issubclass(type(value), type) else type(value)
+        self.doubt(
+            f"This test cannot {use} an object of type `{kind.__name__}`. "
+            "Give the kind of value that the question asks for."
+        )
+
+    def is_test(self, frame: FrameType) -> bool:
+        return frame.f_code.co_filename in (TEST_FILE, SETUP_FILE)
+
+    def has_changed(self, value: object) -> bool:
+        return self._link.number_of(value) in self._link.changed
+
+    def flush(self) -> None:
+        """Pass on the test's last changes to values that both sides hold."""
+        if self._has_begun and self._process.alive and not self.fatal and self._link.has_news():
+            self.query("nothing")
+
+    # Requests
+
+    def ask(self, do: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        try:
+            return self._unpatched(do, subject, (subject, *arguments), keywords)
+        except CannotCross as refusal:
+            self.doubt(f"This test cannot pass {refusal} to your code.")
+
+    def operate(self, do: str, left: Any, right: Any) -> Any:
+        return self._unpatched(do, left if remote_of(left) else right, (left, right), {})
+
+    def query(self, do: str, *arguments: Any) -> Any:
+        """One of our own, which runs none of the student's functions. Raises CannotCross."""
+        return self._unpatched(do, None, arguments, {})
+
+    def _unpatched(self, do: str, subject: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if not self.patches.in_force:
+            return self._request(do, subject, arguments, keywords)
+        self.patches.lift()
+        try:
+            return self._request(do, subject, arguments, keywords)
+        finally:
+            self.patches.apply()
+
+    def _request(self, do: str, subject: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        if self.is_decoding or not self.is_open:
+            raise BadMessage("a handle where none can be used")
+        if self.fatal:
+            raise Refused
+        remote = remote_of(subject)
+        name = remote.name if remote else ""
+        if do in ("__next__", "__getitem__"):
+            self._count_step(subject, name)
+        self.exchanges += subject is not None
+        values: dict[str, Any] = {"arguments": arguments}
+        if keywords:
+            values["keywords"] = tuple(keywords.items())
+        try:
+            got, reply = self._converse(do, values, arguments[0] if do == "fetch" else name)
+        except Stopped as stop:
+            if stop.timeout and name:
+                self._session.note_hang([name])
+            raise self.refuse(Failure.stopped(stop, f"`{name}`" if name else "Your code")) from None
+        if "value" in got:
+            return got["value"]
+        if "error" in got:
+            raise self._raised(got["error"], reply["failure"], name, do)
+        if subject is None:
+            raise CannotCross(got["not_plain"])
+        self.doubt(f"`{name}` gave back {got['not_plain']}.")
+
+    def _count_step(self, subject: Any, name: str) -> None:
+        steps = self._steps[id(subject)] = self._steps.get(id(subject), 0) + 1
+        if steps > MAX_STEPS:
+            message = f"What `{name}` gave had not ended after {MAX_STEPS:,} items. Does it ever end?"
+            raise self.refuse(Failure(Verdict.FAILED, message, is_doubtful=True))
+
+    def _raised(self, error: BaseException, failure: Failure, name: str, do: str) -> BaseException:
+        if self._link.is_ours(error):
+            return error
+        # It would end the test's own loop as if all were well.
+        if (
+            isinstance(error, StopIteration)
+            and do != "__next__"
+            and not self.permits.allow("operator", "stop")
+        ):
+            error = RuntimeError(f"{name} raised StopIteration")
+        if do == "__call__" and not failure.in_student_code:
+            failure = replace(failure, function=name)
+        object.__getattribute__(error, "__dict__")[_FAILURE] = failure.placed()
+        return error
+
+    def _converse(self, do: str, values: dict[str, Any], name: str) -> tuple[dict[str, Any], Message]:
+        """Serves the callbacks that come before the reply."""
+        if not self._depth:
+            allowance = self._session.allowance([name]) if name and do != "fetch" else None
+            self._budgets = (self._budget, allowance) if allowance else (self._budget,)
+        opening = {} if self._has_begun else self._opening()
+        if self._process is not self._session.process or not self._process.alive:
+            raise Stopped("had stopped")
+        is_quick = do in ("fetch", "fingerprint", "path", "file") and not opening
+        message = {**self._pack(values, look=not is_quick), **opening, "do": do}
+        if is_quick:
+            message["quick"] = True
+        self._has_begun = True
+        values.clear()
+        try:
+            while True:
+                reply = self._session.ask(self._link.release(message), *self._budgets)
+                got = self._unpack(reply, name)
+                if "callback" not in reply:
+                    return got, reply
+                message = self._call_back(got)
+        except BaseException:
+            self._process.stop()  # it may be in the middle of a call
+            raise
+
+    def _opening(self) -> Message:
+        if (process := self._session.live()) is not self._process:
+            self._link, self._process = self._new_link(self), process
+        words = self._cell.words
+        self._link.begin(self._space.given, "__doc__" in words or "getdoc" in words, self._protected)
+        options = {"classes": list(self._link.setup_classes), "files": self.files.are_shared}
+        return {"begin": options | {"warnings": any("warn" in word.lower() for word in words)}}
+
+    def _pack(self, values: dict[str, Any], look: bool = True) -> Message:
+        patches = {**self.patches.patches, **dict(self.names.patches())}
+        if patches.keys() != self._sent.keys() or any(v is not self._sent[k] for k, v in patches.items()):
+            values["patches"] = tuple(place if v is ABSENT else (*place, v) for place, v in patches.items())
+        if self.files.are_shared and (changes := self.files.outgoing()):
+            values["files"] = changes
+        self._link.is_nested = self._depth > 0
+        try:
+            message = self._link.pack(values, look)
+        except Stale as stale:
+            lost = (
+                f"This test needs an object from `{stale}` that was lost when your code was stopped earlier."
+            )
+            raise self.refuse(Failure(Verdict.ERROR, lost)) from None
+        except NotPlain as refusal:
+            raise CannotCross(str(refusal)) from None
+        self._sent = patches
+        if Patches.seeded:
+            message["random"], Patches.seeded = random_state(), False
+        return self.files.translated(message, outgoing=True) if self.files.are_shared else message
+
+    # Replies
+
+    def _unpack(self, reply: Message, name: str) -> dict[str, Any]:
+        self._link.name, self.is_decoding = name, True
+        try:
+            got = self._read(reply)
+        except TooMany as excess:
+            self.doubt(f"`{name}` gave back {excess}, which is too many to check.")
+        except Exception:
+            import traceback; traceback.print_exc(file=open("/tmp/dbg", "a"))  # DEBUG
+            raise self._process.reject() from None
+        finally:
+            self.is_decoding = False
+        for stream, text in got["printed"]:
+            if (target := getattr(sys, stream)) not in self.unshown:
+                target.write(text)
+        for warning in got.get("warnings", ()):
+            warnings.warn(warning, stacklevel=1)
+        return got
+
+    def _read(self, reply: Message) -> dict[str, Any]:
+        """Raises for anything but what an honest process would send."""
+        if self.files.are_shared:
+            reply |= self.files.translated(reply, outgoing=False)
+        if self._evaluates or self.files.are_shared:
+            self.guard.hear(
+                ["", *reply.get("values", {}).values(), *reply.get("copies", ()), *reply.get("printed", ())]
+            )
+        got = self._link.unpack({"values": {}, **reply})
+        got["printed"] = [
+            (kind, text) for kind, text in reply.get("printed", ()) if kind in ("stdout", "stderr")
+        ]
+        for name, *value in got.get("names", ()):
+            self.names.follow(_require(str, name), *value)
+        if "files" in got:
+            self.files.take(
+                (_require(str, name), data and _require(bytes, data)) for name, data in got["files"]
+            )
+            self._alert_guard()
+        for _, text in got["printed"]:
+            _require(str, text)
+        for warning in _require(tuple, got.get("warnings", ())):
+            _require(Warning, warning)
+        if "not_plain" in reply:
+            return {"printed": got["printed"], "not_plain": _require(str, reply["not_plain"])[:200]}
+        if "callback" in reply:
+            got["function"] = self._link.callbacks[reply["callback"]]
+            got["keywords"] = {_require(str, key): value for key, value in _require(tuple, got["keywords"])}
+            _require(tuple, got["arguments"])
+        elif "value" not in got:
+            _require(BaseException, got["error"])
+            reply["failure"] = Failure.raised(reply["failure"])
+        return got
+
+    def _call_back(self, got: dict[str, Any]) -> Message:
+        if "not_plain" in got:
+            self.doubt(f"Your code passed {got['not_plain']} to a function of the test.")
+        if self._depth >= MAX_NESTING:
+            self.doubt(f"Your code and the test called each other more than {MAX_NESTING} deep.")
+        self._depth += 1
+        try:
+            outcome = self._run_callback(got.pop("function"), got.pop("arguments"), got.pop("keywords"))
+            if self.fatal:
+                raise Refused
+            return self._pack(outcome)
+        except CannotCross as refusal:
+            self.doubt(f"This test cannot pass {refusal} to your code.")
+        finally:
+            self._depth -= 1
+
+    def _run_callback(
+        self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> dict[str, Any]:
+        self.guard.go_on_duty()
+        was_in_callback, self.guard.in_callback = self.guard.in_callback, True
+        self.patches.apply()
+        try:
+            return {"value": on_behalf_of_test(function, *arguments, **keywords)}
+        except BaseException as error:
+            return {"error": error}
+        finally:
+            self.patches.lift()
+            self.guard.in_callback = was_in_callback
+
+
+def _require(kind: type, value: Any) -> Any:
+    """By its true type, which a handle cannot claim."""
+    if not (type(value) is kind or (issubclass(kind, BaseException) and issubclass(type(value), kind))):
+        raise BadMessage("a part of the wrong type")
+    return value

@@ -1,0 +1,235 @@
+"""The checker's end of the line to one student process. Nothing that arrives here is trusted."""
+
+import builtins
+import contextlib
+import copy
+import importlib
+import sys
+import types
+from collections.abc import Callable, Collection, Iterator
+from typing import Any
+
+from autograder.engine.handles import Line, Remote, RemoteClass, attach, mirror, remote_of
+from autograder.runtime.channel import Message
+from autograder.runtime.codec import BadMessage, NotPlain
+from autograder.runtime.copies import VALUE_BASES, Copies, instance_of
+from autograder.runtime.identity import path_of
+from autograder.runtime.objects import rebuilt
+from autograder.runtime.values import base_of, is_mutable, refill
+
+MAX_HANDLES, MAX_CLASSES = 200_000, 2_000  # new ones, in one test
+
+_BUILT_IN_TYPES = {
+    f"{kind.__module__}:{kind.__name__}": kind
+    for kind in (*vars(builtins).values(), *vars(types).values(), *VALUE_BASES)
+    if isinstance(kind, type) and kind is not type and (kind.__module__ == "builtins" or kind in VALUE_BASES)
+}
+
+
+class TooMany(Exception):
+    pass
+
+
+class Stale(NotPlain):
+    """A handle to an object of a process that has ended."""
+
+
+class Link(Copies):
+    def __init__(self, line: Line, words: Collection[str], known: Collection[str], private: Collection[str]):
+        """A library's class is ours too if the tests' `words` name it, or it is `known` from the reference."""
+        super().__init__(first_number=0)
+        self._line, self._words, self._known, self._private = line, words, known, private
+        self._handles: dict[int, Any] = {}
+        self._mirrors: dict[int, Any] = {}
+        self._tokens: dict[int, Any] = {}  # what of the tests' has gone over, by number
+        self._token_numbers: dict[int, int] = {}
+        self.callbacks: dict[int, Callable[..., Any]] = {}  # those of them that may be called from there
+        self.name = ""  # the student's, which new handles are reached from
+        self.begin({}, with_docstrings=False)
+
+    def begin(self, setup: dict[str, Any], with_docstrings: bool, protected: bool = False) -> None:
+        """`setup` is the checker's own copy of what the setup cells made."""
+        self._setup, self._with_docstrings, self._protected = setup, with_docstrings, protected
+        self.setup_classes = {
+            name: kind
+            for name, kind in setup.items()
+            if isinstance(kind, type) and kind.__module__ == "__main__" and kind.__name__ == name
+        }
+        self.changed.clear()
+        self.overwritten: dict[int, tuple[Any, Any]] = {}  # setup data, each with a copy of what it was
+        self._setup_ids: set[int] | None = None
+        self._most_handles, self._most_classes = (
+            len(self._handles) + MAX_HANDLES,
+            len(self._mirrors) + MAX_CLASSES,
+        )
+
+    def base_of(self, value: Any) -> type | None:
+        if remote_of(value) is None:
+            return base_of(type(value))
+        base = getattr(remote_of(type(value)), "base", None)
+        return base if base in VALUE_BASES else None
+
+    # What goes to the student's process
+
+    def stand_in(self, value: Any, content: Any, depth: int) -> Any:
+        if remote := remote_of(value):
+            if remote.origin is not self:
+                raise Stale(remote.name)
+            return remote.tree if content is None else [*remote.tree, content]
+        if content is not None:
+            return content
+        if isinstance(value, BaseException):
+            kind = next(kind for kind in type(value).__mro__ if self._path(kind))
+            arguments = () if isinstance(value, AssertionError) else value.args  # a hint may hold the answer
+            parts = (self.encoder.encode(part, depth + 1) for part in (type(value).__name__, kind, arguments))
+            return ["error", self._token(value), *parts]
+        if path := self._path(value):
+            return ["global", self._token(value), path]
+        if callable(value):
+            name, doc = (getattr(value, key, None) for key in ("__name__", "__doc__"))
+            doc = doc if self._with_docstrings and type(doc) is str else None
+            is_function = type(value) is types.FunctionType
+            self.callbacks[self._token(value)] = value
+            return [
+                "callback",
+                self._token(value),
+                name if type(name) is str else "function",
+                doc,
+                is_function,
+            ]
+        if isinstance(value, Iterator) and not hasattr(value, "read"):
+            self.callbacks[self._token(value)] = value.__next__
+            return ["iterator", self._token(value)]
+        for name, given in self._setup.items():
+            if given is value:
+                return ["global", self._token(value), f"__main__:{name}"]
+        raise NotPlain(f"an object of type `{type(value).__name__}`")
+
+    def _path(self, value: Any) -> str | None:
+        """Of what the student's process has a copy of, which then runs there."""
+        if isinstance(value, type) and self.setup_classes.get(value.__name__) is value:
+            return f"__main__:{value.__name__}"
+        path = path_of(value)
+        return None if not path or path.partition(":")[0].partition(".")[0] in self._private else path
+
+    def is_ours(self, value: object) -> bool:
+        return id(value) in self._token_numbers
+
+    def _token(self, value: Any) -> int:
+        number = self._token_numbers.setdefault(id(value), len(self._tokens))
+        self._tokens[number] = value
+        return number
+
+    # What comes from it
+
+    def unpack(self, message: Message) -> dict[str, Any]:
+        for description in message.get("classes", ()):
+            self._describe(*description)
+        return super().unpack(message)
+
+    def look_up(self, tree: list[Any], depth: int) -> Any:
+        tag, key, *parts = tree
+        if tag == "handle":
+            return self._handle(key, depth, *parts)
+        if tag == "class":
+            real = remote_of(self._mirrors[key]).real
+            return real if real and real.__module__ != "builtins" else self._mirrors[key]
+        if tag == "callback":
+            return self._tokens[key]
+        if tag == "global" and key == "__main__":
+            return self.setup_classes[parts[0]]
+        kind = _BUILT_IN_TYPES[f"builtins:{parts[0] if tag == 'global' else key}"]
+        if tag == "global" and (base_of(kind) is kind or issubclass(kind, BaseException)):
+            return kind
+        if tag == "error" and issubclass(kind, BaseException):
+            return rebuilt(kind, _exactly(tuple, self.decoder.decode(parts[0], depth + 1)))
+        raise BadMessage("unknown tag")
+
+    def _handle(self, number: int, depth: int, of_class: int, code: int | None, content: Any = None) -> Any:
+        kind = self._mirrors[of_class]
+        base, content = remote_of(kind).base, self.decoder.decode(content, depth + 1)
+        if number in self._handles:
+            handle = self._handles[number]
+            if content is not None and is_mutable(type(content)):
+                refill(handle, content)
+            remote_of(handle).tree[3] = code and _exactly(int, code)
+            return handle
+        if len(self._handles) >= self._most_handles:
+            raise TooMany(f"more than {MAX_HANDLES:,} objects")
+        if base and issubclass(base, BaseException):
+            handle = base.__new__(kind)
+            object.__setattr__(handle, "args", _exactly(tuple, content))
+        else:
+            handle = instance_of(kind, base, content if base else None)
+        tree = ["handle", _exactly(int, number), of_class, code and _exactly(int, code)]
+        attach(handle, Remote(self._line, self, tree, self.name))
+        self._handles[number] = handle
+        return handle
+
+    def _describe(self, number: int, name: str, path: str, lineage: list[int], overrides: Any) -> None:
+        if len(self._mirrors) >= self._most_classes:
+            raise TooMany(f"objects of more than {MAX_CLASSES:,} classes")
+        ancestors = [self._mirrors[ancestor] for ancestor in lineage[:50]]
+        real = self._own_copy(_exactly(str, path))
+        linked = [kind for kind in (real, *(remote_of(one).real for one in ancestors)) if kind]
+        built_in = [kind for kind in linked if kind in _BUILT_IN_TYPES.values()]
+        bases = [
+            k for k in built_in if issubclass(k, BaseException) and not issubclass(k, BaseExceptionGroup)
+        ]
+        bases = bases or [kind for kind in built_in if kind in VALUE_BASES and kind is not real][:1]
+        remote = RemoteClass(self._line, self, ["class", _exactly(int, number)], self.name, path=path[:200])
+        remote.overrides, remote.ancestors = _exactly(dict, overrides), ancestors
+        remote.real, remote.base = real, next(iter(bases), None)
+        self._mirrors[number] = mirror(name[:100], remote, bases, [k for k in linked if k not in built_in])
+
+    def _own_copy(self, path: str) -> type | None:
+        """Only a class that the reference had is ever imported."""
+        module, _, name = path.partition(":")
+        if module == "__main__":
+            return self.setup_classes.get(name)
+        if path in _BUILT_IN_TYPES or module.partition(".")[0] not in sys.modules:
+            return _BUILT_IN_TYPES.get(path)
+        if self._line.permits.allow("class", path) or path in self._known:
+            with contextlib.suppress(Exception):
+                importlib.import_module(module)
+        elif name not in self._words:
+            return None
+        kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+        return kind if isinstance(kind, type) and kind.__qualname__ == name and kind is not type else None
+
+    # Setup data
+
+    def overwrite(self, original: Any, changed: Any) -> None:
+        if self._setup_ids is None:
+            self._setup_ids = _ids_within(self._setup.values(), self.setup_classes.values())
+        if id(original) in self._setup_ids and not self._line.permits.allow("operator", "change setup"):
+            self.overwritten.setdefault(id(original), (original, copy.copy(original)))
+            if self._protected:
+                return
+        super().overwrite(original, changed)
+
+    def restore_setup(self) -> None:
+        self.drop_all()
+        for original, before in self.overwritten.values():
+            super().overwrite(original, before)
+
+
+def _ids_within(values: Collection[Any], classes: Collection[type]) -> set[int]:
+    ids, pending = set(), list(values)
+    while pending:
+        value = pending.pop()
+        if type(value) not in (int, float, str) and id(value) not in ids:
+            ids.add(id(value))
+            if isinstance(value, dict):
+                pending += value.values()
+            elif isinstance(value, list | tuple):
+                pending += value
+            elif type(value) in classes:
+                pending += getattr(value, "__dict__", {}).values()
+    return ids
+
+
+def _exactly(kind: type, value: Any) -> Any:
+    if type(value) is not kind:
+        raise BadMessage("a part of the wrong type")
+    return value

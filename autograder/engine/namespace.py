@@ -1,0 +1,105 @@
+"""The namespace that a notebook's tests share, with the checker's own copy of what the setup cells make."""
+
+import ast
+import builtins
+import contextlib
+import importlib
+import pkgutil
+import sys
+import types
+from collections.abc import Iterable
+from typing import Any
+
+from autograder.engine.script import Script, Step
+from autograder.engine.watchdog import bounded
+from autograder.runtime.overlay import ABSENT
+from autograder.runtime.seeding import random_state, seed_random, set_random_state
+
+_SETUP_SEED = 0x5E7  # the same for the whole class, so that setup need run only once
+
+
+class Namespace:
+    def __init__(self, script: Script, seconds: float) -> None:
+        """Imports what the tests will, and runs the setup above the first of them."""
+        self.script, self._seconds = script, seconds
+        self.module = types.ModuleType("__main__")
+        self.names: dict[str, Any] = vars(self.module)
+        self.names.update(__builtins__=builtins, display=lambda *values, **options: None)
+        self.given: dict[str, Any] = {}  # what the student's process has too
+        self.theirs: set[str] = set()  # the names that are fetched from there
+        self.imports: dict[str, Step] = {}  # those of them that the reference takes from a library
+        self.rebound: set[str] = set()  # names of both sides that a test has bound anew
+        self.fingerprints: dict[str, str] = {}  # of the reference's data, when last seen
+        self._random_states: dict[int, list[Any] | None] = {}
+
+        self.activate()
+        _import_ahead(script)
+        seed_random(_SETUP_SEED)
+        self._stream = random_state()
+        for index in script.cells:
+            if index in script.tests:
+                break
+            self._run_setup(index)
+
+    def import_classes(self, paths: Iterable[str]) -> None:
+        """Those of the reference's objects, from the libraries that the tests use."""
+        for module in {path.partition(":")[0] for path in paths}:
+            if module.partition(".")[0] in sys.modules:
+                with contextlib.suppress(Exception):
+                    importlib.import_module(module)
+
+    def activate(self) -> None:
+        sys.modules["__main__"] = self.module
+
+    def enter(self, index: int) -> list[Any] | None:
+        """Pass a cell that is no test. Returns the random state to run it from, if it draws on one."""
+        cell = self.script.cells[index]
+        self._run_setup(index)
+        self.give_up(cell.theirs)
+        self.theirs -= cell.ours
+        self.rebound -= cell.ours
+        self.imports |= cell.imports
+        return self._random_states[index]
+
+    def give_up(self, names: Iterable[str]) -> None:
+        for name in names:
+            self.theirs.add(name)
+            self.rebound.discard(name)
+            self.imports.pop(name, None)
+
+    def _run_setup(self, index: int) -> None:
+        cell = self.script.cells[index]
+        if index in self._random_states or self._random_states.setdefault(index) or not cell.steps:
+            return
+        before, stream = self.names.copy(), self._stream
+        set_random_state(stream)
+        for step in cell.steps:
+            # What fails here fails the tests that need it, for the reference too.
+            with (
+                contextlib.suppress(BaseException),
+                bounded(2 * self._seconds, lambda failure: None, memory=False),
+            ):
+                exec(step.code, self.names)
+        self._stream = random_state()
+        if cell.shares_random and self._stream[: len(stream)] != stream:
+            self._random_states[index] = stream
+        self.given |= {
+            name: value for name, value in self.names.items() if before.get(name, ABSENT) is not value
+        }
+
+
+def _import_ahead(script: Script) -> None:
+    """So that it happens once for the class, and a patch or a student's class finds its library there."""
+    wanted = ["numpy.random"] if script.words & {"numpy", "pandas"} else []
+    for index in script.tests:
+        cell = script.cells[index]
+        for node in (node for step in cell.steps for node in ast.walk(step.statement.node)):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+                wanted += [package + alias.name for alias in node.names]
+            elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("patch") and node.args:
+                wanted.append(str(getattr(node.args[0], "value", "")))
+    for name in wanted:
+        if not any(f"{name}.".startswith(f"{module}.") for module in script.their_modules):
+            with contextlib.suppress(Exception, SystemExit):
+                pkgutil.resolve_name(name.removesuffix(".*"))

@@ -1,0 +1,196 @@
+"""One notebook of a submission: the student's cells in order, and each test where it stands."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from autograder.analysis.names import identifiers
+from autograder.engine.checker import Checker
+from autograder.engine.job import Job
+from autograder.engine.session import CellRun, Failure, Session, has_code
+from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
+from autograder.notes import Audience
+
+_identifiers = functools.cache(identifiers)
+
+
+class NotebookRun:
+    def __init__(self, job: Job, notebook: PlanNotebook, session: Session) -> None:
+        self.notebook, self._session = notebook, session
+        self.notes, self.protection = session.notes, session.protection
+        self.needs: dict[str, Needs] = {}  # by test
+        self._cells = job.submission.notebooks[notebook.name]
+        self._planned = [None if c.plan_index is None else notebook.cells[c.plan_index] for c in self._cells]
+        self._failures: list[Failure] = []  # of tests
+        self._runs: dict[int, CellRun] = {}
+        self._parts: dict[int, Part] = {}
+        self._questions = {question.key: question for question in notebook.questions}
+        self._answers = {p.question: at for at, p in enumerate(self._planned) if p and p.role is Role.ANSWER}
+        self._exposed_from: int | None = None  # the test in which the student first saw hidden input
+
+    def run(self, checker: Checker | None, passes_files_on: bool) -> None:
+        """Without a checker, the tests run in the student's process."""
+        tests = [index for index, cell in enumerate(self._cells) if cell.role is Role.TEST]
+        scored = tests[-1] + 1 if tests else 0
+        for index in range(scored):
+            if index not in tests:
+                self._run_cell(index, checker)
+            elif checker:
+                self._test_apart(index, checker)
+            else:
+                self._test_alongside(index)
+        self._note_missing_modules()
+        scored_notes = len(self.notes)
+        if self._exposed_from is not None and (passes_files_on or self._may_tell_of_hidden_input(scored)):
+            self._session.rerun_unobserved()
+        for index in range(scored, len(self._cells)):
+            self._run_cell(index, None)
+        del self.notes[scored_notes:]  # time that ran out after the last test cost nothing
+        self._note_stopped_cells()
+
+    def run_beside(self, session: Session) -> None:
+        """Score the tests that cannot run apart. Nothing else of this run shows."""
+        shown, self._runs = self._runs, {}
+        session.carry_on_from(self._session)
+        self._session = session
+        last = max(index for index, planned in enumerate(self._planned) if planned and planned.beside)
+        for index, planned in enumerate(self._planned[: last + 1]):
+            if not planned or planned.role is not Role.TEST:
+                self._run_cell(index, None)
+            elif planned.beside:
+                self._test_alongside(index)
+            else:
+                self._run_test_cell(index, "\n".join(planned.needs.get("statement", [planned.released])))
+        self._note_missing_modules()
+        self._runs = shown
+
+    def _note_missing_modules(self) -> None:
+        """An answer may be right on the student's machine, and fail here for want of a library."""
+        failures = self._failures
+        if any(failure.kind in ("NameError", "Undefined") for failure in failures):
+            failures = failures + [run.failure for run in self._runs.values() if run.failure]
+        advice = "If it is allowed, staff can install it and grade again with --force."
+        for module in sorted({f.missing for f in failures if re.fullmatch(r"[\w.]{1,60}", f.missing)}):
+            text = (
+                f"Points may have been lost because `{module}` could not be imported where this was graded."
+            )
+            self.notes.doubt("missing_module", text, advice=advice, subject=module)
+
+    def _note_stopped_cells(self) -> None:
+        for index, run in self._runs.items():
+            if run.failure and run.failure.stop_reason and self._cells[index].role is not Role.TEST:
+                first_line = run.source.strip().partition("\n")[0][:60]
+                cause = f"The cell that starts `{first_line}` {run.failure.stop_reason}."
+                self.notes.note("cell_stopped", f"{cause} Grading went on with what it had done by then.")
+
+    def _may_tell_of_hidden_input(self, scored: int) -> bool:
+        """An answer can remember its arguments, and print them when any later cell runs."""
+        return any(
+            has_code(cell.source) if index >= scored else self._runs[index].pieces
+            for index, cell in enumerate(self._cells)
+            if index > (self._exposed_from or 0) and cell.cell_type == "code" and cell.role is not Role.TEST
+        )
+
+    def _run_cell(self, index: int, checker: Checker | None) -> None:
+        cell, planned = self._cells[index], self._planned[index]
+        if cell.cell_type == "code":
+            source, random = cell.source if cell.runs is None else cell.runs, checker and checker.enter(cell)
+            self._runs[index] = self._session.run(
+                source, self._session.budget(), students=True, random=random
+            )
+        if planned and planned.points is not None:
+            score, verdict = (0.0, Verdict.BLANK) if cell.blank else (None, Verdict.MANUAL)
+            self._parts[index] = Part(str(planned.grade_id), planned.title, planned.points, score, verdict)
+
+    def _test(self, index: int) -> PlanCell:
+        test = self._planned[index]
+        assert test
+        return test
+
+    def _run_test_cell(self, index: int, source: str) -> CellRun:
+        test, session = self._test(index), self._session
+        mentioned = [
+            name for q in self.notebook.questions for name in q.tested_names if name in _identifiers(source)
+        ]
+        budget = session.allowance(mentioned) or session.budget()
+        run = self._runs[index] = session.run(source, budget, False, show=source == test.released)
+        if run.failure and run.failure.verdict is Verdict.TIMEOUT:
+            session.note_hang(set(mentioned).intersection(self._questions[str(test.question)].tested_names))
+        return run
+
+    def _test_apart(self, index: int, checker: Checker) -> None:
+        test, place = self._test(index), self._cells[index].plan_index or 0
+        if test.beside:
+            checker.pass_by(place, test)
+            return
+        run = checker.run(place, test)
+        self._runs[index], self.needs[str(test.grade_id)], failure = run.shown, run.needs, run.failure
+        if checker.is_exposed and self._exposed_from is None:
+            self._exposed_from = index
+        own = self._questions[str(test.question)].tested_names
+        if failure and (not run.called or set(run.absent) & set(own)):
+            failure = self._answer_failure(test) or failure
+        if failure and failure.is_doubtful and test.points and not self._is_blank(test.question):
+            text = (
+                f"The test {test.grade_id} could not check this answer in the usual way, and it may be right."
+            )
+            self.notes.doubt("not_checked", text, advice=failure.message, subject=str(test.grade_id))
+        self._score(index, failure, run.value)
+
+    def _test_alongside(self, index: int) -> None:
+        run = self._run_test_cell(index, self._test(index).source)
+        failure = run.failure
+        if failure and not failure.in_student_code and not failure.stop_reason:
+            is_check = failure.builtin == "AssertionError"
+            failure = replace(
+                Failure.of_test(failure.kind, is_check, failure.detail, "", failure.missing),
+                builtin=failure.builtin,
+            )
+        if failure and failure.builtin == "NameError":
+            failure = self._answer_failure(self._test(index)) or failure
+        self._score(index, failure and failure.placed(), run.value)
+
+    def _answer_failure(self, test: PlanCell) -> Failure | None:
+        """Why the answer cell did not finish, which says more than "not defined" does."""
+        run = self._runs.get(self._answers.get(test.question, -1))
+        if not run or not run.failure:
+            return None
+        stopped = run.failure.stop_reason
+        what = f"{stopped}." if stopped else f"stopped with {run.failure.message}"
+        if run.failure.function:
+            what = f"stopped because {run.failure.placed().message}"
+        return replace(run.failure, message=f"Your answer's cell {what}", function="")
+
+    def _score(self, index: int, failure: Failure | None, value: float | bool | None) -> None:
+        """As stock nbgrader scores it, except that False, or a score out of range, is not full marks."""
+        test = self._test(index)
+        points, grade_id = test.points or 0.0, str(test.grade_id)
+        score = 0.0 if failure else points
+        if not (failure or value is None or value is True):
+            if not 0 <= value <= points and points > 0:
+                text = f"The test {grade_id} gave the score {value:g}, outside 0 to {points:g}."
+                self.notes.doubt("score_out_of_range", text, audience=Audience.STAFF, subject=grade_id)
+            score = min(float(value), points) if value > 0 else 0.0
+            if score < points or (value is False and points):
+                failure = Failure(Verdict.FAILED, f"This test gave {score:g} of its {points:g} points.")
+        self._parts[index] = part = Part(grade_id, test.title, points, score, Verdict.PASSED)
+        if failure:
+            self._failures.append(failure)
+            cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
+            self._parts[index] = replace(part, verdict=failure.verdict, message=failure.message, cause=cause)
+
+    def _is_blank(self, question: str | None) -> bool:
+        return question in self._answers and self._cells[self._answers[question]].blank
+
+    def questions(self) -> Iterator[QuestionResult]:
+        for question in self.notebook.questions:
+            parts = tuple(
+                part for at, part in sorted(self._parts.items()) if self._test(at).question == question.key
+            )
+            yield QuestionResult(
+                question.key, self.notebook.name, question.grade_id, parts, self._is_blank(question.key)
+            )
+
+    def outputs(self) -> list[list[dict]]:
+        return [self._runs[at].outputs() if at in self._runs else [] for at in range(len(self._cells))]

@@ -1,0 +1,173 @@
+"""Which tests must run beside the student's code, and what that process is then given."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+
+from autograder.analysis.imports import module_of
+from autograder.analysis.names import identifiers
+from autograder.analysis.statements import Code, Statement
+from autograder.engine.script import script_of
+from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
+from autograder.notes import listed
+
+# With these a test would pass every answer, right or wrong, so no trial can tell.
+_NEEDS_ONE_PROCESS = re.compile(
+    r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount|(may_)?shares?_memory"
+    r"|sympify|parse_expr)\b|(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])"
+)
+
+
+def evident_reasons(plan: Plan) -> dict[tuple[str, str], str]:
+    """By notebook and test."""
+    reasons = {}
+    for notebook in (
+        notebook for notebook in plan.notebooks if _NEEDS_ONE_PROCESS.search(code_in(notebook.cells))
+    ):
+        script = script_of(notebook, (), (), ())
+        for index in script.tests:
+            if use := _NEEDS_ONE_PROCESS.search(re.sub(r"(?m)^\s*#.*", "", script.cells[index].text)):
+                name = use[0].strip("\"'")
+                reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{name}`"
+    return reasons
+
+
+def is_right_apart(reference: Part, blank: Part) -> bool:
+    return reference.verdict is Verdict.PASSED and not blank.score
+
+
+def reason_from(apart: tuple[Part, Part], beside: tuple[Part, Part], is_plain: bool) -> str:
+    """Each pair is the reference's score and the blank's. Empty if the test stays apart."""
+    (reference, blank), (reference_beside, blank_beside) = apart, beside
+    if any(map(_was_stopped, (reference, reference_beside, blank_beside))):
+        return ""
+    if _rank(reference_beside) > _rank(reference):
+        return f'apart from it, the reference gets "{reference.message.strip().partition(chr(10))[0][:200]}"'
+    if _rank(reference_beside) == _rank(reference) and (blank_beside.score or 0) < (blank.score or 0):
+        return "apart from it, a blank hand-out earns points"
+    if is_plain and _rank(reference_beside) == _rank(reference) == (0, False):
+        return "the reference fails it both ways, so nothing shows that it works apart"
+    return ""
+
+
+def _rank(part: Part) -> tuple[float, bool]:
+    return part.score or 0, part.verdict is Verdict.PASSED
+
+
+def _was_stopped(part: Part) -> bool:
+    """By a limit or by the machine. The cause is otherwise the type of an exception."""
+    return part.verdict is Verdict.TIMEOUT or not (part.cause or "none").isidentifier()
+
+
+def with_fallbacks(plan: Plan, reasons: Mapping[tuple[str, str], str], whole: bool) -> Plan:
+    """`whole` gives the second process all of the earlier tests, for when their definitions are not enough."""
+    plan = plan.with_tests(
+        lambda nb, test: replace(test, beside=reasons.get((nb.name, str(test.grade_id)), ""))
+    )
+    return replace(
+        plan, notebooks=tuple(_exposing(notebook, plan.staff_files, whole) for notebook in plan.notebooks)
+    )
+
+
+def _exposing(notebook: PlanNotebook, staff_files: Mapping[str, bytes], whole: bool) -> PlanNotebook:
+    beside, cells = [index for index, cell in enumerate(notebook.cells) if cell.beside], list(notebook.cells)
+    lent = needed_by(notebook, beside, with_visible=True) if beside else {}
+    for index, cell in enumerate(cells[: max(beside, default=-1) + 1]):
+        if cell.role is Role.TEST:
+            text = cell.source if whole or cell.beside else lent[index]
+            exposed = {"statement": (text,), "staff file": tuple(_files_named(text, staff_files))}
+            cells[index] = replace(cell, needs=cell.needs | exposed)
+    return replace(notebook, cells=tuple(cells))
+
+
+def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool) -> dict[int, str]:
+    """Of each test, the statements that `tests` lean on. All by their places in the notebook."""
+    cells = {
+        at: Code(cell.source).statements for at, cell in enumerate(notebook.cells) if cell.cell_type == "code"
+    }
+    imported = {name for statements in cells.values() for s in statements if s.is_import for name in s.binds}
+    needed: set[str] = set()
+    later: set[str] = set()  # what functions use, which may be bound below them
+    found = {}
+    for index, statements in reversed(cells.items()):
+        cell, kept = notebook.cells[index], []
+        visible = {s.key for s in Code(cell.released).statements} if with_visible else set()
+        for statement in reversed(statements):
+            changes = statement.binds | (set() if _is_check(statement) else statement.touches - imported)
+            is_needed = bool(needed or later) and not changes.isdisjoint({"*", *needed, *later})
+            if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
+                kept.append(statement.text)
+                if statement.is_import or statement.is_definition or _only_assigns(statement):
+                    needed -= statement.binds
+                (later if statement.is_definition else needed).update(
+                    statement.uses if cell.role is Role.TEST else ()
+                )
+        if cell.role is Role.TEST:
+            found[index] = "\n".join(reversed(kept))
+    return found
+
+
+def _is_check(statement: Statement) -> bool:
+    return "assert" in statement.text
+
+
+def _only_assigns(statement: Statement) -> bool:
+    return type(statement.node).__name__ == "Assign"
+
+
+def _files_named(text: str, staff_files: Mapping[str, bytes]) -> Iterator[str]:
+    """With those that the staff's modules among them name in turn."""
+    texts, rest = [text], dict(staff_files)
+    for text in texts:
+        for name in list(rest):
+            is_module = name.endswith(".py")
+            if module_of(name) in identifiers(text) if is_module else _is_named(name, text):
+                yield name
+                texts += [rest[name].decode("utf-8", "replace")] if is_module else []
+                del rest[name]
+
+
+def _is_named(name: str, text: str) -> bool:
+    """A folder's files are named by it, unless the text picks one."""
+    folder, _, file = name.rpartition("/")
+    return file in text or bool(folder and re.search(rf"{re.escape(folder)}(/[*{{]|/?[\"'])", text))
+
+
+def described(plan: Plan) -> Iterator[str]:
+    """For staff: each test that runs beside the code, why, and what it exposes."""
+    for notebook in plan.notebooks:
+        for index, test in enumerate(notebook.cells):
+            if test.beside:
+                exposed = listed(_exposed(notebook, index), most=20) or "nothing hidden"
+                yield (
+                    f"{test.grade_id} runs in the same process as students' code, which could fake a pass: "
+                    f"{test.beside}. It exposes {exposed}."
+                )
+
+
+def _exposed(notebook: PlanNotebook, index: int) -> Iterator[str]:
+    test, own = notebook.cells[index], needed_by(notebook, [index], with_visible=False)
+    yield from ["its own hidden part"] if _hidden(test, test.source) else []
+    for at, cell in enumerate(notebook.cells[:index]):
+        text = "\n".join(cell.needs.get("statement", ()))
+        if (
+            cell.role is Role.TEST
+            and text == cell.source != own[at]
+            and _hidden(cell, text)
+            and not cell.beside
+        ):
+            yield f"all of {cell.grade_id}"
+        elif names := sorted(
+            {name for statement in _hidden(cell, own.get(at, "")) for name in statement.touches}
+        ):
+            yield f"`{'`, `'.join(names)}` from {cell.grade_id}"
+    yield from (
+        f"the file {name}"
+        for cell in notebook.cells[: index + 1]
+        for name in cell.needs.get("staff file", ())
+    )
+
+
+def _hidden(test: PlanCell, text: str) -> list[Statement]:
+    visible = {statement.key for statement in Code(test.released).statements}
+    return [statement for statement in Code(text).statements if statement.key not in visible]

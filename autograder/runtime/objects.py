@@ -1,0 +1,154 @@
+"""The student process's end of the line: its objects go out as handles, and a test's come in as callbacks."""
+
+import builtins
+import contextlib
+import pkgutil
+import types
+from collections.abc import Callable
+from typing import Any
+
+from autograder.runtime.channel import Message
+from autograder.runtime.copies import VALUE_BASES, Copies
+from autograder.runtime.operations import SPECIAL_METHODS
+from autograder.runtime.values import base_of, is_mutable, refill
+
+CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]
+
+
+class Callback:
+    """A function of a test. All that is known of it here is its number and its name."""
+
+    def __init__(self, call_back: CallBack, number: int, name: str, doc: str | None, binds: bool) -> None:
+        self._call_back, self._number, self._binds = call_back, number, binds
+        self.__name__ = self.__qualname__ = name
+        self.__module__, self.__doc__ = "__main__", doc
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._call_back(self._number, arguments, keywords)
+
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return types.MethodType(self, instance) if self._binds and instance is not None else self
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}>"
+
+
+class _Iterator:
+    def __init__(self, step: Callable[[], Any]) -> None:
+        self._step = step
+
+    def __iter__(self) -> "_Iterator":
+        return self
+
+    def __next__(self) -> Any:
+        return self._step()
+
+
+Callback.__name__, _Iterator.__name__ = "function", "iterator"  # as error messages call them
+
+
+class Objects(Copies):
+    def __init__(self, call_back: CallBack) -> None:
+        super().__init__(first_number=1)
+        self._call_back = call_back
+        self._handles: list[Any] = []
+        self._handle_numbers: dict[int, int] = {}  # by id
+        self._tokens: dict[int, Any] = {}  # what came from the tests, by their numbers
+        self._token_numbers: dict[int, int] = {}
+        self._unsent_classes: list[Any] = []
+
+    def with_classes(self, message: Message) -> Message:
+        if self._unsent_classes:
+            message["classes"], self._unsent_classes = self._unsent_classes, []
+        return message
+
+    def stand_in(self, value: Any, content: Any, depth: int) -> Any:
+        kind = type(value)
+        if id(value) in self._token_numbers:
+            return ["callback", self._token_numbers[id(value)]]
+        if issubclass(kind, type):
+            return self._class(value)
+        if issubclass(kind, BaseException):
+            content = self.encoder.encode(value.args, depth + 1)
+            if _is_built_in(kind):
+                return ["error", kind.__name__, content]
+        elif content is not None and base_of(kind) not in VALUE_BASES:
+            return content
+        code = None
+        if kind.__hash__ is not object.__hash__:
+            with contextlib.suppress(Exception):
+                code = hash(value)
+        return ["handle", self._number(value), self._described(kind), code, content]
+
+    def _number(self, value: Any) -> int:
+        if id(value) not in self._handle_numbers:
+            self._handle_numbers[id(value)] = len(self._handles)
+            self._handles.append(value)
+        return self._handle_numbers[id(value)]
+
+    def _class(self, kind: type) -> Any:
+        if self.setup_classes.get(kind.__name__) is kind:
+            return ["global", "__main__", kind.__name__]
+        if _is_built_in(kind) and (base_of(kind) or issubclass(kind, BaseException)):
+            return ["global", "builtins", kind.__name__]
+        return ["class", self._described(kind)]
+
+    def _described(self, kind: type) -> int:
+        """The number of a class, whose description goes ahead of it the first time."""
+        if id(kind) not in self._handle_numbers:
+            ancestors = [self._described(ancestor) for ancestor in kind.__mro__[1:-1]]
+            path = f"{kind.__module__}:{kind.__qualname__}"
+            self._unsent_classes.append(
+                [self._number(kind), kind.__name__, path, ancestors, _overrides(kind)]
+            )
+        return self._handle_numbers[id(kind)]
+
+    def look_up(self, tree: list[Any], depth: int) -> Any:
+        tag, number, *parts = tree
+        if tag in ("handle", "class"):
+            value = self._handles[number]
+            if parts[2:] and parts[2] and is_mutable(base_of(type(value)) or object):
+                refill(value, self.decoder.decode(parts[2], depth + 1))
+            return value
+        if number not in self._tokens:
+            self._tokens[number] = value = self._token(tag, number, parts)
+            self._token_numbers[id(value)] = number
+        return self._tokens[number]
+
+    def _token(self, tag: str, number: int, parts: list[Any]) -> Any:
+        if tag == "global":
+            return pkgutil.resolve_name(parts[0])
+        if tag == "callback":
+            return Callback(self._call_back, number, *parts)
+        if tag == "iterator":
+            return _Iterator(lambda: self._call_back(number, (), {}))
+        name, kind, arguments = map(self.decoder.decode, parts)
+        return rebuilt(kind if name == kind.__name__ else type(name, (kind,), {}), arguments)
+
+
+def rebuilt(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseException:
+    """An exception with these `args`. Only a built-in class is trusted to take them."""
+    with contextlib.suppress(Exception):
+        if _is_built_in(kind):
+            return kind(*arguments)
+    error = kind.__new__(kind)
+    error.args = arguments
+    return error
+
+
+def _is_built_in(kind: type) -> bool:
+    return vars(builtins).get(kind.__name__) is kind
+
+
+def _overrides(kind: type) -> dict[str, bool]:
+    """Its special methods, and what it replaces of a value's attributes. False for one that is set to None."""
+    base = base_of(kind)
+    inherited = base.__mro__ if base in VALUE_BASES else (object,)
+    names = SPECIAL_METHODS | {"__missing__", *(name for name in dir(inherited[0]) if name[0] != "_")}
+    found: dict[str, bool] = {}
+    for ancestor in reversed(kind.__mro__):
+        for name in names & vars(ancestor).keys():
+            found[name] = vars(ancestor)[name] is not None
+            if ancestor in inherited:
+                del found[name]
+    return found

@@ -1,0 +1,172 @@
+"""The student process's part in a test. docs/security.md has the protocol; nothing here is trusted."""
+
+import importlib
+import pkgutil
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from autograder.runtime.channel import Message, TooLarge
+from autograder.runtime.codec import NotPlain
+from autograder.runtime.folder import Folder
+from autograder.runtime.identity import fingerprint, path_of
+from autograder.runtime.objects import Callback, Objects
+from autograder.runtime.operations import OPERATIONS
+from autograder.runtime.outputs import MAX_PRINTED
+from autograder.runtime.overlay import ABSENT, Overlay
+from autograder.runtime.seeding import set_random_state
+from autograder.runtime.shell import StudentShell
+
+
+class Responder:
+    def __init__(self, shell: StudentShell, send: Callable[[Message], None], receive: Callable[[], Message]):
+        self._shell, self._send, self._receive = shell, send, receive
+        self._names = shell.user_ns
+        self._objects, self._folder = Objects(self._call_back), Folder(Path.cwd())
+        self._overlay = Overlay()
+        self._watched: dict[str, Any] = {}  # the names that the test knows, with the values that it knows
+        self._options: Message = {}
+        self._warned: list[Warning] = []
+        self._depth, self._has_served = 0, False
+        self._line = threading.RLock()  # the code may call back from its threads
+        self._operations: dict[str, Callable[..., Any]] = {
+            **OPERATIONS,
+            "fetch": self._fetch,
+            "bind": self._names.update,
+            "import": importlib.import_module,
+            "evaluate": lambda text: eval(text, self._names),
+            "has": hasattr,
+            "path": lambda name: (path_of(self._names[name]),) if name in self._names else (),
+            "fingerprint": lambda name: fingerprint(self._names[name]) if name in self._names else None,
+            "files": lambda: tuple(self._folder.touched()),
+            "file": self._folder.read,
+            "public": lambda module: tuple(name for name in vars(module) if name[0] != "_"),
+            "inspect": lambda value, function, *rest, **options: function(value, *rest, **options),
+            "nothing": lambda: None,
+        }
+
+    def respond(self, request: Message) -> None:
+        if "begin" in request:
+            self._begin(request["begin"])
+        self._depth, self._has_served = self._depth + 1, True
+        reply = self._perform(request)
+        with self._line:
+            self._depth -= 1
+            self._say(reply)
+
+    def end_test(self) -> None:
+        """As at the end of any cell. A figure of a test's arguments must not show under the next."""
+        if self._has_served and (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+            pyplot.close("all")
+        self._has_served = False
+
+    def _begin(self, options: Message) -> None:
+        self.end_test()
+        self._options, self._overlay, self._watched = options, Overlay(), {}
+        self._objects.changed.clear()
+        found = {name: self._names.get(name) for name in options["classes"]}
+        self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
+        if options["files"]:
+            self._folder.changes()
+
+    def _perform(self, request: Message) -> Message:
+        """In a frame of its own, so that what the code has not kept is let go when this returns."""
+        failure = None
+        try:
+            given, operation = self._take(request), self._operations[request["do"]]
+            outcome = {"value": self._run(operation, given["arguments"], dict(given.get("keywords", ())))}
+        except BaseException as error:
+            failure = self._shell.describe(error)
+            failure["in_callback"] = isinstance(error, AttributeError) and type(error.obj) is Callback
+            error.__traceback__ = error.__context__ = None
+            outcome = {"error": error}
+        with self._line:
+            self._objects.is_nested = self._depth > 1
+            reply = self._pack(outcome, look="quick" not in request)
+        return reply | {"failure": failure} if failure else reply
+
+    def _run(
+        self, operation: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
+    ) -> Any:
+        if not self._options["warnings"]:
+            return self._patched(operation, arguments, keywords)
+        with warnings.catch_warnings(action="always"):
+            warnings.showwarning = lambda message, *rest: self._warned.append(message)  # type: ignore[misc, assignment]
+            return self._patched(operation, arguments, keywords)
+
+    def _patched(self, operation: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
+        self._overlay.apply()
+        try:
+            return operation(*arguments, **keywords)
+        finally:
+            self._overlay.lift()
+
+    def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        with self._line:
+            if not self._depth:
+                raise RuntimeError("This function belongs to a test, which has ended.")
+            self._overlay.lift()
+            self._objects.is_nested = True
+            asking = self._pack({"arguments": arguments, "keywords": tuple(keywords.items())})
+            self._say(asking | {"callback": number})
+            while "do" in (message := self._receive()):
+                self.respond(message)
+            given = self._take(message)
+            self._overlay.apply()
+        if "error" in given:
+            raise given["error"]
+        return given["value"]
+
+    def _take(self, message: Message) -> dict[str, Any]:
+        self._shell.outputs.start_cell(MAX_PRINTED)
+        given = self._objects.unpack(message)
+        if "random" in message:
+            set_random_state(message["random"])
+        if "files" in given:
+            self._folder.apply(given["files"])
+        if "patches" in given:
+            self._overlay = overlay = Overlay()
+            for owner, name, *value in given["patches"]:
+                overlay.owners[owner, name] = pkgutil.resolve_name(owner)
+                overlay.patches[owner, name] = value[0] if value else ABSENT
+            patched = [name for owner, name in overlay.owners if owner == "__main__"]
+            self._watched = {name: self._value_of(name) for name in (*self._watched, *patched)}
+        return given
+
+    def _value_of(self, name: str) -> Any:
+        return self._overlay.patches.get(("__main__", name), self._names.get(name, ABSENT))
+
+    def _pack(self, values: dict[str, Any], look: bool = True) -> Message:
+        for name, known in self._watched.items():
+            if (value := self._value_of(name)) is not known:
+                self._watched[name] = value
+                values["names"] = (*values.get("names", ()), (name,) if value is ABSENT else (name, value))
+        if self._options["files"] and (changes := self._folder.changes()):
+            values["files"] = changes
+        if self._warned:
+            values["warnings"], self._warned = tuple(self._warned), []
+        try:
+            message = self._objects.pack(values, look)
+        except MemoryError:
+            raise
+        except Exception as error:
+            message = {"not_plain": str(error) if isinstance(error, NotPlain) else "an unreadable value"}
+        if printed := self._shell.outputs.drain():
+            message["printed"] = printed
+        return message
+
+    def _say(self, message: Message) -> None:
+        try:
+            self._send(self._objects.with_classes(self._objects.release(message)))
+        except TooLarge:
+            self._objects.drop_all()
+            refusal = {key: message[key] for key in ("classes", "dropped", "callback") if key in message}
+            refusal["dropped"] = refusal.get("dropped", []) + self._objects.release({}).get("dropped", [])
+            self._send(refusal | {"not_plain": "a value too large to check"})
+
+    def _fetch(self, name: str) -> tuple[Any, ...]:
+        self._watched[name] = value = self._names.get(name, ABSENT)
+        return () if value is ABSENT else (value,)
