@@ -32,7 +32,7 @@ def parse(source: str) -> ast.Module | None:
     source = without_margin(source)
     if magic := _CELL_MAGIC.match(source):
         if magic[1] not in ("time", "capture", "prun"):  # the others leave the notebook's names alone
-            return ast.parse("get_ipython()")
+            return ast.parse("get_ipython(" + "\n" * source.count("\n") + ")")  # as long as the cell
         source = "\n" * magic[0].count("\n") + source[magic.end() :]
     lines = source.split("\n")
     for _ in range(min(20, _MOST_RETRIED // (len(source) + 1))):

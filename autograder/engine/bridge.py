@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
-from types import CodeType, FrameType
+from types import CodeType, FrameType, NoneType
 from typing import Any, NoReturn
 
 from autograder.engine.files import Files
@@ -17,17 +17,24 @@ from autograder.engine.patches import Patches
 from autograder.engine.permits import Permits
 from autograder.engine.script import SETUP_FILE, TEST_FILE, CellScript
 from autograder.engine.session import Failure, Session
-from autograder.engine.watchdog import Refused, on_behalf_of_test
+from autograder.engine.watchdog import Abandoned, on_behalf_of_test
 from autograder.model import Verdict
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain
 from autograder.runtime.overlay import ABSENT
 from autograder.runtime.process import Budget, Stopped
-from autograder.runtime.seeding import random_state
+from autograder.runtime.seeding import Seedings, random_state
 
 MAX_NESTING = 200  # of calls back and forth
 MAX_STEPS = 100_000  # that one test takes of one iterator
 _FAILURE = "__failure__"
+# Our own queries, with the types of what may come back.
+_ANSWERS = {
+    **dict.fromkeys(("fetch", "path", "files"), (tuple,)),
+    **dict.fromkeys(("bind", "nothing"), (NoneType,)),
+    "fingerprint": (str, NoneType),
+    "file": (bytes, NoneType),
+}
 _evaluate = eval  # which a test may patch
 
 
@@ -62,7 +69,7 @@ class Bridge:
         self._sent: dict[tuple[str, str], Any] = {}
         self._steps: dict[int, int] = {}
         self._has_begun, self._depth, self.is_open = False, 0, True
-        self._link.overwritten = {}
+        self._link.overwritten, self._seedings = {}, Seedings.count
 
     def end(self) -> bool:
         """Returns whether the student's code changed setup data that the reference leaves alone."""
@@ -85,9 +92,9 @@ class Bridge:
         if self.files.have_theirs or self.files.are_shared:
             self.guard.go_on_duty()
 
-    def refuse(self, failure: Failure) -> Refused:
+    def refuse(self, failure: Failure) -> Abandoned:
         self.fatal = self.fatal or failure
-        return Refused()
+        return Abandoned()
 
     def doubt(self, message: str) -> NoReturn:
         """The answer might pass under stock nbgrader, so a person will look."""
@@ -139,7 +146,7 @@ class Bridge:
         if self.is_decoding or not self.is_open:
             raise BadMessage("a handle where none can be used")
         if self.fatal:
-            raise Refused
+            raise Abandoned
         remote = remote_of(subject)
         name = remote.name if remote else ""
         if do in ("__next__", "__getitem__"):
@@ -154,12 +161,12 @@ class Bridge:
             if stop.timeout and name:
                 self._session.note_hang([name])
             raise self.refuse(Failure.stopped(stop, f"`{name}`" if name else "Your code")) from None
-        if "value" in got:
+        if "value" in got and (subject is not None or type(got["value"]) in _ANSWERS[do]):
             return got["value"]
+        if subject is None:
+            raise CannotCross(got.get("not_plain", "an unreadable value"))
         if "error" in got:
             raise self._raised(got["error"], reply["failure"], name, do)
-        if subject is None:
-            raise CannotCross(got["not_plain"])
         self.doubt(f"`{name}` gave back {got['not_plain']}.")
 
     def _count_step(self, subject: Any, name: str) -> None:
@@ -202,17 +209,20 @@ class Bridge:
                 reply = self._session.ask(self._link.release(message), *self._budgets)
                 got = self._unpack(reply, name)
                 if "callback" not in reply:
-                    return got, reply
+                    break
+                self._echo(got)
                 message = self._call_back(got)
         except BaseException:
             self._process.stop()  # it may be in the middle of a call
             raise
+        self._echo(got)
+        return got, reply
 
     def _opening(self) -> Message:
         if (process := self._session.live()) is not self._process:
             self._link, self._process = self._new_link(self), process
         words = self._cell.words
-        self._link.begin(self._space.given, "__doc__" in words or "getdoc" in words, self._protected)
+        self._link.begin(self._space.setup, "__doc__" in words or "getdoc" in words, self._protected)
         options = {"classes": list(self._link.setup_classes), "files": self.files.are_shared}
         return {"begin": options | {"warnings": any("warn" in word.lower() for word in words)}}
 
@@ -233,8 +243,8 @@ class Bridge:
         except NotPlain as refusal:
             raise CannotCross(str(refusal)) from None
         self._sent = patches
-        if Patches.seeded:
-            message["random"], Patches.seeded = random_state(), False
+        if self._seedings != Seedings.count:
+            message["random"], self._seedings = random_state(), Seedings.count
         return self.files.translated(message, outgoing=True) if self.files.are_shared else message
 
     # Replies
@@ -242,29 +252,28 @@ class Bridge:
     def _unpack(self, reply: Message, name: str) -> dict[str, Any]:
         self._link.name, self.is_decoding = name, True
         try:
-            got = self._read(reply)
+            return self._read(reply)
         except TooMany as excess:
             self.doubt(f"`{name}` gave back {excess}, which is too many to check.")
         except Exception:
-            import traceback; traceback.print_exc(file=open("/tmp/dbg", "a"))  # DEBUG
             raise self._process.reject() from None
         finally:
             self.is_decoding = False
+
+    def _echo(self, got: dict[str, Any]) -> None:
         for stream, text in got["printed"]:
             if (target := getattr(sys, stream)) not in self.unshown:
                 target.write(text)
         for warning in got.get("warnings", ()):
             warnings.warn(warning, stacklevel=1)
-        return got
 
     def _read(self, reply: Message) -> dict[str, Any]:
         """Raises for anything but what an honest process would send."""
         if self.files.are_shared:
             reply |= self.files.translated(reply, outgoing=False)
         if self._evaluates or self.files.are_shared:
-            self.guard.hear(
-                ["", *reply.get("values", {}).values(), *reply.get("copies", ()), *reply.get("printed", ())]
-            )
+            told = [tree for key, tree in reply.get("values", {}).items() if key != "files"]
+            self.guard.hear(["", *told, *reply.get("copies", ()), *reply.get("printed", ())])
         got = self._link.unpack({"values": {}, **reply})
         got["printed"] = [
             (kind, text) for kind, text in reply.get("printed", ()) if kind in ("stdout", "stderr")
@@ -300,7 +309,7 @@ class Bridge:
         try:
             outcome = self._run_callback(got.pop("function"), got.pop("arguments"), got.pop("keywords"))
             if self.fatal:
-                raise Refused
+                raise Abandoned
             return self._pack(outcome)
         except CannotCross as refusal:
             self.doubt(f"This test cannot pass {refusal} to your code.")

@@ -10,6 +10,7 @@ from typing import Any
 
 from autograder.analysis.imports import module_of
 from autograder.analysis.names import defined_names, identifiers
+from autograder.analysis.statements import Statement, joined
 from autograder.engine import guard
 from autograder.engine.bridge import Bridge, failure_of
 from autograder.engine.files import Files
@@ -21,7 +22,7 @@ from autograder.engine.namespace import Namespace
 from autograder.engine.permits import Permits
 from autograder.engine.script import THEIR_MODULE, CellScript, Step, read_by_functions
 from autograder.engine.session import CellRun, Failure, Session
-from autograder.engine.watchdog import Refused, bounded
+from autograder.engine.watchdog import Abandoned, bounded
 from autograder.model import Cell, Needs, PlanCell, PlanNotebook, Role, Verdict
 from autograder.runtime.identity import is_code
 from autograder.runtime.outputs import Outputs, Stream
@@ -45,7 +46,13 @@ class TestRun:
 
 class Checker:
     def __init__(
-        self, job: Job, environment: Environment, notebook: PlanNotebook, session: Session, space: Namespace
+        self,
+        job: Job,
+        environment: Environment,
+        notebook: PlanNotebook,
+        session: Session,
+        space: Namespace,
+        folder: Path,
     ):
         self._job, self._session, self._space = job, session, space
         self._code = [
@@ -53,7 +60,7 @@ class Checker:
         ]
         self._handout = environment.handout
         self.is_exposed = False  # whether the student's process has seen anything of a hidden test
-        script, staff, folder = space.script, environment.staff_files, Path.cwd()
+        script, staff = space.script, environment.staff_files
         # Whether the student's cells may lean on what the visible tests bind.
         self._lends = "*" in script.visible_names or any(
             script.visible_names & _identifiers(c) for c in self._code
@@ -104,17 +111,21 @@ class Checker:
     def _attempt(self, index: int, test: PlanCell, protected: bool) -> tuple[TestRun, bool]:
         cell, bridge, limits = self._space.script.cells[index], self._bridge, self._job.plan.limits
         permits = Permits(test.needs, self._job.learning)
+        for name in cell.attributes_in_hints() if permits.learning else ():
+            permits.allow("attribute", name)
         names = Names(self._space, cell, permits, lambda name: name in self._read_by_functions)
+        seed_random(self._job.seed ^ 0x5EED)
         bridge.begin(cell, permits, names, protected)
         bridge.files.begin(permits, cell.text)
         # What an answer saved of a hidden test could show in what a later one prints.
         outputs = Outputs(MAX_HINT_CHARACTERS if self.is_exposed else int(limits.output_kb * 1000))
         run, exchanges = TestRun(CellRun(test.released, students=False, show=True)), bridge.exchanges
+        self._done: list[Statement] = []  # the visible statements that ran to their end
         streams = sys.stdout, sys.stderr
         sys.stdout, sys.stderr = Stream(outputs, "stdout"), Stream(outputs, "stderr")
         bridge.unshown = (sys.stdout, sys.stderr) if self.is_exposed else ()
         try:
-            with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Refused):
+            with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Abandoned):
                 names.gather(bridge)
                 bridge.files.fetch(bridge.query, self._job.plan.editable)
                 self._run_steps(cell, run, outputs)
@@ -126,13 +137,14 @@ class Checker:
             guard.dismiss()
         run.failure = bridge.fatal or run.failure
         run.shown.pieces, run.shown.failure = outputs.drain(), None if outputs.muted else run.failure
+        if not protected:
+            self._session.remember(joined(self._done))
         names.settle(bridge, was_cut_short=bridge.fatal is not None)
         run.needs, run.called, run.absent = permits.needs, bridge.exchanges > exchanges, names.absent
         return run, bridge.end()
 
     def _run_steps(self, cell: CellScript, run: TestRun, outputs: Outputs) -> None:
         bridge = self._bridge
-        seed_random(self._job.seed ^ 0x5EED)
         bridge.patches.begin(
             bridge.permits, cell.words, self._helpers_words(cell) if self._job.learning else ()
         )
@@ -143,13 +155,14 @@ class Checker:
             try:
                 value = bridge.run(step.code)
                 run.value = as_score(value) if remote_of(value) is None else None
-            except Refused:
+            except Abandoned:
                 raise
             except BaseException as error:
                 run.failure = self._explain(error, step)
                 return
             finally:
                 self.is_exposed |= outputs.muted and bridge.exchanges > exchanges
+            self._done += [step.statement] if step.is_visible else []
             if self._lends and step.is_visible and (lends or step.statement.is_import):
                 self._lend(step, made_calls=bridge.exchanges > exchanges)
 
@@ -161,7 +174,6 @@ class Checker:
             with contextlib.suppress(CannotCross):
                 self._bridge.query("bind", tuple(values.items()))
                 self._bridge.names.note_lent(values)
-                self._session.remember(statement.text)
                 return
         if statement.binds and not made_calls:
             self._session.run(statement.text, self._session.budget(), students=False, show=False)

@@ -152,6 +152,9 @@ class Handle:
 
     __delattr__ = _assign
 
+    def __reduce_ex__(self, protocol: object) -> NoReturn:
+        raise TypeError(f"cannot pickle '{type(self).__name__}' object")
+
     def __init_subclass__(cls) -> None:
         pass
 
@@ -243,7 +246,7 @@ def _binary(self: Any, name: str, other: Any, is_value: bool) -> Any:
         )
     except CannotCross:
         return NotImplemented
-    if is_equality and bool(result if type(result) is bool else name == "__eq__") == (name == "__eq__"):
+    if is_equality and result is not (name == "__ne__"):
         _distrust_equality(self, name)
     return result
 
@@ -253,7 +256,7 @@ def _distrust_equality(self: Any, name: str) -> None:
     with contextlib.suppress(Exception):
         equal = bool(line.ask(name, self, _STRANGER)) == (name == "__eq__")
         if equal and not line.permits.allow("operator", "== anything"):
-            line.forbid(self, "compare, since it equals everything,")
+            line.forbid(self, "trust `==`, which holds for everything, on")
 
 
 def _hash(self: Any) -> int:
@@ -264,7 +267,11 @@ def _hash(self: Any) -> int:
 def _exit(self: Any, kind: Any, error: Any, trace: Any) -> bool:
     """To swallow an exception is to decide the test, which a failed `assert` may have raised."""
     line = remote_of(self).line
-    return line.ask("__exit__", self, error) is True and line.permits.allow("operator", "swallow")
+    if not line.ask("__exit__", self, error) or error is None:
+        return False
+    if not line.permits.allow("operator", "swallow") and not isinstance(error, AssertionError):
+        line.forbid(self, f"let {type(error).__name__} be swallowed by")
+    return line.permits.allow("operator", "swallow")
 
 
 def _array(self: Any, dtype: Any = None, copy: Any = None) -> Any:

@@ -10,6 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from autograder.engine.handles import Line, Remote, RemoteClass, attach, mirror, remote_of
+from autograder.runtime.array_views import view_of
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain
 from autograder.runtime.copies import VALUE_BASES, Copies, instance_of
@@ -57,6 +58,7 @@ class Link(Copies):
         }
         self.changed.clear()
         self.overwritten: dict[int, tuple[Any, Any]] = {}  # setup data, each with a copy of what it was
+        self._spares: dict[int, Any] = {}  # the copies that go instead, when it is protected
         self._setup_ids: set[int] | None = None
         self._most_handles, self._most_classes = (
             len(self._handles) + MAX_HANDLES,
@@ -134,6 +136,8 @@ class Link(Copies):
         if tag == "class":
             real = remote_of(self._mirrors[key]).real
             return real if real and real.__module__ != "builtins" else self._mirrors[key]
+        if tag == "view":
+            return view_of(*(self.decoder.decode(part, depth + 1) for part in tree[1:]))
         if tag == "callback":
             return self._tokens[key]
         if tag == "global" and key == "__main__":
@@ -199,13 +203,19 @@ class Link(Copies):
 
     # Setup data
 
-    def overwrite(self, original: Any, changed: Any) -> None:
+    def _is_setup_data(self, value: object) -> bool:
         if self._setup_ids is None:
             self._setup_ids = _ids_within(self._setup.values(), self.setup_classes.values())
-        if id(original) in self._setup_ids and not self._line.permits.allow("operator", "change setup"):
+        return id(value) in self._setup_ids
+
+    def refer(self, value: Any, depth: int) -> Any:
+        if self._protected and self._is_setup_data(value) and self.is_mutable(value):
+            value = copy.deepcopy(value, self._spares)
+        return super().refer(value, depth)
+
+    def overwrite(self, original: Any, changed: Any) -> None:
+        if self._is_setup_data(original) and not self._line.permits.allow("operator", "change setup"):
             self.overwritten.setdefault(id(original), (original, copy.copy(original)))
-            if self._protected:
-                return
         super().overwrite(original, changed)
 
     def restore_setup(self) -> None:

@@ -9,7 +9,7 @@ from autograder.engine.handles import CannotCross, remote_of
 from autograder.engine.namespace import Namespace
 from autograder.engine.permits import Permits
 from autograder.engine.script import CellScript
-from autograder.runtime.identity import fingerprint, path_of
+from autograder.runtime.identity import digest_of, path_of
 from autograder.runtime.overlay import ABSENT
 
 _BUILT_INS = frozenset(dir(builtins))
@@ -67,14 +67,14 @@ class Names:
         if not (path := path_of(imported.get(name))):
             return None
         found = line.query("path", name)
-        if found and found != (path,):
+        if found and (type(found[0]) is not str or found[0] != path):
             raise CannotCross(f"not {path.replace(':', '.').rstrip('.')}")
         return found and (imported[name],)
 
     def _learn(self, line: Asks) -> None:
         """Setup data that the reference has changed is the student's."""
         space = self._space
-        for name in sorted(self._cell.reaches - space.theirs - space.rebound - _BUILT_INS - {"_"}):
+        for name in sorted(self._cell.reaches - space.theirs - space.rebound - _BUILT_INS):
             is_given = name in space.given and space.given[name] is space.names.get(name, ABSENT)
             if not (is_given or name not in space.names) or (seen := line.query("fingerprint", name)) in (
                 None,
@@ -85,17 +85,17 @@ class Names:
             if seen == "unknown" and is_given:
                 is_changed = name in space.script.mentioned_by_answers
             else:
-                is_changed = not is_given or seen not in (before, fingerprint(space.given[name]))
+                is_changed = not is_given or seen not in (before, digest_of(space.given[name]))
             if is_changed:
                 self._permits.allow("name", name)
-            elif name in space.script.read_by_functions and seen == fingerprint(space.given[name]):
+            elif name in space.script.read_by_functions and seen == digest_of(space.given[name]):
                 self._try_out(line, name)
 
     def _try_out(self, line: Asks, name: str) -> None:
         with contextlib.suppress(CannotCross):
             if remote_of(value := line.query("fetch", name)[0]) is None:
                 self._take(name, [value])
-                self._on_trial[name] = value, fingerprint(value)
+                self._on_trial[name] = value, digest_of(value)
 
     def watch(self, names: Iterable[str]) -> None:
         for name in names:
@@ -136,6 +136,7 @@ class Names:
         for name, value in self._lent.items():
             if space.names.get(name, ABSENT) is value:
                 space.given[name] = value
+                space.lent.add(name)
                 space.rebound.discard(name)
 
     def _hand_back(self, line: Asks, name: str, value: Any) -> None:
@@ -143,7 +144,7 @@ class Names:
         space.names.pop(name, None)
         if name in self._on_trial:
             original, digest = self._on_trial[name]
-            if value is original and not line.has_changed(value) and fingerprint(value) == digest:
+            if value is original and not line.has_changed(value) and digest_of(value) == digest:
                 space.names[name] = space.given[name]
             else:
                 self._permits.allow("name", name)

@@ -13,7 +13,7 @@ from typing import Any
 from autograder.engine.script import Script, Step
 from autograder.engine.watchdog import bounded
 from autograder.runtime.overlay import ABSENT
-from autograder.runtime.seeding import random_state, seed_random, set_random_state
+from autograder.runtime.seeding import Seedings, random_state, seed_random, set_random_state
 
 _SETUP_SEED = 0x5E7  # the same for the whole class, so that setup need run only once
 
@@ -26,6 +26,7 @@ class Namespace:
         self.names: dict[str, Any] = vars(self.module)
         self.names.update(__builtins__=builtins, display=lambda *values, **options: None)
         self.given: dict[str, Any] = {}  # what the student's process has too
+        self.lent: set[str] = set()  # those of them that a test made
         self.theirs: set[str] = set()  # the names that are fetched from there
         self.imports: dict[str, Step] = {}  # those of them that the reference takes from a library
         self.rebound: set[str] = set()  # names of both sides that a test has bound anew
@@ -34,6 +35,7 @@ class Namespace:
 
         self.activate()
         _import_ahead(script)
+        Seedings.watch()
         seed_random(_SETUP_SEED)
         self._stream = random_state()
         for index in script.cells:
@@ -48,6 +50,11 @@ class Namespace:
                 with contextlib.suppress(Exception):
                     importlib.import_module(module)
 
+    @property
+    def setup(self) -> dict[str, Any]:
+        """Classes, with the data that students' code is not to change."""
+        return {name: value for name, value in self.given.items() if name not in self.lent}
+
     def activate(self) -> None:
         sys.modules["__main__"] = self.module
 
@@ -58,6 +65,7 @@ class Namespace:
         self.give_up(cell.theirs)
         self.theirs -= cell.ours
         self.rebound -= cell.ours
+        self.lent -= cell.ours
         self.imports |= cell.imports
         return self._random_states[index]
 

@@ -1,9 +1,7 @@
 """A test's patches to libraries and built-ins, which hold for the student's code as well."""
 
 import contextlib
-import functools
 import pkgutil
-import random
 import sys
 import types
 from collections.abc import Collection, Iterator
@@ -20,8 +18,6 @@ _DEPTH = 3
 class Patches(Overlay):
     """A trial looks wherever the test's words could lead. Grading then watches only what it found."""
 
-    seeded = False  # whether a test has seeded a global random stream since the student's code last ran
-
     def __init__(self) -> None:
         super().__init__()
         self._suspects: dict[Place, tuple[Any, Any]] = {}
@@ -34,11 +30,6 @@ class Patches(Overlay):
             with contextlib.suppress(Exception):
                 self.owners[owner, name] = pkgutil.resolve_name(owner)
         self._suspects = dict(_places({*words, *helpers_words})) if permits.learning else {}
-        for module in filter(None, (random, sys.modules.get("numpy.random"))):
-            module.seed = _announcing(getattr(module.seed, "__wrapped__", module.seed))  # type: ignore[attr-defined]
-        self._suspects.pop(("random", "seed"), None)
-        self._suspects.pop(("numpy.random", "seed"), None)
-        Patches.seeded = False
 
     def lift(self) -> None:
         found = self._discover() if self._suspects else ()
@@ -75,15 +66,6 @@ class Patches(Overlay):
 
 
 _is_callable = callable
-
-
-def _announcing(seed: Any) -> Any:
-    @functools.wraps(seed)
-    def announce(*arguments: Any, **keywords: Any) -> None:
-        Patches.seeded = True
-        seed(*arguments, **keywords)
-
-    return announce
 
 
 def _places(words: set[str]) -> Iterator[tuple[Place, tuple[Any, Any]]]:

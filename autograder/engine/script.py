@@ -46,6 +46,13 @@ class CellScript:
     def words(self) -> set[str]:
         return identifiers(self.text)
 
+    def attributes_in_hints(self) -> set[str]:
+        """Which the reference never needs, since it fails no check."""
+        nodes = list(ast.walk(parse(self.text) or ast.Pass()))
+        hints = [n.msg for n in nodes if isinstance(n, ast.Assert) and n.msg]
+        hints += [n for n in nodes if isinstance(n, ast.Raise | ast.JoinedStr)]
+        return {node.attr for hint in hints for node in ast.walk(hint) if isinstance(node, ast.Attribute)}
+
 
 def script_of(
     notebook: PlanNotebook, edited: Iterable[int | None], modules: Iterable[str], own: Iterable[str]
@@ -97,7 +104,12 @@ class Script:
         for statement in Code(source).statements:
             uses = self._reach(_used_at_once(statement))
             is_variable = not (statement.is_import or statement.is_definition)
-            if uses & (self._theirs - cell.ours | cell.theirs) or self._imports_theirs(statement) or is_edited and is_variable:
+            if (
+                uses & (self._theirs - cell.ours | cell.theirs)
+                or self._imports_theirs(statement)
+                or is_edited
+                and is_variable
+            ):
                 _give(statement.binds, cell.theirs, cell.ours)
             else:
                 self._add(cell, statement)
@@ -184,7 +196,8 @@ class Script:
                 needed |= cell.reaches
                 continue
             text = joined(statements)
-            is_wanted = any(statement.touches & (needed | {"*"}) for statement in statements)
+            # A class is wanted even unnamed, since the student's code may return an instance of it.
+            is_wanted = any(s.touches & (needed | {"*"}) or isinstance(s.node, ast.ClassDef) for s in statements)
             if needed and (
                 is_wanted or _SHAPES_THE_PROCESS.search(text) or (draws_later and _DRAWS.search(text))
             ):
@@ -207,21 +220,21 @@ def read_by_functions(source: str) -> set[str]:
     nodes = [
         node for node in ast.walk(parse(source) or ast.Pass()) if isinstance(node, (*FUNCTIONS, ast.Lambda))
     ]
-    return {name.id for node in nodes for name in global_mentions(node)}
+    return {name.id for node in nodes for name in global_mentions(node)}.union(*map(_quoted_names, nodes))
 
 
 @functools.lru_cache(maxsize=4096)
 def _names(statement: Statement, loads: bool = True) -> set[str]:
     """Its global names, with those that a string may stand for, as in `patch("__main__.deal")`."""
     mentions = {n.id for n in global_mentions(statement.node) if loads or not isinstance(n.ctx, ast.Load)}
-    texts = [
-        n.value for n in ast.walk(statement.node) if isinstance(n, ast.Constant) and isinstance(n.value, str)
-    ]
     if mentions & {"eval", "exec"}:
-        return mentions.union(statement.binds, *map(identifiers, texts))
-    return mentions.union(
-        statement.binds, (text.rpartition(".")[2] for text in texts if _DOTTED.fullmatch(text))
-    )
+        return mentions | identifiers(statement.text)
+    return mentions | statement.binds | _quoted_names(statement.node)
+
+
+def _quoted_names(node: ast.AST) -> set[str]:
+    texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant) and isinstance(n.value, str))
+    return {text.rpartition(".")[2] for text in texts if _DOTTED.fullmatch(text)}
 
 
 def _used_at_once(statement: Statement) -> set[str]:

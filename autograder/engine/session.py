@@ -140,7 +140,8 @@ class Session:
 
     def remember(self, source: str) -> None:
         """Have a new process run this, whose effect the present one got in another way."""
-        self._history.append(CellRun(source, students=False, show=False))
+        if source:
+            self._history.append(CellRun(source, students=False, show=False))
 
     def carry_on_from(self, earlier: "Session") -> None:
         self.notes, self._hangs = earlier.notes, earlier._hangs

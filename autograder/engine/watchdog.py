@@ -19,7 +19,7 @@ _CHECK_SECONDS = 0.02
 _BUILT_INS, _UNPATCHED = vars(builtins), dict(vars(builtins))
 
 
-class Refused(BaseException):
+class Abandoned(BaseException):
     """Ends a test whose failure is already on record."""
 
 
@@ -61,7 +61,7 @@ def bounded(seconds: float, fail: Callable[[Failure], object], memory: bool = Tr
         else:
             return
         if whose == "test":
-            raise Refused
+            raise Abandoned
 
     def on_tick(number: int, frame: FrameType | None) -> None:
         patched = _BUILT_INS.copy()  # the test may have replaced `open`, or any other

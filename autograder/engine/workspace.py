@@ -65,7 +65,7 @@ class Workspace:
             space = self._namespace(job, notebook, script)
         self._is_used = True
         space.import_classes(notebook.needed("class"))
-        return Checker(job, self.environment, notebook, session, space)
+        return Checker(job, self.environment, notebook, session, space, self._path)
 
     def _script(self, job: Job, notebook: PlanNotebook, edited: Iterable[int | None]) -> Script:
         modules = [
@@ -75,6 +75,7 @@ class Workspace:
 
     def _namespace(self, job: Job, notebook: PlanNotebook, script: Script) -> Namespace:
         self._reset({name: data for name, data in self._files.items() if name not in job.plan.editable})
+        os.chdir(self._path)
         if self._is_used:  # a test may have changed the state of the hand-out's modules
             own = {module_of(name) for name in self._files if name.endswith(".py")}
             for name in [name for name in sys.modules if name.partition(".")[0] in own]:
@@ -86,7 +87,6 @@ class Workspace:
             os.chdir(self._path.parent)
             remove_tree(self._path)
             self._fill(files)
-        os.chdir(self._path)
 
     def _fill(self, files: dict[str, bytes]) -> None:
         write_tree(self._path, files)

@@ -10,6 +10,9 @@ from autograder.analysis.statements import Code, Statement
 from autograder.engine.script import script_of
 from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
 from autograder.notes import listed
+from autograder.store.records import CellKey
+
+Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
 
 # With these a test would pass every answer, right or wrong, so no trial can tell.
 _NEEDS_ONE_PROCESS = re.compile(
@@ -18,7 +21,7 @@ _NEEDS_ONE_PROCESS = re.compile(
 )
 
 
-def evident_reasons(plan: Plan) -> dict[tuple[str, str], str]:
+def evident_reasons(plan: Plan) -> dict[CellKey, str]:
     """By notebook and test."""
     reasons = {}
     for notebook in (
@@ -36,8 +39,20 @@ def is_right_apart(reference: Part, blank: Part) -> bool:
     return reference.verdict is Verdict.PASSED and not blank.score
 
 
-def reason_from(apart: tuple[Part, Part], beside: tuple[Part, Part], is_plain: bool) -> str:
-    """Each pair is the reference's score and the blank's. Empty if the test stays apart."""
+def reasons_from(
+    apart: Scores, beside: Scores, is_plain: bool, known: Collection[CellKey] = ()
+) -> dict[CellKey, str]:
+    """Why each test must fall back, but for the `known` ones."""
+    reasons: dict[CellKey, str] = {}
+    for test, pair in apart.items():
+        # It may lack only what an earlier test would have defined, had that not failed.
+        may_recover = pair[0].cause == "NameError" and any(other[0] == test[0] for other in reasons)
+        if test not in known and not may_recover and (reason := _reason(pair, beside[test], is_plain)):
+            reasons[test] = reason
+    return reasons
+
+
+def _reason(apart: tuple[Part, Part], beside: tuple[Part, Part], is_plain: bool) -> str:
     (reference, blank), (reference_beside, blank_beside) = apart, beside
     if any(map(_was_stopped, (reference, reference_beside, blank_beside))):
         return ""
@@ -59,7 +74,7 @@ def _was_stopped(part: Part) -> bool:
     return part.verdict is Verdict.TIMEOUT or not (part.cause or "none").isidentifier()
 
 
-def with_fallbacks(plan: Plan, reasons: Mapping[tuple[str, str], str], whole: bool) -> Plan:
+def with_fallbacks(plan: Plan, reasons: Mapping[CellKey, str], whole: bool) -> Plan:
     """`whole` gives the second process all of the earlier tests, for when their definitions are not enough."""
     plan = plan.with_tests(
         lambda nb, test: replace(test, beside=reasons.get((nb.name, str(test.grade_id)), ""))

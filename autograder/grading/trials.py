@@ -1,6 +1,7 @@
 """Grading made-up submissions: the reference, the blank hand-out and other answers."""
 
 import contextlib
+import functools
 import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from autograder.backends.backend import Backend, CheckerDied, Key
 from autograder.engine.job import Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.grading import fallback
+from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
 from autograder.model import Cell, Part, Plan, Role, Verdict
 from autograder.store.records import CellKey
@@ -21,7 +23,6 @@ print(_json.dumps({{
     for _key, _names in {names!r}.items()
 }}))"""
 
-_Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
 
 
 class TrialFailed(UserError):
@@ -43,30 +44,20 @@ class Trials:
         plan = plan.with_tests(lambda _, test: replace(test, needs={}))
         self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
         self._cuts: dict[frozenset[str], Plan] = {}
-        may_fall_back = plan.separate == "auto"
-        reasons = fallback.evident_reasons(plan) if may_fall_back else {}
-        beside: _Scores = {}
+        reasons = fallback.evident_reasons(plan) if plan.separate == "auto" else {}
         whole = False
-        while True:
+        while True:  # since one test's falling back can change how a later one fares
             self.plan = fallback.with_fallbacks(plan, reasons, whole)
             reference, scores = self._try(self.plan)
-            wrong = [
-                test for test, pair in scores.items() if may_fall_back and not fallback.is_right_apart(*pair)
-            ]
-            if wrong and not beside:
-                beside = self._try(replace(plan, separate=False))[1]
-            found = {test: fallback.reason_from(scores[test], beside[test], False) for test in wrong}
-            new = {
-                t: found[t] or fallback.reason_from(scores[t], beside[t], plan.is_plain)
-                for t in wrong
-                if t not in reasons
-            }
-            if any(new.values()):
-                reasons |= {test: reason for test, reason in new.items() if reason}
-            elif whole or not any(found.values()):
+            wrong = {test: pair for test, pair in scores.items() if not fallback.is_right_apart(*pair)}
+            if plan.separate != "auto" or not wrong:
                 break
-            else:
+            if new := fallback.reasons_from(wrong, self._beside, plan.is_plain, known=reasons):
+                reasons |= new
+            elif not whole and reasons.keys() & fallback.reasons_from(wrong, self._beside, is_plain=False):
                 whole = True
+            else:
+                break
         learnt = reference.needs
         self.plan = self.plan.with_tests(
             lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
@@ -77,7 +68,7 @@ class Trials:
             _numbers(reference, with_numbers),
         )
 
-    def _try(self, plan: Plan) -> tuple[Outcome, _Scores]:
+    def _try(self, plan: Plan) -> tuple[Outcome, Scores]:
         answers = {"reference": plan.reference_answers, "blank": {}}
         jobs = {
             name: replace(job_for(plan, submission_with(plan, given), name), learning=True)
@@ -90,6 +81,10 @@ class Trials:
         outcomes = self.run(jobs)
         reference, blank = (_tests_of(outcomes[name]) for name in jobs)
         return outcomes["reference"], {test: (reference[test], blank[test]) for test in reference}
+
+    @functools.cached_property
+    def _beside(self) -> Scores:
+        return self._try(replace(self.plan, separate=False))[1]
 
     def variant(self, separate: bool | Literal["auto"]) -> "Trials":
         return Trials(self._backend, replace(self.plan, separate=separate))

@@ -83,7 +83,7 @@ def _read(plan: Plan, folder: Path) -> Submission:
     code = code_in(Submission(notebooks).cells)
     home = chosen[0].path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
     files = read_side_files(plan, paths, home, code, found.notes) if paths else {}
-    exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS)]
+    exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS) and name not in plan.editable]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
         text = f"The notebook holds no answers, but they may be in {listed(exports)}."
         found.notes.doubt("answers_elsewhere", text)

@@ -11,7 +11,7 @@ import marshal
 import sys
 import typing
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from autograder.runtime.channel import Message
@@ -88,6 +88,9 @@ class Copies(abc.ABC):
     def base_of(self, value: Any) -> type | None:
         return base_of(type(value))
 
+    def shared(self) -> Iterable[Any]:
+        return self._held.values()
+
     def number_of(self, value: object) -> int | None:
         return self._numbers.get(id(value))
 
@@ -161,14 +164,14 @@ class Copies(abc.ABC):
     def refer(self, value: Any, depth: int) -> Any:
         number = self._numbers.get(id(value))
         if number is None:
-            if type(value) is not list and not self._is_mutable(value):
+            if type(value) is not list and not self.is_mutable(value):
                 return self._contents(value, depth)
             number, self._next = self._next, self._next + 2
             self._hold(number, value)
             self._new.append(number)
         return ["copy", number]
 
-    def _is_mutable(self, value: Any) -> bool:
+    def is_mutable(self, value: Any) -> bool:
         base = self.base_of(value)
         if base is None:
             return not isinstance(type(value), enum.EnumType) and self._is_of_setup(type(value), None)

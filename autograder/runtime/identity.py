@@ -26,7 +26,7 @@ def is_code(value: object) -> bool:
     return issubclass(type(value), type | types.ModuleType | types.FunctionType) or path_of(value) is not None
 
 
-def fingerprint(value: object) -> str:
+def digest_of(value: object) -> str:
     """A digest of data: "code" for what is none, and "unknown" for what cannot be digested."""
     if is_code(value):
         return "code"

@@ -7,6 +7,7 @@ import types
 from collections.abc import Callable
 from typing import Any
 
+from autograder.runtime.array_views import place_within
 from autograder.runtime.channel import Message
 from autograder.runtime.copies import VALUE_BASES, Copies
 from autograder.runtime.operations import SPECIAL_METHODS
@@ -61,6 +62,12 @@ class Objects(Copies):
         if self._unsent_classes:
             message["classes"], self._unsent_classes = self._unsent_classes, []
         return message
+
+    def refer(self, value: Any, depth: int) -> Any:
+        if self.number_of(value) is None and (place := place_within(value, self.shared())):
+            content = self.encoder.contents(value, type(value), depth)
+            return ["view", content, *(self.encoder.encode(part, depth + 1) for part in place)]
+        return super().refer(value, depth)
 
     def stand_in(self, value: Any, content: Any, depth: int) -> Any:
         kind = type(value)

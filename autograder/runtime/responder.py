@@ -12,13 +12,15 @@ from typing import Any
 from autograder.runtime.channel import Message, TooLarge
 from autograder.runtime.codec import NotPlain
 from autograder.runtime.folder import Folder
-from autograder.runtime.identity import fingerprint, path_of
+from autograder.runtime.identity import digest_of, path_of
 from autograder.runtime.objects import Callback, Objects
 from autograder.runtime.operations import OPERATIONS
 from autograder.runtime.outputs import MAX_PRINTED
 from autograder.runtime.overlay import ABSENT, Overlay
 from autograder.runtime.seeding import set_random_state
 from autograder.runtime.shell import StudentShell
+
+_OUR_FRAMES = 12  # for each call back and forth, which do not count against the code's depth of recursion
 
 
 class Responder:
@@ -36,11 +38,11 @@ class Responder:
             **OPERATIONS,
             "fetch": self._fetch,
             "bind": self._names.update,
-            "import": importlib.import_module,
+            "import": lambda name: importlib.invalidate_caches() or importlib.import_module(name),
             "evaluate": lambda text: eval(text, self._names),
             "has": hasattr,
             "path": lambda name: (path_of(self._names[name]),) if name in self._names else (),
-            "fingerprint": lambda name: fingerprint(self._names[name]) if name in self._names else None,
+            "fingerprint": self._digest,
             "files": lambda: tuple(self._folder.touched()),
             "file": self._folder.read,
             "public": lambda module: tuple(name for name in vars(module) if name[0] != "_"),
@@ -112,8 +114,10 @@ class Responder:
             self._objects.is_nested = True
             asking = self._pack({"arguments": arguments, "keywords": tuple(keywords.items())})
             self._say(asking | {"callback": number})
+            sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
             while "do" in (message := self._receive()):
                 self.respond(message)
+            sys.setrecursionlimit(sys.getrecursionlimit() - _OUR_FRAMES)
             given = self._take(message)
             self._overlay.apply()
         if "error" in given:
@@ -166,6 +170,10 @@ class Responder:
             refusal = {key: message[key] for key in ("classes", "dropped", "callback") if key in message}
             refusal["dropped"] = refusal.get("dropped", []) + self._objects.release({}).get("dropped", [])
             self._send(refusal | {"not_plain": "a value too large to check"})
+
+    def _digest(self, name: str) -> str | None:
+        value = self._names.get(name, ABSENT)
+        return None if value is self._shell.user_ns_hidden.get(name, ABSENT) else digest_of(value)
 
     def _fetch(self, name: str) -> tuple[Any, ...]:
         self._watched[name] = value = self._names.get(name, ABSENT)

@@ -1,5 +1,6 @@
 """Random numbers that stay the same on a regrade, and that two processes can draw alike."""
 
+import functools
 import importlib
 import random
 import sys
@@ -36,3 +37,23 @@ def set_random_state(state: list[Any]) -> None:
         importlib.import_module("numpy.random").set_state(tuple(state[2]))
     for generator, (version, keys, spare) in zip((random, _entropy), state, strict=False):
         generator.setstate((version, tuple(keys), spare))
+
+
+class Seedings:
+    """Counts the times that code seeds a global stream, which its state alone would not tell."""
+
+    count = 0
+
+    @classmethod
+    def watch(cls) -> None:
+        for module in filter(None, (random, sys.modules.get("numpy.random"))):
+            module.seed = cls._counting(getattr(module.seed, "__wrapped__", module.seed))  # type: ignore[attr-defined]
+
+    @classmethod
+    def _counting(cls, seed: Any) -> Any:
+        @functools.wraps(seed)
+        def counted(*arguments: Any, **keywords: Any) -> None:
+            cls.count += 1
+            seed(*arguments, **keywords)
+
+        return counted

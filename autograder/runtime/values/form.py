@@ -41,12 +41,12 @@ class Form:
         self.tag, self.parts = tag, parts
 
 
-class Row(NamedTuple):
+class TypeRow(NamedTuple):
     tag: str
     take: Take
 
 
-_ROWS: dict[type | str, Row] = {}
+_ROWS: dict[type | str, TypeRow] = {}
 _BUILDERS: dict[str, Build] = {}
 _REFILLS: dict[type, Refill] = {}
 
@@ -55,7 +55,7 @@ def known(kinds: Any, tag: str, take: Take, build: Build, refill: Refill | None 
     """Add a row for a type or a list of types. A module's name stands for every class made there."""
     _BUILDERS[tag] = build
     for kind in kinds if type(kinds) is list else [kinds]:
-        _ROWS[kind] = Row(tag, take)
+        _ROWS[kind] = TypeRow(tag, take)
         if refill:
             _REFILLS[kind] = refill
 

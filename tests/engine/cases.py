@@ -1,0 +1,75 @@
+"""Small questions on the real engine, each with answers and what must become of them."""
+
+import contextlib
+from dataclasses import dataclass, field
+from textwrap import dedent
+
+from autograder.authoring.check import open_trials
+from autograder.course import CourseFolder
+from tests.support import answer, checks, given, make_course
+
+
+@dataclass
+class Answer:
+    source: str
+    score: float
+    says: str = ""  # a part of its message
+    review: bool = False
+
+
+@dataclass
+class Question:
+    reference: str
+    test: str
+    answers: dict[str, Answer] = field(default_factory=dict)
+    setup: str = ""
+
+
+def right(source):
+    return Answer(dedent(source).strip(), 1)
+
+
+def wrong(source, says="", review=False):
+    return Answer(dedent(source).strip(), 0, says, review)
+
+
+def named(questions):
+    return [(key, name) for key, question in questions.items() for name in question.answers]
+
+
+@contextlib.contextmanager
+def trials_of(root, cells, settings="separate_tests = true\n", files=None):
+    course = make_course(root, cells, settings)
+    for name, text in (files or {}).items():
+        (course / "source/quiz" / name).parent.mkdir(exist_ok=True)
+        (course / "source/quiz" / name).write_text(text)
+    with open_trials(CourseFolder.open(course), "quiz") as trials:
+        yield trials
+
+
+def cells_of(questions):
+    for key, question in questions.items():
+        if question.setup:
+            yield given(f"setup_{key}", dedent(question.setup).strip())
+        yield answer(key, dedent(question.reference).strip())
+        yield checks(f"test_{key}", 1, dedent(question.test).strip())
+
+
+def result_of(trials, answers, only=()):
+    return trials.run({0: trials.job(answers, only=only)})[0].result
+
+
+def parts_of(result):
+    return {part.grade_id: part for question in result.questions for part in question.parts}
+
+
+def assert_holds(trials, questions, key, name):
+    expected = questions[key].answers[name]
+    reference = parts_of(trials.baseline.reference.result)[f"test_{key}"]
+    assert reference.score == 1, reference.message
+    result = result_of(trials, {key: expected.source}, only=[key])
+    part = parts_of(result)[f"test_{key}"]
+    assert (part.score, any(note.is_open for note in result.notes)) == (expected.score, expected.review), part
+    assert expected.says in part.message, part.message
+    for ours in ("Handle", "Mirror", "Callback", "Refused", "StudentError", "autograder", "Remote"):
+        assert ours not in part.message
