@@ -15,6 +15,7 @@ from autograder.engine.names import Names
 from autograder.engine.namespace import Namespace
 from autograder.engine.patches import Patches
 from autograder.engine.permits import Permits
+from autograder.engine.replies import read_reply
 from autograder.engine.script import SETUP_FILE, TEST_FILE, CellScript
 from autograder.engine.session import Failure, Session
 from autograder.engine.watchdog import Abandoned, on_behalf_of_test
@@ -35,6 +36,8 @@ _ANSWERS = {
     "fingerprint": (str, NoneType),
     "file": (bytes, NoneType),
 }
+_CHANGE_NOTHING = ("fetch", "fingerprint", "path", "file")
+_TELLING = ("value", "error", "arguments", "keywords", "names", "copies", "printed")
 _evaluate = eval  # which a test may patch
 
 
@@ -122,41 +125,50 @@ class Bridge:
 
     def ask(self, do: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any:
         try:
-            return self._unpatched(do, subject, (subject, *arguments), keywords)
+            return self._request(do, subject, arguments, keywords)
         except CannotCross as refusal:
             self.doubt(f"This test cannot pass {refusal} to your code.")
 
-    def operate(self, do: str, left: Any, right: Any) -> Any:
-        return self._unpatched(do, left if remote_of(left) else right, (left, right), {})
+    def operate(self, do: str, subject: Any, other: Any, is_reflected: bool) -> Any:
+        """Raises CannotCross for an `other` that the student's process cannot be given."""
+        return (
+            self._request("reflected", subject, (other, do))
+            if is_reflected
+            else self._request(do, subject, (other,))
+        )
 
     def query(self, do: str, *arguments: Any) -> Any:
         """One of our own, which runs none of the student's functions. Raises CannotCross."""
-        return self._unpatched(do, None, arguments, {})
+        return self._request(do, None, arguments)
 
-    def _unpatched(self, do: str, subject: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        if not self.patches.in_force:
-            return self._request(do, subject, arguments, keywords)
-        self.patches.lift()
-        try:
-            return self._request(do, subject, arguments, keywords)
-        finally:
-            self.patches.apply()
-
-    def _request(self, do: str, subject: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    def _request(self, do: str, subject: Any, arguments: tuple[Any, ...], keywords: Any = None) -> Any:
+        if self.patches.in_force and (self.patches.owners or self.permits.learning):
+            self.patches.lift()
+            try:
+                return self._request(do, subject, arguments, keywords)
+            finally:
+                self.patches.apply()
         if self.is_decoding or not self.is_open:
             raise BadMessage("a handle where none can be used")
         if self.fatal:
             raise Abandoned
-        remote = remote_of(subject)
+        remote, message = remote_of(subject), {"do": do}
         name = remote.name if remote else ""
+        if subject is not None:
+            self.exchanges += 1
+            if remote and remote.origin is self._link and not remote.has_content:
+                message["on"] = remote.tree[1]
+            else:
+                arguments = (subject, *arguments)
         if do in ("__next__", "__getitem__"):
             self._count_step(subject, name)
-        self.exchanges += subject is not None
-        values: dict[str, Any] = {"arguments": arguments}
-        if keywords:
-            values["keywords"] = tuple(keywords.items())
+        values = (
+            {"arguments": arguments, "keywords": tuple(keywords.items())}
+            if keywords
+            else {"arguments": arguments}
+        )
         try:
-            got, reply = self._converse(do, values, arguments[0] if do == "fetch" else name)
+            got = self._converse(message, values, name)
         except Stopped as stop:
             if stop.timeout and name:
                 self._session.note_hang([name])
@@ -166,7 +178,7 @@ class Bridge:
         if subject is None:
             raise CannotCross(got.get("not_plain", "an unreadable value"))
         if "error" in got:
-            raise self._raised(got["error"], reply["failure"], name, do)
+            raise self._raised(got["error"], got["failure"], name, do)
         self.doubt(f"`{name}` gave back {got['not_plain']}.")
 
     def _count_step(self, subject: Any, name: str) -> None:
@@ -190,56 +202,61 @@ class Bridge:
         object.__getattribute__(error, "__dict__")[_FAILURE] = failure.placed()
         return error
 
-    def _converse(self, do: str, values: dict[str, Any], name: str) -> tuple[dict[str, Any], Message]:
+    def _converse(self, message: Message, values: dict[str, Any], name: str) -> dict[str, Any]:
         """Serves the callbacks that come before the reply."""
         if not self._depth:
-            allowance = self._session.allowance([name]) if name and do != "fetch" else None
+            allowance = self._session.allowance(name) if name else None
             self._budgets = (self._budget, allowance) if allowance else (self._budget,)
-        opening = {} if self._has_begun else self._opening()
-        if self._process is not self._session.process or not self._process.alive:
-            raise Stopped("had stopped")
-        is_quick = do in ("fetch", "fingerprint", "path", "file") and not opening
-        message = {**self._pack(values, look=not is_quick), **opening, "do": do}
-        if is_quick:
+        if not self._has_begun:
+            self._open(message)
+        elif message["do"] in _CHANGE_NOTHING:
             message["quick"] = True
+        if not self._process.alive:
+            raise Stopped("had stopped")
+        self._link.name = values["arguments"][0] if message["do"] == "fetch" else name
+        message |= self._pack(values, look="quick" not in message)
         self._has_begun = True
-        values.clear()
         try:
-            while True:
-                reply = self._session.ask(self._link.release(message), *self._budgets)
-                got = self._unpack(reply, name)
-                if "callback" not in reply:
-                    break
+            while "function" in (got := self._exchange(message)):
                 self._echo(got)
                 message = self._call_back(got)
+                self._link.name = name
         except BaseException:
             self._process.stop()  # it may be in the middle of a call
             raise
-        self._echo(got)
-        return got, reply
+        if "printed" in got or "warnings" in got:
+            self._echo(got)
+        return got
 
-    def _opening(self) -> Message:
+    def _open(self, message: Message) -> None:
         if (process := self._session.live()) is not self._process:
             self._link, self._process = self._new_link(self), process
+            if "on" in message:
+                raise self._lost()
         words = self._cell.words
         self._link.begin(self._space.setup, "__doc__" in words or "getdoc" in words, self._protected)
-        options = {"classes": list(self._link.setup_classes), "files": self.files.are_shared}
-        return {"begin": options | {"warnings": any("warn" in word.lower() for word in words)}}
+        options = {"classes": list(self._link.setup_classes), "shares_files": self.files.are_shared}
+        message["begin"] = options | {"warnings": any("warn" in word.lower() for word in words)}
+
+    def _lost(self) -> Abandoned:
+        message = "This test needs an object from an earlier one, which was lost when your code was stopped."
+        return self.refuse(Failure(Verdict.ERROR, message))
 
     def _pack(self, values: dict[str, Any], look: bool = True) -> Message:
-        patches = {**self.patches.patches, **dict(self.names.patches())}
-        if patches.keys() != self._sent.keys() or any(v is not self._sent[k] for k, v in patches.items()):
-            values["patches"] = tuple(place if v is ABSENT else (*place, v) for place, v in patches.items())
+        patches = self.names.patches()
+        if patches or self._sent or self.patches.patches:
+            patches |= self.patches.patches
+            if patches.keys() != self._sent.keys() or any(v is not self._sent[k] for k, v in patches.items()):
+                values["patches"] = tuple(
+                    place if v is ABSENT else (*place, v) for place, v in patches.items()
+                )
         if self.files.are_shared and (changes := self.files.outgoing()):
             values["files"] = changes
         self._link.is_nested = self._depth > 0
         try:
             message = self._link.pack(values, look)
-        except Stale as stale:
-            lost = (
-                f"This test needs an object from `{stale}` that was lost when your code was stopped earlier."
-            )
-            raise self.refuse(Failure(Verdict.ERROR, lost)) from None
+        except Stale:
+            raise self._lost() from None
         except NotPlain as refusal:
             raise CannotCross(str(refusal)) from None
         self._sent = patches
@@ -247,58 +264,34 @@ class Bridge:
             message["random"], self._seedings = random_state(), Seedings.count
         return self.files.translated(message, outgoing=True) if self.files.are_shared else message
 
-    # Replies
-
-    def _unpack(self, reply: Message, name: str) -> dict[str, Any]:
-        self._link.name, self.is_decoding = name, True
+    def _exchange(self, message: Message) -> dict[str, Any]:
+        reply = self._session.ask(self._link.release(message), self._budgets)
+        self.is_decoding = True
         try:
-            return self._read(reply)
+            if self.files.are_shared:
+                reply = self.files.translated(reply, outgoing=False)
+            if self._evaluates or self.files.are_shared:
+                self.guard.hear(["", *(tree for key, tree in reply.items() if key in _TELLING)])
+            got = read_reply(reply, self._link)
+            for name, *value in got.get("names", ()):
+                self.names.follow(name, *value)
+            if "files" in got:
+                self.files.take(got["files"])
+                self._alert_guard()
+            return got
         except TooMany as excess:
-            self.doubt(f"`{name}` gave back {excess}, which is too many to check.")
+            self.doubt(f"`{self._link.name}` gave back {excess}, which is too many to check.")
         except Exception:
             raise self._process.reject() from None
         finally:
             self.is_decoding = False
 
     def _echo(self, got: dict[str, Any]) -> None:
-        for stream, text in got["printed"]:
+        for stream, text in got.get("printed", ()):
             if (target := getattr(sys, stream)) not in self.unshown:
                 target.write(text)
         for warning in got.get("warnings", ()):
             warnings.warn(warning, stacklevel=1)
-
-    def _read(self, reply: Message) -> dict[str, Any]:
-        """Raises for anything but what an honest process would send."""
-        if self.files.are_shared:
-            reply |= self.files.translated(reply, outgoing=False)
-        if self._evaluates or self.files.are_shared:
-            told = [tree for key, tree in reply.get("values", {}).items() if key != "files"]
-            self.guard.hear(["", *told, *reply.get("copies", ()), *reply.get("printed", ())])
-        got = self._link.unpack({"values": {}, **reply})
-        got["printed"] = [
-            (kind, text) for kind, text in reply.get("printed", ()) if kind in ("stdout", "stderr")
-        ]
-        for name, *value in got.get("names", ()):
-            self.names.follow(_require(str, name), *value)
-        if "files" in got:
-            self.files.take(
-                (_require(str, name), data and _require(bytes, data)) for name, data in got["files"]
-            )
-            self._alert_guard()
-        for _, text in got["printed"]:
-            _require(str, text)
-        for warning in _require(tuple, got.get("warnings", ())):
-            _require(Warning, warning)
-        if "not_plain" in reply:
-            return {"printed": got["printed"], "not_plain": _require(str, reply["not_plain"])[:200]}
-        if "callback" in reply:
-            got["function"] = self._link.callbacks[reply["callback"]]
-            got["keywords"] = {_require(str, key): value for key, value in _require(tuple, got["keywords"])}
-            _require(tuple, got["arguments"])
-        elif "value" not in got:
-            _require(BaseException, got["error"])
-            reply["failure"] = Failure.raised(reply["failure"])
-        return got
 
     def _call_back(self, got: dict[str, Any]) -> Message:
         if "not_plain" in got:
@@ -329,10 +322,3 @@ class Bridge:
         finally:
             self.patches.lift()
             self.guard.in_callback = was_in_callback
-
-
-def _require(kind: type, value: Any) -> Any:
-    """By its true type, which a handle cannot claim."""
-    if not (type(value) is kind or (issubclass(kind, BaseException) and issubclass(type(value), kind))):
-        raise BadMessage("a part of the wrong type")
-    return value

@@ -75,7 +75,7 @@ class Checker:
         space.activate()
         space.names[THEIR_MODULE] = self._import_theirs
         if script.words & {"eval", "exec"}:
-            space.names |= keeper.evaluators(script.text, lambda text: self._bridge.ask("evaluate", text))
+            space.names |= keeper.evaluators(lambda text: self._bridge.ask("evaluate", text))
 
     def enter(self, cell: Cell) -> list[Any] | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""

@@ -57,21 +57,25 @@ class Guard:
             if inside.startswith("..") or inside in self._staff_files:
                 self._refuse("open a file that your code named but did not write")
 
-    def evaluators(self, own_text: str, evaluate_there: Callable[[str], Any]) -> dict[str, Any]:
+    def evaluators(self, evaluate_there: Callable[[str], Any]) -> dict[str, Any]:
         """An `eval` and an `exec` for tests. `eval(repr(answer))` runs in the student's process."""
 
         def guarded(name: str, source: Any, *scopes: Any) -> Any:
-            is_own = not (self.texts or self.has_their_files) or (type(source) is str and source in own_text)
+            caller = sys._getframe(1)
+            is_own = not (self.texts or self.has_their_files) or _is_among(source, caller.f_code.co_consts)
             if not is_own and name == "eval" and type(source) is str and source in self.texts:
                 return evaluate_there(source)
             if not is_own:
                 self._refuse(f"`{name}` text that may have come from your code")
-            caller = sys._getframe(1)
             return on_behalf_of_test(
                 getattr(builtins, name), source, *(scopes or (caller.f_globals, caller.f_locals))
             )
 
         return {name: functools.partial(guarded, name) for name in ("eval", "exec")}
+
+
+def _is_among(value: object, constants: tuple[Any, ...]) -> bool:
+    return any(one is value or (type(one) is tuple and _is_among(value, one)) for one in constants)
 
 
 def dismiss() -> None:

@@ -31,7 +31,7 @@ class Line(Protocol):
     missed: list[tuple[Any, str]]  # attributes that were asked for, and not allowed
 
     def ask(self, do: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any: ...
-    def operate(self, do: str, left: Any, right: Any) -> Any: ...
+    def operate(self, do: str, subject: Any, other: Any, is_reflected: bool) -> Any: ...
     def forbid(self, value: Any, use: str) -> NoReturn: ...
     def is_test(self, frame: FrameType) -> bool: ...
 
@@ -42,7 +42,7 @@ class Remote:
     origin: object  # the process that has the object
     tree: list[Any]  # what that process knows it by
     name: str = ""  # the student's name that it was reached from
-    steps: int = 0  # of iterating
+    has_content: bool = False  # whether it is also a value here
 
 
 @dataclass(eq=False)
@@ -241,9 +241,7 @@ def _binary(self: Any, name: str, other: Any, is_value: bool) -> Any:
         own = getattr(kind.base, name, None) if is_value else None
         return own(self, other) if own else NotImplemented
     try:
-        result = kind.line.operate(
-            operator, *((other, self) if name in operations.REFLECTED else (self, other))
-        )
+        result = kind.line.operate(operator, self, other, name in operations.REFLECTED)
     except CannotCross:
         return NotImplemented
     if is_equality and result is not (name == "__ne__"):

@@ -76,7 +76,7 @@ class Link(Copies):
     def stand_in(self, value: Any, content: Any, depth: int) -> Any:
         if remote := remote_of(value):
             if remote.origin is not self:
-                raise Stale(remote.name)
+                raise Stale
             return remote.tree if content is None else [*remote.tree, content]
         if content is not None:
             return content
@@ -146,7 +146,7 @@ class Link(Copies):
         if tag == "global" and (base_of(kind) is kind or issubclass(kind, BaseException)):
             return kind
         if tag == "error" and issubclass(kind, BaseException):
-            return rebuilt(kind, _exactly(tuple, self.decoder.decode(parts[0], depth + 1)))
+            return rebuilt(kind, exactly(tuple, self.decoder.decode(parts[0], depth + 1)))
         raise BadMessage("unknown tag")
 
     def _handle(self, number: int, depth: int, of_class: int, code: int | None, content: Any = None) -> Any:
@@ -156,17 +156,17 @@ class Link(Copies):
             handle = self._handles[number]
             if content is not None and is_mutable(type(content)):
                 refill(handle, content)
-            remote_of(handle).tree[3] = code and _exactly(int, code)
+            remote_of(handle).tree[3] = code and exactly(int, code)
             return handle
         if len(self._handles) >= self._most_handles:
             raise TooMany(f"more than {MAX_HANDLES:,} objects")
         if base and issubclass(base, BaseException):
             handle = base.__new__(kind)
-            object.__setattr__(handle, "args", _exactly(tuple, content))
+            object.__setattr__(handle, "args", exactly(tuple, content))
         else:
             handle = instance_of(kind, base, content if base else None)
-        tree = ["handle", _exactly(int, number), of_class, code and _exactly(int, code)]
-        attach(handle, Remote(self._line, self, tree, self.name))
+        tree = ["handle", exactly(int, number), of_class, code and exactly(int, code)]
+        attach(handle, Remote(self._line, self, tree, self.name, has_content=base is not None))
         self._handles[number] = handle
         return handle
 
@@ -174,24 +174,25 @@ class Link(Copies):
         if len(self._mirrors) >= self._most_classes:
             raise TooMany(f"objects of more than {MAX_CLASSES:,} classes")
         ancestors = [self._mirrors[ancestor] for ancestor in lineage[:50]]
-        real = self._own_copy(_exactly(str, path))
+        real = self._own_copy(exactly(str, path))
         linked = [kind for kind in (real, *(remote_of(one).real for one in ancestors)) if kind]
         built_in = [kind for kind in linked if kind in _BUILT_IN_TYPES.values()]
         bases = [
             k for k in built_in if issubclass(k, BaseException) and not issubclass(k, BaseExceptionGroup)
         ]
         bases = bases or [kind for kind in built_in if kind in VALUE_BASES and kind is not real][:1]
-        remote = RemoteClass(self._line, self, ["class", _exactly(int, number)], self.name, path=path[:200])
-        remote.overrides, remote.ancestors = _exactly(dict, overrides), ancestors
+        remote = RemoteClass(self._line, self, ["class", exactly(int, number)], self.name, path=path[:200])
+        remote.overrides, remote.ancestors = exactly(dict, overrides), ancestors
         remote.real, remote.base = real, next(iter(bases), None)
         self._mirrors[number] = mirror(name[:100], remote, bases, [k for k in linked if k not in built_in])
 
     def _own_copy(self, path: str) -> type | None:
         """Only a class that the reference had is ever imported."""
         module, _, name = path.partition(":")
+        package = module.partition(".")[0]
         if module == "__main__":
             return self.setup_classes.get(name)
-        if path in _BUILT_IN_TYPES or module.partition(".")[0] not in sys.modules:
+        if path in _BUILT_IN_TYPES or package not in sys.modules or package == "autograder":
             return _BUILT_IN_TYPES.get(path)
         if self._line.permits.allow("class", path) or path in self._known:
             with contextlib.suppress(Exception):
@@ -239,7 +240,7 @@ def _ids_within(values: Collection[Any], classes: Collection[type]) -> set[int]:
     return ids
 
 
-def _exactly(kind: type, value: Any) -> Any:
+def exactly(kind: type, value: Any) -> Any:
     if type(value) is not kind:
         raise BadMessage("a part of the wrong type")
     return value

@@ -2,7 +2,7 @@
 
 import builtins
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
 from autograder.engine.handles import CannotCross, remote_of
@@ -10,7 +10,7 @@ from autograder.engine.namespace import Namespace
 from autograder.engine.permits import Permits
 from autograder.engine.script import CellScript
 from autograder.runtime.identity import digest_of, path_of
-from autograder.runtime.overlay import ABSENT
+from autograder.runtime.overlay import ABSENT, Place
 
 _BUILT_INS = frozenset(dir(builtins))
 _UNSENT: Any = object()
@@ -101,10 +101,12 @@ class Names:
         for name in names:
             self._bases.setdefault(name, self._space.names.get(name, ABSENT))
 
-    def patches(self) -> Iterator[tuple[tuple[str, str], Any]]:
+    def patches(self) -> dict[Place, Any]:
+        found = {}
         for name, base in self._bases.items():
             if (value := self._space.names.get(name, ABSENT)) is not base and self._is_read(name):
-                yield ("__main__", name), value
+                found["__main__", name] = value
+        return found
 
     def note_lent(self, values: dict[str, Any]) -> None:
         self._lent |= values

@@ -113,7 +113,7 @@ class NotebookRun:
         mentioned = [
             name for q in self.notebook.questions for name in q.tested_names if name in _identifiers(source)
         ]
-        budget = session.allowance(mentioned) or session.budget()
+        budget = session.allowance(*mentioned) or session.budget()
         run = self._runs[index] = session.run(source, budget, False, show=source == test.released)
         if run.failure and run.failure.verdict is Verdict.TIMEOUT:
             session.note_hang(set(mentioned).intersection(self._questions[str(test.question)].tested_names))

@@ -197,7 +197,9 @@ class Script:
                 continue
             text = joined(statements)
             # A class is wanted even unnamed, since the student's code may return an instance of it.
-            is_wanted = any(s.touches & (needed | {"*"}) or isinstance(s.node, ast.ClassDef) for s in statements)
+            is_wanted = any(
+                s.touches & (needed | {"*"}) or isinstance(s.node, ast.ClassDef) for s in statements
+            )
             if needed and (
                 is_wanted or _SHAPES_THE_PROCESS.search(text) or (draws_later and _DRAWS.search(text))
             ):

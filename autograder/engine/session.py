@@ -4,7 +4,7 @@ import base64
 import binascii
 import contextlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -146,13 +146,25 @@ class Session:
     def carry_on_from(self, earlier: "Session") -> None:
         self.notes, self._hangs = earlier.notes, earlier._hangs
 
-    def live(self) -> StudentProcess:
-        with self._watching():
-            return self._live()
+    def ask(
+        self,
+        message: Message,
+        budgets: Sequence[Budget],
+        on_progress: Callable[[Message], None] | None = None,
+    ) -> Message:
+        try:
+            process = self.process if self.process.alive else self.live()
+            return process.request(message, (*budgets, self.overall), on_progress)
+        except (LaunchError, OSError, Stopped) as error:
+            self._note(error)
+            raise
 
-    def ask(self, message: Message, *budgets: Budget) -> Message:
-        with self._watching():
-            return self._live().request(message, (*budgets, self.overall))
+    def live(self) -> StudentProcess:
+        try:
+            return self._live()
+        except (LaunchError, OSError, Stopped) as error:
+            self._note(error)
+            raise
 
     @contextlib.contextmanager
     def reading_reply(self) -> Iterator[None]:
@@ -165,7 +177,7 @@ class Session:
     def note_hang(self, names: Iterable[str]) -> None:
         self._hangs.update(names)
 
-    def allowance(self, names: Iterable[str]) -> Budget | None:
+    def allowance(self, *names: str) -> Budget | None:
         """A short budget for a function that leads to one that has hung.
 
         It is not refused outright, because it may hang on rare input only and still earn the other tests.
@@ -206,23 +218,17 @@ class Session:
     def _reached_by(self, name: str) -> list[str]:
         with contextlib.suppress(Stopped):
             if name not in self._reaches:
-                reply = self.ask({"do": "reaches", "name": name}, self.budget())
+                reply = self.ask({"do": "reaches", "name": name}, [self.budget()])
                 with self.reading_reply():
                     self._reaches[name] = [str(other) for other in reply["reaches"]]
         return self._reaches.get(name, [])
 
-    @contextlib.contextmanager
-    def _watching(self) -> Iterator[None]:
-        try:
-            yield
-        except (LaunchError, OSError) as error:
+    def _note(self, error: LaunchError | OSError | Stopped) -> None:
+        if not isinstance(error, Stopped):
             self._own_failure = error
-            raise
-        except Stopped as stop:
-            if stop.doubtful:
-                text = f"Some code {stop.reason}, which may have cost right answers their points."
-                self.notes.doubt("out_of_time", text)
-            raise
+        elif error.doubtful:
+            text = f"Some code {error.reason}, which may have cost right answers their points."
+            self.notes.doubt("out_of_time", text)
 
     def _live(self, for_outputs: bool = False) -> StudentProcess:
         while not self.process.alive:
@@ -264,8 +270,7 @@ class Session:
         request = {"do": "run", "source": cell.source, "statements": statements}
         request.update(students=cell.students, show=cell.show, random=cell.random)
         try:
-            with self._watching():
-                reply = self._live().request(request, (budget, self.overall), on_progress)
+            reply = self.ask(request, [budget], on_progress)
             take_outputs(reply)
             with self.reading_reply():
                 cell.failure = Failure.raised(reply["error"]) if reply["error"] else None

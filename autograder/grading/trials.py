@@ -24,7 +24,6 @@ print(_json.dumps({{
 }}))"""
 
 
-
 class TrialFailed(UserError):
     pass
 

@@ -14,7 +14,11 @@ def place_within(value: Any, shared: Iterable[Any]) -> tuple[Any, ...]:
     """The shared array that `value` is a view of, with its offset and strides there. Empty if there is none."""
     if _is_array(value) and value.base is not None:
         for owner in shared:
-            if _is_array(owner) and (value.base is owner or value.base is owner.base) and owner.flags.c_contiguous:
+            if (
+                _is_array(owner)
+                and (value.base is owner or value.base is owner.base)
+                and owner.flags.c_contiguous
+            ):
                 return owner, value.ctypes.data - owner.ctypes.data, *value.strides
     return ()
 

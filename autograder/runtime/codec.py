@@ -47,11 +47,11 @@ class Encoder:
                 return value
         if depth > MAX_DEPTH:
             raise NotPlain(f"a value nested more than {MAX_DEPTH} deep")
+        if kind is tuple:
+            return self._tree("tuple", value, depth)
         if kind is Form:
             return self._tree(value.tag, value.parts, depth)
-        if kind is tuple:
-            return self.contents(value, kind, depth)
-        if not is_mutable(kind) and base_of(kind) is kind:
+        if kind is not list and not is_mutable(kind) and base_of(kind) is kind:
             try:
                 return self.contents(value, kind, depth)
             except Unknown as error:

@@ -35,28 +35,13 @@ VALUE_BASES = (
     deque,
 )
 
+VALUE_FIELDS = frozenset({"arguments", "keywords", "value", "error", "names", "patches", "files", "warnings"})
+
 _EMPTY: dict[str, type] = {"list": list, "dict": dict, "set": set}
 _STATELESS = (object, abc.ABC, typing.Generic)
 # Looking for changes costs time on every call. After this much in vain, unchanged values become mere copies.
 _PATIENCE_ITEMS, _PATIENCE_LOOKS, _ITEMS_PER_LOOK = 100_000, 6, 30
 _UNHELD = (lambda holder: sys.getrefcount(holder[0]))({0: []})
-
-
-class _Out(Encoder):
-    def __init__(self, copies: "Copies") -> None:
-        super().__init__()
-        self._copies = copies
-
-    def other(self, value: Any, depth: int) -> Any:
-        return self._copies.refer(value, depth)
-
-
-class _In(Decoder):
-    def __init__(self, copies: "Copies") -> None:
-        self._copies = copies
-
-    def other(self, tree: list[Any], depth: int) -> Any:
-        return self._copies.resolve(tree, depth)
 
 
 class Copies(abc.ABC):
@@ -65,7 +50,8 @@ class Copies(abc.ABC):
     def __init__(self, first_number: int) -> None:
         self.setup_classes: dict[str, type] = {}  # both sides have these, so their instances are copied
         self.changed: set[int] = set()  # the numbers of values that have changed since they first crossed
-        self.encoder, self.decoder = _Out(self), _In(self)
+        self.encoder, self.decoder = Encoder(), Decoder()
+        self.encoder.other, self.decoder.other = self.refer, self.resolve  # type: ignore[method-assign]
         self._next = first_number
         self._held: dict[int, Any] = {}
         self._numbers: dict[int, int] = {}  # by id
@@ -105,11 +91,14 @@ class Copies(abc.ABC):
     def pack(self, values: Mapping[str, Any], look: bool = True) -> Message:
         """`look` includes the changes to what crossed before. On failure the two sides share nothing more."""
         old = list(self._trees) if look and self._trees and not (self.is_nested and self._is_tired()) else ()
+        message: Message = {}
         copies: list[Any] = []
         self.encoder.items = 0
         try:
-            message = {"values": {key: self.encoder.encode(value) for key, value in values.items()}}
-            self._add_new(copies)
+            for key, value in values.items():
+                message[key] = self.encoder.encode(value)
+            if self._new:
+                self._add_new(copies)
             for number in old:
                 if tree := self._news_of(number):
                     self._trees[number] = tree
@@ -119,8 +108,11 @@ class Copies(abc.ABC):
         except BaseException:
             self.drop_all()
             raise
-        self._looks += bool(old)
-        return {**message, "copies": copies} if copies else message
+        if old:
+            self._looks += 1
+        if copies:
+            message["copies"] = copies
+        return message
 
     def _is_tired(self) -> bool:
         return self._effort > _PATIENCE_ITEMS and self._looks > _PATIENCE_LOOKS
@@ -143,7 +135,7 @@ class Copies(abc.ABC):
 
     def release(self, message: Message) -> Message:
         """Stop sharing what only this table holds, and say so in `message`, which is about to be sent."""
-        if not self.is_nested:
+        if self._held and not self.is_nested:
             for number in sorted(self._held):  # containers before their items
                 if sys.getrefcount(self._held[number]) <= _UNHELD:
                     self._drop(number, tell=True)
@@ -187,10 +179,16 @@ class Copies(abc.ABC):
         )
 
     def _contents(self, value: Any, depth: int) -> Any:
-        kind, base, content = type(value), self.base_of(value), None
+        kind, content = type(value), None
+        if kind is list:
+            return self.encoder.contents(value, kind, depth)
+        base = self.base_of(value)
         if base is not None:
-            with contextlib.suppress(Unknown):
+            try:
                 content = self.encoder.contents(value, base, depth)
+            except Unknown:
+                pass
+            else:
                 if kind is base:
                     return content
         if not self._is_of_setup(kind, base):
@@ -209,7 +207,10 @@ class Copies(abc.ABC):
             for number, _ in reversed(copies):  # items before their containers
                 if number in self._arrived:
                     self._settle(number, 0)
-        values = {key: self.decoder.decode(tree) for key, tree in message["values"].items()}
+        values = {}
+        for key in message:
+            if key in VALUE_FIELDS:
+                values[key] = self.decoder.decode(message[key])
         for number in message.get("dropped", ()):
             if number in self._held:
                 self._drop(number, tell=False)

@@ -52,7 +52,7 @@ class Objects(Copies):
     def __init__(self, call_back: CallBack) -> None:
         super().__init__(first_number=1)
         self._call_back = call_back
-        self._handles: list[Any] = []
+        self.handles: list[Any] = []
         self._handle_numbers: dict[int, int] = {}  # by id
         self._tokens: dict[int, Any] = {}  # what came from the tests, by their numbers
         self._token_numbers: dict[int, int] = {}
@@ -64,7 +64,11 @@ class Objects(Copies):
         return message
 
     def refer(self, value: Any, depth: int) -> Any:
-        if self.number_of(value) is None and (place := place_within(value, self.shared())):
+        if (
+            type(value) is not list
+            and self.number_of(value) is None
+            and (place := place_within(value, self.shared()))
+        ):
             content = self.encoder.contents(value, type(value), depth)
             return ["view", content, *(self.encoder.encode(part, depth + 1) for part in place)]
         return super().refer(value, depth)
@@ -89,8 +93,8 @@ class Objects(Copies):
 
     def _number(self, value: Any) -> int:
         if id(value) not in self._handle_numbers:
-            self._handle_numbers[id(value)] = len(self._handles)
-            self._handles.append(value)
+            self._handle_numbers[id(value)] = len(self.handles)
+            self.handles.append(value)
         return self._handle_numbers[id(value)]
 
     def _class(self, kind: type) -> Any:
@@ -113,7 +117,7 @@ class Objects(Copies):
     def look_up(self, tree: list[Any], depth: int) -> Any:
         tag, number, *parts = tree
         if tag in ("handle", "class"):
-            value = self._handles[number]
+            value = self.handles[number]
             if parts[2:] and parts[2] and is_mutable(base_of(type(value)) or object):
                 refill(value, self.decoder.decode(parts[2], depth + 1))
             return value

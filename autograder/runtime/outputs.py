@@ -19,7 +19,7 @@ class Outputs:
         self.start_cell()
 
     def start_cell(self, text_limit: int = 0) -> None:
-        self._pieces: list[tuple[str, list[str]]] = []
+        self.pieces: list[tuple[str, list[str]]] = []
         self._text_left = text_limit or self._text_limit
         self._image_left, self._outputs_left = MAX_IMAGE_BYTES, MAX_OUTPUTS
 
@@ -27,7 +27,7 @@ class Outputs:
         """`kind` is stdout, stderr, text or png."""
         if self.muted or not content or self._outputs_left < 0:
             return
-        continues = kind.startswith("std") and self._pieces and self._pieces[-1][0] == kind
+        continues = kind.startswith("std") and self.pieces and self.pieces[-1][0] == kind
         self._outputs_left -= not continues
         if kind == "png":
             self._image_left -= len(content)
@@ -36,12 +36,12 @@ class Outputs:
         else:
             content, self._text_left = content[: self._text_left], self._text_left - len(content)
         if continues:
-            self._pieces[-1][1].append(content)
+            self.pieces[-1][1].append(content)
         else:
-            self._pieces.append((kind, [content]))
+            self.pieces.append((kind, [content]))
         if self._text_left < 0 or self._outputs_left < 0:
             self._outputs_left = -1
-            self._pieces.append(("stdout", [CUT_NOTICE]))
+            self.pieces.append(("stdout", [CUT_NOTICE]))
 
     def add_display(self, data: dict[str, Any]) -> None:
         image = data.get("image/png")
@@ -53,7 +53,7 @@ class Outputs:
             self.add("text", str(data.get("text/plain", "")))
 
     def drain(self) -> list[tuple[str, str]]:
-        pieces, self._pieces = self._pieces, []
+        pieces, self.pieces = self.pieces, []
         return [(kind, "".join(parts)) for kind, parts in pieces]
 
 

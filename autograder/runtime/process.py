@@ -67,8 +67,8 @@ class StudentProcess:
             self.stop()
             raise LaunchError(launcher.last_words()) from None
         self._usage = Usage(pid, self.scratch, sum(map(len, setup.files.values())), setup.limits)
-        self._connection.settimeout(TICK_SECONDS)
         self._channel = Channel(self._connection, on_wait=self._watch)
+        self._channel.wait_at_most(TICK_SECONDS)
 
     def request(
         self,

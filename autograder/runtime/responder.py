@@ -1,5 +1,6 @@
 """The student process's part in a test. docs/security.md has the protocol; nothing here is trusted."""
 
+import contextlib
 import importlib
 import pkgutil
 import sys
@@ -26,7 +27,7 @@ _OUR_FRAMES = 12  # for each call back and forth, which do not count against the
 class Responder:
     def __init__(self, shell: StudentShell, send: Callable[[Message], None], receive: Callable[[], Message]):
         self._shell, self._send, self._receive = shell, send, receive
-        self._names = shell.user_ns
+        self._names, self._outputs = shell.user_ns, shell.outputs
         self._objects, self._folder = Objects(self._call_back), Folder(Path.cwd())
         self._overlay = Overlay()
         self._watched: dict[str, Any] = {}  # the names that the test knows, with the values that it knows
@@ -41,6 +42,7 @@ class Responder:
             "import": lambda name: importlib.invalidate_caches() or importlib.import_module(name),
             "evaluate": lambda text: eval(text, self._names),
             "has": hasattr,
+            "reflected": lambda value, other, name: OPERATIONS[name](other, value),
             "path": lambda name: (path_of(self._names[name]),) if name in self._names else (),
             "fingerprint": self._digest,
             "files": lambda: tuple(self._folder.touched()),
@@ -53,7 +55,7 @@ class Responder:
     def respond(self, request: Message) -> None:
         if "begin" in request:
             self._begin(request["begin"])
-        self._depth, self._has_served = self._depth + 1, True
+        self._depth += 1
         reply = self._perform(request)
         with self._line:
             self._depth -= 1
@@ -67,11 +69,13 @@ class Responder:
 
     def _begin(self, options: Message) -> None:
         self.end_test()
+        self._has_served = True
+        self._outputs.start_cell(MAX_PRINTED)
         self._options, self._overlay, self._watched = options, Overlay(), {}
         self._objects.changed.clear()
         found = {name: self._names.get(name) for name in options["classes"]}
         self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
-        if options["files"]:
+        if options["shares_files"]:
             self._folder.changes()
 
     def _perform(self, request: Message) -> Message:
@@ -79,7 +83,13 @@ class Responder:
         failure = None
         try:
             given, operation = self._take(request), self._operations[request["do"]]
-            outcome = {"value": self._run(operation, given["arguments"], dict(given.get("keywords", ())))}
+            arguments, keywords = given["arguments"], dict(given["keywords"]) if "keywords" in given else {}
+            if "on" in request:
+                arguments = (self._objects.handles[request["on"]], *arguments)
+            if self._overlay.owners or self._options["warnings"]:
+                outcome = {"value": self._as_patched(operation, arguments, keywords)}
+            else:
+                outcome = {"value": operation(*arguments, **keywords)}
         except BaseException as error:
             failure = self._shell.describe(error)
             failure["in_callback"] = isinstance(error, AttributeError) and type(error.obj) is Callback
@@ -90,21 +100,19 @@ class Responder:
             reply = self._pack(outcome, look="quick" not in request)
         return reply | {"failure": failure} if failure else reply
 
-    def _run(
-        self, operation: Callable[..., Any], arguments: tuple[Any, ...], keywords: dict[str, Any]
-    ) -> Any:
-        if not self._options["warnings"]:
-            return self._patched(operation, arguments, keywords)
-        with warnings.catch_warnings(action="always"):
-            warnings.showwarning = lambda message, *rest: self._warned.append(message)  # type: ignore[misc, assignment]
-            return self._patched(operation, arguments, keywords)
+    def _as_patched(self, operation: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
+        with contextlib.ExitStack() as stack:
+            if self._options["warnings"]:
+                stack.enter_context(warnings.catch_warnings(action="always"))
+                warnings.showwarning = self._note_warning
+            self._overlay.apply()
+            try:
+                return operation(*arguments, **keywords)
+            finally:
+                self._overlay.lift()
 
-    def _patched(self, operation: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
-        self._overlay.apply()
-        try:
-            return operation(*arguments, **keywords)
-        finally:
-            self._overlay.lift()
+    def _note_warning(self, message: Any, *place: Any, **more: Any) -> None:
+        self._warned.append(message)
 
     def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._line:
@@ -125,7 +133,6 @@ class Responder:
         return given["value"]
 
     def _take(self, message: Message) -> dict[str, Any]:
-        self._shell.outputs.start_cell(MAX_PRINTED)
         given = self._objects.unpack(message)
         if "random" in message:
             set_random_state(message["random"])
@@ -145,10 +152,12 @@ class Responder:
 
     def _pack(self, values: dict[str, Any], look: bool = True) -> Message:
         for name, known in self._watched.items():
-            if (value := self._value_of(name)) is not known:
+            if (
+                value := self._value_of(name) if self._overlay.owners else self._names.get(name, ABSENT)
+            ) is not known:
                 self._watched[name] = value
                 values["names"] = (*values.get("names", ()), (name,) if value is ABSENT else (name, value))
-        if self._options["files"] and (changes := self._folder.changes()):
+        if self._options["shares_files"] and (changes := self._folder.changes()):
             values["files"] = changes
         if self._warned:
             values["warnings"], self._warned = tuple(self._warned), []
@@ -158,8 +167,9 @@ class Responder:
             raise
         except Exception as error:
             message = {"not_plain": str(error) if isinstance(error, NotPlain) else "an unreadable value"}
-        if printed := self._shell.outputs.drain():
-            message["printed"] = printed
+        if self._outputs.pieces:
+            message["printed"] = self._outputs.drain()
+            self._outputs.start_cell(MAX_PRINTED)
         return message
 
     def _say(self, message: Message) -> None:

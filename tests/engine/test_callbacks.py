@@ -1,8 +1,10 @@
 """What the student's code can do with a test's function, where the limits lie, and how failures read."""
 
+import re
+
 import pytest
 
-from tests.engine.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
+from tests.engine.cases import Question, assert_holds, cells_of, named, parts_of, right, trials_of, wrong
 
 # Reports all that it can reach from a callback, in the message of an exception.
 SPY = """
@@ -16,7 +18,7 @@ def apply(f):
         if id(item := pending.pop()) not in seen:
             seen[id(item)] = item
             pending += gc.get_referents(item)
-    found = [v for v in seen.values() if (type(v) is int and v - 7000 == 919) or (type(v) is str and "Sec" + "ret" + " word" in v)]
+    found = [v for v in seen.values() if (type(v) is int and v - 7000 == 919) or (type(v) is str and "drow terceS" in v[::-1])]
     raise ValueError(f"{len(found)} found among {'many' if len(seen) > 1000 else 'few'}")
 """
 FORGER = """
@@ -156,3 +158,8 @@ def trials(tmp_path_factory):
 @pytest.mark.parametrize(("key", "name"), named(QUESTIONS))
 def test_an_answer_meets_the_rule(trials, key, name):
     assert_holds(trials, QUESTIONS, key, name)
+
+
+def test_in_one_process_the_spy_does_find_the_secret(trials):
+    result = trials.run({0: trials.job({"secret": SPY}, separate=False)})[0].result
+    assert re.search(r"[1-9]\d* found among many", parts_of(result)["test_secret"].message)

@@ -194,9 +194,7 @@ QUESTIONS = {
     "text": Question(
         "def literal(n): return f'[{n}]'",
         "wanted = [3]\nassert eval(literal(3)) == wanted",
-        {
-            "runs_in_the_students_process": wrong("def literal(n): return 'wanted'", "'wanted' is not defined")
-        },
+        {"runs_in_the_students_process": wrong("def literal(n): return 'wanted'", "'wanted' is not defined")},
     ),
     "saved": Question(
         "def save(): open('out.txt', 'w').write('42'); return 'out.txt'",

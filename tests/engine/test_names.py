@@ -192,7 +192,7 @@ def test_calls_happen_once_and_later_cells_get_only_what_the_visible_part_bound(
 def test_a_crash_fails_only_the_tests_that_use_a_lost_object(tickets):
     lost = failed(result_of(tickets, {"risky": "import os\ndef risky(): os._exit(1)"}))
     assert list(lost) == ["test_risky", "test_old_object"]
-    assert "from `Till` that was lost" in lost["test_old_object"]
+    assert "was lost when your code was stopped" in lost["test_old_object"]
 
 
 def test_the_variables_of_an_unlocked_cell_are_the_students_once_edited(tickets):
