@@ -8,7 +8,7 @@ import pandas
 from nbgrader.api import Gradebook
 
 from autograder import Course
-from autograder.engine.checker import _copy_back
+from autograder.engine.apart.checker import _copy_back
 from tests.support import make_course, nbgrader, quiz_cells, task
 
 

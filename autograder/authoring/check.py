@@ -14,7 +14,7 @@ from autograder.course.plan import build_plan
 from autograder.course.source import read_source
 from autograder.engine.job import Outcome
 from autograder.errors import Refused
-from autograder.grading.fallback import described
+from autograder.grading.fallback import described, evident_reasons
 from autograder.grading.trials import Trials
 from autograder.model import Plan, QuestionResult, Result, Role
 
@@ -86,6 +86,8 @@ def _separation(trials: Trials) -> Iterator[str]:
     else:
         yield f"\nAll tests run in the students' process. Without `separate_tests = false`, {count} would run apart."
     yield from (f"  {line}" for line in described(plan))
+    for (_, test), reason in evident_reasons(plan).items() if plan.separate is True else ():
+        yield f"  {test} is not safe apart: {reason}. Change it, or take out `separate_tests = true`."
 
 
 def _shortfalls(result: Result) -> Iterator[str]:

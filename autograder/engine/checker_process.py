@@ -2,6 +2,7 @@
 
 import contextlib
 import faulthandler
+import functools
 import gc
 import os
 import pickle
@@ -15,13 +16,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from autograder.engine.apart.workspace import Workspace
 from autograder.engine.execution import execute
 from autograder.engine.job import Environment, Job
-from autograder.engine.workspace import Workspace
 from autograder.errors import UserError
-from autograder.runtime.confine import die_with_parent
+from autograder.runtime.confine import confine_files, die_with_parent
 from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError, default_launcher
 from autograder.runtime.process import WALL_CLOCK_FACTOR
+from autograder.runtime.readable import readable_paths
 from autograder.runtime.scratch import remove_tree
 
 
@@ -38,6 +40,7 @@ def main() -> None:
     launcher = LAUNCHERS[environment.launcher or default_launcher()](
         root, environment.hidden, environment.handout
     )
+    os.environ["MPLCONFIGDIR"] = str(root / "matplotlib")
     launcher.warm(environment.warm)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
@@ -67,20 +70,33 @@ def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO
     """So that nothing a test did for one student is there for the next, and setup need not run again."""
     with _last_resort(job):
         workspace.prepare(job)
+    # Tests that were written for stock nbgrader may run what a student gives them, as SQL for one.
+    environment = workspace.environment
+    readable = _readable(environment.hidden) if job.plan.is_plain and environment.sandbox else None
     gc.freeze()  # a collection in the child would copy every page that it touches
     if (child := os.fork()) == 0:
         try:
             die_with_parent()
+            if readable:
+                confine_files(launcher.root, readable)
             _run(job, workspace, launcher, replies)
             os._exit(0)
         except BaseException:
             sys.excepthook(*sys.exc_info())
         finally:
             os._exit(1)
-    if status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
+    _forks.add(child)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    _forks.clear()
+    if status:
         if status < 0:
             print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
         _leave(launcher)
+
+
+@functools.cache
+def _readable(hidden: tuple[str, ...]) -> list[tuple[str, bool]]:
+    return readable_paths((), map(Path, hidden))
 
 
 @contextlib.contextmanager
@@ -103,11 +119,15 @@ def _listen(requests: IO[bytes], jobs: "queue.SimpleQueue[Any]", launcher: Launc
 
 
 _leaving = threading.Lock()
+_forks: set[int] = set()  # the one that runs a job, if any
 
 
 def _leave(launcher: Launcher) -> None:
     with _leaving:
         try:
+            for fork in _forks:
+                with contextlib.suppress(ProcessLookupError):
+                    os.kill(fork, signal.SIGKILL)
             launcher.close()
             os.chdir(launcher.root.parent)
             for _ in range(2):  # the other thread may be writing a last scratch folder

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.analysis.imports import imports, module_of
+from autograder.engine.apart.workspace import Workspace
 from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.engine.notebook_run import NotebookRun
 from autograder.engine.session import Session
-from autograder.engine.workspace import Workspace
 from autograder.errors import UserError
 from autograder.model import PlanNotebook, Result, code_in
 from autograder.runtime.launch import Launcher

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from autograder.analysis.names import identifiers
-from autograder.engine.checker import Checker
+from autograder.engine.apart.checker import Checker
 from autograder.engine.job import Job
 from autograder.engine.session import CellRun, Failure, Session, has_code
 from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict

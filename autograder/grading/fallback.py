@@ -7,17 +7,17 @@ from dataclasses import replace
 from autograder.analysis.imports import module_of
 from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Code, Statement
-from autograder.engine.script import script_of
+from autograder.engine.apart.script import script_of
 from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
 from autograder.notes import listed
 from autograder.store.records import CellKey
 
 Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
 
-# With these a test would pass every answer, right or wrong, so no trial can tell.
+# Apart, these would pass any answer or run the student's text as code, and no trial would show it.
 _NEEDS_ONE_PROCESS = re.compile(
     r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount|(may_)?shares?_memory"
-    r"|sympify|parse_expr)\b|(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])"
+    r"|doctest|sympify|parse_expr)\b|(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])"
 )
 
 
@@ -27,9 +27,9 @@ def evident_reasons(plan: Plan) -> dict[CellKey, str]:
     for notebook in (
         notebook for notebook in plan.notebooks if _NEEDS_ONE_PROCESS.search(code_in(notebook.cells))
     ):
-        script = script_of(notebook, (), (), ())
+        script = script_of(notebook)
         for index in script.tests:
-            if use := _NEEDS_ONE_PROCESS.search(re.sub(r"(?m)^\s*#.*", "", script.cells[index].text)):
+            if use := _NEEDS_ONE_PROCESS.search(re.sub(r"(?m)^\s*#.*", "", script.tests[index].text)):
                 name = use[0].strip("\"'")
                 reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{name}`"
     return reasons

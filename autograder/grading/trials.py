@@ -24,10 +24,6 @@ print(_json.dumps({{
 }}))"""
 
 
-class TrialFailed(UserError):
-    pass
-
-
 @dataclass(frozen=True)
 class Baseline:
     """How the tests treat the reference and the blank hand-out."""
@@ -124,7 +120,10 @@ class Trials:
         outcomes = {}
         for key, _, outcome in self._backend.outcomes(jobs.items()):
             if isinstance(outcome, CheckerDied):
-                raise TrialFailed(f"The tests of {self.plan.assignment} brought the checker down: {outcome}.")
+                raise UserError(
+                    f"The tests of {self.plan.assignment} could not be tried on the staff's answers: {outcome}. "
+                    "If a test ends its own process, mend it, or set `separate_tests = false`."
+                )
             outcomes[key] = outcome
         return outcomes
 

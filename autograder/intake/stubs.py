@@ -1,6 +1,7 @@
 """What runs of each cell, so that nothing left over from a stub overwrites or blocks an answer."""
 
 import ast
+import builtins
 import sys
 
 from autograder.analysis.statements import Statement, joined, needed_for
@@ -80,8 +81,9 @@ def _given_part(piece: Piece, slot: Slot, theirs: set[str]) -> str:
             unanswered |= statement.binds
         elif statement.touches.isdisjoint(theirs):
             lines.append(_unless_defined(statement) if "*" in theirs and statement.binds else statement.text)
-    # Or a worked example of the same name, in a cell above, would answer the question.
-    examples = set() if "*" in theirs else (slot.names & piece.outline.setup_names) - theirs
+    # Or a built-in, an import or a worked example of the same name would answer the question.
+    given = {*piece.outline.setup_names, *dir(builtins)}
+    examples = set() if "*" in theirs else (slot.names if "*" in given else slot.names & given) - theirs
     lines += [s.text for s in slot.code.statements if s.binds & examples and piece.outline.is_placeholder(s)]
     return "\n".join(lines)
 

@@ -40,6 +40,12 @@ def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, san
     return [name for name in FULL_PROTECTION if held[name]]
 
 
+def confine_files(folder: Path, readable: list[tuple[str, bool]]) -> None:
+    """The limits on files alone, for a checker. It watches the student process through /proc."""
+    syscalls.prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    _landlock(folder, [*readable, ("/proc", True)])
+
+
 def rehearse(readable: list[tuple[str, bool]]) -> None:
     """Pay once, before forking, for what is slow on first use. Confines nothing."""
     psutil.Process().memory_info()

@@ -80,9 +80,9 @@ class Objects(Copies):
         if issubclass(kind, type):
             return self._class(value)
         if issubclass(kind, BaseException):
+            if _is_built_in(kind):  # whose `args` lack the name of a file
+                return ["error", kind.__name__, self.encoder.encode(value.__reduce__()[1], depth + 1)]
             content = self.encoder.encode(value.args, depth + 1)
-            if _is_built_in(kind):
-                return ["error", kind.__name__, content]
         elif content is not None and base_of(kind) not in VALUE_BASES:
             return content
         code = None

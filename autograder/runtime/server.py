@@ -16,6 +16,7 @@ from autograder.runtime.readable import library_folders, readable_paths
 from autograder.runtime.scratch import remove_tree
 from autograder.runtime.shell import StudentShell
 from autograder.runtime.usage import descendants
+from autograder.runtime.values import load_imported_rows
 from autograder.runtime.worker import work
 
 
@@ -51,6 +52,7 @@ def _preload(modules: list[str], handout: Path) -> None:
         with contextlib.suppress(Exception):  # the student's own import will say what is wrong
             importlib.import_module(module)
     sys.path.remove(str(handout))
+    load_imported_rows()
 
 
 def _fork_on_request(

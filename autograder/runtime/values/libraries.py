@@ -34,6 +34,12 @@ def load_rows(name: str, may_import: bool) -> None:
                     _run(*_CODE[module])
 
 
+def load_imported_rows() -> None:
+    """Ahead of a fork, so that no child has to."""
+    for library in _MODULES:
+        load_rows(library, may_import=False)
+
+
 def _run(spec: Any, code: Any) -> None:
     if spec.name not in sys.modules:
         module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)

@@ -5,10 +5,10 @@ import contextlib
 from collections.abc import Callable, Iterable
 from typing import Any, Protocol
 
-from autograder.engine.handles import CannotCross, remote_of
-from autograder.engine.namespace import Namespace
-from autograder.engine.permits import Permits
-from autograder.engine.script import CellScript
+from autograder.engine.apart.handles import CannotCross, remote_of
+from autograder.engine.apart.namespace import Namespace
+from autograder.engine.apart.permits import Permits
+from autograder.engine.apart.script import TestScript
 from autograder.runtime.identity import digest_of, path_of
 from autograder.runtime.overlay import ABSENT, Place
 
@@ -22,7 +22,7 @@ class Asks(Protocol):
 
 
 class Names:
-    def __init__(self, space: Namespace, cell: CellScript, permits: Permits, is_read: Callable[[str], bool]):
+    def __init__(self, space: Namespace, cell: TestScript, permits: Permits, is_read: Callable[[str], bool]):
         """`is_read` tells whether a function of the student's notebook mentions a name."""
         self._space, self._cell, self._permits, self._is_read = space, cell, permits, is_read
         self.absent: list[str] = []

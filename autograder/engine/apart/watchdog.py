@@ -9,7 +9,7 @@ from types import FrameType
 
 import psutil
 
-from autograder.engine.script import SETUP_FILE, TEST_FILE
+from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
 from autograder.engine.session import Failure
 from autograder.model import Verdict
 from autograder.runtime.limits import MB

@@ -3,17 +3,18 @@
 import ast
 import builtins
 import contextlib
-import importlib
 import pkgutil
 import sys
 import types
 from collections.abc import Iterable
 from typing import Any
 
-from autograder.engine.script import Script, Step
-from autograder.engine.watchdog import bounded
+from autograder.engine.apart.script import Script
+from autograder.engine.apart.steps import Step
+from autograder.engine.apart.watchdog import bounded
 from autograder.runtime.overlay import ABSENT
 from autograder.runtime.seeding import Seedings, random_state, seed_random, set_random_state
+from autograder.runtime.values import load_imported_rows
 
 _SETUP_SEED = 0x5E7  # the same for the whole class, so that setup need run only once
 
@@ -35,20 +36,13 @@ class Namespace:
 
         self.activate()
         _import_ahead(script)
+        load_imported_rows()
         Seedings.watch()
         seed_random(_SETUP_SEED)
         self._stream = random_state()
         for index in script.cells:
-            if index in script.tests:
-                break
-            self._run_setup(index)
-
-    def import_classes(self, paths: Iterable[str]) -> None:
-        """Those of the reference's objects, from the libraries that the tests use."""
-        for module in {path.partition(":")[0] for path in paths}:
-            if module.partition(".")[0] in sys.modules:
-                with contextlib.suppress(Exception):
-                    importlib.import_module(module)
+            if index < min(script.tests, default=0):
+                self._run_setup(index)
 
     @property
     def setup(self) -> dict[str, Any]:
@@ -99,8 +93,7 @@ class Namespace:
 def _import_ahead(script: Script) -> None:
     """So that it happens once for the class, and a patch or a student's class finds its library there."""
     wanted = ["numpy.random"] if script.words & {"numpy", "pandas"} else []
-    for index in script.tests:
-        cell = script.cells[index]
+    for cell in script.tests.values():
         for node in (node for step in cell.steps for node in ast.walk(step.statement.node)):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""

@@ -9,16 +9,17 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.analysis.imports import module_of
-from autograder.engine.checker import Checker
-from autograder.engine.inspecting import forward_inspection
+from autograder.engine.apart.checker import Checker
+from autograder.engine.apart.inspecting import forward_inspection
+from autograder.engine.apart.namespace import Namespace
+from autograder.engine.apart.script import Script, script_of
 from autograder.engine.job import Environment, Job
-from autograder.engine.namespace import Namespace
-from autograder.engine.script import Script, script_of
 from autograder.engine.session import Session
 from autograder.files import read_tree
 from autograder.model import PlanNotebook, Role
 from autograder.runtime.folder import Folder
 from autograder.runtime.scratch import remove_tree, write_tree
+from autograder.runtime.values import load_imported_rows
 
 _RECURSION_LIMIT = 5000  # calls back and forth take many frames each
 
@@ -35,10 +36,7 @@ class Workspace:
         sys.setrecursionlimit(_RECURSION_LIMIT)
         tempfile.tempdir = str(folder)  # so that a test's temporary files can cross
         forward_inspection()
-        for module in environment.warm:
-            if not module.startswith("matplotlib"):  # slow, and figures are the student's
-                with contextlib.suppress(Exception):
-                    importlib.import_module(module)
+        _import_all(module for module in environment.warm if "matplotlib" not in module)  # figures are theirs
 
     def prepare(self, job: Job) -> None:
         """Do ahead what is the same for the whole class. Each job must then run in a fork."""
@@ -49,7 +47,7 @@ class Workspace:
                     read_tree(self._path) if self._folder.touched() else self._written
                 )
                 self._folder = Folder(self._path)
-            self._ready.import_classes(notebook.needed("class"))
+        _import_all(module for notebook in job.plan.notebooks for module in notebook.needed("module"))
         self._reset(self._left)
         self._is_used = False
 
@@ -64,7 +62,6 @@ class Workspace:
         if not (space and space.script is script):
             space = self._namespace(job, notebook, script)
         self._is_used = True
-        space.import_classes(notebook.needed("class"))
         return Checker(job, self.environment, notebook, session, space, self._path)
 
     def _script(self, job: Job, notebook: PlanNotebook, edited: Iterable[int | None]) -> Script:
@@ -93,3 +90,10 @@ class Workspace:
         os.chdir(self._path)
         importlib.invalidate_caches()
         self._folder, self._written = Folder(self._path), files
+
+
+def _import_all(modules: Iterable[str]) -> None:
+    for module in sorted({*modules} - sys.modules.keys()):
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+    load_imported_rows()

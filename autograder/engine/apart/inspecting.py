@@ -4,7 +4,7 @@ import functools
 import importlib
 from typing import Any
 
-from autograder.engine.handles import remote_of
+from autograder.engine.apart.handles import remote_of
 
 _LOOK_INSIDE = {
     "inspect": "getsource getsourcelines getdoc getmembers signature getfullargspec isabstract isgeneratorfunction "

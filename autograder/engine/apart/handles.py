@@ -11,8 +11,9 @@ from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
-from autograder.engine.permits import Permits
+from autograder.engine.apart.permits import Permits
 from autograder.runtime import operations
+from autograder.runtime.copies import VALUE_BASES
 
 _CONVERSIONS = frozenset({"keys", "values", "items", "tolist"})
 _DESCRIPTIONS = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
@@ -138,7 +139,11 @@ class Handle:
         kind = remote_of(type(self))
         if name == "__class__":
             return kind.shown_as or type(self)
-        if kind.base and name[:2] != "__" and name in dir(kind.base):
+        if (
+            kind.base
+            and name[:2] != "__"
+            and hasattr(kind.base if kind.base in VALUE_BASES else BaseException, name)
+        ):
             is_here = not (kind.line.permits.allow("attribute", name) and name in kind.overrides)
         else:
             is_here = _stays_here(name, kind.line, sys._getframe(1))

@@ -3,26 +3,28 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from autograder.analysis.imports import module_of
+from autograder.analysis.mentions import attributes_in_messages, read_by_functions
 from autograder.analysis.names import defined_names, identifiers
 from autograder.analysis.statements import Statement, joined
-from autograder.engine import guard
-from autograder.engine.bridge import Bridge, failure_of
-from autograder.engine.files import Files
-from autograder.engine.handles import CannotCross, remote_of
+from autograder.engine.apart import guard
+from autograder.engine.apart.bridge import Bridge, failure_of
+from autograder.engine.apart.files import Files
+from autograder.engine.apart.handles import CannotCross, remote_of
+from autograder.engine.apart.link import Link
+from autograder.engine.apart.names import Names
+from autograder.engine.apart.namespace import Namespace
+from autograder.engine.apart.permits import Permits
+from autograder.engine.apart.script import TestScript
+from autograder.engine.apart.steps import THEIR_MODULE, Step
+from autograder.engine.apart.watchdog import Abandoned, bounded
 from autograder.engine.job import Environment, Job
-from autograder.engine.link import Link
-from autograder.engine.names import Names
-from autograder.engine.namespace import Namespace
-from autograder.engine.permits import Permits
-from autograder.engine.script import THEIR_MODULE, CellScript, Step, read_by_functions
 from autograder.engine.session import CellRun, Failure, Session
-from autograder.engine.watchdog import Abandoned, bounded
 from autograder.model import Cell, Needs, PlanCell, PlanNotebook, Role, Verdict
 from autograder.runtime.identity import is_code
 from autograder.runtime.outputs import Outputs, Stream
@@ -58,7 +60,7 @@ class Checker:
         self._code = [
             cell.source for cell in job.submission.notebooks[notebook.name] if _is_students_side(cell)
         ]
-        self._handout = environment.handout
+        self._handout, self._staff = environment.handout, environment.staff_files
         self.is_exposed = False  # whether the student's process has seen anything of a hidden test
         script, staff = space.script, environment.staff_files
         # Whether the student's cells may lean on what the visible tests bind.
@@ -81,7 +83,7 @@ class Checker:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
         if self._space.rebound:
             self._space.rebound.difference_update(defined_names(cell.source))
-        return self._space.enter(cell.plan_index) if cell.plan_index in self._space.script.cells else None  # type: ignore[arg-type]
+        return None if cell.plan_index is None else self._space.enter(cell.plan_index)
 
     def run(self, index: int, test: PlanCell) -> TestRun:
         run, overwrote = self._attempt(index, test, protected=False)
@@ -97,7 +99,7 @@ class Checker:
     def pass_by(self, index: int, test: PlanCell) -> None:
         """A test that runs elsewhere still leaves its imports, helpers and data to later ones."""
         space = self._space
-        for step in space.script.cells[index].steps:
+        for step in space.script.tests[index].steps:
             binds = step.statement.binds
             if binds and not binds & {*space.theirs, *space.given}:
                 with (
@@ -109,10 +111,9 @@ class Checker:
             self._session.run(test.released, self._session.budget(), students=False, show=False)
 
     def _attempt(self, index: int, test: PlanCell, protected: bool) -> tuple[TestRun, bool]:
-        cell, bridge, limits = self._space.script.cells[index], self._bridge, self._job.plan.limits
+        cell, bridge, limits = self._space.script.tests[index], self._bridge, self._job.plan.limits
         permits = Permits(test.needs, self._job.learning)
-        for name in cell.attributes_in_hints() if permits.learning else ():
-            permits.allow("attribute", name)
+        modules = set(sys.modules) if permits.learning else set()
         names = Names(self._space, cell, permits, lambda name: name in self._read_by_functions)
         seed_random(self._job.seed ^ 0x5EED)
         bridge.begin(cell, permits, names, protected)
@@ -140,10 +141,20 @@ class Checker:
         if not protected:
             self._session.remember(joined(self._done))
         names.settle(bridge, was_cut_short=bridge.fatal is not None)
+        if permits.learning:
+            self._learn_more(cell, permits, sys.modules.keys() - modules)
         run.needs, run.called, run.absent = permits.needs, bridge.exchanges > exchanges, names.absent
         return run, bridge.end()
 
-    def _run_steps(self, cell: CellScript, run: TestRun, outputs: Outputs) -> None:
+    def _learn_more(self, cell: TestScript, permits: Permits, imported: Iterable[str]) -> None:
+        for name in attributes_in_messages(cell.statements):  # the reference fails no check, so it needs none
+            permits.allow("attribute", name)
+        own = {"autograder", *map(module_of, (*self._handout, *self._staff))}
+        for module in imported:  # to be imported once for the class
+            if module.partition(".")[0] not in own:
+                permits.allow("module", module)
+
+    def _run_steps(self, cell: TestScript, run: TestRun, outputs: Outputs) -> None:
         bridge = self._bridge
         bridge.patches.begin(
             bridge.permits, cell.words, self._helpers_words(cell) if self._job.learning else ()
@@ -209,7 +220,7 @@ class Checker:
     def _read_by_functions(self) -> set[str]:
         return set().union(*map(read_by_functions, self._code))
 
-    def _helpers_words(self, cell: CellScript) -> set[str]:
+    def _helpers_words(self, cell: TestScript) -> set[str]:
         scripts = [
             data
             for name, data in self._handout.items()

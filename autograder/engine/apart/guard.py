@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.engine.watchdog import on_behalf_of_test, runner
+from autograder.engine.apart.watchdog import on_behalf_of_test, runner
 
 _RUNS_CODE = (
     "pickle.find_class",

@@ -7,18 +7,19 @@ from dataclasses import replace
 from types import CodeType, FrameType, NoneType
 from typing import Any, NoReturn
 
-from autograder.engine.files import Files
-from autograder.engine.guard import Guard
-from autograder.engine.handles import CannotCross, remote_of
-from autograder.engine.link import Link, Stale, TooMany
-from autograder.engine.names import Names
-from autograder.engine.namespace import Namespace
-from autograder.engine.patches import Patches
-from autograder.engine.permits import Permits
-from autograder.engine.replies import read_reply
-from autograder.engine.script import SETUP_FILE, TEST_FILE, CellScript
+from autograder.engine.apart.files import Files
+from autograder.engine.apart.guard import Guard
+from autograder.engine.apart.handles import CannotCross, remote_of
+from autograder.engine.apart.link import Link, Stale, TooMany
+from autograder.engine.apart.names import Names
+from autograder.engine.apart.namespace import Namespace
+from autograder.engine.apart.patches import Patches
+from autograder.engine.apart.permits import Permits
+from autograder.engine.apart.replies import read_reply
+from autograder.engine.apart.script import TestScript
+from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
+from autograder.engine.apart.watchdog import Abandoned, on_behalf_of_test
 from autograder.engine.session import Failure, Session
-from autograder.engine.watchdog import Abandoned, on_behalf_of_test
 from autograder.model import Verdict
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain
@@ -63,7 +64,7 @@ class Bridge:
         self.exchanges = 0
         self.unshown: tuple[object, ...] = ()  # streams that are not to get the student's prints
 
-    def begin(self, cell: CellScript, permits: Permits, names: Names, protected: bool) -> None:
+    def begin(self, cell: TestScript, permits: Permits, names: Names, protected: bool) -> None:
         self.permits, self.names, self._cell, self._protected = permits, names, cell, protected
         self.fatal: Failure | None = None  # stands even if the test catches it
         self.missed: list[tuple[Any, str]] = []

@@ -7,12 +7,15 @@ import types
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from autograder.engine.permits import Permits
+from autograder.engine.apart.handles import remote_of
+from autograder.engine.apart.permits import Permits
 from autograder.runtime.overlay import ABSENT, Overlay, Place, peek
 
 _PASSED_ON_OTHERWISE = {("sys", "stdout"), ("sys", "stderr"), ("tempfile", "tempdir")}
 _LOOKS_FROM_EACH_PLACE = 50
 _DEPTH = 3
+_Suspect = tuple[Place, Any, Any, Any]  # with its owner, the owner's attributes, and what stands there
+_is_callable = callable
 
 
 class Patches(Overlay):
@@ -20,7 +23,7 @@ class Patches(Overlay):
 
     def __init__(self) -> None:
         super().__init__()
-        self._suspects: dict[Place, tuple[Any, Any]] = {}
+        self._suspects: list[_Suspect] = []
 
     def begin(self, permits: Permits, words: Collection[str], helpers_words: Collection[str]) -> None:
         self._permits, self._words = permits, words
@@ -29,7 +32,7 @@ class Patches(Overlay):
             owner, name = key.split()
             with contextlib.suppress(Exception):
                 self.owners[owner, name] = pkgutil.resolve_name(owner)
-        self._suspects = dict(_places({*words, *helpers_words})) if permits.learning else {}
+        self._suspects = list(_places({*words, *helpers_words})) if permits.learning else []
 
     def lift(self) -> None:
         found = self._discover() if self._suspects else ()
@@ -44,11 +47,11 @@ class Patches(Overlay):
         while frame:
             site, frame = (*site, frame.f_lineno, frame.f_code.co_firstlineno), frame.f_back
         self._looks[site] = self._looks.get(site, 0) + 1
+        if self._looks[site] > _LOOKS_FROM_EACH_PLACE:
+            return []
         found = []
-        for place, (owner, original) in (
-            self._suspects.items() if self._looks[site] <= _LOOKS_FROM_EACH_PLACE else ()
-        ):
-            value = peek(owner, place[1])
+        for place, owner, attributes, original in self._suspects:
+            value = attributes.get(place[1], ABSENT)
             if (
                 value is not original
                 and place not in self.owners
@@ -65,23 +68,17 @@ class Patches(Overlay):
         return name in self._words or _is_callable(original)
 
 
-_is_callable = callable
-
-
-def _places(words: set[str]) -> Iterator[tuple[Place, tuple[Any, Any]]]:
+def _places(words: set[str]) -> Iterator[_Suspect]:
     """The attributes of modules and classes that can be spelt with these words."""
     roots = (words & sys.modules.keys() | {"builtins", "__main__"}) - {"warnings", "autograder"}
     level, seen = {name: sys.modules[name] for name in sorted(roots)}, set()
     for _ in range(_DEPTH + 1):
         owners, level = level, {}
         for path, owner in owners.items():
-            if id(owner) in seen or not issubclass(type(owner), type | types.ModuleType):
+            if id(owner) in seen or remote_of(owner) or not issubclass(type(owner), type | types.ModuleType):
                 continue
             seen.add(id(owner))
-            for name in sorted(words.intersection(dir(owner))) if type(owner).__module__ != _HANDLES else ():
+            for name in sorted(words.intersection(dir(owner))):
                 level[f"{path}.{name}"] = value = peek(owner, name)
                 if path != "__main__" and (path, name) not in _PASSED_ON_OTHERWISE:
-                    yield (path, name), (owner, value)
-
-
-_HANDLES = "autograder.engine.handles"
+                    yield (path, name), owner, vars(owner), value

@@ -9,7 +9,7 @@ import types
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from autograder.engine.handles import Line, Remote, RemoteClass, attach, mirror, remote_of
+from autograder.engine.apart.handles import Line, Remote, RemoteClass, attach, mirror, remote_of
 from autograder.runtime.array_views import view_of
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from autograder.engine.permits import Permits
+from autograder.engine.apart.permits import Permits
 from autograder.runtime.channel import Message
 from autograder.runtime.folder import Change, Folder
 

@@ -1,0 +1,67 @@
+"""What a statement may use, now or when its functions run. Where in doubt, it does."""
+
+import ast
+import functools
+import re
+from collections.abc import Iterable
+
+from autograder.analysis.names import DEFINITIONS, FUNCTIONS, bound_names, global_mentions, identifiers, parse
+from autograder.analysis.statements import Statement
+
+_DOTTED = re.compile(r"[\w.]+")
+
+
+@functools.lru_cache(maxsize=4096)
+def mentioned(statement: Statement) -> frozenset[str]:
+    names = {name.id for name in global_mentions(statement.node)}
+    return statement.binds.union(
+        names, identifiers(statement.text) if names & {"eval", "exec"} else _quoted(statement.node)
+    )
+
+
+def rebindable(statement: Statement) -> frozenset[str]:
+    stored = (name.id for name in global_mentions(statement.node) if not isinstance(name.ctx, ast.Load))
+    return statement.binds.union(stored, _quoted(statement.node))
+
+
+def _quoted(node: ast.AST) -> set[str]:
+    """The names that strings may stand for, as in `patch("__main__.deal")`."""
+    texts = (n.value for n in ast.walk(node) if isinstance(n, ast.Constant) and isinstance(n.value, str))
+    return {text.rpartition(".")[2] for text in texts if _DOTTED.fullmatch(text)}
+
+
+def read_by_functions(source: str) -> set[str]:
+    """The global names in a cell's functions, which are what can run during a test."""
+    nodes = [n for n in ast.walk(parse(source) or ast.Pass()) if isinstance(n, (*FUNCTIONS, ast.Lambda))]
+    return {name.id for node in nodes for name in global_mentions(node)}.union(*map(_quoted, nodes))
+
+
+def used_at_once(statement: Statement) -> set[str]:
+    """A function's body does not run when it is defined."""
+    pending: list[ast.AST] = [statement.node]
+    names: set[str] = set()
+    while pending:
+        node = pending.pop()
+        if isinstance(node, FUNCTIONS):
+            pending += (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.stmt))
+        elif isinstance(node, ast.ClassDef):
+            pending += ast.iter_child_nodes(node)
+        else:
+            names |= {name.id for name in global_mentions(node) if isinstance(name.ctx, ast.Load)}
+    if isinstance(statement.node, ast.For):
+        names -= set(bound_names(statement.node.target))
+    return names | statement.binds if isinstance(statement.node, ast.AugAssign) else names
+
+
+@functools.lru_cache(maxsize=4096)
+def holds_code(statement: Statement) -> bool:
+    return any(isinstance(node, (*DEFINITIONS, ast.Lambda)) for node in ast.walk(statement.node))
+
+
+def attributes_in_messages(statements: Iterable[Statement]) -> set[str]:
+    nodes = [node for statement in statements for node in ast.walk(statement.node)]
+    messages: list[ast.AST] = [node.msg for node in nodes if isinstance(node, ast.Assert) and node.msg]
+    messages += (node for node in nodes if isinstance(node, ast.Raise | ast.JoinedStr))
+    return {
+        node.attr for message in messages for node in ast.walk(message) if isinstance(node, ast.Attribute)
+    }

@@ -1,0 +1,1 @@
+"""Running tests in the checker, apart from the student's code."""
