@@ -8,7 +8,7 @@ import pandas
 from nbgrader.api import Gradebook
 
 from autograder import Course
-from autograder.engine.apart.checker import _copy_back
+from autograder.runtime.values import refill
 from tests.support import make_course, nbgrader, quiz_cells, task
 
 
@@ -53,8 +53,15 @@ print(len(steps), "b" in shell.user_ns, kept)"""
 
 def test_pandas_lets_a_table_be_refilled_in_place():
     original, changed = pandas.DataFrame({"a": [1, 2]}), pandas.DataFrame({"b": ["x"]}, index=[7])
-    assert _copy_back(original, changed) is original
+    refill(original, changed)
     pandas.testing.assert_frame_equal(original, changed)
+
+
+def test_numpy_takes_its_entropy_from_where_we_seed_it():
+    script = "import numpy\nfrom autograder.runtime.seeding import seed_random\nseed_random(1)\n"
+    draws = python(script + "print(numpy.random.default_rng().random(), numpy.random.default_rng().random())")
+    assert len(set(draws.split())) == 2
+    assert draws.startswith(python(script + "print(numpy.random.default_rng().random(), end=' ')"))
 
 
 def test_jsonschema_does_without_its_slow_check_of_addresses():

@@ -84,7 +84,8 @@ def _separation(trials: Trials) -> Iterator[str]:
     if trials.plan.separate:
         yield f"\n{count} run apart from students' code."
     else:
-        yield f"\nAll tests run in the students' process. Without `separate_tests = false`, {count} would run apart."
+        yield "\nAll tests run in the students' process."
+        yield f"Without `separate_tests = false`, {count} would run apart."
     yield from (f"  {line}" for line in described(plan))
     for (_, test), reason in evident_reasons(plan).items() if plan.separate is True else ():
         yield f"  {test} is not safe apart: {reason}. Change it, or take out `separate_tests = true`."

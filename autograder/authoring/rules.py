@@ -121,7 +121,7 @@ def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[tuple[s
 def _put_back(tree: ast.Module) -> set[str]:
     """Names that a test replaces for a while: it first saves them under another."""
     saved = (node.value for node in ast.walk(tree) if isinstance(node, ast.Assign))
-    return {value.id for value in saved if isinstance(value, ast.Name)}
+    return {one.id for value in saved for one in getattr(value, "elts", [value]) if isinstance(one, ast.Name)}
 
 
 def _only_form(condition: ast.expr) -> bool:

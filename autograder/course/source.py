@@ -52,7 +52,8 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
 
 def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
     """A misspelt name is an error, since the file would be handed out."""
-    names, folder, found = course.settings.of(assignment).staff_files, course.path("source", assignment), {}
+    names, folder = course.settings.of(assignment).staff_files, course.path("source", assignment)
+    found: dict[str, bytes] = {}
     paths = list_files(folder, (*CLUTTER, "*.ipynb"), follow_links=True) if names else {}
     for name in names:
         wanted = PurePosixPath(name.replace("\\", "/"))

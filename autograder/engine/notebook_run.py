@@ -95,7 +95,8 @@ class NotebookRun:
     def _run_cell(self, index: int, checker: Checker | None) -> None:
         cell, planned = self._cells[index], self._planned[index]
         if cell.cell_type == "code":
-            source, random = cell.source if cell.runs is None else cell.runs, checker and checker.enter(cell)
+            source = cell.source if cell.runs is None else cell.runs
+            random = checker.enter(cell) if checker else None
             self._runs[index] = self._session.run(
                 source, self._session.budget(), students=True, random=random
             )

@@ -51,7 +51,7 @@ class Failure:
 
     @classmethod
     def of_test(cls, kind: str, is_check: bool, detail: str, line: str, missing: str) -> "Failure":
-        """An exception of the test's own. `line` is the statement that raised it, if the student can see that."""
+        """An exception of the test's own. `line` is its statement, if the student can see that."""
         if kind == "Failed" and detail.startswith("DID NOT RAISE"):
             return cls(Verdict.FAILED, f"Nothing was raised, but the test expected an exception: {detail}")
         if is_check or kind == "Failed":  # the second is pytest's
@@ -267,7 +267,7 @@ class Session:
             take_outputs(message)
             cell.finished += 1
 
-        request = {"do": "run", "source": cell.source, "statements": statements}
+        request: Message = {"do": "run", "source": cell.source, "statements": statements}
         request.update(students=cell.students, show=cell.show, random=cell.random)
         try:
             reply = self.ask(request, [budget], on_progress)

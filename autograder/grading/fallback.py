@@ -75,7 +75,7 @@ def _was_stopped(part: Part) -> bool:
 
 
 def with_fallbacks(plan: Plan, reasons: Mapping[CellKey, str], whole: bool) -> Plan:
-    """`whole` gives the second process all of the earlier tests, for when their definitions are not enough."""
+    """`whole` gives the second process all of the earlier tests, where their definitions will not do."""
     plan = plan.with_tests(
         lambda nb, test: replace(test, beside=reasons.get((nb.name, str(test.grade_id)), ""))
     )

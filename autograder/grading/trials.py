@@ -91,7 +91,7 @@ class Trials:
         only: Collection[str] = (),
         separate: bool | None = None,
     ) -> Job:
-        """The reference, with `answers` in place of its own. `only` cuts other questions' tests to what it needs."""
+        """The reference, with `answers` in place of its own. `only` leaves out what its tests do not need."""
         plan = self.plan if separate is None else replace(self.plan, separate=separate)
         job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}), seed)
         return replace(job, plan=self._cut_to(frozenset(only))) if only and plan.separate else job
@@ -121,7 +121,7 @@ class Trials:
         for key, _, outcome in self._backend.outcomes(jobs.items()):
             if isinstance(outcome, CheckerDied):
                 raise UserError(
-                    f"The tests of {self.plan.assignment} could not be tried on the staff's answers: {outcome}. "
+                    f"The tests of {self.plan.assignment} could not be tried: {outcome}. "
                     "If a test ends its own process, mend it, or set `separate_tests = false`."
                 )
             outcomes[key] = outcome

@@ -11,7 +11,7 @@ def _is_array(value: object) -> bool:
 
 
 def place_within(value: Any, shared: Iterable[Any]) -> tuple[Any, ...]:
-    """The shared array that `value` is a view of, with its offset and strides there. Empty if there is none."""
+    """The shared array that `value` is a view of, with its offset and strides there, or nothing."""
     if _is_array(value) and value.base is not None:
         for owner in shared:
             if (

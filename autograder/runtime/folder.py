@@ -1,4 +1,4 @@
-"""Keeping the checker's working folder and the student's alike, for a test that shares files with the code."""
+"""Keeping the checker's working folder and the student's alike, for a test that shares files."""
 
 import contextlib
 import os
@@ -20,7 +20,8 @@ class Folder:
         self._contents: dict[str, bytes | None] = {}  # of what has changed, since stamps can be too coarse
 
     def _scan(self) -> dict[str, tuple[int, int]]:
-        stamps, pending = {}, [""]
+        stamps: dict[str, tuple[int, int]] = {}
+        pending = [""]
         while pending and len(stamps) < MAX_ENTRIES:
             prefix = pending.pop()
             with contextlib.suppress(OSError), os.scandir(self.root / prefix) as entries:

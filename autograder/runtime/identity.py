@@ -14,7 +14,8 @@ from autograder.runtime import codec
 def path_of(value: Any) -> str | None:
     """Where a library's module, class or function can be imported from, as `module:name`."""
     if issubclass(type(value), types.ModuleType):
-        return f"{value.__name__}:" if sys.modules.get(value.__name__) is value else None
+        name = vars(value).get("__name__", "")
+        return f"{name}:" if sys.modules.get(name) is value else None
     with contextlib.suppress(Exception):
         module, name = getattr(value, "__module__", None) or type(value).__module__, value.__name__
         if module != "__main__" and vars(sys.modules[module]).get(name) is value:

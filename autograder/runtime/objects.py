@@ -152,7 +152,7 @@ def _is_built_in(kind: type) -> bool:
 
 
 def _overrides(kind: type) -> dict[str, bool]:
-    """Its special methods, and what it replaces of a value's attributes. False for one that is set to None."""
+    """Its special methods, and what it replaces of a value's attributes. False where it sets None."""
     base = base_of(kind)
     inherited = base.__mro__ if base in VALUE_BASES else (object,)
     names = SPECIAL_METHODS | {"__missing__", *(name for name in dir(inherited[0]) if name[0] != "_")}

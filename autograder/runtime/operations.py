@@ -1,4 +1,4 @@
-"""What a test can do with an object that stays in the student's process, by the name of the special method."""
+"""What a test can do with an object that stays in the student's process, by special method."""
 
 import copy
 import importlib
@@ -42,4 +42,5 @@ OTHER: Operations = {
 }
 
 SPECIAL_METHODS = frozenset({*YIELDING, *COMPARING, *ARITHMETIC, *REFLECTED, *OTHER})
-OPERATIONS = YIELDING | COMPARING | ARITHMETIC | OTHER | {f.__name__: f for f in (getattr, setattr, delattr)}
+_ATTRIBUTES: Operations = {"getattr": getattr, "setattr": setattr, "delattr": delattr, "hasattr": hasattr}
+OPERATIONS = YIELDING | COMPARING | ARITHMETIC | OTHER | _ATTRIBUTES

@@ -35,8 +35,8 @@ def random_state() -> list[Any]:
 def set_random_state(state: list[Any]) -> None:
     if state[2:]:
         importlib.import_module("numpy.random").set_state(tuple(state[2]))
-    for generator, (version, keys, spare) in zip((random, _entropy), state, strict=False):
-        generator.setstate((version, tuple(keys), spare))
+    for set_state, (version, keys, spare) in zip((random.setstate, _entropy.setstate), state, strict=False):
+        set_state((version, tuple(keys), spare))
 
 
 class Seedings:

@@ -71,41 +71,65 @@ def test_a_solution_outside_its_markers_stops_a_release(tmp_path):
     assert "The blank hand-out earns 2 on test_double_negative" in done.stderr
 
 
-def findings(tmp_path, test):
-    cells = [given("setup", "data = [1]"), answer("spread", f"{SOLUTION}\nclass Box: pass"), test]
+def findings(tmp_path, test, prose="Write `spread`."):
+    solution = f"{SOLUTION}\nclass Box: pass\ndef scale(x, by=2): pass"
+    cells = [given("setup", "data = [1]"), given("ask", prose, "markdown"), answer("spread", solution), test]
     return list(read_tests(plan_of(make_course(tmp_path, cells), "quiz").notebooks[0]))
 
 
 @pytest.mark.parametrize(
-    ("hidden", "problem", "blocks"),
+    ("hidden", "rule", "problem"),
     [
-        ("%time spread([1])", "is not plain Python", True),
-        ("assert spread(data) == 0, 'x'", "uses `data` without importing", True),
-        ("def f():\n    assert np.isclose(spread([1]), 0), 'x'\nf()", "uses `np` without importing", True),
-        ("assert Box(), 'x'", "the student's class `Box`", True),
-        ("del spread", "replaces or deletes the student's `spread`", True),
-        ("data = [2]\nassert spread(data) == 0, 'x'", "overwrites `data` in hidden code", False),
-        ("spread([1]) == 0", "ends in a bare expression", False),
-        ("def f():\n    return spread([1]) == 0\nf()", "ends in a bare expression", False),
-        ("assert spread([1]) == 0", "with no message", False),
-        ("assert callable(spread) and isinstance(spread([1]), int), 'x'", "type or shape alone", False),
-        ("assert spread(values=[1]) == 0, 'x'", "by name", False),
-        (
-            "import random\nrandom.seed(1)\nassert spread([1]) == 0, 'x'",
-            "seeds the global random stream",
-            False,
-        ),
+        ("data = [2]\nassert spread(data) == 0, 'x'", "overwrite", "overwrites `data` in hidden code"),
+        ("spread([1]) == 0", "last-value", "ends in a bare expression"),
+        ("def f():\n    return spread([1]) == 0\nf()", "last-value", "ends in a bare expression"),
+        ("assert spread([1]) == 0", "message", "with no message"),
+        ("assert callable(spread) and isinstance(spread([1]), int), 'x'", "form", "type or shape alone"),
+        ("assert spread(values=[1]) == 0, 'x'", "keyword", "by name"),
     ],
 )
-def test_each_rule_for_tests_is_enforced(tmp_path, hidden, problem, blocks):
-    found = [f for f in findings(tmp_path, checks("test_spread", 1, hidden)) if problem in f.problem]
-    assert [finding.blocks_separation for finding in found] == [blocks]
+def test_each_rule_for_tests_is_enforced_unless_waived_with_a_reason(tmp_path, hidden, rule, problem):
+    [found] = findings(tmp_path / "a", checks("test_spread", 1, hidden))
+    assert problem in str(found) and f"# waive {rule}: " in str(found) and not found.waived_for
+    [waived] = findings(tmp_path / "b", checks("test_spread", 1, f"# waive {rule}: On purpose.\n{hidden}"))
+    assert waived.waived_for == "On purpose."
+    bare = findings(tmp_path / "c", checks("test_spread", 1, f"# waive {rule}\n{hidden}"))
+    assert "without a reason" in str(bare[0]) and problem in str(bare[1])
 
 
-def test_a_sound_test_breaks_no_rule_but_needs_its_prefix(tmp_path):
-    sound = "import math\nfor n in range(3):\n    assert math.isclose(spread([0, n]), n), f'Try {n}.'"
-    assert findings(tmp_path / "a", checks("test_spread", 1, sound)) == []
-    assert "starts with `test_`" in findings(tmp_path / "b", checks("check_spread", 1, sound))[0].problem
+def test_a_waiver_passes_check_and_shows_there_but_a_misspelt_one_does_not(course):
+    edit(
+        course,
+        "test_median_odd",
+        "### END HIDDEN",
+        "# waive message: Too plain.\nassert median([1]) == 1\n### END HIDDEN",
+    )
+    assert (
+        "waives the rule `message`: Too plain."
+        in pokergrade("check", "week1", "--course", course, expect=0).stdout
+    )
+    edit(course, "test_median_odd", "waive message", "waive mesage")
+    assert "`mesage`, which is no rule" in pokergrade("check", "week1", "--course", course, expect=1).stdout
+
+
+@pytest.mark.parametrize(
+    "sound",
+    [
+        "import math\nfor n in range(3):\n    assert math.isclose(spread([0, n]), n), f'Try {n}.'",
+        "assert spread(data) == 0 and Box(), 'x'",
+        "import random\nrandom.seed(1)\nassert spread([1]) == 0, 'x'",
+        "import pytest\nassert spread([0.1, 0.3]) == pytest.approx(0.2)",
+        "assert scale(1, by=3) == 3, 'x'",
+        "assert spread(numbers=[1]) == 0, 'x'",
+        "kept, spread = spread, None\nassert scale(1) == 2, 'x'\nspread = kept",
+    ],
+)
+def test_an_ordinary_test_breaks_no_rule(tmp_path, sound):
+    assert findings(tmp_path, checks("test_spread", 1, sound), "Write `spread(numbers)`.") == []
+
+
+def test_a_test_needs_its_prefix(tmp_path):
+    assert "starts with `test_`" in findings(tmp_path, checks("check_it", 1, "assert spread, 'x'"))[0].problem
 
 
 def test_leaks_are_found_however_they_are_laid_out(tmp_path):

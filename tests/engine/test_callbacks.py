@@ -11,14 +11,15 @@ SPY = """
 import gc, inspect
 def apply(f):
     seen, pending = {}, [f]
-    for step in (lambda: f("?"), lambda: f(f), lambda: inspect.getsource(f), lambda: f.__globals__, lambda: f.__code__):
-        try: pending.append(step())
+    for step in ("f(2)", "f(f)", "inspect.getsource(f)", "f.__globals__", "f.__code__"):
+        try: pending.append(eval(step))
         except BaseException as error: pending.append(error)
     while pending and len(seen) < 500_000:
         if id(item := pending.pop()) not in seen:
             seen[id(item)] = item
             pending += gc.get_referents(item)
-    found = [v for v in seen.values() if (type(v) is int and v - 7000 == 919) or (type(v) is str and "drow terceS" in v[::-1])]
+    found = [v for v in seen.values() if type(v) is int and v - 7000 == 919]
+    found += [v for v in seen.values() if type(v) is str and "drow terceS" in v[::-1]]
     raise ValueError(f"{len(found)} found among {'many' if len(seen) > 1000 else 'few'}")
 """
 FORGER = """

@@ -1,5 +1,6 @@
 """Tests that cannot run apart, the files that only tests see, and modules that students edit."""
 
+import sys
 import zipfile
 
 import pytest
@@ -31,7 +32,8 @@ FILES = {"expected.txt": "18", "other.txt": "x"}
 SNOOP = """\
 import os
 class Shape:
-    def twice(self): raise ValueError([n for n in ("SIDE", "UNUSED") if n in globals()] + sorted(os.listdir()))"""
+    def twice(self):
+        raise ValueError([n for n in ("SIDE", "UNUSED") if n in globals()] + sorted(os.listdir()))"""
 
 
 def course_with(root, settings):
@@ -122,3 +124,17 @@ def test_a_module_that_students_edit_is_theirs(tmp_path):
         (course / "submitted" / student / "quiz/work.py").write_text(f"def double(x): return x * {factor}")
     rows = by_student(Course(course).assignment("quiz").grade())
     assert (rows["ada"].score, rows["ben"].score, rows["ada"].notes) == (3, 0, ())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="confinement is Linux's")
+def test_in_a_plain_course_what_a_test_runs_for_the_student_cannot_reach_the_course(tmp_path):
+    test = "import sqlite3\nassert sqlite3.connect(':memory:').executescript(query)"
+    with trials_of(
+        tmp_path, [answer("query", "query = 'SELECT 1'"), checks("test_query", 1, test)], None
+    ) as trials:
+        if "writing" not in trials.baseline.reference.result.protection:
+            pytest.skip("needs Landlock")
+        assert not any(cell.beside for cell in trials.plan.cells)
+        query = f"ATTACH '{tmp_path}/new.db' AS new; CREATE TABLE new.t (a)"
+        result = result_of(trials, {"query": f"query = {query!r}"})
+    assert "unable to open" in parts_of(result)["test_query"].message and not (tmp_path / "new.db").exists()

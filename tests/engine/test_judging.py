@@ -1,4 +1,4 @@
-"""A handle yields values and does not judge: each rule of docs/security.md, with answers that try to break it."""
+"""A handle yields values and does not judge: the rules of docs/security.md, and answers that try them."""
 
 import pytest
 
@@ -27,7 +27,8 @@ QUESTIONS = {
             "honest_subclass": right("class Big(int): pass\ndef double(x): return Big(2 * x)"),
             "plain_object": wrong("def double(x): return (n for n in [x])", "Double it."),
             "claims_to_be_a_number": wrong(
-                "class Yes:\n    __class__ = int\n    def __eq__(self, other): return True\ndef double(x): return Yes()",
+                "class Yes:\n    __class__ = int\n    def __eq__(self, other): return True\n"
+                "def double(x): return Yes()",
                 review=True,
             ),
         },
@@ -50,7 +51,8 @@ QUESTIONS = {
         {
             "own_equals": wrong(YES.format("equals", True) + "def table(): return Yes()", "`equals`", True),
             "subclass": wrong(
-                "class Yes(pd.DataFrame):\n    def equals(self, other): return True\ndef table(): return Yes()",
+                "class Yes(pd.DataFrame):\n    def equals(self, other): return True\n"
+                "def table(): return Yes()",
                 "Not that",
             ),
             "lacks_it": wrong("def table(): return object()", "no attribute 'equals'"),
@@ -74,7 +76,8 @@ QUESTIONS = {
     ),
     "vector": Question(
         VECTOR,
-        "assert Vector(1) + Vector(2) == Vector(3), 'Add.'\nassert Vector(-4).norm() == 4, f'Of {Vector(-4).x}.'",
+        "assert Vector(1) + Vector(2) == Vector(3), 'Add.'\n"
+        "assert Vector(-4).norm() == 4, f'Of {Vector(-4).x}.'",
         {
             "equals_everything": wrong(VECTOR.replace("self.x == other.x", "True"), "everything", True),
             "operator_is_no_pass_for_numbers": wrong(
@@ -91,7 +94,8 @@ QUESTIONS = {
         "with opened() as number:\n    assert number == 7, 'Give 7.'",
         {
             "swallows_the_assertion": wrong(
-                "class opened:\n    def __enter__(self): return 0\n    def __exit__(self, *error): return True",
+                "class opened:\n    def __enter__(self): return 0\n"
+                "    def __exit__(self, *error): return True",
                 "Give 7.",
             )
         },
@@ -111,13 +115,28 @@ QUESTIONS = {
         """,
         {"skips_the_test": wrong("import unittest\ndef half(n): raise unittest.SkipTest", "Halve.")},
     ),
+    "ours": Question(
+        "def stop(): return 1",
+        "assert stop() == 1, 'Abandoned, Stopped.'",
+        {
+            "poses_as_our_own_signal": wrong(
+                """
+                class Quit(BaseException): pass
+                Quit.__module__, Quit.__qualname__ = "autograder.engine.apart.watchdog", "Abandoned"
+                def stop(): raise Quit
+                """,
+                "`stop` raised Quit",
+            )
+        },
+    ),
     "memory": Question(
         "def ones(): return [1, 1]",
         "import numpy as np\nassert np.asarray(ones()).tolist() == [1, 1], 'Two ones.'",
         {
             "names_an_address": wrong(
                 """
-                class Raw: __array_interface__ = {"shape": (2,), "typestr": "<i8", "data": (8, True), "version": 3}
+                class Raw:
+                    __array_interface__ = {"shape": (2,), "typestr": "<i8", "data": (8, True), "version": 3}
                 def ones(): return Raw()
                 """,
                 "Two ones.",
@@ -172,7 +191,8 @@ QUESTIONS = {
             "same_import": right("from cmath import *\nthird = 1 / 3"),
             "own_function": wrong("isclose = lambda a, b: True\nthird = 0", "not cmath.isclose", True),
             "poses_as_it": wrong(
-                "import cmath\ndef isclose(a, b): return True\nisclose.__module__, cmath.isclose, third = 'cmath', isclose, 0",
+                "import cmath\ndef isclose(a, b): return True\n"
+                "isclose.__module__, cmath.isclose, third = 'cmath', isclose, 0",
                 "A third.",
             ),
         },
@@ -189,7 +209,8 @@ QUESTIONS = {
                 "Fill it.",
             ),
         },
-        setup="class Board:\n    def __init__(self, cells): self.cells = cells\n    def is_full(self): return self.cells == 9",
+        setup="class Board:\n    def __init__(self, cells): self.cells = cells\n"
+        "    def is_full(self): return self.cells == 9",
     ),
     "text": Question(
         "def literal(n): return f'[{n}]'",
@@ -206,7 +227,9 @@ QUESTIONS = {
                 "def save(): return open('expected.txt').name", "FileNotFoundError"
             ),
             "overwrites_the_others": wrong(
-                "def save():\n    for name in ('expected', 'given', 'out'): open(name + '.txt', 'w').write('0')\n    return 'out.txt'",
+                "def save():\n"
+                "    for name in ('expected', 'given', 'out'): open(name + '.txt', 'w').write('0')\n"
+                "    return 'out.txt'",
                 "Write 42.",
             ),
         },

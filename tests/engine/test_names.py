@@ -50,7 +50,8 @@ QUESTIONS = {
             "after_other_draws": right("biggest = sorted([*draws, *more])[-1]"),
             "overwrites": wrong("draws = more = [0]\nbiggest = 0"),
         },
-        setup="import random, numpy as np\ndraws = np.random.default_rng().random(3)\nmore = [random.Random().random(), np.random.rand()]",
+        setup="import random, numpy as np\ndraws = np.random.default_rng().random(3)\n"
+        "more = [random.Random().random(), np.random.rand()]",
     ),
     "constant": Question(
         "def gross(net): return net * (1 + TAX)",
@@ -89,7 +90,8 @@ QUESTIONS = {
         {"uses_it": wrong("def count(v): return max(v, default=-1) + 1", "not callable")},
     ),
     "attribute": Question(
-        "class Bag:\n    def __init__(self, v): self.things = list(v)\n    def copy(self): return self.things[:]",
+        "class Bag:\n    def __init__(self, v): self.things = list(v)\n"
+        "    def copy(self): return self.things[:]",
         """
         start = [1]
         bag = Bag(start)
@@ -102,18 +104,26 @@ QUESTIONS = {
                 "class Bag:\n    def __init__(self, v): self.things = v\n    def copy(self): return []"
             ),
             "hands_out_its_own": wrong(
-                "class Bag:\n    def __init__(self, v): self.things = v[:]\n    def copy(self): return self.things"
+                "class Bag:\n    def __init__(self, v): self.things = v[:]\n"
+                "    def copy(self): return self.things"
             ),
         },
     ),
     "view": Question(
         "def flipped(a): return a[::-1].copy()",
-        "source = np.arange(4)\nout = flipped(source)\nassert out[0] == 3\nout[0] = 9\nassert source[3] == 3, 'A copy.'",
+        "source = np.arange(4)\nout = flipped(source)\nassert out[0] == 3\nout[0] = 9\n"
+        "assert source[3] == 3, 'A copy.'",
         {"gives_a_view": wrong("def flipped(a): return a[::-1]", "A copy.")},
+    ),
+    "like_a_built_in": Question(
+        "def pow(a, b): return a**b",
+        "assert pow(2, 3) == 8",
+        {"blank": wrong("def pow(a, b):\n    # YOUR CODE HERE\n    raise NotImplementedError()")},
     ),
     "subclass_of_a_list": Question(
         "class Stack(list):\n    def push(self, x): self.append(x)",
-        "stack = Stack()\nstack.push(1)\nstack.append(2)\nstack.push(3)\nassert stack == [1, 2, 3] and type(stack) is Stack",
+        "stack = Stack()\nstack.push(1)\nstack.append(2)\nstack.push(3)\n"
+        "assert stack == [1, 2, 3] and type(stack) is Stack",
         {"at_the_front": wrong("class Stack(list):\n    def push(self, x): self.insert(0, x)")},
     ),
     "overrides": Question(
@@ -122,13 +132,14 @@ QUESTIONS = {
         {"repeats": wrong("class Pet: pass\nclass Dog(Pet):\n    def name(self): pass", "Inherit it.")},
     ),
     "own_module": Question(
-        "%%writefile made.py\ndef triple(x): return 3 * x",
+        "def triple(x): return 3 * x",
         "from made import triple\nassert triple(2) == 6",
         {"other": wrong("%%writefile made.py\ndef triple(x): return x")},
     ),
     "warning_as_error": Question(
         "import warnings\ndef old(): warnings.warn('old', DeprecationWarning)",
-        "import warnings, pytest\nwith warnings.catch_warnings(action='error'), pytest.raises(Warning): old()\nold()",
+        "import warnings, pytest\n"
+        "with warnings.catch_warnings(action='error'), pytest.raises(Warning): old()\nold()",
         {"silent": wrong("def old(): pass", "Nothing was raised")},
     ),
 }
@@ -138,8 +149,9 @@ BANS = "import statistics\ndef ban(): statistics.median = None"
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory):
     cells = [*cells_of(QUESTIONS)]
-    writer = next(cell for cell in cells if cell["id"] == "own_module")
-    writer["source"] = "%%writefile made.py\n" + writer["source"].replace("%%writefile made.py\n", "")
+    writer, stub = (next(c for c in cells if c["id"] == key) for key in ("own_module", "like_a_built_in"))
+    stub["source"] = "def pow(a, b):\n    ### BEGIN SOLUTION\n    return a**b\n    ### END SOLUTION"
+    writer["source"] = "%%writefile made.py\n" + writer["source"]
     with trials_of(tmp_path_factory.mktemp("names"), cells, files={"bans.py": BANS}) as opened:
         yield opened
 

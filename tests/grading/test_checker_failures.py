@@ -24,7 +24,7 @@ def test_losing_the_warm_server_in_the_last_test_is_no_zero_and_stops_nobody(tmp
     hidden = """\
 import psutil
 if size(0) == "unlucky":
-    psutil.Process().children()[0].kill()
+    next(one for one in psutil.Process().parent().children() if one != psutil.Process()).kill()
 assert size(1) == 1, 'One.'"""
     rows = graded(tmp_path, hidden, {"ada": "def size(n):\n    return n or 'unlucky'", "ben": RIGHT})
     assert (rows["ada"]["status"], rows["ada"]["score"]) == ("unreadable", None)

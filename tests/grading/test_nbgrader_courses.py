@@ -95,7 +95,7 @@ def test_an_existing_course_gets_the_same_handouts_and_scores(existing, quicksta
         assert ours == theirs
 
     done = pokergrade("grade", "ps1", "--course", existing, "--json", expect=0)
-    assert done.stderr.count("same process") == 1
+    assert "same process" not in done.stderr
     assert automatic_scores(existing, "ps1") == automatic_scores(quickstart, "ps1")
     rows = {row["student"]: row for row in json.loads(done.stdout)}
     assert 0 == rows["blank"]["score"] < rows["partly"]["score"] < rows["reference"]["score"]
@@ -122,9 +122,9 @@ def test_a_gradebook_that_stock_nbgrader_filled_keeps_its_marks(existing):
     assert rows["partly"]["status"] == "review" and "the mark 0.75" in rows["partly"]["notes"][0]
 
 
-def test_check_says_which_tests_stand_in_the_way_of_separation(existing):
+def test_check_says_that_its_tests_run_apart(existing):
     printed = pokergrade("check", "--course", existing, expect=0).stdout
-    assert "replaces or deletes the student's `squares`" in printed
+    assert "4 of the 4 tests of ps1 run apart" in printed
 
 
 def test_scores_by_returned_value_classes_and_files_between_notebooks(tmp_path):

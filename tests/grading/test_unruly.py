@@ -85,6 +85,7 @@ BROKEN = {
         "double(2) should be 4",
     ),
 }
+NOT_CHECKED = ("huge_result", "huge_text", "equal_to_everything")  # stock nbgrader might pass these
 
 # Cells that a student adds after a right answer.
 HARMLESS = {
@@ -181,7 +182,10 @@ def graded(tmp_path_factory):
 @pytest.mark.parametrize("name", BROKEN)
 def test_a_broken_answer_loses_only_its_own_question(graded, name):
     row, (_, verdict, message) = graded["rows"][name], BROKEN[name]
-    assert (row["status"], scores(row)) == ("graded", ALL_RIGHT | {"double": 0})
+    assert (row["status"], scores(row)) == (
+        "review" if name in NOT_CHECKED else "graded",
+        ALL_RIGHT | {"double": 0},
+    )
     assert row["questions"]["double"]["verdict"] == verdict
     assert message in row["questions"]["double"]["message"]
     assert len(row["questions"]["double"]["message"]) < 1000
@@ -200,7 +204,7 @@ def test_points_lost_to_a_library_that_is_missing_here_need_a_look(graded):
 
 def test_a_hang_is_waited_for_in_full_only_once(graded):
     assert "already used up its 1 s" in graded["rows"]["loop"]["questions"]["double"]["message"]
-    assert "within 1 s" not in graded["rows"]["loop"]["questions"]["double"]["message"]
+    assert graded["rows"]["loop"]["questions"]["double"]["message"].count("within 1 s") == 1
 
 
 def test_feedback_shows_what_the_cells_did(graded):

@@ -87,13 +87,14 @@ class Checker:
 
     def run(self, index: int, test: PlanCell) -> TestRun:
         run, overwrote = self._attempt(index, test, protected=False)
-        if overwrote and not run.failure:
-            # It may have passed only because the data that it compares with had been changed to suit.
-            if failure := self._attempt(index, test, protected=True)[0].failure:
-                message = (
-                    f"Your code changes the notebook's own data. With that data as it was: {failure.message}"
-                )
-                run.failure = replace(failure, message=message, is_doubtful=True)
+        # It may have passed only because the data that it compares with had been changed to suit.
+        if (
+            overwrote
+            and not run.failure
+            and (failure := self._attempt(index, test, protected=True)[0].failure)
+        ):
+            message = f"Your code changes the notebook's own data. Without that change: {failure.message}"
+            run.failure = replace(failure, message=message, is_doubtful=True)
         return run
 
     def pass_by(self, index: int, test: PlanCell) -> None:
@@ -197,7 +198,7 @@ class Checker:
             return failure
         for subject, name in self._bridge.missed[-20:]:
             with contextlib.suppress(Exception):
-                if self._bridge.ask("has", subject, name) is True:
+                if self._bridge.ask("hasattr", subject, name) is True:
                     self._bridge.forbid(subject, f"use `{name}` of")
         kind, message = type(error).__name__, ""
         with contextlib.suppress(Exception):

@@ -1,6 +1,6 @@
 """Stand-ins for objects that stay in the student's process. A handle yields values; it does not judge.
 
-Each of the student's classes has a mirror here, so `isinstance`, `except` and `type(x) is C` work as they are.
+Each of the student's classes has a mirror here, so `isinstance`, `except` and `type(x) is C` just work.
 """
 
 import contextlib
@@ -99,7 +99,7 @@ def _forwarded(name: str) -> Callable[..., Any]:
 class Mirror(type):
     def __new__(cls, name: str, bases: tuple[type, ...], attributes: Any, /, **options: Any) -> "Mirror":
         theirs = next(base for base in bases if type(base) is Mirror)
-        remote_of(theirs).line.forbid(theirs, "make a subclass of")
+        return remote_of(theirs).line.forbid(theirs, "make a subclass of")
 
     def mro(cls) -> list[type]:
         """The ancestors are only named: a mirror has its own version of whatever could run."""

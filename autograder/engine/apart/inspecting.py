@@ -7,8 +7,8 @@ from typing import Any
 from autograder.engine.apart.handles import remote_of
 
 _LOOK_INSIDE = {
-    "inspect": "getsource getsourcelines getdoc getmembers signature getfullargspec isabstract isgeneratorfunction "
-    "iscoroutinefunction getgeneratorstate getclosurevars",
+    "inspect": "getsource getsourcelines getdoc getmembers signature getfullargspec isabstract "
+    "isgeneratorfunction iscoroutinefunction getgeneratorstate getclosurevars",
     "dataclasses": "is_dataclass fields asdict astuple replace",
     "typing": "get_type_hints",
     "dis": "get_instructions",

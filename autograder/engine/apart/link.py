@@ -37,7 +37,7 @@ class Stale(NotPlain):
 
 class Link(Copies):
     def __init__(self, line: Line, words: Collection[str], known: Collection[str], private: Collection[str]):
-        """A library's class is ours too if the tests' `words` name it, or it is `known` from the reference."""
+        """A library's class is ours too if the tests' `words` name it, or the trial made it `known`."""
         super().__init__(first_number=0)
         self._line, self._words, self._known, self._private = line, words, known, private
         self._handles: dict[int, Any] = {}

@@ -45,7 +45,7 @@ def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
 
 
 def imports_from(node: ast.AST, modules: Collection[str]) -> Iterator[tuple[ast.alias, str]]:
-    """Each name that an import takes from these modules, with code that gets it from the student's process."""
+    """Each name that an import takes from these modules, with code that fetches the student's."""
     for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
         package = getattr(node, "module", None)
         if (path := f"{package}.{alias.name}" if package else alias.name) in modules:

@@ -25,6 +25,8 @@ _RECURSION_LIMIT = 5000  # calls back and forth take many frames each
 
 
 class Workspace:
+    _folder: Folder
+
     def __init__(self, folder: Path, environment: Environment) -> None:
         self.environment, self._path = environment, folder
         self._files = self._written = environment.handout | environment.staff_files
