@@ -4,11 +4,11 @@ import argparse
 import os
 import platform
 
-from benchmarks import grading
+from benchmarks import calls, grading
 
 
 def main() -> None:
-    parts = [*grading.TARGETS, "scaling", "helpers"]
+    parts = [*grading.TARGETS, "scaling", "calls", "helpers"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--submissions", type=int, default=100)
@@ -24,6 +24,10 @@ def main() -> None:
         print("\n| Submissions | Time for each | Main process | Rerun |\n|---|---|---|---|")
         for size in (400, 4000):
             print(grading.scaling(size), flush=True)
+    if "calls" in options.only:
+        print("\n| Arguments | Each call | Round trips |\n|---|---|---|")
+        for work, microseconds, ratio in calls.measure():
+            print(f"| {work} | {microseconds:.0f} µs | {ratio:.1f} |")
     if "helpers" in options.only:
         from benchmarks import helpers
 

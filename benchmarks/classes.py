@@ -43,15 +43,27 @@ def _write_trivial(root: Path) -> None:
     for n in range(_TRIVIAL_QUESTIONS):
         solution = f"def add{n}(x):\n    return x + {n}"
         test = f"assert add{n}(0) == {n}, 'Add.'\n### BEGIN HIDDEN TESTS\nassert add{n}(5) == {n + 5}, 'Add.'"
-        cells.append(_cell(f"add{n}", solution, solution=True))
-        cells.append(
-            _cell(f"test_add{n}", f"{test}\n### END HIDDEN TESTS", grade=True, locked=True, points=1)
-        )
+        cells += [
+            answer_cell(f"add{n}", solution),
+            checking_cell(f"test_add{n}", f"{test}\n### END HIDDEN TESTS"),
+        ]
         bank = f"# %% right: adds\n{solution}\n# %% wrong: adds one more\n{solution} + 1\n"
         write_atomically(root / "answers" / TRIVIAL / f"add{n}.py", bank)
+    write_source(root, TRIVIAL, cells)
+
+
+def write_source(root: Path, assignment: str, cells: list[dict[str, Any]]) -> None:
     kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
     notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": kernel, "cells": cells}
-    write_atomically(root / "source" / TRIVIAL / f"{TRIVIAL}.ipynb", json.dumps(notebook))
+    write_atomically(root / "source" / assignment / f"{assignment}.ipynb", json.dumps(notebook))
+
+
+def answer_cell(grade_id: str, source: str) -> dict[str, Any]:
+    return _cell(grade_id, source, solution=True)
+
+
+def checking_cell(grade_id: str, source: str) -> dict[str, Any]:
+    return _cell(grade_id, source, grade=True, locked=True, points=1)
 
 
 def _cell(grade_id: str, source: str, **flags: Any) -> dict[str, Any]:

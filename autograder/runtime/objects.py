@@ -52,6 +52,7 @@ class Objects(Copies):
     def __init__(self, call_back: CallBack) -> None:
         super().__init__(first_number=1)
         self._call_back = call_back
+        self.objects_are_wanted = False  # whether the reference gives this test objects of its own classes
         self.handles: list[Any] = []
         self._handle_numbers: dict[int, int] = {}  # by id
         self._tokens: dict[int, Any] = {}  # what came from the tests, by their numbers
@@ -84,7 +85,9 @@ class Objects(Copies):
                 return ["error", kind.__name__, self.encoder.encode(value.__reduce__()[1], depth + 1)]
             content = self.encoder.encode(value.args, depth + 1)
         elif content is not None and base_of(kind) not in VALUE_BASES:
-            return content
+            if not (self.objects_are_wanted and _adds_behaviour(kind)):
+                return content
+            content = None
         code = None
         if kind.__hash__ is not object.__hash__:
             with contextlib.suppress(Exception):
@@ -149,6 +152,11 @@ def rebuilt(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseExcept
 
 def _is_built_in(kind: type) -> bool:
     return vars(builtins).get(kind.__name__) is kind
+
+
+def _adds_behaviour(kind: type) -> bool:
+    own = (ancestor for ancestor in kind.__mro__ if ancestor.__module__ == "__main__")
+    return any(isinstance(item, types.FunctionType | property) for one in own for item in vars(one).values())
 
 
 def _overrides(kind: type) -> dict[str, bool]:

@@ -72,6 +72,7 @@ class Responder:
         self._outputs.start_cell(MAX_PRINTED)
         self._options, self._overlay, self._watched = options, Overlay(), {}
         self._objects.changed.clear()
+        self._objects.objects_are_wanted = options["objects"]
         found = {name: self._names.get(name) for name in options["classes"]}
         self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
         if options["shares_files"]:

@@ -126,6 +126,15 @@ QUESTIONS = {
         "assert stack == [1, 2, 3] and type(stack) is Stack",
         {"at_the_front": wrong("class Stack(list):\n    def push(self, x): self.insert(0, x)")},
     ),
+    "own_class": Question(
+        "class Pile:\n    def size(self): return 0",
+        "assert isinstance(Pile(), Pile) and Pile().size() == 0",
+        {
+            "on_a_wrapper": right(
+                "import collections\nclass Pile(collections.UserList):\n    size = lambda s: 0"
+            )
+        },
+    ),
     "overrides": Question(
         "class Pet:\n    def name(self): pass\nclass Dog(Pet): pass",
         "assert Dog.__bases__ == (Pet,) and 'name' not in vars(Dog), 'Inherit it.'",

@@ -236,7 +236,8 @@ class Bridge:
                 raise self._lost()
         words = self._cell.words
         self._link.begin(self._space.setup, "__doc__" in words or "getdoc" in words, self._protected)
-        options = {"classes": list(self._link.setup_classes), "shares_files": self.files.are_shared}
+        options: Message = {"classes": list(self._link.setup_classes), "shares_files": self.files.are_shared}
+        options["objects"] = self.permits.learning or "objects" in self.permits.of("operator")
         message["begin"] = options | {"warnings": any("warn" in word.lower() for word in words)}
 
     def _lost(self) -> Abandoned:

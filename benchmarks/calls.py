@@ -1,0 +1,63 @@
+"""What one call from a test to the student's code costs, beside a bare round trip over a socket."""
+
+import multiprocessing
+import socket
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from autograder.authoring.check import open_trials
+from autograder.course import CourseFolder
+from benchmarks.classes import answer_cell, checking_cell, write_source
+
+_CALLS, _TURNS = 5000, 7
+_ANSWER = "import numpy\ndef first(*values): return values[0]\nclass Box:\n    def get(self): return 1"
+_WORK = {
+    "No calls": "first(1)",
+    "A number": "for n in range(CALLS): first(n)",
+    "Two short lists": "for n in range(CALLS): first([n, 2, 3, 4, 5], [6, 7])",
+    "Two short arrays": "import numpy as np\nfor n in range(CALLS): first(np.arange(5), np.arange(2))",
+    "A method of the student's object": "box = Box()\nfor n in range(CALLS): box.get()",
+}
+
+
+def measure() -> Iterator[tuple[str, float, float]]:
+    """The work, its microseconds for each call, and its ratio to the round trip. All take turns."""
+    with tempfile.TemporaryDirectory() as folder:
+        cells = []
+        for number, test in enumerate(_WORK.values()):
+            source = test.replace("CALLS", str(_CALLS)) + "\npass"
+            cells += [answer_cell(f"q{number}", _ANSWER), checking_cell(f"test_q{number}", source)]
+        write_source(Path(folder), "calls", cells)
+        (Path(folder) / "course.toml").write_text("separate_tests = true\n")
+        with open_trials(CourseFolder.open(Path(folder)), "calls") as trials:
+            jobs = [trials.job(only=[f"q{number}"]) for number in range(len(_WORK))]
+            turns = [
+                [_seconds(_round_trips), *(_seconds(trials.run, {0: job}) for job in jobs)]
+                for _ in range(_TURNS)
+            ]
+    peer, overhead, *totals = (min(times) for times in zip(*turns, strict=True))
+    for work, total in zip([*_WORK][1:], totals, strict=True):
+        yield work, (total - overhead) / _CALLS * 1e6, (total - overhead) / peer
+
+
+def _seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.perf_counter()
+    work(*arguments)
+    return time.perf_counter() - start
+
+
+def _round_trips() -> None:
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        (echo := multiprocessing.Process(target=_echo, args=(theirs,))).start()
+        for _ in range(_CALLS):
+            ours.send(b"x" * 60)
+            ours.recv(100)
+        echo.join()
+
+
+def _echo(connection: socket.socket) -> None:
+    for _ in range(_CALLS):
+        connection.send(connection.recv(100))
