@@ -14,7 +14,9 @@ from pathlib import Path
 
 import pytest
 
+from autograder.authoring.check import releasable_plan
 from autograder.backends.gradescope_run import Bundle
+from autograder.course import CourseFolder
 from tests import support
 from tests.support import QUIZ_ANSWERS, answer, checks, given, handout, pokergrade, save_notebook
 
@@ -136,7 +138,29 @@ def test_the_zip_holds_this_assignment_and_nothing_private(archive, course):
 
 
 def test_the_zip_carries_the_very_plan_that_grade_uses(root, course):
-    assert Bundle.read(root / "source").plan == support.plan_of(course, "quiz")
+    assert Bundle.read(root / "source").plan == releasable_plan(CourseFolder.open(course), "quiz", "")
+
+
+def test_handles_staff_files_and_the_fallback_work_there_too(venv, tmp_path):
+    box = "class Box:\n    def size(self):\n        return 3"
+    cells = [
+        answer("box", box),
+        checks("test_apart", 1, "assert Box().size() == int(open('size.txt').read())"),
+        checks(
+            "test_beside", 2, "class Crate(Box): pass\nassert Crate().size() == int(open('size.txt').read())"
+        ),
+    ]
+    course = support.make_course(
+        tmp_path / "course", cells, "[assignments.quiz]\nstaff_files = ['size.txt']\n"
+    )
+    (course / "source/quiz/size.txt").write_text("3")
+    assert (
+        "test_beside runs in the same"
+        in pokergrade("gradescope", "quiz", "--course", course, expect=0).stderr
+    )
+    root = unpack(course / "quiz-gradescope.zip", tmp_path / "root")
+    results = run(root, venv, handout(course, "quiz", {"box": box}))
+    assert [test["score"] for test in by_test(results).values()] == [1, 2]
 
 
 def test_scores_are_those_of_grade_and_hidden_results_wait(root, venv, course):
