@@ -3,10 +3,10 @@
 import ast
 import functools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from autograder.analysis.names import DEFINITIONS, FUNCTIONS, bound_names, global_mentions, identifiers, parse
-from autograder.analysis.statements import Statement
+from autograder.analysis.statements import Statement, root_name
 
 _DOTTED = re.compile(r"[\w.]+")
 
@@ -32,8 +32,14 @@ def _quoted(node: ast.AST) -> set[str]:
 
 def read_by_functions(source: str) -> set[str]:
     """The global names in a cell's functions, which are what can run during a test."""
-    nodes = [n for n in ast.walk(parse(source) or ast.Pass()) if isinstance(n, (*FUNCTIONS, ast.Lambda))]
-    return {name.id for node in nodes for name in global_mentions(node)}.union(*map(_quoted, nodes))
+    pending: list[ast.AST] = [parse(source) or ast.Pass()]
+    names: set[str] = set()
+    while pending:
+        if isinstance(node := pending.pop(), (*FUNCTIONS, ast.Lambda)):
+            names |= _names_in(node) | _quoted(node)
+        else:
+            pending += ast.iter_child_nodes(node)
+    return names
 
 
 def used_at_once(statement: Statement) -> set[str]:
@@ -65,3 +71,41 @@ def attributes_in_messages(statements: Iterable[Statement]) -> set[str]:
     return {
         node.attr for message in messages for node in ast.walk(message) if isinstance(node, ast.Attribute)
     }
+
+
+def compared_among(statements: list[Statement], known: Collection[str]) -> list[set[str]]:
+    """The `known` names of each check that uses no others, as `len(table) == 3`, or that asks `a is b`."""
+    nodes = [node for statement in statements for node in ast.walk(statement.node)]
+    values: dict[str, list[str]] = {}
+    for node in (node for node in nodes if isinstance(node, ast.Assign)):
+        for name in bound_names(node):
+            values.setdefault(name, []).extend(_names_in(node.value))
+    bound = {name for statement in statements if not statement.is_import for name in statement.binds}
+    clean = {*known} - bound | {name for name, used in values.items() if {*used} <= {*known} - bound}
+    asserted = [node.test for node in nodes if isinstance(node, ast.Assert)]
+    checks = [node for node in nodes if isinstance(node, ast.Call) and "assert" in ast.unparse(node.func)]
+    found = []
+    while asserted or checks:
+        check = (asserted or checks).pop()
+        if isinstance(check, ast.BoolOp):
+            asserted += check.values
+        elif _names_in(check) <= clean or _asks_identity(check):
+            found.append(_names_in(check) & clean)
+    return found
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {name.id for name in global_mentions(node)}
+
+
+def _asks_identity(node: ast.AST) -> bool:
+    if not (isinstance(node, ast.Compare) and isinstance(node.ops[0], ast.Is | ast.IsNot)):
+        return False
+    return not isinstance(node.comparators[0], ast.Constant)
+
+
+def passed_to(statements: Iterable[Statement], functions: Collection[str]) -> set[str]:
+    """The names that are arguments of these, as they are."""
+    nodes = (node for statement in statements for node in ast.walk(statement.node))
+    calls = (node for node in nodes if isinstance(node, ast.Call) and root_name(node.func) in functions)
+    return {argument.id for call in calls for argument in call.args if isinstance(argument, ast.Name)}

@@ -44,10 +44,7 @@ class Failure:
         )
         place = f" on line {int(error['number'])}, `{line}`" if line else ""
         message = f"{kind}{place}: {detail}" if detail else f"{kind}{place}."
-        is_doubtful = bool(error.get("in_callback"))
-        return cls(
-            Verdict.ERROR, message, kind, builtin, detail, bool(line), missing, "", function, is_doubtful
-        )
+        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line), missing, function=function)
 
     @classmethod
     def of_test(cls, kind: str, is_check: bool, detail: str, line: str, missing: str) -> "Failure":

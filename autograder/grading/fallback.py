@@ -1,12 +1,13 @@
 """Which tests must run beside the student's code, and what that process is then given."""
 
+import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from autograder.analysis.imports import module_of
 from autograder.analysis.names import identifiers
-from autograder.analysis.statements import Code, Statement
+from autograder.analysis.statements import Code, Statement, joined
 from autograder.engine.apart.script import script_of
 from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
 from autograder.notes import listed
@@ -15,24 +16,40 @@ from autograder.store.records import CellKey
 Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
 
 # Apart, these would pass any answer or run the student's text as code, and no trial would show it.
-_NEEDS_ONE_PROCESS = re.compile(
-    r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount|(may_)?shares?_memory"
-    r"|doctest|sympify|parse_expr)\b|(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])"
+_NEEDS_ONE_PROCESS = [
+    r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount)\b",
+    r"\b(errstate|seterr|localcontext|assertNoLogs|random\.get_?state|Thread|ThreadPoolExecutor)(?=\()",
+    r"\b((may_)?shares?_memory|owndata|OWNDATA)\b|\.base(?= is\b)",
+    r"\b(doctest|sympify|parse_expr)\b",
+    r"(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])",
+]
+_CHANGED_IN_A_FUNCTION = (
+    r"(?m)^ .*\b(?:{}|cls|type\(self\)|__class__)\.(\w+)(?:(?:\[.*\])? *[-+]?=[^=]|\.(?:append|add)\()"
 )
 
 
 def evident_reasons(plan: Plan) -> dict[CellKey, str]:
     """By notebook and test."""
     reasons = {}
-    for notebook in (
-        notebook for notebook in plan.notebooks if _NEEDS_ONE_PROCESS.search(code_in(notebook.cells))
-    ):
-        script = script_of(notebook)
-        for index in script.tests:
-            if use := _NEEDS_ONE_PROCESS.search(re.sub(r"(?m)^\s*#.*", "", script.tests[index].text)):
+    for notebook in plan.notebooks:
+        pattern = re.compile("|".join([*_NEEDS_ONE_PROCESS, *_tallies(notebook)]))
+        tests = script_of(notebook).tests if pattern.search(code_in(notebook.cells)) else {}
+        for index, test in tests.items():
+            functions = [
+                statement for statement in test.statements if not isinstance(statement.node, ast.ClassDef)
+            ]
+            if use := pattern.search(joined([*(step.statement for step in test.steps), *functions])):
                 name = use[0].strip("\"'")
                 reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{name}`"
     return reasons
+
+
+def _tallies(notebook: PlanNotebook) -> list[str]:
+    """Patterns for what setup code counts on its own class or function, of which each process has its own."""
+    setup = code_in(cell for cell in notebook.cells if cell.role is Role.GIVEN)
+    owners = "|".join(re.findall(r"(?m)^(?:class|def) +(\w+)", setup))
+    names = re.findall(_CHANGED_IN_A_FUNCTION.format(owners), setup) if owners else []
+    return [rf"\b(?:{owners})\.{name}\b" for name in names]
 
 
 def is_right_apart(reference: Part, blank: Part) -> bool:
@@ -127,7 +144,7 @@ def _is_check(statement: Statement) -> bool:
 
 
 def _only_assigns(statement: Statement) -> bool:
-    return type(statement.node).__name__ == "Assign"
+    return isinstance(statement.node, ast.Assign)
 
 
 def _files_named(text: str, staff_files: Mapping[str, bytes]) -> Iterator[str]:

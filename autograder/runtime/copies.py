@@ -40,7 +40,7 @@ VALUE_FIELDS = frozenset({"arguments", "keywords", "value", "error", "names", "p
 _EMPTY: dict[str, type] = {"list": list, "dict": dict, "set": set}
 _STATELESS = (object, abc.ABC, typing.Generic)
 # Looking for changes costs time on every call. After this much in vain, unchanged values become mere copies.
-_PATIENCE_ITEMS, _PATIENCE_LOOKS, _ITEMS_PER_LOOK = 100_000, 6, 30
+_PATIENCE_ITEMS, _PATIENCE_LOOKS, _ITEMS_PER_LOOK = 1_000_000, 12, 100
 _UNHELD = (lambda holder: sys.getrefcount(holder[0]))({0: []})
 
 
@@ -139,14 +139,20 @@ class Copies(abc.ABC):
             for number in sorted(self._held):  # containers before their items
                 if sys.getrefcount(self._held[number]) <= _UNHELD:
                     self._drop(number, tell=True)
-            if self._is_tired():
-                for number in self._held.keys() - self.changed:
-                    self._drop(number, tell=True)
-            if self._held.keys() <= self.changed:
-                self._effort = self._looks = 0
         if self._dropped:
             message["dropped"], self._dropped = self._dropped, []
         return message
+
+    def renew_patience(self) -> None:
+        self._effort = self._looks = 0
+
+    def lose_patience(self) -> None:
+        """Stop sharing what has long been looked at in vain. For between calls, when it is no argument."""
+        if self._is_tired():
+            for number in self._trees.keys() - self.changed:
+                if not self._news_of(number):
+                    self._drop(number, tell=True)
+            self.renew_patience()
 
     def drop_all(self) -> None:
         self._new.clear()

@@ -14,15 +14,29 @@ from autograder.runtime.operations import SPECIAL_METHODS
 from autograder.runtime.values import base_of, is_mutable, refill
 
 CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]
+_COPIED_IF_PRESENT = ("__annotations__", "__annotate__", "__type_params__")  # by `functools.wraps`
 
 
-class Callback:
-    """A function of a test. All that is known of it here is its number and its name."""
+class _Borrowed:
+    """Something of a test's. All that is known of it here is its number."""
+
+    was_probed = False  # whether code has looked for more, and so may fail for want of it
+
+    def __init__(self, call_back: CallBack, number: int) -> None:
+        self._call_back, self._number = call_back, number
+
+    def __getattr__(self, name: str) -> Any:
+        _Borrowed.was_probed |= name not in _COPIED_IF_PRESENT
+        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+
+
+class Callback(_Borrowed):
+    __class__ = types.FunctionType  # type: ignore[assignment]
 
     def __init__(self, call_back: CallBack, number: int, name: str, doc: str | None, binds: bool) -> None:
-        self._call_back, self._number, self._binds = call_back, number, binds
+        super().__init__(call_back, number)
         self.__name__ = self.__qualname__ = name
-        self.__module__, self.__doc__ = "__main__", doc
+        self.__module__, self.__doc__, self._binds = "__main__", doc, binds
 
     def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
         return self._call_back(self._number, arguments, keywords)
@@ -34,15 +48,12 @@ class Callback:
         return f"<function {self.__name__}>"
 
 
-class _Iterator:
-    def __init__(self, step: Callable[[], Any]) -> None:
-        self._step = step
-
+class _Iterator(_Borrowed):
     def __iter__(self) -> "_Iterator":
         return self
 
     def __next__(self) -> Any:
-        return self._step()
+        return self._call_back(self._number, (), {})
 
 
 Callback.__name__, _Iterator.__name__ = "function", "iterator"  # as error messages call them
@@ -59,7 +70,9 @@ class Objects(Copies):
         self._token_numbers: dict[int, int] = {}
         self._unsent_classes: list[Any] = []
 
-    def with_classes(self, message: Message) -> Message:
+    def with_news(self, message: Message) -> Message:
+        if _Borrowed.was_probed:
+            message["probed"], _Borrowed.was_probed = True, False
         if self._unsent_classes:
             message["classes"], self._unsent_classes = self._unsent_classes, []
         return message
@@ -82,7 +95,8 @@ class Objects(Copies):
             return self._class(value)
         if issubclass(kind, BaseException):
             if _is_built_in(kind):  # whose `args` lack the name of a file
-                return ["error", kind.__name__, self.encoder.encode(value.__reduce__()[1], depth + 1)]
+                parts = value.__reduce__()[1], value.__cause__
+                return ["error", kind.__name__, *(self.encoder.encode(part, depth + 1) for part in parts)]
             content = self.encoder.encode(value.args, depth + 1)
         elif content is not None and base_of(kind) not in VALUE_BASES:
             if not (self.objects_are_wanted and _adds_behaviour(kind)):
@@ -135,7 +149,7 @@ class Objects(Copies):
         if tag == "callback":
             return Callback(self._call_back, number, *parts)
         if tag == "iterator":
-            return _Iterator(lambda: self._call_back(number, (), {}))
+            return _Iterator(self._call_back, number)
         name, kind, arguments = map(self.decoder.decode, parts)
         return rebuilt(kind if name == kind.__name__ else type(name, (kind,), {}), arguments)
 

@@ -14,7 +14,7 @@ from autograder.runtime.channel import Message, TooLarge
 from autograder.runtime.codec import NotPlain
 from autograder.runtime.folder import Folder
 from autograder.runtime.identity import digest_of, path_of
-from autograder.runtime.objects import Callback, Objects
+from autograder.runtime.objects import Objects
 from autograder.runtime.operations import OPERATIONS
 from autograder.runtime.outputs import MAX_PRINTED
 from autograder.runtime.overlay import ABSENT, Overlay
@@ -54,6 +54,8 @@ class Responder:
     def respond(self, request: Message) -> None:
         if "begin" in request:
             self._begin(request["begin"])
+        if not self._depth:
+            self._objects.renew_patience()
         self._depth += 1
         reply = self._perform(request)
         with self._line:
@@ -71,7 +73,6 @@ class Responder:
         self._has_served = True
         self._outputs.start_cell(MAX_PRINTED)
         self._options, self._overlay, self._watched = options, Overlay(), {}
-        self._objects.changed.clear()
         self._objects.objects_are_wanted = options["objects"]
         found = {name: self._names.get(name) for name in options["classes"]}
         self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
@@ -92,7 +93,6 @@ class Responder:
                 outcome = {"value": operation(*arguments, **keywords)}
         except BaseException as error:
             failure = self._shell.describe(error)
-            failure["in_callback"] = isinstance(error, AttributeError) and type(error.obj) is Callback
             error.__traceback__ = error.__context__ = None
             outcome = {"error": error}
         with self._line:
@@ -174,7 +174,7 @@ class Responder:
 
     def _say(self, message: Message) -> None:
         try:
-            self._send(self._objects.with_classes(self._objects.release(message)))
+            self._send(self._objects.with_news(self._objects.release(message)))
         except TooLarge:
             self._objects.drop_all()
             refusal = {key: message[key] for key in ("classes", "dropped", "callback") if key in message}

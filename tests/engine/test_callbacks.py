@@ -40,10 +40,13 @@ QUESTIONS = {
         assert apply(shift) == 1
         """,
         {
-            "spy": wrong(SPY, "0 found among many"),
+            "spy": wrong(SPY, "0 found among many", True),
             "knows_its_name": right("def apply(f): return f(1) * (f.__name__ == 'shift')"),
             "needs_more": wrong(
                 "def apply(f): return f(f.__code__.co_argcount)", "no attribute '__code__'", True
+            ),
+            "is_a_function": right(
+                "import functools, inspect\ndef apply(f): return inspect.isfunction(f) and functools.wraps(f)(lambda: f(1))()"
             ),
             "from_a_thread": right(
                 """
@@ -128,6 +131,11 @@ QUESTIONS = {
             ),
             "wrong_arguments": wrong("def root(): pass", "root() takes 0 positional arguments"),
         },
+    ),
+    "cause": Question(
+        "def parse(text):\n    try: int(text)\n    except ValueError as error: raise KeyError(text) from error",
+        "import pytest\nassert type(pytest.raises(KeyError, parse, 'a').value.__cause__) is ValueError",
+        {"none": wrong("def parse(text): raise KeyError(text)")},
     ),
     "wording": Question(
         "class Deck:\n    def __len__(self): return 52\n    def top(self, key): return key(1)",

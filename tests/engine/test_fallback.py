@@ -92,13 +92,22 @@ def test_only_a_test_that_scores_rightly_beside_the_code_falls_back(tmp_path, ha
         checks("test_magic", 1, "%xmode Plain\nassert f(1) == 1"),
         checks("test_blank", 1, "import sys\nassert 'IPython' not in sys.modules or f(1)"),
         checks("test_state", 1, "import os\nos.environ['MODE'] = 'on'\nassert f(1)"),
+        code("class Item:\n    made = 0\n    def __init__(self): Item.made += 1"),
+        checks("test_tally", 1, "assert f(1) and Item.made < 5"),
+        checks("test_item", 1, "assert f(Item())"),
         answer("g", "def g(): return os.environ['MODE']"),
         checks("test_leans_on_state", 1, "os.environ['MODE'] += '!'\nassert g() == 'on!'"),
     ]
     with trials_of(tmp_path, [code("import os"), *cells], "" if has_settings else None) as trials:
         beside = {cell.grade_id for cell in trials.plan.cells if cell.beside}
         failed = [name for name, part in parts_of(result_of(trials, {})).items() if not part.score]
-    assert beside - {"test_broken"} == {"test_traced", "test_magic", "test_blank", "test_leans_on_state"}
+    assert beside - {"test_broken"} == {
+        "test_tally",
+        "test_traced",
+        "test_magic",
+        "test_blank",
+        "test_leans_on_state",
+    }
     assert ("test_broken" in beside, failed) == (not has_settings, ["test_broken"])
 
 

@@ -150,10 +150,10 @@ QUESTIONS = {
         "def revenue(table): return sum(row[0] for row in table)",
         "assert revenue(takings) == sum(row[0] for row in takings), 'Add.'",
         {
-            "rebinds_it": wrong("takings = []\ndef revenue(table): return 0", "Add."),
-            "empties_it": wrong("takings.clear()\ndef revenue(table): return 0", "Add."),
+            "rebinds_it": wrong("takings = []\ndef revenue(table): return 0", "as given", True),
+            "empties_it": wrong("takings.clear()\ndef revenue(table): return 0", "as given", True),
             "rebinds_it_in_the_call": wrong(
-                "def revenue(table):\n    global takings\n    takings = []\n    return 0", "Add."
+                "def revenue(table):\n    global takings\n    takings = []\n    return 0", "as given", True
             ),
             "empties_the_argument": wrong(
                 "def revenue(table): return table.clear() or 0", "changes the notebook's", True
@@ -174,6 +174,41 @@ QUESTIONS = {
         "assert ordered(marks) == [1, 2] and marks == [2, 1], 'Leave it alone.'",
         {"sorts_in_place": wrong("def ordered(values): return values.sort() or values", "Leave it alone.")},
         setup="marks = [2, 1]",
+    ),
+    "left_alone": Question(
+        "ranked = sorted(scores)\nspare = [row[:] for row in grid]",
+        "assert ranked == [1, 2] and scores == [2, 1], 'Leave it alone.'\nassert spare[0] is not grid[0], 'Copy.'",
+        {
+            "sorts_in_place": wrong("scores.sort()\nranked, spare = scores, [[0]]", "Leave it alone."),
+            "shares_rows": wrong("ranked, spare = [1, 2], grid[:]", "Copy."),
+        },
+        setup="scores, grid = [2, 1], [[0]]",
+    ),
+    "own_version": Question(
+        "doubled = [2 * n for n in ages]",
+        "assert doubled == [2 * n for n in ages]",
+        {
+            "reorders_it_first": wrong(
+                "ages.sort()\ndoubled = [2 * n for n in ages]", "`ages` as given", True
+            ),
+            "clears_it_afterwards": right("doubled = [2 * n for n in ages]\nages.clear()"),
+            "wrong_either_way": wrong("ages.sort()\ndoubled = ages"),
+        },
+        setup="ages = [9, 4]",
+    ),
+    "reused_name": Question(
+        "expected = None\ndef triple(n): return 3 * n",
+        "expected = 7917\nassert triple(2639) == expected, 'Triple.'",
+        {"reads_it": wrong("expected = None\ndef triple(n): return expected", "Triple.")},
+    ),
+    "linked": Question(
+        "class Link:\n    rest = None\n    def __iter__(self): yield 1\nchain = Link()",
+        "assert chain != None and 1 in chain",
+        {
+            "with_more_methods": right(
+                "import dataclasses\n@dataclasses.dataclass\nclass Link:\n    def __contains__(s, n): return n == 1\nchain = Link()"
+            )
+        },
     ),
     "helper": Question(
         "root = 2 ** 0.5",

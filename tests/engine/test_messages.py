@@ -59,7 +59,7 @@ def honest_exchange():
     node.next, names = Node(), {"__name__": "__main__"}
     exec(STUDENT, names)
     values = {"value": (names["value"], array[::2], callback), "names": (("a", 1),), "files": (("a", b"1"),)}
-    reply = objects.with_classes(objects.pack({**values, "warnings": (UserWarning("w"),)}))
+    reply = objects.with_news(objects.pack({**values, "warnings": (UserWarning("w"),)}))
     return link, sent, json.loads(json.dumps({**reply, "printed": [["stdout", "x"]], "dropped": [0]}))
 
 

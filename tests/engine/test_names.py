@@ -17,7 +17,7 @@ from tests.engine.cases import (
     trials_of,
     wrong,
 )
-from tests.support import answer, checks, code, given
+from tests.support import answer, checks, code, given, save_notebook
 
 QUESTIONS = {
     "derived": Question(
@@ -48,7 +48,7 @@ QUESTIONS = {
         "assert biggest == max(*draws, *more)",
         {
             "after_other_draws": right("biggest = sorted([*draws, *more])[-1]"),
-            "overwrites": wrong("draws = more = [0]\nbiggest = 0"),
+            "overwrites": wrong("draws = more = [0]\nbiggest = 0", review=True),
         },
         setup="import random, numpy as np\ndraws = np.random.default_rng().random(3)\n"
         "more = [random.Random().random(), np.random.rand()]",
@@ -108,6 +108,30 @@ QUESTIONS = {
                 "    def copy(self): return self.things"
             ),
         },
+    ),
+    "beside_a_large_value": Question(
+        "def squares(n): return [i * i for i in range(n)]\ndef flip(v): v.reverse()",
+        "large = squares(50_000)\nfor n in range(2, 60):\n    few = [*range(n)]\n    flip(few)\n    assert few[-1] == 0",
+        {
+            "cached": right(
+                "import functools\nsquares = functools.cache(lambda n: [0] * n)\nflip = list.reverse"
+            )
+        },
+    ),
+    "no_file": Question(
+        "def keep(text): return text and open('kept.txt', 'w').write(text)",
+        "import os\nkeep('')\nassert not os.path.exists('kept.txt'), 'Not when empty.'",
+        {"writes_it": wrong("def keep(text): open('kept.txt', 'w').close()", "Not when empty.")},
+    ),
+    "no_name": Question(
+        "half = 0.5",
+        "assert half == 0.5 and 'sqrt' not in globals(), 'No sqrt.'",
+        {"imports_it": wrong("from math import sqrt\nhalf = 0.5", "No sqrt.")},
+    ),
+    "closure": Question(
+        "def twice(f): return lambda x: f(f(x))",
+        "with open('bans.py') as f:\n    assert twice(abs)(-1) == 1",
+        {"named_alike": right("def twice(f):\n    def both(x): return f(f(x))\n    return both")},
     ),
     "view": Question(
         "def flipped(a): return a[::-1].copy()",
@@ -237,3 +261,15 @@ assert one() == 1, "One."
     with trials_of(tmp_path, cells, files={"tally.py": "seen = []", "notes/a.txt": ""}) as trials:
         outcomes = trials.run({n: trials.job({"one": f"def one(): return {n % 2}"}) for n in range(4)})
     assert [outcomes[n].result.questions[0].message for n in range(4)] == ["One.", ""] * 2
+
+
+def test_each_student_finds_the_first_notebooks_folder_after_the_second_notebook(tmp_path):
+    save_notebook(
+        tmp_path / "source/quiz/then.ipynb", [answer("n", "n = 1"), checks("test_n", 1, "assert n")]
+    )
+    cells = [
+        answer("out", "open('out.txt', 'w').write('hi')"),
+        checks("test_out", 1, "assert open('out.txt').read()"),
+    ]
+    with trials_of(tmp_path, cells) as trials:
+        assert [failed(result_of(trials, {})) for _ in range(3)] == [{}] * 3

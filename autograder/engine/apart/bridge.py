@@ -67,6 +67,7 @@ class Bridge:
     def begin(self, cell: TestScript, permits: Permits, names: Names, protected: bool) -> None:
         self.permits, self.names, self._cell, self._protected = permits, names, cell, protected
         self.fatal: Failure | None = None  # stands even if the test catches it
+        self.was_probed = False  # whether the student's code wanted more of a callback than to call it
         self.missed: list[tuple[Any, str]] = []
         self._budget = self._session.budget()
         self._budgets: tuple[Budget, ...] = ()
@@ -256,6 +257,8 @@ class Bridge:
             values["files"] = changes
         self._link.is_nested = self._depth > 0
         try:
+            if not self._depth:
+                self._link.lose_patience()
             message = self._link.pack(values, look)
         except Stale:
             raise self._lost() from None
@@ -269,6 +272,7 @@ class Bridge:
     def _exchange(self, message: Message) -> dict[str, Any]:
         reply = self._session.ask(self._link.release(message), self._budgets)
         self.is_decoding = True
+        self.was_probed |= "probed" in reply
         try:
             if self.files.are_shared:
                 reply = self.files.translated(reply, outgoing=False)

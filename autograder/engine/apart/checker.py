@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,9 @@ class TestRun:
     needs: Needs = field(default_factory=dict)
     called: bool = False  # whether it used any of the student's objects
     absent: Sequence[str] = ()  # the student's names that it wanted, and did not find
+    done: list[Statement] = field(default_factory=list)  # the visible statements that ran to their end
+    saw_changed_setup: bool = False  # whether it ran on setup data that the student's code had changed
+    changed_setup: set[str] = field(default_factory=set)  # if it failed: where the student's copy differs
 
 
 class Checker:
@@ -86,15 +89,26 @@ class Checker:
         return None if cell.plan_index is None else self._space.enter(cell.plan_index)
 
     def run(self, index: int, test: PlanCell) -> TestRun:
-        run, overwrote = self._attempt(index, test, protected=False)
-        # It may have passed only because the data that it compares with had been changed to suit.
-        if (
-            overwrote
-            and not run.failure
-            and (failure := self._attempt(index, test, protected=True)[0].failure)
+        """It runs again only where the student's code has changed setup data, to see what that decided."""
+        space = self._space
+        inspected = (names for names in space.script.tests[index].inspects if names.isdisjoint(space.theirs))
+        borrow = {name for names in inspected for name in space.setup_data(names)}
+        run = self._attempt(index, test, borrow)
+        self._session.remember(joined(run.done))
+        if run.saw_changed_setup and not run.failure:
+            if failure := self._attempt(index, test, borrow=(), protected=True).failure:
+                message = f"Your code changes the notebook's own data. Without that change: {failure.message}"
+                run.failure = replace(failure, message=message, is_doubtful=True)
+        elif (
+            run.failure
+            and run.changed_setup
+            and not self._attempt(index, test, borrow | run.changed_setup).failure
         ):
-            message = f"Your code changes the notebook's own data. Without that change: {failure.message}"
-            run.failure = replace(failure, message=message, is_doubtful=True)
+            names = "`, `".join(sorted(run.changed_setup))
+            message = (
+                f"{run.failure.message} The test uses `{names}` as given, but your notebook changes that."
+            )
+            run.failure = replace(run.failure, message=message, is_doubtful=True)
         return run
 
     def pass_by(self, index: int, test: PlanCell) -> None:
@@ -111,7 +125,9 @@ class Checker:
         if self._lends:
             self._session.run(test.released, self._session.budget(), students=False, show=False)
 
-    def _attempt(self, index: int, test: PlanCell, protected: bool) -> tuple[TestRun, bool]:
+    def _attempt(
+        self, index: int, test: PlanCell, borrow: Collection[str], protected: bool = False
+    ) -> TestRun:
         cell, bridge, limits = self._space.script.tests[index], self._bridge, self._job.plan.limits
         permits = Permits(test.needs, self._job.learning)
         modules = set(sys.modules) if permits.learning else set()
@@ -122,30 +138,33 @@ class Checker:
         # What an answer saved of a hidden test could show in what a later one prints.
         outputs = Outputs(MAX_HINT_CHARACTERS if self.is_exposed else int(limits.output_kb * 1000))
         run, exchanges = TestRun(CellRun(test.released, students=False, show=True)), bridge.exchanges
-        self._done: list[Statement] = []  # the visible statements that ran to their end
         streams = sys.stdout, sys.stderr
         sys.stdout, sys.stderr = Stream(outputs, "stdout"), Stream(outputs, "stderr")
         bridge.unshown = (sys.stdout, sys.stderr) if self.is_exposed else ()
         try:
             with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Abandoned):
-                names.gather(bridge)
+                names.gather(bridge, borrow)
                 bridge.files.fetch(bridge.query, self._job.plan.editable)
                 self._run_steps(cell, run, outputs)
                 bridge.flush()
+                if run.failure and not (run.failure.is_doubtful or names.absent):
+                    run.changed_setup = names.changed_setup(bridge)
         except CannotCross as refusal:
             bridge.refuse(Failure(Verdict.FAILED, f"Your code left {refusal}.", is_doubtful=True))
         finally:
             sys.stdout, sys.stderr = streams
             guard.dismiss()
         run.failure = bridge.fatal or run.failure
+        if run.failure and bridge.was_probed:
+            run.failure = replace(run.failure, is_doubtful=True)
         run.shown.pieces, run.shown.failure = outputs.drain(), None if outputs.muted else run.failure
-        if not protected:
-            self._session.remember(joined(self._done))
+        run.saw_changed_setup = not run.failure and names.borrowed_other_data()
         names.settle(bridge, was_cut_short=bridge.fatal is not None)
         if permits.learning:
             self._learn_more(cell, permits, sys.modules.keys() - modules)
         run.needs, run.called, run.absent = permits.needs, bridge.exchanges > exchanges, names.absent
-        return run, bridge.end()
+        run.saw_changed_setup |= bridge.end()
+        return run
 
     def _learn_more(self, cell: TestScript, permits: Permits, imported: Iterable[str]) -> None:
         for name in attributes_in_messages(cell.statements):  # the reference fails no check, so it needs none
@@ -163,7 +182,7 @@ class Checker:
         for step in cell.steps:
             outputs.muted |= not step.is_visible
             lends, exchanges = self._lends and not outputs.muted, bridge.exchanges
-            bridge.names.watch(step.statement.binds if lends else ())
+            bridge.names.show(step.statement.binds if lends else ())
             try:
                 value = bridge.run(step.code)
                 run.value = as_score(value) if remote_of(value) is None else None
@@ -174,7 +193,7 @@ class Checker:
                 return
             finally:
                 self.is_exposed |= outputs.muted and bridge.exchanges > exchanges
-            self._done += [step.statement] if step.is_visible else []
+            run.done += [step.statement] if step.is_visible else []
             if self._lends and step.is_visible and (lends or step.statement.is_import):
                 self._lend(step, made_calls=bridge.exchanges > exchanges)
 

@@ -10,9 +10,10 @@ from autograder.engine.apart.permits import Permits
 from autograder.runtime.channel import Message
 from autograder.runtime.folder import Change, Folder
 
+_LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|is_?dir|listdir|iterdir|walk|r?glob|getsize|stat)\(")
 _USES_FILES = re.compile(
-    r"(open|Path|File|Directory|mk[sd]temp|load\w*|save\w*|(read|write|to)_\w+|exists|isfile|listdir|glob"
-    r"|imread|fromtxt|connect|remove|unlink)\("
+    r"(open|Path|File|Directory|mk[sd]temp|load\w*|save\w*|(read|write|to)_\w+|imread|fromtxt|connect|remove"
+    r"|unlink|makedirs|mkdir)\("
 )
 _IMPORTABLE = (".py", ".pyc", ".pyw", ".pyd", ".so", ".pth")
 
@@ -25,8 +26,10 @@ class Files:
 
     def begin(self, permits: Permits, text: str) -> None:
         self._permits = permits
-        self.are_shared = (
-            bool(_USES_FILES.search(text)) if permits.learning else "files" in permits.of("operator")
+        if _LOOKS_FOR_FILES.search(text):  # perhaps for one that the reference rightly does not write
+            permits.allow("operator", "files")
+        self.are_shared = "files" in permits.of("operator") or (
+            permits.learning and bool(_USES_FILES.search(text))
         )
 
     def fetch(self, query: Callable[..., Any], editable: Collection[str]) -> None:
@@ -37,30 +40,26 @@ class Files:
                 (data := query("file", name)) != self._folder.read(name) or name in editable
             ):
                 self._permits.allow("file", name)
-                self._store([(name, data)])
+                self._store(name, data)
 
     def outgoing(self) -> tuple[Change, ...]:
         changes = tuple(change for change in self._folder.changes() if change[0] not in self._staff)
         return changes if changes and self._permits.allow("operator", "files") else ()
 
     def take(self, changes: Iterable[Change]) -> None:
-        if self.are_shared and self._permits.allow("operator", "files"):
-            crossing = [(name, data) for name, data in changes if self._may_cross(name)]
-            self._store(
-                [
-                    one
-                    for one in crossing
-                    if one[0] not in self._handout or self._permits.allow("file", one[0])
-                ]
-            )
+        for name, data in changes if self.are_shared and self._permits.allow("operator", "files") else ():
+            if self._may_cross(name) and (
+                name not in self._handout or self._permits.allow("file", name) or data is None
+            ):
+                self._store(name, data)
 
     def _may_cross(self, name: str) -> bool:
         staff = (file.lower() for file in self._staff)
         return name.lower() not in staff and not name.lower().endswith(_IMPORTABLE)
 
-    def _store(self, changes: list[Change]) -> None:
-        self.have_theirs |= any(data for _, data in changes)
-        self._folder.apply(changes)
+    def _store(self, name: str, data: bytes | None) -> None:
+        self.have_theirs |= bool(data)
+        self._folder.apply([(name, data)])
 
     def translated(self, message: Message, outgoing: bool) -> Message:
         """A temporary file's path is absolute, and each side has its own folder."""

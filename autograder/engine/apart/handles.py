@@ -71,7 +71,7 @@ def _stays_here(name: str, line: Line, caller: FrameType) -> bool:
     """Libraries probe for special attributes, and NumPy would take an address in memory from one."""
     if name[:2] != "__" or name in _DESCRIPTIONS:
         return False
-    return name.startswith(("__array", "__class__")) or not line.is_test(caller)
+    return name.startswith(("__array", "__class__", "__reduce", "__getstate__")) or not line.is_test(caller)
 
 
 def _attribute(subject: Any, name: str) -> Any:
@@ -180,6 +180,8 @@ def _made(name: str, remote: RemoteClass, bases: Sequence[type], linked: Sequenc
     is_value = remote.base is not None and not issubclass(remote.base, BaseException)
     names = {*remote.overrides, *inherited, *operations.COMPARING}
     names |= {"__getitem__"} if "__missing__" in names else set()
+    if remote.path.startswith("__main__:") and "__iter__" in names:
+        names.add("__contains__")  # so that a trial sees `in`, which a student's class may define
     if is_value:
         names -= {key for key in inherited if hasattr(remote.base, key)} - {
             *remote.overrides,
@@ -220,7 +222,8 @@ def _method(name: str, is_value: bool) -> Callable[..., Any]:
 
 def _gated(self: Any, name: str, *arguments: Any) -> Any:
     kind = remote_of(type(self))
-    if kind.line.permits.allow("operator", name):
+    is_inherited = name == "__contains__" and name not in kind.overrides
+    if kind.line.permits.allow("operator", name) and not is_inherited:
         return kind.line.ask(name, self, *arguments)
     if hasattr(kind.base, name):
         return getattr(kind.base, name)(self, *arguments)
@@ -241,7 +244,7 @@ def _binary(self: Any, name: str, other: Any, is_value: bool) -> Any:
     else:
         is_allowed = kind.line.permits.allow("operator", f"{key} handle" if with_handle else key)
     if not (is_theirs and is_allowed):
-        if is_theirs and not is_value:
+        if is_theirs and not is_value and other is not None:
             kind.line.forbid(self, f"use `{key}` on")
         own = getattr(kind.base, name, None) if is_value else None
         return own(self, other) if own else NotImplemented

@@ -57,6 +57,7 @@ class Link(Copies):
             if isinstance(kind, type) and kind.__module__ == "__main__" and kind.__name__ == name
         }
         self.changed.clear()
+        self.renew_patience()
         self.overwritten: dict[int, tuple[Any, Any]] = {}  # setup data, each with a copy of what it was
         self._spares: dict[int, Any] = {}  # the copies that go instead, when it is protected
         self._setup_ids: set[int] | None = None
@@ -146,7 +147,10 @@ class Link(Copies):
         if tag == "global" and (base_of(kind) is kind or issubclass(kind, BaseException)):
             return kind
         if tag == "error" and issubclass(kind, BaseException):
-            return rebuilt(kind, exactly(tuple, self.decoder.decode(parts[0], depth + 1)))
+            arguments, cause = (self.decoder.decode(part, depth + 1) for part in parts)
+            error = rebuilt(kind, exactly(tuple, arguments))
+            error.__cause__ = cause
+            return error
         raise BadMessage("unknown tag")
 
     def _handle(self, number: int, depth: int, of_class: int, code: int | None, content: Any = None) -> Any:

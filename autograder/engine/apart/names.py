@@ -2,14 +2,14 @@
 
 import builtins
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, Protocol
 
 from autograder.engine.apart.handles import CannotCross, remote_of
 from autograder.engine.apart.namespace import Namespace
 from autograder.engine.apart.permits import Permits
 from autograder.engine.apart.script import TestScript
-from autograder.runtime.identity import digest_of, path_of
+from autograder.runtime.identity import digest_of, is_code, path_of
 from autograder.runtime.overlay import ABSENT, Place
 
 _BUILT_INS = frozenset(dir(builtins))
@@ -28,29 +28,34 @@ class Names:
         self.absent: list[str] = []
         self.unusable: dict[str, str] = {}  # with what each is, as a noun phrase
         self._fetched: dict[str, Any] = {}
-        self._on_trial: dict[
-            str, tuple[Any, str]
-        ] = {}  # setup data that the reference's functions may change
+        self._borrowed: dict[str, tuple[Any, str]] = {}  # the student's copies of setup data, with digests
+        self._on_trial: set[str] = set()  # those of them that the reference's functions may change
+        self._visible: Collection[str] = ()  # what the running statement binds, if the student can see it
+        self._shared: Collection[str] = ()  # the watched names that are more than the tests' own
         self._lent: dict[str, Any] = {}
         self._bases: dict[str, Any] = dict.fromkeys(space.rebound, _UNSENT)  # as the student's code sees them
 
-    def gather(self, line: Asks) -> None:
+    def gather(self, line: Asks, borrow: Iterable[str]) -> None:
+        """`borrow` is setup data of which this test is to see the student's copy."""
         space = self._space
         if self._permits.learning:
             self._learn(line)
-        space.give_up(set(self._permits.of("name")) - space.theirs)
+        space.give_up({*self._permits.of("name"), *(self._cell.forbids - space.names.keys())} - space.theirs)
         for name in space.theirs:
             space.given.pop(name, None)
             space.names.pop(name, None)
             self._bases.pop(name, None)
+        for name in sorted(set(borrow) - space.theirs - self._borrowed.keys()):
+            self._borrow(line, name)
         for name in sorted(space.theirs & self._cell.reaches):
             try:
                 found = self._own_import(line, name) if name in space.imports else None
                 self._take(name, line.query("fetch", name) if found is None else found)
             except CannotCross as refusal:
                 self.unusable[name] = str(refusal)
-        shared = (space.theirs, space.given, space.script.read_by_functions, _BUILT_INS)
-        self.watch(name for name in self._cell.may_rebind if any(name in names for names in shared))
+        shared = (space.theirs, space.setup, space.script.read_by_functions, _BUILT_INS)
+        self._watch(name for name in self._cell.may_rebind if any(name in names for names in shared))
+        self._shared = set(self._bases)
 
     def _take(self, name: str, found: Iterable[Any]) -> None:
         self._fetched[name] = value = next(iter(found), ABSENT)
@@ -89,24 +94,54 @@ class Names:
             if is_changed:
                 self._permits.allow("name", name)
             elif name in space.script.read_by_functions and seen == digest_of(space.given[name]):
-                self._try_out(line, name)
+                self._borrow(line, name)
+                self._on_trial.add(name)
 
-    def _try_out(self, line: Asks, name: str) -> None:
+    def _borrow(self, line: Asks, name: str) -> None:
         with contextlib.suppress(CannotCross):
-            if remote_of(value := line.query("fetch", name)[0]) is None:
-                self._take(name, [value])
-                self._on_trial[name] = value, digest_of(value)
+            if (found := line.query("fetch", name)) and remote_of(found[0]) is None:
+                self._take(name, found)
+                self._borrowed[name] = found[0], digest_of(found[0])
 
-    def watch(self, names: Iterable[str]) -> None:
+    def borrowed_other_data(self) -> bool:
+        given = self._space.given
+        return any(
+            name in given and digest != digest_of(given[name]) for name, (_, digest) in self._borrowed.items()
+        )
+
+    def changed_setup(self, line: Asks) -> set[str]:
+        """Of the data that the test reaches, that of which the student's process has another version."""
+        own = {name: digest_of(value) for name, value in self._space.setup_data(self._cell.reaches).items()}
+        own = {
+            name: digest for name, digest in own.items() if name not in self._borrowed and digest != "unknown"
+        }
+        with contextlib.suppress(CannotCross):
+            return {name for name in own if line.query("fingerprint", name) not in (own[name], None)}
+        return set()
+
+    def _watch(self, names: Iterable[str]) -> None:
         for name in names:
             self._bases.setdefault(name, self._space.names.get(name, ABSENT))
+
+    def show(self, names: Collection[str]) -> None:
+        """What the next statement binds, if the student's code may lean on that."""
+        self._visible = names
+        self._watch(names)
 
     def patches(self) -> dict[Place, Any]:
         found = {}
         for name, base in self._bases.items():
-            if (value := self._space.names.get(name, ABSENT)) is not base and self._is_read(name):
+            value = self._space.names.get(name, ABSENT)
+            if value is not base and self._is_for_their_code(name, value) and self._is_read(name):
                 found["__main__", name] = value
         return found
+
+    def _is_for_their_code(self, name: str, value: Any) -> bool:
+        """Hidden data that the reference does not read may be an expected value, under a name used before."""
+        if name in self._visible or name in self._space.script.read_by_functions:
+            return True
+        is_ban = value is ABSENT or value is None or callable(value) or is_code(self._space.given.get(name))
+        return is_ban and name in self._shared
 
     def note_lent(self, values: dict[str, Any]) -> None:
         self._lent |= values
@@ -133,7 +168,7 @@ class Names:
                 self._hand_back(line, name, value)
             elif value is not self._bases.get(name, _UNSENT):
                 space.theirs.discard(name)
-                if name not in _BUILT_INS or name in self._fetched:
+                if name in self._fetched or (name in self._shared and name not in _BUILT_INS):
                     space.rebound.add(name)
         for name, value in self._lent.items():
             if space.names.get(name, ABSENT) is value:
@@ -144,9 +179,10 @@ class Names:
     def _hand_back(self, line: Asks, name: str, value: Any) -> None:
         space = self._space
         space.names.pop(name, None)
-        if name in self._on_trial:
-            original, digest = self._on_trial[name]
-            if value is original and not line.has_changed(value) and digest_of(value) == digest:
+        if name in self._borrowed:
+            original, digest = self._borrowed[name]
+            is_same = name not in self._on_trial or (value is original and digest_of(value) == digest)
+            if is_same and not (name in self._on_trial and line.has_changed(value)):
                 space.names[name] = space.given[name]
             else:
                 self._permits.allow("name", name)

@@ -12,6 +12,7 @@ from typing import Any
 from autograder.engine.apart.script import Script
 from autograder.engine.apart.steps import Step
 from autograder.engine.apart.watchdog import bounded
+from autograder.runtime.identity import is_code
 from autograder.runtime.overlay import ABSENT
 from autograder.runtime.seeding import Seedings, random_state, seed_random, set_random_state
 from autograder.runtime.values import load_imported_rows
@@ -48,6 +49,15 @@ class Namespace:
     def setup(self) -> dict[str, Any]:
         """Classes, with the data that students' code is not to change."""
         return {name: value for name, value in self.given.items() if name not in self.lent}
+
+    def setup_data(self, names: Iterable[str]) -> dict[str, Any]:
+        """Those of `names` that are data, as setup bound them."""
+        found = {name: self.given[name] for name in names if name in self.given and name not in self.lent}
+        return {
+            name: value
+            for name, value in found.items()
+            if self.names.get(name) is value and not is_code(value)
+        }
 
     def activate(self) -> None:
         sys.modules["__main__"] = self.module
@@ -93,14 +103,15 @@ class Namespace:
 def _import_ahead(script: Script) -> None:
     """So that it happens once for the class, and a patch or a student's class finds its library there."""
     wanted = ["numpy.random"] if script.words & {"numpy", "pandas"} else []
+    theirs = tuple(f"{module}." for module in script.their_modules)
     for cell in script.tests.values():
         for node in (node for step in cell.steps for node in ast.walk(step.statement.node)):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 package = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-                wanted += [package + alias.name for alias in node.names]
+                imported = (package + alias.name for alias in node.names)
+                wanted += [name for name in imported if not f"{name}.".startswith(theirs)]
             elif isinstance(node, ast.Call) and ast.unparse(node.func).endswith("patch") and node.args:
                 wanted.append(str(getattr(node.args[0], "value", "")))
     for name in wanted:
-        if not any(f"{name}.".startswith(f"{module}.") for module in script.their_modules):
-            with contextlib.suppress(Exception, SystemExit):
-                pkgutil.resolve_name(name.removesuffix(".*"))
+        with contextlib.suppress(Exception, SystemExit):
+            pkgutil.resolve_name(name.removesuffix(".*"))

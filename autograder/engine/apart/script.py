@@ -1,12 +1,21 @@
 """What the checker runs of a notebook, and whose each name is, as far as the source tells."""
 
 import ast
+import builtins
 import functools
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 
-from autograder.analysis.mentions import holds_code, mentioned, read_by_functions, rebindable, used_at_once
+from autograder.analysis.mentions import (
+    compared_among,
+    holds_code,
+    mentioned,
+    passed_to,
+    read_by_functions,
+    rebindable,
+    used_at_once,
+)
 from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Code, Statement, joined
 from autograder.engine.apart.steps import Step, checking_step, imports_from, setup_step
@@ -39,6 +48,8 @@ class TestScript:
     steps: list[Step]
     statements: list[Statement]  # its own, and the helpers and imports that it reaches
     reaches: set[str]  # the global names that it may use, however indirectly
+    inspects: list[set[str]]  # names whose own state it checks, as in `assert len(table) == 3`
+    forbids: set[str]  # names that it checks are not defined
 
     def __post_init__(self) -> None:
         self.text = joined(self.statements)
@@ -75,6 +86,7 @@ class Script:
         self._handout, self._is_seeded_by_answer = handout, False
         self._theirs: set[str] = set()
         self._makers: dict[str, list[Statement]] = {}  # the checker's statements that bind each name
+        self._data_names: set[str] = set()  # that setup cells bind
         self._code_names: set[str] = set()  # of functions and classes, and of what is made from them
 
         for index, (role, source, released) in ((at, cell) for at, cell in enumerate(code) if cell):
@@ -136,11 +148,19 @@ class Script:
             s for name in sorted(reaches) for s in self._makers.get(name, ()) if s.is_import or holds_code(s)
         )
         reaches |= identifiers(source) & self._theirs
-        return TestScript(steps, list(dict.fromkeys([*own, *helpers])), reaches)
+        known = {name for name in reaches if name in self._makers or hasattr(builtins, name)}
+        known -= {name for name in known if self._reach([name]) & self._theirs}
+        passed = passed_to(own, self._theirs)  # a change to an argument shows as it is
+        inspects = (
+            [names - passed for names in compared_among(own, known)] if reaches & self._data_names else []
+        )
+        forbids = set(re.findall(r"(\w+)[\"'] +not +in +(?:globals|dir|vars)\(\)", source))
+        return TestScript(steps, list(dict.fromkeys([*own, *helpers])), reaches, inspects, forbids)
 
     def _keep(self, cell: CellScript, statement: Statement) -> None:
         cell.steps.append(setup_step(statement))
         cell.ours |= statement.binds
+        self._data_names |= set() if statement.is_import or statement.is_definition else statement.binds
         cell.theirs -= statement.binds
         self._note(statement)
 

@@ -32,6 +32,7 @@ class Workspace:
         self._files = self._written = environment.handout | environment.staff_files
         self._ready: Namespace | None = None
         self._left = self._files  # by the setup that is ready
+        self._cwd = folder  # likewise
         self._is_used = False
         self._fill(self._files)
         sys.path.insert(0, str(folder))
@@ -48,9 +49,12 @@ class Workspace:
                 self._left = self._written = (
                     read_tree(self._path) if self._folder.touched() else self._written
                 )
-                self._folder = Folder(self._path)
+                self._folder, self._cwd = Folder(self._path), Path.cwd()
         _import_all(module for notebook in job.plan.notebooks for module in notebook.needed("module"))
         self._reset(self._left)
+        os.chdir(
+            self._cwd if self._cwd.is_dir() else self._path
+        )  # the last job may have made the folder anew
         self._is_used = False
 
     def checker(self, job: Job, notebook: PlanNotebook, session: Session) -> Checker:
