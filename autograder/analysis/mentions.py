@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable
 
 from autograder.analysis.names import DEFINITIONS, FUNCTIONS, bound_names, global_mentions, identifiers, parse
-from autograder.analysis.statements import Statement, root_name
+from autograder.analysis.statements import Statement
 
 _DOTTED = re.compile(r"[\w.]+")
 
@@ -107,5 +107,7 @@ def _asks_identity(node: ast.AST) -> bool:
 def passed_to(statements: Iterable[Statement], functions: Collection[str]) -> set[str]:
     """The names that are arguments of these, as they are."""
     nodes = (node for statement in statements for node in ast.walk(statement.node))
-    calls = (node for node in nodes if isinstance(node, ast.Call) and root_name(node.func) in functions)
+    calls = (
+        node for node in nodes if isinstance(node, ast.Call) and getattr(node.func, "id", "") in functions
+    )
     return {argument.id for call in calls for argument in call.args if isinstance(argument, ast.Name)}

@@ -90,7 +90,7 @@ def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[tuple[s
     for name in sorted(hidden_names & (above.answers | above.setup) - _put_back(tree)):
         yield (
             "overwrite",
-            f"overwrites `{name}` in hidden code, where the student's code can read it; use another name",
+            f"overwrites `{name}` in hidden code, where the student's code may read it; rename it",
         )
     if tree.body and isinstance(last := tree.body[-1], ast.Expr) and not _gives_none(last.value, tree):
         yield "last-value", "ends in a bare expression, which is read as a score; use `assert`"

@@ -38,7 +38,7 @@ class Responder:
         self._operations: dict[str, Callable[..., Any]] = {
             **OPERATIONS,
             "fetch": self._fetch,
-            "bind": self._names.update,
+            "bind": self._bind,
             "import": importlib.import_module,
             "evaluate": lambda text: eval(text, self._names),
             "reflected": lambda value, other, name: OPERATIONS[name](other, value),
@@ -180,6 +180,15 @@ class Responder:
             refusal = {key: message[key] for key in ("classes", "dropped", "callback") if key in message}
             refusal["dropped"] = refusal.get("dropped", []) + self._objects.release({}).get("dropped", [])
             self._send(refusal | {"not_plain": "a value too large to check"})
+
+    def _bind(self, pairs: tuple[tuple[str, Any], ...]) -> None:
+        """For good, beneath whatever the test has patched."""
+        for name, value in pairs:
+            if ("__main__", name) in self._overlay.owners:
+                self._overlay.originals["__main__", name] = value
+            self._names[name] = value
+            if name in self._watched:
+                self._watched[name] = value
 
     def _digest(self, name: str) -> str | None:
         value = self._names.get(name, ABSENT)

@@ -46,7 +46,8 @@ QUESTIONS = {
                 "def apply(f): return f(f.__code__.co_argcount)", "no attribute '__code__'", True
             ),
             "is_a_function": right(
-                "import functools, inspect\ndef apply(f): return inspect.isfunction(f) and functools.wraps(f)(lambda: f(1))()"
+                "import functools, inspect\n"
+                "def apply(f): return inspect.isfunction(f) and functools.wraps(f)(lambda: f(1))()"
             ),
             "from_a_thread": right(
                 """
@@ -133,7 +134,8 @@ QUESTIONS = {
         },
     ),
     "cause": Question(
-        "def parse(text):\n    try: int(text)\n    except ValueError as error: raise KeyError(text) from error",
+        "def parse(text):\n    try: int(text)\n"
+        "    except ValueError as error: raise KeyError(text) from error",
         "import pytest\nassert type(pytest.raises(KeyError, parse, 'a').value.__cause__) is ValueError",
         {"none": wrong("def parse(text): raise KeyError(text)")},
     ),

@@ -177,7 +177,8 @@ QUESTIONS = {
     ),
     "left_alone": Question(
         "ranked = sorted(scores)\nspare = [row[:] for row in grid]",
-        "assert ranked == [1, 2] and scores == [2, 1], 'Leave it alone.'\nassert spare[0] is not grid[0], 'Copy.'",
+        "assert ranked == [1, 2] and scores == [2, 1], 'Leave it alone.'\n"
+        "assert spare[0] is not grid[0], 'Copy.'",
         {
             "sorts_in_place": wrong("scores.sort()\nranked, spare = scores, [[0]]", "Leave it alone."),
             "shares_rows": wrong("ranked, spare = [1, 2], grid[:]", "Copy."),
@@ -201,12 +202,19 @@ QUESTIONS = {
         "expected = 7917\nassert triple(2639) == expected, 'Triple.'",
         {"reads_it": wrong("expected = None\ndef triple(n): return expected", "Triple.")},
     ),
+    "sentinel": Question(
+        "def find(key): return 1 if key else NOTHING",
+        "assert find(0) is NOTHING and find(1) is not NOTHING",
+        {"finds_nothing": wrong("def find(key): return NOTHING")},
+        setup="NOTHING = object()",
+    ),
     "linked": Question(
         "class Link:\n    rest = None\n    def __iter__(self): yield 1\nchain = Link()",
         "assert chain != None and 1 in chain",
         {
             "with_more_methods": right(
-                "import dataclasses\n@dataclasses.dataclass\nclass Link:\n    def __contains__(s, n): return n == 1\nchain = Link()"
+                "import dataclasses\n@dataclasses.dataclass\nclass Link:\n"
+                "    def __contains__(s, n): return n == 1\nchain = Link()"
             )
         },
     ),

@@ -111,7 +111,8 @@ QUESTIONS = {
     ),
     "beside_a_large_value": Question(
         "def squares(n): return [i * i for i in range(n)]\ndef flip(v): v.reverse()",
-        "large = squares(50_000)\nfor n in range(2, 60):\n    few = [*range(n)]\n    flip(few)\n    assert few[-1] == 0",
+        "large = squares(50_000)\nfor n in range(2, 60):\n    few = [*range(n)]\n    flip(few)\n"
+        "    assert few[-1] == 0",
         {
             "cached": right(
                 "import functools\nsquares = functools.cache(lambda n: [0] * n)\nflip = list.reverse"
@@ -232,6 +233,13 @@ def failed(result):
 def test_calls_happen_once_and_later_cells_get_only_what_the_visible_part_bound(tickets):
     assert failed(result_of(tickets, {})) == {}
     assert "'secret' is not defined" in failed(result_of(tickets, {"later": "later = secret"}))["test_later"]
+
+
+def test_a_function_keeps_seeing_what_a_visible_test_bound(tickets):
+    assert failed(result_of(tickets, {"risky": "def risky(): return first"})) == {}
+    reader = "import itertools\ncount = itertools.count(1)\nclass Till: total = 0\n"
+    reader += "def ticket(): return next(count) + (first - 1 if 'first' in globals() else 0)"
+    assert failed(result_of(tickets, {"ticket": reader})) == {}
 
 
 def test_a_crash_fails_only_the_tests_that_use_a_lost_object(tickets):

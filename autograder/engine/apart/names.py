@@ -99,9 +99,11 @@ class Names:
 
     def _borrow(self, line: Asks, name: str) -> None:
         with contextlib.suppress(CannotCross):
-            if (found := line.query("fetch", name)) and remote_of(found[0]) is None:
+            found, own = line.query("fetch", name), self._space.given[name]
+            # A handle could judge, unless all that a test can ask of it is `is`.
+            if found and (remote_of(found[0]) is None or type(own) is object):
                 self._take(name, found)
-                self._borrowed[name] = found[0], digest_of(found[0])
+                self._borrowed[name] = found[0], digest_of(own if type(own) is object else found[0])
 
     def borrowed_other_data(self) -> bool:
         given = self._space.given
