@@ -96,6 +96,8 @@ class Encoder:
                 or kind is float
             ):
                 tree.append(part)
+            elif kind is list and depth < MAX_DEPTH:
+                tree.append(self.other(part, depth + 1))
             elif kind is bytes:
                 tree.append(self._bytes(part))
             else:

@@ -8,6 +8,7 @@ import abc
 import contextlib
 import enum
 import marshal
+import operator
 import sys
 import typing
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -119,26 +120,31 @@ class Copies(abc.ABC):
 
     def _news_of(self, number: int) -> Any:
         """The tree of a shared value, if it has changed."""
+        value, known = self._held[number], self._trees[number]
+        if type(value) is list and len(value) + 1 == len(known) and all(map(operator.is_, value, known[1:])):
+            self._effort += len(value) // 4 + _ITEMS_PER_LOOK
+            return None
         self.encoder.items = 0
-        tree = self._contents(self._held[number], 0)
+        tree = self._contents(value, 0)
         # Unlike `==`, this tells 1 from 1.0 and takes NaN for itself.
-        if marshal.dumps(tree, 2) != marshal.dumps(self._trees.get(number), 2):
+        if marshal.dumps(tree, 2) != marshal.dumps(known, 2):
             return tree
         self._effort += self.encoder.items + _ITEMS_PER_LOOK
         return None
 
     def _add_new(self, copies: list[Any]) -> None:
         for number in self._new:  # which grows meanwhile, so that no depth of nesting recurses
-            tree = self._trees[number] = self._contents(self._held[number], 0)
+            value = self._held[number]
+            tree = self.encoder.contents(value, list, 0) if type(value) is list else self._contents(value, 0)
+            self._trees[number] = tree
             copies.append([number, tree])
         self._new.clear()
 
     def release(self, message: Message) -> Message:
         """Stop sharing what only this table holds, and say so in `message`, which is about to be sent."""
-        if self._held and not self.is_nested:
-            for number in sorted(self._held):  # containers before their items
-                if sys.getrefcount(self._held[number]) <= _UNHELD:
-                    self._drop(number, tell=True)
+        if (held := self._held) and not self.is_nested:
+            # Lazily, and containers first: letting go of one may leave its items unheld.
+            self._drop((n for n in sorted(held) if sys.getrefcount(held[n]) <= _UNHELD), self._dropped)
         if self._dropped:
             message["dropped"], self._dropped = self._dropped, []
         return message
@@ -149,23 +155,21 @@ class Copies(abc.ABC):
     def lose_patience(self) -> None:
         """Stop sharing what has long been looked at in vain. For between calls, when it is no argument."""
         if self._is_tired():
-            for number in self._trees.keys() - self.changed:
-                if not self._news_of(number):
-                    self._drop(number, tell=True)
+            unchanged = self._trees.keys() - self.changed
+            self._drop([number for number in unchanged if not self._news_of(number)], self._dropped)
             self.renew_patience()
 
     def drop_all(self) -> None:
         self._new.clear()
-        for number in list(self._held):
-            self._drop(number, tell=True)
+        self._drop(list(self._held), self._dropped)
 
     def refer(self, value: Any, depth: int) -> Any:
         number = self._numbers.get(id(value))
         if number is None:
             if type(value) is not list and not self.is_mutable(value):
                 return self._contents(value, depth)
-            number, self._next = self._next, self._next + 2
-            self._hold(number, value)
+            number = self._numbers[id(value)] = self._next
+            self._held[number], self._next = value, number + 2
             self._new.append(number)
         return ["copy", number]
 
@@ -185,10 +189,7 @@ class Copies(abc.ABC):
         )
 
     def _contents(self, value: Any, depth: int) -> Any:
-        kind, content = type(value), None
-        if kind is list:
-            return self.encoder.contents(value, kind, depth)
-        base = self.base_of(value)
+        kind, base, content = type(value), self.base_of(value), None
         if base is not None:
             try:
                 content = self.encoder.contents(value, base, depth)
@@ -217,9 +218,8 @@ class Copies(abc.ABC):
         for key in message:
             if key in VALUE_FIELDS:
                 values[key] = self.decoder.decode(message[key])
-        for number in message.get("dropped", ()):
-            if number in self._held:
-                self._drop(number, tell=False)
+        if "dropped" in message:
+            self._drop(self._held.keys() & message["dropped"], [])
         return values
 
     def resolve(self, tree: list[Any], depth: int) -> Any:
@@ -253,7 +253,7 @@ class Copies(abc.ABC):
         tree = self._arrived[number]
         value = self.decoder.decode(tree, depth)
         if number not in self._held:
-            self._hold(number, value)
+            self._held[number], self._numbers[id(value)] = value, number
         elif value is not self._held[number]:
             if number in self._trees:
                 self.changed.add(number)
@@ -290,11 +290,11 @@ class Copies(abc.ABC):
     def _hold(self, number: int, value: Any) -> None:
         self._held[number], self._numbers[id(value)] = value, number
 
-    def _drop(self, number: int, tell: bool) -> None:
-        self._numbers.pop(id(self._held.pop(number)), None)
-        self._trees.pop(number, None)
-        if tell:
-            self._dropped.append(number)
+    def _drop(self, numbers: Iterable[int], record: list[int]) -> None:
+        for number in numbers:
+            self._numbers.pop(id(self._held.pop(number)), None)
+            self._trees.pop(number, None)
+            record.append(number)
 
 
 def instance_of(kind: type, base: Any, content: Any) -> Any:

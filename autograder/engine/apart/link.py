@@ -50,7 +50,8 @@ class Link(Copies):
 
     def begin(self, setup: dict[str, Any], with_docstrings: bool, protected: bool = False) -> None:
         """`setup` is the checker's own copy of what the setup cells made."""
-        self._setup, self._with_docstrings, self._protected = setup, with_docstrings, protected
+        self._setup, self._with_docstrings = setup, with_docstrings
+        self.encoder.other = self._refer_to_spare if protected else self.refer  # type: ignore[method-assign]
         self.setup_classes = {
             name: kind
             for name, kind in setup.items()
@@ -215,10 +216,10 @@ class Link(Copies):
             self._setup_ids = _ids_within(self._setup.values(), self.setup_classes.values())
         return id(value) in self._setup_ids
 
-    def refer(self, value: Any, depth: int) -> Any:
-        if self._protected and self._is_setup_data(value) and self.is_mutable(value):
+    def _refer_to_spare(self, value: Any, depth: int) -> Any:
+        if self._is_setup_data(value) and self.is_mutable(value):
             value = copy.deepcopy(value, self._spares)
-        return super().refer(value, depth)
+        return self.refer(value, depth)
 
     def overwrite(self, original: Any, changed: Any) -> None:
         if self._is_setup_data(original) and not self._line.permits.allow("operator", "change setup"):
