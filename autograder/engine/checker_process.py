@@ -46,10 +46,9 @@ def main() -> None:
     try:
         workspace = Workspace(root / "checker", environment)
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
+        run = _run_in_fork if isinstance(launcher, ForkLauncher) else _run
         while True:
-            (_run_in_fork if isinstance(launcher, ForkLauncher) else _run)(
-                jobs.get(), workspace, launcher, replies
-            )
+            run(jobs.get(), workspace, launcher, replies)
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:

@@ -133,9 +133,7 @@ class NotebookRun:
         if failure and (not run.called or set(run.absent) & set(own)):
             failure = self._answer_failure(test) or failure
         if failure and failure.is_doubtful and test.points and not self._is_blank(test.question):
-            text = (
-                f"The test {test.grade_id} could not check this answer in the usual way, and it may be right."
-            )
+            text = f"The test {test.grade_id} could not check this answer in the usual way."
             self.notes.doubt("not_checked", text, advice=failure.message, subject=str(test.grade_id))
         self._score(index, failure, run.value)
 

@@ -125,11 +125,13 @@ def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool
         cell, kept = notebook.cells[index], []
         visible = {s.key for s in Code(cell.released).statements} if with_visible else set()
         for statement in reversed(statements):
-            changes = statement.binds | (set() if _is_check(statement) else statement.touches - imported)
+            changes = statement.binds | (
+                set() if "assert" in statement.text else statement.touches - imported
+            )
             is_needed = bool(needed or later) and not changes.isdisjoint({"*", *needed, *later})
             if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
                 kept.append(statement.text)
-                if statement.is_import or statement.is_definition or _only_assigns(statement):
+                if statement.is_import or statement.is_definition or isinstance(statement.node, ast.Assign):
                     needed -= statement.binds
                 (later if statement.is_definition else needed).update(
                     statement.uses if cell.role is Role.TEST else ()
@@ -137,14 +139,6 @@ def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool
         if cell.role is Role.TEST:
             found[index] = "\n".join(reversed(kept))
     return found
-
-
-def _is_check(statement: Statement) -> bool:
-    return "assert" in statement.text
-
-
-def _only_assigns(statement: Statement) -> bool:
-    return isinstance(statement.node, ast.Assign)
 
 
 def _files_named(text: str, staff_files: Mapping[str, bytes]) -> Iterator[str]:

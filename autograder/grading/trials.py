@@ -133,13 +133,11 @@ class Trials:
         for part in () if self.plan.is_plain else self.baseline.free_points:
             warn(f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
         broken = set()
+        beside = {(nb.name, cell.grade_id) for nb in self.plan.notebooks for cell in nb.cells if cell.beside}
         for test, part in _tests_of(self.baseline.reference).items():
             # A plain nbgrader course never promised that its reference is complete.
-            if (
-                part.points
-                and part.verdict is not Verdict.PASSED
-                and (part.verdict is Verdict.TIMEOUT or not self.plan.is_plain)
-            ):
+            is_excused = self.plan.is_plain and (test in beside or part.score)
+            if part.points and part.verdict is not Verdict.PASSED and not is_excused:
                 warn(f"Warning: the reference answer fails {part.grade_id}. {advice}")
                 broken.add(test)
         return broken

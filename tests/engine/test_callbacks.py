@@ -70,9 +70,14 @@ QUESTIONS = {
         "def length(read): return 0",
         "assert length(lambda name: open(name).read()) == 0",
         {
+            "by_way_of_a_library": wrong(
+                "import sys\ndef length(read): return len(read(sys.prefix + '/../' * 20 + 'dev/null'))",
+                "files",
+                True,
+            ),
             "opens_a_file_through_it": wrong(
                 "def length(read): return len(read('expected.txt')) - 2", "files", True
-            )
+            ),
         },
     ),
     "nesting": Question(

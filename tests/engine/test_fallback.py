@@ -111,13 +111,16 @@ def test_only_a_test_that_scores_rightly_beside_the_code_falls_back(tmp_path, ha
     assert ("test_broken" in beside, failed) == (not has_settings, ["test_broken"])
 
 
-def test_a_timeout_never_causes_a_fallback(tmp_path):
+@pytest.mark.parametrize(
+    ("trouble", "settings"), [("while True: pass", "[limits]\nseconds = 0.3\n"), ("os._exit(9)", None)]
+)
+def test_a_timeout_or_a_crash_causes_review_and_never_a_fallback(tmp_path, trouble, settings):
     test = "import sys\nassert f('IPython' in sys.modules)"
     cells = [
-        answer("f", "def f(is_beside):\n    while not is_beside: pass\n    return 1"),
+        answer("f", f"import os\ndef f(is_beside):\n    if is_beside: return 1\n    {trouble}"),
         checks("test_f", 1, test),
     ]
-    with trials_of(tmp_path, cells, "[limits]\nseconds = 0.3\n") as trials:
+    with trials_of(tmp_path, cells, settings) as trials:
         assert not any(cell.beside for cell in trials.plan.cells)
         assert trials.broken_tests(lambda warning: None) == {("quiz", "test_f")}
 

@@ -162,7 +162,7 @@ QUESTIONS = {
     ),
     "overrides": Question(
         "class Pet:\n    def name(self): pass\nclass Dog(Pet): pass",
-        "assert Dog.__bases__ == (Pet,) and 'name' not in vars(Dog), 'Inherit it.'",
+        "import bans\nassert Dog.__bases__ == (Pet,) and not bans.defines(Dog, 'name'), 'Inherit it.'",
         {"repeats": wrong("class Pet: pass\nclass Dog(Pet):\n    def name(self): pass", "Inherit it.")},
     ),
     "own_module": Question(
@@ -177,7 +177,7 @@ QUESTIONS = {
         {"silent": wrong("def old(): pass", "Nothing was raised")},
     ),
 }
-BANS = "import statistics\ndef ban(): statistics.median = None"
+BANS = "import statistics\ndef ban(): statistics.median = None\ndef defines(c, name): return name in vars(c)"
 
 
 @pytest.fixture(scope="module")

@@ -106,14 +106,15 @@ class Bridge:
         raise self.refuse(Failure(Verdict.FAILED, message, is_doubtful=True))
 
     def forbid(self, value: Any, use: str) -> NoReturn:
-        kind = value if isinstance(type(value), type) and issubclass(type(value), type) else type(value)
+        kind = value if issubclass(type(value), type) else type(value)
         self.doubt(
             f"This test cannot {use} an object of type `{kind.__name__}`. "
             "Give the kind of value that the question asks for."
         )
 
     def is_test(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename in (TEST_FILE, SETUP_FILE)
+        """The modules beside the notebook count as part of the tests."""
+        return frame.f_code.co_filename.startswith((TEST_FILE, SETUP_FILE, self.files.root))
 
     def has_changed(self, value: object) -> bool:
         return self._link.number_of(value) in self._link.changed

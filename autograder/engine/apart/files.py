@@ -21,6 +21,7 @@ _IMPORTABLE = (".py", ".pyc", ".pyw", ".pyd", ".so", ".pth")
 class Files:
     def __init__(self, ours: Path, theirs: Path, handout: Collection[str], staff: Collection[str]) -> None:
         self._folder, self._handout, self._staff = Folder(ours), handout, staff
+        self.root = str(ours)
         self._paths = [json.dumps(str(path))[1:-1] for path in (ours, theirs)]
         self.are_shared = self.have_theirs = False
 

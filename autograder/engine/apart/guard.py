@@ -48,7 +48,7 @@ class Guard:
         if runner(sys._getframe(2)) != "test":
             return
         path = arguments[0] if event == "open" and isinstance(arguments[0], str | os.PathLike) else ""
-        if self.in_callback and not os.fspath(path).startswith(_LIBRARIES):
+        if self.in_callback and not (path and os.path.abspath(path).startswith(_LIBRARIES)):
             self._refuse("let your code reach the grader's files or programs")
         if self.has_their_files and event.startswith(_RUNS_CODE):
             self._refuse("run a program or unpickle, beside a file that your code wrote")

@@ -182,11 +182,8 @@ def _made(name: str, remote: RemoteClass, bases: Sequence[type], linked: Sequenc
     names |= {"__getitem__"} if "__missing__" in names else set()
     if remote.path.startswith("__main__:") and "__iter__" in names:
         names.add("__contains__")  # so that a trial sees `in`, which a student's class may define
-    if is_value:
-        names -= {key for key in inherited if hasattr(remote.base, key)} - {
-            *remote.overrides,
-            *operations.COMPARING,
-        }
+    if is_value:  # whose own methods stand, unless the student's class replaces them
+        names -= inherited.intersection(dir(remote.base)) - {*remote.overrides, *operations.COMPARING}
     else:
         names |= {"__repr__", "__str__", "__format__", "__dir__"}
     attributes: dict[str, Any] = {_KEY: remote, "__module__": "__main__"}

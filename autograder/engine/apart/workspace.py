@@ -52,9 +52,8 @@ class Workspace:
                 self._folder, self._cwd = Folder(self._path), Path.cwd()
         _import_all(module for notebook in job.plan.notebooks for module in notebook.needed("module"))
         self._reset(self._left)
-        os.chdir(
-            self._cwd if self._cwd.is_dir() else self._path
-        )  # the last job may have made the folder anew
+        # The last job may have made the folder anew.
+        os.chdir(self._cwd if self._cwd.is_dir() else self._path)
         self._is_used = False
 
     def checker(self, job: Job, notebook: PlanNotebook, session: Session) -> Checker:
