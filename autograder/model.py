@@ -117,6 +117,9 @@ class Plan:
     def cells(self) -> list[PlanCell]:
         return [cell for notebook in self.notebooks for cell in notebook.cells]
 
+    def without_files(self) -> "Plan":
+        return replace(self, files={}, staff_files={})
+
     def with_tests(self, changed: Callable[["PlanNotebook", PlanCell], PlanCell]) -> "Plan":
         def cells(notebook: PlanNotebook) -> tuple[PlanCell, ...]:
             return tuple(changed(notebook, c) if c.role is Role.TEST else c for c in notebook.cells)

@@ -33,7 +33,7 @@ class Bundle:
     require_sandbox: bool
 
     def files(self) -> dict[str, bytes]:
-        description = to_json(replace(self, plan=replace(self.plan, files={}, staff_files={})))
+        description = to_json(replace(self, plan=self.plan.without_files()))
         handout = {f"{_HANDOUT}/{name}": data for name, data in self.plan.files.items()}
         staff = {f"{_STAFF}/{name}": data for name, data in self.plan.staff_files.items()}
         return {_DESCRIPTION: description.encode(), **handout, **staff}

@@ -61,9 +61,9 @@ class CourseFolder:
                     f"Rename it to [assignments.{unset[close[0]]}], or delete it."
                 )
 
-    def option(self, name: str, default: Any) -> Any:
-        """A `CourseDirectory` option of nbgrader_config.py."""
-        value = self.config.CourseDirectory.get(name, default)
+    def option(self, name: str, default: Any, section: str = "CourseDirectory") -> Any:
+        """An option of nbgrader_config.py."""
+        value = self.config.get(section, {}).get(name, default)
         return value.get_value(default) if hasattr(value, "get_value") else value
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
@@ -124,8 +124,7 @@ class CourseFolder:
 
     def editable(self, assignment: str) -> tuple[str, ...]:
         """The hand-out's files of which a student's own version counts."""
-        names = self.config.get("Autograde", {}).get("exclude_overwriting", {})
-        names = names.get_value({}) if hasattr(names, "get_value") else names
+        names = self.option("exclude_overwriting", {}, "Autograde")
         return tuple(Path(name).as_posix() for name in names.get(assignment, ()))
 
     def uses_nbgrader_penalties(self, assignment: str) -> bool:

@@ -54,11 +54,7 @@ class Job:
 
 
 def job_for(plan: Plan, submission: Submission, student: str) -> Job:
-    return Job(
-        replace(plan, files={}, staff_files={}),
-        submission,
-        seed=zlib.crc32(student.encode("utf-8", "replace")),
-    )
+    return Job(plan.without_files(), submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,7 @@ class Session:
         on_progress: Callable[[Message], None] | None = None,
     ) -> Message:
         try:
-            process = self.process if self.process.alive else self.live()
+            process = self.process if self.process.alive else self._live()
             return process.request(message, (*budgets, self.overall), on_progress)
         except (LaunchError, OSError, Stopped) as error:
             self._note(error)

@@ -36,7 +36,6 @@ class Baseline:
 class Trials:
     def __init__(self, backend: Backend, plan: Plan, with_numbers: bool = False) -> None:
         """Tries the reference and a blank. `self.plan` then says where each test runs, and what it may do."""
-        plan = plan.with_tests(lambda _, test: replace(test, needs={}))
         self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
         self._cuts: dict[frozenset[str], Plan] = {}
         reasons = fallback.evident_reasons(plan) if plan.separate == "auto" else {}
@@ -107,7 +106,7 @@ class Trials:
                 ]
                 for at, text in fallback.needed_by(notebook, own, with_visible=False).items():
                     sources[notebook.name, notebook.cells[at].grade_id] = text
-            self._cuts[questions] = replace(self.plan, files={}, staff_files={}).with_tests(
+            self._cuts[questions] = self.plan.without_files().with_tests(
                 lambda nb, test: (
                     test
                     if test.question in questions

@@ -1,13 +1,13 @@
 """Telling whether the two processes mean the same thing, without sending it."""
 
 import contextlib
-import hashlib
 import io
 import pickle
 import sys
 import types
 from typing import Any
 
+from autograder.files import digest
 from autograder.runtime import codec
 
 
@@ -33,7 +33,7 @@ def digest_of(value: object) -> str:
         return "code"
     for serialise in (lambda: repr(codec.encode(value)).encode(), lambda: _pickled(value)):
         with contextlib.suppress(Exception):
-            return hashlib.sha256(serialise()).hexdigest()
+            return digest(serialise())
     return "unknown"
 
 

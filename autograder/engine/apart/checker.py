@@ -65,7 +65,7 @@ class Checker:
         ]
         self._handout, self._staff = environment.handout, environment.staff_files
         self.is_exposed = False  # whether the student's process has seen anything of a hidden test
-        script, staff = space.script, environment.staff_files
+        script, staff = space.script, self._staff
         # Whether the student's cells may lean on what the visible tests bind.
         self._lends = "*" in script.visible_names or any(
             script.visible_names & _identifiers(c) for c in self._code

@@ -81,10 +81,9 @@ class Names:
         space = self._space
         for name in sorted(self._cell.reaches - space.theirs - space.rebound - _BUILT_INS):
             is_given = name in space.given and space.given[name] is space.names.get(name, ABSENT)
-            if not (is_given or name not in space.names) or (seen := line.query("fingerprint", name)) in (
-                None,
-                "code",
-            ):
+            if name in space.names and not is_given:  # a test made it
+                continue
+            if (seen := line.query("fingerprint", name)) in (None, "code"):
                 continue
             before, space.fingerprints[name] = space.fingerprints.get(name), seen
             if seen == "unknown" and is_given:
@@ -181,11 +180,13 @@ class Names:
     def _hand_back(self, line: Asks, name: str, value: Any) -> None:
         space = self._space
         space.names.pop(name, None)
-        if name in self._borrowed:
-            original, digest = self._borrowed[name]
-            is_same = name not in self._on_trial or (value is original and digest_of(value) == digest)
-            if is_same and not (name in self._on_trial and line.has_changed(value)):
-                space.names[name] = space.given[name]
-            else:
-                self._permits.allow("name", name)
-                space.give_up([name])
+        if name not in self._borrowed:
+            return
+        original, digest = self._borrowed[name]
+        if name in self._on_trial and (
+            value is not original or line.has_changed(value) or digest_of(value) != digest
+        ):
+            self._permits.allow("name", name)
+            space.give_up([name])
+        else:
+            space.names[name] = space.given[name]

@@ -81,7 +81,10 @@ class Namespace:
 
     def _run_setup(self, index: int) -> None:
         cell = self.script.cells[index]
-        if index in self._random_states or self._random_states.setdefault(index) or not cell.steps:
+        if index in self._random_states:  # it has run
+            return
+        self._random_states[index] = None
+        if not cell.steps:
             return
         before, stream = self.names.copy(), self._stream
         set_random_state(stream)
