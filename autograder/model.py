@@ -61,6 +61,7 @@ class PlanCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     needs: Needs = field(default_factory=dict)
     beside: str = ""  # why this test runs in a process with the student's code, if it does
+    is_skipped: bool = False  # a setup cell that the source tags as not to be run
 
     def filled_in(self, answers: Mapping[str, str]) -> str:
         """Its text in a hand-out with these answers, by question key."""
@@ -159,6 +160,7 @@ class Submission:
     notebooks: dict[str, tuple[Cell, ...]]
     files: dict[str, bytes] = field(default_factory=dict)  # other files handed in, by relative POSIX path
     notes: tuple[Note, ...] = ()
+    other_reading: "Submission | None" = None  # as sensible as this one, with notes of its own
 
     @property
     def cells(self) -> list[Cell]:
@@ -275,6 +277,10 @@ class Result:
     notes: tuple[Note, ...] = ()
     protection: tuple[str, ...] = ()  # what the student process was really kept from
     unreadable: bool = False  # nothing could be graded, and a note says why
+
+    @property
+    def earned(self) -> float:
+        return round(sum((question.earned for question in self.questions), 0.0), 6)
 
 
 @dataclass(frozen=True)

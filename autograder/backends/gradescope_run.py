@@ -67,7 +67,9 @@ def _grade(root: Path) -> Json:
     job = job_for(plan, read_submission(plan, root / "submission"), "gradescope")
     # Closed before the results are written, so that no student process is left to rewrite them.
     with _best_protected(environment, root) as backend:
-        result = public = backend.run(job).result
+        outcome = backend.run(job)
+        job = replace(job, submission=replace(outcome.reading or job.submission, other_reading=None))
+        result = public = outcome.result
         if bundle.visibility != "visible" and may_tell_of_hidden_input(plan, result):
             public = backend.run(job.with_visible_tests()).result
     status = "review" if any(note.is_open for note in result.notes) else "graded"

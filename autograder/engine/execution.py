@@ -10,11 +10,30 @@ from autograder.engine.notebook_run import NotebookRun
 from autograder.engine.session import Session
 from autograder.errors import UserError
 from autograder.model import PlanNotebook, Result, code_in
+from autograder.notes import Note, listed
 from autograder.runtime.launch import Launcher
 from autograder.runtime.process import Budget, Setup
 
 
 def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
+    """Of two readings the better counts, and a person is told, so that hedging gains nothing unseen."""
+    first, other = _execute(job, workspace, launcher), job.submission.other_reading
+    if other is None:
+        return first
+    second = replace(_execute(replace(job, submission=other), workspace, launcher), reading=other)
+    kept, dropped = sorted((first, second), key=lambda outcome: -outcome.result.earned)
+    pairs = zip(kept.result.questions, dropped.result.questions, strict=True)
+    if not (differing := [one.key for one, rival in pairs if one.earned != rival.earned]):
+        return first
+    text = (
+        f"This notebook can be read in two ways, which differ on {listed(differing)}. Their tests come to "
+        f"{kept.result.earned:g} and {dropped.result.earned:g} points, and the better reading counts."
+    )
+    notes = (Note("two_readings", text, needs_person=True), *kept.result.notes)
+    return replace(kept, result=replace(kept.result, notes=notes))
+
+
+def _execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
     environment, plan, limits = workspace.environment, job.plan, job.plan.limits
     reason = f"was not run to its end: the notebook had used up its {limits.submission_seconds:g} s"
     overall = Budget(limits.submission_seconds, reason, doubtful=True)

@@ -62,6 +62,7 @@ class Outcome:
     result: Result
     outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
     needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
+    reading: Submission | None = None  # the submission's other reading, where that is what counts
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

@@ -91,7 +91,7 @@ class Batch:
                 if not gap and (gap := protection_gap(outcome.result.protection)):
                     self.warn(f"{gap} A recent Linux closes that; --require-sandbox insists on it.")
                 result = _doubting(outcome.result, broken)
-                self._save(student, self.setup, job.submission, replace(outcome, result=result))
+                self._save(student, self.setup, outcome.reading or job.submission, replace(outcome, result=result))
 
     def _jobs(self, plan: Plan) -> Iterator[tuple[str, Job]]:
         from autograder.intake.submission import read_submission
