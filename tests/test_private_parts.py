@@ -44,8 +44,8 @@ def test_ipython_keeps_no_copy_of_what_is_printed_and_reports_each_statement():
 import gc
 from autograder.runtime.shell import StudentShell
 shell, steps = StudentShell.create(), []
-shell.on_statement = lambda: steps.append(1)
-shell.run("import sys; print('ke' + 'pt'); a = 1; b = 2", 3, True)
+shell.on_statement = steps.append
+shell.run("import sys; print('ke' + 'pt'); a = 1; b = 2", 3, "student")
 kept = any("kept" in str(outputs) for outputs in getattr(shell.history_manager, "outputs", {}).values())
 print(len(steps), "b" in shell.user_ns, kept)"""
     assert python(script).split() == ["kept", "3", "False", "False"]

@@ -13,6 +13,9 @@ from autograder.course import bundled_course
 from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
 from autograder.runtime.launch import LaunchError, python_command, scrubbed_environment
+from autograder.runtime.machine import Disturbed
+
+_TRIES = 3
 
 
 class GradingStopped(Exception):
@@ -52,6 +55,8 @@ class _Checker:
             raise CheckerDied(self._last_words()) from None
         if isinstance(reply, UserError):
             raise reply
+        if isinstance(reply, Disturbed):
+            raise CheckerDied(str(reply))
         if isinstance(reply, LaunchError):
             raise CheckerDied(f"no student process could be started: {reply}")
         return reply
@@ -87,10 +92,10 @@ class LocalBackend(Backend):
         self.callback(self.end_checkers, for_good=True)
 
     def run(self, job: Job) -> Outcome:
-        try:
-            return self._attempt(job)
-        except CheckerDied:
-            return self._attempt(job)
+        for _ in range(_TRIES - 1):
+            with contextlib.suppress(CheckerDied):
+                return self._attempt(job)
+        return self._attempt(replace(job, is_last_try=True))
 
     def _attempt(self, job: Job) -> Outcome:
         with self._lock:

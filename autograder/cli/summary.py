@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import autograder
 from autograder.cli.common import say
 from autograder.model import Standing, Status, Verdict
-from autograder.notes import listed, printable
+from autograder.notes import SLOW, listed, printable
 
 if TYPE_CHECKING:
     from autograder.api.display import Standings
@@ -43,6 +43,12 @@ def print_summary(opened: "autograder.Assignment", standings: "Standings") -> No
             for note in standing.notes:
                 say(" ".join(["  ", f"{standing.student}:", *str(note).split()]))
         say(f"When you have looked: pokergrade resolve {assignment} STUDENT --note TEXT")
+
+    if slow := [(s.student, note) for s in standings for note in s.notes if note.code == SLOW]:
+        say("\nThese lost points to the time limit:")
+        for student, note in slow:
+            say(f"   {student}: {note.text}")
+        say(slow[0][1].advice)
 
     counts = ", ".join(f"{count} {status}" for status, count in Counter(s.status for s in standings).items())
     say(f"\n{assignment}: {counts}. {len(standings.graded)} graded in this run.")

@@ -1,9 +1,11 @@
 """The checker's own process. It runs jobs one after another until its parent closes the pipe or dies."""
 
+import builtins
 import contextlib
 import faulthandler
 import functools
 import gc
+import getpass
 import os
 import pickle
 import queue
@@ -22,6 +24,8 @@ from autograder.engine.job import Environment, Job
 from autograder.errors import UserError
 from autograder.runtime.confine import confine_files, die_with_parent
 from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError, default_launcher
+from autograder.runtime.machine import Disturbed
+from autograder.runtime.mishaps import refuse_input
 from autograder.runtime.process import WALL_CLOCK_FACTOR
 from autograder.runtime.readable import readable_paths
 from autograder.runtime.scratch import remove_tree
@@ -34,6 +38,8 @@ def main() -> None:
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 1)
     warnings.simplefilter("ignore")
+    warnings.simplefilter("always", UserWarning)  # a test may report its failure with one
+    builtins.input = getpass.getpass = refuse_input
 
     environment: Environment = pickle.load(requests)
     root = Path(tempfile.mkdtemp(prefix="pokergrade-")).resolve()
@@ -59,7 +65,7 @@ def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes])
     with _last_resort(job):
         try:
             reply: object = execute(job, workspace, launcher)
-        except (LaunchError, UserError) as error:
+        except (Disturbed, LaunchError, UserError) as error:
             reply = error
     pickle.dump(reply, replies)
     replies.flush()

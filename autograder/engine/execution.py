@@ -1,26 +1,35 @@
 """Running a job in the checker: each notebook, and then again for the tests that must run beside its code."""
 
+import contextlib
 from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.analysis.imports import imports, module_of
+from autograder.analysis.names import identifiers
 from autograder.engine.apart.workspace import Workspace
+from autograder.engine.blame import FULL_DISK
 from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.engine.notebook_run import NotebookRun
 from autograder.engine.session import Session
 from autograder.errors import UserError
 from autograder.model import PlanNotebook, Result, code_in
-from autograder.notes import Note, listed
+from autograder.notes import SLOW, Audience, Note, listed
 from autograder.runtime.launch import Launcher
+from autograder.runtime.limits import MB
+from autograder.runtime.machine import Disturbed, Machine, Trouble
 from autograder.runtime.process import Budget, Setup
+
+_NO_ROOM = MB  # free, or less
+_KEPT_FILES_BYTES = 10 * MB
+_SENDS_SIGNALS = {"kill", "killpg", "pthread_kill", "raise_signal", "pkill", "terminate"}
 
 
 def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
     """Of two readings the better counts, and a person is told, so that hedging gains nothing unseen."""
-    first, other = _execute(job, workspace, launcher), job.submission.other_reading
+    first, other = _undisturbed(job, workspace, launcher), job.submission.other_reading
     if other is None:
         return first
-    second = replace(_execute(replace(job, submission=other), workspace, launcher), reading=other)
+    second = replace(_undisturbed(replace(job, submission=other), workspace, launcher), reading=other)
     kept, dropped = sorted((first, second), key=lambda outcome: -outcome.result.earned)
     pairs = zip(kept.result.questions, dropped.result.questions, strict=True)
     if not (differing := [one.key for one, rival in pairs if one.earned != rival.earned]):
@@ -33,11 +42,30 @@ def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
     return replace(kept, result=replace(kept.result, notes=notes))
 
 
-def _execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
+def _undisturbed(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
+    """Raises Disturbed if points were lost while the machine was in trouble."""
+    outcome = _run_notebooks(job, workspace, launcher, machine := Machine())
+    result, troubles = outcome.result, machine.troubles
+    met_full_disk = any(note.code == FULL_DISK for note in result.notes)
+    if machine.least_free_bytes <= (job.plan.limits.disk_mb * MB if met_full_disk else _NO_ROOM):
+        troubles.add(Trouble.FULL_DISK)
+    if job.is_last_try:
+        troubles.discard(Trouble.PAUSE)  # which was not charged
+        if identifiers(code_in(job.submission.cells)) & _SENDS_SIGNALS:
+            troubles.discard(Trouble.SIGNAL)  # it comes each time, so the code sends it
+    if troubles and any(question.failed and not question.blank for question in result.questions):
+        raise Disturbed(next(trouble for trouble in Trouble if trouble in troubles).value)
+    return outcome
+
+
+def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, machine: Machine) -> Outcome:
     environment, plan, limits = workspace.environment, job.plan, job.plan.limits
     reason = f"was not run to its end: the notebook had used up its {limits.submission_seconds:g} s"
     overall = Budget(limits.submission_seconds, reason, doubtful=True)
-    second_overall, files, runs = replace(overall), _starting_files(job, environment), []
+    second_overall, starting, runs = replace(overall), _starting_files(job, environment), []
+    modules = (name for name in (*environment.handout, *environment.staff_files) if name.endswith(".py"))
+    helpers = [name for name in modules if name not in plan.editable]
+    written: dict[str, bytes] = {}
 
     def start(
         notebook: PlanNotebook, files: dict[str, bytes], secrets: Iterable[str], budget: Budget
@@ -45,34 +73,50 @@ def _execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
         code, edited = code_in(job.submission.notebooks[notebook.name]), {*map(module_of, plan.editable)}
         preload = [module for module in environment.preload if imports(code, module) and module not in edited]
         files = files | {name: environment.staff_files[name] for name in secrets}
-        session = Session(launcher, Setup(files, preload, limits, job.seed, environment.sandbox), budget)
+        setup = Setup(files, preload, limits, job.seed, environment.sandbox, helpers)
+        session = Session(launcher, setup, budget, machine)
         if environment.require_sandbox and (gap := protection_gap(session.protection)):
             session.close()
             raise UserError(f"{gap} Grade on Linux 6.12 or later, or leave out --require-sandbox.")
         return session
 
     for notebook in plan.notebooks:
-        before, carry_over = dict(files), files if notebook is not plan.notebooks[-1] else None
-        session = start(notebook, before, () if plan.separate else environment.staff_files, overall)
+        files = starting | written
+        session = start(notebook, files, () if plan.separate else environment.staff_files, overall)
         runs.append(run := NotebookRun(job, notebook, session))
-        try:
-            run.run(
-                workspace.checker(job, notebook, session) if plan.separate else None, carry_over is not None
-            )
-        finally:
-            session.close(carry_over)
+        with contextlib.closing(session):
+            checker = workspace.checker(job, notebook, session) if plan.separate else None
+            run.run(checker, passes_files_on=notebook is not plan.notebooks[-1])
+        written |= session.process.left
         if plan.separate and any(cell.beside for cell in notebook.cells):
-            session = start(notebook, before, notebook.needed("staff file"), second_overall)
-            try:
+            session = start(notebook, files, notebook.needed("staff file"), second_overall)
+            with contextlib.closing(session):
                 run.run_beside(session)
-            finally:
-                session.close()
 
     questions = tuple(question for run in runs for question in run.questions())
     notes = dict.fromkeys([*job.submission.notes, *(note for run in runs for note in run.notes)])
+    slow = [key for run in runs for key in run.lost_to_the_clock()]
+    notes |= {_slow_note(slow): None} if slow else {}
     result = Result(plan.max_score, questions, tuple(notes), runs[0].protection if runs else ())
     needs = {(run.notebook.name, test): needs for run in runs for test, needs in run.needs.items()}
-    return Outcome(result, {run.notebook.name: run.outputs() for run in runs}, needs if job.learning else {})
+    outputs = {run.notebook.name: run.outputs() for run in runs}
+    return Outcome(result, outputs, needs if job.learning else {}, files=_smallest(written))
+
+
+def _slow_note(questions: list[str]) -> Note:
+    text = f"Only the time limit cost points on {listed(questions)}. The code may be right, but slow."
+    return Note(
+        SLOW, text, Audience.STAFF, advice="To allow more, raise `seconds` under [limits], or mark it."
+    )
+
+
+def _smallest(files: dict[str, bytes]) -> dict[str, bytes]:
+    kept, room = {}, _KEPT_FILES_BYTES
+    for name, data in sorted(files.items(), key=lambda file: len(file[1])):
+        room -= max(len(data), 4096)
+        if room >= 0:
+            kept[name] = data
+    return kept
 
 
 def _starting_files(job: Job, environment: Environment) -> dict[str, bytes]:

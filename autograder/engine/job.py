@@ -12,6 +12,8 @@ from autograder.model import Needs, Output, Plan, PlanCell, Result, Submission
 from autograder.runtime.launch import LAUNCHERS
 from autograder.runtime.limits import FULL_PROTECTION
 
+CHATTER = "chatter"  # among a test's needs, if it writes to standard error even for the reference
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -45,6 +47,7 @@ class Job:
     submission: Submission
     seed: int
     learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
+    is_last_try: bool = False
 
     def with_visible_tests(self) -> "Job":
         def visible(_: object, test: PlanCell) -> PlanCell:
@@ -63,6 +66,7 @@ class Outcome:
     outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
     needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
     reading: Submission | None = None  # the submission's other reading, where that is what counts
+    files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

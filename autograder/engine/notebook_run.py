@@ -1,18 +1,21 @@
 """One notebook of a submission: the student's cells in order, and each test where it stands."""
 
 import functools
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from autograder.analysis.names import identifiers
 from autograder.engine.apart.checker import Checker
-from autograder.engine.job import Job
-from autograder.engine.session import CellRun, Failure, Session, has_code
+from autograder.engine.blame import UNDEFINED, Blame, is_mishap_in_test, note_mishap
+from autograder.engine.failure import Failure, sounds_like_failure
+from autograder.engine.job import CHATTER, Job
+from autograder.engine.session import CellRun, Session, has_code
 from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
 from autograder.notes import Audience
+from autograder.runtime.channel import Author
 
 _identifiers = functools.cache(identifiers)
+_SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
 
 
 class NotebookRun:
@@ -22,7 +25,8 @@ class NotebookRun:
         self.needs: dict[str, Needs] = {}  # by test
         self._cells = job.submission.notebooks[notebook.name]
         self._planned = [None if c.plan_index is None else notebook.cells[c.plan_index] for c in self._cells]
-        self._failures: list[Failure] = []  # of tests
+        self._failures: dict[int, list[Failure]] = {}  # of tests: the failure, and then any mishaps in it
+        self._timed_out: set[str] = set()
         self._runs: dict[int, CellRun] = {}
         self._parts: dict[int, Part] = {}
         self._questions = {question.key: question for question in notebook.questions}
@@ -40,7 +44,7 @@ class NotebookRun:
                 self._test_apart(index, checker)
             else:
                 self._test_alongside(index)
-        self._note_missing_modules()
+        self._blame()
         scored_notes = len(self.notes)
         if self._exposed_from is not None and (passes_files_on or self._may_tell_of_hidden_input(scored)):
             self._session.rerun_unobserved()
@@ -62,20 +66,35 @@ class NotebookRun:
                 self._test_alongside(index)
             else:
                 self._run_test_cell(index, "\n".join(planned.needs.get("statement", [planned.released])))
-        self._note_missing_modules()
+        self._blame()
         self._runs = shown
 
-    def _note_missing_modules(self) -> None:
-        """An answer may be right on the student's machine, and fail here for want of a library."""
-        failures = self._failures
-        if any(failure.kind in ("NameError", "Undefined") for failure in failures):
-            failures = failures + [run.failure for run in self._runs.values() if run.failure]
-        advice = "If it is allowed, staff can install it and grade again with --force."
-        for module in sorted({f.missing for f in failures if re.fullmatch(r"[\w.]{1,60}", f.missing)}):
-            text = (
-                f"Points may have been lost because `{module}` could not be imported where this was graded."
-            )
-            self.notes.doubt("missing_module", text, advice=advice, subject=module)
+    def _blame(self) -> None:
+        """An answer may be right on the student's machine, and fail here."""
+        blame, failures, self._failures = Blame(self._runs.values()), self._failures, {}
+        for index, (failure, *raised) in failures.items():
+            test, part = self._test(index), self._parts[index]
+            if part.score == part.points or self._is_blank(test.question):
+                continue
+            names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
+            causes = [f for f in (failure, *raised) if is_mishap_in_test(f, test.source, self._session.files)]
+            causes += blame.behind(names, failure)
+            for cause in (cause for cause in causes if cause.mishap):
+                note_mishap(self.notes, cause, str(test.question))
+            hints = [part.message]
+            if failure.kind in UNDEFINED and causes and causes[0].message not in part.message:
+                hints.append(f"That may be because of an earlier line. {causes[0].placed().message}")
+            if any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes)):
+                hints.append(_SLOW_ADVICE)
+                self._timed_out.add(part.grade_id)
+            self._parts[index] = replace(part, message=" ".join(hints))
+
+    def lost_to_the_clock(self) -> Iterator[str]:
+        """The keys of the questions that lost points in no other way."""
+        for question in self.questions():
+            lost = {part.grade_id for part in question.failed if part.points}
+            if lost and lost <= self._timed_out:
+                yield question.key
 
     def _note_stopped_cells(self) -> None:
         for index, run in self._runs.items():
@@ -87,7 +106,9 @@ class NotebookRun:
     def _may_tell_of_hidden_input(self, scored: int) -> bool:
         """An answer can remember its arguments, and print them when any later cell runs."""
         return any(
-            has_code(cell.source) if index >= scored else self._runs[index].pieces
+            has_code(cell.source)
+            if index >= scored
+            else self._runs[index].pieces or self._runs[index].passed_over
             for index, cell in enumerate(self._cells)
             if index > (self._exposed_from or 0) and cell.cell_type == "code" and cell.role is not Role.TEST
         )
@@ -96,10 +117,12 @@ class NotebookRun:
         cell, planned = self._cells[index], self._planned[index]
         if cell.cell_type == "code":
             source = cell.source if cell.runs is None else cell.runs
+            if planned and planned.is_skipped:
+                source, checker = "", None
             random = checker.enter(cell) if checker else None
-            self._runs[index] = self._session.run(
-                source, self._session.budget(), students=True, random=random
-            )
+            author = Author.STUDENT if self.notebook.is_by_student(cell) else Author.SETUP
+            self._session.record(source)
+            self._runs[index] = self._session.run(source, self._session.budget(), author, random=random)
         if planned and planned.points is not None:
             score, verdict = (0.0, Verdict.BLANK) if cell.blank else (None, Verdict.MANUAL)
             self._parts[index] = Part(str(planned.grade_id), planned.title, planned.points, score, verdict)
@@ -115,13 +138,15 @@ class NotebookRun:
             name for q in self.notebook.questions for name in q.tested_names if name in _identifiers(source)
         ]
         budget = session.allowance(*mentioned) or session.budget()
-        run = self._runs[index] = session.run(source, budget, False, show=source == test.released)
+        session.record(test.released)
+        run = self._runs[index] = session.run(source, budget, Author.TEST, show=source == test.released)
         if run.failure and run.failure.verdict is Verdict.TIMEOUT:
             session.note_hang(set(mentioned).intersection(self._questions[str(test.question)].tested_names))
         return run
 
     def _test_apart(self, index: int, checker: Checker) -> None:
         test, place = self._test(index), self._cells[index].plan_index or 0
+        self._session.record(test.released)
         if test.beside:
             checker.pass_by(place, test)
             return
@@ -135,7 +160,7 @@ class NotebookRun:
         if failure and failure.is_doubtful and test.points and not self._is_blank(test.question):
             text = f"The test {test.grade_id} could not check this answer in the usual way."
             self.notes.doubt("not_checked", text, advice=failure.message, subject=str(test.grade_id))
-        self._score(index, failure, run.value)
+        self._score(index, failure or self._complaint(test, run.shown), run.value, run.mishaps)
 
     def _test_alongside(self, index: int) -> None:
         run = self._run_test_cell(index, self._test(index).source)
@@ -143,12 +168,23 @@ class NotebookRun:
         if failure and not failure.in_student_code and not failure.stop_reason:
             is_check = failure.builtin == "AssertionError"
             failure = replace(
-                Failure.of_test(failure.kind, is_check, failure.detail, "", failure.missing),
+                Failure.of_test(failure.kind, is_check, failure.detail, "", failure.mishap, failure.missing),
                 builtin=failure.builtin,
             )
         if failure and failure.builtin == "NameError":
             failure = self._answer_failure(self._test(index)) or failure
-        self._score(index, failure and failure.placed(), run.value)
+        self._score(
+            index, failure.placed() if failure else self._complaint(self._test(index), run), run.value
+        )
+
+    def _complaint(self, test: PlanCell, run: CellRun) -> Failure | None:
+        """A test fails by writing to standard error, unless it always does and this is such chatter."""
+        is_chatter = not sounds_like_failure(run.complaint)
+        if not run.complaint or (is_chatter and CHATTER in test.needs):
+            return None
+        if is_chatter:
+            self.needs.setdefault(str(test.grade_id), {})[CHATTER] = ()
+        return Failure.reported(run.complaint)
 
     def _answer_failure(self, test: PlanCell) -> Failure | None:
         """Why the answer cell did not finish, which says more than "not defined" does."""
@@ -161,7 +197,9 @@ class NotebookRun:
             what = f"stopped because {run.failure.placed().message}"
         return replace(run.failure, message=f"Your answer's cell {what}", function="")
 
-    def _score(self, index: int, failure: Failure | None, value: float | bool | None) -> None:
+    def _score(
+        self, index: int, failure: Failure | None, value: float | bool | None, mishaps: Sequence[Failure] = ()
+    ) -> None:
         """As stock nbgrader scores it, except that False, or a score out of range, is not full marks."""
         test = self._test(index)
         points, grade_id = test.points or 0.0, str(test.grade_id)
@@ -175,7 +213,7 @@ class NotebookRun:
                 failure = Failure(Verdict.FAILED, f"This test gave {score:g} of its {points:g} points.")
         self._parts[index] = part = Part(grade_id, test.title, points, score, Verdict.PASSED)
         if failure:
-            self._failures.append(failure)
+            self._failures[index] = [failure, *mishaps]
             cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
             self._parts[index] = replace(part, verdict=failure.verdict, message=failure.message, cause=cause)
 

@@ -3,93 +3,53 @@
 import base64
 import binascii
 import contextlib
+import functools
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.files import list_files
-from autograder.model import Output, Verdict
+from autograder.analysis.loops import with_endless_loops
+from autograder.engine.failure import Failure
+from autograder.model import Output
 from autograder.notes import Notes
-from autograder.runtime.channel import Message
+from autograder.runtime.channel import Author, Message
 from autograder.runtime.codec import BadMessage
+from autograder.runtime.complaints import MAX_COMPLAINT
 from autograder.runtime.launch import Launcher, LaunchError
-from autograder.runtime.limits import MB
+from autograder.runtime.machine import Machine
 from autograder.runtime.outputs import Outputs
 from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
 
 _SHORTEST_ALLOWANCE = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
-_CARRIED_OVER_BYTES = 64 * MB
-
-
-@dataclass(frozen=True)
-class Failure:
-    verdict: Verdict
-    message: str
-    kind: str = "Stopped"  # the exception's type
-    builtin: str = ""  # its nearest built-in type
-    detail: str = ""  # its own message
-    in_student_code: bool = True
-    missing: str = ""  # the module that could not be imported
-    stop_reason: str = ""  # why the process was ended, as the end of a sentence
-    function: str = ""  # the student's, which holds the line that `message` quotes
-    is_doubtful: bool = False  # something could not cross or was not allowed, so the answer may be right
-
-    @classmethod
-    def raised(cls, error: Any) -> "Failure":
-        """From the student process's account of an exception, which is not trusted to be short."""
-        kind, builtin, detail, line, missing, function = (
-            str(error[key])[:210] for key in ("type", "builtin", "message", "line", "missing", "function")
-        )
-        place = f" on line {int(error['number'])}, `{line}`" if line else ""
-        message = f"{kind}{place}: {detail}" if detail else f"{kind}{place}."
-        return cls(Verdict.ERROR, message, kind, builtin, detail, bool(line), missing, function=function)
-
-    @classmethod
-    def of_test(cls, kind: str, is_check: bool, detail: str, line: str, missing: str) -> "Failure":
-        """An exception of the test's own. `line` is its statement, if the student can see that."""
-        if kind == "Failed" and detail.startswith("DID NOT RAISE"):
-            return cls(Verdict.FAILED, f"Nothing was raised, but the test expected an exception: {detail}")
-        if is_check or kind == "Failed":  # the second is pytest's
-            return cls(
-                Verdict.FAILED, detail or (f"This check failed: `{line}`" if line else "A check failed.")
-            )
-        message = f"The test stopped with {kind}{f' in `{line}`' if line else ''}"
-        message += f": {detail[:200]}" if detail else "."
-        return cls(Verdict.ERROR, message, kind, detail=detail[:200], in_student_code=False, missing=missing)
-
-    def placed(self) -> "Failure":
-        """With the function named in the message."""
-        return (
-            replace(self, message=f"`{self.function}` raised {self.message}", function="")
-            if self.function
-            else self
-        )
-
-    @classmethod
-    def stopped(cls, stop: Stopped, subject: str) -> "Failure":
-        verdict = Verdict.TIMEOUT if stop.timeout else Verdict.ERROR
-        return cls(verdict, f"{subject} {stop.reason}.", stop_reason=stop.reason)
+_MOST_PASSED_OVER = 50  # statements of one cell that we keep an account of
+_LONGEST_STATEMENT = 20_000
+_with_endless_loops = functools.lru_cache(maxsize=512)(with_endless_loops)
 
 
 @dataclass
 class CellRun:
     source: str
-    students: bool  # whether the student wrote it, so that its lines may be quoted
+    author: Author
     show: bool
     random: list[Any] | None = None  # the state to start it from
+    inputs: Sequence[str] = ()  # to add to the shell's history first
     finished: int = 0  # top-level statements
     stopped: bool = False
     failure: Failure | None = None
     value: float | bool | None = None
     pieces: list[tuple[str, str]] = field(default_factory=list)
+    passed_over: list[tuple[Failure, str]] = field(default_factory=list)  # mishaps, with their statements
+    complaint: str = ""  # what a test itself wrote to standard error
 
     def outputs(self) -> list[Output]:
         outputs = [_as_output(kind, content) for kind, content in self.pieces]
-        if self.failure and self.show:
-            error = {"ename": self.failure.kind, "evalue": self.failure.detail}
-            outputs.append({"output_type": "error", **error, "traceback": [self.failure.message]})
+        failures = [*(failure for failure, _ in self.passed_over), self.failure]
+        for failure in filter(None, failures if self.show else ()):
+            error = {"ename": failure.kind, "evalue": failure.detail}
+            went_on = "" if failure is self.failure else "\nGrading went on with the rest of this cell."
+            outputs.append({"output_type": "error", **error, "traceback": [failure.message + went_on]})
         return outputs
 
 
@@ -110,10 +70,11 @@ def has_code(source: str) -> bool:
 
 
 class Session:
-    def __init__(self, launcher: Launcher, setup: Setup, overall: Budget) -> None:
-        self._launcher, self._setup, self.overall = launcher, setup, overall
-        self.process = StudentProcess(launcher, setup)
+    def __init__(self, launcher: Launcher, setup: Setup, overall: Budget, machine: Machine) -> None:
+        self._launcher, self._setup, self.overall, self._machine = launcher, setup, overall, machine
+        self.process, self.files = StudentProcess(launcher, setup, machine), setup.files
         self._history: list[CellRun] = []
+        self._inputs: list[str] = []  # that the shell's history lacks as yet
         self._hangs: Counter[str] = Counter()
         self._output_kept = 0
         self._own_failure: Exception | None = None
@@ -125,11 +86,16 @@ class Session:
         seconds = self._setup.limits.seconds
         return Budget(seconds, f"did not finish within {seconds:g} s")
 
+    def record(self, source: str) -> None:
+        """A cell as the student sees it, so that `In` and `Out` count as in a kernel."""
+        self._inputs += [source] if source.strip() else []
+
     def run(
-        self, source: str, budget: Budget, students: bool, show: bool = True, random: list[Any] | None = None
+        self, source: str, budget: Budget, author: Author, show: bool = True, random: list[Any] | None = None
     ) -> CellRun:
-        cell = CellRun(source, students, show, random)
+        cell = CellRun(source, author, show, random)
         if has_code(source):
+            cell.inputs, self._inputs = self._inputs, []
             self._reaches.clear()
             self._run(cell, budget, None)
             self._history.append(cell)
@@ -138,7 +104,7 @@ class Session:
     def remember(self, source: str) -> None:
         """Have a new process run this, whose effect the present one got in another way."""
         if source:
-            self._history.append(CellRun(source, students=False, show=False))
+            self._history.append(CellRun(source, Author.TEST, show=False))
 
     def carry_on_from(self, earlier: "Session") -> None:
         self.notes, self._hangs = earlier.notes, earlier._hangs
@@ -175,18 +141,21 @@ class Session:
         self._hangs.update(names)
 
     def allowance(self, *names: str) -> Budget | None:
-        """A short budget for a function that leads to one that has hung.
+        """A short budget for a function that leads to one that has run out of time in an endless loop.
 
-        It is not refused outright, because it may hang on rare input only and still earn the other tests.
+        Any other may only be slow, so it keeps its full time until the notebook's own runs short.
         """
         if not self._hangs:
             return None
         suspects = {other for name in names for other in self._reached_by(name) if other in self._hangs}
-        if not suspects:
+        endless = {name for cell in self._history for name in _with_endless_loops(cell.source)}
+        hung = {name for name in suspects if not endless.isdisjoint(self._reached_by(name))}
+        if not (hung or (suspects and self.overall.used > self.overall.seconds / 2)):
             return None
         limit, hangs = self._setup.limits.seconds, sum(self._hangs[name] for name in suspects)
         seconds = min(limit, max(limit / 10 / 2**hangs, _SHORTEST_ALLOWANCE))
-        return Budget(seconds, f"did not finish, and `{min(suspects)}` had already used up its {limit:g} s")
+        reason = f"did not finish, and `{min(hung or suspects)}` had already used up its {limit:g} s"
+        return Budget(seconds, reason, doubtful=not hung)
 
     def rerun_unobserved(self) -> None:
         """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
@@ -198,17 +167,9 @@ class Session:
         with contextlib.suppress(Stopped):
             self._live(for_outputs=True)
 
-    def close(self, carry_over: dict[str, bytes] | None = None) -> None:
-        """`carry_over` receives the files that the notebook left, for the next notebook to read."""
-
-        def keep_files(scratch: Any) -> None:
-            room = _CARRIED_OVER_BYTES
-            for name, path in list_files(scratch).items():
-                if carry_over is not None and (size := path.stat().st_size) <= room:
-                    carry_over[name], room = path.read_bytes(), room - size
-
+    def close(self) -> None:
         with contextlib.suppress(OSError):
-            self.process.stop(None if carry_over is None else keep_files)
+            self.process.stop()
         if self._own_failure:  # a test may have caught it, and it must not count against the student
             raise self._own_failure
 
@@ -231,7 +192,7 @@ class Session:
         while not self.process.alive:
             if self.overall.used > self.overall.seconds:
                 raise Stopped(self.overall.reason, timeout=True, doubtful=True)
-            self.process = StudentProcess(self._launcher, self._setup)
+            self.process = StudentProcess(self._launcher, self._setup, self._machine)
             for cell in self._history:
                 self._replay(cell, for_outputs)
                 if not self.process.alive:
@@ -240,10 +201,10 @@ class Session:
 
     def _replay(self, cell: CellRun, for_outputs: bool) -> None:
         """A cell that raised runs whole, since its last statement may have done half of its work."""
-        again = CellRun(cell.source, cell.students, cell.show and for_outputs, cell.random)
+        again = CellRun(cell.source, cell.author, cell.show and for_outputs, cell.random, cell.inputs)
         self._run(again, self.budget(), cell.finished if cell.stopped else None)
         if for_outputs:
-            cell.pieces = again.pieces
+            cell.pieces, cell.passed_over = again.pieces, again.passed_over
             cell.failure = cell.failure if cell.stopped else again.failure
         if again.stopped:
             # Always shorter than before, so that replaying comes to an end.
@@ -263,15 +224,20 @@ class Session:
         def on_progress(message: Message) -> None:
             take_outputs(message)
             cell.finished += 1
+            if (account := message["progress"]) and len(cell.passed_over) < _MOST_PASSED_OVER:
+                with self.reading_reply():
+                    text = str(account["statement"])
+                    text = text if len(text) < _LONGEST_STATEMENT else cell.source
+                    cell.passed_over.append((Failure.raised(account), text))
 
         request: Message = {"do": "run", "source": cell.source, "statements": statements}
-        request.update(students=cell.students, show=cell.show, random=cell.random)
+        request.update(author=cell.author, show=cell.show, random=cell.random, inputs=cell.inputs)
         try:
             reply = self.ask(request, [budget], on_progress)
             take_outputs(reply)
             with self.reading_reply():
                 cell.failure = Failure.raised(reply["error"]) if reply["error"] else None
-                value = reply["value"]
+                value, cell.complaint = reply["value"], str(reply["complaint"]).strip()[-MAX_COMPLAINT:]
                 cell.value = value if value is None or isinstance(value, bool) else float(value)
         except Stopped as stop:
             cell.stopped, cell.failure = True, Failure.stopped(stop, "This cell")

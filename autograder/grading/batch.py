@@ -76,22 +76,21 @@ class Batch:
 
             plan, gap = self.students.plan, None
             plan = replace(plan, limits=replace(plan.limits, seconds=self.timeout or plan.limits.seconds))
-            broken: set[CellKey] = set()
-            if plan.separate:
-                trials = Trials(backend, plan)
-                plan, broken = trials.plan, trials.broken_tests(self.warn)
+            trials = Trials(backend, plan)
+            plan, broken = trials.plan, trials.broken_tests(self.warn)
             for fallback in described(plan):
                 self.warn(fallback)
             self.students.book.sync(plan)
             self._show_progress()
             for student, job, outcome in backend.outcomes(self._jobs(plan)):
                 if isinstance(outcome, CheckerDied):
-                    self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
+                    advice = f"Cause: {outcome}. The next run of `grade` tries again."
+                    self._fail(student, "The grader itself failed on this work.", advice)
                     continue
                 if not gap and (gap := protection_gap(outcome.result.protection)):
                     self.warn(f"{gap} A recent Linux closes that; --require-sandbox insists on it.")
-                result = _doubting(outcome.result, broken)
-                self._save(student, self.setup, outcome.reading or job.submission, replace(outcome, result=result))
+                outcome = replace(outcome, result=_doubting(outcome.result, broken))
+                self._save(student, self.setup, outcome.reading or job.submission, outcome)
 
     def _jobs(self, plan: Plan) -> Iterator[tuple[str, Job]]:
         from autograder.intake.submission import read_submission

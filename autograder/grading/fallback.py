@@ -20,7 +20,7 @@ _NEEDS_ONE_PROCESS = [
     r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount)\b",
     r"\b(errstate|seterr|localcontext|assertNoLogs|random\.get_?state|Thread|ThreadPoolExecutor)(?=\()",
     r"\b((may_)?shares?_memory|owndata|OWNDATA)\b|\.base(?= is\b)",
-    r"\b(doctest|sympify|parse_expr)\b",
+    r"\b(doctest|sympify|parse_expr|multiprocessing|ProcessPoolExecutor)\b",
     r"(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])",
 ]
 _CHANGED_IN_A_FUNCTION = (

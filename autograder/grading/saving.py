@@ -26,7 +26,7 @@ def save_result(students: ClassList, student: str, setup: str, sent: Submission,
         students.book.write_work(student, work)
     standing = students.standing(student)
     folder = course.path("autograded", plan.assignment, student)
-    write_autograded(folder, plan, sent, outcome.outputs, standing.submitted_at)
+    write_autograded(folder, plan, sent, outcome, standing.submitted_at)
     write_page(course, plan.assignment, students.states[student].grading, standing, work)
 
 

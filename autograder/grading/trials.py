@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key
-from autograder.engine.job import Job, Outcome, job_for
+from autograder.engine.job import CHATTER, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.grading import fallback
 from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
-from autograder.model import Cell, Part, Plan, Role, Verdict
+from autograder.model import Cell, Needs, Part, Plan, Role, Verdict
+from autograder.runtime.machine import Trouble
 from autograder.store.records import CellKey
 
 _PRINT_NUMBERS = """\
@@ -43,6 +44,9 @@ class Trials:
         while True:  # since one test's falling back can change how a later one fares
             self.plan = fallback.with_fallbacks(plan, reasons, whole)
             reference, scores = self._try(self.plan)
+            if chatty := {test for test, needs in reference.needs.items() if CHATTER in needs}:
+                plan = _with_needs(plan, dict.fromkeys(chatty, {CHATTER: ()}))
+                continue
             wrong = {test: pair for test, pair in scores.items() if not fallback.is_right_apart(*pair)}
             if plan.separate != "auto" or not wrong:
                 break
@@ -52,10 +56,7 @@ class Trials:
                 whole = True
             else:
                 break
-        learnt = reference.needs
-        self.plan = self.plan.with_tests(
-            lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
-        )
+        self.plan = _with_needs(self.plan, reference.needs)
         self.baseline = Baseline(
             reference,
             [blank for _, blank in scores.values() if blank.score],
@@ -119,10 +120,9 @@ class Trials:
         outcomes = {}
         for key, _, outcome in self._backend.outcomes(jobs.items()):
             if isinstance(outcome, CheckerDied):
-                raise UserError(
-                    f"The tests of {self.plan.assignment} could not be tried: {outcome}. "
-                    "If a test ends its own process, mend it, or set `separate_tests = false`."
-                )
+                advice = " If a test ends its own process, mend it, or set `separate_tests = false`."
+                advice = "" if str(outcome) in list(Trouble) else advice
+                raise UserError(f"The tests of {self.plan.assignment} could not be tried: {outcome}.{advice}")
             outcomes[key] = outcome
         return outcomes
 
@@ -131,15 +131,25 @@ class Trials:
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
         for part in () if self.plan.is_plain else self.baseline.free_points:
             warn(f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
+        for test in (cell for cell in self.plan.cells if CHATTER in cell.needs):
+            warn(
+                f"Warning: {test.grade_id} writes to standard error even for the reference, so only words "
+                'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
+            )
         broken = set()
-        beside = {(nb.name, cell.grade_id) for nb in self.plan.notebooks for cell in nb.cells if cell.beside}
-        for test, part in _tests_of(self.baseline.reference).items():
-            # A plain nbgrader course never promised that its reference is complete.
-            is_excused = self.plan.is_plain and (test in beside or part.score)
-            if part.points and part.verdict is not Verdict.PASSED and not is_excused:
+        for question in self.baseline.reference.result.questions:
+            for part in (part for part in question.failed if part.points):
                 warn(f"Warning: the reference answer fails {part.grade_id}. {advice}")
-                broken.add(test)
+                # A plain nbgrader course never promised that its reference is complete.
+                if not (self.plan.is_plain and (part.score or question.blank)):
+                    broken.add((question.notebook, part.grade_id))
         return broken
+
+
+def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:
+    return plan.with_tests(
+        lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
+    )
 
 
 def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:

@@ -5,6 +5,7 @@ import socket
 import struct
 import sys
 from collections.abc import Callable
+from enum import StrEnum
 from typing import Any
 
 from autograder.runtime.codec import MAX_BYTES, MAX_ITEMS, BadMessage
@@ -17,6 +18,14 @@ _HEADER_BYTES = 4
 # Bound early, so that a student who rebinds something in `json` does not cut the line.
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _loads = json.JSONDecoder().raw_decode
+
+
+class Author(StrEnum):
+    """Of a cell that the checker sends. A test's lines are never quoted."""
+
+    STUDENT = "student"
+    SETUP = "setup"
+    TEST = "test"
 
 
 class TooLarge(BadMessage):

@@ -21,9 +21,12 @@ if sys.platform == "linux":
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
 _MAX_OPEN_FILES = 256
+_CONFINES_UNIX_SOCKETS = 9  # the version of Landlock that keeps them to the process's own
 
 
-def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, sandbox: bool) -> list[str]:
+def confine(
+    folders: list[Path], readable: list[tuple[str, bool]], limits: Limits, sandbox: bool
+) -> list[str]:
     """Returns those of FULL_PROTECTION that really took hold."""
     _set_limits(limits)
     if sys.platform != "linux":
@@ -33,9 +36,9 @@ def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, san
     if not sandbox:
         return []
     syscalls.prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    abi = _landlock(scratch, readable)
+    abi = _landlock(folders, [*readable, ("/proc/self", True)])
     _drop_capabilities(keep=_CAP_DAC_READ_SEARCH)
-    filtered = syscalls.install_filter()
+    filtered = syscalls.install_filter(unix_sockets=abi >= _CONFINES_UNIX_SOCKETS)
     held = {"reading": abi >= 1, "writing": abi >= 3, "network": filtered or abi >= 10, "signals": abi >= 6}
     return [name for name in FULL_PROTECTION if held[name]]
 
@@ -43,14 +46,14 @@ def confine(scratch: Path, readable: list[tuple[str, bool]], limits: Limits, san
 def confine_files(folder: Path, readable: list[tuple[str, bool]]) -> None:
     """The limits on files alone, for a checker. It watches the student process through /proc."""
     syscalls.prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    _landlock(folder, [*readable, ("/proc", True)])
+    _landlock([folder], [*readable, ("/proc", True)])
 
 
 def rehearse(readable: list[tuple[str, bool]]) -> None:
     """Pay once, before forking, for what is slow on first use. Confines nothing."""
     psutil.Process().memory_info()
-    syscalls.program()
-    _landlock(Path.cwd(), readable, enforce=False)
+    abi = _landlock([Path.cwd()], readable, enforce=False)
+    syscalls.program(abi >= _CONFINES_UNIX_SOCKETS)
 
 
 def die_with_parent() -> None:
@@ -78,7 +81,7 @@ def _set_limits(limits: Limits) -> None:
             resource.setrlimit(kind, (value, value))
 
 
-def _landlock(scratch: Path, readable: list[tuple[str, bool]], enforce: bool = True) -> int:
+def _landlock(folders: list[Path], readable: list[tuple[str, bool]], enforce: bool = True) -> int:
     """Returns the version of Landlock now in force, or 0."""
     if sys.platform != "linux":
         return 0
@@ -94,7 +97,8 @@ def _landlock(scratch: Path, readable: list[tuple[str, bool]], enforce: bool = T
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 ruleset.allow_path(path, access)
         ruleset.allow_path(os.devnull, AccessFS.READ_FILE | AccessFS.WRITE_FILE | AccessFS.TRUNCATE)
-        ruleset.allow_path(scratch, ruleset.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
+        for folder in folders:
+            ruleset.allow_path(folder, ruleset.handled_fs & ~(AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK))
         if enforce:
             ruleset.restrict()
     return ruleset.abi_version

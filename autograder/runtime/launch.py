@@ -15,6 +15,7 @@ from typing import Any
 
 import psutil
 
+from autograder.runtime import shared_memory
 from autograder.runtime.channel import Channel
 from autograder.runtime.scratch import write_tree
 from autograder.runtime.usage import descendants
@@ -51,16 +52,20 @@ def scrubbed_environment() -> dict[str, str]:
         "LANG": "C.UTF-8",
         "PIP_NO_INDEX": "1",
         "MPLBACKEND": "agg",
+        "MALLOC_ARENA_MAX": "2",  # each thread would otherwise reserve 64 MB of the memory limit
+        "NBGRADER_EXECUTION": "autograde",
+        **dict.fromkeys(("USER", "LOGNAME", "USERNAME"), "student"),
     }
 
 
 class Launcher(ABC):
-    """Runs one student process at a time, with its files under `root`."""
+    """Runs one student process at a time, with its files under `root`. It writes in scratch/ and home/."""
 
     def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
         self.root, self._hidden = root, list(hidden)
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
-        for folder in ("matplotlib", "home"):
+        write_tree(root / "site", {"sitecustomize.py": Path(shared_memory.__file__).read_bytes()})
+        for folder in ("matplotlib", "ipython", "home"):
             (root / folder).mkdir()
 
     @abstractmethod
@@ -86,7 +91,9 @@ class Launcher(ABC):
     def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], socket.socket]:
         ours, theirs = socket.socketpair()
         home = str(self.root / "home")
-        environment = scrubbed_environment() | dict.fromkeys(("HOME", "USERPROFILE", "IPYTHONDIR"), home)
+        environment = scrubbed_environment() | dict.fromkeys(("HOME", "USERPROFILE"), home)
+        environment |= dict.fromkeys((shared_memory.FOLDER_VARIABLE, "JOBLIB_TEMP_FOLDER"), home)
+        environment["IPYTHONDIR"] = str(self.root / "ipython")
         environment["MPLCONFIGDIR"] = str(self.root / "matplotlib")
         environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
         with theirs, open(self.root / "log", "wb") as log:
@@ -95,7 +102,7 @@ class Launcher(ABC):
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
-                cwd=home,
+                cwd=self.root / "ipython",
                 env=environment,
                 start_new_session=True,
                 pass_fds=() if sys.platform == "win32" else (theirs.fileno(),),

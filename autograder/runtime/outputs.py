@@ -63,10 +63,10 @@ class Stream(io.TextIOBase):
     encoding = "utf-8"
 
     def __init__(self, outputs: Outputs, name: str) -> None:
-        self._outputs, self.name = outputs, name
+        self.outputs, self.name = outputs, name
 
     def write(self, text: str) -> int:
-        self._outputs.add(self.name, str(text))
+        self.outputs.add(self.name, str(text))
         return len(text)
 
     def writable(self) -> bool:

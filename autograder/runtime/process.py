@@ -1,21 +1,27 @@
 """One student process, seen from the checker: every request is watched and may be cut off."""
 
+import os
 import signal
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 from autograder.runtime.channel import Channel, Message
 from autograder.runtime.codec import BadMessage
 from autograder.runtime.launch import Launcher, LaunchError
-from autograder.runtime.limits import OUT_OF_MEMORY, Limits
-from autograder.runtime.scratch import remove_tree, write_tree
+from autograder.runtime.limits import MB, OUT_OF_MEMORY, Limits
+from autograder.runtime.machine import Machine, Trouble
+from autograder.runtime.scratch import changed_files, remove_tree, write_tree
 from autograder.runtime.usage import Usage, out_of_memory
 
 TICK_SECONDS = 0.025
 _STARTUP_SECONDS = 300
 WALL_CLOCK_FACTOR = 10
+_LONGEST_TICK = 0.25  # for any longer we were not watching, so the time is not the student's
+_PAUSE_SECONDS = 2
+_TICKS_TO_END = 200  # a dying process closes its line before it is gone
+_LEFT_FILES_BYTES = 64 * MB
+_SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 
 class Stopped(BaseException):
@@ -25,7 +31,7 @@ class Stopped(BaseException):
         super().__init__(reason)
         self.reason = reason  # completes "Your code ..."
         self.timeout = timeout
-        self.doubtful = doubtful  # whether the machine, or another question, may be to blame
+        self.doubtful = doubtful  # whether another question may be to blame
 
 
 @dataclass
@@ -46,12 +52,19 @@ class Setup:
     limits: Limits
     seed: int
     sandbox: bool
+    helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
 
 
 class StudentProcess:
-    def __init__(self, launcher: Launcher, setup: Setup) -> None:
-        self._launcher, self._limits = launcher, setup.limits
-        self.scratch = launcher.root / "scratch"
+    def __init__(self, launcher: Launcher, setup: Setup, machine: Machine) -> None:
+        self._launcher, self._limits, self._files, self._machine = (
+            launcher,
+            setup.limits,
+            setup.files,
+            machine,
+        )
+        self.scratch, self._home = launcher.root / "scratch", launcher.root / "home"
+        self.left: dict[str, bytes] = {}  # the files that it had written when it stopped
         self._budgets: Sequence[Budget] = ()
         self._asked_at = 0.0
         self.alive = True
@@ -61,12 +74,15 @@ class StudentProcess:
             self._connection.settimeout(_STARTUP_SECONDS)
             greeting = Channel(self._connection, on_wait=_give_up)
             options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": asdict(setup.limits)}
-            greeting.send({"scratch": str(self.scratch), **options})
+            helpers = [os.path.normpath(f"/{name}") for name in setup.helpers]
+            greeting.send({"scratch": str(self.scratch), "helpers": helpers, **options})
             self.protection = tuple(greeting.receive()["protection"])
         except (OSError, EOFError):
             self.stop()
             raise LaunchError(launcher.last_words()) from None
-        self._usage = Usage(pid, self.scratch, sum(map(len, setup.files.values())), setup.limits)
+        self._usage = Usage(
+            pid, (self.scratch, self._home), sum(map(len, setup.files.values())), setup.limits
+        )
         self._channel = Channel(self._connection, on_wait=self._watch)
         self._channel.wait_at_most(TICK_SECONDS)
 
@@ -93,7 +109,7 @@ class StudentProcess:
                 self._check_resources()
             return reply
         except (EOFError, OSError):
-            raise Stopped(self._describe_exit(self.stop())) from None
+            raise self._ended() from None
         except BadMessage:
             raise self.reject() from None
         except BaseException:
@@ -105,21 +121,23 @@ class StudentProcess:
         self.stop()
         return Stopped("disturbed the connection to the grader")
 
-    def stop(self, before_cleanup: Callable[[Path], None] | None = None) -> int:
+    def stop(self) -> int:
         if not self.alive:
             return 0
         self.alive = False
         try:
             status = self._launcher.stop()
-            if before_cleanup:
-                before_cleanup(self.scratch)
+            self._machine.look_at_disk(self.scratch)
+            self.left = changed_files(self.scratch, self._files, _LEFT_FILES_BYTES)
             return status
         finally:
             self._connection.close()
             remove_tree(self.scratch)
+            remove_tree(self._home)
+            self._home.mkdir(exist_ok=True)
 
     def _watch(self) -> None:
-        if self._usage.ended:  # a child of its own can hold the line open after it has died
+        if self._usage.has_ended:  # a child of its own can hold the line open after it has died
             raise EOFError
         if self._check_time():
             self._check_resources()
@@ -130,27 +148,43 @@ class StudentProcess:
         if now - self._usage.sampled_at < TICK_SECONDS * 0.9:
             return False
         waited = now - max(self._asked_at, self._usage.sampled_at)
-        used = self._usage.charge(self._asked_at)
+        if waited > _PAUSE_SECONDS:
+            self._machine.troubles.add(Trouble.PAUSE)
+        waited = min(waited, _LONGEST_TICK)
+        used = self._usage.charge(waited)
         for budget in self._budgets:
             budget.used += used
             budget.waited += waited
         for budget in self._budgets:
             if budget.used > budget.seconds:
+                if self._usage.was_stopped:
+                    self._machine.troubles.add(Trouble.SIGNAL)
                 raise Stopped(budget.reason, timeout=True, doubtful=budget.doubtful)
             if budget.waited > (budget.seconds + 1) * WALL_CLOCK_FACTOR:
+                self._machine.troubles.add(Trouble.BUSY)
                 raise Stopped(f"did not finish in {budget.waited:.0f} s", timeout=True, doubtful=True)
         return True
 
     def _check_resources(self) -> None:
+        self._machine.look_at_disk(self.scratch)
         if excess := self._usage.excess():
             raise Stopped(excess)
 
-    def _describe_exit(self, status: int) -> str:
-        if status == OUT_OF_MEMORY:
-            return out_of_memory(self._limits)
+    def _ended(self) -> Stopped:
+        """The line has closed. Our own signal must not pass for another's."""
+        for _ in range(_TICKS_TO_END):
+            if self._usage.has_ended:
+                break
+            time.sleep(TICK_SECONDS)
+        else:
+            return self.reject()
+        if (status := self.stop()) == OUT_OF_MEMORY:
+            return Stopped(out_of_memory(self._limits))
         if status >= 0:
-            return f"made Python exit (status {status})"
-        return f"crashed Python ({signal.strsignal(-status) or 'killed'})"
+            return Stopped(f"made Python exit (status {status})")
+        if status in _SENT_BY_OTHERS:
+            self._machine.troubles.add(Trouble.SIGNAL)
+        return Stopped(f"crashed Python ({signal.strsignal(-status) or 'killed'})")
 
 
 def _give_up() -> None:

@@ -6,6 +6,8 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
+from autograder.files import list_files
+
 MAX_ENTRIES = 20_000
 
 
@@ -16,6 +18,16 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
         if "/" in name:
             path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
+
+
+def changed_files(folder: Path, before: Mapping[str, bytes], room: int) -> dict[str, bytes]:
+    """Those that are new or different, as far as `room` bytes go."""
+    found = {}
+    with contextlib.suppress(OSError):
+        for name, path in list_files(folder).items():
+            if path.stat().st_size <= room and (data := path.read_bytes()) != before.get(name):
+                found[name], room = data, room - len(data)
+    return found
 
 
 def tree_size(folder: Path) -> float:

@@ -2,6 +2,7 @@
 
 import functools
 import importlib
+import os
 import random
 import sys
 from typing import Any
@@ -21,6 +22,16 @@ def seed_random(seed: int) -> None:
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
+
+
+def _reseed_child() -> None:
+    """Each of a pool's processes draws numbers of its own, and the same ones on a regrade."""
+    _entropy.seed(_entropy.getrandbits(128))
+    random.seed(_entropy.getrandbits(128))
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_parent=_entropy.random, after_in_child=_reseed_child)
 
 
 def random_state() -> list[Any]:

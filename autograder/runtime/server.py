@@ -10,7 +10,8 @@ import socket
 import sys
 from pathlib import Path
 
-from autograder.runtime.channel import Channel
+from autograder.runtime import shared_memory
+from autograder.runtime.channel import Author, Channel
 from autograder.runtime.confine import adopt_orphans, rehearse
 from autograder.runtime.readable import library_folders, readable_paths
 from autograder.runtime.scratch import remove_tree
@@ -32,7 +33,9 @@ def main() -> None:
     root, hidden = Path(options["root"]), [Path(path).resolve() for path in options["hidden"]]
     libraries = library_folders()
     sys.path[:] = [entry for entry in sys.path if not _is_hidden(Path(entry).resolve(), hidden, libraries)]
-    readable = readable_paths([root / "handout", root / "matplotlib"], [root, *hidden])
+    readable = readable_paths([root / "handout", root / "matplotlib", root / "site"], [root, *hidden])
+    shared_memory.install()
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(root / "site"), os.getenv("PYTHONPATH"))))
     shell = StudentShell.create()
     _preload(options["preload"], root / "handout")
     if options["fork"]:
@@ -65,7 +68,7 @@ def _fork_on_request(
     rehearse(readable)
     # IPython imports and compiles much on first use; do that once, not in every child.
     for cell in ("import sys\n[1.5, 'warm']", "raise ValueError"):
-        shell.run(cell, None, False)
+        shell.run(cell, None, Author.TEST)
     shell.describe(ValueError())
     shell.reset(new_session=False)
     control, child = Channel(connection), 0

@@ -1,28 +1,38 @@
-"""The IPython shell that student cells run in."""
+"""The IPython shell that student cells run in: a kernel's, without its sockets."""
 
 import ast
+import builtins
 import contextlib
+import getpass
 import linecache
 import os
 import re
 import subprocess
 import sys
+import tempfile
+import time
 import traceback
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
+from IPython.core.interactiveshell import ExecutionResult
+from traitlets import Type
 from traitlets.config import Config
 
+from autograder.runtime.channel import Author
 from autograder.runtime.limits import OUT_OF_MEMORY
+from autograder.runtime.mishaps import INSTALLS, Mishap, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
 
 MAX_ERROR_CHARACTERS = 200
-_INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
+_WRAPS_A_CELL = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|prun|capture)'")
+# A kernel's event loop is always running. Ours runs only for cells that need it, so `asyncio.run` works too.
+_NEEDS_A_LOOP = re.compile(r"(?m)^(?!\s|#|def |async ).*\b(create_task|ensure_future|get_running_loop)\(")
 
 
 def _function_of(qualified_name: str) -> str:
@@ -32,11 +42,20 @@ def _function_of(qualified_name: str) -> str:
 
 
 class _Hook(DisplayHook):
+    shell: Any
+
+    @property
+    def prompt_count(self) -> int:
+        return len(self.shell.history_manager.input_hist_raw) - 1
+
+    def quiet(self) -> bool:
+        return ";" in self.shell.source and self.semicolon_at_end_of_expression(self.shell.source)
+
     def write_output_prompt(self) -> None:
         pass
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        self.shell.outputs.add_display(format_dict)  # type: ignore[union-attr]
+        self.shell.outputs.add_display(format_dict)
 
 
 class _Publisher(DisplayPublisher):
@@ -47,39 +66,52 @@ class _Publisher(DisplayPublisher):
         pass
 
 
-class StudentShell(InteractiveShell):
-    """Runs cells one top-level statement at a time, and says when each has finished."""
+class StudentShell(ZMQInteractiveShell):
+    """Runs cells one top-level statement at a time, and says when each has finished or was passed over."""
 
+    displayhook_class, display_pub_class = Type(_Hook), Type(_Publisher)  # type: ignore[assignment]
     outputs = Outputs(0)
-    on_statement: Callable[[], None] = staticmethod(lambda: None)
+    on_statement: Callable[[dict[str, Any] | None], None] = staticmethod(lambda passed_over: None)
 
     @classmethod
     def create(cls) -> "StudentShell":
+        cls.__name__ = ZMQInteractiveShell.__name__  # which is how code tells that it runs in a notebook
         config = Config()
-        config.HistoryManager.enabled = False
-        shell = cls.instance(
-            config=config, displayhook_class=_Hook, display_pub_class=_Publisher, display_page=True
-        )
+        config.HistoryManager.enabled = False  # its database and thread
+        shell = cls.instance(config=config, display_page=True)
         shell.display_formatter.active_types = ["text/plain", "image/png"]  # type: ignore[union-attr]
         for formatter in shell.display_formatter.formatters.values():  # type: ignore[union-attr]
             formatter.enabled = formatter.format_type in ("text/plain", "image/png")
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(lambda line: print(_SKIPPED_INSTALL), "line", name)
+        shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
+        builtins.input = getpass.getpass = refuse_input
         return shell
 
     def __init__(self, **options: Any) -> None:
-        self._student_files: set[str] = set()
-        self._statements: int | None = None
-        self._is_students = True
-        self._depth = 0
+        self.authors: dict[str, Author] = {}  # of each cell that has run, by the name of its code's file
+        self.source, self._author = "", Author.STUDENT
+        self._statements_left: int | None = None
+        self._is_in_statement = False
+        self._error: BaseException | None = None
+        self._passed_over: set[str] = set()  # the words of such statements
         super().__init__(**options)
 
-    def run(self, source: str, statements: int | None, is_students: bool) -> tuple[Any, BaseException | None]:
+    def record(self, inputs: Iterable[str]) -> None:
+        """Add to `In`. It is not what runs, since a test's hidden part must not stand there."""
+        history: Any = self.history_manager
+        for text in inputs:
+            has_magic = re.search(r"(?m)^[%!]", text)
+            parsed = self.input_transformer_manager.transform_cell(text) if has_magic else text
+            history.store_inputs(len(history.input_hist_raw), parsed, text)
+        self.execution_count = len(history.input_hist_raw)
+
+    def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, BaseException | None]:
         """Run a cell, or only its first `statements`. Returns its last value and its exception."""
-        self._statements, self._is_students = statements, is_students
+        self.source, self._statements_left, self._author = source, statements, author
         result = self.run_cell(source, store_history=False)
-        self.execution_count += 1
-        return result.result, result.error_before_exec or result.error_in_exec
+        error, self._error = self._error, None
+        return result.result, error or result.error_before_exec
 
     def describe(self, error: BaseException) -> dict[str, Any]:
         """The type, the student's own line and the message cut short: never a line of a test."""
@@ -87,7 +119,7 @@ class StudentShell(InteractiveShell):
             os._exit(OUT_OF_MEMORY)
         number, line, function = 0, "", ""
         for frame, at in traceback.walk_tb(error.__traceback__):
-            if frame.f_code.co_filename in self._student_files:
+            if self.authors.get(frame.f_code.co_filename, Author.TEST) is not Author.TEST:
                 number, line = at or 0, linecache.getline(frame.f_code.co_filename, at or 0)
                 function = _function_of(frame.f_code.co_qualname)
         try:
@@ -96,14 +128,15 @@ class StudentShell(InteractiveShell):
             message = ""
         if isinstance(error, SyntaxError):
             message = str(error.msg)
-            if self._is_students and not line:
+            if self._author is not Author.TEST and not line:
                 number, line = error.lineno or 0, error.text or ""
         if len(message) > MAX_ERROR_CHARACTERS:
             message = message[:MAX_ERROR_CHARACTERS] + "..."
         builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-        missing = [cause for cause in (error, error.__cause__) if isinstance(cause, ModuleNotFoundError)]
+        mishap, missing = mishap_of(error) or ("", "")
         return {
-            "missing": str(missing[0].name or "")[:MAX_ERROR_CHARACTERS] if missing else "",
+            "mishap": mishap,
+            "missing": missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))[:MAX_ERROR_CHARACTERS],
             "type": type(error).__name__,
             "builtin": builtin.__name__,
             "message": message,
@@ -122,24 +155,52 @@ class StudentShell(InteractiveShell):
         return super().transform_cell(raw_cell)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        if _NEEDS_A_LOOP.search(raw_cell):
+            return True
         return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **options)
 
-    async def run_ast_nodes(self, nodelist: list[ast.stmt], cell_name: str, *args: Any, **kwargs: Any) -> Any:
-        if self._is_students:
-            self._student_files.add(cell_name)
-        if self._depth == 0:
-            nodelist = nodelist[: self._statements]
-        self._depth += 1  # magics such as %%capture run cells of their own
-        try:
-            return await super().run_ast_nodes(nodelist, cell_name, *args, **kwargs)
-        finally:
-            self._depth -= 1
+    async def run_ast_nodes(
+        self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", *_: Any, **more: Any
+    ) -> bool:
+        """Returns whether the cell failed. The statements under `%%time` and its kin count as its own."""
+        self.authors[cell_name] = self._author
+        is_wrapper = "%%" in self.source and len(nodelist) == 1 and _WRAPS_A_CELL.match(_text(nodelist[0]))
+        if self._is_in_statement or is_wrapper:
+            return await super().run_ast_nodes(nodelist, cell_name, interactivity, **more)
+        result = more["result"]
+        for node in nodelist[: self._statements_left]:
+            shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
+            self._is_in_statement = True
+            failed = await super().run_ast_nodes([node], cell_name, shows, **more)
+            self._is_in_statement, passed_over = False, None
+            if failed and not (passed_over := self._pass_over(node, result)):
+                return True
+            self.on_statement(passed_over)
+        return False
 
-    async def run_code(self, *args: Any, **kwargs: Any) -> bool:
-        failed = await super().run_code(*args, **kwargs)
-        if not failed and self._depth == 1:
-            self.on_statement()
-        return failed
+    def _pass_over(self, node: ast.stmt, result: ExecutionResult) -> dict[str, Any] | None:
+        """An account of the statement's failure, if it is one that the student did not meet."""
+        error = result.error_before_exec or result.error_in_exec
+        account = self.describe(error) if error and self._author is not Author.TEST else {}
+        follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
+        if not (
+            account and (follows or (account["mishap"] and Mishap(account["mishap"]).can_be_passed_over))
+        ):
+            self._error = error
+            return None
+        result.error_before_exec = result.error_in_exec = None
+        self._passed_over.update(re.findall(r"\w+|(?<=import )\*", text := _text(node)))
+        return account | {"statement": text}
+
+    def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
+        """These would run the whole cell as one statement, and a hang would take its definitions along."""
+        if magic_name not in ("time", "prun") or self._is_in_statement:
+            return super().run_cell_magic(magic_name, line, cell)
+        began = time.perf_counter()
+        result = self.run_cell(f"\n{cell}")
+        self._error = self._error or result.error_before_exec
+        print(f"Wall time: {time.perf_counter() - began:.3g} s")
+        return None
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """IPython's tracebacks are slow, and would show a test's lines."""
@@ -151,9 +212,6 @@ class StudentShell(InteractiveShell):
     def _tee(self, *args: Any, **kwargs: Any) -> Any:
         """IPython would keep a copy of all that is printed, without limit."""
         return contextlib.nullcontext()
-
-    def init_virtualenv(self) -> None:
-        pass
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
@@ -168,10 +226,17 @@ class StudentShell(InteractiveShell):
     def system(self, cmd: str) -> None:
         """`!command`, without the terminal that IPython would open for it."""
         command = self.var_expand(cmd, depth=1)
-        if _INSTALLS.search(command):
+        if INSTALLS.search(command):
             print(_SKIPPED_INSTALL)
             return
         with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:
             while child.stdout and (chunk := os.read(child.stdout.fileno(), 1 << 16)):
                 print(chunk.decode("utf-8", "replace"), end="")
         self.user_ns["_exit_code"] = child.returncode
+
+
+def _text(node: ast.stmt) -> str:
+    try:
+        return ast.unparse(node)
+    except (RecursionError, ValueError):
+        return ""

@@ -12,7 +12,7 @@ _IGNORE = 0x00050000  # "succeeds" and does nothing, so that shutil.copy and Pop
 
 # Each call's numbers on x86-64 and on 64-bit Arm.
 _REFUSED = {
-    "socket": (41, 198), "io_uring_setup": (425, 425), "open_by_handle_at": (304, 265), "unshare": (272, 97),
+    "io_uring_setup": (425, 425), "open_by_handle_at": (304, 265), "unshare": (272, 97),
     "shmget": (29, 194), "semget": (64, 190), "msgget": (68, 186), "mq_open": (240, 180),
     "add_key": (248, 217), "request_key": (249, 218), "keyctl": (250, 219),
 }  # fmt: skip
@@ -28,11 +28,12 @@ _IGNORED = {
     # No child leaves the process group, so one signal ends them all.
     "setsid": (112, 157), "setpgid": (109, 154),
 }  # fmt: skip
-# Numbers, the argument that decides, the action where it is zero, and the action otherwise.
-_BY_ARGUMENT = {
-    "prlimit64": ((302, 261), 0, _ALLOW, _REFUSE),  # its own limits only
-    "utimensat": ((280, 88), 2, _REFUSE, _IGNORE),  # Path.touch makes the file only if this fails
-}
+# Numbers, the argument that decides, a value, the action where it has that value, and the action otherwise.
+_BY_ARGUMENT = [
+    ((302, 261), 0, 0, _ALLOW, _REFUSE),  # prlimit64: its own limits only
+    ((280, 88), 2, 0, _REFUSE, _IGNORE),  # utimensat: Path.touch makes the file only if this fails
+]
+_SOCKET, _AF_UNIX = (41, 198), 1
 _MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
@@ -52,7 +53,7 @@ def prctl(option: int, *values: int) -> bool:
 
 
 @functools.cache
-def program() -> bytes | None:
+def program(unix_sockets: bool) -> bytes | None:
     if platform.machine() not in _MACHINES or struct.calcsize("P") != 8:
         return None
     column, architecture = _MACHINES[platform.machine()]
@@ -63,16 +64,17 @@ def program() -> bytes | None:
         for numbers in table.values():
             if (number := numbers[column]) is not None:
                 steps += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, action)]
-    for numbers, argument, if_zero, otherwise in _BY_ARGUMENT.values():
+    sockets = (_SOCKET, 0, _AF_UNIX, _ALLOW if unix_sockets else _REFUSE, _REFUSE)
+    for numbers, argument, value, if_equal, otherwise in (*_BY_ARGUMENT, sockets):
         steps += [(_IF_EQUAL, 0, 4, numbers[column]), (_LOAD, 0, 0, _ARGUMENTS_AT + 8 * argument)]
-        steps += [(_IF_EQUAL, 0, 1, 0), (_RETURN, 0, 0, if_zero), (_RETURN, 0, 0, otherwise)]
+        steps += [(_IF_EQUAL, 0, 1, value), (_RETURN, 0, 0, if_equal), (_RETURN, 0, 0, otherwise)]
     steps.append((_RETURN, 0, 0, _ALLOW))
     return b"".join(struct.pack("HBBI", *step) for step in steps)
 
 
-def install_filter() -> bool:
+def install_filter(unix_sockets: bool) -> bool:
     """Whether the filter is now in force."""
-    if (instructions := program()) is None:
+    if (instructions := program(unix_sockets)) is None:
         return False
     code = ctypes.create_string_buffer(instructions)
     header = ctypes.create_string_buffer(struct.pack("HP", len(instructions) // 8, ctypes.addressof(code)))

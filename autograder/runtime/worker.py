@@ -10,7 +10,8 @@ import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.runtime.channel import Channel, Message
+from autograder.runtime.channel import Author, Channel, Message
+from autograder.runtime.complaints import ErrorStream
 from autograder.runtime.confine import confine
 from autograder.runtime.limits import OUT_OF_MEMORY, Limits
 from autograder.runtime.outputs import Outputs, Stream
@@ -29,13 +30,14 @@ def work(shell: StudentShell, connection: socket.socket, readable: list[tuple[st
         channel = Channel(connection)
         setup = channel.receive()
         limits, scratch = Limits(**setup["limits"]), Path(setup["scratch"])
-        _move_into(scratch)
-        protection = confine(scratch, readable, limits, setup["sandbox"])
+        _move_into(scratch, shell)
+        _bound_cores(limits)
+        protection = confine([scratch, Path.home()], readable, limits, setup["sandbox"])
         seed_random(setup["seed"])
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):
                 os.dup2(nothing.fileno(), descriptor)
-        worker = _Worker(shell, channel, limits)
+        worker = _Worker(shell, channel, limits, setup["helpers"])
         channel.send({"protection": protection})
         worker.serve()
     except MemoryError:
@@ -46,22 +48,37 @@ def work(shell: StudentShell, connection: socket.socket, readable: list[tuple[st
         os._exit(1)
 
 
-def _move_into(scratch: Path) -> None:
+def _move_into(scratch: Path, shell: StudentShell) -> None:
     os.chdir(scratch)
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch)))
-    tempfile.tempdir = None
-    sys.path.insert(0, str(scratch))
+    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
+    tempfile.tempdir = str(scratch)
+    sys.path[:0] = ["", str(scratch)]
     sys.dont_write_bytecode = True
+    shell.db = type(shell.db)(Path.home())  # for %cd, %store and %bookmark
+    shell.user_ns["_dh"][:] = [scratch]
+
+
+def _bound_cores(limits: Limits) -> None:
+    """A pool starts a process for each core, which on a large machine would break the limit."""
+    cores = max(1, min(os.cpu_count() or 1, limits.processes // 4))
+    for name in {"cpu_count", "process_cpu_count"} & vars(os).keys():
+        setattr(os, name, lambda: cores)
 
 
 class _Worker:
-    def __init__(self, shell: StudentShell, channel: Channel, limits: Limits) -> None:
+    def __init__(self, shell: StudentShell, channel: Channel, limits: Limits, helpers: list[str]) -> None:
+        """`helpers` are the ends of the paths of the hand-out's modules."""
         self.shell, self.channel, self.pid = shell, channel, os.getpid()
         self.outputs = shell.outputs = Outputs(int(limits.output_kb * 1000))
         self.statement_began = 0.0
         self.responder = Responder(shell, self._send, channel.receive)
         shell.on_statement = self._report_statement
-        sys.stdout, sys.stderr = Stream(self.outputs, "stdout"), Stream(self.outputs, "stderr")
+        self.errors = ErrorStream(
+            self.outputs,
+            is_test=lambda file: shell.authors.get(file) is Author.TEST,
+            is_helper=lambda file: shell.authors.get(file) is Author.SETUP or file.endswith(tuple(helpers)),
+        )
+        sys.stdout, sys.stderr = Stream(self.outputs, "stdout"), self.errors
         warnings.filterwarnings("ignore", "To exit: use")
 
     def serve(self) -> None:
@@ -81,9 +98,9 @@ class _Worker:
             os._exit(0)
         self.channel.send(message)
 
-    def _report_statement(self) -> None:
+    def _report_statement(self, passed_over: Message | None) -> None:
         slow = time.monotonic() - self.statement_began > SLOW_STATEMENT_SECONDS
-        self._send({"progress": True, "waiting": slow, "outputs": self.outputs.drain()})
+        self._send({"progress": passed_over, "waiting": slow, "outputs": self.outputs.drain()})
         if slow:
             self.channel.receive()
         self.statement_began = time.monotonic()
@@ -93,12 +110,15 @@ class _Worker:
         self.outputs.start_cell()
         if request["random"]:
             set_random_state(request["random"])
+        self.shell.record(request["inputs"])
+        self.errors.take_complaint()
         self.statement_began = time.monotonic()
-        value, error = self.shell.run(request["source"], request["statements"], request["students"])
+        value, error = self.shell.run(request["source"], request["statements"], Author(request["author"]))
         return {
             "outputs": self.outputs.drain(),
             "error": None if error is None else self.shell.describe(error),
             "value": as_score(value),
+            "complaint": self.errors.take_complaint(),
         }
 
     def _reach(self, request: Message) -> Message:

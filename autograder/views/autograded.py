@@ -1,5 +1,6 @@
 """The notebooks in autograded/, which formgrader shows."""
 
+import errno
 import json
 import re
 from collections.abc import Iterable
@@ -7,7 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.files import write_atomically
+from autograder.engine.job import Outcome
+from autograder.files import list_files, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text
 from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
@@ -20,21 +22,35 @@ _COULD_BE_ACTIVE = re.compile(
 )
 
 
-def write_autograded(folder: Path, plan: Plan, sent: Submission, outputs: dict, at: datetime | None) -> None:
-    """`outputs` is empty where nothing could be graded."""
-    files: dict[str, bytes | str] = {}
-    for planned in plan.notebooks if outputs else ():
-        notebook = _notebook(planned, sent.notebooks[planned.name], outputs[planned.name])
+def write_autograded(
+    folder: Path, plan: Plan, sent: Submission, outcome: Outcome, at: datetime | None
+) -> None:
+    """Beside the notebooks go the files that the student handed in, and those that their code wrote."""
+    theirs = {**sent.files, **outcome.files}
+    files: dict[str, bytes | str] = {name: data for name, data in theirs.items() if _is_harmless(name, plan)}
+    for planned in plan.notebooks if outcome.outputs else ():
+        notebook = _notebook(planned, sent.notebooks[planned.name], outcome.outputs[planned.name])
         files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False)
         prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
         files |= {n: data for n, data in plan.files.items() if n.lower().endswith(_PICTURES) and n in prose}
     if files and at:
         files[TIMESTAMP_FILE] = timestamp_text(at)
+    for name, path in list_files(folder, ignore=()).items():
+        if name not in files:
+            path.unlink()
     for name, content in files.items():
-        write_atomically(folder / name, content)
-    for path in (*folder.glob("*.ipynb"), folder / TIMESTAMP_FILE):
-        if path.name not in files:
-            path.unlink(missing_ok=True)
+        try:
+            write_atomically(folder / name, content)
+        except (OSError, ValueError) as error:
+            # Not every name that the student chose can be had on every disk.
+            if not _is_harmless(name, plan) or getattr(error, "errno", None) == errno.ENOSPC:
+                raise
+
+
+def _is_harmless(name: str, plan: Plan) -> bool:
+    """nbgrader would take these for a graded notebook, its time or its feedback page."""
+    ours = (TIMESTAMP_FILE, *(f"{notebook.name}.html".lower() for notebook in plan.notebooks))
+    return not any(part.endswith(".ipynb") or part in ours for part in name.lower().split("/"))
 
 
 def _notebook(planned: PlanNotebook, cells: Iterable[Cell], outputs: list[list[Output]]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 from autograder.course import CourseFolder
 from autograder.files import write_atomically
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
+from autograder.notes import SLOW
 from autograder.views.pages import render
 
 _BINS = 10
@@ -48,6 +49,7 @@ def write_report(course: CourseFolder, assignment: str, standings: list[Standing
         standings=standings,
         counts=Counter(standing.status for standing in standings),
         needy=[s for s in standings if s.needs_person or s.status in (Status.MISSING, Status.UNGRADED)],
+        slow=[s for s in standings if any(note.code == SLOW for note in s.notes)],
         scores=scores,
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,

@@ -19,7 +19,8 @@ from autograder.engine.apart.replies import read_reply
 from autograder.engine.apart.script import TestScript
 from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
 from autograder.engine.apart.watchdog import Abandoned, on_behalf_of_test
-from autograder.engine.session import Failure, Session
+from autograder.engine.failure import Failure
+from autograder.engine.session import Session
 from autograder.model import Verdict
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain
@@ -29,6 +30,7 @@ from autograder.runtime.seeding import Seedings, random_state
 
 MAX_NESTING = 200  # of calls back and forth
 MAX_STEPS = 100_000  # that one test takes of one iterator
+_MOST_MISHAPS = 20
 _FAILURE = "__failure__"
 # Our own queries, with the types of what may come back.
 _ANSWERS = {
@@ -68,6 +70,7 @@ class Bridge:
         self.permits, self.names, self._cell, self._protected = permits, names, cell, protected
         self.fatal: Failure | None = None  # stands even if the test catches it
         self.was_probed = False  # whether the student's code wanted more of a callback than to call it
+        self.mishaps: list[Failure] = []  # which the test may catch, and report in its own words
         self.missed: list[tuple[Any, str]] = []
         self._budget = self._session.budget()
         self._budgets: tuple[Budget, ...] = ()
@@ -193,6 +196,8 @@ class Bridge:
     def _raised(self, error: BaseException, failure: Failure, name: str, do: str) -> BaseException:
         if self._link.is_ours(error):
             return error
+        if failure.mishap and len(self.mishaps) < _MOST_MISHAPS:
+            self.mishaps.append(failure)
         # It would end the test's own loop as if all were well.
         if (
             isinstance(error, StopIteration)

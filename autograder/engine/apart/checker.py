@@ -23,10 +23,13 @@ from autograder.engine.apart.permits import Permits
 from autograder.engine.apart.script import TestScript
 from autograder.engine.apart.steps import THEIR_MODULE, Step
 from autograder.engine.apart.watchdog import Abandoned, bounded
+from autograder.engine.failure import Failure
 from autograder.engine.job import Environment, Job
-from autograder.engine.session import CellRun, Failure, Session
+from autograder.engine.session import CellRun, Session
 from autograder.model import Cell, Needs, PlanCell, PlanNotebook, Role, Verdict
+from autograder.runtime.channel import Author
 from autograder.runtime.identity import is_code
+from autograder.runtime.mishaps import mishap_of
 from autograder.runtime.outputs import Outputs, Stream
 from autograder.runtime.scores import as_score
 from autograder.runtime.seeding import seed_random
@@ -44,6 +47,7 @@ class TestRun:
     needs: Needs = field(default_factory=dict)
     called: bool = False  # whether it used any of the student's objects
     absent: Sequence[str] = ()  # the student's names that it wanted, and did not find
+    mishaps: Sequence[Failure] = ()  # that the student's code raised
     done: list[Statement] = field(default_factory=list)  # the visible statements that ran to their end
     saw_changed_setup: bool = False  # whether it ran on setup data that the student's code had changed
     changed_setup: set[str] = field(default_factory=set)  # if it failed: where the student's copy differs
@@ -123,7 +127,7 @@ class Checker:
                 ):
                     exec(step.code, space.names)
         if self._lends:
-            self._session.run(test.released, self._session.budget(), students=False, show=False)
+            self._session.run(test.released, self._session.budget(), Author.TEST, show=False)
 
     def _attempt(
         self, index: int, test: PlanCell, borrow: Collection[str], protected: bool = False
@@ -137,9 +141,10 @@ class Checker:
         bridge.files.begin(permits, cell.text)
         # What an answer saved of a hidden test could show in what a later one prints.
         outputs = Outputs(MAX_HINT_CHARACTERS if self.is_exposed else int(limits.output_kb * 1000))
-        run, exchanges = TestRun(CellRun(test.released, students=False, show=True)), bridge.exchanges
-        streams = sys.stdout, sys.stderr
-        sys.stdout, sys.stderr = Stream(outputs, "stdout"), Stream(outputs, "stderr")
+        run, exchanges = TestRun(CellRun(test.released, Author.TEST, show=True)), bridge.exchanges
+        streams, errors = (sys.stdout, sys.stderr), self._space.errors
+        sys.stdout, sys.stderr, errors.outputs = Stream(outputs, "stdout"), errors, outputs
+        errors.take_complaint()
         bridge.unshown = (sys.stdout, sys.stderr) if self.is_exposed else ()
         try:
             with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Abandoned):
@@ -158,6 +163,7 @@ class Checker:
         if run.failure and bridge.was_probed:
             run.failure = replace(run.failure, is_doubtful=True)
         run.shown.pieces, run.shown.failure = outputs.drain(), None if outputs.muted else run.failure
+        run.shown.complaint, run.mishaps = errors.take_complaint(), bridge.mishaps
         run.saw_changed_setup = not run.failure and names.borrowed_other_data()
         names.settle(bridge, was_cut_short=bridge.fatal is not None)
         if permits.learning:
@@ -207,7 +213,7 @@ class Checker:
                 self._bridge.names.note_lent(values)
                 return
         if statement.binds and not made_calls:
-            self._session.run(statement.text, self._session.budget(), students=False, show=False)
+            self._session.run(statement.text, self._session.budget(), Author.TEST, show=False)
 
     def _explain(self, error: BaseException, step: Step) -> Failure:
         names = self._bridge.names
@@ -227,8 +233,8 @@ class Checker:
                 Verdict.ERROR, f"`{error.name}` is not defined. Check its spelling and capitals.", "Undefined"
             )
         line = step.statement.text if step.is_visible and len(step.statement.text) < 200 else ""
-        missing = error.name if isinstance(error, ModuleNotFoundError) else None
-        return Failure.of_test(kind, isinstance(error, AssertionError), message, line, missing or "")
+        mishap, missing = mishap_of(error) or (None, "")
+        return Failure.of_test(kind, isinstance(error, AssertionError), message, line, mishap, missing)
 
     def _import_theirs(self, module: str, name: str = "") -> Any:
         found = self._bridge.ask("import", module)

@@ -3,6 +3,7 @@
 import ast
 import builtins
 import contextlib
+import os
 import pkgutil
 import sys
 import types
@@ -10,9 +11,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from autograder.engine.apart.script import Script
-from autograder.engine.apart.steps import Step
+from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE, Step
 from autograder.engine.apart.watchdog import bounded
+from autograder.runtime.complaints import ErrorStream
 from autograder.runtime.identity import is_code
+from autograder.runtime.outputs import Outputs
 from autograder.runtime.overlay import ABSENT
 from autograder.runtime.seeding import Seedings, random_state, seed_random, set_random_state
 from autograder.runtime.values import load_imported_rows
@@ -33,6 +36,9 @@ class Namespace:
         self.imports: dict[str, Step] = {}  # those of them that the reference takes from a library
         self.rebound: set[str] = set()  # names of both sides that a test has bound anew
         self.fingerprints: dict[str, str] = {}  # of the reference's data, when last seen
+        # One for all tests, since a logger keeps the stream that it first saw.
+        helpers = (SETUP_FILE, os.getcwd())
+        self.errors = ErrorStream(Outputs(0), TEST_FILE.__eq__, lambda file: file.startswith(helpers))
         self._random_states: dict[int, list[Any] | None] = {}
 
         self.activate()
@@ -92,6 +98,7 @@ class Namespace:
             # What fails here fails the tests that need it, for the reference too.
             with (
                 contextlib.suppress(BaseException),
+                contextlib.redirect_stderr(self.errors),
                 bounded(2 * self._seconds, lambda failure: None, memory=False),
             ):
                 exec(step.code, self.names)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from autograder.engine.apart.link import Link, exactly
-from autograder.engine.session import Failure
+from autograder.engine.failure import Failure
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage
 

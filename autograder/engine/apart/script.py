@@ -64,7 +64,10 @@ def script_of(
     handout_modules: Iterable[str] = (),
 ) -> "Script":
     """`edited` are the places of the cells that the student changed."""
-    code = tuple((c.role, c.source, c.released) if c.cell_type == "code" else None for c in notebook.cells)
+    code = tuple(
+        (c.role, c.source, c.released) if c.cell_type == "code" and not c.is_skipped else None
+        for c in notebook.cells
+    )
     return _cached(code, frozenset(edited), frozenset(editable_modules), frozenset(handout_modules))
 
 

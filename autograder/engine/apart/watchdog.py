@@ -10,7 +10,7 @@ from types import FrameType
 import psutil
 
 from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
-from autograder.engine.session import Failure
+from autograder.engine.failure import Failure
 from autograder.model import Verdict
 from autograder.runtime.limits import MB
 

@@ -1,0 +1,28 @@
+"""What the machine did to a job. Points that were lost meanwhile may not be the student's loss."""
+
+import contextlib
+import shutil
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+
+
+class Trouble(StrEnum):
+    FULL_DISK = "the disk with the temporary folder is nearly full. Free some space, or set TMPDIR"
+    BUSY = "the machine was too busy to run the student's code"
+    SIGNAL = "the student's process was stopped or killed from outside, perhaps for want of memory"
+    PAUSE = "the grader was paused"
+
+
+class Disturbed(Exception):
+    """A job's scores cannot be trusted, because of the trouble that this names."""
+
+
+@dataclass
+class Machine:
+    troubles: set[Trouble] = field(default_factory=set)
+    least_free_bytes: float = float("inf")
+
+    def look_at_disk(self, folder: Path) -> None:
+        with contextlib.suppress(OSError):
+            self.least_free_bytes = min(self.least_free_bytes, shutil.disk_usage(folder).free)

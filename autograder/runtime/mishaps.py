@@ -1,0 +1,70 @@
+"""Telling an exception that came from where the code ran from one that came from the code."""
+
+import errno
+import re
+import socket
+import subprocess
+from collections.abc import Iterator
+from enum import StrEnum
+
+INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
+_NO_FOLDER = "Cannot save file into a non-existent directory"  # pandas gives this no type of its own
+_LONGEST_CHAIN = 10
+
+
+class Mishap(StrEnum):
+    """What the code lacked here, and may well have had on the student's machine."""
+
+    MODULE = "module"
+    FILE = "file"
+    TOOL = "tool"  # a magic, or an installer
+    KEYBOARD = "keyboard"
+    PERMISSION = "permission"  # or a screen, or a program that works without one
+    DISK = "disk"
+
+    @property
+    def can_be_passed_over(self) -> bool:
+        """Whether the rest of the cell may run. It may take for granted what was refused or half written."""
+        return self not in (Mishap.PERMISSION, Mishap.DISK)
+
+
+def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
+    """With the module or the file, if there is one."""
+    for cause in _chain(error):
+        kind, text = type(cause).__name__, cause.args[0] if cause.args else ""
+        number = cause.errno if isinstance(cause, OSError) else None
+        text = text if isinstance(text, str) else ""
+        if isinstance(cause, ModuleNotFoundError):
+            return Mishap.MODULE, str(cause.name or "")
+        if number in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in text:
+            return Mishap.DISK, ""
+        if isinstance(cause, FileNotFoundError | NotADirectoryError):
+            return Mishap.FILE, str(cause.filename or text.removesuffix(" not found."))
+        if text.startswith((_NO_FOLDER, "unable to open database file")):
+            return Mishap.FILE, ""
+        if kind == "StdinNotImplementedError":
+            return Mishap.KEYBOARD, ""
+        if isinstance(cause, subprocess.CalledProcessError):
+            return Mishap.TOOL if INSTALLS.search(str(cause.cmd)) else Mishap.PERMISSION, ""
+        if kind == "UsageError":
+            return Mishap.TOOL, ""
+        if number in (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EMFILE, errno.EROFS):
+            return Mishap.PERMISSION, ""
+        if isinstance(cause, socket.gaierror) or kind == "TclError" or text == "can't start new thread":
+            return Mishap.PERMISSION, ""
+    return None
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    for _ in range(_LONGEST_CHAIN):
+        if error is None:
+            return
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def refuse_input(*prompt: object, **options: object) -> str:
+    """`input` and `getpass`, as in a kernel that nobody sits at."""
+    from IPython.core.error import StdinNotImplementedError
+
+    raise StdinNotImplementedError("raw_input was called, but this frontend does not support input requests.")
