@@ -1,5 +1,6 @@
 """Reading and writing files so that a crash never leaves half of one."""
 
+import contextlib
 import fnmatch
 import hashlib
 import io
@@ -51,6 +52,16 @@ def is_folder(path: Path) -> bool:
         return stat.S_ISDIR(path.stat().st_mode)
     except (FileNotFoundError, NotADirectoryError):
         return False
+
+
+def remove_all_but(folder: Path, names: Collection[str]) -> None:
+    """With the folders that this leaves empty."""
+    for name, path in list_files(folder, ignore=()).items():
+        if name not in names:
+            path.unlink()
+            with contextlib.suppress(OSError):
+                for parent in path.parents[: name.count("/")]:
+                    parent.rmdir()
 
 
 def read_tree(folder: Path, ignore: Iterable[str] = CLUTTER) -> dict[str, bytes]:

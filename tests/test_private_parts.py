@@ -42,10 +42,11 @@ def test_our_gradebook_is_the_one_that_nbgrader_would_make(tmp_path):
 def test_ipython_keeps_no_copy_of_what_is_printed_and_reports_each_statement():
     script = """\
 import gc
+from autograder.runtime.channel import Author
 from autograder.runtime.shell import StudentShell
 shell, steps = StudentShell.create(), []
 shell.on_statement = steps.append
-shell.run("import sys; print('ke' + 'pt'); a = 1; b = 2", 3, "student")
+shell.run("import sys; print('ke' + 'pt'); a = 1; b = 2", 3, Author.STUDENT)
 kept = any("kept" in str(outputs) for outputs in getattr(shell.history_manager, "outputs", {}).values())
 print(len(steps), "b" in shell.user_ns, kept)"""
     assert python(script).split() == ["kept", "3", "False", "False"]

@@ -116,7 +116,8 @@ class Assignment:
             chosen = everyone.people if students is None else map(everyone.require, _several(students))
             batch = Batch(everyone, jobs, timeout, force, require_sandbox, scheduler)
             standings = Standings(batch.run(list(dict.fromkeys(chosen))))
-        standings.graded = tuple(batch.pending)
+        standings.graded = tuple(student for student in batch.pending if student not in batch.postponed)
+        standings.postponed = tuple(batch.postponed)
         if not everyone.submitters:
             folder = everyone.course.path("submitted", self.name, "<student>")
             self._tell(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect`.")

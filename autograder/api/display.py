@@ -18,6 +18,7 @@ class Standings(list[Standing]):
     """A list, by student id, that a notebook shows as a table."""
 
     graded: tuple[str, ...] = ()  # the students whom this call graded afresh
+    postponed: tuple[str, ...] = ()  # those whom trouble with the machine left for the next call
 
     def table(self) -> "pandas.DataFrame":
         """With the plain CSV's columns. A score that is not given is NaN."""

@@ -15,6 +15,10 @@ class CheckerDied(Exception):
     """The grader itself failed on this job, which therefore has no score. Other jobs can go on."""
 
 
+class Postponed(CheckerDied):
+    """The machine was in trouble on each try, so the job is left for the next run."""
+
+
 class Backend(contextlib.ExitStack):
     """Runs jobs in one environment. Closing it ends its processes and the jobs under way, and no other's."""
 

@@ -8,7 +8,7 @@ import tempfile
 import threading
 from dataclasses import replace
 
-from autograder.backends.backend import Backend, CheckerDied
+from autograder.backends.backend import Backend, CheckerDied, Postponed
 from autograder.course import bundled_course
 from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
@@ -56,7 +56,7 @@ class _Checker:
         if isinstance(reply, UserError):
             raise reply
         if isinstance(reply, Disturbed):
-            raise CheckerDied(str(reply))
+            raise Postponed(str(reply))
         if isinstance(reply, LaunchError):
             raise CheckerDied(f"no student process could be started: {reply}")
         return reply

@@ -46,7 +46,7 @@ def grade(
         print_json(standings)
     elif standings:
         print_summary(opened, standings)
-    exit_if(any(standing.needs_person for standing in standings))
+    exit_if(standings.postponed or any(standing.needs_person for standing in standings))
 
 
 def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:

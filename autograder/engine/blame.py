@@ -39,7 +39,8 @@ class Blame:
 
     def _causes(self) -> Iterator[tuple[Failure, list[Statement]]]:
         for run, code in self._runs:
-            yield from ((failure, Code(text).statements) for failure, text in run.passed_over)
+            for failure in run.passed_over:
+                yield failure, Code(failure.statement).statements or code.statements
             if run.failure and (run.failure.mishap or run.failure.verdict is Verdict.TIMEOUT):
                 yield run.failure, code.statements
             if run.author is Author.STUDENT and _OWN_PATH.search(run.source):  # it may catch its own error
@@ -66,12 +67,15 @@ class Blame:
 
     @cached_property
     def _made_from(self) -> dict[str, set[str]]:
-        """In a cell that failed, any statement may have kept the others from running."""
+        """A statement that failed has also kept the rest of its cell from running."""
         made: dict[str, set[str]] = defaultdict(set)
         for run, code in self._runs:
-            for group in [code.statements] if run.failure else ([one] for one in code.statements):
-                changed = self._changed_by(group)
-                for name in {name for statement in group for name in statement.uses}:
+            effects = [(statement, [statement]) for statement in code.statements]
+            if run.failure:
+                effects += [(failed, code.statements) for failed in Code(run.failure.statement).statements]
+            for statement, affected in effects:
+                changed = self._changed_by(affected)
+                for name in statement.uses:
                     made[name] |= changed
         return made
 

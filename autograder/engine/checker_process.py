@@ -2,6 +2,7 @@
 
 import builtins
 import contextlib
+import errno
 import faulthandler
 import functools
 import gc
@@ -24,7 +25,7 @@ from autograder.engine.job import Environment, Job
 from autograder.errors import UserError
 from autograder.runtime.confine import confine_files, die_with_parent
 from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError, default_launcher
-from autograder.runtime.machine import Disturbed
+from autograder.runtime.machine import Disturbed, Trouble
 from autograder.runtime.mishaps import refuse_input
 from autograder.runtime.process import WALL_CLOCK_FACTOR
 from autograder.runtime.readable import readable_paths
@@ -67,6 +68,10 @@ def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes])
             reply: object = execute(job, workspace, launcher)
         except (Disturbed, LaunchError, UserError) as error:
             reply = error
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            reply = Disturbed(Trouble.FULL_DISK.value)
     pickle.dump(reply, replies)
     replies.flush()
 

@@ -9,6 +9,7 @@ from autograder.runtime.mishaps import Mishap
 from autograder.runtime.process import Stopped
 
 _NO_KEYBOARD = "Nobody can type while a notebook is graded. Use the function's arguments instead of `input`."
+_LONGEST_STATEMENT = 20_000
 _SOUNDS_LIKE_FAILURE = re.compile(r"(?i)traceback|fail|error|wrong|incorrect")
 
 
@@ -24,6 +25,7 @@ class Failure:
     missing: str = ""  # the module or the file, if that is what it lacked
     stop_reason: str = ""  # why the process was ended, as the end of a sentence
     function: str = ""  # the student's, which holds the line that `message` quotes
+    statement: str = ""  # the top-level one of a cell that raised it
     is_doubtful: bool = False  # something could not cross or was not allowed, so the answer may be right
 
     @classmethod
@@ -36,8 +38,9 @@ class Failure:
         place = f" on line {int(error['number'])}, `{line}`" if line else ""
         told = _NO_KEYBOARD if mishap is Mishap.KEYBOARD else detail
         message = f"{kind}{place}: {told}" if told else f"{kind}{place}."
-        return cls(
-            Verdict.ERROR, message, kind, builtin, detail, bool(line), mishap, missing, function=function
+        failure = cls(Verdict.ERROR, message, kind, builtin, detail, bool(line), mishap, missing)
+        return replace(
+            failure, function=function, statement=str(error.get("statement", ""))[:_LONGEST_STATEMENT]
         )
 
     @classmethod

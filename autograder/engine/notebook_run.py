@@ -87,7 +87,7 @@ class NotebookRun:
             if any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes)):
                 hints.append(_SLOW_ADVICE)
                 self._timed_out.add(part.grade_id)
-            self._parts[index] = replace(part, message=" ".join(hints))
+            self._parts[index] = replace(part, message="\n".join(hints))
 
     def lost_to_the_clock(self) -> Iterator[str]:
         """The keys of the questions that lost points in no other way."""
@@ -163,19 +163,19 @@ class NotebookRun:
         self._score(index, failure or self._complaint(test, run.shown), run.value, run.mishaps)
 
     def _test_alongside(self, index: int) -> None:
-        run = self._run_test_cell(index, self._test(index).source)
-        failure = run.failure
+        test = self._test(index)
+        run = self._run_test_cell(index, test.source)
+        failure, caught = run.failure, []
         if failure and not failure.in_student_code and not failure.stop_reason:
             is_check = failure.builtin == "AssertionError"
+            caught = [failure] if is_check else []
             failure = replace(
                 Failure.of_test(failure.kind, is_check, failure.detail, "", failure.mishap, failure.missing),
                 builtin=failure.builtin,
             )
         if failure and failure.builtin == "NameError":
-            failure = self._answer_failure(self._test(index)) or failure
-        self._score(
-            index, failure.placed() if failure else self._complaint(self._test(index), run), run.value
-        )
+            failure = self._answer_failure(test) or failure
+        self._score(index, failure.placed() if failure else self._complaint(test, run), run.value, caught)
 
     def _complaint(self, test: PlanCell, run: CellRun) -> Failure | None:
         """A test fails by writing to standard error, unless it always does and this is such chatter."""

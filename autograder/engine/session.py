@@ -24,7 +24,6 @@ from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
 _SHORTEST_ALLOWANCE = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 _MOST_PASSED_OVER = 50  # statements of one cell that we keep an account of
-_LONGEST_STATEMENT = 20_000
 _with_endless_loops = functools.lru_cache(maxsize=512)(with_endless_loops)
 
 
@@ -40,12 +39,12 @@ class CellRun:
     failure: Failure | None = None
     value: float | bool | None = None
     pieces: list[tuple[str, str]] = field(default_factory=list)
-    passed_over: list[tuple[Failure, str]] = field(default_factory=list)  # mishaps, with their statements
+    passed_over: list[Failure] = field(default_factory=list)  # mishaps, after which the cell went on
     complaint: str = ""  # what a test itself wrote to standard error
 
     def outputs(self) -> list[Output]:
         outputs = [_as_output(kind, content) for kind, content in self.pieces]
-        failures = [*(failure for failure, _ in self.passed_over), self.failure]
+        failures = [*self.passed_over, self.failure]
         for failure in filter(None, failures if self.show else ()):
             error = {"ename": failure.kind, "evalue": failure.detail}
             went_on = "" if failure is self.failure else "\nGrading went on with the rest of this cell."
@@ -226,9 +225,7 @@ class Session:
             cell.finished += 1
             if (account := message["progress"]) and len(cell.passed_over) < _MOST_PASSED_OVER:
                 with self.reading_reply():
-                    text = str(account["statement"])
-                    text = text if len(text) < _LONGEST_STATEMENT else cell.source
-                    cell.passed_over.append((Failure.raised(account), text))
+                    cell.passed_over.append(Failure.raised(account))
 
         request: Message = {"do": "run", "source": cell.source, "statements": statements}
         request.update(author=cell.author, show=cell.show, random=cell.random, inputs=cell.inputs)

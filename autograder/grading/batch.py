@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.backends.backend import CheckerDied
+from autograder.backends.backend import CheckerDied, Postponed
 from autograder.backends.choice import open_backend
 from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
@@ -30,6 +30,7 @@ class Batch:
         self.setup = setup_digest(self.course, self.assignment, self.students.tests, self.timeout)
         self.warn = self.students.listener.message
         self.pending: list[str] = []
+        self.postponed: list[str] = []  # of those, because of trouble with the machine
         self.saved = 0
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
@@ -40,7 +41,7 @@ class Batch:
             students.states, _ = students.book.load()  # people may have marked meanwhile
         standings = [students.standing(student) for student in selected]
         for standing in standings:
-            if students.can_grade(standing.student) and not self._page_state(standing).has_marks:
+            if students.is_current(standing.student) and not self._page_state(standing).has_marks:
                 refresh(students, standing)
         return standings
 
@@ -83,9 +84,13 @@ class Batch:
             self.students.book.sync(plan)
             self._show_progress()
             for student, job, outcome in backend.outcomes(self._jobs(plan)):
+                if isinstance(outcome, Postponed):
+                    self.warn(f"{student} is left for the next run, since {outcome}.")
+                    self.postponed.append(student)
+                    self._show_progress()
+                    continue
                 if isinstance(outcome, CheckerDied):
-                    advice = f"Cause: {outcome}. The next run of `grade` tries again."
-                    self._fail(student, "The grader itself failed on this work.", advice)
+                    self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
                     continue
                 if not gap and (gap := protection_gap(outcome.result.protection)):
                     self.warn(f"{gap} A recent Linux closes that; --require-sandbox insists on it.")
@@ -117,7 +122,8 @@ class Batch:
         self._show_progress()
 
     def _show_progress(self) -> None:
-        self.students.listener.progress(f"Grading {self.assignment}", self.saved, len(self.pending))
+        done = self.saved + len(self.postponed)
+        self.students.listener.progress(f"Grading {self.assignment}", done, len(self.pending))
 
 
 def _doubting(result: Result, broken: set[CellKey]) -> Result:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from autograder.backends.backend import Backend, CheckerDied, Key
+from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
 from autograder.engine.job import CHATTER, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.grading import fallback
 from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
 from autograder.model import Cell, Needs, Part, Plan, Role, Verdict
-from autograder.runtime.machine import Trouble
 from autograder.store.records import CellKey
 
 _PRINT_NUMBERS = """\
@@ -121,7 +120,7 @@ class Trials:
         for key, _, outcome in self._backend.outcomes(jobs.items()):
             if isinstance(outcome, CheckerDied):
                 advice = " If a test ends its own process, mend it, or set `separate_tests = false`."
-                advice = "" if str(outcome) in list(Trouble) else advice
+                advice = "" if isinstance(outcome, Postponed) else advice
                 raise UserError(f"The tests of {self.plan.assignment} could not be tried: {outcome}.{advice}")
             outcomes[key] = outcome
         return outcomes

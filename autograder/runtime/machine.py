@@ -9,8 +9,8 @@ from pathlib import Path
 
 class Trouble(StrEnum):
     FULL_DISK = "the disk with the temporary folder is nearly full. Free some space, or set TMPDIR"
-    BUSY = "the machine was too busy to run the student's code"
-    SIGNAL = "the student's process was stopped or killed from outside, perhaps for want of memory"
+    BUSY = "the machine was too busy to run it"
+    SIGNAL = "its process was stopped or killed from outside. If memory ran out, lower `memory_mb` or --jobs"
     PAUSE = "the grader was paused"
 
 

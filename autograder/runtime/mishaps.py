@@ -9,6 +9,7 @@ from enum import StrEnum
 
 INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
 _NO_FOLDER = "Cannot save file into a non-existent directory"  # pandas gives this no type of its own
+_REFUSALS = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EROFS, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
 _LONGEST_CHAIN = 10
 
 
@@ -22,10 +23,9 @@ class Mishap(StrEnum):
     PERMISSION = "permission"  # or a screen, or a program that works without one
     DISK = "disk"
 
-    @property
-    def can_be_passed_over(self) -> bool:
-        """Whether the rest of the cell may run. It may take for granted what was refused or half written."""
-        return self not in (Mishap.PERMISSION, Mishap.DISK)
+
+# The rest of the cell runs after these. After the others, it may take for granted what was never done.
+PASSED_OVER = (Mishap.MODULE, Mishap.FILE, Mishap.TOOL, Mishap.KEYBOARD)
 
 
 def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
@@ -48,7 +48,7 @@ def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
             return Mishap.TOOL if INSTALLS.search(str(cause.cmd)) else Mishap.PERMISSION, ""
         if kind == "UsageError":
             return Mishap.TOOL, ""
-        if number in (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EMFILE, errno.EROFS):
+        if number in _REFUSALS:
             return Mishap.PERMISSION, ""
         if isinstance(cause, socket.gaierror) or kind == "TclError" or text == "can't start new thread":
             return Mishap.PERMISSION, ""

@@ -29,6 +29,7 @@ def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[
     parts = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
     shared_objects = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
     roots: list[str | Path] = [*_SYSTEM, *shared_objects, *library_folders()]
+    roots.append(Path(__file__).parents[1])  # our own code, which `%autoreload` reads with all other modules
     roots += [Path(prefix, part) for prefix in prefixes for part in parts]
     secrets = [path.resolve() for path in hidden]
     rules = [rule for root in roots for rule in _without(Path(root).resolve(), secrets)]

@@ -67,10 +67,12 @@ def _fork_on_request(
     adopt_orphans()
     rehearse(readable)
     # IPython imports and compiles much on first use; do that once, not in every child.
+    own_names = {name: value for name, value in shell.user_ns.items() if name.endswith("__")}
     for cell in ("import sys\n[1.5, 'warm']", "raise ValueError"):
         shell.run(cell, None, Author.TEST)
     shell.describe(ValueError())
     shell.reset(new_session=False)
+    shell.user_ns.update(own_names)
     control, child = Channel(connection), 0
     try:
         while descriptors := socket.recv_fds(connection, 1, 1)[1]:

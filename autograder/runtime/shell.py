@@ -23,9 +23,9 @@ from IPython.core.interactiveshell import ExecutionResult
 from traitlets import Type
 from traitlets.config import Config
 
-from autograder.runtime.channel import Author
+from autograder.runtime.channel import Author, Message
 from autograder.runtime.limits import OUT_OF_MEMORY
-from autograder.runtime.mishaps import INSTALLS, Mishap, mishap_of, refuse_input
+from autograder.runtime.mishaps import INSTALLS, PASSED_OVER, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
 
 MAX_ERROR_CHARACTERS = 200
@@ -71,7 +71,7 @@ class StudentShell(ZMQInteractiveShell):
 
     displayhook_class, display_pub_class = Type(_Hook), Type(_Publisher)  # type: ignore[assignment]
     outputs = Outputs(0)
-    on_statement: Callable[[dict[str, Any] | None], None] = staticmethod(lambda passed_over: None)
+    on_statement: Callable[[Message | None], None] = staticmethod(lambda passed_over: None)
 
     @classmethod
     def create(cls) -> "StudentShell":
@@ -93,7 +93,7 @@ class StudentShell(ZMQInteractiveShell):
         self.source, self._author = "", Author.STUDENT
         self._statements_left: int | None = None
         self._is_in_statement = False
-        self._error: BaseException | None = None
+        self._error: Message | None = None
         self._passed_over: set[str] = set()  # the words of such statements
         super().__init__(**options)
 
@@ -106,14 +106,19 @@ class StudentShell(ZMQInteractiveShell):
             history.store_inputs(len(history.input_hist_raw), parsed, text)
         self.execution_count = len(history.input_hist_raw)
 
-    def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, BaseException | None]:
-        """Run a cell, or only its first `statements`. Returns its last value and its exception."""
+    def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, Message | None]:
+        """Run a cell, or only its first `statements`. Returns its last value, and an account of any error."""
         self.source, self._statements_left, self._author = source, statements, author
         result = self.run_cell(source, store_history=False)
+        self._keep_error_of(result)
         error, self._error = self._error, None
-        return result.result, error or result.error_before_exec
+        return result.result, error
 
-    def describe(self, error: BaseException) -> dict[str, Any]:
+    def _keep_error_of(self, result: ExecutionResult) -> None:
+        if result.error_before_exec and not self._error:
+            self._error = self.describe(result.error_before_exec) | {"statement": ""}
+
+    def describe(self, error: BaseException) -> Message:
         """The type, the student's own line and the message cut short: never a line of a test."""
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
@@ -178,27 +183,25 @@ class StudentShell(ZMQInteractiveShell):
             self.on_statement(passed_over)
         return False
 
-    def _pass_over(self, node: ast.stmt, result: ExecutionResult) -> dict[str, Any] | None:
+    def _pass_over(self, node: ast.stmt, result: ExecutionResult) -> Message | None:
         """An account of the statement's failure, if it is one that the student did not meet."""
-        error = result.error_before_exec or result.error_in_exec
-        account = self.describe(error) if error and self._author is not Author.TEST else {}
+        error = result.error_before_exec or result.error_in_exec or RuntimeError()
+        account = self.describe(error) | {"statement": _text(node)}
         follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
-        if not (
-            account and (follows or (account["mishap"] and Mishap(account["mishap"]).can_be_passed_over))
-        ):
-            self._error = error
+        can_go_on = follows or (account["mishap"] in PASSED_OVER)
+        if self._author is Author.TEST or not can_go_on:
+            self._error = account
             return None
         result.error_before_exec = result.error_in_exec = None
-        self._passed_over.update(re.findall(r"\w+|(?<=import )\*", text := _text(node)))
-        return account | {"statement": text}
+        self._passed_over.update(re.findall(r"\w+|(?<=import )\*", account["statement"]))
+        return account
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
         """These would run the whole cell as one statement, and a hang would take its definitions along."""
         if magic_name not in ("time", "prun") or self._is_in_statement:
             return super().run_cell_magic(magic_name, line, cell)
         began = time.perf_counter()
-        result = self.run_cell(f"\n{cell}")
-        self._error = self._error or result.error_before_exec
+        self._keep_error_of(self.run_cell(f"\n{cell}"))
         print(f"Wall time: {time.perf_counter() - began:.3g} s")
         return None
 

@@ -116,7 +116,7 @@ class _Worker:
         value, error = self.shell.run(request["source"], request["statements"], Author(request["author"]))
         return {
             "outputs": self.outputs.drain(),
-            "error": None if error is None else self.shell.describe(error),
+            "error": error,
             "value": as_score(value),
             "complaint": self.errors.take_complaint(),
         }

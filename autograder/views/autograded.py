@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from autograder.engine.job import Outcome
-from autograder.files import list_files, write_atomically
+from autograder.files import remove_all_but, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text
 from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
@@ -35,9 +35,7 @@ def write_autograded(
         files |= {n: data for n, data in plan.files.items() if n.lower().endswith(_PICTURES) and n in prose}
     if files and at:
         files[TIMESTAMP_FILE] = timestamp_text(at)
-    for name, path in list_files(folder, ignore=()).items():
-        if name not in files:
-            path.unlink()
+    remove_all_but(folder, files)
     for name, content in files.items():
         try:
             write_atomically(folder / name, content)

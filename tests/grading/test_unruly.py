@@ -157,7 +157,7 @@ def graded(tmp_path_factory):
         tmp_path_factory.mktemp("t"),
     )
     fill(course, [*BROKEN, *HARMLESS, *STILL_RIGHT])
-    needs_library = {"double": f"from a_library_not_installed import twice\n{RIGHT}"}
+    needs_library = {"double": "from a_library_not_installed import twice\ndouble = twice"}
     submit(course, "quiz", "needs_library", handout(course, "quiz", QUIZ_ANSWERS | needs_library))
     submit(
         course,

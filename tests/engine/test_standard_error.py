@@ -1,0 +1,65 @@
+"""A test that reports its failure on standard error fails. What the student's code writes there is free."""
+
+import pytest
+
+from tests.engine.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
+
+RIGHT = "def double(x):\n    return 2 * x"
+NOISY = """
+import logging, sys, warnings
+def double(x):
+    warnings.warn('Error ahead'), logging.error('wrong'), print('failed', file=sys.stderr)
+    complain(False), helping.complain(False)
+    return 2 * x"""
+SETUP = """
+import logging, sys, traceback, unittest, warnings
+import helping
+log = logging.getLogger('checks')
+log.addHandler(logging.StreamHandler())
+def complain(is_right):
+    if not is_right:
+        print('Try again.', file=sys.stderr)"""
+HELPING = "import sys\ndef complain(is_right):\n    is_right or sys.stderr.write('Not yet.')"
+TESTS = {
+    "printed": ("if double(2) != 4:\n    print('Double it.', file=sys.stderr)", "Double it."),
+    "traceback": (
+        "try:\n    assert double(2) == 4, 'Twice.'\nexcept AssertionError:\n    traceback.print_exc()",
+        "Twice.",
+    ),
+    "logged": ("if double(2) != 4:\n    log.warning('Logged.')", "Logged."),
+    "warned": ("if double(2) != 4:\n    warnings.warn('Warned.')", "Warned."),
+    "by_setup": ("complain(double(2) == 4)", "Try again."),
+    "by_module": ("helping.complain(double(2) == 4)", "Not yet."),
+    "by_runner": (
+        """
+        class Checks(unittest.TestCase):
+            def runTest(self):
+                self.assertEqual(double(2), 4)
+        outcome = unittest.TextTestRunner().run(Checks())""",
+        "FAILED",
+    ),
+}
+QUESTIONS = {
+    key: Question(
+        RIGHT, test, {"noisy": right(NOISY), "wrong": wrong("double = abs", says)}, SETUP * (key == "printed")
+    )
+    for key, (test, says) in TESTS.items()
+}
+
+
+@pytest.fixture(scope="module", params=["true", "false"])
+def trials(request, tmp_path_factory):
+    cells, settings = list(cells_of(QUESTIONS)), f"separate_tests = {request.param}\n"
+    with trials_of(tmp_path_factory.mktemp("stderr"), cells, settings, {"helping.py": HELPING}) as trials:
+        yield trials
+
+
+@pytest.mark.parametrize(("key", "name"), named(QUESTIONS))
+def test_answer(trials, key, name):
+    assert_holds(trials, QUESTIONS, key, name)
+
+
+def test_staff_hear_of_a_test_that_always_writes_there(trials):
+    warnings = []
+    assert trials.broken_tests(warnings.append) == set()
+    assert [text.split()[1] for text in warnings if "standard error" in text] == ["test_by_runner"]
