@@ -10,6 +10,7 @@ from pathlib import Path
 from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import align
+from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.borrowing import borrowed
 from autograder.intake.choosing import CHECKPOINTS, Candidate, Fit, choose, is_checkpoint, name_likeness
 from autograder.intake.notebook import RawCell, read_notebook
@@ -23,7 +24,8 @@ MOST_SNIFFED = 500
 _IGNORED = (
     *(pattern for pattern in CLUTTER if pattern != CHECKPOINTS),
     *(".git", ".venv", "venv", "node_modules", ".idea", ".vscode", ".virtual_documents", ".*_cache"),
-    *("Thumbs.db", "desktop.ini", "~$*", "timestamp.txt", "*Zone.Identifier"),
+    *("Thumbs.db", "desktop.ini", "~$*", "*Zone.Identifier"),
+    *(TIMESTAMP_FILE, ".pokergrade.*"),  # ours, not the student's
 )
 _NOTEBOOK_START = re.compile(rb'(?s)[^{"]{0,8}\{.*"(cell_type|nbformat|kernelspec|worksheets)"\s*:')
 _EXPORTS = (".py", ".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".docx")
@@ -164,7 +166,8 @@ def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
         )
     if causes:
         return " ".join([*causes, *_doubts(found.notes)])
-    links = [f"{shown(p.name)} (a link, which is not followed)" for p in folder.glob("*") if p.is_symlink()]
+    theirs = [p for p in folder.glob("*") if not any(p.match(pattern) for pattern in _IGNORED)]
+    links = [f"{shown(p.name)} (a link, which is not followed)" for p in theirs if p.is_symlink()]
     there = listed([*sorted(links), *map(shown, found.paths)], most=8)
     return f"No notebook was handed in{f', only {there}' if there else ''}. Hand in {wanted}."
 

@@ -8,6 +8,7 @@ import pytest
 
 from autograder.errors import Unreadable
 from autograder.intake import side_files
+from autograder.intake.arrival import RECEIPT_FILE
 from autograder.intake.submission import read_submission
 from autograder.runtime.limits import Limits
 from tests.intake.damage import NAMES
@@ -215,3 +216,11 @@ def test_a_handout_from_before_every_fixed_cell_was_reworded_is_no_doubt(tmp_pat
     assert doubts(submission) == ()
     assert sum("another version" in note for note in repairs(submission)) == 1
     assert not any(cell.blank for cell in submission.notebooks["shapes"])
+
+
+def test_our_own_files_are_not_the_student_s(tmp_path):
+    ours = dict.fromkeys([RECEIPT_FILE, f"week/{RECEIPT_FILE}", ".pokergrade.lock", "timestamp.txt"], b"{}")
+    with pytest.raises(Unreadable, match=r"handed in, only work\.pdf\. "):
+        read(tmp_path, ours | {"work.pdf": b"%PDF"})
+    submission = read(tmp_path, hand_in())
+    assert (list(submission.files), submission.notes) == (["work.pdf"], ())
