@@ -10,6 +10,10 @@ from autograder.analysis.names import DEFINITIONS, bound_names, global_mentions,
 _ODD_SPACES = {ord(space): " " for space in "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"} | dict.fromkeys(
     map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad")
 )
+_MUTATORS = {
+    *("add", "append", "appendleft", "clear", "discard", "extend", "fill", "insert", "pop", "popitem"),
+    *("popleft", "remove", "reverse", "seed", "setdefault", "sort", "update"),
+}
 _LOOKS_DEFINED = re.compile(r"^(?:def|class) +(\w+)|^(\w++) *=(?!=)", re.MULTILINE)
 
 
@@ -76,6 +80,14 @@ class Statement:
         return self.binds.union(name for name in changed if name)
 
     @cached_property
+    def changes(self) -> frozenset[str]:
+        """What it plainly changes: `x = deck.pop()` changes the deck, and `table.head()` nothing."""
+        if self.is_definition or self.is_import:
+            return self.binds
+        changed = (root_name(node) for node in ast.walk(self.node) if _is_change(node))
+        return self.binds.union(name for name in changed if name)
+
+    @cached_property
     def uses(self) -> frozenset[str]:
         """The global names that it needs from other statements."""
         read = frozenset(name.id for name in global_mentions(self.node) if isinstance(name.ctx, ast.Load))
@@ -89,6 +101,16 @@ class Statement:
     @cached_property
     def is_check(self) -> bool:
         return not self.is_definition and any(isinstance(node, ast.Assert) for node in ast.walk(self.node))
+
+    @property
+    def is_first_value(self) -> bool:
+        """Whether it assigns 0, None, an empty container or the like."""
+        value = self.node.value if isinstance(self.node, ast.Assign | ast.AnnAssign) else None
+        if isinstance(value, ast.Constant):
+            return value.value in (None, 0, "", ...)
+        return isinstance(value, ast.List | ast.Tuple | ast.Dict) and not any(
+            isinstance(child, ast.expr) for child in ast.iter_child_nodes(value)
+        )
 
     @cached_property
     def is_unwritten(self) -> bool:
@@ -195,6 +217,12 @@ def _changed_by(node: ast.AST) -> ast.AST | None:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
         return node.value if isinstance(node.value.func, ast.Attribute) else None
     return None
+
+
+def _is_change(node: ast.AST) -> bool:
+    if isinstance(node, ast.Call):
+        return getattr(node.func, "attr", "") in _MUTATORS or any(k.arg == "inplace" for k in node.keywords)
+    return isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
 
 
 def _single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:

@@ -1,13 +1,17 @@
 """Put a student's cells into the plan's order: see docs/damaged-notebooks.md for the rules."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from autograder.analysis.statements import code_of
+from autograder.intake import as_it_stands as standing
+from autograder.intake.cells import cells_of
 from autograder.intake.coded_answers import place_coded
-from autograder.intake.matching import ALIKE, likeness, match
+from autograder.intake.matching import ALIKE, likeness, match, match_intact
 from autograder.intake.notebook import RawCell
-from autograder.intake.outline import Outline, outline_of
+from autograder.intake.outline import Outline, Slot, outline_of
 from autograder.intake.pieces import Piece
 from autograder.intake.restoring import restore
 from autograder.intake.running_order import MOST_STEPS, RunningOrder, TooTangled
@@ -32,6 +36,8 @@ class Alignment:
     notes: tuple[Note, ...]
     evidence: Evidence
     pieces: tuple[Piece, ...]
+    is_intact: bool = False
+    is_guess: bool = False  # a cell was taken for a newer answer by its content alone
 
     @cached_property
     def answered(self) -> list[Piece]:
@@ -49,17 +55,60 @@ class Alignment:
         return tuple(work)
 
 
-def align(notebook: PlanNotebook, cells: Sequence[RawCell]) -> Alignment:
+def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool = False) -> Alignment:
+    """Repairs follow the student's latest work. `as_it_stands`, they only fill gaps."""
     outline, notes = outline_of(notebook), Notes()
+    if intact := match_intact(outline, cells):
+        return _intact(outline, intact)
     matched = match(outline, cells, notes)
-    evidence = _evidence(outline, matched)
-    order = RunningOrder(outline, *restore(outline, matched, notes), notes)
+    evidence, tests = _evidence(outline, matched), standing.places_of_tests(matched, as_it_stands)
+    if as_it_stands:
+        standing.leave_in_place(matched)
+    order = RunningOrder(outline, *restore(outline, matched, notes), notes, as_it_stands)
     if notes or not all(map(_is_settled, order.pieces)):
-        _place_answers(order)
+        _place_answers(order, tests)
+    aligned = cells_of(order.pieces, code_to_run(order.pieces, as_it_stands, notes), most_own=len(cells))
+    return Alignment(aligned, tuple(notes), evidence, tuple(order.pieces), is_guess=order.is_guess)
 
-    runs = code_to_run(order.pieces, notes)
-    aligned = tuple(cell for piece in order.pieces if (cell := _cell(piece, runs.get(piece))))
-    return Alignment(aligned, tuple(notes), evidence, tuple(order.pieces))
+
+def readings(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Alignment) -> list[Alignment]:
+    """`repaired`, and the notebook as it stands if the tests would meet other code there. Likelier first."""
+    if repaired.is_intact or not (repaired.notes or any(cell.blank for cell in repaired.cells)):
+        return [repaired]
+    other = align(notebook, cells, as_it_stands=True)
+    # Doubts are about the notebook, so they hold whichever reading counts.
+    doubts = (note for note in repaired.notes if note.needs_person)
+    other = replace(other, notes=(*(note for note in other.notes if not note.needs_person), *doubts))
+    both = [other, repaired] if repaired.is_guess else [repaired, other]
+    return [repaired] if _tested_code(other) == _tested_code(repaired) else both
+
+
+def _tested_code(alignment: Alignment) -> list[object]:
+    """What runs up to the last test, less what changes nothing, such as a second `import math`."""
+    steps: list[object] = []
+    tested, bound_by = 0, dict[str, object]()
+    for cell in alignment.cells:
+        if cell.role is Role.TEST:
+            steps.append(cell.plan_index)
+            tested = len(steps)
+        elif cell.cell_type == "code":
+            code, keys = code_of(cell.source if cell.runs is None else cell.runs), []
+            for s in code.statements:
+                if not (s.is_import or s.is_definition) or any(bound_by.get(n) != s.key for n in s.binds):
+                    keys.append(s.key)
+                bound_by |= dict.fromkeys(s.binds, s.key)
+            steps += [keys] if keys else []
+    return steps[:tested]
+
+
+def _intact(outline: Outline, matched: list[Piece]) -> Alignment:
+    """Every cell stays as it is, and there is nothing to say."""
+    evidence, unsaid = _evidence(outline, matched), Notes()
+    order = RunningOrder(outline, *restore(outline, matched, unsaid), unsaid, as_it_stands=True)
+    runs = code_to_run(order.pieces, True, unsaid)
+    with suppress(TooTangled):
+        standing.share_answers(order, runs)
+    return Alignment(cells_of(order.pieces, runs), (), evidence, tuple(order.pieces), is_intact=True)
 
 
 def _is_settled(piece: Piece) -> bool:
@@ -69,10 +118,14 @@ def _is_settled(piece: Piece) -> bool:
     return not piece.is_students
 
 
-def _place_answers(order: RunningOrder) -> None:
+def _place_answers(order: RunningOrder, tests: dict[Slot, float]) -> None:
     try:
+        if order.as_it_stands:
+            standing.hold_back(order)
         for slot in order.outline.answers:
             (place_coded if slot.is_code else place_written)(order, slot)
+        for slot, position in tests.items():
+            standing.catch_up(order, slot, position)
     except TooTangled:
         order.notes.doubt(
             "too_tangled",
@@ -93,13 +146,3 @@ def _evidence(outline: Outline, pieces: list[Piece]) -> Evidence:
         else:
             foreign += piece.locked and piece.as_released and piece.form not in outline.by_form
     return Evidence(recognised, questions, foreign)
-
-
-def _cell(piece: Piece, runs: str | None) -> Cell | None:
-    if slot := piece.slot:
-        return Cell(
-            slot.cell.role, piece.cell_type, piece.source, slot.index, piece.blank, runs, piece.attachments
-        )
-    if piece.stub_of:  # the answer stands in another cell, which may need what the stub gave
-        return Cell(Role.OWN, "code", runs) if runs else None
-    return Cell(Role.OWN, piece.cell_type, piece.source, runs=runs, attachments=piece.attachments)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from autograder.intake.align import Alignment
+from autograder.intake.align import Alignment, readings
 from autograder.intake.notebook import RawNotebook
 from autograder.intake.outline import outline_of
 from autograder.intake.side_files import shown
@@ -32,6 +32,13 @@ class Candidate:
     @property
     def is_checkpoint(self) -> bool:
         return is_checkpoint(self.path)
+
+    @property
+    def is_as_named(self) -> bool:
+        return self.path == f"{self.notebook.name}.ipynb"
+
+    def readings(self) -> list[tuple["Candidate", Alignment]]:
+        return [(self, alignment) for alignment in readings(self.notebook, self.raw.cells, self.alignment)]
 
     @cached_property
     def fit(self) -> Fit:
@@ -82,14 +89,29 @@ def name_likeness(path: str, notebook: PlanNotebook) -> int:
     return 2 if name == f"{notebook.name}.ipynb" else int(notebook.name.lower() in name.lower())
 
 
-def choose(candidates: list[Candidate], notes: Notes) -> Candidate:
+def choose(candidates: list[Candidate]) -> list[tuple[Candidate, Alignment]]:
+    """The likeliest reading, and one other if there is one: of the same file, or else of a rival."""
     best = max(candidates, key=lambda candidate: candidate.likelihood)
-    name = shown(best.path)
+    found = best.readings()
+    if rivals := _others(candidates, best)[1]:
+        # The file that is named as handed out is the one that stock nbgrader would grade.
+        rival = max(rivals, key=lambda candidate: (candidate.is_as_named, candidate.likelihood))
+        if len(found) == 1 or rival.is_as_named > best.is_as_named:
+            return [found[0], rival.readings()[0]]
+    return found
+
+
+def _others(candidates: list[Candidate], best: Candidate) -> tuple[list[Candidate], list[Candidate]]:
+    """The files worth a mention beside `best`, and those of them that hold different work."""
     others = [c for c in candidates if c is not best and (best.is_checkpoint or not c.is_checkpoint)]
     rivals = [c for c in others if c.alignment.answered and c.fit >= best.fit]
-    rivals = [c for c in rivals if c.alignment.work != best.alignment.work]
+    return others, [c for c in rivals if c.alignment.work != best.alignment.work]
+
+
+def note_choice(candidates: list[Candidate], best: Candidate, notes: Notes) -> None:
+    name, (others, rivals) = shown(best.path), _others(candidates, best)
     if any(rival.path == best.path for rival in rivals):
-        text = f"{name} holds a git conflict between different answers. The likelier side was graded."
+        text = f"{name} holds a git conflict between different answers. One side was graded."
         notes.doubt("git_conflict", text)
     if paths := [shown(rival.path) for rival in rivals if rival.path != best.path]:
         text = f"{name} was graded, but there is different work in {listed(paths)}."
@@ -103,6 +125,5 @@ def choose(candidates: list[Candidate], notes: Notes) -> Candidate:
         if all(other.alignment.work != best.alignment.work for other in others):
             text = f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date."
             notes.doubt("only_checkpoint", text)
-    elif best.path != f"{best.notebook.name}.ipynb":
+    elif not best.is_as_named:
         notes.note("notebook_renamed", f"{name} was read as {best.notebook.name}.ipynb.")
-    return best

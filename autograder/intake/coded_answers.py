@@ -3,6 +3,7 @@
 from itertools import takewhile
 
 from autograder.analysis.statements import free_names
+from autograder.intake.matching import is_like
 from autograder.intake.outline import Slot
 from autograder.intake.pieces import Piece
 from autograder.intake.running_order import RunningOrder
@@ -24,31 +25,53 @@ class _Question:
         self.below = holders[slots[slot.index + 1]] if slot is not slots[-1] else None
         self.test = holders[tests[0]] if tests else self.below
         self.next_answer = next((holders[s] for s in slots[slot.index + 1 :] if s.is_answer), None)
+        after = slots[(tests[-1] if tests else slot).index + 1 :]
+        self.next_question = holders[after[0]] if after else None
         self.last_code = next((holders[s] for s in reversed(slots[: slot.index]) if s.is_code), None)
+        self.rivals: list[Piece] = []  # cells that define the names otherwise than the chosen ones do
         order.spend(len(order.pieces))
 
     def place(self) -> None:
         own = [p for p in self.order.pieces if p.is_own and p.is_code and self._works_on(p)]
-        copies = [piece for piece in own if piece.label is self.slot and piece.defines & self.names]
+        own = [p for p in own if self.order.spoken_for.get(p, self.slot) is self.slot]
+        copies = [p for p in own if p.label is self.slot and p.defines & self.names and self._counts(p)]
         chosen = [self.holder] if self.holder.is_students and self._works_on(self.holder) else []
         chosen += [*copies, *self._within(own, self.last_code, self.test)]
         chosen += self._followers(own, chosen)
         if missing := self.names.difference(*(piece.defines for piece in chosen if piece.code.parses)):
             chosen += self._elsewhere(missing, attempted=any(p.defines & self.names for p in chosen))
-        chosen = sorted(dict.fromkeys(chosen), key=lambda piece: piece.position)
+        if definers := self._definers(chosen):
+            self._compare(definers, [piece for piece in own if piece not in chosen])
+            newer = [p for p in self.rivals if p not in chosen and p.position > definers[-1].position]
+            if newer and not self.order.as_it_stands:
+                self.order.is_guess = True
+                copies += newer
+                chosen += [*newer, *(step for piece in newer for step in self._filling(piece))]
 
-        definers = [piece for piece in chosen if piece.defines & self.names]
-        definers = [piece for piece in definers if piece.code.parses] or definers
-        if not definers:
+        if not (definers := self._definers(chosen)):
             main = self._by_position()
             chosen = [main] if main.is_students else []
         elif self.holder in definers:
             main = [piece for piece in definers if piece is self.holder or piece in copies][-1]
         else:
             main = definers[-1]
-        if definers:
-            self._compare(definers, [piece for piece in own if piece not in chosen])
+        chosen = sorted(dict.fromkeys(chosen), key=lambda piece: piece.position)
         self.order.supply(self._gather(chosen, main), self.test, self.slot.title)
+
+    def _counts(self, copy: Piece) -> bool:
+        """Whether the tests are to see a copy of the answer cell."""
+        if self.order.rank(copy) < self.order.rank(self.test) or not self.order.outline.tests[self.slot]:
+            return True
+        if self.order.as_it_stands:
+            return False
+        if [s.key for s in copy.work] != [s.key for s in self.holder.work]:
+            return True
+        needs = free_names(copy.statements) | self.names  # the same code differs only if these have changed
+        return any(p.is_own and p.changes & needs for p in self.order.between(copy, self.holder))
+
+    def _definers(self, chosen: list[Piece]) -> list[Piece]:
+        found = sorted((p for p in dict.fromkeys(chosen) if p.defines & self.names), key=lambda p: p.position)
+        return [piece for piece in found if piece.code.parses] or found
 
     def _works_on(self, piece: Piece) -> bool:
         return bool(piece.defines & self.names) or any(
@@ -68,10 +91,10 @@ class _Question:
         found = []
         for piece in takewhile(lambda piece: piece.slot is None, later):
             if piece in own:
-                if differs := self._differs(piece, chosen):
-                    self._doubt(piece)
-                if not differs or piece.defines_function(self.names):
+                if not self._differs(piece, chosen):
                     found.append(piece)
+                elif piece.label is not self.slot:
+                    self._doubt(piece)
         return found
 
     def _elsewhere(self, missing: frozenset[str], attempted: bool) -> list[Piece]:
@@ -80,20 +103,25 @@ class _Question:
         section = set(self._within(others, self.last_code, self.next_answer))
         # A name that several questions define, such as `answer`, says nothing away from its question.
         distinct = missing - self.order.outline.shared_names
+        section |= {piece for piece in others if piece.label is self.slot}
         others = [p for p in others if (p.is_own and p in section) or not p.is_code or p.defines & distinct]
         code = [p for p in others if p.is_code and p.defines & missing]
         runnable = [piece for piece in code if piece.code.parses]
+        above = self._within(runnable, None, self.holder)
         found: list[Piece] = []
         for group in (
+            above if self.order.as_it_stands else [],
             [piece for piece in runnable if piece.is_own and piece in section],
-            [piece for piece in runnable if self.order.rank(piece) < self.order.rank(self.holder)],
+            above,
             [piece for piece in runnable if piece.is_own],
             runnable,
             [] if attempted else [piece for piece in code if piece.is_own],
             [] if attempted else [p for p in others if p.is_own and self._is_retyped(p, p in section)],
         ):
-            for piece in sorted(group, key=lambda piece: -piece.position):
-                if piece.defines & missing:
+            # One reading takes the last go at the answer, and the other the one nearest to the tests.
+            from_the_top = self.order.as_it_stands and group is not above
+            for piece in sorted(group, key=lambda piece: piece.position, reverse=not from_the_top):
+                if piece.defines & missing and not self._intrudes(piece):
                     missing -= piece.defines
                     found.append(piece)
         for piece in found:
@@ -108,6 +136,9 @@ class _Question:
                     self._doubt(rival)
         return [*found, *(step for piece in found for step in self._filling(piece))]
 
+    def _intrudes(self, piece: Piece) -> bool:
+        return self.order.as_it_stands and self.order.intrudes(piece, self.names, self.test)
+
     def _is_retyped(self, piece: Piece, nearby: bool) -> bool:
         if piece.is_code or not any(name in piece.source for name in self.names) or not piece.code.parses:
             return False
@@ -120,14 +151,7 @@ class _Question:
 
     def _by_position(self) -> Piece:
         """Code that defines none of the names is still the answer if it stands in the answer's place."""
-        gone = self.holder.position < 0
-        if self.holder.blank and (gone or self.slot.cell.points is not None or not self.names):
-            near = [p for p in self._within(self.order.pieces, self.above, self.below) if p.is_own]
-            near = [p for p in near if p.is_code and not p.defines and not p.locked]
-            in_place = self.above is None or self.above.in_order
-            if in_place and (near := [piece for piece in near if piece.position > self.holder.position]):
-                return near[-1]
-        return self.holder
+        return next((p for p, slot in self.order.spoken_for.items() if slot is self.slot), self.holder)
 
     def _differs(self, piece: Piece, others: list[Piece]) -> bool:
         """Whether `piece` starts one of the names afresh, and otherwise than `others` do."""
@@ -137,6 +161,7 @@ class _Question:
         return any(theirs.get(name, keys) != keys for name, keys in mine.items())
 
     def _doubt(self, rival: Piece) -> None:
+        self.rivals += [rival] if rival.is_own else []
         self.notes.doubt(
             "ambiguous_answer",
             f"The notebook defines {listed(sorted(rival.defines & self.names))} in more than one way, and it "
@@ -145,24 +170,36 @@ class _Question:
         )
 
     def _compare(self, definers: list[Piece], unused: list[Piece]) -> None:
-        distinct = self.names - self.order.outline.shared_names
         for piece in unused:
             later = self.order.rank(piece) > self.order.rank(self.holder)
-            if later and piece.defines_function(distinct) and self._differs(piece, definers):
-                if self.holder in definers:
-                    self.notes.note(
-                        "redefined",
-                        f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "
-                        f"{self.slot.title}. They judged the definition above them.",
-                    )
-                elif not self._within(definers, self.test, self.next_answer) or piece.position > max(
-                    definer.position for definer in definers
-                ):
+            if not (later and self._is_another_go(piece) and self._differs(piece, definers)):
+                continue
+            self.rivals.append(piece)
+            if self.holder not in definers and piece.defines_function(self.names):
+                is_last = piece.position > definers[-1].position
+                if is_last or not self._within(definers, self.test, self.next_answer):
                     self._doubt(piece)
+            elif self.order.as_it_stands:
+                self.notes.note(
+                    "redefined",
+                    f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "
+                    f"{self.slot.title}. They judged the definition above them.",
+                )
         if self.holder in definers and not self.holder.in_order:
             for piece in definers:
                 if piece.label is not self.slot and self._differs(piece, [self.holder]):
                     self._doubt(piece)
+
+    def _is_another_go(self, piece: Piece) -> bool:
+        """Whether a later cell is a version of the answer, rather than scratch that reuses a name."""
+        shared = self.order.outline.shared_names
+        if piece.label is self.slot or piece.defines_function(self.names - shared):
+            return True
+        if self._within([piece], self.holder, self.next_answer):
+            is_near = self.names.isdisjoint(shared) or self._within([piece], None, self.next_question)
+        else:
+            is_near = self.names.isdisjoint(shared) and is_like(piece, self.holder)
+        return bool(is_near) and self.names <= piece.assigns
 
     def _gather(self, chosen: list[Piece], main: Piece) -> list[Piece]:
         """Put the chosen cells around the answer's place in the student's order, with `main` in it."""
@@ -207,7 +244,7 @@ class _Question:
 
     def _hand_over(self, main: Piece, placed: Piece, stays: bool) -> None:
         holder, title = self.holder, self.slot.title
-        if main.label is self.slot and holder.is_students:
+        if holder.is_students and (main.label is self.slot or main in self.rivals):
             text = f"Of the copies of the answer cell of {title}, the last that runs counts."
             self.notes.note("cell_copied", text)
         else:

@@ -52,11 +52,36 @@ def match(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piec
         for slot in (p.slot for p in pieces if p.slot and p.slot.is_answer and not p.label):
             text = f"The answer cell of {slot.title} was gone, and the cell in its place was graded."
             notes.note("answer_moved", text)
+    for piece in pieces:
+        piece.reconsider()
+    return pieces
+
+
+def match_intact(outline: Outline, cells: Sequence[RawCell]) -> list[Piece] | None:
+    """The same where the cells are the hand-out's and only answers were typed, whatever those hold."""
+    slots = [slot for slot in outline.slots if slot.cell.grade_id or slot.cell.released.strip()]
+    if len(slots) != len(cells):
+        return None
+    pieces = []
+    for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
+        given = slot.cell
+        piece = Piece(outline, cell.cell_type, cell.source, position, slot, slot, in_order=True)
+        piece.as_released, piece.attachments = cell.as_released, cell.attachments
+        is_same = (cell.cell_type, cell.grade_id) == (given.cell_type, given.grade_id)
+        if not (is_same and given.cell_id in (None, cell.cell_id)):
+            return None
+        if not (slot.is_answer or piece.form in slot.forms):
+            return None
+        pieces.append(piece)
     return pieces
 
 
 def likeness(piece: Piece, slot: Slot) -> float:
     return 1.0 if piece.form in slot.forms else _overlap(vocabulary(piece.source), slot.vocabulary)
+
+
+def is_like(piece: Piece, other: Piece) -> bool:
+    return _overlap(vocabulary(piece.source), vocabulary(other.source)) >= ALIKE
 
 
 def is_stub(piece: Piece, slot: Slot) -> bool:
@@ -73,10 +98,12 @@ def is_stub(piece: Piece, slot: Slot) -> bool:
         return False
     statements = piece.code.statements
     outdated = piece.as_released and any(statement.is_unwritten for statement in statements)
-    given = [slot, *piece.outline.tests[slot]]
-    return outdated or all(
-        piece.outline.is_placeholder(s) or any(other.holds(s) for other in given) for s in statements
-    )
+    # A test's lines are no answer where the test was merged in. One of them alone may be the whole answer.
+    rest = [s for s in statements if not piece.outline.is_placeholder(s)]
+    merged = [t for t in piece.outline.tests[slot] if rest != statements or t.is_within(statements)]
+    rest = [s for s in rest if not any(test.holds(s) for test in merged)]
+    given = (statement.key for statement in slot.code.statements)  # in order: sorting them can be the task
+    return outdated or all(slot.holds(s) and (s.is_import or s.key in given) for s in rest)
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -115,6 +142,7 @@ def _labelled(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[
         )
         if label and is_other_cell and not piece.defines & label.names:
             piece.label = None
+            piece.reconsider()
     return pieces
 
 
@@ -207,6 +235,10 @@ def _guesses(
     for piece in pieces if open_answers or open_others else ():
         if piece.is_code and piece.defines:
             yield from ((piece, slot, False) for slot in open_answers if piece.defines & slot.names)
+            # A worked example defines the name too, and may have been played with.
+            example = [statement for statement in piece.work if statement.binds & piece.defines]
+            setup = (slot for slot in open_others if slot in outline.setup and example)
+            yield from ((piece, slot, False) for slot in setup if all(map(slot.holds, example)))
             continue
         if piece.cut_from or piece.form in outline.by_form:
             continue

@@ -72,6 +72,9 @@ class Slot:
     def holds(self, statement: Statement) -> bool:
         return statement.shape in self._shapes and statement.key in self.keys
 
+    def is_within(self, statements: list[Statement]) -> bool:
+        return bool(self.code.statements) and keys_of(self.code.statements) <= keys_of(statements)
+
     @cached_property
     def _shapes(self) -> set[object]:
         statements = self.code.statements + ([] if self.is_answer else self._reference)
@@ -80,6 +83,10 @@ class Slot:
     @cached_property
     def binds(self) -> frozenset[str]:
         return frozenset(name for statement in self.code.statements for name in statement.binds)
+
+    @cached_property
+    def asked(self) -> set[str]:
+        return _asked(self.cell.source)
 
     @cached_property
     def imported(self) -> frozenset[str]:

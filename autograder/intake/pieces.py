@@ -1,5 +1,6 @@
 """A student's cell while it is being aligned."""
 
+import ast
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from typing import Any
 
 from autograder.analysis.statements import Code, Statement, code_of, joined
 from autograder.intake.outline import Outline, Slot, unspaced
+from autograder.model import Role
 
 _FENCE = re.compile(r"^[ \t]*+(?:```|~~~)\w*+[ \t]*+$", re.MULTILINE)
 
@@ -27,7 +29,9 @@ class Piece:
     in_order: bool = False  # it holds its slot, and stands where the plan has it
     part: list[Statement] | None = None  # the statements to run, if not all
     blank: bool = False
+    was_text: bool = False  # a code cell of the plan that the student had switched off
     stub_of: Slot | None = None  # it runs nothing but what this stub gives
+    origin: "Piece | None" = None  # the cell of which it is an early copy
 
     @cached_property
     def form(self) -> str:
@@ -62,8 +66,10 @@ class Piece:
 
     @cached_property
     def work(self) -> list[Statement]:
-        """The statements that no stub holds, were it run as code."""
+        """The statements that neither a stub nor the cell as handed out holds, were it run as code."""
         statements = self.code.statements if self.part is None else self.part
+        if (was := self.slot or self.label) and was.cell.role is Role.GIVEN:
+            statements = [statement for statement in statements if not was.holds(statement)]
         return [s for s in statements if not (self.outline.is_placeholder(s) or self.outline.is_assumed(s))]
 
     @cached_property
@@ -82,6 +88,16 @@ class Piece:
     def touches(self) -> frozenset[str]:
         return frozenset(name for statement in self.statements for name in statement.touches)
 
+    @cached_property
+    def changes(self) -> frozenset[str]:
+        return frozenset(name for statement in self.statements for name in statement.changes)
+
+    @property
+    def assigns(self) -> set[str]:
+        """The names that it sets outright, and not in a loop or under a condition."""
+        outright = (s for s in self.work if s.is_definition or isinstance(s.node, ast.Assign | ast.AnnAssign))
+        return {name for statement in outright for name in statement.binds}
+
     def definitions(self, names: Iterable[str]) -> dict[str, tuple[object, ...]]:
         """How it defines each of `names`, in a form to compare."""
         found = {name: tuple(s.key for s in self.work if name in s.binds) for name in names}
@@ -98,7 +114,11 @@ class Piece:
 
     def become_code(self) -> None:
         self.source, self.cell_type = self.code.source, "code"
-        for cached in ("binds", "touches"):
+        self.reconsider()
+
+    def reconsider(self) -> None:
+        """Forget what was worked out before its type, label or slot changed."""
+        for cached in ("work", "defines", "binds", "touches", "changes"):
             vars(self).pop(cached, None)
 
 

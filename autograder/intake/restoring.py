@@ -43,7 +43,8 @@ def _place(outline: Outline, start: int, end: int) -> int:
 
 
 def _note_changes(outline: Outline, holders: dict[Slot, Piece], notes: Notes) -> None:
-    if missing := [_name(slot) for slot in outline.slots if slot not in holders and not slot.is_answer]:
+    absent = [slot for slot in outline.slots if slot not in holders and not slot.is_answer]
+    if missing := [_name(slot) for slot in absent if slot.cell.grade_id or slot.cell.released.strip()]:
         text = f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}."
         notes.note("cell_restored", text)
     if moved := [_name(slot) for slot, piece in holders.items() if not piece.in_order]:
@@ -74,7 +75,7 @@ def _answer(piece: Piece, slot: Slot, notes: Notes) -> Piece:
 
 def _given(piece: Piece, slot: Slot, reserve: list[Piece], notes: Notes) -> list[Piece]:
     original = restored(piece.outline, slot, piece.position, piece.in_order)
-    retyped = piece.cell_type != slot.cell.cell_type
+    original.was_text = retyped = piece.cell_type != slot.cell.cell_type
     if retyped:
         text = f"The cell {_name(slot)} was turned back from {piece.cell_type} into its own type."
         notes.note("cell_retyped", text)
@@ -94,6 +95,8 @@ def _given(piece: Piece, slot: Slot, reserve: list[Piece], notes: Notes) -> list
         return [original]
     notes.note("cell_restored", f"The cell {_name(slot)} had been edited, and was restored.")
     added = _added(piece, slot, reserve)
+    for extra in added:
+        extra.cut_from = slot
     return [*added, original] if slot.is_test else [original, *added]
 
 
@@ -105,6 +108,8 @@ def _own(piece: Piece, reserve: list[Piece], notes: Notes) -> list[Piece]:
         return []
     if any(slot.is_answer for slot in same) or _is_stale_stub(piece):
         notes.note("cell_copied", "A spare copy of an unanswered cell was left out.")
+        if given := [s for s in piece.statements if outline.is_assumed(s) and not outline.is_placeholder(s)]:
+            reserve.append(piece.excerpt(given))
         return []
     if label:
         notes.note("cell_copied", f"The cell {_name(label)} had been copied or split.")

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Statement, free_names, needed_for
-from autograder.intake.outline import Outline
+from autograder.intake.outline import Outline, Slot
 from autograder.intake.pieces import Piece
 from autograder.notes import Notes
 
@@ -21,11 +21,16 @@ class TooTangled(Exception):
 
 
 class RunningOrder:
-    def __init__(self, outline: Outline, pieces: list[Piece], reserve: list[Piece], notes: Notes) -> None:
+    def __init__(
+        self, outline: Outline, pieces: list[Piece], reserve: list[Piece], notes: Notes, as_it_stands: bool
+    ) -> None:
         self.outline, self.pieces, self.reserve, self.notes = outline, pieces, reserve, notes
+        self.as_it_stands = as_it_stands  # repairs only fill gaps, and overrule nothing that would run
+        self.is_guess = False  # a cell was taken for a newer answer by its content alone
         self._ranks: dict[Piece, int] = {}
         self._steps = 0
         self._is_rearranged = bool(reserve) or any(piece.slot and not piece.in_order for piece in pieces)
+        self.spoken_for = _in_place_of_answers(pieces)
 
     def spend(self, steps: int) -> None:
         self._steps += steps
@@ -61,45 +66,82 @@ class RunningOrder:
         self._is_rearranged = True
         self.spend(len(piece.statements))
         needed = needed_for(piece.statements, names)
-        movable = piece.is_own and self.rank(piece) < len(self.pieces)
+        movable = piece.is_own and piece not in self.spoken_for and self.rank(piece) < len(self.pieces)
         unready = self._unready(target) - set(names)
+        exposed = self._exposed(piece, target) if self.as_it_stands else set()
         part = _apart(piece.statements, needed, unready, spare) if piece.is_students else needed
+        part = [s for s in part if s in needed or not self._overrules(s, exposed, target)]
         crossed = self.between(piece, target)
         if movable and part == piece.statements and not any(piece.binds & p.touches for p in crossed):
             self.remove(piece)
             brought = piece
         else:
             brought = piece.excerpt(part) if piece.code.parses else replace(piece, slot=None, label=None)
+            brought.origin = piece.origin or piece
             for name in brought.touches:
                 self._touching.setdefault(name, []).append(brought)
         self.splice(self.rank(target), self.rank(target), [brought])
         return brought
 
+    def intrudes(self, piece: Piece, names: Collection[str], target: Piece | None) -> bool:
+        """Whether running `piece` early, for `names`, would change what the cells on its way work with."""
+        exposed = self._exposed(piece, target).difference(names)
+        return any(self._overrules(s, exposed, target) for s in needed_for(piece.statements, names))
+
+    def _exposed(self, piece: Piece, target: Piece | None) -> set[str]:
+        """The names that the cells from `target` down to `piece` may read, but for `target`'s own tests."""
+        if self.rank(piece) <= self.rank(target):
+            return set()
+        question = target.slot.cell.question if target and target.slot else None
+        read: set[str] = set()
+        for other in self.between(piece, target):
+            if not (other.slot and other.slot.is_test):
+                read |= free_names(other.statements)
+            elif other.slot.cell.question != question:
+                read |= other.slot.asked
+        above = [s for other in self.pieces[: self.rank(target)] for s in other.statements]
+        self.spend(len(above))
+        return read.union(*(s.uses for s in above if s.is_definition))
+
+    def _overrules(self, statement: Statement, names: set[str], target: Piece | None) -> bool:
+        for name in statement.changes & names:
+            for earlier in self._bound_before(name, target)[-1:]:
+                last = [s for s in earlier.statements if name in s.binds][-1]
+                if last.key != statement.key and (name in statement.binds or not last.is_import):
+                    return True
+        return False
+
     def supply(self, answers: list[Piece], deadline: Piece | None, title: str) -> None:
         """Bring forward the helpers and imports that `answers` need before `deadline` runs."""
         if not (self._is_rearranged or self._has_late_names):
             return
-        pending = [(piece, deadline) for piece in answers]
-        seen = set(pending)
+        # Each goes with the cells that it serves. Where cells need each other, no order helps: so none is
+        # brought for its own sake, and this ends.
+        pending = [(piece, deadline, {piece.origin or piece}) for piece in answers]
+        seen = {(piece, deadline) for piece in answers}
         spare = set(self.outline.names | self.outline.setup_names).union(*(p.binds for p in answers))
         while pending:
-            user, due = pending.pop()
+            user, due, served = pending.pop()
             self.spend(len(user.statements))
             steps = [s for s in user.statements if not s.is_definition and s.binds]
             urgent = free_names(needed_for(user.statements, {name for s in steps for name in s.binds}))
             for name in sorted(free_names(user.statements)):
                 needed_by = user if name in urgent else due
                 for provider in self._providers(name, user):
+                    if (origin := provider.origin or provider) in served:
+                        continue
                     target = user if 0 <= provider.position < user.position else needed_by
                     if self.rank(provider) >= self.rank(target):
                         if not self._is_wanted(provider, name, target):
+                            continue
+                        if self.as_it_stands and self.intrudes(provider, {name}, target):
                             continue
                         provider = self.bring(provider, {name}, target, spare)
                         text = f"Code that the answer to {title} needs was run ahead of its tests."
                         self.notes.note("answer_moved", text)
                     if provider.is_students and (provider, needed_by) not in seen:
                         seen.add((provider, needed_by))
-                        pending.append((provider, needed_by))
+                        pending.append((provider, needed_by, served | {origin}))
 
     @cached_property
     def _has_late_names(self) -> bool:
@@ -172,6 +214,24 @@ class RunningOrder:
         later = [piece.slot for piece in self.pieces[rank:] if piece.slot and not piece.slot.is_test]
         names = {name for slot in later for name in slot.names | slot.binds}
         return {name for name in names if not self._bound_before(name, target)}
+
+
+def _in_place_of_answers(pieces: list[Piece]) -> dict[Piece, Slot]:
+    """Code that stands where an answer is missing may be that answer, whoever else could use it."""
+    answered = {name for p in pieces if p.slot and not p.blank for name in p.slot.names & p.defines}
+    found: dict[Piece, Slot] = {}
+    ranks = [-1, *(rank for rank, piece in enumerate(pieces) if piece.slot), len(pieces)]
+    for above, at, below in zip(ranks, ranks[1:], ranks[2:], strict=False):
+        holder, slot = pieces[at], pieces[at].stub_of
+        if not (slot and slot.is_code and holder.blank and (above < 0 or pieces[above].in_order)):
+            continue
+        is_marked = slot.cell.points is not None or not slot.names
+        if is_marked or holder.position < 0:
+            near = [p for p in pieces[above + 1 : below] if p.is_own and p.is_code and not p.locked]
+            near = [p for p in near if p.position > holder.position and p not in found]
+            fitting = [p for p in near if not p.defines or (is_marked and p.defines <= answered)]
+            found |= dict.fromkeys(fitting[-1:], slot)
+    return found
 
 
 def _apart(

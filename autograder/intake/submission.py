@@ -9,10 +9,18 @@ from pathlib import Path
 
 from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
-from autograder.intake.align import align
+from autograder.intake.align import Alignment, align
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.borrowing import borrowed
-from autograder.intake.choosing import CHECKPOINTS, Candidate, Fit, choose, is_checkpoint, name_likeness
+from autograder.intake.choosing import (
+    CHECKPOINTS,
+    Candidate,
+    Fit,
+    choose,
+    is_checkpoint,
+    name_likeness,
+    note_choice,
+)
 from autograder.intake.notebook import RawCell, read_notebook
 from autograder.intake.side_files import read_bounded, read_side_files, shown
 from autograder.model import Cell, Plan, PlanNotebook, Submission, code_in
@@ -41,11 +49,23 @@ class _Folder:
     strangers: list[str] = field(default_factory=list)  # notebooks, but not of this assignment
     notes: Notes = field(default_factory=Notes)
 
+    def of(self, notebook: PlanNotebook) -> list[Candidate]:
+        return [candidate for candidate in self.candidates if candidate.notebook is notebook]
+
 
 def read_submission(plan: Plan, folder: Path) -> Submission:
     """Raises `Unreadable` with the cause. The folder is never changed, and no link in it is followed."""
     with _ANALYSING:
-        return _checked(plan, _read(plan, folder))
+        found = _Folder(_list(folder))
+        _read_notebooks(plan, found)
+        if not found.candidates:
+            raise Unreadable(_why_nothing(plan, folder, found))
+        choices = {nb.name: choose(found.of(nb)) for nb in plan.notebooks if found.of(nb)}
+        first = _reading(plan, found, {name: options[0] for name, options in choices.items()})
+        if all(len(options) == 1 for options in choices.values()):
+            return first
+        other = _reading(plan, found, {name: options[-1] for name, options in choices.items()})
+        return replace(first, other_reading=other)
 
 
 def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
@@ -58,43 +78,38 @@ def _checked(plan: Plan, submission: Submission) -> Submission:
     return replace(submission, notes=(*dict.fromkeys(submission.notes), *borrowed(plan, submission)))
 
 
-def _read(plan: Plan, folder: Path) -> Submission:
-    found = _Folder(_list(folder))
-    _read_notebooks(plan, found)
-    if not found.candidates:
-        raise Unreadable(_why_nothing(plan, folder, found))
-
+def _reading(plan: Plan, found: _Folder, choices: dict[str, tuple[Candidate, Alignment]]) -> Submission:
     notebooks: dict[str, tuple[Cell, ...]] = {}
-    chosen = []
+    notes, chosen = Notes(found.notes), [candidate for candidate, _ in choices.values()]
     for notebook in plan.notebooks:
-        if candidates := [candidate for candidate in found.candidates if candidate.notebook is notebook]:
-            best = choose(candidates, found.notes)
+        if notebook.name in choices:
+            best, alignment = choices[notebook.name]
+            note_choice(found.of(notebook), best, notes)
             prefix = f"{notebook.name}: " if len(plan.notebooks) > 1 else ""
-            for note in (*_file_notes(best), *best.alignment.notes):
-                found.notes.append(replace(note, text=prefix + note.text, subject=prefix + note.subject))
-            notebooks[notebook.name] = best.alignment.cells
-            chosen.append(best)
+            for note in (*_file_notes(best), *alignment.notes):
+                notes.append(replace(note, text=prefix + note.text, subject=prefix + note.subject))
+            notebooks[notebook.name] = alignment.cells
         else:
             text = f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
-            found.notes.doubt("notebook_missing", text)
+            notes.doubt("notebook_missing", text)
             notebooks[notebook.name] = _filled(notebook, {})
-    _account_for_failures(plan, found, chosen)
+    _account_for_failures(plan, found, chosen, notes)
 
     taken = {*found.notebook_paths}
     paths = {name: path for name, path in found.paths.items() if not (name in taken or is_checkpoint(name))}
     code = code_in(Submission(notebooks).cells)
     home = chosen[0].path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
-    files = read_side_files(plan, paths, home, code, found.notes) if paths else {}
+    files = read_side_files(plan, paths, home, code, notes) if paths else {}
     exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS) and name not in plan.editable]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
         text = f"The notebook holds no answers, but they may be in {listed(exports)}."
-        found.notes.doubt("answers_elsewhere", text)
-    return Submission(notebooks, files, tuple(found.notes))
+        notes.doubt("answers_elsewhere", text)
+    return _checked(plan, Submission(notebooks, files, tuple(notes)))
 
 
 def _filled(notebook: PlanNotebook, answers: Mapping[str, str]) -> tuple[Cell, ...]:
     cells = [RawCell(c.cell_type, c.filled_in(answers), c.cell_id, c.grade_id) for c in notebook.cells]
-    return align(notebook, cells).cells
+    return align(notebook, [cell for cell in cells if cell.grade_id or cell.source.strip()]).cells
 
 
 def _list(folder: Path) -> dict[str, Path]:
@@ -180,14 +195,14 @@ def _file_notes(candidate: Candidate) -> tuple[Note, ...]:
     return (*candidate.raw.notes, Note("kernel_replaced", text))
 
 
-def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate]) -> None:
+def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate], notes: Notes) -> None:
     """A file that cannot be read may be the one that the student meant."""
     failures = {name: error for name, error in found.failures.items() if not is_checkpoint(name)}
     if failures and len(plan.notebooks) == 1 and not chosen[0].alignment.answered:
         raise Unreadable(f"{next(iter(failures.values()))} The notebook beside it holds no answers.")
     for error in failures.values():
         harmless = isinstance(error, NotANotebook) and len(chosen) == len(plan.notebooks)
-        found.notes.note("file_not_graded", f"Not graded: {error}", needs_person=not harmless)
+        notes.note("file_not_graded", f"Not graded: {error}", needs_person=not harmless)
     if strangers := [shown(name) for name in found.strangers if not is_checkpoint(name)]:
         text = f"Not part of this assignment, and not graded: {listed(strangers)}."
-        found.notes.note("file_not_graded", text)
+        notes.note("file_not_graded", text)

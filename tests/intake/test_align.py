@@ -94,10 +94,10 @@ def test_layout_does_not_make_a_stub_an_answer(tmp_path, stub):
     assert answer(read(tmp_path, hand_in({"square": stub})), "square").blank
 
 
-@pytest.mark.parametrize("place", ["square", "test_square", "drawing"])
-def test_the_last_copy_counts_wherever_it_stands(repaired, place):
-    repaired(insert(hand_in(RIGHT | {"square": WRONG_SQUARE}), place, copy_of("square", RIGHT["square"])))
-    repaired(insert(hand_in(), place, copy_of("square", WRONG_SQUARE)), NO_SQUARE)
+def test_the_last_copy_above_the_tests_counts(repaired):
+    repaired(insert(hand_in(RIGHT | {"square": WRONG_SQUARE}), "square", copy_of("square", RIGHT["square"])))
+    submission = repaired(insert(hand_in(), "square", copy_of("square", WRONG_SQUARE)), NO_SQUARE)
+    assert submission.other_reading is None
 
 
 @pytest.mark.parametrize("broken", ["def square(side)\n    return 0", "1 / 0\ndef square(side): return 0"])
@@ -105,11 +105,11 @@ def test_a_copy_that_does_not_run_does_not_count(repaired, broken):
     repaired(insert(hand_in(), "test_square", copy_of("square", broken)))
 
 
-def test_a_stale_stub_never_overwrites_an_answer(repaired):
+def test_a_stale_stub_never_overwrites_an_answer(repaired, tmp_path):
     stub = entry(hand_in({}), "square")["source"]
     assert own(repaired(insert(hand_in(), "square", copy_of("square", stub), stub))) == []
     repaired(insert(hand_in(), "square", f"{stub}\nnoted = True"))
-    repaired(hand_in(RIGHT | {"square": f"{RIGHT['square']}\n{stub}"}))
+    assert passed(read(tmp_path, hand_in(RIGHT | {"square": f"{RIGHT['square']}\n{stub}"}))) == TESTS
 
 
 @pytest.mark.parametrize("original", ["square", "test_square", "setup"])
@@ -145,8 +145,11 @@ def test_all_answers_in_one_cell(repaired, place):
     assert not any(answer(submission, key).blank for key in ("square", "table", "cube"))
 
 
-def test_answers_in_each_other_s_cells(repaired):
-    repaired(hand_in(RIGHT | {"square": RIGHT["cube"], "cube": RIGHT["square"]}))
+def test_answers_in_each_other_s_cells(repaired, tmp_path):
+    document = hand_in(RIGHT | {"square": RIGHT["cube"], "cube": RIGHT["square"]})
+    intact = read(tmp_path, document)
+    assert (passed(intact), intact.notes, own(intact)) == (TESTS, (), [])
+    repaired(insert(document, "setup", "print('scratch')"))
 
 
 def test_an_answer_typed_where_the_deleted_stub_was(repaired):
