@@ -63,7 +63,7 @@ def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool =
     matched = match(outline, cells, notes)
     evidence, tests = _evidence(outline, matched), standing.places_of_tests(matched, as_it_stands)
     if as_it_stands:
-        standing.leave_in_place(matched)
+        matched = standing.leave_in_place(matched)
     order = RunningOrder(outline, *restore(outline, matched, notes), notes, as_it_stands)
     if notes or not all(map(_is_settled, order.pieces)):
         _place_answers(order, tests)
@@ -80,7 +80,7 @@ def readings(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Alignme
     doubts = (note for note in repaired.notes if note.needs_person)
     other = replace(other, notes=(*(note for note in other.notes if not note.needs_person), *doubts))
     both = [other, repaired] if repaired.is_guess else [repaired, other]
-    return [repaired] if _tested_code(other) == _tested_code(repaired) else both
+    return both[:1] if _tested_code(other) == _tested_code(repaired) else both
 
 
 def _tested_code(alignment: Alignment) -> list[object]:
@@ -122,6 +122,7 @@ def _place_answers(order: RunningOrder, tests: dict[Slot, float]) -> None:
     try:
         if order.as_it_stands:
             standing.hold_back(order)
+            standing.run_foreign_cells(order)
         for slot in order.outline.answers:
             (place_coded if slot.is_code else place_written)(order, slot)
         for slot, position in tests.items():

@@ -8,23 +8,32 @@ from autograder.intake.running_order import RunningOrder
 from autograder.model import Role
 
 
-def leave_in_place(pieces: list[Piece]) -> None:
+def leave_in_place(pieces: list[Piece]) -> list[Piece]:
     """Treat an answer cell as one of the student's own, where putting it back would change what runs."""
-    placed = [piece for piece in pieces if piece.slot and piece.in_order]
+    left = []
     for piece in pieces:
+        left.append(piece)
         slot = piece.slot
-        if not (slot and slot.is_answer and slot.is_code and piece.defines) or is_stub(piece, slot):
+        if not (slot and slot.is_answer and slot.is_code and _minds(piece, slot, pieces)):
             continue
-        if not piece.is_code:  # switched off, perhaps for the sake of another
-            minds = any(p.is_code and p.slot is None and p.defines >= piece.defines for p in pieces)
-        elif not piece.in_order:
-            home = next((p.position for p in placed if p.slot and p.slot.index > slot.index), len(pieces))
-            crossed = pieces[int(min(home, piece.position)) : int(max(home, piece.position))]
-            minds = any(p is not piece and _interferes(piece, p) for p in crossed)
-        else:
-            continue
-        if minds:
+        if piece.defines:
             piece.slot, piece.in_order = None, False
+        else:  # no name would lead back to it, so its text stays for whoever marks it
+            left.append(piece.excerpt(piece.statements))
+            piece.part = []
+            piece.reconsider()
+    return left
+
+
+def _minds(piece: Piece, slot: Slot, pieces: list[Piece]) -> bool:
+    if (piece.is_code and piece.in_order) or is_stub(piece, slot):
+        return False
+    if not piece.is_code:  # switched off, perhaps for the sake of another
+        rivals = (p for p in pieces if p.is_code and p.slot is None)
+        return bool(piece.defines) and any(p.defines >= piece.defines for p in rivals)
+    below = (p.position for p in pieces if p.in_order and p.slot and p.slot.index > slot.index)
+    start, end = sorted((int(piece.position), int(next(below, len(pieces)))))
+    return any(other is not piece and _interferes(piece, other) for other in pieces[start:end])
 
 
 def _interferes(piece: Piece, other: Piece) -> bool:
@@ -51,14 +60,27 @@ def hold_back(order: RunningOrder) -> None:
                     "Lines of a restored cell were not run, since they would overwrite the student's names."
                 )
                 order.notes.note("cell_restored", text)
-        elif typed_into and not (slot or typed_into.is_editable or piece.label) and piece.defines <= theirs:
-            if harmless != piece.statements:
-                order.splice(
-                    order.rank(piece), order.rank(piece) + 1, [piece.excerpt(harmless)][: len(harmless)]
-                )
-            theirs.update(*(s.changes for s in harmless))
+        elif typed_into and not (slot or typed_into.is_editable or piece.label):
+            kept = {*harmless, *needed_for(piece.statements, piece.defines - theirs)}
+            if len(part := [s for s in piece.statements if s in kept]) < len(piece.statements):
+                rank = order.rank(piece)
+                order.splice(rank, rank + 1, [piece.excerpt(part)] if part else [])
+            theirs.update(*(s.changes for s in part))
         elif piece.is_students:
             theirs.update(*(s.changes for s in piece.work if piece.is_code))
+
+
+def run_foreign_cells(order: RunningOrder) -> None:
+    """No name shows that an answer needs the `sys.path.append` or `%%writefile` of another hand-out."""
+    ours = order.outline.names | order.outline.setup_names
+    for piece in [piece for piece in order.reserve if piece.locked]:
+        part = [s for s in piece.statements if s.is_import or (ours.isdisjoint(s.binds) and not s.is_check)]
+        if not all(statement.binds for statement in part):
+            order.spend(len(order.pieces))
+            rank = next(
+                (r for r, p in enumerate(order.pieces) if p.position > piece.position), len(order.pieces)
+            )
+            order.splice(rank, rank, [piece.excerpt(part)])
 
 
 def places_of_tests(pieces: list[Piece], as_it_stands: bool) -> dict[Slot, float]:
@@ -86,7 +108,7 @@ def catch_up(order: RunningOrder, slot: Slot, position: float) -> None:
             piece.slot.names & order.outline.shared_names if piece.slot else set()
         )
         if names and not piece.origin and order.rank(piece) > order.rank(test):
-            order.supply([order.bring(piece, names, test, set())], test, slot.title)
+            order.supply([order.bring(piece, names, test, set(piece.binds))], test, slot.title)
             text = f"Code that stood above the student's own run of {slot.cell.grade_id} ran ahead of it."
             order.notes.note("answer_moved", text)
 

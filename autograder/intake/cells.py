@@ -33,7 +33,9 @@ def _join(piece: Piece, cells: dict[Piece, Cell]) -> bool:
     """Make an own cell part of a neighbour of its kind: the next, unless a test would come first."""
     kin = [p for p in cells if p.is_code == piece.is_code and (p.is_code or p.slot is None)]
     at = kin.index(piece)
-    hosts = [p for p in (*kin[at + 1 : at + 2], *kin[:at][::-1], *kin[at + 1 :]) if _can_host(cells[p])]
+    hosts = [
+        p for p in (*kin[at + 1 : at + 2], *kin[:at][::-1], *kin[at + 1 :]) if cells[p].role is not Role.TEST
+    ]
     if not hosts:
         return False
     guest, host = cells.pop(piece), cells[hosts[0]]
@@ -44,10 +46,6 @@ def _join(piece: Piece, cells: dict[Piece, Cell]) -> bool:
         host, source=source, runs=runs, attachments=guest.attachments | host.attachments
     )
     return True
-
-
-def _can_host(cell: Cell) -> bool:
-    return cell.role is not Role.TEST
 
 
 def _plain_code(cell: Cell) -> str:

@@ -20,7 +20,7 @@ class _Question:
         holders = {piece.slot: piece for piece in order.pieces if piece.slot}
         self.holder = holders[slot]
         slots = order.outline.slots
-        tests = order.outline.tests[slot]
+        self.tests = tests = order.outline.tests[slot]
         self.above = holders[slots[slot.index - 1]] if slot.index else None
         self.below = holders[slots[slot.index + 1]] if slot is not slots[-1] else None
         self.test = holders[tests[0]] if tests else self.below
@@ -43,7 +43,7 @@ class _Question:
         if definers := self._definers(chosen):
             self._compare(definers, [piece for piece in own if piece not in chosen])
             newer = [p for p in self.rivals if p not in chosen and p.position > definers[-1].position]
-            if newer and not self.order.as_it_stands:
+            if newer and self.tests and not self.order.as_it_stands:
                 self.order.is_guess = True
                 copies += newer
                 chosen += [*newer, *(step for piece in newer for step in self._filling(piece))]
@@ -56,12 +56,16 @@ class _Question:
         else:
             main = definers[-1]
         chosen = sorted(dict.fromkeys(chosen), key=lambda piece: piece.position)
-        self.order.supply(self._gather(chosen, main), self.test, self.slot.title)
+        answers = self._gather(chosen, main)
+        if self.tests or not self.order.as_it_stands:  # no test waits for the others to run to their end
+            self.order.supply(answers, self.test, self.slot.title)
 
     def _counts(self, copy: Piece) -> bool:
         """Whether the tests are to see a copy of the answer cell."""
-        if self.order.rank(copy) < self.order.rank(self.test) or not self.order.outline.tests[self.slot]:
+        if self.order.rank(copy) < self.order.rank(self.test):
             return True
+        if not self.tests:
+            return not self._intrudes(copy)
         if self.order.as_it_stands:
             return False
         if [s.key for s in copy.work] != [s.key for s in self.holder.work]:
@@ -179,7 +183,7 @@ class _Question:
                 is_last = piece.position > definers[-1].position
                 if is_last or not self._within(definers, self.test, self.next_answer):
                     self._doubt(piece)
-            elif self.order.as_it_stands:
+            elif self.tests and self.order.as_it_stands:
                 self.notes.note(
                     "redefined",
                     f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "
@@ -231,6 +235,10 @@ class _Question:
     def _stays(self, piece: Piece) -> bool:
         """A cell further up runs where it is, unless it needs a setup cell on the way or nothing minds."""
         crossed = self.order.between(piece, self.holder)
+        if self.order.as_it_stands and any(
+            (piece.changes - self.names) & p.binds for p in crossed if not p.is_students
+        ):
+            return True  # further down, it would undo a setup cell
         needs = free_names(piece.statements)
         setup = [other for other in crossed if not other.is_students and not other.stub_of]
         above = self.order.pieces[: self.order.rank(piece)]

@@ -120,6 +120,7 @@ def _own(piece: Piece, reserve: list[Piece], notes: Notes) -> list[Piece]:
         return []
     if piece.locked and piece.as_released:
         reserve.append(piece.excerpt(piece.statements))
+        reserve[-1].locked = True
         return []
     if (source := piece.cut_from) and not source.is_editable and not label:
         notes.note("cell_restored", f"The cell {_name(source)} had been edited, and was restored.")

@@ -21,8 +21,8 @@ def code_to_run(pieces: list[Piece], as_it_stands: bool, notes: Notes) -> dict[P
     """The code of the cells that do not simply run their own text."""
     runs = {}
     theirs: set[str] = set()  # what the student has defined so far; "*" stands for names unknown
-    given = set(dir(builtins))  # and what the staff have, or asked for in earlier questions
-    asked: set[str] = set()  # the names that, for now, hold the answer to the question that asked for them
+    given = set(dir(builtins))  # and what anyone has
+    asked: set[str] = set()  # names that hold the answer to an earlier question, and so to no later one
     lost_tests = [p.slot for p in pieces if p.slot and p.slot.is_test and p.position < 0]
     for index, piece in enumerate(pieces):
         if not piece.is_code:
@@ -40,14 +40,15 @@ def code_to_run(pieces: list[Piece], as_it_stands: bool, notes: Notes) -> dict[P
             part = _without_leftovers(piece, theirs, lost_tests)
             if (text := _text_to_run(piece, part, notes)) != piece.source:
                 runs[piece] = text
-            slot = piece.slot
+            slot = piece.slot or piece.label
             own = (s for s in part if not (slot and not slot.is_answer and slot.holds(s)))
             bound = {name for s in own if not _is_known_star(s) for name in s.binds}
             theirs |= bound
-            asked = asked - bound | (bound & slot.names if slot else set())
+            asked -= bound
         elif piece.part is not None:
             runs[piece] = joined(piece.part)
-        given |= piece.slot.binds | piece.slot.names if piece.slot and not stub else piece.binds
+        asked |= piece.slot.names if piece.slot else set()
+        given |= piece.binds
     return runs
 
 

@@ -4,6 +4,7 @@ import atexit
 import functools
 import json
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from autograder.backends.local import LocalBackend
@@ -145,6 +146,24 @@ def at(document, name):
     return next(i for i, c in enumerate(document["cells"]) if c.get("id") in (name, f"id-{name}"))
 
 
+def without(*names):
+    return {key: text for key, text in RIGHT.items() if key not in names}
+
+
+def insert(document, after, *cells):
+    index = at(document, after) + 1
+    document["cells"][index:index] = [code(entry) if isinstance(entry, str) else entry for entry in cells]
+    return document
+
+
+def entry(document, name):
+    return document["cells"][at(document, name)]
+
+
+def copy_of(name, source):
+    return entry(hand_in(), name) | {"source": source, "id": "copy"}
+
+
 def as_bytes(document):
     return json.dumps(document, indent=1, ensure_ascii=False).encode("utf-8", "surrogatepass")
 
@@ -169,8 +188,8 @@ def _backend():
 def passed(submission, plan=None):
     """The tests that it passes on the real engine."""
     plan = plan or shapes()
-    for planned in plan.notebooks:
-        cells = submission.notebooks[planned.name]
+    for planned, reading in product(plan.notebooks, filter(None, (submission, submission.other_reading))):
+        cells = reading.notebooks[planned.name]
         assert [c.plan_index for c in cells if c.role is not Role.OWN] == list(range(len(planned.cells)))
         assert all(c.source == planned.cells[c.plan_index].released for c in cells if c.role is Role.TEST)
     result = _backend().run(job_for(plan, submission, "ada")).result

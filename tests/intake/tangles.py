@@ -5,7 +5,7 @@ import copy
 import functools
 
 from autograder.model import Role
-from tests.intake.sample import cell, code, hand_in, plan_of, prose, solution
+from tests.intake.sample import cell, code, hand_in, notebook, plan_of, solution
 
 VARIABLES = ("a", "b", "c", "n", "spare")
 FUNCTIONS = ("f", "g", "helper")
@@ -45,12 +45,16 @@ def plan():
 def statement(rng):
     value = rng.choice([*VARIABLES, "base", "1", "4", f"{rng.choice(FUNCTIONS)}({rng.choice(VARIABLES)})"])
     variable, function = rng.choice(VARIABLES), rng.choice(FUNCTIONS)
-    assignment, definition = f"{variable} = {value} + {rng.randrange(2)}", f"def {function}(x):\n    return x + {value}"
+    assignment, definition = (
+        f"{variable} = {value} + {rng.randrange(2)}",
+        f"def {function}(x):\n    return x + {value}",
+    )
     return rng.choice([assignment, assignment, definition, f"{variable} += 1", f"str({value}, {variable})"])
 
 
 def some_code(rng, oddities=()):
-    return "\n".join(rng.choice([statement(rng)] * 4 * len(oddities) + list(oddities) or [statement(rng)]) for _ in range(rng.randint(1, 4)))
+    is_odd = [oddities and rng.random() < 0.2 for _ in range(rng.randint(1, 4))]
+    return "\n".join(rng.choice(oddities) if odd else statement(rng) for odd in is_odd)
 
 
 def intact(rng, oddities=()):
@@ -82,14 +86,24 @@ def damaged(rng):
             case "add":
                 cells.insert(to, code(typed))
             case "retype":
-                cells[at] |= {"cell_type": prose("")["cell_type"]}
+                cells[at] |= {"cell_type": "markdown"}
             case "merge":
-                cells[at : at + 2] = [cells[at] | {"source": "\n".join(c["source"] for c in cells[at : at + 2])}]
+                cells[at : at + 2] = [
+                    cells[at] | {"source": "\n".join(c["source"] for c in cells[at : at + 2])}
+                ]
             case "edit":
                 cells[at]["source"] += f"\n{typed}"
             case "bare":
                 cells[at] = cell(cells[at]["cell_type"], cells[at]["source"])
     return document
+
+
+def crammed(rng):
+    """A fresh notebook of a cell or two, with answers and pieces of the hand-out in any order."""
+    texts = [c["source"] for c in intact(rng)["cells"] if c["cell_type"] == "code"]
+    texts = rng.sample([*texts, *(some_code(rng) for _ in texts)], rng.randint(3, len(texts)))
+    cut = rng.randrange(len(texts))
+    return notebook([code("\n".join(part)) for part in (texts[:cut], texts[cut:])])
 
 
 def points(steps):
@@ -100,6 +114,21 @@ def points(steps):
             exec(source, names)
             earned += is_test
     return earned
+
+
+def points_as_handed_in(document):
+    """As stock nbgrader: the last cell with each grade id gets its type back, and its text if locked."""
+    planned = {c.grade_id: c for c in plan().cells if c.grade_id}
+    ids = [entry["metadata"].get("nbgrader", {}).get("grade_id") for entry in document["cells"]]
+    steps = []
+    for at, entry in enumerate(document["cells"]):
+        known = None if ids[at] in ids[at + 1 :] else planned.get(ids[at])
+        if (known.cell_type if known else entry["cell_type"]) == "code":
+            is_locked = bool(known and known.locked)
+            steps.append(
+                (known.source if is_locked else entry["source"], is_locked and known.role is Role.TEST)
+            )
+    return points(steps)
 
 
 def points_of(reading):

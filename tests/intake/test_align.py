@@ -15,8 +15,11 @@ from tests.intake.sample import (
     at,
     cell,
     code,
+    copy_of,
     doubts,
+    entry,
     hand_in,
+    insert,
     own,
     passed,
     plan_of,
@@ -25,27 +28,10 @@ from tests.intake.sample import (
     repairs,
     shapes,
     solution,
+    without,
 )
 
 NO_SQUARE = TESTS - {"test_square", "test_area"}
-
-
-def without(*names):
-    return {key: text for key, text in RIGHT.items() if key not in names}
-
-
-def insert(document, after, *cells):
-    index = at(document, after) + 1
-    document["cells"][index:index] = [code(entry) if isinstance(entry, str) else entry for entry in cells]
-    return document
-
-
-def entry(document, name):
-    return document["cells"][at(document, name)]
-
-
-def copy_of(name, source):
-    return copy.deepcopy(entry(hand_in(), name)) | {"source": source, "id": "copy"}
 
 
 @pytest.fixture
