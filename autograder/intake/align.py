@@ -56,7 +56,7 @@ class Alignment:
 
 
 def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool = False) -> Alignment:
-    """Repairs follow the student's latest work. `as_it_stands`, they only fill gaps."""
+    """Repairs follow the student's latest work. With `as_it_stands`, they only fill gaps."""
     outline, notes = outline_of(notebook), Notes()
     if intact := match_intact(outline, cells):
         return _intact(outline, intact)

@@ -16,9 +16,9 @@ def leave_in_place(pieces: list[Piece]) -> list[Piece]:
         slot = piece.slot
         if not (slot and slot.is_answer and slot.is_code and _minds(piece, slot, pieces)):
             continue
-        if piece.defines:
+        if not piece.is_code or (piece.defines & slot.names and slot.cell.points is None):
             piece.slot, piece.in_order = None, False
-        else:  # no name would lead back to it, so its text stays for whoever marks it
+        else:  # its names might not lead back to it, so its text stays for whoever marks it
             left.append(piece.excerpt(piece.statements))
             piece.part = []
             piece.reconsider()
@@ -30,7 +30,8 @@ def _minds(piece: Piece, slot: Slot, pieces: list[Piece]) -> bool:
         return False
     if not piece.is_code:  # switched off, perhaps for the sake of another
         rivals = (p for p in pieces if p.is_code and p.slot is None)
-        return bool(piece.defines) and any(p.defines >= piece.defines for p in rivals)
+        names = piece.defines & slot.names
+        return bool(names) and any(p.defines >= names for p in rivals)
     below = (p.position for p in pieces if p.in_order and p.slot and p.slot.index > slot.index)
     start, end = sorted((int(piece.position), int(next(below, len(pieces)))))
     return any(other is not piece and _interferes(piece, other) for other in pieces[start:end])

@@ -199,11 +199,11 @@ class _Question:
         shared = self.order.outline.shared_names
         if piece.label is self.slot or piece.defines_function(self.names - shared):
             return True
-        if self._within([piece], self.holder, self.next_answer):
-            is_near = self.names.isdisjoint(shared) or self._within([piece], None, self.next_question)
-        else:
-            is_near = self.names.isdisjoint(shared) and is_like(piece, self.holder)
-        return bool(is_near) and self.names <= piece.assigns
+        if (piece.label and piece.label.is_answer) or not self.names <= piece.assigns:
+            return False
+        if not self.names.isdisjoint(shared):  # further down, it is meant for another question
+            return bool(self._within([piece], self.holder, self.next_question))
+        return bool(self._within([piece], self.holder, self.next_answer)) or is_like(piece, self.holder)
 
     def _gather(self, chosen: list[Piece], main: Piece) -> list[Piece]:
         """Put the chosen cells around the answer's place in the student's order, with `main` in it."""

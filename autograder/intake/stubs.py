@@ -83,7 +83,8 @@ def _without_leftovers(piece: Piece, theirs: set[str], lost_tests: list[Slot]) -
         statements = [s for s in statements if s not in tests or s.is_import or s in needed]
 
     last_use = {name: index for index, s in enumerate(statements) if s not in stale for name in s.touches}
-    kept, defined = [], set(theirs)
+    kept: list[Statement] = []
+    defined = set(theirs)
     for index, statement in enumerate(statements):
         if statement not in stale:
             defined |= statement.binds
