@@ -9,6 +9,7 @@ from autograder.analysis.statements import code_of
 from autograder.intake import as_it_stands as standing
 from autograder.intake.cells import cells_of
 from autograder.intake.coded_answers import place_coded
+from autograder.intake.experiments import end_experiments
 from autograder.intake.matching import ALIKE, likeness, match, match_intact
 from autograder.intake.notebook import RawCell
 from autograder.intake.outline import Outline, Slot, outline_of
@@ -71,7 +72,7 @@ def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool =
     return Alignment(aligned, tuple(notes), evidence, tuple(order.pieces), is_guess=order.is_guess)
 
 
-def readings(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Alignment) -> list[Alignment]:
+def alignments(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Alignment) -> list[Alignment]:
     """`repaired`, and the notebook as it stands if the tests would meet other code there. Likelier first."""
     if repaired.is_intact or not (repaired.notes or any(cell.blank for cell in repaired.cells)):
         return [repaired]
@@ -127,6 +128,8 @@ def _place_answers(order: RunningOrder, tests: dict[Slot, float]) -> None:
             (place_coded if slot.is_code else place_written)(order, slot)
         for slot, position in tests.items():
             standing.catch_up(order, slot, position)
+        if order.as_it_stands:
+            end_experiments(order)
     except TooTangled:
         order.notes.doubt(
             "too_tangled",

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
-from autograder.intake.align import Alignment, readings
+from autograder.intake.align import Alignment, alignments
 from autograder.intake.notebook import RawNotebook
 from autograder.intake.outline import outline_of
 from autograder.intake.side_files import shown
@@ -38,7 +38,7 @@ class Candidate:
         return self.path == f"{self.notebook.name}.ipynb"
 
     def readings(self) -> list[tuple["Candidate", Alignment]]:
-        return [(self, alignment) for alignment in readings(self.notebook, self.raw.cells, self.alignment)]
+        return [(self, alignment) for alignment in alignments(self.notebook, self.raw.cells, self.alignment)]
 
     @cached_property
     def fit(self) -> Fit:

@@ -26,7 +26,6 @@ from tests.intake.sample import (
     without,
 )
 
-APART = RIGHT | {"table": "area, perimeter = 36, 24"}  # which a broken `square` above it leaves right
 WRONG = RIGHT | {"square": WRONG_SQUARE}
 BY_HELPER = RIGHT | {"square": "def power(x):\n    return x\ndef square(side):\n    return power(side)"}
 MENDED_HELPER = "def power(x):\n    return x * x"
@@ -51,7 +50,7 @@ def released(name):
 
 
 TWO_WAYS = {
-    "broken copy": lambda: insert(hand_in(APART), "test_square", copy_of("square", WRONG_SQUARE)),
+    "broken copy": lambda: insert(hand_in(), "test_square", copy_of("square", WRONG_SQUARE)),
     "mended copy": lambda: insert(hand_in(WRONG), "drawing", copy_of("square", RIGHT["square"])),
     "broken bare copy": lambda: insert(hand_in(), "drawing", WRONG_SQUARE),
     "mended bare copy": lambda: insert(hand_in(WRONG), "drawing", RIGHT["square"]),
@@ -62,16 +61,16 @@ TWO_WAYS = {
         hand_in(without("cube")), "drawing", copy_of("square", WRONG_SQUARE), RIGHT["cube"]
     ),
     "broken copy with a copy of the test": lambda: insert(
-        hand_in(APART), "test_square", copy_of("square", WRONG_SQUARE), entry(hand_in(), "test_square")
+        hand_in(), "test_square", copy_of("square", WRONG_SQUARE), entry(hand_in(), "test_square")
     ),
     "broken copy and no test": lambda: deleted(
-        insert(hand_in(APART), "test_square", copy_of("square", WRONG_SQUARE)), "test_square"
+        insert(hand_in(), "test_square", copy_of("square", WRONG_SQUARE)), "test_square"
     ),
     "stub, answer and experiment": lambda: insert(
-        hand_in(APART | {"square": ""}), "test_square", RIGHT["square"], WRONG_SQUARE
+        hand_in(without("square")), "test_square", RIGHT["square"], WRONG_SQUARE
     ),
     "answer above the stub, experiment below": lambda: insert(
-        insert(hand_in(APART | {"square": ""}), "intro", RIGHT["square"]), "test_square", WRONG_SQUARE
+        insert(hand_in(without("square")), "intro", RIGHT["square"]), "test_square", WRONG_SQUARE
     ),
     "helper mended above a copy of the test": lambda: insert(
         hand_in(BY_HELPER), "test_square", MENDED_HELPER, entry(hand_in(), "test_square")
@@ -87,6 +86,11 @@ TWO_WAYS = {
     ),
     "experiment typed into the test": lambda: edited(
         hand_in(), "test_square", source=f"{WRONG_SQUARE}\n{released('test_square')}"
+    ),
+    "new version for a later question": lambda: insert(
+        hand_in(RIGHT | {"table": "area, perimeter = square(6, 6), 24"}),
+        "test_square",
+        "def square(a, b):\n    return a * b",
     ),
     "deleted cell that would overwrite a name": lambda: deleted(
         hand_in(
@@ -118,6 +122,12 @@ def test_one_of_two_readings_earns_all(tmp_path, case):
 def test_no_second_reading_where_no_choice_was_made(tmp_path, case):
     submission = read(tmp_path, ONE_WAY[case]())
     assert (submission.other_reading, doubts(submission), passed(submission)) == (None, (), TESTS)
+
+
+def test_a_mended_and_a_broken_copy_cannot_both_be_had(tmp_path):
+    document = insert(hand_in(WRONG), "test_square", copy_of("square", RIGHT["square"]))
+    submission = read(tmp_path, insert(document, "drawing", copy_of("cube", "def cube(side):\n    return 0")))
+    assert passed(submission) == TESTS - {"test_square"}
 
 
 def test_each_reading_has_notes_of_its_own(tmp_path):
