@@ -113,6 +113,7 @@ class Plan:
     is_plain: bool = False  # an nbgrader course as it is, which never promised a complete reference
     staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
     editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
+    ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
 
     @property
     def cells(self) -> list[PlanCell]:

@@ -1,6 +1,7 @@
 """The student's own modules and data, which go into the scratch folder beside the hand-out's files."""
 
 import os
+from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
 from autograder.errors import Unreadable
@@ -45,6 +46,7 @@ def read_side_files(
     prefix = f"{home}/" if home else ""
     beside = {name.removeprefix(prefix): path for name, path in paths.items() if name.startswith(prefix)}
     found = {name: path for name, path in paths.items() if not name.startswith(prefix)} | beside
+    found = {name: path for name, path in found.items() if not _is_ignored(name, plan)}
     reserved = _Reserved(plan)
     fixed = [name for name in found if name in plan.files and name not in plan.editable]
     changed = [name for name in fixed if _differs(found[name], plan.files[name])]
@@ -75,6 +77,10 @@ def read_side_files(
             f"plain, distinct names, and the limits are {MOST_FILES} files and {MOST_TOTAL_MB} MB in all.",
         )
     return dict(sorted(files.items()))
+
+
+def _is_ignored(name: str, plan: Plan) -> bool:
+    return any(fnmatch(part, pattern) for part in name.split("/") for pattern in plan.ignored)
 
 
 def _differs(path: Path, original: bytes) -> bool:
