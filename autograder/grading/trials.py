@@ -16,12 +16,18 @@ from autograder.intake.submission import submission_with
 from autograder.model import Cell, Needs, Part, Plan, Role, Verdict
 from autograder.store.records import CellKey
 
+# The reference may have rebound any built-in. Only a finite float can be sought in the hand-out.
 _PRINT_NUMBERS = """\
-import json as _json, numbers as _numbers
-print(_json.dumps({{
-    _key: {{_n: float(globals()[_n]) for _n in _names if isinstance(globals().get(_n), _numbers.Real)}}
-    for _key, _names in {names!r}.items()
-}}))"""
+def _print_numbers(names):
+    from builtins import Exception, float, globals, isinstance, print
+    import contextlib, json, math, numbers
+    found = {{key: {{}} for key in names}}
+    for key, name in [(key, name) for key in names for name in names[key]]:
+        with contextlib.suppress(Exception):
+            if isinstance(value := globals()[name], numbers.Real) and math.isfinite(value):
+                found[key][name] = float(value)
+    print(json.dumps(found))
+_print_numbers({names!r})"""
 
 
 @dataclass(frozen=True)
