@@ -175,7 +175,7 @@ def plan_of(course, assignment):
 
     opened = CourseFolder.open(course)
     source = read_source(opened, assignment)
-    key = (assignment, source.fingerprint, repr(opened.settings))
+    key = (assignment, source.fingerprint, source.options, repr(opened.settings), opened.limits())
     if key not in _plans:
         _plans[key] = build_plan(opened, assignment, source)
     return _plans[key]

@@ -21,7 +21,10 @@ class Course:
 
     def __init__(self, path: PathLike = ".", listener: Listener | None = None) -> None:
         self._folder, self._listener = CourseFolder.open(Path(path)), listener or default_listener()
-        self.root = self._folder.root
+
+    @property
+    def root(self) -> Path:
+        return self._folder.root
 
     def __repr__(self) -> str:
         return f"Course({str(self.root)!r})"
@@ -52,7 +55,7 @@ class Course:
         return list(map(course.assignment, downloads))
 
     def _reopen(self) -> CourseFolder:
-        self._folder = CourseFolder.open(self.root, self._folder)
+        self._folder = CourseFolder.open(self._folder.home, self._folder)
         return self._folder
 
     def assignment(self, name: str) -> Assignment:
@@ -66,6 +69,18 @@ class Course:
         from autograder.authoring.scaffold import new_assignment
 
         return new_assignment(self._reopen(), name)
+
+    def formgrader_setup(self) -> tuple[Path, list[str]]:
+        """Where Jupyter must start, and its options. nbgrader would misread a `?` or `%` in the path."""
+        from sqlalchemy import URL
+
+        folder = self._reopen()
+        options = [f"--ServerApp.root_dir={folder.root}"] if folder.root != folder.home else []
+        if folder.gradebook and not folder.option("db_url", ""):
+            is_inside = folder.gradebook.is_relative_to(folder.home)
+            path = folder.gradebook.relative_to(folder.home) if is_inside else folder.gradebook
+            options.append(f"--CourseDirectory.db_url={URL.create('sqlite', database=str(path))}")
+        return folder.home, options
 
     def back_up(self) -> None:
         """Copy the gradebook into backups/, if anything given by hand has changed since the last copy."""

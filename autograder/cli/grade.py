@@ -53,14 +53,15 @@ def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:
     """Open formgrader in your browser, to mark written answers. Other options go to Jupyter."""
     (opened := open_course(course)).back_up()
     warn("Mark under Manual Grading. Leave the Autograde buttons alone: they run students' code unconfined.")
-    options = ["--ServerApp.default_url=/formgrader/gradebook", "--ServerApp.open_browser=True"]
+    folder, options = opened.formgrader_setup()
+    options += ["--ServerApp.default_url=/formgrader/gradebook", "--ServerApp.open_browser=True"]
     given = {argument.partition("=")[0] for argument in context.args}
     given |= {"--ServerApp.open_browser"} if "--no-browser" in given else set()
     options = [option for option in options if option.partition("=")[0] not in given]
     command = [sys.executable, "-m", "jupyter_server", *options, *context.args]
     # nbgrader runs `alembic` by name, and the environment may not be activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    os.chdir(opened.root)
+    os.chdir(folder)
     if sys.platform == "win32":
         raise typer.Exit(subprocess.call(command))
     os.execv(sys.executable, command)

@@ -2,20 +2,27 @@
 
 import contextlib
 import os
+import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
+from fnmatch import fnmatch
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from traitlets.config import Config
 
-from autograder.course.config import CONFIG_FILE, read_config
+from autograder.course.config import CONFIG_FILE, config_files, files_in, read_config
+from autograder.course.options import PARTS, checked, options_of, unheeded
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
 from autograder.files import CLUTTER, is_folder
+from autograder.runtime.limits import Limits
 
 SETTINGS_FILE = "course.toml"
+_NO_LIMIT = 24 * 3600.0  # seconds
 
 
 def bundled_course() -> Path:
@@ -27,29 +34,70 @@ def bundled_course() -> Path:
 
 @dataclass(frozen=True)
 class CourseFolder:
-    root: Path
+    home: Path  # the folder that was named
+    root: Path  # where the course lies: that folder, unless its configuration names another
     config: Config
     settings: Settings
-    config_text: bytes
+    config_text: list[bytes]
 
     @classmethod
     def open(cls, folder: Path, earlier: "CourseFolder | None" = None) -> "CourseFolder":
-        """The configuration of `earlier` is used again if its file has not changed."""
-        root = folder.expanduser().resolve()
-        if not root.is_dir():
+        """The configuration of `earlier` is used again if its files have not changed."""
+        home = folder.expanduser().resolve()
+        if not home.is_dir():
             raise UserError(f"There is no folder {folder}. Name your course folder with --course.")
-        if not _is_course(root):
-            above = next(filter(_is_course, root.parents), None)
+        if earlier and earlier.config_text == _config_text(home, earlier.root):
+            course = earlier
+        else:
+            course = cls(home, home, read_config(config_files(home), home), Settings(), [])._in_its_root()
+        if not (_is_course(home) or course.assignments()):
+            above = next(filter(_is_course, home.parents), None)
             advice = "Name your course with --course DIR, or make one with `pokergrade init DIR`."
             raise UserError(
-                f"{root} is not a course folder: it has no {CONFIG_FILE} and no {SETTINGS_FILE}. "
+                f"{home} is not a course folder: it has no {CONFIG_FILE}, no {SETTINGS_FILE} and no "
+                "notebook in source/<assignment>/. "
                 + (f"Did you mean --course {above}?" if above else advice)
             )
-        text = (root / CONFIG_FILE).read_bytes() if (root / CONFIG_FILE).is_file() else b""
-        config = earlier.config if earlier and earlier.config_text == text else read_config(root)
-        course = cls(root, config, read_settings(root / SETTINGS_FILE), text)
+        text = _config_text(home, course.root)
+        course = replace(course, settings=read_settings(course.settings_file), config_text=text)
         course._refuse_misspelt()
         return course
+
+    @property
+    def _named_root(self) -> Path:
+        return (self.home / os.path.expanduser(self.option("root", ""))).resolve()
+
+    def _in_its_root(self) -> "CourseFolder":
+        """A folder with assignments stays the course if that root is gone, or is not its own choice."""
+        if (root := self._named_root) == self.home:
+            return self
+        if self.assignments():
+            own = options_of(read_config(files_in(self.home), self.home), "CourseDirectory")
+            if not ("root" in own and root.is_dir()):
+                return self
+        if not root.is_dir():
+            raise UserError(f"CourseDirectory.root in {CONFIG_FILE} names {root}. There is no such folder.")
+        config = read_config(config_files(self.home, root), self.home) if files_in(root) else self.config
+        config.CourseDirectory.root = str(root)
+        return replace(self, root=root, config=config)
+
+    def warnings(self) -> Iterator[str]:
+        """Of options that may change a score or a hand-out, and do not work as under stock nbgrader."""
+        if names := [f"{section}.{name}" for section, name in unheeded(self.config)]:
+            yield (
+                f"Warning: pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
+                "hand-outs may differ from stock nbgrader's."
+            )
+        if (named := self._named_root) != self.root:
+            why = "is not set by this course" if named.is_dir() else "does not exist"
+            yield f"Warning: CourseDirectory.root names {named}, which {why}. {self.root} is used instead."
+        elif self.root != self.home and replace(self, root=self.home).assignments():
+            yield f"Warning: CourseDirectory.root names {named}, so the source in {self.home} is not used."
+
+    @property
+    def settings_file(self) -> Path:
+        beside_config = self.home / SETTINGS_FILE
+        return beside_config if beside_config.exists() else self.root / SETTINGS_FILE
 
     def _refuse_misspelt(self) -> None:
         """A misspelt table would silently drop a due date. One for a deleted assignment does no harm."""
@@ -57,14 +105,28 @@ class CourseFolder:
         for name in sorted(set(self.settings.assignments) - set(self.assignments())):
             if close := get_close_matches(name.lower(), unset, n=1, cutoff=0.8):
                 raise UserError(
-                    f"{self.root / SETTINGS_FILE} has [assignments.{name}], but there is no such assignment. "
+                    f"{self.settings_file} has [assignments.{name}], but there is no such assignment. "
                     f"Rename it to [assignments.{unset[close[0]]}], or delete it."
                 )
 
     def option(self, name: str, default: Any, section: str = "CourseDirectory") -> Any:
         """An option of nbgrader_config.py."""
-        value = self.config.get(section, {}).get(name, default)
-        return value.get_value(default) if hasattr(value, "get_value") else value
+        return checked(section, name, self._options[section].get(name, default), default)
+
+    @cached_property
+    def _options(self) -> dict[str, dict[str, Any]]:
+        return {part: options_of(self.config, part) for part in PARTS}
+
+    def limits(self, timeout: float | None = None) -> Limits:
+        """`timeout` wins over course.toml, and that over nbgrader_config.py."""
+        limits = self.settings.limits
+        if not (timeout or self.settings.sets_limit("seconds")):
+            timeout = self.option("timeout", 30, "Execute")
+            timeout = min(timeout, _NO_LIMIT) if timeout and timeout > 0 else _NO_LIMIT
+        seconds, total = float(timeout or limits.seconds), limits.submission_seconds
+        if not self.settings.sets_limit("submission_seconds"):
+            total = max(total, seconds, min(seconds, _NO_LIMIT) * total / Limits.seconds)
+        return replace(limits, seconds=seconds, submission_seconds=total)
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """The folder of `step`: source, release, submitted, autograded or feedback."""
@@ -84,13 +146,30 @@ class CourseFolder:
 
     @property
     def db_url(self) -> str:
-        url = self.option("db_url", "") or "sqlite:///gradebook.db"
-        return f"sqlite:///{self.root / url[len('sqlite:///') :]}" if url.startswith("sqlite:///") else url
+        return self.option("db_url", "") or "sqlite:///gradebook.db"
+
+    @property
+    def gradebook(self) -> Path | None:
+        """None for a database server. The course's own path is never read as part of a URL."""
+        if not (sqlite := re.fullmatch(r"(?s)sqlite(?:\+pysqlite)?:///(.+)", self.db_url)):
+            return None
+        if (self.root / (path := Path(sqlite[1]))).is_file():
+            return self.root / path
+        base = next(filter(path.is_relative_to, (self.root, self.home)), None)
+        rest = str(path.relative_to(base) if base else path)
+        return (base or self.root) / unquote(re.sub(r"\?\w+=[^/]*$", "", rest))
 
     @property
     def ignored(self) -> tuple[str, ...]:
         """Patterns of the files that are neither handed out nor taken in."""
         return (*CLUTTER, *self.option("ignore", ["feedback"]))
+
+    def held_back(self, name: str, size: int) -> str:
+        """The option for which nbgrader's exchange would not pass this file on, if any."""
+        patterns, kilobytes = self.option("include", []), self.option("max_file_size", 0)
+        if patterns and not any(fnmatch(name.rpartition("/")[2], pattern) for pattern in patterns):
+            return "CourseDirectory.include"
+        return "CourseDirectory.max_file_size" if kilobytes and size > 1000 * kilobytes else ""
 
     def assignments(self) -> list[str]:
         found = _folders_like(lambda name: self.path("source", name))
@@ -120,17 +199,28 @@ class CourseFolder:
 
     def is_plain(self, assignment: str) -> bool:
         """Whether it is an nbgrader assignment as it is, which never promised a complete reference."""
-        return not ((self.root / SETTINGS_FILE).exists() and self.settings.separates(assignment))
+        return not (self.settings_file.exists() and self.settings.separates(assignment))
 
     def editable(self, assignment: str) -> tuple[str, ...]:
         """The hand-out's files of which a student's own version counts."""
-        names = self.option("exclude_overwriting", {}, "Autograde")
-        return tuple(Path(name).as_posix() for name in names.get(assignment, ()))
+        names = self.option("exclude_overwriting", {}, "Autograde").get(assignment, ())
+        if isinstance(names, str):
+            raise UserError(
+                f"Autograde.exclude_overwriting in {CONFIG_FILE} needs a list: write [{names!r}]."
+            )
+        return tuple(Path(name).as_posix() for name in (sorted(names) if isinstance(names, set) else names))
+
+    @cached_property
+    def late_policy(self) -> dict[str, Any]:
+        """All that nbgrader_config.py says of late penalties."""
+        step = options_of(self.config, "AssignLatePenalties")
+        own_section = self.config.get(getattr(step.get("plugin_class"), "__name__", ""), {})
+        policy = step | options_of(self.config, "LateSubmissionPlugin") | own_section
+        return policy if policy.pop("enabled", True) else {}
 
     def uses_nbgrader_penalties(self, assignment: str) -> bool:
         """Whether nbgrader_config.py has a late policy, and course.toml no due date to overrule it."""
-        configured = self.config.get("LateSubmissionPlugin") or self.config.get("AssignLatePenalties")
-        return bool(configured) and self.settings.of(assignment).due is None
+        return bool(self.late_policy) and self.settings.of(assignment).due is None
 
     @contextlib.contextmanager
     def locked(self, on_wait: Callable[[str], None]) -> Iterator[None]:
@@ -150,7 +240,12 @@ class CourseFolder:
 
 
 def _is_course(folder: Path) -> bool:
-    return any((folder / name).exists() for name in (CONFIG_FILE, SETTINGS_FILE))
+    is_marked = files_in(folder) or (folder / SETTINGS_FILE).exists()
+    return bool(is_marked) or any(folder.glob("source/[!.]*/[!.]*.ipynb"))
+
+
+def _config_text(*folders: Path) -> list[bytes]:
+    return [path.read_bytes() for folder in folders for path in files_in(folder)]
 
 
 def _folders_like(path_for: Callable[[str], Path]) -> list[str]:

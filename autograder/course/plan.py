@@ -5,7 +5,6 @@ import json
 import logging
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -13,10 +12,12 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator, SchemaTooOldError
+from traitlets.config import Config
 
 from autograder.analysis.names import defined_names, identifiers
-from autograder.course.folder import SETTINGS_FILE, CourseFolder
-from autograder.course.source import Source, read_source
+from autograder.course.folder import CourseFolder
+from autograder.course.options import options_of
+from autograder.course.source import Source, autotests_file, is_skipped, read_source
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
 
@@ -45,17 +46,16 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
     keys = [question.key for notebook in notebooks for question in notebook.questions]
     if unknown := sorted(set(course.settings.of(assignment).questions) - set(keys)):
         raise UserError(
-            f"{course.root / SETTINGS_FILE} has settings for the question {unknown[0]!r}, which {assignment} "
+            f"{course.settings_file} has settings for the question {unknown[0]!r}, which {assignment} "
             f"does not have. Delete them, or use one of: {', '.join(keys)}."
         )
-    plan = Plan(
-        assignment, notebooks, source.files, course.settings.limits, course.settings.separates(assignment)
-    )
+    plan = Plan(assignment, notebooks, source.files, course.limits(), course.settings.separates(assignment))
     return replace(
         plan,
         is_plain=course.is_plain(assignment),
         staff_files=source.staff_files,
         editable=course.editable(assignment),
+        ignored=course.ignored,
     )
 
 
@@ -75,7 +75,9 @@ def _plan_notebook(course: CourseFolder, assignment: str, name: str, raw: Any, p
         hint = " Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else " Mend it."
         raise UserError(f"nbgrader cannot release {path}: {cause.rstrip('.')}.{hint}") from None
 
-    cells = _with_questions(list(map(_plan_cell, full.cells, released.cells)), prefix)
+    cells = _with_questions(
+        [_plan_cell(course, *pair) for pair in zip(full.cells, released.cells, strict=True)], prefix
+    )
     ids = {cell.cell_id for cell in cells}
     if None in ids or len(ids) < len(cells):  # the notebook format wants all or none
         cells = [replace(cell, cell_id=None) for cell in cells]
@@ -96,12 +98,16 @@ def _require_python(raw: dict[str, Any], path: str) -> None:
 
 def _apply(steps: Iterable[Any], notebook: Any, course: CourseFolder, resources: Any) -> NotebookNode:
     for step in steps:
-        preprocessor = step(config=course.config, log=_SILENT)
+        # A copy, since nbgrader rewrites options as it reads them, which would change their digest.
+        preprocessor = step(
+            config=Config({step.__name__: options_of(course.config, step.__name__)}), log=_SILENT
+        )
         # nbgrader looks for these files in the working directory, which it takes to be the course.
-        for option in ("header", "footer", "autotest_filename"):
-            name, folder = getattr(preprocessor, option, ""), resources["metadata"]["path"]
-            if name and not (step is preprocessors.InstantiateTests and Path(folder, name).exists()):
+        for option in ("header", "footer"):
+            if name := getattr(preprocessor, option, ""):
                 setattr(preprocessor, option, str(course.root / name))
+        if step is preprocessors.InstantiateTests:
+            preprocessor.autotest_filename = str(autotests_file(course, resources["nbgrader"]["assignment"]))
         if preprocessor.enabled:
             notebook, resources = preprocessor.preprocess(notebook, resources)
     return notebook
@@ -112,7 +118,7 @@ def _plain(node: Any) -> dict[str, Any]:
     return json.loads(json.dumps(node))
 
 
-def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
+def _plan_cell(course: CourseFolder, full: NotebookNode, released: NotebookNode) -> PlanCell:
     if utils.is_task(full):
         role = Role.TASK
     elif utils.is_solution(full):
@@ -132,6 +138,7 @@ def _plan_cell(full: NotebookNode, released: NotebookNode) -> PlanCell:
         metadata=_plain(released.metadata),
         # A picture that only the solution showed must not travel with the hand-out.
         attachments={name: data for name, data in attached.items() if name in unquote(released.source)},
+        is_skipped=is_skipped(course, full),
     )
 
 

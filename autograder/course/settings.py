@@ -64,6 +64,7 @@ class Settings(_Table):
     timezone: str = "UTC"
     limits: Limits = Limits()
     assignments: dict[str, AssignmentSettings] = {}
+    _limits_set: frozenset[str] = frozenset()
 
     @field_validator("timezone")
     @classmethod
@@ -77,6 +78,9 @@ class Settings(_Table):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+    def sets_limit(self, name: str) -> bool:
+        return name in self._limits_set
 
     def of(self, assignment: str) -> AssignmentSettings:
         return self.assignments.get(assignment) or AssignmentSettings()
@@ -111,10 +115,12 @@ def read_settings(path: Path) -> Settings:
         raise UserError(f"{path} is not valid TOML: {error}. {advice}.") from None
     require_format(path, table.get("format"), FORMAT)
     try:
-        return Settings.model_validate(table)
+        settings = Settings.model_validate(table)
     except ValidationError as error:
         problems = "; ".join(dict.fromkeys(_describe(problem) for problem in error.errors()))
         raise UserError(f"{path}: {problems}.") from None
+    settings._limits_set = frozenset(table.get("limits", ()))
+    return settings
 
 
 def _describe(problem: Any) -> str:

@@ -7,10 +7,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.course.folder import CourseFolder, bundled_course
+from autograder.course.options import options_of, steady
 from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
 from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
 from autograder.notes import listed
+
+_SKIP_TAG = ("skip_cells_with_tag", "skip-execution", "Execute")
+_SHAPE_THE_TESTS = ("InstantiateTests", "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class Source:
     max_score: float
     fingerprint: str
     staff_files: dict[str, bytes]  # which only tests see
+    options: str  # a digest of what else decides scores, which older gradebooks did not record
 
 
 def read_source(course: CourseFolder, assignment: str) -> Source:
@@ -33,7 +38,8 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     for package in course.settings.hand_out:
         files.update(_package_files(course, package))
 
-    frames = [course.config.IncludeHeaderFooter.get(part, "") for part in ("header", "footer")]
+    is_framed = course.option("enabled", True, "IncludeHeaderFooter")
+    frames = [course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer") if is_framed]
     cells += [cell for frame in frames if frame for cell in _read_notebook(course.root / frame)["cells"]]
     texts = [
         (cell.get("cell_type"), "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells
@@ -42,12 +48,41 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     fingerprint = digest(
         list(notebooks),
         texts,
-        [s for s in stubs if s[1]],
+        [(name, steady(options)) for name, options in stubs if options],
         list(files),
         *files.values(),
         *(x for pair in staff.items() for x in pair),
     )
-    return Source(notebooks, files, code, round(sum(map(_points, cells), 0.0), 6), fingerprint, staff)
+    points, options = round(sum(map(_points, cells), 0.0), 6), _options_digest(course, assignment, cells)
+    return Source(notebooks, files, code, points, fingerprint, staff, options)
+
+
+def is_skipped(course: CourseFolder, cell: dict[str, Any]) -> bool:
+    """Only a setup cell can be: a test that is skipped would give its points away."""
+    tags, marks = cell["metadata"].get("tags"), cell["metadata"].get("nbgrader") or {}
+    if not isinstance(tags, list) or any(map(marks.get, ("grade", "solution", "task"))):
+        return False
+    return cell.get("cell_type") == "code" and course.option(*_SKIP_TAG) in tags
+
+
+def autotests_file(course: CourseFolder, assignment: str) -> Path:
+    """The assignment's own comes before the course's."""
+    name = course.option("autotest_filename", "autotests.yml", "InstantiateTests")
+    own = course.path("source", assignment) / name
+    return own if own.exists() else course.root / name
+
+
+def _options_digest(course: CourseFolder, assignment: str, cells: list[dict[str, Any]]) -> str:
+    delimiter = course.option("autotest_delimiter", "AUTOTEST", "InstantiateTests")
+    templates = autotests_file(course, assignment)
+    has_autotests = templates.is_file() and any(delimiter in "".join(cell["source"]) for cell in cells)
+    return digest(
+        templates.read_bytes() if has_autotests else b"",
+        [number for number, cell in enumerate(cells) if is_skipped(course, cell)],
+        [steady(options_of(course.config, step)) for step in _SHAPE_THE_TESTS],
+        sorted(course.ignored),
+        steady(course.late_policy),
+    )
 
 
 def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
@@ -109,15 +144,16 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     settings, own = course.settings, course.settings.of(assignment)
     rules = [settings.review_if_uses, own.review_if_uses]
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    return digest(source.fingerprint, rules, not course.is_plain(assignment), *course.editable(assignment))
+    tests = digest(source.fingerprint, rules, not course.is_plain(assignment), *course.editable(assignment))
+    return f"{tests}+{source.options}"
 
 
 def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: float | None) -> str:
     """Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it."""
-    limits = {name: float(value) for name, value in vars(course.settings.limits).items()}
-    limits["seconds"] = float(seconds or limits["seconds"])
+    limits = {name: float(value) for name, value in vars(course.limits(seconds)).items()}
     return f"{tests}:{digest(limits, course.settings.separates(assignment), code_digest())}"
 
 
-def tests_in(setup: str) -> str:
-    return setup.partition(":")[0]
+def has_tests(setup: str, tests: str) -> bool:
+    """Whether work with this setup digest met these tests, as far as the release that graded it recorded."""
+    return tests.startswith(setup.partition(":")[0])

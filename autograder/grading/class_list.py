@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache, cached_property
 
 from autograder.course import CourseFolder
-from autograder.course.source import read_source, tests_digest, tests_in
+from autograder.course.source import has_tests, read_source, tests_digest
 from autograder.errors import UserError
 from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
@@ -89,7 +89,7 @@ class ClassList(contextlib.ExitStack):
             text = f"These files have not been graded yet. {self.run_grade}"
             return self._without_score(person, Status.UNGRADED, text)
         standing = combine(self.course, handed_in, result, state)
-        outdated = grading.setup and not result.unreadable and tests_in(grading.setup) != self.tests
+        outdated = grading.setup and not result.unreadable and not has_tests(grading.setup, self.tests)
         return replace(standing, outdated=bool(outdated))
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:

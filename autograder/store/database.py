@@ -5,7 +5,6 @@ import sqlite3
 import time
 import uuid
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 from autograder.course import CourseFolder
@@ -14,10 +13,11 @@ from autograder.errors import UserError
 LOCK_PATIENCE_SECONDS = 600
 
 _DAMAGED = "It is damaged. Put the newest copy from {backups} in its place."
+_TOO_OLD = "If an older nbgrader made it, run `nbgrader db upgrade` in the course folder."
 _ADVICE = {
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
-    sqlite3.SQLITE_ERROR: "If an older nbgrader made it, run `nbgrader db upgrade` in the course folder.",
+    sqlite3.SQLITE_ERROR: _TOO_OLD,
 }
 _NO_ROOM = "Nothing in it is lost. Check that its disk has room, and that you may write to it and its folder."
 
@@ -27,8 +27,8 @@ class Database(contextlib.ExitStack):
 
     def __init__(self, course: CourseFolder, on_wait: Callable[[str], None]) -> None:
         super().__init__()
-        self.url, self.backups, self._on_wait = course.db_url, course.root / "backups", on_wait
-        self.path = Path(self.url.removeprefix("sqlite:///")) if self.url.startswith("sqlite:///") else None
+        self.path, self.backups, self._on_wait = course.gradebook, course.root / "backups", on_wait
+        self.url = "sqlite://" if self.path else course.db_url
         self._connection: Any = None
 
     @property
@@ -69,11 +69,21 @@ class Database(contextlib.ExitStack):
 
     def tables(self) -> set[str]:
         if self.path:
-            rows = self.run("SELECT name FROM sqlite_master") if self.path.exists() else []
-            return {name for (name,) in rows}
-        import sqlalchemy
+            names = (
+                {row[0] for row in self.run("SELECT name FROM sqlite_master")}
+                if self.path.exists()
+                else set()
+            )
+        else:
+            import sqlalchemy
 
-        return set(sqlalchemy.inspect(self.connection).get_table_names())
+            names = set(sqlalchemy.inspect(self.connection).get_table_names())
+        # A newer nbgrader adds its empty tables beside this one. Every query then works, and finds no marks.
+        if "grade_cell" in names:
+            raise UserError(
+                f"{self.path or 'The gradebook'} has an old layout, and was left alone. {_TOO_OLD}"
+            )
+        return names
 
     @contextlib.contextmanager
     def transaction(self, writing: bool = True) -> Iterator[None]:
@@ -115,7 +125,10 @@ def _server_faults() -> Iterator[None]:
         yield
     except (SQLAlchemyError, ImportError) as error:
         cause = str(getattr(error, "orig", error)).strip()
-        raise UserError(f"The gradebook at db_url in nbgrader_config.py cannot be used: {cause}") from None
+        advice = f" {_TOO_OLD}" if getattr(error, "statement", None) else ""
+        raise UserError(
+            f"The gradebook at db_url in nbgrader_config.py cannot be used: {cause}{advice}"
+        ) from None
 
 
 def _equal(row: dict[str, Any], separator: str) -> str:
