@@ -76,7 +76,7 @@ class Batch:
             from autograder.grading.trials import Trials
 
             plan, gap = self.students.plan, None
-            plan = replace(plan, limits=replace(plan.limits, seconds=self.timeout or plan.limits.seconds))
+            plan = replace(plan, limits=self.course.limits(self.timeout))
             trials = Trials(backend, plan)
             plan, broken = trials.plan, trials.broken_tests(self.warn)
             for fallback in described(plan):
