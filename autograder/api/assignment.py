@@ -52,6 +52,10 @@ class Assignment:
                 students.back_up()
             yield students
 
+    def _warned_course(self) -> CourseFolder:
+        self._tell(*(course := self._course()).warnings())
+        return course
+
     def _tell(self, *lines: str) -> None:
         for line in lines:
             self._listener.message(line)
@@ -60,14 +64,16 @@ class Assignment:
         """Prove the tests against the reference and the answer bank. The proof's `gaps` are to be mended."""
         from autograder.authoring.check import prove
 
-        return prove(self._course(), self.name)
+        return prove(self._warned_course(), self.name)
 
-    def release(self, zip: bool = False) -> list[Path]:
+    def release(self, zip: bool = False, force: bool = False) -> list[Path]:
         """Write the hand-out, and return its folder and any zip. Raises `Refused` for a faulty source."""
         from autograder.authoring.check import releasable_plan
-        from autograder.authoring.handout import write_release
+        from autograder.authoring.handout import held_back_warnings, write_release
 
-        plan = releasable_plan(self._course(), self.name, f"{self.name} was not released.")
+        course = self._warned_course()
+        plan = releasable_plan(course, self.name, f"{self.name} was not released.", force, self._tell)
+        self._tell(*held_back_warnings(course, plan))
         with self._class(locked=True) as students:
             students.book.sync(plan)  # stock nbgrader needs its rows
             return write_release(students.course, plan, zip)
@@ -78,13 +84,14 @@ class Assignment:
         visibility: str = "after_published",
         packages: Iterable[str] = (),
         require_sandbox: bool = False,
+        force: bool = False,
     ) -> Path:
         """Write an autograder zip for Gradescope. Raises `Refused` where `release` would."""
         from autograder.authoring.gradescope import pack
 
-        course = self._course()
+        course = self._warned_course()
         path = _path(output) or course.root / f"{self.name}-gradescope.zip"
-        self._tell(*pack(course, self.name, path, visibility, require_sandbox, *_several(packages)))
+        pack(course, self.name, path, visibility, _several(packages), require_sandbox, force, self._tell)
         return path
 
     def collect(self, path: PathLike, roster: PathLike | None = None) -> "Collected":
@@ -113,6 +120,7 @@ class Assignment:
         if jobs is not None and jobs < 1:
             raise UserError(f"--jobs must be 1 or more, not {jobs}.")
         with self._class(locked=True) as everyone:
+            self._tell(*everyone.course.warnings())
             chosen = everyone.people if students is None else map(everyone.require, _several(students))
             batch = Batch(everyone, jobs, timeout, force, require_sandbox, scheduler)
             standings = Standings(batch.run(list(dict.fromkeys(chosen))))

@@ -1,12 +1,12 @@
 """Proving an assignment: its tests are fair, they catch every known mistake, and nothing leaks."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from autograder.authoring.bank import Answer, read_bank
-from autograder.authoring.handout import lesson_files
-from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
+from autograder.authoring.handout import handed_out, lesson_files
+from autograder.authoring.leaks import copied_secrets, stated_numbers, stray_markers, student_texts
 from autograder.authoring.rules import read_tests
 from autograder.backends.choice import open_backend
 from autograder.course import CourseFolder
@@ -41,17 +41,32 @@ def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
         yield Trials(backend, build_plan(course, assignment, source), with_numbers=True)
 
 
-def releasable_plan(course: CourseFolder, assignment: str, otherwise: str) -> Plan:
+def releasable_plan(
+    course: CourseFolder, assignment: str, otherwise: str, force: bool, warn: Callable[[str], None]
+) -> Plan:
+    """A course without a course.toml never asked for our checks, so only a stray marker stops it."""
     with open_trials(course, assignment) as trials:
-        if faults := _release_faults(course, trials):
-            raise Refused("\n  - ".join([f"{otherwise} Mend {course.path('source', assignment)}:", *faults]))
+        markers, faults = _marker_faults(course, trials.plan), _release_faults(course, trials)
+    if markers or (faults and course.settings_file.exists() and not force):
+        advice = "No option overrides a stray marker." if markers else "--force overrides this."
+        heading = f"{otherwise} {advice} Mend {course.path('source', assignment)}:"
+        raise Refused("\n  - ".join([heading, *markers, *faults]))
+    for fault in faults:
+        warn(f"Warning: {assignment}: {fault}")
     return trials.plan
 
 
+def _texts(course: CourseFolder, plan: Plan) -> dict[str, str]:
+    return student_texts(plan, handed_out(course, plan) | lesson_files(course, plan.assignment))
+
+
+def _marker_faults(course: CourseFolder, plan: Plan) -> list[str]:
+    return list(stray_markers(course, plan, _texts(course, plan)))
+
+
 def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
-    """What stops a release: a reference that fails, or a hand-out that gives something away."""
-    plan, baseline = trials.plan, trials.baseline
-    texts = student_texts(plan, plan.files | lesson_files(course, plan.assignment))
+    """A reference that fails, or a hand-out that seems to give something away."""
+    plan, baseline, texts = trials.plan, trials.baseline, _texts(course, trials.plan)
     faults = [f"The reference {fault}" for fault in _shortfalls(baseline.reference.result)]
     faults += copied_secrets(course, plan, texts)
     if not plan.is_plain:  # a plain nbgrader course never promised these
@@ -66,7 +81,7 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
 def prove(course: CourseFolder, assignment: str) -> Proof:
     with open_trials(course, assignment) as trials:
         plan, bank = trials.plan, read_bank(course, trials.plan)
-        proof = Proof(assignment, _release_faults(course, trials))
+        proof = Proof(assignment, _marker_faults(course, plan) + _release_faults(course, trials))
         if not plan.is_plain:
             findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
             proof.findings += [str(finding) for finding in findings if finding.waived_for]

@@ -1,6 +1,6 @@
 """Making a Gradescope autograder zip."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata
 from pathlib import Path
 
@@ -22,21 +22,29 @@ _TEMPLATES = Path(__file__).with_name("gradescope_files")
 
 
 def pack(
-    course: CourseFolder, name: str, output: Path, visibility: str, strict: bool, *packages: str
-) -> list[str]:
-    """Returns advice on setting Gradescope up. A `strict` zip refuses to grade without confinement."""
+    course: CourseFolder,
+    name: str,
+    output: Path,
+    visibility: str,
+    packages: Sequence[str],
+    strict: bool,
+    force: bool,
+    tell: Callable[[str], None],
+) -> None:
+    """Tells how to set Gradescope up. A `strict` zip refuses to grade without confinement."""
     if visibility not in VISIBILITIES:
         raise UserError(f"--visibility is one of {', '.join(VISIBILITIES)}, and not {visibility!r}.")
     _check_output(course, output)
     for package in packages:
         _check_requirement(package)
-    plan = releasable_plan(course, name, "No zip was written.")
+    plan = releasable_plan(course, name, "No zip was written.", force, tell)
     files = installable_files([*_imported_packages(plan), *packages])
     for name in (*_SCRIPTS, "pack_wheel.py"):
         files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")  # a Windows checkout
     files |= Bundle(plan, course.settings.preload, visibility, strict).files()
     write_atomically(output, zip_bytes(files, executable=_SCRIPTS))
-    return list(_advice(course, plan))
+    for line in _advice(course, plan):
+        tell(line)
 
 
 def _check_output(course: CourseFolder, output: Path) -> None:

@@ -1,7 +1,7 @@
 """The files that students receive."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically, zip_bytes
 from autograder.model import Plan, PlanNotebook, code_in
+from autograder.notes import listed
 
 HOW_TO = """\
 How to do {assignment}
@@ -52,10 +53,32 @@ def _notebooks(plan: Plan) -> dict[str, bytes]:
     return {f"{notebook.name}.ipynb": notebook_text(notebook).encode() for notebook in plan.notebooks}
 
 
+def _held_back(course: CourseFolder, plan: Plan) -> dict[str, str]:
+    """The option that keeps each from students. As under nbgrader, it is still there in grading."""
+    own = {name: data for name, data in plan.files.items() if module_of(name) not in course.settings.hand_out}
+    return {name: option for name, data in own.items() if (option := course.held_back(name, len(data)))}
+
+
+def held_back_warnings(course: CourseFolder, plan: Plan) -> Iterator[str]:
+    held = _held_back(course, plan)
+    for option in sorted(set(held.values())):
+        names = listed(name for name in held if held[name] == option)
+        yield (
+            f"{plan.assignment}: {option} leaves {names} out of the hand-out. In grading, students' code can "
+            "read such a file, unless course.toml names it in `staff_files`."
+        )
+
+
+def handed_out(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
+    """The files that go with the notebooks."""
+    held = _held_back(course, plan)
+    return {name: data for name, data in plan.files.items() if name not in held}
+
+
 def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """What goes in release/<assignment>/: a handed-out package only where a notebook imports it."""
     unused = [package for package in course.settings.hand_out if not imports(code_in(plan.cells), package)]
-    files = {name: data for name, data in plan.files.items() if module_of(name) not in unused}
+    files = {name: data for name, data in handed_out(course, plan).items() if module_of(name) not in unused}
     return files | _notebooks(plan)
 
 
@@ -73,7 +96,7 @@ def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     notebooks, lesson = _notebooks(plan), lesson_files(course, plan.assignment)
     first = "".join(f"Read {name} first; it is not graded.\n   " for name in lesson)
     how_to = HOW_TO.format(assignment=plan.assignment, notebooks=" and ".join(notebooks), first=first)
-    files = {"HOW-TO.txt": how_to.encode(), **lesson, **plan.files, **notebooks}
+    files = {"HOW-TO.txt": how_to.encode(), **lesson, **handed_out(course, plan), **notebooks}
     return {f"{plan.assignment}/{name}": data for name, data in files.items()}
 
 

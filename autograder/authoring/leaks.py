@@ -2,21 +2,16 @@
 
 import ast
 import contextlib
-import difflib
 import json
 import math
 import re
 from collections.abc import Iterator, Mapping
 
 from autograder.analysis.names import parse
+from autograder.authoring.markers import Markers
 from autograder.course import CourseFolder
 from autograder.model import Plan, PlanCell, Role
 
-_REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
-_MARKERS = [f"{edge} {region}" for edge in ("BEGIN", "END") for region in _REGIONS]
-_MARKER_LIKE = re.compile(
-    r"^[ \t]*[#=%/*<!-]+[ \t]*((?:BEG|END|START)[A-Z _]{4,20})[ \t#=*/>-]*$", re.M | re.I
-)
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:[,_]\d{3})*(?:\.\d+)?(?:e-?\d+)?(?![\w])")
 _SHORTEST_LINE, _SHORTEST_SECRET = 12, 20  # characters; anything less turns up by chance
 _SHARE_THAT_LEAKS = 0.7
@@ -46,21 +41,28 @@ def _notebook_text(cell: dict) -> str:
     return "\n".join("".join(text) for text in (cell["source"], *shown))
 
 
-def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
+def stray_markers(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
+    """A cell is judged by its source, since the course's stub may hold what looks like a marker."""
+    markers, cells = Markers(course), _places(plan)
     for place, text in texts.items():
-        for match in _MARKER_LIKE.finditer(text):
-            if difflib.get_close_matches(match[1].strip().upper(), _MARKERS, cutoff=0.85):
-                marker = match[0].strip()
-                yield f"{place} would reach students with `{marker}` in it. Is it misspelt or misplaced?"
-                break
+        line = (
+            markers.stray_in_cell(cells[place].source)
+            if place in cells
+            else markers.stray_in(text.splitlines())
+        )
+        if line:
+            yield f"{place} has the marker `{line}`, which hides nothing there. Is it misspelt or misplaced?"
 
+
+def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
+    markers = Markers(course)
     squeezed = {place: _squeeze(text) for place, text in texts.items()}
     cells, rules = _places(plan), course.settings.of(plan.assignment).questions
     # Visible tests rightly share their scaffolding with hidden ones.
     outside_tests = {p: t for p, t in squeezed.items() if p not in cells or cells[p].role is not Role.TEST}
     public = {key for key, rule in rules.items() if rule.solution_is_public}
     for cell in cells.values():
-        secret = _secret_lines(cell)
+        secret = _secret_lines(cell, markers)
         size = sum(map(len, secret))
         if size < _SHORTEST_SECRET or (cell.role is Role.ANSWER and cell.question in public):
             continue
@@ -74,9 +76,9 @@ def _squeeze(text: str) -> str:
     return "".join(text.split()).replace("'", '"')
 
 
-def _secret_lines(cell: PlanCell) -> set[str]:
+def _secret_lines(cell: PlanCell, markers: Markers) -> set[str]:
     released = _squeeze(cell.released)
-    lines = [line.strip() for line in cell.source.splitlines() if not _MARKER_LIKE.match(line)]
+    lines = [line.strip() for line in cell.source.splitlines() if not markers.resembles(line)]
     if cell.cell_type == "code":
         # Questions and examples quote signatures, and anyone may import the same things.
         quotable = ("#", "import ", "from ", "def ")

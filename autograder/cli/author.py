@@ -13,6 +13,7 @@ from autograder.errors import Refused, UserError
 
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
 _VISIBILITIES = "When students see hidden tests' results: after_published, after_due_date, visible or hidden."
+Force = Annotated[bool, typer.Option("--force", help="Only warn of a failing reference or a likely leak.")]
 _WITH = "Also install this for students; may be repeated."
 
 
@@ -74,12 +75,13 @@ def release(
     assignments: Assignments = None,
     course: CourseOption = HERE,
     as_zip: Annotated[bool, typer.Option("--zip", help="Also make one archive for students.")] = False,
+    force: Force = False,
 ) -> None:
     """Write the hand-outs to release/, without solutions or hidden tests."""
     refused = False
     for assignment in _chosen(course, assignments):
         try:
-            say("\n".join(f"Released {path}" for path in assignment.release(as_zip)))
+            say("\n".join(f"Released {path}" for path in assignment.release(as_zip, force)))
         except Refused as error:
             warn(str(error))
             refused = True
@@ -93,7 +95,8 @@ def gradescope(
     visibility: Annotated[str, typer.Option(metavar="WHEN", help=_VISIBILITIES)] = "after_published",
     packages: Annotated[list[str] | None, typer.Option("--with", metavar="PACKAGE", help=_WITH)] = None,
     require_sandbox: SandboxOption = False,
+    force: Force = False,
 ) -> None:
     """Write a Gradescope autograder zip that grades as `grade` does."""
     opened = open_course(course).assignment(assignment)
-    say(opened.gradescope(output, visibility, packages or (), require_sandbox))
+    say(opened.gradescope(output, visibility, packages or (), require_sandbox, force))

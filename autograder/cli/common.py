@@ -25,8 +25,15 @@ def warn(text: str) -> None:
 class _Terminal(Listener):
     bar = contextlib.ExitStack()
 
+    def __init__(self) -> None:
+        self._warned: set[str] = set()
+
     def message(self, text: str) -> None:
-        warn(text)
+        """A warning about the course is given once, however many assignments the command covers."""
+        if text not in self._warned:
+            warn(text)
+        if text.startswith("Warning:"):
+            self._warned.add(text)
 
     def progress(self, label: str, done: int, total: int) -> None:
         from rich.console import Console
