@@ -16,9 +16,8 @@ from pathlib import Path
 
 from autograder.errors import Unreadable, UserError
 from autograder.files import CLUTTER
-from autograder.runtime.limits import MB
+from autograder.runtime.limits import MB, Limits
 
-MAX_FILE_BYTES = 50 * MB
 MAX_DOWNLOAD_BYTES = 4096 * MB
 MAX_DOWNLOAD_FILES = 50_000
 MAX_FOLDER_DEPTH = 20
@@ -44,10 +43,10 @@ class Member:
 
 
 @contextlib.contextmanager
-def open_download(path: Path) -> Iterator[list[Member]]:
-    """The files of the zip or folder that staff named."""
+def open_download(path: Path, most_mb: float) -> Iterator[list[Member]]:
+    """The files of the zip or folder that staff named. `most_mb` is the limit for one file."""
     if path.is_dir():
-        yield _within_limits(path, _folder_entries(path))
+        yield _within_limits(path, _folder_entries(path, most_mb))
         return
     if not path.is_file():
         raise UserError(f"There is no file or folder {path}. Name the zip from the LMS, or a folder.")
@@ -59,10 +58,10 @@ def open_download(path: Path) -> Iterator[list[Member]]:
             "Unpack any other kind of archive, or put a lone notebook in a folder, and name that folder."
         ) from None
     with archive:
-        yield _within_limits(path, zip_entries(archive), packed=path.stat().st_size)
+        yield _within_limits(path, zip_entries(archive, most_mb), packed=path.stat().st_size)
 
 
-def zip_entries(archive: zipfile.ZipFile, inside: str = "") -> Iterator[Member]:
+def zip_entries(archive: zipfile.ZipFile, most_mb: float, inside: str = "") -> Iterator[Member]:
     for info in archive.infolist():
         name = _zip_name(info).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
@@ -70,7 +69,7 @@ def zip_entries(archive: zipfile.ZipFile, inside: str = "") -> Iterator[Member]:
             continue
         if re.match("/|[A-Za-z]:/", name):
             parts = ("..", *parts)
-        refusal = _refusal(parts, info.file_size, info.external_attr >> 16)
+        refusal = _refusal(parts, info.file_size, info.external_attr >> 16, most_mb)
         if not refusal and info.flag_bits & _ENCRYPTED_FLAG:
             refusal = "it is protected by a password"
         # zipfile bounds its output only for these two methods.
@@ -100,7 +99,7 @@ def _within_limits(path: Path, entries: Iterator[Member], packed: int | None = N
     return found
 
 
-def _folder_entries(root: Path) -> Iterator[Member]:
+def _folder_entries(root: Path, most_mb: float) -> Iterator[Member]:
     pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
     while pending:
         path, parts = pending.pop()
@@ -111,7 +110,7 @@ def _folder_entries(root: Path) -> Iterator[Member]:
                 pending += [(path / name, (*parts, _disk_name(name))) for name in names]
                 continue
             size, modified = status.st_size, status.st_mtime
-            refusal = _refusal(parts, size, status.st_mode)
+            refusal = _refusal(parts, size, status.st_mode, most_mb)
         except OSError as error:
             if not parts:
                 raise UserError(f"{root} cannot be read: {error.strerror}. Check its permissions.") from None
@@ -119,7 +118,7 @@ def _folder_entries(root: Path) -> Iterator[Member]:
         yield Member(parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal)
 
 
-def _refusal(parts: tuple[str, ...], size: int, mode: int) -> str:
+def _refusal(parts: tuple[str, ...], size: int, mode: int, most_mb: float) -> str:
     if ".." in parts:
         return "its path leaves the folder"
     if len(parts) > MAX_FOLDER_DEPTH:
@@ -128,8 +127,10 @@ def _refusal(parts: tuple[str, ...], size: int, mode: int) -> str:
         return "it is a link"
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
         return "it is not a plain file"
-    if size > MAX_FILE_BYTES:
-        return f"it has {size / MB:,.1f} MB, and the limit for one file is {MAX_FILE_BYTES // MB} MB"
+    # A zip may hold many files, each of which has the limit.
+    limit = max(most_mb, Limits.notebook_mb) if parts[-1].lower().endswith(".zip") else most_mb
+    if size > limit * MB:
+        return f"it has {size / MB:,.1f} MB, and the limit for one file is {limit:g} MB (notebook_mb)"
     return ""
 
 

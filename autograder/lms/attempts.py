@@ -12,7 +12,7 @@ from autograder.files import digest, list_files, write_atomically
 from autograder.intake import arrival
 from autograder.intake.arrival import ARRIVAL_FILES, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
 from autograder.intake.timestamps import parse_time
-from autograder.lms.archives import MAX_FILE_BYTES
+from autograder.lms.archives import MB
 from autograder.lms.systems import system_named
 from autograder.lms.unpacking import is_notebook
 from autograder.runtime.scratch import write_tree
@@ -57,7 +57,7 @@ class AttemptStore:
     def offer(self, student: str, files: Files, receipt: Receipt) -> Placement:
         """Make this attempt the one that counts, or keep it beside the others."""
         current = self.current(student)
-        earlier = {folder: _describe(folder) for folder in self.earlier_attempts(student)}
+        earlier = {folder: self._describe(folder) for folder in self.earlier_attempts(student)}
         # A roster from before a resubmission holds the time of the attempt before.
         if system_named(receipt.source).times_come_from_roster and any(
             other.time_as_given == receipt.time_as_given and other.content != receipt.content
@@ -67,7 +67,7 @@ class AttemptStore:
         if not current.is_dir():
             self._install(student, files, receipt)
             return Placement.NEW
-        present = _describe(current)
+        present = self._describe(current)
         if _is_same(receipt, present):
             _refresh(current, present, receipt)
             return Placement.UNCHANGED
@@ -137,14 +137,13 @@ class AttemptStore:
         places = (self.earlier(student) / str(number) for number in itertools.count(1))
         return next(place for place in places if not place.exists() and not place.is_symlink())
 
-
-def _describe(folder: Path) -> Receipt:
-    receipt = read_receipt(folder)
-    if receipt.content:
-        return receipt
-    paths = {name: path for name, path in list_files(folder).items() if name not in ARRIVAL_FILES}
-    files = {name: path.read_bytes() for name, path in paths.items() if path.stat().st_size <= MAX_FILE_BYTES}
-    return dataclasses.replace(receipt, content=fingerprint(files))
+    def _describe(self, folder: Path) -> Receipt:
+        if (receipt := read_receipt(folder)).content:
+            return receipt
+        most = self.course.settings.limits.notebook_mb * MB
+        paths = {name: path for name, path in list_files(folder).items() if name not in ARRIVAL_FILES}
+        files = {name: path.read_bytes() for name, path in paths.items() if path.stat().st_size <= most}
+        return dataclasses.replace(receipt, content=fingerprint(files))
 
 
 def _holds_work(files: Mapping[str, object], receipt: Receipt) -> bool:

@@ -19,7 +19,7 @@ from autograder.lms.roster import ID_FIELDS, Roster, parse_roster, read_roster
 from autograder.lms.roster_matching import Matching, match_class
 from autograder.lms.spelling import id_key
 from autograder.lms.systems import sort_download, system_named
-from autograder.lms.unpacking import Contents, unpack
+from autograder.lms.unpacking import Contents, is_notebook, is_zip, unpack
 from autograder.model import Person
 from autograder.notes import listed
 
@@ -81,7 +81,7 @@ class _Run:
             self._place_all(Download("folder"))  # submitted/ itself: there is only the roster to learn
             self.report.unchanged = self.course.submitters(self.assignment)
             return self.report
-        with open_download(path) as entries:
+        with open_download(path, self.course.settings.limits.notebook_mb) as entries:
             download = sort_download(entries, self.expected)
             roster = Path(self.given.name).resolve() if self.given else None
             download.unplaced = [e for e in download.unplaced if path.resolve() / e.shown != roster]
@@ -172,7 +172,11 @@ class _Run:
                 )
 
     def _unpack(self, attempt: Attempt) -> Contents:
-        contents = unpack(attempt.entries, self.expected.files)
+        contents = unpack(attempt.entries, self.expected.files, self.course.settings.limits.notebook_mb)
+        for name, data in list(contents.files.items()):
+            if not (is_notebook(name) or is_zip(name)) and (option := self.course.held_back(name, len(data))):
+                self.report.notes.append(f"{attempt.sender.key}: {option} leaves {name} out.")
+                del contents.files[name]
         self.unpacked += contents.size
         if self.unpacked > MAX_DOWNLOAD_BYTES:
             raise UserError(

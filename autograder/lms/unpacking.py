@@ -17,7 +17,7 @@ from autograder.files import digest
 from autograder.intake.arrival import ARRIVAL_FILES, RECEIPT_FILE
 from autograder.lms.archives import MB, ZIP_ERRORS, Member, zip_entries
 
-MAX_ATTEMPT_BYTES = 200 * MB
+MAX_ATTEMPT_MB = 200  # or four times the limit for one file, if that is more
 MAX_ATTEMPT_FILES = 1000
 MAX_ZIP_DEPTH = 2
 MAX_ZIP_ENTRIES = 20_000
@@ -30,6 +30,7 @@ _SANITIZER = FileNameSanitizer(255, "utf-8", reserved_name_handler=ReservedNameH
 
 @dataclass
 class Contents:
+    most_mb: float  # for one file
     files: dict[str, bytes] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
     size: int = 0  # of all that was read, zips included
@@ -37,9 +38,9 @@ class Contents:
     taken: dict[str, bytes | None] = field(default_factory=dict)  # by lower-case path; None for a folder
 
 
-def unpack(entries: Iterable[Member], handed_out: Collection[str] = ()) -> Contents:
+def unpack(entries: Iterable[Member], handed_out: Collection[str], most_mb: float) -> Contents:
     """A refused file costs only itself. A zip that was `handed_out` is data, and stays shut."""
-    contents = Contents()
+    contents = Contents(most_mb)
     _add_all(contents, list(entries), handed_out, depth=0)
     if (more := len(contents.problems) - _MAX_PROBLEMS) > 0:
         contents.problems[_MAX_PROBLEMS:] = [f"{more:,} more files were refused."]
@@ -81,8 +82,8 @@ def _read(contents: Contents, entry: Member) -> bytes:
         raise Unreadable(entry.refusal)
     if contents.count >= MAX_ATTEMPT_FILES:
         raise Unreadable(f"the submission is past the limit of {MAX_ATTEMPT_FILES:,} files")
-    if contents.size + entry.size > MAX_ATTEMPT_BYTES:
-        raise Unreadable(f"the submission is past the limit of {MAX_ATTEMPT_BYTES // MB} MB")
+    if contents.size + entry.size > (limit := max(MAX_ATTEMPT_MB, 4 * contents.most_mb)) * MB:
+        raise Unreadable(f"the submission is past the limit of {limit:g} MB")
     contents.count += 1
     contents.size += entry.size
     return entry.read()
@@ -99,7 +100,7 @@ def _add_zip(contents: Contents, entry: Member, data: bytes, handed_out: Collect
         _add_file(contents, entry.parts, data)  # staff may be able to mend it
         raise Unreadable("it is damaged, or is not a zip") from None
     with archive:
-        members = list(zip_entries(archive, inside=f"{entry.shown}/"))
+        members = list(zip_entries(archive, contents.most_mb, inside=f"{entry.shown}/"))
         if not any(is_notebook(member.parts[-1]) or is_zip(member.parts[-1]) for member in members):
             _add_file(contents, entry.parts, data)  # the notebook may open it, or expect it unpacked
             shared = 0

@@ -108,3 +108,23 @@ def test_links_in_a_folder_are_not_followed(desk):
     report = desk.collect(own.parent)
     assert desk.work() == {"ada": {"notes.txt": "notes"}}
     assert ["is a link" in problem for problem in report.problems] == [True, True]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize(("limit", "size", "is_taken"), [(1, 2, False), (60, 51, True)])
+def test_the_courses_limit_for_a_notebook_holds_both_ways(desk, packed, limit, size, is_taken):
+    desk.settings(f"[limits]\nnotebook_mb = {limit}")
+    name, data = "whowin.ipynb", "x" * size * 2**20
+    name, data = ("work.zip", zipped({name: data})) if packed else (name, data)
+    report = desk.collect({f"quillada_1_10_{name}": data, **GOOD})
+    assert (desk.submitted("1") / "whowin.ipynb").exists() == is_taken
+    assert (f"is {limit} MB (notebook_mb)" in " ".join(report.problems)) != is_taken
+
+
+def test_files_that_nbgraders_exchange_would_leave_out_are_named(desk):
+    config = "c.CourseDirectory.include = ['*.py']\nc.CourseDirectory.max_file_size = 1"
+    desk.write("course/nbgrader_config.py", config)
+    files = {"whowin.ipynb": "x" * 2000, "a.py": "", "big.py": "x" * 2000, "b.txt": ""}
+    report = desk.collect({"quillada_1_10_work.zip": zipped(files)})
+    assert sorted(desk.work()["1"]) == ["a.py", "whowin.ipynb"]
+    assert [note.split()[-2] for note in report.notes] == ["b.txt", "big.py"]
