@@ -22,10 +22,13 @@ _TABLE_OF = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell
 
 def create_tables(database: Database, ours: dict[str, str]) -> set[str]:
     """Returns all tables. nbgrader's own way needs `alembic` on the PATH, and can be cut short half-way."""
-    if not database.tables():
-        dialect = (url := make_url(database.url)).get_dialect()()
-        engine = create_mock_engine(url, lambda sql, *_: database.run(str(sql.compile(dialect=dialect))))
-        api.Base.metadata.create_all(engine, checkfirst=False)
+    present, dialect = database.tables(), (url := make_url(database.url)).get_dialect()()
+    # `nbgrader db upgrade` leaves some to be made on first use.
+    missing = [table for name, table in api.Base.metadata.tables.items() if name not in present]
+    engine = create_mock_engine(url, lambda sql, *_: database.run(str(sql.compile(dialect=dialect))))
+    if missing:
+        api.Base.metadata.create_all(engine, missing, checkfirst=False)
+    if not present:
         version = ScriptDirectory(str(Path(nbgrader.__file__).with_name("alembic"))).get_current_head()
         database.run("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL)")
         database.insert("alembic_version", version_num=version)
