@@ -1,8 +1,8 @@
 c = get_config()
 
 c.CourseDirectory.course_id = "poker"
-# Relative, since nbgrader would misread a ? or a % in the path of the course.
-c.CourseDirectory.db_url = "sqlite:///gradebook.db"
+if "?" in __file__ or "%" in __file__:  # nbgrader would misread the gradebook's full path as a URL
+    c.CourseDirectory.db_url = "sqlite:///gradebook.db"
 c.ClearSolutions.code_stub = {
     "python": "# YOUR CODE HERE\n"
     'raise NotImplementedError("No answer yet: replace this line with your code.")'

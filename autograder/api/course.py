@@ -71,16 +71,10 @@ class Course:
         return new_assignment(self._reopen(), name)
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
-        """Where Jupyter must start, and its options. nbgrader would misread a `?` or `%` in the path."""
-        from sqlalchemy import URL
+        """Where a Jupyter server must start, and its options, for formgrader to find this course."""
+        from autograder.api.formgrader import jupyter_options
 
-        folder = self._reopen()
-        options = [f"--ServerApp.root_dir={folder.root}"] if folder.root != folder.home else []
-        if folder.gradebook and not folder.option("db_url", ""):
-            is_inside = folder.gradebook.is_relative_to(folder.home)
-            path = folder.gradebook.relative_to(folder.home) if is_inside else folder.gradebook
-            options.append(f"--CourseDirectory.db_url={URL.create('sqlite', database=str(path))}")
-        return folder.home, options
+        return (folder := self._reopen()).home, jupyter_options(folder)
 
     def back_up(self) -> None:
         """Copy the gradebook into backups/, if anything given by hand has changed since the last copy."""

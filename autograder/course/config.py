@@ -53,7 +53,7 @@ def _only_sets_options(file: Path) -> bool:
     with contextlib.suppress(SyntaxError, ValueError):
         for node in ast.walk(ast.parse(text)) if file.suffix == ".py" else ():
             imports = isinstance(node, ast.alias) or getattr(node, "attr", "") == "plugin_class"
-            if imports or (isinstance(node, ast.Name) and node.id not in ("c", "get_config")):
+            if imports or (isinstance(node, ast.Name) and node.id not in ("c", "get_config", "__file__")):
                 return False
     return True
 

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 from traitlets.config import Config
 
 from autograder.course.config import CONFIG_FILE, config_files, files_in, read_config
-from autograder.course.options import PARTS, checked, options_of, unheeded
+from autograder.course.options import PARTS, checked_option, options_of, unheeded
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
 from autograder.files import CLUTTER, is_folder
@@ -111,7 +111,7 @@ class CourseFolder:
 
     def option(self, name: str, default: Any, section: str = "CourseDirectory") -> Any:
         """An option of nbgrader_config.py."""
-        return checked(section, name, self._options[section].get(name, default), default)
+        return checked_option(section, name, self._options[section].get(name, default), default)
 
     @cached_property
     def _options(self) -> dict[str, dict[str, Any]]:

@@ -128,7 +128,7 @@ def options_of(config: Config, part: str) -> dict[str, Any]:
     return {name: found[name] for name in PARTS[part].honoured.split() if name in found}
 
 
-def checked(part: str, name: str, value: Any, default: Any) -> Any:
+def checked_option(part: str, name: str, value: Any, default: Any) -> Any:
     """It must be of the default's kind: a text taken for a list of patterns would match every file."""
     value = value.get_value(default) if isinstance(value, LazyConfigValue) else value
     value = os.fspath(value) if isinstance(value, os.PathLike) else value

@@ -1,6 +1,7 @@
 """Courses without a configuration, at odd paths, and with gradebooks that an older nbgrader made."""
 
 import contextlib
+import glob
 import re
 import sqlite3
 import sys
@@ -8,10 +9,13 @@ from urllib.parse import unquote
 
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config.loader import PyFileConfigLoader
 
 from autograder import Course, UserError
 from autograder.course import CourseFolder
-from tests.support import REPO, hand_in, make_course, nbgrader
+from autograder.store.gradebook import Gradebook as OurGradebook
+from tests.support import REPO, hand_in, make_course, plan_of, task
 
 ODD = "Who wins? 100%20 #1 [a] {b} 'c'" if sys.platform != "win32" else "100%20 #1 [a] {b} 'c'"
 
@@ -27,13 +31,18 @@ def test_a_bare_course_at_an_odd_path_keeps_everything_inside_it(tmp_path, monke
     link = re.search(r'href="(\.\./[^"#?]*)"', hw.report().read_text())[1]
     assert (root / "reports" / unquote(link)).is_file() and list((root / "backups").glob("*.db"))
 
-    folder, [option] = course.formgrader_setup()
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(root.with_name("runtime")))
+    folder, options = course.formgrader_setup()
+    given = dict(option.split("=", 1) for option in options)
+    assert glob.glob(f"{given['--CourseDirectory.root']}/source/*"), "formgrader lists assignments this way"
     monkeypatch.chdir(folder)
-    with Gradebook(option.removeprefix("--CourseDirectory.db_url=")) as book:
+    with Gradebook(given["--CourseDirectory.db_url"]) as book:
         assert book.find_submission("quiz", "a#b%20").score == 9
     (root / "nbgrader_config.py").write_bytes((REPO / "nbgrader_config.py").read_bytes())
-    assert "a#b%20" in nbgrader(root, "db", "student", "list").stdout
-    assert [path.name for path in tmp_path.iterdir()] == [ODD]
+    config = PyFileConfigLoader("nbgrader_config.py", str(root)).load_config()
+    with Gradebook(CourseDirectory(config=config).db_url) as book:
+        assert book.find_student("a#b%20").score == 9
+    assert {path.name for path in tmp_path.iterdir()} == {ODD, "runtime"}
 
 
 @pytest.mark.parametrize(
@@ -67,3 +76,14 @@ def test_an_old_gradebook_that_a_newer_nbgrader_has_opened_is_left_for_its_upgra
         with pytest.raises(UserError, match="run `nbgrader db upgrade`"):
             use()
     assert path.read_bytes() == before
+
+
+def test_a_table_that_nbgraders_upgrade_leaves_out_is_made(tmp_path):
+    path = make_course(tmp_path) / "gradebook.db"
+    with contextlib.closing(sqlite3.connect(path)) as database:
+        Gradebook(f"sqlite:///{path}").close()
+        database.execute("DROP TABLE task_cells")
+    plan = plan_of(make_course(tmp_path, [task("draw", 2, "Draw it.")]), "quiz")
+    with OurGradebook(CourseFolder.open(tmp_path), "quiz", print) as book:
+        book.sync(plan)
+        assert book.run("SELECT max_score FROM task_cells") == [(2,)]

@@ -87,10 +87,11 @@ def test_options_that_are_honoured_or_cannot_matter_are_silent(tmp_path):
 
 
 def test_a_command_warns_once_and_a_rerun_does_so_without_nbgrader(tmp_path):
-    config = "from nbgrader.preprocessors import *\nc.Autograde.sanitize_preprocessors = [ClearOutput]\n"
-    configured(tmp_path, config + "c.GenerateFeedback.preprocessors = [GetGrades]")
+    configured(tmp_path, "c.Autograde.sanitize_preprocessors = []")
     save_notebook(tmp_path / "source/more/more.ipynb", CELLS)
     assert pokergrade("release", cwd=tmp_path, expect=0).stderr.count("Autograde.sanitize_preprocessors") == 1
+    config = "from nbgrader.preprocessors import *\nc.Autograde.sanitize_preprocessors = [ClearOutput]\n"
+    configured(tmp_path, config + "c.GenerateFeedback.preprocessors = [GetGrades]")
     run = [sys.executable, "-X", "importtime", "-m", "autograder", "grade", "quiz"]
     printed = subprocess.run(run, cwd=tmp_path, capture_output=True, text=True).stderr
     assert "Autograde.sanitize_preprocessors" in printed and " nbgrader\n" not in printed

@@ -34,9 +34,9 @@ def test_with_a_course_toml_only_force_overrides_them(tmp_path):
     with pytest.raises(Refused, match="--force overrides"):
         Course(course).assignment("quiz").release()
     assert not (course / "release").exists()
-    for command, written in (("release", "release/quiz/quiz.ipynb"), ("gradescope", "quiz-gradescope.zip")):
-        warned = pokergrade(command, "quiz", "--force", "--course", course, expect=0).stderr
-        assert all(fault in warned for fault in FAULTS) and (course / written).is_file()
+    warned = pokergrade("release", "--force", "--course", course, expect=0).stderr
+    assert all(fault in warned for fault in FAULTS) and (course / "release/quiz/quiz.ipynb").is_file()
+    assert Course(course).assignment("quiz").gradescope(force=True).is_file()
 
 
 def test_nothing_overrides_a_stray_marker(tmp_path):

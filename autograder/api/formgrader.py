@@ -1,0 +1,33 @@
+"""Starting stock formgrader on a course whose path nbgrader would misread."""
+
+import contextlib
+from pathlib import Path
+
+from jupyter_core.paths import jupyter_runtime_dir
+from sqlalchemy import URL
+
+from autograder.course import CourseFolder
+from autograder.files import digest
+
+
+def jupyter_options(course: CourseFolder) -> list[str]:
+    """For a server that starts in the course's `home`."""
+    options, root = [], _without_brackets(course.root)
+    if root != course.home:
+        options += [f"--ServerApp.root_dir={root}", f"--CourseDirectory.root={root}"]
+    if (path := course.gradebook) and not course.option("db_url", ""):
+        # Relative where it can be, since nbgrader would put a `?` or `%` of the path into a URL as it is.
+        path = path.relative_to(course.home) if path.is_relative_to(course.home) else path
+        options.append(f"--CourseDirectory.db_url={URL.create('sqlite', database=str(path))}")
+    return options
+
+
+def _without_brackets(root: Path) -> Path:
+    """nbgrader reads the path as a pattern, and would find no assignment. A link gives it another name."""
+    if "[" not in str(root):
+        return root
+    link = Path(jupyter_runtime_dir(), f"pokergrade-{digest(str(root))}")
+    with contextlib.suppress(OSError):
+        link.parent.mkdir(0o700, parents=True, exist_ok=True)
+        link.symlink_to(root, target_is_directory=True)
+    return link if link.resolve() == root else root
