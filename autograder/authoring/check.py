@@ -42,7 +42,11 @@ def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
 
 
 def releasable_plan(
-    course: CourseFolder, assignment: str, otherwise: str, force: bool, warn: Callable[[str], None]
+    course: CourseFolder,
+    assignment: str,
+    otherwise: str,
+    force: bool = False,
+    warn: Callable[[str], None] = lambda text: None,
 ) -> Plan:
     """A course without a course.toml never asked for our checks, so only a stray marker stops it."""
     with open_trials(course, assignment) as trials:

@@ -36,14 +36,16 @@ class Markers:
         """A line of a source cell. nbgrader drops an end without a beginning, and keeps what is above it."""
         lines = source.split("\n")
         for begin, end in self._regions:
-            kept, inside = [], False
+            kept: list[str] = []
+            inside, last = False, ""
             for line in lines:
                 if begin in line or end in line:
-                    if begin not in line and not inside:
+                    if not (inside or begin in line or end in last):  # an end typed twice shows nothing
                         return line.strip()
                     inside = begin in line
                 elif not inside:
                     kept.append(line)
+                last = line.strip() or last
             lines = kept
         return self.stray_in(lines)
 

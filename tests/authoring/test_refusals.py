@@ -59,6 +59,7 @@ def markers_in(root, cell, config="", file=""):
     ("text", "config", "is_stray"),
     [
         ("assert secret\n### END HIDDEN TESTS", "", True),
+        ("### BEGIN HIDDEN TESTS\n### END HIDDEN TESTS\n\n### END HIDDEN TESTS", "", False),
         ("### begin hidden tests", "", True),
         ("### BEIGN_HIDDEN_TESTS ###", "", True),
         ("### BEGIN HIDDEN", "", True),
