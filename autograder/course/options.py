@@ -43,7 +43,7 @@ PARTS = {
     "NbGrader": _Part(
         ("Application", "JupyterApp"),
         harmless="answer_yes generate_config log_datefmt log_format log_level logfile logging_config "
-        "show_config show_config_json",
+        "show_config show_config_json source_with_tests",
     ),
     "GenerateAssignment": _Part(("BaseConverter",), "", "create_assignment force no_database permissions"),
     "Autograde": _Part(
@@ -180,7 +180,9 @@ def steady(value: Any) -> Any:
         return sorted(map(repr, value))
     if isinstance(value, type):
         members = sorted(vars(value).items())
-        return [(name, steady(one)) for name, one in members if isinstance(one, _STEADY) and name[0] != "_"]
+        return [(name, steady(one)) for name, one in members if isinstance(one, _STEADY) and name[:2] != "__"]
     if isinstance(code := getattr(value, "__code__", value), CodeType):
-        return [code.co_code, code.co_names, *map(steady, code.co_consts)]
+        used = map(getattr(value, "__globals__", {}).get, code.co_names)
+        constants = [*code.co_consts, *(one for one in used if isinstance(one, str | int | float))]
+        return [code.co_code, code.co_names, *map(steady, constants)]
     return type(value).__name__ if callable(value) else value
