@@ -15,7 +15,7 @@ from traitlets.config.loader import PyFileConfigLoader
 from autograder import Course, UserError
 from autograder.course import CourseFolder
 from autograder.store.gradebook import Gradebook as OurGradebook
-from tests.support import REPO, hand_in, make_course, plan_of, task
+from tests.support import REPO, hand_in, make_course, nbgrader, plan_of, task
 
 ODD = "Who wins? 100%20 #1 [a] {b} 'c'" if sys.platform != "win32" else "100%20 #1 [a] {b} 'c'"
 
@@ -80,8 +80,8 @@ def test_an_old_gradebook_that_a_newer_nbgrader_has_opened_is_left_for_its_upgra
 
 def test_a_table_that_nbgraders_upgrade_leaves_out_is_made(tmp_path):
     path = make_course(tmp_path) / "gradebook.db"
+    nbgrader(tmp_path, "db", "student", "list")
     with contextlib.closing(sqlite3.connect(path)) as database:
-        Gradebook(f"sqlite:///{path}").close()
         database.execute("DROP TABLE task_cells")
     plan = plan_of(make_course(tmp_path, [task("draw", 2, "Draw it.")]), "quiz")
     with OurGradebook(CourseFolder.open(tmp_path), "quiz", print) as book:
