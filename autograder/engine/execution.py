@@ -1,6 +1,7 @@
 """Running a job in the checker: each notebook, and then again for the tests that must run beside its code."""
 
 import contextlib
+import json
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from autograder.engine.job import Environment, Job, Outcome, protection_gap
 from autograder.engine.notebook_run import NotebookRun
 from autograder.engine.session import Session
 from autograder.errors import UserError
-from autograder.model import PlanNotebook, Result, code_in
+from autograder.model import PlanNotebook, Result, Submission, code_in
 from autograder.notes import SLOW, Audience, Note, listed
 from autograder.runtime.launch import Launcher
 from autograder.runtime.limits import MB
@@ -123,8 +124,26 @@ def _starting_files(job: Job, environment: Environment) -> dict[str, bytes]:
     edited = {name: data for name, data in job.submission.files.items() if name in job.plan.editable}
     files = {**job.submission.files, **environment.handout, **edited}
     texts = [cell.source for cell in job.submission.cells] + [cell.source for cell in job.plan.cells]
+    if "ipynb" in code_in([*job.submission.cells, *job.plan.cells]):
+        files |= {f"{nb.name}.ipynb": _as_file(nb, job.submission) for nb in job.plan.notebooks}
     inside = tuple(f"{package}/" for package in environment.packages)
     if any(name.endswith(".py") and not name.startswith(inside) for name in files):
         return files  # another module may import them
     unused = tuple(prefix for prefix in inside if not any(prefix[:-1] in text for text in texts))
     return {name: data for name, data in files.items() if not name.startswith(unused)}
+
+
+def _as_file(notebook: PlanNotebook, submission: Submission) -> bytes:
+    """For a test that reads the notebook, or a notebook that runs another. It holds no hidden test."""
+    cells = [
+        {
+            "cell_type": cell.cell_type,
+            "source": cell.runs or cell.source,
+            "metadata": {} if cell.plan_index is None else notebook.cells[cell.plan_index].metadata,
+            **({"outputs": [], "execution_count": None} if cell.cell_type == "code" else {}),
+        }
+        for cell in submission.notebooks[notebook.name]
+    ]
+    return json.dumps(
+        {"nbformat": 4, "nbformat_minor": 4, "metadata": notebook.metadata, "cells": cells}
+    ).encode()

@@ -20,7 +20,7 @@ if sys.platform == "linux":
 
 _PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
-_MAX_OPEN_FILES = 256
+_MAX_OPEN_FILES = 1024
 _CONFINES_UNIX_SOCKETS = 9  # the version of Landlock that keeps them to the process's own
 
 

@@ -51,6 +51,8 @@ def scrubbed_environment() -> dict[str, str]:
         "PYTHONUTF8": "1",
         "LANG": "C.UTF-8",
         "PIP_NO_INDEX": "1",
+        "GIT_CONFIG_NOSYSTEM": "1",  # git gives up on a file that it may not read
+        "JOBLIB_MULTIPROCESSING": "0",  # its workers need /proc, so `n_jobs` runs in one process
         "MPLBACKEND": "agg",
         "MALLOC_ARENA_MAX": "2",  # each thread would otherwise reserve 64 MB of the memory limit
         "NBGRADER_EXECUTION": "autograde",
@@ -92,7 +94,7 @@ class Launcher(ABC):
         ours, theirs = socket.socketpair()
         home = str(self.root / "home")
         environment = scrubbed_environment() | dict.fromkeys(("HOME", "USERPROFILE"), home)
-        environment |= dict.fromkeys((shared_memory.FOLDER_VARIABLE, "JOBLIB_TEMP_FOLDER"), home)
+        environment[shared_memory.FOLDER_VARIABLE] = home
         environment["IPYTHONDIR"] = str(self.root / "ipython")
         environment["MPLCONFIGDIR"] = str(self.root / "matplotlib")
         environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"

@@ -8,7 +8,9 @@ from collections.abc import Iterator
 from enum import StrEnum
 
 INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
-_NO_FOLDER = "Cannot save file into a non-existent directory"  # pandas gives this no type of its own
+# These have no type or number of their own.
+_NO_FILE = re.compile("into a non-existent directory|unable to open database file|cannot open shared object")
+_NOT_HERE = ("can't start new thread", "no running event loop", "out of pty devices")
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EROFS, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
 _LONGEST_CHAIN = 10
 
@@ -40,7 +42,7 @@ def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
             return Mishap.DISK, ""
         if isinstance(cause, FileNotFoundError | NotADirectoryError):
             return Mishap.FILE, str(cause.filename or text.removesuffix(" not found."))
-        if text.startswith((_NO_FOLDER, "unable to open database file")):
+        if _NO_FILE.search(text):
             return Mishap.FILE, ""
         if kind == "StdinNotImplementedError":
             return Mishap.KEYBOARD, ""
@@ -50,7 +52,7 @@ def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
             return Mishap.TOOL, ""
         if number in _REFUSALS:
             return Mishap.PERMISSION, ""
-        if isinstance(cause, socket.gaierror) or kind == "TclError" or text == "can't start new thread":
+        if isinstance(cause, socket.gaierror) or kind == "TclError" or text in _NOT_HERE:
             return Mishap.PERMISSION, ""
     return None
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _SYSTEM = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share"),
+    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
+    *("/usr/include", "/usr/local/bin", "/usr/local/include", "/usr/local/lib"),
     *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/matplotlibrc"),
     *("/etc/mime.types", "/etc/os-release", "/dev/random", "/dev/urandom", "/dev/zero"),
     *("/proc/cpuinfo", "/proc/loadavg", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
@@ -26,7 +27,7 @@ def library_folders() -> list[Path]:
 def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[str, bool]]:
     """Pairs of a path and whether its files may be read; the other paths may only be listed."""
     prefixes = {sys.prefix, sys.base_prefix}
-    parts = ("bin", "lib", "lib64", "share", "pyvenv.cfg")
+    parts = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
     shared_objects = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
     roots: list[str | Path] = [*_SYSTEM, *shared_objects, *library_folders()]
     roots.append(Path(__file__).parents[1])  # our own code, which `%autoreload` reads with all other modules

@@ -37,7 +37,7 @@ def main() -> None:
     shared_memory.install()
     os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (str(root / "site"), os.getenv("PYTHONPATH"))))
     shell = StudentShell.create()
-    _preload(options["preload"], root / "handout")
+    _preload(shell, options["preload"], root / "handout")
     if options["fork"]:
         _fork_on_request(shell, connection, readable, root)
     else:
@@ -48,11 +48,15 @@ def _is_hidden(path: Path, hidden: list[Path], libraries: list[Path]) -> bool:
     return any(map(path.is_relative_to, hidden)) and not any(map(path.is_relative_to, libraries))
 
 
-def _preload(modules: list[str], handout: Path) -> None:
+def _preload(shell: StudentShell, modules: list[str], handout: Path) -> None:
+    """With `get_ipython` at hand, by which pandas tells a notebook from a terminal."""
     wanted = [module for module in modules if module not in sys.modules]
     sys.path.insert(0, str(handout))
     for module in wanted:
-        with contextlib.suppress(Exception):  # the student's own import will say what is wrong
+        with (
+            contextlib.suppress(Exception),
+            shell.builtin_trap,
+        ):  # the student's own import will say what is wrong
             importlib.import_module(module)
     sys.path.remove(str(handout))
     load_imported_rows()
@@ -76,7 +80,7 @@ def _fork_on_request(
     control, child = Channel(connection), 0
     try:
         while descriptors := socket.recv_fds(connection, 1, 1)[1]:
-            _preload(control.receive()["preload"], root / "handout")
+            _preload(shell, control.receive()["preload"], root / "handout")
             gc.freeze()  # a collection in the child would copy every page that it touches
             if (child := os.fork()) == 0:
                 os.setsid()

@@ -41,6 +41,13 @@ def _function_of(qualified_name: str) -> str:
     return next(filter(None, reversed(scopes)), "")
 
 
+def _as_png(figure: Any) -> Any:
+    """For a notebook that asks for SVG or PDF alone, which are not kept."""
+    from IPython.core.pylabtools import print_figure
+
+    return print_figure(figure, "png")
+
+
 class _Hook(DisplayHook):
     shell: Any
 
@@ -50,6 +57,9 @@ class _Hook(DisplayHook):
 
     def quiet(self) -> bool:
         return ";" in self.shell.source and self.semicolon_at_end_of_expression(self.shell.source)
+
+    def compute_format_data(self, result: Any) -> Any:
+        return self.shell.display_formatter.format(result, include=("text/plain", "image/png"))
 
     def write_output_prompt(self) -> None:
         pass
@@ -79,9 +89,8 @@ class StudentShell(ZMQInteractiveShell):
         config = Config()
         config.HistoryManager.enabled = False  # its database and thread
         shell = cls.instance(config=config, display_page=True)
-        shell.display_formatter.active_types = ["text/plain", "image/png"]  # type: ignore[union-attr]
-        for formatter in shell.display_formatter.formatters.values():  # type: ignore[union-attr]
-            formatter.enabled = formatter.format_type in ("text/plain", "image/png")
+        png = shell.display_formatter.formatters["image/png"]  # type: ignore[union-attr]
+        png.for_type_by_name("matplotlib.figure", "FigureBase", _as_png)
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(lambda line: print(_SKIPPED_INSTALL), "line", name)
         shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
@@ -153,7 +162,7 @@ class StudentShell(ZMQInteractiveShell):
     def transform_cell(self, raw_cell: str) -> str:
         """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
         first_word = "".join(raw_cell.split(maxsplit=1)[:1])
-        if not self.input_transformers_post and not self.find_line_magic(first_word):
+        if not (self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)):
             with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 ast.parse(raw_cell)
                 return raw_cell if raw_cell.endswith("\n") else f"{raw_cell}\n"

@@ -53,7 +53,8 @@ def _move_into(scratch: Path, shell: StudentShell) -> None:
     os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
     tempfile.tempdir = str(scratch)
     sys.path[:0] = ["", str(scratch)]
-    sys.dont_write_bytecode = True
+    os.environ["IPYTHONDIR"] = str(Path.home())  # where numba caches a cell's functions
+    sys.dont_write_bytecode, sys.argv = True, ["ipykernel_launcher.py"]
     shell.db = type(shell.db)(Path.home())  # for %cd, %store and %bookmark
     shell.user_ns["_dh"][:] = [scratch]
 

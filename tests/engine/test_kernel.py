@@ -10,8 +10,8 @@ from nbclient import NotebookClient
 
 from autograder.engine.job import Job
 from autograder.model import Cell, Role, Submission
-from tests.engine.cases import trials_of
-from tests.support import answer, checks, venv_environment
+from tests.engine.cases import parts_of, result_of, trials_of
+from tests.support import answer, checks, save_notebook, venv_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the pools and programs are Linux's")
 
@@ -87,6 +87,23 @@ CELLS = {
         for _ in range(3):
             mp.Process(target=lambda: draws.put((random.random(), random.Random().random()))).start()
         print(len({number for _ in range(3) for number in draws.get()}))""",
+    "pasted_prompt": "In [1]: print('pasted')",
+    "launcher": "print('ipykernel' in sys.argv[0])",
+    "wide_table": "import pandas as pd\nprint(pd.DataFrame([range(10**6, 10**6 + 15)]))",
+    "captured_html": """
+        from IPython.display import HTML
+        from IPython.utils.capture import capture_output
+        with capture_output() as seen:
+            display(HTML("<b>x</b>"))
+        print(seen.outputs[0].data)""",
+    "vector_figure": """
+        %config InlineBackend.figure_formats = ["svg"]
+        import matplotlib.pyplot as plt
+        plt.plot([1, 2]);""",
+    "many_files": "print(len([open(os.devnull) for _ in range(400)]))",
+    "n_jobs": """
+        from joblib import Parallel, delayed
+        print(Parallel(n_jobs=-1)(delayed(lambda x: 2 * x)(n) for n in range(3)))""",
     "own_memory": "import psutil\nprint(psutil.Process().memory_info().rss > 0)",
 }
 SOURCES = [dedent(source).strip() for source in CELLS.values()]
@@ -120,6 +137,27 @@ def real(ours, tmp_path_factory):
 def test_a_cell_does_what_it_does_in_a_kernel(ours, real, name):
     assert shown(ours[1][name]) == shown(real[name])
     assert bool(shown(real[name])[1]) == (name == "error")
+
+
+def test_a_marker_sees_a_figure_in_whatever_format_was_asked_for(ours):
+    assert ["image/png" in output["data"] for output in ours[1]["vector_figure"]] == [True]
+
+
+def test_a_notebook_can_run_another_and_a_test_can_read_it_without_its_hidden_part(tmp_path):
+    reads = """
+        import nbformat
+        cells = nbformat.read("quiz.ipynb", 4).cells
+        assert cells[0].metadata.nbgrader.grade_id == "g" and "# why" in cells[0].source"""
+    save_notebook(tmp_path / "source/quiz/first.ipynb", FIRST)
+    cells = [
+        answer("g", "%run first.ipynb\ng = f + 1  # why"),
+        checks("test_g", 1, "assert g + 7917 == 7919"),
+    ]
+    with trials_of(tmp_path, [*cells, checks("test_comment", 1, dedent(reads))], "") as trials:
+        assert trials.baseline.reference.result.earned == 3
+        pries = "%run first.ipynb\ng = f + 1 + (str(7900 + 19) in open('quiz.ipynb').read())"
+        parts = parts_of(result_of(trials, {"quiz/g": pries}))
+    assert (parts["test_g"].score, parts["test_comment"].score) == (1, 0)
 
 
 def test_shared_memory_is_neither_the_machines_nor_the_next_students(tmp_path):
