@@ -12,7 +12,7 @@ from autograder.engine.session import CellRun
 from autograder.model import Verdict
 from autograder.notes import Notes
 from autograder.runtime.channel import Author
-from autograder.runtime.mishaps import Mishap
+from autograder.runtime.mishaps import BINDS_ANYTHING, Mishap
 
 _OWN_PATH = re.compile(r"\b[A-Za-z]:[\\/]|~[\\/]|/(Users|home|content|mnt|kaggle|Volumes)/")
 UNDEFINED = ("NameError", "Undefined")  # kinds of failure
@@ -49,9 +49,10 @@ class Blame:
                         message = f"The code names the path {path[:100]}, which is not on this machine."
                         yield Failure(Verdict.ERROR, message, mishap=Mishap.FILE), [statement]
 
-    def _changed_by(self, statements: Iterable[Statement]) -> set[str]:
+    def _changed_by(self, statements: Collection[Statement]) -> set[str]:
         """`os.chdir(...)` looks like a change to `os`, but spoils nothing of it."""
-        return {name for s in statements for name in s.binds | (s.touches - self._imported)}
+        changed = {name for s in statements for name in s.binds | (s.touches - self._imported)}
+        return changed | {"*" for s in statements if BINDS_ANYTHING.search(s.text)}
 
     def _spread(self, spoilt: set[str]) -> set[str]:
         pending = list(spoilt)

@@ -135,7 +135,7 @@ def _starting_files(job: Job, environment: Environment) -> dict[str, bytes]:
 
 def _as_file(notebook: PlanNotebook, submission: Submission) -> bytes:
     """For a test that reads the notebook, or a notebook that runs another. It holds no hidden test."""
-    cells = [
+    cells: list[dict[str, object]] = [
         {
             "cell_type": cell.cell_type,
             "source": cell.runs or cell.source,

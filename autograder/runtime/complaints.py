@@ -3,6 +3,8 @@
 import sys
 import sysconfig
 from collections.abc import Callable
+from itertools import chain, filterfalse
+from traceback import walk_stack, walk_tb
 from types import FrameType
 
 from autograder.runtime.outputs import Outputs, Stream
@@ -25,9 +27,10 @@ class ErrorStream(Stream):
         if frame and frame.f_globals.get("__name__") in ("warnings", "_py_warnings"):
             # The other kinds come from what the test did with the student's values.
             words = "".join(words.partition("UserWarning: ")[2].splitlines(keepends=True)[:1])
-        while words and frame and self._passes_on(frame.f_code.co_filename):
-            frame = frame.f_back
-        if frame and self._is_test(frame.f_code.co_filename):
+        # Nothing but the standard library is on the stack when a thread reports the error that ended it.
+        frames = chain(walk_stack(frame), walk_tb(sys.exc_info()[2]))
+        files = (one.f_code.co_filename for one, _ in frames)
+        if words and self._is_test(next(filterfalse(self._passes_on, files), "")):
             self._complaint = (self._complaint + words)[-MAX_COMPLAINT:]
         return super().write(text)
 

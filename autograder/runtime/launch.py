@@ -47,6 +47,7 @@ def scrubbed_environment() -> dict[str, str]:
         **dict.fromkeys(_ONE_THREAD, "1"),
         "PYTHONPATH": os.pathsep.join(search_path),
         "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONBREAKPOINT": "0",
         "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
         "LANG": "C.UTF-8",

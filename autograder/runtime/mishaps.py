@@ -4,12 +4,16 @@ import errno
 import re
 import socket
 import subprocess
+import traceback
 from collections.abc import Iterator
 from enum import StrEnum
 
 INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
+BINDS_ANYTHING = re.compile(r"import \*|run_line_magic\('run'")
 # These have no type or number of their own.
-_NO_FILE = re.compile("into a non-existent directory|unable to open database file|cannot open shared object")
+_NO_FILE = re.compile(
+    "into a non-existent directory|unable to open database|cannot open shared object|^File `.*` not found"
+)
 _NOT_HERE = ("can't start new thread", "no running event loop", "out of pty devices")
 _REFUSALS = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EROFS, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
 _LONGEST_CHAIN = 10
@@ -20,7 +24,7 @@ class Mishap(StrEnum):
 
     MODULE = "module"
     FILE = "file"
-    TOOL = "tool"  # a magic, or an installer
+    TOOL = "tool"  # a magic, an installer, or an environment variable
     KEYBOARD = "keyboard"
     PERMISSION = "permission"  # or a screen, or a program that works without one
     DISK = "disk"
@@ -48,13 +52,18 @@ def mishap_of(error: BaseException) -> tuple[Mishap, str] | None:
             return Mishap.KEYBOARD, ""
         if isinstance(cause, subprocess.CalledProcessError):
             return Mishap.TOOL if INSTALLS.search(str(cause.cmd)) else Mishap.PERMISSION, ""
-        if kind == "UsageError":
+        if kind == "UsageError" or (kind == "KeyError" and _module_that_raised(cause) == "os"):
             return Mishap.TOOL, ""
         if number in _REFUSALS:
             return Mishap.PERMISSION, ""
         if isinstance(cause, socket.gaierror) or kind == "TclError" or text in _NOT_HERE:
             return Mishap.PERMISSION, ""
     return None
+
+
+def _module_that_raised(error: BaseException) -> str:
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return frames[-1].f_globals.get("__name__", "") if frames else ""
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:

@@ -25,7 +25,7 @@ from traitlets.config import Config
 
 from autograder.runtime.channel import Author, Message
 from autograder.runtime.limits import OUT_OF_MEMORY
-from autograder.runtime.mishaps import INSTALLS, PASSED_OVER, mishap_of, refuse_input
+from autograder.runtime.mishaps import BINDS_ANYTHING, INSTALLS, PASSED_OVER, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
 
 MAX_ERROR_CHARACTERS = 200
@@ -103,6 +103,7 @@ class StudentShell(ZMQInteractiveShell):
         self._statements_left: int | None = None
         self._is_in_statement = False
         self._error: Message | None = None
+        self._shown: BaseException | None = None  # by the running statement, which may have gone on
         self._passed_over: set[str] = set()  # the words of such statements
         super().__init__(**options)
 
@@ -184,25 +185,26 @@ class StudentShell(ZMQInteractiveShell):
         result = more["result"]
         for node in nodelist[: self._statements_left]:
             shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
-            self._is_in_statement = True
+            self._is_in_statement, self._shown = True, None
             failed = await super().run_ast_nodes([node], cell_name, shows, **more)
             self._is_in_statement, passed_over = False, None
-            if failed and not (passed_over := self._pass_over(node, result)):
+            if (failed or self._shown) and not (passed_over := self._pass_over(node, result, failed)):
                 return True
             self.on_statement(passed_over)
         return False
 
-    def _pass_over(self, node: ast.stmt, result: ExecutionResult) -> Message | None:
-        """An account of the statement's failure, if it is one that the student did not meet."""
-        error = result.error_before_exec or result.error_in_exec or RuntimeError()
+    def _pass_over(self, node: ast.stmt, result: ExecutionResult, failed: bool) -> Message | None:
+        """An account of the statement's error, if the student did not meet it, or a kernel goes on too."""
+        error = result.error_before_exec or result.error_in_exec or self._shown or RuntimeError()
         account = self.describe(error) | {"statement": _text(node)}
         follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
-        can_go_on = follows or (account["mishap"] in PASSED_OVER)
+        can_go_on = follows or not failed or account["mishap"] in PASSED_OVER
         if self._author is Author.TEST or not can_go_on:
             self._error = account
             return None
         result.error_before_exec = result.error_in_exec = None
-        self._passed_over.update(re.findall(r"\w+|(?<=import )\*", account["statement"]))
+        words = re.findall(r"\w+", account["statement"])
+        self._passed_over.update(words, "*" if BINDS_ANYTHING.search(account["statement"]) else "")
         return account
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
@@ -215,9 +217,10 @@ class StudentShell(ZMQInteractiveShell):
         return None
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """IPython's tracebacks are slow, and would show a test's lines."""
-        if isinstance(sys.exception(), MemoryError):
+        """IPython's tracebacks are slow, and would show a test's lines. `%run` only shows its error."""
+        if isinstance(error := sys.exception(), MemoryError):
             os._exit(OUT_OF_MEMORY)
+        self._shown = error
 
     showsyntaxerror = showindentationerror = showtraceback
 

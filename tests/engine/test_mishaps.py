@@ -17,6 +17,19 @@ QUESTIONS = {
             "unused_star": right(f"from not_here import *\nwarm_up()\n{RIGHT}"),
             "asks": right(f"number = int(input())\nprint(number)\n{RIGHT}"),
             "unknown_magic": right(f"%tensorflow_version 2.x\n{RIGHT}"),
+            "own_variable": right(f"import os\nkey = os.environ['MY_KEY']\n{RIGHT}"),
+            "own_key_error": wrong(f"key = {{}}['MY_KEY']\n{RIGHT}", "KeyError"),
+            "breakpoint": right("def double(x):\n    breakpoint()\n    return 2 * x"),
+            "unused_script": right(f"%run mine.py\nwarm_up()\n{RIGHT}"),
+            "needs_script": wrong("%run mine.py\ndouble = lambda x: mul(2, x)", "mul", True),
+            "script_needs_library": wrong(
+                "open('s.py', 'w').write('import not_here')\n%run s.py\ndouble = lambda x: mul(2, x)",
+                "mul",
+                True,
+            ),
+            "script_with_own_error": wrong(
+                "open('s.py', 'w').write('1 / 0')\n%run s.py\ndouble = lambda x: mul(2, x)", "mul"
+            ),
             "captured": right(f"%%capture\n{COLAB}\n{RIGHT}"),
             "colab_and_wrong": wrong(f"{COLAB}\n{WRONG}", "Double it."),
             "own_folder_and_wrong": wrong(f"import os\nos.chdir('/home/me/hw')\n{WRONG}", "Double it."),

@@ -63,3 +63,18 @@ def test_staff_hear_of_a_test_that_always_writes_there(trials):
     warnings = []
     assert trials.broken_tests(warnings.append) == set()
     assert [text.split()[1] for text in warnings if "standard error" in text] == ["test_by_runner"]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "open('t.py', 'w').write('assert double(2) == 4')\n%run -i t.py",
+        "get_ipython().run_cell('assert double(2) == 4');",
+        "from threading import Thread\ndef look():\n    assert double(2) == 4\n"
+        "(one := Thread(target=look)).start(), one.join();",
+    ],
+)
+def test_an_error_that_is_shown_and_not_raised_fails_the_test(tmp_path, test):
+    questions = {"f": Question(RIGHT, test, {"wrong": wrong("double = abs")})}
+    with trials_of(tmp_path, list(cells_of(questions)), "") as trials:
+        assert_holds(trials, questions, "f", "wrong")
