@@ -48,7 +48,7 @@ def graded(tmp_path_factory):
     hand_in(course, "ada", halve="def halve(x):\n    return x // 2")
     hand_in(course, "late").with_name(".pokergrade.json").write_text('{"format": 1, "marked_late": true}')
     hand_in(course, "timeless").with_name("timestamp.txt").write_text("last Tuesday")
-    hand_in(course, "lacking", total="import not_installed\ntotal = 465")
+    hand_in(course, "lacking", total="import not_installed\ntotal = not_installed.add(prices)")
     hand_in(course, "pretender", halve="def halve(x):\n    raise ValueError(\"No module named 'scipy'\")")
     submit(course, "quiz", "pdf", b"%PDF-1.7")
     Course(course).assignment("quiz").grade()

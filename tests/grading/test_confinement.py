@@ -87,7 +87,7 @@ def course(tmp_path_factory):
         places |= {"port": tcp.getsockname()[1], "udp_port": udp.getsockname()[1], "bystander": bystander.pid}
         others = {
             "honest": ALWAYS_ALLOWED,
-            "token": "os.environ['INSTRUCTOR_TOKEN']",
+            "token": "assert 'INSTRUCTOR_TOKEN' in os.environ",
             "raise_own_limit": "resource.setrlimit(resource.RLIMIT_AS, (-1, -1))",
         }
         for name, code in (ATTEMPTS | others).items():

@@ -36,7 +36,7 @@ def test_a_slow_answer_loses_only_the_tests_that_it_cannot_finish(tmp_path):
     assert "slow: Only the time limit cost points on play" in summary and "slow_and_wrong:" not in summary
     assert "already used up" in rows["hung"]["questions"]["play"]["message"]
     page = feedback_page(course, "quiz", "slow")
-    assert "did not finish within 0.6 s. Look for a loop" in page and "Only the time limit" not in page
+    assert "did not finish within 0.6 s.\nLook for a loop" in page and "Only the time limit" not in page
     pokergrade("report", "quiz", "--course", course, expect=0)
     assert "lost points to the time limit" in (course / "reports/quiz.html").read_text()
 

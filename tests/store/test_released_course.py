@@ -38,7 +38,7 @@ CHANGES = {
     "2": {"halve": "def halve(x):\n    return x // 2"},  # a test overruled
     "3": {},  # marked, and then resubmits another answer
     "4": {"double": "import operator\ndef double(x):\n    return operator.mul(x, 2)"},
-    "5": {"total": "import not_installed\ntotal = 465"},
+    "5": {"total": "import not_installed\ntotal = not_installed.add(prices)"},
     "LATE_6": {},
     "7": {},  # late by a time that staff wrote
 }
