@@ -74,12 +74,12 @@ class NotebookRun:
         blame, failures, self._failures = Blame(self._runs.values()), self._failures, {}
         for index, (failure, *raised) in failures.items():
             test, part = self._test(index), self._parts[index]
-            if part.score == part.points or self._is_blank(test.question):
+            if 0 < part.points == part.score or self._is_blank(test.question):
                 continue
             names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
             causes = [f for f in (failure, *raised) if is_mishap_in_test(f, test.source, self._session.files)]
             causes += blame.behind(names, failure)
-            for cause in (cause for cause in causes if cause.mishap):
+            for cause in (cause for cause in causes if cause.mishap and part.points):
                 note_mishap(self.notes, cause, str(test.question))
             hints = [part.message]
             if failure.kind in UNDEFINED and causes and causes[0].message not in part.message:

@@ -133,7 +133,10 @@ def test_it_reads_the_same_before_any_regrade_and_stays_as_it_was(course, stored
 
 
 def test_a_regrade_backs_it_up_first_and_changes_no_result(course, stored):
-    assert grade(course, "quiz") == stored[1]
+    rows, hint = grade(course, "quiz"), stored[1]["5"]["questions"]["total"]["message"]
+    assert "No module named 'not_installed'" in rows["5"]["questions"]["total"]["message"]
+    rows["5"]["questions"]["total"]["message"] = hint  # the cell now goes on, so its hint has other words
+    assert rows == stored[1]
     assert {to: Course(course).assignment("quiz").export(to) for to in stored[2]} == stored[2]
     [backup] = (course / "backups").glob("*before-format-2.db")
     assert (formats(backup), formats(course / "gradebook.db")) == ({1}, {2})
