@@ -153,6 +153,10 @@ class Cell:
     runs: str | None = None  # code to run instead of `source`
     attachments: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def to_run(self) -> str:
+        return self.source if self.runs is None else self.runs
+
 
 @dataclass(frozen=True)
 class Submission:

@@ -138,7 +138,7 @@ def _as_file(notebook: PlanNotebook, submission: Submission) -> bytes:
     cells: list[dict[str, object]] = [
         {
             "cell_type": cell.cell_type,
-            "source": cell.runs or cell.source,
+            "source": cell.to_run,
             "metadata": {} if cell.plan_index is None else notebook.cells[cell.plan_index].metadata,
             **({"outputs": [], "execution_count": None} if cell.cell_type == "code" else {}),
         }

@@ -116,7 +116,7 @@ class NotebookRun:
     def _run_cell(self, index: int, checker: Checker | None) -> None:
         cell, planned = self._cells[index], self._planned[index]
         if cell.cell_type == "code":
-            source = cell.source if cell.runs is None else cell.runs
+            source = cell.to_run
             if planned and planned.is_skipped:
                 source, checker = "", None
             random = checker.enter(cell) if checker else None

@@ -93,7 +93,7 @@ def _tested_code(alignment: Alignment) -> list[object]:
             steps.append(cell.plan_index)
             tested = len(steps)
         elif cell.cell_type == "code":
-            code, keys = code_of(cell.source if cell.runs is None else cell.runs), []
+            code, keys = code_of(cell.to_run), []
             for s in code.statements:
                 if not (s.is_import or s.is_definition) or any(bound_by.get(n) != s.key for n in s.binds):
                     keys.append(s.key)

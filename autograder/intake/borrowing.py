@@ -31,7 +31,7 @@ def borrowed(plan: Plan, submission: Submission) -> list[Note]:
 
 def _code_behind(question: Question, notebook: PlanNotebook, cells: tuple[Cell, ...]) -> str:
     """The student's statements that the answer rests on, wherever they stand."""
-    own = [_code(cell) for cell in cells if cell.cell_type == "code" and not _is_given(notebook, cell)]
+    own = [cell.to_run for cell in cells if cell.cell_type == "code" and not _is_given(notebook, cell)]
     statements = [statement for code in own for statement in code_of(code).statements]
     return joined(needed_for(statements, question.tested_names or question.names))
 
@@ -42,7 +42,7 @@ def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Quest
         return {}
     cells = [cell for cell in submission.notebooks[notebook.name] if cell.cell_type == "code"]
     modules = [data[:MOST_CHARACTERS] for name, data in submission.files.items() if name.endswith(".py")]
-    mentioned = identifiers("\n".join(_code(cell) for cell in cells if not _is_given(notebook, cell)))
+    mentioned = identifiers("\n".join(cell.to_run for cell in cells if not _is_given(notebook, cell)))
     mentioned.update(*(identifiers(data.decode("utf-8", "replace")) for data in modules[:10]))
     mentioned.update(name for question in notebook.questions for name in question.tested_names)
     for node in (node for cell in cells if _is_given(notebook, cell) for node in given_names(cell.source)[1]):
@@ -64,7 +64,7 @@ def _follow(
     for cell in cells if questions else ():
         key = None if cell.plan_index is None else notebook.cells[cell.plan_index].question
         if cell.cell_type == "code" and not _is_given(notebook, cell):
-            scope.run(_code(cell), key)
+            scope.run(cell.to_run, key)
         is_due = cell.role is Role.TEST or last.get(key) == cell.plan_index
         if key in questions and is_due and (used := _rules_broken(scope, questions[key])):
             yield questions.pop(key), ", ".join(used)
@@ -95,7 +95,3 @@ def _is_given(notebook: PlanNotebook, cell: Cell) -> bool:
     if cell.plan_index is None or cell.role is Role.ANSWER:
         return False
     return cell.source == notebook.cells[cell.plan_index].released
-
-
-def _code(cell: Cell) -> str:
-    return cell.source if cell.runs is None else cell.runs

@@ -50,4 +50,4 @@ def _join(piece: Piece, cells: dict[Piece, Cell]) -> bool:
 
 def _plain_code(cell: Cell) -> str:
     """Without what works only at the top of a cell, or would keep its neighbour from running."""
-    return joined(code_of(cell.source if cell.runs is None else cell.runs).statements)
+    return joined(code_of(cell.to_run).statements)

@@ -53,10 +53,8 @@ def _preload(shell: StudentShell, modules: list[str], handout: Path) -> None:
     wanted = [module for module in modules if module not in sys.modules]
     sys.path.insert(0, str(handout))
     for module in wanted:
-        with (
-            contextlib.suppress(Exception),
-            shell.builtin_trap,
-        ):  # the student's own import will say what is wrong
+        # If it fails, the student's own import will say what is wrong.
+        with contextlib.suppress(Exception), shell.builtin_trap:
             importlib.import_module(module)
     sys.path.remove(str(handout))
     load_imported_rows()
