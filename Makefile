@@ -24,7 +24,7 @@ check: $(VENV)/.ready
 
 bench: $(VENV)/.ready
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
-	$(BIN)/python -m compileall -q autograder poker_helpers
+	$(BIN)/python -m compileall -q autograder nbchecks poker_helpers
 	$(BIN)/python -m benchmarks
 
 $(VENV)/.ready: pyproject.toml constraints.txt

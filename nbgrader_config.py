@@ -7,3 +7,5 @@ c.ClearSolutions.code_stub = {
     "python": "# YOUR CODE HERE\n"
     'raise NotImplementedError("No answer yet: replace this line with your code.")'
 }
+# Hand-outs leave out the test cells that are wholly hidden. With this, stock nbgrader puts them back.
+c.OverwriteCells.add_missing_cells = True

@@ -9,6 +9,7 @@ import nbformat
 
 from autograder.analysis.imports import imports, module_of
 from autograder.course import CourseFolder
+from autograder.course.settings import TOOLKIT
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically, zip_bytes
 from autograder.model import Plan, PlanNotebook, code_in
@@ -55,7 +56,8 @@ def _notebooks(plan: Plan) -> dict[str, bytes]:
 
 def _held_back(course: CourseFolder, plan: Plan) -> dict[str, str]:
     """The option that keeps each from students. As under nbgrader, it is still there in grading."""
-    own = {name: data for name, data in plan.files.items() if module_of(name) not in course.settings.hand_out}
+    packages = (*course.settings.hand_out, TOOLKIT)
+    own = {name: data for name, data in plan.files.items() if module_of(name) not in packages}
     return {name: option for name, data in own.items() if (option := course.held_back(name, len(data)))}
 
 

@@ -13,7 +13,7 @@ from autograder.errors import UserError
 from autograder.files import CLUTTER, read_tree
 
 NAME = "pokergrade"
-_PACKAGES = ("autograder", "poker_helpers")
+_PACKAGES = ("autograder", "nbchecks", "poker_helpers")
 _PYPROJECT = '[build-system]\nrequires = []\nbuild-backend = "pack_wheel"\nbackend-path = ["."]\n'
 _WHEEL = f"Wheel-Version: 1.0\nGenerator: {NAME}\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 _PUBLIC_VERSION = re.compile(r"\d+(\.\d+)*(\.post\d+)?")

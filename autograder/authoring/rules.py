@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autograder.analysis.names import FUNCTIONS, bound_names, defined_names, parse
+from autograder.course.settings import TOOLKIT
 from autograder.model import PlanCell, PlanNotebook, Role
 
 RULES = ("id", "overwrite", "last-value", "message", "form", "keyword")  # those that can be waived
 _WAIVER = re.compile(r"(?im)^[ \t]*#[ \t]*waive[ \t]+([\w-]+)[ \t]*(?::(.*))?$")
+_TOOLKIT_CHECK = rf"{TOOLKIT}\.(equal|number|array|table|function|estimate)"
+_CHECKS = rf"assert|raises|{_TOOLKIT_CHECK}|\.(require|fail)$"
 # Matches an assertion that looks at nothing but existence, type or shape.
 _ONLY_FORM = re.compile(
     r"'\w+' in (globals|dir)\(\)|(isinstance|callable|hasattr)\(.*\)|type\(.*\) (is|==) [\w.]+|.* is not None"
@@ -87,7 +90,7 @@ def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[tuple[s
     if not str(test.grade_id).startswith("test_"):
         yield "id", "needs an id that starts with `test_`"
     hidden_names = set(bound_names(tree, imports=False)) - set(defined_names(test.released))
-    for name in sorted(hidden_names & (above.answers | above.setup) - _put_back(tree)):
+    for name in sorted(hidden_names & (above.answers | above.setup) - _put_back(tree) - {"_"}):
         yield (
             "overwrite",
             f"overwrites `{name}` in hidden code, where the student's code may read it; rename it",
@@ -106,7 +109,7 @@ def _faults(test: PlanCell, tree: ast.Module, above: _Above) -> Iterator[tuple[s
         if isinstance(node.test, ast.Tuple):
             yield "", f"asserts a tuple on line {node.lineno}, which is always true; take the brackets off"
     raises = any(isinstance(node, ast.Raise) for node in ast.walk(tree))
-    other_checks = raises or any(re.search("assert|raises", ast.unparse(call.func)) for call in calls)
+    other_checks = raises or any(re.search(_CHECKS, ast.unparse(call.func)) for call in calls)
     if test.points and asserts and not other_checks and all(_only_form(node.test) for node in asserts):
         yield "form", "gives points for existence, type or shape alone; check a value, or set its points to 0"
     for call in calls:
@@ -137,7 +140,7 @@ def _gives_none(expression: ast.expr, tree: ast.Module) -> bool:
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             return not any(_returns_a_value(statement) for statement in node.body)
-    return name == "print" or name.rpartition(".")[2].startswith("assert")
+    return re.fullmatch(rf"print|(.*\.)?assert\w*|{_TOOLKIT_CHECK}", name) is not None
 
 
 def _returns_a_value(node: ast.AST) -> bool:

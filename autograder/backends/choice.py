@@ -6,6 +6,7 @@ from dataclasses import replace
 from autograder.backends.backend import Backend
 from autograder.backends.local import LocalBackend, available_cores
 from autograder.course import CourseFolder
+from autograder.course.settings import TOOLKIT
 from autograder.course.source import Source
 from autograder.engine.job import environment_of
 from autograder.errors import UserError
@@ -21,7 +22,8 @@ def open_backend(
     warn: Callable[[str], None] = lambda text: None,
 ) -> Backend:
     """No more checkers start than there are jobs `waiting`."""
-    environment = environment_of(source.files, source.code, course.settings.preload, hidden=[course.root])
+    preload = (*course.settings.preload, TOOLKIT)
+    environment = environment_of(source.files, source.code, preload, hidden=[course.root])
     environment = replace(
         environment,
         packages=course.settings.hand_out,

@@ -15,6 +15,7 @@ from autograder.formats import require_format
 from autograder.runtime.limits import Limits
 
 FORMAT = 1
+TOOLKIT = "nbchecks"  # the package that goes with any notebook that imports it
 _DATE_ADVICE = "Write a time as 2027-02-01 23:59:00, with the seconds, or a date as 2027-02-01"
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
 from autograder.course.options import options_of, steady
-from autograder.course.settings import decode_typed_file
+from autograder.course.settings import TOOLKIT, decode_typed_file
 from autograder.errors import UserError
 from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
 from autograder.notes import listed
@@ -34,13 +35,14 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     staff = _staff_files(course, assignment)
     files = {name: data for name, data in files.items() if name not in staff}
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
-    code = "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
-    for package in course.settings.hand_out:
-        files.update(_package_files(course, package))
-
+    code = _code_of(cells)
     is_framed = course.option("enabled", True, "IncludeHeaderFooter")
     frames = [course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer") if is_framed]
     cells += [cell for frame in frames if frame for cell in _read_notebook(course.root / frame)["cells"]]
+    for package in course.settings.hand_out:
+        files.update(_package_files(course, package))
+    if imports(_code_of(cells), TOOLKIT) and TOOLKIT not in map(module_of, files):
+        files.update(_package_files(course, TOOLKIT))
     texts = [
         (cell.get("cell_type"), "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells
     ]
@@ -55,6 +57,10 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     )
     points, options = round(sum(map(_points, cells), 0.0), 6), _options_digest(course, assignment, cells)
     return Source(notebooks, files, code, points, fingerprint, staff, options)
+
+
+def _code_of(cells: list[dict[str, Any]]) -> str:
+    return "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
 
 
 def is_skipped(course: CourseFolder, cell: dict[str, Any]) -> bool:

@@ -46,7 +46,10 @@ _evaluate = eval  # which a test may patch
 
 def failure_of(error: BaseException) -> Failure | None:
     """What the student is told, if their code raised `error`."""
-    return object.__getattribute__(error, "__dict__").get(_FAILURE)
+    attributes = object.__getattribute__(error, "__dict__")
+    failure = attributes.get(_FAILURE)
+    notes = attributes.get("__notes__", ())  # which only the test can have added
+    return failure and replace(failure, message="\n".join([failure.message, *map(str, notes)]))
 
 
 class Bridge:

@@ -169,6 +169,8 @@ class Script:
 
     def _note(self, statement: Statement) -> None:
         for name in statement.binds:
+            if statement.is_definition:  # each test may call its function `_`
+                self._makers.pop(name, None)
             self._makers.setdefault(name, []).append(statement)
         if holds_code(statement) or mentioned(statement) & self._code_names:
             self._code_names |= statement.binds

@@ -1,0 +1,100 @@
+"""What a student's code gave, and whether it has the form that was asked for."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from .showing import is_a, show
+
+if TYPE_CHECKING:
+    import numpy
+    import pandas
+
+Hint = str | Callable[[], str]  # a function is called only on failure, to work out the cause
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """A value, with the words for where it came from."""
+
+    value: Any
+    origin: Callable[[], str]  # as in "f(3) returned" or "`count` is"
+    is_result: bool = False  # of a call, so that what was expected is an example and no secret
+
+    def part(self, label: str, value: Any) -> Answer:
+        """Something in this answer, such as one cell of a table."""
+        return Answer(value, lambda: f"{self}, in which {label} is", self.is_result)
+
+    def __str__(self) -> str:
+        return f"{self.origin()} {show(self.value)}"
+
+    def fail(self, hint: Hint = "", expected: str = "") -> NoReturn:
+        if self.value is None and self.is_result:
+            hint = "Did you print it instead of returning it? Every path through a function needs a `return`."
+        text = f"{self}, expected {expected}." if expected else f"{self}."
+        raise AssertionError(f"{text} {hint() if callable(hint) else hint}".rstrip())
+
+    def require(self, condition: object, hint: Hint = "", expected: str = "") -> None:
+        if not condition:
+            self.fail(hint, expected)
+
+    def as_number(self, between: tuple[float, float] | None = None, whole: bool = False) -> float:
+        """An int, a float, a Fraction, a Decimal or a NumPy number. `between` includes its ends."""
+        found = number_in(self.value)
+        is_split = isinstance(self.value, tuple) and all(type(part) is int for part in self.value)
+        hint = "Write 12500, not 12,500." if is_split and not self.is_result else ""
+        self.require(not math.isnan(found), hint, "one number")
+        if between:
+            low, high = between
+            self.require(low <= found <= high, expected=f"a number from {low:,} to {high:,}")
+        self.require(not whole or math.isclose(found, round(found), rel_tol=1e-12), expected="a whole number")
+        return found
+
+    def as_array(self, shape: tuple[int | None, ...] | None = None, lists: bool = False) -> numpy.ndarray:
+        """Numbers in a NumPy array or, with `lists`, in any sequence. None in `shape` is any length."""
+        import numpy
+
+        expected = "an array of numbers" if lists else "a NumPy array of numbers"
+        is_sequence = isinstance(self.value, list | tuple | range) or is_a(self.value, "pandas", "Series")
+        if not (isinstance(self.value, numpy.ndarray) or (is_sequence and lists)):
+            self.fail("Give it to `np.array`." if is_sequence else "", expected)
+        try:
+            found = numpy.array(self.value)
+        except ValueError:
+            self.fail("Its rows differ in length.", expected)
+        if found.dtype.kind == "O":
+            found = numpy.array([number_in(one) for one in found.flat]).reshape(found.shape)
+        self.require(found.dtype.kind in "biuf" and not numpy.isnan(found).any(), expected=expected)
+        if shape is not None:
+            fits = len(shape) == found.ndim and all(
+                n in (None, found.shape[at]) for at, n in enumerate(shape)
+            )
+            wanted = str(shape).replace("None", "any")
+            self.require(fits, f"Its shape is {found.shape}.", f"the shape {wanted}")
+        return found
+
+    def as_table(self, columns: Sequence[str] = (), rows: int | None = None) -> pandas.DataFrame:
+        """A DataFrame that has each of `columns` once."""
+        self.require(is_a(self.value, "pandas", "DataFrame"), expected="a pandas DataFrame")
+        for column in columns:
+            count = list(self.value.columns).count(column)
+            self.require(count == 1, "Check the spelling and capitals.", f"one column named {column!r}")
+        self.require(rows in (None, len(self.value)), expected=f"{rows} rows")
+        return self.value
+
+
+def number_in(value: Any) -> float:
+    """NaN, which equals nothing, for all but a finite number."""
+    if is_a(value, "numpy", "ndarray") and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        with contextlib.suppress(OverflowError, ValueError):
+            if math.isfinite(found := float(value)):
+                return found
+    return math.nan

@@ -1,0 +1,66 @@
+"""Checks of a random result, each with a stated chance of failing a right answer."""
+
+import functools
+import math
+from collections.abc import Iterable
+from statistics import NormalDist
+
+from .answers import Hint
+from .comparing import Mistakes, Subject, answer_of, reject
+
+_ROUNDING = 1e-9
+
+
+@functools.cache
+def likely_range(
+    expected: float, trials: int, false_failure: float = 1e-7, sd: float | None = None
+) -> tuple[float, float]:
+    """Where a right estimate lies, but for the chance `false_failure`.
+
+    It is the share of successes in independent trials, by the exact binomial tails. Given `sd`, the standard
+    deviation of one trial, it is their mean, by the normal approximation.
+
+    >>> likely_range(0.5, 100, false_failure=0.05)
+    (0.4, 0.6)
+    """
+    if sd is not None:
+        margin = -NormalDist().inv_cdf(false_failure / 2) * sd / math.sqrt(trials)
+        return expected - margin, expected + margin
+    if not 0 <= expected <= 1:
+        raise ValueError(f"{expected} is no probability. For the mean of other numbers, give `sd`.")
+    if expected in (0, 1):
+        return expected, expected
+    reach = 40 * math.sqrt(trials * expected * (1 - expected)) + 40  # beyond it, no chance is left
+    counts = range(max(0, int(trials * expected - reach)), min(trials, int(trials * expected + reach)) + 1)
+    low, high = (_past_tail(order, expected, trials, false_failure / 2) for order in (counts, counts[::-1]))
+    return low / trials, high / trials
+
+
+def _past_tail(counts: Iterable[int], chance: float, trials: int, tail: float) -> int:
+    for count in counts:
+        ways = math.lgamma(trials + 1) - math.lgamma(count + 1) - math.lgamma(trials - count + 1)
+        tail -= math.exp(ways + count * math.log(chance) + (trials - count) * math.log1p(-chance))
+        if tail < 0:
+            break
+    return count
+
+
+def estimate(
+    subject: Subject,
+    expected: float,
+    trials: int,
+    hint: Hint = "",
+    mistakes: Mistakes | None = None,
+    false_failure: float = 1e-7,
+    sd: float | None = None,
+) -> None:
+    """It must lie in the `likely_range`. A mistake's key is the value around which that mistake lands."""
+    answer = answer_of(subject)
+    got = answer.as_number()
+
+    def fits(centre: float) -> bool:
+        low, high = likely_range(centre, trials, false_failure, sd)
+        return low - _ROUNDING <= got <= high + _ROUNDING
+
+    if not fits(expected):
+        reject(answer, got, f"about {expected:.3g}", hint, mistakes, fits)

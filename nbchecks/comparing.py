@@ -1,0 +1,157 @@
+"""Checks of a value. None returns anything, since nbgrader would take a number for a score."""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from decimal import Decimal
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from .answers import Answer, Hint, number_in
+from .notebook import call, defined
+from .showing import is_a, show
+
+if TYPE_CHECKING:
+    import pandas
+
+Subject = str | Answer  # a variable's name, or what `call` or `defined` gave
+Mistakes = Mapping[Any, str]  # a wrong value, or a function that knows one, and its hint
+
+
+def answer_of(subject: Subject) -> Answer:
+    return defined(subject) if isinstance(subject, str) else subject
+
+
+def reject(
+    answer: Answer,
+    got: Any,
+    expected: str,
+    hint: Hint,
+    mistakes: Mistakes | None,
+    fits: Callable[[Any], bool],
+) -> NoReturn:
+    """Fail with the hint of the first mistake that fits. A variable's right value is never told."""
+    for mistake, its_hint in (mistakes or {}).items():
+        with contextlib.suppress(ArithmeticError):
+            if mistake(got) if callable(mistake) else fits(mistake):
+                hint = its_hint
+                break
+    answer.fail(hint or ("" if answer.is_result else "That is not right."), expected * answer.is_result)
+
+
+def equal(subject: Subject, expected: Any, hint: Hint = "", mistakes: Mistakes | None = None) -> None:
+    """Numbers compare by value, and a list, tuple, dict or set must be of that kind."""
+    answer = answer_of(subject)
+    if not _same(got := answer.value, expected):
+        reject(answer, got, show(expected), hint, mistakes, lambda wrong: _same(got, wrong))
+
+
+def _same(got: Any, expected: Any) -> bool:
+    if is_a(got, "numpy", "generic"):
+        got = got.item()
+    if is_a(expected, "numpy", "ndarray"):
+        return is_a(got, "numpy", "ndarray") and _same(got.tolist(), expected.tolist())
+    for kind in (list, tuple):
+        if isinstance(expected, kind):
+            return isinstance(got, kind) and len(got) == len(expected) and all(map(_same, got, expected))
+    if isinstance(expected, dict):
+        has_keys = isinstance(got, dict) and got.keys() == expected.keys()
+        return has_keys and all(_same(got[key], value) for key, value in expected.items())
+    if isinstance(expected, float) and not isinstance(got, bool):
+        return _close(number_in(got), expected, 1e-9) or (
+            isinstance(got, float) and repr(got) == repr(expected)
+        )
+    if isinstance(expected, str | Real):
+        return isinstance(got, str | Real | Decimal) and bool(got == expected)
+    return not hasattr(type(got), "__array__") and bool(got == expected)
+
+
+def _close(got: float, expected: float, within: float) -> bool:
+    return math.isclose(got, expected, rel_tol=within, abs_tol=0 if expected else within)
+
+
+def number(
+    subject: Subject,
+    expected: float,
+    hint: Hint = "",
+    mistakes: Mistakes | None = None,
+    within: float = 1e-12,
+    also: Iterable[float] = (),
+) -> None:
+    """`within` is a share of the value, and `also` are other right ones. A mistake may be a tuple."""
+    answer = answer_of(subject)
+    got = answer.as_number()
+
+    def fits(values: Any) -> bool:
+        return any(_close(got, one, within) for one in (values if isinstance(values, tuple) else [values]))
+
+    if not fits((expected, *also)):
+        reject(answer, got, show(expected), hint, mistakes, fits)
+
+
+def array(
+    subject: Subject,
+    expected: Any,
+    hint: Hint = "",
+    mistakes: Mistakes | None = None,
+    within: float = 1e-9,
+    lists: bool = False,
+) -> None:
+    """The shape, then each number. With `lists`, a list will do. A mistake's key is a tuple."""
+    import numpy
+
+    answer, wanted = answer_of(subject), numpy.asarray(expected)
+    got = answer.as_array(wanted.shape, lists)
+
+    def fits(values: Any) -> bool:
+        pairs = zip(got.flat, numpy.ravel(values), strict=False)
+        return numpy.shape(values) == got.shape and all(_close(one, other, within) for one, other in pairs)
+
+    if not fits(wanted):
+        reject(answer, got, show(wanted.tolist()), hint, mistakes, fits)
+
+
+def table(
+    subject: Subject,
+    expected: Mapping[str, Sequence[Any]] | pandas.DataFrame,
+    hint: Hint = "",
+    mistakes: Mistakes | None = None,
+    within: float = 1e-9,
+) -> None:
+    """These columns, row by row, whatever the index. A mistake is a function of the table."""
+    answer, columns = answer_of(subject), {name: list(values) for name, values in expected.items()}
+    got = answer.as_table(list(columns), rows=len(next(iter(columns.values()))))
+    for name, values in columns.items():
+        for row, (found, wanted) in enumerate(zip(got[name], values, strict=True), start=1):
+            if not (_same(found, wanted) or _close(number_in(found), number_in(wanted), within)):
+                cell = answer.part(f"row {row} of {name!r}", found)
+                reject(cell, got, show(wanted), hint, mistakes, lambda wrong: False)
+
+
+def function(
+    name: str,
+    cases: Iterable[Sequence[Any]],
+    right: Callable[..., Any],
+    hint: Hint = "",
+    mistakes: Mapping[Callable[..., Any], str] | None = None,
+) -> None:
+    """Compare the student's function with `right`, on each tuple of arguments.
+
+    A mistake is a wrong version of it, and is named only if it gives the student's result in every case.
+    """
+    tried = [(arguments, call(name, *deepcopy(arguments))) for arguments in cases]
+
+    def explains(version: Callable[..., Any]) -> bool:
+        with contextlib.suppress(Exception):
+            return all(_same(got.value, version(*deepcopy(arguments))) for arguments, got in tried)
+        return False
+
+    def cause() -> str:
+        named = (its_hint for version, its_hint in (mistakes or {}).items() if explains(version))
+        return next(named, None) or (hint() if callable(hint) else hint)
+
+    for arguments, got in tried:
+        equal(got, right(*deepcopy(arguments)), cause)
