@@ -72,7 +72,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: always four suits
-# hint: follow the size of the deck
+# hint: the count for four suits
 # score: 1
 def full_houses(n_ranks, n_suits):
     return n_ranks * 4 * (n_ranks - 1) * 6
@@ -83,7 +83,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: keeps the 44 other cards
-# hint: an 11 still in your formula
+# hint: 44 cards left only
 # score: 2
 def full_houses(n_ranks, n_suits):
     return n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)
@@ -94,7 +94,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: keeps the 12 other kinds
-# hint: a 12 still in your formula
+# hint: 12 kinds left only
 # score: 2
 def full_houses(n_ranks, n_suits):
     return n_ranks * 12 * comb(n_suits, 3) * comb(n_suits, 2)
@@ -127,7 +127,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: the single may match a pair
-# hint: left for the single
+# hint: either pair's kind
 # score: 2
 def full_houses(n_ranks, n_suits):
     return n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)
@@ -167,7 +167,7 @@ def two_pairs(n_ranks, n_suits):
 
 
 # %% wrong: gives up on small decks
-# hint: two suits are enough
+# hint: Two suits are enough
 # score: 3.5
 def full_houses(n_ranks, n_suits):
     return n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)
@@ -185,7 +185,7 @@ def full_houses(n_ranks, n_suits):
 
 
 # %% wrong: prints
-# hint: not print it
+# hint: print it instead of returning it
 # score: 0
 def full_houses(n_ranks, n_suits):
     print(n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2))
@@ -215,3 +215,36 @@ def full_houses(n_ranks, n_suits):
 
 def two_pairs(n_ranks, n_suits):
     return 0
+
+
+# %% wrong: the single keeps four suits, which on two suits looks like counting twice
+# hint: not just 4
+# score: 2.5
+def full_houses(n_ranks, n_suits):
+    return n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)
+
+
+def two_pairs(n_ranks, n_suits):
+    return comb(n_ranks, 2) * comb(n_suits, 2) ** 2 * (n_ranks - 2) * 4
+
+
+# %% wrong: the pair may match the triple, and the single keeps 11 kinds
+# hint: cannot be of the triple's kind
+# score: 0
+def full_houses(n_ranks, n_suits):
+    return n_ranks * n_ranks * comb(n_suits, 3) * comb(n_suits, 2)
+
+
+def two_pairs(n_ranks, n_suits):
+    return comb(n_ranks, 2) * comb(n_suits, 2) ** 2 * 11 * n_suits
+
+
+# %% wrong: wants three kinds for a full house
+# hint: Two kinds are enough
+# score: 3.5
+def full_houses(n_ranks, n_suits):
+    return 0 if n_ranks < 3 else n_ranks * (n_ranks - 1) * comb(n_suits, 3) * comb(n_suits, 2)
+
+
+def two_pairs(n_ranks, n_suits):
+    return comb(n_ranks, 2) * comb(n_suits, 2) ** 2 * (n_ranks - 2) * n_suits

@@ -75,7 +75,7 @@ count_four_of_a_kind = 13 * 48
 prob_four_of_a_kind = count_four_of_a_kind // total_hands
 
 # %% wrong: odds for a probability
-# hint: not within 0.01%
+# hint: odds in favour
 # score: 1.75
 count_four_of_a_kind = 13 * 48
 prob_four_of_a_kind = count_four_of_a_kind / (total_hands - count_four_of_a_kind)
@@ -86,7 +86,27 @@ prob_four_of_a_kind = count_four_of_a_kind / (total_hands - count_four_of_a_kind
 count_four_of_a_kind = 13 * 48
 
 # %% wrong: None
-# hint: its type is NoneType
+# hint: is None, expected one number
 # score: 0
+# also loses: high_card, summary: both are built from this count, and it is no number
 count_four_of_a_kind = None
 prob_four_of_a_kind = None
+
+# %% wrong: divides by five places
+# hint: expected a whole number
+# score: 0
+# also loses: high_card, summary: an impossible count is not followed; the check says so
+count_four_of_a_kind = 13 * 48 / 5
+prob_four_of_a_kind = count_four_of_a_kind / total_hands
+
+# %% wrong: a best guess
+# hint: one choice at a time
+# score: 0.25
+count_four_of_a_kind = 1000
+prob_four_of_a_kind = count_four_of_a_kind / total_hands
+
+# %% wrong: a wrong count, and its percentage
+# hint: That is a percentage
+# score: 0
+count_four_of_a_kind = 13 * 12
+prob_four_of_a_kind = 100 * count_four_of_a_kind / total_hands

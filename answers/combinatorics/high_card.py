@@ -130,7 +130,14 @@ count_high_card = total_hands // 2
 prob_high_card = count_high_card / total_hands
 
 # %% wrong: the probability of the complement
-# hint: not within 0.01%
+# hint: any other hand
 # score: 1.75
 count_high_card = 1277 * 1020
 prob_high_card = 1 - count_high_card / total_hands
+
+# %% wrong: subtracts the wrong way round
+# hint: No category can hold
+# score: 0
+# also loses: summary: a table with a negative count in it is not accepted
+count_high_card = 1296420 - total_hands
+prob_high_card = count_high_card / total_hands

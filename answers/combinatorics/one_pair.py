@@ -16,7 +16,8 @@ count_one_pair = prob_one_pair * total_hands
 
 # %% wrong: singles one after the other
 # hint: singles one after the other
-# score: 0.25
+# score: 0
+# also loses: high_card, summary: it is more than all hands, so its complement is negative; the checks say so
 count_one_pair = 13 * comb(4, 2) * 12 * 4 * 11 * 4 * 10 * 4
 prob_one_pair = count_one_pair / total_hands
 
@@ -58,12 +59,13 @@ prob_one_pair = count_one_pair / total_hands
 
 # %% wrong: two suits for each single
 # hint: one suit, not two
-# score: 0.25
+# score: 0
+# also loses: high_card, summary: it is more than all hands, so its complement is negative; the checks say so
 count_one_pair = 13 * 6 * comb(12, 3) * comb(4, 2) ** 3
 prob_one_pair = count_one_pair / total_hands
 
 # %% wrong: adds the steps
-# hint: must be commoner
+# hint: multiply them
 # score: 0.25
 count_one_pair = 13 + comb(4, 2) + comb(12, 3) + 4**3
 prob_one_pair = count_one_pair / total_hands
@@ -81,13 +83,21 @@ count_one_pair = 13 * 6 * comb(12, 3) * 4**3
 prob_one_pair = 0.42
 
 # %% wrong: commas make a tuple
-# hint: its type is tuple
+# hint: not 12,500
 # score: 0.25
+# also loses: high_card, summary: both are built from this count, and it is no number
 count_one_pair = 1, 98, 240
 prob_one_pair = 1098240 / total_hands
 
 # %% wrong: not a number
-# hint: should be one number
+# hint: expected one number
 # score: 0
+# also loses: high_card, summary: both are built from this count, and it is no number
 count_one_pair = float("nan")
+prob_one_pair = count_one_pair / total_hands
+
+# %% wrong: never chooses the singles' kinds
+# hint: must be commoner
+# score: 0.25
+count_one_pair = 13 * comb(4, 2) * 4**3
 prob_one_pair = count_one_pair / total_hands

@@ -55,7 +55,7 @@ count_straight_flush = 9 * 4 * 120
 prob_straight_flush = count_straight_flush / total_hands
 
 # %% wrong: a suit for each card
-# hint: must be rarer
+# hint: all five share one suit
 # score: 0.25
 count_straight_flush = 9 * 4**5
 prob_straight_flush = count_straight_flush / total_hands
@@ -67,7 +67,7 @@ count_straight_flush = 9 * 4
 prob_straight_flush = round(count_straight_flush / total_hands, 4)
 
 # %% wrong: takes out one royal flush
-# hint: List the runs
+# hint: only one royal flush
 # score: 0.25
 count_straight_flush = 10 * 4 - 1
 prob_straight_flush = count_straight_flush / total_hands
@@ -75,14 +75,29 @@ prob_straight_flush = count_straight_flush / total_hands
 # %% wrong: zeros
 # hint: not the number of straight flushes
 # score: 0
+# also loses: high_card, summary: an impossible count is not followed; the check says so
 count_straight_flush = 0
 prob_straight_flush = 0
 
 # %% wrong: text
-# hint: should be one number
+# hint: expected one number
 # score: 0
+# also loses: high_card, summary: both are built from this count, and it is no number
 count_straight_flush = "36"
 prob_straight_flush = "36 / 2598960"
+
+# %% wrong: takes the royal flushes from the runs
+# hint: no category can hold
+# score: 0
+# also loses: high_card, summary: an impossible count is not followed; the check says so
+count_straight_flush = 10 - 4 * 5
+prob_straight_flush = count_straight_flush / total_hands
+
+# %% wrong: any five cards of one suit
+# hint: must be rarer
+# score: 0.25
+count_straight_flush = 4 * comb(13, 5) - 4
+prob_straight_flush = count_straight_flush / total_hands
 
 # %% review: asks poker_helpers to name the hands
 import poker_helpers

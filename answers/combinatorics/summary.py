@@ -348,7 +348,7 @@ summary["Probability"] = summary["Number"] / total_hands
 summary["Odds"] = (total_hands - summary["Number"]) // summary["Number"]
 
 # %% wrong: probabilities to six decimals
-# hint: Do not round
+# hint: rounded too far
 # score: 2
 names = [
     "Royal Flush",
@@ -379,7 +379,7 @@ summary["Probability"] = (summary["Number"] / total_hands).round(6)
 summary["Odds"] = total_hands / summary["Number"] - 1
 
 # %% wrong: the tempting two-pair count
-# hint: count from the worked hand
+# hint: not the count for Two Pair
 # score: 2
 names = [
     "Royal Flush",
@@ -410,7 +410,7 @@ summary["Probability"] = summary["Number"] / total_hands
 summary["Odds"] = total_hands / summary["Number"] - 1
 
 # %% wrong: flush and straight swapped
-# hint: The Number for Flush
+# hint: not the count for Flush
 # score: 2
 names = [
     "Royal Flush",
@@ -504,7 +504,7 @@ summary["Odds"] = total_hands / summary["Number"] - 1
 summary = summary.set_index("Hand")
 
 # %% wrong: other names
-# hint: spell the names
+# hint: Spell the names
 # score: 2
 names = [
     "Royal Flush",
@@ -567,7 +567,7 @@ summary["Odds"] = total_hands / summary["Number"] - 1
 del summary["Odds"]
 
 # %% wrong: no royal flush
-# hint: ten rows
+# hint: expected 10 rows
 # score: 0
 names = [
     "Royal Flush",
@@ -659,7 +659,7 @@ summary["Probability"] = summary["Number"] / total_hands
 summary["Odds"] = total_hands / summary["Number"] - 1
 
 # %% wrong: a dict
-# hint: its type is dict
+# hint: expected a pandas DataFrame
 # score: 0
 names = [
     "Royal Flush",
@@ -689,3 +689,35 @@ summary = pd.DataFrame({"Hand": names, "Number": numbers})
 summary["Probability"] = summary["Number"] / total_hands
 summary["Odds"] = total_hands / summary["Number"] - 1
 summary = summary.to_dict("list")
+
+# %% right: fractions of NumPy integers
+from fractions import Fraction
+
+names = [
+    "Royal Flush",
+    "Straight Flush",
+    "Four of a Kind",
+    "Full House",
+    "Flush",
+    "Straight",
+    "Three of a Kind",
+    "Two Pair",
+    "One Pair",
+    "High Card",
+]
+numbers = [
+    count_royal_flush,
+    count_straight_flush,
+    count_four_of_a_kind,
+    count_full_house,
+    count_flush,
+    count_straight,
+    count_three_of_a_kind,
+    count_two_pair,
+    count_one_pair,
+    count_high_card,
+]
+summary = pd.DataFrame({"Hand": names, "Number": numbers})
+summary["Probability"] = [Fraction(n, total_hands) for n in summary["Number"].values]
+summary["Odds"] = [Fraction(total_hands - n, n) for n in summary["Number"].values]
+summary["Number"] = [Fraction(2 * n, 2) for n in summary["Number"].values]
