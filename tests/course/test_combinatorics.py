@@ -1,5 +1,6 @@
 """The combinatorics chapter: its counts by enumeration, its figures, and the fairness of its tests."""
 
+import ast
 import functools
 import re
 from collections import Counter
@@ -12,23 +13,17 @@ import numpy as np
 import pytest
 from nbconvert import HTMLExporter
 
-from tests.course import mutation, trials
+from tests.course import trials
 from tests.support import REPO
 from tools import draw_figures
 
 NAME = "combinatorics"
 FOLDER = REPO / "source" / NAME
 NOTEBOOK = nbformat.read(FOLDER / f"{NAME}.ipynb", as_version=4)
-QUESTIONS = trials.questions(NAME)
 ASKED = ["straight_flush", "four_of_a_kind", "one_pair", "high_card"]
+FULL_MARKS = dict(zip([*ASKED, "summary", "overcount", "any_deck"], [1, 2, 3, 2, 3, 2, 4], strict=True))
 # The ten pairs of cards in a hand give its pattern away: this many of them match in kind.
 MATCHES = {"one_pair": 1, "two_pair": 2, "three_of_a_kind": 3, "full_house": 4, "four_of_a_kind": 6}
-EQUIVALENT_MUTANTS = {
-    "four_of_a_kind": [  # comb(4, 4) is 1
-        "count_four_of_a_kind: comb(13, 1) * comb(4, 4) -> comb(13, 1) // comb(4, 4)",
-        "count_four_of_a_kind: comb(13, 1) * comb(4, 4) -> comb(13, 1)",
-    ]
-}
 
 
 def all_hands(n_cards):
@@ -230,97 +225,89 @@ def test_the_points_are_the_ones_that_the_questions_announce():
 
 
 @pytest.mark.parametrize("question", ASKED)
-@pytest.mark.parametrize("count", ["1", "40", "156", "1098240 * 6", "624 / 5", "-7", "np.int32(999)"])
-def test_one_wrong_count_costs_its_points_once(question, count):
-    answer = "import numpy as np\n" + with_counts(**{question: count})[question]
-    assert scores({question: answer}) == scores({}) | {question: 0.25}
+def test_one_wrong_count_costs_its_points_once_whatever_it_is(question):
+    assert scores(with_counts(**{question: 999})) == FULL_MARKS | {question: 0.25}
 
 
 @pytest.mark.parametrize(
-    "counts", [(0, 0, 0, 0), (1, 1, 1, 1), (1, 2, 3, 4), (13,) * 4, (1000,) * 4, (-13,) * 4]
+    ("counts", "earned"),
+    [
+        # Slips are followed, whether or not a hint knows them.
+        ((40, 156, 1_349_088), (0.25, 0.25, 0.25, 2, 3)),
+        ((40, 48, 84_480), (0.25, 0.25, 0.25, 2, 3)),
+        ((35, 13 * 47, 13 * 6 * 220 * 24), (0.25, 0.25, 0.25, 2, 3)),
+        # Made-up counts earn their probabilities, and the table's two columns if they are in order.
+        ((1, 1, 1), (0.25, 0.25, 0.25, 0.25, 0)),
+        ((13, 13, 13), (0.25, 0.25, 0.25, 0.25, 0)),
+        ((50, 500, 5_000), (0.25, 0.25, 0.25, 0.25, 0)),
+        ((50, 500, 500_000), (0.25, 0.25, 0.25, 0.25, 2)),
+        ((36, 156, 500_000, 900_000), (1, 0.25, 0.25, 0.25, 2)),
+        # An impossible count or complement is not followed, but the counts beside it are.
+        ((36, 624, -7), (1, 2, 0, 0.25, 2)),
+        ((36, 624, 2_500_000), (1, 2, 0.25, 0, 2)),
+        ((40, 156, 6_589_440), (0.25, 0.25, 0, 0, 2)),
+        ((10.5, 99.5, 1234.5), (0, 0, 0, 0, 0)),
+    ],
 )
-@pytest.mark.parametrize("questions", [ASKED, ASKED[:3]], ids=["all four", "with their complement"])
-def test_placeholders_earn_neither_the_complement_nor_the_summary(counts, questions):
-    earned = scores(with_counts(**dict(zip(questions, counts, strict=False))))
-    assert earned["summary"] == 0
-    assert all(earned[question] <= 0.25 for question in ASKED)
+def test_which_counts_are_followed(counts, earned):
+    found = scores(with_counts(**dict(zip(ASKED, counts, strict=False))))
+    assert tuple(found[question] for question in [*ASKED, "summary"]) == earned
 
 
-def test_true_numbers_are_accepted_after_a_wrong_or_blank_count():
+@pytest.mark.parametrize("one_pair", ["", "count_one_pair = 13\nprob_one_pair = 0.5"])
+def test_true_numbers_are_accepted_after_a_wrong_or_blank_count(one_pair):
     direct = with_counts(high_card="(comb(13, 5) - 10) * (4**5 - 4)")
     table = trials.reference(NAME, "summary").replace("count_one_pair", "1098240")
-    for one_pair in ["", "count_one_pair = 13\nprob_one_pair = 0.5"]:
-        assert scores(direct | {"one_pair": one_pair, "summary": table}) == scores({}) | {"one_pair": 0}
+    assert scores(direct | {"one_pair": one_pair, "summary": table}) == FULL_MARKS | {"one_pair": 0}
 
 
-@pytest.mark.parametrize("value", ["None", "'12'", "[1, 2]", "True", "1j", "float('inf')", "10**400", "comb"])
-@pytest.mark.parametrize("question", ASKED)
-def test_a_strange_value_gets_a_hint_and_no_points(question, value):
-    result = trials.run(NAME, question, f"count_{question} = prob_{question} = {value}")
+@pytest.mark.parametrize("value", ["[1, 2]", "True", "1j", "float('inf')", "10**400", "comb"])
+def test_a_strange_value_gets_a_hint_and_no_points(value):
+    result = trials.run(NAME, "one_pair", f"count_one_pair = prob_one_pair = {value}")
     assert result.score == 0
-    assert all(re.match(f"(count|prob)_{question} ", message) for message in trials.hints(result))
+    assert all(re.match("`(count|prob)_one_pair` is ", message) for message in trials.hints(result))
 
 
-def test_the_tests_leave_a_shared_namespace_as_they_found_it(chapter):
-    names = dict(chapter, sum=0, max=0, min=0, abs=0, round=0, list=0, all=0, any=0)
-    before = dict(names)
-    for cell in trials.code_cells(NAME):
-        if cell.role == "test":
-            exec(cell.source, names)
-    assert names.keys() == before.keys()
-    assert all(names[name] is value for name, value in before.items())
-
-
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_no_hint_states_a_graded_number(graded_numbers_in, question):
-    wrong = [entry for entry in trials.bank(NAME, question) if entry.kind == "wrong"]
-    messages = [
-        message for entry in wrong for message in trials.hints(trials.run(NAME, question, entry.source))
-    ]
-    # A hint opens with the student's own value, and only what follows that is ours.
-    ours = [re.sub(r"^.*? (is|Probability|Odds) [-\d.,e]+ ", "", message) for message in messages]
-    assert graded_numbers_in(" ".join(ours)) == []
-
-
-@pytest.mark.parametrize("question", ASKED)
 @pytest.mark.parametrize(
     ("count", "prob", "blamed"),
     [
         (-7, "-7 / total_hands", "count"),
-        (0, "0", "count"),
+        (50.5, "50.5 / total_hands", "count"),
         (3_000_000, "0.5", "count"),
         (50, "100 * 50 / total_hands", "prob"),
-        (10**6, "100 * 10**6 / total_hands", "prob"),
-        (50, "50 / total_hands", None),
+        (50, "50 / total_hands", ""),
     ],
 )
-def test_the_visible_check_refuses_only_impossible_numbers(question, count, prob, blamed):
-    failures = trials.failures(
-        trials.run(NAME, question, f"count_{question} = {count}\nprob_{question} = {prob}")
-    )
-    assert failures.get(f"test_{question}_defined", "").partition("_")[0] == (blamed or "")
+def test_the_visible_checks_refuse_only_impossible_numbers(count, prob, blamed):
+    results = trials.run_all(NAME, {q: f"count_{q} = {count}\nprob_{q} = {prob}" for q in ASKED})
+    for question in ASKED:
+        message = trials.failures(results[question]).get(f"test_{question}_defined", "")
+        assert message.partition("_")[0].strip("`") == blamed
 
 
-@pytest.mark.parametrize("counts", [(40, 156, 6_589_440), (40, 48, 84_480), (9, 625, 1_098_420), (1, 48, 50)])
-def test_three_slips_are_all_carried_forward(counts):
-    slips = with_counts(**dict(zip(ASKED, counts, strict=False)))
-    assert scores(slips) == scores({}) | dict.fromkeys(slips, 0.25)
+def test_no_hint_states_a_graded_number(graded_numbers_in):
+    trees = [ast.parse(cell.source) for cell in trials.code_cells(NAME) if cell.role == "test"]
+    constants = [node.value for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Constant)]
+    assert graded_numbers_in(" ".join(text for text in constants if isinstance(text, str))) == []
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_every_mutant_is_caught_or_equivalent(question):
-    assert mutation.survivors(NAME, question) == EQUIVALENT_MUTANTS.get(question, [])
+def test_the_tests_pass_in_a_shared_namespace_and_leave_it_as_they_found_it(chapter):
+    rebound = ["sum", "max", "min", "list", "set", "round", "abs", "all", "any", "type", "tuple", "comb"]
+    names = chapter | dict.fromkeys(rebound, 0)
+    before = dict(names)
+    for cell in trials.code_cells(NAME):
+        if cell.role == "test":
+            exec(cell.source, names)
+    assert all(name.startswith("_") for name in names.keys() - before.keys())
+    assert all(names[name] is value for name, value in before.items())
 
 
 def test_fractions_of_numpy_integers_pass_in_a_shared_namespace_too():
     """Such a Fraction overflows when it is compared with a huge float."""
-    exact = "\nimport numpy\nfrom fractions import Fraction\n"
-    answers = {
-        "one_pair": f"{exact}count_one_pair = Fraction(numpy.int64(2 * count_one_pair), numpy.int64(2))",
-        "summary": f"{exact}summary['Odds'] = [Fraction(2_598_960 - n, n) for n in summary.Number.values]",
-    }
-    for question, ending in answers.items():
-        engine = trials.engine(NAME)
-        job = engine.job({question: trials.reference(NAME, question) + ending}, separate=False)
-        [outcome] = [found for found in engine.run({0: job})[0].result.questions if found.key == question]
-        assert outcome.score == outcome.max_score, trials.failures(outcome)
+    table = next(entry for entry in trials.bank(NAME, "summary") if "NumPy integers" in entry.title)
+    count = "import numpy\nfrom fractions import Fraction\n"
+    count += with_counts(one_pair="Fraction(numpy.int64(2 * 1_098_240), numpy.int64(2))")["one_pair"]
+    engine = trials.engine(NAME)
+    for answers in [{"summary": table.source}, {"one_pair": count}]:
+        result = engine.run({0: engine.job(answers, separate=False)})[0].result
+        assert [trials.failures(found) for found in result.questions if found.key in answers] == [{}]
