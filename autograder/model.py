@@ -62,6 +62,7 @@ class PlanCell:
     needs: Needs = field(default_factory=dict)
     beside: str = ""  # why this test runs in a process with the student's code, if it does
     is_skipped: bool = False  # a setup cell that the source tags as not to be run
+    is_withheld: bool = False  # a wholly hidden test, which the hand-out leaves out
 
     def filled_in(self, answers: Mapping[str, str]) -> str:
         """Its text in a hand-out with these answers, by question key."""
@@ -114,6 +115,7 @@ class Plan:
     staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
     editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
     ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
+    carry_forward: bool = False  # whether a wrong function is replaced for the later questions that use it
 
     @property
     def cells(self) -> list[PlanCell]:
@@ -258,6 +260,11 @@ class QuestionResult:
         return [part for part in self.parts if part.verdict in _FAILURES]
 
     @property
+    def lost_points(self) -> bool:
+        """To a test."""
+        return any(part.points for part in self.failed)
+
+    @property
     def verdict(self) -> Verdict:
         if self.blank and not self.earned:
             return Verdict.BLANK
@@ -286,6 +293,9 @@ class Result:
     @property
     def earned(self) -> float:
         return round(sum((question.earned for question in self.questions), 0.0), 6)
+
+    def question(self, key: str) -> QuestionResult:
+        return next(question for question in self.questions if question.key == key)
 
 
 @dataclass(frozen=True)

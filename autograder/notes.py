@@ -9,6 +9,7 @@ from typing import Any
 # Control characters drive a terminal, and direction marks reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 SLOW = "slow"  # the code of the note on work that lost points only to the time limit
+CARRIED = "carried_forward"  # of the note on a question that also ran with an earlier function replaced
 
 
 class Audience(StrEnum):

@@ -76,6 +76,20 @@ class Modules:
         is_common = len(module) == 1 and module[0] in _COMMON
         return set(dir(importlib.import_module(module[0]))) if is_common else None
 
+    def is_private(self, path: Dotted) -> bool:
+        """Whether a module of the hand-out keeps this to itself: by its `__all__`, or by an underscore."""
+        source, names = _module_source(self._given, path[:1]), [n for n in path[1:] if n[-2:] != "__"]
+        if source is None or not names:
+            return False
+        public = _listed_in_all(source)
+        return public.isdisjoint(names) if public else any(name[0] == "_" for name in names)
+
+
+@lru_cache(maxsize=16)
+def _listed_in_all(source: str) -> set[str]:
+    lists = (s.node for s in code_of(source).statements if "__all__" in s.touches)
+    return {str(node.value) for one in lists for node in ast.walk(one) if isinstance(node, ast.Constant)}
+
 
 def _module_source(files: Mapping[str, bytes], path: Dotted) -> str | None:
     stem = "/".join(path)

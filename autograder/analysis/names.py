@@ -134,3 +134,7 @@ def defined_names(source: str, imports: bool = True) -> tuple[str, ...]:
 def identifiers(source: str) -> set[str]:
     """Everything in `source` that could be a name, in strings too, as in `globals().get("x")`."""
     return set(re.findall(r"[^\W\d]\w*", source))
+
+
+def has_code(source: str) -> bool:
+    return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())

@@ -24,7 +24,7 @@ from autograder.views.feedback import pack_pages
 if TYPE_CHECKING:
     import pandas
 
-    from autograder.authoring.check import Proof
+    from autograder.authoring.proof import Proof
     from autograder.lms.collect import Collected
 
 PathLike = str | os.PathLike[str]
@@ -60,11 +60,11 @@ class Assignment:
         for line in lines:
             self._listener.message(line)
 
-    def check(self) -> "Proof":
+    def check(self, mutate: bool = False, seeds: int = 10) -> "Proof":
         """Prove the tests against the reference and the answer bank. The proof's `gaps` are to be mended."""
         from autograder.authoring.check import prove
 
-        return prove(self._warned_course(), self.name)
+        return prove(self._warned_course(), self.name, mutate, seeds)
 
     def release(self, zip: bool = False, force: bool = False) -> list[Path]:
         """Write the hand-out, and return its folder and any zip. Raises `Refused` for a faulty source."""

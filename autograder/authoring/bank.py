@@ -10,9 +10,9 @@ from autograder.errors import UserError
 from autograder.files import list_files
 from autograder.model import Plan
 
-KINDS = ("right", "wrong", "review")
+KINDS = ("right", "wrong", "review", "equivalent")  # the last names a mutant that is the same program
 _HEADING = re.compile(r"^#[ \t]*%%(.*)$", re.MULTILINE)
-_FIELD = re.compile(r"\s*#[ \t]*(hint|score)[ \t]*:(.*)", re.IGNORECASE)
+_FIELD = re.compile(r"\s*#[ \t]*(hint|score|also loses)[ \t]*:(.*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,15 @@ class Answer:
     source: str
     hint: str = ""  # text that one of its failure messages must hold
     score: float | None = None  # what it must earn on its question
+    also_loses: tuple[str, ...] = ()  # the other questions on which it rightly loses points
 
 
-def read_bank(course: CourseFolder, plan: Plan) -> dict[str, list[Answer]]:
+Bank = dict[str, list[Answer]]
+
+
+def read_bank(course: CourseFolder, plan: Plan) -> Bank:
     """By question key. A written question's file ends in .md."""
-    bank: dict[str, list[Answer]] = {cell.question: [] for cell in plan.cells if cell.question}
+    bank: Bank = {cell.question: [] for cell in plan.cells if cell.question}
     for name, path in list_files(course.root / "answers" / plan.assignment, follow_links=True).items():
         if path.suffix not in (".py", ".md") or path.stem == "README":
             continue
@@ -52,4 +56,8 @@ def _answer(path: Path, heading: str, body: str) -> Answer:
         score = float(fields["score"]) if "score" in fields else None
     except ValueError:
         raise UserError(f"{path}: {title!r} has the score {fields['score']!r}. Write a number.") from None
-    return Answer(kind.lower(), title, body.strip("\n").rstrip(), fields.get("hint", ""), score)
+    others, _, reason = fields.get("also loses", "").partition(":")
+    if "also loses" in fields and not reason.strip():
+        raise UserError(f"{path}: {title!r} does not say why. Write `# also loses: question: the reason`.")
+    also_loses, source = tuple(re.findall(r"[^\s,`]+", others)), body.strip("\n").rstrip()
+    return Answer(kind.lower(), title, source, fields.get("hint", ""), score, also_loses)

@@ -39,7 +39,7 @@ How to do {assignment}
 
 def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
     with_ids, cells = all(cell.cell_id for cell in planned.cells), []
-    for cell in planned.cells:
+    for cell in (cell for cell in planned.cells if not cell.is_withheld):
         entry: dict[str, Any] = {"cell_type": cell.cell_type, "metadata": cell.metadata}
         entry["source"] = cell.filled_in(answers or {})
         entry |= {"id": cell.cell_id} if with_ids else {}

@@ -64,7 +64,7 @@ def _grade(root: Path) -> Json:
     plan = bundle.plan
     environment = environment_of(plan.files, code_in(plan.cells), bundle.preload, (root, root / "source"))
     environment = replace(environment, require_sandbox=bundle.require_sandbox, staff_files=plan.staff_files)
-    job = job_for(plan, read_submission(plan, root / "submission"), "gradescope")
+    job = job_for(plan, read_submission(plan, root / "submission"))
     # Closed before the results are written, so that no student process is left to rewrite them.
     with _best_protected(environment, root) as backend:
         outcome = backend.run(job)
@@ -80,7 +80,7 @@ def _grade(root: Path) -> Json:
 @contextlib.contextmanager
 def _best_protected(environment: Environment, root: Path) -> Iterator[LocalBackend]:
     """Gradescope runs us as root, on a kernel that may lack Landlock. File modes then guard the solutions."""
-    probe = Job(Plan("probe", (PlanNotebook("probe", (), ()),), {}), Submission({"probe": ()}), seed=0)
+    probe = Job(Plan("probe", (PlanNotebook("probe", (), ()),), {}), Submission({"probe": ()}))
     with contextlib.ExitStack() as user, LocalBackend(environment, 1) as backend:
         protection = backend.run(probe).result.protection
         if gap := protection_gap(protection):

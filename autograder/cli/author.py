@@ -61,12 +61,19 @@ def _chosen(folder: Path, names: list[str] | None) -> list["autograder.Assignmen
     return chosen
 
 
-def check(assignments: Assignments = None, course: CourseOption = HERE) -> None:
+def check(
+    assignments: Assignments = None,
+    course: CourseOption = HERE,
+    mutate: Annotated[
+        bool, typer.Option("--mutate", help="Also try small changes to the reference.")
+    ] = False,
+    seeds: Annotated[int, typer.Option(metavar="N", help="Try each answer on this many seeds.")] = 10,
+) -> None:
     """Prove the tests against the reference and the answer bank, and look for leaks."""
     gaps = []
     for assignment in _chosen(course, assignments):
         warn(f"Checking {assignment.name}...")
-        say(proof := assignment.check())
+        say(proof := assignment.check(mutate, seeds))
         gaps += proof.gaps
     exit_if(gaps)
 

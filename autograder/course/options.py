@@ -80,7 +80,7 @@ PARTS = {
         _ON | {"allow_errors": True, "interrupt_on_timeout": True, "force_raise_errors": False},
     ),
     "AsyncKernelManager": _Part(("KernelManager",), "", "autorestart ip shutdown_wait_time transport"),
-    "OverwriteCells": _Part(_STEP, "", "add_missing_cells missing_cell_notification", _ON),
+    "OverwriteCells": _Part(_STEP, "add_missing_cells", "missing_cell_notification", _ON),
     "LimitOutput": _Part(_STEP, "", "max_traceback", _ON | {"max_lines": 1000}),
     "IgnorePattern": _Part(_STEP, as_ours={"enabled": False}),
     "ClearMetadataPreprocessor": _Part(_STEP[:2], as_ours={"enabled": False}),

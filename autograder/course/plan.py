@@ -3,7 +3,7 @@
 import copy
 import json
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
@@ -14,7 +14,7 @@ from nbgrader import preprocessors, utils
 from nbgrader.nbgraderformat import MetadataValidator, SchemaTooOldError
 from traitlets.config import Config
 
-from autograder.analysis.names import defined_names, identifiers
+from autograder.analysis.names import defined_names, has_code, identifiers
 from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
 from autograder.course.source import Source, autotests_file, is_skipped, read_source
@@ -56,6 +56,7 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
         staff_files=source.staff_files,
         editable=course.editable(assignment),
         ignored=course.ignored,
+        carry_forward=course.settings.carries_forward(assignment),
     )
 
 
@@ -81,6 +82,8 @@ def _plan_notebook(course: CourseFolder, assignment: str, name: str, raw: Any, p
     ids = {cell.cell_id for cell in cells}
     if None in ids or len(ids) < len(cells):  # the notebook format wants all or none
         cells = [replace(cell, cell_id=None) for cell in cells]
+    if course.option("add_missing_cells", False, "OverwriteCells"):
+        cells = list(_withholding(cells))
     questions = _questions(cells, course, assignment)
     return PlanNotebook(name, tuple(cells), tuple(questions), _plain(released.metadata))
 
@@ -153,6 +156,15 @@ def _with_questions(cells: list[PlanCell], prefix: str) -> list[PlanCell]:
             key = coded or key
         keyed.append(replace(cell, question=key))
     return keyed
+
+
+def _withholding(cells: list[PlanCell]) -> Iterator[PlanCell]:
+    """Stock nbgrader can put a test back only below another test or an answer."""
+    above = Role.GIVEN
+    for cell in cells:
+        is_empty = cell.role is Role.TEST and cell.source != cell.released and not has_code(cell.released)
+        yield replace(cell, is_withheld=is_empty and above in (Role.ANSWER, Role.TEST))
+        above = cell.role if cell.grade_id or cell.cell_type == "code" else above
 
 
 def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> Iterable[Question]:

@@ -46,6 +46,7 @@ class QuestionSettings(_Table):
 class AssignmentSettings(_Table):
     lesson: str | None = None
     separate_tests: Separation | None = None
+    carry_forward: bool | None = None
     staff_files: tuple[str, ...] = ()
     review_if_uses: tuple[str, ...] = ()
     due: Deadline | None = None
@@ -59,6 +60,7 @@ class AssignmentSettings(_Table):
 class Settings(_Table):
     format: int = FORMAT
     separate_tests: Separation = "auto"
+    carry_forward: bool = False
     hand_out: tuple[str, ...] = ()
     preload: tuple[str, ...] = ("numpy", "numpy.random", "pandas", "matplotlib.pyplot")
     review_if_uses: tuple[str, ...] = ()
@@ -89,6 +91,10 @@ class Settings(_Table):
     def separates(self, assignment: str) -> Separation:
         own = self.of(assignment).separate_tests
         return self.separate_tests if own is None else own
+
+    def carries_forward(self, assignment: str) -> bool:
+        own = self.of(assignment).carry_forward
+        return self.carry_forward if own is None else own
 
 
 def decode_typed_file(data: bytes) -> str:

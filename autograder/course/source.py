@@ -157,7 +157,8 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
 def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: float | None) -> str:
     """Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it."""
     limits = {name: float(value) for name, value in vars(course.limits(seconds)).items()}
-    return f"{tests}:{digest(limits, course.settings.separates(assignment), code_digest())}"
+    modes = course.settings.separates(assignment), course.settings.carries_forward(assignment)
+    return f"{tests}:{digest(limits, *modes, code_digest())}"
 
 
 def has_tests(setup: str, tests: str) -> bool:

@@ -80,6 +80,8 @@ def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO
     """So that nothing a test did for one student is there for the next, and setup need not run again."""
     with _last_resort(job):
         workspace.prepare(job)
+    if job.plan.carry_forward and not job.learning:
+        launcher.twin()  # which must outlast the fork
     # Tests that were written for stock nbgrader may run what a student gives them, as SQL for one.
     environment = workspace.environment
     readable = _readable(environment.hidden) if job.plan.is_plain and environment.sandbox else None

@@ -1,24 +1,20 @@
-"""Running a job in the checker: each notebook, and then again for the tests that must run beside its code."""
+"""Running a job in the checker: its notebooks in turn, in each reading of them."""
 
-import contextlib
+import functools
 import json
-from collections.abc import Iterable
 from dataclasses import replace
 
-from autograder.analysis.imports import imports, module_of
 from autograder.analysis.names import identifiers
 from autograder.engine.apart.workspace import Workspace
 from autograder.engine.blame import FULL_DISK
-from autograder.engine.job import Environment, Job, Outcome, protection_gap
-from autograder.engine.notebook_run import NotebookRun
-from autograder.engine.session import Session
-from autograder.errors import UserError
+from autograder.engine.carrying import carry_forward
+from autograder.engine.job import Environment, Job, Outcome
+from autograder.engine.runner import Runner
 from autograder.model import PlanNotebook, Result, Submission, code_in
-from autograder.notes import SLOW, Audience, Note, listed
+from autograder.notes import SLOW, Audience, Note, Notes, listed
 from autograder.runtime.launch import Launcher
 from autograder.runtime.limits import MB
 from autograder.runtime.machine import Disturbed, Machine, Trouble
-from autograder.runtime.process import Budget, Setup
 
 _NO_ROOM = MB  # free, or less
 _KEPT_FILES_BYTES = 10 * MB
@@ -60,48 +56,28 @@ def _undisturbed(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
 
 
 def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, machine: Machine) -> Outcome:
-    environment, plan, limits = workspace.environment, job.plan, job.plan.limits
-    reason = f"was not run to its end: the notebook had used up its {limits.submission_seconds:g} s"
-    overall = Budget(limits.submission_seconds, reason, doubtful=True)
-    second_overall, starting, runs = replace(overall), _starting_files(job, environment), []
-    modules = (name for name in (*environment.handout, *environment.staff_files) if name.endswith(".py"))
-    helpers = [name for name in modules if name not in plan.editable]
+    plan, starting = job.plan, _starting_files(job, workspace.environment)
+    runner, rerunner = (Runner(workspace, launcher, machine, plan.limits) for _ in range(2))
+    notes, runs, questions, slow = Notes(job.submission.notes), [], [], []
     written: dict[str, bytes] = {}
-
-    def start(
-        notebook: PlanNotebook, files: dict[str, bytes], secrets: Iterable[str], budget: Budget
-    ) -> Session:
-        code, edited = code_in(job.submission.notebooks[notebook.name]), {*map(module_of, plan.editable)}
-        preload = [module for module in environment.preload if imports(code, module) and module not in edited]
-        files = files | {name: environment.staff_files[name] for name in secrets}
-        setup = Setup(files, preload, limits, job.seed, environment.sandbox, helpers)
-        session = Session(launcher, setup, budget, machine)
-        if environment.require_sandbox and (gap := protection_gap(session.protection)):
-            session.close()
-            raise UserError(f"{gap} Grade on Linux 6.12 or later, or leave out --require-sandbox.")
-        return session
-
     for notebook in plan.notebooks:
         files = starting | written
-        session = start(notebook, files, () if plan.separate else environment.staff_files, overall)
-        runs.append(run := NotebookRun(job, notebook, session))
-        with contextlib.closing(session):
-            checker = workspace.checker(job, notebook, session) if plan.separate else None
-            run.run(checker, passes_files_on=notebook is not plan.notebooks[-1])
-        written |= session.process.left
-        if plan.separate and any(cell.beside for cell in notebook.cells):
-            session = start(notebook, files, notebook.needed("staff file"), second_overall)
-            with contextlib.closing(session):
-                run.run_beside(session)
+        runs.append(run := runner.run(job, notebook, files))
+        written |= runner.left
+        notes += run.notes
+        results = list(run.questions())
+        if plan.carry_forward and not job.learning:
+            results = carry_forward(job, run, functools.partial(rerunner.rerun, files), notes)
+        questions += results
+        slow += [question.key for question in results if run.lost_to_the_clock(question)]
 
-    questions = tuple(question for run in runs for question in run.questions())
-    notes = dict.fromkeys([*job.submission.notes, *(note for run in runs for note in run.notes)])
-    slow = [key for run in runs for key in run.lost_to_the_clock()]
-    notes |= {_slow_note(slow): None} if slow else {}
-    result = Result(plan.max_score, questions, tuple(notes), runs[0].protection if runs else ())
+    notes += [_slow_note(slow)] if slow else []
+    protection = runs[0].protection if runs else ()
+    result = Result(plan.max_score, tuple(questions), tuple(dict.fromkeys(notes)), protection)
     needs = {(run.notebook.name, test): needs for run in runs for test, needs in run.needs.items()}
     outputs = {run.notebook.name: run.outputs() for run in runs}
-    return Outcome(result, outputs, needs if job.learning else {}, files=_smallest(written))
+    drew_random = runner.drew_random or rerunner.drew_random
+    return Outcome(result, outputs, needs if job.learning else {}, None, _smallest(written), drew_random)
 
 
 def _slow_note(questions: list[str]) -> Note:

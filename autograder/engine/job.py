@@ -1,7 +1,6 @@
 """One job: a plan and a submission in, scores and outputs out. It needs nothing from the course folder."""
 
 import os
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -45,19 +44,20 @@ def environment_of(
 class Job:
     plan: Plan  # without its files, which the environment has
     submission: Submission
-    seed: int
+    seed: int = 0  # the same for every student, so that the same work gets the same score
     learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
     is_last_try: bool = False
+    asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
 
     def with_visible_tests(self) -> "Job":
         def visible(_: object, test: PlanCell) -> PlanCell:
             return replace(test, source=test.released, needs=test.needs | {"statement": (test.released,)})
 
-        return replace(self, plan=self.plan.with_tests(visible))
+        return replace(self, plan=replace(self.plan.with_tests(visible), carry_forward=False))
 
 
-def job_for(plan: Plan, submission: Submission, student: str) -> Job:
-    return Job(plan.without_files(), submission, seed=zlib.crc32(student.encode("utf-8", "replace")))
+def job_for(plan: Plan, submission: Submission) -> Job:
+    return Job(plan.without_files(), submission)
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class Outcome:
     needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
     reading: Submission | None = None  # the submission's other reading, where that is what counts
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
+    drew_random: bool = True  # as far as is known
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

@@ -1,26 +1,28 @@
 """One notebook of a submission: the student's cells in order, and each test where it stands."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
-from autograder.analysis.names import identifiers
+from autograder.analysis.names import has_code, identifiers
 from autograder.engine.apart.checker import Checker
 from autograder.engine.blame import UNDEFINED, Blame, is_mishap_in_test, note_mishap
 from autograder.engine.failure import Failure, sounds_like_failure
 from autograder.engine.job import CHATTER, Job
-from autograder.engine.session import CellRun, Session, has_code
+from autograder.engine.session import CellRun, Session
 from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
 from autograder.notes import Audience
 from autograder.runtime.channel import Author
 
+OnCell = Callable[[int, list[Any] | None], None]  # takes how far the plan has come, and a random state
 _identifiers = functools.cache(identifiers)
 _SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
 
 
 class NotebookRun:
-    def __init__(self, job: Job, notebook: PlanNotebook, session: Session) -> None:
-        self.notebook, self._session = notebook, session
+    def __init__(self, job: Job, notebook: PlanNotebook, session: Session, on_cell: OnCell | None) -> None:
+        self.notebook, self._session, self._on_cell = notebook, session, on_cell
         self.notes, self.protection = session.notes, session.protection
         self.needs: dict[str, Needs] = {}  # by test
         self._cells = job.submission.notebooks[notebook.name]
@@ -32,20 +34,22 @@ class NotebookRun:
         self._questions = {question.key: question for question in notebook.questions}
         self._answers = {p.question: at for at, p in enumerate(self._planned) if p and p.role is Role.ANSWER}
         self._exposed_from: int | None = None  # the test in which the student first saw hidden input
+        self._scored = max((at + 1 for at, c in enumerate(self._cells) if c.role is Role.TEST), default=0)
 
-    def run(self, checker: Checker | None, passes_files_on: bool) -> None:
-        """Without a checker, the tests run in the student's process."""
-        tests = [index for index, cell in enumerate(self._cells) if cell.role is Role.TEST]
-        scored = tests[-1] + 1 if tests else 0
-        for index in range(scored):
-            if index not in tests:
+    def score(self, checker: Checker | None) -> None:
+        """Up to the last test. Without a checker, the tests run in the student's process."""
+        for index in range(self._scored):
+            if self._cells[index].role is not Role.TEST:
                 self._run_cell(index, checker)
             elif checker:
                 self._test_apart(index, checker)
             else:
                 self._test_alongside(index)
         self._blame()
-        scored_notes = len(self.notes)
+
+    def finish(self, passes_files_on: bool) -> None:
+        """The rest of the cells, for their outputs."""
+        scored, scored_notes = self._scored, len(self.notes)
         if self._exposed_from is not None and (passes_files_on or self._may_tell_of_hidden_input(scored)):
             self._session.rerun_unobserved()
         for index in range(scored, len(self._cells)):
@@ -53,11 +57,11 @@ class NotebookRun:
         del self.notes[scored_notes:]  # time that ran out after the last test cost nothing
         self._note_stopped_cells()
 
-    def run_beside(self, session: Session) -> None:
+    def run_beside(self, session: Session, on_cell: OnCell | None) -> None:
         """Score the tests that cannot run apart. Nothing else of this run shows."""
         shown, self._runs = self._runs, {}
         session.carry_on_from(self._session)
-        self._session = session
+        self._session, self._on_cell = session, on_cell
         last = max(index for index, planned in enumerate(self._planned) if planned and planned.beside)
         for index, planned in enumerate(self._planned[: last + 1]):
             if not planned or planned.role is not Role.TEST:
@@ -89,12 +93,10 @@ class NotebookRun:
                 self._timed_out.add(part.grade_id)
             self._parts[index] = replace(part, message="\n".join(hints))
 
-    def lost_to_the_clock(self) -> Iterator[str]:
-        """The keys of the questions that lost points in no other way."""
-        for question in self.questions():
-            lost = {part.grade_id for part in question.failed if part.points}
-            if lost and lost <= self._timed_out:
-                yield question.key
+    def lost_to_the_clock(self, question: QuestionResult) -> bool:
+        """And in no other way."""
+        lost = {part.grade_id for part in question.failed if part.points}
+        return bool(lost) and lost <= self._timed_out
 
     def _note_stopped_cells(self) -> None:
         for index, run in self._runs.items():
@@ -120,6 +122,8 @@ class NotebookRun:
             if planned and planned.is_skipped:
                 source, checker = "", None
             random = checker.enter(cell) if checker else None
+            if self._on_cell:
+                self._on_cell(max(above.plan_index or 0 for above in self._cells[: index + 1]), random)
             author = Author.STUDENT if self.notebook.is_by_student(cell) else Author.SETUP
             self._session.record(source)
             self._runs[index] = self._session.run(source, self._session.budget(), author, random=random)

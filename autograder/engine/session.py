@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.analysis.loops import with_endless_loops
+from autograder.analysis.names import has_code
 from autograder.engine.failure import Failure
 from autograder.model import Output
 from autograder.notes import Notes
@@ -24,6 +25,7 @@ from autograder.runtime.process import Budget, Setup, Stopped, StudentProcess
 _SHORTEST_ALLOWANCE = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 _MOST_PASSED_OVER = 50  # statements of one cell that we keep an account of
+Serve = Callable[[Message, Budget], Message]  # answers a cell's call of a replaced function
 _with_endless_loops = functools.lru_cache(maxsize=512)(with_endless_loops)
 
 
@@ -34,6 +36,7 @@ class CellRun:
     show: bool
     random: list[Any] | None = None  # the state to start it from
     inputs: Sequence[str] = ()  # to add to the shell's history first
+    replaces: Message | None = None  # the functions that are callbacks from here on
     finished: int = 0  # top-level statements
     stopped: bool = False
     failure: Failure | None = None
@@ -64,10 +67,6 @@ def _as_output(kind: str, content: str) -> Output:
     return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
-def has_code(source: str) -> bool:
-    return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())
-
-
 class Session:
     def __init__(self, launcher: Launcher, setup: Setup, overall: Budget, machine: Machine) -> None:
         self._launcher, self._setup, self.overall, self._machine = launcher, setup, overall, machine
@@ -75,11 +74,12 @@ class Session:
         self._history: list[CellRun] = []
         self._inputs: list[str] = []  # that the shell's history lacks as yet
         self._hangs: Counter[str] = Counter()
-        self._output_kept = 0
+        self._output_kept, self._has_restarted = 0, False
         self._own_failure: Exception | None = None
         self._reaches: dict[str, list[str]] = {}
         self.protection, self.scratch = self.process.protection, self.process.scratch
         self.notes = Notes()
+        self._serve: Serve | None = None
 
     def budget(self) -> Budget:
         seconds = self._setup.limits.seconds
@@ -104,6 +104,20 @@ class Session:
         """Have a new process run this, whose effect the present one got in another way."""
         if source:
             self._history.append(CellRun(source, Author.TEST, show=False))
+
+    def replace(self, names: Iterable[str], classes: Iterable[str], serve: Serve) -> None:
+        """Make these functions callbacks. Instances of the setup's `classes` can cross to them."""
+        self._serve = serve
+        cell = CellRun("pass", Author.TEST, False, replaces={"names": [*names], "classes": [*classes]})
+        self._run(cell, self.budget(), None)
+        self._history.append(cell)
+
+    def has_drawn(self) -> bool:
+        """Whether the code has used random numbers, or may have."""
+        with contextlib.suppress(Stopped):
+            if self.process.alive and not self._has_restarted:
+                return self.ask({"do": "drew"}, [self.budget()]).get("drew") is not False
+        return True
 
     def carry_on_from(self, earlier: "Session") -> None:
         self.notes, self._hangs = earlier.notes, earlier._hangs
@@ -192,6 +206,7 @@ class Session:
             if self.overall.used > self.overall.seconds:
                 raise Stopped(self.overall.reason, timeout=True, doubtful=True)
             self.process = StudentProcess(self._launcher, self._setup, self._machine)
+            self._has_restarted = True
             for cell in self._history:
                 self._replay(cell, for_outputs)
                 if not self.process.alive:
@@ -200,7 +215,8 @@ class Session:
 
     def _replay(self, cell: CellRun, for_outputs: bool) -> None:
         """A cell that raised runs whole, since its last statement may have done half of its work."""
-        again = CellRun(cell.source, cell.author, cell.show and for_outputs, cell.random, cell.inputs)
+        shows = cell.show and for_outputs
+        again = CellRun(cell.source, cell.author, shows, cell.random, cell.inputs, cell.replaces)
         self._run(again, self.budget(), cell.finished if cell.stopped else None)
         if for_outputs:
             cell.pieces, cell.passed_over = again.pieces, again.passed_over
@@ -228,9 +244,12 @@ class Session:
                     cell.passed_over.append(Failure.raised(account))
 
         request: Message = {"do": "run", "source": cell.source, "statements": statements}
+        request["replaces"] = cell.replaces
         request.update(author=cell.author, show=cell.show, random=cell.random, inputs=cell.inputs)
         try:
             reply = self.ask(request, [budget], on_progress)
+            while "callback" in reply and self._serve:
+                reply = self.ask(self._serve(reply, budget), [budget], on_progress)
             take_outputs(reply)
             with self.reading_reply():
                 cell.failure = Failure.raised(reply["error"]) if reply["error"] else None

@@ -108,7 +108,7 @@ class Batch:
             except Exception as error:
                 self._fail(student, "The grader failed to read this work.", f"Cause: {error!r}.")
             else:
-                yield student, job_for(plan, submission, student)
+                yield student, job_for(plan, submission)
 
     def _fail(self, student: str, text: str, advice: str, is_ours: bool = True) -> None:
         """The next run tries again where the failure is ours."""

@@ -9,6 +9,7 @@ from autograder.analysis.imports import module_of
 from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Code, Statement, joined
 from autograder.engine.apart.script import script_of
+from autograder.engine.cutting import needed_by
 from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
 from autograder.notes import listed
 from autograder.store.records import CellKey
@@ -110,35 +111,6 @@ def _exposing(notebook: PlanNotebook, staff_files: Mapping[str, bytes], whole: b
             exposed = {"statement": (text,), "staff file": tuple(_files_named(text, staff_files))}
             cells[index] = replace(cell, needs=cell.needs | exposed)
     return replace(notebook, cells=tuple(cells))
-
-
-def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool) -> dict[int, str]:
-    """Of each test, the statements that `tests` lean on. All by their places in the notebook."""
-    cells = {
-        at: Code(cell.source).statements for at, cell in enumerate(notebook.cells) if cell.cell_type == "code"
-    }
-    imported = {name for statements in cells.values() for s in statements if s.is_import for name in s.binds}
-    needed: set[str] = set()
-    later: set[str] = set()  # what functions use, which may be bound below them
-    found = {}
-    for index, statements in reversed(cells.items()):
-        cell, kept = notebook.cells[index], []
-        visible = {s.key for s in Code(cell.released).statements} if with_visible else set()
-        for statement in reversed(statements):
-            changes = statement.binds | (
-                set() if "assert" in statement.text else statement.touches - imported
-            )
-            is_needed = bool(needed or later) and not changes.isdisjoint({"*", *needed, *later})
-            if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
-                kept.append(statement.text)
-                if statement.is_import or statement.is_definition or isinstance(statement.node, ast.Assign):
-                    needed -= statement.binds
-                (later if statement.is_definition else needed).update(
-                    statement.uses if cell.role is Role.TEST else ()
-                )
-        if cell.role is Role.TEST:
-            found[index] = "\n".join(reversed(kept))
-    return found
 
 
 def _files_named(text: str, staff_files: Mapping[str, bytes]) -> Iterator[str]:

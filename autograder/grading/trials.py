@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
+from autograder.engine.cutting import cut_to
 from autograder.engine.job import CHATTER, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.grading import fallback
@@ -65,19 +66,17 @@ class Trials:
         self.baseline = Baseline(
             reference,
             [blank for _, blank in scores.values() if blank.score],
-            _numbers(reference, with_numbers),
+            _numbers(reference) if with_numbers else {},
         )
 
     def _try(self, plan: Plan) -> tuple[Outcome, Scores]:
         answers = {"reference": plan.reference_answers, "blank": {}}
         jobs = {
-            name: replace(job_for(plan, submission_with(plan, given), name), learning=True)
+            name: replace(job_for(plan, submission_with(plan, given)), learning=True)
             for name, given in answers.items()
         }
-        for notebook in plan.notebooks if self._with_numbers else ():
-            names = {question.key: question.tested_names for question in notebook.questions}
-            printing = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
-            jobs["reference"].submission.notebooks[notebook.name] += (printing,)
+        if self._with_numbers:
+            _print_numbers(jobs["reference"])
         outcomes = self.run(jobs)
         reference, blank = (_tests_of(outcomes[name]) for name in jobs)
         return outcomes["reference"], {test: (reference[test], blank[test]) for test in reference}
@@ -92,33 +91,25 @@ class Trials:
     def job(
         self,
         answers: Mapping[str, str] | None = None,
-        seed: str = "",
+        seed: int = 0,
         only: Collection[str] = (),
         separate: bool | None = None,
     ) -> Job:
         """The reference, with `answers` in place of its own. `only` leaves out what its tests do not need."""
         plan = self.plan if separate is None else replace(self.plan, separate=separate)
-        job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}), seed)
+        job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}))
+        job = replace(job, seed=seed)
         return replace(job, plan=self._cut_to(frozenset(only))) if only and plan.separate else job
+
+    def numbers(self, answers: Mapping[str, str]) -> dict[str, dict[str, float]]:
+        """As in the baseline, with these answers in place of the reference's."""
+        _print_numbers(job := self.job(answers, only=answers))
+        return _numbers(self.run({0: job})[0])
 
     def _cut_to(self, questions: frozenset[str]) -> Plan:
         if questions not in self._cuts:
-            sources = {}
-            for notebook in self.plan.notebooks:
-                own = [
-                    at
-                    for at, c in enumerate(notebook.cells)
-                    if c.role is Role.TEST and c.question in questions
-                ]
-                for at, text in fallback.needed_by(notebook, own, with_visible=False).items():
-                    sources[notebook.name, notebook.cells[at].grade_id] = text
-            self._cuts[questions] = self.plan.without_files().with_tests(
-                lambda nb, test: (
-                    test
-                    if test.question in questions
-                    else replace(test, source=sources.get((nb.name, test.grade_id), ""))
-                )
-            )
+            notebooks = (cut_to(notebook, questions, with_visible=False) for notebook in self.plan.notebooks)
+            self._cuts[questions] = replace(self.plan.without_files(), notebooks=tuple(notebooks))
         return self._cuts[questions]
 
     def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Outcome]:
@@ -163,9 +154,16 @@ def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:
     return {(notebook, part.grade_id): part for notebook, part in parts if part.verdict not in by_hand}
 
 
-def _numbers(reference: Outcome, were_printed: bool) -> dict[str, dict[str, float]]:
+def _print_numbers(job: Job) -> None:
+    for notebook in job.plan.notebooks:
+        names = {question.key: question.tested_names for question in notebook.questions}
+        printing = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
+        job.submission.notebooks[notebook.name] += (printing,)
+
+
+def _numbers(outcome: Outcome) -> dict[str, dict[str, float]]:
     numbers: dict[str, dict[str, float]] = {}
-    for outputs in reference.outputs.values() if were_printed else ():
+    for outputs in outcome.outputs.values():
         with contextlib.suppress(LookupError, ValueError):
             numbers |= json.loads(outputs[-1][0]["text"])
     return numbers

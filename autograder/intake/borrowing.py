@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from autograder.analysis.flow import Dotted, Modules, Scope, TooInvolved, given_names
+from autograder.analysis.imports import module_of
 from autograder.analysis.names import identifiers
 from autograder.analysis.references import imported
 from autograder.analysis.statements import code_of, joined, needed_for
@@ -16,7 +17,7 @@ def borrowed(plan: Plan, submission: Submission) -> list[Note]:
     """One doubt, for staff, for each question whose answer leans on something in its `review_if_uses`."""
     notes, modules = Notes(), [data for name, data in submission.files.items() if name.endswith(".py")]
     for notebook in plan.notebooks:
-        cells, questions = submission.notebooks[notebook.name], _suspects(notebook, submission)
+        cells, questions = submission.notebooks[notebook.name], _suspects(plan, notebook, submission)
         try:
             for question, used in _follow(notebook, cells, questions, Modules(plan.files, submission.files)):
                 text = f"The answer to {question.key} uses {used}, which may do the question's work for it."
@@ -36,7 +37,7 @@ def _code_behind(question: Question, notebook: PlanNotebook, cells: tuple[Cell, 
     return joined(needed_for(statements, question.tested_names or question.names))
 
 
-def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Question]:
+def _suspects(plan: Plan, notebook: PlanNotebook, submission: Submission) -> dict[str, Question]:
     """Following names is slow, so first see which rules the student's code so much as mentions."""
     if not any(question.review_if_uses for question in notebook.questions):
         return {}
@@ -47,11 +48,12 @@ def _suspects(notebook: PlanNotebook, submission: Submission) -> dict[str, Quest
     mentioned.update(name for question in notebook.questions for name in question.tested_names)
     for node in (node for cell in cells if _is_given(notebook, cell) for node in given_names(cell.source)[1]):
         mentioned.update(*(path for name, path in imported(node) if name == "*" or name in mentioned))
+    given = {*map(module_of, plan.files)} & mentioned  # whose private names count too
     return {
         question.key: question
         for question in notebook.questions
         for rule in question.review_if_uses
-        if modules[10:] or mentioned.issuperset(rule.split("."))
+        if modules[10:] or mentioned.issuperset(rule.split(".")) or rule.partition(".")[0] in given
     }
 
 
@@ -81,7 +83,10 @@ def _rules_broken(scope: Scope, question: Question) -> list[str]:
         if name in scope.values or any(rule.endswith(f".{name}") for rule in rules)
     ]
     origins = scope.origins(names)
-    return [rule for rule in dict.fromkeys(rules) if any(_falls_under(path, rule) for path in origins)]
+    broken = [rule for rule in dict.fromkeys(rules) if any(_falls_under(path, rule) for path in origins)]
+    # The inner parts of a watched package do the same work under other names.
+    watched = (path for path in origins if any(rule.split(".")[:1] == [*path[:1]] for rule in rules))
+    return broken or sorted(".".join(path) for path in watched if scope.modules.is_private(path))[:3]
 
 
 def _falls_under(path: Dotted, rule: str) -> bool:

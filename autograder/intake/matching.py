@@ -61,6 +61,8 @@ def match_intact(outline: Outline, cells: Sequence[RawCell]) -> list[Piece] | No
     """The same where the cells are the hand-out's and only answers were typed, whatever those hold."""
     slots = [slot for slot in outline.slots if slot.cell.grade_id or slot.cell.released.strip()]
     if len(slots) != len(cells):
+        slots = [slot for slot in slots if not slot.cell.is_withheld]
+    if len(slots) != len(cells):
         return None
     pieces = []
     for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):

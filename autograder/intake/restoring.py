@@ -43,7 +43,8 @@ def _place(outline: Outline, start: int, end: int) -> int:
 
 
 def _note_changes(outline: Outline, holders: dict[Slot, Piece], notes: Notes) -> None:
-    absent = [slot for slot in outline.slots if slot not in holders and not slot.is_answer]
+    absent = [slot for slot in outline.slots if slot not in holders]
+    absent = [slot for slot in absent if not (slot.is_answer or slot.cell.is_withheld)]
     if missing := [_name(slot) for slot in absent if slot.cell.grade_id or slot.cell.released.strip()]:
         text = f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}."
         notes.note("cell_restored", text)

@@ -65,7 +65,8 @@ class Launcher(ABC):
     """Runs one student process at a time, with its files under `root`. It writes in scratch/ and home/."""
 
     def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
-        self.root, self._hidden = root, list(hidden)
+        self.root, self._hidden, self._handout = root, list(hidden), handout
+        self._twin: Launcher | None = None
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
         write_tree(root / "site", {"sitecustomize.py": Path(shared_memory.__file__).read_bytes()})
         for folder in ("matplotlib", "ipython", "home"):
@@ -84,8 +85,21 @@ class Launcher(ABC):
         """End the process and all its children. Returns its exit status."""
 
     @abstractmethod
+    def _close(self) -> None: ...
+
     def close(self) -> None:
         """May be called from another thread, at any moment."""
+        if self._twin:
+            self._twin.close()
+        self._close()
+
+    def twin(self) -> "Launcher":
+        """For a second process at the same time. Neither can read the other's files."""
+        if not self._twin:
+            twin = type(self)(self.root / "twin", [*self._hidden, str(self.root)], self._handout)
+            twin.warm(())
+            self._twin = twin
+        return self._twin
 
     def last_words(self) -> str:
         lines = (self.root / "log").read_text("utf-8", "replace").strip().splitlines()
@@ -143,7 +157,7 @@ class ForkLauncher(Launcher):
         except (OSError, EOFError):
             raise LaunchError(self.last_words()) from None
 
-    def close(self) -> None:
+    def _close(self) -> None:
         with contextlib.suppress(OSError):
             self._control.connection.shutdown(socket.SHUT_RDWR)
         if not descendants(self._server.pid):
@@ -171,7 +185,7 @@ class SubprocessLauncher(Launcher):
                 os.killpg(process.pid, signal.SIGKILL)
         return process.wait()
 
-    def close(self) -> None:
+    def _close(self) -> None:
         self.stop()
 
 

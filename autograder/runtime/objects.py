@@ -13,16 +13,16 @@ from autograder.runtime.copies import VALUE_BASES, Copies
 from autograder.runtime.operations import SPECIAL_METHODS
 from autograder.runtime.values import base_of, is_mutable, refill
 
-CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]
+CallBack = Callable[[int | str, tuple[Any, ...], dict[str, Any]], Any]
 _COPIED_IF_PRESENT = ("__annotations__", "__annotate__", "__type_params__")  # by `functools.wraps`
 
 
 class _Borrowed:
-    """Something of a test's. All that is known of it here is its number."""
+    """Something of a test's. All that is known of it here is its number, or the name that it replaces."""
 
     was_probed = False  # whether code has looked for more, and so may fail for want of it
 
-    def __init__(self, call_back: CallBack, number: int) -> None:
+    def __init__(self, call_back: CallBack, number: int | str) -> None:
         self._call_back, self._number = call_back, number
 
     def __getattr__(self, name: str) -> Any:
@@ -33,7 +33,9 @@ class _Borrowed:
 class Callback(_Borrowed):
     __class__ = types.FunctionType  # type: ignore[assignment]
 
-    def __init__(self, call_back: CallBack, number: int, name: str, doc: str | None, binds: bool) -> None:
+    def __init__(
+        self, call_back: CallBack, number: int | str, name: str, doc: str | None, binds: bool
+    ) -> None:
         super().__init__(call_back, number)
         self.__name__ = self.__qualname__ = name
         self.__module__, self.__doc__, self._binds = "__main__", doc, binds

@@ -2,6 +2,7 @@
 
 import contextlib
 import importlib
+import os
 import pkgutil
 import sys
 import threading
@@ -14,7 +15,7 @@ from autograder.runtime.channel import Message, TooLarge
 from autograder.runtime.codec import NotPlain
 from autograder.runtime.folder import Folder
 from autograder.runtime.identity import digest_of, path_of
-from autograder.runtime.objects import Objects
+from autograder.runtime.objects import Callback, Objects
 from autograder.runtime.operations import OPERATIONS
 from autograder.runtime.outputs import MAX_PRINTED
 from autograder.runtime.overlay import ABSENT, Overlay
@@ -22,6 +23,7 @@ from autograder.runtime.seeding import set_random_state
 from autograder.runtime.shell import StudentShell
 
 _OUR_FRAMES = 12  # for each call back and forth, which do not count against the code's depth of recursion
+_BETWEEN_TESTS: Message = {"shares_files": False, "warnings": False}
 
 
 class Responder:
@@ -31,7 +33,8 @@ class Responder:
         self._objects, self._folder = Objects(self._call_back), Folder(Path.cwd())
         self._overlay = Overlay()
         self._watched: dict[str, Any] = {}  # the names that the test knows, with the values that it knows
-        self._options: Message = {}
+        self._options = _BETWEEN_TESTS
+        self.replacements: dict[str, Callback] = {}  # of the student's functions, by name
         self._warned: list[Warning] = []
         self._depth, self._has_served = 0, False
         self._line = threading.RLock()  # the code may call back from its threads
@@ -50,6 +53,8 @@ class Responder:
             "inspect": lambda value, function, *rest, **options: function(value, *rest, **options),
             "nothing": lambda: None,
         }
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._drop_wrappers)
 
     def respond(self, request: Message) -> None:
         if "begin" in request:
@@ -66,16 +71,32 @@ class Responder:
         """As at the end of any cell. A figure of a test's arguments must not show under the next."""
         if self._has_served and (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
             pyplot.close("all")
-        self._has_served = False
+        if self._overlay.in_force:
+            self._overlay.lift()
+        self._has_served, self._options, self._overlay, self._watched = False, _BETWEEN_TESTS, Overlay(), {}
+
+    def replace(self, names: list[str], classes: list[str]) -> None:
+        self.replacements |= {name: Callback(self._call_back, name, name, None, True) for name in names}
+        self._share_classes(classes)
+
+    def _share_classes(self, names: list[str]) -> None:
+        found = {name: self._names.get(name) for name in names}
+        self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
+
+    def _drop_wrappers(self) -> None:
+        """A pool's process has no line to the test, so it calls the functions that the test has wrapped."""
+        if (overlay := self._overlay).in_force:
+            overlay.lift()
+            overlay.patches = {at: one for at, one in overlay.patches.items() if type(one) is not Callback}
+            overlay.apply()
 
     def _begin(self, options: Message) -> None:
         self.end_test()
         self._has_served = True
         self._outputs.start_cell(MAX_PRINTED)
-        self._options, self._overlay, self._watched = options, Overlay(), {}
+        self._options = options
         self._objects.objects_are_wanted = options["objects"]
-        found = {name: self._names.get(name) for name in options["classes"]}
-        self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
+        self._share_classes(options["classes"])
         if options["shares_files"]:
             self._folder.changes()
 
@@ -114,9 +135,9 @@ class Responder:
     def _note_warning(self, message: Any, *place: Any, **more: Any) -> None:
         self._warned.append(message)
 
-    def _call_back(self, number: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    def _call_back(self, number: int | str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         with self._line:
-            if not self._depth:
+            if not self._depth and number not in self.replacements:
                 raise RuntimeError("This function belongs to a test, which has ended.")
             self._overlay.lift()
             self._objects.is_nested = True

@@ -9,6 +9,7 @@ from typing import Any
 
 _entropy = random.Random()  # for generators that are made without a seed
 _seed = random.Random.seed
+_as_seeded: list[Any] = []
 
 
 def _seed_from_entropy(generator: random.Random, a: Any = None, version: int = 2) -> None:
@@ -22,6 +23,12 @@ def seed_random(seed: int) -> None:
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
+    _as_seeded[:] = random_state()
+
+
+def has_drawn() -> bool:
+    """Since `seed_random`."""
+    return random_state() != _as_seeded
 
 
 def _reseed_child() -> None:

@@ -17,7 +17,7 @@ from autograder.runtime.limits import OUT_OF_MEMORY, Limits
 from autograder.runtime.outputs import Outputs, Stream
 from autograder.runtime.responder import Responder
 from autograder.runtime.scores import as_score
-from autograder.runtime.seeding import seed_random, set_random_state
+from autograder.runtime.seeding import has_drawn, seed_random, set_random_state
 from autograder.runtime.shell import StudentShell
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
@@ -83,7 +83,7 @@ class _Worker:
         warnings.filterwarnings("ignore", "To exit: use")
 
     def serve(self) -> None:
-        handlers = {"run": self._run, "reaches": self._reach}
+        handlers = {"run": self._run, "reaches": self._reach, "drew": lambda _: {"drew": has_drawn()}}
         with self.shell.builtin_trap:  # `display` and `get_ipython`, in a test's calls as in a cell
             while True:
                 request = self.channel.receive()
@@ -111,10 +111,13 @@ class _Worker:
         self.outputs.start_cell()
         if request["random"]:
             set_random_state(request["random"])
+        if request["replaces"]:
+            self.responder.replace(**request["replaces"])
         self.shell.record(request["inputs"])
         self.errors.take_complaint()
         self.statement_began = time.monotonic()
         value, error = self.shell.run(request["source"], request["statements"], Author(request["author"]))
+        self.shell.user_ns.update(self.responder.replacements)  # the cell may hold a copy of the wrong one
         return {
             "outputs": self.outputs.drain(),
             "error": error,

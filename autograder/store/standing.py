@@ -48,7 +48,8 @@ def _marked(part: Part, mark: Mark) -> Part:
             part = replace(part, score=mark.manual, verdict=Verdict.MANUAL)
         else:
             verdict = Verdict.PASSED if mark.manual >= part.points else Verdict.FAILED
-            message = f"{part.message} Staff changed this score by hand.".strip()
+            failure = "" if verdict is Verdict.PASSED else part.message
+            message = f"{failure} Staff changed this score by hand.".strip()
             part = replace(part, score=mark.manual, verdict=verdict, message=message)
     if mark.extra_credit and part.score is not None:
         part = replace(part, score=part.score + mark.extra_credit)

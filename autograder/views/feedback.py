@@ -7,6 +7,7 @@ from typing import NamedTuple
 from autograder.course import CourseFolder
 from autograder.files import digest, write_atomically, zip_bytes
 from autograder.model import Standing
+from autograder.notes import CARRIED
 from autograder.store.records import LastGrading
 from autograder.store.work import Work
 
@@ -39,7 +40,8 @@ def write_page(course: CourseFolder, name: str, grading: LastGrading, standing: 
         "feedback.html",
         assignment=name,
         standing=standing,
-        notes=[note for note in standing.notes if note.for_student],
+        notes=[note for note in standing.notes if note.for_student and note.code != CARRIED],
+        carried={note.subject: note.text for note in standing.notes if note.code == CARRIED},
         submitted_at=standing.submitted_at and standing.submitted_at.astimezone(zone),
         work={q.key: work.cells.get(q.notebook, {}).get(q.grade_id, []) for q in standing.questions},
     )

@@ -36,8 +36,10 @@ def test_a_new_assignment_passes_and_says_what_caught_what(course):
 
 
 def test_a_weakened_test_an_unfair_one_and_a_wrong_hint_are_gaps(course):
-    edit(course, "test_median_even", "got == expected,", "got is not False,")
-    edit(course, "test_median_odd", "got == expected,", "got == expected and type(got) is int,")
+    edit(course, "test_median_even", "[[1, 2], [1, 3, 7, 50]]", "[[2, 2]]")
+    edit(
+        course, "test_median_odd", "=mistakes)", "=mistakes)\n    assert type(median([1])) is int, 'An int.'"
+    )
     edit(course, "test_median_odd", "Did you sort", "Did you count")
     printed = pokergrade("check", "week1", "--course", course, expect=1).stdout
     assert "'takes one of the two middle numbers' gets full marks" in printed
@@ -58,7 +60,7 @@ def test_a_broken_reference_or_a_leak_stops_a_release(course, cell_id, old, new,
     edit(course, cell_id, old, new)
     if complaint is None:
         complaint = "notes.txt would show students the solution of median"
-        (course / "source/week1/notes.txt").write_text(plan_of(course, "week1").notebooks[0].cells[2].source)
+        (course / "source/week1/notes.txt").write_text(plan_of(course, "week1").reference_answers["median"])
     assert complaint in pokergrade("check", "week1", "--course", course, expect=1).stdout
     assert complaint in pokergrade("release", "week1", "--course", course, expect=1).stderr
     assert not (course / "release").exists()

@@ -252,7 +252,7 @@ def test_the_variables_of_an_unlocked_cell_are_the_students_once_edited(tickets)
     submission = submission_with(tickets.plan, tickets.plan.reference_answers)
     cells = submission.notebooks["quiz"]
     submission.notebooks["quiz"] = (replace(cells[0], source="size = 5"), *cells[1:])
-    assert failed(tickets.run({0: job_for(tickets.plan, submission, "ada")})[0].result) == {}
+    assert failed(tickets.run({0: job_for(tickets.plan, submission)})[0].result) == {}
     assert "test_length" in failed(result_of(tickets, {"later": "rows, length, later = [], 0, 3"}))
 
 

@@ -192,7 +192,7 @@ def passed(submission, plan=None):
         cells = reading.notebooks[planned.name]
         assert [c.plan_index for c in cells if c.role is not Role.OWN] == list(range(len(planned.cells)))
         assert all(c.source == planned.cells[c.plan_index].released for c in cells if c.role is Role.TEST)
-    result = _backend().run(job_for(plan, submission, "ada")).result
+    result = _backend().run(job_for(plan, submission)).result
     return {part.grade_id for q in result.questions for part in q.parts if part.verdict == "passed"}
 
 

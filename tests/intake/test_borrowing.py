@@ -18,7 +18,7 @@ USES = "def square(x):\n    return "
 def plan():
     imports = "try:\n    import kit\nexcept ImportError:\n    raise\nfrom kit import solve as given"
     setup = cell("code", f"{imports}\nSAMPLE = kit.solve(2)", "kit", "setup")
-    files = {"kit/__init__.py": "from kit.inner import solve, ruler"}
+    files = {"kit/__init__.py": "from kit.inner import solve, ruler\n__all__ = ['solve', 'ruler']"}
     return plan_of({"shapes": [setup, *SHAPES]}, 'review_if_uses = ["geo", "kit.solve"]', files)
 
 
@@ -137,3 +137,15 @@ def test_through_the_student_s_own_module():
 def test_code_too_involved_to_follow_is_a_doubt(monkeypatch):
     monkeypatch.setattr(flow, "MOST_STEPS", 2)
     assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0].text
+
+
+@pytest.mark.parametrize(
+    ("text", "used"),
+    [
+        (f"{USES}kit.inner.engine(x)", "kit.inner.engine"),
+        (f"from kit.inner import _table\n{USES}_table[x]", "kit.inner._table"),
+        (f"{USES}kit.inner.ruler(x) + len(kit.__name__)", None),
+    ],
+)
+def test_what_a_watched_package_of_the_hand_out_does_not_export_counts_too(text, used):
+    assert check(square=text) == ([("square", used)] if used else [])

@@ -44,7 +44,7 @@ def jobs(course, *totals):
     return [
         (
             number,
-            job_for(plan, submission_with(plan, QUIZ_ANSWERS | {"total": total}), "ada"),
+            job_for(plan, submission_with(plan, QUIZ_ANSWERS | {"total": total})),
         )
         for number, total in enumerate(totals)
     ]

@@ -67,10 +67,11 @@ class Bridge:
         self._evaluates = not space.script.words.isdisjoint({"eval", "exec"})
         self.is_decoding = self.is_open = False
         self.exchanges = 0
+        self.replacements: dict[str, Callable[..., Any]] = {}  # which their process may call at any time
         self.unshown: tuple[object, ...] = ()  # streams that are not to get the student's prints
 
     def begin(self, cell: TestScript, permits: Permits, names: Names, protected: bool) -> None:
-        self.permits, self.names, self._cell, self._protected = permits, names, cell, protected
+        self.permits, self.names, self.cell, self._protected = permits, names, cell, protected
         self.fatal: Failure | None = None  # stands even if the test catches it
         self.was_probed = False  # whether the student's code wanted more of a callback than to call it
         self.mishaps: list[Failure] = []  # which the test may catch, and report in its own words
@@ -129,6 +130,12 @@ class Bridge:
         """Pass on the test's last changes to values that both sides hold."""
         if self._has_begun and self._process.alive and not self.fatal and self._link.has_news():
             self.query("nothing")
+
+    def serve(self, call: Message, budget: Budget) -> Message:
+        """The reply to a cell that has called a replaced function. Raises Abandoned."""
+        self._open({})
+        self._has_begun, self._budgets = True, (budget,)
+        return self._link.release(self._call_back(self._read(call)))
 
     # Requests
 
@@ -244,7 +251,8 @@ class Bridge:
             self._link, self._process = self._new_link(self), process
             if "on" in message:
                 raise self._lost()
-        words = self._cell.words
+        words = self.cell.words
+        self._link.callbacks.update(self.replacements.items())
         self._link.begin(self._space.setup, "__doc__" in words or "getdoc" in words, self._protected)
         options: Message = {"classes": list(self._link.setup_classes), "shares_files": self.files.are_shared}
         options["objects"] = self.permits.learning or "objects" in self.permits.of("operator")
@@ -279,7 +287,9 @@ class Bridge:
         return self.files.translated(message, outgoing=True) if self.files.are_shared else message
 
     def _exchange(self, message: Message) -> dict[str, Any]:
-        reply = self._session.ask(self._link.release(message), self._budgets)
+        return self._read(self._session.ask(self._link.release(message), self._budgets))
+
+    def _read(self, reply: Message) -> dict[str, Any]:
         self.is_decoding = True
         self.was_probed |= "probed" in reply
         try:

@@ -20,6 +20,7 @@ from autograder.engine.apart.link import Link
 from autograder.engine.apart.names import Names
 from autograder.engine.apart.namespace import Namespace
 from autograder.engine.apart.permits import Permits
+from autograder.engine.apart.replacements import Replacements
 from autograder.engine.apart.script import TestScript
 from autograder.engine.apart.steps import THEIR_MODULE, Step
 from autograder.engine.apart.watchdog import Abandoned, bounded
@@ -31,8 +32,9 @@ from autograder.runtime.channel import Author
 from autograder.runtime.identity import is_code
 from autograder.runtime.mishaps import mishap_of
 from autograder.runtime.outputs import Outputs, Stream
+from autograder.runtime.process import Stopped
 from autograder.runtime.scores import as_score
-from autograder.runtime.seeding import seed_random
+from autograder.runtime.seeding import has_drawn, seed_random
 
 MAX_HINT_CHARACTERS = 1200
 
@@ -78,13 +80,20 @@ class Checker:
             Link, words=script.words, known=notebook.needed("class"), private={*map(module_of, staff)}
         )
         keeper = guard.Guard(folder, staff, lambda act: self._bridge.doubt(f"This test cannot {act}."))
-        self._bridge = Bridge(
-            session, space, Files(folder, session.scratch, self._handout, staff), keeper, link
+        self._bridge_to = lambda to: Bridge(
+            to, space, Files(folder, to.scratch, self._handout, staff), keeper, link
         )
+        self._bridge: Bridge = self._bridge_to(session)
+        self.drew_random = False  # whether a test has, here
         space.activate()
         space.names[THEIR_MODULE] = self._import_theirs
         if script.words & {"eval", "exec"}:
             space.names |= keeper.evaluators(lambda text: self._bridge.ask("evaluate", text))
+
+    def replacements(self, reference: Session) -> Replacements:
+        """For functions that are to run in the process of `reference`, under the tests' wrappers."""
+        self._read_by_functions |= self._space.script.read_by_functions
+        return Replacements(self._session, self._bridge, reference, self._bridge_to(reference), self._space)
 
     def enter(self, cell: Cell) -> list[Any] | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
@@ -136,6 +145,9 @@ class Checker:
         permits = Permits(test.needs, self._job.learning)
         modules = set(sys.modules) if permits.learning else set()
         names = Names(self._space, cell, permits, lambda name: name in self._read_by_functions)
+        if bridge.replacements:  # a cell that is replayed may call one, which it cannot within a test
+            with contextlib.suppress(Stopped):
+                self._session.live()
         seed_random(self._job.seed ^ 0x5EED)
         bridge.begin(cell, permits, names, protected)
         bridge.files.begin(permits, cell.text)
@@ -159,6 +171,7 @@ class Checker:
         finally:
             sys.stdout, sys.stderr = streams
             guard.dismiss()
+        self.drew_random |= self._job.asks_about_chance and has_drawn()
         run.failure = bridge.fatal or run.failure
         if run.failure and bridge.was_probed:
             run.failure = replace(run.failure, is_doubtful=True)

@@ -44,7 +44,8 @@ class Link(Copies):
         self._mirrors: dict[int, Any] = {}
         self._tokens: dict[int, Any] = {}  # what of the tests' has gone over, by number
         self._token_numbers: dict[int, int] = {}
-        self.callbacks: dict[int, Callable[..., Any]] = {}  # those of them that may be called from there
+        # Those of them that may be called from there, and replaced functions by name.
+        self.callbacks: dict[int | str, Callable[..., Any]] = {}
         self.name = ""  # the student's, which new handles are reached from
         self.begin({}, with_docstrings=False)
 
@@ -76,21 +77,22 @@ class Link(Copies):
     # What goes to the student's process
 
     def stand_in(self, value: Any, content: Any, depth: int) -> Any:
-        if remote := remote_of(value):
+        """A handle into another line's process goes as a test's own object would."""
+        if (remote := remote_of(value)) and remote.line is self._line:
             if remote.origin is not self:
                 raise Stale
             return remote.tree if content is None else [*remote.tree, content]
         if content is not None:
             return content
         if isinstance(value, BaseException):
-            kind = next(kind for kind in type(value).__mro__ if self._path(kind))
+            kind = next(k for k in value.__class__.__mro__ if self._path(k) and issubclass(k, BaseException))
             arguments = () if isinstance(value, AssertionError) else value.args  # a hint may hold the answer
             parts = (self.encoder.encode(part, depth + 1) for part in (type(value).__name__, kind, arguments))
             return ["error", self._token(value), *parts]
         if path := self._path(value):
             return ["global", self._token(value), path]
         if callable(value):
-            name, doc = (getattr(value, key, None) for key in ("__name__", "__doc__"))
+            name, doc = (None if remote else getattr(value, key, None) for key in ("__name__", "__doc__"))
             doc = doc if self._with_docstrings and type(doc) is str else None
             is_function = type(value) is types.FunctionType
             self.callbacks[self._token(value)] = value
@@ -111,6 +113,8 @@ class Link(Copies):
 
     def _path(self, value: Any) -> str | None:
         """Of what the student's process has a copy of, which then runs there."""
+        if remote_of(value):
+            return None
         if isinstance(value, type) and self.setup_classes.get(value.__name__) is value:
             return f"__main__:{value.__name__}"
         path = path_of(value)

@@ -1,20 +1,19 @@
-"""Make small mechanical changes to a reference solution, to find what its tests miss.
-
-    survivors("euler54", "winner")   # labels of the mutants that still get the question's full marks
-    mutants(source)                  # {label: code} for the solution regions of a cell
-
-A label reads `winner: a > b -> a >= b`: the enclosing function (or assigned name), the code before and
-the code after. It holds no line number, so it outlives edits elsewhere. A repeat gets ` #2`, ` #3`...
-A test should assert that the survivors are exactly the mutants it lists as equivalent programs.
-"""
+"""Small mechanical changes to each reference answer, to find what its tests miss."""
 
 import ast
 import copy
+import time
+from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
-from tests.course import trials
+from autograder.analysis.names import parse
+from autograder.authoring.bank import Bank
+from autograder.authoring.proof import Proof
+from autograder.grading.trials import Trials
+from autograder.model import PlanCell, Role
 
-OPERATORS = {
+_OPERATORS: dict[type, list[type]] = {
     ast.Lt: [ast.LtE, ast.Gt],
     ast.LtE: [ast.Lt, ast.GtE],
     ast.Gt: [ast.GtE, ast.Lt],
@@ -27,7 +26,7 @@ OPERATORS = {
     ast.IsNot: [ast.Is],
     ast.Add: [ast.Sub, ast.Mult],
     ast.Sub: [ast.Add],
-    ast.Mult: [ast.Add, ast.FloorDiv],  # never Pow: no timer can interrupt a huge power
+    ast.Mult: [ast.Add, ast.FloorDiv],
     ast.Div: [ast.Mult, ast.FloorDiv],
     ast.FloorDiv: [ast.Mult, ast.Mod],
     ast.Mod: [ast.FloorDiv],
@@ -37,29 +36,57 @@ OPERATORS = {
     ast.And: [ast.Or],
     ast.Or: [ast.And],
 }
-OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "comb": "perm", "zeros": "ones"}
-DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, ast.While, ast.Raise)
+_OPPOSITES = {"min": "max", "max": "min", "any": "all", "all": "any", "comb": "perm", "zeros": "ones"}
+_DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, ast.While, ast.Raise)
 
 
-def survivors(assignment, question, *, seconds=2.0):
-    """The labels of the mutants that lose no point. `seconds` in one cell count as a hang."""
-    engine, reference = trials.engine(assignment), trials.reference(assignment, question)
+def try_mutants(trials: Trials, bank: Bank, proof: Proof) -> None:
+    plan = trials.plan
+    scored = {cell.question for cell in plan.cells if cell.role is Role.TEST and cell.points}
+    for cell in (cell for cell in plan.cells if cell.role is Role.ANSWER and cell.question in scored):
+        key, changed = str(cell.question), mutants(cell)
+        if (alive := _survivors(trials, key, changed)) is None:
+            proof.gaps.append(f"{key} cannot be mutated: its reference fails, or needs IPython's own syntax.")
+            continue
+        same = [answer.title for answer in bank[key] if answer.kind == "equivalent"]
+        count = f"{len(changed) - 1 - len(alive)} of {len(changed) - 1} mutants are caught"
+        proof.findings.append(f"\n{plan.assignment}: {key}: {count}")
+        proof.findings += [f"  {'ok  equivalent' if one in same else 'GAP survives'} {one}" for one in alive]
+        proof.gaps += [
+            f"{key}: the mutant `{label}` gets full marks. Add a test that catches it or, if it is the same "
+            f"program, add `# %% equivalent: {label}` to answers/{plan.assignment}/{key}.py."
+            for label in alive
+            if label not in same
+        ]
+        stale = (label for label in same if label not in alive)
+        proof.gaps += [
+            f"{key}: the bank calls `{label}` equivalent, but no such mutant survives." for label in stale
+        ]
 
-    def job(code):
-        made = engine.job({question: code}, only=[question])
-        return replace(made, plan=replace(made.plan, limits=replace(made.plan.limits, seconds=seconds)))
 
-    outcomes = engine.run({label: job(code) for label, code in {"": reference, **mutants(reference)}.items()})
-    found = {label: next(q for q in o.result.questions if q.key == question) for label, o in outcomes.items()}
-    # Otherwise every mutant would look caught.
-    assert not trials.failures(found[""]), f"the reference answer fails: {trials.failures(found[''])}"
-    return [label for label in mutants(reference) if found[label].score == found[""].score]
+def _survivors(trials: Trials, key: str, changed: dict[str, str]) -> list[str] | None:
+    """None if the unchanged program fails, since every mutant would then look caught."""
+    jobs = {label: trials.job({key: code}, only=[key]) for label, code in changed.items()}
+    began, unchanged = time.monotonic(), jobs.pop("")
+    if trials.run({0: unchanged})[0].result.question(key).lost_points:
+        return None
+    # Many a mutant never ends, and need not be given the full limit to show it.
+    limits = trials.plan.limits
+    limits = replace(limits, seconds=min(limits.seconds, 1 + 4 * (time.monotonic() - began)))
+    plan = replace(unchanged.plan, limits=limits)
+    outcomes = trials.run({label: replace(job, plan=plan) for label, job in jobs.items()})
+    return [label for label in jobs if not outcomes[label].result.question(key).lost_points]
 
 
-def mutants(source):
-    """Every distinct program that is one change away from `source`, inside its solution regions if any."""
-    tree, lines = ast.parse(source), _solution_lines(source)
-    found, seen = {}, {ast.unparse(tree)}
+def mutants(cell: PlanCell) -> dict[str, str]:
+    """Each program that is one change away from the solution, by label, and the unchanged one under "".
+
+    A label reads `f: a > b -> a >= b`. It holds no line number, so it outlives edits elsewhere.
+    """
+    tree, given = parse(cell.source) or ast.Module([], []), set(cell.released.split("\n"))
+    lines = {number for number, line in enumerate(cell.source.split("\n"), start=1) if line not in given}
+    found = {"": ast.unparse(tree)}
+    seen = set(found.values())
     for scope, parent, name, node in list(_walk(tree, "cell")):
         if getattr(node, "lineno", None) not in lines:
             continue
@@ -82,18 +109,8 @@ def mutants(source):
     return found
 
 
-def _solution_lines(source):
-    lines, inside = set(), "### BEGIN SOLUTION" not in source
-    for number, line in enumerate(source.splitlines(), start=1):
-        if line.strip() in ("### BEGIN SOLUTION", "### END SOLUTION"):
-            inside = "BEGIN" in line
-        elif inside:
-            lines.add(number)
-    return lines
-
-
-def _walk(parent, scope):
-    """Yield (scope, parent, field name, node) for all but docstrings, in the order of the source."""
+def _walk(parent: ast.AST, scope: str) -> Iterator[tuple[str, ast.AST, str, ast.AST]]:
+    """Each node but docstrings, in order, after its scope, its parent and the field that holds it."""
     for name, value in ast.iter_fields(parent):
         for node in value if isinstance(value, list) else [value]:
             is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
@@ -108,7 +125,7 @@ def _walk(parent, scope):
             yield from _walk(node, inner)
 
 
-def _unparse_with(root, parent, name, old, new):
+def _unparse_with(root: ast.AST, parent: ast.AST, name: str, old: ast.AST, new: ast.AST) -> str:
     value = getattr(parent, name)
     setattr(parent, name, [new if n is old else n for n in value] if isinstance(value, list) else new)
     try:
@@ -117,28 +134,28 @@ def _unparse_with(root, parent, name, old, new):
         setattr(parent, name, value)
 
 
-def _with(node, **fields):
+def _with(node: ast.AST, **fields: Any) -> ast.AST:
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
 
 
-def _spliced(items, index, *replacements):
+def _spliced(items: list[Any], index: int, *replacements: Any) -> list[Any]:
     return [*items[:index], *replacements, *items[index + 1 :]]
 
 
-def _changes(node, is_condition):
+def _changes(node: Any, is_condition: bool) -> Iterator[ast.AST]:
     if is_condition:
         yield ast.UnaryOp(ast.Not(), node)
-    if isinstance(node, DROPPABLE):
+    if isinstance(node, _DROPPABLE):
         yield ast.Pass()
     match node:
         case ast.Compare(ops=ops):
             for i, op in enumerate(ops):
-                for other in OPERATORS[type(op)]:
+                for other in _OPERATORS[type(op)]:
                     yield _with(node, ops=_spliced(ops, i, other()))
         case ast.BinOp(op=op) | ast.AugAssign(op=op) | ast.BoolOp(op=op):
-            for other in OPERATORS.get(type(op), []):
+            for other in _OPERATORS.get(type(op), []):
                 yield _with(node, op=other())
             if isinstance(node, ast.BoolOp):
                 yield from node.values
@@ -154,10 +171,10 @@ def _changes(node, is_condition):
             yield from (ast.Constant(number + 1), ast.Constant(number - 1))
         case ast.Constant(value=str(text)):
             yield ast.Constant(text[1:] or "?")
-        case ast.Name(id=word, ctx=ast.Load()) if word in OPPOSITES:
-            yield _with(node, id=OPPOSITES[word])
-        case ast.Attribute(attr=word) if word in OPPOSITES:
-            yield _with(node, attr=OPPOSITES[word])
+        case ast.Name(id=word, ctx=ast.Load()) if word in _OPPOSITES:
+            yield _with(node, id=_OPPOSITES[word])
+        case ast.Attribute(attr=word) if word in _OPPOSITES:
+            yield _with(node, attr=_OPPOSITES[word])
         case ast.Call(args=args, keywords=keywords):
             for i in range(len(args) - 1):
                 yield _with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])

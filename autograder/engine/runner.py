@@ -1,0 +1,90 @@
+"""The processes that one notebook needs: its own, one for tests beside its code, and the reference's."""
+
+import contextlib
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from autograder.analysis.imports import imports, module_of
+from autograder.engine.apart.checker import Checker
+from autograder.engine.apart.workspace import Workspace
+from autograder.engine.carrying import Lockstep, Slip
+from autograder.engine.job import Job, protection_gap
+from autograder.engine.notebook_run import NotebookRun, OnCell
+from autograder.engine.session import Session
+from autograder.errors import UserError
+from autograder.model import PlanNotebook, code_in
+from autograder.runtime.launch import Launcher
+from autograder.runtime.limits import Limits
+from autograder.runtime.machine import Machine
+from autograder.runtime.process import Budget, Setup
+
+
+class Runner:
+    """All that it runs shares one allowance of time."""
+
+    def __init__(self, workspace: Workspace, launcher: Launcher, machine: Machine, limits: Limits) -> None:
+        self._workspace, self._launcher, self._machine = workspace, launcher, machine
+        self._environment = workspace.environment
+        reason = f"was not run to its end: the notebook had used up its {limits.submission_seconds:g} s"
+        self._overall = Budget(limits.submission_seconds, reason, doubtful=True)
+        self._beside_overall, self._reference_overall = replace(self._overall), replace(self._overall)
+        self.left: dict[str, bytes] = {}  # the files that the last notebook wrote
+        self.drew_random = False
+
+    def rerun(self, files: dict[str, bytes], job: Job, slips: Sequence[Slip]) -> NotebookRun:
+        return self.run(job, job.plan.notebooks[0], files, slips)
+
+    def run(
+        self, job: Job, notebook: PlanNotebook, files: dict[str, bytes], slips: Sequence[Slip] = ()
+    ) -> NotebookRun:
+        """With `slips`, only for its scores."""
+        plan, staff = job.plan, self._environment.staff_files
+        code = code_in(job.submission.notebooks[notebook.name])
+        with contextlib.ExitStack() as stack:
+
+            def start(secrets: Collection[str], overall: Budget) -> Session:
+                given = files | {name: staff[name] for name in secrets}
+                return self._start(stack, self._launcher, job, code, given, overall)
+
+            def lockstep(checker: Checker) -> OnCell:
+                seeded = replace(job, seed=job.seed + 1)  # or both would draw the same numbers
+                given = code_in(notebook.cells), self._environment.handout, self._reference_overall
+                reference = self._start(stack, self._launcher.twin(), seeded, *given)
+                return Lockstep(notebook, slips, checker.replacements(reference))
+
+            session = start(() if plan.separate else staff, self._overall)
+            checker = self._workspace.checker(job, notebook, session) if plan.separate or slips else None
+            run = NotebookRun(job, notebook, session, lockstep(checker) if checker and slips else None)
+            run.score(checker if plan.separate else None)
+            is_known = job.asks_about_chance and not (checker and checker.drew_random) and not slips
+            self.drew_random |= not is_known or session.has_drawn()
+            if not slips:
+                run.finish(passes_files_on=notebook is not plan.notebooks[-1])
+            stack.close()
+            self.left = session.process.left
+            if plan.separate and any(cell.beside for cell in notebook.cells):
+                session = start(notebook.needed("staff file"), self._beside_overall)
+                checker = self._workspace.checker(job, notebook, session) if slips else None
+                run.run_beside(session, lockstep(checker) if checker else None)
+                self.drew_random = True
+        return run
+
+    def _start(
+        self,
+        stack: contextlib.ExitStack,
+        launcher: Launcher,
+        job: Job,
+        code: str,
+        files: dict[str, bytes],
+        overall: Budget,
+    ) -> Session:
+        environment, editable = self._environment, job.plan.editable
+        edited = {*map(module_of, editable)}
+        preload = [module for module in environment.preload if imports(code, module) and module not in edited]
+        modules = (name for name in (*environment.handout, *environment.staff_files) if name.endswith(".py"))
+        helpers = [name for name in modules if name not in editable]
+        setup = Setup(files, preload, job.plan.limits, job.seed, environment.sandbox, helpers)
+        session = stack.enter_context(contextlib.closing(Session(launcher, setup, overall, self._machine)))
+        if environment.require_sandbox and (gap := protection_gap(session.protection)):
+            raise UserError(f"{gap} Grade on Linux 6.12 or later, or leave out --require-sandbox.")
+        return session
