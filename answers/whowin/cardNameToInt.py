@@ -53,7 +53,7 @@ def cardNameToInt(card):
 
 
 # %% wrong: prints the number
-# hint: Does it `return` a number?
+# hint: Did you print it instead of returning it?
 def cardNameToInt(card):
     print("23456789TJQKA".index(card[0]) * 4 + "cdhs".index(card[1]))
 

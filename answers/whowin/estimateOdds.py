@@ -51,8 +51,111 @@ def estimateOdds(starting_hand, n_players, n_games):
     return odds
 
 
+# %% right: scores all the games at once with evaluate
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (n_games, 1)), axis=1)
+    mine = poker_helpers.evaluate(np.hstack([decks[:, :5], np.tile(hand, (n_games, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    best = poker_helpers.evaluate(np.array(seats)).max(axis=0)
+    return np.array([np.mean(mine > best), np.mean(mine < best), np.mean(mine == best)])
+
+
+# %% right: a helper of its own calls compareTwoPlayers, and stops at a loss
+def place_of(hand, others, board):
+    place = 0
+    for other in others:
+        result = compareTwoPlayers(other, hand, board)
+        if result == 0:
+            return 1
+        place = 2 if result == 2 else place
+    return place
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        counts[place_of(hand, others, board)] += 1
+    return counts / n_games
+
+
+# %% right: keyword arguments, the names as they came, and a warm-up game
+def estimateOdds(starting_hand, n_players, n_games):
+    whowin(poker_helpers.parse_cards("Kh 9c"), players_cards, dealer_cards)
+    deck = np.setdiff1d(np.arange(52), poker_helpers.parse_cards(starting_hand))
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        counts += whowin(np.array(starting_hand), others, dealer_cards=board)
+    return counts / n_games
+
+
+# %% right: binds whowin as a default argument
+def estimateOdds(starting_hand, n_players, n_games, judge=whowin):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        counts += judge(hand, others, board)
+    return counts / n_games
+
+
+# %% right: asks whowin again for each outcome
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        if whowin(hand, others, board)[0] == 1:
+            counts[0] += 1
+        elif whowin(hand, others, board)[1] == 1:
+            counts[1] += 1
+        else:
+            counts[2] += 1
+    return counts / n_games
+
+
+# %% right: asks whowin about one opponent at a time
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        _, losses, ties = np.sum([whowin(hand, np.array([other]), board) for other in others], axis=0)
+        counts[1 if losses else 2 if ties else 0] += 1
+    return counts / n_games
+
+
+# %% right: a pool of threads
+from concurrent.futures import ThreadPoolExecutor
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+
+    def play(game):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        return whowin(hand, others, board)
+
+    with ThreadPoolExecutor(4) as pool:
+        return np.mean([*pool.map(play, range(n_games))], axis=0)
+
+
 # %% wrong: leaves the starting hand in the deck
-# hint: Take your own two cards out of the deck
+# hint: leave the deck before the next deal
 # score: 0
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -66,7 +169,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: deals a new board for each opponent
-# hint: All opponents share one board
+# hint: share one board
 # score: 3
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -83,7 +186,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: deals the board from the deck that the opponents came from
-# hint: the board from what the opponents leave
+# hint: leave the deck before the next deal
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
     deck = np.setdiff1d(np.arange(52), hand)
@@ -97,6 +200,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 # %% wrong: returns counts
 # hint: divide the totals by `n_games`
+# score: 3
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
     deck = np.setdiff1d(np.arange(52), hand)
@@ -109,7 +213,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: never puts the cards back
-# hint: Start every game from the same 50 cards
+# hint: start from the same 50 cards
 # score: 0
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -123,7 +227,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: deals with replacement
-# hint: without replacement
+# hint: leave the deck before the next deal
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
     deck = np.setdiff1d(np.arange(52), hand)
@@ -174,7 +278,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: always plays one opponent
-# hint: Deal to all `n_players` opponents
+# hint: That is the chance against one opponent
 # score: 3
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -188,7 +292,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: deletes by position twice, so the second card stays in
-# hint: Take your own two cards out of the deck
+# hint: leave the deck before the next deal
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
     deck = np.delete(np.delete(np.arange(52), hand[0]), hand[1])
@@ -214,7 +318,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: seeds every call
-# hint: set no seed inside the function
+# hint: set no seed
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
     deck = np.setdiff1d(np.arange(52), hand)
@@ -268,7 +372,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: orders the result win, tie, lose
-# hint: Check the order
+# hint: The order is win, lose, tie
 # score: 3
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -295,7 +399,7 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: returns only the chance of winning
-# hint: expected three numbers
+# hint: expected the shape (3,)
 # score: 0
 def estimateOdds(starting_hand, n_players, n_games):
     hand = poker_helpers.parse_cards(starting_hand)
@@ -309,10 +413,103 @@ def estimateOdds(starting_hand, n_players, n_games):
 
 
 # %% wrong: returns the example's numbers
-# hint: expected some variation
+# hint: Play new games in every call
 # score: 0
 def estimateOdds(starting_hand, n_players, n_games):
     return np.array([0.846, 0.148, 0.006])
+
+
+# %% wrong: deals every opponent from the same deck
+# hint: had a card twice
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        board, left = poker_helpers.generateDealerCards(deck)
+        others = np.vstack([poker_helpers.generatePlayersCards(1, left)[0] for _ in range(n_players)])
+        counts += whowin(hand, others, board)
+    return counts / n_games
+
+
+# %% wrong: deals every opponent from the same deck, and compares without whowin
+# hint: had a card twice
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        board, left = poker_helpers.generateDealerCards(deck)
+        others = [poker_helpers.generatePlayersCards(1, left)[0][0] for _ in range(n_players)]
+        outcomes = [poker_helpers.compareTwoPlayers(hand, other, board) for other in others]
+        counts[1 if 1 in outcomes else max(outcomes)] += 1
+    return counts / n_games
+
+
+# %% wrong: deals the board from the whole deck, and drops the opponents who clash with it
+# hint: There are `n_players` of them
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, _ = poker_helpers.generatePlayersCards(n_players, deck)
+        board, _ = poker_helpers.generateDealerCards(deck)
+        others = others[~np.isin(others, board).any(axis=1)]
+        counts += whowin(hand, others, board) if len(others) else [1, 0, 0]
+    return counts / n_games
+
+
+# %% wrong: has no ace of spades
+# hint: never got ['As']
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(51), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        counts += whowin(hand, others, board)
+    return counts / n_games
+
+
+# %% wrong: has no two of clubs, and compares without whowin
+# hint: never got ['2c']
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(1, 52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        outcomes = [compareTwoPlayers(hand, other, board) for other in others]
+        counts[1 if 1 in outcomes else max(outcomes)] += 1
+    return counts / n_games
+
+
+# %% wrong: averages heads-up games
+# hint: That is the chance against one opponent
+# score: 2
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        others, left = poker_helpers.generatePlayersCards(n_players, deck)
+        board, left = poker_helpers.generateDealerCards(left)
+        for other in others:
+            counts += whowin(hand, np.array([other]), board)
+    return counts / (n_games * n_players)
+
+
+# %% wrong: draws the results at random, with no cards
+# hint: Play real games
+# score: 0
+def estimateOdds(starting_hand, n_players, n_games):
+    return np.random.multinomial(n_games, [0.5, 0.45, 0.05]) / n_games
 
 
 # %% review: calls simulate_odds

@@ -45,7 +45,7 @@ def generateDealerCards(available_deck):
 
 
 # %% wrong: assumes that the deck is shuffled
-# hint: Every deal must be equally likely
+# hint: always dealt the same cards
 # score: 0.5
 def generateDealerCards(available_deck):
     return available_deck[:5], available_deck[5:]
@@ -74,7 +74,7 @@ def generateDealerCards(available_deck):
 
 
 # %% wrong: returns the two arrays the wrong way round
-# hint: return that array first
+# hint: expected the shape (5,)
 def generateDealerCards(available_deck):
     deck = np.random.permutation(available_deck)
     return deck[5:], deck[:5]

@@ -47,7 +47,7 @@ def generatePlayersCards(n_players, available_deck):
 
 
 # %% wrong: deals from the top without shuffling
-# hint: Every deal must be equally likely
+# hint: always dealt the same cards
 # score: 0.5
 def generatePlayersCards(n_players, available_deck):
     return available_deck[: 2 * n_players].reshape(n_players, 2), available_deck[2 * n_players :]
@@ -60,7 +60,7 @@ def generatePlayersCards(n_players, available_deck):
 
 
 # %% wrong: deals positions instead of cards
-# hint: not their positions
+# hint: not from positions
 # score: 0
 def generatePlayersCards(n_players, available_deck):
     positions = np.random.choice(len(available_deck), size=2 * n_players, replace=False)
@@ -68,14 +68,14 @@ def generatePlayersCards(n_players, available_deck):
 
 
 # %% wrong: seeds every deal
-# hint: set no seed inside the function
+# hint: set no seed
 def generatePlayersCards(n_players, available_deck):
     deck = np.random.default_rng(42).permutation(available_deck)
     return deck[: 2 * n_players].reshape(n_players, 2), deck[2 * n_players :]
 
 
 # %% wrong: a column for each opponent
-# hint: one row of two cards
+# hint: expected the shape (1, 2)
 def generatePlayersCards(n_players, available_deck):
     deck = np.random.permutation(available_deck)
     return deck[: 2 * n_players].reshape(2, n_players), deck[2 * n_players :]

@@ -35,15 +35,28 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return won.mean(axis=1)
 
 
+# %% right: keyword arguments, and a trial call first
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    assert len(estimateOdds(starting_hand, 1, 2)) == 3
+    return [estimateOdds(starting_hand, n_games=N, n_players=n_players)[0] for _ in range(M)]
+
+
+# %% right: plays each estimate's games in two halves
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    halves = [n for n in (N // 2, N - N // 2) if n]
+    wins = [[n * estimateOdds(starting_hand, n_players, n)[0] for n in halves] for _ in range(M)]
+    return np.sum(wins, axis=1).round() / N
+
+
 # %% wrong: keeps all three odds
-# hint: one win fraction for each of the M estimates
+# hint: expected the shape (3,)
 # score: 0
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([estimateOdds(starting_hand, n_players, N) for i in range(M)])
 
 
 # %% wrong: swaps M and N
-# hint: one win fraction for each of the M estimates
+# hint: expected the shape (3,)
 # score: 0
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([estimateOdds(starting_hand, n_players, M)[0] for i in range(N)])
@@ -58,34 +71,34 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
 
 # %% wrong: repeats one estimate
 # hint: Play N new games for each estimate
-# score: 0
+# score: 1
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.full(M, estimateOdds(starting_hand, n_players, N)[0])
 
 
 # %% wrong: returns the average
-# hint: one win fraction for each of the M estimates
+# hint: expected an array of numbers
 # score: 0
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.mean([estimateOdds(starting_hand, n_players, N)[0] for i in range(M)])
 
 
 # %% wrong: keeps the chance of losing
-# hint: Keep only the win fraction
+# hint: Keep the win fraction
 # score: 1
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([estimateOdds(starting_hand, n_players, N)[1] for i in range(M)])
 
 
 # %% wrong: counts ties as wins
-# hint: a tie is not a win
+# hint: Keep the win fraction, and nothing else
 # score: 1
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([1 - estimateOdds(starting_hand, n_players, N)[1] for i in range(M)])
 
 
 # %% wrong: always plays one opponent
-# hint: pass on both
+# hint: Pass on both
 # score: 1
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([estimateOdds(starting_hand, 1, N)[0] for i in range(M)])
@@ -121,6 +134,26 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
 # score: 0
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.full(M, 0.3)
+
+
+# %% wrong: returns binomial noise near 0.3
+# hint: Play real games
+# score: 0
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    return np.random.binomial(N, 0.3, M) / N
+
+
+# %% wrong: draws binomial noise round one estimate
+# hint: Play N new games for each estimate
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    return np.random.binomial(N, estimateOdds(starting_hand, n_players, N)[0], M) / N
+
+
+# %% wrong: plays the example's hand
+# hint: Pass on both
+# score: 1
+def monteCarloSimulation(M, N, n_players, hand):
+    return np.array([estimateOdds(starting_hand, n_players, N)[0] for i in range(M)])
 
 
 # %% review: calls simulate_odds

@@ -14,6 +14,7 @@ start_cards = np.array((cardNameToInt(first), cardNameToInt(second)))
 
 # %% wrong: leaves it as a list
 # hint: expected a NumPy array
+# score: 0.75
 start_cards = [cardNameToInt(card) for card in starting_hand]
 
 # %% wrong: keeps the names
@@ -25,7 +26,8 @@ start_cards = np.array(starting_hand)
 start_cards = np.array([cardNameToInt(starting_hand[0]), cardNameToInt(starting_hand[0])])
 
 # %% wrong: one pair of brackets too many
-# hint: one flat row of two cards
+# hint: expected the shape (2,)
+# score: 0.75
 start_cards = np.array([[cardNameToInt(card) for card in starting_hand]])
 
 # %% wrong: sorts the cards

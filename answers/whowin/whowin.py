@@ -79,7 +79,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: keeps only the last comparison
-# hint: a later comparison replace the loss
+# hint: Only the last opponent counts
 # score: 1
 def whowin(start_cards, players_cards, dealer_cards):
     for opponent in players_cards:
@@ -89,7 +89,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: swaps 0 and 1
-# hint: returns 0 when its first player is better
+# hint: 0 is your win
 # score: 0
 def whowin(start_cards, players_cards, dealer_cards):
     outcomes = [compareTwoPlayers(start_cards, cards, dealer_cards) for cards in players_cards]
@@ -165,7 +165,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: deals a new board for each opponent
-# hint: deal no new ones
+# hint: deal no new cards
 # score: 0
 def whowin(start_cards, players_cards, dealer_cards):
     outcomes = []
@@ -176,7 +176,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: a misspelt argument lets the example's board in
-# hint: use none from the notebook's example
+# hint: use no example's
 def whowin(start_cards, players_cards, dealers_cards):
     outcomes = [compareTwoPlayers(start_cards, cards, dealer_cards) for cards in players_cards]
     return np.eye(3)[1 if 1 in outcomes else max(outcomes)]
@@ -193,7 +193,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: returns nothing after a win
-# hint: every path through the function
+# hint: Every path through a function
 def whowin(start_cards, players_cards, dealer_cards):
     outcomes = [compareTwoPlayers(start_cards, cards, dealer_cards) for cards in players_cards]
     if 1 in outcomes:
@@ -203,7 +203,7 @@ def whowin(start_cards, players_cards, dealer_cards):
 
 
 # %% wrong: always loses
-# hint: Get a single opponent right first
+# hint: Seat by seat, you win
 # score: 0
 def whowin(start_cards, players_cards, dealer_cards):
     return np.array([0, 1, 0])
