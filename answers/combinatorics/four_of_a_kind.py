@@ -110,3 +110,9 @@ prob_four_of_a_kind = count_four_of_a_kind / total_hands
 # score: 0
 count_four_of_a_kind = 13 * 12
 prob_four_of_a_kind = 100 * count_four_of_a_kind / total_hands
+
+# %% equivalent: count_four_of_a_kind: comb(13, 1) * comb(4, 4) -> comb(13, 1) // comb(4, 4)
+# comb(4, 4) is 1, so dividing by it is the same as multiplying.
+
+# %% equivalent: count_four_of_a_kind: comb(13, 1) * comb(4, 4) -> comb(13, 1)
+# comb(4, 4) is 1, so leaving it out changes nothing.

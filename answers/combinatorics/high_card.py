@@ -135,9 +135,9 @@ prob_high_card = count_high_card / total_hands
 count_high_card = 1277 * 1020
 prob_high_card = 1 - count_high_card / total_hands
 
-# %% wrong: subtracts the wrong way round
+# %% wrong: forgets the suits, and then subtracts
 # hint: No category can hold
 # score: 0
 # also loses: summary: a table with a negative count in it is not accepted
-count_high_card = 1296420 - total_hands
+count_high_card = comb(13, 5) - count_straight - count_flush
 prob_high_card = count_high_card / total_hands

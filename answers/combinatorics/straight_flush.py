@@ -80,7 +80,7 @@ count_straight_flush = 0
 prob_straight_flush = 0
 
 # %% wrong: text
-# hint: expected one number
+# hint: without quotes
 # score: 0
 # also loses: high_card, summary: both are built from this count, and it is no number
 count_straight_flush = "36"
