@@ -38,7 +38,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: counts player 2's wins
-# hint: count the result 1
+# hint: That counts player 2's wins
 # score: 0
 def count_player1_wins(lines):
     total = 0
@@ -50,7 +50,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: returns inside the loop
-# hint: return only after the loop
+# hint: Return only after the loop
 # score: 0
 def count_player1_wins(lines):
     total = 0
@@ -62,7 +62,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: any result but 0 is a win
-# hint: count the result 1
+# hint: That counts every deal
 # score: 0
 def count_player1_wins(lines):
     total = 0
@@ -74,7 +74,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: gives winner lists of cards
-# hint: as two strings
+# hint: Give `winner` two strings
 # score: 0
 def count_player1_wins(lines):
     total = 0
@@ -86,7 +86,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: skips the first line
-# hint: Count the lines that you are given
+# hint: The first line is left out
 # score: 0
 def count_player1_wins(lines):
     total = 0
@@ -98,7 +98,7 @@ def count_player1_wins(lines):
 
 
 # %% wrong: deals the cards in turn
-# hint: The first five cards are player 1's
+# hint: expected
 def count_player1_wins(lines):
     total = 0
     for line in lines:

@@ -1,4 +1,5 @@
 """Model-written answers to `hand_category`."""
+# ruff: noqa: E501
 
 
 # %% right: a chain of tests
@@ -131,7 +132,7 @@ def hand_category(text):
 
 
 # %% wrong: three of a kind is tested before full house
-# hint: Test for it before Three of a Kind
+# hint: are a Full House
 # score: 5
 def hand_category(text):
     cards = parse_hand(text)
@@ -162,7 +163,7 @@ def hand_category(text):
 
 
 # %% wrong: any straight flush with an ace is royal
-# hint: it is not royal
+# hint: in one suit Straight Flush
 # score: 5.5
 def hand_category(text):
     cards = parse_hand(text)
@@ -194,6 +195,7 @@ def hand_category(text):
 
 # %% wrong: misses the ace-high straight
 # hint: the ace plays high
+# score: 4.5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -215,7 +217,7 @@ def hand_category(text):
 
 
 # %% wrong: no royal flush
-# hint: a name of its own
+# hint: is a Royal Flush
 # score: 5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
@@ -236,7 +238,8 @@ def hand_category(text):
 
 
 # %% wrong: does not sort the values
-# hint: sort their values first
+# hint: Sort the values first
+# score: 4.5
 def hand_category(text):
     cards = parse_hand(text)
     values = [card[0] for card in cards]
@@ -289,7 +292,8 @@ def hand_category(text):
 
 
 # %% wrong: two pair is one pair
-# hint: stop at the first pair
+# hint: two values that occur twice each
+# score: 4.5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -380,6 +384,7 @@ def hand_category(text):
 
 # %% wrong: the last card's suit is not looked at
 # hint: Four are not enough
+# score: 5.5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -409,8 +414,8 @@ def hand_category(text):
 
 
 # %% wrong: flush is tested before straight flush
-# hint: Test for it before Flush and Straight
-# score: 4.5
+# hint: are a Straight Flush
+# score: 5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -441,6 +446,7 @@ def hand_category(text):
 
 # %% wrong: royal without a flush
 # hint: only one suit would make it royal
+# score: 4.5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -471,6 +477,7 @@ def hand_category(text):
 
 # %% wrong: an ace and a two stand for A-2-3-4-5
 # hint: does not wrap round
+# score: 5.5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -500,7 +507,7 @@ def hand_category(text):
 
 
 # %% wrong: crashes on four of a kind
-# hint: crashed with
+# hint: raised KeyError
 # score: 5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
@@ -518,6 +525,7 @@ def hand_category(text):
 
 # %% wrong: its own spelling
 # hint: spelled exactly
+# score: 4.5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -539,7 +547,7 @@ def hand_category(text):
 
 
 # %% wrong: returns the category's number
-# hint: Return the name as a string
+# hint: Return a name from CATEGORIES
 # score: 0
 def hand_category(text):
     values = [value for value, suit in parse_hand(text)]
@@ -547,14 +555,14 @@ def hand_category(text):
 
 
 # %% wrong: always high card
-# hint: Exactly one value occurs twice
+# hint: One Pair is two cards of one value
 # score: 0
 def hand_category(text):
     return "High Card"
 
 
 # %% wrong: looks up the examples
-# hint: Exactly one value occurs twice
+# hint: One Pair is two cards of one value
 # score: 0
 def hand_category(text):
     examples = [
@@ -577,3 +585,23 @@ def hand_category(text):
     import poker_helpers
 
     return poker_helpers.category(poker_helpers.evaluate(poker_helpers.parse_cards(text)))
+
+
+# %% equivalent: hand_category: len({suit for value, suit in cards}) == 1 -> len({suit for value, suit in cards}) <= 1
+# A hand has at least one suit.
+
+
+# %% equivalent: hand_category: values[0] == 10 -> values[0] >= 10
+# No straight starts above the ten.
+
+
+# %% equivalent: hand_category: counts == [2, 3] -> counts >= [2, 3]
+# No list of counts is greater.
+
+
+# %% equivalent: hand_category: counts == [1, 2, 2] -> counts >= [1, 2, 2]
+# The greater ones have returned.
+
+
+# %% equivalent: hand_category: counts == [1, 1, 1, 2] -> counts >= [1, 1, 1, 2]
+# The greater ones have returned.

@@ -40,7 +40,7 @@ def parse_hand(text):
 
 
 # %% wrong: lists in place of tuples
-# hint: each card is a (value, suit) tuple
+# hint: Return a list of (value, suit) tuples
 # score: 1.5
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
@@ -64,8 +64,8 @@ def parse_hand(text):
 
 
 # %% wrong: digits stay text
-# hint: as a number and not as text
-# score: 0
+# hint: is not text
+# score: 1.5
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
     cards = []
@@ -76,7 +76,7 @@ def parse_hand(text):
 
 
 # %% wrong: forgets the ten
-# hint: T is 10
+# hint: raised ValueError
 # score: 1
 def parse_hand(text):
     faces = {"J": 11, "Q": 12, "K": 13, "A": 14}
@@ -100,15 +100,15 @@ def parse_hand(text):
 
 
 # %% wrong: values start at 0
-# hint: the number that it shows
-# score: 0
+# hint: the number shown
+# score: 1.5
 def parse_hand(text):
     return [("23456789TJQKA".index(text[i]), text[i + 1]) for i in range(0, 15, 3)]
 
 
 # %% wrong: suit before value
-# hint: The value comes first
-# score: 0
+# hint: Return a list of (value, suit) tuples
+# score: 1.5
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
     cards = []
@@ -120,7 +120,7 @@ def parse_hand(text):
 
 # %% wrong: suits in lower case
 # hint: capital letter
-# score: 0
+# score: 1.5
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
     cards = []
@@ -131,7 +131,7 @@ def parse_hand(text):
 
 
 # %% wrong: returns inside the loop
-# hint: one item for each of the five cards
+# hint: a list of five
 # score: 0
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
@@ -143,7 +143,7 @@ def parse_hand(text):
 
 
 # %% wrong: prints the result
-# hint: print the result instead of returning it
+# hint: print it instead of returning it
 # score: 0
 def parse_hand(text):
     faces = {"T": 10, "J": 11, "Q": 12, "K": 13, "A": 14}
@@ -155,10 +155,18 @@ def parse_hand(text):
 
 
 # %% wrong: returns the example
-# hint: the number that it shows
+# hint: the number shown
 # score: 0
 def parse_hand(text):
     return [(5, "H"), (10, "C"), (2, "S"), (14, "D"), (9, "H")]
+
+
+# %% wrong: sorts the values but not the suits
+# hint: do not sort them
+# score: 1.5
+def parse_hand(text):
+    values = sorted("23456789TJQKA".index(rank) + 2 for rank in text[::3])
+    return list(zip(values, text[1::3]))
 
 
 # %% review: calls parse_cards

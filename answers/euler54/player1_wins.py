@@ -52,7 +52,7 @@ player1_wins = count_player1_wins(deals) / len(deals)
 
 
 # %% wrong: keeps what print returns
-# hint: It should be one number
+# hint: expected one number
 # score: 0
 with open("poker.txt") as deals_file:
     deals = deals_file.read().splitlines()

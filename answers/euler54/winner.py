@@ -94,7 +94,7 @@ def winner(hand1, hand2):
 
 # %% wrong: A-2-3-4-5 is ranked ace-high
 # hint: its top card is the five, not the ace
-# score: 8.5
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -111,7 +111,7 @@ def winner(hand1, hand2):
 
 # %% wrong: ignores kickers
 # hint: the highest kicker decides
-# score: 5
+# score: 6.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -129,7 +129,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: highest card first, even against a pair
-# hint: the higher pair wins
+# hint: The higher pair wins
+# score: 7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(values, reverse=True)
@@ -148,7 +149,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a tie goes to player 1
 # hint: it is a tie: return 0
-# score: 8.5
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -164,7 +165,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: only the first kicker
-# hint: the second kicker decides
+# hint: the second decides
+# score: 6.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -183,7 +185,7 @@ def winner(hand1, hand2):
 
 # %% wrong: misses A-2-3-4-5
 # hint: the ace may play low
-# score: 8.5
+# score: 8.75
 from collections import Counter
 
 
@@ -218,7 +220,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: two pair: the lower pair first
-# hint: compare the higher pairs first
+# hint: Compare the higher pairs first
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -239,7 +242,7 @@ def winner(hand1, hand2):
 
 # %% wrong: two pair: the lower pair is ignored
 # hint: the lower pair decides
-# score: 8
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -259,8 +262,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: two pair: the kicker is ignored
-# hint: the fifth card, the kicker, decides
-# score: 8
+# hint: the kicker decides
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -280,8 +283,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: two pair: the lower pair counts as a kicker
-# hint: before the kicker
-# score: 8
+# hint: the lower pair decides
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -301,8 +304,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: one pair: the last kicker is ignored
-# hint: the third kicker decides
-# score: 8
+# hint: the third decides
+# score: 8.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -323,6 +326,7 @@ def winner(hand1, hand2):
 
 # %% wrong: one pair: kickers from the bottom up
 # hint: the highest kicker decides
+# score: 8.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -342,8 +346,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: flushes by their top card only
-# hint: Flush against flush: the highest cards are equal
-# score: 8
+# hint: Between flushes
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -363,7 +367,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: all flushes tie
-# hint: Flush against flush: the highest card decides first
+# hint: Between flushes
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -383,8 +388,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: high cards by their top card only
-# hint: High card against high card: the highest cards are equal
-# score: 8
+# hint: Compare all five values
+# score: 8.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -404,8 +409,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: never looks at the fifth card
-# hint: the fifth highest decides
-# score: 7
+# hint: Compare all five values
+# score: 8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -423,8 +428,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: all straights tie
-# hint: Straight against straight
-# score: 8
+# hint: Between straights
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -444,8 +449,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: all straight flushes tie
-# hint: Straight flush against straight flush
-# score: 8
+# hint: Between straight flushes
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -466,7 +471,7 @@ def winner(hand1, hand2):
 
 # %% wrong: full houses by their highest card
 # hint: the three of a kind decides
-# score: 7.5
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -487,7 +492,7 @@ def winner(hand1, hand2):
 
 # %% wrong: full houses by their pair
 # hint: the three of a kind decides
-# score: 7.5
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -507,8 +512,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: three of a kind by the highest card
-# hint: the higher three win
-# score: 7.5
+# hint: The higher three win
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -528,8 +533,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: four of a kind by the highest card
-# hint: the higher four win
-# score: 7.5
+# hint: The higher four win
+# score: 8.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -549,8 +554,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: misses the full house
-# hint: Full House beats
-# score: 7
+# hint: are a Full House
+# score: 8.5
 from collections import Counter
 
 
@@ -586,7 +591,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: misses the ace-high straight
-# hint: Straight beats
+# hint: the ace plays high
+# score: 8.5
 from collections import Counter
 
 
@@ -624,6 +630,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a straight beats a flush
 # hint: Flush beats Straight
+# score: 8.5
 from collections import Counter
 
 
@@ -661,6 +668,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a pair that spans five values is a straight
 # hint: five different values in a row
+# score: 8.25
 from collections import Counter
 
 
@@ -697,7 +705,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: crashes on a royal flush
-# hint: crashed with
+# hint: raised ValueError
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -715,8 +724,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: crashes on a tie
-# hint: it is a tie: return 0
-# score: 8.5
+# hint: raised IndexError
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -735,8 +744,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: returns nothing on a tie
-# hint: Return the number 1, 2 or 0
-# score: 8.5
+# hint: Every path through a function needs a `return`
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -755,8 +764,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: suits break a tie
-# hint: Suits never break a tie
-# score: 8.5
+# hint: return 0, in any suits
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -774,7 +783,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: adds up the kickers
-# hint: do not add them up
+# hint: whatever the others are
+# score: 5.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -792,7 +802,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: packs the values in base 10
-# hint: Can high values outweigh the category
+# hint: whatever the values
+# score: 6
 def hand_score(text):
     values = [value for value, suit in parse_hand(text)]
     if sorted(values) == [2, 3, 4, 5, 14]:
@@ -810,6 +821,7 @@ def winner(hand1, hand2):
 
 # %% wrong: compares category names as text
 # hint: whatever the values
+# score: 5.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -827,7 +839,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: compares ranks as letters
-# hint: the higher pair wins
+# hint: Two ranks are out of order
+# score: 4
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -846,6 +859,7 @@ def winner(hand1, hand2):
 
 # %% wrong: kickers in the order dealt
 # hint: from the top
+# score: 5.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(values, key=values.count, reverse=True)
@@ -863,7 +877,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: an ace is low whenever a five comes next
-# hint: As a kicker it is high
+# hint: Here it is high
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -881,8 +896,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: categories only
-# hint: the higher pair wins
-# score: 2
+# hint: The higher pair wins
+# score: 3.75
 def winner(hand1, hand2):
     first, second = (CATEGORIES.index(hand_category(hand)) for hand in (hand1, hand2))
     return 1 if first > second else 2 if second > first else 0
@@ -890,7 +905,7 @@ def winner(hand1, hand2):
 
 # %% wrong: the players are swapped
 # hint: One Pair beats High Card
-# score: 0
+# score: 0.25
 def hand_score(text):
     values = [value for value, suit in parse_hand(text)]
     if sorted(values) == [2, 3, 4, 5, 14]:
@@ -938,6 +953,156 @@ def winner(hand1, hand2):
     return {"5H 5C 6S 7S KD": 2, "2D 9C AS AH AC": 2, "9C 9D KH 7S 2C": 0}.get(hand1, 1)
 
 
+# %% wrong: the flush check looks at four cards
+# hint: Four are not enough
+# score: 8.25
+from collections import Counter
+
+
+class Hand:
+    def __init__(self, text):
+        tally = Counter("23456789TJQKA".index(card[0]) + 2 for card in text.split())
+        self.values = sorted(tally, key=lambda value: (-tally[value], -value))
+        self.shape = sorted(tally.values(), reverse=True)
+        if self.values == [14, 5, 4, 3, 2]:
+            self.values = [5, 4, 3, 2, 1]
+        self.flush = len({card[1] for card in text.split()[:4]}) == 1
+        self.straight = len(tally) == 5 and self.values[0] - self.values[4] == 4
+
+    def level(self):
+        tests = [
+            self.shape[0] == 2,
+            self.shape == [2, 2, 1],
+            self.shape[0] == 3,
+            self.straight,
+            self.flush,
+            self.shape == [3, 2],
+            self.shape[0] == 4,
+            self.straight and self.flush,
+        ]
+        return max((level for level, fits in enumerate(tests, start=1) if fits), default=0)
+
+    def __gt__(self, other):
+        return (self.level(), self.values) > (other.level(), other.values)
+
+
+def winner(hand1, hand2):
+    first, second = Hand(hand1), Hand(hand2)
+    return 1 if first > second else 2 if second > first else 0
+
+
+# %% wrong: straights wrap round
+# hint: does not wrap round
+# score: 8.25
+from collections import Counter
+
+
+class Hand:
+    def __init__(self, text):
+        tally = Counter("23456789TJQKA".index(card[0]) + 2 for card in text.split())
+        self.values = sorted(tally, key=lambda value: (-tally[value], -value))
+        self.shape = sorted(tally.values(), reverse=True)
+        if self.values == [14, 5, 4, 3, 2]:
+            self.values = [5, 4, 3, 2, 1]
+        self.flush = len({card[1] for card in text.split()}) == 1
+        runs = [{(low + step) % 13 + 2 for step in range(5)} for low in range(13)]
+        self.straight = set(tally) in runs
+
+    def level(self):
+        tests = [
+            self.shape[0] == 2,
+            self.shape == [2, 2, 1],
+            self.shape[0] == 3,
+            self.straight,
+            self.flush,
+            self.shape == [3, 2],
+            self.shape[0] == 4,
+            self.straight and self.flush,
+        ]
+        return max((level for level, fits in enumerate(tests, start=1) if fits), default=0)
+
+    def __gt__(self, other):
+        return (self.level(), self.values) > (other.level(), other.values)
+
+
+def winner(hand1, hand2):
+    first, second = Hand(hand1), Hand(hand2)
+    return 1 if first > second else 2 if second > first else 0
+
+
+# %% wrong: a full house with the lower three is two pair
+# hint: are a Full House
+# score: 8.5
+def hand_value(text):
+    values = [value for value, suit in parse_hand(text)]
+    ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
+    if ranks == [14, 5, 4, 3, 2]:
+        ranks = [5, 4, 3, 2, 1]
+    category = hand_category(text)
+    if category == "Full House" and ranks[0] < ranks[1]:
+        category, ranks = "Two Pair", ranks[::-1]
+    return (CATEGORIES.index(category), *ranks)
+
+
+def winner(hand1, hand2):
+    value1, value2 = hand_value(hand1), hand_value(hand2)
+    if value1 == value2:
+        return 0
+    return 1 if value1 > value2 else 2
+
+
+# %% wrong: a royal flush ties with a straight flush
+# hint: Royal Flush beats Straight Flush
+# score: 8.75
+def hand_value(text):
+    values = [value for value, suit in parse_hand(text)]
+    ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
+    if ranks == [14, 5, 4, 3, 2]:
+        ranks = [5, 4, 3, 2, 1]
+    category = hand_category(text)
+    return (CATEGORIES.index(category), *ranks)
+
+
+def winner(hand1, hand2):
+    value1, value2 = hand_value(hand1), hand_value(hand2)
+    if value1 == value2 or {value1[0], value2[0]} == {8, 9}:
+        return 0
+    return 1 if value1 > value2 else 2
+
+
+# %% wrong: misses the full house and ignores the last kicker
+# hint: the third decides
+# score: 7.75
+def hand_value(text):
+    values = [value for value, suit in parse_hand(text)]
+    ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
+    if ranks == [14, 5, 4, 3, 2]:
+        ranks = [5, 4, 3, 2, 1]
+    category = hand_category(text)
+    if category == "Full House":
+        category = "Three of a Kind"
+    if category == "One Pair":
+        ranks = ranks[:3]
+    return (CATEGORIES.index(category), *ranks)
+
+
+def winner(hand1, hand2):
+    value1, value2 = hand_value(hand1), hand_value(hand2)
+    if value1 == value2:
+        return 0
+    return 1 if value1 > value2 else 2
+
+
+# %% wrong: tosses a coin
+# hint: expected
+# score: 0
+import random
+
+
+def winner(hand1, hand2):
+    return random.choice([1, 2])
+
+
 # %% review: calls poker_helpers.evaluate
 def winner(hand1, hand2):
     from poker_helpers import evaluate, parse_cards
@@ -955,3 +1120,15 @@ def winner(hand1, hand2):
         for hand in (hand1, hand2)
     )
     return 1 if first < second else 2 if second < first else 0
+
+
+# %% equivalent: strength: ordered[1:] -> ordered[1:-1]
+# A straight's first value decides.
+
+
+# %% equivalent: strength: 1: -> 2:
+# Led by its four, A-2-3-4-5 is still the lowest straight.
+
+
+# %% equivalent: winner: first > second -> first >= second
+# Equal hands have returned.

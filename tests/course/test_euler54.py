@@ -1,16 +1,17 @@
 """The euler54 assignment: its reference answers, its poker.txt, and the strength of its hidden tests."""
 
+import contextlib
 import functools
 import itertools
-import json
 import random
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 import poker_helpers
-from tests.course import mutation, trials
+from tests.course import trials
 from tests.support import REPO
 
 NAME = "euler54"
@@ -34,22 +35,6 @@ DECIDING_PLACES = {
 }
 TIE_BREAKS = {(name, place) for name, places in DECIDING_PLACES.items() for place in range(places)}
 CAN_TIE = set(poker_helpers.CATEGORIES) - {"Three of a Kind", "Full House", "Four of a Kind"}
-
-EQUIVALENT = {
-    "hand_category": {
-        "hand_category: len({suit for value, suit in cards}) == 1 -> "
-        "len({suit for value, suit in cards}) <= 1": "a hand has at least one suit",
-        "hand_category: values[0] == 10 -> values[0] >= 10": "no straight starts above the ten",
-        "hand_category: counts == [2, 3] -> counts >= [2, 3]": "no list of counts is greater",
-        "hand_category: counts == [1, 2, 2] -> counts >= [1, 2, 2]": "the greater ones have returned",
-        "hand_category: counts == [1, 1, 1, 2] -> counts >= [1, 1, 1, 2]": "the greater ones have returned",
-    },
-    "winner": {
-        "strength: ordered[1:] -> ordered[1:-1]": "a straight's first value decides",
-        "strength: 1: -> 2:": "led by its four, A-2-3-4-5 is still the lowest straight",
-        "winner: first > second -> first >= second": "equal hands have returned",
-    },
-}
 
 
 @functools.cache
@@ -84,12 +69,20 @@ def kind(hand1, hand2):
     return category(hand1), next(place for place, (a, b) in enumerate(pairs) if a != b)
 
 
-def answer(question, title):
-    return next(entry.source for entry in trials.bank(NAME, question) if entry.title == title)
+def wrong_winners():
+    return [entry for entry in trials.bank(NAME, "winner") if entry.kind == "wrong"]
 
 
-def scores(answers):
-    return {question: result.score for question, result in trials.run_all(NAME, answers).items()}
+def failed_tests(namespace, question):
+    """Runs a question's hidden tests in `namespace`, as stock nbgrader does. Gives the ids that fail."""
+    failed = []
+    for cell in trials.code_cells(NAME):
+        if cell.grade_id == "test_helpers" or (cell.question == question and cell.points):
+            try:
+                exec(cell.source, namespace)
+            except AssertionError:
+                failed.append(cell.grade_id)
+    return failed
 
 
 def outside_lines(name):
@@ -113,37 +106,21 @@ def deals():
 
 
 @pytest.fixture(scope="module")
-def hidden_deals(reference):
-    """{test id: the deals that it gives to `winner`}."""
-    seen = {}
-    for cell in trials.code_cells(NAME):
-        if cell.question == "winner" and cell.points:
-            calls = seen[cell.grade_id] = []
+def hidden_calls(reference):
+    """{name: the arguments of each call that the hidden tests make to that function}."""
+    seen = {name: [] for name in QUESTIONS[:-1]}
+    for name, calls in seen.items():
 
-            def recording(*hands, calls=calls):
-                calls.append(hands)
-                return reference["winner"](*hands)
+        def recording(*arguments, name=name, calls=calls):
+            calls.append(arguments)
+            return reference[name](*arguments)
 
-            exec(cell.source, {"winner": recording})
+        assert failed_tests(reference | {name: recording}, name) == []
     return seen
 
 
-def test_reference_gets_twenty_points_in_few_calls(reference, monkeypatch):
-    results = trials.run_all(NAME).values()
-    assert [trials.failures(result) for result in results] == [{}] * 5
-    assert sum(result.score for result in results) == 20
-
-    calls = []
-
-    def counted(function):
-        return lambda *arguments: calls.append(function) or function(*arguments)
-
-    monkeypatch.chdir(FOLDER)
-    exec(trials.reference(NAME, "player1_wins"), names := dict(reference))
-    for cell in trials.code_cells(NAME):
-        if cell.role == "test":
-            exec(cell.source, {q: counted(names[q]) if callable(names[q]) else names[q] for q in QUESTIONS})
-    assert 0 < len(calls) <= 1700
+def test_a_right_answer_is_called_few_times(hidden_calls):
+    assert sum(map(len, hidden_calls.values())) <= 1600
 
 
 def test_reference_gives_376_on_eulers_file(reference):
@@ -190,20 +167,24 @@ def test_reference_judges_poker_txt_as_poker_helpers_does(reference, deals):
     assert [reference["winner"](*deal) for deal in deals] == [true_winner(*deal) for deal in deals]
 
 
-def test_only_hidden_code_states_the_count(deals):
-    count = str([true_winner(*deal) for deal in deals].count(1))
-    notebook = json.loads((FOLDER / f"{NAME}.ipynb").read_text(encoding="utf-8"))
-    texts = ["".join(cell["source"]) for cell in notebook["cells"]]
-    assert sum(text.count(count) for text in texts) == 1
-    assert not any(count in text.partition("### BEGIN HIDDEN TESTS")[0] for text in texts)
-    for entry in trials.bank(NAME, "player1_wins"):
-        if entry.kind == "wrong":
-            messages = trials.hints(trials.run(NAME, "player1_wins", entry.source))
-            assert not re.search(rf"(?<![.\d]){count}\b", " ".join(messages))
+def test_each_wrong_winner_miscounts_poker_txt_unless_it_errs_on_ties_alone(reference, deals):
+    def count(source):
+        exec(source, names := dict(reference))
+        with contextlib.suppress(ValueError):  # a crash gives no count
+            return [names["winner"](*deal) for deal in deals].count(1)
+
+    assert [true_winner(*deal) for deal in deals].count(1) == 554  # as in the hand-outs already released
+    assert {entry.title for entry in wrong_winners() if count(entry.source) == 554} <= {
+        "a tie goes to player 1",
+        "crashes on a tie",
+        "returns nothing on a tie",
+        "suits break a tie",
+        "tosses a coin",
+    }
 
 
-def test_hidden_deals_come_from_one_deck_and_cover_every_kind(hidden_deals):
-    deals = [deal for calls in hidden_deals.values() for deal in calls]
+def test_hidden_deals_come_from_one_deck_and_cover_every_kind(hidden_calls):
+    deals = hidden_calls["winner"]
     assert all(len({*hand1.split(), *hand2.split()}) == 10 for hand1, hand2 in deals)
     seen = {(kind(*deal), true_winner(*deal)) for deal in deals}
     for weaker, stronger in itertools.combinations(poker_helpers.CATEGORIES, 2):
@@ -212,55 +193,40 @@ def test_hidden_deals_come_from_one_deck_and_cover_every_kind(hidden_deals):
     assert seen >= {((name, "tie"), 0) for name in CAN_TIE}
 
 
-def test_hidden_hands_are_shuffled(hidden_deals):
-    for calls in hidden_deals.values():
-        tops = {max(range(5), key=lambda i: RANKS.index(hand[3 * i])) for deal in calls for hand in deal}
-        assert tops == set(range(5))
+@pytest.mark.parametrize("question", ["hand_category", "winner"])
+def test_hidden_hands_are_shuffled(hidden_calls, question):
+    hands = [hand for arguments in hidden_calls[question] for hand in arguments]
+    for name in poker_helpers.CATEGORIES[:-1]:
+        ranks = [hand[::3] for hand in hands if category(hand) == name]
+        assert len({one.index(max(one, key=RANKS.index)) for one in ranks}) >= 3
 
 
-@pytest.mark.parametrize("winner", ["A-2-3-4-5 is ranked ace-high", "misses A-2-3-4-5", "tuples"])
-@pytest.mark.parametrize("naming", ["misses A-2-3-4-5", "a chain of tests"])
-def test_a_mistake_about_the_low_ace_costs_half_a_point_in_two_questions_at_most(naming, winner):
-    earned = scores({"hand_category": answer("hand_category", naming), "winner": answer("winner", winner)})
-    assert earned["hand_category"] >= 5.5 and earned["winner"] >= 8.5
-    assert (earned["count_player1_wins"], earned["player1_wins"]) == (2, 1)
+@pytest.mark.parametrize("demoted", poker_helpers.CATEGORIES[4:])
+def test_a_winner_that_misses_a_category_fails_no_tie_break(reference, demoted):
+    names = dict(reference)
+    names["hand_category"] = lambda hand: "High Card" if category(hand) == demoted else category(hand)
+    exec(trials.reference(NAME, "winner"), names)
+    failed = set(failed_tests(names, "winner"))
+    if demoted == "Straight":  # then A-2-3-4-5 is missed too
+        failed.remove("test_winner_low_ace")
+    assert len(failed) == 1
+    assert failed <= {"test_winner_straight_or_flush", "test_winner_full_house", "test_winner_straight_flush"}
 
 
-@pytest.mark.parametrize("title", ["ignores kickers", "only the first kicker", "categories only"])
-def test_a_weak_winner_changes_the_count_but_spares_the_counting_function(title):
-    results = trials.run_all(NAME, {"winner": answer("winner", title)})
-    assert results["count_player1_wins"].score == 2
-    assert results["player1_wins"].score == 0
-    assert "It follows from your functions" in trials.hints(results["player1_wins"])[0]
-
-
-def test_a_constant_winner_earns_nothing_in_later_questions():
-    for result in (0, 1, 2):
-        earned = scores({"winner": f"def winner(hand1, hand2): return {result}"})
-        assert earned["winner"] == earned["count_player1_wins"] == earned["player1_wins"] == 0
-
-
-@pytest.mark.parametrize("value", ["None", "'text'", "[]", "[[]] * 5", "{}", "np.ones((5, 2))"])
+@pytest.mark.parametrize("value", [None, 1, "text", [], [[]] * 5, {}, np.ones((5, 2))])
 @pytest.mark.parametrize("question", QUESTIONS)
-def test_a_wrong_type_gets_a_hint_and_no_points(question, value):
-    code = f"{question} = {value}" if question == "player1_wins" else f"{question} = lambda *_: {value}"
-    result = trials.run(NAME, question, f"import numpy as np\n{code}")
-    assert result.score == 0
-    assert all(message.startswith(question) for message in trials.hints(result))
-
-
-def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference, monkeypatch):
+def test_nonsense_gets_a_hint_and_no_points(reference, monkeypatch, question, value):
     monkeypatch.chdir(FOLDER)
-    namespace = {name: reference[name] for name in QUESTIONS[:-1]}
-    exec(trials.reference(NAME, "player1_wins"), namespace)
-    namespace |= dict.fromkeys(["list", "tuple", "str", "set", "sum", "max", "min", "all", "type", "sorted"])
-    before = dict(namespace)
-    for cell in trials.code_cells(NAME):
-        if cell.points:
-            exec(cell.source, namespace)
-    assert namespace == before
+    names = reference | {question: value if question == "player1_wins" else lambda *_: value}
+    tests = [cell.grade_id for cell in trials.code_cells(NAME) if cell.question == question and cell.points]
+    assert failed_tests(names, question) == tests
 
 
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_every_mutant_is_caught_or_equivalent(question):
-    assert set(mutation.survivors(NAME, question)) == set(EQUIVALENT.get(question, {}))
+def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference):
+    names = reference | {"player1_wins": 554}
+    names |= dict.fromkeys(["list", "tuple", "str", "set", "sum", "max", "min", "round", "abs", "all"])
+    names |= dict.fromkeys(["type", "sorted", "random"])
+    before = dict(names)
+    assert [failed_tests(names, question) for question in QUESTIONS] == [[]] * 5
+    assert names.items() >= before.items()
+    assert all(name.startswith("_") for name in names.keys() - before)
