@@ -16,8 +16,10 @@ def main() -> None:
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
 
     if assignments := [part for part in options.only if part in grading.TARGETS]:
-        print("\n| Work | nbgrader | pokergrade | Ratio | Target | `--jobs 1` | Rerun | Same scores |")
-        print("|---" * 8 + "|")
+        print(
+            "\n| Work | nbgrader | pokergrade | Ratio | Target | One job | Carrying | Rerun | Same scores |"
+        )
+        print("|---" * 9 + "|")
         for assignment in assignments:
             print(grading.against_nbgrader(assignment, options.submissions), flush=True)
     if "scaling" in options.only:

@@ -75,6 +75,9 @@ def _states(course: Path, assignment: str) -> dict[str, StudentState]:
 def against_nbgrader(assignment: str, size: int) -> str:
     """A row of the table."""
     with released_class(assignment, size) as course:
+        carrying = _grade(_copy(course, "carrying"), assignment).seconds
+        settings = course / "course.toml"  # stock nbgrader carries nothing forward
+        settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
         ours, single, stock = (_copy(course, name) for name in ("ours", "single", "stock"))
         first, rerun = _grade(ours, assignment).seconds, _grade(ours, assignment).seconds
         one_job = _grade(single, assignment, "--jobs", "1").seconds
@@ -87,7 +90,7 @@ def against_nbgrader(assignment: str, size: int) -> str:
     missed = "" if ratio >= target else ", MISSED"
     return (
         f"| {assignment} | {peer:.0f} s | {first:.1f} s | {ratio:.1f} | {target}{missed} "
-        f"| {peer / one_job:.1f} | {rerun / first:.1%} | {agreeing} of {size} |"
+        f"| {peer / one_job:.1f} | {peer / carrying:.1f} | {rerun / first:.1%} | {agreeing} of {size} |"
     )
 
 

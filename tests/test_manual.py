@@ -87,7 +87,7 @@ def test_adding_a_question_then_fixing_its_test(tmp_path):
     save_notebook(path, notebook)
     run_block(prove, course)
     question = grade(course, "week4")["me"]["questions"]["spread"]
-    assert question["score"] == 0 and "The list is not sorted" in question["message"]
+    assert question["score"] == 0 and "spread([9, 3, 5, -1]) returned 6" in question["message"]
 
 
 def test_an_existing_course(tmp_path):
