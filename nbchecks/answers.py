@@ -10,7 +10,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .showing import is_a, show
+from .showing import is_a, plain, show
 
 if TYPE_CHECKING:
     import numpy
@@ -26,16 +26,17 @@ class Answer:
     value: Any
     origin: Callable[[], str]  # as in "f(3) returned" or "`count` is"
     is_result: bool = False  # of a call, so that what was expected is an example and no secret
+    is_part: bool = False
 
     def part(self, label: str, value: Any) -> Answer:
         """Something in this answer, such as one cell of a table."""
-        return Answer(value, lambda: f"{self}, in which {label} is", self.is_result)
+        return Answer(value, lambda: f"{self}, in which {label} is", self.is_result, is_part=True)
 
     def __str__(self) -> str:
         return f"{self.origin()} {show(self.value)}"
 
     def fail(self, hint: Hint = "", expected: str = "") -> NoReturn:
-        if self.value is None and self.is_result:
+        if self.value is None and self.is_result and not self.is_part:
             hint = "Did you print it instead of returning it? Every path through a function needs a `return`."
         text = f"{self}, expected {expected}." if expected else f"{self}."
         raise AssertionError(f"{text} {hint() if callable(hint) else hint}".rstrip())
@@ -84,15 +85,16 @@ class Answer:
         self.require(is_a(self.value, "pandas", "DataFrame"), expected="a pandas DataFrame")
         for column in columns:
             count = list(self.value.columns).count(column)
-            self.require(count == 1, "Check the spelling and capitals.", f"one column named {column!r}")
+            is_index = not count and column in self.value.index.names
+            hint = "It is the index: use `reset_index()`." if is_index else "Check the spelling and capitals."
+            self.require(count == 1, hint, f"one column named {column!r}")
         self.require(rows in (None, len(self.value)), expected=f"{rows} rows")
         return self.value
 
 
 def number_in(value: Any) -> float:
     """NaN, which equals nothing, for all but a finite number."""
-    if is_a(value, "numpy", "ndarray") and value.ndim == 0:
-        value = value.item()
+    value = plain(value)
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         with contextlib.suppress(OverflowError, ValueError):
             if math.isfinite(found := float(value)):

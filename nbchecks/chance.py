@@ -59,8 +59,10 @@ def estimate(
     got = answer.as_number()
 
     def fits(centre: float) -> bool:
-        low, high = likely_range(centre, trials, false_failure, sd)
-        return low - _ROUNDING <= got <= high + _ROUNDING
+        # A mistake such as a percentage is the right estimate on another scale.
+        scale = 1 if sd is not None or 0 <= centre <= 1 else centre / expected
+        low, high = likely_range(centre if scale == 1 else expected, trials, false_failure, sd)
+        return low - _ROUNDING <= got / scale <= high + _ROUNDING
 
     if not fits(expected):
         reject(answer, got, f"about {expected:.3g}", hint, mistakes, fits)

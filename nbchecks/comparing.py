@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import deepcopy
-from decimal import Decimal
-from numbers import Real
+from numbers import Number
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from .answers import Answer, Hint, number_in
 from .notebook import call, defined
-from .showing import is_a, show
+from .showing import is_a, plain, show
 
 if TYPE_CHECKING:
     import pandas
@@ -50,8 +49,7 @@ def equal(subject: Subject, expected: Any, hint: Hint = "", mistakes: Mistakes |
 
 
 def _same(got: Any, expected: Any) -> bool:
-    if is_a(got, "numpy", "generic"):
-        got = got.item()
+    got, expected = plain(got), plain(expected)
     if is_a(expected, "numpy", "ndarray"):
         return is_a(got, "numpy", "ndarray") and _same(got.tolist(), expected.tolist())
     for kind in (list, tuple):
@@ -60,13 +58,14 @@ def _same(got: Any, expected: Any) -> bool:
     if isinstance(expected, dict):
         has_keys = isinstance(got, dict) and got.keys() == expected.keys()
         return has_keys and all(_same(got[key], value) for key, value in expected.items())
-    if isinstance(expected, float) and not isinstance(got, bool):
-        return _close(number_in(got), expected, 1e-9) or (
-            isinstance(got, float) and repr(got) == repr(expected)
-        )
-    if isinstance(expected, str | Real):
-        return isinstance(got, str | Real | Decimal) and bool(got == expected)
-    return not hasattr(type(got), "__array__") and bool(got == expected)
+    if isinstance(expected, float):
+        return _close(number_in(got), expected, 1e-9) or (type(got) is float and repr(got) == repr(expected))
+    if got is expected or expected is None:
+        return got is expected
+    with contextlib.suppress(ArithmeticError, TypeError, ValueError):  # as from `bool` of an array
+        is_kin = all(isinstance(got, kin) == isinstance(expected, kin) for kin in (str, Number, Set))
+        return is_kin and not hasattr(type(got), "__array__") and bool(got == expected)
+    return False
 
 
 def _close(got: float, expected: float, within: float) -> bool:
@@ -85,10 +84,11 @@ def number(
     answer = answer_of(subject)
     got = answer.as_number()
 
-    def fits(values: Any) -> bool:
-        return any(_close(got, one, within) for one in (values if isinstance(values, tuple) else [values]))
+    def fits(mistake: Any) -> bool:
+        values = mistake if isinstance(mistake, tuple) else [mistake]
+        return any(math.isclose(got, one, rel_tol=within) for one in values)
 
-    if not fits((expected, *also)):
+    if not any(_close(got, one, within) for one in (expected, *also)):
         reject(answer, got, show(expected), hint, mistakes, fits)
 
 

@@ -82,10 +82,10 @@ def call(name: str, *arguments: Any, shown: str = "", errors: Mapping[str, str] 
         raise
 
 
-def _snapshot(value: Any) -> Any:
+def _snapshot(value: Any, depth: int = 4) -> Any:
     """The code may go on to change its arguments."""
-    if type(value) in (list, tuple):
-        return type(value)(map(_snapshot, value))
+    if type(value) in (list, tuple) and depth:
+        return type(value)(_snapshot(item, depth - 1) for item in value)
     is_data = type(value) in (dict, set) or type(value).__name__ == "ndarray"
     return copy.copy(value) if is_data else value
 

@@ -1,5 +1,6 @@
 """Values as short text. What does not fit is left out whole, and counted."""
 
+import contextlib
 import math
 import sys
 from collections.abc import Callable, Collection
@@ -16,10 +17,9 @@ def show(value: Any, room: int = 120) -> str:
     >>> show(list(range(100)), 20)
     '[0, 1, 2, 3, 4, 5, ... 94 more]'
     """
-    if is_a(value, "numpy", "generic") and type(value.item()) is not type(value):
-        return show(value.item(), room)
     if is_a(value, "numpy", "ndarray"):
         return f"array({show(value.tolist(), room)})"
+    value = plain(value)
     if is_a(value, "pandas", "DataFrame"):
         return f"a table with {len(value)} rows and the columns {show(list(value.columns), room)}"
     if is_a(value, "pandas", "Series"):
@@ -32,12 +32,20 @@ def show(value: Any, room: int = 120) -> str:
         if isinstance(value, kind) and value:
             return _items(brackets, value, room, show)
     if isinstance(value, int | Fraction) and (size := max(abs(value.numerator), value.denominator)) > 10**40:
-        return f"a number of about {round(math.log10(size))} digits"
+        noun = "number" if value.denominator == 1 else "fraction"
+        return f"a {noun} of about {round(math.log10(size))} digits"
     if callable(value) and not isinstance(value, type):
         return "a function"
-    text = repr(value)
-    is_plain = len(text) <= max(room, 60) and "\n" not in text and " at 0x" not in text
-    return text if is_plain else f"an object of type {type(value).__name__}"
+    with contextlib.suppress(Exception):
+        if len(text := repr(value)) <= max(room, 60) and "\n" not in text and " at 0x" not in text:
+            return text
+    return f"an object of type {type(value).__name__}"
+
+
+def plain(value: Any) -> Any:
+    """Python's own value for one of NumPy's."""
+    is_scalar = is_a(value, "numpy", "generic") or (is_a(value, "numpy", "ndarray") and not value.ndim)
+    return value.item() if is_scalar else value
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:

@@ -104,9 +104,10 @@ def _spills(answer: Answer, key: str, result: Result) -> Iterator[str]:
 
 
 def _leaks(trials: Trials, answer: Answer, question: QuestionResult) -> Iterator[str]:
-    """A message may repeat a number that the answer itself has right."""
-    right = trials.baseline.numbers.get(question.key, {})
-    if not trials.plan.is_plain and (told := told_numbers(question.message, right)):
-        own = trials.numbers({question.key: answer.source}).get(question.key, {})
-        for name in (name for name in told if not math.isclose(own.get(name, 0), right[name], rel_tol=1e-3)):
+    """A message may repeat a number that the answer itself states or has worked out."""
+    right = {} if trials.plan.is_plain else trials.baseline.numbers.get(question.key, {})
+    told = [n for n in told_numbers(question.message, right) if n not in told_numbers(answer.source, right)]
+    own = trials.numbers({question.key: answer.source}).get(question.key, {}) if told else {}
+    for name in told:
+        if not any(math.isclose(abs(value), abs(right[name]), rel_tol=1e-3) for value in own.values()):
             yield f"is told the value of `{name}`, which is the answer: {question.message}"

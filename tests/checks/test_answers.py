@@ -88,3 +88,7 @@ def test_a_table_has_each_column_once_and_its_rows():
 @each_awkward("table")
 def test_nothing_else_is_a_table(value):
     assert "expected a pandas DataFrame" in failure(variable(value).as_table)
+
+
+def test_none_inside_a_result_is_not_blamed_on_printing():
+    assert "print" not in failure(result([None]).part("the first", None).fail)

@@ -62,3 +62,7 @@ def test_a_mistake_is_named_where_it_would_land():
 @each_awkward()
 def test_an_awkward_value_is_no_estimate(value):
     assert "expected one number" in failure(estimate, variable(value), 0.9, 2)
+
+
+def test_a_mistake_of_an_estimate_may_lie_above_one():
+    failure(estimate, variable(50), 0.5, 100, mistakes={50: "A percentage."})

@@ -1,6 +1,7 @@
 """Checks of a value, and the mistakes that they name."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 import pytest
 
 from nbchecks import array, equal, number, table
-from tests.checks.support import each_awkward, failure, result, run, variable
+from tests.checks.support import Agreeable, each_awkward, failure, result, run, variable
 
 
 @pytest.mark.parametrize(
@@ -133,3 +134,28 @@ def test_a_function_cannot_change_the_cases():
     cases = [([1, 2],)]
     run("nbchecks.function('f', cases, lambda items: items[-1])", f=list.pop, cases=cases)
     assert cases == [([1, 2],)]
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"), [(Agreeable(), None), (Agreeable(), {1}), (True, 1.0), (Decimal("sNaN"), 7)]
+)
+def test_equal_refuses(got, expected):
+    failure(equal, variable(got), expected)
+
+
+@pytest.mark.parametrize(
+    ("got", "expected"),
+    [(np.float64("nan"), np.float64("nan")), (np.inf, np.float64("inf")), (np.array(3), 3)],
+)
+def test_equal_accepts(got, expected):
+    equal(variable(got), expected)
+
+
+@pytest.mark.parametrize("column", [pd.array([None], dtype="Int64"), [pd.NaT]], ids=["NA", "NaT"])
+def test_a_table_with_a_missing_value_equals_itself(column):
+    got = pd.DataFrame({"a": column})
+    table(variable(got), got)
+
+
+def test_a_small_number_is_not_the_mistake_zero():
+    assert "Zero" not in failure(number, variable(2e-6), 1e-5, mistakes={0: "Zero."}, within=1e-4)

@@ -6,7 +6,7 @@ import statistics
 import numpy as np
 import pytest
 
-from tests.checks.support import each_awkward, failure, run
+from tests.checks.support import containing_itself, each_awkward, failure, run
 
 NOT_DEFINED = "`x` is not defined. Write your answer in its cell, then run that cell."
 TEST = "@nbchecks.test('x', passed='Good.')\ndef _():\n    {}"
@@ -121,3 +121,7 @@ with nbchecks.watch('statistics.mean') as calls:
         run(source, statistics=statistics, seen=seen)
     assert statistics.mean is original
     assert seen == [[(([1, 3],), {}, 2)]]
+
+
+def test_a_list_that_contains_itself_can_be_an_argument():
+    run("nbchecks.call('f', x)", f=len, x=containing_itself())

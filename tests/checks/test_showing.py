@@ -61,3 +61,15 @@ def test_large_and_deep_values_stay_short():
         deep = [deep]
     loop["self"] = loop
     assert all(len(show(value)) < 300 for value in (deep, loop, np.zeros((50, 50, 50)), ["word " * 99] * 99))
+
+
+def test_a_tiny_fraction_is_not_called_large():
+    assert show(Fraction(1, 10**50)) != show(10**50)
+
+
+def test_a_value_whose_repr_crashes_is_shown():
+    class Broken:
+        def __repr__(self):
+            raise ValueError
+
+    assert show(Broken()) == "an object of type Broken"

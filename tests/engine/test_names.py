@@ -281,3 +281,13 @@ def test_each_student_finds_the_first_notebooks_folder_after_the_second_notebook
     ]
     with trials_of(tmp_path, cells) as trials:
         assert [failed(result_of(trials, {})) for _ in range(3)] == [{}] * 3
+
+
+def test_a_name_in_an_earlier_tests_table_is_fetched(tmp_path):
+    table, lookup = (
+        "RIGHT = {'one': 1}",
+        "assert all(globals()[name] == RIGHT[name] for name in RIGHT), 'No.'",
+    )
+    cells = [answer("one", "one = 1"), checks("test_table", 0, table), checks("test_one", 1, lookup)]
+    with trials_of(tmp_path, cells) as trials:
+        assert trials.baseline.reference.result.earned == 1

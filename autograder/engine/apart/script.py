@@ -150,7 +150,8 @@ class Script:
         helpers = (
             s for name in sorted(reaches) for s in self._makers.get(name, ()) if s.is_import or holds_code(s)
         )
-        reaches |= identifiers(source) & self._theirs
+        tables = (rebindable(s) for name in reaches for s in self._makers.get(name, ()))  # of quoted names
+        reaches = reaches | identifiers(source).union(*tables) & self._theirs
         known = {name for name in reaches if name in self._makers or hasattr(builtins, name)}
         known -= {name for name in known if self._reach([name]) & self._theirs}
         passed = passed_to(own, self._theirs)  # a change to an argument shows as it is
