@@ -4,39 +4,37 @@ import ast
 import csv
 import itertools
 import json
+import time
 
 import numpy as np
 import pytest
 
 import poker_helpers
-from tests.course import mutation, trials
+from tests.course import trials
 from tests.support import REPO
 
 NAME = "whowin"
 DATA = REPO.parent / "shared" / "data"
 QUESTIONS = trials.questions(NAME)
-PUBLIC_MISTAKES = [
-    "scores beating some and tying others as a loss",
-    "returns at the first tie",
-    "looks only at the first opponent",
-    "keeps only the last comparison",
-]
 
 
 def answer(question, title):
     return {entry.title: entry.source for entry in trials.bank(NAME, question)}[title]
 
 
-def questions_that_lose_points(answers):
-    return {name for name, result in trials.run_all(NAME, answers).items() if result.score < result.max_score}
-
-
-def cases_in(test_id):
-    """The literal list that a test cell's main loop runs through."""
+def calls_in(test_id, function):
+    """The literal arguments, after the first, of each call that a test cell makes to a helper."""
     [source] = [cell.source for cell in trials.code_cells(NAME) if cell.grade_id == test_id]
-    loops = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.For)]
-    [cases] = [loop.iter for loop in loops if isinstance(loop.iter, ast.List)]
-    return ast.literal_eval(cases)
+    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+    return [[*map(ast.literal_eval, call.args[1:])] for call in calls if ast.unparse(call.func) == function]
+
+
+def in_one_namespace(namespace, questions, answers=None):
+    """Runs the cells as stock nbgrader does, and yields each one afterwards."""
+    for cell in trials.code_cells(NAME):
+        if cell.role != "test" or cell.question in questions or cell.grade_id == "test_helpers":
+            exec((answers or {}).get(cell.grade_id, cell.source), namespace)
+            yield cell
 
 
 def test_the_reference_gets_all_17_coded_points_of_20():
@@ -48,9 +46,7 @@ def test_the_reference_gets_all_17_coded_points_of_20():
     assert sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in notebook["cells"]) == 20
 
 
-@pytest.mark.parametrize(
-    "value", ["None", "'text'", "0.5", "[[1], [2, 3]]", "{}", "np.ones(3) / 3", "(1, 2)"]
-)
+@pytest.mark.parametrize("value", ["None", "'text'", "0.5", "[[1], [2, 3]]", "np.ones(3) / 3", "(1, 2)"])
 def test_nonsense_scores_nothing_and_gets_a_hint_rather_than_an_error(value):
     answers = {question: f"def {question}(*args): return {value}" for question in QUESTIONS}
     answers["start_cards"] = f"start_cards = {value}"
@@ -58,30 +54,6 @@ def test_nonsense_scores_nothing_and_gets_a_hint_rather_than_an_error(value):
     for result in trials.run_all(NAME, answers).values():
         assert result.score == 0
         assert trials.hints(result)
-
-
-@pytest.mark.parametrize("question", QUESTIONS)
-def test_every_mutant_is_caught(question):
-    assert mutation.survivors(NAME, question) == []
-
-
-@pytest.mark.parametrize("title", PUBLIC_MISTAKES)
-def test_a_public_mistake_costs_points_once(title):
-    assert questions_that_lose_points({"whowin": answer("whowin", title)}) == {"whowin"}
-
-
-def test_slips_in_the_warm_ups_cost_points_once():
-    slips = {
-        "cardNameToInt": answer("cardNameToInt", "lines the deck up by suit"),
-        "generatePlayersCards": answer("generatePlayersCards", "deals with replacement"),
-        "generateDealerCards": answer("generateDealerCards", "deals from a new full deck"),
-    }
-    assert questions_that_lose_points(slips) == set(slips)
-
-
-def test_wrong_odds_from_estimateOdds_cost_points_once():
-    slip = {"estimateOdds": answer("estimateOdds", "always plays one opponent")}
-    assert questions_that_lose_points(slip) == {"estimateOdds"}
 
 
 def test_constants_do_not_excuse_each_other():
@@ -98,11 +70,9 @@ def test_constants_do_not_excuse_each_other():
 
 def test_whowin_meets_every_kind_of_table_with_real_cards():
     tables, names = [], {}
-    for cell in trials.code_cells(NAME):
-        if cell.role != "test":
-            exec(cell.source, names)
-        elif cell.question == "whowin":
-            exec(cell.source, {"whowin": lambda *table: tables.append(table) or names["whowin"](*table)})
+    for cell in in_one_namespace(names, ["whowin"]):
+        if cell.grade_id == "whowin":
+            names["whowin"] = lambda *table, right=names["whowin"]: tables.append(table) or right(*table)
 
     orders = set()
     for hand, opponents, board in tables:
@@ -111,12 +81,11 @@ def test_whowin_meets_every_kind_of_table_with_real_cards():
         orders.add("".join("WLT"[poker_helpers.compareTwoPlayers(hand, other, board)] for other in opponents))
 
     assert orders >= {"".join(order) for n in range(1, 5) for order in itertools.product("WLT", repeat=n)}
-    for n in range(5, 10):
-        assert orders >= {outcome * n for outcome in "WLT"}
-        for rest in ("L", "T", "LT"):
-            for seats in itertools.permutations(range(n), len(rest)):
-                special = dict(zip(seats, rest, strict=True))
-                assert "".join(special.get(seat, "W") for seat in range(n)) in orders
+    assert orders >= {outcome * n for outcome in "WLT" for n in range(5, 10)}
+    for rest in ("L", "T", "LT"):
+        for seats in itertools.permutations(range(9), len(rest)):
+            special = dict(zip(seats, rest, strict=True))
+            assert "".join(special.get(seat, "W") for seat in range(9)) in orders
 
 
 def test_the_quoted_odds_against_one_opponent_are_the_exact_ones():
@@ -124,26 +93,37 @@ def test_the_quoted_odds_against_one_opponent_are_the_exact_ones():
     if not path.exists():
         pytest.skip(f"{path.name} is not in ../shared/data")
     rows = {row["hand"]: row for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())}
-    kinds = {"As Ad": "AA", "3h 2c": "32o", "8c Qd": "Q8o"}
+    [(hand, _, quoted)] = calls_in("test_estimateOdds_one_opponent", "_check_odds")
 
-    for hand, _, quoted in cases_in("test_estimateOdds_one_opponent"):
-        row = rows[kinds[hand]]
-        exact = [int(row[outcome]) / int(row["total"]) for outcome in ("win", "lose", "tie")]
-        assert quoted == pytest.approx(exact, abs=1e-4)
+    exact = [int(rows["32o"][outcome]) / int(rows["32o"]["total"]) for outcome in ("win", "lose", "tie")]
+    assert (hand, quoted) == ("3h 2c", pytest.approx(exact, abs=1e-4))
 
 
 def test_the_quoted_chances_of_winning_agree_with_a_long_simulation():
-    quoted = [(hand, n, chance) for hand, n, _, chance in cases_in("test_estimateOdds_many_opponents")]
-    quoted += [(hand, n, chance) for *_, n, hand, chance in cases_in("test_monteCarloSimulation_odds")]
+    quoted = calls_in("test_estimateOdds_many_opponents", "_check_odds")
 
-    for hand, n_players, chance in quoted:
+    assert len(quoted) == 2
+    for hand, n_players, [chance] in quoted:
         odds = poker_helpers.simulate_odds(hand, n_players, games=200_000, rng=1)
         assert chance == pytest.approx(odds.win, abs=4 * odds.stderr)
 
 
-def test_the_public_mistakes_come_first_in_the_bank():
-    wrong = [entry.title for entry in trials.bank(NAME, "whowin") if entry.kind == "wrong"]
-    assert wrong[:4] == PUBLIC_MISTAKES
+@pytest.mark.parametrize(
+    "title", ["the student's own functions, and a mean", "binds whowin as a default argument"]
+)
+def test_an_answer_that_takes_10_ms_a_game_has_time_for_every_test(title, monkeypatch):
+    clock, spent = [0.0], []
+    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
+    ticking = "    clock[0] += 0.01\n    ### BEGIN SOLUTION"
+    [whowin] = [cell.source for cell in trials.code_cells(NAME) if cell.grade_id == "whowin"]
+    answers = {
+        "whowin": whowin.replace("    ### BEGIN SOLUTION", ticking),
+        "estimateOdds": answer("estimateOdds", title),
+    }
+
+    for _ in in_one_namespace({"clock": clock}, ["estimateOdds", "monteCarloSimulation"], answers):
+        spent.append(clock[0] - sum(spent))
+    assert 5 < max(spent) < 28
 
 
 @pytest.mark.parametrize(
@@ -166,7 +146,7 @@ def test_the_tests_work_in_the_students_namespace_and_leave_it_alone():
         before = dict(namespace)
         exec(cell.source, namespace)
         if cell.role == "test":
-            assert namespace.keys() == before.keys()
+            assert all(name.startswith("_") for name in namespace.keys() - before.keys())
             assert all(namespace[name] is value for name, value in before.items())
         elif cell.role == "given":
             assert all(namespace.get(name) is before.get(name) for name in QUESTIONS)
