@@ -1,4 +1,4 @@
-"""What the check cells of all three assignments say to a student."""
+"""What the test cells of all three assignments look like, and what they say to a student."""
 
 import contextlib
 import re
@@ -8,9 +8,15 @@ import pytest
 from tests.course import trials
 from tests.support import REPO
 
-pytestmark = pytest.mark.parametrize("name", ["euler54", "combinatorics", "whowin"])
+NAMES = ["euler54", "combinatorics", "whowin"]
+each_assignment = pytest.mark.parametrize("name", NAMES)
 
 
+def checking_cells(name):
+    return [cell for cell in trials.code_cells(name) if cell.role == "test"]
+
+
+@each_assignment
 def test_every_test_of_a_blank_answer_says_the_same(name):
     for result in trials.run_all(name, dict.fromkeys(trials.questions(name), "")).values():
         assert {re.sub(r"^`\w+` ", "", message) for message in trials.hints(result)} == {
@@ -18,18 +24,22 @@ def test_every_test_of_a_blank_answer_says_the_same(name):
         }
 
 
+@each_assignment
 def test_a_visible_check_prints_one_line_when_it_passes(name, capsys):
     namespace = {}
     with contextlib.chdir(REPO / "source" / name):
         for cell in trials.code_cells(name):
-            if not cell.points:
+            if not cell.is_withheld:
                 exec(cell.source, namespace)
                 printed = capsys.readouterr().out.splitlines()
                 assert cell.role != "test" or len(printed) == 1, cell.grade_id
 
 
-def test_a_hidden_cell_says_that_it_is_no_place_to_type(name):
-    hidden = [cell for cell in trials.code_cells(name) if cell.points]
-    assert {cell.source.splitlines()[1] for cell in hidden} == {
-        "# Nothing to type here: this test runs after you hand in."
-    }
+@each_assignment
+def test_a_hand_out_has_short_checks_and_no_placeholder(name):
+    for cell in checking_cells(name):
+        assert cell.is_withheld or (cell.source == cell.released and len(cell.source.splitlines()) <= 10)
+
+
+def test_the_tests_stay_short():
+    assert sum(len(cell.source.splitlines()) for name in NAMES for cell in checking_cells(name)) <= 1500

@@ -43,14 +43,8 @@ def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignme
         "odd_wrong": reference | {key: sources[0] for key, sources in list(wrong.items())[::2]},
         "even_wrong": reference | {key: sources[0] for key, sources in list(wrong.items())[1::2]},
     }
-    if assignment == "whowin":
-        # A chance test may go either way on a wrong simulation, so only the showdown is wrong here.
-        students = {"reference": reference, "blank": {}}
-        students |= {
-            f"public_{n}": {**reference, "whowin": source} for n, source in enumerate(wrong["whowin"][:4])
-        }
-        for name in list(students)[2:]:
-            del students[name]["estimateOdds"], students[name]["monteCarloSimulation"]
+    settings = ours / "course.toml"
+    settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
     for student, answers in students.items():
         submit(ours, assignment, student, handout(ours, assignment, answers))
     pokergrade("release", assignment, "--course", ours, expect=0)
