@@ -115,13 +115,18 @@ def watch(*names: str) -> Iterator[list[Call]]:
     """Record the calls that return from these functions: the notebook's, or `module.function`."""
     calls: list[Call] = []
 
-    def recording(function: Callable[..., Any]) -> Callable[..., Any]:
+    def recording(function: Callable[..., Any], module: str, name: str) -> Callable[..., Any]:
         def record(*arguments: Any, **keywords: Any) -> Any:
             before = _snapshot(arguments), {key: _snapshot(value) for key, value in keywords.items()}
             result = function(*arguments, **keywords)
             calls.append(Call(*before, _snapshot(result)))
             return result
 
+        record.__module__, record.__name__, record.__qualname__ = (
+            module or "__main__",
+            name,
+            name,
+        )  # for pickle
         return record
 
     with contextlib.ExitStack() as stack:
@@ -129,5 +134,5 @@ def watch(*names: str) -> Iterator[list[Call]]:
             owner = vars(importlib.import_module(module)) if module else _notebook()
             if callable(original := owner.get(name)):
                 stack.callback(functools.partial(owner.__setitem__, name, original))
-                owner[name] = recording(original)
+                owner[name] = recording(original, module, name)
         yield calls

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.analysis.statements import Code
+from autograder.analysis.statements import Code, Statement
 from autograder.model import PlanNotebook, Role
 
 
@@ -23,9 +23,22 @@ def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool
     cells = {
         at: Code(cell.source).statements for at, cell in enumerate(notebook.cells) if cell.cell_type == "code"
     }
+    later: set[str] = set()  # what functions use, which may be bound below them
+    while True:
+        known, found = len(later), _read_upwards(notebook, cells, tests, with_visible, later)
+        if len(later) == known:
+            return found
+
+
+def _read_upwards(
+    notebook: PlanNotebook,
+    cells: dict[int, list[Statement]],
+    tests: Collection[int],
+    with_visible: bool,
+    later: set[str],
+) -> dict[int, str]:
     imported = {name for statements in cells.values() for s in statements if s.is_import for name in s.binds}
     needed: set[str] = set()
-    later: set[str] = set()  # what functions use, which may be bound below them
     found = {}
     for index, statements in reversed(cells.items()):
         cell, kept = notebook.cells[index], []
@@ -34,7 +47,7 @@ def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool
             changes = statement.binds | (
                 set() if "assert" in statement.text else statement.touches - imported
             )
-            is_needed = bool(needed or later) and not changes.isdisjoint({"*", *needed, *later})
+            is_needed = index <= max(tests, default=-1) and not changes.isdisjoint({"*", *needed, *later})
             if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
                 kept.append(statement.text)
                 if statement.is_import or statement.is_definition or isinstance(statement.node, ast.Assign):

@@ -46,6 +46,10 @@ class Callback(_Borrowed):
     def __get__(self, instance: object, owner: object = None) -> Any:
         return types.MethodType(self, instance) if self._binds and instance is not None else self
 
+    def __reduce__(self) -> str:
+        """By name, as a function goes to a pool's process."""
+        return self.__name__
+
     def __repr__(self) -> str:
         return f"<function {self.__name__}>"
 

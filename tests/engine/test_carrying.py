@@ -16,12 +16,14 @@ with nbchecks.watch("unit", "math.floor") as calls:
 assert got == ([2, 4], [2, 4]), f"It gave {got}. Change the list too."
 assert len(calls) == 4, "Use the earlier answers."
 """
+HELPERS = """
+def _check(name, x, y, hint): nbchecks.equal(_call(name, x), y, hint)
+def _call(name, x): return nbchecks.call(name, x)
+"""
 CELLS = [
     given("setup", SETUP),
     answer("double", DOUBLE),
-    checks(
-        "test_helpers", 0, "def _check(name, x, y, hint): nbchecks.equal(nbchecks.call(name, x), y, hint)"
-    ),
+    checks("test_helpers", 0, HELPERS),
     checks("test_double", 1, "_check('double', 3, 6, 'Twice.')"),
     answer("quad", QUAD),
     checks("test_quad", 2, "_check('quad', 3, 12, 'Four times.')"),
@@ -209,7 +211,7 @@ def test_the_same_work_gets_the_same_score_and_a_notebooks_own_seed_holds(tmp_pa
 
 def test_a_pools_processes_call_the_function_that_a_test_watches(tmp_path):
     pool = "from multiprocessing import Pool\ndef quad(x):\n    with Pool(1) as pool:\n"
-    pool += "        return pool.apply(work, [x])\ndef work(x):\n    return double(double(x))"
+    pool += "        return pool.apply(work, [pool.apply(double, [x])])\ndef work(x):\n    return double(x)"
     cells = [
         *CELLS[:5],
         checks("test_quad", 2, "with nbchecks.watch('double'):\n    assert quad(3) == 12, 'No.'"),

@@ -153,8 +153,8 @@ def test_without_separation_the_same_search_finds_one(course, tmp_path):
     assert "found True\n" in outputs(shared, "scanner")
 
 
-def test_random_numbers_differ_between_students_and_repeat_on_a_regrade(course, rows):
+def test_random_numbers_are_the_same_for_all_students_and_repeat_on_a_regrade(course, rows):
     first, second = outputs(course, "random_one").split(), outputs(course, "random_two").split()
-    assert len(first) == 2 and not set(first) & set(second)
+    assert len(first) == 2 and first == second
     grade(course, "quiz", "--force", "--student", "random_one")
     assert outputs(course, "random_one").split() == first

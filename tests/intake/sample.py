@@ -135,7 +135,7 @@ def notebook(cells):
 def hand_in(answers=RIGHT, plan=None, index=0):
     """The released notebook with these answers, by grade id, typed into it."""
     cells = []
-    for planned in (plan or shapes()).notebooks[index].cells:
+    for planned in (one for one in (plan or shapes()).notebooks[index].cells if not one.is_withheld):
         made = cell(planned.cell_type, answers.get(planned.grade_id, planned.released))
         cells.append(made | {"id": planned.cell_id, "metadata": json.loads(json.dumps(planned.metadata))})
     return notebook(cells)
