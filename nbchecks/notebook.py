@@ -19,15 +19,17 @@ def test(*names: str, passed: str = "This check passes.") -> Callable[[Callable[
     """Sees that `names` are defined, runs the function at once, and prints `passed`."""
 
     def run(check: Callable[[], object]) -> None:
+        __tracebackhide__ = True  # Jupyter then leaves this frame out
         try:
             for name in names:
                 defined(name)
             check()
-        except AssertionError as error:
+        except (AssertionError, NotImplementedError) as error:
             *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-            if _is_ours(frame.f_globals) or frame.f_code.co_filename == check.__code__.co_filename:
+            is_check = _is_ours(frame.f_globals) or frame.f_code.co_filename == check.__code__.co_filename
+            if is_check or type(error) is NotImplementedError:  # the second is an unanswered question's
                 lines = [str(error) or "This check failed."]
-                error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]  # all that Jupyter shows
+                error._render_traceback_ = lambda: lines  # type: ignore[union-attr]  # all that Jupyter shows
             raise
         print(passed)
 
@@ -56,7 +58,7 @@ def _module_of(names: Mapping[str, Any]) -> ModuleType | None:
 def defined(name: str) -> Answer:
     """The variable of that name."""
     if name not in (names := _notebook()):
-        raise AssertionError(f"`{name}` is not defined. Write your answer in its cell, then run that cell.")
+        raise AssertionError(f"`{name}` is not defined. Check its spelling, and run the cell with your answer.")
     return Answer(names[name], lambda: f"`{name}` is")
 
 
@@ -65,6 +67,7 @@ def call(name: str, *arguments: Any, shown: str = "", errors: Mapping[str, str] 
 
     A crash keeps its own line. `errors` adds a hint to one whose text holds the hint's key.
     """
+    __tracebackhide__ = True
     found = defined(name)
     found.require(callable(found.value), expected="a function, made with `def`")
     before = [_snapshot(argument) for argument in arguments]

@@ -8,7 +8,7 @@ import pytest
 
 from tests.checks.support import containing_itself, each_awkward, failure, run
 
-NOT_DEFINED = "`x` is not defined. Write your answer in its cell, then run that cell."
+NOT_DEFINED = "`x` is not defined. Check its spelling, and run the cell with your answer."
 TEST = "@nbchecks.test('x', passed='Good.')\ndef _():\n    {}"
 
 

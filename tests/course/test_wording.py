@@ -20,7 +20,7 @@ def checking_cells(name):
 def test_every_test_of_a_blank_answer_says_the_same(name):
     for result in trials.run_all(name, dict.fromkeys(trials.questions(name), "")).values():
         assert {re.sub(r"^`\w+` ", "", message) for message in trials.hints(result)} == {
-            "is not defined. Write your answer in its cell, then run that cell."
+            "is not defined. Check its spelling, and run the cell with your answer."
         }
 
 
