@@ -58,7 +58,9 @@ def _module_of(names: Mapping[str, Any]) -> ModuleType | None:
 def defined(name: str) -> Answer:
     """The variable of that name."""
     if name not in (names := _notebook()):
-        raise AssertionError(f"`{name}` is not defined. Check its spelling, and run the cell with your answer.")
+        raise AssertionError(
+            f"`{name}` is not defined. Check its spelling, and run the cell with your answer."
+        )
     return Answer(names[name], lambda: f"`{name}` is")
 
 
