@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+SEEDS ?= 10
 BIN := $(VENV)/bin
 
 .PHONY: demo test test-installed lint check bench
@@ -20,7 +21,7 @@ lint: $(VENV)/.ready
 	$(BIN)/lint-imports
 
 check: $(VENV)/.ready
-	$(BIN)/pokergrade check
+	$(BIN)/pokergrade check --mutate --seeds $(SEEDS)
 
 bench: $(VENV)/.ready
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
