@@ -28,7 +28,7 @@ class NotebookRun:
         self._cells = job.submission.notebooks[notebook.name]
         self._planned = [None if c.plan_index is None else notebook.cells[c.plan_index] for c in self._cells]
         self._failures: dict[int, list[Failure]] = {}  # of tests: the failure, and then any mishaps in it
-        self._timed_out: set[str] = set()
+        self._timed_out: list[Part] = []
         self._runs: dict[int, CellRun] = {}
         self._parts: dict[int, Part] = {}
         self._questions = {question.key: question for question in notebook.questions}
@@ -88,15 +88,16 @@ class NotebookRun:
             hints = [part.message]
             if failure.kind in UNDEFINED and causes and causes[0].message not in part.message:
                 hints.append(f"That may be because of an earlier line. {causes[0].placed().message}")
-            if any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes)):
-                hints.append(_SLOW_ADVICE)
-                self._timed_out.add(part.grade_id)
-            self._parts[index] = replace(part, message="\n".join(hints))
+            is_slow = any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes))
+            self._parts[index] = replace(
+                part, message="\n".join([*hints, _SLOW_ADVICE] if is_slow else hints)
+            )
+            self._timed_out += [self._parts[index]] if is_slow else []
 
     def lost_to_the_clock(self, question: QuestionResult) -> bool:
-        """And in no other way."""
-        lost = {part.grade_id for part in question.failed if part.points}
-        return bool(lost) and lost <= self._timed_out
+        """And in no other way. The question may be from a run that carried a slip forward."""
+        lost = [part for part in question.failed if part.points]
+        return bool(lost) and all(part.verdict is Verdict.TIMEOUT or part in self._timed_out for part in lost)
 
     def _note_stopped_cells(self) -> None:
         for index, run in self._runs.items():

@@ -76,6 +76,15 @@ def test_any_slip_costs_its_own_points_alone(trials, slip):
     assert not any(question.message for question in result.questions if question.key != "double")
 
 
+def test_a_question_that_is_wrong_without_the_slow_slip_is_not_called_slow(trials):
+    answers = {
+        "double": "def double(x):\n    while True: pass",
+        "quad": "quad = lambda x: 2 * abs(double(x))",
+    }
+    notes = result_of(trials, answers, only=["double", "quad"]).notes
+    assert ["quad" in note.text for note in notes if note.code == "slow"] == [False]
+
+
 def test_right_work_and_a_wrong_value_are_not_run_again(trials):
     assert trials.baseline.reference.result.notes == ()
     result = result_of(trials, {"count": "count = 6"})
