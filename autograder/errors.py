@@ -9,6 +9,10 @@ class Refused(UserError):
     """A source that may not go to students as it is. The message lists its faults."""
 
 
+class Unreachable(UserError):
+    """One request to an LMS failed. The next may not."""
+
+
 class Unreadable(Exception):
     """A submission that cannot be graded. The message names the cause, in words fit for its author."""
 

@@ -2,6 +2,7 @@
 
 import functools
 import json
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
@@ -21,6 +22,18 @@ def to_json(value: object, **header: int) -> str:
 def from_json(kind: type[T], data: Any) -> T:
     """`data` is what `json.loads` gave. Raises ValueError if it is no `kind`."""
     return _adapter(kind).validate_python(data)
+
+
+def read_json(kind: type[T], path: Path, newest: int, advice: str) -> T:
+    """An empty `kind` if there is no such file. `advice` is for one that is damaged."""
+    if not path.exists():
+        return kind()
+    try:
+        stored = json.loads(path.read_bytes())
+        require_format(path, stored["format"], newest)
+        return from_json(kind, stored)
+    except (ValueError, KeyError, TypeError):
+        raise UserError(f"{path} is damaged. {advice}") from None
 
 
 def require_format(what: object, written_as: object, newest: int) -> None:

@@ -30,6 +30,7 @@ class Status(StrEnum):
     UNREADABLE = "unreadable"
     MISSING = "missing"
     UNGRADED = "ungraded"  # handed in, or changed, since `grade` last ran
+    EXCUSED = "excused"
 
 
 class Verdict(StrEnum):
@@ -185,6 +186,7 @@ class Arrival:
     when: datetime | None = None  # aware
     marked_late: bool = False  # the LMS said so
     notes: tuple[Note, ...] = ()  # files that were refused, or a time that cannot be read
+    by: datetime | None = None  # it was here by then, for late work whose time is not known
 
 
 @dataclass(frozen=True)
@@ -311,6 +313,8 @@ class Standing:
     submitted_at: datetime | None = None
     late_penalty: float = 0.0
     outdated: bool = False  # the tests have changed since this was graded
+    adjustment: float = 0.0  # by staff, for this student alone
+    group: str = ""
 
     @property
     def student(self) -> str:
@@ -329,7 +333,17 @@ class Standing:
     @property
     def score(self) -> float | None:
         raw = self.raw_score
-        return None if raw is None else round(max(0.0, raw - self.late_penalty), 6)
+        return None if raw is None else round(max(0.0, raw - self.late_penalty + self.adjustment), 6)
+
+    @property
+    def unfinished(self) -> str:
+        """Why the score may still change, if it may."""
+        causes = {
+            "has answers that are not marked": self.unmarked,
+            "has an open review": self.needs_person,
+            "was scored by tests that have changed since": self.outdated,
+        }
+        return " and ".join(cause for cause, holds in causes.items() if holds)
 
     @property
     def unmarked(self) -> tuple[str, ...]:

@@ -19,12 +19,12 @@ from autograder.model import Standing, Status
 from autograder.notes import Note
 from autograder.store.late import policy_warnings
 from autograder.store.records import Act
-from autograder.views.feedback import pack_pages
 
 if TYPE_CHECKING:
     import pandas
 
     from autograder.authoring.proof import Proof
+    from autograder.lms.canvas_api.changes import Publication
     from autograder.lms.collect import Collected
 
 PathLike = str | os.PathLike[str]
@@ -94,13 +94,29 @@ class Assignment:
         pack(course, self.name, path, visibility, _several(packages), require_sandbox, force, self._tell)
         return path
 
-    def collect(self, path: PathLike, roster: PathLike | None = None) -> "Collected":
+    def collect(
+        self,
+        path: PathLike | None = None,
+        roster: PathLike | None = None,
+        groups: PathLike | None = None,
+        times: PathLike | None = None,
+        from_: str | None = None,
+    ) -> "Collected":
         """Put each student's latest attempt into submitted/. Each of the `problems` needs a person."""
-        from autograder.lms.collect import collect
+        from autograder.lms.collect import Lists, collect
 
-        course = self._course()
+        course, lists = self._course(), Lists(_path(roster), _path(groups), _path(times))
+        if from_ and (from_.lower() != "canvas" or path or roster):
+            raise UserError("--from takes `canvas`, and then no PATH and no --roster: Canvas gives both.")
+        if not (path or from_ or lists != Lists()):
+            raise UserError("Name the zip from the LMS or a folder, or pass --from canvas.")
         with course.locked(self._listener.message):
-            report = collect(course, self.name, Path(path), _path(roster))
+            if from_:
+                from autograder.lms.canvas_api.collecting import collect_from_canvas
+
+                report = collect_from_canvas(course, self.name, lists, self._listener)
+            else:
+                report = collect(course, self.name, _path(path), lists)
         people = read_enrolment(course, self.name).people.values()
         self._tell(*report.notes, *policy_warnings(course.settings.of(self.name), people), *report.problems)
         return report
@@ -121,7 +137,7 @@ class Assignment:
             raise UserError(f"--jobs must be 1 or more, not {jobs}.")
         with self._class(locked=True) as everyone:
             self._tell(*everyone.course.warnings())
-            chosen = everyone.people if students is None else map(everyone.require, _several(students))
+            chosen = everyone.students if students is None else map(everyone.require, _several(students))
             batch = Batch(everyone, jobs, timeout, force, require_sandbox, scheduler)
             standings = Standings(batch.run(list(dict.fromkeys(chosen))))
         standings.graded = tuple(student for student in batch.pending if student not in batch.postponed)
@@ -155,28 +171,50 @@ class Assignment:
         with self._class(only=(student := str(student))) as students:
             return marking.resolve(students, student, note or "", by)
 
+    def excuse(self, student: str, reason: str, undo: bool = False, by: str = "") -> None:
+        """Leave this assignment out of the student's term. Only staff read `reason`."""
+        with self._class(only=(student := str(student))) as students:
+            marking.excuse(students, student, reason or "", undo, by)
+
+    def adjust(self, student: str, points: float, reason: str, by: str = "") -> Standing:
+        """Add `points` to one student's score, in place of any earlier adjustment. They read `reason`."""
+        with self._class(only=(student := str(student))) as students:
+            marking.adjust(students, student, points, reason or "", by)
+            return students.standing(student)
+
     def log(self, student: str | None = None) -> list[Act]:
-        """Each `mark` and `resolve`, oldest first: who, when, what and why."""
+        """Each `mark`, `resolve`, `excuse` and `adjust`, oldest first: who, when, what and why."""
         with self._class(only=student) as students:
-            return students.book.history(student)
+            theirs = (student, student and students.holder(student))
+            return [act for act in students.book.history() if not student or act.student in theirs]
 
     def feedback_page(self, student: str) -> Path:
         return self._course().feedback_page(self.name, student)
 
-    def feedback(self, zip: bool = False) -> Feedback:
-        """Rewrite the pages with today's marks, comments and resolutions."""
+    def feedback(self, zip: bool = False, to: str | None = None, output: PathLike | None = None) -> Feedback:
+        """Rewrite the pages with today's marks, comments and resolutions, and pack them for a system."""
+        from autograder.grading.returning import Packer
+
+        packer = Packer(to, zip, _path(output))
         with self._class(locked=True) as students:
             standings = self._any_graded(students)
-            graded = [s for s in standings if students.is_current(s.student)]
+            graded = [s for s in standings if students.is_current(students.holder(s.student))]
             for standing in graded:
                 refresh(students, standing)
             pages = {s.student: students.course.feedback_page(self.name, s.student) for s in graded}
-            archive = pack_pages(students.course, self.name, pages) if zip else None
+            archive, unreached = packer.pack(students, graded)
         if unmarked := sum(bool(standing.unmarked) for standing in graded):
             self._tell(f"{unmarked} of the pages still have answers to be marked by hand, and say so.")
         if behind := [s.student for s in standings if s.status is Status.UNGRADED or s.outdated]:
             self._tell(f"Work or tests have changed for {', '.join(behind)}. {students.run_grade}")
-        return Feedback(pages, archive, behind)
+        return Feedback(pages, archive, behind, unreached)
+
+    def publish(self, yes: "bool | Publication" = False, overwrite: Iterable[str] = ()) -> "Publication":
+        """Say what would change in Canvas. `yes` posts it: all, or what an earlier call's result showed."""
+        from autograder.grading.publishing import publish
+
+        with (course := self._course()).locked(self._listener.message):
+            return publish(course, self.name, self._listener, yes, _several(overwrite))
 
     def export(
         self,
@@ -193,7 +231,7 @@ class Assignment:
             course, standings = students.course, students.standings()
         text, warnings = export(course, self.name, standings, to.lower(), _path(roster), column)
         if path := _path(output):
-            write_export(course, self.name, text, path, _path(roster))
+            write_export(course, text, path, _path(roster))
         self._tell(*(f"Warning: {warning}" for warning in warnings))
         (exported := Export(text)).warnings = tuple(warnings)
         return exported
@@ -207,7 +245,10 @@ class Assignment:
 
     def _any_graded(self, students: ClassList) -> list[Standing]:
         standings = students.standings()
-        if all(standing.status in (Status.MISSING, Status.UNGRADED) for standing in standings):
+        if all(
+            s.status in (Status.MISSING, Status.UNGRADED, Status.EXCUSED) and not s.questions
+            for s in standings
+        ):
             raise UserError(f"Nothing is graded yet. Run `pokergrade grade {self.name}` first.")
         return standings
 

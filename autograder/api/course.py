@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Self
 
 from autograder.api.assignment import Assignment, PathLike
-from autograder.api.display import default_listener
+from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.listener import Listener
@@ -69,6 +69,20 @@ class Course:
         from autograder.authoring.scaffold import new_assignment
 
         return new_assignment(self._reopen(), name)
+
+    def export(self, output: PathLike | None = None) -> Export:
+        """The term as CSV: a row for each student, with their total. It is also written to `output`."""
+        from autograder.grading.term import term_table
+        from autograder.lms.export import write_export
+        from autograder.lms.tables import csv_text
+
+        table, warnings = term_table(folder := self._reopen(), self._listener)
+        (exported := Export(csv_text(table))).warnings = tuple(warnings)
+        if output:
+            write_export(folder, exported, Path(output).expanduser(), None)
+        for warning in warnings:
+            self._listener.message(f"Warning: {warning}")
+        return exported
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
         """Where a Jupyter server must start, and its options, for formgrader to find this course."""

@@ -52,6 +52,7 @@ class Feedback:
     pages: dict[str, Path]  # by student
     archive: Path | None
     behind: list[str]  # the students whose work or tests have changed since `grade`
+    unreached: list[str]  # those who have a page that the chosen system will not bring them
 
     def __repr__(self) -> str:
         return f"<Feedback: {len(self.pages)} pages{f', packed into {self.archive}' if self.archive else ''}>"

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, grade
+from autograder.cli import author, grade, lms
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -20,10 +20,14 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(author.demo, author.init, author.new, author.check, author.release, grade.collect, grade.grade),
-    *(grade.formgrader, grade.resolve, grade.feedback, grade.export, grade.report, author.gradescope),
+    *(author.demo, author.init, author.new, author.check, author.release, lms.collect, grade.grade),
+    *(grade.formgrader, grade.resolve, grade.excuse, grade.adjust, lms.feedback, lms.export, lms.publish),
+    *(grade.report, author.gradescope),
 ):
-    settings = dict.fromkeys(("allow_extra_args", "ignore_unknown_options"), command is grade.formgrader)
+    settings = {
+        "allow_extra_args": command is grade.formgrader,
+        "ignore_unknown_options": command in (grade.formgrader, grade.adjust),  # -2 is no option
+    }
     app.command(context_settings=settings)(command)
 
 

@@ -1,10 +1,9 @@
-"""The commands that take a class's work in, grade it and hand it back."""
+"""The commands that grade a class's work, and record what staff decide."""
 
 import os
 import subprocess
 import sys
 import sysconfig
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,19 +12,8 @@ from autograder.cli.common import exit_if, open_course, say, warn
 from autograder.cli.options import HERE, AssignmentArgument, CourseOption, SandboxOption
 from autograder.cli.summary import print_json, print_summary
 
-RosterOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The LMS's gradebook: CSV or .xlsx.")]
-_FORMATS = "csv, canvas, moodle, moodle-worksheet, blackboard or brightspace."
-
-
-def collect(
-    assignment: AssignmentArgument,
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="The zip from the LMS, or a folder.")],
-    roster: RosterOption = None,
-    course: CourseOption = HERE,
-) -> None:
-    """Put each student's latest attempt from an LMS zip or a folder into submitted/."""
-    say(report := open_course(course).assignment(assignment).collect(path, roster))
-    exit_if(report.problems)
+StudentArgument = Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id.")]
+ByOption = Annotated[str, typer.Option(metavar="NAME", help="Who [default: your login name].")]
 
 
 def grade(
@@ -69,9 +57,9 @@ def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:
 
 def resolve(
     assignment: AssignmentArgument,
-    student: Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id.")],
+    student: StudentArgument,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
-    by: Annotated[str, typer.Option(metavar="NAME", help="Who [default: your login name].")] = "",
+    by: ByOption = "",
     course: CourseOption = HERE,
 ) -> None:
     """Close a student's review, once a person has looked. It changes no score."""
@@ -82,35 +70,31 @@ def resolve(
     )
 
 
-def feedback(
+def excuse(
     assignment: AssignmentArgument,
-    course: CourseOption = HERE,
-    as_zip: Annotated[bool, typer.Option("--zip", help="Also pack the pages into one archive.")] = False,
-) -> None:
-    """Rewrite the feedback pages with the marks, comments and resolutions given since `grade`."""
-    opened = open_course(course).assignment(assignment)
-    written = opened.feedback(as_zip)
-    say(f"Wrote {len(written.pages)} pages: {opened.feedback_page('<student>')}")
-    if written.archive:
-        say(f"Packed them into {written.archive}")
-    exit_if(written.behind)
-
-
-def export(
-    assignment: AssignmentArgument,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help=_FORMATS)] = "csv",
-    roster: RosterOption = None,
-    column: Annotated[str | None, typer.Option(metavar="TITLE", help="The roster's column to fill.")] = None,
-    output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: standard output]")] = None,
+    student: StudentArgument,
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")],
+    undo: Annotated[bool, typer.Option("--undo", help="Take an excusal back.")] = False,
+    by: ByOption = "",
     course: CourseOption = HERE,
 ) -> None:
-    """Write the grades as CSV: plain, or ready to upload to an LMS."""
-    text = open_course(course).assignment(assignment).export(to, roster, column, output)
-    if output:
-        warn(f"Wrote {output}.")
-    else:
-        sys.stdout.buffer.write(text.encode("utf-8"))  # the console's own encoding may not be UTF-8
-        sys.stdout.buffer.flush()
+    """Excuse a student, so that the assignment does not count for them."""
+    open_course(course).assignment(assignment).excuse(student, reason, undo, by)
+    say(f"{student} is {'not ' * undo}excused from {assignment}.")
+
+
+def adjust(
+    assignment: AssignmentArgument,
+    student: StudentArgument,
+    points: Annotated[float, typer.Argument(metavar="POINTS", help="Such as 2 or -1.5. 0 takes it back.")],
+    reason: Annotated[str, typer.Option(metavar="TEXT", help="Why. The student reads it.")],
+    by: ByOption = "",
+    course: CourseOption = HERE,
+) -> None:
+    """Add points to one student's score, or take some off, in place of any earlier adjustment."""
+    now = open_course(course).assignment(assignment).adjust(student, points, reason, by)
+    score = "no score yet" if now.score is None else f"{now.score:g} of {now.max_score:g}"
+    say(f"Adjusted by {points:+g}: {student} has {score}.")
 
 
 def report(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:

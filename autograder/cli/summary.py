@@ -20,6 +20,7 @@ def print_json(standings: "Standings") -> None:
     rows = [
         {
             **fields(standing, "student status score max_score raw_score late_penalty protection"),
+            **{name: value for name, value in fields(standing, "adjustment group").items() if value},
             "notes": list(map(str, standing.notes)),
             "questions": {q.key: fields(q, "score max_score verdict message") for q in standing.questions},
         }
@@ -31,7 +32,7 @@ def print_json(standings: "Standings") -> None:
 def print_summary(opened: "autograder.Assignment", standings: "Standings") -> None:
     """Padded by hand: Rich takes longer over a large class than a rerun does."""
     assignment = opened.name
-    rows = [("Student", "Name", "Status", "Score", "Points lost on"), *map(_row, standings)]
+    rows = [("Student", "Name", "Group", "Status", "Score", "Points lost on"), *map(_row, standings)]
     rows = [tuple(printable(" ".join(text.split())) for text in row) for row in rows]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
     widths = [min(max(map(len, column)), 40) for column in columns]
@@ -63,5 +64,14 @@ def _row(standing: Standing) -> tuple[str, ...]:
     score = "" if standing.score is None else f"{standing.score:g} / {standing.max_score:g}"
     if standing.late_penalty:
         score += f" ({standing.raw_score:g} less {standing.late_penalty:g} late)"
+    if standing.adjustment and score:
+        score += f" (adjusted by {standing.adjustment:+g})"
     lost = [q.key for q in standing.questions if q.verdict not in (Verdict.PASSED, Verdict.MANUAL)]
-    return standing.student, standing.person.name, standing.status, score, listed(lost, most=4)
+    return (
+        standing.student,
+        standing.person.name,
+        standing.group,
+        standing.status,
+        score,
+        listed(lost, most=4),
+    )

@@ -5,10 +5,18 @@ import re
 import tomllib
 from datetime import date, datetime, time
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from autograder.errors import UserError
 from autograder.formats import require_format
@@ -28,6 +36,10 @@ def _end_of_day(value: Any) -> Any:
     if isinstance(value, date) and not isinstance(value, datetime):
         return datetime.combine(value, time(23, 59, 59))
     return value
+
+
+def local(moment: datetime, zone: ZoneInfo) -> datetime:
+    return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
@@ -50,11 +62,27 @@ class AssignmentSettings(_Table):
     staff_files: tuple[str, ...] = ()
     review_if_uses: tuple[str, ...] = ()
     due: Deadline | None = None
+    closes: Deadline | None = None
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
     late_percent_per_day: float = Field(default=0, ge=0, le=100)
     late_percent_max: float = Field(default=100, ge=0, le=100)
+    max_slip_days: int | None = Field(default=None, ge=0, strict=True)
     extensions: dict[str, Deadline] = {}
+    weight: float | None = Field(default=None, ge=0, le=1e6)
+    canvas_id: int | None = Field(default=None, gt=0)
     questions: dict[str, QuestionSettings] = {}
+
+
+class TermSettings(_Table):
+    slip_days: int = Field(default=0, ge=0, strict=True)
+    drop_lowest: int = Field(default=0, ge=0, strict=True)
+    never_drop: tuple[str, ...] = ()
+    missing: Literal["zero", "left out"] | None = None
+
+
+class CanvasSettings(_Table):
+    url: str
+    course_id: int = Field(gt=0)
 
 
 class Settings(_Table):
@@ -66,6 +94,8 @@ class Settings(_Table):
     review_if_uses: tuple[str, ...] = ()
     timezone: str = "UTC"
     limits: Limits = Limits()
+    term: TermSettings = Field(default_factory=TermSettings)
+    canvas: CanvasSettings | None = None
     assignments: dict[str, AssignmentSettings] = {}
     _limits_set: frozenset[str] = frozenset()
 
@@ -77,6 +107,13 @@ class Settings(_Table):
         except (KeyError, ValueError, OSError):
             raise ValueError(f"{name!r} is no time zone; write one such as America/New_York") from None
         return name
+
+    @model_validator(mode="after")
+    def _closes_after_due(self) -> Self:
+        for name, own in self.assignments.items():
+            if own.due and own.closes and local(own.closes, self.zone) < local(own.due, self.zone):
+                raise ValueError(f"{name} `closes` before it is `due`")
+        return self
 
     @property
     def zone(self) -> ZoneInfo:
@@ -136,13 +173,14 @@ def _describe(problem: Any) -> str:
         return f"`{place}` is not a setting. Its table may hold: {', '.join(_keys_beside(problem['loc']))}"
     if "separate_tests" in problem["loc"][-2:-1]:
         return f'`{place.partition("separate_tests")[0]}separate_tests` must be "auto", true or false'
-    if "extensions" in problem["loc"] or problem["loc"][-1] == "due":
+    if "extensions" in problem["loc"] or problem["loc"][-1:] in [("due",), ("closes",)]:
         return f"`{place}` is no date and time. {_DATE_ADVICE}"
     if problem["type"] == "tuple_type":
         return f'`{place}` must be a list, such as ["name"]'
-    return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}"
+    return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}".removeprefix("``: ")
 
 
 def _keys_beside(place: tuple[str, ...]) -> list[str]:
     tables: dict[int, type[_Table]] = {1: Settings, 3: AssignmentSettings, 5: QuestionSettings}
+    tables[2] = TermSettings if place[0] == "term" else CanvasSettings
     return list(vars(Limits()) if place[0] == "limits" else tables[len(place)].model_fields)

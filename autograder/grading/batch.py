@@ -35,19 +35,25 @@ class Batch:
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
         students = self.students
-        self.pending = [s for s in selected if students.can_grade(s) and (self.force or not self._is_done(s))]
+        holders = dict.fromkeys(map(students.holder, selected))
+        self.pending = [s for s in holders if students.can_grade(s) and (self.force or not self._is_done(s))]
         if self.pending:
             self._grade_pending()
-            students.states, _ = students.book.load()  # people may have marked meanwhile
+            students.reload()  # people may have marked meanwhile
         standings = [students.standing(student) for student in selected]
         for standing in standings:
-            if students.is_current(standing.student) and not self._page_state(standing).has_marks:
+            if (
+                students.is_current(students.holder(standing.student))
+                and not self._page_state(standing).has_marks
+            ):
                 refresh(students, standing)
         return standings
 
     def _page_state(self, standing: Standing) -> PageState:
         page = self.course.feedback_page(self.assignment, standing.student)
-        return page_state(page, self.students.states[standing.student].grading, standing)
+        return page_state(
+            page, self.students.states[self.students.holder(standing.student)].grading, standing
+        )
 
     def _is_done(self, student: str) -> bool:
         """Whether our result is up to date, whole, and still in place: formgrader's Autograde replaces it."""

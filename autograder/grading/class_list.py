@@ -4,24 +4,34 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from autograder.course import CourseFolder
 from autograder.course.source import has_tests, read_source, tests_digest
 from autograder.errors import UserError
-from autograder.intake.arrival import read_handed_in
+from autograder.grading.group_work import choose_work
+from autograder.grading.slip_days import SlipDays
+from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener
 from autograder.lms.people import read_enrolment
-from autograder.model import Person, Plan, Result, Standing, Status
+from autograder.model import HandedIn, Person, Plan, Result, Standing, Status
 from autograder.notes import Audience, Note
 from autograder.store import adoption, backups
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import StudentState
-from autograder.store.standing import combine
+from autograder.store.late import Deadline
+from autograder.store.records import Ruling, StudentState
+from autograder.store.standing import combine, with_ruling
 from autograder.store.work import Work
+
+if TYPE_CHECKING:
+    from autograder.lms.identities import Identity
 
 
 class ClassList(contextlib.ExitStack):
-    """Joins the gradebook to what is in submitted/. With `only`, it reads no other student's rows."""
+    """Joins the gradebook to what is in submitted/. With `only`, it need read no other student's rows.
+
+    A group's work is graded, marked and stored under one id, its `holder`.
+    """
 
     def __init__(self, course: CourseFolder, assignment: str, listener: Listener, only: str | None) -> None:
         super().__init__()
@@ -30,19 +40,87 @@ class ClassList(contextlib.ExitStack):
         self.source = read_source(course, assignment)
         self.tests = tests_digest(course, assignment, self.source)
         self.book = self.enter_context(Gradebook(course, assignment, listener.message))
-        self.states, in_gradebook = self.book.load(only)
+        self.enrolment = read_enrolment(course, assignment)
+        self.states, in_gradebook = self.book.load(None if only in self.enrolment.group_of else only)
         self.submitters = set(course.submitters(assignment))
-        collected = read_enrolment(course, assignment).people
+        collected = self.enrolment.people
         marked = [student for student, state in self.states.items() if state.marks]
         expected = {*self.submitters, *marked, *(collected or in_gradebook)} - course.excluded_students
         self.people = {s: collected.get(s) or in_gradebook.get(s) or Person(s) for s in sorted(expected)}
-        self.handed_in = cache(lambda student: read_handed_in(course, assignment, self.people[student]))
+        teams = {folder for group in self.enrolment.groups for folder in group.folders}
+        self.students = [student for student in self.people if student not in teams]
+        self.handed_in, self.deadline = cache(self._handed_in), cache(self._deadline)
+        self._chosen = cache(lambda group: choose_work(course, assignment, self.enrolment, group))
+        self.slip_days = SlipDays(course, self._beside)
+
+    def _beside(self, assignment: str) -> "ClassList":
+        other = self.enter_context(ClassList(self.course, assignment, self.listener, None))
+        other.slip_days = self.slip_days
+        return other
+
+    def holder(self, student: str) -> str:
+        """Whose folder counts for this student."""
+        group = self.enrolment.group_of.get(student)
+        return (group and self._chosen(group).folder) or student
+
+    def _handed_in(self, holder: str) -> HandedIn:
+        handed_in = read_handed_in(self.course, self.assignment, self.people[holder])
+        if group := self.enrolment.group_of.get(holder):
+            notes = (*handed_in.arrival.notes, *self._chosen(group).notes)
+            return replace(handed_in, arrival=replace(handed_in.arrival, notes=notes))
+        return handed_in
+
+    def _deadline(self, holder: str) -> Deadline:
+        deadline = self.enrolment.deadline(self.course, self.assignment, self.people[holder])
+        if not self.course.settings.term.slip_days or holder not in self.submitters:
+            return deadline
+        when = read_arrival(
+            self.course.path("submitted", self.assignment, holder), self.course.settings.zone
+        ).when
+        members = [one for one in self.enrolment.sharing(holder) if one in self.students]
+        paying = [member for member in members if not self.ruling(member).excused]
+        return replace(deadline, slip_days=self.slip_days.to_spend(self.assignment, paying, deadline, when))
+
+    def slip_days_spent(self, student: str) -> int:
+        return 0 if self.ruling(student).excused else self.deadline(self.holder(student)).slip_days
+
+    @cached_property
+    def identities(self) -> dict[str, "Identity"]:
+        from autograder.lms.identities import identities
+
+        return identities(
+            self.course, self.assignment, self.enrolment, map(self.people.__getitem__, self.students)
+        )
+
+    @cached_property
+    def rulings(self) -> dict[str, Ruling]:
+        """One that was made before a student handed in follows them to their new id."""
+        rulings = self.book.rulings()
+        for old_id in sorted(rulings.keys() - self.people.keys()):
+            heirs = [s for s, one in self.identities.items() if one.keys & set(rulings[old_id].known_as)]
+            if len(heirs) == 1:
+                rulings.setdefault(heirs[0], rulings[old_id])
+            elif rulings[old_id].excused or rulings[old_id].adjustment:
+                self.listener.message(
+                    f"Warning: {old_id} was excused or adjusted in {self.assignment}, but nobody has that "
+                    "id now. If they have another, do it again under that."
+                )
+        return rulings
+
+    def ruling(self, student: str) -> Ruling:
+        ruling = self.rulings.get(student, Ruling())
+        return replace(ruling, excused=True) if student in self.enrolment.excused else ruling
 
     @cached_property
     def plan(self) -> Plan:
         from autograder.course.plan import build_plan
 
         return build_plan(self.course, self.assignment, self.source)
+
+    @cached_property
+    def uses_exchange(self) -> bool:
+        """Whether work came through nbgrader's exchange."""
+        return any(read_secret(self.course.path("submitted", self.assignment, s)) for s in self.submitters)
 
     def require(self, student: str) -> str:
         if student not in self.people:
@@ -51,7 +129,8 @@ class ClassList(contextlib.ExitStack):
         return student
 
     def can_grade(self, student: str) -> bool:
-        return student in self.submitters and student == student.encode("utf-8", "replace").decode()
+        is_own = student in self.submitters and student == self.holder(student)
+        return is_own and student == student.encode("utf-8", "replace").decode()
 
     def result_in(self, state: StudentState) -> Result | None:
         by_nbgrader = state.marks and not state.grading.result
@@ -69,10 +148,16 @@ class ClassList(contextlib.ExitStack):
         return self.book.work(student) or adoption.work_from_autograded(folder)
 
     def standings(self) -> list[Standing]:
-        return list(map(self.standing, self.people))
+        return list(map(self.standing, self.students))
 
     def standing(self, student: str) -> Standing:
-        """A score is withheld where the files have changed since it was given."""
+        standing = self.standing_of_work(self.holder(student))
+        if group := self.enrolment.group_of.get(student):
+            standing = replace(standing, person=self.people[student], group=group.name)
+        return with_ruling(standing, self.ruling(student))
+
+    def standing_of_work(self, student: str) -> Standing:
+        """Before any ruling. A score is withheld where the files have changed since it was given."""
         state, person = self.states[student], self.people[student]
         grading, result = state.grading, self.result_in(state)
         if student not in self.submitters:
@@ -88,7 +173,7 @@ class ClassList(contextlib.ExitStack):
                 return self._without_score(person, Status.UNREADABLE, text)
             text = f"These files have not been graded yet. {self.run_grade}"
             return self._without_score(person, Status.UNGRADED, text)
-        standing = combine(self.course, handed_in, result, state)
+        standing = combine(self.course, handed_in, result, state, self.deadline(student))
         outdated = grading.setup and not result.unreadable and not has_tests(grading.setup, self.tests)
         return replace(standing, outdated=bool(outdated))
 
@@ -99,12 +184,17 @@ class ClassList(contextlib.ExitStack):
     @contextlib.contextmanager
     def editing(self, student: str) -> Iterator[StudentState]:
         """The student's state as it is this instant, to change. Nobody else writes until it is saved."""
+        deadline = self.deadline(student)  # which may read other assignments
         with self.book.writing():
             yield (state := self.book.read(student)[student])
             result = self.result_in(state)
             assert result
-            self.book.write(state, combine(self.course, self.handed_in(student), result, state))
+            self.book.write(state, combine(self.course, self.handed_in(student), result, state, deadline))
         self.states[student] = state
+
+    def reload(self) -> None:
+        self.states, _ = self.book.load()
+        vars(self).pop("rulings", None)
 
     def back_up(self, unless_within: float = 0) -> None:
         """A backup that fails is no reason to hold up the grades."""

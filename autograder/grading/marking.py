@@ -1,28 +1,28 @@
-"""What a person does to a graded submission. These take no lock on the course, so a long run can go on."""
+"""What a person decides of a student's work. These take no lock on the course, so a long run can go on."""
 
 import getpass
 import numbers
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.model import Part, QuestionResult, Result
+from autograder.model import Part, QuestionResult, Result, Status
 from autograder.notes import Note
 from autograder.store.hand_marks import set_comment, set_total
-from autograder.store.records import Act
+from autograder.store.records import Act, Ruling
 from autograder.store.standing import resolution_keys
 
 _BACKUP_SECONDS = 600  # while marking goes on
 
 
 def mark(students: ClassList, student: str, target: str, score: float | None, comment: str, by: str) -> None:
-    _require_graded(students, student)
+    student = _graded_holder(students, student)
     with students.editing(student) as state:
         question, parts = _find(students.result_in(state), target)
         most = round(sum(part.points for part in parts), 6)
-        is_number = isinstance(score, numbers.Real) and not isinstance(score, bool)
-        if score is not None and not (is_number and 0 <= score <= most):
+        if score is not None and not (_is_number(score) and 0 <= score <= most):
             raise UserError(f"The mark for {target} must be a number from 0 to {most:g}, not {score!r}.")
         if any((question.notebook, part.grade_id) not in state.marks for part in parts):
             raise UserError(f"The tests of {target} have changed. {students.run_grade}")
@@ -36,10 +36,10 @@ def mark(students: ClassList, student: str, target: str, score: float | None, co
 
 
 def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
-    _require_graded(students, student)
+    student = _graded_holder(students, student)
     if not students.is_current(student):
         raise UserError(f"The files of {student} have changed. {students.run_grade}")
-    if notes := [note for note in students.standing(student).notes if note.is_open]:
+    if notes := [note for note in students.standing_of_work(student).notes if note.is_open]:
         codes, texts = ", ".join(note.code for note in notes), " ".join(map(str, notes))
         act = Act(datetime.now(UTC), _who(by), "resolve", student, codes, texts, why)
         day = act.when.astimezone(students.course.settings.zone).date()
@@ -53,9 +53,57 @@ def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
     return []
 
 
-def _require_graded(students: ClassList, student: str) -> None:
-    if not (students.can_grade(students.require(student)) and students.result_in(students.states[student])):
-        raise UserError(f"{student} has no graded work. {students.standing(student).notes[0]}")
+def excuse(students: ClassList, student: str, why: str, undo: bool, by: str) -> None:
+    _require_reason(students, student, why)
+    if undo and student in students.enrolment.excused:
+        raise UserError(
+            f"The LMS has {student} as excused. Lift that there, and run `collect` with its roster."
+        )
+    words = {True: "excused", False: "not excused"}
+    change = f"from {words[students.ruling(student).excused]} to {words[not undo]}"
+    _rule(students, Act(datetime.now(UTC), _who(by), "excuse", student, "", change, why), excused=not undo)
+
+
+def adjust(students: ClassList, student: str, points: float, why: str, by: str) -> None:
+    _require_reason(students, student, why)
+    most = students.source.max_score
+    if not (_is_number(points) and abs(points) <= most):
+        raise UserError(f"An adjustment must be a number from {-most:g} to {most:g}, not {points!r}.")
+    if points and (status := students.standing(student).status) in (Status.MISSING, Status.EXCUSED):
+        raise UserError(f"{student} is {status}, and so has no score to adjust.")
+    change = f"from {students.ruling(student).adjustment:+g} to {float(points):+g}"
+    act = Act(datetime.now(UTC), _who(by), "adjust", student, "", change, why)
+    _rule(students, act, adjustment=float(points), reason=why)
+
+
+def _rule(students: ClassList, act: Act, **changes: Any) -> None:
+    known_as = tuple(sorted(students.identities[act.student].keys))
+    inherited = students.rulings.get(act.student, Ruling())
+    with students.book.writing():
+        ruling = students.book.rulings().get(act.student, inherited)
+        students.book.write_ruling(act.student, replace(ruling, known_as=known_as, **changes))
+        students.book.log(act)
+    students.reload()
+    students.back_up(unless_within=_BACKUP_SECONDS)
+
+
+def _require_reason(students: ClassList, student: str, why: str) -> None:
+    if students.require(student) not in students.students:
+        members = ", ".join(students.enrolment.group_of[student].members)
+        raise UserError(f"{student} is a group's folder. Name one of its members: {members}.")
+    if not why.strip():
+        raise UserError("Give the reason, with --reason. It goes into the log.")
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+
+
+def _graded_holder(students: ClassList, student: str) -> str:
+    holder = students.holder(students.require(student))
+    if not (students.can_grade(holder) and students.result_in(students.states[holder])):
+        raise UserError(f"{student} has no graded work. {students.standing_of_work(holder).notes[0]}")
+    return holder
 
 
 def _find(result: Result | None, target: str) -> tuple[QuestionResult, list[Part]]:

@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from autograder.engine.job import Outcome
+from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
 from autograder.model import PlanNotebook, Standing, Submission
 from autograder.store.hand_marks import carry_over
 from autograder.store.records import LastGrading
-from autograder.store.work import GradedCell, work_in
+from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded
-from autograder.views.feedback import write_page
+from autograder.views.exchange import write_for_exchange
+from autograder.views.feedback import render_page, stamped
 
 
 def save_result(students: ClassList, student: str, setup: str, sent: Submission, outcome: Outcome) -> None:
@@ -27,7 +29,7 @@ def save_result(students: ClassList, student: str, setup: str, sent: Submission,
     standing = students.standing(student)
     folder = course.path("autograded", plan.assignment, student)
     write_autograded(folder, plan, sent, outcome, standing.submitted_at)
-    write_page(course, plan.assignment, students.states[student].grading, standing, work)
+    _write_pages(students, standing, work)
 
 
 def _graded_cells(planned: PlanNotebook, sent: Submission, outcome: Outcome) -> Iterator[GradedCell]:
@@ -38,9 +40,18 @@ def _graded_cells(planned: PlanNotebook, sent: Submission, outcome: Outcome) -> 
 
 def refresh(students: ClassList, standing: Standing) -> None:
     """Bring the page, and the gradebook's late penalty, up to today's marks and due dates."""
-    student = standing.student
-    state = students.states[student]
-    if state.grading.result and standing.late_penalty != state.late_penalty and not standing.outdated:
-        with students.editing(student):
+    holder = students.holder(standing.student)
+    state, of_work = students.states[holder], students.standing_of_work(holder)
+    if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
+        with students.editing(holder):
             pass  # saving works the penalty out
-    write_page(students.course, students.assignment, state.grading, standing, students.work(student))
+    _write_pages(students, standing, students.work(holder))
+
+
+def _write_pages(students: ClassList, standing: Standing, work: Work) -> None:
+    course, assignment, student = students.course, students.assignment, standing.student
+    page = stamped(students.states[students.holder(student)].grading, standing)
+    page += render_page(course, assignment, standing, work)
+    if students.uses_exchange:
+        write_for_exchange(course, assignment, student, page)
+    write_atomically(course.feedback_page(assignment, student), page)

@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -19,6 +20,7 @@ from autograder.runtime.limits import MB
 RECEIPT_FILE = ".pokergrade.json"
 FORMAT = 1
 TIMESTAMP_FILE = "timestamp.txt"
+SECRET_FILE = "submission_secret.txt"  # by which nbgrader's exchange hands feedback back
 ARRIVAL_FILES = (TIMESTAMP_FILE, RECEIPT_FILE)  # in a student's folder, but not their work
 
 
@@ -32,6 +34,8 @@ class Receipt:
     time_as_given: str = ""  # perhaps without a zone, and then read anew if the course's zone changes
     marked_late: bool = False
     problems: tuple[str, ...] = ()  # files of this attempt that were refused, and why
+    collected: datetime | None = None  # for late work without a time
+    attachment: str = ""  # Canvas's id and name of the file that held the notebook
 
 
 def read_receipt(folder: Path) -> Receipt:
@@ -63,7 +67,7 @@ def read_arrival(folder: Path, zone: ZoneInfo) -> Arrival:
         text = f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied."
         advice = "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
         notes.doubt("time_unreadable", text, audience=Audience.STAFF, advice=advice, subject=str(cause))
-    return Arrival(when, receipt.marked_late, tuple(notes))
+    return Arrival(when, receipt.marked_late, tuple(notes), receipt.collected)
 
 
 def written_time(folder: Path) -> str | None:
@@ -72,6 +76,16 @@ def written_time(folder: Path) -> str | None:
         return None
     with (folder / TIMESTAMP_FILE).open("rb") as file:
         return decode_typed_file(file.read(1000)).strip()
+
+
+def read_secret(folder: Path) -> str:
+    """Empty unless it is one that `nbgrader release_feedback` can use."""
+    path = folder / SECRET_FILE
+    if os.path.islink(path) or not os.path.isfile(path) or not os.access(path, os.R_OK):
+        return ""
+    with path.open("rb") as file:
+        secret = file.read(1000)
+    return secret.decode() if secret.isalnum() else ""
 
 
 def read_handed_in(course: CourseFolder, assignment: str, person: Person) -> HandedIn:

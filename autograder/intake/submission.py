@@ -10,7 +10,7 @@ from pathlib import Path
 from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import Alignment, align
-from autograder.intake.arrival import TIMESTAMP_FILE
+from autograder.intake.arrival import SECRET_FILE, TIMESTAMP_FILE
 from autograder.intake.borrowing import borrowed
 from autograder.intake.choosing import (
     CHECKPOINTS,
@@ -33,7 +33,7 @@ _IGNORED = (
     *(pattern for pattern in CLUTTER if pattern != CHECKPOINTS),
     *(".git", ".venv", "venv", "node_modules", ".idea", ".vscode", ".virtual_documents", ".*_cache"),
     *("Thumbs.db", "desktop.ini", "~$*", "*Zone.Identifier"),
-    *(TIMESTAMP_FILE, ".pokergrade.*"),  # ours, not the student's
+    *(TIMESTAMP_FILE, SECRET_FILE, ".pokergrade.*"),  # ours, not the student's
 )
 _NOTEBOOK_START = re.compile(rb'(?s)[^{"]{0,8}\{.*"(cell_type|nbformat|kernelspec|worksheets)"\s*:')
 _EXPORTS = (".py", ".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".docx")

@@ -69,7 +69,7 @@ def zip_entries(archive: zipfile.ZipFile, most_mb: float, inside: str = "") -> I
             continue
         if re.match("/|[A-Za-z]:/", name):
             parts = ("..", *parts)
-        refusal = _refusal(parts, info.file_size, info.external_attr >> 16, most_mb)
+        refusal = refusal_of(parts, info.file_size, info.external_attr >> 16, most_mb)
         if not refusal and info.flag_bits & _ENCRYPTED_FLAG:
             refusal = "it is protected by a password"
         # zipfile bounds its output only for these two methods.
@@ -110,7 +110,7 @@ def _folder_entries(root: Path, most_mb: float) -> Iterator[Member]:
                 pending += [(path / name, (*parts, _disk_name(name))) for name in names]
                 continue
             size, modified = status.st_size, status.st_mtime
-            refusal = _refusal(parts, size, status.st_mode, most_mb)
+            refusal = refusal_of(parts, size, status.st_mode, most_mb)
         except OSError as error:
             if not parts:
                 raise UserError(f"{root} cannot be read: {error.strerror}. Check its permissions.") from None
@@ -118,7 +118,7 @@ def _folder_entries(root: Path, most_mb: float) -> Iterator[Member]:
         yield Member(parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal)
 
 
-def _refusal(parts: tuple[str, ...], size: int, mode: int, most_mb: float) -> str:
+def refusal_of(parts: tuple[str, ...], size: int, mode: int, most_mb: float) -> str:
     if ".." in parts:
         return "its path leaves the folder"
     if len(parts) > MAX_FOLDER_DEPTH:

@@ -79,6 +79,13 @@ class AttemptStore:
             self._build(files, receipt).rename(self._next_earlier(student))
         return outcome
 
+    def keep_out(self, student: str, files: Files, receipt: Receipt) -> Path:
+        """For an attempt that came after closing. It is offered anew if an extension lets it in."""
+        if not (folder := self.root / "after-closing" / student / receipt.content[:8]).exists():
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            self._build(files, receipt).rename(folder)
+        return folder
+
     def _compare(
         self, files: Files, receipt: Receipt, seen: bool, known: dict[Path, Receipt], current: Path
     ) -> Placement:
@@ -178,5 +185,6 @@ def _refresh(folder: Path, present: Receipt, offered: Receipt) -> None:
         offered = dataclasses.replace(offered, marked_late=offered.marked_late or present.marked_late)
     if present.source:
         offered = dataclasses.replace(offered, rank=present.rank, ranked_by_lms=present.ranked_by_lms)
+        offered = dataclasses.replace(offered, collected=present.collected)
     if offered != present:
         write_receipt(folder, offered)

@@ -19,6 +19,7 @@ _FILE = re.compile(
 
 class Blackboard(System):
     name = "blackboard"
+    id_kind = Field.USERNAME
 
     def sort(self, entries: list[Member], expected: Expected) -> Download | None:
         named, others = split_by(_FILE, entries)
@@ -84,6 +85,7 @@ class BlackboardUpload(Upload):
     roster_advice = "Blackboard's Grade Center (Work Offline > Download), with the column Username"
     title_pattern = r"(?P<name>.+?) ?(?:\[(?:[^\]\d]*(?P<maximum>[\d.,]+))?[^\]]*\])? ?\| ?\d+"
     spellings = ("Last Name", "First Name", "Username", "Student ID")
+    quotes_all = True
 
     def fits(self, roster: Roster) -> bool:
         return roster.column("Username") is not None or Field.USERNAME in roster.fields[:3]

@@ -1,6 +1,7 @@
 """Brightspace: its zip of submissions, and its gradebook."""
 
 import re
+from pathlib import Path
 
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
@@ -8,7 +9,8 @@ from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
 from autograder.lms.tables import Table
-from autograder.lms.uploads import Column, Upload
+from autograder.lms.unpacking import storable
+from autograder.lms.uploads import Column, Grades, Upload
 
 _FILE = re.compile(
     r"(?P<numbers>\d+-\d+) - (?P<name>.+?)"
@@ -18,7 +20,7 @@ _CLOCK = re.compile(r"(?<=\s)(\d{1,2})[_:.h]?(\d\d)(\s*[AP]\.?M\.?)?(?:\s*\(\d+\
 
 
 class Brightspace(System):
-    name = "brightspace"
+    name = id_kind = "brightspace"
     ids_may_coincide = True
 
     def sort(self, entries: list[Member], expected: Expected) -> Download | None:
@@ -52,6 +54,9 @@ class Brightspace(System):
         key = self.identity(sender)[0]
         return index.with_id(sender.email, Field.EMAIL) or index.confirmed_by_name(key, sender.name)
 
+    def feedback_name(self, sender: Sender, folder: Path, page: str) -> str | None:
+        return f"{sender.key} - {storable(sender.name)}/{page}" if folder.is_dir() else None
+
 
 class BrightspaceUpload(Upload):
     name = "brightspace"
@@ -70,6 +75,6 @@ class BrightspaceUpload(Upload):
         """Brightspace takes any other column for an assignment."""
         return sorted(index for title in self.spellings if (index := roster.column(title)) is not None)
 
-    def table(self, roster: Roster, column: Column, grades: list[str], maximum: float) -> Table:
+    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
         table = super().table(roster, column, grades, maximum)
         return [[*row, "#" if line else "End-of-Line Indicator"] for line, row in enumerate(table)]

@@ -1,24 +1,24 @@
 """From an LMS download into submitted/."""
 
-import dataclasses
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 
 from autograder.course import CourseFolder
-from autograder.errors import UserError
-from autograder.files import digest, list_files
-from autograder.intake.arrival import Receipt, read_arrival
+from autograder.errors import Unreachable, UserError
+from autograder.files import digest, list_files, write_atomically
+from autograder.intake.arrival import TIMESTAMP_FILE, Receipt, read_arrival, read_receipt
 from autograder.intake.timestamps import parse_time, timestamp_text
+from autograder.listener import Listener
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
 from autograder.lms.attempts import AttemptStore, Placement, fingerprint
 from autograder.lms.downloads import Attempt, Download, Expected
-from autograder.lms.enrolment import class_list, enrol, senders_of
-from autograder.lms.people import Enrolment, read_enrolment, write_enrolment
-from autograder.lms.roster import ID_FIELDS, Roster, parse_roster, read_roster
-from autograder.lms.roster_matching import Matching, match_class
-from autograder.lms.spelling import id_key
+from autograder.lms.register import Register
+from autograder.lms.roster import read_roster
 from autograder.lms.systems import sort_download, system_named
+from autograder.lms.times import by_student, read_times
 from autograder.lms.unpacking import Contents, is_notebook, is_zip, unpack
 from autograder.model import Person
 from autograder.notes import listed
@@ -45,64 +45,80 @@ class Collected:
     __repr__ = __str__
 
 
-def collect(course: CourseFolder, assignment: str, path: Path, roster: Path | None = None) -> Collected:
+@dataclass(frozen=True)
+class Lists:
+    """The files that staff may give with a download, or alone."""
+
+    roster: Path | None = None
+    groups: Path | None = None
+    times: Path | None = None
+
+
+def collect(course: CourseFolder, assignment: str, path: Path | None, lists: Lists) -> Collected:
     """Place each student's latest attempt. The caller holds the course's lock."""
-    path = path.expanduser()
-    given = read_roster(roster) if roster else None
-    if course.root.is_relative_to(path.resolve()):
+    if path and course.root.is_relative_to(path.resolve()):
         raise UserError(f"{path} holds the course itself. Name the zip from the LMS, or a folder of its own.")
-    try:
-        return _Run(course, assignment, given).collect(path)
-    except OSError as error:
-        raise UserError(
-            f"Collecting stopped at {error.filename or path}: {error.strerror or error}. Nothing is lost. "
-            "Put that right and run `collect` again."
-        ) from None
+    with Collector(course, assignment, lists, Listener()) as run:
+        if not path or run.store.current("anyone").resolve().is_relative_to(path.resolve()):
+            run.place_all(Download("folder"))  # there are only the lists to learn
+            run.report.unchanged = course.submitters(assignment)
+            return run.report
+        with open_download(path, course.settings.limits.notebook_mb) as entries:
+            download = sort_download(entries, run.expected)
+            given = {file.resolve() for file in vars(lists).values() if file}
+            download.unplaced = [e for e in download.unplaced if path.resolve() / e.shown not in given]
+            if not download.attempts:
+                raise UserError(_nothing_found(path, download))
+            run.place_all(download)
+        return run.report
 
 
-class _Run:
-    def __init__(self, course: CourseFolder, assignment: str, given: Roster | None) -> None:
-        self.course, self.assignment, self.given = course, assignment, given
+class Collector:
+    def __init__(self, course: CourseFolder, assignment: str, lists: Lists, listener: Listener) -> None:
+        self.course, self.assignment, self.lists, self.listener = course, assignment, lists, listener
         self.store = AttemptStore(course, assignment)
-        self.enrolment: Enrolment = read_enrolment(course, assignment)
-        if given:
-            self.enrolment.roster, self.enrolment.roster_path = given.table, str(Path(given.name).resolve())
-        remembered = self.enrolment.roster
-        self.roster = given or (parse_roster(self.enrolment.roster_path, remembered) if remembered else None)
-        ids = [key for row in self.roster.rows for key in row.keys(*ID_FIELDS)] if self.roster else []
+        self.register = Register(course, assignment)
+        if lists.roster:
+            self.register.take_roster(read_roster(lists.roster), str(lists.roster.resolve()))
+        if lists.groups:
+            self.register.take_groups(read_roster(lists.groups))
+        self.times = read_times(lists.times, course.settings.zone) if lists.times else {}
         handed_out = list_files(course.path("source", assignment), follow_links=True)
-        self.expected = Expected(assignment, set(handed_out), {*ids, *map(id_key, self.enrolment.senders)})
+        self.expected = Expected(assignment, set(handed_out), self.register.known_ids())
         self.report = Collected(assignment, "folder")
         self.unpacked = 0
 
-    def collect(self, path: Path) -> Collected:
+    def __enter__(self) -> Self:
         self.store.finish_interrupted()
-        if self.store.current("anyone").resolve().is_relative_to(path.resolve()):
-            self._place_all(Download("folder"))  # submitted/ itself: there is only the roster to learn
-            self.report.unchanged = self.course.submitters(self.assignment)
-            return self.report
-        with open_download(path, self.course.settings.limits.notebook_mb) as entries:
-            download = sort_download(entries, self.expected)
-            roster = Path(self.given.name).resolve() if self.given else None
-            download.unplaced = [e for e in download.unplaced if path.resolve() / e.shown != roster]
-            if not download.attempts:
-                raise UserError(_nothing_found(path, download))
-            self._place_all(download)
-        return self.report
+        return self
 
-    def _place_all(self, download: Download) -> None:
-        report = self.report
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, OSError):
+            raise UserError(
+                f"Collecting stopped{f' at {error.filename}' if error.filename else ''}: "
+                f"{error.strerror or error}. Nothing is lost. Put that right and run `collect` again."
+            ) from None
+
+    def place_all(self, download: Download) -> None:
+        report, register = self.report, self.register
         report.source = download.source
-        folders = self.course.submitters(self.assignment)
-        ids = enrol(self.enrolment, (attempt.sender for attempt in download.attempts), folders)
-        self._learn_people({*folders, *ids.values()})
-        if self.given:
-            system_named(download.source).take_times(download, self.given)
+        ids, roll = register.enrol([attempt.sender for attempt in download.attempts])
+        times = by_student(self.lists.times, self.times, roll.directory) if self.lists.times else {}
+        register.save()  # before any folder is made, so that an interrupted run gives the same ids next time
+        report.missing, report.problems = register.missing, [*report.problems, *roll.problems]
+        if register.given:
+            system_named(download.source).take_times(download, register.given)
         attempts = defaultdict(list)
         for attempt in download.attempts:
             attempts[ids[attempt.sender]].append(attempt)
-        for student in sorted(attempts):
-            self._place(student, attempts[student])
+        for done, student in enumerate(sorted(attempts)):
+            self.listener.progress(f"Collecting {self.assignment}", done, len(attempts))
+            try:
+                self._place(student, self._in_time(student, attempts[student]))
+            except Unreachable as error:
+                report.problems.append(f"{student}: not collected. {error} Run `collect` again.")
+        if attempts:
+            self.listener.progress(f"Collecting {self.assignment}", len(attempts), len(attempts))
         report.problems += download.doubts
         report.problems += [
             f"Not placed: {entry.shown}: {entry.refusal or 'its name does not say whose it is'}."
@@ -110,22 +126,40 @@ class _Run:
         ]
         if any(not entry.refusal for entry in download.unplaced):
             report.problems.append(f"To have such a file graded, copy it to {self.store.current('STUDENT')}.")
+        self._write_times(times)
         self._check_times(download.source, sorted(attempts))
 
-    def _learn_people(self, students: set[str]) -> None:
-        """Saved before any folder is made, so that an interrupted run gives the same ids next time."""
-        enrolment = self.enrolment
-        senders = senders_of(enrolment, sorted(students))
-        matching = (
-            match_class(self.course, self.assignment, self.roster, senders) if self.roster else Matching()
+    def _in_time(self, student: str, attempts: list[Attempt]) -> list[Attempt]:
+        """Work that came after closing does not push out work that came before."""
+        enrolment, zone, current = (
+            self.register.enrolment,
+            self.course.settings.zone,
+            self.store.current(student),
         )
-        for student in matching.certain & enrolment.senders.keys():
-            if email := matching.rows[student].person.email:
-                enrolment.senders[student] = dataclasses.replace(senders[student], email=email)
-        enrolment.people = class_list(senders, matching)
-        write_enrolment(self.course, self.assignment, enrolment)
-        self.report.missing = [person for person in enrolment.people.values() if person.id not in students]
-        self.report.problems += matching.warnings
+        deadline = enrolment.deadline(self.course, self.assignment, enrolment.people[student])
+        closed = [attempt for attempt in attempts if deadline.is_closed(self._time_of(attempt))]
+        in_time = [attempt for attempt in attempts if attempt not in closed]
+        if not (in_time or (current.is_dir() and not deadline.is_closed(read_arrival(current, zone).when))):
+            return attempts
+        for attempt in closed:
+            receipt = self._receipt(attempt, contents := self._unpack(attempt))
+            if receipt.content == (present := read_receipt(current)).content and not present.time:
+                in_time.append(attempt)  # it is the same one, whose time was not known
+                continue
+            folder = self.store.keep_out(student, contents.files, receipt)
+            self.report.notes.append(f"{student}: an attempt came after closing, and is kept in {folder}.")
+        return in_time
+
+    def _write_times(self, times: dict[str, str]) -> None:
+        for student, time in times.items():
+            sharing = (student, *self.register.enrolment.sharing(student))
+            if folder := next(filter(Path.is_dir, map(self.store.current, sharing)), None):
+                is_own = folder == self.store.current(student)
+                if is_own or not any(self.store.current(other) == folder for other in times):
+                    write_atomically(folder / TIMESTAMP_FILE, time)
+            else:
+                self.report.problems.append(f"{student} has a time of arrival, but no work in submitted/.")
+        self.report.notes += [f"Took {len(times)} times from {self.lists.times}."] if self.lists.times else []
 
     def _place(self, student: str, attempts: list[Attempt]) -> None:
         """Offer the latest first: the earlier ones then go straight to their place."""
@@ -150,11 +184,11 @@ class _Run:
             )
         elif Placement.REPLACED_OTHERS in outcomes:
             report.notes.append(f"{student}: the files that were in submitted/ are now in {earlier}.")
-        elif outcomes[0] is Placement.SEEMS_OLDER:
+        elif outcomes[:1] == [Placement.SEEMS_OLDER]:
             report.problems.append(
                 f"{student}: this download's files seem older than those collected, which stay. {swap}"
             )
-        elif outcomes[0] is Placement.OLDER:
+        elif outcomes[:1] == [Placement.OLDER]:
             report.notes.append(f"{student}: this download has an older attempt, so the newer one stays.")
         elif len(attempts) > 1 and student not in report.unchanged:
             report.notes.append(f"{student}: the latest of {len(attempts)} attempts counts; see {earlier}.")
@@ -186,28 +220,30 @@ class _Run:
         return contents
 
     def _receipt(self, attempt: Attempt, contents: Contents) -> Receipt:
-        content = fingerprint(contents.files)
+        content, when = fingerprint(contents.files), self._time_of(attempt)
         return Receipt(
             source=attempt.sender.source,
             content=digest(content, contents.problems) if contents.problems else content,
             rank=_rank(attempt),
             ranked_by_lms=attempt.rank is not None,
-            time=self._in_utc(attempt.time) or attempt.time,
+            time=timestamp_text(when) if when else attempt.time,
             time_as_given=attempt.time,
             marked_late=attempt.marked_late,
             problems=tuple(contents.problems),
+            collected=datetime.now(UTC) if attempt.marked_late and not when else None,
+            attachment=attempt.attachment,
         )
 
-    def _in_utc(self, time: str) -> str:
+    def _time_of(self, attempt: Attempt) -> datetime | None:
         try:
-            return timestamp_text(parse_time(time, self.course.settings.zone))
+            return parse_time(attempt.time, self.course.settings.zone)
         except ValueError:
-            return ""
+            return None
 
     def _check_times(self, source: str, students: list[str]) -> None:
         """Say so where a late penalty is set and cannot be worked out."""
         settings = self.course.settings
-        if not settings.of(self.assignment).late_percent_per_day:
+        if not ((own := settings.of(self.assignment)).late_percent_per_day or own.closes):
             return
         system = system_named(source)
         arrivals = {student: read_arrival(self.store.current(student), settings.zone) for student in students}
@@ -219,7 +255,7 @@ class _Run:
         if untimed:
             self.report.notes.append(
                 f"No time of arrival, so no late penalty yet, for {', '.join(untimed)}. "
-                f"{system.time_advice} in {self.store.current('STUDENT') / 'timestamp.txt'}."
+                f"{system.time_advice} in {self.store.current('STUDENT') / TIMESTAMP_FILE}, or pass --times."
             )
 
 

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.intake.timestamps import parse_time
@@ -23,6 +24,7 @@ class Attempt:
     rank: float | None = None  # its place among the student's attempts, where the download tells
     time: str = ""  # as given, so perhaps without a zone
     marked_late: bool = False
+    attachment: str = ""  # as in a receipt
 
     def add(self, entry: Member, *parts: str) -> None:
         self.entries.append(dataclasses.replace(entry, parts=parts))
@@ -56,6 +58,7 @@ class System:
     """The defaults are those of a plain folder."""
 
     name = "folder"
+    id_kind = "folder"  # what its ids are on a roster. Empty if they change from one assignment to the next
     marks_late_without_time = False  # so work without that mark was on time
     times_come_from_roster = False  # which may be older than the download
     ids_may_coincide = False  # a number in the download can equal a stranger's id on the roster
@@ -78,6 +81,10 @@ class System:
         by_email = index.with_id(sender.email, Field.EMAIL)
         by_name = index.known_as(sender.name) if sender.source == "folder" else []
         return by_email or index.known_as(sender.key) or by_name or None
+
+    def feedback_name(self, sender: Sender, folder: Path, page: str) -> str | None:
+        """Where the file `page` must lie in a zip, for the system to hand it to the sender of `folder`."""
+        return None
 
 
 def unwrapped(entries: list[Member]) -> list[Member] | None:

@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.lms.enrolment import class_list, senders_of
+from autograder.lms.enrolment import senders_of
+from autograder.lms.moodle import WorksheetUpload, team_list
 from autograder.lms.people import Enrolment, Sender, read_enrolment
-from autograder.lms.roster import Roster, parse_roster, read_roster
-from autograder.lms.roster_matching import match_class
+from autograder.lms.roll import Roll, take_roll
+from autograder.lms.roster import Roster, Row, parse_roster, read_roster
 from autograder.lms.systems import UPLOADS, system_named
-from autograder.lms.tables import csv_text, points
-from autograder.lms.uploads import Column, Upload, choose_column, filled_rows
+from autograder.lms.tables import csv_text, number, points
+from autograder.lms.uploads import Column, Grades, Upload, choose_column
+from autograder.lms.worksheets import use_worksheet
 from autograder.model import Standing, Status
 from autograder.notes import listed
 from autograder.store.late import policy_warnings
@@ -27,6 +30,11 @@ _WARNINGS = {
     "unreadable": "Unreadable, so left empty: {}. The plain CSV's notes say why.",
     "ungraded": "Not graded yet, so left empty: {}. Run `pokergrade grade {}`.",
     "outdated": "Scored by tests that have changed since: {}. Run `pokergrade grade {}`.",
+}
+_ABOUT_ROWS = {
+    "excused there": "Excused on the roster, so left out: {}. `pokergrade excuse` records that here too.",
+    "excused here": "Excused, which this upload cannot say: {}. Excuse them in the LMS.",
+    "kept": "We have no score for these, so the grade that the roster shows stays: {}.",
 }
 
 
@@ -53,40 +61,69 @@ def export(
     maximum = standings[0].max_score
     warnings = _about_the_grades(sent.values(), assignment)
     settings = course.settings.of(assignment)
-    warnings += policy_warnings(settings, [s.person for s in standings])
+    warnings += policy_warnings(settings, [*enrolment.people.values(), *(s.person for s in standings)])
     timed = [id_ for id_ in sent if not system_named(senders[id_].source).marks_late_without_time]
-    if settings.late_percent_per_day and (untimed := [id_ for id_ in timed if not sent[id_].submitted_at]):
+    timed = [id_ for id_ in timed if sent[id_].status is not Status.EXCUSED]
+    if (settings.late_percent_per_day or settings.closes) and (
+        untimed := [id_ for id_ in timed if not sent[id_].submitted_at]
+    ):
         warnings.append(
             f"No time of arrival, so no late penalty, for {listed(untimed, 30)}. Write it in timestamp.txt, "
-            "or for Moodle run `collect` again with the grading worksheet as --roster."
+            "give `collect` a table as --times, or for Moodle the grading worksheet as --roster."
         )
 
     roster = read_roster(roster_file) if roster_file else None
-    if to == "csv":
-        if roster:
-            matching = match_class(course, assignment, roster, senders)
-            people = class_list(senders, matching)
-            standings = [sent.get(id_) or Standing(people[id_], Status.MISSING, maximum) for id_ in people]
-            standings = [replace(s, person=p) if (p := people[s.student]).name else s for s in standings]
-            warnings += matching.warnings
+    if upload := uploads.get(to):
+        roster = _roster_for(upload, roster, enrolment, senders.values())
+    if not roster:
         return csv_text(plain_table(standings)), warnings
+    teams = [] if enrolment.groups else team_list(roster, senders.values())
+    roll = take_roll(course, assignment, roster, senders, teams)
+    everyone = _as_on(roll, sent, maximum)
+    if not upload:
+        return csv_text(plain_table(list(everyone.values()))), warnings + roll.problems
 
-    upload = uploads[to]
-    roster = _roster_for(upload, roster, enrolment, senders.values())
     others = [name for name in course.assignments() if name != assignment]
     column, about_column = choose_column(roster, upload, assignment, others, wanted_column)
-    matching = match_class(course, assignment, roster, senders)
-    scores = {row: score for id_, row in matching.rows.items() if (score := sent[id_].score) is not None}
-    warnings += about_column + matching.warnings + _about_the_column(column, upload, maximum)
-    emptied = set(filled_rows(roster, column)) - {row.line for row in scores}
-    if emptied:
-        warnings.append(
-            "Left empty here, though the roster has a grade that an upload may clear: "
-            f"{', '.join(str(row) for row in roster.rows if row.line in emptied)}. "
-            "Delete their rows to keep it."
-        )
-    grades = [points(scores.get(row)) for row in roster.rows]
-    return csv_text(upload.table(roster, column, grades, maximum)), warnings
+    by_row = {row: everyone[student] for student, row in roll.rows.items()}
+    grades, about_rows = _grades(upload, roster, column, by_row)
+    warnings += about_column + roll.problems + _about_the_column(column, upload, maximum) + about_rows
+    table = upload.table(roster, column, grades, maximum)
+    if isinstance(upload, WorksheetUpload):
+        warnings += use_worksheet(course, assignment, roster, table[1:], list(map(by_row.get, grades)))
+    return csv_text(table, upload.quotes_all), warnings + upload.cautions(by_row.values())
+
+
+def _as_on(roll: Roll, sent: dict[str, Standing], maximum: float) -> dict[str, Standing]:
+    """A roster that `collect` never saw may tell of teams, of names and of missing students."""
+    groups, everyone = {one: group for group in roll.groups for one in group.everyone}, {}
+    for student, person in roll.people.items():
+        group, standing = groups.get(student), sent.get(student)
+        if group and group.folders:
+            standing = replace(sent[group.folders[0]], person=person, group=group.name)
+        standing = standing or Standing(person, Status.MISSING, maximum)
+        if not (group and student in group.folders):
+            everyone[student] = replace(standing, person=person) if person.name else standing
+    return everyone
+
+
+def _grades(
+    upload: Upload, roster: Roster, column: Column, standings: dict[Row, Standing]
+) -> tuple[Grades, list[str]]:
+    """A row is left out wherever it could change an excusal, or a grade that we have no score for."""
+    grades, concerned = {}, defaultdict[str, list[str]](list)
+    for row in roster.rows:
+        standing = standings.get(row)
+        is_excused = standing is not None and standing.status is Status.EXCUSED
+        grade = upload.excusal if is_excused else points(standing.score if standing else None)
+        if column.excuses(row):
+            concerned["excused there"] += [] if is_excused else [str(row)]
+            continue
+        if grade or not upload.may_clear(row, column):
+            grades[row] = grade
+        concerned["excused here"] += [str(row)] if is_excused and not grade else []
+        concerned["kept"] += [str(row)] if not grade and number(column.cell(row)) is not None else []
+    return grades, [_ABOUT_ROWS[kind].format(listed(rows, 30)) for kind, rows in concerned.items() if rows]
 
 
 def plain_table(standings: list[Standing]) -> list[list[Any]]:
@@ -103,12 +140,13 @@ def plain_table(standings: list[Standing]) -> list[list[Any]]:
     return rows
 
 
-def write_export(course: CourseFolder, assignment: str, text: str, output: Path, roster: Path | None) -> None:
+def write_export(course: CourseFolder, text: str, output: Path, roster: Path | None) -> None:
     if output.is_dir():
         raise UserError(f"{output} is a folder. Give --output a file's name, such as {output}/grades.csv.")
     if output.suffix.lower() in (".xlsx", ".xls", ".ipynb", ".zip", ".db", ".toml", ".py"):
         raise UserError(f"`export` writes CSV, and {output} is named as something else. End it in .csv.")
-    rosters = filter(None, [roster, Path(read_enrolment(course, assignment).roster_path)])
+    remembered = (Path(read_enrolment(course, name).roster_path) for name in course.assignments())
+    rosters = filter(None, chain([roster], remembered))
     if output.exists() and any(file.is_file() and output.samefile(file) for file in rosters):
         raise UserError(f"{output} is the roster, which `export` never overwrites. Choose another --output.")
     try:

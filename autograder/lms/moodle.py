@@ -1,20 +1,31 @@
 """Moodle: its zip of submissions, its gradebook and its grading worksheet."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
 
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
+from autograder.lms.groups import GROUP_TITLES, group_named
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.tables import Table, number
-from autograder.lms.uploads import Column, Upload
+from autograder.lms.spelling import name_words, squashed
+from autograder.lms.tables import Table, Verbatim, number
+from autograder.lms.unpacking import storable
+from autograder.lms.uploads import Column, Grades, Upload
 
 _FILE = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+_NO_TEAM = ("", "defaultgroup", "notamemberofanygroup", "memberofmorethanonegroup")
+_COMMENT_TITLES = (
+    *("Feedback comments", "Feedback als Kommentar", "Feedback par commentaires", "Commenti di feedback"),
+    "Comentarios de retroalimentación",
+)
 
 
 class Moodle(System):
     name = "moodle"
+    id_kind = ""
     times_come_from_roster = True
     time_advice = "Collect again with a fresh worksheet in English as --roster, or write the time"
 
@@ -29,10 +40,11 @@ class Moodle(System):
 
     def take_times(self, download: Download, roster: Roster) -> None:
         _, column = _worksheet_columns(roster)
-        status = roster.column("Status")
-        rows = {key: row for row in roster.rows for key in row.keys(Field.PARTICIPANT)}
+        status, index = roster.column("Status"), RosterIndex(roster)
+        teams = _teams(roster, [attempt.sender for attempt in download.attempts])
         for attempt in download.attempts:
-            if row := rows.get(attempt.sender.key):
+            team = group_named(attempt.sender.name, teams)
+            for row in teams[team][:1] if team else _participant(index, attempt.sender):
                 attempt.marked_late = status is not None and bool(re.search(r"\blate\b", row.cells[status]))
                 if column is not None and time_rank(row.cells[column]):
                     attempt.time = row.cells[column]
@@ -40,8 +52,62 @@ class Moodle(System):
     def rows_by_id(self, index: RosterIndex, sender: Sender) -> list[Row] | None:
         """A participant number that equals someone's id on another roster is chance."""
         if Field.PARTICIPANT in index.roster.fields:
-            return index.with_id(sender.key, Field.PARTICIPANT)
+            return _participant(index, sender)
         return index.with_id(sender.email, Field.EMAIL) or None
+
+    def feedback_name(self, sender: Sender, folder: Path, page: str) -> str | None:
+        name = storable(sender.name or "Participant").replace("_", " ")
+        return f"{name}_{sender.key}_assignsubmission_file_/{page}"
+
+
+def team_list(roster: Roster | None, senders: Collection[Sender]) -> Table:
+    """As a list of groups, if `roster` is the worksheet of a team assignment."""
+    if not (roster and (teams := _teams(roster, senders))):
+        return []
+    rows = [(row.person, team) for team, members in teams.items() for row in members]
+    cells = [[f"Participant {one.id}", one.first_name, one.last_name, one.email, team] for one, team in rows]
+    return [["Identifier", "First name", "Last name", "Email", "Group"], *cells]
+
+
+def _teams(roster: Roster, senders: Collection[Sender]) -> dict[str, list[Row]]:
+    """In any language, the teams' column has the name of a folder that is not named after its participant."""
+    titled = roster.column(*GROUP_TITLES)
+    own = {
+        key: {squashed(cell) for index, cell in enumerate(row.cells) if index != titled}
+        for row in roster.rows
+        for key in row.keys(Field.PARTICIPANT)
+    }
+    named = ((one.key, squashed(one.name)) for one in senders if own and one.source == "moodle" and one.name)
+    names = {name for key, name in named if name not in own.get(key, ())}
+    untitled = [index for index, field in enumerate(roster.fields) if not field]
+    for index in untitled if titled is None else [titled]:
+        teams = defaultdict(list)
+        for row in roster.rows:
+            teams[row.cells[index]].append(row)
+        # Full names under a title that we do not know are no teams, though a stranger has one of them.
+        by_own_name = any(squashed(one.name) in own.get(one.key, ()) for one in senders if one.name)
+        if names & set(map(squashed, teams)) and (titled is not None or not by_own_name):
+            return {team: rows for team, rows in teams.items() if squashed(team) not in _NO_TEAM}
+    return {}
+
+
+def _participant(index: RosterIndex, sender: Sender) -> list[Row]:
+    """A team's folder has the group's id, which may be a stranger's number. So there the name must agree."""
+    rows = index.with_id(sender.key, Field.PARTICIPANT)
+    if not (rows and sender.name):
+        return rows
+    label = rows[0].cells[index.roster.fields.index(Field.PARTICIPANT)]
+    is_blind = squashed(label) == squashed(sender.name) + sender.key
+    if is_blind or not (_is_team_like(sender) or index.roster.column(*GROUP_TITLES) is not None):
+        return rows
+    words = set(name_words(sender.name))
+    return [
+        row for row in rows if words & set(name_words(row.person.name)) or row in index.named(sender.name)
+    ]
+
+
+def _is_team_like(sender: Sender) -> bool:
+    return not set(name_words(sender.name)).isdisjoint(GROUP_TITLES)
 
 
 class MoodleUpload(Upload):
@@ -67,7 +133,8 @@ class WorksheetUpload(Upload):
         return Field.PARTICIPANT in roster.fields
 
     def roster_from(self, senders: Iterable[Sender]) -> Table:
-        rows = [[f"Participant {one.key}", one.name, "", "-"] for one in senders if one.source == "moodle"]
+        students = (one for one in senders if one.source == "moodle" and not _is_team_like(one))
+        rows = [[f"Participant {one.key}", one.name, "", "-"] for one in students]
         return rows and [["Identifier", "Full name", "Grade", "Last modified (grade)"], *rows]
 
     def grade_columns(self, roster: Roster) -> list[int | None] | None:
@@ -78,12 +145,21 @@ class WorksheetUpload(Upload):
         beside = index + 1 if beside is None else beside  # it follows Grade in every language
         return next(filter(number, (cell for row in roster.rows for cell in row.cells[beside:][:1])), "")
 
-    def table(self, roster: Roster, column: Column, grades: list[str], maximum: float) -> Table:
-        rows = [
-            [grade if index == column.index else cell for index, cell in enumerate(row.cells)]
-            for row, grade in zip(roster.rows, grades, strict=True)
-        ]
-        return [self.titles(roster), *rows]
+    def may_clear(self, row: Row, column: Column) -> bool:
+        return False
+
+    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
+        """A comment that differs in any way replaces the one in Moodle."""
+        table, comments = [self.titles(roster)], comment_column(roster)
+        for row, grade in grades.items():
+            table.append([grade if index == column.index else cell for index, cell in enumerate(row.cells)])
+            if comments is not None:
+                table[-1][comments] = Verbatim("".join(roster.table[row.line - 1][comments:][:1]))
+        return table
+
+
+def comment_column(worksheet: Roster) -> int | None:
+    return worksheet.column(*_COMMENT_TITLES)
 
 
 def _worksheet_columns(roster: Roster) -> tuple[int | None, int | None]:

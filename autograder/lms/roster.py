@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from autograder.errors import UserError
-from autograder.lms.spelling import id_key, name_words, split_name, squashed, tidy
+from autograder.lms.spelling import id_key, spellings, split_name, squashed, tidy
 from autograder.lms.tables import Table, readings
 from autograder.model import Person
 
@@ -69,6 +69,7 @@ class Roster:
     fields: tuple[Field | None, ...]
     rows: tuple[Row, ...]
     points_possible: tuple[str, ...] = ()  # the row of that name
+    repeats: tuple[Row, ...] = ()  # of students who are in `rows` already, as for a second section
 
     def column(self, *titles: str) -> int | None:
         """The first column with one of these titles, however it is spelt."""
@@ -87,9 +88,7 @@ class RosterIndex:
                 self._ids[key].append(row)
             for key in row.keys(Field.EMAIL):
                 self._mailboxes[key.partition("@")[0]].append(row)
-            # The name run together from each of its words on: systems differ on whether the last comes first.
-            words = name_words(row.person.name)
-            for spelling in {"".join(words[start:] + words[:start]) for start in range(len(words))}:
+            for spelling in spellings(row.person.name):
                 self._names[spelling].append(row)
 
     def with_id(self, key: str, *fields: Field) -> list[Row]:
@@ -136,13 +135,15 @@ def parse_roster(name: str, table: Table) -> Roster:
     all_have_ids = {"student", "id"} <= set(map(squashed, titles))
     points = next((cells for cells in body.values() if "pointspossible" in map(squashed, cells)), ())
     rows: dict[object, Row] = {}
+    repeats = []
     for line, values in body.items():
         row = _row(name, line, values, fields)
-        if values != points and _is_student(row, all_have_ids):
-            rows.setdefault((row.ids, row.person) if row.ids else line, row)  # once, if in two sections
+        is_student = values != points and _is_student(row, all_have_ids)
+        if is_student and rows.setdefault((row.ids, row.person) if row.ids else line, row) is not row:
+            repeats.append(row)
     if not rows:
         raise UserError(f"{name} has a header but no students. Download the gradebook again.")
-    return Roster(name, table, tuple(titles), fields, tuple(rows.values()), points)
+    return Roster(name, table, tuple(titles), fields, tuple(rows.values()), points, tuple(repeats))
 
 
 def _header(table: Table) -> tuple[int, int]:

@@ -23,6 +23,12 @@ def squashed(text: str) -> str:
     return "".join(name_words(text))
 
 
+def spellings(name: str) -> set[str]:
+    """The name run together from each of its words on: systems differ on whether the last comes first."""
+    words = name_words(name)
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))}
+
+
 def id_key(text: str) -> str:
     """An id without its case, Brightspace's # or a spreadsheet's guard. Leading zeros count."""
     key = unicodedata.normalize("NFC", tidy(text)).casefold()

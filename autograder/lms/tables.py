@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from datetime import datetime, time
 from pathlib import Path
 from typing import Any
 
@@ -20,14 +21,18 @@ _HARMLESS = re.compile(r"-|[+-]?\d+([.,]\d+)?")
 _UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+class Verbatim(str):
+    """Staff's own text, which an LMS would take as changed if it were guarded."""
+
+
 def readings(path: Path) -> Iterator[Table]:
     """Each way to read the file: a table per sheet of a workbook, or per delimiter of a text file."""
     try:
         if path.stat().st_size > _MAX_BYTES:
-            raise UserError(f"{path} is past the limit of 50 MB for a roster. Name the gradebook's CSV.")
+            raise UserError(f"{path} is past the limit of 50 MB for a list. Name the CSV or .xlsx file.")
         data = path.read_bytes()
     except OSError as error:
-        raise UserError(f"The roster {path} cannot be read: {error.strerror}. Check the path.") from None
+        raise UserError(f"{path} cannot be read: {error.strerror}. Check the path.") from None
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise UserError(f"{path} is an old or password-protected Excel file. Save it as .xlsx or CSV.")
     if data.startswith(b"PK\x03\x04"):
@@ -81,14 +86,17 @@ def _cell_text(cell: Any) -> str:
     value = cell.value
     if isinstance(value, float) and value.is_integer():
         value = int(value)
+    if isinstance(value, datetime) and not re.search("h", cell.number_format or "h", re.IGNORECASE):
+        value = value if value.time() != time() else value.date()  # it is a day, and not its midnight
     if isinstance(value, int) and re.fullmatch("0+", cell.number_format or ""):
         return str(value).zfill(len(cell.number_format))
     return "" if value is None else str(value)
 
 
-def csv_text(rows: Iterable[Iterable[str | float | None]]) -> str:
+def csv_text(rows: Iterable[Iterable[str | float | None]], quote_all: bool = False) -> str:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
+    writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL)
+    writer.writerows(map(_as_text, row) for row in rows)
     return text.getvalue()
 
 
@@ -96,5 +104,7 @@ def _as_text(cell: str | float | None) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell."""
     if not isinstance(cell, str):
         return points(cell)
+    if isinstance(cell, Verbatim):
+        return cell
     cell = _UNWRITABLE.sub("\ufffd", cell).replace("\r\n", "\n").replace("\r", "\n")
     return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from autograder.errors import UserError
 from autograder.lms.people import Sender
-from autograder.lms.roster import ID_FIELDS, Field, Roster
+from autograder.lms.roster import ID_FIELDS, Field, Roster, Row
 from autograder.lms.spelling import name_words, squashed
 from autograder.lms.tables import Table, number
+from autograder.model import Standing
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,15 @@ class Column:
     name: str  # the title without what the LMS adds
     index: int | None = None  # None for a column that the roster lacks
     maximum: float | None = None
+
+    def cell(self, row: Row) -> str:
+        return "" if self.index is None else row.cells[self.index]
+
+    def excuses(self, row: Row) -> bool:
+        return squashed(self.cell(row)) in ("ex", "excused", "exempt", "exempted")
+
+
+Grades = dict[Row, str]  # for the rows that an upload is to have
 
 
 class Upload(ABC):
@@ -29,6 +39,8 @@ class Upload(ABC):
     spellings: tuple[str, ...] = ()  # titles that the importer looks for letter for letter
     new_title, new_advice = "{}", "The LMS will offer to make a new assignment of it"
     above_maximum = ""  # what becomes of such a grade
+    excusal = ""  # what to write in place of a grade, if the system takes one
+    quotes_all = False
 
     @abstractmethod
     def fits(self, roster: Roster) -> bool: ...
@@ -56,10 +68,17 @@ class Upload(ABC):
         describing = (*ID_FIELDS, Field.NAME, Field.FIRST, Field.LAST, Field.OTHER)
         return [index for index, field in enumerate(roster.fields) if field in describing]
 
-    def table(self, roster: Roster, column: Column, grades: list[str], maximum: float) -> Table:
+    def may_clear(self, row: Row, column: Column) -> bool:
+        """Whether an empty cell in this row could undo something."""
+        return column.cell(row) not in ("", "-")
+
+    def cautions(self, standings: Iterable[Standing]) -> list[str]:
+        return []
+
+    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
         """Other assignments' columns are left out: uploading them would undo any change made since."""
-        kept, cells = self.identifying(roster), [self.titles(roster), *(row.cells for row in roster.rows)]
-        lines = zip(cells, [column.title, *grades], strict=True)
+        kept, cells = self.identifying(roster), [self.titles(roster), *(row.cells for row in grades)]
+        lines = zip(cells, [column.title, *grades.values()], strict=True)
         return [[*(line[index] for index in kept), last] for line, last in lines]
 
 
@@ -84,16 +103,21 @@ def choose_column(
     rivals = [other for other in others if not _mentions(assignment, other)]
     free = [column for column in gradable if not any(_mentions(column.name, other) for other in rivals)]
     likely = [column for column in free if _mentions(column.name, assignment)]
-    if not likely and len(gradable) == 1 and not filled_rows(roster, gradable[0]):
+    if not likely and len(gradable) == 1 and all(number(gradable[0].cell(r)) is None for r in roster.rows):
         likely = free
     column = _one(roster, likely, gradable, assignment)
     return column, [f"Filled the column {column.title!r}. If that is not {assignment}, choose with --column."]
 
 
-def filled_rows(roster: Roster, column: Column) -> list[int]:
-    """The lines that have a grade in the column already."""
-    index = column.index
-    return [row.line for row in roster.rows if index is not None and number(row.cells[index]) is not None]
+def excused_rows(roster: Roster, uploads: Iterable[Upload], assignment: str) -> list[Row] | None:
+    """None unless one column alone is surely the assignment's."""
+    for upload in (upload for upload in uploads if upload.fits(roster)):
+        every = [_column(roster, upload, index) for index, field in enumerate(roster.fields) if not field]
+        named = [column for column in every if squashed(column.name) == squashed(assignment)]
+        named = named or [c for c in every if c.name != c.title and _mentions(c.name, assignment)]
+        if len(named) == 1:
+            return list(filter(named[0].excuses, roster.rows))
+    return None
 
 
 def _column(roster: Roster, upload: Upload, index: int) -> Column:

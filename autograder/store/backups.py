@@ -28,7 +28,8 @@ def back_up(database: Database, unless_within: float = 0) -> None:
     if routine and 0 <= time.time() - routine[-1].stat().st_mtime < unless_within:
         return
     tables = database.tables()
-    if not (database.path and "grade" in tables and database.run("SELECT 1 FROM grade LIMIT 1")):
+    rows = (database.run(f"SELECT 1 FROM {table} LIMIT 1") for table in _GIVEN_BY_HAND if table in tables)
+    if not (database.path and any(rows)):
         return
     label = digest([database.run(sql) for table, sql in _GIVEN_BY_HAND.items() if table in tables])[:8]
     if routine and routine[-1].stem.endswith(label):

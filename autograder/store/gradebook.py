@@ -11,6 +11,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from autograder.course import CourseFolder
+from autograder.course.settings import local
 from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
 from autograder.model import Person, Plan, Standing
@@ -18,13 +19,13 @@ from autograder.store import backups
 from autograder.store.adoption import from_format_1
 from autograder.store.database import Database
 from autograder.store.hand_marks import set_aside_all_but
-from autograder.store.records import FORMAT, Act, LastGrading, Mark, StudentState
+from autograder.store.records import FORMAT, Act, LastGrading, Mark, Ruling, StudentState
 from autograder.store.work import Work
 
-_RECORD, _WORK, _LOG = "pokergrade_record", "pokergrade_work", "pokergrade_log"
+_RECORD, _WORK, _RULING, _LOG = (f"pokergrade_{name}" for name in ("record", "work", "ruling", "log"))
 _COLUMNS = "assignment VARCHAR(128) NOT NULL, student VARCHAR(128) NOT NULL, format INTEGER, data TEXT"
 _ONE_EACH = f"{_COLUMNS}, PRIMARY KEY (assignment, student)"
-_TABLES = {_RECORD: _ONE_EACH, _WORK: _ONE_EACH, _LOG: _COLUMNS}
+_TABLES = {_RECORD: _ONE_EACH, _WORK: _ONE_EACH, _RULING: _ONE_EACH, _LOG: _COLUMNS}
 
 # CROSS JOIN holds SQLite to this order, in which every step has an index.
 _SUBMITTED = """SELECT sa.student_id, {} FROM assignment a CROSS JOIN submitted_assignment sa
@@ -78,8 +79,11 @@ class Gradebook(Database):
         packed = [base64.b64decode(data) for _, _, data in self._our_rows(_WORK, student)]
         return from_json(Work, json.loads(zlib.decompress(packed[0]))) if packed else None
 
-    def history(self, student: str | None) -> list[Act]:
-        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(_LOG, student)]
+    def rulings(self) -> dict[str, Ruling]:
+        return {who: from_json(Ruling, json.loads(data)) for who, _, data in self._our_rows(_RULING, None)}
+
+    def history(self) -> list[Act]:
+        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(_LOG, None)]
         return sorted(acts, key=lambda act: act.when)
 
     def _key(self, student: str | None) -> dict[str, Any]:
@@ -123,7 +127,7 @@ class Gradebook(Database):
         if not self.select("assignment", "id", **key):
             values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
         if due := settings.of(self._assignment).due:
-            values["duedate"] = _stored_time(due if due.tzinfo else due.replace(tzinfo=settings.zone))
+            values["duedate"] = _stored_time(local(due, settings.zone))
         return self.put("assignment", key, values)
 
     def _put_ours(self, table: str, student: str, data: str) -> None:
@@ -132,6 +136,9 @@ class Gradebook(Database):
 
     def write_work(self, student: str, work: Work) -> None:
         self._put_ours(_WORK, student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode())
+
+    def write_ruling(self, student: str, ruling: Ruling) -> None:
+        self._put_ours(_RULING, student, to_json(ruling))
 
     def log(self, act: Act) -> None:
         self.insert(_LOG, **self._key(act.student), format=FORMAT, data=to_json(act))

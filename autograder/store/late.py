@@ -3,35 +3,81 @@
 import math
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from autograder.course.settings import AssignmentSettings
-from autograder.model import Person, Standing
+from autograder.course.settings import AssignmentSettings, local
+from autograder.model import Arrival, Person, Standing
 from autograder.notes import Note
 
 
-def assess(settings: AssignmentSettings, zone: ZoneInfo, standing: Standing, marked_late: bool) -> Standing:
+@dataclass(frozen=True)
+class Deadline:
+    """As it holds for one student or group."""
+
+    due: datetime | None
+    closes: datetime | None
+    grace: timedelta
+    slip_days: int = 0  # that are spent on this work
+    lms_deducts: bool = False
+
+    def days_late(self, when: datetime | None) -> int:
+        return _started_days(self.due, when) if self.due and when and self._is_after(self.due, when) else 0
+
+    def is_closed(self, when: datetime | None) -> bool:
+        return bool(self.closes and when and self._is_after(self.closes, when))
+
+    def _is_after(self, limit: datetime, when: datetime) -> bool:
+        # Python subtracts two times of one zone by the wall clock, so compare in UTC.
+        return when.astimezone(UTC) - limit.astimezone(UTC) > self.grace
+
+
+def deadline_of(
+    settings: AssignmentSettings, zone: ZoneInfo, people: Iterable[Person], granted: Iterable[datetime] = ()
+) -> Deadline:
+    """For work that `people` share. An extension, ours or one `granted` in the LMS, only moves a date on."""
+    keys = {key for person in people for key in _keys(person)}
+    extensions = [*granted, *(date for key, date in settings.extensions.items() if _plain(key) in keys)]
+
+    def extended(date: datetime | None) -> datetime | None:
+        dates = (local(one, zone) for one in (date, *extensions) if one)
+        return max(dates, key=datetime.timestamp, default=None)
+
+    closes = settings.closes and extended(settings.closes)
+    return Deadline(extended(settings.due), closes, timedelta(minutes=settings.grace_minutes))
+
+
+def assess(
+    settings: AssignmentSettings, zone: ZoneInfo, standing: Standing, arrival: Arrival, deadline: Deadline
+) -> Standing:
     """`standing` with its late penalty, and a note on it."""
-    raw_score, max_score = standing.raw_score, standing.max_score
-    due = _deadline(settings, zone, standing.person)
-    if standing.submitted_at is None or due is None:
-        return replace(standing, notes=(_untimed(settings, standing, due),)) if marked_late else standing
-    # Python subtracts two times of one zone by the wall clock, so compare in UTC.
-    when = standing.submitted_at.astimezone(UTC)
-    if when - due.astimezone(UTC) <= timedelta(minutes=settings.grace_minutes):
+    raw_score, max_score, when = standing.raw_score or 0.0, standing.max_score, arrival.when
+    if when and deadline.closes and deadline.is_closed(when):
+        text = f"Handed in {_shown(when, zone)}, after the assignment closed at "
+        text += f"{_shown(deadline.closes, zone)}, so it earns nothing."
+        advice = (
+            "If an earlier attempt came in time, put that in submitted/. To accept this, give an extension."
+        )
+        note = Note("closed", text, needs_person=True, advice=advice)
+        return replace(standing, late_penalty=max(raw_score, 0.0), notes=(note,))
+    if when is None or deadline.due is None:
+        is_late = arrival.marked_late
+        return replace(standing, notes=(_untimed(settings, standing, arrival, deadline),) if is_late else ())
+    if not (days := deadline.days_late(when)):
         return standing
-    days = _started_days(due, when)
-    percent = min(days * settings.late_percent_per_day, settings.late_percent_max)
+    text = f"Handed in {_shown(when, zone)}, due {_shown(deadline.due, zone)}: {_days(days)} late"
+    text += " (a started day counts)."
+    if deadline.lms_deducts:
+        return replace(standing, notes=(Note("late", f"{text} The LMS applies its own late policy."),))
+    if deadline.slip_days:
+        text += f" Slip days cover {_days(deadline.slip_days)}."
+    percent = min((days - deadline.slip_days) * settings.late_percent_per_day, settings.late_percent_max)
     full_penalty = round(max_score * percent / 100, 6)
-    penalty = min(full_penalty, max(raw_score or 0.0, 0.0))
-    note = f"Handed in {_shown(when, zone)}, due {_shown(due, zone)}: {days} day{'s' * (days != 1)} late"
-    note += " (a started day counts)."
-    if penalty:
+    if penalty := min(full_penalty, max(raw_score, 0.0)):
         capped = ", limited to the points earned" if penalty < full_penalty else ""
-        note += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
-    return replace(standing, late_penalty=penalty, notes=(Note("late", note),))
+        text += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
+    return replace(standing, late_penalty=penalty, notes=(Note("late", text),))
 
 
 def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
@@ -50,12 +96,18 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
     return warnings
 
 
-def _untimed(settings: AssignmentSettings, standing: Standing, due: datetime | None) -> Note:
+def _untimed(settings: AssignmentSettings, standing: Standing, arrival: Arrival, deadline: Deadline) -> Note:
     """The LMS says late, and we lack the time of arrival or the due date."""
-    if due is None and not settings.late_percent_per_day:
-        return Note("late", "The LMS marked this submission late. The assignment has no late penalty.")
-    steps = [] if due else ["setting `due` in course.toml"]
-    if standing.submitted_at is None:
+    latest, due = arrival.when or arrival.by or datetime.now(UTC), deadline.due
+    if due and not deadline.days_late(latest):
+        return Note("late", "The LMS marked this submission late, but it came before your own due date.")
+    if not deadline.is_closed(latest):
+        if deadline.lms_deducts:
+            return Note("late", "The LMS marked this submission late, and applies its own late policy.")
+        if due is None and not settings.late_percent_per_day:
+            return Note("late", "The LMS marked this submission late. The assignment has no late penalty.")
+    steps = [] if due or not settings.late_percent_per_day else ["setting `due` in course.toml"]
+    if arrival.when is None:
         steps.append(
             "writing the time that the LMS shows, such as 2027-02-02 08:15:00, in timestamp.txt "
             f"beside the submitted notebook of {standing.student}"
@@ -65,19 +117,13 @@ def _untimed(settings: AssignmentSettings, standing: Standing, due: datetime | N
     return Note("late_untimed", text, needs_person=True, advice=advice)
 
 
-def _deadline(settings: AssignmentSettings, zone: ZoneInfo, person: Person) -> datetime | None:
-    """An extension never brings the due date forward."""
-    keys = _keys(person)
-    dates = [date for key, date in settings.extensions.items() if _plain(key) in keys]
-    if settings.due:
-        dates.append(settings.due)
-    local = [date.astimezone(zone) if date.tzinfo else date.replace(tzinfo=zone) for date in dates]
-    return max(local, key=datetime.timestamp, default=None)
+def _days(count: int) -> str:
+    return f"{count} day{'s' * (count != 1)}"
 
 
 def _started_days(due: datetime, when: datetime) -> int:
     """Days end at the due time on the course's clock, so one may have 23 or 25 hours."""
-    days = max(1, math.floor((when - due.astimezone(UTC)) / timedelta(days=1)) - 1)
+    days = max(1, math.floor((when.astimezone(UTC) - due.astimezone(UTC)) / timedelta(days=1)) - 1)
     while (due + timedelta(days=days)).astimezone(UTC) < when:
         days += 1
     return days

@@ -61,12 +61,22 @@ class StudentState:
 
 
 @dataclass(frozen=True)
+class Ruling:
+    """What staff decided of one student's assignment, whatever was handed in."""
+
+    excused: bool = False
+    adjustment: float = 0.0
+    reason: str = ""  # for the adjustment
+    known_as: tuple[tuple[str, str], ...] = ()  # lasting ids, since handing in can give a student a new id
+
+
+@dataclass(frozen=True)
 class Act:
     """A line of the log: something that a person did."""
 
     when: datetime
     by: str
-    kind: str  # "mark" or "resolve"
+    kind: str  # "mark", "resolve", "excuse" or "adjust"
     student: str
     subject: str  # the question or test, or the codes of the notes
     change: str  # in words, with what was there before

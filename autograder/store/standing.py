@@ -6,17 +6,21 @@ from autograder.course import CourseFolder
 from autograder.files import digest
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Audience, Note
-from autograder.store.late import assess
-from autograder.store.records import Mark, SetAside, StudentState
+from autograder.store.late import Deadline, assess
+from autograder.store.records import Mark, Ruling, SetAside, StudentState
 
 
-def combine(course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState) -> Standing:
+def combine(
+    course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState, deadline: Deadline
+) -> Standing:
     person, assignment = handed_in.person, handed_in.assignment
     questions, arrival = tuple(_with_marks(q, state) for q in result.questions), handed_in.arrival
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
     standing = Standing(person, status, result.max_score, questions, (), result.protection, arrival.when)
-    standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival.marked_late)
-    penalty = state.late_penalty if course.uses_nbgrader_penalties(assignment) else standing.late_penalty
+    standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival, deadline)
+    is_settled = deadline.lms_deducts or deadline.is_closed(arrival.when)
+    by_plugin = course.uses_nbgrader_penalties(assignment) and not is_settled
+    penalty = state.late_penalty if by_plugin else standing.late_penalty
 
     set_aside = (_note_on(item, questions, state) for item in state.grading.set_aside)
     notes = [*arrival.notes, *standing.notes, *set_aside, *result.notes]
@@ -25,6 +29,17 @@ def combine(course: CourseFolder, handed_in: HandedIn, result: Result, state: St
     if status is Status.GRADED and any(note.is_open for note in notes):
         status = Status.REVIEW
     return replace(standing, status=status, notes=tuple(notes), late_penalty=penalty)
+
+
+def with_ruling(standing: Standing, ruling: Ruling) -> Standing:
+    if ruling.excused:
+        told = Note("excused", "You are excused from this assignment, so it does not count.")
+        kept = (note for note in standing.notes if not note.needs_person and note.code != "late")
+        return replace(standing, status=Status.EXCUSED, notes=(told, *kept), late_penalty=0.0, outdated=False)
+    if ruling.adjustment:
+        told = Note("adjusted", f"Staff adjusted this score by {ruling.adjustment:+g}: {ruling.reason}")
+        return replace(standing, adjustment=ruling.adjustment, notes=(*standing.notes, told))
+    return standing
 
 
 def resolution_keys(note: Note, handed_in: HandedIn) -> tuple[str, str]:

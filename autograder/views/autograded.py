@@ -61,7 +61,7 @@ def _notebook(planned: PlanNotebook, cells: Iterable[Cell], outputs: list[list[O
         if cell.cell_type == "code":
             entry.update(execution_count=number, outputs=cell_outputs)
         elif planned.is_by_student(cell) and (cell.cell_type != "markdown" or _is_risky(cell.source)):
-            entry.update(cell_type="markdown", source=_fenced(cell.source))
+            entry.update(cell_type="markdown", source=fenced(cell.source))
         elif attachments := cell.attachments or (given and given.attachments):
             entry["attachments"] = attachments
         entries.append(entry)
@@ -72,6 +72,6 @@ def _is_risky(markdown: str) -> bool:
     return _COULD_BE_ACTIVE.search(_ATTACHED_IMAGE.sub(" ", markdown)) is not None
 
 
-def _fenced(text: str) -> str:
+def fenced(text: str, language: str = "") -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"

@@ -6,7 +6,7 @@ import zipfile
 
 from autograder.course import CourseFolder
 from autograder.files import list_files
-from autograder.lms.collect import collect
+from autograder.lms.collect import Lists, collect
 from autograder.lms.export import export
 from autograder.lms.people import read_enrolment
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
@@ -51,9 +51,11 @@ class Desk:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
-    def collect(self, files, roster=None, **options):
+    def collect(self, files, roster=None, groups=None, times=None, **options):
         download = self.write("download.zip", zipped(files, **options)) if isinstance(files, dict) else files
-        return collect(self.course, "whowin", download, roster and self.write("roster.csv", roster))
+        lists = {"roster": roster, "groups": groups, "times": times}
+        lists = Lists(**{name: self.write(f"{name}.csv", text) for name, text in lists.items() if text})
+        return collect(self.course, "whowin", download, lists)
 
     def submitted(self, student):
         return self.root / "submitted" / student / "whowin"

@@ -2,6 +2,7 @@
 
 import unicodedata
 from datetime import UTC, datetime
+from unittest.mock import ANY
 
 import pytest
 
@@ -174,7 +175,7 @@ def test_a_student_cannot_hand_in_their_own_time_or_marker(desk):
             "quillada_LATE_1_11_timestamp.txt": "2020-01-02 00:00",
         }
     )
-    assert stamp(desk, "1") == Arrival(None, marked_late=True)
+    assert stamp(desk, "1") == Arrival(None, marked_late=True, by=ANY)
 
 
 def test_submitted_itself_only_learns_the_roster(desk):

@@ -126,8 +126,8 @@ def test_a_dropped_student_does_not_fill_a_namesakes_row(desk):
     rows, warnings = desk.export(
         "canvas", 'Student,ID,SIS User ID,Section,Whowin (5)\n"Quill, Ada",2,1,A,12\n'
     )
-    assert grades(rows) == [""]
-    assert "not on the roster" in warnings and "1 (quillada)" in warnings and "may clear" in warnings
+    assert grades(rows) == []
+    assert "not on the roster" in warnings and "1 (quillada)" in warnings and "shows stays" in warnings
 
 
 def test_a_roster_given_later_changes_no_folder_and_a_latecomer_is_no_longer_missing(desk):

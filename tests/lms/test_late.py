@@ -4,18 +4,19 @@ import pytest
 
 from autograder.course.settings import AssignmentSettings
 from autograder.intake.timestamps import parse_time
-from autograder.model import Person
-from autograder.store.late import assess, policy_warnings
+from autograder.model import Arrival, Person
+from autograder.store.late import assess, deadline_of, policy_warnings
 from tests.lms.helpers import standing
 
 ZONE = ZoneInfo("America/New_York")
 ADA = Person("aquill", "Ada", "Quill", "ada@example.edu")
 
 
-def lateness(time, raw=18, marked=False, **settings):
+def lateness(time, raw=18, marked=False, by=None, **settings):
     settings = AssignmentSettings(**{"due": "2026-09-24 23:59:00", "late_percent_per_day": 10, **settings})
     work = standing(ADA, raw, submitted_at=time and parse_time(time, ZONE))
-    return assess(settings, ZONE, work, marked)
+    arrival = Arrival(work.submitted_at, marked, by=by and parse_time(by, ZONE))
+    return assess(settings, ZONE, work, arrival, deadline_of(settings, ZONE, [ADA]))
 
 
 @pytest.mark.parametrize(
@@ -74,3 +75,16 @@ def test_an_extension_for_nobody_is_named():
     settings = AssignmentSettings(extensions={"aquil": "2026-09-27", "ADA@example.edu": "2026-09-27"})
     (warning,) = policy_warnings(settings, [ADA])
     assert "'aquil'" in warning
+
+
+@pytest.mark.parametrize(
+    ("extension", "collected", "needs_person"),
+    [
+        ("2199-01-01", None, False),
+        ("2026-09-27", "2026-09-27 09:00", False),
+        ("2026-09-27", "2026-09-28 09:00", True),
+    ],
+)
+def test_work_that_is_here_before_an_extension_ends_is_in_time(extension, collected, needs_person):
+    work = lateness(None, marked=True, by=collected, extensions={"aquill": extension})
+    assert (work.needs_person, work.late_penalty) == (needs_person, 0)

@@ -95,8 +95,6 @@ def test_canvas(course, work):
         ["Lee, Sam", "11", "001", "A", "5"],
         ["Núñez, José", "13", "003", "A", "7"],
         ["Müller, Zoë", "14", "004", "B", "5.6"],
-        ["Cut, Cy", "15", "005", "B", ""],
-        ["Gone, Gus", "16", "006", "B", ""],
     ]
 
 
@@ -166,8 +164,9 @@ def test_blackboard(course, work):
     done = export(course, "blackboard", "--output", upload)
     assert done.stdout == ""
     assert "is 10, and ours is 7" in done.stderr and "Unreadable, so left empty: cc" in done.stderr
-    assert upload.read_text(encoding="utf-8").splitlines() == [f"Last Name,First Name,Username,{column}"] + [
-        f"{who},{score}" for who, score in zip(people, ["3", "5", "7", "5.6", "", ""], strict=True)
+    lines = [f"{who},{score}" for who, score in zip(people, ["3", "5", "7", "5.6", "", ""], strict=True)]
+    assert upload.read_text(encoding="utf-8").splitlines() == [
+        '"' + line.replace(",", '","') + '"' for line in [f"Last Name,First Name,Username,{column}", *lines]
     ]
 
     saved = (course.parent / "roster.csv").read_bytes()

@@ -1,0 +1,1 @@
+"""Canvas without files. It needs the extra `canvas`."""

@@ -1,0 +1,63 @@
+"""Bringing what `collect` remembers of an assignment's people up to date."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from autograder.course import CourseFolder
+from autograder.lms.enrolment import enrol, senders_of
+from autograder.lms.groups import groups_in
+from autograder.lms.moodle import team_list
+from autograder.lms.people import Sender, read_enrolment, write_enrolment
+from autograder.lms.roll import Roll, remembered_roster, take_roll
+from autograder.lms.roster import ID_FIELDS, Roster
+from autograder.lms.spelling import id_key
+from autograder.lms.systems import UPLOADS
+from autograder.lms.uploads import excused_rows
+from autograder.model import Person
+
+
+class Register:
+    def __init__(self, course: CourseFolder, assignment: str) -> None:
+        self._course, self._assignment = course, assignment
+        self.enrolment = read_enrolment(course, assignment)
+        self.given: Roster | None = None  # in this run
+        self.missing: list[Person] = []
+        self._has_new_groups = False
+
+    def take_roster(self, roster: Roster, path: str) -> None:
+        self.given, self.enrolment.roster, self.enrolment.roster_path = roster, roster.table, path
+
+    def take_groups(self, group_list: Roster) -> None:
+        groups_in(group_list)
+        self.enrolment.group_list, self._has_new_groups = group_list.table, True
+
+    def known_ids(self) -> set[str]:
+        roster = self.given or remembered_roster(self.enrolment)
+        ids = {key for row in roster.rows for key in row.keys(*ID_FIELDS)} if roster else set()
+        return ids | set(map(id_key, self.enrolment.senders))
+
+    def enrol(self, senders: Collection[Sender]) -> tuple[dict[Sender, str], Roll]:
+        """Each sender's folder id, and the class that they are part of."""
+        course, assignment, enrolment = self._course, self._assignment, self.enrolment
+        roster, folders = self.given or remembered_roster(enrolment), course.submitters(assignment)
+        teams = team_list(roster, [*senders, *enrolment.senders.values()])
+        if teams and not self._has_new_groups and (self.given or not enrolment.group_list):
+            enrolment.group_list = teams
+        ids = enrol(enrolment, senders, folders, bool(team_list(roster, senders)))
+        students, enrolment.listed = {*folders, *ids.values()}, {}
+        known = senders_of(enrolment, sorted(students))
+        roll = take_roll(course, assignment, roster, known, enrolment.group_list)
+        for student in roll.matching.certain & enrolment.senders.keys():
+            if email := roll.rows[student].person.email:
+                enrolment.senders[student] = replace(known[student], email=email)
+        if roster and (excused := excused_rows(roster, UPLOADS, assignment)) is not None:
+            enrolment.excused = [student for student, row in roll.rows.items() if row in excused]
+        self.enrolment = enrolment = replace(
+            enrolment, people=roll.people, listed=roll.listed, groups=roll.groups
+        )
+        absent = (one for one in roll.people.values() if students.isdisjoint(enrolment.sharing(one.id)))
+        self.missing = [person for person in absent if person.id not in enrolment.excused]
+        return ids, roll
+
+    def save(self) -> None:
+        write_enrolment(self._course, self._assignment, self.enrolment)

@@ -1,0 +1,139 @@
+"""Groups, times and a closing date, as `collect` takes them."""
+
+import io
+from datetime import datetime
+
+import openpyxl
+import pytest
+
+from autograder import UserError
+from autograder.intake.arrival import read_arrival
+from autograder.lms.people import read_enrolment
+
+ROSTER = "ID,Username,Email,Name\n1,ada,a@x.edu,Ada Quill\n2,lee,b@x.edu,Sam Lee\n3,lee2,c@x.edu,Sam Lee\n"
+WORK = {"1/whowin.ipynb": "1", "2/whowin.ipynb": "2"}
+
+
+def groups_of(desk):
+    return {group.name: group.everyone for group in read_enrolment(desk.course, "whowin").groups}
+
+
+def time_of(desk, student):
+    when = read_arrival(desk.submitted(student), desk.course.settings.zone).when
+    return when and f"{when:%d %H:%M}"
+
+
+def workbook(*rows):
+    (book := openpyxl.Workbook()).active.title = "list"
+    for row in rows:
+        book.active.append(row)
+    book.save(data := io.BytesIO())
+    return data.getvalue()
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        "student,group\n1,Red\n3,Red\n",
+        "Team;E-mail\r\nRed;A@x.edu \r\n\r\nred ;c@x.edu\r\n;b@x.edu\r\n".encode("utf-16"),
+        'Groups of week 3\n\nName,Group name\n"Quill, Ada",Red\nlee2,Red\nlee2,Red\n',
+        "name,canvas_user_id,user_id,login_id,group_name\nAda Quill,1,3,ada,Red\nSam Lee,3,,lee2,Red\n",
+        workbook(["ID", "Group"], [1, "Red"], [3.0, "Red"]),
+    ],
+)
+def test_a_list_of_groups_is_read_as_people_save_it(desk, groups):
+    report = desk.collect(WORK, ROSTER, groups)
+    assert (groups_of(desk), report.missing, report.problems) == ({"Red": ("1", "3")}, [], [])
+
+
+@pytest.mark.parametrize(
+    ("row", "problem"),
+    [("Sam Lee,Red", "could be 2 or 3"), ("9,Red", "not in the class"), ("2,Red\n2,Blue", "in Red and Blue")],
+)
+def test_in_doubt_a_student_is_in_no_group(desk, row, problem):
+    [told] = desk.collect(WORK, ROSTER, f"Student,Group\n1,Red\n{row}\n").problems
+    assert problem in told and groups_of(desk) == {"Red": ("1",)}
+
+
+def test_without_a_roster_the_list_names_partners_and_a_folder_may_be_a_groups(desk):
+    work = {f"{name}/whowin.ipynb": name for name in ("ada", "team-blue", "1")}
+    desk.collect(work, groups="Student,Group\nada,1\nBen,1\ncy,Team Blue\n")
+    assert groups_of(desk) == {"1": ("ada", "Ben"), "Team Blue": ("team-blue", "cy")}
+    desk.collect({"ben/whowin.ipynb": "later"})
+    assert groups_of(desk)["1"] == ("ada", "ben")
+
+
+@pytest.mark.parametrize("groups", ["Group,Member 1,Member 2\nRed,1,2\n", "ID,Partner\n1,2\n"])
+def test_a_list_in_another_shape_is_refused_before_anything_moves(desk, groups):
+    with pytest.raises(UserError, match="no header row|no column titled Group"):
+        desk.collect(WORK, groups=groups)
+    assert not desk.work()
+
+
+def test_a_team_that_the_worksheet_lacks_is_nobodys(desk):
+    worksheet = "Identifier,Full name,Group,Grade\nParticipant 12,Olga Outsider,Blue,\n"
+    report = desk.collect({"Sharks_12_assignsubmission_file/whowin.ipynb": "5"}, worksheet)
+    assert "not on the roster" in report.problems[0]
+    assert desk.export("moodle-worksheet")[0][1][-1] == ""
+
+
+def test_namesakes_under_an_unknown_title_are_no_team(desk):
+    worksheet = "Identifier,Koko nimi,Grade\nParticipant 1,Sam Lee,\nParticipant 2,Sam Lee,\n"
+    desk.collect({f"Sam Lee_{n}_assignsubmission_file/whowin.ipynb": str(n) for n in (1, 2, 3)}, worksheet)
+    assert [row[-1] for row in desk.export("moodle-worksheet")[0][1:]] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        "Student,Submitted at\nada,2027-02-02 08:15\n2,\n",
+        "Email\tDate\tTime\na@x.edu\tFeb 2, 2027\t8:15 AM\n",
+        "ID;Timestamp\n1;2027-02-02T13:15:00Z\n1;2027-02-02 08:15\n",
+        workbook(["Name", "Time"], ["Ada Quill", datetime(2027, 2, 2, 8, 15)]),
+    ],
+)
+def test_times_come_from_one_table_and_stay(desk, times):
+    desk.settings('timezone = "America/New_York"')
+    desk.collect(WORK, ROSTER)
+    assert not desk.collect(None, times=times).problems
+    desk.collect(WORK)
+    assert (time_of(desk, "1"), time_of(desk, "2")) == ("02 13:15", None)
+
+
+@pytest.mark.parametrize(
+    ("times", "cause"),
+    [
+        ("ID,Time\n1,2027-02-02 08:15\n2,1/2/2027 08:15\n", "Row 3: .*either way round"),
+        ("ID,Time\n1,2027-02-02 08:15\n1,2027-02-03 08:15\n", "Row 3: .*another time"),
+        (
+            "Name,Time\nAda Quill,2027-02-02 08:15\nSam Lee,2027-02-02 08:15\n",
+            "Row 3: Sam Lee could be 2 or 3",
+        ),
+        (workbook(["ID", "Time"], [1, datetime(2027, 2, 2).date()]), "Row 2: .*time of day"),
+        ("ID,Score\n1,2\n", "no column titled Time"),
+    ],
+)
+def test_one_bad_row_stops_all_times(desk, times, cause):
+    desk.collect(WORK, ROSTER)
+    with pytest.raises(UserError, match=cause):
+        desk.collect(None, times=times)
+    assert time_of(desk, "1") is None
+
+
+def test_work_after_closing_pushes_out_none_that_was_in_time_until_an_extension(desk):
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\n")
+    attempts = [("ada", 24, "in time"), ("ada", 25, "too late"), ("ben", 25, "his only one")]
+    download = {
+        f"Whowin_{who}_attempt_2026-09-{day}-10-00-00_whowin.ipynb": text for who, day, text in attempts
+    }
+    for files in (download, dict([list(download.items())[1]])):
+        assert "after closing" in desk.collect(files).notes[0]
+        assert desk.work() == {"ada": {"whowin.ipynb": "in time"}, "ben": {"whowin.ipynb": "his only one"}}
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\nextensions = {ada = 2026-09-25}\n")
+    assert desk.collect(download).replaced == ["ada"]
+
+
+def test_closing_before_the_due_date_is_refused(desk):
+    desk.settings("[assignments.whowin]\ndue = 2026-09-25\ncloses = 2026-09-24\n")
+    with pytest.raises(UserError, match="course.toml: whowin `closes` before it is `due`"):
+        desk.collect(WORK)
