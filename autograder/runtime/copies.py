@@ -51,6 +51,7 @@ class Copies(abc.ABC):
     def __init__(self, first_number: int) -> None:
         self.setup_classes: dict[str, type] = {}  # both sides have these, so their instances are copied
         self.changed: set[int] = set()  # the numbers of values that have changed since they first crossed
+        self.fresh: list[int] = []  # the numbers of those that first crossed in the last message
         self.encoder, self.decoder = Encoder(), Decoder()
         self.encoder.other, self.decoder.other = self.refer, self.resolve  # type: ignore[method-assign]
         self._next = first_number
@@ -94,7 +95,7 @@ class Copies(abc.ABC):
         old = list(self._trees) if look and self._trees and not (self.is_nested and self._is_tired()) else ()
         message: Message = {}
         copies: list[Any] = []
-        self.encoder.items = 0
+        self.encoder.items, self.fresh = 0, []
         try:
             for key, value in values.items():
                 message[key] = self.encoder.encode(value)
@@ -138,6 +139,7 @@ class Copies(abc.ABC):
             tree = self.encoder.contents(value, list, 0) if type(value) is list else self._contents(value, 0)
             self._trees[number] = tree
             copies.append([number, tree])
+        self.fresh += self._new
         self._new.clear()
 
     def release(self, message: Message) -> Message:
@@ -158,6 +160,10 @@ class Copies(abc.ABC):
             unchanged = self._trees.keys() - self.changed
             self._drop([number for number in unchanged if not self._news_of(number)], self._dropped)
             self.renew_patience()
+
+    def forget(self, numbers: Iterable[int]) -> None:
+        """After the next message, these are mere copies."""
+        self._drop(self._held.keys() & numbers, self._dropped)
 
     def drop_all(self) -> None:
         self._new.clear()
@@ -209,7 +215,9 @@ class Copies(abc.ABC):
 
     def unpack(self, message: Message) -> dict[str, Any]:
         """Raises whatever a malformed message leads to."""
+        self.fresh = []
         if copies := message.get("copies"):
+            self.fresh = [number for number, _ in copies if number not in self._held]
             self._arrived, self._building = dict(copies), set()
             for number, _ in reversed(copies):  # items before their containers
                 if number in self._arrived:

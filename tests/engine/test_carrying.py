@@ -1,5 +1,7 @@
 """One slip costs once: later questions run again with the reference's function in place of a wrong one."""
 
+import textwrap
+
 import pytest
 
 from autograder import Course
@@ -119,6 +121,19 @@ def test_the_students_own_helpers_stay_and_lead_to_the_slip(trials):
 def test_callbacks_changes_iterators_and_wrappers_all_reach_the_replacement(trials):
     assert lost(result_of(trials, WRONG | {"apply": ""})) == {"double": 1, "apply": 1}
     assert lost(result_of(trials, {"apply": ""})) == {"apply": 1}
+
+
+def test_what_a_replacement_took_and_gave_is_not_compared_again_at_every_later_call(tmp_path):
+    """Else the comparing gives up, after a long while, and a change to an argument no longer arrives."""
+    many = "rows = [[n] for n in range(1500)]\nkept = [grow(row) for row in rows]\nsize = sum(map(len, rows))"
+    cells = [
+        answer("grow", "def grow(row):\n    row.append(0)\n    return [row[0]]"),
+        checks("test_grow", 1, "assert grow([1]) == [1], 'Grow it.'"),
+        answer("size", f"def count():\n{textwrap.indent(many, '    ')}\n    return size\n{many}"),
+        checks("test_size", 1, "assert size == count() == 3000, 'Use grow.'"),
+    ]
+    with trials_of(tmp_path, cells, "carry_forward = true\n") as trials:
+        assert lost(result_of(trials, {"grow": "def grow(row): pass"})) == {"grow": 1}
 
 
 def test_the_replacements_exception_can_be_caught(trials):

@@ -325,10 +325,15 @@ class Bridge:
             self.doubt(f"Your code and the test called each other more than {MAX_NESTING} deep.")
         self._depth += 1
         try:
-            outcome = self._run_callback(got.pop("function"), got.pop("arguments"), got.pop("keywords"))
+            function, arrived = got.pop("function"), self._link.fresh
+            outcome = self._run_callback(function, got.pop("arguments"), got.pop("keywords"))
             if self.fatal:
                 raise Abandoned
-            return self._pack(outcome)
+            reply = self._pack(outcome)
+            is_replacement = any(function is one for one in self.replacements.values())
+            if is_replacement and remote_of(outcome.get("value")) is None:  # an iterator still needs them
+                self._link.forget([*arrived, *self._link.fresh])  # or each call would cost more than the last
+            return reply
         except CannotCross as refusal:
             self.doubt(f"This test cannot pass {refusal} to your code.")
         finally:
