@@ -1,14 +1,18 @@
 PYTHON ?= python3
 VENV ?= .venv
-SEEDS ?= 10
+CHECK ?= --mutate
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-installed lint check bench
+.PHONY: compiled demo test test-installed lint check bench
 
 demo: $(VENV)/.ready
 	$(BIN)/pokergrade demo demo
 
-test: $(VENV)/.ready
+# Tests start many processes, which would each compile the code where Python writes no bytecode.
+compiled: $(VENV)/.ready
+	$(BIN)/python -m compileall -q autograder nbchecks poker_helpers
+
+test: compiled
 	$(BIN)/pytest -n auto --dist loadfile
 
 test-installed: $(VENV)/.ready
@@ -20,12 +24,11 @@ lint: $(VENV)/.ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-check: $(VENV)/.ready
-	$(BIN)/pokergrade check --mutate --seeds $(SEEDS)
+check: compiled
+	$(BIN)/pokergrade check $(CHECK)
 
-bench: $(VENV)/.ready
+bench: compiled
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
-	$(BIN)/python -m compileall -q autograder nbchecks poker_helpers
 	$(BIN)/python -m benchmarks
 
 $(VENV)/.ready: pyproject.toml constraints.txt

@@ -8,7 +8,14 @@ import zipfile
 import pytest
 
 from autograder.cli import app
-from autograder.course.settings import AssignmentSettings, QuestionSettings, Settings, read_settings
+from autograder.course.settings import (
+    AssignmentSettings,
+    CanvasSettings,
+    QuestionSettings,
+    Settings,
+    TermSettings,
+    read_settings,
+)
 from autograder.runtime.limits import Limits
 from tests.support import (
     QUIZ_ANSWERS,
@@ -53,12 +60,13 @@ def test_a_term_from_release_to_upload(tmp_path):
         notebook = handout(course, "whowin", reference_answers(course, "whowin"))
         archive.writestr("quillada_48213_9917001_whowin.ipynb", json.dumps(notebook))
     (course / "gradebook.csv").write_text('Student,ID,Section,Whowin (5521)\n"Quill, Ada",48213,A,\n')
-    for block in (*term, blocks("lms.md", "sh")[0]):
+    for block in term:
         run_block(block, course)
     assert '"Quill, Ada",48213,A,17' in (course / "upload.csv").read_text()
+    assert set(blocks("lms.md", "sh")[0].splitlines()) <= set("".join(term).splitlines())
     assert all(
         (course / name).is_file()
-        for name in ("release/whowin.zip", "reports/whowin.html", "whowin-feedback.zip")
+        for name in ("release/whowin.zip", "reports/whowin.html", "whowin-feedback-canvas.zip")
     )
 
 
@@ -98,17 +106,19 @@ def test_an_existing_course(tmp_path):
     assert grade(course, "ps1")["ada"]["score"] == 7
 
 
-@pytest.mark.parametrize("page", ["course-toml.md", "lms.md"])
+@pytest.mark.parametrize("page", ["course-toml.md", "term.md", "canvas.md"])
 def test_sample_settings_are_valid(tmp_path, page):
-    (tmp_path / "course.toml").write_text(blocks(page, "toml")[0], encoding="utf-8")
-    assert read_settings(tmp_path / "course.toml").of("whowin").due
+    for block in blocks(page, "toml"):
+        (tmp_path / "course.toml").write_text(block, encoding="utf-8")
+        assert read_settings(tmp_path / "course.toml").of("whowin") != AssignmentSettings()
 
 
 def test_every_command_and_setting_is_in_the_reference():
     commands = [command.callback.__name__ for command in app.registered_commands]
     assert [name for name in commands if f"| `{name}" not in text_of("commands.md")] == []
-    settings = {*Settings.model_fields, *AssignmentSettings.model_fields, *QuestionSettings.model_fields}
-    settings = (settings | set(vars(Limits()))) - {"limits", "assignments", "questions"}
+    tables = (Settings, AssignmentSettings, QuestionSettings, TermSettings, CanvasSettings)
+    settings = {name for table in tables for name in table.model_fields} | set(vars(Limits()))
+    settings -= {"limits", "assignments", "questions", "term", "canvas"}
     assert [name for name in settings if f"`{name}`" not in text_of("course-toml.md")] == []
 
 
