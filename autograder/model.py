@@ -348,4 +348,5 @@ class Standing:
     @property
     def unmarked(self) -> tuple[str, ...]:
         """The keys of the questions that still wait for a mark by hand."""
-        return tuple(question.key for question in self.questions if question.score is None)
+        waiting = () if self.status is Status.EXCUSED else self.questions
+        return tuple(question.key for question in waiting if question.score is None)

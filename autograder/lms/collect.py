@@ -34,13 +34,17 @@ class Collected:
     missing: list[Person] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # each needs a person
+    groups: dict[str, tuple[str, ...]] = field(default_factory=dict)  # their members, by name
+    has_download: bool = True
 
     def __str__(self) -> str:
         source = "a plain folder" if self.source == "folder" else f"a {self.source.title()} download"
         counts = f"{len(self.new)} new, {len(self.replaced)} resubmitted, {len(self.unchanged)} unchanged"
         missing = ", ".join(f"{one.name} ({one.id})" if one.name else one.id for one in self.missing)
         missing = missing and f"\nOn the roster and missing: {missing}."
-        return f"Collected {self.assignment} from {source}: {counts}.{missing}"
+        groups = f"\nGroups: {len(self.groups)}." * bool(self.groups)
+        done = f"Collected {self.assignment} from {source}: {counts}."
+        return f"{done if self.has_download else f'Updated the class of {self.assignment}.'}{groups}{missing}"
 
     __repr__ = __str__
 
@@ -61,7 +65,7 @@ def collect(course: CourseFolder, assignment: str, path: Path | None, lists: Lis
     with Collector(course, assignment, lists, Listener()) as run:
         if not path or run.store.current("anyone").resolve().is_relative_to(path.resolve()):
             run.place_all(Download("folder"))  # there are only the lists to learn
-            run.report.unchanged = course.submitters(assignment)
+            run.report.unchanged, run.report.has_download = course.submitters(assignment), bool(path)
             return run.report
         with open_download(path, course.settings.limits.notebook_mb) as entries:
             download = sort_download(entries, run.expected)
@@ -106,6 +110,7 @@ class Collector:
         times = by_student(self.lists.times, self.times, roll.directory) if self.lists.times else {}
         register.save()  # before any folder is made, so that an interrupted run gives the same ids next time
         report.missing, report.problems = register.missing, [*report.problems, *roll.problems]
+        report.groups = {group.name: group.members for group in roll.groups}
         if register.given:
             system_named(download.source).take_times(download, register.given)
         attempts = defaultdict(list)

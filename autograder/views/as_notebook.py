@@ -15,6 +15,8 @@ def as_notebook(page: str) -> bytes:
     soup, cells = BeautifulSoup(page, "html.parser"), list[list[str]]()
     for link in soup.select("a"):
         link.unwrap()
+    for cell in soup.select("td.number"):
+        cell.string = cell.get_text().replace(" ", "\N{NO-BREAK SPACE}")
     for element in soup.select("body > *"):
         if element.name in ("h1", "h2"):
             cells.append([])
@@ -37,5 +39,5 @@ def _inert(element: Tag) -> str:
             for text in tag.find_all(string=True):
                 text.replace_with(text.replace("\n", "\0"))
         tag.attrs = {name: value for name, value in tag.attrs.items() if name in ("src", "alt")}
-    line = " ".join(str(element).split()).replace("\0", "<br>")
+    line = re.sub(r"[ \t\r\n]+", " ", str(element)).replace("\0", "<br>")
     return re.sub(r"[$\\]", lambda sign: f"<span>&#{ord(sign[0])};</span>", line)
