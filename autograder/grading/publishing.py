@@ -8,7 +8,7 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh
 from autograder.intake.arrival import read_receipt
 from autograder.listener import Listener
-from autograder.lms.canvas_api.changes import Candidate, Change, Publication, plan_changes
+from autograder.lms.canvas_api.changes import Change, Pairing, Publication, plan_changes
 from autograder.lms.canvas_api.client import CanvasClient
 from autograder.lms.canvas_api.collecting import canvas_roster
 from autograder.lms.canvas_api.records import CanvasSubmission
@@ -65,13 +65,13 @@ def _plan(
     by_user = {
         key: standings[student] for student, row in matching.rows.items() for key in row.keys(Field.ID)
     }
-    candidates = []
+    pairings = []
     for submission in submissions:
         user = str(submission.user_id)
         standing = by_user.get(user) or Standing(Person(user), Status.MISSING, most)
-        candidates.append(Candidate(standing, submission, _is_superseded(students, standing, submission)))
+        pairings.append(Pairing(standing, submission, _is_superseded(students, standing, submission)))
     ours = read_sent(course, assignment).grades
-    plan_changes(result, assignment, candidates, ours, overwrite, not there.grade_group_students_individually)
+    plan_changes(result, assignment, pairings, ours, overwrite, not there.grade_group_students_individually)
     return result
 
 

@@ -9,11 +9,13 @@ import shutil
 import sqlite3
 import subprocess
 import zipfile
+from dataclasses import replace
 
 import pytest
 
 from autograder import Course
 from autograder.files import read_tree
+from autograder.intake.arrival import RECEIPT_FILE, read_receipt
 from tests.lms.helpers import zipped
 from tests.support import (
     QUIZ_ANSWERS,
@@ -105,6 +107,8 @@ def stored(released, tmp_path_factory):
         "missing",
     ]
     exports = {to: released("export", "quiz", "--to", to, "--course", course) for to in ("csv", "canvas")}
+    # An empty cell would remove an excusal in Canvas, so a student without a score has no row.
+    exports["canvas"] = exports["canvas"].removesuffix("Zoë No8,8,,\nZoë No9,9,,\n")
     return course, {row["student"]: row for row in rows}, exports
 
 
@@ -142,10 +146,19 @@ def test_a_regrade_backs_it_up_first_and_changes_no_result(course, stored):
     assert (formats(backup), formats(course / "gradebook.db")) == ({1}, {2})
 
 
+def submitted(course):
+    """Collecting again adds to a receipt only the name that Canvas knows the file by."""
+    files = read_tree(course / "submitted")
+    receipts = {
+        name: read_receipt((course / "submitted" / name).parent) for name in files if RECEIPT_FILE in name
+    }
+    return files | {name: replace(receipt, attachment="") for name, receipt in receipts.items()}
+
+
 def test_its_attempts_and_marks_carry_on_through_later_downloads(course):
-    hw, before = Course(course).assignment("quiz"), read_tree(course / "submitted")
+    hw, before = Course(course).assignment("quiz"), submitted(course)
     report = hw.collect(download(course, 10, CHANGES))
-    assert (report.new, report.replaced, read_tree(course / "submitted")) == ([], [], before)
+    assert (report.new, report.replaced, submitted(course)) == ([], [], before)
 
     hw.collect(
         download(course, 30, {"1": {"total": "total = 0"}, "2": CHANGES["2"] | {"why": "So."}, "3": {}})

@@ -51,7 +51,9 @@ class Publication:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Pairing:
+    """What we have of one student, beside what Canvas has."""
+
     standing: Standing
     submission: CanvasSubmission
     is_superseded: bool  # Canvas has a later attempt
@@ -74,22 +76,22 @@ class Candidate:
 def plan_changes(
     result: Publication,
     assignment: str,
-    candidates: list[Candidate],
+    pairings: list[Pairing],
     ours: Mapping[str, list[str]],
     overwrite: Collection[str],
     is_one_grade_a_group: bool,
 ) -> None:
     """`ours` has, by Canvas's user id, the grades that we may replace."""
-    holds = {one: why for one in candidates if (why := _hold(one, ours, one.standing.student in overwrite))}
+    holds = {one: why for one in pairings if (why := _hold(one, ours, one.standing.student in overwrite))}
     groups = defaultdict(list)
-    for one in candidates:
+    for one in pairings:
         if is_one_grade_a_group and one.submission.group_id and "EX" not in (one.grade, one.submission.grade):
             groups[one.submission.group_id].append(one)
     for members in groups.values():
         if why := _hold_group(members, holds):
             holds = dict.fromkeys((one for one in members if one.grade), why) | holds
     # An excusal goes first, since Canvas then keeps the group's grade from that member.
-    for one in sorted(candidates, key=lambda one: one.grade != "EX"):
+    for one in sorted(pairings, key=lambda one: one.grade != "EX"):
         student, old = one.standing.student, one.submission.grade
         if one in holds:
             result.held[student] = holds[one]
@@ -101,30 +103,30 @@ def plan_changes(
             result.unchanged.append(student)
 
 
-def _hold(candidate: Candidate, ours: Mapping[str, list[str]], may_overwrite: bool) -> str:
-    standing, there = candidate.standing, candidate.submission
+def _hold(pairing: Pairing, ours: Mapping[str, list[str]], may_overwrite: bool) -> str:
+    standing, there = pairing.standing, pairing.submission
     if standing.status is Status.EXCUSED and there.excused:
         return ""
     replaceable = ours.get(str(there.user_id), [""])
     if there.excused and "EX" not in replaceable:
-        return "Canvas has them as excused. Collect again to record that." if candidate.grade else ""
+        return "Canvas has them as excused. Collect again to record that." if pairing.grade else ""
     if standing.status is not Status.EXCUSED:
-        if candidate.is_superseded:
+        if pairing.is_superseded:
             return "Canvas has an attempt that is not collected."
         if standing.score is None:
             return "" if standing.status is Status.MISSING else f"the work is {standing.status}."
         if standing.unfinished:
             return f"the work {standing.unfinished}."
-    known = [candidate.grade, *replaceable]
+    known = [pairing.grade, *replaceable]
     if all(_differ(there.grade, one) for one in known) and not (may_overwrite or there.is_graded_as_missing):
         return (
-            f"someone gave {there.grade or 'no grade'} in Canvas, where we have {candidate.grade}. "
+            f"someone gave {there.grade or 'no grade'} in Canvas, where we have {pairing.grade}. "
             f"--overwrite {standing.student} replaces it."
         )
     return ""
 
 
-def _hold_group(members: list[Candidate], holds: Mapping[Candidate, str]) -> str:
+def _hold_group(members: list[Pairing], holds: Mapping[Pairing, str]) -> str:
     """A grade for one member becomes every member's."""
     if held := [one.standing.student for one in members if one in holds]:
         return f"Canvas would give the same grade to {', '.join(held)}."
