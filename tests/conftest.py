@@ -1,4 +1,8 @@
+import os
 import sys
+from pathlib import Path
 
-# As the command does: jsonschema would spend a second of every test process importing this.
-sys.modules.setdefault("rfc3987_syntax", None)
+# Also for the hundreds of processes that tests start, stock nbgrader's among them.
+LEFT_OUT = str(Path(__file__).with_name("left_out"))
+sys.path.insert(0, LEFT_OUT)
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (LEFT_OUT, os.getenv("PYTHONPATH"))))

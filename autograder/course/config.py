@@ -73,6 +73,7 @@ def main() -> None:
     """Pickles the course's own classes, such as a late policy, by value: the parent cannot import them."""
     import cloudpickle
 
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]  # as the command does
     reply = os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.path.append(os.getcwd())
