@@ -1,6 +1,5 @@
 PYTHON ?= python3
 VENV ?= .venv
-CHECK ?= --mutate
 BIN := $(VENV)/bin
 
 .PHONY: compiled demo test test-installed lint check bench
@@ -25,7 +24,7 @@ lint: $(VENV)/.ready
 	$(BIN)/lint-imports
 
 check: compiled
-	$(BIN)/pokergrade check $(CHECK)
+	$(BIN)/pokergrade check --mutate
 
 bench: compiled
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"

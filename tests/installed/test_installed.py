@@ -71,9 +71,13 @@ def assert_demo_works(place, folder):
     assert "BEGIN" not in pages and "_check_" not in pages
 
 
-def test_the_demo_runs_from_the_wheel_and_runs_again(place, tmp_path):
-    for _ in range(2):
-        assert_demo_works(place, tmp_path)
+@pytest.fixture(scope="module")
+def demo_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("demo")
+
+
+def test_the_demo_runs_from_the_wheel(place, demo_folder):
+    assert_demo_works(place, demo_folder)
 
 
 @pytest.mark.parametrize(("package", "user"), [("wheel", None), ("wheel", NOBODY), ("checkout", NOBODY)])
@@ -104,10 +108,10 @@ def test_a_gradescope_zip_made_from_the_wheel_holds_no_other_solution(place, tmp
     assert "package/autograder/backends/local.py" in names and not any("bundled" in name for name in names)
 
 
-def test_the_demo_runs_from_a_git_url(place, tmp_path):
+def test_the_demo_runs_again_from_a_git_url(place, demo_folder):
     git = ("git", "-C", place / "checkout", "-c", "user.name=Test", "-c", "user.email=test@example.org")
     for arguments in (("init",), ("add", "."), ("commit", "-m", "Copy")):
         run(*git, *arguments)
     pip_install(place, "--force-reinstall", "--no-deps", f"git+{(place / 'checkout').as_uri()}")
     assert "git+file" in run(place / "venv/bin/python", "-m", "pip", "freeze")
-    assert_demo_works(place, tmp_path)
+    assert_demo_works(place, demo_folder)
