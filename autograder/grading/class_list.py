@@ -125,6 +125,10 @@ class ClassList(contextlib.ExitStack):
     def require(self, student: str) -> str:
         if student not in self.people:
             folder = self.course.path("submitted", self.assignment, student)
+            typed = student.casefold()
+            meant = [p.id for p in self.people.values() if typed in (p.email.casefold(), p.name.casefold())]
+            if typed and meant:
+                raise UserError(f"Name {student!r} by their id: {' or '.join(meant)}.")
             raise UserError(f"There is no student {student!r}: no folder {folder}, and none on the roster.")
         return student
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 class SlipDays:
-    """They are spent in the order of due dates, and only where they save a penalty."""
+    """They are spent in the order of due dates, and only where they lower a penalty's percentage."""
 
     def __init__(self, course: CourseFolder, open_class: Callable[[str], "ClassList"]) -> None:
         self._course, self._class = course, cache(open_class)
@@ -23,11 +23,13 @@ class SlipDays:
         self, assignment: str, members: Collection[str], deadline: Deadline, when: datetime | None
     ) -> int:
         """A group can spend the days that every member has left."""
-        most = self._course.settings.of(assignment).max_slip_days
+        own = self._course.settings.of(assignment)
         saves = assignment in self._order and not (deadline.lms_deducts or deadline.is_closed(when))
         if not (saves and members and (days := deadline.days_late(when))):
             return 0
-        return min(days, days if most is None else most, *(self._left(assignment, one) for one in members))
+        most = days if own.max_slip_days is None else own.max_slip_days
+        spent = min(days, most, *(self._left(assignment, one) for one in members))
+        return spent if (days - spent) * own.late_percent_per_day < own.late_percent_max else 0
 
     def _left(self, assignment: str, student: str) -> int:
         ids, earlier = self._ids[assignment, student], self._order[: self._order.index(assignment)]

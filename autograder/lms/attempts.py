@@ -16,6 +16,7 @@ from autograder.lms.archives import MB
 from autograder.lms.systems import system_named
 from autograder.lms.unpacking import is_notebook
 from autograder.runtime.scratch import write_tree
+from autograder.store.late import Deadline
 
 Files = Mapping[str, bytes]
 
@@ -68,10 +69,10 @@ class AttemptStore:
             self._install(student, files, receipt)
             return Placement.NEW
         present = self._describe(current)
-        if _is_same(receipt, present):
+        if is_same(receipt, present):
             _refresh(current, present, receipt)
             return Placement.UNCHANGED
-        seen = any(_is_same(receipt, other) for other in earlier.values())
+        seen = any(is_same(receipt, other) for other in earlier.values())
         outcome = self._compare(files, receipt, seen, {**earlier, current: present}, current)
         if outcome in (Placement.REPLACED, Placement.REPLACED_OTHERS):
             self._install(student, files, receipt)
@@ -81,10 +82,41 @@ class AttemptStore:
 
     def keep_out(self, student: str, files: Files, receipt: Receipt) -> Path:
         """For an attempt that came after closing. It is offered anew if an extension lets it in."""
-        if not (folder := self.root / "after-closing" / student / receipt.content[:8]).exists():
-            folder.parent.mkdir(parents=True, exist_ok=True)
+        if not (folder := self._place_outside(student, receipt)).exists():
             self._build(files, receipt).rename(folder)
         return folder
+
+    def kept_out(self, student: str) -> dict[tuple[str, float], str]:
+        """The time of each such attempt, by its content and rank."""
+        found = {one: read_receipt(one) for one in (self.root / "after-closing" / student).glob("*")}
+        return {(one.content, one.rank): arrival.written_time(folder) or "" for folder, one in found.items()}
+
+    def times_of_other_attempts(self, student: str) -> set[str | None]:
+        times = {*map(arrival.written_time, self.earlier_attempts(student)), *self.kept_out(student).values()}
+        return times - {arrival.written_time(self.current(student))}
+
+    def step_back(self, student: str, deadline: Deadline) -> Path | None:
+        """Where the attempt that counted is now, if it came after closing and an earlier one did not."""
+
+        def is_closed(folder: Path) -> bool:
+            return deadline.is_closed(arrival.read_arrival(folder, self.course.settings.zone).when)
+
+        present = self._describe(current := self.current(student))
+        earlier = {one: read_receipt(one) for one in self.earlier_attempts(student) if not is_closed(one)}
+        with_work = [one for one in earlier if any(map(is_notebook, list_files(one)))]
+        if not (with_work and is_closed(current)):
+            return None
+        latest = max(with_work, key=lambda one: (_ranks_compare(earlier[one], present), earlier[one].rank))
+        (self.root / "incoming").mkdir(exist_ok=True)
+        latest.rename(self.root / "incoming" / student)
+        outside = self._place_outside(student, present)
+        shutil.move(current, outside := self._next_earlier(student) if outside.exists() else outside)
+        self._move_in(student)
+        return outside
+
+    def _place_outside(self, student: str, receipt: Receipt) -> Path:
+        (folder := self.root / "after-closing" / student).mkdir(parents=True, exist_ok=True)
+        return folder / receipt.content[:8]
 
     def _compare(
         self, files: Files, receipt: Receipt, seen: bool, known: dict[Path, Receipt], current: Path
@@ -165,7 +197,7 @@ def _is_before(one: Receipt, other: Receipt) -> bool:
     return _ranks_compare(one, other) and one.rank < other.rank
 
 
-def _is_same(one: Receipt, other: Receipt) -> bool:
+def is_same(one: Receipt, other: Receipt) -> bool:
     """The same files handed in again later are another attempt, where the LMS tells us so."""
     handed_in_twice = _ranks_compare(one, other) and one.ranked_by_lms and one.rank != other.rank
     return one.content == other.content and not handed_in_twice

@@ -13,7 +13,7 @@ from autograder.intake.arrival import TIMESTAMP_FILE, Receipt, read_arrival, rea
 from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.listener import Listener
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
-from autograder.lms.attempts import AttemptStore, Placement, fingerprint
+from autograder.lms.attempts import AttemptStore, Placement, fingerprint, is_same
 from autograder.lms.downloads import Attempt, Download, Expected
 from autograder.lms.register import Register
 from autograder.lms.roster import read_roster
@@ -22,6 +22,7 @@ from autograder.lms.times import by_student, read_times
 from autograder.lms.unpacking import Contents, is_notebook, is_zip, unpack
 from autograder.model import Person
 from autograder.notes import listed
+from autograder.store.late import Deadline
 
 
 @dataclass
@@ -134,37 +135,49 @@ class Collector:
         self._write_times(times)
         self._check_times(download.source, sorted(attempts))
 
+    def _deadline(self, student: str) -> Deadline:
+        enrolment = self.register.enrolment
+        return enrolment.deadline(self.course, self.assignment, enrolment.people[student])
+
     def _in_time(self, student: str, attempts: list[Attempt]) -> list[Attempt]:
         """Work that came after closing does not push out work that came before."""
-        enrolment, zone, current = (
-            self.register.enrolment,
-            self.course.settings.zone,
-            self.store.current(student),
-        )
-        deadline = enrolment.deadline(self.course, self.assignment, enrolment.people[student])
+        deadline, current = self._deadline(student), self.store.current(student)
+        if kept := self.store.kept_out(student):
+            for attempt in (attempt for attempt in attempts if not attempt.time):
+                receipt = self._receipt(attempt, self._unpack(attempt))
+                attempt.time = kept.get((receipt.content, receipt.rank), "")
         closed = [attempt for attempt in attempts if deadline.is_closed(self._time_of(attempt))]
         in_time = [attempt for attempt in attempts if attempt not in closed]
-        if not (in_time or (current.is_dir() and not deadline.is_closed(read_arrival(current, zone).when))):
+        arrived = read_arrival(current, self.course.settings.zone).when
+        if not (in_time or (current.is_dir() and not deadline.is_closed(arrived))):
             return attempts
         for attempt in closed:
             receipt = self._receipt(attempt, contents := self._unpack(attempt))
-            if receipt.content == (present := read_receipt(current)).content and not present.time:
+            if is_same(receipt, present := read_receipt(current)) and not present.time:
                 in_time.append(attempt)  # it is the same one, whose time was not known
-                continue
-            folder = self.store.keep_out(student, contents.files, receipt)
-            self.report.notes.append(f"{student}: an attempt came after closing, and is kept in {folder}.")
+            else:
+                self._tell_closed(student, self.store.keep_out(student, contents.files, receipt))
         return in_time
+
+    def _tell_closed(self, student: str, folder: Path) -> None:
+        self.report.notes.append(f"{student}: an attempt came after closing, and is kept in {folder}.")
 
     def _write_times(self, times: dict[str, str]) -> None:
         for student, time in times.items():
             sharing = (student, *self.register.enrolment.sharing(student))
-            if folder := next(filter(Path.is_dir, map(self.store.current, sharing)), None):
-                is_own = folder == self.store.current(student)
-                if is_own or not any(self.store.current(other) == folder for other in times):
-                    write_atomically(folder / TIMESTAMP_FILE, time)
-            else:
+            owner = next((one for one in sharing if self.store.current(one).is_dir()), None)
+            if owner is None:
                 self.report.problems.append(f"{student} has a time of arrival, but no work in submitted/.")
-        self.report.notes += [f"Took {len(times)} times from {self.lists.times}."] if self.lists.times else []
+            elif time in self.store.times_of_other_attempts(owner):
+                self.report.notes.append(
+                    f"{student}: the table's time is another attempt's, and was not taken."
+                )
+            elif owner == student or owner not in times:
+                write_atomically(self.store.current(owner) / TIMESTAMP_FILE, time)
+                if folder := self.store.step_back(owner, self._deadline(owner)):
+                    self._tell_closed(owner, folder)
+        if self.lists.times:
+            self.report.notes.append(f"Times of arrival in {self.lists.times}: {len(times)}.")
 
     def _place(self, student: str, attempts: list[Attempt]) -> None:
         """Offer the latest first: the earlier ones then go straight to their place."""

@@ -18,7 +18,7 @@ from autograder.lms.roster import Roster, Row, parse_roster, read_roster
 from autograder.lms.systems import UPLOADS, system_named
 from autograder.lms.tables import csv_text, number, points
 from autograder.lms.uploads import Column, Grades, Upload, choose_column
-from autograder.lms.worksheets import use_worksheet
+from autograder.lms.worksheets import compare_worksheets, use_worksheet
 from autograder.model import Standing, Status
 from autograder.notes import listed
 from autograder.store.late import policy_warnings
@@ -73,6 +73,7 @@ def export(
         )
 
     roster = read_roster(roster_file) if roster_file else None
+    warnings += compare_worksheets(enrolment, roster, assignment) if roster else []
     if upload := uploads.get(to):
         roster = _roster_for(upload, roster, enrolment, senders.values())
     if not roster:

@@ -43,6 +43,7 @@ _TITLES = {
 }
 _FIELD_OF = {title: field for field, titles in _TITLES.items() for title in titles.split()}
 _PARTICIPANT = re.compile(r"(\D{6,}?|[^\x00-\x7f]+)\s*(\d+)")
+_ADDRESS = r"\S+@\S+\.\w+"
 _SUMMARY = {"total", "totals", "sum", "average", "mean", "median", "count", "overallaverage"}
 
 
@@ -163,7 +164,7 @@ def _fields(titles: list[str], body: list[tuple[str, ...]]) -> tuple[Field | Non
         values = [cells[index] for cells in body if cells[index]]
         if fields[index] is Field.ID and _are_participants(values, title, titles):
             fields[index] = Field.PARTICIPANT
-        elif not fields[index] and values and all(re.fullmatch(r"\S+@\S+\.\w+", value) for value in values):
+        elif not fields[index] and values and all(re.fullmatch(_ADDRESS, value) for value in values):
             fields[index] = Field.OTHER if Field.EMAIL in fields else Field.EMAIL
     # Beside a first name, Name is the last name.
     halves = [field for field in fields if field in (Field.FIRST, Field.LAST)]
@@ -202,7 +203,9 @@ def _row(name: str, line: int, cells: tuple[str, ...], fields: tuple[Field | Non
     if not (first and last) and Field.NAME in text:
         first, last = split_name(text[Field.NAME])
     best = ids[0][1] if ids else f"{first} {last}".strip()
-    return Row(line, cells, tuple(ids), Person(best, first, last, text.get(Field.EMAIL, "")))
+    login = text.get(Field.USERNAME, "")
+    email = text.get(Field.EMAIL, login if re.fullmatch(_ADDRESS, login) else "")
+    return Row(line, cells, tuple(ids), Person(best, first, last, email))
 
 
 def _is_student(row: Row, all_have_ids: bool) -> bool:

@@ -133,6 +133,37 @@ def test_work_after_closing_pushes_out_none_that_was_in_time_until_an_extension(
     assert desk.collect(download).replaced == ["ada"]
 
 
+@pytest.mark.parametrize("together", [True, False])
+def test_a_time_from_a_table_can_show_that_a_resubmission_came_after_closing(desk, together):
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\n")
+    desk.collect({"ada_1_10_whowin.ipynb": "first"})
+    desk.collect({"ada_1_20_whowin-1.ipynb": "in time"}, times="ID,Time\n1,2026-09-23 10:00\n")
+    late, times = {"ada_LATE_1_30_whowin-2.ipynb": "too late"}, "ID,Time\n1,2026-09-26 10:00\n"
+    if not together:
+        desk.collect(late)
+    assert "after closing" in desk.collect(late if together else None, times=times).notes[0]
+    for files, table in ((None, None), (late, times), (late, None), (None, times)):
+        desk.collect(files, times=table)
+        assert (desk.work(), time_of(desk, "1")) == ({"1": {"whowin.ipynb": "in time"}}, "23 10:00")
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\nextensions = {1 = 2026-09-26}\n")
+    desk.collect(late)
+    assert (desk.work(), time_of(desk, "1")) == ({"1": {"whowin.ipynb": "too late"}}, "26 10:00")
+
+
+def test_an_old_table_gives_its_time_to_no_later_attempt(desk):
+    times = "ID,Time\n1,2026-09-23 10:00\n"
+    desk.collect({"ada_1_10_whowin.ipynb": "first"}, times=times)
+    report = desk.collect({"ada_LATE_1_20_whowin.ipynb": "second"}, times=times)
+    assert "another attempt's" in report.notes[0] and time_of(desk, "1") is None
+
+
+def test_an_extension_may_name_a_login_that_is_an_address(desk):
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\nextensions = {'ada@x.edu' = 2026-09-26}\n")
+    desk.collect({"ada_1_10_whowin.ipynb": "first"}, "Student,ID,SIS Login ID\nAda Quill,1,Ada@x.edu\n")
+    desk.collect({"ada_LATE_1_20_whowin.ipynb": "second"}, times="ID,Time\n1,2026-09-26 10:00\n")
+    assert desk.work() == {"1": {"whowin.ipynb": "second"}}
+
+
 def test_closing_before_the_due_date_is_refused(desk):
     desk.settings("[assignments.whowin]\ndue = 2026-09-25\ncloses = 2026-09-24\n")
     with pytest.raises(UserError, match="course.toml: whowin `closes` before it is `due`"):

@@ -128,6 +128,22 @@ def test_slip_days_are_spent_in_order_and_an_excusal_gives_them_back(quiz):
     assert [term(quiz, c)["ada"] for c in ("hw1", "hw2", "excused", "total")] == ["", "7", "hw1", "71.43"]
 
 
+def test_a_slip_day_is_kept_where_the_penalty_would_be_at_its_limit_anyway(quiz):
+    quiz.settings(settings("slip_days = 2", hw1="max_slip_days = 1\nlate_percent_max = 10"))
+    assert [term(quiz, column)["ada"] for column in ("hw1", "hw2", "slip_days")] == ["6.3", "7", "2"]
+
+
+def test_another_assignments_worksheet_is_refused(quiz):
+    with pytest.raises(UserError, match="another assignment's worksheet.*lee1@x.edu"):
+        quiz.hw.export("moodle-worksheet", quiz.folder / "roster.csv")  # hw3's
+
+
+def test_whoever_is_named_by_name_or_address_is_asked_for_by_id(quiz):
+    for typed, ids in (("Lee2@x.edu", "3"), ("Sam Lee", "2 or 3")):
+        with pytest.raises(UserError, match=f"by their id: {ids}."):
+            quiz.hw.excuse(typed, "Ill.")
+
+
 def test_a_group_shares_an_extension_and_the_slip_days_that_all_have(quiz):
     quiz.settings(settings("slip_days = 2"))
     groups = "Email,Group\nada@x.edu,A\nlee1@x.edu,A\n"

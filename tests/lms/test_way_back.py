@@ -165,6 +165,11 @@ def test_moodle_teams(quiz):
     assert moodle.grades == {11: "6", 13: "7", 14: "5"} and "fresh" not in "".join(upload.warnings)
     assert moodle.comments[11].startswith("Score: 6 of 7.") and moodle.comments[13].endswith("Well done.")
 
+    assert "team has changed" not in "".join(upload.warnings)
+    moved = Moodle(TEAMS | {14: ("Rita Red", "Ada's 2")}, {}).worksheet()
+    warning = quiz.hw.export("moodle-worksheet", quiz.file("moved.csv", moved)).warnings[0]
+    assert "team has changed since `collect` for Participant 14." in warning
+
 
 @pytest.mark.parametrize("title", ["Group", "Ryhmä"])
 def test_moodle_teams_whose_worksheet_comes_later(quiz, title):
