@@ -156,12 +156,15 @@ def make_course(root, cells=None, settings="format = 1\n", assignment="quiz"):
     return root
 
 
-def copy_course(root):
+def copy_course(root, carry_forward=True):
     """A copy of the poker course."""
     for name in ("source", "answers", "notebooks"):
         shutil.copytree(REPO / name, root / name)
     for name in ("course.toml", "nbgrader_config.py"):
         shutil.copy(REPO / name, root / name)
+    if not carry_forward:
+        settings = root / "course.toml"
+        settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
     return root
 
 

@@ -1,25 +1,15 @@
-"""The quick part of `make check`, on the three assignments."""
+"""A sample of what `make check` tries on the three assignments."""
 
 import pytest
 
-from autograder import Course
 from autograder.authoring.bank import read_bank
 from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
-from tests.support import REPO, copy_course
-
-pytestmark = pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
+from tests.support import REPO
 
 
-def test_every_answer_gets_its_score_and_its_hint(tmp_path, assignment):
-    """Without carrying forward, a wrong answer meets only its own question's tests."""
-    settings = copy_course(tmp_path) / "course.toml"
-    settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
-    proof = Course(tmp_path).assignment(assignment).check(seeds=1)
-    assert proof.gaps == [] and proof.answers > 100
-
-
-def test_a_slip_in_each_question_costs_once(assignment):
+@pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
+def test_a_slip_in_each_question_costs_once_and_gets_its_hint(assignment):
     course = CourseFolder.open(REPO)
     with open_trials(course, assignment) as trials:
         bank = read_bank(course, trials.plan)
@@ -30,3 +20,4 @@ def test_a_slip_in_each_question_costs_once(assignment):
     for key, outcome in outcomes.items():
         lost = {question.key for question in outcome.result.questions if question.lost_points}
         assert lost == {key, *slips[key].also_loses}
+        assert " ".join(slips[key].hint.split()) in " ".join(outcome.result.question(key).message.split())

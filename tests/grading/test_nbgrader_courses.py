@@ -33,7 +33,7 @@ from tests.support import (
 
 @pytest.mark.parametrize("assignment", ["euler54", "combinatorics", "whowin"])
 def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignment):
-    ours, theirs = copy_course(tmp_path / "ours"), tmp_path / "theirs"
+    ours, theirs = copy_course(tmp_path / "ours", carry_forward=False), tmp_path / "theirs"
     reference = reference_answers(ours, assignment)
     bank = read_bank(CourseFolder.open(ours), plan_of(ours, assignment))
     wrong = {key: [a.source for a in answers if a.kind == "wrong"] for key, answers in bank.items()}
@@ -43,8 +43,6 @@ def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignme
         "odd_wrong": reference | {key: sources[0] for key, sources in list(wrong.items())[::2]},
         "even_wrong": reference | {key: sources[0] for key, sources in list(wrong.items())[1::2]},
     }
-    settings = ours / "course.toml"
-    settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
     for student, answers in students.items():
         submit(ours, assignment, student, handout(ours, assignment, answers))
     pokergrade("release", assignment, "--course", ours, expect=0)

@@ -82,7 +82,7 @@ def submit_rows(course, right, wrong):
 
 @pytest.fixture(scope="module")
 def graded(tmp_path_factory):
-    course = support.copy_course(tmp_path_factory.mktemp("course"))
+    course = support.copy_course(tmp_path_factory.mktemp("course"), carry_forward=False)
     mixes = {}
     for assignment in ASSIGNMENTS:
         clean = notebooks(assignment)
