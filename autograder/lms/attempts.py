@@ -101,16 +101,19 @@ class AttemptStore:
         def is_closed(folder: Path) -> bool:
             return deadline.is_closed(arrival.read_arrival(folder, self.course.settings.zone).when)
 
-        present = self._describe(current := self.current(student))
+        if not is_closed(current := self.current(student)):
+            return None
+        present = self._describe(current)
         earlier = {one: read_receipt(one) for one in self.earlier_attempts(student) if not is_closed(one)}
         with_work = [one for one in earlier if any(map(is_notebook, list_files(one)))]
-        if not (with_work and is_closed(current)):
+        if not with_work:
             return None
         latest = max(with_work, key=lambda one: (_ranks_compare(earlier[one], present), earlier[one].rank))
         (self.root / "incoming").mkdir(exist_ok=True)
         latest.rename(self.root / "incoming" / student)
-        outside = self._place_outside(student, present)
-        shutil.move(current, outside := self._next_earlier(student) if outside.exists() else outside)
+        if (outside := self._place_outside(student, present)).exists():
+            outside = self._next_earlier(student)
+        shutil.move(current, outside)
         self._move_in(student)
         return outside
 
