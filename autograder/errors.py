@@ -23,3 +23,11 @@ class Unreadable(Exception):
 
 class NotANotebook(Unreadable):
     """A file of another kind, as opposed to a notebook that is broken."""
+
+
+class Stale(UserError):
+    """What was to be changed is no longer as the caller saw it. With `version`, they can save over it."""
+
+    def __init__(self, message: str, version: str = "") -> None:
+        super().__init__(message)
+        self.version = version

@@ -12,15 +12,17 @@ from pathlib import Path
 
 CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", "__MACOSX", "._*", ".*.partial")
 # No score depends on these packages. All else counts, so code that moves or is new cannot be overlooked.
-_NOT_GRADING_CODE = ("api", "authoring", "bundled", "cli", "lms", "store", "views")
+_NOT_GRADING_CODE = ("api", "authoring", "bundled", "cli", "desk", "lms", "marking", "store", "views")
 
 
-def write_atomically(path: Path, content: bytes | str) -> None:
-    """Write beside `path`, then rename over it. Missing folders are made."""
+def write_atomically(path: Path, content: bytes | str, private: bool = False) -> None:
+    """Write beside `path`, then rename over it. Missing folders are made. `private` is for its owner alone."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:100]}.partial")
     try:
+        if private:
+            partial.touch(0o600)
         partial.write_bytes(data)
         os.replace(partial, path)
     except BaseException:

@@ -219,6 +219,13 @@ class HandedIn:
 
 
 @dataclass(frozen=True)
+class RubricItem:
+    id: str
+    text: str  # students read it
+    points: float
+
+
+@dataclass(frozen=True)
 class Part:
     """One score box: a test, a written answer or a task."""
 
@@ -229,6 +236,9 @@ class Part:
     verdict: Verdict
     message: str = ""
     cause: str = ""  # of an error or a timeout: the exception's type, or why the code was stopped
+    overruled: float | None = None  # what a test gave, where staff gave another score
+    extra_credit: float = 0.0  # `score` includes it
+    rubric: tuple[RubricItem, ...] = ()  # the items behind a mark
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 from autograder.api.display import Export, Feedback, Standings
 from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.grading import marking
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh
+from autograder.grading.saving import catch_up, refresh
 from autograder.listener import Listener
 from autograder.lms.people import read_enrolment
+from autograder.marking import decisions
 from autograder.model import Standing, Status
 from autograder.notes import Note
 from autograder.store.late import policy_warnings
@@ -23,6 +23,7 @@ from autograder.store.records import Act
 if TYPE_CHECKING:
     import pandas
 
+    from autograder.api.marking import Marking
     from autograder.authoring.proof import Proof
     from autograder.lms.canvas_api.changes import Publication
     from autograder.lms.collect import Collected
@@ -164,26 +165,42 @@ class Assignment:
         The student reads `comment`. `by` is for the log, and defaults to your login name.
         """
         with self._class(only=(student := str(student))) as students:
-            marking.mark(students, student, question, score, comment or "", by)
+            decisions.mark(students, student, question, score, comment or "", by)
+
+    def marking(self) -> "Marking":
+        """What the marking pages work through."""
+        from autograder.api.marking import Marking
+
+        return Marking(self.name, self._course, self._listener)
+
+    def write_sheet(self, path: PathLike, hide_names: bool = False) -> int:
+        """Write the answers that are still to be marked as .xlsx or .csv, and return how many."""
+        with self.marking().sitting() as sitting:
+            return sitting.write_sheet(Path(path).expanduser(), hide_names)
+
+    def import_sheet(self, path: PathLike, by: str = "") -> int:
+        """Save that sheet's marks, all or none, and return how many students' answers got one."""
+        with self.marking().sitting() as sitting:
+            return sitting.import_sheet(Path(path).expanduser(), by)
 
     def resolve(self, student: str, note: str = "", by: str = "") -> list[Note]:
         """Close the student's open notes, and return them. Only staff read `note`, the reason."""
         with self._class(only=(student := str(student))) as students:
-            return marking.resolve(students, student, note or "", by)
+            return decisions.resolve(students, student, note or "", by)
 
     def excuse(self, student: str, reason: str, undo: bool = False, by: str = "") -> None:
         """Leave this assignment out of the student's term. Only staff read `reason`."""
         with self._class(only=(student := str(student))) as students:
-            marking.excuse(students, student, reason or "", undo, by)
+            decisions.excuse(students, student, reason or "", undo, by)
 
     def adjust(self, student: str, points: float, reason: str, by: str = "") -> Standing:
         """Add `points` to one student's score, in place of any earlier adjustment. They read `reason`."""
         with self._class(only=(student := str(student))) as students:
-            marking.adjust(students, student, points, reason or "", by)
+            decisions.adjust(students, student, points, reason or "", by)
             return students.standing(student)
 
     def log(self, student: str | None = None) -> list[Act]:
-        """Each `mark`, `resolve`, `excuse` and `adjust`, oldest first: who, when, what and why."""
+        """All that people did to marks, rubrics and reviews, oldest first: who, when, what and why."""
         with self._class(only=student) as students:
             theirs = (student, student and students.holder(student))
             return [act for act in students.book.history() if not student or act.student in theirs]
@@ -237,11 +254,14 @@ class Assignment:
         return exported
 
     def report(self) -> Path:
-        """Write one offline page on how the class did."""
+        """Write one offline page on how the class did, and bring the pages that it links to up to date."""
         from autograder.views.report import write_report
 
-        with self._class() as students:
-            return write_report(students.course, self.name, self._any_graded(students))
+        with self._class(locked=True) as students:
+            with_page = catch_up(students, standings := self._any_graded(students))
+            return write_report(
+                students.course, self.name, standings, with_page, lambda s: students.work(students.holder(s))
+            )
 
     def _any_graded(self, students: ClassList) -> list[Standing]:
         standings = students.standings()

@@ -1,7 +1,7 @@
 """A course, and the way to its assignments."""
 
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from autograder.api.assignment import Assignment, PathLike
 from autograder.api.display import Export, default_listener
@@ -10,6 +10,9 @@ from autograder.errors import UserError
 from autograder.listener import Listener
 from autograder.store import backups
 from autograder.store.database import Database
+
+if TYPE_CHECKING:
+    from autograder.marking.markers import Team
 
 
 class Course:
@@ -83,6 +86,12 @@ class Course:
         for warning in warnings:
             self._listener.message(f"Warning: {warning}")
         return exported
+
+    def markers(self) -> "Team":
+        """Who may use the marking pages."""
+        from autograder.marking.markers import Team
+
+        return Team(self.root)
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
         """Where a Jupyter server must start, and its options, for formgrader to find this course."""

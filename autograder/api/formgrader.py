@@ -1,4 +1,4 @@
-"""Starting stock formgrader on a course whose path nbgrader would misread."""
+"""Starting formgrader with our buttons, also on a course whose path nbgrader would misread."""
 
 import contextlib
 from pathlib import Path
@@ -12,7 +12,8 @@ from autograder.files import digest
 
 def jupyter_options(course: CourseFolder) -> list[str]:
     """For a server that starts in the course's `home`."""
-    options, root = [], _without_brackets(course.root)
+    options = ["--ServerApp.jpserver_extensions=autograder.desk.formgrader=True"]
+    root = _without_brackets(course.root)
     if root != course.home:
         options += [f"--ServerApp.root_dir={root}", f"--CourseDirectory.root={root}"]
     if (path := course.gradebook) and not course.option("db_url", ""):

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, grade, lms
+from autograder.cli import author, grade, lms, mark
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -21,12 +21,12 @@ app = typer.Typer(
 )
 for command in (
     *(author.demo, author.init, author.new, author.check, author.release, lms.collect, grade.grade),
-    *(grade.formgrader, grade.resolve, grade.excuse, grade.adjust, lms.feedback, lms.export, lms.publish),
-    *(grade.report, author.gradescope),
+    *(mark.mark, mark.formgrader, grade.resolve, grade.excuse, grade.adjust, lms.feedback, lms.export),
+    *(lms.publish, grade.report, author.gradescope),
 ):
     settings = {
-        "allow_extra_args": command is grade.formgrader,
-        "ignore_unknown_options": command in (grade.formgrader, grade.adjust),  # -2 is no option
+        "allow_extra_args": command is mark.formgrader,
+        "ignore_unknown_options": command in (mark.formgrader, grade.adjust),  # -2 is no option
     }
     app.command(context_settings=settings)(command)
 

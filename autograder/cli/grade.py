@@ -1,19 +1,14 @@
 """The commands that grade a class's work, and record what staff decide."""
 
-import os
-import subprocess
-import sys
-import sysconfig
 from typing import Annotated
 
 import typer
 
-from autograder.cli.common import exit_if, open_course, say, warn
-from autograder.cli.options import HERE, AssignmentArgument, CourseOption, SandboxOption
+from autograder.cli.common import exit_if, open_course, say
+from autograder.cli.options import HERE, AssignmentArgument, ByOption, CourseOption, SandboxOption
 from autograder.cli.summary import print_json, print_summary
 
 StudentArgument = Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id.")]
-ByOption = Annotated[str, typer.Option(metavar="NAME", help="Who [default: your login name].")]
 
 
 def grade(
@@ -35,24 +30,6 @@ def grade(
     elif standings:
         print_summary(opened, standings)
     exit_if(standings.postponed or any(standing.needs_person for standing in standings))
-
-
-def formgrader(context: typer.Context, course: CourseOption = HERE) -> None:
-    """Open formgrader in your browser, to mark written answers. Other options go to Jupyter."""
-    (opened := open_course(course)).back_up()
-    warn("Mark under Manual Grading. Leave the Autograde buttons alone: they run students' code unconfined.")
-    folder, options = opened.formgrader_setup()
-    options += ["--ServerApp.default_url=/formgrader/gradebook", "--ServerApp.open_browser=True"]
-    given = {argument.partition("=")[0] for argument in context.args}
-    given |= {"--ServerApp.open_browser"} if "--no-browser" in given else set()
-    options = [option for option in options if option.partition("=")[0] not in given]
-    command = [sys.executable, "-m", "jupyter_server", *options, *context.args]
-    # nbgrader runs `alembic` by name, and the environment may not be activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    os.chdir(folder)
-    if sys.platform == "win32":
-        raise typer.Exit(subprocess.call(command))
-    os.execv(sys.executable, command)
 
 
 def resolve(

@@ -56,7 +56,7 @@ def print_summary(opened: "autograder.Assignment", standings: "Standings") -> No
     if noted := sum(bool(s.notes) for s in standings if s.status is Status.GRADED):
         say(f"{noted} of the graded have notes, such as on repairs: see `pokergrade report {assignment}`.")
     if unmarked := sum(bool(standing.unmarked) for standing in standings):
-        say(f"{unmarked} have answers to be marked by hand: `pokergrade formgrader` opens them.")
+        say(f"{unmarked} have answers to be marked by hand: `pokergrade mark {assignment}` opens them.")
     say(f"Feedback: {opened.feedback_page('<student>')}")
 
 

@@ -9,11 +9,10 @@ from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh, save_result
+from autograder.grading.saving import catch_up, save_result, state_of_page
 from autograder.model import Plan, Result, Standing, Submission
 from autograder.notes import Note
 from autograder.store.records import CellKey
-from autograder.views.feedback import PageState, page_state
 
 
 @dataclass
@@ -41,22 +40,11 @@ class Batch:
             self._grade_pending()
             students.reload()  # people may have marked meanwhile
         standings = [students.standing(student) for student in selected]
-        for standing in standings:
-            if (
-                students.is_current(students.holder(standing.student))
-                and not self._page_state(standing).has_marks
-            ):
-                refresh(students, standing)
+        catch_up(students, standings)
         return standings
 
-    def _page_state(self, standing: Standing) -> PageState:
-        page = self.course.feedback_page(self.assignment, standing.student)
-        return page_state(
-            page, self.students.states[self.students.holder(standing.student)].grading, standing
-        )
-
     def _is_done(self, student: str) -> bool:
-        """Whether our result is up to date, whole, and still in place: formgrader's Autograde replaces it."""
+        """Whether our result is up to date, whole, and still in place: `nbgrader autograde` replaces it."""
         state = self.students.states[student]
         grading, result = state.grading, state.grading.result
         if not (result and grading.setup == self.setup and self.students.is_current(student)):
@@ -67,7 +55,7 @@ class Batch:
             not (self.require_sandbox and result.questions and protection_gap(result.protection))
             and ours == {key: mark.auto for key, mark in state.marks.items()}
             and all((folder / f"{name}.ipynb").exists() for name in grading.answers)
-            and self._page_state(self.students.standing(student)).has_grading
+            and state_of_page(self.students, self.students.standing(student)).has_grading
         )
 
     def _grade_pending(self) -> None:

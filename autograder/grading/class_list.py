@@ -21,7 +21,7 @@ from autograder.store.gradebook import Gradebook
 from autograder.store.late import Deadline
 from autograder.store.records import Ruling, StudentState
 from autograder.store.standing import combine, with_ruling
-from autograder.store.work import Work
+from autograder.store.work import GradedCell, Work, work_in
 
 if TYPE_CHECKING:
     from autograder.lms.identities import Identity
@@ -148,8 +148,11 @@ class ClassList(contextlib.ExitStack):
         return grading.files == self.handed_in(student).files if grading.result else bool(marks)
 
     def work(self, student: str) -> Work:
-        folder = self.course.path("autograded", self.assignment, student)
-        return self.book.work(student) or adoption.work_from_autograded(folder)
+        """For staff alone, since it may be what stock nbgrader ran beside the hidden tests."""
+        return self.book.work(student) or work_in(self.autograded(student))
+
+    def autograded(self, student: str) -> dict[str, list[GradedCell]]:
+        return adoption.autograded_cells(self.course.path("autograded", self.assignment, student), self.plan)
 
     def standings(self) -> list[Standing]:
         return list(map(self.standing, self.students))
@@ -195,6 +198,11 @@ class ClassList(contextlib.ExitStack):
             assert result
             self.book.write(state, combine(self.course, self.handed_in(student), result, state, deadline))
         self.states[student] = state
+
+    def fetch(self, student: str) -> StudentState:
+        """Their state as it is this instant."""
+        state = self.states[student] = self.book.read(student)[student]
+        return state
 
     def reload(self) -> None:
         self.states, _ = self.book.load()

@@ -7,6 +7,7 @@ from pathlib import Path
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.class_list import ClassList
+from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_secret
 from autograder.lms.enrolment import senders_of
 from autograder.lms.roll import remembered_roster
@@ -131,7 +132,7 @@ def _page(students: ClassList, student: str) -> bytes:
 def _shared_page(students: ClassList, member: str) -> bytes:
     holder, group = students.holder(member), students.enrolment.group_of[member]
     standing = replace(students.standing_of_work(holder), person=Person(holder, "", group.name))
-    page = render_page(students.course, students.assignment, standing, students.work(holder))
+    page = render_page(students.course, students.assignment, standing, work_for_page(students, holder))
     return f"<!DOCTYPE html>\n{page}".encode("utf-8", "replace")
 
 

@@ -1,24 +1,24 @@
 """Saving a result everywhere it belongs, in an order that survives a kill at any moment."""
 
-from collections.abc import Iterator
-
 from autograder.engine.job import Outcome
+from autograder.errors import Unreadable, UserError
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
-from autograder.model import PlanNotebook, Standing, Submission
+from autograder.model import Cell, Output, Plan, PlanNotebook, Standing, Submission
+from autograder.store.adoption import is_fit_for_student
 from autograder.store.hand_marks import carry_over
 from autograder.store.records import LastGrading
 from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.exchange import write_for_exchange
-from autograder.views.feedback import render_page, stamped
+from autograder.views.feedback import PageState, page_state, render_page, stamped
+from autograder.views.pictures import named_pictures
 
 
 def save_result(students: ClassList, student: str, setup: str, sent: Submission, outcome: Outcome) -> None:
     """The gradebook first and the feedback page last: without a page, the next run grades again."""
     course, plan = students.course, students.plan
-    graded = {nb.name: list(_graded_cells(nb, sent, outcome)) for nb in plan.notebooks if outcome.outputs}
-    work = work_in(graded)
+    work = _work_of(plan, sent, outcome) if outcome.outputs else work_in({})
     grading = LastGrading(outcome.result, students.handed_in(student).files, setup, work.digests)
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
     with students.editing(student) as state:
@@ -32,10 +32,37 @@ def save_result(students: ClassList, student: str, setup: str, sent: Submission,
     _write_pages(students, standing, work)
 
 
-def _graded_cells(planned: PlanNotebook, sent: Submission, outcome: Outcome) -> Iterator[GradedCell]:
-    for cell, outputs in zip(sent.notebooks[planned.name], outcome.outputs[planned.name], strict=True):
-        marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        yield GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell))
+def _work_of(plan: Plan, sent: Submission, outcome: Outcome | None) -> Work:
+    files, notebooks = {**sent.files, **(outcome.files if outcome else {})}, {}
+    for planned in plan.notebooks:
+        cells = sent.notebooks[planned.name]
+        outputs = outcome.outputs[planned.name] if outcome else [[] for _ in cells]
+        notebooks[planned.name] = [
+            _graded(planned, *pair, files) for pair in zip(cells, outputs, strict=True)
+        ]
+    return work_in(notebooks)
+
+
+def _graded(planned: PlanNotebook, cell: Cell, outputs: list[Output], files: dict[str, bytes]) -> GradedCell:
+    marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
+    pictures = cell.attachments | named_pictures(cell.source, files) if cell.cell_type == "markdown" else {}
+    return GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell), pictures)
+
+
+def work_for_page(students: ClassList, holder: str) -> Work:
+    """Where only autograded/ has it, and stock nbgrader spoilt that, it is read as it was handed in."""
+    if work := students.book.work(holder):
+        return work
+    cells, result = students.autograded(holder), students.states[holder].grading.result
+    if (result and result.unreadable) or is_fit_for_student(cells, students.plan):
+        return work_in(cells)
+    from autograder.intake.submission import read_submission
+
+    folder = students.course.path("submitted", students.assignment, holder)
+    try:
+        return _work_of(students.plan, read_submission(students.plan, folder), None)
+    except Unreadable as error:
+        raise UserError(f"No page can be made for {holder}: {error} {students.run_grade}") from None
 
 
 def refresh(students: ClassList, standing: Standing) -> None:
@@ -45,7 +72,21 @@ def refresh(students: ClassList, standing: Standing) -> None:
     if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
         with students.editing(holder):
             pass  # saving works the penalty out
-    _write_pages(students, standing, students.work(holder))
+    _write_pages(students, standing, work_for_page(students, holder))
+
+
+def state_of_page(students: ClassList, standing: Standing) -> PageState:
+    page = students.course.feedback_page(students.assignment, standing.student)
+    return page_state(page, students.states[students.holder(standing.student)].grading, standing)
+
+
+def catch_up(students: ClassList, standings: list[Standing]) -> list[Standing]:
+    """Refresh the pages that are behind. Returns those whose page now tells of their standing."""
+    current = [standing for standing in standings if students.is_current(students.holder(standing.student))]
+    for standing in current:
+        if not state_of_page(students, standing).has_marks:
+            refresh(students, standing)
+    return current
 
 
 def _write_pages(students: ClassList, standing: Standing, work: Work) -> None:

@@ -18,7 +18,7 @@ _MAX_BYTES = 50 * 1024 * 1024
 _MAX_ROWS = 200_000
 _FORMULA = re.compile(r"[\s\ufeff\u200b]*[=+\-@＝＋－＠]|[\t\r\n]")
 _HARMLESS = re.compile(r"-|[+-]?\d+([.,]\d+)?")
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 class Verbatim(str):
@@ -100,11 +100,15 @@ def csv_text(rows: Iterable[Iterable[str | float | None]], quote_all: bool = Fal
     return text.getvalue()
 
 
+def spreadsheet_text(text: str) -> str:
+    return _UNWRITABLE.sub("\ufffd", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
 def _as_text(cell: str | float | None) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell."""
     if not isinstance(cell, str):
         return points(cell)
     if isinstance(cell, Verbatim):
         return cell
-    cell = _UNWRITABLE.sub("\ufffd", cell).replace("\r\n", "\n").replace("\r", "\n")
+    cell = spreadsheet_text(cell)
     return f"'{cell}" if _FORMULA.match(cell) and not _HARMLESS.fullmatch(cell) else cell

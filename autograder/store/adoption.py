@@ -9,7 +9,7 @@ from typing import Any
 from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.records import Mark, StudentState
-from autograder.store.work import GradedCell, Work, work_in
+from autograder.store.work import GradedCell
 
 # Format 1 kept only a note's words. These are all of its notes that were not fit for a student.
 _FOR_STAFF = re.compile(
@@ -30,19 +30,34 @@ def from_format_1(row: dict[str, Any]) -> dict[str, Any]:
     return row
 
 
-def work_from_autograded(folder: Path) -> Work:
-    """Neither kept the student's cells anywhere else."""
-    notebooks = {}
+def autograded_cells(folder: Path, plan: Plan) -> dict[str, list[GradedCell]]:
+    """By notebook. Neither kept the student's cells anywhere else."""
+    notebooks, handed_out = {}, {cell.released for cell in plan.cells}
     for path in sorted(folder.glob("*.ipynb")):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            notebooks[path.stem] = list(map(_cell, json.loads(path.read_bytes())["cells"]))
-    return work_in(notebooks)
+            notebooks[path.stem] = [_cell(c, handed_out) for c in json.loads(path.read_bytes())["cells"]]
+    return notebooks
 
 
-def _cell(cell: dict[str, Any]) -> GradedCell:
+def _cell(cell: dict[str, Any], handed_out: set[str]) -> GradedCell:
     marks, ours = (cell["metadata"].get(key, {}) for key in ("nbgrader", "pokergrade"))
     source = "".join(ours.get("source", cell["source"]))
-    return GradedCell(cell["cell_type"], source, cell.get("outputs", []), marks, bool(ours))
+    by_student = bool(ours) or not (marks.get("locked") or source in handed_out)
+    outputs, attachments = cell.get("outputs", []), cell.get("attachments", {})
+    return GradedCell(cell["cell_type"], source, outputs, marks, by_student, attachments)
+
+
+def is_fit_for_student(notebooks: dict[str, list[GradedCell]], plan: Plan) -> bool:
+    """Whether every answer is there, and no hidden test: beside one, any output could show it."""
+    for planned in plan.notebooks:
+        cells = notebooks.get(planned.name, [])
+        for given in (cell for cell in planned.cells if cell.role is not Role.GIVEN):
+            found = [cell for cell in cells if cell.marks.get("grade_id") == given.grade_id]
+            if given.role is Role.ANSWER and not any(cell.role is Role.ANSWER for cell in found):
+                return False
+            if given.role is not Role.ANSWER and any(cell.source != given.released for cell in found):
+                return False
+    return True
 
 
 def result_from_nbgrader(plan: Plan, state: StudentState) -> Result:

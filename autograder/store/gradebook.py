@@ -19,13 +19,15 @@ from autograder.store import backups
 from autograder.store.adoption import from_format_1
 from autograder.store.database import Database
 from autograder.store.hand_marks import set_aside_all_but
-from autograder.store.records import FORMAT, Act, LastGrading, Mark, Ruling, StudentState
+from autograder.store.records import FORMAT, Act, CellKey, LastGrading, Mark, Ruling, StudentState, Teamwork
 from autograder.store.work import Work
 
-_RECORD, _WORK, _RULING, _LOG = (f"pokergrade_{name}" for name in ("record", "work", "ruling", "log"))
+_RECORD, _WORK, _RULING, _TEAM, _LOG = (
+    f"pokergrade_{name}" for name in ("record", "work", "ruling", "teamwork", "log")
+)
 _COLUMNS = "assignment VARCHAR(128) NOT NULL, student VARCHAR(128) NOT NULL, format INTEGER, data TEXT"
 _ONE_EACH = f"{_COLUMNS}, PRIMARY KEY (assignment, student)"
-_TABLES = {_RECORD: _ONE_EACH, _WORK: _ONE_EACH, _RULING: _ONE_EACH, _LOG: _COLUMNS}
+_TABLES = {_RECORD: _ONE_EACH, _WORK: _ONE_EACH, _RULING: _ONE_EACH, _TEAM: _ONE_EACH, _LOG: _COLUMNS}
 
 # CROSS JOIN holds SQLite to this order, in which every step has an index.
 _SUBMITTED = """SELECT sa.student_id, {} FROM assignment a CROSS JOIN submitted_assignment sa
@@ -36,6 +38,7 @@ _BY_CELL = _SUBMITTED.format("n.name, c.name, {}", "CROSS JOIN base_cell c CROSS
 _BY_CELL += " AND c.notebook_id = n.id AND x.cell_id = c.id AND x.notebook_id = sn.id"
 _MARKS = _BY_CELL.format("x.auto_score, x.manual_score, x.extra_credit", "grade")
 _COMMENTS = _BY_CELL.format("x.manual_comment", "comment") + " AND x.manual_comment <> ''"
+_ONE_CELL = " AND n.name = :notebook AND c.name = :cell"
 _PENALTIES = _SUBMITTED.format("sn.late_submission_penalty", "")
 _DEADLINES = _SUBMITTED.format("a.duedate, sa.extension", "") + " AND sn.id = :id"
 
@@ -44,6 +47,7 @@ class Gradebook(Database):
     def __init__(self, course: CourseFolder, assignment: str, on_wait: Callable[[str], None]) -> None:
         super().__init__(course, on_wait)
         self._course, self._assignment, self._tables = course, assignment, set[str]()
+        self._is_writing = False
 
     def load(self, student: str | None = None) -> tuple[dict[str, StudentState], dict[str, Person]]:
         """Each student's state, and everyone whom nbgrader knows. It changes nothing, and makes no file."""
@@ -74,16 +78,31 @@ class Gradebook(Database):
                 raise UserError(f"The gradebook's row for {who} is damaged. See {self.backups}.") from None
         return states
 
+    def marks_of(self, cell: CellKey) -> dict[str, Mark]:
+        """Of everyone who has a score."""
+        return {row[0]: Mark(*row[3:]) for row in self._of_cell(_MARKS, cell)}
+
+    def comments_on(self, cell: CellKey) -> dict[str, str]:
+        return {row[0]: row[3] for row in self._of_cell(_COMMENTS, cell)}
+
+    def _of_cell(self, sql: str, cell: CellKey) -> list[Any]:
+        key = {"assignment": self._assignment, "notebook": cell[0], "cell": cell[1]}
+        return self.run(sql + _ONE_CELL, **key) if self._tables else []
+
     def work(self, student: str) -> Work | None:
-        """None for work that stock nbgrader graded, or that was stored in format 1."""
-        packed = [base64.b64decode(data) for _, _, data in self._our_rows(_WORK, student)]
-        return from_json(Work, json.loads(zlib.decompress(packed[0]))) if packed else None
+        """None for work that stock nbgrader or an earlier release graded."""
+        rows = [json.loads(zlib.decompress(base64.b64decode(r[2]))) for r in self._our_rows(_WORK, student)]
+        return from_json(Work, rows[0]) if rows and "notebooks" in rows[0] else None
+
+    def teamwork(self) -> Teamwork:
+        rows = self._our_rows(_TEAM, None)
+        return from_json(Teamwork, json.loads(rows[0][2])) if rows else Teamwork()
 
     def rulings(self) -> dict[str, Ruling]:
         return {who: from_json(Ruling, json.loads(data)) for who, _, data in self._our_rows(_RULING, None)}
 
-    def history(self) -> list[Act]:
-        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(_LOG, None)]
+    def history(self, student: str | None = None) -> list[Act]:
+        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(_LOG, student)]
         return sorted(acts, key=lambda act: act.when)
 
     def _key(self, student: str | None) -> dict[str, Any]:
@@ -98,7 +117,13 @@ class Gradebook(Database):
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction, for the methods below. The first one brings the gradebook up to our format."""
+        """A transaction, for the methods below. The first one brings the gradebook up to our format.
+
+        One inside another is part of it.
+        """
+        if self._is_writing:
+            yield
+            return
         if self.path and self._tables and _TABLES.keys() - self._tables:
             backups.copy_gradebook(self, f"before-format-{FORMAT}")
         with self.transaction():
@@ -108,7 +133,11 @@ class Gradebook(Database):
                 self._tables = create_tables(self, _TABLES)
             # A database server locks rows, not the file.
             self.run("UPDATE assignment SET name = name WHERE name = :name", name=self._assignment)
-            yield
+            self._is_writing = True
+            try:
+                yield
+            finally:
+                self._is_writing = False
 
     def sync(self, plan: Plan) -> None:
         """Give nbgrader the plan's cells. What people gave to a cell that leaves goes into our row."""
@@ -139,6 +168,9 @@ class Gradebook(Database):
 
     def write_ruling(self, student: str, ruling: Ruling) -> None:
         self._put_ours(_RULING, student, to_json(ruling))
+
+    def write_teamwork(self, teamwork: Teamwork) -> None:
+        self._put_ours(_TEAM, "", to_json(teamwork))
 
     def log(self, act: Act) -> None:
         self.insert(_LOG, **self._key(act.student), format=FORMAT, data=to_json(act))

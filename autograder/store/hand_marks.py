@@ -30,7 +30,8 @@ def carry_over(state: StudentState, marked_on: Digests, grading: LastGrading) ->
             state.marks[key] = replace(state.marks[key], manual=item.score, extra_credit=item.extra_credit)
         if item.comment:
             state.comments[key] = item.comment
-    state.grading = replace(grading, set_aside=tuple(reversed(kept_aside)), resolutions=old.resolutions)
+    grading = replace(grading, resolutions=old.resolutions, awards=old.awards)
+    state.grading = replace(grading, set_aside=tuple(reversed(kept_aside)))
 
 
 def set_aside_all_but(state: StudentState, remaining: StudentState) -> LastGrading:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from autograder.model import Result
+from autograder.model import Result, RubricItem
 
 FORMAT = 2
 
@@ -32,6 +32,17 @@ class SetAside:
 
 
 @dataclass(frozen=True)
+class Award:
+    """The rubric items behind a mark. It holds only while that answer has that mark."""
+
+    cell: CellKey
+    answer: str  # a digest, as in SetAside
+    score: float
+    items: tuple[RubricItem, ...]
+    offset: float  # what the marker gave beyond the items
+
+
+@dataclass(frozen=True)
 class LastGrading:
     """Our own row. It is written in the same transaction as nbgrader's rows."""
 
@@ -41,6 +52,10 @@ class LastGrading:
     answers: Digests = field(default_factory=dict)
     set_aside: tuple[SetAside, ...] = ()
     resolutions: dict[str, str] = field(default_factory=dict)  # by the keys of the notes that they close
+    awards: tuple[Award, ...] = ()
+
+    def answer_to(self, cell: CellKey) -> str:
+        return self.answers.get(cell[0], {}).get(cell[1], "")
 
 
 @dataclass(frozen=True)
@@ -59,6 +74,11 @@ class StudentState:
     comments: dict[CellKey, str] = field(default_factory=dict)  # given by hand
     late_penalty: float = 0.0
 
+    def award(self, cell: CellKey) -> Award | None:
+        answers, score = (self.grading.answer_to(cell), ""), self.marks.get(cell, Mark()).manual
+        fitting = (one for one in self.grading.awards if one.cell == cell and one.answer in answers)
+        return next((award for award in fitting if award.score == score), None)
+
 
 @dataclass(frozen=True)
 class Ruling:
@@ -76,8 +96,27 @@ class Act:
 
     when: datetime
     by: str
-    kind: str  # "mark", "resolve", "excuse" or "adjust"
-    student: str
+    kind: str  # "mark", "rubric", "resolve", "excuse" or "adjust"
+    student: str  # empty for a change to a rubric
     subject: str  # the question or test, or the codes of the notes
     change: str  # in words, with what was there before
     why: str
+
+
+@dataclass(frozen=True)
+class Hold:
+    """An answer that a marker has open."""
+
+    by: str
+    question: str
+    answer: str  # a digest of all that the marker sees of it
+    until: float  # seconds since 1970
+
+
+@dataclass
+class Teamwork:
+    """What an assignment's markers share."""
+
+    rubrics: dict[str, list[RubricItem]] = field(default_factory=dict)  # by question, once they are in use
+    taken_over: list[str] = field(default_factory=list)  # the ids of the mark schemes' items among those
+    holds: list[Hold] = field(default_factory=list)

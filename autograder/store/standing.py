@@ -7,7 +7,7 @@ from autograder.files import digest
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.late import Deadline, assess
-from autograder.store.records import Mark, Ruling, SetAside, StudentState
+from autograder.store.records import CellKey, Mark, Ruling, SetAside, StudentState
 
 
 def combine(
@@ -53,11 +53,12 @@ def _as_resolved(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
 
 
 def _with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
-    parts = (_marked(p, state.marks.get((question.notebook, p.grade_id), Mark())) for p in question.parts)
+    parts = (_marked(part, (question.notebook, part.grade_id), state) for part in question.parts)
     return replace(question, parts=tuple(parts), comment=state.comments.get(question.cell, ""))
 
 
-def _marked(part: Part, mark: Mark) -> Part:
+def _marked(part: Part, cell: CellKey, state: StudentState) -> Part:
+    mark = state.marks.get(cell, Mark())
     if mark.manual is not None and mark.manual != part.score:
         if part.verdict in (Verdict.MANUAL, Verdict.BLANK):
             part = replace(part, score=mark.manual, verdict=Verdict.MANUAL)
@@ -65,9 +66,11 @@ def _marked(part: Part, mark: Mark) -> Part:
             verdict = Verdict.PASSED if mark.manual >= part.points else Verdict.FAILED
             failure = "" if verdict is Verdict.PASSED else part.message
             message = f"{failure} Staff changed this score by hand.".strip()
-            part = replace(part, score=mark.manual, verdict=verdict, message=message)
+            part = replace(part, score=mark.manual, verdict=verdict, message=message, overruled=part.score)
     if mark.extra_credit and part.score is not None:
-        part = replace(part, score=part.score + mark.extra_credit)
+        part = replace(part, score=part.score + mark.extra_credit, extra_credit=mark.extra_credit)
+    if award := state.award(cell):
+        part = replace(part, rubric=award.items)
     return part
 
 

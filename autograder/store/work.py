@@ -1,13 +1,14 @@
 """What a student wrote for each question, as it was graded."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from autograder.files import digest
 from autograder.model import Output, Role
-from autograder.store.records import Digests
+from autograder.store.records import CellKey, Digests
 
 _ROLES = {"task": Role.TASK, "solution": Role.ANSWER, "grade": Role.TEST}
 
@@ -19,6 +20,7 @@ class GradedCell:
     outputs: list[Output]
     marks: dict[str, Any]  # nbgrader's metadata, as released
     by_student: bool
+    attachments: dict[str, Any] = field(default_factory=dict)  # with the picture files that it names
 
     @property
     def role(self) -> Role:
@@ -29,15 +31,29 @@ class GradedCell:
 
 @dataclass(frozen=True)
 class Work:
-    """Each answer, by notebook and grade_id, with the student's own cells near it. No cell of staff's."""
+    """Each notebook's cells. Of the staff's, only code that showed something keeps its text."""
 
-    cells: dict[str, dict[str, list[GradedCell]]]
+    notebooks: dict[str, list[GradedCell]]
     digests: Digests
+
+    @cached_property
+    def _questions(self) -> dict[str, dict[str, list[GradedCell]]]:
+        return {name: _by_question(cells) for name, cells in self.notebooks.items()}
+
+    def cells_for(self, cell: CellKey) -> list[GradedCell]:
+        """An answer, with the student's own cells near it. No cell of staff's."""
+        return self._questions.get(cell[0], {}).get(cell[1], [])
 
 
 def work_in(notebooks: Mapping[str, list[GradedCell]]) -> Work:
-    cells = {name: _by_question(cells) for name, cells in notebooks.items()}
-    return Work(cells, {name: _digests(cells) for name, cells in notebooks.items()})
+    kept = {name: list(map(_slimmed, cells)) for name, cells in notebooks.items()}
+    return Work(kept, {name: _digests(cells) for name, cells in notebooks.items()})
+
+
+def _slimmed(cell: GradedCell) -> GradedCell:
+    if cell.role in (Role.ANSWER, Role.OWN) or (cell.role is Role.GIVEN and cell.outputs):
+        return cell
+    return replace(cell, source="", outputs=[], attachments={})
 
 
 def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:

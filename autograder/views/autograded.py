@@ -13,8 +13,8 @@ from autograder.files import remove_all_but, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text
 from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
+from autograder.views.pictures import named_pictures
 
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg")  # formgrader looks for them beside the notebook
 _ATTACHED_IMAGE = re.compile(r"!\[[\w .-]*\]\(attachment:[\w.-]+\)")
 # Formgrader passes HTML in Markdown through untouched. Links and some TeX commands can run code too.
 _COULD_BE_ACTIVE = re.compile(
@@ -32,7 +32,7 @@ def write_autograded(
         notebook = _notebook(planned, sent.notebooks[planned.name], outcome.outputs[planned.name])
         files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False)
         prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
-        files |= {n: data for n, data in plan.files.items() if n.lower().endswith(_PICTURES) and n in prose}
+        files |= {name: plan.files[name] for name in named_pictures(prose, plan.files)}  # for formgrader
     if files and at:
         files[TIMESTAMP_FILE] = timestamp_text(at)
     remove_all_but(folder, files)
@@ -60,7 +60,7 @@ def _notebook(planned: PlanNotebook, cells: Iterable[Cell], outputs: list[list[O
         entry["metadata"] = dict(given.metadata) if given else {}
         if cell.cell_type == "code":
             entry.update(execution_count=number, outputs=cell_outputs)
-        elif planned.is_by_student(cell) and (cell.cell_type != "markdown" or _is_risky(cell.source)):
+        elif planned.is_by_student(cell) and (cell.cell_type != "markdown" or not is_inert(cell.source)):
             entry.update(cell_type="markdown", source=fenced(cell.source))
         elif attachments := cell.attachments or (given and given.attachments):
             entry["attachments"] = attachments
@@ -68,8 +68,8 @@ def _notebook(planned: PlanNotebook, cells: Iterable[Cell], outputs: list[list[O
     return {"nbformat": 4, "nbformat_minor": 5, "metadata": planned.metadata, "cells": entries}
 
 
-def _is_risky(markdown: str) -> bool:
-    return _COULD_BE_ACTIVE.search(_ATTACHED_IMAGE.sub(" ", markdown)) is not None
+def is_inert(markdown: str) -> bool:
+    return not _COULD_BE_ACTIVE.search(_ATTACHED_IMAGE.sub(" ", markdown))
 
 
 def fenced(text: str, language: str = "") -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.files import digest
-from autograder.model import Standing
+from autograder.model import QuestionResult, Standing
 from autograder.notes import CARRIED
 from autograder.store.records import LastGrading
 from autograder.store.work import Work
@@ -43,5 +43,14 @@ def render_page(course: CourseFolder, name: str, standing: Standing, work: Work)
         notes=[note for note in standing.notes if note.for_student and note.code != CARRIED],
         carried={note.subject: note.text for note in standing.notes if note.code == CARRIED},
         submitted_at=standing.submitted_at and standing.submitted_at.astimezone(zone),
-        work={q.key: work.cells.get(q.notebook, {}).get(q.grade_id, []) for q in standing.questions},
+        questions=sorted(standing.questions, key=_urgency),
+        work=work,
     )
+
+
+def _urgency(question: QuestionResult) -> int:
+    """What went wrong, then what is not marked or has word from staff, then the rest."""
+    if any(p.score is not None and round(p.score - p.extra_credit, 6) < p.points for p in question.parts):
+        return 0
+    has_word = question.comment or any(p.overruled is not None or p.extra_credit for p in question.parts)
+    return 1 if question.score is None or has_word else 2

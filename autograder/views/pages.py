@@ -11,6 +11,8 @@ from markupsafe import Markup, escape
 from pygments.lexers.python import PythonLexer
 from pygments.token import Comment, Keyword, Operator, String
 
+from autograder.views.pictures import picture_address
+
 _MAX_HIGHLIGHTED = 20_000  # characters
 _LEXER = PythonLexer()
 _STYLES = {Comment: "comment", String: "string", Keyword: "keyword", Operator.Word: "keyword"}
@@ -18,12 +20,12 @@ _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return environment().get_template(template).render(**values)
 
 
 @functools.cache
-def _environment() -> Environment:
-    environment = Environment(
+def environment() -> Environment:
+    templates = Environment(
         loader=PackageLoader("autograder.views"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -31,8 +33,9 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters.update(points=_points, prose=_prose, plain=_plain, python=_python)
-    return environment
+    templates.filters.update(points=_points, prose=_prose, plain=_plain, python=_python)
+    templates.filters.update(markdown=_markdown, picture=picture_address)
+    return templates
 
 
 def _points(value: float | None) -> str:
@@ -46,6 +49,12 @@ def _plain(text: str | list[str]) -> str:
 def _prose(text: str) -> Markup:
     """A hint or a note, with `backticks` shown as code."""
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_plain(text)))))
+
+
+def _markdown(text: str, pictures: dict[str, Any] | None = None, **manner: bool) -> Markup:
+    from autograder.views.markup import markdown_html
+
+    return Markup(markdown_html(_plain(text), pictures or {}, **manner))
 
 
 def _python(source: str) -> Markup:

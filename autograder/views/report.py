@@ -2,23 +2,22 @@
 
 import math
 import os
-import re
 import statistics
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
 from autograder.course import CourseFolder
 from autograder.files import write_atomically
-from autograder.model import Part, QuestionResult, Standing, Status, Verdict
+from autograder.model import QuestionResult, RubricItem, Standing, Status, Verdict
 from autograder.notes import SLOW
+from autograder.store.work import Work
+from autograder.views.mistakes import class_mistakes
 from autograder.views.pages import render
 
 _BINS = 10
-_MISTAKES_SHOWN = 12
-# What differs between two students who read the same hint: quoted code, lists, numbers and short labels.
-_PARTICULARS = re.compile(r"`[^`]*`|'[^' ]*'|\[[^\]]*\]|\S*\d\S*|\b\w\w?\b")
 
 
 @dataclass(frozen=True)
@@ -27,20 +26,20 @@ class QuestionRow:
     answers: list[QuestionResult]
     passed: int
     scores: list[float]  # of those that are marked
+    items: list[tuple[RubricItem, int]]  # and how many have each
 
 
-@dataclass(frozen=True)
-class Mistake:
-    question: str
-    test: str
-    hint: str  # as the first of its students read it
-    students: list[Standing]
-
-
-def write_report(course: CourseFolder, assignment: str, standings: list[Standing]) -> Path:
-    path = course.root / "reports" / f"{assignment}.html"
-    pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in standings}
-    links = {id_: os.path.relpath(page, path.parent) for id_, page in pages.items() if page.exists()}
+def write_report(
+    course: CourseFolder,
+    assignment: str,
+    standings: list[Standing],
+    with_page: list[Standing],
+    work_of: Callable[[str], Work],
+) -> Path:
+    """It links only to the pages of those `with_page`, which must be up to date."""
+    path, similar = course.root / "reports" / f"{assignment}.html", course.similarity_page(assignment)
+    pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in with_page}
+    links = {id_: os.path.relpath(page, path.parent) for id_, page in pages.items()}
     scored = [standing for standing in standings if standing.score is not None]
     scores = [standing.score or 0.0 for standing in scored]
     page = render(
@@ -55,7 +54,8 @@ def write_report(course: CourseFolder, assignment: str, standings: list[Standing
         median=statistics.median(scores) if scores else None,
         histogram=histogram(scores, standings[0].max_score),
         questions=question_rows(scored),
-        mistakes=mistakes(scored)[:_MISTAKES_SHOWN],
+        mistakes=class_mistakes(scored, work_of),
+        similar=quote(similar.name) if similar.exists() else "",
         links={id_: quote(os.fsencode(link.replace(os.sep, "/"))) for id_, link in links.items()},
     )
     write_atomically(path, f"<!DOCTYPE html>\n{page}")
@@ -78,25 +78,6 @@ def question_rows(scored: list[Standing]) -> list[QuestionRow]:
     for key, questions in answers.items():
         marked = [question for question in questions if question.score is not None]
         passed = sum(q.earned >= q.max_score if q.max_score else q.verdict is Verdict.PASSED for q in marked)
-        rows.append(QuestionRow(key, questions, passed, [question.earned for question in marked]))
+        items = Counter(item for question in marked for part in question.parts for item in part.rubric)
+        rows.append(QuestionRow(key, questions, passed, [q.earned for q in marked], items.most_common()))
     return rows
-
-
-def mistakes(scored: list[Standing]) -> list[Mistake]:
-    """Commonest first. A student counts once for each question, under the first test that they failed."""
-    groups: dict[tuple[str, str, str], Mistake] = {}
-    for standing in scored:
-        for question in standing.questions:
-            failed = [part for part in question.failed if part.message]
-            if failed and question.verdict not in (Verdict.PASSED, Verdict.BLANK):
-                key = (question.key, failed[0].grade_id, _gist(failed[0]))
-                groups.setdefault(key, Mistake(question.key, failed[0].title, failed[0].message, []))
-                groups[key].students.append(standing)
-    return sorted(groups.values(), key=lambda mistake: -len(mistake.students))
-
-
-def _gist(part: Part) -> str:
-    """A hint is its author's text, which ends with its advice, after the example."""
-    if part.verdict is not Verdict.FAILED:
-        return part.cause
-    return " ".join(re.split(r"(?<=[.?!])\s+", _PARTICULARS.sub("", part.message).strip())[-1].split())

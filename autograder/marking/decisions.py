@@ -2,6 +2,7 @@
 
 import getpass
 import numbers
+import re
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -14,25 +15,23 @@ from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.records import Act, Ruling
 from autograder.store.standing import resolution_keys
 
-_BACKUP_SECONDS = 600  # while marking goes on
+BACKUP_SECONDS = 600  # while marking goes on
 
 
 def mark(students: ClassList, student: str, target: str, score: float | None, comment: str, by: str) -> None:
     student = _graded_holder(students, student)
     with students.editing(student) as state:
         question, parts = _find(students.result_in(state), target)
-        most = round(sum(part.points for part in parts), 6)
-        if score is not None and not (_is_number(score) and 0 <= score <= most):
-            raise UserError(f"The mark for {target} must be a number from 0 to {most:g}, not {score!r}.")
+        require_range(target, score, round(sum(part.points for part in parts), 6))
         if any((question.notebook, part.grade_id) not in state.marks for part in parts):
             raise UserError(f"The tests of {target} have changed. {students.run_grade}")
         change = set_total(state, question.notebook, parts, None if score is None else float(score))
         if comment:
             change += set_comment(state, question, comment, target.rpartition("/")[2] != question.grade_id)
-        students.book.log(Act(datetime.now(UTC), _who(by), "mark", student, target, change, comment))
+        students.book.log(Act(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment))
     if comment and question.cell not in students.book.read(student)[student].comments:
         students.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
-    students.back_up(unless_within=_BACKUP_SECONDS)
+    students.back_up(unless_within=BACKUP_SECONDS)
 
 
 def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
@@ -41,14 +40,14 @@ def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
         raise UserError(f"The files of {student} have changed. {students.run_grade}")
     if notes := [note for note in students.standing_of_work(student).notes if note.is_open]:
         codes, texts = ", ".join(note.code for note in notes), " ".join(map(str, notes))
-        act = Act(datetime.now(UTC), _who(by), "resolve", student, codes, texts, why)
+        act = Act(datetime.now(UTC), name_in_log(by), "resolve", student, codes, texts, why)
         day = act.when.astimezone(students.course.settings.zone).date()
         words = f"(Resolved by {act.by} on {day}{f': {why}' if why else '.'})"
         closed = {key: words for note in notes for key in resolution_keys(note, students.handed_in(student))}
         with students.editing(student) as state:
             state.grading = replace(state.grading, resolutions=state.grading.resolutions | closed)
             students.book.log(act)
-        students.back_up(unless_within=_BACKUP_SECONDS)
+        students.back_up(unless_within=BACKUP_SECONDS)
         return [replace(note, resolution=words) for note in notes]
     return []
 
@@ -61,7 +60,11 @@ def excuse(students: ClassList, student: str, why: str, undo: bool, by: str) -> 
         )
     words = {True: "excused", False: "not excused"}
     change = f"from {words[students.ruling(student).excused]} to {words[not undo]}"
-    _rule(students, Act(datetime.now(UTC), _who(by), "excuse", student, "", change, why), excused=not undo)
+    _rule(
+        students,
+        Act(datetime.now(UTC), name_in_log(by), "excuse", student, "", change, why),
+        excused=not undo,
+    )
 
 
 def adjust(students: ClassList, student: str, points: float, why: str, by: str) -> None:
@@ -72,7 +75,7 @@ def adjust(students: ClassList, student: str, points: float, why: str, by: str) 
     if points and (status := students.standing(student).status) in (Status.MISSING, Status.EXCUSED):
         raise UserError(f"{student} is {status}, and so has no score to adjust.")
     change = f"from {students.ruling(student).adjustment:+g} to {float(points):+g}"
-    act = Act(datetime.now(UTC), _who(by), "adjust", student, "", change, why)
+    act = Act(datetime.now(UTC), name_in_log(by), "adjust", student, "", change, why)
     _rule(students, act, adjustment=float(points), reason=why)
 
 
@@ -84,7 +87,7 @@ def _rule(students: ClassList, act: Act, **changes: Any) -> None:
         students.book.write_ruling(act.student, replace(ruling, known_as=known_as, **changes))
         students.book.log(act)
     students.reload()
-    students.back_up(unless_within=_BACKUP_SECONDS)
+    students.back_up(unless_within=BACKUP_SECONDS)
 
 
 def _require_reason(students: ClassList, student: str, why: str) -> None:
@@ -93,6 +96,28 @@ def _require_reason(students: ClassList, student: str, why: str) -> None:
         raise UserError(f"{student} is a group's folder. Name one of its members: {members}.")
     if not why.strip():
         raise UserError("Give the reason, with --reason. It goes into the log.")
+
+
+def require_range(target: str, score: float | None, most: float) -> None:
+    if score is not None and not (_is_number(score) and 0 <= score <= most):
+        raise UserError(f"The mark for {target} must be a number from 0 to {most:g}, not {score!r}.")
+
+
+def typed_number(text: str) -> float | None:
+    """2.5 or 2,5. None for an empty box."""
+    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    if plain and not re.fullmatch(r"[+-]?(\d{1,9}\.?\d*|\.\d+)", plain):
+        raise UserError(f"{text.strip()[:40]!r} is not a number. Write it as 2.5 or 2,5.")
+    return round(float(plain), 6) + 0.0 if plain else None
+
+
+def storable(comment: str) -> str:
+    return comment.replace("\r\n", "\n").replace("\0", "").strip().encode("utf-8", "replace").decode()
+
+
+def last_marker(students: ClassList, student: str, question: str) -> str:
+    acts = [act for act in students.book.history(student) if (act.kind, act.subject) == ("mark", question)]
+    return acts[-1].by if acts else ""
 
 
 def _is_number(value: object) -> bool:
@@ -123,7 +148,7 @@ def _find(result: Result | None, target: str) -> tuple[QuestionResult, list[Part
     return found.popitem()[1]
 
 
-def _who(by: str) -> str:
+def name_in_log(by: str) -> str:
     try:
         return by or getpass.getuser()
     except (OSError, KeyError):

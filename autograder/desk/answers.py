@@ -1,0 +1,98 @@
+"""Marking one question at a time."""
+
+from typing import Any
+
+from flask import Blueprint, g, redirect, request, url_for
+from werkzeug.exceptions import NotFound
+
+from autograder import UserError
+from autograder.api.marking import Piles, Sitting, typed_number
+from autograder.desk.app import desk_page, seated
+from autograder.errors import Stale
+
+routes = Blueprint("answers", __name__, url_prefix="/a/<assignment>")
+
+
+def _piles(sitting: Sitting) -> Piles:
+    if (key := request.args.get("q", "")) not in sitting.questions:
+        raise NotFound(f"{sitting.assignment} has no question {key!r} that is marked by hand.")
+    return sitting.questions[key]
+
+
+def _onward(sitting: Sitting, piles: Piles, after: str = "") -> str:
+    if student := piles.next_unmarked(g.marker, after):
+        return url_for(".answer", alias=sitting.alias(student), q=piles.question.key)
+    return url_for(".question", q=piles.question.key)
+
+
+@routes.get("/question")
+@seated
+def question(sitting: Sitting) -> bytes:
+    return desk_page("question.html", sitting, piles=_piles(sitting))
+
+
+@routes.get("/next")
+@routes.get("/next/<alias>")
+@seated
+def next_unmarked(sitting: Sitting, after: str = "") -> Any:
+    return redirect(_onward(sitting, _piles(sitting), after))
+
+
+@routes.get("/answer/<alias>")
+@seated
+def answer(sitting: Sitting, student: str) -> bytes:
+    pile = (piles := _piles(sitting)).pile(student)
+    firsts = [student if student in group else group[0] for group in piles.grouped()]
+    at = firsts.index(student) if student in firsts else None
+    return desk_page(
+        "answer.html",
+        sitting,
+        piles=piles,
+        pile=pile,
+        student=student,
+        twin=piles.given_to_twin(student) if pile.given.score is None and not pile.given.comment else None,
+        held_by=piles.hold(student, g.marker),
+        beside=() if at is None else (firsts[at - 1], firsts[(at + 1) % len(firsts)]),
+    )
+
+
+@routes.post("/answer/<alias>")
+@seated
+def save(sitting: Sitting, student: str) -> dict[str, str]:
+    piles, form = _piles(sitting), request.form
+    items, score = form.getlist("item"), typed_number(form.get("score", ""))
+    if is_taken_back := "unmark" in form:
+        items, score = [], None
+    elif score is None and not items:
+        raise UserError("Choose a rubric item, or type a mark. For no points, press z.")
+    marked = piles.save(student, form["version"], items, score, form["comment"], g.marker, "alone" in form)
+    sitting.back_up()
+    if is_taken_back:
+        return {"said": "The mark is taken back.", "go": ""}
+    said = f"Saved {piles.marks[student].manual:g}" if student in piles.marks else "Saved"
+    said += f" for {len(marked)} identical answers." if marked[1:] else "."
+    return {"said": said, "go": _onward(sitting, piles, student)}
+
+
+@routes.post("/hold/<alias>")
+@seated
+def hold(sitting: Sitting, student: str) -> dict[str, str]:
+    return {"by": _piles(sitting).hold(student, g.marker)}
+
+
+@routes.post("/item")
+@seated
+def item(sitting: Sitting) -> dict[str, str]:
+    piles, form = _piles(sitting), request.form
+    old = next((one for one in piles.rubric() if one.id == form["id"]), None)
+    if form["id"] and not (old and f"{old.points} {old.text}" == form["was"]):
+        raise Stale("Someone has changed this item meanwhile.")
+    if (points := typed_number(form["points"])) is None and "remove" not in form:
+        raise UserError("Give the item its points, such as 1 or -0.5.")
+    text, points = form["text"], None if "remove" in form else points
+    changed = sitting.change_item(piles.question.key, old, text, points, g.marker)
+    sitting.back_up()
+    return {
+        "said": f"Saved the rubric{f', and updated {changed} who had this item' * bool(changed)}.",
+        "go": "",
+    }

@@ -1,0 +1,1 @@
+"""What people decide of graded work: marks, rubrics, reviews and rulings."""

@@ -1,0 +1,217 @@
+"""One question's answers, with identical ones in one pile: who gets which next, and saving a mark."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cached_property
+
+from autograder.errors import Stale
+from autograder.files import digest
+from autograder.grading.class_list import ClassList
+from autograder.marking.awards import award_for, keep_rubric, put_award, rubric_in
+from autograder.marking.decisions import last_marker, require_range, storable
+from autograder.marking.questions import HandQuestion, Reading, reading_of
+from autograder.model import RubricItem
+from autograder.store.records import Act, Hold, Mark, StudentState
+
+HOLD_SECONDS = 300  # an open page renews it each minute
+
+
+@dataclass(frozen=True)
+class Given:
+    """What a marker gave. Without a `score`, the items decide it."""
+
+    score: float | None = None
+    items: tuple[RubricItem, ...] = ()
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class Pile:
+    students: list[str]  # whose answers are identical, and marked alike so far
+    reading: Reading
+    given: Given
+    version: str  # of the answer and its mark, to tell a stale save
+    by: str  # who marked it last, as far as the log knows
+
+
+def alias_of(assignment: str, student: str) -> str:
+    """It stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
+    return f"s{digest(assignment, student)[:10]}"
+
+
+class Piles:
+    """`identities` remembers each student's `Reading.identity`. It is checked before anything rests on it."""
+
+    def __init__(self, students: ClassList, question: HandQuestion, identities: dict[str, str]) -> None:
+        self._students, self.question, self._identities = students, question, identities
+        self._book = students.book
+
+    @cached_property
+    def marks(self) -> dict[str, Mark]:
+        """Of those whose work counts, in an order that tells nothing of their names."""
+        students, marks = self._students, self._book.marks_of(self.question.cell)
+        counted = (
+            one
+            for one in marks
+            if students.can_grade(one) and not all(students.ruling(m).excused for m in self._members(one))
+        )
+        return {
+            one: marks[one] for one in sorted(counted, key=lambda one: alias_of(students.assignment, one))
+        }
+
+    def _members(self, holder: str) -> tuple[str, ...]:
+        group = self._students.enrolment.group_of.get(holder)
+        return group.members if group else (holder,)
+
+    @cached_property
+    def comments(self) -> dict[str, str]:
+        return self._book.comments_on(self.question.cell)
+
+    @property
+    def unmarked(self) -> list[str]:
+        return [one for one, mark in self.marks.items() if mark.manual is None and mark.auto is None]
+
+    def reusable_comments(self) -> list[str]:
+        """Each paragraph that has been written, commonest first."""
+        written = Counter(part.strip() for text in self.comments.values() for part in text.split("\n\n"))
+        return [text for text, _ in written.most_common() if text]
+
+    def rubric(self) -> list[RubricItem]:
+        return rubric_in(self._book.teamwork(), self.question)
+
+    def grouped(self) -> list[list[str]]:
+        groups = defaultdict(list)
+        for student, mark in self.marks.items():
+            groups[self._identity(student), mark.manual, self.comments.get(student)].append(student)
+        return list(groups.values())
+
+    def _identity(self, student: str) -> str:
+        return self._identities.get(student) or self._read(student).identity
+
+    def _read(self, student: str) -> Reading:
+        reading = reading_of(self.question, self._students.work(student))
+        # Work that cannot be shown is like no other.
+        self._identities[student] = reading.identity if reading.answer or reading.leaned_on else student
+        return reading
+
+    def pile(self, student: str) -> Pile:
+        state = self._students.fetch(student)
+        if self.question.cell not in state.marks or not self._students.is_current(student):
+            raise Stale(f"This work, or the question, has changed since grading. {self._students.run_grade}")
+        reading, given = self._read(student), self._given(state)
+        alike = next((group for group in self.grouped() if student in group), [])
+        others = [one for one in alike if one != student]
+        by = last_marker(self._students, student, self.question.key)
+        return Pile([student, *others], reading, given, self._version(student, state), by)
+
+    def _given(self, state: StudentState) -> Given:
+        cell, award = self.question.cell, state.award(self.question.cell)
+        return Given(state.marks[cell].manual, award.items if award else (), state.comments.get(cell, ""))
+
+    def _version(self, student: str, state: StudentState) -> str:
+        """A change to an item's points is no reason to refuse a save."""
+        given, award = self._given(state), state.award(self.question.cell)
+        mark = ([item.id for item in award.items], award.offset) if award else given.score
+        return f"{digest(self._identities[student])[:8]}.{digest(mark, given.comment)[:8]}"
+
+    def given_to_twin(self, student: str) -> Given | None:
+        """What an identical answer already has, for one that came later."""
+        for one, mark in self.marks.items():
+            if mark.manual is not None and self._identity(one) == self._identities[student]:
+                return self._given(self._students.fetch(one))
+        return None
+
+    def next_unmarked(self, by: str, after: str = "") -> str | None:
+        """The first one after that student which nobody else has open. It is then held for `by`."""
+        place = {student: number for number, student in enumerate(self.marks)}
+        self.grouped()  # reading a whole class is too slow to do under the lock
+        with self._book.writing():
+            marks = self._book.marks_of(self.question.cell)
+            for student in sorted(self.unmarked, key=lambda one: place[one] <= place.get(after, -1)):
+                is_twin = student != after and self._identity(student) == self._identities.get(after)
+                if marks.get(student, Mark(0)).manual is not None or (is_twin and after in self.unmarked):
+                    continue
+                self._students.fetch(student), self._read(student)
+                if self._students.is_current(student) and not self.hold(student, by):
+                    return student
+        return None
+
+    def holders(self) -> list[str]:
+        """The markers who have an unmarked answer open."""
+        waiting = set(map(self._identity, self.unmarked))
+        return [hold.by for hold in self._holds() if hold.answer in waiting]
+
+    def _holds(self) -> list[Hold]:
+        holds = self._book.teamwork().holds
+        return [hold for hold in holds if hold.question == self.question.key and hold.until > time.time()]
+
+    def hold(self, student: str, by: str) -> str:
+        """Keep this answer for `by`, in place of their last. Returns who has it instead, if anyone."""
+        wanted = Hold(by, self.question.key, self._identity(student), time.time() + HOLD_SECONDS)
+        with self._book.writing():
+            for hold in self._holds():
+                if hold.answer == wanted.answer and (hold.by != by or hold.until > wanted.until - 30):
+                    return "" if hold.by == by else hold.by
+            teamwork = self._book.teamwork()
+            kept = [h for h in teamwork.holds if (h.by, h.question) != (by, wanted.question)]
+            self._book.write_teamwork(replace(teamwork, holds=[*kept, wanted]))
+        return ""
+
+    def save(
+        self, student: str, version: str, ids: Collection[str], score: float | None, comment: str, by: str,
+        alone: bool = False,
+    ) -> list[str]:  # fmt: skip
+        """Mark the pile, and return who is in it. With neither items nor a score, the mark is taken back."""
+        question, comment = self.question, storable(comment)
+        require_range(question.key, score, question.points)
+        with self._book.writing():
+            rubric = rubric_in(teamwork := self._book.teamwork(), question)
+            if len(items := tuple(item for item in rubric if item.id in ids)) < len(set(ids)):
+                raise Stale("One of these rubric items has been removed meanwhile.")
+            award = award_for(question, items, 0.0)
+            if score is not None and score != award.score:
+                award = award_for(question, items, round(score - sum(item.points for item in items), 6))
+            wanted = Given(award.score if items else score, items, comment)
+            if (pile := self.pile(student)).version.partition(".")[0] != version.partition(".")[0]:
+                raise Stale("The answer, or what it leans on, has changed since. It needs a new look.")
+            if pile.given == wanted:  # as when a reply was lost, and it is sent again
+                return []
+            if pile.version != version:
+                raise Stale(_instead(pile), pile.version)
+            if items and teamwork.rubrics.get(question.key) != rubric:
+                keep_rubric(teamwork, question, rubric)
+                self._book.write_teamwork(teamwork)
+            members = [student] if alone else [one for one in pile.students if self._is_in(pile, one)]
+            for member in members:
+                with self._students.editing(member) as state:
+                    self._give(member, state, wanted, award.offset, by)
+        for outdated in ("marks", "comments"):
+            vars(self).pop(outdated, None)
+        return members
+
+    def _is_in(self, pile: Pile, student: str) -> bool:
+        state = self._students.fetch(student)
+        self._read(student)
+        return self._students.is_current(student) and self._version(student, state) == pile.version
+
+    def _give(self, student: str, state: StudentState, given: Given, offset: float, by: str) -> None:
+        cell, before = self.question.cell, self._given(state)
+        state.marks[cell] = replace(state.marks[cell], manual=given.score)
+        state.comments[cell] = given.comment
+        put_award(state, award_for(self.question, given.items, offset, state.grading.answer_to(cell)))
+        change = f"from {_in_words(before)} to {_in_words(given)}"
+        change += f"; the comment was {before.comment!r}" if before.comment not in given.comment else ""
+        self._book.log(Act(datetime.now(UTC), by, "mark", student, self.question.key, change, given.comment))
+
+
+def _instead(pile: Pile) -> str:
+    comment = f', with the comment "{pile.given.comment}"' if pile.given.comment else ""
+    return f"{pile.by or 'Someone'} has meanwhile given this answer {_in_words(pile.given)}{comment}."
+
+
+def _in_words(given: Given) -> str:
+    items = f" ({'; '.join(item.text for item in given.items)})" if given.items else ""
+    return "no mark" if given.score is None else f"{given.score:g}{items}"

@@ -1,0 +1,109 @@
+"""One student's graded work laid out for a second look, and overruling its tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from autograder.errors import Stale, UserError
+from autograder.files import digest
+from autograder.grading.class_list import ClassList
+from autograder.marking.decisions import last_marker, require_range, storable
+from autograder.model import Part, QuestionResult, Standing
+from autograder.notes import Note
+from autograder.store.records import Act, Mark, StudentState
+from autograder.store.work import GradedCell
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A question, with the notes that are about it."""
+
+    question: QuestionResult
+    tests: list[tuple[Part, Mark]]  # each as it was graded, and what staff gave it
+    cells: list[GradedCell]
+    notes: list[Note]
+    version: str
+
+
+@dataclass(frozen=True)
+class Case:
+    standing: Standing
+    exhibits: list[Exhibit]  # those with an open note first
+    notes: list[Note]  # about no one question
+    version: str  # of the open notes
+
+
+def case_of(students: ClassList, student: str) -> Case:
+    state, standing = students.fetch(student), students.standing_of_work(student)
+    result, exhibits = students.result_in(state), []
+    work = students.work(student) if standing.questions else None
+    for question in standing.questions if result and work else ():
+        assert result and work
+        graded = result.question(question.key)
+        subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
+        tests = [(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in graded.parts]
+        notes = [note for note in standing.notes if note.subject in subjects]
+        exhibits.append(
+            Exhibit(question, tests, work.cells_for(question.cell), notes, _version(state, graded))
+        )
+    exhibits.sort(key=lambda one: (not any(note.is_open for note in one.notes), not one.question.lost_points))
+    rest = [note for note in standing.notes if not any(note in one.notes for one in exhibits)]
+    version = digest([note for note in standing.notes if note.is_open], state.grading.files)
+    return Case(standing, exhibits, rest, version)
+
+
+def _version(state: StudentState, question: QuestionResult) -> str:
+    cells = [(question.notebook, part.grade_id) for part in question.parts]
+    marks = [(state.marks.get(cell), state.grading.answer_to(cell)) for cell in cells]
+    return digest(marks, state.comments.get(question.cell, ""))
+
+
+def overrule_tests(
+    students: ClassList,
+    student: str,
+    key: str,
+    version: str,
+    scores: Mapping[str, float | None],
+    extra_credit: float,
+    comment: str,
+    by: str,
+) -> None:
+    """`scores` are by test's id, and None lets the test decide. The extra credit is the question's."""
+    require_range("extra credit", extra_credit, students.source.max_score)
+    with students.book.writing():
+        exhibit = next((one for one in case_of(students, student).exhibits if one.question.key == key), None)
+        if not exhibit or scores.keys() - {part.grade_id for part, _ in exhibit.tests}:
+            raise Stale(f"This work, or the question, has changed since grading. {students.run_grade}")
+        question, changes, comment = exhibit.question, [], storable(comment)
+        extra_before = sum(mark.extra_credit or 0.0 for _, mark in exhibit.tests)
+        with students.editing(student) as state:
+            for part, mark in exhibit.tests:
+                require_range(part.grade_id, score := scores.get(part.grade_id, mark.manual), part.points)
+                if score != mark.manual:
+                    changes.append(f"{part.grade_id} from {_in_words(mark.manual)} to {_in_words(score)}")
+                if extra_credit != extra_before:  # nbgrader keeps it with a test
+                    mark = replace(mark, extra_credit=part is exhibit.tests[-1][0] and extra_credit or None)
+                state.marks[question.notebook, part.grade_id] = replace(mark, manual=score)
+            changes += [f"extra credit from {extra_before:g} to {extra_credit:g}"] * (
+                extra_credit != extra_before
+            )
+            changes += [f"the comment was {question.comment!r}"] * (comment != question.comment)
+            state.comments[question.cell] = comment
+            if changes and exhibit.version != version:
+                raise Stale(_instead(students, student, question), exhibit.version)
+            if changes:
+                students.book.log(
+                    Act(datetime.now(UTC), by, "mark", student, key, "; ".join(changes), comment)
+                )
+        if comment and question.cell not in students.fetch(student).comments:
+            raise UserError(f"{key} has no answer cell to hold a comment. Put it with another question.")
+
+
+def _in_words(score: float | None) -> str:
+    return "the automatic score" if score is None else f"{score:g}"
+
+
+def _instead(students: ClassList, student: str, question: QuestionResult) -> str:
+    who = last_marker(students, student, question.key) or "A regrade, or someone in formgrader,"
+    comment = f', with the comment "{question.comment}"' if question.comment else ""
+    return f"{who} has changed this question meanwhile. It now has {question.earned:g}{comment}."

@@ -1,0 +1,159 @@
+"""The answers to mark as a spreadsheet, and its marks read back."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from string import ascii_uppercase
+
+from autograder.errors import UserError
+from autograder.files import digest, write_atomically
+from autograder.grading.class_list import ClassList
+from autograder.lms.tables import Table, csv_text, points, readings, spreadsheet_text
+from autograder.marking.decisions import typed_number
+from autograder.marking.piles import Piles, alias_of
+from autograder.model import RubricItem
+from autograder.store.work import GradedCell
+
+_WIDTHS = {"Question": 16, "Students": 18, "Answer": 70, "Out of": 7, "Mark": 7, "Items": 8, "Comment": 40}
+_WIDTHS |= {"Leans on": 60, "How to mark": 70, "Key": 12}
+_LONGEST_CELL = 30_000  # Excel's limit is 32,767
+
+
+def write_answer_sheet(students: ClassList, questions: list[Piles], path: Path, hide_names: bool) -> int:
+    """Returns the number of answers."""
+    if path.suffix.lower() not in (".csv", ".xlsx"):
+        raise UserError(f"--sheet writes .xlsx or .csv, so {path.name} needs one of those endings.")
+    if path.exists():
+        raise UserError(f"{path} exists already, and may hold marks. Name another file, or delete it.")
+    rows = [row for piles in questions for row in _rows(students, piles, hide_names)]
+    if rows:
+        table = [list(_WIDTHS), *rows]
+        write_atomically(
+            path, _workbook(table) if path.suffix.lower() == ".xlsx" else f"\ufeff{csv_text(table)}"
+        )
+    return len(rows)
+
+
+def _rows(students: ClassList, piles: Piles, hide_names: bool) -> Iterator[list[str]]:
+    question, rubric, unmarked = piles.question, piles.rubric(), set(piles.unmarked)
+    items = [
+        f"{letter} ({item.points:+g}) {item.text}. {question.scheme.guidance.get(item.id, '')}"
+        for letter, item in zip(ascii_uppercase, rubric, strict=False)
+    ]
+    guide = [*question.prompt[-1:], "\n".join(items), question.scheme.rest, question.scheme.model_answer]
+    for group in piles.grouped():
+        current = (one for one in group if students.fetch(one) and students.is_current(one))
+        if group[0] in unmarked and (first := next(current, None)):
+            pile, alias = piles.pile(first), alias_of(students.assignment, first)
+            who = ", ".join(
+                alias_of(students.assignment, one) if hide_names else one for one in pile.students
+            )
+            row = [question.key, who, _text(pile.reading.answer), points(question.points), "", ""]
+            row += [pile.given.comment, _text(pile.reading.leaned_on), "\n\n".join(filter(None, guide))]
+            yield [*map(_clipped, row), f"{alias}-{pile.version}-{_rubric_key(rubric)}"]
+            guide = []
+
+
+def _rubric_key(rubric: list[RubricItem]) -> str:
+    """What the letters stood for. Items that are added later change none of them."""
+    return f"{len(rubric)}x{digest([item.id for item in rubric])[:4]}"
+
+
+def _text(cells: list[GradedCell]) -> str:
+    picture, texts = "[A picture, which only the marking pages show.]", []
+    for cell in cells:
+        texts += [cell.source, *[picture] * len(cell.attachments)]
+        for output in cell.outputs:
+            data = output.get("data", {})
+            text = (
+                output.get("text")
+                or data.get("text/plain")
+                or f"{output.get('ename')}: {output.get('evalue')}"
+            )
+            texts.append(
+                picture if any(kind.startswith("image/") for kind in data) else f"Output: {''.join(text)}"
+            )
+    return "\n\n".join(texts)
+
+
+def _clipped(text: str) -> str:
+    return (
+        text if len(text) <= _LONGEST_CELL else f"{text[:_LONGEST_CELL]}\n[The marking pages show the rest.]"
+    )
+
+
+def _workbook(table: Table) -> bytes:
+    import openpyxl
+    from openpyxl.styles import Alignment, Font
+
+    sheet = (book := openpyxl.Workbook()).active
+    sheet.freeze_panes = "A2"
+    for number, row in enumerate(table, 1):
+        for column, (text, width) in enumerate(zip(row, _WIDTHS.values(), strict=True), 1):
+            cell = sheet.cell(number, column, spreadsheet_text(text))
+            # As text, an answer is no formula, and a typed 2.5 never becomes the second of May.
+            cell.data_type, cell.number_format = "s", "General" if len(text) > 255 else "@"
+            cell.alignment, cell.font = Alignment(wrap_text=True, vertical="top"), Font(bold=number == 1)
+            sheet.column_dimensions[cell.column_letter].width = width
+        sheet.row_dimensions[number].height = min(400, 15 * (2 + len(row[2]) // 70 + row[2].count("\n")))
+    book.save(buffer := io.BytesIO())
+    return buffer.getvalue()
+
+
+def read_answer_sheet(students: ClassList, questions: Mapping[str, Piles], path: Path, by: str) -> int:
+    """All or nothing. Returns the number of students' answers that it marked."""
+    rows, problems, marked = list(_filled_rows(path)), [], 0
+    for piles in questions.values():
+        piles.grouped()
+    with students.book.writing():
+        for number, row in rows:
+            try:
+                marked += len(_save(students, questions, row, by))
+            except UserError as error:
+                problems.append(f"Row {number}: {error}")
+        if problems:
+            advice = "Mend these rows, or delete them to leave those answers as they are."
+            raise UserError("\n".join([f"Nothing was imported from {path}. {advice}", *problems]))
+    return marked
+
+
+def _filled_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    for table in readings(path):
+        for at, header in enumerate(table[:20]):
+            titles = [" ".join(title.split()).capitalize() for title in header]
+            if {"Question", "Mark", "Key"} <= set(titles):
+                if twice := [title for title in _WIDTHS if titles.count(title) > 1]:
+                    raise UserError(f"{path} has the column {twice[0]} twice. Keep one.")
+                for number, cells in enumerate(table[at + 1 :], at + 2):
+                    row = defaultdict(str, zip(titles, map(str.strip, cells), strict=False))
+                    if cells != header and any(row[title] for title in ("Mark", "Items", "Comment")):
+                        yield number, row
+                return
+    raise UserError(f"{path} lacks the columns Question, Mark and Key. Start from `pokergrade mark --sheet`.")
+
+
+def _save(students: ClassList, questions: Mapping[str, Piles], row: dict[str, str], by: str) -> list[str]:
+    if not (piles := questions.get(row["Question"])):
+        raise UserError(
+            f"{row['Question']!r} is no question of {students.assignment} that is marked by hand."
+        )
+    key = re.fullmatch(r"(\w+)-([\w.]+)-((\d+)x\w+)", row["Key"].lower())
+    student = next((one for one in piles.marks if key and alias_of(students.assignment, one) == key[1]), None)
+    if not (key and student):
+        raise UserError(f"Its Key, {row['Key']!r}, names no answer that counts in {students.assignment}.")
+    rubric, letters = piles.rubric()[: int(key[4])], re.sub(r"[\s,;+]", "", row["Items"].upper())
+    by_letter = dict(zip(ascii_uppercase, rubric, strict=False))
+    if letters and _rubric_key(rubric) != key[3]:
+        raise UserError("The rubric has changed since this sheet was written. Give a Mark in place of Items.")
+    if set(letters) - set(by_letter):
+        raise UserError(
+            f"Items takes the letters {', '.join(by_letter) or 'of a rubric'}, not {row['Items']!r}."
+        )
+    score, comment = typed_number(row["Mark"]), re.sub(r"^'(?=\s*[=+\-@])", "", row["Comment"])
+    if score is None and not letters:
+        if comment == piles.comments.get(student):  # it was there already
+            return []
+        raise UserError("It has a comment, but no mark.")
+    return piles.save(student, key[2], [by_letter[letter].id for letter in letters], score, comment, by)
