@@ -16,7 +16,7 @@ _NOT_GRADING_CODE = ("api", "authoring", "bundled", "cli", "desk", "lms", "marki
 
 
 def write_atomically(path: Path, content: bytes | str, private: bool = False) -> None:
-    """Write beside `path`, then rename over it. Missing folders are made. `private` is for its owner alone."""
+    """Write beside `path`, then rename over it. Missing folders are made. `private` keeps others out."""
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:100]}.partial")

@@ -4,11 +4,11 @@ import argparse
 import os
 import platform
 
-from benchmarks import calls, grading
+from benchmarks import calls, grading, marking
 
 
 def main() -> None:
-    parts = [*grading.TARGETS, "scaling", "calls", "helpers"]
+    parts = [*grading.TARGETS, "scaling", "marking", "calls", "helpers"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--submissions", type=int, default=100)
@@ -26,6 +26,11 @@ def main() -> None:
         print("\n| Submissions | Time for each | Main process | Rerun |\n|---|---|---|---|")
         for size in (400, 4000):
             print(grading.scaling(size), flush=True)
+    if "marking" in options.only:
+        print(
+            "\n| With 1,000 students | Median | 95th percentile | Formgrader | Ratio |\n" + "|---" * 5 + "|"
+        )
+        print(*marking.measure(1000), sep="\n", flush=True)
     if "calls" in options.only:
         print("\n| Arguments | Each call | Round trips |\n|---|---|---|")
         for work, microseconds, ratio in calls.measure():

@@ -63,13 +63,15 @@ def change_item(
             for award in state.grading.awards
             if award.cell == question.cell and old in award.items and student in students.people
         ]
+        count = 0
         for student, award in holders:
             changed = award_for(question, _with(award.items, old, new), award.offset, award.answer)
             with students.editing(student) as state:
-                if _rescore(state, award, changed) and changed.score != award.score:
+                count += (counts := _rescore(state, award, changed))
+                if counts and changed.score != award.score:
                     change = f"from {award.score:g} to {changed.score:g}, as the rubric changed"
                     students.book.log(replace(act, kind="mark", student=student, change=change))
-    return len(holders)
+    return count
 
 
 def _rescore(state: StudentState, old: Award, new: Award) -> bool:

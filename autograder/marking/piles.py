@@ -104,6 +104,8 @@ class Piles:
         reading, given = self._read(student), self._given(state)
         alike = next((group for group in self.grouped() if student in group), [])
         others = [one for one in alike if one != student]
+        # Some may have been graded anew. A save checks them all, which is too slow for a page.
+        others[:10] = [one for one in others[:10] if self._read(one).identity == reading.identity]
         by = last_marker(self._students, student, self.question.key)
         return Pile([student, *others], reading, given, self._version(student, state), by)
 
@@ -125,18 +127,17 @@ class Piles:
         return None
 
     def next_unmarked(self, by: str, after: str = "") -> str | None:
-        """The first one after that student which nobody else has open. It is then held for `by`."""
-        place = {student: number for number, student in enumerate(self.marks)}
-        self.grouped()  # reading a whole class is too slow to do under the lock
+        """The first one beyond that student's pile which nobody else has open. It is then held for `by`."""
+        groups = self.grouped()
+        at = next((number + 1 for number, group in enumerate(groups) if after in group), 0)
+        waiting = set(self.unmarked)
         with self._book.writing():
-            marks = self._book.marks_of(self.question.cell)
-            for student in sorted(self.unmarked, key=lambda one: place[one] <= place.get(after, -1)):
-                is_twin = student != after and self._identity(student) == self._identities.get(after)
-                if marks.get(student, Mark(0)).manual is not None or (is_twin and after in self.unmarked):
-                    continue
-                self._students.fetch(student), self._read(student)
-                if self._students.is_current(student) and not self.hold(student, by):
-                    return student
+            for student in (one for group in groups[at:] + groups[:at] for one in group if one in waiting):
+                mark = self._students.fetch(student).marks.get(self.question.cell)
+                if mark and mark.manual is None and self._students.is_current(student):
+                    self._read(student)
+                    if not self.hold(student, by):
+                        return student
         return None
 
     def holders(self) -> list[str]:

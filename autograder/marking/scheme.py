@@ -10,15 +10,25 @@ from autograder.model import PlanCell, RubricItem
 
 _EDGES = ("begin", "end")
 _PLAIN_NUMBER = str.maketrans({",": ".", "−": "-", "–": "-", "½": ".5"})
-_NUMBER = r"[+\-−–]?(?:\d+(?:[.,]\d+)?|\.\d+|\d?½)"
-_POINTS = re.compile(
-    rf"(?i)[(\[]?(?<![\w.,/])(?P<number>{_NUMBER}|half a|one|two|three) ?(?:points?|pts?|marks?)\b[)\]]?"
-    rf"|^[(\[](?P<first>{_NUMBER})[)\]]|[(\[](?P<last>{_NUMBER})[)\]]\.?$|^(?P<signed>[+\-−]\d+(?:[.,]\d+)?)\b"
-)
+_NUMBER = r"([+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)|half a|one|two|three)"
+_UNIT = r" ?(?:points?|pts?|marks?)\b"
+_POINTS = [  # the surest form first, since "plots 5 points" is no score
+    re.compile(form, re.IGNORECASE)
+    for form in (
+        rf"[(\[]{_NUMBER}{_UNIT}[)\]]",
+        rf"^[(\[]{_NUMBER}[)\]]",
+        rf"^(?:(?:give|award|deduct|subtract|take off|minus|lose) )?{_NUMBER}{_UNIT}",
+        rf"(?:[,:–—-]| worth| earns) +{_NUMBER}{_UNIT}",
+        rf"\s[(\[]{_NUMBER}[)\]]\.?$",
+        rf"^(?=[+\-−]){_NUMBER}:?\s",
+    )
+]
 _WORDS = {"half a": "0.5", "one": "1", "two": "2", "three": "3"}
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
-_NO_ITEM = re.compile(r"(?i)\W*(total|max)")
-_DEDUCTS = re.compile(r"(?i)^\W*(deduct|subtract|take off|minus|lose)\b")
+_SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![(\[]\W?\d)")
+_TRIMMINGS = " .:,–—-"
+_NO_ITEM = re.compile(r"(?i)\W*(total|max|maximum)\W*(\d|$)")
+_DEDUCTS = re.compile(r"(?i)deduct|subtract|take off|minus|lose")
 
 
 @dataclass(frozen=True)
@@ -70,16 +80,14 @@ def _entries(text: str) -> list[str]:
 
 def _item(entry: str) -> tuple[RubricItem, str] | None:
     """Students read its first sentence alone, since the rest often gives the answer away."""
-    entry = entry.replace("**", "")
-    first, *guidance = re.split(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![(\[]\W?\d)", entry, maxsplit=1)
-    if _NO_ITEM.match(first) or not (points := _POINTS.search(first)):
+    first, *guidance = _SENTENCE_END.split(entry.replace("**", ""))
+    points = next(filter(None, (form.search(first) for form in _POINTS)), None)
+    if _NO_ITEM.match(first) or not points:
         return None
-    written = points[points.lastgroup or 0].lower()
-    value = float(_WORDS.get(written, written).translate(_PLAIN_NUMBER))
-    text = " ".join(f"{first[: points.start()].rstrip(' ,:')} {first[points.end() :]}".split())
-    if _DEDUCTS.match(text):
-        text, value = _DEDUCTS.sub("", text), -abs(value)
-    text = re.sub(r"(?i)^[\s:,.–—-]*((give|award)\s+)?((for|if)\s+)?", "", text).rstrip(" .:,–—-")
-    if not text:  # as in "1 point. Names the fault."
-        text, *guidance = re.split(r"(?<=[.?!])\s+", "".join(guidance), maxsplit=1)
-    return (RubricItem(digest(text, value)[:12], text, value), "".join(guidance)) if text else None
+    value = float(_WORDS.get(points[1].lower(), points[1]).translate(_PLAIN_NUMBER))
+    value = -abs(value) if _DEDUCTS.match(points[0]) else value
+    text = " ".join(f"{first[: points.start()]} {first[points.end() :]}".split()).strip(_TRIMMINGS)
+    if not text and guidance:  # as in "1 point. Names the fault."
+        text = guidance.pop(0).strip(_TRIMMINGS)
+    text = re.sub(r"(?i)^(for|if) ", "", text)
+    return (RubricItem(digest(text, value)[:12], text, value), " ".join(guidance)) if text else None

@@ -1,8 +1,23 @@
 import re
 from urllib.parse import unquote
 
+from bs4 import BeautifulSoup
+
+from autograder import Course
 from autograder.views.report import histogram
-from tests.support import QUIZ_ANSWERS, checks, grade, handout, make_course, pokergrade, quiz_cells, submit
+from tests.support import (
+    QUIZ_ANSWERS,
+    answer,
+    checks,
+    feedback_page,
+    grade,
+    hand_in,
+    handout,
+    make_course,
+    pokergrade,
+    quiz_cells,
+    submit,
+)
 
 
 def test_the_histogram_counts_edges_full_marks_and_extra_credit():
@@ -29,3 +44,36 @@ def test_the_report_counts_mistakes_by_hint_and_links_those_who_need_a_look(tmp_
     assert "e #1" in text.partition("Students who need a look")[2].partition("Scores")[0]
     links = re.findall(r'(?:href|src)="([^"]*)"', page)
     assert len(set(links)) == 5 and all((course / "reports" / unquote(link)).is_file() for link in links)
+
+
+def test_mistakes_are_told_apart_by_cause_and_count_where_they_were_made(tmp_path):
+    cells = [
+        *quiz_cells(),
+        answer("quad", "quad = double(double(1))"),
+        checks("test_quad", 1, "assert quad == 4"),
+    ]
+    course = make_course(tmp_path, cells)
+    wrong = {
+        "a": {"double": "def double(x):\n    return [x][2]"},
+        "b": {"double": "def double(number):\n    return [number] [2]"},
+        "c": {"double": "def double(x):\n    return prices.pop(9)"},
+        "d": {"double": "def double(x):\n    return 3 * x"},
+        "e": {"quad": "quad = double(1)"},
+    } | {f"k{n}": {"total": f"total = {{}}['key{'s' * n}']"} for n in range(10)}
+    for student, changes in wrong.items():
+        hand_in(course, student, **{"quad": "quad = double(double(1))"} | changes)
+    (quiz := Course(course).assignment("quiz")).grade(jobs=1)
+    quiz.mark("a", "why", 3)
+    quiz.mark("b", "why", 2)
+    hand_in(course, "k9")
+
+    page = BeautifulSoup(quiz.report().read_text(), "html.parser")
+    rows = [details.parent.parent for details in page.select("td > details")]
+    found = {(row.select("td")[1].text, "".join(link.text for link in row.select("a"))) for row in rows}
+    assert {one for one in found if one[0] != "total"} == {
+        *(("double", who) for who in ("ab", "c", "d")),
+        ("quad", "e"),
+    }
+    text = " ".join(page.text.split())
+    assert "1 more, of 13 in all" in text and "why 12 still to be marked by hand 50% (1 of 2) 2.5 / 3" in text
+    assert "7 / 11" in feedback_page(course, "quiz", "a") and not page.select("a[href*='/k9/']")

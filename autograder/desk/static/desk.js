@@ -40,6 +40,9 @@ async function save(event) {
   event.preventDefault();
   if (isSaving) return;
   const form = event.target;
+  if ("comesLast" in form.dataset && all(".exhibit .unsaved").length) {
+    return tell("Not resolved. First save the question that says “Not saved yet”.", true);
+  }
   isSaving = true;
   tell("Saving…");
   let reply;
@@ -94,6 +97,7 @@ function setUpMarking() {
     button.onclick = () => {
       if (button.dataset.score === "0") for (const box of all("[name=item]")) box.checked = false;
       type(score, button.dataset.score);
+      button.blur();
     };
   }
   find?.addEventListener("input", () => {

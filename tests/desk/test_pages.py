@@ -1,0 +1,178 @@
+"""The marking pages in a real browser."""
+
+import contextlib
+import sqlite3
+import subprocess
+
+import pytest
+
+from autograder import Course
+from tests.marking.course import MARKUP, marks
+from tests.support import by_student, command
+
+
+class Server:
+    def __init__(self, course):
+        self.course, self.port = course, 0
+        self.start()
+
+    def start(self):
+        options = ("--course", self.course, "--by", "ana", "--no-browser", "--port", self.port)
+        self.process = subprocess.Popen(command("mark", "quiz", *options), stdout=subprocess.PIPE, text=True)
+        self.link = self.process.stdout.readline().split()[-1]
+        self.port = int(self.link.split(":")[2].split("/")[0])
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+
+@pytest.fixture
+def server(course):
+    yield (server := Server(course))
+    server.kill()
+
+
+def press(page, *keys):
+    """The last key leads to another page."""
+    for key in keys[:-1]:
+        page.keyboard.press(key)
+    with page.expect_navigation():
+        page.keyboard.press(keys[-1])
+
+
+def refusal(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+    return page.locator("#status.bad").inner_text()
+
+
+def open_answer(page, student, question="why"):
+    page.get_by_role("link", name="quiz", exact=True).first.click()
+    page.get_by_role("link", name=question, exact=True).click()
+    page.get_by_role("link", name=student, exact=True).click()
+    page.wait_for_url("**/answer/**")
+    return page
+
+
+def test_a_question_is_marked_by_keyboard_alone(course, server, visit):
+    page = visit(server.link)
+    assert "token" not in page.url and "1 of 6 marked" in page.inner_text("main")
+    page.get_by_role("link", name="Mark 5").focus()
+    press(page, "Enter")
+    assert (
+        page.locator(".asked math msup").count() == 1 and page.locator(".asked em").inner_text() == "settle"
+    )
+    assert page.get_by_alt_text("A dot").evaluate("image => image.naturalWidth") == 7
+    assert "def halve" in page.inner_text("section") and "Be kind about spelling" in page.inner_text("aside")
+    assert "Choose a rubric item" in refusal(page, "Enter")
+
+    press(page, "1", "2", "3", "3", "c", *"Say why 12.", "Control+Enter")
+    assert page.inner_text("#status").startswith("Saved 2.5")
+    assert "from 0 to 3, not 4" in refusal(page, "m", "4", "Enter")
+    press(page, "Escape", "m", *"1,5", "Escape", "r", *"why", "Enter", "Enter")
+    press(page, "2", "a", *"Rude", "Tab", *"-1", "Enter")
+    press(page, "4", "Enter")  # the second item is still ticked
+    press(page, "z", "Enter")
+    assert "All 6 are marked" in page.inner_text("main")
+    acts = [act for act in Course(course).assignment("quiz").log() if act.kind == "mark"]
+    assert list(dict.fromkeys((act.by, act.change, act.why) for act in acts)) == [
+        ("ana", "from no mark to 2.5 (Names the law; Rate)", "Say why 12."),
+        ("ana", "from no mark to 1.5", "Say why 12."),
+        ("ana", "from no mark to 0.5 (Rate; Rude)", ""),
+        ("ana", "from no mark to 0", ""),
+    ]
+    assert set(marks(course).values()) == {2.5, 1.5, 0.5, 0} and len(marks(course)) == 6
+
+    press(page, "b")
+    press(page, "f", "Enter")
+    assert marks(course)[acts[-1].student] == 3
+    with page.expect_navigation():
+        page.get_by_role("button", name="Hide names").click()
+    for link in ("History", "Reviews and students"):
+        page.get_by_role("link", name=link).click()
+        assert "Student " in page.inner_text("main") and "dee" not in page.inner_text("main")
+
+
+def test_two_markers_at_once(course, server, visit):
+    ana, bo = visit(server.link), visit(Course(course).markers().invite("bo"))
+    for page in (ana, bo):
+        page.get_by_role("link", name="Mark 5").click()
+        page.wait_for_url("**/answer/**")
+    assert ana.url != bo.url
+
+    bo.goto(ana.url)
+    assert "ana has this answer open" in bo.inner_text("aside")
+    press(ana, "1", "c", *"Hers.", "Control+Enter")
+    told = refusal(bo, "f", "c", *"His.", "Control+Enter")
+    assert 'ana has meanwhile given this answer 1 (Names the law), with the comment "Hers."' in told
+    assert set(marks(course).values()) == {0, 1}
+    bo.reload()
+    assert bo.input_value("[name=comment]") == "His." and "It has 1 from ana" in bo.inner_text("aside")
+    press(bo, "Enter")
+    assert set(marks(course).values()) == {0, 3} and bo.url != ana.url
+
+    Course(course).markers().revoke("bo")
+    assert "revoked" in refusal(bo, "1", "Enter")
+    ana.get_by_role("link", name="History").click()
+    assert ana.inner_text("main").index("bo marked why") < ana.inner_text("main").index("ana marked why")
+
+
+def test_a_server_killed_in_mid_save_loses_nothing_and_saves_nothing_by_halves(course, server, visit):
+    page = visit(server.link)
+    page.get_by_role("link", name="why", exact=True).click()
+    page.locator("tr", has_text="1 identical").get_by_role("link").click()
+    page.wait_for_url("**/answer/**")
+    # A reader lets the save write its journal, and keeps it from committing.
+    with contextlib.closing(sqlite3.connect(course / "gradebook.db", isolation_level=None)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM grade").fetchall()
+        for key in ("2", "c", *"Kept.", "Control+Enter"):
+            page.keyboard.press(key)
+        while not (course / "gradebook.db-journal").exists():
+            page.wait_for_timeout(20)
+        assert page.inner_text("#status") == "Saving…"
+        server.kill()
+    assert "Not saved" in refusal(page) and page.input_value("[name=comment]") == "Kept."
+    assert marks(course) == {"fay": 0} and Course(course).assignment("quiz").log() == []
+
+    server.start()
+    press(page, "Control+Enter")
+    server.kill()
+    assert marks(course) == {"ada": 1.5, "ben": 1.5, "fay": 0}
+
+
+def assert_stayed_text(page):
+    page.wait_for_load_state("load")
+    assert page.evaluate("window.ran") is None
+    assert page.locator("#planted, [href^='javascript'], [onerror], [style*='fixed']:not(table)").count() == 0
+    assert '<b id="planted">' in page.inner_text("body")
+
+
+def test_hostile_answers_stay_text_and_a_review_is_settled(course, server, visit):
+    (quiz := Course(course).assignment("quiz")).mark("eve", "why", 1, f"</textarea>{MARKUP}", by=MARKUP)
+    page = open_answer(visit(server.link), "eve")
+    assert page.input_value("[name=comment]") == f"</textarea>{MARKUP}"
+    assert_stayed_text(page)
+    for address in (page.url.replace("/answer/", part) for part in ("/student/", "/notebook/")):
+        page.goto(address)
+        assert_stayed_text(page)
+    assert_stayed_text(open_answer(page, "eve", "draw"))
+    page.get_by_role("link", name="History").click()
+    assert_stayed_text(page)
+    assert_stayed_text(visit(quiz.feedback().pages["eve"].as_uri()))
+    assert page.locator("img[src^='http']").count() == 0 and visit.strays == []
+
+    page.get_by_role("link", name="Reviews and students").click()
+    page.wait_for_url("**/students")
+    press(page, "n")
+    doubted = page.locator(".exhibit").first
+    assert "may do the question's work" in doubted.inner_text() and "lambda x" in doubted.inner_text()
+    page.get_by_label("Overrule test_double_negative").fill("0,5")
+    doubted.get_by_label("Extra credit").fill("0.25")
+    assert "First save" in refusal(page, "Escape", "r", *"Seen.", "Enter")
+    with page.expect_navigation():
+        doubted.get_by_role("button", name="Save").click()
+    press(page, "r", "Enter")
+    assert "Nobody needs a look" in page.inner_text("main")
+    fay = by_student(quiz.standings())["fay"]
+    assert (fay.status, fay.questions[0].score, quiz.log()[-1].why) == ("graded", 1.75, "Seen.")

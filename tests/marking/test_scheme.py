@@ -1,0 +1,52 @@
+import pytest
+
+from autograder.course import CourseFolder
+from autograder.marking.questions import hand_questions
+from autograder.marking.scheme import read_scheme
+from autograder.model import PlanCell, Role
+from tests.support import REPO, plan_of
+
+COURSE = CourseFolder.open(REPO)
+
+
+def scheme(text, cell_type="markdown"):
+    source = f"=== BEGIN MARK SCHEME ===\n{text}\n=== END MARK SCHEME ==="
+    return read_scheme(COURSE, PlanCell(Role.TASK, cell_type, source, ""))
+
+
+@pytest.mark.parametrize(
+    ("line", "words", "points", "guidance"),
+    [
+        ("- 1 point: Two spreads. Expect 0.07,\n  or so.", "Two spreads", 1, "Expect 0.07, or so."),
+        ("- **Fault, 1 point.** Give 0.5 for less.", "Fault", 1, "Give 0.5 for less."),
+        ("1. Labels the axes (0,5 pts)", "Labels the axes", 0.5, ""),
+        ("2) Labels the axes. (2 marks)", "Labels the axes", 2, ""),
+        ("* [2] Uses 3 samples", "Uses 3 samples", 2, ""),
+        ("Plots 5 points on a line [1]", "Plots 5 points on a line", 1, ""),
+        ("Plots three points (2 points)", "Plots three points", 2, ""),
+        ("- 1 point: plots 5 points", "plots 5 points", 1, ""),
+        ("Maximum likelihood is named: 2 pts", "Maximum likelihood is named", 2, ""),
+        ("-1 no units", "no units", -1, ""),
+        ("- 1 point for units, e.g. metres", "units, e.g. metres", 1, ""),
+        ("Deduct half a point if there is no title", "there is no title", -0.5, ""),
+        ("- 1½ points. Sound working. Any method.", "Sound working", 1.5, "Any method."),
+    ],
+)
+def test_a_line_that_names_points_is_an_item_of_which_students_read_one_sentence(
+    line, words, points, guidance
+):
+    [item] = (read := scheme(line)).items
+    assert (item.text, item.points, read.guidance[item.id]) == (words, points, guidance)
+
+
+def test_other_lines_are_for_markers_and_a_code_cell_has_comments():
+    read = scheme("# Total: 3 points\n# Wants 5 points plotted.\n# - 3 points: Runs", "code")
+    assert [item.text for item in read.items] == [
+        "Runs"
+    ] and read.rest == "Total: 3 points\n\nWants 5 points plotted."
+
+
+@pytest.mark.parametrize("assignment", ["combinatorics", "whowin"])
+def test_the_courses_rubrics_come_to_full_marks(assignment):
+    [question] = hand_questions(COURSE, plan_of(REPO, assignment)).values()
+    assert sum(item.points for item in question.scheme.items) == question.points == 3
