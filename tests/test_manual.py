@@ -43,11 +43,11 @@ def blocks(page, language):
 
 
 def run_block(block, folder):
-    """Returns the folder that the commands end in. Formgrader, which waits for a person, has its own test."""
+    """Returns the folder that the commands end in. `mark`, which waits for a person, has its own tests."""
     for program, *arguments in map(shlex.split, block.splitlines()):
         if program == "cd":
             folder = folder / arguments[0]
-        elif arguments != ["formgrader"]:
+        elif arguments[0] != "mark":
             assert program == "pokergrade"
             pokergrade(*arguments, cwd=folder, expect=0)
     return folder

@@ -78,14 +78,14 @@ def _rescore(state: StudentState, old: Award, new: Award) -> bool:
     """Whether it counts now. A mark that is set aside follows too, since its answer may come back."""
     if counts := state.award(old.cell) == old:
         state.marks[old.cell] = replace(state.marks[old.cell], manual=new.score)
-    aside = (
-        replace(one, score=new.score)
-        if (one.cell, one.answer, one.score) == (old.cell, old.answer, old.score)
-        else one
-        for one in state.grading.set_aside
+    was, before = (old.cell, old.answer, old.score), state.grading.set_aside
+    behind = [one for one in before if (one.cell, one.answer, one.score) == was]
+    aside = tuple(replace(one, score=new.score) if one in behind else one for one in before)
+    others = tuple(one for one in state.grading.awards if one != old)
+    # One that a plain mark has replaced goes, or its new score might match that mark by chance.
+    state.grading = replace(
+        state.grading, set_aside=aside, awards=(*others, new) if counts or behind else others
     )
-    state.grading = replace(state.grading, set_aside=tuple(aside))
-    put_award(state, new)
     return counts
 
 

@@ -73,6 +73,9 @@ def test_each_button_does_our_step_or_says_why_not(course, tmp_path, formgrader)
         page.locator("#success-modal, #error-modal").wait_for()
         return page.locator("#success-modal").count() == 1, page.locator(".modal-body").last.text_content()
 
+    (source := course / "source/quiz/quiz.ipynb").write_text(
+        source.read_text().replace("import math", "import helper")
+    )
     (course / "helper.py").write_text("")
     (course / "course.toml").write_text('format = 1\nhand_out = ["helper"]\n')
     assert press("assignments", "quiz", "assign")[0] and (course / "release/quiz/helper.py").exists()
@@ -97,7 +100,7 @@ def test_each_button_does_our_step_or_says_why_not(course, tmp_path, formgrader)
     hand_in(course, "ada", total="total = 1")
     is_done, told = press("submissions/quiz", "ada", "release-feedback")
     assert not is_done and "Press Autograde first" in told
-    (source := course / "source/quiz/quiz.ipynb").write_text(source.read_text().replace("sum(prices)", "0"))
+    source.write_text(source.read_text().replace("sum(prices)", "0"))
     is_done, told = press("assignments", "quiz", "assign")
     assert not is_done and "quiz was not released" in told
 
