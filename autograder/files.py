@@ -48,10 +48,10 @@ def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool
     return dict(sorted(found.items()))
 
 
-def is_folder(path: Path) -> bool:
+def is_folder(path: Path | str) -> bool:
     """Unlike `Path.is_dir`, this raises in every version of Python where it cannot tell."""
     try:
-        return stat.S_ISDIR(path.stat().st_mode)
+        return stat.S_ISDIR(os.stat(path).st_mode)
     except (FileNotFoundError, NotADirectoryError):
         return False
 

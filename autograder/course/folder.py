@@ -255,7 +255,7 @@ def _folders_like(path_for: Callable[[str], Path]) -> list[str]:
     """Every name for which `path_for(name)` is a folder, a link, or behind something that cannot be read."""
     before, _, after = str(path_for("\0")).partition("\0")
     (parent, start), end = os.path.split(before), after.partition(os.sep)[0]
-    entries = os.listdir(parent) if is_folder(Path(parent)) else []
+    entries = os.listdir(parent) if is_folder(parent) else []
     fitting = [one for one in entries if one.startswith(start) and one.endswith(end) and one[0] != "."]
     names = [entry.removeprefix(start).removesuffix(end) for entry in fitting]
     return sorted(name for name in names if name and _may_be_folder(before + name + after))
@@ -263,6 +263,6 @@ def _folders_like(path_for: Callable[[str], Path]) -> list[str]:
 
 def _may_be_folder(path: str) -> bool:
     try:
-        return is_folder(Path(path)) or os.path.islink(path)
+        return is_folder(path) or os.path.islink(path)
     except OSError:
         return True

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import cached_property
+from functools import cache, cached_property, partial
 
 from autograder.errors import Stale
 from autograder.files import digest
@@ -37,6 +37,7 @@ class Pile:
     by: str  # who marked it last, as far as the log knows
 
 
+@cache
 def alias_of(assignment: str, student: str) -> str:
     """It stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
     return f"s{digest(assignment, student)[:10]}"
@@ -53,18 +54,14 @@ class Piles:
     def marks(self) -> dict[str, Mark]:
         """Of those whose work counts, in an order that tells nothing of their names."""
         students, marks = self._students, self._book.marks_of(self.question.cell)
-        counted = (
-            one
-            for one in marks
-            if students.can_grade(one) and not all(students.ruling(m).excused for m in self._members(one))
-        )
-        return {
-            one: marks[one] for one in sorted(counted, key=lambda one: alias_of(students.assignment, one))
+        excused = {
+            one for one in (*students.rulings, *students.enrolment.excused) if students.ruling(one).excused
         }
-
-    def _members(self, holder: str) -> tuple[str, ...]:
-        group = self._students.enrolment.group_of.get(holder)
-        return group.members if group else (holder,)
+        groups = students.enrolment.groups
+        left_out = excused - students.enrolment.group_of.keys()
+        left_out |= {one for group in groups if excused >= {*group.members} for one in group.everyone}
+        counted = filter(students.can_grade, marks.keys() - left_out)
+        return {one: marks[one] for one in sorted(counted, key=partial(alias_of, students.assignment))}
 
     @cached_property
     def comments(self) -> dict[str, str]:
@@ -85,7 +82,7 @@ class Piles:
     def grouped(self) -> list[list[str]]:
         groups = defaultdict(list)
         for student, mark in self.marks.items():
-            groups[self._identity(student), mark.manual, self.comments.get(student)].append(student)
+            groups[self._identity(student), mark.manual, self.comments.get(student, "")].append(student)
         return list(groups.values())
 
     def _identity(self, student: str) -> str:
@@ -189,8 +186,11 @@ class Piles:
             for member in members:
                 with self._students.editing(member) as state:
                     self._give(member, state, wanted, award.offset, by)
-        for outdated in ("marks", "comments"):
-            vars(self).pop(outdated, None)
+        for member in members:
+            self.marks[member], self.comments[member] = (
+                self._students.states[member].marks[question.cell],
+                comment,
+            )
         return members
 
     def _is_in(self, pile: Pile, student: str) -> bool:
