@@ -37,7 +37,7 @@ def _inert(element: Tag) -> str:
     formulas = []
     for formula in element.select("math"):  # Jupyter shows no MathML, but sets the TeX itself
         tex = " ".join(str(formula.get("alttext", "")).split())
-        formulas.append(f"${html.escape(tex)}$" if is_inert(tex) else html.escape(tex).replace("\\", "&#92;"))
+        formulas.append(f"${tex}$" if is_inert(tex) else html.escape(tex).replace("\\", "&#92;"))
         formula.replace_with("\1")
     for tag in (element, *element.select("*")):
         classes = set(tag.get_attribute_list("class"))
