@@ -25,7 +25,7 @@ class NotANotebook(Unreadable):
     """A file of another kind, as opposed to a notebook that is broken."""
 
 
-class Stale(UserError):
+class Conflict(UserError):
     """What was to be changed is no longer as the caller saw it. With `version`, they can save over it."""
 
     def __init__(self, message: str, version: str = "") -> None:

@@ -11,7 +11,7 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import catch_up, refresh
+from autograder.grading.saving import refresh, refresh_behind
 from autograder.listener import Listener
 from autograder.lms.people import read_enrolment
 from autograder.marking import decisions
@@ -258,7 +258,7 @@ class Assignment:
         from autograder.views.report import write_report
 
         with self._class(locked=True) as students:
-            with_page = catch_up(students, standings := self._any_graded(students))
+            with_page = refresh_behind(students, standings := self._any_graded(students))
             return write_report(
                 students.course, self.name, standings, with_page, lambda s: students.work(students.holder(s))
             )

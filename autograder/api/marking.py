@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from autograder.course import CourseFolder
-from autograder.errors import Stale, UserError
+from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
 from autograder.marking import awards, decisions, review, sheet
@@ -105,7 +105,7 @@ class Sitting:
     def resolve(self, student: str, version: str, note: str, by: str) -> None:
         case = self.case(student)
         if case.version != version and case.standing.needs_person:
-            raise Stale("The reasons for this review have changed.")
+            raise Conflict("The reasons for this review have changed.")
         decisions.resolve(self._students, student, note, by)
 
     def write_sheet(self, path: Path, hide_names: bool) -> int:

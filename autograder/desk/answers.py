@@ -8,7 +8,7 @@ from werkzeug.exceptions import NotFound
 from autograder import UserError
 from autograder.api.marking import Piles, Sitting, typed_number
 from autograder.desk.app import desk_page, seated
-from autograder.errors import Stale
+from autograder.errors import Conflict
 
 routes = Blueprint("answers", __name__, url_prefix="/a/<assignment>")
 
@@ -86,7 +86,7 @@ def item(sitting: Sitting) -> dict[str, str]:
     piles, form = _piles(sitting), request.form
     old = next((one for one in piles.rubric() if one.id == form["id"]), None)
     if form["id"] and not (old and f"{old.points} {old.text}" == form["was"]):
-        raise Stale("Someone has changed this item meanwhile.")
+        raise Conflict("Someone has changed this item meanwhile.")
     if (points := typed_number(form["points"])) is None and "remove" not in form:
         raise UserError("Give the item its points, such as 1 or -0.5.")
     text, points = form["text"], None if "remove" in form else points

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, NotFound
 from autograder import Course, UserError
 from autograder.api.marking import Marking, Sitting
 from autograder.desk.access import Door
-from autograder.errors import Stale
+from autograder.errors import Conflict
 from autograder.views.pages import environment
 
 
@@ -84,7 +84,7 @@ def _explained(error: Exception) -> tuple[Any, int]:
     if isinstance(error, HTTPException):
         text, status = str(error.description), error.code or 500
     else:
-        text, status = str(error), 409 if isinstance(error, Stale) else 400
+        text, status = str(error), 409 if isinstance(error, Conflict) else 400
     if request.method == "POST":
         return {"error": text, "stale": status == 409, "version": getattr(error, "version", "")}, status
     return desk_page("problem.html", text=text), status

@@ -43,6 +43,6 @@ def overrule(sitting: Sitting, student: str) -> dict[str, Any]:
 
 @routes.post("/resolve/<alias>")
 @seated
-def resolve(sitting: Sitting, student: str) -> dict[str, str]:
+def settle(sitting: Sitting, student: str) -> dict[str, str]:
     sitting.resolve(student, request.form["version"], request.form["note"].strip(), g.marker)
     return {"said": "Resolved.", "go": url_for(".students")}

@@ -9,7 +9,7 @@ from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import catch_up, save_result, state_of_page
+from autograder.grading.saving import refresh_behind, save_result, state_of_page
 from autograder.model import Plan, Result, Standing, Submission
 from autograder.notes import Note
 from autograder.store.records import CellKey
@@ -40,7 +40,7 @@ class Batch:
             self._grade_pending()
             students.reload()  # people may have marked meanwhile
         standings = [students.standing(student) for student in selected]
-        catch_up(students, standings)
+        refresh_behind(students, standings)
         return standings
 
     def _is_done(self, student: str) -> bool:

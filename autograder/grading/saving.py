@@ -80,7 +80,7 @@ def state_of_page(students: ClassList, standing: Standing) -> PageState:
     return page_state(page, students.states[students.holder(standing.student)].grading, standing)
 
 
-def catch_up(students: ClassList, standings: list[Standing]) -> list[Standing]:
+def refresh_behind(students: ClassList, standings: list[Standing]) -> list[Standing]:
     """Refresh the pages that are behind. Returns those whose page now tells of their standing."""
     current = [standing for standing in standings if students.is_current(students.holder(standing.student))]
     for standing in current:

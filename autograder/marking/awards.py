@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from uuid import uuid4
 
-from autograder.errors import Stale, UserError
+from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.marking.questions import HandQuestion
 from autograder.model import RubricItem
@@ -52,7 +52,7 @@ def change_item(
     with students.book.writing():
         rubric = rubric_in(teamwork := students.book.teamwork(), question)
         if old and old not in rubric:
-            raise Stale("Someone has changed this item meanwhile.")
+            raise Conflict("Someone has changed this item meanwhile.")
         keep_rubric(teamwork, question, _with(rubric, old, new) if old else [*rubric, *filter(None, [new])])
         students.book.write_teamwork(teamwork)
         change = f"from {_described(old)} to {_described(new)}"

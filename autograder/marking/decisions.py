@@ -111,7 +111,7 @@ def typed_number(text: str) -> float | None:
     return round(float(plain), 6) + 0.0 if plain else None
 
 
-def storable(comment: str) -> str:
+def clean_comment(comment: str) -> str:
     return comment.replace("\r\n", "\n").replace("\0", "").strip().encode("utf-8", "replace").decode()
 
 

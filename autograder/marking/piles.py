@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache, cached_property, partial
 
-from autograder.errors import Stale
+from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.marking.awards import award_for, keep_rubric, put_award, rubric_in
-from autograder.marking.decisions import last_marker, require_range, storable
+from autograder.marking.decisions import clean_comment, last_marker, require_range
 from autograder.marking.questions import HandQuestion, Reading, reading_of
 from autograder.model import RubricItem
 from autograder.store.records import Act, Hold, Mark, StudentState
@@ -97,7 +97,9 @@ class Piles:
     def pile(self, student: str) -> Pile:
         state = self._students.fetch(student)
         if self.question.cell not in state.marks or not self._students.is_current(student):
-            raise Stale(f"This work, or the question, has changed since grading. {self._students.run_grade}")
+            raise Conflict(
+                f"This work, or the question, has changed since grading. {self._students.run_grade}"
+            )
         reading, given = self._read(student), self._given(state)
         alike = next((group for group in self.grouped() if student in group), [])
         others = [one for one in alike if one != student]
@@ -163,22 +165,22 @@ class Piles:
         alone: bool = False,
     ) -> list[str]:  # fmt: skip
         """Mark the pile, and return who is in it. With neither items nor a score, the mark is taken back."""
-        question, comment = self.question, storable(comment)
+        question, comment = self.question, clean_comment(comment)
         require_range(question.key, score, question.points)
         with self._book.writing():
             rubric = rubric_in(teamwork := self._book.teamwork(), question)
             if len(items := tuple(item for item in rubric if item.id in ids)) < len(set(ids)):
-                raise Stale("One of these rubric items has been removed meanwhile.")
+                raise Conflict("One of these rubric items has been removed meanwhile.")
             award = award_for(question, items, 0.0)
             if score is not None and score != award.score:
                 award = award_for(question, items, round(score - sum(item.points for item in items), 6))
             wanted = Given(award.score if items else score, items, comment)
             if (pile := self.pile(student)).version.partition(".")[0] != version.partition(".")[0]:
-                raise Stale("The answer, or what it leans on, has changed since. It needs a new look.")
+                raise Conflict("The answer, or what it leans on, has changed since. It needs a new look.")
             if pile.given == wanted:  # as when a reply was lost, and it is sent again
                 return []
             if pile.version != version:
-                raise Stale(_instead(pile), pile.version)
+                raise Conflict(_instead(pile), pile.version)
             if items and teamwork.rubrics.get(question.key) != rubric:
                 keep_rubric(teamwork, question, rubric)
                 self._book.write_teamwork(teamwork)

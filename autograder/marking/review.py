@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from autograder.errors import Stale, UserError
+from autograder.errors import Conflict, UserError
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import last_marker, require_range, storable
+from autograder.marking.decisions import clean_comment, last_marker, require_range
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
 from autograder.store.records import Act, Mark, StudentState
@@ -73,8 +73,8 @@ def overrule_tests(
     with students.book.writing():
         exhibit = next((one for one in case_of(students, student).exhibits if one.question.key == key), None)
         if not exhibit or scores.keys() - {part.grade_id for part, _ in exhibit.tests}:
-            raise Stale(f"This work, or the question, has changed since grading. {students.run_grade}")
-        question, changes, comment = exhibit.question, [], storable(comment)
+            raise Conflict(f"This work, or the question, has changed since grading. {students.run_grade}")
+        question, changes, comment = exhibit.question, [], clean_comment(comment)
         extra_before = sum(mark.extra_credit or 0.0 for _, mark in exhibit.tests)
         with students.editing(student) as state:
             for part, mark in exhibit.tests:
@@ -90,7 +90,7 @@ def overrule_tests(
             changes += [f"the comment was {question.comment!r}"] * (comment != question.comment)
             state.comments[question.cell] = comment
             if changes and exhibit.version != version:
-                raise Stale(_instead(students, student, question), exhibit.version)
+                raise Conflict(_instead(students, student, question), exhibit.version)
             if changes:
                 students.book.log(
                     Act(datetime.now(UTC), by, "mark", student, key, "; ".join(changes), comment)

@@ -37,6 +37,8 @@ class Database(contextlib.ExitStack):
         if self._connection is None:
             if self.path:
                 self._connection = sqlite3.connect(self.path, timeout=1, isolation_level=None)
+                # A large transaction would lock readers out early, and slip days make us one of those.
+                self._connection.execute("PRAGMA cache_spill = OFF")
             else:
                 from sqlalchemy import NullPool, create_engine
 

@@ -114,6 +114,8 @@ def test_after_stock_nbgrader_no_packed_page_has_a_hidden_test_or_lacks_the_code
     nbgrader(course, "generate_feedback", "quiz", "--force")
     assert "7919" in feedback_page(course, "quiz", "spy")
     quiz = Course(course).assignment("quiz")
+    with quiz.marking().sitting() as sitting:
+        assert "my added cell" in sitting.questions["draw"].pile("spy").reading.answer[0].source
     for _ in ("with autograded/", "without"):
         with zipfile.ZipFile(quiz.feedback(zip=True).archive) as archive:
             pages = {name.split("/")[0]: archive.read(name).decode() for name in archive.namelist()}

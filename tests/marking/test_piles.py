@@ -5,7 +5,7 @@ import time
 import pytest
 
 from autograder import Course, UserError
-from autograder.errors import Stale
+from autograder.errors import Conflict
 from tests.marking.course import DOT, graded_course, hand_in, marks
 from tests.support import feedback_page, mark_by_hand
 
@@ -61,11 +61,11 @@ def test_a_regrade_while_marking_never_puts_a_mark_on_an_answer_that_nobody_saw(
     seen = {student: version(marking, student) for student in ("ada", "cy", "dee")}
     for student in ("ben", "cy"):
         hand_in(course, student, why="Something else.")
-    with pytest.raises(Stale, match="changed since grading"):
+    with pytest.raises(Conflict, match="changed since grading"):
         give(marking, "cy", score=1, seen=seen["cy"])
     hand_in(course, "gus")
     quiz.grade(jobs=1)
-    with pytest.raises(Stale, match="needs a new look") as refused:
+    with pytest.raises(Conflict, match="needs a new look") as refused:
         give(marking, "cy", score=1, seen=seen["cy"])
     assert not refused.value.version
     assert give(marking, "ada", score=3, seen=seen["ada"], alone=True) == ["ada"]
@@ -123,7 +123,7 @@ def test_a_stale_save_shows_the_other_mark_but_a_repeated_one_is_no_conflict(cou
     give(marking, "cy", [1], comment="Nearly.", by="bo", seen=seen)
     give(marking, "cy", [1], comment="Nearly.", by="bo", seen=seen)
     with pytest.raises(
-        Stale, match=r'bo has meanwhile given this answer 1.5 \(Rate\), .* "Nearly."'
+        Conflict, match=r'bo has meanwhile given this answer 1.5 \(Rate\), .* "Nearly."'
     ) as refused:
         give(marking, "cy", score=3, seen=seen)
     assert marks(course)["cy"] == 1.5 and len(quiz.log()) == 1
@@ -156,7 +156,7 @@ def test_the_page_tells_of_items_overruling_and_extra_credit_and_starts_with_wha
         seen = {exhibit.question.key: exhibit.version for exhibit in sitting.case("cy").exhibits}
         sitting.overrule("cy", "halve", seen["halve"], {"test_halve": 2}, 0, "", "ana")
         sitting.overrule("cy", "total", seen["total"], {}, 0.5, "Neat.", "ana")
-        with pytest.raises(Stale, match="ana has changed this question meanwhile. It now has 2"):
+        with pytest.raises(Conflict, match="ana has changed this question meanwhile. It now has 2"):
             sitting.overrule("cy", "halve", seen["halve"], {"test_halve": 1}, 0, "", "bo")
         with pytest.raises(UserError, match="from 0 to 2"):
             sitting.overrule("cy", "double", seen["double"], {"test_double_negative": 2.5}, 0, "", "bo")
