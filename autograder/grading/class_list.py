@@ -21,7 +21,7 @@ from autograder.store.gradebook import Gradebook
 from autograder.store.late import Deadline
 from autograder.store.records import Ruling, StudentState
 from autograder.store.standing import combine, with_ruling
-from autograder.store.work import GradedCell, Work, work_in
+from autograder.store.work import GradedCell, Work
 
 if TYPE_CHECKING:
     from autograder.lms.identities import Identity
@@ -66,9 +66,19 @@ class ClassList(contextlib.ExitStack):
     def _handed_in(self, holder: str) -> HandedIn:
         handed_in = read_handed_in(self.course, self.assignment, self.people[holder])
         if group := self.enrolment.group_of.get(holder):
-            notes = (*handed_in.arrival.notes, *self._chosen(group).notes)
+            notes = (*handed_in.arrival.notes, *self._chosen(group).notes, *self._left_behind(holder))
             return replace(handed_in, arrival=replace(handed_in.arrival, notes=notes))
         return handed_in
+
+    def _left_behind(self, holder: str) -> Iterator[Note]:
+        """Marks stay with a folder, so a teammate's later work would lose them unnoticed."""
+        for other in self.enrolment.sharing(holder):
+            state = self.states[other]
+            is_marked = any(mark.manual is not None or mark.extra_credit for mark in state.marks.values())
+            if other != holder and (is_marked or state.comments):
+                text = f"Marks or comments were given to the work of {other}, which no longer counts."
+                advice = "Give again those that still apply, and resolve."
+                yield Note("marks_left_behind", text, Audience.STAFF, True, advice, other)
 
     def _deadline(self, holder: str) -> Deadline:
         deadline = self.enrolment.deadline(self.course, self.assignment, self.people[holder])
@@ -149,7 +159,7 @@ class ClassList(contextlib.ExitStack):
 
     def work(self, student: str) -> Work:
         """For staff alone, since it may be what stock nbgrader ran beside the hidden tests."""
-        return self.book.work(student) or work_in(self.autograded(student))
+        return self.book.work(student) or adoption.adopted_work(self.autograded(student))
 
     def autograded(self, student: str) -> dict[str, list[GradedCell]]:
         return adoption.autograded_cells(self.course.path("autograded", self.assignment, student), self.plan)
@@ -200,9 +210,10 @@ class ClassList(contextlib.ExitStack):
         self.states[student] = state
 
     def fetch(self, student: str) -> StudentState:
-        """Their state as it is this instant."""
-        state = self.states[student] = self.book.read(student)[student]
-        return state
+        """Their state as it is this instant. Their group's is read too."""
+        for one in self.enrolment.sharing(student):
+            self.states[one] = self.book.read(one)[one]
+        return self.states[student]
 
     def reload(self) -> None:
         self.states, _ = self.book.load()

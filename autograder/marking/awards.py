@@ -24,6 +24,12 @@ def keep_rubric(teamwork: Teamwork, question: HandQuestion, items: list[RubricIt
     teamwork.taken_over = sorted({*teamwork.taken_over, *seen})
 
 
+def starting_mark(question: HandQuestion, rubric: list[RubricItem]) -> float:
+    """A rubric of nothing but deductions counts down from full marks."""
+    worths = [item.points for item in rubric]
+    return question.points if worths and min(worths) < 0 >= max(worths) else 0.0
+
+
 def award_for(question: HandQuestion, items: Sequence[RubricItem], offset: float, answer: str = "") -> Award:
     """Items cannot take a mark below 0, or past the maximum."""
     total = sum(item.points for item in items) + offset
@@ -78,8 +84,8 @@ def _rescore(state: StudentState, old: Award, new: Award) -> bool:
     """Whether it counts now. A mark that is set aside follows too, since its answer may come back."""
     if counts := state.award(old.cell) == old:
         state.marks[old.cell] = replace(state.marks[old.cell], manual=new.score)
-    was, before = (old.cell, old.answer, old.score), state.grading.set_aside
-    behind = [one for one in before if (one.cell, one.answer, one.score) == was]
+    before = state.grading.set_aside
+    behind = [one for one in before if old.explains(one.cell, one.answer, one.score)]
     aside = tuple(replace(one, score=new.score) if one in behind else one for one in before)
     others = tuple(one for one in state.grading.awards if one != old)
     # One that a plain mark has replaced goes, or its new score might match that mark by chance.

@@ -10,7 +10,7 @@ from functools import cache, cached_property, partial
 from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.awards import award_for, keep_rubric, put_award, rubric_in
+from autograder.marking.awards import award_for, keep_rubric, put_award, rubric_in, starting_mark
 from autograder.marking.decisions import clean_comment, last_marker, require_range
 from autograder.marking.questions import HandQuestion, Reading, reading_of
 from autograder.model import RubricItem
@@ -78,6 +78,13 @@ class Piles:
 
     def rubric(self) -> list[RubricItem]:
         return rubric_in(self._book.teamwork(), self.question)
+
+    def start(self) -> float:
+        return starting_mark(self.question, self.rubric())
+
+    def is_sum(self, given: Given) -> bool:
+        """Whether its items alone come to its score."""
+        return bool(given.items) and award_for(self.question, given.items, self.start()).score == given.score
 
     def grouped(self) -> list[list[str]]:
         groups = defaultdict(list)
@@ -171,7 +178,7 @@ class Piles:
             rubric = rubric_in(teamwork := self._book.teamwork(), question)
             if len(items := tuple(item for item in rubric if item.id in ids)) < len(set(ids)):
                 raise Conflict("One of these rubric items has been removed meanwhile.")
-            award = award_for(question, items, 0.0)
+            award = award_for(question, items, starting_mark(question, rubric))
             if score is not None and score != award.score:
                 award = award_for(question, items, round(score - sum(item.points for item in items), 6))
             wanted = Given(award.score if items else score, items, comment)
@@ -189,10 +196,8 @@ class Piles:
                 with self._students.editing(member) as state:
                     self._give(member, state, wanted, award.offset, by)
         for member in members:
-            self.marks[member], self.comments[member] = (
-                self._students.states[member].marks[question.cell],
-                comment,
-            )
+            self.marks[member] = self._students.states[member].marks[question.cell]
+            self.comments[member] = comment
         return members
 
     def _is_in(self, pile: Pile, student: str) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 from typing import Any
 
 from autograder.analysis.names import identifiers
@@ -12,9 +11,10 @@ from autograder.files import digest
 from autograder.marking.scheme import Scheme, read_scheme
 from autograder.model import Plan, PlanCell, PlanNotebook, Role
 from autograder.store.records import CellKey
-from autograder.store.work import GradedCell, Work
+from autograder.store.work import GradedCell, Work, whole_answer
 from autograder.views.pictures import named_pictures
 
+_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in memory, as a plot's text shows it
 _LOOKS_BACK = re.compile(
     r"(?i)\b(above|previous|earlier|your answers? (to|in|from)|(part|question) \(?\w\)?\W)"
 )
@@ -83,15 +83,9 @@ def reading_of(question: HandQuestion, work: Work) -> Reading:
     if question.cell[1] not in ids:
         return Reading([], [])
     at = ids.index(question.cell[1])
-    if is_task := cells[at].role is Role.TASK:  # its work stands below it, up to the next score box
-        below = takewhile(
-            lambda cell: not (cell.marks.get("grade") or cell.marks.get("task")), cells[at + 1 :]
-        )
-    else:
-        below = takewhile(lambda cell: cell.role in (Role.OWN, Role.TEST), cells[at + 1 :])
-    answer = [cell for cell in (cells[at], *below) if cell.source.strip()]
+    answer = whole_answer(cells, at)
     coded = [n for n, cell in enumerate(cells[:at]) if cell.role is Role.ANSWER and cell.cell_type == "code"]
-    if is_task and not answer:  # it is about the whole notebook
+    if cells[at].role is Role.TASK and not answer:  # it is about the whole notebook
         return Reading([], [cell for cell in cells if cell.source.strip()])
 
     def is_leaned_on(n: int) -> bool:
@@ -103,5 +97,5 @@ def reading_of(question: HandQuestion, work: Work) -> Reading:
 
 def _essence(cell: GradedCell) -> tuple[object, ...]:
     text = [line.rstrip() for line in cell.source.strip().splitlines()]
-    outputs = [{**output, "execution_count": None} for output in cell.outputs]
+    outputs = [_ADDRESS.sub("", repr({**output, "execution_count": None})) for output in cell.outputs]
     return cell.cell_type, text, outputs, cell.attachments

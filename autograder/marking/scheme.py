@@ -11,14 +11,14 @@ from autograder.model import PlanCell, RubricItem
 _EDGES = ("begin", "end")
 _PLAIN_NUMBER = str.maketrans({",": ".", "−": "-", "–": "-", "½": ".5"})
 _NUMBER = r"([+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)|half a|one|two|three)"
-_UNIT = r" ?(?:points?|pts?|marks?)\b"
+_UNIT = r" ?(?:points?|pts?|marks?)\b(?: off\b| deducted| deduction| penalty)?"
 _POINTS = [  # the surest form first, since "plots 5 points" is no score
     re.compile(form, re.IGNORECASE)
     for form in (
         rf"[(\[]{_NUMBER}{_UNIT}[)\]]",
         rf"^[(\[]{_NUMBER}[)\]]",
         rf"^(?:(?:give|award|deduct|subtract|take off|minus|lose) )?{_NUMBER}{_UNIT}",
-        rf"(?:[,:–—-]| worth| earns) +{_NUMBER}{_UNIT}",
+        rf"(?:[,:–—-]| worth| earns|[,:]? (?:deduct|subtract|take off|minus|loses?)) +{_NUMBER}{_UNIT}",
         rf"\s[(\[]{_NUMBER}[)\]]\.?$",
         rf"^(?=[+\-−]){_NUMBER}:?\s",
     )
@@ -28,7 +28,7 @@ _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![(\[]\W?\d)")
 _TRIMMINGS = " .:,–—-"
 _NO_ITEM = re.compile(r"(?i)\W*(total|max|maximum)\W*(\d|$)")
-_DEDUCTS = re.compile(r"(?i)deduct|subtract|take off|minus|lose")
+_DEDUCTS = re.compile(r"(?i)deduct|subtract|off|minus|lose|penalty")
 
 
 @dataclass(frozen=True)
@@ -85,9 +85,9 @@ def _item(entry: str) -> tuple[RubricItem, str] | None:
     if _NO_ITEM.match(first) or not points:
         return None
     value = float(_WORDS.get(points[1].lower(), points[1]).translate(_PLAIN_NUMBER))
-    value = -abs(value) if _DEDUCTS.match(points[0]) else value
+    value = -abs(value) if _DEDUCTS.search(points[0]) else value
     text = " ".join(f"{first[: points.start()]} {first[points.end() :]}".split()).strip(_TRIMMINGS)
     if not text and guidance:  # as in "1 point. Names the fault."
         text = guidance.pop(0).strip(_TRIMMINGS)
-    text = re.sub(r"(?i)^(for|if) ", "", text)
+    text = re.sub(r"(?i)^(for|if) | (?=:)|[,;] [^,;]*otherwise.*", "", text)
     return (RubricItem(digest(text, value)[:12], text, value), " ".join(guidance)) if text else None

@@ -53,7 +53,6 @@ def _rows(students: ClassList, piles: Piles, hide_names: bool) -> Iterator[list[
             row = [question.key, who, _text(pile.reading.answer), points(question.points), "", ""]
             row += [pile.given.comment, _text(pile.reading.leaned_on), "\n\n".join(filter(None, guide))]
             yield [*map(_clipped, row), f"{alias}-{pile.version}-{_rubric_key(rubric)}"]
-            guide = []
 
 
 def _rubric_key(rubric: list[RubricItem]) -> str:

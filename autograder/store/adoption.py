@@ -9,7 +9,7 @@ from typing import Any
 from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.records import Mark, StudentState
-from autograder.store.work import GradedCell
+from autograder.store.work import GradedCell, Work, work_in
 
 # Format 1 kept only a note's words. These are all of its notes that were not fit for a student.
 _FOR_STAFF = re.compile(
@@ -37,6 +37,15 @@ def autograded_cells(folder: Path, plan: Plan) -> dict[str, list[GradedCell]]:
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
             notebooks[path.stem] = [_cell(c, handed_out) for c in json.loads(path.read_bytes())["cells"]]
     return notebooks
+
+
+def adopted_work(notebooks: dict[str, list[GradedCell]]) -> Work:
+    """Its digests cover only the answers' text, since it holds added cells and pictures in another form."""
+    work = work_in(notebooks)
+    short = {
+        name: {id_: one.partition("+")[0] for id_, one in own.items()} for name, own in work.digests.items()
+    }
+    return Work(work.notebooks, short)
 
 
 def _cell(cell: dict[str, Any], handed_out: set[str]) -> GradedCell:

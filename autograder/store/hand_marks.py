@@ -3,7 +3,15 @@
 from dataclasses import replace
 
 from autograder.model import Part, QuestionResult
-from autograder.store.records import CellKey, Digests, LastGrading, Mark, SetAside, StudentState
+from autograder.store.records import (
+    CellKey,
+    Digests,
+    LastGrading,
+    Mark,
+    SetAside,
+    StudentState,
+    is_same_answer,
+)
 
 
 def carry_over(state: StudentState, marked_on: Digests, grading: LastGrading) -> None:
@@ -19,8 +27,9 @@ def carry_over(state: StudentState, marked_on: Digests, grading: LastGrading) ->
     kept_aside = []
     for item in (*current, *reversed(old.set_aside)):
         key, answer = item.cell, grading.answers.get(item.notebook, {}).get(item.grade_id)
-        # Without a digest there is nothing to show that the answer changed.
-        unchanged = item.answer in (answer, "") or (grading.files == old.files and item in current)
+        unchanged = is_same_answer(item.answer, answer or "") or (
+            grading.files == old.files and item in current
+        )
         has_a_box = key in state.marks or not item.holds_points
         if answer is None or not unchanged or not has_a_box or key in placed:
             kept_aside.append(item)

@@ -11,6 +11,11 @@ CellKey = tuple[str, str]  # notebook and grade_id
 Digests = dict[str, dict[str, str]]  # of answers, by notebook and grade_id
 
 
+def is_same_answer(marked_on: str, answer: str) -> bool:
+    """Of two digests. An older one, or none at all, cannot show a change in what it did not cover."""
+    return marked_on in (answer, answer.partition("+")[0], "")
+
+
 @dataclass(frozen=True)
 class SetAside:
     """What a person gave to an answer that has since changed, or to a cell that is gone."""
@@ -40,6 +45,9 @@ class Award:
     score: float
     items: tuple[RubricItem, ...]
     offset: float  # what the marker gave beyond the items
+
+    def explains(self, cell: CellKey, answer: str, score: float | None) -> bool:
+        return (cell, score) == (self.cell, self.score) and is_same_answer(self.answer, answer)
 
 
 @dataclass(frozen=True)
@@ -75,9 +83,8 @@ class StudentState:
     late_penalty: float = 0.0
 
     def award(self, cell: CellKey) -> Award | None:
-        answers, score = (self.grading.answer_to(cell), ""), self.marks.get(cell, Mark()).manual
-        fitting = (one for one in self.grading.awards if one.cell == cell and one.answer in answers)
-        return next((award for award in fitting if award.score == score), None)
+        now = cell, self.grading.answer_to(cell), self.marks.get(cell, Mark()).manual
+        return next((award for award in self.grading.awards if award.explains(*now)), None)
 
 
 @dataclass(frozen=True)

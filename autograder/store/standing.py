@@ -80,7 +80,8 @@ def _note_on(item: SetAside, questions: tuple[QuestionResult, ...], state: Stude
         *([f"{item.extra_credit:g} extra credit"] if item.extra_credit else []),
         *([f'the comment "{item.comment}"'] if item.comment else []),
     ]
-    text = f"Earlier, `{item.grade_id}` was given {' and '.join(given) or 'a mark'} by hand."
+    place = f" in {item.notebook}" if len({question.notebook for question in questions}) > 1 else ""
+    text = f"Earlier, `{item.grade_id}`{place} was given {' and '.join(given) or 'a mark'} by hand."
     if not _awaits_a_look(item, questions, state):
         return Note("set_aside", f"{text} That is kept here and no longer counts.", Audience.STAFF)
     text += " The answer has changed since, so it needs marking again."

@@ -73,6 +73,17 @@ def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:
     return found
 
 
+def whole_answer(cells: list[GradedCell], at: int) -> list[GradedCell]:
+    """An answer with the cells that the student added below it. A task's runs to the next score box."""
+    if cells[at].role is Role.TASK:
+        below = takewhile(lambda c: not (c.marks.get("grade") or c.marks.get("task")), cells[at + 1 :])
+    else:
+        below = takewhile(lambda cell: cell.role in (Role.OWN, Role.TEST), cells[at + 1 :])
+    return [
+        cell for cell in (cells[at], *below) if cell.role in (Role.ANSWER, Role.OWN) and cell.source.strip()
+    ]
+
+
 def _digests(cells: list[GradedCell]) -> dict[str, str]:
     """For each cell that can be marked by hand, what the mark is about. Stored marks depend on this form."""
     everything = [" ".join(cell.source.split()) for cell in cells if cell.role is Role.ANSWER]
@@ -87,4 +98,7 @@ def _digests(cells: list[GradedCell]) -> dict[str, str]:
             below = takewhile(lambda c: not (c.marks.get("grade") or c.marks.get("task")), cells[index + 1 :])
             work = [" ".join(other.source.split()) for other in below if not other.marks.get("locked")]
             digests[grade_id] = digest(list(filter(None, work)) or everything)
+        if cell.role is Role.TASK or (cell.role is Role.ANSWER and cell.marks.get("grade")):
+            whole = [(" ".join(one.source.split()), one.attachments) for one in whole_answer(cells, index)]
+            digests[grade_id] += f"+{digest(whole)}"
     return digests

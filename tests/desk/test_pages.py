@@ -86,8 +86,8 @@ def test_a_question_is_marked_by_keyboard_alone(course, server, visit):
     assert set(marks(course).values()) == {2.5, 1.5, 0.5, 0} and len(marks(course)) == 6
 
     press(page, "b")
-    press(page, "f", "Enter")
-    assert marks(course)[acts[-1].student] == 3
+    press(page, "f", "4", "Enter")
+    assert marks(course)[acts[-1].student] == 2
     with page.expect_navigation():
         page.get_by_role("button", name="Hide names").click()
     for link in ("History", "Reviews and students"):

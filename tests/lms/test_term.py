@@ -226,3 +226,8 @@ def test_a_group_is_graded_and_marked_once_on_its_latest_work(tmp_path):
     assert quiz.results() == dict.fromkeys((*work, "di"), 9) and len(quiz.hw.log("ada")) == 1
     assert not quiz.hw.grade().graded
     assert all(signature(page := quiz.page(who)) == "Final" and "9 / 10" in page for who in quiz.results())
+
+    quiz.collect({"di/quiz.ipynb": quiz.work(7, "Later")})
+    quiz.collect(times="Student,Time\ndi,2026-01-12 10:00\n")
+    notes = by_student(quiz.hw.grade())["ada"].notes
+    assert [(note.code, note.subject) for note in notes if note.is_open] == [("marks_left_behind", "ben")]

@@ -1,5 +1,6 @@
 """Marks from a rubric, as the pages give them."""
 
+import json
 import time
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from autograder import Course, UserError
 from autograder.errors import Conflict
 from tests.marking.course import DOT, graded_course, hand_in, marks
-from tests.support import feedback_page, mark_by_hand
+from tests.support import code, feedback_page, mark_by_hand, save_notebook
 
 
 @pytest.fixture
@@ -171,3 +172,36 @@ def test_the_page_tells_of_items_overruling_and_extra_credit_and_starts_with_wha
     page = feedback_page(course, "quiz", "cy")
     assert "overruled this test, which gave 0" in page and "Do not round" not in page
     assert "includes 0.5 of extra credit" in page and "7.5 / 12" in page
+
+
+def test_a_new_picture_or_added_cell_is_a_new_answer(course, quiz, marking):
+    def continued(text):
+        notebook = json.loads((path := course / "submitted/cy/quiz/quiz.ipynb").read_text())
+        at = 1 + [cell.get("id") for cell in notebook["cells"]].index("why")
+        notebook["cells"][at : at + (text != "First")] = [code(text, "markdown") | {"id": "more"}]
+        save_notebook(path, notebook)
+
+    continued("First")
+    quiz.grade(jobs=1)
+    for student in ("cy", "dee", "eve"):
+        give(marking, student, [0])
+    continued("Second")
+    for student in ("dee", "eve"):  # only dee's answer shows it
+        (course / f"submitted/{student}/quiz/sketch.png").write_bytes(b"another")
+    assert [s.student for s in quiz.grade(jobs=1) if s.needs_person] == ["cy", "dee", "fay"]
+    assert marks(course) == {"eve": 1, "fay": 0}
+
+
+def test_deductions_alone_count_down_and_a_capped_sum_is_no_adjustment(course, quiz, marking):
+    change(marking, None, 3, "All of it")
+    give(marking, "dee", [0, 3])
+    quiz.feedback()
+    assert (
+        "gives no more than 3" in (page := feedback_page(course, "quiz", "dee")) and "Adjustment" not in page
+    )
+    for _ in range(4):
+        change(marking, 0, None)
+    change(marking, None, -0.5, "Typos")
+    give(marking, "cy", [0])
+    quiz.feedback()
+    assert marks(course)["cy"] == 2.5 and "Before deductions" in feedback_page(course, "quiz", "cy")

@@ -68,11 +68,12 @@ async function save(event) {
   reply.go ? location.assign(reply.go) : location.reload();
 }
 
+const inRange = (mark) => Number(Math.min(Math.max(mark, 0), Number(marking.dataset.most)).toFixed(6));
+
 function showSum() {
   const ticked = all("[name=item]:checked", marking);
-  const sum = ticked.reduce((total, box) => total + Number(box.dataset.points), 0);
-  const held = Math.min(Math.max(sum, 0), Number(marking.dataset.most));
-  marking.elements.score.placeholder = ticked.length ? Number(held.toFixed(6)) : "";
+  const sum = ticked.reduce((total, box) => total + Number(box.dataset.points), Number(marking.dataset.start));
+  marking.elements.score.placeholder = ticked.length ? inRange(sum) : "";
 }
 
 function type(field, text) {
@@ -83,8 +84,11 @@ function type(field, text) {
 function setUpMarking() {
   const { score, comment } = marking.elements;
   const [find] = all("#find");
-  marking.addEventListener("input", (event) => {
-    if (event.target.name === "item") score.value = "";
+  marking.addEventListener("input", ({ target }) => {
+    const typed = parseFloat(score.value.replace(",", "."));
+    if (target.name === "item" && !isNaN(typed)) {
+      score.value = inRange(typed + (target.checked ? 1 : -1) * target.dataset.points);
+    }
     showSum();
   });
   for (const button of all(".reuse")) {
