@@ -11,7 +11,7 @@ from nbclient import NotebookClient
 from autograder.engine.job import Job
 from autograder.model import Cell, Role, Submission
 from tests.engine.cases import parts_of, result_of, trials_of
-from tests.support import answer, checks, save_notebook, venv_environment
+from tests.support import answer, checks, given, save_notebook, venv_environment
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the pools and programs are Linux's")
 
@@ -147,9 +147,11 @@ def test_a_notebook_can_run_another_and_a_test_can_read_it_without_its_hidden_pa
     reads = """
         import nbformat
         cells = nbformat.read("quiz.ipynb", 4).cells
-        assert cells[0].metadata.nbgrader.grade_id == "g" and "# why" in cells[0].source"""
+        assert cells[1].metadata.nbgrader.grade_id == "g" and "# why" in cells[1].source"""
     save_notebook(tmp_path / "source/quiz/first.ipynb", FIRST)
     cells = [
+        # As tests/left_out does, which the sandbox hides.
+        given("quick", "import sys\nsys.modules['rfc3987_syntax'] = None"),
         answer("g", "%run first.ipynb\ng = f + 1  # why"),
         checks("test_g", 1, "assert g + 7917 == 7919"),
     ]
