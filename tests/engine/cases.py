@@ -4,8 +4,11 @@ import contextlib
 from dataclasses import dataclass, field
 from textwrap import dedent
 
-from autograder.authoring.check import open_trials
+from autograder.backends.choice import open_backend
 from autograder.course import CourseFolder
+from autograder.course.plan import build_plan
+from autograder.course.source import read_source
+from autograder.grading.trials import Trials
 from tests.support import answer, checks, given, make_course
 
 
@@ -43,8 +46,10 @@ def trials_of(root, cells, settings="separate_tests = true\n", files=None):
     for name, text in (files or {}).items():
         (course / "source/quiz" / name).parent.mkdir(exist_ok=True)
         (course / "source/quiz" / name).write_text(text)
-    with open_trials(CourseFolder.open(course), "quiz") as trials:
-        yield trials
+    source = read_source(opened := CourseFolder.open(course), "quiz")
+    # Nearly all of these tests run one job at a time, so a second checker would only cost its start.
+    with open_backend(opened, source, jobs=1) as backend:
+        yield Trials(backend, build_plan(opened, "quiz", source), with_numbers=True)
 
 
 def cells_of(questions):
