@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,9 @@ def place():
                 shutil.copy(REPO / file, root / "checkout" / file)
         run(sys.executable, "-m", "build", "--wheel", "--outdir", root, root / "checkout")
         run(PYTHON, "-m", "venv", root / "venv")
+        if find_spec("uv"):  # as in CI, where it has the libraries cached. pip adds any that are missing.
+            wanted = ("-c", REPO / "constraints.txt", "-r", REPO / "pyproject.toml", "pytest")
+            subprocess.run([sys.executable, "-m", "uv", "pip", "install", "-p", root / "venv", *wanted])
         pip_install(root, "--no-compile", *root.glob("*.whl"), "pytest")
         # Importing what is used compiles it, in far less time than compiling all of Jupyter.
         environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
