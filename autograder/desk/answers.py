@@ -1,5 +1,6 @@
 """Marking one question at a time."""
 
+import time
 from typing import Any
 
 from flask import Blueprint, g, redirect, request, url_for
@@ -7,7 +8,7 @@ from werkzeug.exceptions import NotFound
 
 from autograder import UserError
 from autograder.api.marking import Piles, Sitting, typed_number
-from autograder.desk.app import desk_page, seated
+from autograder.desk.app import desk_page, seated, the_desk
 from autograder.errors import Conflict
 
 routes = Blueprint("answers", __name__, url_prefix="/a/<assignment>")
@@ -20,9 +21,12 @@ def _piles(sitting: Sitting) -> Piles:
 
 
 def _onward(sitting: Sitting, piles: Piles, after: str = "") -> str:
-    if student := piles.next_unmarked(g.marker, after):
-        return url_for(".answer", alias=sitting.alias(student), q=piles.question.key)
-    return url_for(".question", q=piles.question.key)
+    """Where to go. That page is made now, since opening the course again would double the wait."""
+    if not (student := piles.next_unmarked(g.marker, after)):
+        return url_for(".question", q=piles.question.key)
+    place = sitting.assignment, sitting.alias(student), piles.question.key
+    the_desk().made_ahead[g.marker] = place, time.monotonic() + 2, _answer_page(sitting, student)
+    return url_for(".answer", alias=sitting.alias(student), q=piles.question.key)
 
 
 @routes.get("/question")
@@ -39,8 +43,14 @@ def next_unmarked(sitting: Sitting, after: str = "") -> Any:
 
 
 @routes.get("/answer/<alias>")
-@seated
-def answer(sitting: Sitting, student: str) -> bytes:
+def answer(assignment: str, alias: str) -> bytes:
+    place, until, page = the_desk().made_ahead.pop(g.marker, (None, 0.0, b""))
+    if place == (assignment, alias, request.args.get("q")) and time.monotonic() < until:
+        return page
+    return seated(_answer_page)(assignment, alias)
+
+
+def _answer_page(sitting: Sitting, student: str) -> bytes:
     pile = (piles := _piles(sitting)).pile(student)
     firsts = [student if student in group else group[0] for group in piles.grouped()]
     at = firsts.index(student) if student in firsts else None

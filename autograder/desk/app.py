@@ -25,6 +25,7 @@ class Desk(Flask):
         self.marking: Callable[[str], Marking] = functools.cache(
             lambda name: course.assignment(name).marking()
         )
+        self.made_ahead: dict[str, tuple[object, float, bytes]] = {}  # each marker's next page
         for module in (answers, overview, reviews):
             self.register_blueprint(module.routes)
         self.url_defaults(_same_assignment)

@@ -108,10 +108,12 @@ class Piles:
                 f"This work, or the question, has changed since grading. {self._students.run_grade}"
             )
         reading, given = self._read(student), self._given(state)
-        alike = next((group for group in self.grouped() if student in group), [])
-        others = [one for one in alike if one != student]
+        identity = self._identities[student]
+        alike = (one for one in self.marks if self._identity(one) == identity and one != student)
+        marked = given.score, given.comment
+        others = [one for one in alike if (self.marks[one].manual, self.comments.get(one, "")) == marked]
         # Some may have been graded anew. A save checks them all, which is too slow for a page.
-        others[:10] = [one for one in others[:10] if self._read(one).identity == reading.identity]
+        others[:10] = [one for one in others[:10] if self._read(one).identity == identity]
         by = last_marker(self._students, student, self.question.key)
         return Pile([student, *others], reading, given, self._version(student, state), by)
 
