@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from autograder.authoring.proof import Proof
     from autograder.lms.canvas_api.changes import Publication
     from autograder.lms.collect import Collected
+    from autograder.similarity.pairs import Pairs
 
 PathLike = str | os.PathLike[str]
 
@@ -242,6 +243,13 @@ class Assignment:
 
         with self._class() as students:
             return write_report(students.course, self.name, self._any_graded(students))
+
+    def similar(self, against: PathLike | None = None) -> "Pairs":
+        """The pairs whose work is alike enough for a look, most alike first. It writes their `page`."""
+        from autograder.similarity.page import compare_class
+
+        with self._class() as students:
+            return compare_class(students, _path(against))
 
     def _any_graded(self, students: ClassList) -> list[Standing]:
         standings = students.standings()

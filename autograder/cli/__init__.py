@@ -22,7 +22,7 @@ app = typer.Typer(
 for command in (
     *(author.demo, author.init, author.new, author.check, author.release, lms.collect, grade.grade),
     *(grade.formgrader, grade.resolve, grade.excuse, grade.adjust, lms.feedback, lms.export, lms.publish),
-    *(grade.report, author.gradescope),
+    *(grade.report, grade.similar, author.gradescope),
 ):
     settings = {
         "allow_extra_args": command is grade.formgrader,

@@ -1,9 +1,11 @@
 """The commands that grade a class's work, and record what staff decide."""
 
+import json
 import os
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -100,3 +102,19 @@ def adjust(
 def report(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Write one offline page on how the class did."""
     say(f"Wrote {open_course(course).assignment(assignment).report()}")
+
+
+def similar(
+    assignment: AssignmentArgument,
+    course: CourseOption = HERE,
+    against: Annotated[Path | None, typer.Option(metavar="DIR", help="Also another course or files.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the pairs as JSON.")] = False,
+) -> None:
+    """Show staff which submissions are suspiciously alike. It changes no score."""
+    pairs = open_course(course).assignment(assignment).similar(against)
+    if as_json:
+        print(json.dumps(list(map(vars, pairs))))
+        return
+    for pair in pairs:
+        say(f"{pair.score:.2f}  {' and '.join(pair.students)}: {', '.join(pair.questions)}")
+    say(f"Pairs worth a look: {len(pairs)}. Likeness is not proof.\nWrote {pairs.page}")

@@ -140,6 +140,9 @@ class CourseFolder:
     def feedback_page(self, assignment: str, student: str) -> Path:
         return self.path("feedback", assignment, student) / f"{assignment}.html"
 
+    def similarity_page(self, assignment: str) -> Path:
+        return self.root / "reports" / f"{assignment}-similar.html"
+
     @property
     def course_id(self) -> str:
         return self.option("course_id", "") or "default_course"

@@ -1,0 +1,135 @@
+"""How much two works share, counting each trait by how rare it is."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from autograder.similarity.traits import Kind, Passage, traits_of
+
+# Evidence is in units of "enough for a look". For each kind: what a trait that only the two have is worth,
+# and the most that the kind can add. The kinds without a limit are the body of the work; the rest are clues.
+_WORTH = {
+    Kind.SHAPE: (1 / 60, None),
+    Kind.FLOW: (1 / 60, None),
+    Kind.WORDING: (1 / 35, None),
+    Kind.REMARK: (1 / 60, 0.4),
+    Kind.NAME: (1 / 60, 0.3),
+    Kind.NUMBER: (1 / 6, 1.0),
+    Kind.OUTPUT: (1 / 12, 0.5),  # two students may have chosen one seed
+    Kind.RESULT: (1 / 8, 0.25),  # and may well make one mistake
+}
+_EACH = np.array([_WORTH[kind][0] for kind in Kind])
+_LIMITS = np.array([_WORTH[kind][1] or 0.0 for kind in Kind])
+_DIFFERENCE = 0.5  # what a trait that the other lacks takes off, as a share of its worth
+_NOTABLE = 0.12
+_NEARLY_ALL = 0.9
+_UNSEEN = 20  # imagined classmates who share nothing, without whom a class of three has nothing rare
+MOST_PARTNERS = 15  # weighed for each work
+_MOST_LOOKED_UP = 20_000  # holders of a work's rarest traits. With the above, this keeps the time linear.
+
+
+@dataclass(frozen=True)
+class Likeness:
+    """As seen from one of two works. The arrays have an entry for each of its traits."""
+
+    keys: np.ndarray
+    passages: np.ndarray  # in which each first occurs
+    gains: np.ndarray  # positive for what is shared, and negative for the rest of the body
+    is_body: np.ndarray
+
+    def clues(self, within: np.ndarray | bool = True) -> float:
+        by_kind = np.bincount(self.keys % len(Kind), self.gains * (within & ~self.is_body), len(Kind))
+        return float(np.minimum(by_kind, _LIMITS).sum())
+
+    def stretch(self, within: np.ndarray | bool = True) -> float:
+        """The evidence in the unbroken part that has most, so honest answers do not hide a copied one."""
+        total = np.cumsum(np.append(0.0, self.gains[self.is_body & within]))
+        return float((total - np.minimum.accumulate(total)).max())
+
+    def notable_passages(self) -> list[int]:
+        """Those that hold a fair part of the evidence, or else the one that holds most."""
+        shared = {int(number): self.passages == number for number in np.unique(self.passages[self.gains > 0])}
+        evidence = {number: self.stretch(within) + self.clues(within) for number, within in shared.items()}
+        least = min(_NOTABLE, max(evidence.values(), default=0))
+        return [number for number, amount in evidence.items() if amount >= least]
+
+
+class Scales:
+    """Works are known by their place. The first `size` are the class, and the rest came from outside."""
+
+    def __init__(
+        self,
+        works: Sequence[Sequence[Passage]],
+        size: int,
+        given: Sequence[Passage],
+        foreseen: Sequence[Passage],
+    ) -> None:
+        self._size = size
+        handed_out = set(_first_traits(given, set())[0].tolist())
+        keys, self._passages = zip(*(_first_traits(work, handed_out) for work in works), strict=True)
+        self._keys, self._holders = np.unique(np.concatenate(keys), return_counts=True)
+        self._kinds = self._keys % len(Kind)
+        self._traits = [np.searchsorted(self._keys, own).astype(np.int32) for own in keys]
+        self._is_body = _LIMITS[self._kinds] == 0
+        self._is_foreseen = np.isin(self._keys, _first_traits(foreseen, set())[0])
+        # Files from outside may show that a trait is common, but must not make the class's habits look rare.
+        self._worth = _EACH[self._kinds] * np.minimum(
+            self._rarity(self._traits[:size]), self._rarity(self._traits)
+        )
+        self._is_other = np.zeros(len(self._keys), bool)
+
+    def _rarity(self, works: list[np.ndarray]) -> np.ndarray:
+        """From 1, for a trait of two works, to 0. It falls slowly, so that a ring does not excuse itself."""
+        size = sum(bool(self._is_body[traits].any()) for traits in works)
+        holders = np.bincount(np.concatenate(works), minlength=len(self._keys)).clip(2)
+        rarity = (np.log((size + _UNSEEN) / holders) / np.log((size + _UNSEEN) / 2)).clip(0)
+        rarity *= (2 - holders / (12 + size / 20)).clip(0, 1)  # too many for a ring
+        # Right answers give the same numbers, so those count only where most of the others differ.
+        with_output = sum(bool((self._kinds[traits] == Kind.OUTPUT).any()) for traits in works)
+        others = np.where(self._kinds == Kind.OUTPUT, with_output, size)
+        return np.where((self._kinds >= Kind.NUMBER) & (holders > others / 3), 0.0, rarity)
+
+    def candidates(self) -> Iterator[tuple[int, int]]:
+        """Each student, with the few works that have most of their rare traits."""
+        owners = np.repeat(np.arange(len(self._traits), dtype=np.int32), list(map(len, self._traits)))
+        owners = owners[np.argsort(np.concatenate(self._traits), kind="stable")]
+        starts = np.cumsum(self._holders) - self._holders
+        for one, traits in enumerate(self._traits[: self._size]):
+            rare = traits[(self._holders[traits] > 1) & (self._worth[traits] > 0)]
+            rare = rare[np.argsort(self._holders[rare], kind="stable")]
+            rare = rare[np.cumsum(self._holders[rare]) <= _MOST_LOOKED_UP]
+            counts = self._holders[rare]
+            places = np.arange(counts.sum()) + np.repeat(starts[rare] - np.cumsum(counts) + counts, counts)
+            shared = np.bincount(owners[places], np.repeat(self._worth[rare], counts), len(self._traits))
+            shared[one] = 0
+            best = np.argsort(-shared, kind="stable")[:MOST_PARTNERS]
+            yield from ((one, int(other)) for other in best if shared[other] > 0)
+
+    def holders_of(self, key: int) -> int:
+        return int(self._holders[np.searchsorted(self._keys, key)])
+
+    def likeness(self, one: int, other: int) -> Likeness:
+        traits, theirs = self._traits[one], self._traits[other]
+        self._is_other[theirs] = True
+        is_shared, is_body, worth = self._is_other[traits], self._is_body[traits], self._worth[traits]
+        self._is_other[theirs] = False
+        # What staff foresaw is a natural answer, but it is not natural to agree in every answer.
+        if (is_shared & is_body).sum() < _NEARLY_ALL * max(is_body.sum(), self._is_body[theirs].sum()):
+            worth = worth * ~self._is_foreseen[traits]
+        gains = worth * np.where(is_shared, 1, -_DIFFERENCE * is_body)
+        return Likeness(self._keys[traits], self._passages[one], gains, is_body)
+
+    def evidence(self, one: int, other: int) -> float:
+        """Lines that were added to a copy weaken the likeness only as seen from the copy."""
+        views = self.likeness(one, other), self.likeness(other, one)
+        return max(view.stretch() for view in views) + views[0].clues()
+
+
+def _first_traits(passages: Sequence[Passage], ignored: set[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The key and the passage of each trait, in the order in which they first occur."""
+    first: dict[int, int] = {}
+    for key, passage, _, _ in traits_of(passages):
+        if key not in ignored:
+            first.setdefault(key, passage)
+    return np.fromiter(first, np.int64), np.fromiter(first.values(), np.int32)
