@@ -4,11 +4,11 @@ import argparse
 import os
 import platform
 
-from benchmarks import calls, grading
+from benchmarks import calls, comparing, grading
 
 
 def main() -> None:
-    parts = [*grading.TARGETS, "scaling", "calls", "helpers"]
+    parts = [*grading.TARGETS, "scaling", "similar", "calls", "helpers"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--submissions", type=int, default=100)
@@ -26,6 +26,10 @@ def main() -> None:
         print("\n| Submissions | Time for each | Main process | Rerun |\n|---|---|---|---|")
         for size in (400, 4000):
             print(grading.scaling(size), flush=True)
+    if "similar" in options.only:
+        print("\n| Submissions | Time | For each | Memory, at its peak |\n|---|---|---|---|")
+        for size in (250, 1000, 2000):
+            print(comparing.similar(size), flush=True)
     if "calls" in options.only:
         print("\n| Arguments | Each call | Round trips |\n|---|---|---|")
         for work, microseconds, ratio in calls.measure():

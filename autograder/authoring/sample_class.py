@@ -1,10 +1,12 @@
 """An invented class, with model-written answers from the bank, as Canvas would hand it over."""
 
+import ast
 import random
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.analysis.names import parse
 from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import notebook_text
 from autograder.course import CourseFolder, bundled_course
@@ -12,16 +14,17 @@ from autograder.course.plan import build_plan
 from autograder.files import write_atomically, zip_bytes
 from autograder.lms.spelling import squashed
 from autograder.lms.tables import csv_text
-from autograder.model import Plan, PlanNotebook
+from autograder.model import Plan, PlanNotebook, Role
 
 STUDENTS = (
     *("Quill, Ada", "Okafor, Ben", "Lindqvist, Carin", "Moreau, Désirée", "Tanabe, Eiji", "Haddad, Farah"),
     *("Novak, Goran", "Whitlock, Hana", "Petrenko, Ivan", "Núñez, Julia", "Mensah, Kofi", "Zhou, Lian"),
-    *("Rao, Meera", "Brandt, Nils", "Adeyemi, Ola", "Ferreira, Paulo"),
+    *("Rao, Meera", "Brandt, Nils", "Adeyemi, Ola", "Ferreira, Paulo", "Sandoval, Quinn"),
 )
 _FIRST_ID = 48213
 # Who, by position above, has which mishap. The first student gets everything right.
-_RENAMED, _STRIPPED, _UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT = 3, 6, 9, 12, 14, len(STUDENTS) - 1
+_RENAMED, _STRIPPED, _UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT = 3, 6, 9, 12, 14, 15
+_COPIED, _COPIER = 7, 16  # the planted pair, for `similar`
 
 
 def write_downloads(course: CourseFolder, folder: Path) -> tuple[Path, dict[str, Path]]:
@@ -42,7 +45,9 @@ def _download(plan: Plan, bank: dict[str, list[Answer]]) -> bytes:
     files = {}
     for notebook in plan.notebooks:
         bare = replace(notebook, cells=tuple(replace(cell, metadata={}) for cell in notebook.cells))
-        for number, answers in enumerate(_deal(notebook, bank)[:_ABSENT]):
+        for number, answers in enumerate(_deal(notebook, bank)):
+            if number == _ABSENT:
+                continue
             file = f"{notebook.name} (1).ipynb" if number == _RENAMED else f"{notebook.name}.ipynb"
             data = notebook_text(bare if number == _STRIPPED else notebook, answers).encode()
             name = f"{squashed(STUDENTS[number])}_{_FIRST_ID + number}_{9917001 + number}_{file}"
@@ -55,14 +60,19 @@ def _deal(notebook: PlanNotebook, bank: dict[str, list[Answer]]) -> list[dict[st
     shuffler = random.Random(notebook.name)
     total = sum(cell.points or 0 for cell in notebook.cells)
     students: list[dict[str, str]] = [{} for _ in STUDENTS]
-    fallible = [n for n in range(1, len(STUDENTS)) if n not in (_UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT)]
+    fallible = [n for n in range(1, _ABSENT) if n not in (_UNFINISHED, _BORROWER, _TRUNCATED)]
     borrowed = {}
-    for question in notebook.questions:
+    coded = {
+        cell.question for cell in notebook.cells if cell.role is Role.ANSWER and cell.cell_type == "code"
+    }
+    for turn, question in enumerate(notebook.questions):
         right, wrong, review = (
             [a.source for a in bank[question.key] if a.kind == k] for k in ("right", "wrong", "review")
         )
+        # Functions are dealt in another order each time, so that no two students agree throughout.
+        shift = turn if right and right[0].startswith("def ") else 0
         for number, answers in enumerate(students if right else ()):
-            answers[question.key] = right[number % len(right)]
+            answers[question.key] = right[(number + shift * (number // len(right))) % len(right)]
         points = sum(cell.points or 0 for cell in notebook.cells if cell.question == question.key)
         mistakes = [*wrong[:4], *wrong[:1]] if points >= total / 5 else wrong[:2]
         for number, source in zip(shuffler.sample(fallible, len(mistakes)), mistakes, strict=True):
@@ -72,4 +82,20 @@ def _deal(notebook: PlanNotebook, bank: dict[str, list[Answer]]) -> list[dict[st
     students[_BORROWER] |= borrowed
     for question in notebook.questions[-2:]:
         students[_UNFINISHED].pop(question.key, None)
+    students[_COPIER] = {
+        key: _disguised(text) if key in coded else text for key, text in students[_COPIED].items()
+    }
     return students
+
+
+def _disguised(source: str) -> str:
+    """With other names for the functions' variables, a new layout and no comments."""
+    if not (tree := parse(source)):
+        return source
+    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
+        names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+        own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        own -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+        for name in names:
+            name.id = f"my_{name.id}" if name.id in own else name.id
+    return ast.unparse(tree)

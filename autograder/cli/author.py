@@ -32,6 +32,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
         to_open += [
             f"\n{assignment.name}",
             f"  Class report:     {assignment.report()}",
+            f"  Similar work:     {quiet.similar().page}",
             f"  A feedback page:  {assignment.feedback_page(scored[len(scored) // 2].student)}",
             f"  Grades as CSV:    {grades}",
             f"  Upload to Canvas: {upload}",

@@ -90,7 +90,7 @@ def _details(comparison: Comparison, pair: Pair) -> dict[str, object]:
 
 def _side(comparison: Comparison, one: int, other: int, pair: Pair) -> _Side:
     author, likeness = comparison.authors[one], comparison.scales.likeness(one, other)
-    keys, notable = set(likeness.keys[likeness.gains > 0].tolist()), likeness.notable_passages()
+    keys, notable = set(likeness.keys[likeness.is_telling].tolist()), likeness.notable_passages()
     shared = [trait for trait in traits_of(author.passages) if trait.key in keys]
     named = {t.passage for t in shared if author.passages[t.passage].question in pair.questions}
     shown = [number for number in sorted({*notable, *named}) if author.passages[number].form != "result"]

@@ -10,21 +10,23 @@ from autograder.similarity.traits import Kind, Passage, traits_of
 # Evidence is in units of "enough for a look". For each kind: what a trait that only the two have is worth,
 # and the most that the kind can add. The kinds without a limit are the body of the work; the rest are clues.
 _WORTH = {
-    Kind.SHAPE: (1 / 60, None),
-    Kind.FLOW: (1 / 60, None),
-    Kind.WORDING: (1 / 35, None),
-    Kind.REMARK: (1 / 60, 0.4),
-    Kind.NAME: (1 / 60, 0.3),
+    Kind.SHAPE: (1 / 32, None),
+    Kind.FLOW: (1 / 32, None),
+    Kind.WORDING: (1 / 22, None),
+    Kind.REMARK: (1 / 40, 0.3),
+    Kind.NAME: (1 / 50, 0.2),
     Kind.NUMBER: (1 / 6, 1.0),
     Kind.OUTPUT: (1 / 12, 0.5),  # two students may have chosen one seed
     Kind.RESULT: (1 / 8, 0.25),  # and may well make one mistake
 }
 _EACH = np.array([_WORTH[kind][0] for kind in Kind])
 _LIMITS = np.array([_WORTH[kind][1] or 0.0 for kind in Kind])
-_DIFFERENCE = 0.5  # what a trait that the other lacks takes off, as a share of its worth
-_NOTABLE = 0.12
-_NEARLY_ALL = 0.9
+_DIFFERENCE = 0.3  # what a trait that the other lacks takes off, as a share of its worth
+_NATURAL = 6  # shared traits of each passage that count for nothing, since a short answer has few forms
+_NOTABLE = 0.15
+_NEARLY_ALL, _MOST = 0.9, 0.7
 _UNSEEN = 20  # imagined classmates who share nothing, without whom a class of three has nothing rare
+_SURE = 60  # a class smaller than this says less about what is rare
 MOST_PARTNERS = 15  # weighed for each work
 _MOST_LOOKED_UP = 20_000  # holders of a work's rarest traits. With the above, this keeps the time linear.
 
@@ -37,6 +39,7 @@ class Likeness:
     passages: np.ndarray  # in which each first occurs
     gains: np.ndarray  # positive for what is shared, and negative for the rest of the body
     is_body: np.ndarray
+    is_telling: np.ndarray  # shared, and neither common nor foreseen
 
     def clues(self, within: np.ndarray | bool = True) -> float:
         by_kind = np.bincount(self.keys % len(Kind), self.gains * (within & ~self.is_body), len(Kind))
@@ -49,7 +52,9 @@ class Likeness:
 
     def notable_passages(self) -> list[int]:
         """Those that hold a fair part of the evidence, or else the one that holds most."""
-        shared = {int(number): self.passages == number for number in np.unique(self.passages[self.gains > 0])}
+        shared = {
+            int(number): self.passages == number for number in np.unique(self.passages[self.is_telling])
+        }
         evidence = {number: self.stretch(within) + self.clues(within) for number, within in shared.items()}
         least = min(_NOTABLE, max(evidence.values(), default=0))
         return [number for number, amount in evidence.items() if amount >= least]
@@ -80,10 +85,10 @@ class Scales:
         self._is_other = np.zeros(len(self._keys), bool)
 
     def _rarity(self, works: list[np.ndarray]) -> np.ndarray:
-        """From 1, for a trait of two works, to 0. It falls slowly, so that a ring does not excuse itself."""
+        """At most 1, for a trait of two works. It falls slowly, so that a ring does not excuse itself."""
         size = sum(bool(self._is_body[traits].any()) for traits in works)
         holders = np.bincount(np.concatenate(works), minlength=len(self._keys)).clip(2)
-        rarity = (np.log((size + _UNSEEN) / holders) / np.log((size + _UNSEEN) / 2)).clip(0)
+        rarity = (np.log((size + _UNSEEN) / holders) / np.log((max(size, _SURE) + _UNSEEN) / 2)).clip(0)
         rarity *= (2 - holders / (12 + size / 20)).clip(0, 1)  # too many for a ring
         # Right answers give the same numbers, so those count only where most of the others differ.
         with_output = sum(bool((self._kinds[traits] == Kind.OUTPUT).any()) for traits in works)
@@ -115,10 +120,15 @@ class Scales:
         is_shared, is_body, worth = self._is_other[traits], self._is_body[traits], self._worth[traits]
         self._is_other[theirs] = False
         # What staff foresaw is a natural answer, but it is not natural to agree in every answer.
-        if (is_shared & is_body).sum() < _NEARLY_ALL * max(is_body.sum(), self._is_body[theirs].sum()):
+        smaller, larger = sorted((is_body.sum(), self._is_body[theirs].sum()))
+        if (is_shared & is_body).sum() < max(_NEARLY_ALL * smaller, _MOST * larger):
             worth = worth * ~self._is_foreseen[traits]
-        gains = worth * np.where(is_shared, 1, -_DIFFERENCE * is_body)
-        return Likeness(self._keys[traits], self._passages[one], gains, is_body)
+        gains, passages = worth * np.where(is_shared, 1, -_DIFFERENCE * is_body), self._passages[one]
+        is_telling = gains > 0
+        if not is_shared[self._kinds[traits] <= Kind.NAME].all():  # unless even names and comments agree
+            at = np.flatnonzero(is_shared & is_body)
+            gains[at[np.arange(len(at)) - np.searchsorted(passages[at], passages[at]) < _NATURAL]] = 0
+        return Likeness(self._keys[traits], passages, gains, is_body, is_telling)
 
     def evidence(self, one: int, other: int) -> float:
         """Lines that were added to a copy weaken the likeness only as seen from the copy."""

@@ -59,7 +59,7 @@ def assert_demo_works(place, folder):
         for line in printed.partition("Open these:")[2].splitlines()
         if ": " in line
     ]
-    assert len(paths) == 12 and all(path.is_file() for path in paths)
+    assert len(paths) == 15 and all(path.is_file() for path in paths)
     for name, best in (("euler54", 20), ("combinatorics", 17), ("whowin", 17)):
         rows = list(
             csv.DictReader((folder / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())

@@ -1,0 +1,62 @@
+"""`similar` against the clock, on classes of several sizes."""
+
+import base64
+import json
+import random
+import tempfile
+from pathlib import Path
+
+from benchmarks.classes import make_class
+from benchmarks.grading import timed
+
+_ASSIGNMENT = "whowin"
+_STEPS = (
+    *("{a} = sorted({b})[{n}:] + [{c}]", "{a} = [{c} * k for k in {b} if k > {n}]", "{a} += len({b}) // {c}"),
+    *("for {a} in range({n}, {b}):\n        {c}.append({a})", "if {a} in {b}:\n        return {c} - {n}"),
+    *("{a} = np.mean({b}[:, {n}] == {c})", "{a}, {b} = divmod({c}, {n})", "{a} = max({b}, default={c})"),
+)
+_OPERANDS = (
+    "{}",
+    "{}",
+    "{}[0]",
+    "abs({})",
+    "{}.copy()",
+    "-{}",
+    "list({})",
+    "{}.sum()",
+    "{}[::-1]",
+    "set({})",
+)
+
+
+def own_function(seed: int, steps: int = 25) -> str:
+    """Generated code that is one student's own. It parses, and means nothing."""
+    draws, lines = random.Random(seed), ["def helper(p, q, r):"]
+    for _ in range(steps):
+        a, b, c = draws.sample("pqrstu", 3)
+        step = draws.choice(_STEPS)
+        b = b if "{a}, {b}" in step else draws.choice(_OPERANDS).format(b)
+        lines.append(
+            "    " + step.format(a=a, b=b, c=draws.choice(_OPERANDS).format(c), n=draws.randrange(9))
+        )
+    return "\n".join(lines)
+
+
+def similar(size: int) -> str:
+    """A row of the table. To answers from the bank, each student adds a function and a saved plot."""
+    with tempfile.TemporaryDirectory() as folder:
+        make_class(course := Path(folder), _ASSIGNMENT, size)
+        for number, path in enumerate(sorted(course.glob("submitted/*/*/*.ipynb"))):
+            notebook, draws = json.loads(path.read_bytes()), random.Random(number)
+            data = {
+                "image/png": base64.b64encode(draws.randbytes(50_000)).decode(),
+                "text/plain": str(draws.random()),
+            }
+            source = own_function(number - (number % 50 == 1))  # one in fifty copies their neighbour's
+            outputs = [{"output_type": "display_data", "data": data, "metadata": {}}]
+            notebook["cells"].append(
+                {"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs}
+            )
+            path.write_text(json.dumps(notebook))
+        run = timed(course, "autograder", "similar", _ASSIGNMENT)
+    return f"| {size:,} | {run.seconds:.1f} s | {run.seconds / size * 1000:.0f} ms | {run.peak_mb:.0f} MB |"

@@ -1,0 +1,1 @@
+"""How well `similar` finds planted copies, beside copydetect and Dolos. See docs/similarity.md."""
