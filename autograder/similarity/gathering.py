@@ -11,7 +11,7 @@ from autograder.grading.class_list import ClassList
 from autograder.intake.side_files import shown
 from autograder.lms.identities import across, identities
 from autograder.lms.people import read_enrolment
-from autograder.model import Person, Verdict
+from autograder.model import Person, Role, Verdict
 from autograder.similarity import works
 from autograder.similarity.traits import Passage
 
@@ -32,21 +32,22 @@ class Author:
         return f"{self.name} ({self.id})" if self.name else self.id
 
 
-def _author(id_: str, name: str, students: set[str], passages: list[Passage], as_text: bool) -> Author:
+def _author(id_: str, name: str, students: set[str], reading: works.Reading) -> Author:
+    passages, as_text = reading.passages, reading.as_text
     is_cut = sum(len(passage.text) for passage in passages) > works.MOST_CHARACTERS
     id_ = id_.encode("utf-8", "replace").decode()
     return Author(id_, name, frozenset(students), works.within_limit(passages), as_text, is_cut)
 
 
-def classmates(everyone: ClassList) -> Iterator[Author]:
+def classmates(everyone: ClassList, reader: works.Reader) -> Iterator[Author]:
     """A group comes once, with the folder that counts for it."""
     for student in sorted(everyone.submitters):
         if student == everyone.holder(student):
             folder = everyone.course.path("submitted", everyone.assignment, student)
-            passages, as_text = works.read_work(everyone.plan, folder)
+            (reading := reader.folder(folder)).passages.extend(_results(everyone, student))
             members = [one for one in everyone.enrolment.sharing(student) if one in everyone.people]
             name = ", ".join(filter(None, (everyone.people[one].name for one in members)))
-            yield _author(student, name, set(members), [*passages, *_results(everyone, student)], as_text)
+            yield _author(student, name, set(members), reading)
 
 
 def _results(everyone: ClassList, student: str) -> Iterator[Passage]:
@@ -58,7 +59,7 @@ def _results(everyone: ClassList, student: str) -> Iterator[Passage]:
                 yield Passage("result", "\n".join(dict.fromkeys(said)), question.key)
 
 
-def outsiders(everyone: ClassList, folder: Path) -> list[Author]:
+def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[Author]:
     """The work in another course, or each notebook and script below a folder."""
     course, assignment, root = everyone.course, everyone.assignment, folder.resolve()
     if not root.is_dir():
@@ -68,18 +69,17 @@ def outsiders(everyone: ClassList, folder: Path) -> list[Author]:
     # It is taken to be laid out like this course. Opening it would run its configuration, which is code.
     other = replace(course, home=root, root=root)
     if other.submitters(assignment):
-        return list(_earlier_class(everyone, other))
+        return list(_earlier_class(everyone, reader, other))
     if not (files := works.scripts_and_notebooks(root)):
         raise UserError(f"{folder} has no .ipynb or .py file to compare with.")
     authors = []
     for name, path in files.items():
         own = everyone.people.keys() & name.split("/")[:-1]  # as in a copy of submitted/
-        passages = works.read_file(everyone.plan, path, shown(path.name))
-        authors.append(_author(f"{root.name}/{name}", "", own, passages, False))
+        authors.append(_author(f"{root.name}/{name}", "", own, reader.file(path, shown(path.name))))
     return authors
 
 
-def _earlier_class(everyone: ClassList, other: CourseFolder) -> Iterator[Author]:
+def _earlier_class(everyone: ClassList, reader: works.Reader, other: CourseFolder) -> Iterator[Author]:
     """Someone who takes the course again may reuse their own work, or their group's."""
     assignment = everyone.assignment
     enrolment, folders = read_enrolment(other, assignment), other.submitters(assignment)
@@ -91,24 +91,27 @@ def _earlier_class(everyone: ClassList, other: CourseFolder) -> Iterator[Author]
     })  # fmt: skip
     again = {one.ids["then"]: one.ids["now"] for one in known if len(one.ids) == 2}
     for student in folders:
-        passages, as_text = works.read_work(everyone.plan, other.path("submitted", assignment, student))
+        reading = reader.folder(other.path("submitted", assignment, student))
         own = {again[one] for one in enrolment.sharing(student) if one in again}
-        yield _author(f"{other.root.name}/{student}", people[student].name, own, passages, as_text)
+        yield _author(f"{other.root.name}/{student}", people[student].name, own, reading)
 
 
-def given_passages(everyone: ClassList) -> list[Passage]:
-    """The hand-out with its modules, and the lessons."""
+def given_passages(everyone: ClassList, reader: works.Reader) -> list[Passage]:
+    """The hand-out with its modules, the lessons, and the other assignments' hand-outs."""
     course, plan = everyone.course, everyone.plan
     passages = [works.cell_passage(cell.cell_type, cell.released) for cell in plan.cells]
     modules = (data for name, data in plan.files.items() if name.endswith(".py"))
     passages += [Passage("code", data.decode("utf-8", "replace")) for data in modules]
     lessons = {*works.scripts_and_notebooks(course.root / "notebooks").values()}
+    lessons |= {
+        path for name in course.assignments() for path in course.path("release", name).glob("*.ipynb")
+    }
     lessons |= {course.root / one.lesson for one in course.settings.assignments.values() if one.lesson}
-    return passages + [one for path in sorted(lessons) for one in works.read_file(plan, path, "")]
+    return passages + [one for path in sorted(lessons) for one in reader.file(path, "").passages]
 
 
 def foreseen_passages(everyone: ClassList) -> list[Passage]:
     """The answer bank: what staff expect students to come up with."""
     bank = read_bank(everyone.course, everyone.plan)
-    cells = (cell for cell in everyone.plan.cells if cell.question in bank and cell.role == "answer")
+    cells = (cell for cell in everyone.plan.cells if cell.role is Role.ANSWER)
     return [works.cell_passage(c.cell_type, one.source) for c in cells for one in bank[str(c.question)]]

@@ -7,6 +7,7 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.similarity import gathering
 from autograder.similarity.weighing import Scales
+from autograder.similarity.works import Reader
 
 
 @dataclass(frozen=True)
@@ -22,21 +23,22 @@ class Pairs(list[Pair]):
 
 class Comparison:
     def __init__(self, everyone: ClassList, against: Path | None) -> None:
-        self.outside = gathering.outsiders(everyone, against) if against else []
-        self.inside = list(gathering.classmates(everyone))
+        reader = Reader(everyone.plan)
+        self.outside = gathering.outsiders(everyone, reader, against) if against else []
+        self.inside = list(gathering.classmates(everyone, reader))
         if not self.inside:
             folder = everyone.course.path("submitted", everyone.assignment, "<student>")
             raise UserError(f"Nothing to compare in {folder}. Bring work in with `pokergrade collect`.")
         self.authors = [*self.inside, *self.outside]
         self.places = {author.id: place for place, author in enumerate(self.authors)}
         self._questions = [one.key for notebook in everyone.plan.notebooks for one in notebook.questions]
-        given, foreseen = gathering.given_passages(everyone), gathering.foreseen_passages(everyone)
+        given, foreseen = gathering.given_passages(everyone, reader), gathering.foreseen_passages(everyone)
         self.scales = Scales([author.passages for author in self.authors], len(self.inside), given, foreseen)
 
     def pairs(self, least: float = 1.0) -> Pairs:
         """Those with at least this much evidence, most alike first."""
         found = []
-        for one, other in {(min(two), max(two)) for two in self.scales.candidates()}:
+        for one, other in {(min(two), max(two)) for two in self.scales.candidates(least / 2)}:
             is_own = self.authors[one].students & self.authors[other].students
             if not is_own and (evidence := round(self.scales.evidence(one, other), 6)) >= least:
                 found.append((-evidence, one, other))

@@ -32,7 +32,7 @@ class Passage:
     form: Literal["code", "prose", "output", "result"]
     text: str
     question: str = ""  # its key, if the passage belongs to one
-    file: str = ""  # if it is not from the notebook that is graded
+    file: str = ""
 
 
 class Trait(NamedTuple):

@@ -10,12 +10,12 @@ from autograder.similarity.traits import Kind, Passage, traits_of
 # Evidence is in units of "enough for a look". For each kind: what a trait that only the two have is worth,
 # and the most that the kind can add. The kinds without a limit are the body of the work; the rest are clues.
 _WORTH = {
-    Kind.SHAPE: (1 / 32, None),
-    Kind.FLOW: (1 / 32, None),
-    Kind.WORDING: (1 / 22, None),
+    Kind.SHAPE: (1 / 27, None),
+    Kind.FLOW: (1 / 27, None),
+    Kind.WORDING: (1 / 20, None),
     Kind.REMARK: (1 / 40, 0.3),
     Kind.NAME: (1 / 50, 0.2),
-    Kind.NUMBER: (1 / 6, 1.0),
+    Kind.NUMBER: (1 / 6, 0.8),  # no clue is enough alone: these may be right values that few wrote down
     Kind.OUTPUT: (1 / 12, 0.5),  # two students may have chosen one seed
     Kind.RESULT: (1 / 8, 0.25),  # and may well make one mistake
 }
@@ -26,7 +26,7 @@ _NATURAL = 6  # shared traits of each passage that count for nothing, since a sh
 _NOTABLE = 0.15
 _NEARLY_ALL, _MOST = 0.9, 0.7
 _UNSEEN = 20  # imagined classmates who share nothing, without whom a class of three has nothing rare
-_SURE = 60  # a class smaller than this says less about what is rare
+_SURE = 100  # a class smaller than this says less about what is rare
 MOST_PARTNERS = 15  # weighed for each work
 _MOST_LOOKED_UP = 20_000  # holders of a work's rarest traits. With the above, this keeps the time linear.
 
@@ -71,6 +71,9 @@ class Scales:
         foreseen: Sequence[Passage],
     ) -> None:
         self._size = size
+        self._natural = _NATURAL + 400 / (
+            size + 10
+        )  # more in a small class, which cannot show what is common
         handed_out = set(_first_traits(given, set())[0].tolist())
         keys, self._passages = zip(*(_first_traits(work, handed_out) for work in works), strict=True)
         self._keys, self._holders = np.unique(np.concatenate(keys), return_counts=True)
@@ -95,8 +98,8 @@ class Scales:
         others = np.where(self._kinds == Kind.OUTPUT, with_output, size)
         return np.where((self._kinds >= Kind.NUMBER) & (holders > others / 3), 0.0, rarity)
 
-    def candidates(self) -> Iterator[tuple[int, int]]:
-        """Each student, with the few works that have most of their rare traits."""
+    def candidates(self, least: float = 0) -> Iterator[tuple[int, int]]:
+        """Each student, with the few works that have most of their rare traits, and more than `least`."""
         owners = np.repeat(np.arange(len(self._traits), dtype=np.int32), list(map(len, self._traits)))
         owners = owners[np.argsort(np.concatenate(self._traits), kind="stable")]
         starts = np.cumsum(self._holders) - self._holders
@@ -109,7 +112,7 @@ class Scales:
             shared = np.bincount(owners[places], np.repeat(self._worth[rare], counts), len(self._traits))
             shared[one] = 0
             best = np.argsort(-shared, kind="stable")[:MOST_PARTNERS]
-            yield from ((one, int(other)) for other in best if shared[other] > 0)
+            yield from ((one, int(other)) for other in best if shared[other] > least)
 
     def holders_of(self, key: int) -> int:
         return int(self._holders[np.searchsorted(self._keys, key)])
@@ -119,15 +122,19 @@ class Scales:
         self._is_other[theirs] = True
         is_shared, is_body, worth = self._is_other[traits], self._is_body[traits], self._worth[traits]
         self._is_other[theirs] = False
-        # What staff foresaw is a natural answer, but it is not natural to agree in every answer.
         smaller, larger = sorted((is_body.sum(), self._is_body[theirs].sum()))
-        if (is_shared & is_body).sum() < max(_NEARLY_ALL * smaller, _MOST * larger):
-            worth = worth * ~self._is_foreseen[traits]
+        # An answer that is short, or that staff foresaw, is natural. To agree in every answer is less so.
+        if smaller == larger and is_shared[self._kinds[traits] <= Kind.NAME].all():  # even in its names
+            natural = 0.0
+        elif (is_shared & is_body).sum() >= max(_NEARLY_ALL * smaller, _MOST * larger):
+            natural = _NATURAL
+        else:
+            natural, worth = self._natural, worth * ~self._is_foreseen[traits]
         gains, passages = worth * np.where(is_shared, 1, -_DIFFERENCE * is_body), self._passages[one]
-        is_telling = gains > 0
-        if not is_shared[self._kinds[traits] <= Kind.NAME].all():  # unless even names and comments agree
-            at = np.flatnonzero(is_shared & is_body)
-            gains[at[np.arange(len(at)) - np.searchsorted(passages[at], passages[at]) < _NATURAL]] = 0
+        is_telling, at = gains > 0, np.flatnonzero(is_shared & is_body)
+        earlier = np.arange(len(at)) - np.searchsorted(passages[at], passages[at])  # in the same passage
+        is_prose = self._kinds[traits[at]] == Kind.WORDING  # which has more forms than code
+        gains[at[earlier < np.where(is_prose, natural / 2, natural)]] = 0
         return Likeness(self._keys[traits], passages, gains, is_body, is_telling)
 
     def evidence(self, one: int, other: int) -> float:

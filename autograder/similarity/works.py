@@ -1,25 +1,27 @@
-"""What there is to compare: the students' own passages, files from outside, and what everyone was given."""
+"""What there is to compare: the passages of notebooks and scripts, in whatever state they are."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.decoding import as_utf8
 from autograder.intake.notebook import RawCell, read_notebook
-from autograder.intake.side_files import read_bounded
-from autograder.intake.submission import read_submission
-from autograder.model import Plan, Role, Submission
+from autograder.intake.side_files import read_bounded, shown
+from autograder.model import Plan
 from autograder.notes import Notes
 from autograder.similarity.traits import Passage
 
 MOST_CHARACTERS = 100_000  # of one work
 _MOST_FILES = 20  # of one student
 _NOT_WORK = (*CLUTTER, ".*", "venv", "site-packages", "node_modules")
-_STRING = r'"(?:[^"\\]|\\.)*+"'
+_DEFINES = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=", re.MULTILINE)
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
 _FIELD = re.compile(
     rf'"(cell_type|source|text|text/plain)"\s*+:\s*+({_STRING}|\[(?:\s*+{_STRING}\s*+,?)*+)', re.DOTALL
 )
@@ -30,57 +32,69 @@ def scripts_and_notebooks(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in files.items() if path.suffix.lower() in (".py", ".ipynb")}
 
 
-def read_work(plan: Plan, folder: Path) -> tuple[list[Passage], bool]:
-    """A student's own passages, and whether their files had to be taken as text."""
-    try:
-        found = {} if folder.is_symlink() else scripts_and_notebooks(folder)
-    except OSError:
-        found = {}
-    paths = [(name, path) for name, path in found.items() if not _is_handed_out(plan, name)]
-    paths = sorted(paths, key=lambda entry: entry[1].suffix == ".py")[:_MOST_FILES]
-    try:
-        submission = read_submission(plan, folder)
-    except Unreadable:
-        return [one for name, path in paths for one in read_file(plan, path, name)], True
-    passages = list(_own_passages(plan, submission))
-    for name, path in paths:
-        if path.suffix == ".py":
-            passages += read_file(plan, path, name)
-        else:
-            data = _contents(plan, path)
-            # A cell of an earlier hand-out is not in today's plan, and would pass for the student's own.
-            staffs = {cell.source for cell in _cells(data) if cell.as_released}
-            passages = [one for one in passages if one.text not in staffs] + _saved_output(data)
-    return passages, False
-
-
-def _is_handed_out(plan: Plan, name: str) -> bool:
-    return name in plan.files and name not in plan.editable
-
-
-def _own_passages(plan: Plan, submission: Submission) -> Iterator[Passage]:
-    """A cell of the student's own goes with the answer above it, or else with the first."""
-    for notebook in plan.notebooks:
-        question = notebook.questions[0].key if notebook.questions else ""
-        for cell in submission.notebooks[notebook.name]:
-            if cell.plan_index is not None and cell.role in (Role.ANSWER, Role.TASK):
-                question = notebook.cells[cell.plan_index].question or question
-            if notebook.is_by_student(cell) and not cell.blank:
-                yield cell_passage(cell.cell_type, cell.source, question)
-
-
 def cell_passage(cell_type: str, source: str, question: str = "", file: str = "") -> Passage:
     return Passage("code" if cell_type == "code" else "prose", source, question, file)
 
 
-def read_file(plan: Plan, path: Path, name: str) -> list[Passage]:
-    """A notebook or a script in any state, without the cells of the hand-out."""
-    data, released = _contents(plan, path), {cell.released for cell in plan.cells}
-    is_script = path.suffix.lower() == ".py"
-    cells = [RawCell("code", _text(data))] if is_script else _cells(data)
-    own = [cell for cell in cells if not (cell.as_released or cell.source in released)]
-    passages = [cell_passage(cell.cell_type, cell.source, file=name) for cell in own]
-    return passages if is_script else passages + _saved_output(data)
+@dataclass(frozen=True)
+class Reading:
+    passages: list[Passage]
+    as_text: bool = False  # a notebook did not parse
+    fits: bool = True  # it is no notebook of another assignment
+
+
+class Reader:
+    """Takes out the hand-out, and names the question of each other cell.
+
+    Grading aligns a notebook with more care, but takes far longer, and here only a label is at stake.
+    """
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._released = plan, {cell.released.strip() for cell in plan.cells}
+        questions = [question for notebook in plan.notebooks for question in notebook.questions]
+        self._first = questions[0].key if questions else ""
+        self._by_name = {name: one.key for one in reversed(questions) for name in one.tested_names}
+        # By the id or the text of a cell: its own question, or else the one that it leads up to.
+        leads_to, question = defaultdict(set), questions[-1].key if questions else ""
+        for cell in reversed(plan.cells):
+            question = cell.question or question
+            for sign in filter(None, (cell.grade_id, cell.released.strip())):
+                leads_to[sign].add(question)
+        self._signs = {sign: keys.pop() for sign, keys in leads_to.items() if len(keys) == 1}
+
+    def folder(self, folder: Path) -> Reading:
+        """A student's notebooks and modules, or any files where they have none. No link is followed."""
+        try:
+            files = (
+                {} if folder.is_symlink() else scripts_and_notebooks(folder) or list_files(folder, _NOT_WORK)
+            )
+        except OSError:
+            files = {}
+        own = [name for name in files if name not in self._plan.files or name in self._plan.editable]
+        own = sorted(own, key=lambda name: (name.endswith(".py"), name.count("/")))[:_MOST_FILES]
+        readings = [self.file(files[name], shown(name)) for name in own]
+        readings = [one for one in readings if one.fits] or readings
+        passages = {(one.form, one.text): one for reading in readings for one in reading.passages}
+        return Reading(list(passages.values()), any(one.as_text for one in readings))
+
+    def file(self, path: Path, name: str) -> Reading:
+        data = _contents(self._plan, path)
+        if path.suffix.lower() == ".py":
+            return Reading([Passage("code", _text(data), file=name)])
+        try:
+            cells, as_text = read_notebook(data)[0].cells, False
+        except Unreadable:
+            cells, as_text = _salvaged(data), True
+        passages, question = [], ""
+        for cell in cells:
+            text = cell.source.strip()
+            question = self._signs.get(cell.grade_id or "") or self._signs.get(text) or question
+            # The checksum also knows a cell of an earlier hand-out.
+            if not (cell.as_released or text in self._released):
+                defines = (self._by_name.get(a or b) for a, b in _DEFINES.findall(text))
+                own = next(filter(None, defines), question or self._first)
+                passages.append(cell_passage(cell.cell_type, cell.source, own, name))
+        return Reading(passages + _saved_output(data), as_text, as_text or bool(question))
 
 
 def _contents(plan: Plan, path: Path) -> bytes:
@@ -94,10 +108,8 @@ def _text(data: bytes) -> str:
     return "" if b"\0" in data[:1000] else data.decode("utf-8", "replace").replace("\r\n", "\n")
 
 
-def _cells(data: bytes) -> Iterable[RawCell]:
-    """Where the file does not parse, what still looks like cells, or else all its text."""
-    with suppress(Unreadable):
-        return read_notebook(data)[0].cells
+def _salvaged(data: bytes) -> tuple[RawCell, ...]:
+    """What still looks like cells, or else all the text."""
     cells, cell_type = [], "code"
     for field, value in _fields(data):
         if field == "cell_type":
@@ -105,7 +117,8 @@ def _cells(data: bytes) -> Iterable[RawCell]:
         elif field == "source":
             cells.append(RawCell(cell_type, value))
     # An exported page or a PDF has the same boilerplate whoever made it.
-    return cells or ([] if data.startswith((b"<", b"%PDF", b"{", b"PK")) else [RawCell("code", _text(data))])
+    is_text = not (cells or data.startswith((b"<", b"%PDF", b"{", b"PK")))
+    return (RawCell("code", _text(data)),) if is_text else tuple(cells)
 
 
 def _saved_output(data: bytes) -> list[Passage]:
@@ -129,6 +142,4 @@ def within_limit(passages: list[Passage]) -> list[Passage]:
             most = share
             break
         room -= size
-    return [
-        Passage(one.form, one.text[:most], one.question, one.file) for one in passages if one.text.strip()
-    ]
+    return [replace(one, text=one.text[:most]) for one in passages if one.text.strip()]

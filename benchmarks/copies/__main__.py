@@ -35,7 +35,7 @@ def ours(plan: Plan, classes: list[Planted]) -> Found:
 
 
 def at_its_best(peer: Peer, plan: Plan, classes: list[Planted]) -> tuple[str, Found]:
-    """With the setting and the threshold that hindsight shows to find most, within the false pairs allowed."""
+    """With the setting and the threshold that find most in hindsight, within the false pairs allowed."""
     scores: dict[str, list[tuple[float, bool, int, frozenset[str]]]] = defaultdict(list)
     given = "\n".join(cell.released for cell in plan.cells if cell.cell_type == "code")
     for number, planted in enumerate(classes):

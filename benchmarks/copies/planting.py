@@ -37,7 +37,7 @@ def model_written() -> dict[str, str]:
 
 
 def public_solutions(folder: Path) -> dict[str, str]:
-    """Left out: stubs, files full of data, and a fork, which has half of its long lines in an earlier file."""
+    """Left out: stubs, files full of data, and a fork, which shares half of its long lines with another."""
     kept: dict[str, str] = {}
     long_lines: list[set[str]] = []
     for path in sorted(folder.glob("*.py")):
