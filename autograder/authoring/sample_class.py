@@ -94,7 +94,7 @@ def _disguised(source: str) -> str:
         return source
     for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
         names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
-        own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+        own = {name.id for name in names if isinstance(name.ctx, ast.Store)} - {"_"}
         own -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
         for name in names:
             name.id = f"my_{name.id}" if name.id in own else name.id

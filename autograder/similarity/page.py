@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from textwrap import shorten
 
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
@@ -15,13 +16,15 @@ from autograder.similarity.works import MOST_CHARACTERS
 from autograder.views.pages import render
 
 _MOST_SHOWN = 100  # pairs side by side. Past that, only those that bring in someone new.
-_MOST_QUOTED = 4
-_CLUES = {
+_MOST_QUOTED = 3
+_SENTENCES = {
+    Kind.SHAPE: "The marked code is built alike, apart from names, values and layout. Its rarest lines are",
+    Kind.WORDING: "The marked text is worded alike. Its rarest phrases are",
     Kind.REMARK: "Both have these words in a comment",
     Kind.NAME: "Both spell these names or strings alike",
     Kind.NUMBER: "Both wrote down these numbers",
     Kind.OUTPUT: "Both saved these numbers as output, as one run or one seed would give",
-    Kind.RESULT: "Both got this uncommon wrong result",
+    Kind.RESULT: "Both got the same uncommon wrong result",
 }
 
 
@@ -30,6 +33,7 @@ class _Side:
     author: Author
     shared: list[Trait]  # each occurrence of what counts as evidence
     shown: list[int]  # passages
+    is_whole: bool
 
     def marked(self) -> Iterator[tuple[Passage, list[tuple[bool, str]]]]:
         """Each passage in pieces, which are shared or not."""
@@ -42,7 +46,10 @@ class _Side:
             yield passage, [(is_shared, "".join(letter for _, letter in run)) for is_shared, run in runs]
 
     def quote(self, trait: Trait) -> str:
-        return " ".join(self.author.passages[trait.passage].text[trait.start : trait.end].split())[:200]
+        text, start, end = self.author.passages[trait.passage].text, trait.start, trait.end
+        if trait.key % len(Kind) == Kind.SHAPE:  # a few tokens say little without their line
+            start, end = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end)
+        return shorten(text[start:end].replace("`", ""), 130, placeholder=" ...")
 
 
 def compare_class(everyone: ClassList, against: Path | None) -> Pairs:
@@ -94,20 +101,18 @@ def _side(comparison: Comparison, one: int, other: int, pair: Pair) -> _Side:
     shared = [trait for trait in traits_of(author.passages) if trait.key in keys]
     named = {t.passage for t in shared if author.passages[t.passage].question in pair.questions}
     shown = [number for number in sorted({*notable, *named}) if author.passages[number].form != "result"]
-    return _Side(author, shared, shown)
+    return _Side(author, shared, shown, likeness.is_whole)
 
 
-def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[tuple[str, list[str]]]:
-    """Sentences, each with the examples that follow it."""
+def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[tuple[str, list[str], str]]:
+    """Each is a sentence, its examples, and who else has them."""
+    if left.is_whole:
+        yield "Nearly all of their own work is alike", [], ""
     theirs = {passage.text for passage in right.author.passages}
     shown = [left.author.passages[number] for number in left.shown]
     if same := [one.question or one.file for one in shown if one.text in theirs and one.form != "output"]:
-        yield "These are the same, character for character", list(dict.fromkeys(filter(None, same)))
-    kinds = {
-        Kind.SHAPE: "The marked code is built alike, apart from names, values and layout, as in",
-        Kind.WORDING: "The marked text is worded alike, as in",
-    }
-    for kind, sentence in (kinds | _CLUES).items():
+        yield "These are the same, character for character", list(dict.fromkeys(same)), ""
+    for kind, sentence in _SENTENCES.items():
         holders = {t: comparison.scales.holders_of(t.key) for t in left.shared if t.key % len(Kind) == kind}
         examples: list[Trait] = []
         for trait in sorted(
@@ -119,8 +124,8 @@ def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[tup
                 examples.append(trait)
         if examples:
             others = holders[examples[0]] - 2
-            rarity = f"{others} more of the {len(comparison.authors)} too" if others else "nobody else"
-            yield f"{sentence} ({rarity})", list(dict.fromkeys(map(left.quote, examples)))
+            rarity = f"{others} more of the {len(comparison.authors)}" if others else "nobody else"
+            yield sentence, list(dict.fromkeys(map(left.quote, examples))), f"Shared with {rarity}."
 
 
 def _overlap(one: Trait, other: Trait) -> bool:

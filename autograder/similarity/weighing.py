@@ -40,6 +40,7 @@ class Likeness:
     gains: np.ndarray  # positive for what is shared, and negative for the rest of the body
     is_body: np.ndarray
     is_telling: np.ndarray  # shared, and neither common nor foreseen
+    is_whole: bool  # nearly all of the two bodies agrees
 
     def clues(self, within: np.ndarray | bool = True) -> float:
         by_kind = np.bincount(self.keys % len(Kind), self.gains * (within & ~self.is_body), len(Kind))
@@ -56,7 +57,7 @@ class Likeness:
             int(number): self.passages == number for number in np.unique(self.passages[self.is_telling])
         }
         evidence = {number: self.stretch(within) + self.clues(within) for number, within in shared.items()}
-        least = min(_NOTABLE, max(evidence.values(), default=0))
+        least = 0 if self.is_whole else min(_NOTABLE, max(evidence.values(), default=0))
         return [number for number, amount in evidence.items() if amount >= least]
 
 
@@ -123,10 +124,11 @@ class Scales:
         is_shared, is_body, worth = self._is_other[traits], self._is_body[traits], self._worth[traits]
         self._is_other[theirs] = False
         smaller, larger = sorted((is_body.sum(), self._is_body[theirs].sum()))
+        is_whole = bool((is_shared & is_body).sum() >= max(_NEARLY_ALL * smaller, _MOST * larger, 1))
         # An answer that is short, or that staff foresaw, is natural. To agree in every answer is less so.
         if smaller == larger and is_shared[self._kinds[traits] <= Kind.NAME].all():  # even in its names
             natural = 0.0
-        elif (is_shared & is_body).sum() >= max(_NEARLY_ALL * smaller, _MOST * larger):
+        elif is_whole:
             natural = _NATURAL
         else:
             natural, worth = self._natural, worth * ~self._is_foreseen[traits]
@@ -135,7 +137,7 @@ class Scales:
         earlier = np.arange(len(at)) - np.searchsorted(passages[at], passages[at])  # in the same passage
         is_prose = self._kinds[traits[at]] == Kind.WORDING  # which has more forms than code
         gains[at[earlier < np.where(is_prose, natural / 2, natural)]] = 0
-        return Likeness(self._keys[traits], passages, gains, is_body, is_telling)
+        return Likeness(self._keys[traits], passages, gains, is_body, is_telling, is_whole)
 
     def evidence(self, one: int, other: int) -> float:
         """Lines that were added to a copy weaken the likeness only as seen from the copy."""

@@ -18,6 +18,7 @@ from autograder.notes import Notes
 from autograder.similarity.traits import Passage
 
 MOST_CHARACTERS = 100_000  # of one work
+_MOST_BYTES = 5 * MOST_CHARACTERS  # of plain text, so that a longer file is still known to be cut
 _MOST_FILES = 20  # of one student
 _NOT_WORK = (*CLUTTER, ".*", "venv", "site-packages", "node_modules")
 _DEFINES = re.compile(r"^(?:def|class) +(\w+)|^(\w+) *=", re.MULTILINE)
@@ -80,7 +81,7 @@ class Reader:
     def file(self, path: Path, name: str) -> Reading:
         data = _contents(self._plan, path)
         if path.suffix.lower() == ".py":
-            return Reading([Passage("code", _text(data), file=name)])
+            return Reading([Passage("code", _text(data[:_MOST_BYTES]), file=name)])
         try:
             cells, as_text = read_notebook(data)[0].cells, False
         except Unreadable:
@@ -118,7 +119,7 @@ def _salvaged(data: bytes) -> tuple[RawCell, ...]:
             cells.append(RawCell(cell_type, value))
     # An exported page or a PDF has the same boilerplate whoever made it.
     is_text = not (cells or data.startswith((b"<", b"%PDF", b"{", b"PK")))
-    return (RawCell("code", _text(data)),) if is_text else tuple(cells)
+    return (RawCell("code", _text(data[:_MOST_BYTES])),) if is_text else tuple(cells)
 
 
 def _saved_output(data: bytes) -> list[Passage]:
