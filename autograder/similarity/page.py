@@ -1,5 +1,6 @@
 """The page for staff: clusters, and each pair side by side with its evidence in words."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -17,6 +18,7 @@ from autograder.views.pages import render
 
 _MOST_SHOWN = 100  # pairs side by side. Past that, only those that bring in someone new.
 _MOST_QUOTED = 3
+_CROWD = 10
 _SENTENCES = {
     Kind.SHAPE: "The marked code is built alike, apart from names, values and layout. Its rarest lines are",
     Kind.WORDING: "The marked text is worded alike. Its rarest phrases are",
@@ -54,7 +56,8 @@ class _Side:
 
 def compare_class(everyone: ClassList, against: Path | None) -> Pairs:
     comparison = Comparison(everyone, against)
-    pairs, notes = comparison.pairs(), list(_notes(everyone, comparison))
+    pairs = comparison.pairs()
+    notes = list(_notes(everyone, comparison, pairs))
     details, seen = {}, set[str]()
     for number, pair in enumerate(pairs, 1):
         if number <= _MOST_SHOWN or not seen.issuperset(pair.students):
@@ -72,7 +75,7 @@ def compare_class(everyone: ClassList, against: Path | None) -> Pairs:
     return pairs
 
 
-def _notes(everyone: ClassList, comparison: Comparison) -> Iterator[str]:
+def _notes(everyone: ClassList, comparison: Comparison, pairs: Pairs) -> Iterator[str]:
     if ids := [one.id for one in comparison.authors if one.as_text and one.passages]:
         yield f"Compared as text, since the notebook cannot be read: {listed(ids)}."
     if ids := [one.id for one in comparison.authors if not one.passages]:
@@ -81,6 +84,13 @@ def _notes(everyone: ClassList, comparison: Comparison) -> Iterator[str]:
         yield f"Over {MOST_CHARACTERS:,} characters, so the longest cells were cut: {listed(ids)}."
     if ids := [one.id for one in comparison.outside if one.students]:
         yield f"Taken for a student's own earlier work, and not compared with theirs: {listed(ids)}."
+    paired, alike = {student for pair in pairs for student in pair.students}, defaultdict(list)
+    for one in comparison.inside:
+        if one.id not in paired:
+            alike[tuple(p.text for p in one.passages if p.form in ("code", "prose"))].append(one.id)
+    for texts, ids in alike.items():
+        if texts and len(ids) >= _CROWD:
+            yield f"{len(ids)} handed in the very same answers, too common or short for pairs: {listed(ids)}."
     if not any(everyone.states[one.id].grading.result for one in comparison.inside):
         yield f"Nothing is graded yet, so wrong results were not compared. {everyone.run_grade}"
 
@@ -107,7 +117,7 @@ def _side(comparison: Comparison, one: int, other: int, pair: Pair) -> _Side:
 def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[tuple[str, list[str], str]]:
     """Each is a sentence, its examples, and who else has them."""
     if left.is_whole:
-        yield "Nearly all of their own work is alike", [], ""
+        yield "Nearly all of their own code is alike", [], ""
     theirs = {passage.text for passage in right.author.passages}
     shown = [left.author.passages[number] for number in left.shown]
     if same := [one.question or one.file for one in shown if one.text in theirs and one.form != "output"]:

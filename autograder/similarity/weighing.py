@@ -25,6 +25,7 @@ _DIFFERENCE = 0.3  # what a trait that the other lacks takes off, as a share of 
 _NATURAL = 6  # shared traits of each passage that count for nothing, since a short answer has few forms
 _NOTABLE = 0.15
 _NEARLY_ALL, _MOST = 0.9, 0.7
+_LEAST_WHOLE = 50  # traits
 _UNSEEN = 20  # imagined classmates who share nothing, without whom a class of three has nothing rare
 _SURE = 100  # a class smaller than this says less about what is rare
 MOST_PARTNERS = 15  # weighed for each work
@@ -40,7 +41,7 @@ class Likeness:
     gains: np.ndarray  # positive for what is shared, and negative for the rest of the body
     is_body: np.ndarray
     is_telling: np.ndarray  # shared, and neither common nor foreseen
-    is_whole: bool  # nearly all of the two bodies agrees
+    is_whole: bool  # nearly all of their code agrees
 
     def clues(self, within: np.ndarray | bool = True) -> float:
         by_kind = np.bincount(self.keys % len(Kind), self.gains * (within & ~self.is_body), len(Kind))
@@ -123,10 +124,18 @@ class Scales:
         self._is_other[theirs] = True
         is_shared, is_body, worth = self._is_other[traits], self._is_body[traits], self._worth[traits]
         self._is_other[theirs] = False
-        smaller, larger = sorted((is_body.sum(), self._is_body[theirs].sum()))
-        is_whole = bool((is_shared & is_body).sum() >= max(_NEARLY_ALL * smaller, _MOST * larger, 1))
+
+        def sizes(last: Kind) -> list[int]:
+            """Of the traits up to this kind: those shared, those of the smaller work, and of the larger."""
+            own = self._kinds[traits] <= last
+            return sorted(map(int, ((own & is_shared).sum(), own.sum(), (self._kinds[theirs] <= last).sum())))
+
+        shared, smaller, larger = sizes(
+            Kind.FLOW
+        )  # whoever copies all the code may still write their own text
+        is_whole = shared >= max(_NEARLY_ALL * smaller, _MOST * larger, _LEAST_WHOLE)
         # An answer that is short, or that staff foresaw, is natural. To agree in every answer is less so.
-        if smaller == larger and is_shared[self._kinds[traits] <= Kind.NAME].all():  # even in its names
+        if len(set(sizes(Kind.NAME))) == 1:
             natural = 0.0
         elif is_whole:
             natural = _NATURAL

@@ -113,6 +113,11 @@ def test_a_ring_of_ten_is_one_cluster(make):
     assert "10 together" in pairs.page.read_text()
 
 
+def test_a_crowd_with_the_same_work_makes_no_pairs_but_is_mentioned(make):
+    pairs = similar(make(2, **{f"c{n}": own(50) for n in range(28)}))
+    assert pairs == [] and "28 handed in the very same answers" in pairs.page.read_text()
+
+
 def test_what_is_given_short_foreseen_or_common_is_no_pair(make):
     lesson, foreseen, common = (own_function(-number) + "\n" for number in (1002, 1003, 1004))
     shared = {"setup": SETUP + "\n# mine", "lesson": lesson, "bank": foreseen, "short": NATURAL}
