@@ -20,7 +20,7 @@ _MOST_SHOWN = 100  # pairs side by side. Past that, only those that bring in som
 _MOST_QUOTED = 3
 _CROWD = 10
 _SENTENCES = {
-    Kind.SHAPE: "The marked code is built alike, apart from names, values and layout. Its rarest lines are",
+    Kind.SHAPE: "The marked code is built alike, apart from names and layout. Its rarest lines are",
     Kind.WORDING: "The marked text is worded alike. Its rarest phrases are",
     Kind.REMARK: "Both have these words in a comment",
     Kind.NAME: "Both spell these names or strings alike",

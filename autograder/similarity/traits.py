@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,11 +15,12 @@ _RUN = 5  # tokens
 _WORD = re.compile(r"\d++(?:[.,]\d++)*+|[^\W\d_]++")
 _DECIMAL = re.compile(r"(?<![\w.])\d*+\.\d++")
 _MOST_DIGITS = 6
+_ABOVE = ""  # stands for the statement above, among the names of variables
 
 
 class Kind(IntEnum):
-    SHAPE = 0  # a run of tokens within a statement
-    FLOW = 1  # two statements through which a variable passes, whatever stands between them
+    SHAPE = 0  # a run of tokens within a statement, or a statement with its values
+    FLOW = 1  # two statements in a row, or two uses of a variable, whatever stands between them
     WORDING = 2  # a run of words in a written answer
     REMARK = 3  # a run of words in a comment or a docstring
     NAME = 4  # a name or a string, as it is spelt
@@ -74,6 +76,7 @@ def _in_passage(passage: Passage, own: set[str]) -> _Found:
 
 def _in_code(code: str, own: set[str]) -> _Found:
     last_use: dict[str, int] = {}
+    seen: Counter[tuple[int, ...]] = Counter()
     for line in statements_in(code, own):
         if not line or line[0].text in ("import", "from", "%", "!"):
             continue
@@ -81,14 +84,24 @@ def _in_code(code: str, own: set[str]) -> _Found:
             yield from _in_words(Kind.REMARK, line[0].text, line[0].start)
             continue
         if line[0].text in ("def", "class"):  # so that the order of functions does not matter
-            last_use.clear()
-        yield from _in_statement(line, last_use)
+            last_use, seen = {}, Counter()
+        for kind, parts, start, end in _in_statement(line, last_use):
+            # What a function repeats counts anew the second time, the fourth, the eighth and so on.
+            seen[parts] += kind != Kind.NAME
+            yield kind, (*parts, seen[parts].bit_length()), start, end
 
 
 def _in_statement(line: list[Token], last_use: dict[str, int]) -> _Found:
     shapes = tuple(_code(token.shape) for token in line)
     for at in range(max(len(line) - _RUN + 1, 1)):
         yield Kind.SHAPE, shapes[at : at + _RUN], line[at].start, line[min(at + _RUN, len(line)) - 1].end
+    span, whole = (line[0].start, line[-1].end), hash(shapes)
+    values = [_code(token.text.strip("'\"")) for token in line if token.kind in ("number", "string")]
+    if values:
+        yield Kind.SHAPE, (whole, *values), *span
+    if _ABOVE in last_use:
+        yield Kind.FLOW, (last_use[_ABOVE], whole), *span
+    last_use[_ABOVE] = whole
     for at, token in enumerate(line):
         if token.shape == OWN_NAME:
             use = hash((shapes[max(at - 2, 0) : at], shapes[at + 1 : at + 3]))

@@ -10,8 +10,8 @@ from autograder.similarity.traits import Kind, Passage, traits_of
 # Evidence is in units of "enough for a look". For each kind: what a trait that only the two have is worth,
 # and the most that the kind can add. The kinds without a limit are the body of the work; the rest are clues.
 _WORTH = {
-    Kind.SHAPE: (1 / 27, None),
-    Kind.FLOW: (1 / 27, None),
+    Kind.SHAPE: (1 / 29, None),
+    Kind.FLOW: (1 / 29, None),
     Kind.WORDING: (1 / 20, None),
     Kind.REMARK: (1 / 40, 0.3),
     Kind.NAME: (1 / 50, 0.2),
@@ -22,10 +22,10 @@ _WORTH = {
 _EACH = np.array([_WORTH[kind][0] for kind in Kind])
 _LIMITS = np.array([_WORTH[kind][1] or 0.0 for kind in Kind])
 _DIFFERENCE = 0.3  # what a trait that the other lacks takes off, as a share of its worth
-_NATURAL = 6  # shared traits of each passage that count for nothing, since a short answer has few forms
-_NOTABLE = 0.15
-_NEARLY_ALL, _MOST = 0.9, 0.7
-_LEAST_WHOLE = 50  # traits
+_NATURAL = 10  # shared traits of each passage that count for nothing, since a short answer has few forms
+_NOTABLE = 0.15  # the evidence for which a passage is named
+_NEARLY_ALL, _MOST = 0.9, 0.7  # of the smaller work's code and of the larger's, in a whole copy
+_LEAST_WHOLE = 75  # traits in one
 _UNSEEN = 20  # imagined classmates who share nothing, without whom a class of three has nothing rare
 _SURE = 100  # a class smaller than this says less about what is rare
 MOST_PARTNERS = 15  # weighed for each work
@@ -73,9 +73,7 @@ class Scales:
         foreseen: Sequence[Passage],
     ) -> None:
         self._size = size
-        self._natural = _NATURAL + 400 / (
-            size + 10
-        )  # more in a small class, which cannot show what is common
+        self._natural = _NATURAL + 600 / (size + 10)  # a small class cannot show what is common
         handed_out = set(_first_traits(given, set())[0].tolist())
         keys, self._passages = zip(*(_first_traits(work, handed_out) for work in works), strict=True)
         self._keys, self._holders = np.unique(np.concatenate(keys), return_counts=True)
@@ -130,9 +128,7 @@ class Scales:
             own = self._kinds[traits] <= last
             return sorted(map(int, ((own & is_shared).sum(), own.sum(), (self._kinds[theirs] <= last).sum())))
 
-        shared, smaller, larger = sizes(
-            Kind.FLOW
-        )  # whoever copies all the code may still write their own text
+        shared, smaller, larger = sizes(Kind.FLOW)  # whoever copies the code may write their own text
         is_whole = shared >= max(_NEARLY_ALL * smaller, _MOST * larger, _LEAST_WHOLE)
         # An answer that is short, or that staff foresaw, is natural. To agree in every answer is less so.
         if len(set(sizes(Kind.NAME))) == 1:
@@ -145,7 +141,7 @@ class Scales:
         is_telling, at = gains > 0, np.flatnonzero(is_shared & is_body)
         earlier = np.arange(len(at)) - np.searchsorted(passages[at], passages[at])  # in the same passage
         is_prose = self._kinds[traits[at]] == Kind.WORDING  # which has more forms than code
-        gains[at[earlier < np.where(is_prose, natural / 2, natural)]] = 0
+        gains[at[earlier < np.where(is_prose, natural / 3, natural)]] = 0
         return Likeness(self._keys[traits], passages, gains, is_body, is_telling, is_whole)
 
     def evidence(self, one: int, other: int) -> float:

@@ -8,82 +8,79 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from autograder import Course
+from autograder import Course, Listener
 from autograder.authoring.handout import notebook_text
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.plan import build_plan
 from autograder.files import write_atomically
+from autograder.grading.class_list import ClassList
 from autograder.model import Plan
+from autograder.similarity.pairs import Comparison
 from benchmarks.copies import peers
 from benchmarks.copies.planting import KINDS, Planted, half_of, model_written, plant, public_solutions
 
 _CLASSES = 5
-Found = list[tuple[int, frozenset[str]]]  # pairs, each with the number of its class
+_OUR_THRESHOLD = 0.5
+Rows = list[tuple[float, str | None]]  # each pair's score, and its kind of copy if it is one
 Peer = Callable[[list[Path], Path], Iterator[tuple[str, peers.Scores]]]
 
 
-def ours(plan: Plan, classes: list[Planted]) -> Found:
-    found = []
-    for number, planted in enumerate(classes):
+def our_rows(plan: Plan, classes: list[Planted]) -> Rows:
+    """Also of the pairs that `similar` would not show."""
+    rows: Rows = []
+    for planted in classes:
         with tempfile.TemporaryDirectory() as folder:
-            course = Course.create(folder)
+            course = CourseFolder.open(Course.create(folder).root)
             for student, cells in planted.cells.items():
                 text = notebook_text(plan.notebooks[0], dict(zip(plan.reference_answers, cells, strict=True)))
-                write_atomically(course.root / "submitted" / student / "euler54" / "euler54.ipynb", text)
-            found += [(number, frozenset(pair.students)) for pair in course.assignment("euler54").similar()]
-    return found
+                write_atomically(course.path("submitted", "euler54", student) / "euler54.ipynb", text)
+            with ClassList(course, "euler54", Listener(), None) as everyone:
+                pairs = Comparison(everyone, None).pairs(least=0.1)
+            rows += [(pair.score, planted.copies.get(frozenset(pair.students))) for pair in pairs]
+    return rows
 
 
-def at_its_best(peer: Peer, plan: Plan, classes: list[Planted]) -> tuple[str, Found]:
-    """With the setting and the threshold that find most in hindsight, within the false pairs allowed."""
-    scores: dict[str, list[tuple[float, bool, int, frozenset[str]]]] = defaultdict(list)
+def peer_rows(peer: Peer, plan: Plan, classes: list[Planted]) -> dict[str, Rows]:
+    """By setting. A peer gets each student's answers as one script, and the hand-out's code as boilerplate."""
+    rows: dict[str, Rows] = defaultdict(list)
     given = "\n".join(cell.released for cell in plan.cells if cell.cell_type == "code")
-    for number, planted in enumerate(classes):
+    for planted in classes:
         with tempfile.TemporaryDirectory() as folder:
             write_atomically(hand_out := Path(folder, "hand-out.py"), given)
             for student, cells in planted.cells.items():
                 write_atomically(Path(folder, "class", f"{student}.py"), "".join(cells))
             for setting, pairs in peer(sorted(Path(folder, "class").iterdir()), hand_out):
-                scores[setting] += [(s, two in planted.copies, number, two) for two, s in pairs.items() if s]
-    allowed, results = sum(len(planted.cells) for planted in classes) // 100, {}
-    for setting, rows in scores.items():
-        false = sorted((score for score, is_copy, _, _ in rows if not is_copy), reverse=True)
-        threshold = false[allowed] if len(false) > allowed else 0
-        results[setting] = [(number, pair) for score, _, number, pair in rows if score > threshold]
-    return max(results.items(), key=lambda item: sum(pair in classes[n].copies for n, pair in item[1]))
+                rows[setting] += [(score, planted.copies.get(pair)) for pair, score in pairs.items() if score]
+    return rows
 
 
-def print_table(classes: list[Planted], tools: dict[str, Found]) -> None:
-    planted = Counter(kind for one in classes for kind in one.copies.values())
-    counts = [Counter(classes[number].copies.get(pair) for number, pair in found) for found in tools.values()]
-    students = sum(len(one.cells) for one in classes)
-    rows = [["Copy", "Planted", *tools], ["---"] * (2 + len(tools))]
-    rows += [[kind, str(planted[kind]), *(str(count[kind]) for count in counts)] for kind in KINDS]
-    shares = (f"{(count.total() - count[None]) / planted.total():.1%}" for count in counts)
-    rows += [["Found", str(planted.total()), *shares]]
-    rows += [["False pairs for each 100 students", "", *(f"{100 * c[None] / students:.2f}" for c in counts)]]
-    print("\n".join(f"| {' | '.join(row)} |" for row in rows))
-    false = Counter(
-        " and ".join(sorted(two)) for n, two in tools["pokergrade"] if two not in classes[n].copies
-    )
-    print(f"\nOur false pairs, and in how many classes: {dict(false)}")
+def best_of(settings: dict[str, Rows], allowed: int) -> tuple[int, float, str]:
+    """The most copies found with no more than `allowed` false pairs, and by which threshold and setting."""
+    results = []
+    for setting, rows in settings.items():
+        false = sorted((score for score, kind in rows if not kind), reverse=True)
+        threshold = false[allowed] + 1e-9 if len(false) > allowed else 0
+        results.append((sum(score >= threshold for score, kind in rows if kind), threshold, setting))
+    return max(results, key=lambda result: result[0])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.copies", description=__doc__)
-    parser.add_argument(
-        "public", type=Path, help="a folder of public solutions, one .py file for each author"
-    )
+    parser.add_argument("public", type=Path, help="a folder of public solutions, a .py file for each author")
     parser.add_argument("--dolos", type=Path, help="a folder in which @dodona/dolos-lib is installed")
-    parser.add_argument("--tuning", action="store_true", help="use the half on which the weights were chosen")
     options = parser.parse_args()
-    half = 0 if options.tuning else 1
-    if len(public := half_of(public_solutions(options.public), half)) < 45:
-        parser.error(f"{options.public} has too few solutions to Project Euler 54. It needs 90 or more.")
-    plan, written = build_plan(CourseFolder.open(bundled_course()), "euler54"), half_of(model_written(), half)
-    classes = [plant(public | written, len(plan.reference_answers), seed) for seed in range(_CLASSES)]
-    print(f"{len(public)} public and {len(written)} model-written solutions, ", end="")
-    print(f"in {_CLASSES} classes of {len(classes[0].cells)}", flush=True)
+    if len(public := public_solutions(options.public)) < 120:
+        parser.error(f"{options.public} has {len(public)} usable solutions, and 120 or more are needed.")
+    plan = build_plan(CourseFolder.open(bundled_course()), "euler54")
+    halves = [half_of(public, half) | half_of(model_written(), half) for half in (0, 1)]
+    tuning, reported = (
+        [plant(one, len(plan.reference_answers), n) for n in range(_CLASSES)] for one in halves
+    )
+    students = sum(len(planted.cells) for planted in reported)
+    print(
+        f"{len(public)} public solutions. Reported on {_CLASSES} classes of {students // _CLASSES}.",
+        flush=True,
+    )
 
     present: dict[str, Peer] = {}
     if importlib.util.find_spec("copydetect"):
@@ -94,11 +91,23 @@ def main() -> None:
         present["Dolos"] = partial(peers.dolos_scores, home=options.dolos)
     else:
         print("Dolos is left out: --dolos names no folder in which @dodona/dolos-lib is installed.")
-    tools = {"pokergrade": ours(plan, classes)}
+    tools = {}
     for name, peer in present.items():
-        setting, tools[name] = at_its_best(peer, plan, classes)
-        print(f"{name} does best with {setting}", flush=True)
-    print_table(classes, tools)
+        _, threshold, setting = best_of(peer_rows(peer, plan, tuning), students // 100)
+        print(f"{name} is tuned to {setting}, from {threshold:.3g}", flush=True)
+        tools[name] = peer_rows(peer, plan, reported), setting, threshold
+    tools = {"pokergrade": ({"": our_rows(plan, reported)}, "", _OUR_THRESHOLD), **tools}
+
+    planted = Counter(kind for one in reported for kind in one.copies.values())
+    print(f"\n| Copy | Planted | {' | '.join(tools)} |\n{'|---' * (2 + len(tools))}|")
+    columns = [[*KINDS, "Found", "False pairs for each 100 students", "Found, with hindsight"]]
+    columns += [[*(str(planted[kind]) for kind in KINDS), str(planted.total()), "", ""]]
+    for settings, setting, threshold in tools.values():
+        found = Counter(kind for score, kind in settings[setting] if score >= threshold)
+        false, hindsight = found.pop(None, 0), best_of(settings, students // 100)[0]
+        share, best = (f"{count / planted.total():.1%}" for count in (found.total(), hindsight))
+        columns += [[*(str(found[kind]) for kind in KINDS), share, f"{100 * false / students:.2f}", best]]
+    print("\n".join(f"| {' | '.join(row)} |" for row in zip(*columns, strict=True)))
 
 
 if __name__ == "__main__":
