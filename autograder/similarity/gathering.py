@@ -17,7 +17,7 @@ from autograder.similarity.traits import Passage
 
 
 @dataclass(frozen=True)
-class Author:
+class Contributor:
     """A student, a group or a file from outside, with what they wrote."""
 
     id: str  # one from outside starts with the name of its folder and a slash
@@ -32,14 +32,14 @@ class Author:
         return f"{self.name} ({self.id})" if self.name else self.id
 
 
-def _author(id_: str, name: str, students: set[str], reading: works.Reading) -> Author:
+def _author(id_: str, name: str, students: set[str], reading: works.Reading) -> Contributor:
     passages, as_text = reading.passages, reading.as_text
     is_cut = sum(len(passage.text) for passage in passages) > works.MOST_CHARACTERS
     id_ = id_.encode("utf-8", "replace").decode()
-    return Author(id_, name, frozenset(students), works.within_limit(passages), as_text, is_cut)
+    return Contributor(id_, name, frozenset(students), works.within_limit(passages), as_text, is_cut)
 
 
-def classmates(everyone: ClassList, reader: works.Reader) -> Iterator[Author]:
+def classmates(everyone: ClassList, reader: works.Reader) -> Iterator[Contributor]:
     """A group comes once, with the folder that counts for it."""
     for student in sorted(everyone.submitters):
         if student == everyone.holder(student):
@@ -59,7 +59,7 @@ def _results(everyone: ClassList, student: str) -> Iterator[Passage]:
                 yield Passage("result", "\n".join(dict.fromkeys(said)), question.key)
 
 
-def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[Author]:
+def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[Contributor]:
     """The work in another course, or each notebook and script below a folder."""
     course, assignment, root = everyone.course, everyone.assignment, folder.resolve()
     if not root.is_dir():
@@ -79,7 +79,7 @@ def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[A
     return authors
 
 
-def _earlier_class(everyone: ClassList, reader: works.Reader, other: CourseFolder) -> Iterator[Author]:
+def _earlier_class(everyone: ClassList, reader: works.Reader, other: CourseFolder) -> Iterator[Contributor]:
     """Someone who takes the course again may reuse their own work, or their group's."""
     assignment = everyone.assignment
     enrolment, folders = read_enrolment(other, assignment), other.submitters(assignment)

@@ -10,7 +10,7 @@ from textwrap import shorten
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
 from autograder.notes import listed
-from autograder.similarity.gathering import Author
+from autograder.similarity.gathering import Contributor
 from autograder.similarity.pairs import Comparison, Pair, Pairs, clusters_in
 from autograder.similarity.traits import Kind, Passage, Trait, traits_of
 from autograder.similarity.works import MOST_CHARACTERS
@@ -32,7 +32,7 @@ _SENTENCES = {
 
 @dataclass(frozen=True)
 class _Side:
-    author: Author
+    author: Contributor
     shared: list[Trait]  # each occurrence of what counts as evidence
     shown: list[int]  # passages
     is_whole: bool

@@ -41,7 +41,7 @@ def our_rows(plan: Plan, classes: list[Planted]) -> Rows:
 
 
 def peer_rows(peer: Peer, plan: Plan, classes: list[Planted]) -> dict[str, Rows]:
-    """By setting. A peer gets each student's answers as one script, and the hand-out's code as boilerplate."""
+    """By setting. A peer gets each student's answers as a script, and the hand-out's code as boilerplate."""
     rows: dict[str, Rows] = defaultdict(list)
     given = "\n".join(cell.released for cell in plan.cells if cell.cell_type == "code")
     for planted in classes:
