@@ -4,11 +4,11 @@ import argparse
 import os
 import platform
 
-from benchmarks import calls, grading, marking
+from benchmarks import calls, comparing, grading, marking
 
 
 def main() -> None:
-    parts = [*grading.TARGETS, "scaling", "marking", "calls", "helpers"]
+    parts = [*grading.TARGETS, "scaling", "marking", "similar", "calls", "helpers"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     parser.add_argument("--submissions", type=int, default=100)
@@ -31,6 +31,10 @@ def main() -> None:
             "\n| With 1,000 students | Median | 95th percentile | Formgrader | Ratio |\n" + "|---" * 5 + "|"
         )
         print(*marking.measure(1000), sep="\n", flush=True)
+    if "similar" in options.only:
+        print("\n| Submissions | Time | For each | Memory, at its peak |\n|---|---|---|---|")
+        for size in (250, 1000, 2000):
+            print(comparing.similar(size), flush=True)
     if "calls" in options.only:
         print("\n| Arguments | Each call | Round trips |\n|---|---|---|")
         for work, microseconds, ratio in calls.measure():

@@ -32,6 +32,7 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
         scored = sorted((s for s in standings if s.score is not None), key=lambda s: s.score or 0)
         to_open += [
             f"\n{assignment.name}",
+            f"  Similar work:     {quiet.similar().page}",  # first, so that the report links to it
             f"  Class report:     {assignment.report()}",
             f"  A feedback page:  {assignment.feedback_page(scored[len(scored) // 2].student)}",
             f"  Grades as CSV:    {grades}",

@@ -33,6 +33,14 @@ def test_every_route_needs_a_token_that_is_not_revoked(course):
     assert (course / ".pokergrade-markers.json").stat().st_mode & 0o77 == 0
 
 
+def test_the_report_and_the_marking_pages_link_to_similar_work(course):
+    (ana := Desk(Course(course)).test_client()).get(link_of(course, "ana"))
+    assert "/a/quiz/similar" not in ana.get("/").text
+    (quiz := Course(course).assignment("quiz")).similar()
+    assert "/a/quiz/similar" in ana.get("/").text and "not proof" in ana.get("/a/quiz/similar").text
+    assert 'href="quiz-similar.html"' in quiz.report().read_text()
+
+
 def test_the_ticket_that_opens_the_browser_works_once(course):
     desk = Desk(Course(course))
     ticket = desk.door.ticket_for(link_of(course, "ana").partition("=")[2])
