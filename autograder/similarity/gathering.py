@@ -32,7 +32,7 @@ class Contributor:
         return f"{self.name} ({self.id})" if self.name else self.id
 
 
-def _author(id_: str, name: str, students: set[str], reading: works.Reading) -> Contributor:
+def _author(id_: str, name: str, students: set[str], reading: works.Extract) -> Contributor:
     passages, as_text = reading.passages, reading.as_text
     is_cut = sum(len(passage.text) for passage in passages) > works.MOST_CHARACTERS
     id_ = id_.encode("utf-8", "replace").decode()

@@ -38,7 +38,7 @@ def cell_passage(cell_type: str, source: str, question: str = "", file: str = ""
 
 
 @dataclass(frozen=True)
-class Reading:
+class Extract:
     passages: list[Passage]
     as_text: bool = False  # a notebook did not parse
     fits: bool = True  # it is no notebook of another assignment
@@ -63,7 +63,7 @@ class Reader:
                 leads_to[sign].add(question)
         self._signs = {sign: keys.pop() for sign, keys in leads_to.items() if len(keys) == 1}
 
-    def folder(self, folder: Path) -> Reading:
+    def folder(self, folder: Path) -> Extract:
         """A student's notebooks and modules, or any files where they have none. No link is followed."""
         try:
             files = (
@@ -76,12 +76,12 @@ class Reader:
         readings = [self.file(files[name], shown(name)) for name in own]
         readings = [one for one in readings if one.fits] or readings
         passages = {(one.form, one.text): one for reading in readings for one in reading.passages}
-        return Reading(list(passages.values()), any(one.as_text for one in readings))
+        return Extract(list(passages.values()), any(one.as_text for one in readings))
 
-    def file(self, path: Path, name: str) -> Reading:
+    def file(self, path: Path, name: str) -> Extract:
         data = _contents(self._plan, path)
         if path.suffix.lower() == ".py":
-            return Reading([Passage("code", _text(data[:_MOST_BYTES]), file=name)])
+            return Extract([Passage("code", _text(data[:_MOST_BYTES]), file=name)])
         try:
             cells, as_text = read_notebook(data)[0].cells, False
         except Unreadable:
@@ -95,7 +95,7 @@ class Reader:
                 defines = (self._by_name.get(a or b) for a, b in _DEFINES.findall(text))
                 own = next(filter(None, defines), question or self._first)
                 passages.append(cell_passage(cell.cell_type, cell.source, own, name))
-        return Reading(passages + _saved_output(data), as_text, as_text or bool(question))
+        return Extract(passages + _saved_output(data), as_text, as_text or bool(question))
 
 
 def _contents(plan: Plan, path: Path) -> bytes:
