@@ -27,9 +27,7 @@ def main() -> None:
         for size in (400, 4000):
             print(grading.scaling(size), flush=True)
     if "marking" in options.only:
-        print(
-            "\n| With 1,000 students | Median | 95th percentile | Formgrader | Ratio |\n" + "|---" * 5 + "|"
-        )
+        print("\n| Move | Median | 95th percentile | Formgrader | Ratio |\n" + "|---" * 5 + "|")
         print(*marking.measure(1000), sep="\n", flush=True)
     if "similar" in options.only:
         print("\n| Submissions | Time | For each | Memory, at its peak |\n|---|---|---|---|")
