@@ -1,5 +1,6 @@
 """The commands for making and handing out assignments."""
 
+import subprocess
 import sysconfig
 from pathlib import Path
 from typing import Annotated
@@ -41,7 +42,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
     say("\nThe students are invented and their answers model-written. Open these:")
     say("\n".join(to_open))
     program = Path(sysconfig.get_path("scripts"), "pokergrade")  # its environment may not be activated
-    say(f"\nTo mark the written answers in your browser, run:\n  {program} mark --course {folder}")
+    command = subprocess.list2cmdline([program, "mark", "--course", folder])  # quoted for any shell
+    say(f"\nTo mark the written answers in your browser, run:\n  {command}")
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")]) -> None:
