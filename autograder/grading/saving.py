@@ -33,20 +33,20 @@ def save_result(students: ClassList, student: str, setup: str, sent: Submission,
 
 
 def _work_of(plan: Plan, sent: Submission, outcome: Outcome | None) -> Work:
-    files, notebooks = {**sent.files, **(outcome.files if outcome else {})}, {}
+    other_files = {**plan.files, **(outcome.files if outcome else {})}
+
+    def graded(planned: PlanNotebook, cell: Cell, outputs: list[Output]) -> GradedCell:
+        marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
+        text, is_own = cell.source if cell.cell_type == "markdown" else "", planned.is_by_student(cell)
+        pictures = cell.attachments | named_pictures(text, sent.files), named_pictures(text, other_files)
+        return GradedCell(cell.cell_type, cell.source, outputs, marks, is_own, *pictures)
+
+    notebooks = {}
     for planned in plan.notebooks:
         cells = sent.notebooks[planned.name]
         outputs = outcome.outputs[planned.name] if outcome else [[] for _ in cells]
-        notebooks[planned.name] = [
-            _graded(planned, *pair, files) for pair in zip(cells, outputs, strict=True)
-        ]
+        notebooks[planned.name] = [graded(planned, *pair) for pair in zip(cells, outputs, strict=True)]
     return work_in(notebooks)
-
-
-def _graded(planned: PlanNotebook, cell: Cell, outputs: list[Output], files: dict[str, bytes]) -> GradedCell:
-    marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-    pictures = cell.attachments | named_pictures(cell.source, files) if cell.cell_type == "markdown" else {}
-    return GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell), pictures)
 
 
 def work_for_page(students: ClassList, holder: str) -> Work:

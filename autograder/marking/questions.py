@@ -98,4 +98,4 @@ def reading_of(question: HandQuestion, work: Work) -> Reading:
 def _essence(cell: GradedCell) -> tuple[object, ...]:
     text = [line.rstrip() for line in cell.source.strip().splitlines()]
     outputs = [_ADDRESS.sub("", repr({**output, "execution_count": None})) for output in cell.outputs]
-    return cell.cell_type, text, outputs, cell.attachments
+    return cell.cell_type, text, outputs, cell.all_pictures

@@ -63,7 +63,7 @@ def _rubric_key(rubric: list[RubricItem]) -> str:
 def _text(cells: list[GradedCell]) -> str:
     picture, texts = "[A picture, which only the marking pages show.]", []
     for cell in cells:
-        texts += [cell.source, *[picture] * len(cell.attachments)]
+        texts += [cell.source, *[picture] * len(cell.all_pictures)]
         for output in cell.outputs:
             data = output.get("data", {})
             text = (

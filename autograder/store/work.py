@@ -20,7 +20,13 @@ class GradedCell:
     outputs: list[Output]
     marks: dict[str, Any]  # nbgrader's metadata, as released
     by_student: bool
-    attachments: dict[str, Any] = field(default_factory=dict)  # with the picture files that it names
+    attachments: dict[str, Any] = field(default_factory=dict)  # with those that it names and were handed in
+    # For staff alone: code may have put what it saw of a hidden test into a picture that it saved.
+    other_pictures: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def all_pictures(self) -> dict[str, Any]:
+        return self.other_pictures | self.attachments
 
     @property
     def role(self) -> Role:
@@ -53,7 +59,7 @@ def work_in(notebooks: Mapping[str, list[GradedCell]]) -> Work:
 def _slimmed(cell: GradedCell) -> GradedCell:
     if cell.role in (Role.ANSWER, Role.OWN) or (cell.role is Role.GIVEN and cell.outputs):
         return cell
-    return replace(cell, source="", outputs=[], attachments={})
+    return replace(cell, source="", outputs=[], attachments={}, other_pictures={})
 
 
 def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:

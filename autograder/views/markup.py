@@ -38,6 +38,7 @@ _ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}, "
 def markdown_html(text: str, pictures: dict[str, Any], staffs: bool = False, lines: bool = False) -> str:
     """HTML stays text, unless the cell is the `staffs`. With `lines`, each line break shows."""
     used: list[str] = []
+    text = text.encode("utf-8", "replace").decode()  # the sanitiser refuses half a character
 
     def vetted(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "href":

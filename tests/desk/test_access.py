@@ -1,5 +1,6 @@
-"""Who may reach the marking pages."""
+"""Who may reach the marking pages, and see what they show."""
 
+import base64
 import re
 import shutil
 import ssl
@@ -11,7 +12,8 @@ import pytest
 from autograder import Course, UserError
 from autograder.desk.app import Desk
 from autograder.desk.serving import DeskServer
-from tests.marking.course import marks
+from autograder.marking.piles import alias_of
+from tests.marking.course import hand_in, marks
 from tests.support import command
 
 
@@ -39,6 +41,16 @@ def test_the_report_and_the_marking_pages_link_to_similar_work(course):
     (quiz := Course(course).assignment("quiz")).similar()
     assert "/a/quiz/similar" in ana.get("/").text and "not proof" in ana.get("/a/quiz/similar").text
     assert 'href="quiz-similar.html"' in quiz.report().read_text()
+
+
+def test_a_picture_that_the_code_saved_is_for_markers_alone(course):
+    saves = "def double(x):\n    open('seen.svg', 'w').write(f'{x:<6}')\n    return 2 * x"
+    hand_in(course, "ada", double=saves, why="![](seen.svg)")
+    (quiz := Course(course).assignment("quiz")).grade("ada", jobs=1)
+    (ana := Desk(Course(course)).test_client()).get(link_of(course, "ana"))
+    picture = base64.b64encode((course / "autograded/ada/quiz/seen.svg").read_bytes()).decode()
+    assert picture in ana.get(f"/a/quiz/answer/{alias_of('quiz', 'ada')}?q=why").text
+    assert picture not in quiz.feedback_page("ada").read_text()
 
 
 def test_the_ticket_that_opens_the_browser_works_once(course):

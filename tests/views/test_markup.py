@@ -1,0 +1,21 @@
+import pytest
+
+from autograder.views.markup import markdown_html
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("half \ud800 a character", "half ? a character"),
+        ("It costs $5 or $10.", "It costs $5 or $10."),
+        ("$\\frac{1$", "<code>\\frac{1</code>"),
+        ("$\\text{&#xD800;}$", "<math"),
+        ("$$\\begin{aligned}a &= 1 \\\\ b &< 2\\end{aligned}$$", "<mtable"),
+        ("[note]: easily lost", "[note]: easily lost"),
+        ('<img src="attachment:a.png">', 'src="data:image/png;base64,AAAA"'),
+        ("*" * 60_000, "<pre>***"),
+    ],
+    ids=lambda value: ascii(value[:12]),
+)
+def test_odd_text_is_never_lost(text, shown):
+    assert shown in markdown_html(text, {"a.png": {"image/png": "AAAA"}})
