@@ -78,8 +78,10 @@ def _mathml(tex: str, options: dict[str, Any]) -> str:
     """A formula that cannot be set shows as it was typed."""
     from latex2mathml.converter import convert_to_element
 
+    unescaped = re.sub(r"\\.", "", tex)
     try:
-        if len(tex) > _LONGEST_FORMULA or _MACRO.search(tex):
+        # The library would guess at a missing brace, and may drop what follows a spare one.
+        if len(tex) > _LONGEST_FORMULA or _MACRO.search(tex) or unescaped.count("{") != unescaped.count("}"):
             raise ValueError
         display = "block" if options["display_mode"] else "inline"
         root = convert_to_element(re.sub(r"\{aligned\}", "{align*}", tex), display=display)
