@@ -84,7 +84,8 @@ def _mathml(tex: str, options: dict[str, Any]) -> str:
         if len(tex) > _LONGEST_FORMULA or _MACRO.search(tex) or unescaped.count("{") != unescaped.count("}"):
             raise ValueError
         display = "block" if options["display_mode"] else "inline"
-        root = convert_to_element(re.sub(r"\{aligned\}", "{align*}", tex), display=display)
+        meant = re.sub(r"(?<!\\)%", r"\\%", tex).replace("{aligned}", "{align*}")  # 50% starts no comment
+        root = convert_to_element(meant, display=display)
         root.set("alttext", tex)
         return _written(root)
     except Exception:  # each fault has an exception of its own

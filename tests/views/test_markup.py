@@ -11,6 +11,7 @@ from autograder.views.markup import markdown_html
         ("$\\frac{1$", "<code>\\frac{1</code>"),
         ("$\\text{&#xD800;}$", "<math"),
         ("$$\\begin{aligned}a &= 1 \\\\ b &< 2\\end{aligned}$$", "<mtable"),
+        ("$50% + q$", "<mi>q</mi>"),
         ("[note]: easily lost", "[note]: easily lost"),
         ('<img src="attachment:a.png">', 'src="data:image/png;base64,AAAA"'),
         ("*" * 60_000, "<pre>***"),
