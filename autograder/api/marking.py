@@ -74,12 +74,10 @@ class Sitting:
         """Whole, with the staff's cells."""
         work, notebooks = self._students.work(student), self._students.autograded(student)
         for name, cells in notebooks.items():
-            if len(own := work.notebooks.get(name, [])) == len(
-                cells
-            ):  # autograded/ has some Markdown as text
-                notebooks[name] = [
-                    kept if kept.source else cell for cell, kept in zip(cells, own, strict=True)
-                ]
+            own = work.notebooks.get(name, [])
+            if len(own) == len(cells):  # autograded/ has some Markdown as text
+                pairs = zip(cells, own, strict=True)
+                notebooks[name] = [kept if kept.source else cell for cell, kept in pairs]
         return work.notebooks | notebooks
 
     def change_item(

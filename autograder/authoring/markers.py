@@ -5,13 +5,8 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from autograder.course import CourseFolder
+from autograder.course.regions import REGIONS, own_markers, usual_markers
 
-_REGIONS = {  # nbgrader's step, its word in the options' names, and its word in the markers
-    "ClearSolutions": ("solution", "SOLUTION"),
-    "ClearHiddenTests": ("test", "HIDDEN TESTS"),
-    "ClearMarkScheme": ("mark_scheme", "MARK SCHEME"),
-}
-_EDGES = ("begin", "end")
 _COMMENT = re.compile(r"(?:^\s*[#=%/*<!;-]+|\s(?:#+|%+|//|<!--))([^#]*)[\s#]*$")
 _WORD = re.compile(r"[^\W_]+")
 _LIKENESS, _LONGEST_LINE = 0.85, 200
@@ -23,14 +18,10 @@ class Markers:
     def __init__(self, course: CourseFolder) -> None:
         self._regions: list[list[str]] = []  # those that nbgrader takes out
         self._all: list[str] = []
-        for step, (option, word) in _REGIONS.items():
-            usual = [f"{edge.upper()} {word}" for edge in _EDGES]
-            own = [
-                course.option(f"{edge}_{option}_delimeter", text, step)
-                for edge, text in zip(_EDGES, usual, strict=True)
-            ]
+        for step in REGIONS:
+            own = own_markers(course, step)
             self._regions += [own] if course.option("enabled", True, step) else []
-            self._all += dict.fromkeys([*own, *usual])
+            self._all += dict.fromkeys([*own, *usual_markers(step)])
 
     def stray_in_cell(self, source: str) -> str | None:
         """A line of a source cell. nbgrader drops an end without a beginning, and keeps what is above it."""

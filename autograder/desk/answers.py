@@ -102,7 +102,5 @@ def item(sitting: Sitting) -> dict[str, str]:
     text, points = form["text"], None if "remove" in form else points
     changed = sitting.change_item(piles.question.key, old, text, points, g.marker)
     sitting.back_up()
-    return {
-        "said": f"Saved the rubric{f', and updated {changed} who had this item' * bool(changed)}.",
-        "go": "",
-    }
+    updated = f", and updated {changed} who had this item" if changed else ""
+    return {"said": f"Saved the rubric{updated}.", "go": ""}

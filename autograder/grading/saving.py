@@ -1,10 +1,12 @@
 """Saving a result everywhere it belongs, in an order that survives a kill at any moment."""
 
+from dataclasses import replace
+
 from autograder.engine.job import Outcome
 from autograder.errors import Unreadable, UserError
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
-from autograder.model import Cell, Output, Plan, PlanNotebook, Standing, Submission
+from autograder.model import Cell, Output, Plan, PlanNotebook, Role, Standing, Submission
 from autograder.store.adoption import is_fit_for_student
 from autograder.store.hand_marks import carry_over
 from autograder.store.records import LastGrading
@@ -37,9 +39,11 @@ def _work_of(plan: Plan, sent: Submission, outcome: Outcome | None) -> Work:
 
     def graded(planned: PlanNotebook, cell: Cell, outputs: list[Output]) -> GradedCell:
         marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        text, is_own = cell.source if cell.cell_type == "markdown" else "", planned.is_by_student(cell)
-        pictures = cell.attachments | named_pictures(text, sent.files), named_pictures(text, other_files)
-        return GradedCell(cell.cell_type, cell.source, outputs, marks, is_own, *pictures)
+        bare = GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell))
+        if cell.cell_type != "markdown" or bare.role not in (Role.ANSWER, Role.OWN):
+            return bare
+        handed_in = cell.attachments | named_pictures(cell.source, sent.files)
+        return replace(bare, attachments=handed_in, other_pictures=named_pictures(cell.source, other_files))
 
     notebooks = {}
     for planned in plan.notebooks:

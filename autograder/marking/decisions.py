@@ -29,7 +29,7 @@ def mark(students: ClassList, student: str, target: str, score: float | None, co
         if comment:
             change += set_comment(state, question, comment, target.rpartition("/")[2] != question.grade_id)
         students.book.log(Act(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment))
-    if comment and question.cell not in students.book.read(student)[student].comments:
+    if comment and question.cell not in students.fetch(student).comments:
         students.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
     students.back_up(unless_within=BACKUP_SECONDS)
 

@@ -1,6 +1,6 @@
 """One student's graded work laid out for a second look, and overruling its tests."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -35,21 +35,23 @@ class Case:
 
 def case_of(students: ClassList, student: str) -> Case:
     state, standing = students.fetch(student), students.standing_of_work(student)
-    result, exhibits = students.result_in(state), []
-    work = students.work(student) if standing.questions else None
-    for question in standing.questions if result and work else ():
-        assert result and work
-        graded = result.question(question.key)
-        subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
-        tests = [(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in graded.parts]
-        notes = [note for note in standing.notes if note.subject in subjects]
-        exhibits.append(
-            Exhibit(question, tests, work.cells_for(question.cell), notes, _version(state, graded))
-        )
+    exhibits = list(_exhibits(students, standing, state))
     exhibits.sort(key=lambda one: (not any(note.is_open for note in one.notes), not one.question.lost_points))
     rest = [note for note in standing.notes if not any(note in one.notes for one in exhibits)]
     version = digest([note for note in standing.notes if note.is_open], state.grading.files)
     return Case(standing, exhibits, rest, version)
+
+
+def _exhibits(students: ClassList, standing: Standing, state: StudentState) -> Iterator[Exhibit]:
+    if not (standing.questions and (result := students.result_in(state))):
+        return
+    work = students.work(standing.student)
+    for question in standing.questions:
+        graded = result.question(question.key)
+        subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
+        tests = [(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in graded.parts]
+        notes = [note for note in standing.notes if note.subject in subjects]
+        yield Exhibit(question, tests, work.cells_for(question.cell), notes, _version(state, graded))
 
 
 def _version(state: StudentState, question: QuestionResult) -> str:
@@ -84,10 +86,10 @@ def overrule_tests(
                 if extra_credit != extra_before:  # nbgrader keeps it with a test
                     mark = replace(mark, extra_credit=part is exhibit.tests[-1][0] and extra_credit or None)
                 state.marks[question.notebook, part.grade_id] = replace(mark, manual=score)
-            changes += [f"extra credit from {extra_before:g} to {extra_credit:g}"] * (
-                extra_credit != extra_before
-            )
-            changes += [f"the comment was {question.comment!r}"] * (comment != question.comment)
+            if extra_credit != extra_before:
+                changes.append(f"extra credit from {extra_before:g} to {extra_credit:g}")
+            if comment != question.comment:
+                changes.append(f"the comment was {question.comment!r}")
             state.comments[question.cell] = comment
             if changes and exhibit.version != version:
                 raise Conflict(_instead(students, student, question), exhibit.version)

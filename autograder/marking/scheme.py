@@ -5,10 +5,10 @@ import textwrap
 from dataclasses import dataclass, field
 
 from autograder.course import CourseFolder
+from autograder.course.regions import own_markers
 from autograder.files import digest
 from autograder.model import PlanCell, RubricItem
 
-_EDGES = ("begin", "end")
 _PLAIN_NUMBER = str.maketrans({",": ".", "−": "-", "–": "-", "½": ".5"})
 _NUMBER = r"([+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)|half a|one|two|three)"
 _UNIT = r" ?(?:points?|pts?|marks?)\b(?: off\b| deducted| deduction| penalty)?"
@@ -41,8 +41,8 @@ class Scheme:
 
 
 def read_scheme(course: CourseFolder, cell: PlanCell) -> Scheme:
-    text, outside = _region(course, cell.source, "mark_scheme", "MARK SCHEME", "ClearMarkScheme")
-    solution, _ = _region(course, outside, "solution", "SOLUTION", "ClearSolutions")
+    text, outside = _region(course, cell.source, "ClearMarkScheme")
+    solution, _ = _region(course, outside, "ClearSolutions")
     text = textwrap.dedent(re.sub(r"(?m)^\s*#+", "", text) if cell.cell_type == "code" else text).strip()
     items, guidance, rest = {}, {}, []
     for entry in _entries(text):
@@ -54,9 +54,9 @@ def read_scheme(course: CourseFolder, cell: PlanCell) -> Scheme:
     return Scheme(text, tuple(items.values()), guidance, "\n\n".join(rest), answer)
 
 
-def _region(course: CourseFolder, source: str, option: str, word: str, step: str) -> tuple[str, str]:
+def _region(course: CourseFolder, source: str, step: str) -> tuple[str, str]:
     """What stands between its markers, and what does not."""
-    begin, end = (course.option(f"{e}_{option}_delimeter", f"{e.upper()} {word}", step) for e in _EDGES)
+    begin, end = own_markers(course, step)
     lines: dict[bool, list[str]] = {True: [], False: []}
     inside = False
     for line in source.split("\n"):

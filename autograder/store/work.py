@@ -82,12 +82,16 @@ def _by_question(cells: list[GradedCell]) -> dict[str, list[GradedCell]]:
 def whole_answer(cells: list[GradedCell], at: int) -> list[GradedCell]:
     """An answer with the cells that the student added below it. A task's runs to the next score box."""
     if cells[at].role is Role.TASK:
-        below = takewhile(lambda c: not (c.marks.get("grade") or c.marks.get("task")), cells[at + 1 :])
+        below = takewhile(_has_no_score, cells[at + 1 :])
     else:
         below = takewhile(lambda cell: cell.role in (Role.OWN, Role.TEST), cells[at + 1 :])
     return [
         cell for cell in (cells[at], *below) if cell.role in (Role.ANSWER, Role.OWN) and cell.source.strip()
     ]
+
+
+def _has_no_score(cell: GradedCell) -> bool:
+    return not (cell.marks.get("grade") or cell.marks.get("task"))
 
 
 def _digests(cells: list[GradedCell]) -> dict[str, str]:
@@ -101,7 +105,7 @@ def _digests(cells: list[GradedCell]) -> dict[str, str]:
         elif cell.role in (Role.ANSWER, Role.TEST):
             digests[grade_id] = coded if cell.role is Role.TEST else digest(" ".join(cell.source.split()))
         elif cell.role is Role.TASK:  # its work is what stands below it, up to the next score box
-            below = takewhile(lambda c: not (c.marks.get("grade") or c.marks.get("task")), cells[index + 1 :])
+            below = takewhile(_has_no_score, cells[index + 1 :])
             work = [" ".join(other.source.split()) for other in below if not other.marks.get("locked")]
             digests[grade_id] = digest(list(filter(None, work)) or everything)
         if cell.role is Role.TASK or (cell.role is Role.ANSWER and cell.marks.get("grade")):

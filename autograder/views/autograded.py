@@ -13,7 +13,7 @@ from autograder.files import remove_all_but, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text
 from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
-from autograder.views.pictures import named_pictures
+from autograder.views.pictures import picture_names
 
 _ATTACHED_IMAGE = re.compile(r"!\[[\w .-]*\]\(attachment:[\w.-]+\)")
 # Formgrader passes HTML in Markdown through untouched. Links and some TeX commands can run code too.
@@ -32,7 +32,7 @@ def write_autograded(
         notebook = _notebook(planned, sent.notebooks[planned.name], outcome.outputs[planned.name])
         files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False)
         prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
-        files |= {name: plan.files[name] for name in named_pictures(prose, plan.files)}  # for formgrader
+        files |= {name: plan.files[name] for name in picture_names(prose, plan.files)}  # for formgrader
     if files and at:
         files[TIMESTAMP_FILE] = timestamp_text(at)
     remove_all_but(folder, files)

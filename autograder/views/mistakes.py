@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autograder.analysis.names import defined_names, global_mentions, parse
+from autograder.analysis.names import bound_names, global_mentions, parse
 from autograder.model import Part, QuestionResult, Role, Standing, Verdict
 from autograder.notes import CARRIED
 from autograder.store.work import Work
@@ -60,11 +60,10 @@ def _following(standing: Standing, work: Work) -> Iterator[str]:
     spoilt = set[tuple[str, str]]()
     for question in standing.questions:
         for cell in (cell for cell in work.cells_for(question.cell) if cell.cell_type == "code"):
-            own, tree = (
-                {(question.notebook, n) for n in defined_names(cell.source, False)},
-                parse(cell.source),
-            )
-            used = {(question.notebook, name.id) for name in global_mentions(tree)} if tree else set()
+            if not (tree := parse(cell.source)):
+                continue
+            own = {(question.notebook, name) for name in bound_names(tree, imports=False)}
+            used = {(question.notebook, name.id) for name in global_mentions(tree)}
             if follows := (used - own) & spoilt:
                 yield question.key
             if follows or (cell.role is Role.ANSWER and (question.lost_points or question.blank)):

@@ -5,20 +5,10 @@ import time
 
 import pytest
 
-from autograder import Course, UserError
+from autograder import UserError
 from autograder.errors import Conflict
-from tests.marking.course import DOT, graded_course, hand_in, marks
+from tests.marking.course import DOT, hand_in, marks
 from tests.support import code, feedback_page, mark_by_hand, save_notebook
-
-
-@pytest.fixture
-def course(tmp_path):
-    return graded_course(tmp_path)
-
-
-@pytest.fixture
-def quiz(course):
-    return Course(course).assignment("quiz")
 
 
 @pytest.fixture

@@ -4,19 +4,9 @@ import io
 import openpyxl
 import pytest
 
-from autograder import Course, UserError
-from tests.marking.course import graded_course, marks
+from autograder import UserError
+from tests.marking.course import marks
 from tests.support import feedback_page, pokergrade
-
-
-@pytest.fixture
-def course(tmp_path):
-    return graded_course(tmp_path)
-
-
-@pytest.fixture
-def quiz(course):
-    return Course(course).assignment("quiz")
 
 
 def filled(quiz, path, entries, **dialect):
