@@ -29,7 +29,10 @@ ATTEMPTS = {
         "exercise-just-better": {
             '"As 2c 3d 4h 5s"': RIGHT,
             '"2c 3d 4h 5s 6s"': "How low can an ace go",
-            '"As 2s 3s 4s 5s"': "next category",
+            '"As 2s 3s 4s 5s"': "That wins, but so do weaker hands",
+            '"2c 2d 2h 3s 3c"': "That wins, but so do weaker hands",
+            '"As Ad Ah Kc Qc"': "does not beat it",
+            '"Kc Kd Kh 3s 2c"': "does not beat it",
             '"As 2c 3d 4h 5s 9c"': "5 cards, not 6",
         },
         "exercise-nuts": {
@@ -74,7 +77,8 @@ ATTEMPTS = {
             "9 * 46 / comb(47, 2)": "counts twice",
             "1 - (38 / 47) ** 2": "does not go back",
             "comb(47, 2) - comb(38, 2)": "That is the count",
-            "35": "from 0 to 1",
+            "35": "a percentage",
+            "10**400": "from 0 to 1",
         },
         "exercise-strangers": {
             "2 * comb(n_ranks, 2) * comb(n_suits, 2)": RIGHT,
@@ -94,6 +98,8 @@ ATTEMPTS = {
         "exercise-overcard": {
             "(np.random.default_rng(0).permuted(np.tile(np.delete(np.arange(52), [40, 41]), (100_000, 1)), "
             "axis=1)[:, :3] >= 44).any(axis=1).mean()": RIGHT,
+            "41.4": "a percentage",
+            '"41%"': "a percentage",
             "0.586": "no ace or king",
             "0.401": "still in the deck",
             "0.297": "three cards",

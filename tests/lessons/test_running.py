@@ -63,6 +63,14 @@ def test_the_checks_tell_right_from_wrong(run):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
+def test_no_check_leans_on_a_name_of_the_notebook(lesson, capsys):
+    exercises = [cell for cell in code_cells(read(lesson)) if cell.id.startswith("exercise-")]
+    for cell in exercises:
+        exec(cell.source.replace("...", "-1"), {"__builtins__": {"__import__": __import__}})
+        assert capsys.readouterr().out.startswith("Not yet."), cell.id
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
 def test_the_first_cell_says_what_to_do_without_the_helpers(lesson, monkeypatch):
     monkeypatch.setitem(sys.modules, "poker_helpers", None)
     with pytest.raises(ModuleNotFoundError, match="keep its `poker_helpers` folder beside this notebook"):

@@ -20,9 +20,9 @@ GRADED_NAMES = (
 )
 # Whoever adds a function to a lesson must list it here, and so decide that it answers no graded question.
 HARMLESS_FUNCTIONS = {
-    "1-cards-and-hands": "settled_by strength_of on_board standing",
+    "1-cards-and-hands": "settled_by standing",
     "2-counting": "make_deck draw_card count probability suited has_ace rainbows is_rainbow draw_shares "
-    "listed strangers",
+    "strangers",
     "3-simulation": "heart_comes standard_error",
 }
 
@@ -84,9 +84,11 @@ def test_no_graded_answer_is_stated(lesson):
 def test_no_graded_function_is_defined(lesson):
     nodes = [node for cell in code_cells(read(lesson)) for node in ast.walk(tree(cell))]
     defined = {node.name for node in nodes if isinstance(node, ast.FunctionDef)}
-    assert {name for name in defined if not name.startswith("check_")} == set(
-        HARMLESS_FUNCTIONS[lesson].split()
-    )
+    assert defined == set(HARMLESS_FUNCTIONS[lesson].split())
+
+
+def test_the_exercises_checks_state_no_graded_answer():
+    assert leaks((ROOT / "poker_helpers" / "lessons.py").read_text("utf-8")) == []
 
 
 def test_no_chart_of_categories_is_for_five_cards_of_the_full_deck():
