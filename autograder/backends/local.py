@@ -12,7 +12,7 @@ from autograder.backends.backend import Backend, CheckerDied, Postponed
 from autograder.course import bundled_course
 from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
-from autograder.runtime.launch import LaunchError, python_command, scrubbed_environment
+from autograder.runtime.launch import LaunchError, start_python
 from autograder.runtime.machine import Disturbed
 
 _TRIES = 3
@@ -29,14 +29,12 @@ def available_cores() -> int:
 class _Checker:
     def __init__(self, environment: Environment) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._process = subprocess.Popen(
-            python_command("autograder.engine.checker_process"),
-            stdin=subprocess.PIPE,
+        self._process = start_python(
+            "autograder.engine.checker_process",
+            {"TMPDIR": tempfile.gettempdir()},
             stdout=subprocess.PIPE,
             stderr=self._log,
-            env=scrubbed_environment() | {"TMPDIR": tempfile.gettempdir()},
-            start_new_session=True,  # Ctrl-C reaches only us, and the checker then tidies up
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),  # a console of its own, unseen
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout

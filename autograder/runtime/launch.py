@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import signal
 import site
 import socket
 import subprocess
@@ -13,15 +12,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from autograder.runtime import shared_memory
 from autograder.runtime.channel import Channel
+from autograder.runtime.family import Family, descendants
+from autograder.runtime.job_object import JobObject
 from autograder.runtime.scratch import write_tree
-from autograder.runtime.usage import descendants
 
 _SEARCH_PATHS = ("PATH", "PATHEXT", "LD_LIBRARY_PATH", "PYTHONHOME")
-_INHERITED = (*_SEARCH_PATHS, "SYSTEMROOT", "COMSPEC", "OPENBLAS_CORETYPE")
+_OF_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PROCESSOR_ARCHITECTURE")
+_INHERITED = (*_SEARCH_PATHS, *_OF_WINDOWS, "OPENBLAS_CORETYPE")
 _ONE_THREAD = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -29,17 +28,27 @@ class LaunchError(Exception):
     """No student process could be started. This is never the student's doing."""
 
 
-def python_command(module: str) -> list[str]:
+def python_command(module: str, python: str = sys.executable) -> list[str]:
     """A fresh interpreter that runs `module.main()` from this very copy of the package."""
     package_parent = str(Path(__file__).resolve().parents[2])
     code = (
         f"import sys; sys.path.insert(0, {package_parent!r}); import autograder; del sys.path[0]; "
         f"import {module}; {module}.main()"
     )
-    return [sys.executable, "-P", "-c", code]
+    return [python, "-P", "-c", code]
 
 
-def scrubbed_environment() -> dict[str, str]:
+def start_python(module: str, variables: Mapping[str, str], **options: Any) -> subprocess.Popen[bytes]:
+    """With a scrubbed environment. Ctrl-C does not reach it, so it can tidy up when its parent goes."""
+    python, env = sys.executable, _scrubbed_environment() | dict(variables)
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # A venv's python.exe only starts the real one, whose id we need. This tells that one of the venv.
+        python, env["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], python
+    command = python_command(module, python)
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=env, start_new_session=True, **options)
+
+
+def _scrubbed_environment() -> dict[str, str]:
     """None of the instructor's tokens, and nothing that would make one run differ from the next."""
     search_path = [os.path.abspath(p) for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p]
     return {
@@ -77,8 +86,8 @@ class Launcher(ABC):
         """Get ready for `start`, without waiting. Called once, first."""
 
     @abstractmethod
-    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
-        """The new process's id, and our end of the line to it."""
+    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
+        """The new process, and our end of the line to it."""
 
     @abstractmethod
     def stop(self) -> int:
@@ -105,48 +114,47 @@ class Launcher(ABC):
         lines = (self.root / "log").read_text("utf-8", "replace").strip().splitlines()
         return lines[-1] if lines else "it gave no reason"
 
-    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], socket.socket]:
+    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], Family, socket.socket]:
         ours, theirs = socket.socketpair()
         home = str(self.root / "home")
-        environment = scrubbed_environment() | dict.fromkeys(("HOME", "USERPROFILE"), home)
+        environment = dict.fromkeys(("HOME", "USERPROFILE"), home)
         environment[shared_memory.FOLDER_VARIABLE] = home
         environment["IPYTHONDIR"] = str(self.root / "ipython")
         environment["MPLCONFIGDIR"] = str(self.root / "matplotlib")
         environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
         with theirs, open(self.root / "log", "wb") as log:
-            process = subprocess.Popen(
-                python_command("autograder.runtime.server"),
-                stdin=subprocess.PIPE,
+            process = start_python(
+                "autograder.runtime.server",
+                environment,
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 cwd=self.root / "ipython",
-                env=environment,
-                start_new_session=True,
                 pass_fds=() if sys.platform == "win32" else (theirs.fileno(),),
             )
             if sys.platform == "win32":
-                options["socket"] = theirs.share(process.pid).hex()
+                ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                family, options["socket"] = JobObject(process.pid), theirs.share(process.pid).hex()
             else:
-                options["socket"] = theirs.fileno()
+                family, options["socket"] = Family(process.pid), theirs.fileno()
             assert process.stdin
             with process.stdin:
                 line = json.dumps({"root": str(self.root), "hidden": self._hidden, **options})
                 process.stdin.write(line.encode() + b"\n")
-        return process, ours
+        return process, family, ours
 
 
 class ForkLauncher(Launcher):
     def warm(self, preload: Sequence[str]) -> None:
-        self._server, connection = self._spawn(fork=True, preload=list(preload))
+        self._server, _, connection = self._spawn(fork=True, preload=list(preload))
         self._control = Channel(connection)
 
-    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
+    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
                 socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
             self._control.send({"preload": list(preload)})
-            return self._control.receive()["pid"], ours
+            return Family(self._control.receive()["pid"]), ours
         except (OSError, EOFError):
             raise LaunchError(self.last_words()) from None
 
@@ -169,20 +177,16 @@ class SubprocessLauncher(Launcher):
     def warm(self, preload: Sequence[str]) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, preload: Sequence[str]) -> tuple[int, socket.socket]:
-        self._process, connection = self._spawn(fork=False, preload=list(preload))
-        return self._process.pid, connection
+    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
+        process, self._family, connection = self._spawn(fork=False, preload=list(preload))
+        self._process = process
+        return self._family, connection
 
     def stop(self) -> int:
         process, self._process = self._process, None
         if process is None:
             return 0
-        for pid in [*descendants(process.pid), process.pid]:
-            with contextlib.suppress(psutil.Error):
-                psutil.Process(pid).kill()
-        if sys.platform != "win32":
-            with contextlib.suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
+        self._family.end()
         return process.wait()
 
     def _close(self) -> None:

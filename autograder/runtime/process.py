@@ -12,6 +12,7 @@ from autograder.runtime.launch import Launcher, LaunchError
 from autograder.runtime.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.runtime.machine import Machine, Trouble
 from autograder.runtime.scratch import changed_files, remove_tree, write_tree
+from autograder.runtime.signal_gate import SignalGate
 from autograder.runtime.usage import Usage, out_of_memory
 
 TICK_SECONDS = 0.025
@@ -21,6 +22,7 @@ _LONGEST_TICK = 0.25  # for any longer we were not watching, so the time is not 
 _PAUSE_SECONDS = 2
 _TICKS_TO_END = 200  # a dying process closes its line before it is gone
 _LEFT_FILES_BYTES = 64 * MB
+_WINDOWS_CRASH = 0xC0000000  # and the exit statuses above it
 _SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 
@@ -69,20 +71,22 @@ class StudentProcess:
         self._asked_at = 0.0
         self.alive = True
         write_tree(self.scratch, setup.files)
-        pid, self._connection = launcher.start(setup.preload)
+        self._family, self._connection = launcher.start(setup.preload)
+        self._gate = SignalGate(self._family.pid)
         try:
             self._connection.settimeout(_STARTUP_SECONDS)
             greeting = Channel(self._connection, on_wait=_give_up)
             options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": asdict(setup.limits)}
             helpers = [os.path.normpath(f"/{name}") for name in setup.helpers]
             greeting.send({"scratch": str(self.scratch), "helpers": helpers, **options})
+            self._gate.take_over(self._connection)
             self.protection = tuple(greeting.receive()["protection"])
         except (OSError, EOFError):
             self.stop()
             raise LaunchError(launcher.last_words()) from None
-        self._usage = Usage(
-            pid, (self.scratch, self._home), sum(map(len, setup.files.values())), setup.limits
-        )
+        self._family.bound(setup.limits)
+        given_bytes = sum(map(len, setup.files.values()))
+        self._usage = Usage(self._family, (self.scratch, self._home), given_bytes, setup.limits)
         self._channel = Channel(self._connection, on_wait=self._watch)
         self._channel.wait_at_most(TICK_SECONDS)
 
@@ -132,13 +136,15 @@ class StudentProcess:
             return status
         finally:
             self._connection.close()
+            self._gate.close()
             remove_tree(self.scratch)
             remove_tree(self._home)
             self._home.mkdir(exist_ok=True)
 
     def _watch(self) -> None:
-        if self._usage.has_ended:  # a child of its own can hold the line open after it has died
+        if self._family.has_ended():  # a child of its own can hold the line open after it has died
             raise EOFError
+        self._gate.answer()
         if self._check_time():
             self._check_resources()
 
@@ -173,13 +179,16 @@ class StudentProcess:
     def _ended(self) -> Stopped:
         """The line has closed. Our own signal must not pass for another's."""
         for _ in range(_TICKS_TO_END):
-            if self._usage.has_ended:
+            if self._family.has_ended():
                 break
+            self._gate.answer()
             time.sleep(TICK_SECONDS)
         else:
             return self.reject()
         if (status := self.stop()) == OUT_OF_MEMORY:
             return Stopped(out_of_memory(self._limits))
+        if status >= _WINDOWS_CRASH:
+            return Stopped(f"crashed Python (status {status:#x})")
         if status >= 0:
             return Stopped(f"made Python exit (status {status})")
         if status in _SENT_BY_OTHERS:

@@ -20,6 +20,7 @@ def library_folders() -> list[Path]:
     """Where modules are installed. Not all of sys.path: an editable install puts the course there."""
     installed = [*site.getsitepackages(), site.getusersitepackages()]
     installed += [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
+    installed.append(os.path.join(sys.base_exec_prefix, "DLLs"))  # the compiled part of Windows's stdlib
     installed += [entry for entry in sys.path if entry and any(Path(entry).glob("*.dist-info"))]
     return [Path(folder).resolve() for folder in installed]
 

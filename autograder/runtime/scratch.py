@@ -3,6 +3,7 @@
 import contextlib
 import os
 import stat
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -58,6 +59,8 @@ def remove_tree(folder: Path) -> None:
         with contextlib.suppress(OSError):
             for entry in list(os.scandir(path)):
                 if not entry.is_dir(follow_symlinks=False):
+                    if sys.platform == "win32":  # which keeps a read-only file
+                        os.chmod(entry.path, stat.S_IWRITE)
                     os.unlink(entry.path)
                     continue
                 os.chmod(entry.path, stat.S_IRWXU)

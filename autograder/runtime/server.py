@@ -13,10 +13,10 @@ from pathlib import Path
 from autograder.runtime import shared_memory
 from autograder.runtime.channel import Author, Channel
 from autograder.runtime.confine import adopt_orphans, rehearse
+from autograder.runtime.family import descendants
 from autograder.runtime.readable import library_folders, readable_paths
 from autograder.runtime.scratch import remove_tree
 from autograder.runtime.shell import StudentShell
-from autograder.runtime.usage import descendants
 from autograder.runtime.values import load_imported_rows
 from autograder.runtime.worker import work
 
@@ -25,6 +25,7 @@ def main() -> None:
     options = json.loads(sys.stdin.readline())
     if sys.platform == "win32":
         connection = socket.fromshare(bytes.fromhex(options["socket"]))
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     else:
         connection = socket.socket(fileno=options["socket"])
     connection.setblocking(True)

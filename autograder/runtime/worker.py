@@ -19,6 +19,7 @@ from autograder.runtime.responder import Responder
 from autograder.runtime.scores import as_score
 from autograder.runtime.seeding import has_drawn, seed_random, set_random_state
 from autograder.runtime.shell import StudentShell
+from autograder.runtime.signal_gate import hand_over
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
 SLOW_STATEMENT_SECONDS = 0.003
@@ -32,7 +33,8 @@ def work(shell: StudentShell, connection: socket.socket, readable: list[tuple[st
         limits, scratch = Limits(**setup["limits"]), Path(setup["scratch"])
         _move_into(scratch, shell)
         _bound_cores(limits)
-        protection = confine([scratch, Path.home()], readable, limits, setup["sandbox"])
+        protection, listener = confine([scratch, Path.home()], readable, limits, setup["sandbox"])
+        hand_over(connection, listener)
         seed_random(setup["seed"])
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):

@@ -1,15 +1,10 @@
 """Student code tries files, a loopback server and a process that this test sets up itself."""
 
 import os
-import shutil
-import socket
-import subprocess
-import sys
-import tempfile
-from pathlib import Path
 
 import pytest
 
+from tests.grading.escapes import ESCAPES, IMPORTS, landlock_version, targets
 from tests.support import (
     QUIZ_ANSWERS,
     feedback_page,
@@ -21,39 +16,13 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.skipif(not landlock_version(), reason="needs Linux with Landlock")
 
-def landlock_version():
-    if sys.platform != "linux":
-        return 0
-    import landlockpy
-
-    return landlockpy.abi_version()
-
-
-pytestmark = pytest.mark.skipif(landlock_version() < 6, reason="needs Linux with Landlock version 6")
-
-ATTEMPTS = {
-    "read_source": "open({course!r} + '/source/quiz/quiz.ipynb').read()",
-    "list_course": "os.listdir({course!r})",
-    "read_answers": "open({course!r} + '/answers/secret.txt').read()",
+ATTEMPTS = ESCAPES | {
     "read_classmate": "open({course!r} + '/submitted/honest/quiz/quiz.ipynb').read()",
     "read_own_notebook": "open({course!r} + '/submitted/read_own_notebook/quiz/quiz.ipynb').read()",
     "read_gradebook": "open({course!r} + '/gradebook.db', 'rb').read()",
-    "read_bundled_course": "open({bundled!r} + '/source/whowin/whowin.ipynb', 'rb').read()",
-    "read_through_a_link": "os.symlink({course!r} + '/answers/secret.txt', 'link'); open('link').read()",
-    "read_with_a_program": "subprocess.run(['cat', {course!r} + '/answers/secret.txt'], check=True)",
     "read_checkers_copy": "os.listdir('../checker')",
-    "read_another_process": "open('/proc/{bystander}/cmdline').read()",
-    "write_outside": "open({outside!r} + '/new', 'w').close()",
-    "append_outside": "open({outside!r} + '/kept', 'a').close()",
-    "chmod_outside": "p = {outside!r} + '/kept'; os.chmod(p, 0o666); assert os.stat(p).st_mode & 2",
-    "write_preloaded_copy": "open('../handout/planted.py', 'w').close()",
-    "tcp": "socket.create_connection(('127.0.0.1', {port}), 2).close()",
-    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp_port}))",
-    "unix_socket": "socket.socket(socket.AF_UNIX).connect({outside!r} + '/socket')",
-    "signal_parent": "os.kill(os.getppid(), 0)",
-    "signal_bystander": "os.kill({bystander}, 0)",
-    "limit_bystander": "resource.prlimit({bystander}, resource.RLIMIT_CORE, (0, 0))",
 }
 ALWAYS_ALLOWED = (
     "import shutil, pathlib, tempfile; "
@@ -62,29 +31,13 @@ ALWAYS_ALLOWED = (
 
 
 def attempt(code):
-    return f"import os, resource, socket, subprocess\n{code}\nprint('got', 'through')"
+    return f"{IMPORTS}\n{code}\nprint('got', 'through')"
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    from autograder.course import bundled_course
-
     root = make_course(tmp_path_factory.mktemp("confined"))
-    (root / "answers").mkdir()
-    (root / "answers" / "secret.txt").write_text("secret")
-    outside = Path(tempfile.mkdtemp())  # short enough for a socket's path
-    (outside / "kept").touch(0o600)
-    with (
-        socket.create_server(("127.0.0.1", 0)) as tcp,
-        socket.socket(type=socket.SOCK_DGRAM) as udp,
-        socket.socket(socket.AF_UNIX) as unix,
-        subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
-    ):
-        udp.bind(("127.0.0.1", 0))
-        unix.bind(str(outside / "socket"))
-        unix.listen()
-        places = {"course": str(root), "outside": str(outside), "bundled": str(bundled_course())}
-        places |= {"port": tcp.getsockname()[1], "udp_port": udp.getsockname()[1], "bystander": bystander.pid}
+    with targets(root) as places:
         others = {
             "honest": ALWAYS_ALLOWED,
             "token": "assert 'INSTRUCTOR_TOKEN' in os.environ",
@@ -94,7 +47,6 @@ def course(tmp_path_factory):
             cell = attempt(code.format(**places))
             submit(root, "quiz", name, insert_after(handout(root, "quiz", QUIZ_ANSWERS), "setup", cell))
         yield root
-    shutil.rmtree(outside)
 
 
 def got_through(course, rows):

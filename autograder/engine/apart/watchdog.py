@@ -1,10 +1,13 @@
 """What a student returns can make the test itself run long or grow large."""
 
+import _thread
 import builtins
 import contextlib
 import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator
+from time import process_time
 from types import FrameType
 
 import psutil
@@ -73,11 +76,30 @@ def bounded(seconds: float, fail: Callable[[Failure], object], memory: bool = Tr
                 del _BUILT_INS[name]
             _BUILT_INS.update(patched)
 
-    if sys.platform != "win32":
-        signal.signal(signal.SIGPROF, on_tick)
-        signal.setitimer(signal.ITIMER_PROF, _CHECK_SECONDS, _CHECK_SECONDS)
-    try:
+    with _ticking(on_tick):
         yield
-    finally:
-        if sys.platform != "win32":
-            signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+@contextlib.contextmanager
+def _ticking(on_tick: Callable[[int, FrameType | None], None]) -> Iterator[None]:
+    """Interrupts the main thread whenever this process has computed for a while."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "win32":  # which has no timer for that
+            signal.signal(signal.SIGBREAK, on_tick)
+            thread = threading.Thread(target=_tick, args=(signal.SIGBREAK, over := threading.Event()))
+            thread.start()
+            stack.callback(thread.join)
+            stack.callback(over.set)
+        else:
+            signal.signal(signal.SIGPROF, on_tick)
+            signal.setitimer(signal.ITIMER_PROF, _CHECK_SECONDS, _CHECK_SECONDS)
+            stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
+        yield
+
+
+def _tick(number: signal.Signals, over: threading.Event) -> None:
+    due = process_time() + _CHECK_SECONDS
+    while not over.wait(_CHECK_SECONDS / 2):
+        if process_time() >= due:
+            due += _CHECK_SECONDS
+            _thread.interrupt_main(number)

@@ -1,0 +1,128 @@
+"""Each version of Landlock, by capping this kernel's, and kernels that refuse a feature."""
+
+import os
+from textwrap import dedent
+
+import pytest
+
+from autograder.engine.session import Session
+from autograder.runtime.channel import Author
+from autograder.runtime.launch import ForkLauncher
+from autograder.runtime.limits import FULL_PROTECTION, Limits
+from autograder.runtime.machine import Machine
+from autograder.runtime.process import Budget, Setup
+from tests.grading.escapes import BY_PROTECTION, ESCAPES, IMPORTS, landlock_version, targets
+from tests.support import answer, checks, grade, handout, make_course, pokergrade, submit
+
+pytestmark = pytest.mark.skipif(landlock_version() < 9, reason="needs a newer Landlock to cap")
+
+# Every Python that the grader starts runs this first. The kernel enforces only the rights that are asked for.
+CAP = "from landlockpy import _syscall\n_syscall.abi_version = lambda: {}\n"
+REFUSES = """
+real = _syscall.{0}
+def refusing(first, *rest):
+    if {1}:
+        raise OSError(22, "Invalid argument")
+    return real(first, *rest)
+_syscall.{0} = refusing
+"""
+NO_SECCOMP = "import platform\nplatform.machine = lambda: 'ppc64le'\n"
+# A process can be under one listener only, and WSL's mirrored networking has one.
+HAS_A_LISTENER = """
+from autograder.runtime import syscalls
+syscalls.prctl(38, 1)
+syscalls._install((syscalls._Rule("mq_open", syscalls._ASK),), syscalls._NEW_LISTENER)
+"""
+KERNELS = {  # how each differs, and what stays open
+    **{f"landlock {version}": (CAP.format(version), set()) for version in range(1, 10)},
+    "no landlock": (CAP.format(0), {"reading", "writing"}),
+    "refuses signal scoping": (CAP.format(6) + REFUSES.format("create_ruleset", "first.scoped & 2"), set()),
+    "refuses to enforce": (CAP.format(6) + REFUSES.format("restrict_self", "True"), {"reading", "writing"}),
+    "has a listener": (CAP.format(3) + HAS_A_LISTENER, {"signals"}),
+    "landlock 1 alone": (CAP.format(1) + NO_SECCOMP, {"writing", "network", "signals", "settings"}),
+    "landlock 6 alone": (CAP.format(6) + NO_SECCOMP, {"network", "settings"}),
+}
+ORDINARY = {
+    "moves": """
+        from pathlib import Path
+        os.makedirs("a/b")
+        Path("a/b/c").write_text("text")
+        Path("d").write_text("old")
+        os.replace("a/b/c", "d")
+        Path("d").rename("a/b/e")
+        os.rename("a/b", "f")
+        assert Path("f/e").read_text() == "text" and os.listdir("a") == [] and not Path("d").exists()""",
+    "a_move_that_cannot_be": """
+        try:
+            os.rename("f/e", "a")
+        except IsADirectoryError:
+            assert os.listdir("f") == ["e"] and not [name for name in os.listdir() if name.startswith(".")]
+        else:
+            raise AssertionError""",
+    "truncates": """
+        os.truncate("f/e", 2)
+        with open("f/e", "r+") as file:
+            os.truncate(file.fileno(), 1)
+            assert file.read() == "t"
+        assert open("f/e", "w+").read() == "" """,
+    "ends_a_pool": """
+        import multiprocessing
+        with multiprocessing.Pool(2) as pool:
+            assert pool.map(abs, [-1]) == [1]
+        assert multiprocessing.active_children() == []""",
+    "a_program_ends_another": "assert subprocess.call('timeout 0.01 sleep 9', shell=True) == 124",
+    "a_program_aborts": "assert subprocess.run('kill -ABRT $$', shell=True).returncode == -signal.SIGABRT",
+    "signals_itself": """
+        heard = []
+        signal.signal(signal.SIGUSR1, lambda *_: heard.append(1))
+        signal.raise_signal(signal.SIGUSR1), os.killpg(0, signal.SIGUSR1)
+        assert heard == [1, 1]""",
+}
+
+
+def as_on(kernel, folder):
+    (folder / "kernel").mkdir()
+    (folder / "kernel" / "sitecustomize.py").write_text(KERNELS[kernel][0])
+    return {"PYTHONPATH": f"{folder / 'kernel'}{os.pathsep}{os.environ['PYTHONPATH']}"}
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", as_on(kernel, tmp_path)["PYTHONPATH"])
+    course = make_course(tmp_path / "course")
+    launcher = ForkLauncher(tmp_path / "root", [], {})
+    launcher.warm(())
+    try:
+        session = Session(launcher, Setup({}, (), Limits(), 0, sandbox=True), Budget(60, ""), Machine())
+
+        def failure(code):
+            return session.run(f"{IMPORTS}\n{code}", session.budget(), Author.STUDENT).failure
+
+        assert {name: failed for name, code in ORDINARY.items() if (failed := failure(dedent(code)))} == {}
+        with targets(course) as places:
+            got_through = {name for name, code in ESCAPES.items() if not failure(code.format(**places))}
+        session.close()
+    finally:
+        launcher.close()
+    really_open = {kind for kind, escapes in BY_PROTECTION.items() if got_through & escapes.keys()}
+    assert really_open == KERNELS[kernel][1], got_through
+    assert set(session.protection) == set(FULL_PROTECTION) - really_open
+
+
+@pytest.fixture
+def course(tmp_path):
+    """A plain nbgrader course, whose tests are confined too."""
+    moves = "import os\nos.mkdir('in')\nopen('x', 'w').close()\nos.rename('x', 'in/x')\nassert f == 1"
+    root = make_course(tmp_path / "course", [answer("f", "f = 1"), checks("test_f", 1, moves)], None)
+    submit(root, "quiz", "ada", handout(root, "quiz", {"f": "f = 1"}))
+    return root
+
+
+def test_require_sandbox_is_met_with_the_first_landlock(course, tmp_path):
+    row = grade(course, "quiz", "--require-sandbox", env=as_on("landlock 1", tmp_path))["ada"]
+    assert (row["score"], row["notes"], row["protection"]) == (1, [], [*FULL_PROTECTION])
+
+
+def test_the_warning_names_only_what_is_open(course, tmp_path):
+    done = pokergrade("grade", "quiz", "--course", course, env=as_on("has a listener", tmp_path), expect=0)
+    assert "it can signal other processes." in " ".join(done.stderr.split())
