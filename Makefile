@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: compiled demo test test-installed lint check bench
+.PHONY: compiled demo test test-installed test-windows lint check bench
 
 demo: $(VENV)/.ready
 	$(BIN)/pokergrade demo demo
@@ -16,6 +16,9 @@ test: compiled
 
 test-installed: $(VENV)/.ready
 	$(BIN)/pytest tests/installed/test_installed.py
+
+test-windows:
+	tools/wine/test.sh
 
 lint: $(VENV)/.ready
 	$(BIN)/ruff check .

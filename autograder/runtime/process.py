@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -15,7 +16,7 @@ from autograder.runtime.scratch import changed_files, remove_tree, write_tree
 from autograder.runtime.signal_gate import SignalGate
 from autograder.runtime.usage import Usage, out_of_memory
 
-TICK_SECONDS = 0.025
+TICK_SECONDS = 0.025 if sys.platform == "linux" else 0.1  # elsewhere a look at the processes costs more
 _STARTUP_SECONDS = 300
 WALL_CLOCK_FACTOR = 10
 _LONGEST_TICK = 0.25  # for any longer we were not watching, so the time is not the student's
