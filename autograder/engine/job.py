@@ -72,7 +72,7 @@ class Outcome:
 
 def protection_gap(protection: Sequence[str]) -> str | None:
     abilities = {
-        "reading": "read the course's files",
+        "reading": "read your files and the solutions",
         "writing": "change your files",
         "network": "use the network",
         "signals": "signal other processes",

@@ -86,7 +86,5 @@ class Runner:
         setup = Setup(files, preload, job.plan.limits, job.seed, environment.sandbox, helpers)
         session = stack.enter_context(contextlib.closing(Session(launcher, setup, overall, self._machine)))
         if environment.require_sandbox and (gap := protection_gap(session.protection)):
-            raise UserError(
-                f"{gap} See docs/security.md for what that needs, or leave out --require-sandbox."
-            )
+            raise UserError(f"{gap} See docs/security.md, or leave out --require-sandbox.")
         return session

@@ -87,7 +87,9 @@ class Batch:
                     self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
                     continue
                 if not gap and (gap := protection_gap(outcome.result.protection)):
-                    self.warn(f"{gap} A recent Linux closes that; --require-sandbox insists on it.")
+                    self.warn(
+                        f"{gap} docs/security.md says what closes that; --require-sandbox insists on it."
+                    )
                 outcome = replace(outcome, result=_doubting(outcome.result, broken))
                 self._save(student, self.setup, outcome.reading or job.submission, outcome)
 
