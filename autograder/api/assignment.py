@@ -68,17 +68,18 @@ class Assignment:
 
         return prove(self._warned_course(), self.name, mutate, seeds)
 
-    def release(self, zip: bool = False, force: bool = False) -> list[Path]:
-        """Write the hand-out, and return its folder and any zip. Raises `Refused` for a faulty source."""
+    def release(self, zip: bool = False, force: bool = False, single: bool = False) -> list[Path]:
+        """Write the hand-outs, and return where they are. Raises `Refused` for a faulty source."""
         from autograder.authoring.check import releasable_plan
-        from autograder.authoring.handout import held_back_warnings, write_release
+        from autograder.authoring.handout import held_back_warnings
+        from autograder.authoring.release import write_release
 
         course = self._warned_course()
         plan = releasable_plan(course, self.name, f"{self.name} was not released.", force, self._tell)
         self._tell(*held_back_warnings(course, plan))
         with self._class(locked=True) as students:
             students.book.sync(plan)  # stock nbgrader needs its rows
-            return write_release(students.course, plan, zip)
+            return write_release(students.course, plan, zip, single, self._tell)
 
     def gradescope(
         self,

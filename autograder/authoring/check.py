@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator
 
 from autograder.authoring.bank import read_bank
 from autograder.authoring.bank_trials import try_bank
-from autograder.authoring.handout import handed_out, lesson_files
+from autograder.authoring.guides import references
+from autograder.authoring.handout import handed_out, reading_files
 from autograder.authoring.leaks import (
     computed_numbers,
     copied_secrets,
@@ -54,7 +55,7 @@ def releasable_plan(
 
 
 def _texts(course: CourseFolder, plan: Plan) -> dict[str, str]:
-    return student_texts(plan, handed_out(course, plan) | lesson_files(course, plan.assignment))
+    return student_texts(plan, reading_files(course, plan.assignment) | handed_out(course, plan))
 
 
 def _marker_faults(course: CourseFolder, plan: Plan) -> list[str]:
@@ -68,7 +69,9 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     faults += copied_secrets(course, plan, texts)
     if not plan.is_plain:  # a plain nbgrader course never promised these
         faults += _failing_cells(plan, baseline.reference)
-        faults += list(stated_numbers(plan, texts, baseline.numbers)) or computed_numbers(trials)
+        pages = references(course)
+        prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
+        faults += list(stated_numbers(plan, prose, baseline.numbers)) or computed_numbers(trials)
         for part in baseline.free_points:
             cause = "Is a solution outside its markers?"
             faults.append(f"The blank hand-out earns {part.score:g} on {part.grade_id}. {cause}")

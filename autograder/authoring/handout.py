@@ -1,43 +1,21 @@
 """The files that students receive."""
 
-import contextlib
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import nbformat
 
 from autograder.analysis.imports import imports, module_of
+from autograder.authoring.added_cells import Document, closing_program, opening_program, with_added_cells
+from autograder.authoring.guides import how_to, references
+from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
-from autograder.errors import UserError
-from autograder.files import list_files, write_atomically, zip_bytes
 from autograder.model import Plan, PlanNotebook, code_in
 from autograder.notes import listed
 
-HOW_TO = """\
-How to do {assignment}
 
-1. Install Python 3.11 or later. Then, in a terminal:
-
-       python -m pip install jupyterlab numpy pandas matplotlib
-
-2. Unzip this folder, and keep everything in it together. In a terminal in this folder, run:
-
-       python -m jupyterlab
-
-3. {first}Open {notebooks}. Write each answer in place of the lines that say
-   YOUR CODE HERE or YOUR ANSWER HERE, and press Shift+Enter to run a cell. Add as many cells as you like.
-
-4. Check your work. Run the checks below each answer; one that fails says what is wrong. Passing them is
-   only a start: grading runs hidden tests too, so try cases of your own. When you are done, choose
-   Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save.
-
-5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
-"""
-
-
-def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
+def released_document(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> Document:
     with_ids, cells = all(cell.cell_id for cell in planned.cells), []
     for cell in (cell for cell in planned.cells if not cell.is_withheld):
         entry: dict[str, Any] = {"cell_type": cell.cell_type, "metadata": cell.metadata}
@@ -46,12 +24,27 @@ def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = Non
         entry |= {"attachments": cell.attachments} if cell.attachments else {}
         entry |= {"execution_count": None, "outputs": []} if cell.cell_type == "code" else {}
         cells.append(entry)
-    notebook = {"nbformat": 4, "nbformat_minor": 4 + with_ids, "metadata": planned.metadata, "cells": cells}
-    return nbformat.v4.writes_json(nbformat.from_dict(notebook)) + "\n"
+    return {"nbformat": 4, "nbformat_minor": 4 + with_ids, "metadata": planned.metadata, "cells": cells}
 
 
-def _notebooks(plan: Plan) -> dict[str, bytes]:
-    return {f"{notebook.name}.ipynb": notebook_text(notebook).encode() for notebook in plan.notebooks}
+def document_bytes(document: Document) -> bytes:
+    return (nbformat.v4.writes_json(nbformat.from_dict(document)) + "\n").encode()
+
+
+def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
+    """As stock nbgrader releases it, without our added cells."""
+    return document_bytes(released_document(planned, answers)).decode()
+
+
+def _notebooks(course: CourseFolder, plan: Plan, files: Iterable[str]) -> dict[str, bytes]:
+    notebooks = {}
+    for planned in plan.notebooks:
+        document = released_document(planned)
+        if course.settings_file.exists():
+            opening, closing = opening_program(document, files), closing_program(course, plan, planned)
+            document = with_added_cells(document, opening, closing)
+        notebooks[f"{planned.name}.ipynb"] = document_bytes(document)
+    return notebooks
 
 
 def _held_back(course: CourseFolder, plan: Plan) -> dict[str, str]:
@@ -77,48 +70,28 @@ def handed_out(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     return {name: data for name, data in plan.files.items() if name not in held}
 
 
-def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """What goes in release/<assignment>/: a handed-out package only where a notebook imports it."""
+def _used(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
+    """With a handed-out package only where a notebook imports it."""
     unused = [package for package in course.settings.hand_out if not imports(code_in(plan.cells), package)]
-    files = {name: data for name, data in handed_out(course, plan).items() if module_of(name) not in unused}
-    return files | _notebooks(plan)
+    return {name: data for name, data in handed_out(course, plan).items() if module_of(name) not in unused}
 
 
-def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
-    if (lesson := course.settings.of(assignment).lesson) is None:
-        return {}
-    path = course.root / lesson
-    if not path.is_file():
-        raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
-    return {f"lesson-{Path(lesson).name}": path.read_bytes()}
+def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
+    """What goes in release/<assignment>/."""
+    return (files := _used(course, plan)) | _notebooks(course, plan, files)
+
+
+def reading_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
+    """The lesson and the helpers' reference, which go into the zip and the single files."""
+    lesson = read_lesson(course, assignment)
+    return references(course) | (lesson.files if lesson else {})
 
 
 def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """All that a student needs, in one folder named after the assignment."""
-    notebooks, lesson = _notebooks(plan), lesson_files(course, plan.assignment)
-    first = "".join(f"Read {name} first; it is not graded.\n   " for name in lesson)
-    how_to = HOW_TO.format(assignment=plan.assignment, notebooks=" and ".join(notebooks), first=first)
-    files = {"HOW-TO.txt": how_to.encode(), **lesson, **handed_out(course, plan), **notebooks}
+    lesson, given = read_lesson(course, plan.assignment), handed_out(course, plan)
+    files = {"HOW-TO.txt": how_to(course, plan, lesson.name if lesson else "").encode()}
+    files |= reading_files(course, plan.assignment) | given | release_files(course, plan)
+    if lesson and (document := lesson.document):
+        files[lesson.name] = document_bytes(with_added_cells(document, opening_program(document, given)))
     return {f"{plan.assignment}/{name}": data for name, data in files.items()}
-
-
-def write_release(course: CourseFolder, plan: Plan, as_zip: bool) -> list[Path]:
-    folder = course.path("release", plan.assignment)
-    archive = folder.with_name(f"{plan.assignment}.zip")
-    _mirror(folder, release_files(course, plan))
-    if not (as_zip or archive.exists()):  # an old archive must not outlive its notebook
-        return [folder]
-    write_atomically(archive, zip_bytes(archive_files(course, plan)))
-    return [folder, archive]
-
-
-def _mirror(folder: Path, files: dict[str, bytes]) -> None:
-    """A file that left the source may have been a leak, so it leaves the release too."""
-    for name, data in files.items():
-        write_atomically(folder / name, data)
-    for name, path in list_files(folder, ignore=()).items():
-        if name not in files:
-            path.unlink()
-            with contextlib.suppress(OSError):
-                for parent in path.parents:
-                    parent.rmdir()

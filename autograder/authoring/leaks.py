@@ -97,8 +97,7 @@ def stated_numbers(
     A number of under three digits is sought only in its own question's tests, and one digit not at all.
     """
     hints, tests = _hints(plan), [cell for cell in plan.cells if cell.role is Role.TEST]
-    prose = {place: text for place, text in texts.items() if ".ipynb" in place}
-    prose |= {f"A hint of {place}": text for place, text in hints.items()}
+    prose = dict(texts) | {f"A hint of {place}": text for place, text in hints.items()}
     for key, values in answers.items():
         own = {
             f"The test {t.grade_id}": f"{t.released}\n{hints[t.grade_id]}" for t in tests if t.question == key

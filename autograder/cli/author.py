@@ -16,6 +16,7 @@ from autograder.errors import Refused, UserError
 Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
 _VISIBILITIES = "When students see hidden tests' results: after_published, after_due_date, visible or hidden."
 Force = Annotated[bool, typer.Option("--force", help="Only warn of a failing reference or a likely leak.")]
+_SINGLE = "Also make notebooks that need nothing beside them, as for Colab."
 _WITH = "Also install this for students; may be repeated."
 
 
@@ -88,13 +89,14 @@ def release(
     assignments: Assignments = None,
     course: CourseOption = HERE,
     as_zip: Annotated[bool, typer.Option("--zip", help="Also make one archive for students.")] = False,
+    single: Annotated[bool, typer.Option("--single", help=_SINGLE)] = False,
     force: Force = False,
 ) -> None:
     """Write the hand-outs to release/, without solutions or hidden tests."""
     refused = False
     for assignment in _chosen(course, assignments):
         try:
-            say("\n".join(f"Released {path}" for path in assignment.release(as_zip, force)))
+            say("\n".join(f"Released {path}" for path in assignment.release(as_zip, force, single)))
         except Refused as error:
             warn(str(error))
             refused = True

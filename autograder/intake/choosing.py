@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 
+from autograder.course.additions import LESSON_ENDING
 from autograder.intake.align import Alignment, alignments
 from autograder.intake.notebook import RawNotebook
 from autograder.intake.outline import outline_of
@@ -28,6 +29,7 @@ class Candidate:
     raw: RawNotebook
     notebook: PlanNotebook
     alignment: Alignment
+    single_name: str = ""  # of that notebook as a single file
 
     @property
     def is_checkpoint(self) -> bool:
@@ -35,7 +37,7 @@ class Candidate:
 
     @property
     def is_as_named(self) -> bool:
-        return self.path == f"{self.notebook.name}.ipynb"
+        return self.path in (f"{self.notebook.name}.ipynb", self.single_name)
 
     def readings(self) -> list[tuple["Candidate", Alignment]]:
         return [(self, alignment) for alignment in alignments(self.notebook, self.raw.cells, self.alignment)]
@@ -86,7 +88,9 @@ def is_checkpoint(path: str) -> bool:
 def name_likeness(path: str, notebook: PlanNotebook) -> int:
     """2 for the name as handed out, 1 for a name that holds it."""
     name = path.rpartition("/")[2]
-    return 2 if name == f"{notebook.name}.ipynb" else int(notebook.name.lower() in name.lower())
+    if name == f"{notebook.name}.ipynb":
+        return 2
+    return int(notebook.name.lower() in name.lower() and not name.endswith(LESSON_ENDING))
 
 
 def choose(candidates: list[Candidate]) -> list[tuple[Candidate, Alignment]]:

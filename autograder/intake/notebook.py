@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from autograder.course.additions import with_first_addresses, without_added_code
 from autograder.errors import NotANotebook, Unreadable
 from autograder.intake.decoding import as_utf8, has_conflict, load_json, one_side, refuse_other_kinds
 from autograder.notes import Note, Notes
@@ -127,15 +128,21 @@ def _cell(entry: Any, notes: Notes) -> RawCell | None:
         notes.note("encoding", "Characters that are not text were removed from a cell.")
     if "\r" in source:
         source = source.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+    source, is_broken = without_added_code(source)
+    if is_broken:
+        text = "The long line of a folded cell had been edited. It was left out, with anything typed into it."
+        notes.doubt("added_cell_edited", text)
+    source, were_attached = with_first_addresses(source)
     pictures: dict[str, Any] = {}
     if kind == "markdown":
-        source, pictures = _with_pictures(source, _mapping(entry.get("attachments")))
+        source, pictures = _with_pictures(source, were_attached | _mapping(entry.get("attachments")))
 
-    marks = _mapping(_mapping(entry.get("metadata")).get("nbgrader"))
+    metadata = _mapping(entry.get("metadata"))
+    marks, cell_id = _mapping(metadata.get("nbgrader")), entry.get("id", metadata.get("id"))  # as in Colab
     locked = not marks.get("solution") and bool(marks.get("grade") or marks.get("locked"))
     grade_id = _label(marks.get("grade_id"))
     as_released = bool(grade_id) and marks.get("checksum") == _checksum(source, kind, marks, locked)
-    return RawCell(kind, source, _label(entry.get("id")), grade_id, locked, as_released, pictures)
+    return RawCell(kind, source, _label(cell_id), grade_id, locked, as_released, pictures)
 
 
 def _checksum(source: str, kind: str, marks: dict[str, Any], locked: bool) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from autograder.course.additions import single_name
 from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import Alignment, align
@@ -131,6 +132,9 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
     sniffed = [name for name in rest[:MOST_SNIFFED] if _starts_like_a_notebook(found.paths[name])]
     found.notebook_paths = sorted([*named, *sniffed], key=urgency)
 
+    singles = {
+        nb.name: single_name(plan.assignment, nb.name, len(plan.notebooks) == 1) for nb in plan.notebooks
+    }
     most = MOST_SPARE_NOTEBOOKS + len(plan.notebooks)
     for count, name in enumerate(found.notebook_paths):
         answered = {c.notebook.name for c in found.candidates if c.alignment.answered and c.fit is Fit.SURE}
@@ -147,7 +151,9 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
             found.failures[name] = type(error)(f"{shown(name)} {error}")  # without the frames and their data
             continue
         for raw in versions:
-            readings = [Candidate(name, raw, nb, align(nb, raw.cells)) for nb in plan.notebooks]
+            readings = [
+                Candidate(name, raw, nb, align(nb, raw.cells), singles[nb.name]) for nb in plan.notebooks
+            ]
             best = max(readings, key=lambda candidate: candidate.affinity)
             if best.fit:
                 found.candidates.append(best)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from autograder.course.additions import with_first_addresses, without_added_code
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.decoding import as_utf8
@@ -81,7 +82,7 @@ class Reader:
     def file(self, path: Path, name: str) -> Extract:
         data = _contents(self._plan, path)
         if path.suffix.lower() == ".py":
-            return Extract([Passage("code", _text(data[:_MOST_BYTES]), file=name)])
+            return Extract([Passage("code", without_added_code(_text(data[:_MOST_BYTES]))[0], file=name)])
         try:
             cells, as_text = read_notebook(data)[0].cells, False
         except Unreadable:
@@ -116,7 +117,7 @@ def _salvaged(data: bytes) -> tuple[RawCell, ...]:
         if field == "cell_type":
             cell_type = value
         elif field == "source":
-            cells.append(RawCell(cell_type, value))
+            cells.append(RawCell(cell_type, with_first_addresses(without_added_code(value)[0])[0]))
     # An exported page or a PDF has the same boilerplate whoever made it.
     is_text = not (cells or data.startswith((b"<", b"%PDF", b"{", b"PK")))
     return (RawCell("code", _text(data[:_MOST_BYTES])),) if is_text else tuple(cells)

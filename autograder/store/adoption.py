@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from autograder.course.additions import without_added_code
 from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
 from autograder.notes import Audience, Note
 from autograder.store.records import Mark, StudentState
@@ -35,7 +36,8 @@ def autograded_cells(folder: Path, plan: Plan) -> dict[str, list[GradedCell]]:
     notebooks, handed_out = {}, {cell.released for cell in plan.cells}
     for path in sorted(folder.glob("*.ipynb")):
         with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-            notebooks[path.stem] = [_cell(c, handed_out) for c in json.loads(path.read_bytes())["cells"]]
+            cells = [c for c in json.loads(path.read_bytes())["cells"] if not _is_added(c)]
+            notebooks[path.stem] = [_cell(cell, handed_out) for cell in cells]
     return notebooks
 
 
@@ -46,6 +48,11 @@ def adopted_work(notebooks: dict[str, list[GradedCell]]) -> Work:
         name: {id_: one.partition("+")[0] for id_, one in own.items()} for name, own in work.digests.items()
     }
     return Work(work.notebooks, short)
+
+
+def _is_added(cell: dict[str, Any]) -> bool:
+    source = "".join(cell["source"])
+    return bool(source.strip("\n")) and not without_added_code(source)[0]
 
 
 def _cell(cell: dict[str, Any], handed_out: set[str]) -> GradedCell:

@@ -1,0 +1,77 @@
+"""Hand-outs as single files, which need nothing beside them."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from autograder.authoring.added_cells import Document, closing_program, unpacking_program, with_added_cells
+from autograder.authoring.figures import with_pictures_inside
+from autograder.authoring.guides import references
+from autograder.authoring.handout import document_bytes, handed_out, released_document
+from autograder.authoring.lesson import read_lesson
+from autograder.course import CourseFolder
+from autograder.course.additions import LESSON_ENDING, single_name
+from autograder.errors import Refused
+from autograder.model import Plan
+from autograder.runtime.limits import MB
+
+
+def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) -> dict[Path, bytes]:
+    """One for each notebook and one for the lesson."""
+    assignment, is_ours = plan.assignment, course.settings_file.exists()
+    files, folder = references(course) | handed_out(course, plan), course.path("release", assignment).parent
+    opening = unpacking_program(course, assignment, files)
+
+    def single(name: str, document: Document, pictures: Mapping[str, bytes], closing: str = "") -> bytes:
+        if (folder / name).exists() and _owner(folder / name) != assignment:
+            raise Refused(f"{assignment} was not released: {folder / name} is in the way. Move or delete it.")
+        faults: list[str] = []
+        cells = [with_pictures_inside(cell, pictures, faults.append) for cell in document["cells"]]
+        for fault in dict.fromkeys(faults):
+            warn(f"Warning: {name}: {fault}, so it may not show.")
+        metadata = document["metadata"] | {"pokergrade": {"single_file_of": assignment}}
+        document = document | {"cells": list(map(_folded_in_colab, cells)), "metadata": metadata}
+        return document_bytes(with_added_cells(document, opening, closing))
+
+    singles = {}
+    for notebook in plan.notebooks:
+        name = single_name(assignment, notebook.name, len(plan.notebooks) == 1)
+        closing = closing_program(course, plan, notebook) if is_ours else ""
+        singles[folder / name] = single(name, released_document(notebook), files, closing)
+        _require_room(plan, name, len(singles[folder / name]))
+    if lesson := read_lesson(course, assignment):
+        if folder / (name := assignment + LESSON_ENDING) in singles:
+            raise Refused(f"{assignment} was not released: its lesson and a notebook would both be {name}.")
+        if lesson.document:
+            singles[folder / name] = single(name, lesson.document, lesson.pictures | files)
+    return singles
+
+
+def released_singles(course: CourseFolder, assignment: str) -> list[Path]:
+    folder = course.path("release", assignment).parent
+    named = (path for path in sorted(folder.glob("*.ipynb")) if path.name.startswith(assignment))
+    return [path for path in named if _owner(path) == assignment]
+
+
+def _owner(path: Path) -> str | None:
+    """Its name does not tell: ps1-extra.ipynb may belong to ps1, to ps1-extra, or to the staff."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        return json.loads(path.read_bytes())["metadata"]["pokergrade"]["single_file_of"]
+    return None
+
+
+def _folded_in_colab(cell: Document) -> Document:
+    if cell["cell_type"] == "code" and cell["metadata"].get("jupyter", {}).get("source_hidden"):
+        return cell | {"metadata": cell["metadata"] | {"cellView": "form"}}
+    return cell
+
+
+def _require_room(plan: Plan, name: str, size: int) -> None:
+    """A student's outputs come on top, and work over the limit cannot be graded."""
+    if size > plan.limits.notebook_mb * MB / 2:
+        raise Refused(
+            f"{plan.assignment} was not released: {name} would have {size / MB:.1f} MB, over half of the "
+            f"{plan.limits.notebook_mb} MB that a student may hand in. Raise `notebook_mb` in course.toml, "
+            "or do without single files: delete any in release/, and leave out --single."
+        )
