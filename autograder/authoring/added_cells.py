@@ -87,7 +87,7 @@ def _questions(notebook: PlanNotebook, cells: list[PlanCell], visible: set[str])
         if not own or (own[0][1].role is Role.TEST and not checks):
             continue
         place, first = own[0]
-        names = [name for name in question.tested_names or question.names if name in visible]
+        names = [name for name in question.tested_names if name in visible]
         is_made_up = re.fullmatch(r"cell-[0-9a-f]+", question.grade_id)  # by nbgrader's toolbar
         label = ", ".join(names) if is_made_up else question.grade_id
         title = " ".join(filter(None, (_heading(cells[: place + 1]), label and f"[{label}]")))
@@ -113,8 +113,8 @@ def _heading(cells: list[PlanCell]) -> str:
 def _advice(course: CourseFolder, plan: Plan, cells: list[PlanCell]) -> Iterator[str]:
     also = "".join(f" and {name}" for name in plan.editable)
     yield "To hand in:"
-    yield "  1. Restart the kernel and run all cells, as grading will. Then read this list again."
-    yield "  2. Save the notebook. In Colab, choose File > Download > Download .ipynb."
+    yield "  1. Save. Restart the kernel and run all cells, as grading will. Then read this list again."
+    yield "  2. Save once more. In Colab, choose File > Download > Download .ipynb."
     yield f"  3. Hand in this .ipynb file{also}, not a PDF or a link."
     yield ""
     if due := course.settings.of(plan.assignment).due:

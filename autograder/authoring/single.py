@@ -45,6 +45,8 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
             raise Refused(f"{assignment} was not released: its lesson and a notebook would both be {name}.")
         if lesson.document:
             singles[folder / name] = single(name, lesson.document, lesson.pictures | files)
+        else:
+            warn(f"Warning: the lesson of {assignment} is no notebook, so it has no single file.")
     return singles
 
 

@@ -1,15 +1,17 @@
 """The poker course's hand-outs."""
 
 import json
+import re
 import shutil
 import subprocess
 import zipfile
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
+from autograder import Course
 from autograder.files import read_tree
+from tests.authoring.student import Kernel, cell_of, filled, states, students_python
 from tests.support import (
     QUIZ_ANSWERS,
     REPO,
@@ -25,6 +27,7 @@ from tests.support import (
     pokergrade,
     quiz_cells,
     reference_answers,
+    save_notebook,
     submit,
 )
 
@@ -34,15 +37,15 @@ ASSIGNMENTS = ["euler54", "combinatorics", "whowin"]
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     root = copy_course(tmp_path_factory.mktemp("course"))
-    pokergrade("release", "--zip", "--course", root, expect=0)
+    pokergrade("release", "--zip", "--single", "--course", root, expect=0)
     return root
 
 
 def test_the_committed_handouts_are_up_to_date(course):
-    ignored = ("*.zip", "nbchecks", "poker_helpers", ".ipynb_checkpoints", "__pycache__")
-    assert read_tree(REPO / "release", ignored) == read_tree(course / "release", ignored), (
-        "run `pokergrade release`"
-    )
+    ignored = ("nbchecks", "poker_helpers", ".ipynb_checkpoints", "__pycache__")
+    for name in ASSIGNMENTS:
+        committed, fresh = (read_tree(root / "release" / name, ignored) for root in (REPO, course))
+        assert committed == fresh, "run `pokergrade release`"
 
 
 def test_a_rerun_gives_the_same_bytes_and_drops_what_left_the_source(tmp_path):
@@ -91,27 +94,80 @@ def test_a_filled_hand_out_of_the_first_release_still_gets_full_marks(course, na
     assert {question["verdict"] for question in row["questions"].values()} - {"manual"} == {"passed"}
 
 
-def run_in_a_kernel(notebook, folder):
-    notebook = nbformat.reads(json.dumps(notebook), 4)
-    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": folder}}).execute()
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return [f"{output.ename}: {output.evalue}" for output in outputs if output.output_type == "error"]
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    return students_python(tmp_path_factory.mktemp("student"))
+
+
+def test_a_students_python_has_nothing_of_ours(python, tmp_path):
+    names = [
+        "jupyterlab",
+        "numpy",
+        "pandas",
+        "matplotlib",
+        "autograder",
+        "nbchecks",
+        "poker_helpers",
+        "nbgrader",
+    ]
+    script = f"from importlib.util import find_spec; print(*filter(find_spec, {names}))"
+    assert subprocess.check_output([python, "-E", "-c", script], cwd=tmp_path, text=True).split() == names[:4]
+
+
+@pytest.mark.parametrize(("name", "points"), [("euler54", 20), ("combinatorics", 17), ("whowin", 17)])
+def test_each_zip_and_single_file_runs_in_a_students_python_and_earns_its_points(
+    course, python, tmp_path, name, points
+):
+    with zipfile.ZipFile(course / "release" / f"{name}.zip") as archive:
+        archive.extractall(tmp_path)
+    unzipped, single = tmp_path / name / f"{name}.ipynb", tmp_path / "alone" / f"{name}.ipynb"
+    save_notebook(single, (course / "release" / single.name).read_bytes())
+    for student, path in (("zip", unzipped), ("single", single)):
+        nbformat.validate(notebook := json.loads(path.read_bytes()))
+        save_notebook(path, filled(notebook, reference_answers(course, name)))
+        with Kernel(python, path) as kernel:
+            assert kernel.run_all(notebook) == []
+            assert kernel.run(notebook["cells"][-1]).startswith("Ready to hand in")
+        shutil.copytree(path.parent, course / "submitted" / student / name)
+    standings = Course(course).assignment(name).grade(["zip", "single"])
+    assert [(one.status, one.score) for one in standings] == [("graded", points)] * 2
+    assert [{note.code for note in one.notes} for one in standings] == [
+        {"file_not_graded"},
+        set(),
+    ]  # the lesson
 
 
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_an_unzipped_handout_runs_when_filled_in_and_fails_kindly_when_blank(course, tmp_path, name):
+def test_a_handout_away_from_its_folder_says_so_and_once_back_fails_kindly(course, python, tmp_path, name):
     with zipfile.ZipFile(course / "release" / f"{name}.zip") as archive:
         archive.extractall(tmp_path)
-    folder = tmp_path / name
-    assert {"HOW-TO.txt", f"{name}.ipynb", "nbchecks", "poker_helpers"} < {
-        path.name for path in folder.iterdir()
-    }
-    assert len(list(folder.glob("lesson-*.ipynb"))) == 1
-    nbformat.validate(json.loads((folder / f"{name}.ipynb").read_bytes()))
-
-    assert run_in_a_kernel(handout(course, name, reference_answers(course, name)), folder) == []
-    errors = run_in_a_kernel(json.loads((folder / f"{name}.ipynb").read_bytes()), folder)
+    path = tmp_path / name / f"{name}.ipynb"
+    notebook = json.loads(path.read_bytes())
+    with Kernel(python, tmp_path / path.name) as kernel:
+        said = kernel.run(cell_of(notebook, "pokergrade-opening"))
+        assert "needs nbchecks" in said and "restart the kernel" in said
+        assert ("poker.txt" in said) == (name == "euler54")
+        kernel.says_it_runs(path)  # as after a restart, which keeps the old folder
+        errors = kernel.run_all(notebook)
+        assert set(states(kernel.run(notebook["cells"][-1])).values()) == {"unanswered"}
     assert len(errors) >= 5
     assert all(
         error.startswith(("NotImplementedError: No answer yet", "AssertionError: ")) for error in errors
     ), errors
+
+
+def test_a_lesson_runs_as_a_single_file(course, python, tmp_path):
+    nbformat.validate(notebook := json.loads((course / "release/euler54-lesson.ipynb").read_bytes()))
+    with Kernel(python, tmp_path / "lesson.ipynb") as kernel:
+        assert kernel.run_all(notebook | {"cells": notebook["cells"][:8]}) == []
+    assert (tmp_path / "poker_helpers/cards.py").is_file()
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_a_zip_holds_the_lesson_and_the_manuals_help(course, name):
+    with zipfile.ZipFile(course / "release" / f"{name}.zip") as archive:
+        assert sum(f"{name}/lesson-" in file for file in archive.namelist()) == 1
+        assert archive.read(f"{name}/poker-helpers.md") == (REPO / "docs/poker-helpers.md").read_bytes()
+        how_to = " ".join(archive.read(f"{name}/HOW-TO.txt").decode().split())
+    _, *rows = re.findall(r"(?m)^\| (.*) \| (.*) \|$", (REPO / "docs/students.md").read_text("utf-8"))
+    assert len(rows) >= 5 and all(f"{seen} {advice}" in how_to for seen, advice in rows)

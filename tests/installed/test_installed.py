@@ -71,6 +71,9 @@ def assert_demo_works(place, folder):
         scored = [float(row["score"]) for row in rows if row["score"]]
         assert len(scored) >= 12 and max(scored) == best and min(scored) < best
         assert {row["status"] for row in rows} == {"graded", "review", "unreadable", "missing"}
+    with zipfile.ZipFile(folder / "class/release/whowin.zip") as archive:
+        assert b"No answer yet" in archive.read("whowin/HOW-TO.txt")
+        assert b"compareTwoPlayers" in archive.read("whowin/poker-helpers.md")
     pages = " ".join(page.read_text("utf-8") for page in folder.glob("class/feedback/*/*/*.html"))
     assert "BEGIN" not in pages and "_check_" not in pages
 

@@ -4,6 +4,8 @@ A check's last result counts until something that it rests on changes. Only then
 run here: later cells may rightly have changed what an earlier check looked at.
 """
 
+from __future__ import annotations
+
 import ast
 import contextlib
 import hashlib
@@ -20,9 +22,10 @@ from IPython import get_ipython
 from IPython.utils.capture import capture_output
 
 Question = dict[str, Any]
-Error = tuple[str, str] | None  # its type and its message
+Error = tuple[str, str]  # its type and its message
 _TO_DO = ("failed", "unanswered", "not run")
-_SAVE = "Save the notebook, and run this cell again."
+_UNSAVED = "The saved notebook does not have this answer yet. Save it."
+_BLANK = "The saved notebook has no answer here. If you have written one, save it."
 
 
 def main(questions: list[Question], fixed: list[str], last_set: dict[str, int], words: list[str]) -> None:
@@ -33,7 +36,7 @@ def main(questions: list[Question], fixed: list[str], last_set: dict[str, int], 
     rows = [(one["title"], *_standing(one, kernel, saved.get(one["id"]))) for one in questions]
     if left := sum(state in _TO_DO for _, state, _ in rows):
         print(f"Not ready yet: {left} of {len(rows)} questions {'needs' if left == 1 else 'need'} work.\n")
-    elif any(state in ("look", "not saved") for _, state, _ in rows):
+    elif any(state == "look" or remark == _UNSAVED for _, state, remark in rows):
         print("Nearly ready: no check fails, but see the remarks below.\n")
     else:
         print("Ready to hand in, as far as the checks can tell.\n")
@@ -42,29 +45,26 @@ def main(questions: list[Question], fixed: list[str], last_set: dict[str, int], 
         if remark:
             print(textwrap.indent(textwrap.fill(textwrap.shorten(remark, 400), 86), " " * 14))
     if left:
-        print("\nStart with the first that needs work. Unfinished work can be handed in too.")
+        print("\nMend the first of them, and run this cell again. Unfinished work can be handed in too.")
     print("", *words, sep="\n")
 
 
-def _standing(question: Question, kernel: "_Kernel", saved: str | None) -> tuple[str, str]:
+def _standing(question: Question, kernel: _Kernel, saved: str | None) -> tuple[str, str]:
     is_blank = saved is not None and _squeezed(saved) in ("", _squeezed(question["stub"]))
     if question["kind"] == "task":
         return "look", "A person marks this. See for yourself that you have done it."
     if question["kind"] == "written":
         if saved is None:
             return "look", "This cell cannot read your written answer. See for yourself that it is there."
-        if is_blank:
-            return "unanswered", f"The saved notebook has no answer here. Written it already? {_SAVE}"
-        return "written", "A person will mark it."
+        return ("unanswered", _BLANK) if is_blank else ("written", "A person will mark it.")
     state, remark = kernel.standing(question)
-    if saved is not None and not is_blank and not kernel.has_run(saved, question["cell_id"]):
-        return "not run", f"The answer in the saved notebook is not the one that ran. Run its cell. {_SAVE}"
-    if is_blank and state not in _TO_DO:
-        if state == "look":
-            return "unanswered", f"The saved notebook has no answer here. Written it already? {_SAVE}"
-        if not kernel.has_run(question["stub"], question["cell_id"]):
-            return "not saved", f"The saved notebook does not have this answer yet. {_SAVE}"
-    return state, remark
+    if is_blank and state == "look":
+        return "unanswered", _BLANK
+    if saved is None or (not is_blank and kernel.ran_last(saved, question)):
+        return state, remark
+    if is_blank or kernel.has_run(saved):  # the file is behind
+        return (state, remark) if state in _TO_DO else (state, _UNSAVED)
+    return "not run", "The answer in the saved notebook has not run. Save, and run its cell."
 
 
 def _saved_answers(shell: Any) -> dict[str, str]:
@@ -91,7 +91,7 @@ def _digest(text: str) -> str:
 class _Run:
     """One run of a cell, with the names that it may have changed, and those that its definitions use."""
 
-    def __init__(self, shell: Any, text: str, cell_id: str | None, error: Error, value: Any) -> None:
+    def __init__(self, shell: Any, text: str, cell_id: str | None, error: Error | None, value: Any) -> None:
         self.text, self.cell_id, self.error, self.value = text, cell_id, error, value
         self.place = -1  # in the notebook, for a cell that is given
         self.defines = set(re.findall(r"(?m)^(?:def +|class +|(?=\w+ *=[^=]))(\w+)", text))
@@ -102,18 +102,18 @@ class _Run:
             for statement in body[:-1] if value is not None else body:  # what shows a value only looks
                 changed = set(_changed(statement))
                 self.changes |= changed
-                if any(isinstance(node, ast.FunctionDef | ast.Lambda) for node in ast.walk(statement)):
+                if any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in ast.walk(statement)):
                     self.uses |= dict.fromkeys(changed, _outer_names(statement))
 
 
 def _changed(node: Any) -> Any:
-    if isinstance(node, ast.FunctionDef | ast.ClassDef):
+    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
         yield node.name
         return
     if isinstance(node, ast.alias):
         yield node.asname or node.name
     calls_method = isinstance(node, ast.Expr) and isinstance(getattr(node.value, "func", None), ast.Attribute)
-    if calls_method or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
+    if calls_method or isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)):
         yield from re.findall(r"^\w+", ast.unparse(node))
     for child in ast.iter_child_nodes(node):
         yield from [] if isinstance(child, ast.comprehension) else _changed(child)
@@ -137,12 +137,17 @@ class _Kernel:
             if places := [place for place, given in enumerate(fixed) if given == text]:
                 run.place = last = next((place for place in places if place > last), places[0])
 
-    def has_run(self, text: str, cell_id: str) -> bool:
-        own = [run.text for run in self.runs if cell_id and run.cell_id == cell_id][-1:]
-        return _squeezed(text) in map(_squeezed, own or self.shell.history_manager.input_hist_raw)
+    def has_run(self, text: str) -> bool:
+        texts = [*self.shell.history_manager.input_hist_raw, *(run.text for run in self.runs)]
+        return _squeezed(text) in map(_squeezed, texts)
+
+    def ran_last(self, text: str, question: Question) -> bool:
+        own = [run.text for run in self.runs if run.cell_id and run.cell_id == question["cell_id"]]
+        return _squeezed(own[-1]) == _squeezed(text) if own else self.has_run(text)
 
     def standing(self, question: Question) -> tuple[str, str]:
         names = {name for name in question["names"] if self.last_set.get(name, 0) <= question["place"]}
+        # Only JupyterLab says which cell ran.
         runs = [run for run in self.runs if run.cell_id and run.cell_id == question["cell_id"]]
         runs = runs or [run for run in self.runs if run.place < 0 and run.defines & names]
         if runs and runs[-1].error and runs[-1].error[0] != "NotImplementedError":
@@ -150,7 +155,9 @@ class _Kernel:
         is_stub = bool(runs) and _squeezed(runs[-1].text) == _squeezed(question["stub"])
         if is_stub or (runs and runs[-1].error):
             return "unanswered", "" if is_stub else "Delete the `raise NotImplementedError` line."
-        if names and not runs and names.isdisjoint(self.shell.user_ns):
+        was_checked = any(run.place == check["place"] for run in self.runs for check in question["checks"])
+        expected = names if was_checked else set(question["names"])  # a later cell may delete the others
+        if expected and not runs and expected.isdisjoint(self.shell.user_ns):
             return "unanswered", "If you have written an answer, run its cell."
         for check in question["checks"]:
             if standing := self._judged(check, set(question["names"])):
@@ -196,7 +203,7 @@ class _Kernel:
                     return True
         return False
 
-    def _run(self, code: str) -> tuple[Error, Any]:
+    def _run(self, code: str) -> tuple[Error | None, Any]:
         """Quietly, and with the notebook's names put back afterwards."""
         tree, names = ast.parse(self.shell.transform_cell(code)), self.shell.user_ns
         last: Any = tree.body.pop() if tree.body and isinstance(tree.body[-1], ast.Expr) else None
