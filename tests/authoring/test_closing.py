@@ -111,7 +111,7 @@ def test_nothing_passes_before_anything_has_run(sitting):
     save_notebook(sitting.path, filled(sitting.notebook, ANSWERS))
     assert states(sitting.said()) == dict.fromkeys(ANSWERS, "not run") | {"why": "written"}
     sitting.path.unlink()
-    assert set(states(sitting.said()).values()) == {"unanswered", "look"}
+    assert set(states(sitting.said()).values()) == {"unanswered", "not run", "look"}
 
 
 def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(sitting):

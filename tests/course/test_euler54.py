@@ -230,3 +230,17 @@ def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference):
     assert [failed_tests(names, question) for question in QUESTIONS] == [[]] * 5
     assert names.items() >= before.items()
     assert all(name.startswith("_") for name in names.keys() - before)
+
+
+@pytest.mark.parametrize(
+    ("question", "slip"),
+    [
+        ("hand_category", "misses A-2-3-4-5"),
+        ("hand_category", "any straight flush with an ace is royal"),
+        ("winner", "misses A-2-3-4-5"),
+        ("winner", "A-2-3-4-5 is ranked ace-high"),
+    ],
+)
+def test_the_visible_check_shows_a_slip_with_the_low_ace(question, slip):
+    (wrong,) = [answer for answer in trials.bank(NAME, question) if answer.title == slip]
+    assert " low" in trials.failures(trials.run(NAME, question, wrong.source))[f"test_{question}_examples"]

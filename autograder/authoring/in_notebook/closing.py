@@ -155,9 +155,7 @@ class _Kernel:
         is_stub = bool(runs) and _squeezed(runs[-1].text) == _squeezed(question["stub"])
         if is_stub or (runs and runs[-1].error):
             return "unanswered", "" if is_stub else "Delete the `raise NotImplementedError` line."
-        was_checked = any(run.place == check["place"] for run in self.runs for check in question["checks"])
-        expected = names if was_checked else set(question["names"])  # a later cell may delete the others
-        if expected and not runs and expected.isdisjoint(self.shell.user_ns):
+        if names and not runs and names.isdisjoint(self.shell.user_ns):
             return "unanswered", "If you have written an answer, run its cell."
         for check in question["checks"]:
             if standing := self._judged(check, set(question["names"])):
@@ -178,6 +176,8 @@ class _Kernel:
                 error, value = self._run(check["code"])
             except SyntaxError:  # such as `await`, which only a cell of its own can run
                 return "not run", "Run its check."
+            if at is None and error and error[0] == "NameError":
+                return "not run", f"Run its check and the cells above it: {error[1]}."
         if error and error[0] == "NotImplementedError":
             return "unanswered", "A `raise NotImplementedError` line is left in it, or in code that it uses."
         if error:
