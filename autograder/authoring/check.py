@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from autograder.authoring.bank import read_bank
 from autograder.authoring.bank_trials import try_bank
-from autograder.authoring.guides import references
+from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import handed_out, reading_files
 from autograder.authoring.leaks import (
     computed_numbers,
@@ -69,7 +69,7 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     faults += copied_secrets(course, plan, texts)
     if not plan.is_plain:  # a plain nbgrader course never promised these
         faults += _failing_cells(plan, baseline.reference)
-        pages = references(course)
+        pages = helper_pages(course)
         prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
         faults += list(stated_numbers(plan, prose, baseline.numbers)) or computed_numbers(trials)
         for part in baseline.free_points:

@@ -33,7 +33,7 @@ def how_to(course: CourseFolder, plan: Plan, lesson: str = "") -> str:
     notebooks = " and ".join(f"{notebook.name}.ipynb" for notebook in plan.notebooks)
     first = f"Read {lesson} first; it is not graded.\n   " if lesson else ""
     parts = [_HOW_TO.format(assignment=plan.assignment, notebooks=notebooks, first=first)]
-    parts += [f"{name} describes the helpers.\n" for name in references(course)]
+    parts += [f"{name} describes the helpers.\n" for name in helper_pages(course)]
     page = (bundled_course() / "docs" / "students.md").read_text(encoding="utf-8")
     _, *rows = re.findall(r"(?m)^\| (.*) \| (.*) \|$", page.partition(f"## {_TROUBLE}")[2])
     indent = " " * 7
@@ -41,7 +41,7 @@ def how_to(course: CourseFolder, plan: Plan, lesson: str = "") -> str:
     return "\n".join([*parts, f"{_TROUBLE}\n", *rows])
 
 
-def references(course: CourseFolder) -> dict[str, bytes]:
+def helper_pages(course: CourseFolder) -> dict[str, bytes]:
     """The page of each handed-out package that has one. The course's own comes before ours."""
     found = {}
     for name in (f"{package.replace('_', '-')}.md" for package in course.settings.hand_out):

@@ -7,7 +7,7 @@ import nbformat
 
 from autograder.analysis.imports import imports, module_of
 from autograder.authoring.added_cells import Document, closing_program, opening_program, with_added_cells
-from autograder.authoring.guides import how_to, references
+from autograder.authoring.guides import helper_pages, how_to
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
@@ -84,7 +84,7 @@ def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
 def reading_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
     """The lesson and the helpers' reference, which go into the zip and the single files."""
     lesson = read_lesson(course, assignment)
-    return references(course) | (lesson.files if lesson else {})
+    return helper_pages(course) | (lesson.files if lesson else {})
 
 
 def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:

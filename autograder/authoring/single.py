@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autograder.authoring.added_cells import Document, closing_program, unpacking_program, with_added_cells
 from autograder.authoring.figures import with_pictures_inside
-from autograder.authoring.guides import references
+from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import document_bytes, handed_out, released_document
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
@@ -20,7 +20,7 @@ from autograder.runtime.limits import MB
 def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) -> dict[Path, bytes]:
     """One for each notebook and one for the lesson."""
     assignment, is_ours = plan.assignment, course.settings_file.exists()
-    files, folder = references(course) | handed_out(course, plan), course.path("release", assignment).parent
+    files, folder = helper_pages(course) | handed_out(course, plan), course.path("release", assignment).parent
     opening = unpacking_program(course, assignment, files)
 
     def single(name: str, document: Document, pictures: Mapping[str, bytes], closing: str = "") -> bytes:

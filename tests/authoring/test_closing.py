@@ -131,6 +131,7 @@ def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(s
         ("quad", "def quad(x)\n    return 4 * x", "failed"),
         ("quad", "def quad(x):\n    raise SystemExit", "failed"),
         ("share", "share = 1\nraise NotImplementedError", "unanswered"),
+        ("quad", "async def quad(x):\n    return 4 * x", "failed"),
         ("share", "share = 0.5", "failed"),
         ("why", " ", "unanswered"),
     ],

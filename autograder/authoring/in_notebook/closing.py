@@ -23,6 +23,7 @@ from IPython.utils.capture import capture_output
 
 Question = dict[str, Any]
 Error = tuple[str, str]  # its type and its message
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _TO_DO = ("failed", "unanswered", "not run")
 _UNSAVED = "The saved notebook does not have this answer yet. Save it."
 _BLANK = "The saved notebook has no answer here. If you have written one, save it."
@@ -102,12 +103,12 @@ class _Run:
             for statement in body[:-1] if value is not None else body:  # what shows a value only looks
                 changed = set(_changed(statement))
                 self.changes |= changed
-                if any(isinstance(node, (ast.FunctionDef, ast.Lambda)) for node in ast.walk(statement)):
+                if any(isinstance(node, (*_FUNCTIONS, ast.Lambda)) for node in ast.walk(statement)):
                     self.uses |= dict.fromkeys(changed, _outer_names(statement))
 
 
 def _changed(node: Any) -> Any:
-    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
         yield node.name
         return
     if isinstance(node, ast.alias):
