@@ -1,5 +1,6 @@
 """Running a test, and finding and calling what the notebook defines."""
 
+import builtins
 import contextlib
 import copy
 import functools
@@ -8,7 +9,7 @@ import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any, NamedTuple
 
 from .answers import Answer, number_in
@@ -31,12 +32,29 @@ def test(*names: str, passed: str = "This check passes.") -> Callable[[Callable[
                 lines = [str(error) or "This check failed."]
                 error._render_traceback_ = lambda: lines  # type: ignore[union-attr]  # all that Jupyter shows
             raise
+        except TypeError as error:
+            _note(error, *_hidden_built_ins(check))
+            raise
         print(passed)
 
     return run
 
 
 test.__test__ = False  # type: ignore[attr-defined]  # pytest would collect it
+
+
+def _hidden_built_ins(check: Callable[[], object]) -> Iterator[str]:
+    codes = [check.__code__]
+    for code in codes:
+        codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
+    for name in sorted({name for code in codes for name in code.co_names} & vars(builtins).keys()):
+        if name[0] != "_" and not callable(dict.get(check.__globals__, name, len)):
+            yield f"Your variable `{name}` hides Python's own. Give yours another name, and run `del {name}`."
+
+
+def _note(error: Exception, *lines: str) -> None:
+    """As `add_note` does, but without running any code of the exception's own class."""
+    object.__getattribute__(error, "__dict__").setdefault("__notes__", []).extend(lines)
 
 
 def _is_ours(names: Mapping[str, Any]) -> bool:
@@ -81,9 +99,7 @@ def call(name: str, *arguments: Any, shown: str = "", errors: Mapping[str, str] 
         return Answer(found.value(*arguments), lambda: f"{text()} returned", is_result=True)
     except Exception as error:
         hints = [hint for key, hint in (errors or {}).items() if key in str(error)]
-        # As `add_note` does, but without running any code of the exception's own class.
-        notes = object.__getattribute__(error, "__dict__").setdefault("__notes__", [])
-        notes.append(" ".join([f"That happened in {text()}.", *hints[:1]]))
+        _note(error, " ".join([f"That happened in {text()}.", *hints[:1]]))
         raise
 
 

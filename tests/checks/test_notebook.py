@@ -46,6 +46,14 @@ def test_a_crash_in_the_answer_keeps_its_traceback(kind):
     assert not hasattr(caught.value, "_render_traceback_")
 
 
+def test_a_variable_that_hides_a_built_in_which_the_check_needs_is_named():
+    with pytest.raises(TypeError) as caught:
+        run(TEST.format("assert [len(range(n)) for n in x]"), x=[1], range=9, sum=3)
+    assert caught.value.__notes__ == [
+        "Your variable `range` hides Python's own. Give yours another name, and run `del range`."
+    ]
+
+
 @each_awkward()
 def test_any_value_is_defined(value):
     assert run("found = nbchecks.defined('x')", x=value)["found"].value is value
