@@ -9,7 +9,7 @@ import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any, NamedTuple
 
 from .answers import Answer, number_in
@@ -33,7 +33,8 @@ def test(*names: str, passed: str = "This check passes.") -> Callable[[Callable[
                 error._render_traceback_ = lambda: lines  # type: ignore[union-attr]  # all that Jupyter shows
             raise
         except TypeError as error:
-            _note(error, *_hidden_built_ins(check))
+            if "is not callable" in str(error):
+                _note(error, *_hidden_built_ins(check.__globals__))
             raise
         print(passed)
 
@@ -43,12 +44,9 @@ def test(*names: str, passed: str = "This check passes.") -> Callable[[Callable[
 test.__test__ = False  # type: ignore[attr-defined]  # pytest would collect it
 
 
-def _hidden_built_ins(check: Callable[[], object]) -> Iterator[str]:
-    codes = [check.__code__]
-    for code in codes:
-        codes += [inner for inner in code.co_consts if isinstance(inner, CodeType)]
-    for name in sorted({name for code in codes for name in code.co_names} & vars(builtins).keys()):
-        if name[0] != "_" and not callable(dict.get(check.__globals__, name, len)):
+def _hidden_built_ins(names: dict[str, Any]) -> Iterator[str]:
+    for name in vars(builtins):
+        if name[0] != "_" and not callable(dict.get(names, name, len)):
             yield f"Your variable `{name}` hides Python's own. Give yours another name, and run `del {name}`."
 
 

@@ -18,7 +18,8 @@ from autograder.model import Plan, PlanCell, PlanNotebook, Role
 from autograder.views.pictures import picture_names
 
 Document = dict[str, Any]  # a notebook's JSON
-_HEADING = re.compile(r"(?m)^#{1,6} +(.+)|\A\*\*(.+?)\.?\*\*")
+_HEADING = re.compile(r"(?m)^#{1,6} +(.+)|^\*\*(.+?)\.?\*\*")
+_READY = "The notebook is ready.\n"
 _FENCED = re.compile(r"(?s)```.*?```")
 
 
@@ -26,13 +27,14 @@ def opening_program(document: Document, files: Iterable[str]) -> str:
     """It insists on those of `files` that the notebook names. One can work without a picture."""
     text, files = "\n".join("".join(cell["source"]) for cell in document["cells"]), list(files)
     wanted = {name.partition("/")[0] for name in files if not picture_names(name, [name])}
-    return _program("opening", sorted(name for name in wanted if module_of(name) in text))
+    return _program("opening", sorted(name for name in wanted if module_of(name) in text), _READY)
 
 
 def unpacking_program(course: CourseFolder, assignment: str, files: Mapping[str, bytes]) -> str:
     packages = [f"{name}{ending}" for name in (*course.settings.hand_out, TOOLKIT) for ending in ("", ".py")]
     packed = base64.b64encode(zip_bytes(files)).decode()
-    return _program("opening", []) + (_program("unpacking", assignment, packages, packed) if files else "")
+    unpacking = _program("unpacking", assignment, packages, packed) if files else ""
+    return _program("opening", [], "" if unpacking else _READY) + unpacking
 
 
 def closing_program(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> str:
@@ -107,7 +109,7 @@ def _heading(cells: list[PlanCell]) -> str:
     """The last that has a number, such as "Question 2", or else the last of all."""
     prose = [cell.released for cell in cells if cell.cell_type == "markdown" and cell.role is not Role.ANSWER]
     found = [a or b for text in prose for a, b in _HEADING.findall(_FENCED.sub("", text))]
-    return ["", *([one for one in found if re.search(r"\d", one)] or found)][-1].replace("`", "").strip()
+    return ["", *([one for one in found if re.search(r"\b\d", one)] or found)][-1].replace("`", "").strip()
 
 
 def _advice(course: CourseFolder, plan: Plan, cells: list[PlanCell]) -> Iterator[str]:

@@ -24,7 +24,7 @@ from autograder.engine.execution import execute
 from autograder.engine.job import Environment, Job
 from autograder.errors import UserError
 from autograder.runtime.confine import confine_files, die_with_parent
-from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError, default_launcher
+from autograder.runtime.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError
 from autograder.runtime.machine import Disturbed, Trouble
 from autograder.runtime.mishaps import refuse_input
 from autograder.runtime.process import WALL_CLOCK_FACTOR
@@ -44,7 +44,7 @@ def main() -> None:
 
     environment: Environment = pickle.load(requests)
     root = Path(tempfile.mkdtemp(prefix="pokergrade-")).resolve()
-    launcher = LAUNCHERS[environment.launcher or default_launcher()](
+    launcher = LAUNCHERS[environment.launcher or next(iter(LAUNCHERS))](
         root, environment.hidden, environment.handout
     )
     os.environ["MPLCONFIGDIR"] = str(root / "matplotlib")

@@ -193,8 +193,6 @@ class SubprocessLauncher(Launcher):
         self.stop()
 
 
-LAUNCHERS: dict[str, type[Launcher]] = {"fork": ForkLauncher, "subprocess": SubprocessLauncher}
-
-
-def default_launcher() -> str:
-    return "fork" if sys.platform == "linux" else "subprocess"
+# Those that this system has, the best first.
+LAUNCHERS: dict[str, type[Launcher]] = {"fork": ForkLauncher} if sys.platform == "linux" else {}
+LAUNCHERS["subprocess"] = SubprocessLauncher

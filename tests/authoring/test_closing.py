@@ -133,6 +133,8 @@ def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(s
         ("share", "share = 1\nraise NotImplementedError", "unanswered"),
         ("quad", "async def quad(x):\n    return 4 * x", "failed"),
         ("share", "share = 0.5", "failed"),
+        ("share", f"share = 1\nopen({__file__!r}).close()", "failed"),
+        ("share", f"share = 1  # not {__file__!r}", "passed"),
         ("why", " ", "unanswered"),
     ],
 )
@@ -163,6 +165,15 @@ def test_no_name_of_the_students_matters(sitting):
     sitting.work_through(ANSWERS)
     sitting.kernel.run("exec = print = len = sum = open = set = json = os = main = In = display = 0")
     assert states(sitting.said()) == RIGHT
+
+
+def test_it_says_when_the_first_cell_was_skipped(sitting):
+    assert sitting.run("pokergrade-opening") == "The notebook is ready.\n"
+    assert "has not run. Run it first" not in sitting.said()
+    sitting.kernel.run("kept = vars(get_ipython()).pop('pokergrade_runs')")
+    said = sitting.said()
+    sitting.kernel.run("get_ipython().pokergrade_runs = kept")
+    assert said.startswith("The folded cell at the top has not run.")
 
 
 def test_a_notebook_that_cannot_be_read_is_not_called_ready(sitting):

@@ -46,9 +46,9 @@ def test_a_crash_in_the_answer_keeps_its_traceback(kind):
     assert not hasattr(caught.value, "_render_traceback_")
 
 
-def test_a_variable_that_hides_a_built_in_which_the_check_needs_is_named():
+def test_a_variable_that_hides_a_built_in_is_named():
     with pytest.raises(TypeError) as caught:
-        run(TEST.format("assert [len(range(n)) for n in x]"), x=[1], range=9, sum=3)
+        run(TEST.format("assert [len(range(n)) for n in x]"), x=[1], range=9, sum=len)
     assert caught.value.__notes__ == [
         "Your variable `range` hides Python's own. Give yours another name, and run `del range`."
     ]

@@ -166,6 +166,7 @@ QUESTIONS = {
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory):
     settings = "separate_tests = true\n[assignments.quiz]\nstaff_files = ['expected.txt']\n"
+    settings += "[limits]\nseconds = 300\n"  # 100,000 calls take a minute under Wine
     root = tmp_path_factory.mktemp("callbacks")
     with trials_of(root, [*cells_of(QUESTIONS)], settings, {"expected.txt": "42"}) as opened:
         yield opened

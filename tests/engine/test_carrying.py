@@ -1,5 +1,6 @@
 """One slip costs once: later questions run again with the reference's function in place of a wrong one."""
 
+import sys
 import textwrap
 
 import pytest
@@ -233,6 +234,7 @@ def test_the_same_work_gets_the_same_score_and_a_notebooks_own_seed_holds(tmp_pa
     assert first == second == [first[0]] * 3 + [0.134364] and 0 < first[0] < 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a pool cannot run a notebook's functions")
 def test_a_pools_processes_call_the_function_that_a_test_watches(tmp_path):
     pool = "from multiprocessing import Pool\ndef quad(x):\n    with Pool(1) as pool:\n"
     pool += "        return pool.apply(work, [pool.apply(double, [x])])\ndef work(x):\n    return double(x)"

@@ -6,6 +6,7 @@ import pytest
 
 from autograder.engine.job import job_for
 from autograder.intake.submission import submission_with
+from autograder.runtime.launch import LAUNCHERS
 from tests.engine.cases import (
     Question,
     assert_holds,
@@ -256,7 +257,7 @@ def test_the_variables_of_an_unlocked_cell_are_the_students_once_edited(tickets)
     assert "test_length" in failed(result_of(tickets, {"later": "rows, length, later = [], 0, 3"}))
 
 
-@pytest.mark.parametrize("launcher", ["fork", "subprocess"])
+@pytest.mark.parametrize("launcher", LAUNCHERS)
 def test_nothing_that_a_test_did_for_one_student_is_there_for_the_next(tmp_path, monkeypatch, launcher):
     monkeypatch.setenv("POKERGRADE_LAUNCHER", launcher)
     test = """\

@@ -31,6 +31,9 @@ QUESTIONS = {
             "starts_many": wrong(
                 doing(f"for _ in range(3): {CHILD}", "time.sleep(1)"), "more than 2 processes"
             ),
+            "needs_a_pool": wrong(
+                doing("import multiprocessing", "multiprocessing.Pool(1).apply(count)"), review=True
+            ),
             "exits": wrong(doing("os._exit(3)"), "made Python exit (status 3)"),
             "crashes": wrong(doing("ctypes.windll.kernel32.ExitProcess(0xC0000005)"), "crashed Python"),
             "keeps_the_test_busy": wrong("def count():\n    return 10**12", "took too long"),

@@ -24,6 +24,7 @@ from IPython.utils.capture import capture_output
 Question = dict[str, Any]
 Error = tuple[str, str]  # its type and its message
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_FULL_PATH = r"""(?m)^[^#\n]*?["']((?:/|[A-Za-z]:[\\/])[^"'\n]+)["']"""
 _TO_DO = ("failed", "unanswered", "not run")
 _UNSAVED = "The saved notebook does not have this answer yet. Save it."
 _BLANK = "The saved notebook has no answer here. If you have written one, save it."
@@ -35,6 +36,8 @@ def main(questions: list[Question], fixed: list[str], last_set: dict[str, int], 
         return
     kernel, saved = _Kernel(shell, fixed, last_set), _saved_answers(shell)
     rows = [(one["title"], *_standing(one, kernel, saved.get(one["id"]))) for one in questions]
+    if not hasattr(shell, "pokergrade_runs"):
+        print("The folded cell at the top has not run. Run it first, and then the cells below it.\n")
     if left := sum(state in _TO_DO for _, state, _ in rows):
         print(f"Not ready yet: {left} of {len(rows)} questions {'needs' if left == 1 else 'need'} work.\n")
     elif any(state == "look" or remark == _UNSAVED for _, state, remark in rows):
@@ -65,7 +68,7 @@ def _standing(question: Question, kernel: _Kernel, saved: str | None) -> tuple[s
         return state, remark
     if is_blank or kernel.has_run(saved):  # the file is behind
         return (state, remark) if state in _TO_DO else (state, _UNSAVED)
-    return "not run", "The answer in the saved notebook has not run. Save, and run its cell."
+    return "not run", "The answer in the saved notebook has not run. Save, and run it as a Code cell."
 
 
 def _saved_answers(shell: Any) -> dict[str, str]:
@@ -161,6 +164,8 @@ class _Kernel:
         for check in question["checks"]:
             if standing := self._judged(check, set(question["names"])):
                 return standing
+        for path in filter(os.path.isfile, re.findall(_FULL_PATH, runs[-1].text) if runs else ()):
+            return "failed", f"Grading will not have {path}. Open the hand-out's files by name alone."
         if question["checks"]:
             return "passed", ""
         if names or runs:
@@ -218,7 +223,7 @@ class _Kernel:
         except KeyboardInterrupt:
             return ("AssertionError", "Its check was stopped before it finished."), None
         except BaseException as error:
-            return (type(error).__name__, str(error)), None
+            return (type(error).__name__, " ".join([str(error), *getattr(error, "__notes__", ())])), None
         finally:
             for name in names.keys() - before.keys():
                 del names[name]

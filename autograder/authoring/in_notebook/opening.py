@@ -9,7 +9,7 @@ from typing import Any
 from IPython import get_ipython
 
 
-def main(needed: list[str]) -> None:
+def main(needed: list[str], words: str) -> None:
     if os.getenv("NBGRADER_EXECUTION") == "autograde":
         return
     shell = get_ipython()
@@ -32,6 +32,7 @@ def main(needed: list[str]) -> None:
     if folder != Path():
         sys.path.insert(0, str(folder.resolve()))
         os.chdir(folder)
+    print(words, end="")
 
 
 def _keep(result: Any) -> None:
@@ -39,6 +40,6 @@ def _keep(result: Any) -> None:
         error, value = result.error_before_exec or result.error_in_exec, result.result
         if value is not None and not isinstance(value, numbers.Real):
             value = ...  # holding it would keep its memory
-        said = error and (type(error).__name__, str(error))
+        said = error and (type(error).__name__, " ".join([str(error), *getattr(error, "__notes__", ())]))
         run = (result.info.raw_cell, getattr(result.info, "cell_id", None), said, value)
         get_ipython().pokergrade_runs.append(run)
