@@ -6,3 +6,4 @@ from pathlib import Path
 LEFT_OUT = str(Path(__file__).with_name("left_out"))
 sys.path.insert(0, LEFT_OUT)
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, (LEFT_OUT, os.getenv("PYTHONPATH"))))
+os.environ["PYTHONIOENCODING"] = "utf-8"  # which a pipe on Windows would not have

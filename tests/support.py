@@ -10,6 +10,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from autograder import Listener
 
 REPO = Path(__file__).resolve().parents[1]
@@ -41,6 +43,14 @@ def grade(course, assignment, *options, env=None):
 
 def scores(row):
     return {key: question["score"] for key, question in row["questions"].items()}
+
+
+def git(*arguments):
+    """What it prints about the project's history."""
+    done = shutil.which("git") and subprocess.run(["git", *arguments], cwd=REPO, capture_output=True)
+    if not done or done.returncode:
+        pytest.skip("needs git, and a clone with the released commit")
+    return done.stdout
 
 
 def venv_environment():

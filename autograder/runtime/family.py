@@ -13,7 +13,7 @@ from autograder.runtime.limits import Limits
 _KERNEL_LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/thread-self/children")
 
 
-class Family:
+class ProcessFamily:
     def __init__(self, pid: int) -> None:
         self.pid = pid
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import psutil
 
-from autograder.runtime.family import Family, total
+from autograder.runtime.family import ProcessFamily, total
 from autograder.runtime.limits import MB, Limits
 
 _ACCOUNTING, _MEMBERS, _LIMITS = 1, 3, 9  # kinds of information
@@ -57,7 +57,7 @@ def _call(name: str, *arguments: object) -> int:
     return result
 
 
-class JobObject(Family):
+class JobObject(ProcessFamily):
     def __init__(self, pid: int) -> None:
         """The process must not have started another yet."""
         super().__init__(pid)

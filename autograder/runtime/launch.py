@@ -14,7 +14,7 @@ from typing import Any
 
 from autograder.runtime import shared_memory
 from autograder.runtime.channel import Channel
-from autograder.runtime.family import Family, descendants
+from autograder.runtime.family import ProcessFamily, descendants
 from autograder.runtime.job_object import JobObject
 from autograder.runtime.scratch import write_tree
 
@@ -86,7 +86,7 @@ class Launcher(ABC):
         """Get ready for `start`, without waiting. Called once, first."""
 
     @abstractmethod
-    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
+    def start(self, preload: Sequence[str]) -> tuple[ProcessFamily, socket.socket]:
         """The new process, and our end of the line to it."""
 
     @abstractmethod
@@ -114,7 +114,7 @@ class Launcher(ABC):
         lines = (self.root / "log").read_text("utf-8", "replace").strip().splitlines()
         return lines[-1] if lines else "it gave no reason"
 
-    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], Family, socket.socket]:
+    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], ProcessFamily, socket.socket]:
         ours, theirs = socket.socketpair()
         home = str(self.root / "home")
         environment = dict.fromkeys(("HOME", "USERPROFILE"), home)
@@ -135,7 +135,7 @@ class Launcher(ABC):
                 ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
                 family, options["socket"] = JobObject(process.pid), theirs.share(process.pid).hex()
             else:
-                family, options["socket"] = Family(process.pid), theirs.fileno()
+                family, options["socket"] = ProcessFamily(process.pid), theirs.fileno()
             assert process.stdin
             with process.stdin:
                 line = json.dumps({"root": str(self.root), "hidden": self._hidden, **options})
@@ -148,13 +148,13 @@ class ForkLauncher(Launcher):
         self._server, _, connection = self._spawn(fork=True, preload=list(preload))
         self._control = Channel(connection)
 
-    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
+    def start(self, preload: Sequence[str]) -> tuple[ProcessFamily, socket.socket]:
         ours, theirs = socket.socketpair()
         try:
             with theirs:
                 socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
             self._control.send({"preload": list(preload)})
-            return Family(self._control.receive()["pid"]), ours
+            return ProcessFamily(self._control.receive()["pid"]), ours
         except (OSError, EOFError):
             raise LaunchError(self.last_words()) from None
 
@@ -177,7 +177,7 @@ class SubprocessLauncher(Launcher):
     def warm(self, preload: Sequence[str]) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
-    def start(self, preload: Sequence[str]) -> tuple[Family, socket.socket]:
+    def start(self, preload: Sequence[str]) -> tuple[ProcessFamily, socket.socket]:
         process, self._family, connection = self._spawn(fork=False, preload=list(preload))
         self._process = process
         return self._family, connection

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.runtime.family import Family, threads_of, total
+from autograder.runtime.family import ProcessFamily, threads_of, total
 from autograder.runtime.limits import MB, Limits
 from autograder.runtime.scratch import tree_size
 
@@ -24,7 +24,9 @@ class Usage:
     It is not charged while any of them waits for a busy machine.
     """
 
-    def __init__(self, family: Family, folders: Sequence[Path], given_bytes: int, limits: Limits) -> None:
+    def __init__(
+        self, family: ProcessFamily, folders: Sequence[Path], given_bytes: int, limits: Limits
+    ) -> None:
         self._family, self._folders, self._limits = family, folders, limits
         self._disk_cap = given_bytes + limits.disk_mb * MB
         memory = psutil.Process(family.pid).memory_info()

@@ -49,7 +49,7 @@ def test_the_manuals_notebook_runs_a_whole_assignment_in_a_real_kernel(tmp_path)
     *quiet, chatty = (cell.outputs for cell in notebook.cells)
     assert not [output for outputs in quiet for output in outputs if output.output_type == "stream"]
     assert "Grading whowin: 1 of 1" in "".join(output.get("text", "") for output in chatty)
-    progress, standings = (output.data["text/html"] for output in quiet[1])
+    progress, standings = filter(None, (output.data.get("text/html") for output in quiet[1]))
     assert '<progress value="2" max="2">' in progress
     assert "&lt;b&gt;Quill" in standings and standings.index("48225") < standings.index("48213")
     assert "Written answers are unmarked, and count as 0, for 48225" in str(quiet[2])

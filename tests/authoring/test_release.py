@@ -17,6 +17,7 @@ from tests.support import (
     REPO,
     automatic_scores,
     copy_course,
+    git,
     given,
     grade,
     hand_in,
@@ -79,10 +80,7 @@ def test_wholly_hidden_tests_are_left_out_where_stock_nbgrader_puts_them_back(tm
 @pytest.mark.parametrize("name", ASSIGNMENTS)
 def test_a_filled_hand_out_of_the_first_release_still_gets_full_marks(course, name):
     def released(folder):
-        done = subprocess.run(
-            ["git", "show", f"91cd5ce:{folder}/{name}/{name}.ipynb"], cwd=REPO, capture_output=True
-        )
-        return json.loads(done.stdout) if done.stdout else pytest.skip("needs the project's history")
+        return json.loads(git("show", f"91cd5ce:{folder}/{name}/{name}.ipynb"))
 
     notebook = released("release")
     for cell, solved in zip(notebook["cells"], released("source")["cells"], strict=True):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import shutil
+import sys
 from functools import cache
 
 import pytest
@@ -194,6 +195,7 @@ def test_against_files_and_against_nothing(make, tmp_path):
         similar(root)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="no folder can be named <b>")
 def test_the_page_marks_what_is_shared_and_keeps_text_as_text(make):
     hostile = own(9) | {"why": f"</pre><script>alert(1)</script> {ESSAY} <img src=x>"}
     root = make(2, **{"<b>": hostile, "other": hostile})

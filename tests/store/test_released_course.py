@@ -19,11 +19,11 @@ from autograder.intake.arrival import RECEIPT_FILE, read_receipt
 from tests.lms.helpers import zipped
 from tests.support import (
     QUIZ_ANSWERS,
-    REPO,
     by_student,
     code,
     command,
     feedback_page,
+    git,
     grade,
     handout,
     make_course,
@@ -49,13 +49,9 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """Runs the released command."""
-    archive = subprocess.run(
-        ["git", "archive", "--format=zip", RELEASED, "autograder"], cwd=REPO, capture_output=True
-    )
-    if archive.returncode:
-        pytest.skip(f"needs a clone that has the commit {RELEASED}")
+    archive = git("archive", "--format=zip", RELEASED, "autograder")
     folder = tmp_path_factory.mktemp("released")
-    zipfile.ZipFile(io.BytesIO(archive.stdout)).extractall(folder)
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
     environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
 
     def run(*arguments):
