@@ -294,6 +294,11 @@ class QuestionResult:
         return "\n".join(dict.fromkeys(part.message for part in self.parts if part.message))
 
 
+def has_lost(questions: Iterable[QuestionResult]) -> bool:
+    """Whether a test has failed an answer."""
+    return any(question.failed and not question.blank for question in questions)
+
+
 @dataclass(frozen=True)
 class Result:
     max_score: float

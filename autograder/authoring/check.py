@@ -32,7 +32,9 @@ from autograder.model import Plan, Role
 def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
     source = read_source(course, assignment)
     with open_backend(course, source) as backend:
-        yield Trials(backend, build_plan(course, assignment, source), with_numbers=True)
+        trials = Trials(backend, build_plan(course, assignment, source), with_numbers=True)
+        trials.remember(course, source)
+        yield trials
 
 
 def releasable_plan(

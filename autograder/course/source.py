@@ -27,6 +27,7 @@ class Source:
     fingerprint: str
     staff_files: dict[str, bytes]  # which only tests see
     options: str  # a digest of what else decides scores, which older gradebooks did not record
+    frames: list[dict[str, Any]]  # the cells of the header and the footer
 
 
 def read_source(course: CourseFolder, assignment: str) -> Source:
@@ -37,8 +38,9 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
     code = _code_of(cells)
     is_framed = course.option("enabled", True, "IncludeHeaderFooter")
-    frames = [course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer") if is_framed]
-    cells += [cell for frame in frames if frame for cell in _read_notebook(course.root / frame)["cells"]]
+    names = [course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer") if is_framed]
+    frames = [cell for name in names if name for cell in _read_notebook(course.root / name)["cells"]]
+    cells += frames
     for package in course.settings.hand_out:
         files.update(_package_files(course, package))
     if imports(_code_of(cells), TOOLKIT) and TOOLKIT not in map(module_of, files):
@@ -56,7 +58,7 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
         *(x for pair in staff.items() for x in pair),
     )
     points, options = round(sum(map(_points, cells), 0.0), 6), _options_digest(course, assignment, cells)
-    return Source(notebooks, files, code, points, fingerprint, staff, options)
+    return Source(notebooks, files, code, points, fingerprint, staff, options, frames)
 
 
 def _code_of(cells: list[dict[str, Any]]) -> str:

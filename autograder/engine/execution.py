@@ -3,7 +3,6 @@
 import functools
 import json
 import sys
-from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.analysis.names import identifiers
@@ -12,7 +11,7 @@ from autograder.engine.blame import FULL_DISK
 from autograder.engine.carrying import carry_forward
 from autograder.engine.job import Environment, Job, Outcome
 from autograder.engine.runner import Runner
-from autograder.model import PlanNotebook, QuestionResult, Result, Submission, code_in
+from autograder.model import PlanNotebook, Result, Submission, code_in, has_lost
 from autograder.notes import SLOW, Audience, Note, Notes, listed
 from autograder.runtime.launch import Launcher
 from autograder.runtime.limits import MB
@@ -53,17 +52,13 @@ def _undisturbed(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
         troubles.discard(Trouble.PAUSE)  # which was not charged
         if _names_in(job) & _SENDS_SIGNALS:
             troubles.discard(Trouble.SIGNAL)  # it comes each time, so the code sends it
-    if troubles and _has_lost(result.questions):
+    if troubles and has_lost(result.questions):
         raise Disturbed(next(trouble for trouble in Trouble if trouble in troubles).value)
     return outcome
 
 
 def _names_in(job: Job) -> set[str]:
     return identifiers(code_in(job.submission.cells))
-
-
-def _has_lost(questions: Iterable[QuestionResult]) -> bool:
-    return any(question.failed and not question.blank for question in questions)
 
 
 def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, machine: Machine) -> Outcome:
@@ -83,7 +78,7 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, machine: 
         slow += [question.key for question in results if run.lost_to_the_clock(question)]
 
     notes += [_slow_note(slow)] if slow else []
-    if sys.platform != "linux" and _has_lost(questions) and _names_in(job) & _POOLS:
+    if sys.platform != "linux" and has_lost(questions) and _names_in(job) & _POOLS:
         text = "This work uses a process pool, which on this system cannot run a notebook's functions."
         notes.doubt("no_pools", text, advice="Grade it on Linux.")
     protection = runs[0].protection if runs else ()

@@ -1,18 +1,21 @@
 """Grading a class: working out who needs it, running their jobs and saving each result as it comes."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from autograder.backends.backend import CheckerDied, Postponed
+from autograder.backends.backend import Backend, CheckerDied, Postponed
 from autograder.backends.choice import open_backend
 from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh_behind, save_result, state_of_page
-from autograder.model import Plan, Result, Standing, Submission
+from autograder.model import Plan, Result, Standing, Submission, has_lost
 from autograder.notes import Note
 from autograder.store.records import CellKey
+
+_Graded = tuple[str, Job, Outcome | CheckerDied]
 
 
 @dataclass
@@ -30,7 +33,9 @@ class Batch:
         self.warn = self.students.listener.message
         self.pending: list[str] = []
         self.postponed: list[str] = []  # of those, because of trouble with the machine
-        self.saved = 0
+        self._finished: set[str] = set()
+        self._broken: set[CellKey] = set()  # the tests that the reference fails
+        self._has_begun, self._gap = False, ""
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
         students = self.students
@@ -66,37 +71,60 @@ class Batch:
             )
         where = (self.jobs, len(self.pending), self.require_sandbox, self.scheduler, self.warn)
         with open_backend(self.course, self.students.source, *where) as backend:
-            from autograder.grading.fallback import described
-            from autograder.grading.trials import Trials
-
-            plan, gap = self.students.plan, None
-            plan = replace(plan, limits=self.course.limits(self.timeout))
-            trials = Trials(backend, plan)
-            plan, broken = trials.plan, trials.broken_tests(self.warn)
-            for fallback in described(plan):
-                self.warn(fallback)
-            self.students.book.sync(plan)
-            self._show_progress()
-            for student, job, outcome in backend.outcomes(self._jobs(plan)):
+            for student, job, outcome in self._outcomes(backend):
                 if isinstance(outcome, Postponed):
                     self.warn(f"{student} is left for the next run, since {outcome}.")
                     self.postponed.append(student)
-                    self._show_progress()
-                    continue
-                if isinstance(outcome, CheckerDied):
+                    self._finish(student)
+                elif isinstance(outcome, CheckerDied):
                     self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
-                    continue
-                if not gap and (gap := protection_gap(outcome.result.protection)):
-                    self.warn(
-                        f"{gap} docs/security.md says what closes that; --require-sandbox insists on it."
-                    )
-                outcome = replace(outcome, result=_doubting(outcome.result, broken))
-                self._save(student, self.setup, outcome.reading or job.submission, outcome)
+                else:
+                    self._warn_of_gap(outcome.result)
+                    outcome = replace(outcome, result=_doubting(outcome.result, self._broken))
+                    self._save(student, self.setup, outcome.reading or job.submission, outcome)
+
+    def _outcomes(self, backend: Backend) -> Iterator[_Graded]:
+        """An earlier trial will do until someone loses points. Then the reference must pass once more."""
+        from autograder.grading.trials import Trials, reference_passes
+
+        limits = self.course.limits(self.timeout)
+        if not self.force and (tried := self.students.tried_plan):
+            plan = replace(tried, limits=limits)
+            holds = functools.cache(lambda: reference_passes(backend, plan))
+            for student, job, outcome in self._start(backend, plan):
+                if isinstance(outcome, Outcome) and has_lost(outcome.result.questions) and not holds():
+                    break
+                yield student, job, outcome
+            else:
+                return
+        trials = Trials(backend, replace(self.students.new_plan(), limits=limits))
+        trials.remember(self.course, self.students.source)
+        self._broken = trials.broken_tests()
+        for warning in trials.warnings():
+            self.warn(warning)
+        yield from self._start(backend, trials.plan)
+
+    def _start(self, backend: Backend, plan: Plan) -> Iterator[_Graded]:
+        from autograder.grading.fallback import described
+
+        for fallback in described(plan):
+            self.warn(fallback)
+        self.students.plan = plan
+        self.students.book.sync(plan)
+        if not self._has_begun:
+            self._has_begun = True
+            self._show_progress()
+        return backend.outcomes(self._jobs(plan))
+
+    def _warn_of_gap(self, result: Result) -> None:
+        if not self._gap and (gap := protection_gap(result.protection)):
+            self._gap = gap
+            self.warn(f"{gap} docs/security.md says what closes that; --require-sandbox insists on it.")
 
     def _jobs(self, plan: Plan) -> Iterator[tuple[str, Job]]:
         from autograder.intake.submission import read_submission
 
-        for student in self.pending:
+        for student in (student for student in self.pending if student not in self._finished):
             try:
                 submission = read_submission(plan, self.course.path("submitted", self.assignment, student))
             except Unreadable as error:
@@ -114,12 +142,14 @@ class Batch:
 
     def _save(self, student: str, setup: str, submission: Submission, outcome: Outcome) -> None:
         save_result(self.students, student, setup, submission, outcome)
-        self.saved += 1
+        self._finish(student)
+
+    def _finish(self, student: str) -> None:
+        self._finished.add(student)
         self._show_progress()
 
     def _show_progress(self) -> None:
-        done = self.saved + len(self.postponed)
-        self.students.listener.progress(f"Grading {self.assignment}", done, len(self.pending))
+        self.students.listener.progress(f"Grading {self.assignment}", len(self._finished), len(self.pending))
 
 
 def _doubting(result: Result, broken: set[CellKey]) -> Result:

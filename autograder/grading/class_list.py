@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from autograder.course import CourseFolder
+from autograder.course.cache import recall_plan
 from autograder.course.source import has_tests, read_source, tests_digest
 from autograder.errors import UserError
 from autograder.grading.group_work import choose_work
@@ -122,7 +123,14 @@ class ClassList(contextlib.ExitStack):
         return replace(ruling, excused=True) if student in self.enrolment.excused else ruling
 
     @cached_property
+    def tried_plan(self) -> Plan | None:
+        return recall_plan(self.course, self.assignment, self.source)
+
+    @cached_property
     def plan(self) -> Plan:
+        return self.tried_plan or self.new_plan()
+
+    def new_plan(self) -> Plan:
         from autograder.course.plan import build_plan
 
         return build_plan(self.course, self.assignment, self.source)

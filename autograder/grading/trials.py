@@ -3,18 +3,21 @@
 import contextlib
 import functools
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
+from autograder.course import CourseFolder
+from autograder.course.cache import remember_plan
+from autograder.course.source import Source
 from autograder.engine.cutting import cut_to
 from autograder.engine.job import CHATTER, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.grading import fallback
 from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
-from autograder.model import Cell, Needs, Part, Plan, Role, Verdict
+from autograder.model import Cell, Needs, Part, Plan, QuestionResult, Role, Verdict
 from autograder.store.records import CellKey
 
 # The reference may have rebound any built-in. Only a finite float can be sought in the hand-out.
@@ -122,24 +125,41 @@ class Trials:
             outcomes[key] = outcome
         return outcomes
 
-    def broken_tests(self, warn: Callable[[str], None]) -> set[CellKey]:
-        """Those that the reference fails. A test edited after the deadline never passes through `release`."""
+    def warnings(self) -> Iterator[str]:
+        """For `grade`: a test that is edited after the deadline never passes through `release`."""
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
         for part in () if self.plan.is_plain else self.baseline.free_points:
-            warn(f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
+            yield f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}"
         for test in (cell for cell in self.plan.cells if CHATTER in cell.needs):
-            warn(
+            yield (
                 f"Warning: {test.grade_id} writes to standard error even for the reference, so only words "
                 'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
             )
-        broken = set()
-        for question in self.baseline.reference.result.questions:
-            for part in (part for part in question.failed if part.points):
-                warn(f"Warning: the reference answer fails {part.grade_id}. {advice}")
-                # A plain nbgrader course never promised that its reference is complete.
-                if not (self.plan.is_plain and (part.score or question.blank)):
-                    broken.add((question.notebook, part.grade_id))
-        return broken
+        for _, part in _lost(self.baseline.reference):
+            yield f"Warning: the reference answer fails {part.grade_id}. {advice}"
+
+    def broken_tests(self) -> set[CellKey]:
+        """Those that the reference fails. A plain nbgrader course never promised that it is complete."""
+        return {
+            (question.notebook, part.grade_id)
+            for question, part in _lost(self.baseline.reference)
+            if not (self.plan.is_plain and (part.score or question.blank))
+        }
+
+    def remember(self, course: CourseFolder, source: Source) -> None:
+        """A trial with a fault is made again each time, so that its warnings are too."""
+        if not any(self.warnings()):
+            remember_plan(course, source, self.plan)
+
+
+def reference_passes(backend: Backend, plan: Plan) -> bool:
+    """On a plan that has been tried before."""
+    [(_, _, outcome)] = backend.outcomes([(0, job_for(plan, submission_with(plan, plan.reference_answers)))])
+    return isinstance(outcome, Outcome) and not _lost(outcome)
+
+
+def _lost(outcome: Outcome) -> list[tuple[QuestionResult, Part]]:
+    return [(one, part) for one in outcome.result.questions for part in one.failed if part.points]
 
 
 def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:

@@ -1,12 +1,12 @@
 """From the bytes of a submitted file to its cells. Nothing in the file is trusted to have the right type."""
 
-import hashlib
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.course.additions import with_first_addresses, without_added_code
+from autograder.course.checksum import checksum, is_locked
 from autograder.errors import NotANotebook, Unreadable
 from autograder.intake.decoding import as_utf8, has_conflict, load_json, one_side, refuse_other_kinds
 from autograder.notes import Note, Notes
@@ -139,18 +139,9 @@ def _cell(entry: Any, notes: Notes) -> RawCell | None:
 
     metadata = _mapping(entry.get("metadata"))
     marks, cell_id = _mapping(metadata.get("nbgrader")), entry.get("id", metadata.get("id"))  # as in Colab
-    locked = not marks.get("solution") and bool(marks.get("grade") or marks.get("locked"))
     grade_id = _label(marks.get("grade_id"))
-    as_released = bool(grade_id) and marks.get("checksum") == _checksum(source, kind, marks, locked)
-    return RawCell(kind, source, _label(cell_id), grade_id, locked, as_released, pictures)
-
-
-def _checksum(source: str, kind: str, marks: dict[str, Any], locked: bool) -> str:
-    """As `nbgrader.utils.compute_checksum`, which takes seconds to import and raises on damaged cells."""
-    graded = bool(marks.get("grade"))
-    points = marks.get("points") if graded and isinstance(marks.get("points"), float) else ""
-    text = f"{source}{kind}{graded}{bool(marks.get('solution'))}{locked}{marks['grade_id']}{points}"
-    return hashlib.md5(text.encode("utf-8", "replace"), usedforsecurity=False).hexdigest()
+    as_released = bool(grade_id) and marks.get("checksum") == checksum(source, kind, marks)
+    return RawCell(kind, source, _label(cell_id), grade_id, is_locked(marks), as_released, pictures)
 
 
 def _with_pictures(source: str, attached: dict[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -19,6 +19,7 @@ from autograder.store import backups
 from autograder.store.adoption import from_format_1
 from autograder.store.database import Database
 from autograder.store.hand_marks import set_aside_all_but
+from autograder.store.planned_cells import sync_notebooks
 from autograder.store.records import FORMAT, Act, CellKey, LastGrading, Mark, Ruling, StudentState, Teamwork
 from autograder.store.work import Work
 
@@ -141,8 +142,6 @@ class Gradebook(Database):
 
     def sync(self, plan: Plan) -> None:
         """Give nbgrader the plan's cells. What people gave to a cell that leaves goes into our row."""
-        from autograder.store.schema import sync_notebooks
-
         with self.writing():
             before = self.read()
             sync_notebooks(self, self._put_assignment(), plan.notebooks)

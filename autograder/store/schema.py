@@ -1,23 +1,17 @@
-"""nbgrader's tables as we fill them. All that leans on its private parts is here, but for SQL."""
+"""What the gradebook needs nbgrader's own code for: making its tables, and its late policies."""
 
-import json
-from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 import nbgrader
 from alembic.script import ScriptDirectory
-from nbformat import from_dict
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import compute_checksum
 from sqlalchemy import create_mock_engine, make_url
 
-from autograder.model import PlanCell, PlanNotebook, Role, Standing
+from autograder.model import Standing
 from autograder.store.database import Database
-
-_TABLE_OF = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": "solution_cells"}
 
 
 def create_tables(database: Database, ours: dict[str, str]) -> set[str]:
@@ -35,50 +29,6 @@ def create_tables(database: Database, ours: dict[str, str]) -> set[str]:
     for table, columns in ours.items():
         database.run(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
     return database.tables()
-
-
-def sync_notebooks(database: Database, assignment_id: str, notebooks: tuple[PlanNotebook, ...]) -> None:
-    """Unlike nbgrader's own step, this adds and removes cells after grading too."""
-    planned = {notebook.name: notebook for notebook in notebooks}
-    known = database.select("notebook", "name", assignment_id=assignment_id)
-    for name in dict.fromkeys([*planned, *(name for (name,) in known)]):
-        notebook = planned.get(name) or PlanNotebook(name, (), ())
-        kernel = {"kernelspec": json.dumps(notebook.metadata.get("kernelspec", {}))}
-        notebook_id = database.put("notebook", {"assignment_id": assignment_id, "name": name}, kernel)
-        _sync_cells(database, notebook_id, notebook.cells)
-        if name not in planned:
-            database.delete("submitted_notebook", notebook_id=notebook_id)
-            database.delete("notebook", id=notebook_id)
-
-
-def _sync_cells(database: Database, notebook_id: str, cells: tuple[PlanCell, ...]) -> None:
-    kept = set()
-    database.delete("source_cell", notebook_id=notebook_id)
-    for cell in cells:
-        key = {"notebook_id": notebook_id, "name": cell.grade_id}
-        for kind, columns in _kinds(cell):
-            kept.add(cell_id := database.put("base_cell", key | {"type": kind}, {}))
-            database.put(_TABLE_OF[kind], {"id": cell_id}, columns)
-        if (cell.role is not Role.GIVEN or cell.locked) and cell.cell_type != "raw":
-            # `nbgrader autograde` puts the hidden tests back from here.
-            source = cell.released if cell.role is Role.ANSWER else cell.source
-            row = {"cell_type": cell.cell_type, "source": source, "locked": cell.locked}
-            checksum = compute_checksum(from_dict({"metadata": cell.metadata, **row}))
-            database.put("source_cell", key, row, checksum=checksum)
-    for cell_id, kind in database.select("base_cell", "id, type", notebook_id=notebook_id):
-        if cell_id not in kept:
-            for table in ("grade", "comment"):
-                database.delete(table, cell_id=cell_id)
-            for table in (_TABLE_OF[kind], "base_cell"):
-                database.delete(table, id=cell_id)
-
-
-def _kinds(cell: PlanCell) -> Iterator[tuple[str, dict[str, Any]]]:
-    if cell.points is not None:
-        kind = "TaskCell" if cell.role is Role.TASK else "GradeCell"
-        yield kind, {"max_score": cell.points, "cell_type": cell.cell_type}
-    if cell.role is Role.ANSWER:
-        yield "SolutionCell", {}
 
 
 def plugin_penalty(config: Any, standing: Standing, notebook: str, due: Any, extension: Any) -> float:

@@ -122,7 +122,7 @@ def test_a_timeout_or_a_crash_causes_review_and_never_a_fallback(tmp_path, troub
     ]
     with trials_of(tmp_path, cells, settings) as trials:
         assert not any(cell.beside for cell in trials.plan.cells)
-        assert trials.broken_tests(lambda warning: None) == {("quiz", "test_f")}
+        assert trials.broken_tests() == {("quiz", "test_f")}
 
 
 def test_a_module_that_students_edit_is_theirs(tmp_path):

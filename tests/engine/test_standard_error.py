@@ -60,9 +60,8 @@ def test_answer(trials, key, name):
 
 
 def test_staff_hear_of_a_test_that_always_writes_there(trials):
-    warnings = []
-    assert trials.broken_tests(warnings.append) == set()
-    assert [text.split()[1] for text in warnings if "standard error" in text] == ["test_by_runner"]
+    assert trials.broken_tests() == set()
+    assert [text.split()[1] for text in trials.warnings() if "standard error" in text] == ["test_by_runner"]
 
 
 @pytest.mark.parametrize(

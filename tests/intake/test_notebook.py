@@ -7,6 +7,8 @@ import random
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from nbformat import from_dict
+from nbgrader.utils import compute_checksum
 
 from autograder.errors import Unreadable
 from autograder.intake import decoding
@@ -114,6 +116,14 @@ def test_only_png_and_jpeg_attachments_of_markdown_are_kept():
 def test_the_checksum_agrees_with_nbgrader():
     labelled = [cell for cell in one(hand_in({"square": "x = 1"})).cells if cell.grade_id]
     assert [cell.grade_id for cell in labelled if not cell.as_released] == ["square"]
+
+
+@pytest.mark.parametrize("points", [2, 2.0, "2", 0.5])  # JupyterLab saves 2.0 as 2
+def test_the_checksum_counts_points_however_they_are_written(points):
+    marks = {"grade": True, "solution": True, "grade_id": "why", "points": points}
+    cell = {"cell_type": "markdown", "source": "Say why.", "metadata": {"nbgrader": marks}}
+    marks["checksum"] = compute_checksum(from_dict(cell))
+    assert one(notebook([cell])).cells[0].as_released
 
 
 def test_a_cell_whose_text_is_lost_is_a_doubt():
