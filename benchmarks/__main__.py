@@ -1,48 +1,55 @@
 """Prints the tables of docs/performance.md."""
 
 import argparse
+import contextlib
 import os
 import platform
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
 
-from benchmarks import calls, comparing, grading, marking
+from benchmarks import calls, comparing, floor, grading, helpers, marking, peers, writer
+from benchmarks.timing import Row, table
 
 
 def main() -> None:
-    parts = [*grading.TARGETS, "scaling", "marking", "similar", "calls", "helpers"]
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--submissions", type=int, default=100)
+    parser.add_argument("--only", nargs="+", metavar="PART", help="tables, or the works in them")
+    parser.add_argument("--submissions", type=int, default=100, help="in the table `class`")
+    parser.add_argument("--runs", type=int, default=3)
     options = parser.parse_args()
-    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+    works = [work for work in grading.TARGETS if work in (options.only or ())] or [*grading.TARGETS]
 
-    if assignments := [part for part in options.only if part in grading.TARGETS]:
-        print(
-            "\n| Work | nbgrader | pokergrade | Ratio | Target | One job | Carrying | Rerun | Same scores |"
+    def rows(measure: Callable[[Any], Iterator[Row]], cases: Iterable[Any]) -> Iterator[list[Row]]:
+        for case in cases:
+            with contextlib.closing(measure(case)) as runs:  # type: ignore[type-var]
+                yield list(islice(runs, options.runs))
+
+    def together(measure: Callable[[], list[Row]]) -> Iterator[tuple[Row, ...]]:
+        yield from zip(*(measure() for _ in range(options.runs)), strict=True)
+
+    parts: dict[str, Iterable[Any]] = {
+        "class": rows(lambda work: grading.whole_class(work, options.submissions), works),
+        "student": rows(grading.one_student, works),
+        "floor": rows(floor.further_submission, works),
+        "otter": rows(peers.against_otter, ["trivial"]),
+        "dask": rows(peers.against_dask, ["trivial", "euler54"]),
+        "writer": rows(writer.single_writer, works),
+        "scaling": rows(grading.large_class, (400, 4000)),
+        "marking": together(marking.measure),
+        "similar": rows(comparing.similar, (250, 1000, 2000)),
+        "calls": together(calls.measure),
+        "helpers": together(helpers.measure),
+    }
+    if unknown := set(options.only or ()) - {*parts, *works}:
+        parser.error(
+            f"there is no part {min(unknown)!r}. Choose from: {', '.join([*parts, *grading.TARGETS])}"
         )
-        print("|---" * 9 + "|")
-        for assignment in assignments:
-            print(grading.against_nbgrader(assignment, options.submissions), flush=True)
-    if "scaling" in options.only:
-        print("\n| Submissions | Time for each | Main process | Rerun |\n|---|---|---|---|")
-        for size in (400, 4000):
-            print(grading.scaling(size), flush=True)
-    if "marking" in options.only:
-        print("\n| Move | Median | 95th percentile | Formgrader | Ratio |\n" + "|---" * 5 + "|")
-        print(*marking.measure(1000), sep="\n", flush=True)
-    if "similar" in options.only:
-        print("\n| Submissions | Time | For each | Memory, at its peak |\n|---|---|---|---|")
-        for size in (250, 1000, 2000):
-            print(comparing.similar(size), flush=True)
-    if "calls" in options.only:
-        print("\n| Arguments | Each call | Round trips |\n|---|---|---|")
-        for work, microseconds, ratio in calls.measure():
-            print(f"| {work} | {microseconds:.0f} µs | {ratio:.1f} |")
-    if "helpers" in options.only:
-        from benchmarks import helpers
-
-        print("\n| Work | Peer | Ratio | Target |\n|---|---|---|---|")
-        for work, peer, ratio, target in helpers.measure():
-            print(f"| {work} | {peer} | {ratio:.1f} | {target:g}{'' if ratio >= target else ', MISSED'} |")
+    print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
+    for part in [part for part in options.only or parts if part in parts] or ["class"]:
+        print(f"\n{part}:")
+        for line in table(parts[part]):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,12 @@
 import multiprocessing
 import socket
 import tempfile
-import time
-from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
-from benchmarks.classes import answer_cell, checking_cell, write_source
+from benchmarks.timing import Figure, Row, seconds_of
+from benchmarks.works import answer_cell, checking_cell, write_source
 
 _CALLS, _TURNS = 5000, 7
 _ANSWER = "import numpy\ndef first(*values): return values[0]\nclass Box:\n    def get(self): return 1"
@@ -22,8 +21,8 @@ _WORK = {
 }
 
 
-def measure() -> Iterator[tuple[str, float, float]]:
-    """The work, its microseconds for each call, and its ratio to the round trip. All take turns."""
+def measure() -> list[Row]:
+    """All take turns, and the best of each counts."""
     with tempfile.TemporaryDirectory() as folder:
         cells = []
         for number, test in enumerate(_WORK.values()):
@@ -34,18 +33,19 @@ def measure() -> Iterator[tuple[str, float, float]]:
         with open_trials(CourseFolder.open(Path(folder)), "calls") as trials:
             jobs = [trials.job(only=[f"q{number}"]) for number in range(len(_WORK))]
             turns = [
-                [_seconds(_round_trips), *(_seconds(trials.run, {0: job}) for job in jobs)]
+                [round_trip_seconds(), *(seconds_of(trials.run, {0: job}) for job in jobs)]
                 for _ in range(_TURNS)
             ]
     peer, overhead, *totals = (min(times) for times in zip(*turns, strict=True))
-    for work, total in zip([*_WORK][1:], totals, strict=True):
-        yield work, (total - overhead) / _CALLS * 1e6, (total - overhead) / peer
+    each = ((total - overhead) / _CALLS for total in totals)
+    return [
+        {"Arguments": work, "Each call, µs": Figure(seconds * 1e6), "Round trips": Figure(seconds / peer)}
+        for work, seconds in zip([*_WORK][1:], each, strict=True)
+    ]
 
 
-def _seconds(work: Callable[..., object], *arguments: object) -> float:
-    start = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - start
+def round_trip_seconds() -> float:
+    return seconds_of(_round_trips) / _CALLS
 
 
 def _round_trips() -> None:

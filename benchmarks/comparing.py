@@ -4,10 +4,11 @@ import base64
 import json
 import random
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.classes import make_class
-from benchmarks.grading import timed
+from benchmarks.timing import Figure, Row, pokergrade
 
 _ASSIGNMENT = "whowin"
 _STEPS = (
@@ -42,8 +43,8 @@ def own_function(seed: int, steps: int = 25) -> str:
     return "\n".join(lines)
 
 
-def similar(size: int) -> str:
-    """A row of the table. To answers from the bank, each student adds a function and a saved plot."""
+def similar(size: int) -> Iterator[Row]:
+    """To answers from the bank, each student adds a function and a saved plot."""
     with tempfile.TemporaryDirectory() as folder:
         make_class(course := Path(folder), _ASSIGNMENT, size)
         for number, path in enumerate(sorted(course.glob("submitted/*/*/*.ipynb"))):
@@ -58,5 +59,10 @@ def similar(size: int) -> str:
                 {"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs}
             )
             path.write_text(json.dumps(notebook))
-        run = timed(course, "autograder", "similar", _ASSIGNMENT)
-    return f"| {size:,} | {run.seconds:.1f} s | {run.seconds / size * 1000:.0f} ms | {run.peak_mb:.0f} MB |"
+        while True:
+            run = pokergrade(course, "similar", _ASSIGNMENT)
+            yield {
+                "Submissions": f"{size:,}",
+                "Time, s": Figure(run.seconds, most=30 if size <= 1000 else None),
+                "Memory at its peak, MB": Figure(run.peak_mb, most=500),
+            }

@@ -1,102 +1,93 @@
-"""Grades plus feedback, by the wall clock, against stock nbgrader and against a larger class."""
+"""Grades plus feedback, by the wall clock, against stock nbgrader."""
 
-import contextlib
-import os
-import shutil
-import subprocess
-import sys
-import sysconfig
-import tempfile
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-
-import psutil
 
 from autograder.course import CourseFolder
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import StudentState
-from benchmarks.classes import TRIVIAL, make_class
+from benchmarks.classes import released_class, set_carrying
+from benchmarks.timing import Figure, Row, Run, copy_of, pokergrade, timed
 
-TARGETS = {TRIVIAL: 50, "combinatorics": 20, "euler54": 12, "whowin": 6}
+TARGETS = {"trivial": 80, "combinatorics": 80, "euler54": 20, "whowin": 15, "tables": None}
 
-
-@dataclass(frozen=True)
-class Run:
-    seconds: float
-    peak_mb: float  # of the main process
+Scores = Mapping[str, Mapping[str, float | None]]  # by student and test
 
 
-def timed(course: Path, module: str, *arguments: str) -> Run:
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    with tempfile.TemporaryFile() as log:
-        began, peak = time.perf_counter(), 0
-        process = subprocess.Popen(
-            [sys.executable, "-m", module, *arguments],
-            cwd=course,
-            env=os.environ | {"PATH": path},
-            stdout=log,
-            stderr=log,
-        )
-        while process.poll() is None:
-            with contextlib.suppress(psutil.Error):
-                peak = max(peak, psutil.Process(process.pid).memory_info().rss)
-            time.sleep(0.02)
-        seconds = time.perf_counter() - began
-        if process.returncode != 0:
-            log.seek(0)
-            raise SystemExit(f"{module} {' '.join(arguments)} failed:\n{log.read().decode()[-2000:]}")
-    return Run(seconds, peak / 1e6)
+def grade(course: Path, work: str, *options: str) -> Run:
+    return pokergrade(course, "grade", work, "--require-sandbox", *options)
 
 
-@contextlib.contextmanager
-def released_class(assignment: str, size: int) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as folder:
-        course = Path(folder, "course")
-        make_class(course, assignment, size)
-        timed(course, "autograder", "release", assignment)
-        yield course
+def scores_in(course: Path, work: str) -> Scores:
+    with Gradebook(CourseFolder.open(course), work, print) as book:
+        states = book.load()[0].items()
+    return {student: {test: mark.auto for (_, test), mark in one.marks.items()} for student, one in states}
 
 
-def _copy(course: Path, name: str) -> Path:
-    return Path(shutil.copytree(course, course.with_name(name)))
+def require_agreement(ours: Scores, theirs: Scores, peer: str) -> None:
+    if differing := sorted(
+        student for student in {*ours, *theirs} if ours.get(student) != theirs.get(student)
+    ):
+        raise SystemExit(f"{peer} gives other scores to {', '.join(differing)}, so the times mean nothing.")
+    if not any(ours.values()):
+        raise SystemExit("Nothing was scored.")
 
 
-def _grade(course: Path, assignment: str, *options: str) -> Run:
-    return timed(course, "autograder", "grade", assignment, "--require-sandbox", *options)
+def _stock_seconds(course: Path, work: str, ours: Scores, *options: str) -> float:
+    with copy_of(course) as copy:
+        steps = [timed(copy, "nbgrader", step, work, *options) for step in ("autograde", "generate_feedback")]
+        require_agreement(ours, scores_in(copy, work), "nbgrader")
+    return sum(step.seconds for step in steps)
 
 
-def _states(course: Path, assignment: str) -> dict[str, StudentState]:
-    with Gradebook(CourseFolder.open(course), assignment, print) as book:
-        return book.load()[0]
+def whole_class(work: str, size: int = 100) -> Iterator[Row]:
+    with released_class(work, size) as course, copy_of(course) as carried:
+        set_carrying(carried, True)
+        pokergrade(carried, "release", work)
+        while True:
+            with copy_of(course) as copy:
+                first, rerun = grade(copy, work).seconds, grade(copy, work).seconds
+                allowed, ours = max(2 * pokergrade(copy, "--help").seconds, first / 10), scores_in(copy, work)
+            with copy_of(carried) as copy:
+                carrying = grade(copy, work).seconds
+            peer = _stock_seconds(course, work, ours)
+            yield {
+                "Work": work,
+                "nbgrader, s": Figure(peer),
+                "pokergrade, s": Figure(first),
+                "Ratio": Figure(peer / first, least=TARGETS[work]),
+                "Target": str(TARGETS[work] or "none"),
+                "Ratio when carrying": Figure(peer / carrying),
+                "Rerun, as a share of its target": Figure(rerun / allowed, most=1),
+            }
 
 
-def against_nbgrader(assignment: str, size: int) -> str:
-    """A row of the table."""
-    with released_class(assignment, size) as course:
-        carrying = _grade(_copy(course, "carrying"), assignment).seconds
-        settings = course / "course.toml"  # stock nbgrader carries nothing forward
-        settings.write_text(settings.read_text().replace("carry_forward = true", "carry_forward = false"))
-        ours, single, stock = (_copy(course, name) for name in ("ours", "single", "stock"))
-        first, rerun = _grade(ours, assignment).seconds, _grade(ours, assignment).seconds
-        one_job = _grade(single, assignment, "--jobs", "1").seconds
-        peer = sum(
-            timed(stock, "nbgrader", step, assignment).seconds for step in ("autograde", "generate_feedback")
-        )
-        our_marks, their_marks = _states(ours, assignment), _states(stock, assignment)
-    agreeing = sum(entry.marks == their_marks[student].marks for student, entry in our_marks.items())
-    ratio, target = peer / first, TARGETS[assignment]
-    missed = "" if ratio >= target else ", MISSED"
-    return (
-        f"| {assignment} | {peer:.0f} s | {first:.1f} s | {ratio:.1f} | {target}{missed} "
-        f"| {peer / one_job:.1f} | {peer / carrying:.1f} | {rerun / first:.1%} | {agreeing} of {size} |"
-    )
+def one_student(work: str) -> Iterator[Row]:
+    """The first of the class who loses no point, and the first who does."""
+    with released_class(work, 12) as course:
+        with copy_of(course) as copy:
+            grade(copy, work)
+            totals = {who: sum(filter(None, tests.values())) for who, tests in scores_in(copy, work).items()}
+        right = max(sorted(totals), key=totals.__getitem__)
+        wrong = min(student for student in totals if totals[student] < totals[right])
+        while True:
+            row: Row = {"Work": work}
+            for kind, student in {"Right": right, "Wrong": wrong}.items():
+                with copy_of(course) as copy:
+                    ours, scores = grade(copy, work, "--student", student).seconds, scores_in(copy, work)
+                peer = _stock_seconds(course, work, scores, "--student", student)
+                row[f"{kind}: pokergrade, s"] = Figure(ours)
+                row[f"{kind}: share of nbgrader's"] = Figure(ours / peer, most=1 / 3)
+            yield row
 
 
-def scaling(size: int) -> str:
-    """A row of the table."""
-    with released_class(TRIVIAL, size) as course:
-        first, rerun = _grade(course, TRIVIAL), _grade(course, TRIVIAL)
-    each = first.seconds / size * 1000
-    return f"| {size} | {each:.1f} ms | {first.peak_mb:.0f} MB | {rerun.seconds / first.seconds:.1%} |"
+def large_class(size: int) -> Iterator[Row]:
+    with released_class("trivial", size) as course:
+        while True:
+            with copy_of(course) as copy:
+                first, rerun = grade(copy, "trivial"), grade(copy, "trivial")
+            yield {
+                "Submissions": f"{size:,}",
+                "For each, ms": Figure(first.seconds / size * 1000),
+                "Main process at its peak, MB": Figure(first.peak_mb, most=500),
+                "Rerun, % of the first": Figure(rerun.seconds / first.seconds * 100, most=10),
+            }

@@ -8,6 +8,7 @@ import eval7
 import numpy as np
 from phevaluator.evaluator import evaluate_7cards
 
+from benchmarks.timing import Figure, Row
 from poker_helpers import cardIntToName, compareTwoPlayers, evaluate, simulate_odds
 
 ROUNDS = 7
@@ -73,10 +74,13 @@ def simulation_ratio() -> float:
     )
 
 
-def measure() -> list[tuple[str, str, float, float]]:
-    """(work, peer, how many times faster we are, target) for each piece of work."""
+def measure() -> list[Row]:
+    races = [
+        ("One `compareTwoPlayers` call on arrays", "the same on phevaluator", showdown_ratio(), 1),
+        ("`evaluate` on a million seven-card hands", "a loop over `eval7.evaluate`", evaluate_ratio(), 10),
+        ("Heads-up `simulate_odds`", "eval7's Monte Carlo", simulation_ratio(), 1),
+    ]
     return [
-        ("One compareTwoPlayers call on NumPy arrays", "phevaluator", showdown_ratio(), 1.0),
-        ("evaluate on a million seven-card hands", "a loop over eval7.evaluate", evaluate_ratio(), 10.0),
-        ("Heads-up simulate_odds", "eval7's Monte Carlo", simulation_ratio(), 1.0),
+        {"Work": work, "Peer": peer, "Times faster": Figure(ratio, least=target), "Target": str(target)}
+        for work, peer, ratio, target in races
     ]

@@ -16,20 +16,21 @@ import requests
 
 from autograder import Course
 from benchmarks.classes import make_class
+from benchmarks.timing import Figure, Row, seconds_of
 
 _ASSIGNMENT, _QUESTION, _MOVES = "combinatorics", "spot_the_error", 100
 
 
-def measure(size: int) -> list[str]:
+def measure(size: int = 1000) -> list[Row]:
     with tempfile.TemporaryDirectory() as folder:
         make_class(root := Path(folder, "course"), _ASSIGNMENT, size)
         assignment = Course(root).assignment(_ASSIGNMENT)
         assignment.collect(shutil.move(root / "submitted", Path(folder, "download")))
         assignment.grade()
-        return rows_for(root)
+        return _rows_for(root)
 
 
-def rows_for(root: Path) -> list[str]:
+def _rows_for(root: Path) -> list[Row]:
     with _serving(root, "mark", "--by=bench") as (browser, address):
         browser.get(Course(root).markers().invite("bench")).raise_for_status()
         page = browser.get(f"{address}/a/{_ASSIGNMENT}/next?q={_QUESTION}")
@@ -58,7 +59,13 @@ def rows_for(root: Path) -> list[str]:
         peer = statistics.median(_timed(lambda: browser.get(onward).raise_for_status(), 5))
     spreads = {move: statistics.quantiles(times, n=20) for move, times in ours.items()}
     return [
-        f"| {move} | {cuts[9]:.0f} ms | {cuts[18]:.0f} ms | {peer:.0f} ms | {peer / cuts[9]:.0f} |"
+        {
+            "Move": move,
+            "Median, ms": Figure(cuts[9], most=100),
+            "95th percentile, ms": Figure(cuts[18], most=100),
+            "Formgrader, ms": Figure(peer),
+            "Ratio": Figure(peer / cuts[9]),
+        }
         for move, cuts in spreads.items()
     ]
 
@@ -68,11 +75,7 @@ def _found(attribute: str, page: requests.Response) -> str:
 
 
 def _timed(move: Callable[[], None], times: int) -> list[float]:
-    marks = [time.perf_counter()]
-    for _ in range(times):
-        move()
-        marks.append(time.perf_counter())
-    return [1000 * (end - start) for start, end in zip(marks, marks[1:], strict=False)]
+    return [1000 * seconds_of(move) for _ in range(times)]
 
 
 @contextlib.contextmanager
