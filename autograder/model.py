@@ -14,6 +14,7 @@ Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook
 # What a test needed of the reference's process in a trial, by kind. Students' code is allowed no more.
 Needs = dict[str, tuple[str, ...]]
 NO_ANSWER = "No answer was found for this question."
+_POINTS_IN_TITLE = re.compile(r"\s*\([^()]*\bpoints?\b[^()]*\)\.?$")
 
 
 class Role(StrEnum):
@@ -76,7 +77,7 @@ class PlanCell:
             return "Marked by hand"
         first_line = self.released.strip().partition("\n")[0]
         comment = first_line.lstrip("# ") if first_line.startswith("#") else ""
-        return re.sub(r"\s*\([^()]*\bpoints?\b[^()]*\)\.?$", "", comment) or str(self.grade_id)
+        return _POINTS_IN_TITLE.sub("", comment) or str(self.grade_id)
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Mapping
 
+_IMPORT = re.compile(r"(?m)(?:^|[;:])[ \t]*+(?:from[ \t]++(\w+)|import[ \t]++([\w., \t]+))")
+_PACKAGE = re.compile(r"(?:^|,)[ \t]*+(\w+)")
+
 
 def imports(code: str, module: str) -> bool:
     """Whether `code` has an import of the package that `module` belongs to."""
     package = module.partition(".")[0]
-    statement = (
-        rf"(^|[;:])[ \t]*(from[ \t]+|import[ \t]+([\w. ]{{1,80}},[ \t]*){{0,20}}){re.escape(package)}\b"
-    )
-    return package in code and re.search(statement, code, re.MULTILINE) is not None
+    statements = _IMPORT.findall(code) if package in code else ()
+    return any(package in _PACKAGE.findall(source or listed) for source, listed in statements)
 
 
 def module_of(file: str) -> str:

@@ -12,6 +12,7 @@ from autograder.runtime.launch import LAUNCHERS
 from autograder.runtime.limits import FULL_PROTECTION
 
 CHATTER = "chatter"  # among a test's needs, if it writes to standard error even for the reference
+SHOWN = "shown"  # among a setup cell's: a digest of its outputs in the trial
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,9 @@ from autograder.analysis.names import has_code, identifiers
 from autograder.engine.apart.checker import Checker
 from autograder.engine.blame import UNDEFINED, Blame, is_mishap_in_test, note_mishap
 from autograder.engine.failure import Failure, sounds_like_failure
-from autograder.engine.job import CHATTER, Job
+from autograder.engine.job import CHATTER, SHOWN, Job
 from autograder.engine.session import CellRun, Session
+from autograder.files import digest
 from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
 from autograder.notes import Audience
 from autograder.runtime.channel import Author
@@ -109,12 +110,16 @@ class NotebookRun:
     def _may_tell_of_hidden_input(self, scored: int) -> bool:
         """An answer can remember its arguments, and print them when any later cell runs."""
         return any(
-            has_code(cell.source)
-            if index >= scored
-            else self._runs[index].pieces or self._runs[index].passed_over
+            has_code(cell.source) if index >= scored else self._shows_news(index)
             for index, cell in enumerate(self._cells)
             if index > (self._exposed_from or 0) and cell.cell_type == "code" and cell.role is not Role.TEST
         )
+
+    def _shows_news(self, index: int) -> bool:
+        """What a setup cell showed in the trial cannot tell of this student's tests."""
+        run, planned = self._runs[index], self._planned[index]
+        known = planned.needs.get(SHOWN, ()) if planned else ()
+        return bool(run.pieces or run.passed_over) and digest(run.outputs()) not in known
 
     def _run_cell(self, index: int, checker: Checker | None) -> None:
         cell, planned = self._cells[index], self._planned[index]

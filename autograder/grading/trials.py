@@ -12,12 +12,13 @@ from autograder.course import CourseFolder
 from autograder.course.cache import remember_plan
 from autograder.course.source import Source
 from autograder.engine.cutting import cut_to
-from autograder.engine.job import CHATTER, Job, Outcome, job_for
+from autograder.engine.job import CHATTER, SHOWN, Job, Outcome, job_for
 from autograder.errors import UserError
+from autograder.files import digest
 from autograder.grading import fallback
 from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
-from autograder.model import Cell, Needs, Part, Plan, QuestionResult, Role, Verdict
+from autograder.model import Cell, Needs, Part, Plan, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
 from autograder.store.records import CellKey
 
 # The reference may have rebound any built-in. Only a finite float can be sought in the hand-out.
@@ -65,7 +66,7 @@ class Trials:
                 whole = True
             else:
                 break
-        self.plan = _with_needs(self.plan, reference.needs)
+        self.plan = _with_shown(_with_needs(self.plan, reference.needs), reference)
         self.baseline = Baseline(
             reference,
             [blank for _, blank in scores.values() if blank.score],
@@ -166,6 +167,18 @@ def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:
     return plan.with_tests(
         lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
     )
+
+
+def _with_shown(plan: Plan, reference: Outcome) -> Plan:
+    def cells(notebook: PlanNotebook) -> Iterator[PlanCell]:
+        for cell, outputs in zip(notebook.cells, reference.outputs[notebook.name], strict=False):
+            yield (
+                replace(cell, needs={SHOWN: (digest(outputs),)})
+                if outputs and cell.role is Role.GIVEN
+                else cell
+            )
+
+    return replace(plan, notebooks=tuple(replace(nb, cells=tuple(cells(nb))) for nb in plan.notebooks))
 
 
 def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:

@@ -63,7 +63,7 @@ class Copies(abc.ABC):
         self._arrived: dict[int, Any] = {}
         self._building: set[int] = set()
         self._effort = self._looks = 0
-        self.is_nested = False  # within a call, whose arguments must stay shared until it returns
+        self.is_nested = False  # within a call from a test
 
     @abc.abstractmethod
     def stand_in(self, value: Any, content: Any, depth: int) -> Any:
@@ -144,9 +144,11 @@ class Copies(abc.ABC):
 
     def release(self, message: Message) -> Message:
         """Stop sharing what only this table holds, and say so in `message`, which is about to be sent."""
-        if (held := self._held) and not self.is_nested:
+        if (held := self._held) and not (self.is_nested and self._is_tired()):
+            # Within a call, only our own: the other side may pass its large table to every callback.
+            numbers = [n for n in held if (n - self._next) % 2 == 0] if self.is_nested else held
             # Lazily, and containers first: letting go of one may leave its items unheld.
-            self._drop((n for n in sorted(held) if sys.getrefcount(held[n]) <= _UNHELD), self._dropped)
+            self._drop((n for n in sorted(numbers) if sys.getrefcount(held[n]) <= _UNHELD), self._dropped)
         if self._dropped:
             message["dropped"], self._dropped = self._dropped, []
         return message

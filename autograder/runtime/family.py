@@ -1,6 +1,7 @@
 """A student process and all that it has started, seen from outside."""
 
 import contextlib
+import functools
 import os
 import signal
 import sys
@@ -11,6 +12,8 @@ import psutil
 from autograder.runtime.limits import Limits
 
 _KERNEL_LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/thread-self/children")
+# Making one costs more than a measurement does. It is only for those, since an id may be used again.
+process_of = functools.lru_cache(maxsize=256)(psutil.Process)
 
 
 class ProcessFamily:
@@ -68,5 +71,5 @@ def total(ids: Iterable[int], measure: Callable[[psutil.Process], float]) -> flo
     result = 0.0
     for number in ids:
         with contextlib.suppress(psutil.Error, OSError):
-            result += measure(psutil.Process(number))
+            result += measure(process_of(number))
     return result

@@ -71,7 +71,7 @@ def _fork_on_request(
     rehearse(readable)
     # IPython imports and compiles much on first use; do that once, not in every child.
     own_names = {name: value for name, value in shell.user_ns.items() if name.endswith("__")}
-    for cell in ("import sys\n[1.5, 'warm']", "raise ValueError"):
+    for cell in ("import sys\n[1.5, get_ipython().db]", "raise ValueError"):
         shell.run(cell, None, Author.TEST)
     shell.describe(ValueError())
     shell.reset(new_session=False)

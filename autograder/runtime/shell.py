@@ -94,6 +94,7 @@ class StudentShell(ZMQInteractiveShell):
         for name in ("pip", "conda", "mamba", "micromamba", "uv"):
             shell.register_magic_function(lambda line: print(_SKIPPED_INSTALL), "line", name)
         shell.extension_manager.load_extension("storemagic")  # type: ignore[union-attr]
+        warnings.filterwarnings("ignore", "To exit: use")
         builtins.input = getpass.getpass = refuse_input
         return shell
 
@@ -111,7 +112,7 @@ class StudentShell(ZMQInteractiveShell):
         """Add to `In`. It is not what runs, since a test's hidden part must not stand there."""
         history: Any = self.history_manager
         for text in inputs:
-            has_magic = re.search(r"(?m)^[%!]", text)
+            has_magic = text.startswith(("%", "!")) or "\n%" in text or "\n!" in text
             parsed = self.input_transformer_manager.transform_cell(text) if has_magic else text
             history.store_inputs(len(history.input_hist_raw), parsed, text)
         self.execution_count = len(history.input_hist_raw)

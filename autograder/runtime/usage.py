@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from autograder.runtime.family import ProcessFamily, threads_of, total
+from autograder.runtime.family import ProcessFamily, process_of, threads_of, total
 from autograder.runtime.limits import MB, Limits
 from autograder.runtime.scratch import tree_size
 
@@ -29,7 +29,7 @@ class Usage:
     ) -> None:
         self._family, self._folders, self._limits = family, folders, limits
         self._disk_cap = given_bytes + limits.disk_mb * MB
-        memory = psutil.Process(family.pid).memory_info()
+        memory = process_of(family.pid).memory_info()
         # Elsewhere the address space says little.
         self._memory_cap = (memory.vms if psutil.LINUX else memory.rss) + limits.memory_mb * MB
         self._cpu = family.computed([family.pid])

@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 import types
-import warnings
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -82,7 +81,6 @@ class _Worker:
             is_helper=lambda file: shell.authors.get(file) is Author.SETUP or file.endswith(tuple(helpers)),
         )
         sys.stdout, sys.stderr = Stream(self.outputs, "stdout"), self.errors
-        warnings.filterwarnings("ignore", "To exit: use")
 
     def serve(self) -> None:
         handlers = {"run": self._run, "reaches": self._reach, "drew": lambda _: {"drew": has_drawn()}}

@@ -2,20 +2,16 @@
 
 import functools
 import html
+import keyword
 import re
-from itertools import groupby
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
-from pygments.lexers.python import PythonLexer
-from pygments.token import Comment, Keyword, Operator, String
 
+from autograder.analysis.tokens import TOKEN
 from autograder.views.pictures import picture_address
 
-_MAX_HIGHLIGHTED = 20_000  # characters
-_LEXER = PythonLexer()
-_STYLES = {Comment: "comment", String: "string", Keyword: "keyword", Operator.Word: "keyword"}
 _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -58,16 +54,10 @@ def _markdown(text: str, pictures: dict[str, Any] | None = None, **manner: bool)
 
 
 def _python(source: str) -> Markup:
-    source = _plain(source)
-    if len(source) > _MAX_HIGHLIGHTED:
-        return escape(source)
-    pieces = []
-    for style, tokens in groupby(_LEXER.get_tokens_unprocessed(source), lambda token: _style(token[1])):
-        text = html.escape("".join(token[2] for token in tokens))
-        pieces.append(f'<span class="{style}">{text}</span>' if style else text)
-    return Markup("".join(pieces))
+    return Markup(TOKEN.sub(_highlighted, _plain(source)))
 
 
-@functools.cache
-def _style(kind: Any) -> str:
-    return next((style for parent, style in _STYLES.items() if kind in parent), "")
+def _highlighted(token: re.Match[str]) -> str:
+    """Only blanks lie between tokens, so this escapes all."""
+    style, text = "keyword" if keyword.iskeyword(token[0]) else token.lastgroup, html.escape(token[0])
+    return f'<span class="{style}">{text}</span>' if style in ("keyword", "comment", "string") else text

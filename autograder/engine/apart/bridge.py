@@ -256,7 +256,7 @@ class Bridge:
         self._link.begin(self._space.setup, "__doc__" in words or "getdoc" in words, self._protected)
         options: Message = {"classes": list(self._link.setup_classes), "shares_files": self.files.are_shared}
         options["objects"] = self.permits.learning or "objects" in self.permits.of("operator")
-        message["begin"] = options | {"warnings": any("warn" in word.lower() for word in words)}
+        message["begin"] = options | {"warnings": self.cell.heeds_warnings}
 
     def _lost(self) -> Abandoned:
         message = "This test needs an object from an earlier one, which was lost when your code was stopped."

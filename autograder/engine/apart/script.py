@@ -54,6 +54,7 @@ class TestScript:
     def __post_init__(self) -> None:
         self.text = joined(self.statements)
         self.words = identifiers(self.text)
+        self.heeds_warnings = "warn" in self.text.lower()
         self.may_rebind = {name for statement in self.statements for name in rebindable(statement)}
 
 

@@ -3,6 +3,7 @@
 import _thread
 import builtins
 import contextlib
+import os
 import signal
 import sys
 import threading
@@ -10,11 +11,10 @@ from collections.abc import Callable, Iterator
 from time import process_time
 from types import FrameType
 
-import psutil
-
 from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
 from autograder.engine.failure import Failure
 from autograder.model import Verdict
+from autograder.runtime.family import process_of
 from autograder.runtime.limits import MB
 
 _MAX_GROWTH_BYTES = 300 * MB
@@ -47,7 +47,7 @@ def on_behalf_of_test(function: Callable[..., object], /, *arguments: object, **
 @contextlib.contextmanager
 def bounded(seconds: float, fail: Callable[[Failure], object], memory: bool = True) -> Iterator[None]:
     """Calls `fail` at a limit, and ends the test's code. An exchange with the student is never cut short."""
-    process = psutil.Process()
+    process = process_of(os.getpid())
     resident, modules, ticks = process.memory_info().rss, len(sys.modules), 0
 
     def check(frame: FrameType | None) -> None:

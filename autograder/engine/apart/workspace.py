@@ -46,9 +46,7 @@ class Workspace:
         for notebook in job.plan.notebooks[:1] if job.plan.separate else ():
             if not (self._ready and self._ready.script is self._script(job, notebook, ())):
                 self._ready = self._namespace(job, notebook, self._script(job, notebook, ()))
-                self._left = self._written = (
-                    read_tree(self._path) if self._folder.touched() else self._written
-                )
+                self._left = self._written = read_tree(self._path)
                 self._folder, self._cwd = Folder(self._path), Path.cwd()
         _import_all(module for notebook in job.plan.notebooks for module in notebook.needed("module"))
         self._reset(self._left)
