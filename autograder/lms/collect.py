@@ -92,6 +92,7 @@ class Collector:
         self.expected = Expected(assignment, set(handed_out), self.register.known_ids())
         self.report = Collected(assignment, "folder")
         self.unpacked = 0
+        self._opened: dict[Attempt, Contents] = {}  # unpacked early, to tell which attempt it is
 
     def __enter__(self) -> Self:
         self.store.finish_interrupted()
@@ -144,7 +145,8 @@ class Collector:
         deadline, current = self._deadline(student), self.store.current(student)
         if kept := self.store.kept_out(student):
             for attempt in (attempt for attempt in attempts if not attempt.time):
-                receipt = self._receipt(attempt, self._unpack(attempt))
+                self._opened[attempt] = self._unpack(attempt)
+                receipt = self._receipt(attempt, self._opened[attempt])
                 attempt.time = kept.get((receipt.content, receipt.rank), "")
         closed = [attempt for attempt in attempts if deadline.is_closed(self._time_of(attempt))]
         in_time = [attempt for attempt in attempts if attempt not in closed]
@@ -155,6 +157,7 @@ class Collector:
             receipt = self._receipt(attempt, contents := self._unpack(attempt))
             if is_same(receipt, present := read_receipt(current)) and not present.time:
                 in_time.append(attempt)  # it is the same one, whose time was not known
+                self._opened[attempt] = contents
             else:
                 self._tell_closed(student, self.store.keep_out(student, contents.files, receipt))
         return in_time
@@ -224,6 +227,8 @@ class Collector:
                 )
 
     def _unpack(self, attempt: Attempt) -> Contents:
+        if attempt in self._opened:
+            return self._opened.pop(attempt)
         contents = unpack(attempt.entries, self.expected.files, self.course.settings.limits.notebook_mb)
         for name, data in list(contents.files.items()):
             if not (is_notebook(name) or is_zip(name)) and (option := self.course.held_back(name, len(data))):

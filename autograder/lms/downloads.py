@@ -17,7 +17,7 @@ from autograder.lms.spelling import squashed
 Named = list[tuple[re.Match[str], Member]]
 
 
-@dataclass
+@dataclass(eq=False)
 class Attempt:
     sender: Sender
     entries: list[Member] = field(default_factory=list)  # with paths as in the student's folder

@@ -150,6 +150,15 @@ def test_a_time_from_a_table_can_show_that_a_resubmission_came_after_closing(des
     assert (desk.work(), time_of(desk, "1")) == ({"1": {"whowin.ipynb": "too late"}}, "26 10:00")
 
 
+def test_an_attempt_that_was_kept_out_is_unpacked_once(desk):
+    desk.settings("[assignments.whowin]\ncloses = 2026-09-24\n")
+    desk.write("course/nbgrader_config.py", "c.CourseDirectory.include = ['*.ipynb']\n")
+    desk.collect({"ada_1_10_whowin.ipynb": "in time"}, times="ID,Time\n1,2026-09-23 10:00\n")
+    late = {"ada_LATE_1_20_whowin.ipynb": "too late", "ada_LATE_1_21_run.log": "x"}
+    for times in ("ID,Time\n1,2026-09-26 10:00\n", None):
+        assert sum("leaves run.log out" in note for note in desk.collect(late, times=times).notes) == 1
+
+
 def test_an_old_table_gives_its_time_to_no_later_attempt(desk):
     times = "ID,Time\n1,2026-09-23 10:00\n"
     desk.collect({"ada_1_10_whowin.ipynb": "first"}, times=times)
