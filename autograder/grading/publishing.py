@@ -8,6 +8,7 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh
 from autograder.intake.arrival import read_receipt
 from autograder.listener import Listener
+from autograder.lms.attempts import AttemptStore
 from autograder.lms.canvas_api.changes import Change, Pairing, Publication, plan_changes
 from autograder.lms.canvas_api.client import CanvasClient
 from autograder.lms.canvas_api.collecting import canvas_roster
@@ -88,7 +89,7 @@ def _is_superseded(students: ClassList, standing: Standing, there: CanvasSubmiss
 
 def _is_kept(students: ClassList, holder: str, there: CanvasSubmission) -> bool:
     """Whether that attempt was collected, and an earlier one counts."""
-    folders = (students.course.collected(students.assignment) / "earlier" / holder).glob("*")
+    folders = AttemptStore(students.course, students.assignment).earlier_attempts(holder)
     return float(max(file.id for file in there.attachments)) in {read_receipt(one).rank for one in folders}
 
 

@@ -15,7 +15,7 @@ from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
 from autograder.lms.tables import Table, points
-from autograder.lms.unpacking import is_notebook, is_zip
+from autograder.lms.unpacking import is_notebook, is_zip, may_be_work
 from autograder.lms.uploads import Column, Grades, Upload
 from autograder.model import Standing
 from autograder.notes import listed
@@ -57,9 +57,7 @@ class Canvas(System):
             by_user[match["user"] or match["anonymous"]].append((match, entry))
         # Names such as ada_2026_10_whowin.ipynb only look like Canvas's: they would give a class one id.
         shared_id = any(len({match["name"] for match, _ in files}) > 1 for files in by_user.values())
-        loose = {
-            e.parts[0] for e in others if not e.refusal and (is_notebook(e.parts[-1]) or is_zip(e.parts[-1]))
-        }
+        loose = {e.parts[0] for e in others if not e.refusal and may_be_work(e.parts[-1])}
         if not named or shared_id or len(loose) > len(named):
             return None
         download = Download("canvas", unplaced=others)

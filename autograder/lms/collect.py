@@ -19,7 +19,7 @@ from autograder.lms.register import Register
 from autograder.lms.roster import read_roster
 from autograder.lms.systems import sort_download, system_named
 from autograder.lms.times import by_student, read_times
-from autograder.lms.unpacking import Contents, is_notebook, is_zip, unpack
+from autograder.lms.unpacking import Contents, may_be_work, unpack
 from autograder.model import Person
 from autograder.notes import listed
 from autograder.store.late import Deadline
@@ -231,7 +231,7 @@ class Collector:
             return self._opened.pop(attempt)
         contents = unpack(attempt.entries, self.expected.files, self.course.settings.limits.notebook_mb)
         for name, data in list(contents.files.items()):
-            if not (is_notebook(name) or is_zip(name)) and (option := self.course.held_back(name, len(data))):
+            if not may_be_work(name) and (option := self.course.held_back(name, len(data))):
                 self.report.notes.append(f"{attempt.sender.key}: {option} leaves {name} out.")
                 del contents.files[name]
         self.unpacked += contents.size

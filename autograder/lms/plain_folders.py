@@ -9,13 +9,13 @@ from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, time_rank, unwrapped
 from autograder.lms.people import Sender
 from autograder.lms.spelling import id_key
-from autograder.lms.unpacking import is_notebook, is_zip
+from autograder.lms.unpacking import may_be_work
 
 
 def sort_plain_folder(entries: list[Member], expected: Expected) -> Download:
     while (inner := unwrapped(entries)) and not _is_one_student(entries, inner, expected):
         entries = inner
-    owners = {_owner(entry) for entry in entries if len(entry.parts) > 1 or _holds_work(entry)}
+    owners = {_owner(entry) for entry in entries if len(entry.parts) > 1 or may_be_work(entry.parts[-1])}
     download = Download("folder")
     attempts: dict[str, Attempt] = {}
     for entry in entries:
@@ -44,10 +44,6 @@ def _stem(name: str) -> str:
     return re.sub(r"(?i)(\.ipynb)?\.[^.]*$", "", name)
 
 
-def _holds_work(entry: Member) -> bool:
-    return is_notebook(entry.parts[-1]) or is_zip(entry.parts[-1])
-
-
 def _is_one_student(outer: list[Member], inner: list[Member], expected: Expected) -> bool:
     """Whether the one folder at the top is a student's, and not a wrapper around the class."""
     folder = next(entry.parts[0] for entry in outer if entry.parts[0] != "..")
@@ -55,7 +51,7 @@ def _is_one_student(outer: list[Member], inner: list[Member], expected: Expected
         return False
     if id_key(folder) in expected.students:
         return True
-    paths = [entry.parts for entry in inner if _holds_work(entry)]
+    paths = [entry.parts for entry in inner if may_be_work(entry.parts[-1])]
     if any(id_key(name) in expected.students for path in paths for name in (*path, _stem(path[-1]))):
         return False
     if len(paths) <= 1:
@@ -76,7 +72,7 @@ def _keep_this_assignment(attempt: Attempt, expected: Expected) -> list[Member]:
     entries, attempt.entries = attempt.entries, []
     has_folder = any(entry.parts[0] == expected.assignment for entry in entries)
     has_own_work = any(
-        _holds_work(entry) and (len(entry.parts) == 1 or expected.names_the_work(entry.parts[-1]))
+        may_be_work(entry.parts[-1]) and (len(entry.parts) == 1 or expected.names_the_work(entry.parts[-1]))
         for entry in entries
     )
     others = []

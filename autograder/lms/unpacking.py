@@ -55,6 +55,10 @@ def is_zip(name: str) -> bool:
     return name.lower().endswith(".zip")
 
 
+def may_be_work(name: str) -> bool:
+    return is_notebook(name) or is_zip(name)
+
+
 def storable(name: str) -> str:
     """`name` as one path component on Linux, macOS and Windows."""
     name = _UNPRINTABLE.sub("_", unicodedata.normalize("NFC", name)).strip().rstrip(". ") or "_"
@@ -101,7 +105,7 @@ def _add_zip(contents: Contents, entry: Member, data: bytes, handed_out: Collect
         raise Unreadable("it is damaged, or is not a zip") from None
     with archive:
         members = list(zip_entries(archive, contents.most_mb, inside=f"{entry.shown}/"))
-        if not any(is_notebook(member.parts[-1]) or is_zip(member.parts[-1]) for member in members):
+        if not any(may_be_work(member.parts[-1]) for member in members):
             _add_file(contents, entry.parts, data)  # the notebook may open it, or expect it unpacked
             shared = 0
         else:
