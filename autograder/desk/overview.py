@@ -7,7 +7,7 @@ from werkzeug.exceptions import NotFound
 
 from autograder import UserError
 from autograder.api.marking import Sitting
-from autograder.desk.app import desk_page, seated, the_desk
+from autograder.desk.app import desk_page, seated, seated_with_class, the_desk
 from autograder.model import Status
 
 routes = Blueprint("overview", __name__)
@@ -24,24 +24,26 @@ class _Left:
     has_similar: bool = False
 
 
+def _left_in(sitting: Sitting) -> _Left:
+    standings = sitting.standings()
+    for piles in sitting.questions.values():
+        piles.grouped()  # so that the first answer comes as quickly as the rest
+    return _Left(
+        sitting.assignment,
+        "",
+        tuple((key, len(piles.unmarked), len(piles.marks)) for key, piles in sitting.questions.items()),
+        sum(standing.score is not None for standing in standings),
+        len({sitting.holder(standing.student) for standing in standings if standing.needs_person}),
+        sum(standing.status is Status.UNGRADED or standing.outdated for standing in standings),
+        sitting.similarity_page().exists(),
+    )
+
+
 def _left_of(assignment: str) -> _Left:
     """One broken assignment does not hide the others."""
     try:
         with the_desk().marking(assignment).sitting(whole_class=True) as sitting:
-            standings = sitting.standings()
-            for piles in sitting.questions.values():
-                piles.grouped()  # so that the first answer comes as quickly as the rest
-            return _Left(
-                assignment,
-                "",
-                tuple(
-                    (key, len(piles.unmarked), len(piles.marks)) for key, piles in sitting.questions.items()
-                ),
-                sum(standing.score is not None for standing in standings),
-                len({sitting.holder(standing.student) for standing in standings if standing.needs_person}),
-                sum(standing.status is Status.UNGRADED or standing.outdated for standing in standings),
-                sitting.similarity_page().exists(),
-            )
+            return _left_in(sitting)
     except UserError as error:
         return _Left(assignment, str(error))
 
@@ -52,9 +54,9 @@ def home() -> bytes:
 
 
 @routes.get("/a/<assignment>/")
-@seated
+@seated_with_class
 def start(sitting: Sitting) -> bytes:
-    return desk_page("home.html", sitting, all_left=[_left_of(sitting.assignment)])
+    return desk_page("home.html", sitting, all_left=[_left_in(sitting)])
 
 
 @routes.get("/a/<assignment>/history")
