@@ -2,7 +2,8 @@
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 from autograder.course import CourseFolder
@@ -46,6 +47,7 @@ class Sitting:
 
     def __init__(self, students: ClassList, questions: dict[str, Piles]) -> None:
         self._students, self.questions, self.assignment = students, questions, students.assignment
+        self.overrule = partial(review.overrule_tests, students)
 
     def standings(self) -> list[Standing]:
         return self._students.standings()
@@ -87,18 +89,6 @@ class Sitting:
 
     def case(self, student: str) -> review.Case:
         return review.case_of(self._students, student)
-
-    def overrule(
-        self,
-        student: str,
-        question: str,
-        version: str,
-        scores: Mapping[str, float | None],
-        extra_credit: float,
-        comment: str,
-        by: str,
-    ) -> None:
-        review.overrule_tests(self._students, student, question, version, scores, extra_credit, comment, by)
 
     def resolve(self, student: str, version: str, note: str, by: str) -> None:
         case = self.case(student)
