@@ -55,7 +55,7 @@ class Feedback:
     unreached: list[str]  # those who have a page that the chosen system will not bring them
 
     def __repr__(self) -> str:
-        return f"<Feedback: {len(self.pages)} pages{f', packed into {self.archive}' if self.archive else ''}>"
+        return f"<Feedback: {len(self.pages)} pages{f', ready in {self.archive}' if self.archive else ''}>"
 
 
 class _NotebookListener(Listener):

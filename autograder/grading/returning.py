@@ -137,6 +137,6 @@ def _shared_page(students: ClassList, member: str) -> bytes:
 
 
 def _address(students: ClassList, standing: Standing) -> str:
-    """Many logins are addresses too."""
+    """Without a roster, a folder's name or a login in the download may be the only address."""
     logins = sorted(key for kind, key in students.identities[standing.student].keys if kind != Field.EMAIL)
     return next(filter(is_address, (standing.person.email, *logins)), "")
