@@ -1,9 +1,11 @@
 """What the lessons' prose says about poker, worked out afresh."""
 
+import ast
 import csv
 from collections import Counter
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -18,12 +20,18 @@ def out_of_order(counts):
     return [(weak, strong) for weak, strong in combinations(counts, 2) if counts[weak] < counts[strong]]
 
 
-def run_cells(lesson, *ids):
-    """The names that these cells of a lesson define."""
-    names = {}
-    for cell in read(lesson).cells:
-        if cell.id in ids:
-            exec(cell.source, names)
+def text_of(lesson, cell_id):
+    return next(cell.source for cell in read(lesson).cells if cell.id == cell_id)
+
+
+def says(lesson, cell_id, *phrases):
+    return all(phrase in " ".join(text_of(lesson, cell_id).split()) for phrase in phrases)
+
+
+def run_cells(lesson, *ids, **names):
+    """The names that these cells of a lesson define, starting from `names`."""
+    for cell_id in ids:
+        exec(text_of(lesson, cell_id), names)
     return names
 
 
@@ -32,8 +40,17 @@ def table(name):
 
 
 def test_five_cards_match_in_six_ways():
-    shapes = {tuple(sorted(Counter(ranks).values())) for ranks in combinations_with_replacement(range(5), 5)}
-    assert len(shapes - {(5,)}) == 6
+    def shapes(hands):
+        return sorted(tuple(sorted(Counter(ranks).values())) for ranks in hands)
+
+    lesson = "1-cards-and-hands"
+    hands = ast.literal_eval(text_of(lesson, "matches").removeprefix("ph.show"))
+    possible = set(shapes(combinations_with_replacement(range(5), 5))) - {(5,)}
+    assert says(lesson, "matches-intro", "just six ways") and len(possible) == 6
+    assert shapes(ph.parse_cards(hand) // 4 for hand in hands) == sorted(possible)
+    assert hands == sorted(hands, key=ph.evaluate)
+    *others, last = (ph.category(ph.evaluate(hand)).lower() for hand in hands)
+    assert says(lesson, "patterns-intro", f"weakest first: {', '.join(others)} and {last}.")
 
 
 def test_the_three_deals_to_judge_by_eye():
@@ -87,11 +104,14 @@ def test_the_short_deck_swaps_two_pairs_of_categories():
 
 
 def test_with_seven_cards_only_high_card_is_out_of_order():
-    rows = table("category_counts.csv")[::-1]
-    assert out_of_order({row["category"]: int(row["five_cards"]) for row in rows}) == []
-    seven = {row["category"]: int(row["seven_cards"]) for row in rows}
-    assert out_of_order(seven) == [("HighCard", "OnePair"), ("HighCard", "TwoPair")]
-    assert sum(seven.values()) == 133_784_560
+    lesson = "2-counting"
+    sample = run_cells(lesson, "setup", "seven", draw_shares=Mock())["best_of_seven"]
+    assert says(lesson, "seven-intro", f"{comb(52, 7):,} sets of seven")
+    assert says(lesson, "seven-caption", "Only High Card is out of order", "both One Pair and Two Pair")
+    swaps = out_of_order({name: sample[name] for name in ph.CATEGORIES})
+    assert swaps == [("High Card", "One Pair"), ("High Card", "Two Pair")]
+    exact = [int(row["seven_cards"]) for row in table("category_counts.csv")[::-1]]
+    assert out_of_order(dict(zip(ph.CATEGORIES, exact, strict=False))) == swaps  # a royal flush has no row
 
 
 def test_one_pair_in_seven_cards_can_always_be_shown_as_high_card():
@@ -101,14 +121,20 @@ def test_one_pair_in_seven_cards_can_always_be_shown_as_high_card():
     assert set(ph.category(ph.evaluate(fives).min(axis=1))) == {"High Card"}
 
 
-def test_what_the_starting_hand_chart_shows():
-    rows = table("preflop_headsup_exact.csv")
-    win = {row["hand"]: 100 * int(row["win"]) / int(row["total"]) for row in rows}
+def test_what_the_starting_hand_chart_shows(monkeypatch):
+    lesson = "3-simulation"
+    monkeypatch.setattr(ph, "plot_starting_hands", Mock())
+    chances = run_cells(lesson, "chart", ph=ph, plt=Mock(), rng=np.random.default_rng(0))["chances"]
+    win = {name: 100 * odds.win for name, odds in chances.items()}
     assert (min(win, key=win.get), max(win, key=win.get)) == ("32o", "AA")
-    assert (round(win["32o"]), round(win["AA"])) == (29, 85)
+    ends = f"about {win['32o']:.0f}% for three-two offsuit to about {win['AA']:.0f}% for two aces"
+    assert says(lesson, "opponents-intro", ends, "two eights win more often than ace-king", "two to four")
     assert win["88"] > win["AKs"]
-    assert {round(win[name] - win[name[:2] + "o"]) for name in win if name.endswith("s")} == {2, 3, 4}
-    assert round(int(rows[0]["total"]), -9) == 2e9
+    assert says(lesson, "chart-intro", "two billion games") and round(comb(50, 2) * comb(48, 5), -9) == 2e9
+    rows = table("preflop_headsup_exact.csv")
+    exact = {row["hand"]: 100 * int(row["win"]) / int(row["total"]) for row in rows}
+    assert win == pytest.approx(exact, abs=1)
+    assert {round(exact[name] - exact[name[:2] + "o"]) for name in exact if name.endswith("s")} == {2, 3, 4}
 
 
 def test_a_full_table_reverses_two_verdicts():
