@@ -88,32 +88,32 @@ def code(source, cell_type="code"):
     return {"cell_type": cell_type, "metadata": {}, "source": source, **extra}
 
 
-def _marked(grade_id, source, cell_type="code", **flags):
+def marked(grade_id, source, cell_type="code", **flags):
     marks = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
     metadata = {"nbgrader": {**marks, "grade_id": grade_id, **flags}}
     return code(source, cell_type) | {"id": grade_id, "metadata": metadata}
 
 
 def given(grade_id, source, cell_type="code"):
-    return _marked(grade_id, source, cell_type, locked=True)
+    return marked(grade_id, source, cell_type, locked=True)
 
 
 def answer(grade_id, solution):
-    return _marked(grade_id, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", solution=True)
+    return marked(grade_id, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", solution=True)
 
 
 def checks(grade_id, points, hidden="", visible=""):
     """A test cell."""
     source = visible + (f"\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS" if hidden else "")
-    return _marked(grade_id, source.strip(), grade=True, locked=True, points=points)
+    return marked(grade_id, source.strip(), grade=True, locked=True, points=points)
 
 
 def written(grade_id, points, solution="Because of the law of large numbers."):
-    return _marked(grade_id, solution, "markdown", grade=True, solution=True, points=points)
+    return marked(grade_id, solution, "markdown", grade=True, solution=True, points=points)
 
 
 def task(grade_id, points, text):
-    return _marked(grade_id, text, "markdown", task=True, locked=True, points=points)
+    return marked(grade_id, text, "markdown", task=True, locked=True, points=points)
 
 
 def save_notebook(path, notebook):

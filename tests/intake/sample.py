@@ -1,6 +1,7 @@
 """A small assignment that nbgrader really releases, and ways to hand it in."""
 
 import atexit
+import copy
 import functools
 import json
 import tempfile
@@ -13,28 +14,14 @@ from autograder.course.plan import build_plan
 from autograder.engine.job import Environment, job_for
 from autograder.intake.submission import read_submission
 from autograder.model import Role
+from tests.support import KERNEL, code, marked
 
 
 def cell(kind, source, grade_id=None, role=None, points=None):
-    made = {"cell_type": kind, "metadata": {}, "source": source}
-    if kind == "code":
-        made |= {"outputs": [], "execution_count": None}
-    if grade_id:
-        made["id"] = f"id-{grade_id}"
-    if role:
-        made["metadata"]["nbgrader"] = {
-            "schema_version": 3,
-            "grade_id": grade_id,
-            "grade": points is not None and role != "task",
-            "solution": role == "answer",
-            "locked": role != "answer",
-            "task": role == "task",
-        } | ({} if points is None else {"points": points})
-    return made
-
-
-def code(source):
-    return cell("code", source)
+    flags = {"solution": role == "answer", "locked": role != "answer", "task": role == "task"}
+    flags |= {} if points is None else {"grade": role != "task", "points": points}
+    made = marked(grade_id, source, kind, **flags) if role else code(source, kind)
+    return made | ({"id": f"id-{grade_id}"} if grade_id else {})
 
 
 def prose(source):
@@ -128,8 +115,7 @@ def shapes():
 
 
 def notebook(cells):
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return {"cells": cells, "metadata": {"kernelspec": kernel}, "nbformat": 4, "nbformat_minor": 5}
+    return {"cells": cells, "metadata": copy.deepcopy(KERNEL), "nbformat": 4, "nbformat_minor": 5}
 
 
 def hand_in(answers=RIGHT, plan=None, index=0):
