@@ -3,11 +3,14 @@
 A command costs a few seconds to start and a submission a few milliseconds, so grade many at once.
 """
 
+import csv
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -235,6 +238,16 @@ def mark_by_hand(course, assignment, student, grade_id, score=None, comment=None
         if comment is not None:
             book.find_comment(*place).manual_comment = comment
         book.db.commit()
+
+
+def files_in(archive):
+    """Of a zip, given as a path or as bytes."""
+    with zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def records(text):
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 def feedback_page(course, assignment, student):

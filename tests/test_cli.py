@@ -8,7 +8,7 @@ import pytest
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import read_tree
-from tests.support import QUIZ_ANSWERS, grade, handout, make_course, pokergrade, quiz_cells, submit
+from tests.support import grade, hand_in, make_course, pokergrade, quiz_cells, submit
 
 HEAVY = {
     "nbgrader",
@@ -116,10 +116,10 @@ def test_init_overwrites_nothing_and_demo_keeps_out_of_a_real_class(tmp_path):
 def test_students_text_stays_text_and_an_unreadable_file_stops_nobody(tmp_path):
     course, odd = make_course(tmp_path / "a [b] c"), "[bold]<i>\x1b[2J"
     raises = "def double(x):\n    raise ValueError('<script>\\x1b[31m\\ud800')"
-    submit(course, "quiz", "ada", handout(course, "quiz", QUIZ_ANSWERS | {"double": raises}))
+    hand_in(course, "ada", double=raises)
     submit(course, "quiz", odd, b"", "\x1b]0;title\x07.ipynb")
     if sys.platform == "linux":
-        submit(course, "quiz", "Latin\udce9", handout(course, "quiz", QUIZ_ANSWERS))
+        hand_in(course, "Latin\udce9")
     printed = pokergrade("grade", "quiz", "--course", course, expect=1).stdout
     assert sys.platform != "linux" or "not valid UTF-8" in printed
     assert "[bold]<i>\\x1b[2J" in printed and "\x1b" not in printed

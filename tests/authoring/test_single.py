@@ -10,7 +10,6 @@ import re
 import shutil
 import subprocess
 import sys
-import zipfile
 
 import nbformat
 import pytest
@@ -29,6 +28,7 @@ from tests.support import (
     automatic_scores,
     code,
     feedback_page,
+    files_in,
     given,
     handout,
     make_course,
@@ -57,8 +57,7 @@ def pictures_in(text):
 def packed_in(notebook):
     program = ast.parse("".join(cell_of(notebook, OPENING)["source"])).body[0].value.args[0].value
     packed = ast.parse(program).body[-1].value.args[-1].value
-    with zipfile.ZipFile(io.BytesIO(base64.b64decode(packed))) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
+    return files_in(base64.b64decode(packed))
 
 
 def release(root, name="quiz", **options):

@@ -4,14 +4,13 @@ import os
 import socket
 import subprocess
 import time
-import zipfile
 
 import pytest
 
 from autograder import Course
 from autograder.files import read_tree
 from tests.marking.course import hand_in, marks
-from tests.support import by_student, code, command, feedback_page, handout, nbgrader, submit
+from tests.support import by_student, code, command, feedback_page, files_in, handout, nbgrader, submit
 
 
 @pytest.fixture
@@ -117,8 +116,8 @@ def test_after_stock_nbgrader_no_packed_page_has_a_hidden_test_or_lacks_the_code
     with quiz.marking().sitting() as sitting:
         assert "my added cell" in sitting.questions["draw"].pile("spy").reading.answer[0].source
     for _ in ("with autograded/", "without"):
-        with zipfile.ZipFile(quiz.feedback(zip=True).archive) as archive:
-            pages = {name.split("/")[0]: archive.read(name).decode() for name in archive.namelist()}
+        packed = files_in(quiz.feedback(zip=True).archive)
+        pages = {name.split("/")[0]: data.decode() for name, data in packed.items()}
         assert set(pages) == {"ada", "spy"} and not any("7919" in page for page in pages.values())
         assert "drawn by" in pages["ada"] and "my own" in pages["spy"] and "my added cell" in pages["spy"]
         (course / "autograded/spy/quiz/quiz.ipynb").unlink(missing_ok=True)

@@ -1,7 +1,6 @@
 """What the lessons' prose says about poker, worked out afresh."""
 
 import ast
-import csv
 from collections import Counter
 from itertools import combinations, combinations_with_replacement
 from math import comb, prod
@@ -13,6 +12,7 @@ import pytest
 import poker_helpers as ph
 from tests.helpers.oracle import deals, outside, value
 from tests.lessons.lessons import read
+from tests.support import records
 
 
 def out_of_order(counts):
@@ -33,10 +33,6 @@ def run_cells(lesson, *ids, **names):
     for cell_id in ids:
         exec(text_of(lesson, cell_id), names)
     return names
-
-
-def table(name):
-    return list(csv.DictReader(outside(name).splitlines()))
 
 
 def test_five_cards_match_in_six_ways():
@@ -110,7 +106,7 @@ def test_with_seven_cards_only_high_card_is_out_of_order():
     assert says(lesson, "seven-caption", "Only High Card is out of order", "both One Pair and Two Pair")
     swaps = out_of_order({name: sample[name] for name in ph.CATEGORIES})
     assert swaps == [("High Card", "One Pair"), ("High Card", "Two Pair")]
-    exact = [int(row["seven_cards"]) for row in table("category_counts.csv")[::-1]]
+    exact = [int(row["seven_cards"]) for row in records(outside("category_counts.csv"))[::-1]]
     assert out_of_order(dict(zip(ph.CATEGORIES, exact, strict=False))) == swaps  # a royal flush has no row
 
 
@@ -131,7 +127,7 @@ def test_what_the_starting_hand_chart_shows(monkeypatch):
     assert says(lesson, "opponents-intro", ends, "two eights win more often than ace-king", "two to four")
     assert win["88"] > win["AKs"]
     assert says(lesson, "chart-intro", "two billion games") and round(comb(50, 2) * comb(48, 5), -9) == 2e9
-    rows = table("preflop_headsup_exact.csv")
+    rows = records(outside("preflop_headsup_exact.csv"))
     exact = {row["hand"]: 100 * int(row["win"]) / int(row["total"]) for row in rows}
     assert win == pytest.approx(exact, abs=1)
     assert {round(exact[name] - exact[name[:2] + "o"]) for name in exact if name.endswith("s")} == {2, 3, 4}

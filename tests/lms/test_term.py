@@ -1,13 +1,10 @@
 """Groups, excusals, adjustments and slip days, and the total that they come to."""
 
-import csv
-import io
-
 import pytest
 
 from autograder import UserError
 from tests.lms.quiz import Quiz, signature
-from tests.support import by_student, pokergrade
+from tests.support import by_student, pokergrade, records
 
 NAMES = ("hw1", "hw2", "hw3")
 PEOPLE = {"ada": "Ada Quill", "lee1": "Sam Lee", "lee2": "Sam Lee", "gus": "Gus Gone"}
@@ -53,7 +50,7 @@ def quiz(graded, tmp_path):
 
 
 def term(quiz, column="total"):
-    return {row["email"][:-6]: row[column] for row in csv.DictReader(io.StringIO(quiz.course.export()))}
+    return {row["email"][:-6]: row[column] for row in records(quiz.course.export())}
 
 
 def test_students_are_matched_although_moodles_numbers_differ(quiz):
@@ -110,7 +107,7 @@ def test_namesakes_without_ids_get_no_total(quiz):
     people.write_text(
         people.read_text().replace("@x.edu", "").replace('"email"', '"e"').replace("Email address", "x")
     )
-    rows = list(csv.DictReader(io.StringIO(quiz.course.export())))
+    rows = records(quiz.course.export())
     assert [row["total"] for row in rows if row["name"] == "Sam Lee"] == [""] * 4
     assert {row["total"] for row in rows} == {"", "67.62", "66.67"} and "No total for Sam Lee" in quiz.told
 

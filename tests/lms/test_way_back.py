@@ -6,7 +6,6 @@ import email.policy
 import io
 import json
 import re
-import zipfile
 
 import nbformat
 import pytest
@@ -16,21 +15,12 @@ from nbconvert.filters import markdown2html
 from autograder import UserError
 from tests.lms.helpers import rows_of, zipped
 from tests.lms.quiz import Quiz, signature
-from tests.support import QUIZ_ANSWERS, hand_in, pokergrade
+from tests.support import QUIZ_ANSWERS, files_in, hand_in, pokergrade, records
 
 
 @pytest.fixture
 def quiz(tmp_path):
     return Quiz(tmp_path)
-
-
-def files_in(archive):
-    with zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive) as opened:
-        return {name: opened.read(name) for name in opened.namelist()}
-
-
-def records(text):
-    return list(csv.DictReader(io.StringIO(text)))
 
 
 @pytest.mark.parametrize("names", ["Student", "LastName,FirstName"])

@@ -1,21 +1,18 @@
 import csv
-import io
 
 import openpyxl
 import pytest
 
 from autograder import UserError
 from tests.marking.course import marks
-from tests.support import feedback_page, pokergrade
+from tests.support import feedback_page, pokergrade, records
 
 
 def filled(quiz, path, entries, **dialect):
     """The sheet's rows for `why`, sorted by student, with these entries."""
     path.unlink(missing_ok=True)
     quiz.write_sheet(path)
-    rows = [
-        row for row in csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))) if row["Question"] == "why"
-    ]
+    rows = [row for row in records(path.read_text("utf-8-sig")) if row["Question"] == "why"]
     with path.open("w", newline="", encoding=dialect.pop("encoding", "utf-8")) as file:
         (writer := csv.DictWriter(file, list(reversed(rows[0])), **dialect)).writeheader()
         for row in sorted(rows, key=lambda row: row["Students"]):
@@ -77,6 +74,6 @@ def test_letters_are_refused_once_they_stand_for_other_items(quiz, tmp_path):
 
 def test_a_csv_hides_names_and_runs_no_formula(quiz, tmp_path):
     quiz.write_sheet(path := tmp_path / "marks.csv", hide_names=True)
-    rows = list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
+    rows = records(path.read_text("utf-8-sig"))
     assert all(row["Students"].startswith(row["Key"][:11]) for row in rows)
     assert [row["Answer"][:5] for row in rows if "=1+1" in row["Answer"]] == ["'=1+1"]

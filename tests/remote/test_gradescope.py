@@ -18,7 +18,7 @@ from autograder.authoring.check import releasable_plan
 from autograder.backends.gradescope_run import Bundle
 from autograder.course import CourseFolder
 from tests import support
-from tests.support import QUIZ_ANSWERS, answer, checks, given, handout, pokergrade, save_notebook
+from tests.support import QUIZ_ANSWERS, answer, checks, files_in, given, handout, pokergrade, save_notebook
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope's containers run Linux")
 
@@ -124,8 +124,7 @@ def seen_at_once(results):
 
 
 def test_the_zip_holds_this_assignment_and_nothing_private(archive, course):
-    with zipfile.ZipFile(archive) as opened:
-        files = {name: opened.read(name) for name in opened.namelist()}
+    files = files_in(archive)
     assert files["handout/data/words.txt"] == b"one two three"
     assert [name for name, data in files.items() if b"private-" in data or bytes(course) in data] == []
     assert [name for name in files if "bundled" in name] == []

@@ -6,13 +6,11 @@ from bs4 import BeautifulSoup
 from autograder import Course
 from autograder.views.report import histogram
 from tests.support import (
-    QUIZ_ANSWERS,
     answer,
     checks,
     feedback_page,
     grade,
     hand_in,
-    handout,
     make_course,
     pokergrade,
     quiz_cells,
@@ -32,7 +30,7 @@ def test_the_report_counts_mistakes_by_hint_and_links_those_who_need_a_look(tmp_
     cells[6] = checks("test_total", 2, hidden, "# The total")
     course = make_course(tmp_path, cells)
     for student, total in {"a": 465, "b": 120, "c": 345, "d": -465}.items():
-        submit(course, "quiz", student, handout(course, "quiz", QUIZ_ANSWERS | {"total": f"total = {total}"}))
+        hand_in(course, student, total=f"total = {total}")
     submit(course, "quiz", "e #1", b"")
     grade(course, "quiz")
     pokergrade("report", "quiz", "--course", course, expect=0)
