@@ -3,11 +3,14 @@
 A command costs a few seconds to start and a submission a few milliseconds, so grade many at once.
 """
 
+import csv
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -88,32 +91,32 @@ def code(source, cell_type="code"):
     return {"cell_type": cell_type, "metadata": {}, "source": source, **extra}
 
 
-def _marked(grade_id, source, cell_type="code", **flags):
+def marked(grade_id, source, cell_type="code", **flags):
     marks = {"grade": False, "solution": False, "locked": False, "task": False, "schema_version": 3}
     metadata = {"nbgrader": {**marks, "grade_id": grade_id, **flags}}
     return code(source, cell_type) | {"id": grade_id, "metadata": metadata}
 
 
 def given(grade_id, source, cell_type="code"):
-    return _marked(grade_id, source, cell_type, locked=True)
+    return marked(grade_id, source, cell_type, locked=True)
 
 
 def answer(grade_id, solution):
-    return _marked(grade_id, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", solution=True)
+    return marked(grade_id, f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", solution=True)
 
 
 def checks(grade_id, points, hidden="", visible=""):
     """A test cell."""
     source = visible + (f"\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS" if hidden else "")
-    return _marked(grade_id, source.strip(), grade=True, locked=True, points=points)
+    return marked(grade_id, source.strip(), grade=True, locked=True, points=points)
 
 
 def written(grade_id, points, solution="Because of the law of large numbers."):
-    return _marked(grade_id, solution, "markdown", grade=True, solution=True, points=points)
+    return marked(grade_id, solution, "markdown", grade=True, solution=True, points=points)
 
 
 def task(grade_id, points, text):
-    return _marked(grade_id, text, "markdown", task=True, locked=True, points=points)
+    return marked(grade_id, text, "markdown", task=True, locked=True, points=points)
 
 
 def save_notebook(path, notebook):
@@ -235,6 +238,16 @@ def mark_by_hand(course, assignment, student, grade_id, score=None, comment=None
         if comment is not None:
             book.find_comment(*place).manual_comment = comment
         book.db.commit()
+
+
+def files_in(archive):
+    """Of a zip, given as a path or as bytes."""
+    with zipfile.ZipFile(io.BytesIO(archive) if isinstance(archive, bytes) else archive) as opened:
+        return {name: opened.read(name) for name in opened.namelist()}
+
+
+def records(text):
+    return list(csv.DictReader(io.StringIO(text)))
 
 
 def feedback_page(course, assignment, student):
