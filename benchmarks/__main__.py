@@ -42,9 +42,7 @@ def main() -> None:
         "helpers": together(helpers.measure),
     }
     if unknown := set(options.only or ()) - {*parts, *works}:
-        parser.error(
-            f"there is no part {min(unknown)!r}. Choose from: {', '.join([*parts, *grading.TARGETS])}"
-        )
+        parser.error(f"{min(unknown)!r} is none of: {', '.join([*parts, *grading.TARGETS])}")
     print(f"{platform.platform()}, {os.cpu_count()} cores, Python {platform.python_version()}", flush=True)
     for part in [part for part in options.only or parts if part in parts] or ["class"]:
         print(f"\n{part}:")

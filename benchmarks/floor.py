@@ -2,12 +2,12 @@
 
 import contextlib
 import io
-import multiprocessing
 import os
 import statistics
 import sys
 import tempfile
 from collections.abc import Iterator
+from multiprocessing import get_context
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -26,21 +26,15 @@ _TEST, _THEIRS = "<test>", "<answer>"
 def further_submission(work: str) -> Iterator[Row]:
     with released_class(work, 1 + _FURTHER, as_reference=True) as course:
         plan = plan_in(course, work)
-        full = {
-            str(c.grade_id): c.points if c.role is Role.TEST else None
-            for c in plan.cells
-            if c.points is not None
-        }
+        scored = (cell for cell in plan.cells if cell.points is not None)
+        full = {str(cell.grade_id): cell.points if cell.role is Role.TEST else None for cell in scored}
         while True:
             with copy_of(course) as one, copy_of(course) as every:
                 start = grade(one, work, "--jobs", "1", "--student", student_id(0)).seconds
                 each = (grade(every, work, "--jobs", "1").seconds - start) / _FURTHER
                 scores = scores_in(every, work)
             require_agreement(scores, dict.fromkeys(scores, full), "The plain process")
-            with (
-                tempfile.TemporaryDirectory() as folder,
-                multiprocessing.get_context("spawn").Pool(1) as pool,
-            ):
+            with tempfile.TemporaryDirectory() as folder, get_context("spawn").Pool(1) as pool:
                 floor, calls = pool.apply(_plainly, (plan, folder))
             allowed = 1.5 * floor + 0.03 + calls * round_trip_seconds()
             yield {

@@ -24,9 +24,7 @@ def scores_in(course: Path, work: str) -> Scores:
 
 
 def require_agreement(ours: Scores, theirs: Scores, peer: str) -> None:
-    if differing := sorted(
-        student for student in {*ours, *theirs} if ours.get(student) != theirs.get(student)
-    ):
+    if differing := sorted(who for who in {*ours, *theirs} if ours.get(who) != theirs.get(who)):
         raise SystemExit(f"{peer} gives other scores to {', '.join(differing)}, so the times mean nothing.")
     if not any(ours.values()):
         raise SystemExit("Nothing was scored.")

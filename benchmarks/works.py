@@ -75,7 +75,7 @@ _TABLES = {
     ),
     "till": Task(_TILL, ("<= 0", "< 0"), "assert Till().total() == 0, 'Start empty.'", _TILL_TEST),
     "running": Task(
-        "def running(amounts):\n    total = 0\n    for one in amounts:\n        total += one\n        yield total",
+        "def running(sums):\n    total = 0\n    for one in sums:\n        total += one\n        yield total",
         ("+=", "="),
         "assert next(running([4])) == 4, 'Yield the totals.'",
         "assert list(running(range(30))) == list(np.cumsum(range(30))), 'Keep adding.'",

@@ -22,7 +22,8 @@ How to do {assignment}
 
 4. Check your work. Run the checks below each answer; one that fails says what is wrong. Passing them is
    only a start: grading runs hidden tests too, so try cases of your own. When you are done, choose
-   Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save.
+   Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save. If the last cell is
+   "Ready to hand in?", do what it says.
 
 5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
 """

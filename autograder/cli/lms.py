@@ -42,9 +42,10 @@ def feedback(
     """Rewrite the feedback pages with the marks, comments and resolutions given since `grade`."""
     opened = open_course(course).assignment(assignment)
     written = opened.feedback(as_zip, to, output)
-    say(f"Wrote {len(written.pages)} pages: {opened.feedback_page('<student>')}")
+    count = len(written.pages)
+    say(f"Wrote {count} page{'s' * (count != 1)}: {opened.feedback_page('<student>')}")
     if written.archive:
-        say(f"Packed them into {written.archive}")
+        say(f"They are ready in {written.archive}")
     exit_if(written.behind or written.unreached)
 
 

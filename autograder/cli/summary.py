@@ -35,7 +35,7 @@ def print_summary(opened: "autograder.Assignment", standings: "Standings") -> No
     rows = [("Student", "Name", "Group", "Status", "Score", "Points lost on"), *map(_row, standings)]
     rows = [tuple(printable(" ".join(text.split())) for text in row) for row in rows]
     columns = [column for column in zip(*rows, strict=True) if any(column[1:])]
-    widths = [min(max(map(len, column)), 40) for column in columns]
+    widths = [min(max(map(len, column)), 60) for column in columns]
     say("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)))
 
     if needy := [s for s in standings if s.needs_person]:
@@ -54,10 +54,13 @@ def print_summary(opened: "autograder.Assignment", standings: "Standings") -> No
     counts = ", ".join(f"{count} {status}" for status, count in Counter(s.status for s in standings).items())
     say(f"\n{assignment}: {counts}. {len(standings.graded)} graded in this run.")
     if noted := sum(bool(s.notes) for s in standings if s.status is Status.GRADED):
-        say(f"{noted} of the graded have notes, such as on repairs: see `pokergrade report {assignment}`.")
+        have = "has" if noted == 1 else "have"
+        say(f"{noted} of the graded {have} notes, such as on repairs: see `pokergrade report {assignment}`.")
     if unmarked := sum(bool(standing.unmarked) for standing in standings):
-        say(f"{unmarked} have answers to be marked by hand: `pokergrade mark {assignment}` opens them.")
-    say(f"Feedback: {opened.feedback_page('<student>')}")
+        have = "has" if unmarked == 1 else "have"
+        say(f"{unmarked} {have} answers to be marked by hand: `pokergrade mark {assignment}` opens them.")
+    if any(standing.status is not Status.MISSING for standing in standings):
+        say(f"Feedback: {opened.feedback_page('<student>')}")
 
 
 def _row(standing: Standing) -> tuple[str, ...]:

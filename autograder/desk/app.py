@@ -72,7 +72,7 @@ def desk_page(template: str, sitting: Sitting | None = None, **values: Any) -> b
     shared |= {"hidden": _names_are_hidden(), "may_show": not the_desk().hide_names}
     shared |= {"name": sitting and functools.partial(shown_name, sitting)}
     page = _templates().get_template(template).render(**shared, **values)
-    return f"<!DOCTYPE html>\n{page}".encode("utf-8", "replace")
+    return page.encode("utf-8", "replace")
 
 
 @functools.cache

@@ -133,7 +133,7 @@ def _shared_page(students: ClassList, member: str) -> bytes:
     holder, group = students.holder(member), students.enrolment.group_of[member]
     standing = replace(students.standing_of_work(holder), person=Person(holder, "", group.name))
     page = render_page(students.course, students.assignment, standing, work_for_page(students, holder))
-    return f"<!DOCTYPE html>\n{page}".encode("utf-8", "replace")
+    return page.encode("utf-8", "replace")
 
 
 def _address(students: ClassList, standing: Standing) -> str:

@@ -95,8 +95,8 @@ def refresh_behind(students: ClassList, standings: list[Standing]) -> list[Stand
 
 def _write_pages(students: ClassList, standing: Standing, work: Work) -> None:
     course, assignment, student = students.course, students.assignment, standing.student
-    page = stamped(students.states[students.holder(student)].grading, standing)
-    page += render_page(course, assignment, standing, work)
+    grading = students.states[students.holder(student)].grading
+    page = stamped(render_page(course, assignment, standing, work), grading, standing)
     if students.uses_exchange:
         write_for_exchange(course, assignment, student, page)
     write_atomically(course.feedback_page(assignment, student), page)

@@ -172,11 +172,8 @@ def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:
 def _with_shown(plan: Plan, reference: Outcome) -> Plan:
     def cells(notebook: PlanNotebook) -> Iterator[PlanCell]:
         for cell, outputs in zip(notebook.cells, reference.outputs[notebook.name], strict=False):
-            yield (
-                replace(cell, needs={SHOWN: (digest(outputs),)})
-                if outputs and cell.role is Role.GIVEN
-                else cell
-            )
+            shows = outputs and cell.role is Role.GIVEN
+            yield replace(cell, needs={SHOWN: (digest(outputs),)}) if shows else cell
 
     return replace(plan, notebooks=tuple(replace(nb, cells=tuple(cells(nb))) for nb in plan.notebooks))
 

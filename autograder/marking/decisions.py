@@ -27,7 +27,8 @@ def mark(students: ClassList, student: str, target: str, score: float | None, co
             raise UserError(f"The tests of {target} have changed. {students.run_grade}")
         change = set_total(state, question.notebook, parts, None if score is None else float(score))
         if comment:
-            change += set_comment(state, question, comment, target.rpartition("/")[2] != question.grade_id)
+            is_of_a_test = target.rpartition("/")[2] != question.grade_id
+            change += set_comment(state, question, clean_comment(comment), is_of_a_test)
         students.book.log(Act(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment))
     if comment and question.cell not in students.fetch(student).comments:
         students.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")

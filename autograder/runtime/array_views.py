@@ -10,6 +10,11 @@ def _is_array(value: object) -> bool:
     return type(value) is getattr(sys.modules.get("numpy"), "ndarray", None)
 
 
+def is_view_of_held(value: Any) -> bool:
+    """Whether it is an array whose memory something else can still reach."""
+    return _is_array(value) and value.base is not None and sys.getrefcount(value.base) > 2
+
+
 def place_within(value: Any, shared: Iterable[Any]) -> tuple[Any, ...]:
     """The shared array that `value` is a view of, with its offset and strides there, or nothing."""
     if _is_array(value) and value.base is not None:

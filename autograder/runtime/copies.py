@@ -15,6 +15,7 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from autograder.runtime.array_views import is_view_of_held
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, Decoder, Encoder, Unknown
 from autograder.runtime.values import base_of, is_mutable, refill
@@ -145,13 +146,16 @@ class Copies(abc.ABC):
     def release(self, message: Message) -> Message:
         """Stop sharing what only this table holds, and say so in `message`, which is about to be sent."""
         if (held := self._held) and not (self.is_nested and self._is_tired()):
-            # Within a call, only our own: the other side may pass its large table to every callback.
-            numbers = [n for n in held if (n - self._next) % 2 == 0] if self.is_nested else held
+            numbers = filter(self._may_go_within_call, held) if self.is_nested else held
             # Lazily, and containers first: letting go of one may leave its items unheld.
             self._drop((n for n in sorted(numbers) if sys.getrefcount(held[n]) <= _UNHELD), self._dropped)
         if self._dropped:
             message["dropped"], self._dropped = self._dropped, []
         return message
+
+    def _may_go_within_call(self, number: int) -> bool:
+        """Only our own: the other side may pass its large table to every callback."""
+        return (number - self._next) % 2 == 0 and not is_view_of_held(self._held[number])
 
     def renew_patience(self) -> None:
         self._effort = self._looks = 0

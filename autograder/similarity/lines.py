@@ -1,7 +1,4 @@
-"""Code as statements of tokens, without what a disguise changes: names, comments and layout.
-
-Python's own tokenizer gives up on broken code, which must still match its original, and Pygments is too slow.
-"""
+"""Code as statements of tokens, without what a disguise changes: names, comments and layout."""
 
 import builtins
 import keyword
@@ -9,15 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-_TOKEN = re.compile(
-    r"""(?P<comment>\#[^\n]*+)
-    |(?P<string>[rRbBfFuU]{0,2}(?:\"{3}(?s:.*?)(?:\"{3}|\Z)|'{3}(?s:.*?)(?:'{3}|\Z)
-        |"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?))
-    |(?P<number>\.?\d[\w.]*+)
-    |(?P<name>\w++)
-    |(?P<sign>[-+*/<>=!]=|\*\*|//|\\?\n|\S)""",
-    re.VERBOSE,
-)
+from autograder.analysis.tokens import TOKEN
+
 _DEFINED = re.compile(r"\b(?:def[ \t]++|self\.)(\w++)")
 _BUILT_IN = frozenset(dir(builtins))
 _METHODS = frozenset(name for kind in (str, list, dict, set) for name in dir(kind))
@@ -29,7 +19,7 @@ OWN_NAME = "name"
 
 
 class Token(NamedTuple):
-    kind: str  # a group of _TOKEN
+    kind: str  # a group of TOKEN
     text: str
     shape: str  # what is left of it to compare
     start: int
@@ -45,7 +35,7 @@ def statements_in(code: str, own: set[str]) -> Iterator[list[Token]]:
     """A comment comes as a statement of its own. Brackets that only group are left out."""
     line: list[Token] = []
     depth, before = 0, ""
-    for match in _TOKEN.finditer(code):
+    for match in TOKEN.finditer(code):
         kind, text = str(match.lastgroup), match[0]
         if kind == "comment":
             yield [Token(kind, text, kind, *match.span())]

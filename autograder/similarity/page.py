@@ -69,7 +69,7 @@ def compare_class(everyone: ClassList, against: Path | None) -> Pairs:
         "similar.html", assignment=everyone.assignment, comparison=comparison, notes=notes, **values
     )
     pairs.page = everyone.course.similarity_page(everyone.assignment)
-    write_atomically(pairs.page, f"<!DOCTYPE html>\n{text}")
+    write_atomically(pairs.page, text)
     for note in notes:
         everyone.listener.message(note)
     return pairs

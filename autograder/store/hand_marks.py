@@ -76,5 +76,5 @@ def set_comment(state: StudentState, question: QuestionResult, comment: str, add
     earlier = state.comments.get(question.cell, "")
     if added and earlier:
         comment = earlier if comment in earlier else f"{earlier}\n{comment}"
-    state.comments[question.cell] = comment.strip().encode("utf-8", "replace").decode()
+    state.comments[question.cell] = comment
     return "" if earlier in comment else f"; the comment was {earlier!r}"

@@ -16,9 +16,13 @@ class PageState(NamedTuple):
     has_marks: bool  # and of today's marks too
 
 
-def stamped(grading: LastGrading, standing: Standing) -> str:
-    """The lines that go before a page."""
-    return f"<!DOCTYPE html>\n<!-- pokergrade {digest(grading.files, grading.setup)} {digest(standing)} -->\n"
+def stamped(page: str, grading: LastGrading, standing: Standing) -> str:
+    graded, marked = _digests(grading, standing)
+    return page.replace("\n", f"\n<!-- pokergrade {graded} {marked} -->\n", 1)
+
+
+def _digests(grading: LastGrading, standing: Standing) -> tuple[str, str]:
+    return digest(grading.files, grading.setup), digest(standing)
 
 
 def page_state(page: Path, grading: LastGrading, standing: Standing) -> PageState:
@@ -28,7 +32,7 @@ def page_state(page: Path, grading: LastGrading, standing: Standing) -> PageStat
             found = file.read(200).decode("ascii", "replace").split()
     except OSError:
         return PageState(False, False)
-    graded, marked = stamped(grading, standing).split()[-3:-1]
+    graded, marked = _digests(grading, standing)
     return PageState(graded in found, graded in found and marked in found)
 
 

@@ -58,7 +58,7 @@ def write_report(
         similar=quote(similar.name) if similar.exists() else "",
         links={id_: quote(os.fsencode(link.replace(os.sep, "/"))) for id_, link in links.items()},
     )
-    write_atomically(path, f"<!DOCTYPE html>\n{page}")
+    write_atomically(path, page)
     return path
 
 

@@ -58,6 +58,30 @@ QUESTIONS = {
             ),
         },
     ),
+    "fresh_lists": Question(
+        "def feed(f):\n    f(first := [0])\n    first.append(1)\n    return 0",
+        "kept = []\nassert feed(lambda one: kept or kept.append(one)) < 9 and kept == [[0, 1]]",
+        {
+            "are_not_watched_once_let_go": right(
+                """
+                import gc
+                def feed(f):
+                    f(first := [0])
+                    for n in range(99): f([n])
+                    first.append(1)
+                    return len(next(o for o in gc.get_objects() if type(o).__name__ == "Objects").shared())
+                """
+            ),
+            "keep_a_last_change": right(
+                "def feed(f):\n    f(one := [0])\n    one.append(1)\n    del one\n    f([])\n    return 0"
+            ),
+        },
+    ),
+    "lent_row": Question(
+        "def fill(row): row(1)[:] = 7",
+        "import numpy\ngrid = numpy.zeros((2, 2))\nfill(lambda n: grid[n])\nassert grid.sum() == 14",
+        {"stays_a_view": right("def fill(row):\n    mine, _ = row(1), row(0)\n    mine += 7")},
+    ),
     "token": Question(
         "def call(f): return f('ab')",
         "import os\nassert call(os.path.basename) == 'ab'",

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from tests.engine.cases import trials_of
 from tests.support import (
     answer,
     checks,
@@ -140,6 +141,23 @@ def test_no_student_learns_a_hidden_case(course, rows):
         assert SECRET not in outputs(course, name)
         assert SECRET not in (course / "autograded" / name / "quiz/quiz.ipynb").read_text()
         assert SECRET not in feedback_page(course, "quiz", name).partition("-->")[2]
+
+
+@pytest.mark.parametrize("telling", ["", "    notes.append(n)\n"])
+def test_a_setup_cell_causes_a_second_run_only_if_it_shows_something_new(tmp_path, telling):
+    cells = [
+        given("notes", "notes = []"),
+        answer("same", "def same(n):\n    return n"),
+        checks("test_same", 1, f"assert same({SECRET}) == {SECRET}"),
+        given("shows", "print('notes:', notes)"),
+        answer("one", "one = 1"),
+        checks("test_one", 1, "assert one == 1"),
+    ]
+    leaves_a_trace = f"def same(n):\n    open('called', 'w').close()\n{telling}    return n"
+    with trials_of(tmp_path, cells) as trials:
+        outcome = trials.run({0: trials.job({"same": leaves_a_trace})})[0]
+    assert outcome.result.earned == 2 and outcome.outputs["quiz"][3][0]["text"] == "notes: []\n"
+    assert ("called" in outcome.files) == (not telling)
 
 
 def test_the_student_process_holds_no_hidden_test(course, rows):
