@@ -21,8 +21,10 @@ def library_folders() -> list[Path]:
     installed = [*site.getsitepackages(), site.getusersitepackages()]
     installed += [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
     installed.append(os.path.join(sys.base_exec_prefix, "DLLs"))  # the compiled part of Windows's stdlib
-    installed += [entry for entry in sys.path if entry and any(Path(entry).glob("*.dist-info"))]
-    return [Path(folder).resolve() for folder in installed]
+    known = [Path(folder).resolve() for folder in installed]
+    others = (Path(entry).resolve() for entry in sys.path if entry and any(Path(entry).glob("*.dist-info")))
+    # Not those within, which come and go: importing setuptools adds its own copies of libraries to the path.
+    return known + [folder for folder in others if not any(map(folder.is_relative_to, known))]
 
 
 def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[str, bool]]:

@@ -51,9 +51,7 @@ class SignalGate:
     def _objection(self, target: int) -> int:
         """The filter keeps all of the student's processes in one group. A negative target is a group."""
         try:
-            return (
-                0 if target != -1 and os.getpgid(abs(target) or self._group) == self._group else errno.EPERM
-            )
+            return 0 if target != -1 and os.getpgid(abs(target)) == self._group else errno.EPERM
         except (OSError, OverflowError):
             return errno.ESRCH
 

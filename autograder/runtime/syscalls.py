@@ -69,6 +69,7 @@ class _Rule(NamedTuple):
 def _rules(covered: Covered) -> Iterator[_Rule]:
     yield from (_Rule(call, _REFUSE) for call in _REFUSED)
     yield from (_Rule(call, _IGNORE) for call in _IGNORED)
+    yield _Rule("kill", _IGNORE, 0, 0)  # `timeout` means a group of its own, but would end the notebook
     yield from (_Rule("prlimit64", _ALLOW, 0, 0), _Rule("prlimit64", _REFUSE))  # its own limits only
     # Path.touch makes the file only if this fails.
     yield from (_Rule("utimensat", _REFUSE, 2, 0), _Rule("utimensat", _IGNORE))

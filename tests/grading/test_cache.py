@@ -1,6 +1,7 @@
 """A remembered plan makes `grade` start sooner, and never changes a grade."""
 
 import json
+import site
 import stat
 import sys
 
@@ -95,6 +96,15 @@ def test_so_does_a_new_library(remembered, tmp_path, monkeypatch):
     (tmp_path / "libraries" / "shapes-1.0.dist-info").mkdir(parents=True)
     monkeypatch.syspath_prepend(tmp_path / "libraries")
     assert recalled(remembered) is None
+
+
+def test_but_not_a_librarys_own_copy_of_another(tmp_path, monkeypatch):
+    (tmp_path / "libraries" / "_vendor" / "shapes-1.0.dist-info").mkdir(parents=True)
+    monkeypatch.setattr(site, "getusersitepackages", lambda: tmp_path / "libraries")
+    course = CourseFolder.open(root := make_course(tmp_path / "course"))
+    remember_plan(course, read_source(course, "quiz"), plan_of(root, "quiz"))
+    monkeypatch.syspath_prepend(tmp_path / "libraries" / "_vendor")
+    assert recalled(root)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="has no such modes")

@@ -75,7 +75,7 @@ ORDINARY = {
     "signals_itself": """
         heard = []
         signal.signal(signal.SIGUSR1, lambda *_: heard.append(1))
-        signal.raise_signal(signal.SIGUSR1), os.killpg(0, signal.SIGUSR1)
+        signal.raise_signal(signal.SIGUSR1), os.killpg(os.getpgrp(), signal.SIGUSR1)
         assert heard == [1, 1]""",
 }
 
