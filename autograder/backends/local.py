@@ -38,7 +38,12 @@ class _Checker:
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._replies = self._process.stdin, self._process.stdout
-        with contextlib.suppress(OSError):
+        # It reads nothing until its imports are done, and others need not wait for that.
+        self._greeting = threading.Thread(target=self._greet, args=(environment,), daemon=True)
+        self._greeting.start()
+
+    def _greet(self, environment: Environment) -> None:
+        with contextlib.suppress(OSError, ValueError):
             self._send(replace(environment, hidden=(*environment.hidden, str(bundled_course()))))
 
     def _send(self, value: object) -> None:
@@ -46,6 +51,7 @@ class _Checker:
         self._requests.flush()
 
     def run(self, job: Job) -> Outcome:
+        self._greeting.join()
         try:
             self._send(job)
             reply = pickle.load(self._replies)

@@ -32,8 +32,9 @@ def python_command(module: str, python: str = sys.executable) -> list[str]:
     """A fresh interpreter that runs `module.main()` from this very copy of the package."""
     package_parent = str(Path(__file__).resolve().parents[2])
     code = (
-        f"import sys; sys.path.insert(0, {package_parent!r}); import autograder; del sys.path[0]; "
-        f"import {module}; {module}.main()"
+        f"import gc, sys; sys.path.insert(0, {package_parent!r}); import autograder; del sys.path[0]; "
+        # What imports make lives on, so the collector need never go over it.
+        f"gc.disable(); import {module}; gc.freeze(); gc.enable(); {module}.main()"
     )
     return [python, "-P", "-c", code]
 

@@ -69,6 +69,7 @@ def _fork_on_request(
         raise OSError("the fork launcher needs Linux")
     adopt_orphans()
     rehearse(readable)
+    gc.freeze()  # `reset` collects
     # IPython imports and compiles much on first use; do that once, not in every child.
     own_names = {name: value for name, value in shell.user_ns.items() if name.endswith("__")}
     for cell in ("import sys\n[1.5, get_ipython().db]", "raise ValueError"):
