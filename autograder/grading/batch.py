@@ -10,10 +10,11 @@ from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh_behind, save_result, state_of_page
+from autograder.grading.saving import refresh_behind, save_result
 from autograder.model import Plan, Result, Standing, Submission, has_lost
 from autograder.notes import Note
 from autograder.store.records import CellKey
+from autograder.views.feedback import tells_of
 
 _Graded = tuple[str, Job, Outcome | CheckerDied]
 
@@ -60,7 +61,7 @@ class Batch:
             not (self.require_sandbox and result.questions and protection_gap(result.protection))
             and ours == {key: mark.auto for key, mark in state.marks.items()}
             and all((folder / f"{name}.ipynb").exists() for name in grading.answers)
-            and state_of_page(self.students, self.students.standing(student)).has_grading
+            and tells_of(self.course.feedback_page(self.assignment, student), grading)
         )
 
     def _grade_pending(self) -> None:

@@ -13,7 +13,7 @@ from autograder.store.records import LastGrading
 from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.exchange import write_for_exchange
-from autograder.views.feedback import PageState, page_state, render_page, stamped
+from autograder.views.feedback import render_page, stamped, tells_of
 from autograder.views.pictures import named_pictures
 
 
@@ -79,16 +79,12 @@ def refresh(students: ClassList, standing: Standing) -> None:
     _write_pages(students, standing, work_for_page(students, holder))
 
 
-def state_of_page(students: ClassList, standing: Standing) -> PageState:
-    page = students.course.feedback_page(students.assignment, standing.student)
-    return page_state(page, students.states[students.holder(standing.student)].grading, standing)
-
-
 def refresh_behind(students: ClassList, standings: list[Standing]) -> list[Standing]:
     """Refresh the pages that are behind. Returns those whose page now tells of their standing."""
     current = [standing for standing in standings if students.is_current(students.holder(standing.student))]
     for standing in current:
-        if not state_of_page(students, standing).has_marks:
+        page = students.course.feedback_page(students.assignment, standing.student)
+        if not tells_of(page, students.states[students.holder(standing.student)].grading, standing):
             refresh(students, standing)
     return current
 

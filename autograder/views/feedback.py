@@ -1,7 +1,6 @@
 """Each student's feedback page. It is made from their own cells and the hints, never from a test."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.files import digest
@@ -11,29 +10,22 @@ from autograder.store.records import LastGrading
 from autograder.store.work import Work
 
 
-class PageState(NamedTuple):
-    has_grading: bool  # it tells of the last grading
-    has_marks: bool  # and of today's marks too
-
-
 def stamped(page: str, grading: LastGrading, standing: Standing) -> str:
-    graded, marked = _digests(grading, standing)
-    return page.replace("\n", f"\n<!-- pokergrade {graded} {marked} -->\n", 1)
+    return page.replace("\n", f"\n<!-- {_stamp(grading, standing)}-->\n", 1)
 
 
-def _digests(grading: LastGrading, standing: Standing) -> tuple[str, str]:
-    return digest(grading.files, grading.setup), digest(standing)
+def _stamp(grading: LastGrading, standing: Standing | None) -> str:
+    marks = f"{digest(standing)} " if standing else ""
+    return f"pokergrade {digest(grading.files, grading.setup)} {marks}"
 
 
-def page_state(page: Path, grading: LastGrading, standing: Standing) -> PageState:
+def tells_of(page: Path, grading: LastGrading, standing: Standing | None = None) -> bool:
     """The page is the last thing written for a submission, so it also shows that nothing was cut short."""
     try:
         with page.open("rb") as file:
-            found = file.read(200).decode("ascii", "replace").split()
+            return _stamp(grading, standing).encode() in file.read(200)
     except OSError:
-        return PageState(False, False)
-    graded, marked = _digests(grading, standing)
-    return PageState(graded in found, graded in found and marked in found)
+        return False
 
 
 def render_page(course: CourseFolder, name: str, standing: Standing, work: Work) -> str:
