@@ -62,13 +62,13 @@ def test_a_lost_gradebook_stops_every_command_until_its_backup_is_in_place(cours
     if loss == "emptied":
         (course / "gradebook.db").touch()
     Course(course).new("week2")
+    Course(course).assignment("week2").check()  # so that its trial is cached already
     before, [backup], hw = read_tree(course), backups(course), Course(course).assignment("quiz")
     calls = (lambda: hw.grade(force=True), hw.feedback, hw.export, hw.report, Course(course).back_up)
     for call in (*calls, Course(course).assignment("week2").release):
         with pytest.raises(UserError, match=f"gradebook.db is gone.*{left}.*{backup.name}"):
             call()
-    shutil.rmtree(course / ".pokergrade_cache")
-    assert read_tree(course) == {name: data for name, data in before.items() if "_cache" not in name}
+    assert read_tree(course) == before
     shutil.copy(backup, course / "gradebook.db")
     assert score(course) == 9 and "Nearly." in feedback_page(course, "quiz", "ada")
 
