@@ -24,15 +24,9 @@ def scores_in(course: Path, work: str) -> Scores:
 
 
 def require_agreement(ours: Scores, theirs: Scores, peer: str) -> None:
-    differing = [
-        f"\n  {who}, {test}: {other}, not {own}"
-        for who in sorted({*ours, *theirs})
-        for test in sorted({*ours.get(who, {}), *theirs.get(who, {})})
-        for own, other in [[scores.get(who, {}).get(test, "nothing") for scores in (ours, theirs)]]
-        if own != other
-    ]
-    if differing:
-        raise SystemExit(f"{peer} gives other scores, so the times mean nothing:{''.join(differing)}")
+    if differing := sorted(who for who in {*ours, *theirs} if ours.get(who) != theirs.get(who)):
+        shown = "".join(f"\n{who}\n  ours: {ours.get(who)}\n  theirs: {theirs.get(who)}" for who in differing)
+        raise SystemExit(f"{peer} gives other scores, so the times mean nothing:{shown}")
     if not any(ours.values()):
         raise SystemExit("Nothing was scored.")
 
