@@ -3,8 +3,10 @@
 import ast
 import re
 import textwrap
+import threading
 import warnings
 from collections.abc import Iterator
+from typing import Any
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _SCOPES = (ast.Lambda, *_COMPREHENSIONS)
@@ -18,6 +20,14 @@ _MAGIC_LINE = re.compile(
     r"(?:%[A-Za-z]|!(?!=)|\?|[\w.]++\?\??\s*$|(?:pip|conda|cd|ls|cat|matplotlib|run) +[\w.~/'\"]|(?:ls|pwd)$)"
 )
 _MOST_RETRIED = 20_000  # characters parsed again, in all
+# Threads share the warnings' filters, and before Python 3.11.8 the count of a tree's depth too.
+_PARSING = threading.RLock()
+
+
+def plain_tree(source: str | bytes, mode: str = "exec") -> Any:
+    """`ast.parse` without its warnings, for any thread."""
+    with _PARSING, warnings.catch_warnings(action="ignore"):
+        return ast.parse(source, mode=mode)
 
 
 def parse(source: str) -> ast.Module | None:
@@ -32,7 +42,7 @@ def parse(source: str) -> ast.Module | None:
     source = without_margin(source)
     if magic := _CELL_MAGIC.match(source):
         if magic[1] not in ("time", "capture", "prun"):  # the others leave the notebook's names alone
-            return ast.parse("get_ipython(" + "\n" * source.count("\n") + ")")  # as long as the cell
+            return plain_tree("get_ipython(" + "\n" * source.count("\n") + ")")  # as long as the cell
         source = "\n" * magic[0].count("\n") + source[magic.end() :]
     lines = source.split("\n")
     for _ in range(min(20, _MOST_RETRIED // (len(source) + 1))):
@@ -58,12 +68,10 @@ def without_margin(source: str) -> str:
 
 def _parse(source: str) -> ast.Module | int:
     """The tree, or the line of the error."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        try:
-            return ast.parse(source)
-        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-            return getattr(error, "lineno", None) or 0
+    try:
+        return plain_tree(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        return getattr(error, "lineno", None) or 0
 
 
 def _as_python(line: str) -> str:

@@ -7,11 +7,11 @@ was once written here must still be recognised.
 import ast
 import base64
 import re
-import warnings
 import zlib
 from contextlib import suppress
 from typing import Any
 
+from autograder.analysis.names import plain_tree
 from autograder.files import digest
 
 # Colab shows a title in place of the code, and JupyterLab the first line.
@@ -52,8 +52,8 @@ def without_added_code(source: str) -> tuple[str, bool]:
 
 
 def _is_sealed(literal: str) -> bool:
-    with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
-        seal, _, program = ast.literal_eval(literal).partition("\n")
+    with suppress(SyntaxError, ValueError):
+        seal, _, program = ast.literal_eval(plain_tree(literal, "eval")).partition("\n")
         return seal == _SEAL + digest(program)
     return False
 

@@ -13,6 +13,7 @@ from traitlets.config import Config
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 from traitlets.utils.importstring import import_item
 
+from autograder.analysis.names import plain_tree
 from autograder.course.options import PARTS, modernise, options_of, unheeded
 from autograder.errors import UserError
 from autograder.runtime.readable import library_folders
@@ -51,7 +52,7 @@ def _only_sets_options(file: Path) -> bool:
     if b"plugin_class" in (text := file.read_bytes()) and file.suffix == ".json":
         return False
     with contextlib.suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(text)) if file.suffix == ".py" else ():
+        for node in ast.walk(plain_tree(text)) if file.suffix == ".py" else ():
             imports = isinstance(node, ast.alias) or getattr(node, "attr", "") == "plugin_class"
             if imports or (isinstance(node, ast.Name) and node.id not in ("c", "get_config", "__file__")):
                 return False

@@ -5,6 +5,7 @@ import builtins
 import sys
 
 from autograder.analysis.leftovers import forgotten_raises, without
+from autograder.analysis.names import plain_tree
 from autograder.analysis.statements import Statement, code_of, free_names, joined, needed_for
 from autograder.intake.outline import Slot
 from autograder.intake.pieces import Piece
@@ -146,7 +147,7 @@ def _is_harmless(statement: Statement, unanswered: set[str]) -> bool:
 
 
 def _only_if(condition: str, statement: Statement) -> str:
-    return ast.unparse(ast.If(ast.parse(condition, mode="eval").body, [statement.node], []))
+    return ast.unparse(ast.If(plain_tree(condition, "eval").body, [statement.node], []))
 
 
 def _is_known_star(statement: Statement) -> bool:
