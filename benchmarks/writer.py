@@ -8,6 +8,7 @@ from autograder.backends.choice import open_backend
 from autograder.course import CourseFolder
 from autograder.engine.job import job_for
 from autograder.grading.class_list import ClassList
+from autograder.grading.following import follow_source
 from autograder.grading.saving import save_result
 from autograder.intake.submission import read_submission
 from benchmarks.classes import released_class
@@ -25,14 +26,14 @@ def single_writer(work: str) -> Iterator[Row]:
                 ClassList(course := CourseFolder.open(copy), work, Listener(), None) as students,
                 open_backend(course, students.source, jobs=1) as backend,
             ):
-                stages = []
+                stages, boxes = [], follow_source(students, students.plan)
                 for student in students.students:
                     began = time.perf_counter()
                     submission = read_submission(students.plan, course.path("submitted", work, student))
                     read = time.perf_counter()
                     outcome = backend.run(job_for(students.plan, submission))
                     ran, computed = time.perf_counter(), time.thread_time()
-                    save_result(students, student, "", submission, outcome)
+                    save_result(students, student, "", boxes, submission, outcome)
                     saving, computing = time.perf_counter() - ran, time.thread_time() - computed
                     stages.append((read - began, ran - read, computing, saving - computing))
             reading, running, saving, waiting = (sum(one) / _SIZE for one in zip(*stages[1:], strict=True))

@@ -11,12 +11,15 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
+from autograder.grading.following import follow_source
+from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.saving import refresh, refresh_behind
 from autograder.listener import Listener
 from autograder.lms.people import read_enrolment
 from autograder.marking import decisions
 from autograder.model import Standing, Status
 from autograder.notes import Note
+from autograder.store.gradebook import Gradebook
 from autograder.store.late import policy_warnings
 from autograder.store.records import Act
 
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from autograder.authoring.proof import Proof
     from autograder.lms.canvas_api.changes import Publication
     from autograder.lms.collect import Collected
+    from autograder.marking.settling import Settled
     from autograder.similarity.pairs import Pairs
 
 PathLike = str | os.PathLike[str]
@@ -78,7 +82,7 @@ class Assignment:
         plan = releasable_plan(course, self.name, f"{self.name} was not released.", force, self._tell)
         self._tell(*held_back_warnings(course, plan))
         with self._class(locked=True) as students:
-            students.book.sync(plan)  # stock nbgrader needs its rows
+            follow_source(students, plan)  # stock nbgrader needs its rows
             return write_release(students.course, plan, zip, single, self._tell)
 
     def gradescope(
@@ -114,6 +118,8 @@ class Assignment:
         if not (path or from_ or lists != Lists()):
             raise UserError("Name the zip from the LMS or a folder, or pass --from canvas.")
         with course.locked(self._listener.message):
+            with Gradebook(course, self.name, self._listener.message) as book:
+                refuse_if_renamed(course, book, self._listener)
             if from_:
                 from autograder.lms.canvas_api.collecting import collect_from_canvas
 
@@ -189,6 +195,16 @@ class Assignment:
         """Close the student's open notes, and return them. Only staff read `note`, the reason."""
         with self._class(only=(student := str(student))) as students:
             return decisions.resolve(students, student, note or "", by)
+
+    def settle(self, question: str, how: str, by: str = "") -> "Settled":
+        """Decide for all marks that a question got under another mark scheme: keep, scale, items or discard.
+
+        For a marked cell that is gone, "discard" says that it was not renamed.
+        """
+        from autograder.marking.settling import settle_question
+
+        with self._class() as students:
+            return settle_question(students, question, how.lower(), by)
 
     def excuse(self, student: str, reason: str, undo: bool = False, by: str = "") -> None:
         """Leave this assignment out of the student's term. Only staff read `reason`."""

@@ -8,11 +8,13 @@ from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.listener import Listener
+from autograder.marking.decisions import name_in_log
 from autograder.store import backups
 from autograder.store.database import Database
 
 if TYPE_CHECKING:
     from autograder.marking.markers import Team
+    from autograder.upkeep.removing import Removal
 
 
 class Course:
@@ -59,6 +61,7 @@ class Course:
 
     def _reopen(self) -> CourseFolder:
         self._folder = CourseFolder.open(self._folder.home, self._folder)
+        self._folder.refuse_misspelt()
         return self._folder
 
     def assignment(self, name: str) -> Assignment:
@@ -72,6 +75,34 @@ class Course:
         from autograder.authoring.scaffold import new_assignment
 
         return new_assignment(self._reopen(), name)
+
+    def rename(self, old: str, new: str, by: str = "") -> Assignment:
+        """Rename "hw", "hw/CELL" or "hw/NOTEBOOK.ipynb", with all that is stored under that name.
+
+        It also works after a renaming by hand. Returns the assignment.
+        """
+        from autograder.upkeep.renaming_assignments import rename_assignment
+        from autograder.upkeep.renaming_cells import rename_part
+
+        assignment, _, part = old.rstrip("/").partition("/")
+        new, by = new.rstrip("/"), name_in_log(by)
+        with self._folder.locked(self._listener.message):
+            if part:
+                folder = self._reopen()
+                new = new.removeprefix(f"{assignment}/")
+                rename_part(folder, folder.require(assignment), part, new, by, self._listener)
+                return self.assignment(assignment)
+            # After a renaming by hand, course.toml has a table that would pass for a misspelt one.
+            folder = CourseFolder.open(self._folder.home, self._folder)
+            rename_assignment(folder, assignment, new, by, self._listener)
+            return self.assignment(new)
+
+    def remove(self, student: str, yes: bool = False) -> "Removal":
+        """Say what removing a student, named by id or email address, takes away. `yes` does it."""
+        from autograder.upkeep.removing import remove_student
+
+        with self._folder.locked(self._listener.message):
+            return remove_student(self._reopen(), str(student), yes, self._listener)
 
     def export(self, output: PathLike | None = None) -> Export:
         """The term as CSV: a row for each student, with their total. It is also written to `output`."""

@@ -10,7 +10,7 @@ from autograder.course import CourseFolder
 from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
-from autograder.marking import awards, decisions, review, sheet
+from autograder.marking import awards, decisions, review, settling, sheet
 from autograder.marking.decisions import typed_number
 from autograder.marking.piles import Piles, alias_of
 from autograder.marking.questions import HandQuestion, hand_questions
@@ -95,6 +95,9 @@ class Sitting:
         if case.version != version and case.standing.needs_person:
             raise Conflict("The reasons for this review have changed.")
         decisions.resolve(self._students, student, note, by)
+
+    def settle(self, question: str, how: str, by: str) -> settling.Settled:
+        return settling.settle_question(self._students, question, how, by)
 
     def write_sheet(self, path: Path, hide_names: bool) -> int:
         self._require_graded()

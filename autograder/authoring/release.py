@@ -15,10 +15,7 @@ def write_release(
 ) -> list[Path]:
     """What left the source may have been a leak, so no old hand-out outlives it, asked for or not."""
     folder = course.path("release", plan.assignment)
-    archive, old_singles = (
-        folder.with_name(f"{plan.assignment}.zip"),
-        released_singles(course, plan.assignment),
-    )
+    archive, old_singles = course.release_archive(plan.assignment), released_singles(course, plan.assignment)
     files, packed = release_files(course, plan), {}
     if as_zip or archive.exists():
         packed[archive] = zip_bytes(archive_files(course, plan))

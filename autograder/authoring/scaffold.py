@@ -29,9 +29,13 @@ def init_course(folder: Path) -> list[str]:
     return kept
 
 
-def new_assignment(course: CourseFolder, name: str) -> list[Path]:
+def require_assignment_name(name: str) -> None:
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise UserError(f"{name!r} cannot name an assignment. Use letters, digits, - and _, as in week-3.")
+
+
+def new_assignment(course: CourseFolder, name: str) -> list[Path]:
+    require_assignment_name(name)
     source, answers = course.path("source", name), course.root / "answers" / name
     for folder in (source, answers):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

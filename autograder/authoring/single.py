@@ -13,6 +13,7 @@ from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.additions import LESSON_ENDING, single_name
 from autograder.errors import Refused
+from autograder.files import write_atomically
 from autograder.model import Plan
 from autograder.runtime.limits import MB
 
@@ -54,6 +55,17 @@ def released_singles(course: CourseFolder, assignment: str) -> list[Path]:
     folder = course.path("release", assignment).parent
     named = (path for path in sorted(folder.glob("*.ipynb")) if path.name.startswith(assignment))
     return [path for path in named if _owner(path) == assignment]
+
+
+def hand_singles_over(course: CourseFolder, old: str, new: str) -> None:
+    """For a renamed assignment, so that its next release replaces them."""
+    for path in released_singles(course, old):
+        renamed = course.path("release", new).parent / (new + path.name.removeprefix(old))
+        document = json.loads(path.read_bytes())
+        document["metadata"]["pokergrade"]["single_file_of"] = new
+        if not renamed.exists():
+            write_atomically(renamed, document_bytes(document))
+        path.unlink()
 
 
 def _owner(path: Path) -> str | None:

@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from autograder.cli import author, grade, lms, mark
+from autograder.cli import author, grade, lms, mark, upkeep
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -23,6 +23,7 @@ for command in (
     *(author.demo, author.init, author.new, author.check, author.release, lms.collect, grade.grade),
     *(mark.mark, mark.formgrader, grade.resolve, grade.excuse, grade.adjust, lms.feedback, lms.export),
     *(lms.publish, grade.report, grade.similar, author.gradescope),
+    *(upkeep.settle, upkeep.rename, upkeep.remove),
 ):
     settings = {
         "allow_extra_args": command is mark.formgrader,

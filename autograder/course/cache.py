@@ -41,6 +41,10 @@ def remember_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
         write_atomically(path, to_json(entry, format=_FORMAT), private=True)
 
 
+def forget_plan(course: CourseFolder, assignment: str) -> None:
+    _path(course, assignment).unlink(missing_ok=True)
+
+
 def _path(course: CourseFolder, assignment: str) -> Path:
     return course.root / ".pokergrade_cache" / f"{assignment}.json"
 

@@ -59,9 +59,7 @@ class CourseFolder:
                 + (f"Did you mean --course {above}?" if above else advice)
             )
         text = _config_text(home, course.root)
-        course = replace(course, settings=read_settings(course.settings_file), config_text=text)
-        course._refuse_misspelt()
-        return course
+        return replace(course, settings=read_settings(course.settings_file), config_text=text)
 
     @property
     def _named_root(self) -> Path:
@@ -99,14 +97,15 @@ class CourseFolder:
         beside_config = self.home / SETTINGS_FILE
         return beside_config if beside_config.exists() else self.root / SETTINGS_FILE
 
-    def _refuse_misspelt(self) -> None:
+    def refuse_misspelt(self) -> None:
         """A misspelt table would silently drop a due date. One for a deleted assignment does no harm."""
         unset = {name.lower(): name for name in self.assignments() if name not in self.settings.assignments}
         for name in sorted(set(self.settings.assignments) - set(self.assignments())):
             if close := get_close_matches(name.lower(), unset, n=1, cutoff=0.8):
                 raise UserError(
                     f"{self.settings_file} has [assignments.{name}], but there is no such assignment. "
-                    f"Rename it to [assignments.{unset[close[0]]}], or delete it."
+                    f"Rename it to [assignments.{unset[close[0]]}], or delete it. If it is the assignment "
+                    f"that was renamed, run `pokergrade rename {name} {unset[close[0]]}`."
                 )
 
     def option(self, name: str, default: Any, section: str = "CourseDirectory") -> Any:
@@ -139,6 +138,12 @@ class CourseFolder:
 
     def feedback_page(self, assignment: str, student: str) -> Path:
         return self.path("feedback", assignment, student) / f"{assignment}.html"
+
+    def release_archive(self, assignment: str) -> Path:
+        return self.path("release", assignment).with_name(f"{assignment}.zip")
+
+    def report_page(self, assignment: str) -> Path:
+        return self.root / "reports" / f"{assignment}.html"
 
     def similarity_page(self, assignment: str) -> Path:
         return self.root / "reports" / f"{assignment}-similar.html"

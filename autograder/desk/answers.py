@@ -75,7 +75,8 @@ def save(sitting: Sitting, student: str) -> dict[str, str]:
         items, score = [], None
     elif score is None and not items:
         raise UserError("Choose a rubric item, or type a mark. For no points, press z.")
-    marked = piles.save(student, form["version"], items, score, form["comment"], g.marker, "alone" in form)
+    alone, out_of = "alone" in form, typed_number(form.get("out_of", ""))
+    marked = piles.save(student, form["version"], items, score, form["comment"], g.marker, alone, out_of)
     sitting.back_up()
     if is_taken_back:
         return {"said": "The mark is taken back.", "go": ""}

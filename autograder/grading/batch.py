@@ -10,10 +10,12 @@ from autograder.course.source import setup_digest
 from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
+from autograder.grading.following import follow_source
 from autograder.grading.saving import refresh_behind, save_result
 from autograder.model import Plan, Result, Standing, Submission, has_lost
 from autograder.notes import Note
-from autograder.store.records import CellKey
+from autograder.store.records import CellKey, ScoreBox
+from autograder.store.rescaling import boxes_behind
 from autograder.views.feedback import tells_of
 
 _Graded = tuple[str, Job, Outcome | CheckerDied]
@@ -36,6 +38,7 @@ class Batch:
         self.postponed: list[str] = []  # of those, because of trouble with the machine
         self._finished: set[str] = set()
         self._broken: set[CellKey] = set()  # the tests that the reference fails
+        self._boxes: tuple[ScoreBox, ...] = ()
         self._has_begun, self._gap = False, ""
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
@@ -60,6 +63,7 @@ class Batch:
         return (
             not (self.require_sandbox and result.questions and protection_gap(result.protection))
             and ours == {key: mark.auto for key, mark in state.marks.items()}
+            and not boxes_behind(state, result)
             and all((folder / f"{name}.ipynb").exists() for name in grading.answers)
             and tells_of(self.course.feedback_page(self.assignment, student), grading)
         )
@@ -111,9 +115,9 @@ class Batch:
         for fallback in described(plan):
             self.warn(fallback)
         self.students.plan = plan
-        self.students.book.sync(plan)
         if not self._has_begun:
             self._has_begun = True
+            self._boxes = follow_source(self.students, plan)
             self._show_progress()
         return backend.outcomes(self._jobs(plan))
 
@@ -142,7 +146,7 @@ class Batch:
         self._save(student, "" if is_ours else self.setup, Submission({}), Outcome(result, {}))
 
     def _save(self, student: str, setup: str, submission: Submission, outcome: Outcome) -> None:
-        save_result(self.students, student, setup, submission, outcome)
+        save_result(self.students, student, setup, self._boxes, submission, outcome)
         self._finish(student)
 
     def _finish(self, student: str) -> None:

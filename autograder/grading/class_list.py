@@ -11,6 +11,7 @@ from autograder.course.cache import recall_plan
 from autograder.course.source import has_tests, read_source, tests_digest
 from autograder.errors import UserError
 from autograder.grading.group_work import choose_work
+from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.slip_days import SlipDays
 from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener
@@ -42,6 +43,7 @@ class ClassList(contextlib.ExitStack):
         self.tests = tests_digest(course, assignment, self.source)
         self.book = self.enter_context(Gradebook(course, assignment, listener.message))
         self.enrolment = read_enrolment(course, assignment)
+        refuse_if_renamed(course, self.book, listener)
         self.states, in_gradebook = self.book.load(None if only in self.enrolment.group_of else only)
         self.submitters = set(course.submitters(assignment))
         collected = self.enrolment.people
@@ -155,8 +157,9 @@ class ClassList(contextlib.ExitStack):
         return is_own and student == student.encode("utf-8", "replace").decode()
 
     def result_in(self, state: StudentState) -> Result | None:
-        by_nbgrader = state.marks and not state.grading.result
-        return adoption.result_from_nbgrader(self.plan, state) if by_nbgrader else state.grading.result
+        if state.marks and not state.grading.result:
+            return adoption.result_from_nbgrader(self.plan, state, self.book.cells())
+        return state.grading.result
 
     def is_current(self, student: str) -> bool:
         """Whether the stored result is of the files that are there now. Stock nbgrader's is taken to be."""

@@ -9,7 +9,7 @@ from autograder.grading.class_list import ClassList
 from autograder.model import Cell, Output, Plan, PlanNotebook, Role, Standing, Submission
 from autograder.store.adoption import is_fit_for_student
 from autograder.store.hand_marks import carry_over
-from autograder.store.records import LastGrading
+from autograder.store.records import LastGrading, ScoreBox
 from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.exchange import write_for_exchange
@@ -17,11 +17,18 @@ from autograder.views.feedback import render_page, stamped, tells_of
 from autograder.views.pictures import named_pictures
 
 
-def save_result(students: ClassList, student: str, setup: str, sent: Submission, outcome: Outcome) -> None:
+def save_result(
+    students: ClassList,
+    student: str,
+    setup: str,
+    boxes: tuple[ScoreBox, ...],
+    sent: Submission,
+    outcome: Outcome,
+) -> None:
     """The gradebook first and the feedback page last: without a page, the next run grades again."""
     course, plan = students.course, students.plan
     work = _work_of(plan, sent, outcome) if outcome.outputs else work_in({})
-    grading = LastGrading(outcome.result, students.handed_in(student).files, setup, work.digests)
+    grading = LastGrading(outcome.result, students.handed_in(student).files, setup, work.digests, boxes=boxes)
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
     with students.editing(student) as state:
         # Where stock nbgrader graded before us, only its notebooks show what the marks were given to.

@@ -10,6 +10,7 @@ from autograder.course import CourseFolder
 from autograder.course.settings import Settings
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
+from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
 from autograder.lms.identities import Identity, across
 from autograder.model import Standing, Status
@@ -70,6 +71,12 @@ def term_table(course: CourseFolder, listener: Listener) -> tuple[list[list[Any]
     warnings = [_WARNINGS[kind].format(listed(concerned[kind], 30)) for kind in kinds]
     if unheld := [name for name in names if name not in held]:
         warnings.append(f"Nobody has handed in {', '.join(unheld)}, which the totals leave out.")
+    for name, book in former_assignments(course, listener):
+        if book.has_results():
+            warnings.append(
+                f"The gradebook has results for {name}, which is gone from the source, and the totals leave "
+                f"it out. If it was renamed, run `pokergrade rename {name} NEW`."
+            )
     if deducting:
         warnings.append(
             f"Canvas deducts for lateness in {', '.join(deducting)}. These scores are before that."
@@ -106,6 +113,8 @@ def _row(
             row.excused.append(name)
         elif standing.score is None:
             row.notes.append(("no score", f"{name} is {standing.status}."))
+        elif not standing.max_score:
+            row.notes.append(("no score", f"{name} was graded when it had no points."))
         else:
             row.shares[name] = standing.score / standing.max_score
             row.notes += [("not final", f"{name} {standing.unfinished}.")] * bool(standing.unfinished)

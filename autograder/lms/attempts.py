@@ -51,6 +51,16 @@ class AttemptStore:
     def earlier_attempts(self, student: str) -> list[Path]:
         return sorted(path for path in self.earlier(student).glob("*") if path.is_dir())
 
+    def others_of(self, student: str) -> dict[str, Path]:
+        """The folders, which need not exist, of the student's attempts that do not count."""
+        return {kind: self.root / kind / student for kind in ("earlier", "after-closing", "incoming")}
+
+    def hand_over(self, student: str, heir: str) -> None:
+        """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
+        (self.root / "incoming").mkdir(parents=True, exist_ok=True)
+        shutil.move(self.current(student), self.root / "incoming" / heir)
+        self._move_in(heir)
+
     def finish_interrupted(self) -> None:
         for folder in sorted((self.root / "incoming").glob("[!.]*")):
             self._move_in(folder.name)

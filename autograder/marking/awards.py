@@ -7,21 +7,13 @@ from uuid import uuid4
 
 from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
+from autograder.marking.decisions import points_have_changed
 from autograder.marking.questions import HandQuestion
 from autograder.model import RubricItem
-from autograder.store.records import Act, Award, StudentState, Teamwork
+from autograder.store.hand_marks import set_mark
+from autograder.store.records import Act, Award, StudentState
 
-
-def rubric_in(teamwork: Teamwork, question: HandQuestion) -> list[RubricItem]:
-    """It follows the mark scheme until it is used. After that, the scheme can only add to it."""
-    new = [item for item in question.scheme.items if f"{question.key} {item.id}" not in teamwork.taken_over]
-    return [*teamwork.rubrics.get(question.key, []), *new]
-
-
-def keep_rubric(teamwork: Teamwork, question: HandQuestion, items: list[RubricItem]) -> None:
-    teamwork.rubrics[question.key] = items
-    seen = (f"{question.key} {item.id}" for item in question.scheme.items)
-    teamwork.taken_over = sorted({*teamwork.taken_over, *seen})
+_SETTLE = "Settle them first, from any such student's review."
 
 
 def starting_mark(question: HandQuestion, rubric: list[RubricItem]) -> float:
@@ -56,10 +48,14 @@ def change_item(
         raise UserError(f"A rubric item needs some words, and points from {-most:g} to {most:g}.")
     new = None if points is None else RubricItem(old.id if old else uuid4().hex[:12], text.strip(), points)
     with students.book.writing():
-        rubric = rubric_in(teamwork := students.book.teamwork(), question)
+        _require_points(students, question)
+        teamwork = students.book.teamwork()
+        rubric = teamwork.rubric(question.key, question.scheme.items)
         if old and old not in rubric:
             raise Conflict("Someone has changed this item meanwhile.")
-        keep_rubric(teamwork, question, _with(rubric, old, new) if old else [*rubric, *filter(None, [new])])
+        rubric = _with(rubric, old, new) if old else [*rubric, *filter(None, [new])]
+        teamwork.keep_rubric(question.key, question.scheme.items, rubric)
+        teamwork.earlier_rubrics.pop(question.key, None)  # which would undo this change
         students.book.write_teamwork(teamwork)
         change = f"from {_described(old)} to {_described(new)}"
         students.book.log(act := Act(datetime.now(UTC), by, "rubric", "", question.key, change, ""))
@@ -73,6 +69,10 @@ def change_item(
         for student, award in holders:
             changed = award_for(question, _with(award.items, old, new), award.offset, award.answer)
             with students.editing(student) as state:
+                if state.is_unsettled(question.cell):
+                    raise UserError(
+                        f"Some marks of {question.key} are from an earlier mark scheme. {_SETTLE}"
+                    )
                 count += (counts := _rescore(state, award, changed))
                 if counts and changed.score != award.score:
                     change = f"from {award.score:g} to {changed.score:g}, as the rubric changed"
@@ -80,13 +80,21 @@ def change_item(
     return count
 
 
+def _require_points(students: ClassList, question: HandQuestion) -> None:
+    """An item is worth a part of the points that the marks stand against."""
+    if students.book.cells().get(question.cell, question.points) != question.points:
+        raise points_have_changed(students, question.key)
+    if not question.points:
+        raise UserError(f"{question.key} has no points, so its rubric cannot be changed.")
+
+
 def _rescore(state: StudentState, old: Award, new: Award) -> bool:
     """Whether it counts now. A mark that is set aside follows too, since its answer may come back."""
     if counts := state.award(old.cell) == old:
-        state.marks[old.cell] = replace(state.marks[old.cell], manual=new.score)
+        set_mark(state, old.cell, new.score)
     before = state.grading.set_aside
     behind = [one for one in before if old.explains(one.cell, one.answer, one.score)]
-    aside = tuple(replace(one, score=new.score) if one in behind else one for one in before)
+    aside = tuple(replace(one, score=new.score, original=None) if one in behind else one for one in before)
     others = tuple(one for one in state.grading.awards if one != old)
     # One that a plain mark has replaced goes, or its new score might match that mark by chance.
     state.grading = replace(

@@ -7,12 +7,15 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
-from autograder.errors import UserError
+from autograder.course.source import has_tests
+from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.model import Part, QuestionResult, Result, Status
 from autograder.notes import Note
 from autograder.store.hand_marks import set_comment, set_total
-from autograder.store.records import Act, Ruling
+from autograder.store.mark_notes import SCHEME_CHANGED
+from autograder.store.records import Act, CellKey, Ruling, StudentState
+from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.standing import resolution_keys
 
 BACKUP_SECONDS = 600  # while marking goes on
@@ -22,9 +25,11 @@ def mark(students: ClassList, student: str, target: str, score: float | None, co
     student = _graded_holder(students, student)
     with students.editing(student) as state:
         question, parts = _find(students.result_in(state), target)
+        for cell in ((question.notebook, part.grade_id) for part in parts):
+            if cell not in state.marks:
+                raise UserError(f"The tests of {target} have changed. {students.run_grade}")
+            require_same_points(students, state, cell)
         require_range(target, score, round(sum(part.points for part in parts), 6))
-        if any((question.notebook, part.grade_id) not in state.marks for part in parts):
-            raise UserError(f"The tests of {target} have changed. {students.run_grade}")
         change = set_total(state, question.notebook, parts, None if score is None else float(score))
         if comment:
             is_of_a_test = target.rpartition("/")[2] != question.grade_id
@@ -44,9 +49,13 @@ def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
         act = Act(datetime.now(UTC), name_in_log(by), "resolve", student, codes, texts, why)
         day = act.when.astimezone(students.course.settings.zone).date()
         words = f"(Resolved by {act.by} on {day}{f': {why}' if why else '.'})"
-        closed = {key: words for note in notes for key in resolution_keys(note, students.handed_in(student))}
+        work = students.handed_in(student).work
+        closed = {key: words for note in notes for key in resolution_keys(note, work)}
+        kept = {note.subject for note in notes if note.code == SCHEME_CHANGED}
         with students.editing(student) as state:
             state.grading = replace(state.grading, resolutions=state.grading.resolutions | closed)
+            for cell in [cell for cell in state.marks if cell[1] in kept]:
+                settle_marks(state, cell, Settlement.KEEP, rubric=())
             students.book.log(act)
         students.back_up(unless_within=BACKUP_SECONDS)
         return [replace(note, resolution=words) for note in notes]
@@ -97,6 +106,26 @@ def _require_reason(students: ClassList, student: str, why: str) -> None:
         raise UserError(f"{student} is a group's folder. Name one of its members: {members}.")
     if not why.strip():
         raise UserError("Give the reason, with --reason. It goes into the log.")
+
+
+def require_same_points(students: ClassList, state: StudentState, cell: CellKey) -> None:
+    """A mark has no clear meaning while the source, the gradebook and the result disagree on its maximum."""
+    result = students.result_in(state)
+    questions = (one for one in result.questions if one.notebook == cell[0]) if result else ()
+    maxima = {part.points for question in questions for part in question.parts if part.grade_id == cell[1]}
+    if box := state.grading.box(cell):
+        maxima.add(box.points)
+    if not (
+        state.grading.setup and has_tests(state.grading.setup, students.tests)
+    ):  # the plan is slow to make
+        planned = (one for nb in students.plan.notebooks if nb.name == cell[0] for one in nb.cells)
+        maxima |= {one.points or 0.0 for one in planned if one.grade_id == cell[1]}
+    if len(maxima) > 1:
+        raise points_have_changed(students, cell[1])
+
+
+def points_have_changed(students: ClassList, target: str) -> Conflict:
+    return Conflict(f"The points of {target} have changed since grading. {students.run_grade}")
 
 
 def require_range(target: str, score: float | None, most: float) -> None:

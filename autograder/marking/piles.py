@@ -10,10 +10,11 @@ from functools import cache, cached_property, partial
 from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.awards import award_for, keep_rubric, put_award, rubric_in, starting_mark
-from autograder.marking.decisions import clean_comment, last_marker, require_range
+from autograder.marking.awards import award_for, put_award, starting_mark
+from autograder.marking.decisions import clean_comment, last_marker, require_range, require_same_points
 from autograder.marking.questions import HandQuestion, Reading, reading_of
 from autograder.model import RubricItem
+from autograder.store.hand_marks import set_mark
 from autograder.store.records import Act, Hold, Mark, StudentState
 
 HOLD_SECONDS = 300  # an open page renews it each minute
@@ -77,7 +78,7 @@ class Piles:
         return [text for text, _ in written.most_common() if text]
 
     def rubric(self) -> list[RubricItem]:
-        return rubric_in(self._book.teamwork(), self.question)
+        return self._book.teamwork().rubric(self.question.key, self.question.scheme.items)
 
     def start(self) -> float:
         return starting_mark(self.question, self.rubric())
@@ -107,6 +108,7 @@ class Piles:
             raise Conflict(
                 f"This work, or the question, has changed since grading. {self._students.run_grade}"
             )
+        require_same_points(self._students, state, self.question.cell)
         reading, given = self._read(student), self._given(state)
         identity = self._identities[student]
         alike = (one for one in self.marks if self._identity(one) == identity and one != student)
@@ -171,13 +173,19 @@ class Piles:
 
     def save(
         self, student: str, version: str, ids: Collection[str], score: float | None, comment: str, by: str,
-        alone: bool = False,
+        alone: bool = False, out_of: float | None = None,
     ) -> list[str]:  # fmt: skip
-        """Mark the pile, and return who is in it. With neither items nor a score, the mark is taken back."""
+        """Mark the pile, and return who is in it. With neither items nor a score, the mark is taken back.
+
+        `out_of` is the maximum that the marker saw.
+        """
         question, comment = self.question, clean_comment(comment)
+        if out_of is not None and round(out_of, 6) != round(question.points, 6):
+            raise Conflict(f"It was marked out of {out_of:g}, and is now worth {question.points:g}.")
         require_range(question.key, score, question.points)
         with self._book.writing():
-            rubric = rubric_in(teamwork := self._book.teamwork(), question)
+            teamwork = self._book.teamwork()
+            rubric = teamwork.rubric(question.key, question.scheme.items)
             if len(items := tuple(item for item in rubric if item.id in ids)) < len(set(ids)):
                 raise Conflict("One of these rubric items has been removed meanwhile.")
             award = award_for(question, items, starting_mark(question, rubric))
@@ -186,12 +194,12 @@ class Piles:
             wanted = Given(award.score if items else score, items, comment)
             if (pile := self.pile(student)).version.partition(".")[0] != version.partition(".")[0]:
                 raise Conflict("The answer, or what it leans on, has changed since. It needs a new look.")
-            if pile.given == wanted:  # as when a reply was lost, and it is sent again
-                return []
+            if pile.given == wanted and not self._students.states[student].is_unsettled(question.cell):
+                return []  # as when a reply was lost, and it is sent again
             if pile.version != version:
                 raise Conflict(_instead(pile), pile.version)
             if items and teamwork.rubrics.get(question.key) != rubric:
-                keep_rubric(teamwork, question, rubric)
+                teamwork.keep_rubric(question.key, question.scheme.items, rubric)
                 self._book.write_teamwork(teamwork)
             members = [student] if alone else [one for one in pile.students if self._is_in(pile, one)]
             for member in members:
@@ -209,7 +217,7 @@ class Piles:
 
     def _give(self, student: str, state: StudentState, given: Given, offset: float, by: str) -> None:
         cell, before = self.question.cell, self._given(state)
-        state.marks[cell] = replace(state.marks[cell], manual=given.score)
+        set_mark(state, cell, given.score)
         state.comments[cell] = given.comment
         put_award(state, award_for(self.question, given.items, offset, state.grading.answer_to(cell)))
         change = f"from {_in_words(before)} to {_in_words(given)}"

@@ -7,8 +7,8 @@ from typing import Any
 
 from autograder.analysis.names import identifiers
 from autograder.course import CourseFolder
+from autograder.course.scheme import Scheme, read_scheme
 from autograder.files import digest
-from autograder.marking.scheme import Scheme, read_scheme
 from autograder.model import Plan, PlanCell, PlanNotebook, Role
 from autograder.store.records import CellKey
 from autograder.store.work import GradedCell, Work, whole_answer

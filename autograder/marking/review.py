@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from autograder.errors import Conflict, UserError
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import clean_comment, last_marker, require_range
+from autograder.marking.decisions import clean_comment, last_marker, require_range, require_same_points
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
 from autograder.store.records import Act, Mark, StudentState
@@ -57,7 +57,7 @@ def _exhibits(students: ClassList, standing: Standing, state: StudentState) -> I
 def _version(state: StudentState, question: QuestionResult) -> str:
     cells = [(question.notebook, part.grade_id) for part in question.parts]
     marks = [(state.marks.get(cell), state.grading.answer_to(cell)) for cell in cells]
-    return digest(marks, state.comments.get(question.cell, ""))
+    return digest(marks, state.comments.get(question.cell, ""), [part.points for part in question.parts])
 
 
 def overrule_tests(
@@ -80,12 +80,15 @@ def overrule_tests(
         extra_before = sum(mark.extra_credit or 0.0 for _, mark in exhibit.tests)
         with students.editing(student) as state:
             for part, mark in exhibit.tests:
-                require_range(part.grade_id, score := scores.get(part.grade_id, mark.manual), part.points)
+                cell, score = (question.notebook, part.grade_id), scores.get(part.grade_id, mark.manual)
+                require_same_points(students, state, cell)
                 if score != mark.manual:
+                    require_range(part.grade_id, score, part.points)
+                    state.set_original(cell, None)
                     changes.append(f"{part.grade_id} from {_in_words(mark.manual)} to {_in_words(score)}")
                 if extra_credit != extra_before:  # nbgrader keeps it with a test
                     mark = replace(mark, extra_credit=part is exhibit.tests[-1][0] and extra_credit or None)
-                state.marks[question.notebook, part.grade_id] = replace(mark, manual=score)
+                state.marks[cell] = replace(mark, manual=score)
             if extra_credit != extra_before:
                 changes.append(f"extra credit from {extra_before:g} to {extra_credit:g}")
             if comment != question.comment:

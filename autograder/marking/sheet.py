@@ -44,12 +44,12 @@ def _rows(students: ClassList, piles: Piles, hide_names: bool) -> Iterator[list[
     ]
     guide = [*question.prompt[-1:], "\n".join(items), question.scheme.rest, question.scheme.model_answer]
     for group in piles.grouped():
-        current = (one for one in group if students.fetch(one) and students.is_current(one))
-        if group[0] in unmarked and (first := next(current, None)):
-            pile, alias = piles.pile(first), alias_of(students.assignment, first)
-            who = ", ".join(
-                alias_of(students.assignment, one) if hide_names else one for one in pile.students
-            )
+        if group[0] not in unmarked:
+            continue
+        if current := [one for one in group if students.fetch(one) and students.is_current(one)]:
+            pile, alias = piles.pile(current[0]), alias_of(students.assignment, current[0])
+            listed = [one for one in pile.students if one in current]
+            who = ", ".join(alias_of(students.assignment, one) if hide_names else one for one in listed)
             row = [question.key, who, _text(pile.reading.answer), points(question.points), "", ""]
             row += [pile.given.comment, _text(pile.reading.leaned_on), "\n\n".join(filter(None, guide))]
             yield [*map(_clipped, row), f"{alias}-{pile.version}-{_rubric_key(rubric)}"]
@@ -155,4 +155,33 @@ def _save(students: ClassList, questions: Mapping[str, Piles], row: dict[str, st
         if comment == piles.comments.get(student):  # it was there already
             return []
         raise UserError("It has a comment, but no mark.")
-    return piles.save(student, key[2], [by_letter[letter].id for letter in letters], score, comment, by)
+    ids, out_of = [by_letter[letter].id for letter in letters], _out_of(students, row)
+    marked = piles.save(student, key[2], ids, score, comment, by, out_of=out_of)
+    # A save passes over those whose answer or mark is no longer the row's. Each must have it, or be named.
+    for other in _listed(students, row["Students"]):
+        if other != student and other not in marked:
+            try:
+                marked += piles.save(other, key[2], ids, score, comment, by, out_of=out_of)
+            except UserError as error:
+                advice = "To leave them out, take them off the row's Students."
+                raise UserError(f"It also lists {other}. {error} {advice}") from None
+    return marked
+
+
+def _out_of(students: ClassList, row: dict[str, str]) -> float | None:
+    """The maximum that the row's marker saw. It need not be known if the question never had another."""
+    if row["Out of"]:
+        return typed_number(row["Out of"])
+    if any((act.kind, act.subject) == ("points", row["Question"]) for act in students.book.history()):
+        raise UserError("The points of this question have been changed, so fill in its Out of.")
+    return None
+
+
+def _listed(students: ClassList, text: str) -> list[str]:
+    """Those whom a row's Students names, by id or by alias, and whose work counts."""
+    names = {name.strip() for name in text.removeprefix("'").split(",")}
+    return [
+        student
+        for student in sorted(students.submitters)
+        if {student, alias_of(students.assignment, student)} & names and not students.ruling(student).excused
+    ]

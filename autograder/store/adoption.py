@@ -1,15 +1,16 @@
-"""Taking over what we did not store this way: stock nbgrader's results, and our own of format 1."""
+"""Taking over what we did not store this way: stock nbgrader's results, and our own of older formats."""
 
 import contextlib
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from autograder.course.additions import without_added_code
 from autograder.model import Part, Plan, PlanCell, QuestionResult, Result, Role, Verdict
 from autograder.notes import Audience, Note
-from autograder.store.records import Mark, StudentState
+from autograder.store.records import CellKey, LastGrading, Mark, ScoreBox, StudentState
 from autograder.store.work import GradedCell, Work, work_in
 
 # Format 1 kept only a note's words. These are all of its notes that were not fit for a student.
@@ -29,6 +30,18 @@ def from_format_1(row: dict[str, Any]) -> dict[str, Any]:
             for audience in [Audience.STAFF if _FOR_STAFF.search(text) else Audience.STUDENT]
         ]
     return row
+
+
+def with_boxes_of_result(grading: LastGrading) -> LastGrading:
+    """Before format 3, only the result told how many points the marks were given against."""
+    if grading.boxes or not grading.result:
+        return grading
+    boxes = [
+        ScoreBox((question.notebook, part.grade_id), part.points, question.grade_id)
+        for question in grading.result.questions
+        for part in question.parts
+    ]
+    return grading.with_boxes(boxes)
 
 
 def autograded_cells(folder: Path, plan: Plan) -> dict[str, list[GradedCell]]:
@@ -76,11 +89,15 @@ def is_fit_for_student(notebooks: dict[str, list[GradedCell]], plan: Plan) -> bo
     return True
 
 
-def result_from_nbgrader(plan: Plan, state: StudentState) -> Result:
-    """The result of `nbgrader autograde`, for a submission that we never graded."""
+def result_from_nbgrader(plan: Plan, state: StudentState, maxima: Mapping[CellKey, float | None]) -> Result:
+    """The result of `nbgrader autograde`, for a submission that we never graded.
+
+    Its scores are out of the gradebook's `maxima`, which differ from the plan's if the source was edited.
+    """
 
     def part(notebook: str, cell: PlanCell) -> Part:
-        score, points = state.marks.get((notebook, str(cell.grade_id)), Mark()).auto, cell.points or 0.0
+        key = notebook, str(cell.grade_id)
+        score, points = state.marks.get(key, Mark()).auto, maxima.get(key, cell.points) or 0.0
         if cell.role is not Role.TEST or score is None:
             verdict = Verdict.MANUAL if score is None else Verdict.BLANK
         else:
@@ -95,4 +112,5 @@ def result_from_nbgrader(plan: Plan, state: StudentState) -> Result:
             blank = {part.verdict for part in parts} == {Verdict.BLANK}
             questions.append(QuestionResult(question.key, notebook.name, question.grade_id, parts, blank))
     note = Note("graded_by_nbgrader", "Scored by stock nbgrader.", Audience.STAFF)
-    return Result(plan.max_score, tuple(questions), (note,))
+    max_score = round(sum(question.max_score for question in questions), 6)
+    return Result(max_score, tuple(questions), (note,))

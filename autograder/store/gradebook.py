@@ -8,6 +8,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import Any
 
 from autograder.course import CourseFolder
@@ -16,19 +17,21 @@ from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
 from autograder.model import Person, Plan, Standing
 from autograder.store import backups
-from autograder.store.adoption import from_format_1
+from autograder.store.adoption import from_format_1, with_boxes_of_result
 from autograder.store.database import Database
-from autograder.store.hand_marks import set_aside_all_but
-from autograder.store.planned_cells import sync_notebooks
+from autograder.store.own_tables import (
+    LOG,
+    RECORD,
+    RULING,
+    TABLES,
+    TEAMWORK,
+    WORK,
+    has_older_format,
+    removed_students,
+)
+from autograder.store.planned_cells import stored_cells, sync_notebooks
 from autograder.store.records import FORMAT, Act, CellKey, LastGrading, Mark, Ruling, StudentState, Teamwork
 from autograder.store.work import Work
-
-_RECORD, _WORK, _RULING, _TEAM, _LOG = (
-    f"pokergrade_{name}" for name in ("record", "work", "ruling", "teamwork", "log")
-)
-_COLUMNS = "assignment VARCHAR(128) NOT NULL, student VARCHAR(128) NOT NULL, format INTEGER, data TEXT"
-_ONE_EACH = f"{_COLUMNS}, PRIMARY KEY (assignment, student)"
-_TABLES = {_RECORD: _ONE_EACH, _WORK: _ONE_EACH, _RULING: _ONE_EACH, _TEAM: _ONE_EACH, _LOG: _COLUMNS}
 
 # CROSS JOIN holds SQLite to this order, in which every step has an index.
 _SUBMITTED = """SELECT sa.student_id, {} FROM assignment a CROSS JOIN submitted_assignment sa
@@ -40,6 +43,7 @@ _BY_CELL += " AND c.notebook_id = n.id AND x.cell_id = c.id AND x.notebook_id = 
 _MARKS = _BY_CELL.format("x.auto_score, x.manual_score, x.extra_credit", "grade")
 _COMMENTS = _BY_CELL.format("x.manual_comment", "comment") + " AND x.manual_comment <> ''"
 _ONE_CELL = " AND n.name = :notebook AND c.name = :cell"
+_GRADE_IDS = _BY_CELL.format("x.id", "grade") + " AND sa.student_id = :student"
 _PENALTIES = _SUBMITTED.format("sn.late_submission_penalty", "")
 _DEADLINES = _SUBMITTED.format("a.duedate, sa.extension", "") + " AND sn.id = :id"
 
@@ -47,8 +51,17 @@ _DEADLINES = _SUBMITTED.format("a.duedate, sa.extension", "") + " AND sn.id = :i
 class Gradebook(Database):
     def __init__(self, course: CourseFolder, assignment: str, on_wait: Callable[[str], None]) -> None:
         super().__init__(course, on_wait)
-        self._course, self._assignment, self._tables = course, assignment, set[str]()
-        self._is_writing = False
+        self._course, self.assignment = course, assignment
+        self._is_writing = self._is_up_to_date = False
+
+    @cached_property
+    def _tables(self) -> set[str]:
+        return self.tables()
+
+    @cached_property
+    def _removed(self) -> set[str]:
+        """The students whose rows are left over, and no longer count."""
+        return removed_students(self) if RECORD in self._tables else set()
 
     def load(self, student: str | None = None) -> tuple[dict[str, StudentState], dict[str, Person]]:
         """Each student's state, and everyone whom nbgrader knows. It changes nothing, and makes no file."""
@@ -59,7 +72,7 @@ class Gradebook(Database):
         with self.transaction(writing=False):
             people = self.run("SELECT id, first_name, last_name, email FROM student")
             if not ((states := self.read(student)) or student):
-                backups.require_no_earlier_work(self._course, self, [self._assignment])
+                backups.require_no_earlier_work(self._course, self, [self.assignment])
         return states, {row[0]: Person(*(text or "" for text in row)) for row in people}
 
     def read(self, student: str | None = None) -> dict[str, StudentState]:
@@ -71,13 +84,25 @@ class Gradebook(Database):
             states[who].comments[notebook, cell] = text
         for who, penalty in self.run(_PENALTIES + one, **values):
             states[who].late_penalty += penalty or 0.0
-        for who, written_as, data in self._our_rows(_RECORD, student):
+        for who, written_as, data in self._our_rows(RECORD, student):
             try:
                 row = from_format_1(json.loads(data)) if written_as == 1 else json.loads(data)
-                states[who].grading = from_json(LastGrading, row)
+                states[who].grading = with_boxes_of_result(from_json(LastGrading, row))
             except (ValueError, LookupError, TypeError):
                 raise UserError(f"The gradebook's row for {who} is damaged. See {self.backups}.") from None
         return states
+
+    def assignments(self) -> list[str]:
+        """The names of all that the gradebook knows."""
+        return [name for (name,) in self.run("SELECT name FROM assignment")] if self._tables else []
+
+    def has_results(self) -> bool:
+        sql = _SUBMITTED.format("sn.id", "") + " LIMIT 1"
+        return bool(self._tables and self.run(sql, assignment=self.assignment))
+
+    def cells(self) -> dict[CellKey, float | None]:
+        """The cells that nbgrader knows, with their points. They are the source's as of the last `sync`."""
+        return stored_cells(self, self.assignment) if "task_cells" in self._tables else {}
 
     def marks_of(self, cell: CellKey) -> dict[str, Mark]:
         """Of everyone who has a score."""
@@ -87,34 +112,34 @@ class Gradebook(Database):
         return {row[0]: row[3] for row in self._of_cell(_COMMENTS, cell)}
 
     def _of_cell(self, sql: str, cell: CellKey) -> list[Any]:
-        key = {"assignment": self._assignment, "notebook": cell[0], "cell": cell[1]}
+        key = {"assignment": self.assignment, "notebook": cell[0], "cell": cell[1]}
         return self.run(sql + _ONE_CELL, **key) if self._tables else []
 
     def work(self, student: str) -> Work | None:
         """None for work that stock nbgrader or an earlier release graded."""
-        rows = [json.loads(zlib.decompress(base64.b64decode(r[2]))) for r in self._our_rows(_WORK, student)]
+        rows = [json.loads(zlib.decompress(base64.b64decode(r[2]))) for r in self._our_rows(WORK, student)]
         return from_json(Work, rows[0]) if rows and "notebooks" in rows[0] else None
 
     def teamwork(self) -> Teamwork:
-        rows = self._our_rows(_TEAM, None)
+        rows = self._our_rows(TEAMWORK, None)
         return from_json(Teamwork, json.loads(rows[0][2])) if rows else Teamwork()
 
     def rulings(self) -> dict[str, Ruling]:
-        return {who: from_json(Ruling, json.loads(data)) for who, _, data in self._our_rows(_RULING, None)}
+        return {who: from_json(Ruling, json.loads(data)) for who, _, data in self._our_rows(RULING, None)}
 
     def history(self, student: str | None = None) -> list[Act]:
-        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(_LOG, student)]
+        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(LOG, student)]
         return sorted(acts, key=lambda act: act.when)
 
     def _key(self, student: str | None) -> dict[str, Any]:
-        return {"assignment": self._assignment, "student": student}
+        return {"assignment": self.assignment, "student": student}
 
     def _our_rows(self, table: str, student: str | None) -> list[Any]:
         sql = f"SELECT student, format, data FROM {table} WHERE assignment = :assignment"
         sql += " AND student = :student" if student else ""
         rows = self.run(sql, **self._key(student)) if table in self._tables else []
         require_format("The gradebook", max((row[1] for row in rows), default=FORMAT), FORMAT)
-        return rows
+        return rows if table == LOG else [row for row in rows if row[0] not in self._removed]
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
@@ -125,36 +150,40 @@ class Gradebook(Database):
         if self._is_writing:
             yield
             return
-        if self.path and self._tables and _TABLES.keys() - self._tables:
+        if self.path and self._tables and not self._is_up_to_date and has_older_format(self, self._tables):
             backups.copy_gradebook(self, f"before-format-{FORMAT}")
+        self._is_up_to_date = True
         with self.transaction():
-            if _TABLES.keys() - self._tables:
+            if TABLES.keys() - self._tables:
                 from autograder.store.schema import create_tables
 
-                self._tables = create_tables(self, _TABLES)
+                self._tables = create_tables(self, TABLES)
             # A database server locks rows, not the file.
-            self.run("UPDATE assignment SET name = name WHERE name = :name", name=self._assignment)
+            self.run("UPDATE assignment SET name = name WHERE name = :name", name=self.assignment)
+            self._forget_removed()
             self._is_writing = True
             try:
                 yield
             finally:
                 self._is_writing = False
 
+    def _forget_removed(self) -> None:
+        """Before anything gives a removed student a new row in nbgrader's table. The log stays."""
+        for student in removed_students(self) if self._removed else ():
+            for table in (RECORD, WORK, RULING):
+                self.delete(table, student=student)
+        self._removed = set()
+
     def sync(self, plan: Plan) -> None:
-        """Give nbgrader the plan's cells. What people gave to a cell that leaves goes into our row."""
+        """Give nbgrader the plan's cells. A cell that leaves takes its marks along, so read them first."""
         with self.writing():
-            before = self.read()
             sync_notebooks(self, self._put_assignment(), plan.notebooks)
-            after = self.read()
-            for student, state in before.items():
-                if (grading := set_aside_all_but(state, after[student])) != state.grading:
-                    self._put_ours(_RECORD, student, to_json(grading))
 
     def _put_assignment(self) -> str:
-        key, settings, values = {"name": self._assignment}, self._course.settings, {}
+        key, settings, values = {"name": self.assignment}, self._course.settings, {}
         if not self.select("assignment", "id", **key):
             values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
-        if due := settings.of(self._assignment).due:
+        if due := settings.of(self.assignment).due:
             values["duedate"] = _stored_time(local(due, settings.zone))
         return self.put("assignment", key, values)
 
@@ -163,20 +192,26 @@ class Gradebook(Database):
         self.insert(table, **self._key(student), format=FORMAT, data=data)
 
     def write_work(self, student: str, work: Work) -> None:
-        self._put_ours(_WORK, student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode())
+        self._put_ours(WORK, student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode())
 
     def write_ruling(self, student: str, ruling: Ruling) -> None:
-        self._put_ours(_RULING, student, to_json(ruling))
+        self._put_ours(RULING, student, to_json(ruling))
 
     def write_teamwork(self, teamwork: Teamwork) -> None:
-        self._put_ours(_TEAM, "", to_json(teamwork))
+        self._put_ours(TEAMWORK, "", to_json(teamwork))
 
     def log(self, act: Act) -> None:
-        self.insert(_LOG, **self._key(act.student), format=FORMAT, data=to_json(act))
+        self.insert(LOG, **self._key(act.student), format=FORMAT, data=to_json(act))
+
+    def write_marks(self, student: str, state: StudentState) -> None:
+        """Our row, and the scores in those of nbgrader's that exist. It needs none of the student's files."""
+        self._put_ours(RECORD, student, to_json(state.grading))
+        for _, notebook, cell, row in self.run(_GRADE_IDS, **self._key(student)):
+            self.put("grade", {"id": row}, _grade_row(state.marks[notebook, cell]))
 
     def write(self, state: StudentState, standing: Standing) -> None:
         """`standing` is what `state` comes to. The state's late penalty is brought up to date."""
-        self._put_ours(_RECORD, standing.student, to_json(state.grading))
+        self._put_ours(RECORD, standing.student, to_json(state.grading))
         # Formgrader puts names into its pages unescaped.
         known = {k: re.sub('[<>"]', "", text) for k, text in vars(standing.person).items() if text}
         self.put("student", {"id": standing.student}, known | {"id": standing.student})
@@ -203,8 +238,7 @@ class Gradebook(Database):
             self.delete("comment", **key)
             return
         if kind != "SolutionCell" and (mark := state.marks.get(cell)):
-            row = {"auto_score": mark.auto, "manual_score": mark.manual, "extra_credit": mark.extra_credit}
-            self.put("grade", key, row | {"needs_manual_grade": mark.auto is None and mark.manual is None})
+            self.put("grade", key, _grade_row(mark))
         if kind != "GradeCell":
             blank = any(q.blank and q.cell == cell for q in standing.questions)
             old = [one.comment for one in state.grading.set_aside if one.cell == cell and one.comment]
@@ -213,12 +247,17 @@ class Gradebook(Database):
 
     def _penalty(self, submitted: str, notebook: str, standing: Standing, so_far: float) -> float:
         """nbgrader keeps one for each notebook, and adds them up."""
-        if not self._course.uses_nbgrader_penalties(self._assignment):
+        if not self._course.uses_nbgrader_penalties(self.assignment):
             return standing.late_penalty - so_far
         from autograder.store.schema import plugin_penalty
 
-        [(_, due, extension)] = self.run(_DEADLINES, assignment=self._assignment, id=submitted)
+        [(_, due, extension)] = self.run(_DEADLINES, assignment=self.assignment, id=submitted)
         return plugin_penalty(self._course.config, standing, notebook, due, extension)
+
+
+def _grade_row(mark: Mark) -> dict[str, Any]:
+    scores = {"auto_score": mark.auto, "manual_score": mark.manual, "extra_credit": mark.extra_credit}
+    return scores | {"needs_manual_grade": mark.auto is None and mark.manual is None}
 
 
 def _stored_time(moment: datetime) -> str:

@@ -7,8 +7,22 @@ from typing import Any
 from autograder.course.checksum import checksum
 from autograder.model import PlanCell, PlanNotebook, Role
 from autograder.store.database import Database
+from autograder.store.records import CellKey
 
 _TABLE_OF = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": "solution_cells"}
+_CELLS = """SELECT n.name, c.name, coalesce(g.max_score, t.max_score) FROM assignment a
+    JOIN notebook n ON n.assignment_id = a.id JOIN base_cell c ON c.notebook_id = n.id
+    LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id WHERE a.name = :assignment"""
+
+
+def stored_cells(database: Database, assignment: str) -> dict[CellKey, float | None]:
+    """The answers, tests and tasks that nbgrader knows, each with its points if it has a score box."""
+    cells: dict[CellKey, float | None] = {}
+    for notebook, grade_id, points in database.run(_CELLS, assignment=assignment):
+        # An answer that is marked by hand has two rows, of which one has the points.
+        if cells.get((notebook, grade_id)) is None:
+            cells[notebook, grade_id] = points
+    return cells
 
 
 def sync_notebooks(database: Database, assignment_id: str, notebooks: tuple[PlanNotebook, ...]) -> None:

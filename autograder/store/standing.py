@@ -5,14 +5,17 @@ from dataclasses import replace
 from autograder.course import CourseFolder
 from autograder.files import digest
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
-from autograder.notes import Audience, Note
+from autograder.notes import Note
 from autograder.store.late import Deadline, assess
-from autograder.store.records import CellKey, Mark, Ruling, SetAside, StudentState
+from autograder.store.mark_notes import notes_on_marks
+from autograder.store.records import CellKey, Mark, Ruling, StudentState
+from autograder.store.rescaling import as_against
 
 
 def combine(
     course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState, deadline: Deadline
 ) -> Standing:
+    state = as_against(state, result)
     person, assignment = handed_in.person, handed_in.assignment
     questions, arrival = tuple(_with_marks(q, state) for q in result.questions), handed_in.arrival
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
@@ -22,8 +25,7 @@ def combine(
     by_plugin = course.uses_nbgrader_penalties(assignment) and not is_settled
     penalty = state.late_penalty if by_plugin else standing.late_penalty
 
-    set_aside = (_note_on(item, questions, state) for item in state.grading.set_aside)
-    notes = [*arrival.notes, *standing.notes, *set_aside, *result.notes]
+    notes = [*arrival.notes, *standing.notes, *notes_on_marks(assignment, questions, state), *result.notes]
     notes = [_as_resolved(note, handed_in, state) if note.needs_person else note for note in notes]
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
@@ -42,13 +44,13 @@ def with_ruling(standing: Standing, ruling: Ruling) -> Standing:
     return standing
 
 
-def resolution_keys(note: Note, handed_in: HandedIn) -> tuple[str, str]:
+def resolution_keys(note: Note, work: str) -> tuple[str, str]:
     """A note counts as resolved if one of its kind, or with its words, was resolved on the same work."""
-    return digest(note.code, note.subject, note.basis or handed_in.work), digest(note.words, handed_in.work)
+    return digest(note.code, note.subject, note.basis or work), digest(note.words, work)
 
 
 def _as_resolved(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
-    found = filter(None, map(state.grading.resolutions.get, resolution_keys(note, handed_in)))
+    found = filter(None, map(state.grading.resolutions.get, resolution_keys(note, handed_in.work)))
     return replace(note, resolution=next(found, ""))
 
 
@@ -59,6 +61,8 @@ def _with_marks(question: QuestionResult, state: StudentState) -> QuestionResult
 
 def _marked(part: Part, cell: CellKey, state: StudentState) -> Part:
     mark = state.marks.get(cell, Mark())
+    if mark.manual is not None and mark.manual > part.points:  # a note asks staff about it
+        mark = replace(mark, manual=part.points)
     if mark.manual is not None and mark.manual != part.score:
         if part.verdict in (Verdict.MANUAL, Verdict.BLANK):
             part = replace(part, score=mark.manual, verdict=Verdict.MANUAL)
@@ -72,30 +76,3 @@ def _marked(part: Part, cell: CellKey, state: StudentState) -> Part:
     if award := state.award(cell):
         part = replace(part, rubric=award.items)
     return part
-
-
-def _note_on(item: SetAside, questions: tuple[QuestionResult, ...], state: StudentState) -> Note:
-    given = [
-        *([f"the mark {item.score:g}"] if item.score is not None else []),
-        *([f"{item.extra_credit:g} extra credit"] if item.extra_credit else []),
-        *([f'the comment "{item.comment}"'] if item.comment else []),
-    ]
-    place = f" in {item.notebook}" if len({question.notebook for question in questions}) > 1 else ""
-    text = f"Earlier, `{item.grade_id}`{place} was given {' and '.join(given) or 'a mark'} by hand."
-    if not _awaits_a_look(item, questions, state):
-        return Note("set_aside", f"{text} That is kept here and no longer counts.", Audience.STAFF)
-    text += " The answer has changed since, so it needs marking again."
-    basis = digest(item, state.grading.answers.get(item.notebook, {}).get(item.grade_id))
-    return Note("set_aside", text, Audience.STAFF, needs_person=True, subject=item.grade_id, basis=basis)
-
-
-def _awaits_a_look(item: SetAside, questions: tuple[QuestionResult, ...], state: StudentState) -> bool:
-    """Until its cell is marked again; a comment alone is also settled by a new comment."""
-    for question in questions:
-        cells = [part.grade_id for part in question.parts]
-        if question.notebook == item.notebook and item.grade_id in (question.grade_id, *cells):
-            cells = [item.grade_id] if item.holds_points else cells
-            marks = [state.marks.get((item.notebook, cell), Mark()) for cell in cells]
-            remarked = any(mark.manual is not None or mark.extra_credit is not None for mark in marks)
-            return not remarked and (item.holds_points or not question.comment)
-    return False

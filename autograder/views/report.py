@@ -37,7 +37,7 @@ def write_report(
     work_of: Callable[[str], Work],
 ) -> Path:
     """It links only to the pages of those `with_page`, which must be up to date."""
-    path, similar = course.root / "reports" / f"{assignment}.html", course.similarity_page(assignment)
+    path, similar = course.report_page(assignment), course.similarity_page(assignment)
     pages = {s.person.id: course.feedback_page(assignment, s.person.id) for s in with_page}
     links = {id_: os.path.relpath(page, path.parent) for id_, page in pages.items()}
     scored = [standing for standing in standings if standing.score is not None]

@@ -1,8 +1,8 @@
 import pytest
 
 from autograder.course import CourseFolder
+from autograder.course.scheme import read_scheme
 from autograder.marking.questions import hand_questions
-from autograder.marking.scheme import read_scheme
 from autograder.model import PlanCell, Role
 from tests.support import REPO, plan_of
 
@@ -33,6 +33,16 @@ def scheme(text, cell_type="markdown"):
         ("-1 no units", "no units", -1, ""),
         ("- 1 point for units, e.g. metres", "units, e.g. metres", 1, ""),
         ("Deduct half a point if there is no title", "there is no title", -0.5, ""),
+        ("- Three points are plotted rightly: 1 point", "Three points are plotted rightly", 1, ""),
+        ("3 points lie on the line - 2 pts", "3 points lie on the line", 2, ""),
+        ("Two marks on each axis (1)", "Two marks on each axis", 1, ""),
+        ("Two points for each axis: 0.5 marks", "Two points for each axis", 0.5, ""),
+        ("Shows data, three points at least, 1 point", "Shows data, three points at least", 1, ""),
+        ("One point is circled, worth two marks", "One point is circled", 2, ""),
+        ("One point for equation (2)", "equation (2)", 1, ""),
+        ("2 points: All; half of it: 1 point", "All; half of it: 1 point", 2, ""),
+        ("2 points Labels the axes", "Labels the axes", 2, ""),
+        ("-1 point in case of no units", "in case of no units", -1, ""),
         ("- 1½ points. Sound working. Any method.", "Sound working", 1.5, "Any method."),
     ],
 )
@@ -41,6 +51,13 @@ def test_a_line_that_names_points_is_an_item_of_which_students_read_one_sentence
 ):
     [item] = (read := scheme(line)).items
     assert (item.text, item.points, read.guidance[item.id]) == (words, points, guidance)
+
+
+@pytest.mark.parametrize(
+    "line", ["Three points are plotted.", "5 points should do", "Look, two points of it"]
+)
+def test_points_that_are_the_subject_of_a_sentence_are_no_score(line):
+    assert (scheme(line).items, scheme(line).rest) == ((), line)
 
 
 def test_other_lines_are_for_markers_and_a_code_cell_has_comments():

@@ -77,3 +77,18 @@ def test_a_csv_hides_names_and_runs_no_formula(quiz, tmp_path):
     rows = records(path.read_text("utf-8-sig"))
     assert all(row["Students"].startswith(row["Key"][:11]) for row in rows)
     assert [row["Answer"][:5] for row in rows if "=1+1" in row["Answer"]] == ["'=1+1"]
+
+
+def test_a_row_marks_everyone_whom_it_lists_or_says_why_not(course, quiz, tmp_path):
+    path = filled(quiz, tmp_path / "marks.csv", {"ada": {"Mark": "2"}})
+    [row] = [row for row in records(path.read_text()) if row["Mark"]]
+    first, second = row["Students"].split(", ")
+    (course / f"submitted/{second}/quiz/timestamp.txt").write_text("2027-02-02 08:15:00")
+    with pytest.raises(UserError, match=f"also lists {second}. This work.* has changed since grading"):
+        quiz.import_sheet(path)
+    assert marks(course) == {"fay": 0}
+
+    quiz.write_sheet(later := tmp_path / "later.csv")
+    assert first in [row["Students"] for row in records(later.read_text("utf-8-sig"))]
+    quiz.grade(jobs=1)
+    assert quiz.import_sheet(path) == 2 and marks(course) == {"ada": 2, "ben": 2, "fay": 0}

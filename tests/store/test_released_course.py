@@ -138,8 +138,8 @@ def test_a_regrade_backs_it_up_first_and_changes_no_result(course, stored):
     rows["5"]["questions"]["total"]["message"] = hint  # the cell now goes on, so its hint has other words
     assert rows == stored[1]
     assert {to: Course(course).assignment("quiz").export(to) for to in stored[2]} == stored[2]
-    [backup] = (course / "backups").glob("*before-format-2.db")
-    assert (formats(backup), formats(course / "gradebook.db")) == ({1}, {2})
+    [backup] = (course / "backups").glob("*before-format-3.db")
+    assert (formats(backup), formats(course / "gradebook.db")) == ({1}, {3})
 
 
 def submitted(course):

@@ -10,17 +10,28 @@ from autograder.files import digest
 from autograder.model import PlanCell, RubricItem
 
 _PLAIN_NUMBER = str.maketrans({",": ".", "−": "-", "–": "-", "½": ".5"})
-_NUMBER = r"([+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)|half a|one|two|three)"
+_DIGITS = r"[+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)"
+_NUMBER = rf"({_DIGITS}|half a|one|two|three)"
 _UNIT = r" ?(?:points?|pts?|marks?)\b(?: off\b| deducted| deduction| penalty)?"
+_DEDUCT = r"deduct|subtract|take off|minus|loses?"
+# A score stands apart from its sentence. In "Three points are plotted", the points are its subject.
+_ENDS = r"(?= *(?:[:;.]|[–—-] |$))"
+_LEADS_ON = r"(?=,| *[(\[]| (?:for|if|when|each|per)\b)"
+_RUNS_ON = r" (?:are|is|were|was|have|has|lies?|should|must|can|appears?|of|on|in|at|from|or|and|with)\b"
 _POINTS = [  # the surest form first, since "plots 5 points" is no score
     re.compile(form, re.IGNORECASE)
     for form in (
         rf"[(\[]{_NUMBER}{_UNIT}[)\]]",
         rf"^[(\[]{_NUMBER}[)\]]",
-        rf"^(?:(?:give|award|deduct|subtract|take off|minus|lose) )?{_NUMBER}{_UNIT}",
-        rf"(?:[,:–—-]| worth| earns|[,:]? (?:deduct|subtract|take off|minus|loses?)) +{_NUMBER}{_UNIT}",
+        rf"^(?:give|award|{_DEDUCT}) {_NUMBER}{_UNIT}",
+        rf"^({_DIGITS}){_UNIT}{_ENDS}",
+        rf"(?:[:=–—-]| worth| earns|[,:]? (?:{_DEDUCT})) +{_NUMBER}{_UNIT}(?=\.?$)",
+        rf"^{_NUMBER}{_UNIT}(?:{_ENDS}|{_LEADS_ON})",
+        rf"(?: worth| earns|[,:]? (?:{_DEDUCT})) +{_NUMBER}{_UNIT}",
+        rf"[,:–—-] +{_NUMBER}{_UNIT}(?:{_ENDS}|{_LEADS_ON})",
         rf"\s[(\[]{_NUMBER}[)\]]\.?$",
-        rf"^(?=[+\-−]){_NUMBER}:?\s",
+        rf"^(?=[+\-−]){_NUMBER}(?:{_UNIT})?:?\s",
+        rf"^({_DIGITS})(?>{_UNIT})(?!{_RUNS_ON})",
     )
 ]
 _WORDS = {"half a": "0.5", "one": "1", "two": "2", "three": "3"}

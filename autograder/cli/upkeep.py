@@ -1,0 +1,57 @@
+"""The commands that keep marks right when the source or the class changes."""
+
+from typing import Annotated
+
+import typer
+
+from autograder.cli.common import exit_if, open_course, say
+from autograder.cli.options import HERE, AssignmentArgument, ByOption, CourseOption
+from autograder.notes import listed
+
+_RENAMED = "An assignment, or a part of one: hw, hw/CELL or hw/NOTEBOOK.ipynb."
+_WAYS = (
+    "keep them, up to the new maximum; scale them to it; add their items up again, at the new points; "
+    "or discard them."
+)
+
+
+def rename(
+    old: Annotated[str, typer.Argument(metavar="ASSIGNMENT[/CELL]", help=_RENAMED)],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
+    by: ByOption = "",
+    course: CourseOption = HERE,
+) -> None:
+    """Rename an assignment, a cell or a notebook, with its settings and marks, even after the fact."""
+    assignment = open_course(course).rename(old, new, by).name
+    say(f"Renamed {old} to {new}.")
+    say(f"`pokergrade release {assignment}` and `pokergrade grade {assignment}` bring the rest up to date.")
+
+
+def remove(
+    student: Annotated[str, typer.Argument(metavar="STUDENT", help="The student's id or email address.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    course: CourseOption = HERE,
+) -> None:
+    """Remove a student from the whole course. Shows what would go, asks first, and keeps a backup."""
+    opened = open_course(course)
+    say(opened.remove(student))
+    if yes or typer.confirm("Remove them?", abort=True):
+        say(f"Removed {student}. All that was theirs is in {opened.remove(student, yes=True).backup}.")
+
+
+def settle(
+    assignment: AssignmentArgument,
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="The marked cell's id.")],
+    how: Annotated[str, typer.Argument(metavar="keep|scale|items|discard", help=_WAYS)],
+    by: ByOption = "",
+    course: CourseOption = HERE,
+) -> None:
+    """Say once what becomes of a question's marks, after its mark scheme changed with its points."""
+    settled = open_course(course).assignment(assignment).settle(question, how, by)
+    say(f"Marks settled for {question}: {len(settled.students)}.")
+    if settled.left:
+        say(
+            f"The marks of {listed(settled.left, 30)} are no sum of items that the rubric still has. "
+            "Mark those again, or settle them in another way."
+        )
+    exit_if(settled.left)

@@ -1,0 +1,54 @@
+"""Renaming an assignment or a question in course.toml, with its comments and layout left as they are.
+
+TOML can write one key in many ways, and the same word can stand in a comment or a value. So each place
+where the name stands is tried: it is the one that we look for, if the parser then finds a probe there.
+"""
+
+import json
+import re
+import tomllib
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from autograder.course import CourseFolder
+from autograder.course.settings import read_typed_text
+from autograder.files import write_atomically
+
+_PROBE = "pokergrade-probe"
+_Names = Callable[[dict[str, Any]], Iterable[str]]  # picks the names of one kind from the parsed file
+
+
+def rename_assignment_settings(course: CourseFolder, old: str, new: str) -> None:
+    def assignments(table: dict[str, Any]) -> list[str]:
+        return [*table.get("assignments", ()), *table.get("term", {}).get("never_drop", ())]
+
+    _rename(course, old, new, assignments)
+
+
+def rename_question_settings(course: CourseFolder, assignment: str, old: str, new: str) -> None:
+    def questions(table: dict[str, Any]) -> Iterable[str]:
+        return table.get("assignments", {}).get(assignment, {}).get("questions", ())
+
+    _rename(course, old, new, questions)
+
+
+def _rename(course: CourseFolder, old: str, new: str, names: _Names) -> None:
+    if not course.settings_file.exists():
+        return
+    text = read_typed_text(course.settings_file)
+
+    def renamed(match: re.Match[str]) -> str:
+        probed = f'{text[: match.start()]}"{_PROBE}"{text[match.end() :]}'
+        try:
+            is_wanted = _PROBE in names(tomllib.loads(probed))
+        except tomllib.TOMLDecodeError:
+            is_wanted = False
+        if not is_wanted:
+            return match[0]
+        can_stay_bare = match[0] == old and re.fullmatch(r"[A-Za-z0-9_-]+", new)
+        return new if can_stay_bare else json.dumps(new, ensure_ascii=False)
+
+    name = re.escape(old)
+    changed = re.sub(rf""""{name}"|'{name}'|(?<![\w-]){name}(?![\w-])""", renamed, text)
+    if changed != text:
+        write_atomically(course.settings_file.resolve(), changed)
