@@ -14,7 +14,8 @@ def scheme(*points):
     items = "".join(
         f"- {worth} points: {text}.\n" for text, worth in zip(("Law", "Rate"), points, strict=True)
     )
-    return f"### BEGIN SOLUTION\nSo.\n=== BEGIN MARK SCHEME ===\n{items}=== END MARK SCHEME ===\n### END SOLUTION"
+    block = f"=== BEGIN MARK SCHEME ===\n{items}=== END MARK SCHEME ==="
+    return f"### BEGIN SOLUTION\nSo.\n{block}\n### END SOLUTION"
 
 
 def cells():

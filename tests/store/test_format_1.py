@@ -1,15 +1,10 @@
-"""A course that the released code stored, in format 1, opened by today's."""
+"""A course that the release of format 1 stored, opened by today's."""
 
-import contextlib
-import io
 import json
-import os
 import re
 import shutil
-import sqlite3
-import subprocess
-import zipfile
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -17,13 +12,12 @@ from autograder import Course
 from autograder.files import read_tree
 from autograder.intake.arrival import RECEIPT_FILE, read_receipt
 from tests.lms.helpers import zipped
+from tests.store.released import formats, released_python
 from tests.support import (
     QUIZ_ANSWERS,
     by_student,
     code,
-    command,
     feedback_page,
-    git,
     grade,
     handout,
     make_course,
@@ -49,18 +43,7 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def released(tmp_path_factory):
     """Runs the released command."""
-    archive = git("archive", "--format=zip", RELEASED, "autograder")
-    folder = tmp_path_factory.mktemp("released")
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
-    environment = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-
-    def run(*arguments):
-        done = subprocess.run(
-            command(*arguments), cwd=folder, env=environment, capture_output=True, text=True
-        )
-        assert done.returncode in (0, 1), done.stderr
-        return done.stdout
-
+    run = partial(released_python(RELEASED, tmp_path_factory.mktemp("released")), "-m", "autograder")
     assert "resolve" not in run("--help")
     return run
 
@@ -111,11 +94,6 @@ def stored(released, tmp_path_factory):
 @pytest.fixture
 def course(stored, tmp_path):
     return shutil.copytree(stored[0], tmp_path / "course")
-
-
-def formats(path):
-    with contextlib.closing(sqlite3.connect(path)) as database:
-        return {number for (number,) in database.execute("SELECT format FROM pokergrade_record")}
 
 
 def test_it_reads_the_same_before_any_regrade_and_stays_as_it_was(course, stored):
