@@ -1,24 +1,27 @@
 """`publish`: grades and feedback pages, straight into Canvas."""
 
 from collections.abc import Collection
+from dataclasses import replace
+from functools import partial
 
 from autograder.course import CourseFolder
 from autograder.errors import Unreachable, UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh
+from autograder.grading.saving import refresh, work_for_page
 from autograder.intake.arrival import read_receipt
 from autograder.listener import Listener
 from autograder.lms.attempts import AttemptStore
-from autograder.lms.canvas_api.changes import Change, Pairing, Publication, plan_changes
-from autograder.lms.canvas_api.client import CanvasClient
+from autograder.lms.canvas_api.changes import Change, Pairing, Publication, grades_differ, plan_changes
+from autograder.lms.canvas_api.client import CanvasClient, Page
 from autograder.lms.canvas_api.collecting import canvas_roster
-from autograder.lms.canvas_api.records import CanvasSubmission
+from autograder.lms.canvas_api.records import CanvasAssignment, CanvasSubmission
 from autograder.lms.enrolment import senders_of
 from autograder.lms.people import read_enrolment, write_enrolment
 from autograder.lms.roster import Field
 from autograder.lms.roster_matching import match_class
 from autograder.lms.sent import read_sent, write_sent
 from autograder.model import Person, Standing, Status
+from autograder.views.feedback import render_page
 
 _FAILURES_IN_A_ROW = 5  # after which Canvas is taken to be down
 
@@ -32,14 +35,9 @@ def publish(
 ) -> Publication:
     """The caller holds the course's lock."""
     with CanvasClient(course, assignment) as client:
-        if client.assignment.grading_type not in ("points", "percent", "letter_grade", "gpa_scale"):
-            raise UserError(
-                f"{client.assignment.name!r} takes no points in Canvas. Display its grade as points."
-            )
-        submissions, enrolment = client.submissions(with_comments=True), read_enrolment(course, assignment)
-        if (deducts := client.deducts_for_lateness(submissions)) != enrolment.lms_deducts:
-            enrolment.lms_deducts = deducts
-            write_enrolment(course, assignment, enrolment)
+        _require_points(client.assignment)
+        submissions = client.submissions(with_comments=True)
+        _follow_late_rules(course, assignment, client, submissions)
         with ClassList(course, assignment, listener, None) as students:
             students.back_up()
             result = _plan(students, client, submissions, [students.require(one) for one in overwrite])
@@ -48,6 +46,34 @@ def publish(
                 agreed = [one for one in result.changes if yes is True or one in yes.changes]
                 _post(students, client, agreed, result)
             return result
+
+
+def _require_points(there: CanvasAssignment) -> None:
+    if there.grading_type not in ("points", "percent", "letter_grade", "gpa_scale"):
+        raise UserError(f"{there.name!r} takes no points in Canvas. Display its grade as points.")
+    if there.moderated_grading and not there.grades_published:
+        raise UserError(
+            f"{there.name!r} is moderated in Canvas, which takes no grade from us until its grades are "
+            "released. Release them on its Moderate page, or turn moderated grading off."
+        )
+
+
+def _follow_late_rules(
+    course: CourseFolder, assignment: str, client: CanvasClient, submissions: list[CanvasSubmission]
+) -> None:
+    """Take over Canvas's late policy and each student's due date, which may have changed since `collect`."""
+    known = read_enrolment(course, assignment)
+    senders = senders_of(known, [*known.people, *course.submitters(assignment)])
+    matching = match_class(course, assignment, canvas_roster(assignment, client, submissions), senders)
+    dates = {str(one.user_id): one.own_due_date(client.assignment) for one in submissions}
+    extensions = dict(known.extensions)
+    for student, row in matching.rows.items():
+        extensions.pop(student, None)
+        if date := dates.get(row.person.id):
+            extensions[student] = date
+    now = replace(known, extensions=extensions, lms_deducts=client.deducts_for_lateness(submissions))
+    if now != known:
+        write_enrolment(course, assignment, now)
 
 
 def _plan(
@@ -70,10 +96,17 @@ def _plan(
     for submission in submissions:
         user = str(submission.user_id)
         standing = by_user.get(user) or Standing(Person(user), Status.MISSING, most)
-        pairings.append(Pairing(standing, submission, _is_superseded(students, standing, submission)))
+        is_superseded = _is_superseded(students, standing, submission)
+        pairings.append(Pairing(standing, submission, is_superseded, partial(_page, students, standing)))
     ours = read_sent(course, assignment).grades
-    plan_changes(result, assignment, pairings, ours, overwrite, not there.grade_group_students_individually)
+    groups = client.present_groups() if there.grades_by_group else []
+    plan_changes(result, assignment, pairings, ours, overwrite, groups)
     return result
+
+
+def _page(students: ClassList, standing: Standing) -> str:
+    work = work_for_page(students, students.holder(standing.student))
+    return render_page(students.course, students.assignment, standing, work)
 
 
 def _is_superseded(students: ClassList, standing: Standing, there: CanvasSubmission) -> bool:
@@ -94,26 +127,55 @@ def _is_kept(students: ClassList, holder: str, there: CanvasSubmission) -> bool:
 
 
 def _post(students: ClassList, client: CanvasClient, changes: list[Change], result: Publication) -> None:
-    """Until a change is known to have arrived, both its old grade and its new one count as ours."""
-    course, assignment, failures = students.course, students.assignment, 0
-    sent = read_sent(course, assignment)
-    sent.grades |= {str(change.user): [change.old, change.new] for change in changes}
-    write_sent(course, assignment, sent)
+    listener, label, failures = students.listener, f"Publishing {students.assignment}", 0
     for done, change in enumerate(changes):
-        students.listener.progress(f"Publishing {assignment}", done, len(changes))
-        page = None
-        if change.page:
-            refresh(students, students.standing(change.student))
-            page = change.page, course.feedback_page(assignment, change.student).read_bytes()
+        listener.progress(label, done, len(changes))
         try:
-            client.post(change.user, change.new if change.new != change.old else None, page)
+            reached = _send(students, client, change)
         except Unreachable as error:
-            students.listener.message(f"{change.student}: {error}")
+            listener.message(f"{change.student}: {error}")
             if (failures := failures + 1) == _FAILURES_IN_A_ROW:
                 break
-        else:
-            result.posted.append(change.student)
-            sent.grades[str(change.user)], failures = [change.new], 0
-            write_sent(course, assignment, sent)
+            continue
+        if surprise := _surprise(change, reached):
+            listener.message(f"{change.student}: {surprise} Nothing more was posted.")
+            break
+        result.posted.append(change.student)
+        failures = 0
     if changes:
-        students.listener.progress(f"Publishing {assignment}", len(changes), len(changes))
+        listener.progress(label, len(changes), len(changes))
+
+
+def _send(students: ClassList, client: CanvasClient, change: Change) -> dict[int, str]:
+    """Post one change and record it. Returns the grade of each user whom it reached."""
+    course, assignment, page = students.course, students.assignment, None
+    if change.page:
+        refresh(students, students.standing(change.student))
+        data = course.feedback_page(assignment, change.student).read_bytes()
+        page = Page(change.page, data, change.attempt)
+    grade = change.new if change.new != change.old else None
+    users = (change.user, *change.teammates) if grade else (change.user,)
+
+    # Until the change is known to have arrived, both the old grade and the new one count as ours.
+    sent = read_sent(course, assignment)
+    for user in map(str, users):
+        sent.grades[user] = sorted({*sent.grades.get(user, [""]), change.new})
+    write_sent(course, assignment, sent)
+
+    reached = client.post(change.user, grade, page)
+    sent.grades[str(change.user)] = [change.new]
+    sent.grades |= {str(user): [reached[user]] for user in users if user in reached}
+    write_sent(course, assignment, sent)
+    return reached
+
+
+def _surprise(change: Change, reached: dict[int, str]) -> str:
+    """What Canvas did with a grade that was not in the plan, if anything."""
+    if others := sorted(reached.keys() - {change.user, *change.teammates}):
+        return (
+            f"Canvas also gave {change.new} to user {', '.join(map(str, others))}, as a member of the group. "
+            "Its Gradebook History shows what they had."
+        )
+    if grades_differ(stored := reached.get(change.user, change.new), change.new):
+        return f"Canvas turned {change.new} into {stored}. Display the assignment's grade as points there."
+    return ""

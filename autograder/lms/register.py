@@ -27,9 +27,12 @@ class Register:
     def take_roster(self, roster: Roster, path: str) -> None:
         self.given, self.enrolment.roster, self.enrolment.roster_path = roster, roster.table, path
 
-    def take_groups(self, group_list: Roster) -> None:
-        groups_in(group_list)
-        self.enrolment.group_list, self._has_new_groups = group_list.table, True
+    def take_groups(self, group_list: Roster | None) -> None:
+        """None means that everyone works alone."""
+        if group_list:
+            groups_in(group_list)  # refuses a list without a column of groups
+        self.enrolment.group_list = group_list.table if group_list else []
+        self._has_new_groups = True
 
     def known_ids(self) -> set[str]:
         roster = self.given or remembered_roster(self.enrolment)

@@ -50,7 +50,8 @@ def quiz(tmp_path, tmp_path_factory, canvas, first_graded):
         canvas.enrol(user, name, group=9 if "Red" in name else None)
     canvas.enrol(16, "Ex, Eve", excused=True)
     canvas.enrol(17, "Gone, Gus")
-    canvas.enrol(18, "Later, Lu", cached_due_date="2026-09-30T00:00:00Z")
+    canvas.enrol(18, "Later, Lu")
+    canvas.overrides[18] = "2026-09-30T00:00:00Z"
     for user, score, author in ((11, 5, "Sam"), (12, 3, "Namesake"), (15, 5, "Team"), (16, 7, "Eve")):
         canvas.hand_in(user, quiz.work(score, author))
     canvas.hand_in(13, quiz.work(7, "Jose"), "2026-09-26T08:00:00Z", "quiz-1.ipynb")
@@ -166,6 +167,24 @@ def test_unmarked_answers_are_held_back(tmp_path, canvas):
     assert canvas.grades() == {11: None}
 
 
+def test_other_rubric_items_for_the_same_score_replace_the_feedback(tmp_path, canvas):
+    quiz = Quiz(tmp_path, SETTINGS.format(canvas.url), with_written=True)
+    canvas.enrol(11, "Lee, Sam")
+    canvas.hand_in(11, quiz.work(7, "Sam"))
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    for text in ("Names the law.", "Gives an example."):
+        with quiz.hw.marking().sitting() as sitting:
+            sitting.change_item("why", None, text, 2, "ana")
+        with quiz.hw.marking().sitting() as sitting:
+            why = sitting.questions["why"]
+            why.save("11", why.pile("11").version, [why.rubric()[-1].id], None, "", "ana", False)
+        assert quiz.hw.publish(yes=True).posted == ["11"]
+        assert canvas.grades() == {11: 9} and text in canvas.pages(11)[-1]
+    quiz.hw.grade(force=True)
+    assert not quiz.hw.publish().changes
+
+
 def test_lateness_costs_once(quiz, canvas):
     canvas.late_policy = {"late_submission_deduction_enabled": True, "late_submission_deduction": 10}
     quiz.hw.publish(yes=True)
@@ -184,6 +203,159 @@ def test_a_file_that_fails_costs_only_itself_and_replaces_nothing(quiz, canvas):
     assert (
         "11: not collected" in report.problems[0] and "17 (Gone, Gus) handed in no file" in report.problems[1]
     )
+
+
+@pytest.mark.parametrize(
+    ("base", "overrides", "score"),
+    [
+        ("2026-09-24T23:59:00Z", {13: "2026-09-27T00:00:00Z"}, 7),
+        ("2026-09-24T23:59:00Z", {13: "2026-09-25T12:00:00Z"}, 6.3),
+        ("2026-09-24T23:59:00Z", {13: None}, 7),
+        ("2026-09-24T23:59:00Z", {13: "2026-09-20T00:00:00Z", 12: None}, 5.6),
+        (None, {13: "2026-09-27T00:00:00Z"}, 7),
+        (None, {}, 5.6),
+        ("2026-09-27T00:00:00Z", {}, 7),
+    ],
+)
+@pytest.mark.parametrize("collects_again", [True, False])
+def test_a_students_own_due_date_counts(quiz, canvas, base, overrides, score, collects_again):
+    canvas.assignment["due_at"] = base
+    canvas.overrides |= overrides
+    if collects_again:
+        quiz.hw.collect(from_="canvas")
+        quiz.hw.grade()
+        assert quiz.results()["13"] == score
+        assert ("later than `due`" in quiz.told) == (base == "2026-09-27T00:00:00Z")
+    quiz.hw.publish(yes=True)
+    assert canvas.grades() == GRADES | {13: score}
+
+
+def test_an_extension_that_is_taken_back_no_longer_counts(quiz, canvas):
+    quiz.hw.publish(yes=True)
+    del canvas.overrides[18]
+    assert quiz.hw.publish(yes=True).posted == ["18"]
+    assert canvas.grades()[18] == 3.5
+
+
+@pytest.mark.parametrize(("newcomer", "cause"), [(11, "same grade to 11"), (12, "differ"), (17, "no work")])
+def test_a_grade_does_not_spread_to_someone_who_joined_the_group_later(quiz, canvas, newcomer, cause):
+    canvas.grade(11, 1)
+    canvas.group_of[newcomer] = 9
+    result = quiz.hw.publish(yes=True)
+    assert cause in result.held["14"] and cause in result.held["15"]
+    assert canvas.grades() == GRADES | dict.fromkeys([newcomer, 14, 15]) | {11: 1}
+
+
+def test_a_grade_does_not_spread_to_a_member_whom_canvas_does_not_list(quiz, canvas):
+    canvas.enrol(19, "Idle, Ida", group=9, score=2)
+    canvas.inactive.add(19)
+    assert "user 19" in quiz.hw.publish(yes=True).held["14"]
+    assert canvas.grades()[19] == 2
+
+
+def test_a_member_whose_excusal_is_held_back_keeps_their_grade(quiz, canvas):
+    canvas.submissions[15] |= {"score": 2, "entered_score": 2, "grader_id": 1}
+    quiz.hw.excuse("15", "Ill.", by="ana")
+    assert quiz.hw.publish(yes=True).held.keys() == {"14", "15"}
+    assert canvas.grades() == GRADES | {14: None, 15: 2}
+
+
+def test_lifting_a_members_excusal_does_not_change_the_groups_grade(quiz, canvas):
+    quiz.hw.excuse("15", "Ill.", by="ana")
+    quiz.hw.publish(yes=True)
+    quiz.hw.excuse("15", "Well again.", undo=True, by="ana")
+    quiz.hw.adjust("15", -2, "Did less.", by="ana")
+    assert "differ" in quiz.hw.publish(yes=True).held["15"]
+    assert canvas.grades() == GRADES | {15: "EX"}
+
+
+def test_work_stays_with_those_who_handed_it_in_when_a_member_moves(quiz, canvas):
+    canvas.enrol(19, "Blue, Bea", group=8)
+    canvas.hand_in(19, quiz.work(3, "Bea"), "2026-09-24T20:00:00Z")
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    quiz.hw.publish(yes=True)
+    canvas.group_of[15] = 8
+    canvas.submissions[15]["group"] = canvas.submissions[19]["group"]  # as after a comment
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    assert [quiz.results()[one] for one in ("14", "15", "19")] == [5, 5, 3]
+    assert not (result := quiz.hw.publish(yes=True)).held and not result.changes
+
+
+def test_a_member_who_left_gets_a_grade_of_their_own(quiz, canvas):
+    del canvas.group_of[15]
+    quiz.hw.adjust("15", -2, "Left early.", by="ana")
+    assert not quiz.hw.publish(yes=True).held
+    assert canvas.grades() == GRADES | {15: 3}
+
+
+def test_publishing_stops_when_a_grade_reaches_someone_unforeseen(quiz, canvas):
+    quiz.heard.progress = lambda *_: canvas.group_of.update({17: 9})
+    assert quiz.hw.publish(yes=True).posted == ["11", "12", "13"]
+    assert "also gave 5 to user 17" in quiz.told and canvas.grades()[18] is None
+
+
+@pytest.mark.parametrize("is_old", [False, True])
+def test_points_are_not_taken_for_the_name_of_a_grade(quiz, canvas, is_old):
+    canvas.assignment["grading_type"], canvas.scheme, canvas.is_old = "gpa_scale", {"7": 0.74}, is_old
+    result = quiz.hw.publish(yes=True)
+    assert canvas.grades()[18] == (5.18 if is_old else 7)
+    assert ("18" not in result.posted) == ("turned 7 into 5.18" in quiz.told) == is_old
+
+
+def test_an_older_server_gives_each_member_their_own_page(quiz, canvas):
+    canvas.is_old = True
+    quiz.hw.publish(yes=True)
+    assert (canvas.grades(), authors(canvas)) == (GRADES, ONCE_EACH)
+    assert "Rob Red" in canvas.pages(15)[0]
+
+
+def test_feedback_goes_under_the_attempt_that_was_graded(quiz, canvas):
+    quiz.hw.publish(yes=True)
+    canvas.hand_in(11, quiz.work(7, "Again"), "2026-09-24T13:00:00Z")
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    assert quiz.hw.publish(yes=True).posted == ["11"]
+    assert [list(map(signature, canvas.pages(11, attempt))) for attempt in (1, 2)] == [["Sam"], ["Again"]]
+
+
+@pytest.mark.parametrize(("when", "name"), [("2026-10-09", "quiz.ipynb"), ("2026-09-24", "essay.pdf")])
+def test_an_earlier_attempt_is_fetched_when_the_latest_cannot_count(quiz, canvas, when, name):
+    quiz.settings(SETTINGS.format(canvas.url) + "closes = 2026-10-01")
+    canvas.hand_in(17, quiz.work(3, "First"), "2026-09-23T10:00:00Z")
+    canvas.hand_in(17, quiz.work(5, "Second"), "2026-09-23T11:00:00Z")
+    canvas.hand_in(17, quiz.work(7, "Third"), f"{when}T12:00:00Z", name)
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    assert not quiz.hw.publish(yes=True).held
+    assert canvas.grades()[17] == 5 and list(map(signature, canvas.pages(17, attempt=2))) == ["Second"]
+
+
+def test_a_moderated_assignment_is_refused_until_its_grades_are_released(quiz, canvas):
+    canvas.assignment |= {"moderated_grading": True, "grades_published": False}
+    with pytest.raises(UserError, match="is moderated"):
+        quiz.hw.publish(yes=True)
+    assert not authors(canvas)
+    canvas.assignment["grades_published"] = True
+    quiz.hw.publish(yes=True)
+    assert canvas.grades() == GRADES
+
+
+def test_the_test_student_is_no_part_of_the_class_in_any_language(quiz, canvas):
+    canvas.enrol(99, "Testteilnehmer")
+    canvas.test_students.add(99)
+    assert [person.id for person in quiz.hw.collect(from_="canvas").missing] == ["17"]
+    canvas.hand_in(99, quiz.work(7, "Teacher"))
+    assert not quiz.hw.publish().held
+    assert not quiz.hw.collect(from_="canvas").new
+
+
+def test_a_grade_that_was_never_sent_is_not_recorded_as_ours(quiz, canvas):
+    canvas.grade(18, 1)
+    canvas.faults = [("comments/files", 500, False)] * 5
+    assert not quiz.hw.publish(yes=True, overwrite="18").posted
+    assert "someone gave 1" in quiz.hw.publish(yes=True).held["18"]
 
 
 def test_a_next_page_elsewhere_is_not_asked_for(quiz, canvas):

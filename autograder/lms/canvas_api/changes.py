@@ -1,12 +1,12 @@
 """What `publish` would change in Canvas, and what it holds back."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from autograder.files import digest
 from autograder.lms.canvas import INDIVIDUALLY
-from autograder.lms.canvas_api.records import CanvasSubmission
+from autograder.lms.canvas_api.records import CanvasAttempt, CanvasSubmission
 from autograder.lms.tables import points
 from autograder.model import Standing, Status
 
@@ -19,6 +19,8 @@ class Change:
     old: str  # points, EX or nothing
     new: str
     page: str  # the name of the file to attach, unless Canvas has it
+    attempt: int | None  # the one that was graded
+    teammates: tuple[int, ...]  # the other users to whom Canvas will give the grade
 
     def __str__(self) -> str:
         grade = f"{self.new} stays" if self.old == self.new else f"{self.old or 'no grade'} -> {self.new}"
@@ -57,20 +59,34 @@ class Pairing:
     standing: Standing
     submission: CanvasSubmission
     is_superseded: bool  # Canvas has a later attempt
+    render_page: Callable[[], str]
 
     @property
     def grade(self) -> str:
         return "EX" if self.standing.status is Status.EXCUSED else points(self.standing.score)
 
+    @property
+    def changes_grade(self) -> bool:
+        return bool(self.grade) and grades_differ(self.submission.grade, self.grade)
+
+    @cached_property
+    def graded_attempt(self) -> CanvasAttempt:
+        """The latest, unless the time of our work is that of an earlier one."""
+        when = self.standing.submitted_at
+        return next((one for one in self.submission.attempts if one.submitted_at == when), self.submission)
+
     def page_to_attach(self, assignment: str) -> str:
-        """Its name tells what it says, so Canvas itself shows whether it is there already."""
-        standing, stem = self.standing, f"{assignment}-feedback-"
-        told = [(q.key, q.score, q.message, q.comment) for q in standing.questions]
-        told += [(note.code, None, note.text, "") for note in standing.notes if note.for_student]
-        name = stem + digest(self.grade, told, [file.id for file in self.submission.attachments])[:8]
+        """The page's name, or nothing if Canvas has it.
+
+        The name holds a digest of the page itself, so any change that the student could read makes a new one.
+        """
+        if self.grade == "EX":
+            return ""
+        stem = f"{assignment}-feedback-"
+        name = stem + digest(self.render_page(), self.graded_attempt.attempt)[:8]
         files = [file for comment in self.submission.submission_comments for file in comment.attachments]
         last = max((f for f in files if f.display_name.startswith(stem)), key=lambda f: f.id, default=None)
-        return "" if self.grade == "EX" or (last and last.display_name.startswith(name)) else f"{name}.html"
+        return "" if last and last.display_name.startswith(name) else f"{name}.html"
 
 
 def plan_changes(
@@ -79,28 +95,46 @@ def plan_changes(
     pairings: list[Pairing],
     ours: Mapping[str, list[str]],
     overwrite: Collection[str],
-    is_one_grade_a_group: bool,
+    groups: list[list[int]],
 ) -> None:
-    """`ours` has, by Canvas's user id, the grades that we may replace."""
+    """`ours` has, by Canvas's user id, the grades that we may replace. Each of `groups` shares one grade."""
     holds = {one: why for one in pairings if (why := _hold(one, ours, one.standing.student in overwrite))}
-    groups = defaultdict(list)
-    for one in pairings:
-        if is_one_grade_a_group and one.submission.group_id and "EX" not in (one.grade, one.submission.grade):
-            groups[one.submission.group_id].append(one)
-    for members in groups.values():
-        if why := _hold_group(members, holds):
-            holds = dict.fromkeys((one for one in members if one.grade), why) | holds
+    by_user = {one.submission.user_id: one for one in pairings}
+    teammates: dict[int, tuple[int, ...]] = {}
+    for users in groups:
+        unlisted = [user for user in users if user not in by_user]
+        listed = [by_user[user] for user in users if user in by_user]
+        members = [one for one in listed if not _ends_up_excused(one, one in holds)]
+        if why := _hold_group(members, unlisted, holds):
+            holds = dict.fromkeys((one for one in members if one.changes_grade), why) | holds
+        sharing = [one.submission.user_id for one in members]
+        teammates |= {user: tuple(other for other in sharing if other != user) for user in sharing}
     # An excusal goes first, since Canvas then keeps the group's grade from that member.
     for one in sorted(pairings, key=lambda one: one.grade != "EX"):
-        student, old = one.standing.student, one.submission.grade
+        student, user, old = one.standing.student, one.submission.user_id, one.submission.grade
         if one in holds:
             result.held[student] = holds[one]
-        elif one.grade and (_differ(old, one.grade) or one.page_to_attach(assignment)):
-            new = one.grade if _differ(old, one.grade) else old
-            name, page = one.standing.person.name, one.page_to_attach(assignment)
-            result.changes.append(Change(student, name, one.submission.user_id, old, new, page))
+        elif one.grade and ((page := one.page_to_attach(assignment)) or one.changes_grade):
+            change = Change(
+                student=student,
+                name=one.standing.person.name,
+                user=user,
+                old=old,
+                new=one.grade if one.changes_grade else old,
+                page=page,
+                attempt=one.graded_attempt.attempt,
+                teammates=teammates.get(user, ()),
+            )
+            result.changes.append(change)
         elif one.grade:
             result.unchanged.append(student)
+
+
+def _ends_up_excused(pairing: Pairing, is_held: bool) -> bool:
+    """In Canvas, once the changes are posted."""
+    if is_held or not pairing.grade:
+        return bool(pairing.submission.excused)
+    return pairing.grade == "EX"
 
 
 def _hold(pairing: Pairing, ours: Mapping[str, list[str]], may_overwrite: bool) -> str:
@@ -117,8 +151,8 @@ def _hold(pairing: Pairing, ours: Mapping[str, list[str]], may_overwrite: bool) 
             return "" if standing.status is Status.MISSING else f"the work is {standing.status}."
         if standing.unfinished:
             return f"the work {standing.unfinished}."
-    known = [pairing.grade, *replaceable]
-    if all(_differ(there.grade, one) for one in known) and not (may_overwrite or there.is_graded_as_missing):
+    is_by_hand = all(grades_differ(there.grade, known) for known in (pairing.grade, *replaceable))
+    if is_by_hand and not (may_overwrite or there.is_graded_as_missing):
         return (
             f"someone gave {there.grade or 'no grade'} in Canvas, where we have {pairing.grade}. "
             f"--overwrite {standing.student} replaces it."
@@ -126,16 +160,26 @@ def _hold(pairing: Pairing, ours: Mapping[str, list[str]], may_overwrite: bool) 
     return ""
 
 
-def _hold_group(members: list[Pairing], holds: Mapping[Pairing, str]) -> str:
+def _hold_group(members: list[Pairing], unlisted: list[int], holds: Mapping[Pairing, str]) -> str:
     """A grade for one member becomes every member's."""
     if held := [one.standing.student for one in members if one in holds]:
         return f"Canvas would give the same grade to {', '.join(held)}."
+    if unlisted:
+        return (
+            f"Canvas would give the same grade to user {', '.join(map(str, unlisted))}, who is in the group "
+            f"but not on its class list. {INDIVIDUALLY}, or take them out of the group."
+        )
+    if without_work := [one.standing.student for one in members if not one.grade]:
+        return (
+            f"Canvas would give the same grade to {', '.join(without_work)}, who is in the group now but has "
+            f"no work here. {INDIVIDUALLY}, or give `collect` a list of groups that has them."
+        )
     if len({one.grade for one in members}) > 1:
         return f"the members' scores differ, and Canvas gives a group one grade. {INDIVIDUALLY}."
     return ""
 
 
-def _differ(one: str, other: str) -> bool:
+def grades_differ(one: str, other: str) -> bool:
     """Canvas may round."""
     try:
         return abs(float(one) - float(other)) > 0.005

@@ -6,6 +6,7 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
@@ -16,6 +17,7 @@ from autograder.lms.canvas_api.records import CanvasAssignment, CanvasFile, Canv
 
 try:
     import canvasapi
+    from canvasapi.canvas_object import CanvasObject
     from canvasapi.exceptions import (
         CanvasException,
         Forbidden,
@@ -23,6 +25,7 @@ try:
         ResourceDoesNotExist,
         Unauthorized,
     )
+    from canvasapi.paginated_list import PaginatedList
     from requests import RequestException
 
     from autograder.lms.canvas_api.transport import Transport
@@ -33,6 +36,15 @@ except ImportError:
 
 TOKEN_VARIABLE = "CANVAS_TOKEN"
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+@dataclass(frozen=True)
+class Page:
+    """A feedback page to attach to a comment."""
+
+    name: str
+    data: bytes
+    attempt: int | None  # the one that it is about
 
 
 class CanvasClient(contextlib.ExitStack):
@@ -53,7 +65,8 @@ class CanvasClient(contextlib.ExitStack):
             self._session.mount(scheme, Transport(self._url, self._token))
         with self._asking(f"assignment {number} of course {where.course_id}"):
             self._course = canvas.get_course(where.course_id)
-            self._assignment = self._course.get_assignment(number)
+            # Otherwise a teacher is told the latest date of any student.
+            self._assignment = self._course.get_assignment(number, override_assignment_dates=False)
             self.assignment = from_json(CanvasAssignment, vars(self._assignment))
         self._path = f"courses/{where.course_id}/assignments/{number}/submissions"
 
@@ -76,11 +89,30 @@ class CanvasClient(contextlib.ExitStack):
 
     def submissions(self, with_comments: bool = False) -> list[CanvasSubmission]:
         """One for each student, whether or not they handed in."""
-        include = ["user", "group", *["submission_comments"] * with_comments]
+        include = ["user", "group", "submission_history", *["submission_comments"] * with_comments]
         with self._asking("the submissions"):
             listed = self._assignment.get_submissions(include=include)
             rows = [vars(one) | {"attachments": list(map(vars, one.attachments))} for one in listed]
-            return list({row["user_id"]: from_json(CanvasSubmission, row) for row in rows}.values())
+            by_user = {row["user_id"]: from_json(CanvasSubmission, row) for row in rows}
+        test_students = self._test_students()
+        return [submission for user, submission in by_user.items() if user not in test_students]
+
+    def _test_students(self) -> list[int]:
+        """Student View's user, whose name is translated. A token that may not list users can do without."""
+        refusals = (ResourceDoesNotExist, Unauthorized, Forbidden)
+        with self._asking("the test student"), contextlib.suppress(*refusals):
+            return self._ids(f"courses/{self._course.id}/users", ("enrollment_type[]", "student_view"))
+        return []
+
+    def present_groups(self) -> list[list[int]]:
+        """The users in each of the assignment's groups, as they are now."""
+        with self._asking("the groups"):
+            groups = self._ids(f"group_categories/{self.assignment.group_category_id}/groups")
+            return [self._ids(f"groups/{group}/users") for group in groups]
+
+    def _ids(self, path: str, *query: tuple[str, str]) -> list[int]:
+        listed = PaginatedList(CanvasObject, self._requester, "GET", path, _kwargs=list(query))
+        return [one.id for one in listed]
 
     def deducts_for_lateness(self, submissions: list[CanvasSubmission]) -> bool:
         if any(one.points_deducted for one in submissions):
@@ -107,18 +139,31 @@ class CanvasClient(contextlib.ExitStack):
                 raise CanvasException(f"it did not have the {file.size:,} bytes that Canvas stated")
             return bytes(data)
 
-    def post(self, user: int, grade: str | None, page: tuple[str, bytes] | None) -> None:
-        """The grade and the comment go in one request, so that neither arrives alone."""
-        fields: list[tuple[str, Any]] = []
+    def post(self, user: int, grade: str | None, page: Page | None) -> dict[int, str]:
+        """Post a grade, a comment with a page, or both. Returns the grade of each user whom one reached."""
         with self._asking("a change"):
-            if grade:
-                fields.append(
-                    ("submission[excuse]", True) if grade == "EX" else ("submission[posted_grade]", grade)
-                )
-            if page:
-                fields.append(("comment[text_comment]", "Your feedback is attached. Open it in a browser."))
-                fields.append(("comment[file_ids][]", self._upload(user, *page)))
-            self._requester.request("PUT", f"{self._path}/{user}", _kwargs=fields)
+            comment = self._comment(user, page) if page else {}
+            if comment and (self.assignment.grades_by_group or not grade):
+                # Beside a grade, an older server puts the comment on the group's member with the lowest id.
+                self._put(user, comment)
+                comment = {}
+            if not grade:
+                return {}
+            reply = self._put(user, _grade_fields(grade) | comment)
+            reached = from_json(list[CanvasSubmission], reply.get("all_submissions") or [reply])
+            return {one.user_id: one.grade for one in reached}
+
+    def _put(self, user: int, fields: dict[str, Any]) -> dict[str, Any]:
+        return self._requester.request("PUT", f"{self._path}/{user}", _kwargs=list(fields.items())).json()
+
+    def _comment(self, user: int, page: Page) -> dict[str, Any]:
+        fields = {
+            "comment[text_comment]": "Your feedback is attached. Open it in a browser.",
+            "comment[file_ids][]": self._upload(user, page.name, page.data),
+        }
+        if page.attempt:  # or it shows under the first
+            fields["comment[attempt]"] = page.attempt
+        return fields
 
     def _upload(self, user: int, name: str, data: bytes) -> int:
         """canvasapi's own uploader cannot follow a store that answers with a Location alone."""
@@ -131,6 +176,13 @@ class CanvasClient(contextlib.ExitStack):
         if location := stored.headers.get("Location"):
             (stored := self._session.get(urljoin(stored.url, location))).raise_for_status()
         return json.loads(stored.text.removeprefix("while(1);"))["id"]
+
+
+def _grade_fields(grade: str) -> dict[str, Any]:
+    if grade == "EX":
+        return {"submission[excuse]": True}
+    # A grading scheme may have a grade that is named 7, and stands for 74%.
+    return {"submission[posted_grade]": grade, "prefer_points_over_scheme": True}
 
 
 def _checked_url(url: str) -> str:

@@ -1,46 +1,47 @@
 """`collect --from canvas`: the work, the roster, groups, excusals and times."""
 
 import functools
-from collections import Counter
-from datetime import datetime
+from collections import Counter, defaultdict
+from datetime import timedelta
 
 from autograder.course import CourseFolder
+from autograder.course.settings import local
 from autograder.errors import UserError
 from autograder.listener import Listener
 from autograder.lms.archives import Member, refusal_of
 from autograder.lms.canvas import attempts_in
 from autograder.lms.canvas_api.client import CanvasClient
-from autograder.lms.canvas_api.records import CanvasAssignment, CanvasSubmission, gradebook_of
+from autograder.lms.canvas_api.records import CanvasAssignment, CanvasAttempt, CanvasSubmission, gradebook_of
 from autograder.lms.collect import Collected, Collector, Lists
-from autograder.lms.downloads import Download
+from autograder.lms.downloads import Attempt, Download
 from autograder.lms.people import Sender
 from autograder.lms.roster import Roster, parse_roster
+from autograder.lms.unpacking import may_be_work
+from autograder.store.late import Deadline, deadline_of
+
+Authors = list[CanvasSubmission]  # of one piece of work, the lowest id first
 
 
 def collect_from_canvas(course: CourseFolder, assignment: str, lists: Lists, listener: Listener) -> Collected:
     with CanvasClient(course, assignment) as client, Collector(course, assignment, lists, listener) as run:
         submissions, download = client.submissions(), Download("canvas")
+        works, enrolment = _by_work(submissions), run.register.enrolment
         run.register.take_roster(canvas_roster(assignment, client, submissions), "Canvas's class list")
-        if not lists.groups and any(one.group_id for one in submissions):
-            run.register.take_groups(_groups(submissions))
-        run.register.enrolment.lms_deducts = client.deducts_for_lateness(submissions)
-        granted = {str(one.user_id): _extension(client.assignment, one) for one in submissions}
-        run.register.enrolment.extensions = {student: date for student, date in granted.items() if date}
-        for one in _once_for_each_group(submissions):
-            sender, files = Sender("canvas", str(one.user_id), one.name), []
-            for file in one.attachments:
-                name, read = (
-                    " ".join(file.display_name.split()) or "_",
-                    functools.partial(client.download, file),
-                )
-                refusal = refusal_of((name,), file.size, 0, course.settings.limits.notebook_mb)
-                files.append((str(file.id), one.late, Member((name,), name, file.size, 0, read, refusal)))
-            for attempt in attempts_in(sender, files, run.expected):
-                attempt.time = one.submitted_at.isoformat() if one.submitted_at else ""
-                download.attempts.append(attempt)
-            if not files:
+        if not lists.groups and any(one.group and one.group.id for one in submissions):
+            run.register.take_groups(_groups(works))
+        enrolment.lms_deducts = client.deducts_for_lateness(submissions)
+        dates = {str(one.user_id): one.own_due_date(client.assignment) for one in submissions}
+        enrolment.extensions = {student: date for student, date in dates.items() if date}
+        run.report.notes += _about_the_due_date(course, assignment, client.assignment)
+        usual = deadline_of(course.settings.of(assignment), course.settings.zone, [])
+        for authors in works:
+            first = authors[0]  # the lowest id keeps the folder the same from run to run
+            sender = Sender("canvas", str(first.user_id), first.name)
+            for attempt in _attempts_that_may_count(authors, usual):
+                download.attempts += _as_downloaded(run, client, sender, attempt)
+            if not first.attachments:
                 download.doubts.append(
-                    f"{one.user_id} ({one.name}) handed in no file, but perhaps text or a link."
+                    f"{first.user_id} ({first.name}) handed in no file, but perhaps text or a link."
                 )
         run.place_all(download)
         return run.report
@@ -52,28 +53,72 @@ def canvas_roster(assignment: str, client: CanvasClient, submissions: list[Canva
     return parse_roster("in Canvas", gradebook_of(assignment, client.assignment, submissions))
 
 
-def _groups(submissions: list[CanvasSubmission]) -> Roster:
-    names = {one.group.id: one.group.name or "Group" for one in submissions if one.group and one.group.id}
-    uses = Counter(" ".join(name.casefold().split()) for name in names.values())
-    names = {
-        id_: f"{n} ({id_})" if uses[" ".join(n.casefold().split())] > 1 else n for id_, n in names.items()
-    }
-    rows = [[str(one.user_id), one.name, names[one.group_id]] for one in submissions if one.group_id]
-    return parse_roster("Canvas's groups", [["ID", "Name", "Group"], *rows])
+def _by_work(submissions: list[CanvasSubmission]) -> list[Authors]:
+    """Those who handed in, together if they have the same files.
 
-
-def _once_for_each_group(submissions: list[CanvasSubmission]) -> list[CanvasSubmission]:
-    """Every member has the group's files. The lowest id keeps the folder the same from run to run."""
-    first: dict[object, CanvasSubmission] = {}
+    Canvas gives a group's files to all who are members at that moment. Neither a submission's `group` nor
+    the groups of today tell who those were, since students move.
+    """
+    works: dict[object, Authors] = defaultdict(list)
     for one in sorted(submissions, key=lambda one: one.user_id):
         if one.submitted_at or one.attachments:
-            first.setdefault((one.group_id, one.submitted_at) if one.group_id else one.user_id, one)
-    return list(first.values())
+            last_files = next((attempt.file_ids for attempt in one.attempts if attempt.attachments), None)
+            works[last_files or one.user_id].append(one)
+    return list(works.values())
 
 
-def _extension(assignment: CanvasAssignment, submission: CanvasSubmission) -> datetime | None:
-    """A later due date for this student, or lateness that staff have waived."""
-    if submission.late_policy_status in ("none", "extended") and submission.submitted_at:
-        return submission.submitted_at
-    own, usual = submission.cached_due_date, assignment.due_at
-    return own if own and usual and own > usual else None
+def _groups(works: list[Authors]) -> Roster | None:
+    """A list of those who handed in together, if any did."""
+    shared = [authors for authors in works if len(authors) > 1]
+    names = [" ".join(_group_name(authors).split()) for authors in shared]
+    uses = Counter(name.casefold() for name in names)
+    rows = []
+    for name, authors in zip(names, shared, strict=True):
+        unique = name if uses[name.casefold()] == 1 else f"{name} ({authors[0].user_id})"
+        rows += [[str(one.user_id), one.name, unique] for one in authors]
+    return parse_roster("Canvas's groups", [["ID", "Name", "Group"], *rows]) if rows else None
+
+
+def _group_name(authors: Authors) -> str:
+    names = Counter(one.group.name for one in authors if one.group and one.group.name)
+    return names.most_common(1)[0][0] if names else "Group"
+
+
+def _attempts_that_may_count(authors: Authors, deadline: Deadline) -> list[CanvasAttempt]:
+    """From the latest back to one that holds work and came before closing."""
+    shared = set.intersection(*({attempt.file_ids for attempt in one.attempts} for one in authors))
+    chosen = []
+    for attempt in authors[0].attempts:
+        if attempt.file_ids in shared:  # and not from another group that this member was in
+            chosen.append(attempt)
+            holds_work = any(may_be_work(file.display_name) for file in attempt.attachments)
+            if holds_work and not deadline.is_closed(attempt.submitted_at):
+                break
+    return chosen
+
+
+def _as_downloaded(
+    run: Collector, client: CanvasClient, sender: Sender, attempt: CanvasAttempt
+) -> list[Attempt]:
+    """As Canvas's zip would have it, with the time. Each file is fetched when it is read."""
+    files = []
+    for file in attempt.attachments:
+        name = " ".join(file.display_name.split()) or "_"
+        read = functools.partial(client.download, file)
+        refusal = refusal_of((name,), file.size, 0, run.course.settings.limits.notebook_mb)
+        files.append((str(file.id), attempt.late, Member((name,), name, file.size, 0, read, refusal)))
+    attempts = attempts_in(sender, files, run.expected)
+    for one in attempts:
+        one.time = attempt.submitted_at.isoformat() if attempt.submitted_at else ""
+    return attempts
+
+
+def _about_the_due_date(course: CourseFolder, assignment: str, there: CanvasAssignment) -> list[str]:
+    zone, ours = course.settings.zone, course.settings.of(assignment).due
+    # Canvas adds 59 seconds to a due time of 23:59.
+    if not (ours and there.due_at) or there.due_at - local(ours, zone) < timedelta(minutes=1):
+        return []
+    return [
+        f"Canvas's due date, {there.due_at.astimezone(zone):%Y-%m-%d %H:%M %Z}, is later than `due` in "
+        "course.toml. Students see Canvas's, so that one counts."
+    ]

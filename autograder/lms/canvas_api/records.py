@@ -10,10 +10,18 @@ from autograder.lms.tables import Table, points
 class CanvasAssignment:
     id: int
     name: str = ""
-    due_at: datetime | None = None
+    due_at: datetime | None = None  # before any override
     points_possible: float | None = None
     grading_type: str = "points"
+    group_category_id: int | None = None
     grade_group_students_individually: bool | None = False
+    moderated_grading: bool | None = False
+    grades_published: bool | None = True
+
+    @property
+    def grades_by_group(self) -> bool:
+        """Whether a grade for one student goes to their whole group."""
+        return bool(self.group_category_id) and not self.grade_group_students_individually
 
 
 @dataclass(frozen=True)
@@ -45,14 +53,27 @@ class CanvasComment:
 
 
 @dataclass(frozen=True)
-class CanvasSubmission:
-    user_id: int
-    user: CanvasUser = CanvasUser()
-    group: CanvasGroup | None = None
+class CanvasAttempt:
+    attempt: int | None = None  # counted from 1, for each student alone
     attachments: list[CanvasFile] = field(default_factory=list)
     submitted_at: datetime | None = None
-    cached_due_date: datetime | None = None  # this student's
     late: bool = False
+
+    @property
+    def file_ids(self) -> tuple[int, ...]:
+        """They are the same for all who were in the group when it handed in."""
+        return tuple(sorted(file.id for file in self.attachments))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CanvasSubmission(CanvasAttempt):
+    """A student's latest attempt, with their grade."""
+
+    user_id: int
+    user: CanvasUser = CanvasUser()
+    group: CanvasGroup | None = None  # as of the last hand-in, grade or comment
+    submission_history: list[CanvasAttempt] = field(default_factory=list)
+    cached_due_date: datetime | None = None  # this student's
     late_policy_status: str | None = None  # as staff set it by hand
     points_deducted: float | None = None
     excused: bool | None = None
@@ -67,8 +88,17 @@ class CanvasSubmission:
         return self.user.sortable_name or self.user.name
 
     @property
-    def group_id(self) -> int | None:
-        return self.group.id if self.group else None
+    def attempts(self) -> list[CanvasAttempt]:
+        """The latest first."""
+        earlier = [one for one in self.submission_history if 0 < (one.attempt or 0) < (self.attempt or 0)]
+        return [self, *sorted(earlier, key=lambda one: one.attempt or 0, reverse=True)]
+
+    def own_due_date(self, assignment: CanvasAssignment) -> datetime | None:
+        """Until when Canvas takes this student's work as on time, if it says."""
+        is_waived = self.late_policy_status in ("none", "extended")
+        has_date_lifted = assignment.due_at and not self.cached_due_date and not self.late
+        dates = [self.cached_due_date, self.submitted_at if is_waived or has_date_lifted else None]
+        return max(filter(None, dates), default=None)
 
     @property
     def grade(self) -> str:
