@@ -4,7 +4,7 @@ import contextlib
 import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from autograder.api.display import Export, Feedback, Standings
 from autograder.course import CourseFolder
@@ -240,17 +240,16 @@ class Assignment:
         to: str = "csv",
         roster: PathLike | None = None,
         column: str | None = None,
-        output: PathLike | None = None,
+        output: PathLike | BinaryIO | None = None,
     ) -> Export:
         """The grades as CSV, plain or for an LMS. It is also written to `output`, if that is given."""
-        from autograder.lms.export import export, write_export
+        from autograder.lms.export import export
 
         with self._class() as students:
             students.back_up()
             course, standings = students.course, students.standings()
-        text, warnings = export(course, self.name, standings, to.lower(), _path(roster), column)
-        if path := _path(output):
-            write_export(course, text, path, _path(roster))
+        target = _path(output) if isinstance(output, str | os.PathLike) else output
+        text, warnings = export(course, self.name, standings, to.lower(), _path(roster), column, target)
         self._tell(*(f"Warning: {warning}" for warning in warnings))
         (exported := Export(text)).warnings = tuple(warnings)
         return exported

@@ -60,17 +60,18 @@ def export(
     course: CourseOption = HERE,
 ) -> None:
     """Write the grades as CSV: one assignment's, plain or ready to upload to an LMS, or the whole term's."""
+    stdout = sys.stdout.buffer  # the console's own encoding may not be UTF-8
     if assignment:
-        text = open_course(course).assignment(assignment).export(to, roster, column, output)
+        open_course(course).assignment(assignment).export(to, roster, column, output or stdout)
     elif to.lower() != "csv" or roster or column:
         raise UserError("--to, --roster and --column are for one assignment. Name it, or leave them out.")
     else:
         text = open_course(course).export(output)
+        if not output:
+            stdout.write(text.encode("utf-8"))
+            stdout.flush()
     if output:
         warn(f"Wrote {output}.")
-    else:
-        sys.stdout.buffer.write(text.encode("utf-8"))  # the console's own encoding may not be UTF-8
-        sys.stdout.buffer.flush()
 
 
 def publish(

@@ -19,7 +19,7 @@ from autograder.model import HandedIn, Person, Plan, Result, Standing, Status
 from autograder.notes import Audience, Note
 from autograder.store import adoption, backups
 from autograder.store.gradebook import Gradebook
-from autograder.store.late import Deadline
+from autograder.store.late import Deadline, under_plugin
 from autograder.store.records import Ruling, StudentState
 from autograder.store.standing import combine, with_ruling
 from autograder.store.work import GradedCell, Work
@@ -66,10 +66,10 @@ class ClassList(contextlib.ExitStack):
 
     def _handed_in(self, holder: str) -> HandedIn:
         handed_in = read_handed_in(self.course, self.assignment, self.people[holder])
+        notes = (*handed_in.arrival.notes, *self.enrolment.notes_on(holder))
         if group := self.enrolment.group_of.get(holder):
-            notes = (*handed_in.arrival.notes, *self._chosen(group).notes, *self._left_behind(holder))
-            return replace(handed_in, arrival=replace(handed_in.arrival, notes=notes))
-        return handed_in
+            notes = (*notes, *self._chosen(group).notes, *self._left_behind(holder))
+        return replace(handed_in, arrival=replace(handed_in.arrival, notes=notes))
 
     def _left_behind(self, holder: str) -> Iterator[Note]:
         """Marks stay with a folder, so a teammate's later work would lose them unnoticed."""
@@ -83,6 +83,9 @@ class ClassList(contextlib.ExitStack):
 
     def _deadline(self, holder: str) -> Deadline:
         deadline = self.enrolment.deadline(self.course, self.assignment, self.people[holder])
+        if self.course.uses_nbgrader_penalties(self.assignment):
+            dates = filter(None, map(self.book.due_date, self.enrolment.sharing(holder)))
+            return under_plugin(deadline, max(dates, default=None))
         if not self.course.settings.term.slip_days or holder not in self.submitters:
             return deadline
         when = read_arrival(
@@ -214,7 +217,8 @@ class ClassList(contextlib.ExitStack):
             yield (state := self.book.read(student)[student])
             result = self.result_in(state)
             assert result
-            self.book.write(state, combine(self.course, self.handed_in(student), result, state, deadline))
+            standing = combine(self.course, self.handed_in(student), result, state, deadline)
+            self.book.write(state, standing, deadline)
         self.states[student] = state
 
     def fetch(self, student: str) -> StudentState:

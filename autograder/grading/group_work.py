@@ -29,6 +29,7 @@ def choose_work(course: CourseFolder, assignment: str, enrolment: Enrolment, gro
         one for one in rivals if one.error or any(map(is_notebook, list_files(paths[one.person.id])))
     ] or rivals
     rivals = [one for one in rivals if not deadline.is_closed(one.arrival.when)] or rivals
+    rivals = [one for one in rivals if one.person.id not in enrolment.drafts] or rivals
     receipts = {one.person.id: read_receipt(paths[one.person.id]) for one in rivals}
     is_timed = all(one.arrival.when for one in rivals)
     is_ranked = {(r.source, r.ranked_by_lms) for r in receipts.values()} == {("canvas", True)}

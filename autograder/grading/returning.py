@@ -11,7 +11,8 @@ from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_secret
 from autograder.lms.enrolment import senders_of
 from autograder.lms.roll import remembered_roster
-from autograder.lms.roster import Field
+from autograder.lms.roster import Field, Roster
+from autograder.lms.sent import read_sent, write_sent
 from autograder.lms.systems import system_named
 from autograder.lms.worksheets import use_worksheet
 from autograder.model import Person, Standing
@@ -21,7 +22,8 @@ from autograder.views.mail import MARK, as_mail, is_address
 
 _WHY_UNREACHED = {
     "canvas": "Canvas needs a notebook or zip that the student sent it. If they did, collect again.",
-    "moodle": "Their number in Moodle is not known. Run `collect` with the grading worksheet as --roster.",
+    "moodle": "Their number in Moodle is not known. Run `collect` with the grading worksheet as --roster. "
+    "In a team assignment, those who are in no team have none.",
     "brightspace": "Brightspace takes feedback only for those who handed in there.",
     "nbgrader": "The exchange returns feedback only to those who ran `nbgrader submit`.",
     "mail": "Their drafts have no address. Run `collect` with a --roster that has one.",
@@ -70,7 +72,10 @@ class Packer:
             unreached = self._unreached(students, ids, {one for *_, readers in parcels for one in readers})
             path = self._write(students, {name: data for name, data, _ in parcels})
             if self._to == "moodle" and (worksheet := remembered_roster(students.enrolment)):
-                use_worksheet(students.course, students.assignment, worksheet, [], [])  # files make it stale
+                sent = read_sent(students.course, students.assignment)
+                use_worksheet(sent, worksheet)  # files make it stale
+                write_sent(students.course, students.assignment, sent)
+                _warn_of_older_moodles(students, worksheet)
             return path, unreached
         pages = {f"{one}/{students.assignment}.html": _page(students, one) for one in ids if self._as_zip}
         return (self._write(students, pages) if self._as_zip else None), []
@@ -115,6 +120,19 @@ class Packer:
         for name, data in files.items():
             write_atomically(path / name, data)
         return path
+
+
+def _warn_of_older_moodles(students: ClassList, worksheet: Roster) -> None:
+    """They take a team's id for a participant's number, and nothing in a download tells their age."""
+    enrolment = students.enrolment
+    numbers = {number for row in worksheet.rows for number in row.keys(Field.PARTICIPANT)}
+    teams = {folder: group.name for group in enrolment.groups for folder in group.folders}
+    senders = senders_of(enrolment, teams)
+    if at_risk := [teams[folder] for folder, sender in senders.items() if sender.key in numbers]:
+        students.listener.message(
+            "Warning: upload this only to a Moodle that was updated since April 2023. An older one gives the "
+            f"page of {listed(at_risk, 30)} to the student whose participant number equals the team's id."
+        )
 
 
 def _is_zip(path: Path) -> bool:

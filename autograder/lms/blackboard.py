@@ -1,4 +1,4 @@
-"""Blackboard Original: its zip of attempts, and its Grade Center."""
+"""Blackboard: Original's zip of attempts, and the gradebook of Original and of Ultra."""
 
 import os
 import re
@@ -10,10 +10,17 @@ from autograder.lms.downloads import Attempt, Download, Expected, System, path_b
 from autograder.lms.people import Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import squashed
-from autograder.lms.uploads import Column, Upload
+from autograder.lms.tables import Table, number
+from autograder.lms.uploads import Column, Commenter, Grades, Upload
 
 _FILE = re.compile(
     r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
+)
+_FEEDBACK, _FORMAT = "Feedback to Learner", "Feedback Format"
+_COMMENT_TITLES = ("Grading Notes", "Notes Format", _FEEDBACK, _FORMAT)  # they follow their grade's column
+_UNSEEN_FEEDBACK = (
+    "The upload has no feedback, which could replace what teachers wrote beside the grades that are there. "
+    "Download this assignment's column alone, with its feedback, and pass that as --roster."
 )
 
 
@@ -82,7 +89,7 @@ def _senders(owners: set[str], names: dict[str, str], expected: Expected) -> dic
 
 class BlackboardUpload(Upload):
     name = "blackboard"
-    roster_advice = "Blackboard's Grade Center (Work Offline > Download), with the column Username"
+    roster_advice = "Blackboard's gradebook (Download Gradebook, or Work Offline), with the column Username"
     title_pattern = r"(?P<name>.+?) ?(?:\[(?:[^\]\d]*(?P<maximum>[\d.,]+))?[^\]]*\])? ?\| ?\d+"
     spellings = ("Last Name", "First Name", "Username", "Student ID")
     quotes_all = True
@@ -94,5 +101,34 @@ class BlackboardUpload(Upload):
         raise UserError(
             f"{roster.name} has no column for {column.name} with Blackboard's column id, as in "
             "'Title [Total Pts: 20 Score] |574283'. Without it an upload makes a text column worth nothing. "
-            "Make the column in the Grade Center, download it again and pass it as --roster."
+            "Make the column in the gradebook, download it again and pass it as --roster."
         )
+
+    def add_feedback(
+        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+    ) -> list[str]:
+        """What teachers wrote goes back as it came. Where the roster hides that, nothing may replace it."""
+        given = _comment_columns(roster, column)
+        if _FEEDBACK not in given:
+            if roster.column("Last Access", "Availability") is None:
+                return []  # a list that was cut down to what the upload should hold
+            if any(number(column.cell(row)) is not None for row in grades):
+                return [_UNSEEN_FEEDBACK]
+        titles = [title for title in _COMMENT_TITLES if title in (*given, _FEEDBACK, _FORMAT)]
+        table[0] += titles
+        for cells, row in zip(table[1:], grades, strict=True):
+            comments: dict[str, str] = {title: roster.as_typed(row, index) for title, index in given.items()}
+            if summary := new_comment(row, comments.get(_FEEDBACK, "")):
+                comments |= {_FEEDBACK: summary, _FORMAT: "SMART_TEXT"}
+            cells += [comments.get(title, "") for title in titles]
+        return []
+
+
+def _comment_columns(roster: Roster, column: Column) -> dict[str, int]:
+    """The indexes of the notes and feedback that belong to `column`, by title."""
+    spellings, found = {squashed(title): title for title in _COMMENT_TITLES}, {}
+    for index in range((column.index or 0) + 1, len(roster.titles)):
+        if not (title := spellings.get(squashed(roster.titles[index]))):
+            break
+        found[title] = index
+    return found

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
@@ -15,10 +16,11 @@ from autograder.lms.moodle import WorksheetUpload, team_list
 from autograder.lms.people import Enrolment, Sender, read_enrolment
 from autograder.lms.roll import Roll, take_roll
 from autograder.lms.roster import Roster, Row, parse_roster, read_roster
+from autograder.lms.sent import Sent, read_sent, write_sent
 from autograder.lms.systems import UPLOADS, system_named
 from autograder.lms.tables import csv_text, number, points
 from autograder.lms.uploads import Column, Grades, Upload, choose_column
-from autograder.lms.worksheets import compare_worksheets, use_worksheet
+from autograder.lms.worksheets import compare_statuses, compare_worksheets, new_comment, use_worksheet
 from autograder.model import Standing, Status
 from autograder.notes import listed
 from autograder.store.late import policy_warnings
@@ -45,8 +47,32 @@ def export(
     to: str = "csv",
     roster_file: Path | None = None,
     wanted_column: str | None = None,
+    output: Path | BinaryIO | None = None,
 ) -> tuple[str, list[str]]:
-    """The file's text, and warnings. An upload without a roster uses the last that `collect` was given."""
+    """The file's text, and warnings. An upload without a roster uses the last that `collect` was given.
+
+    What the next upload must know is recorded last, once `output` has been written.
+    """
+    text, warnings, record = _compose(course, assignment, standings, to, roster_file, wanted_column)
+    if isinstance(output, Path):
+        write_export(course, text, output, roster_file)
+    elif output:
+        output.write(text.encode("utf-8"))
+        output.flush()
+    if record and record != read_sent(course, assignment):
+        write_sent(course, assignment, record)
+    return text, warnings
+
+
+def _compose(
+    course: CourseFolder,
+    assignment: str,
+    standings: list[Standing],
+    to: str,
+    roster_file: Path | None,
+    wanted_column: str | None,
+) -> tuple[str, list[str], Sent | None]:
+    """The text, warnings, and for an upload what sent.json is to hold after it."""
     uploads = {upload.name: upload for upload in UPLOADS}
     if to != "csv" and to not in uploads:
         raise UserError(f"There is no format {to!r}. Choose from: csv, {', '.join(uploads)}.")
@@ -77,22 +103,26 @@ def export(
     if upload := uploads.get(to):
         roster = _roster_for(upload, roster, enrolment, senders.values())
     if not roster:
-        return csv_text(plain_table(standings)), warnings
+        return csv_text(plain_table(standings)), warnings, None
     teams = [] if enrolment.groups else team_list(roster, senders.values())
     roll = take_roll(course, assignment, roster, senders, teams)
     everyone = _as_on(roll, sent, maximum)
+    by_row = {row: everyone[student] for student, row in roll.rows.items()}
+    roster_path = str(roster_file or enrolment.roster_path)
+    warnings += compare_statuses(course, assignment, enrolment, roster, roster_path, by_row)
     if not upload:
-        return csv_text(plain_table(list(everyone.values()))), warnings + roll.problems
+        return csv_text(plain_table(list(everyone.values()))), warnings + roll.problems, None
 
     others = [name for name in course.assignments() if name != assignment]
     column, about_column = choose_column(roster, upload, assignment, others, wanted_column)
-    by_row = {row: everyone[student] for student, row in roll.rows.items()}
     grades, about_rows = _grades(upload, roster, column, by_row)
     warnings += about_column + roll.problems + _about_the_column(column, upload, maximum) + about_rows
     table = upload.table(roster, column, grades, maximum)
+    record = read_sent(course, assignment)
+    warnings += upload.add_feedback(table, roster, column, grades, partial(new_comment, by_row, record))
     if isinstance(upload, WorksheetUpload):
-        warnings += use_worksheet(course, assignment, roster, table[1:], list(map(by_row.get, grades)))
-    return csv_text(table, upload.quotes_all), warnings + upload.cautions(by_row.values())
+        warnings += use_worksheet(record, roster)
+    return csv_text(table, upload.quotes_all), warnings + upload.cautions(by_row.values()), record
 
 
 def _as_on(roll: Roll, sent: dict[str, Standing], maximum: float) -> dict[str, Standing]:

@@ -8,15 +8,16 @@ from pathlib import Path
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
 from autograder.lms.groups import GROUP_TITLES, group_named
-from autograder.lms.people import Sender
+from autograder.lms.moodle_status import WorksheetStatus, read_statuses
+from autograder.lms.people import DEFAULT_TEAM, Sender
 from autograder.lms.roster import Field, Roster, RosterIndex, Row
 from autograder.lms.spelling import name_words, squashed
-from autograder.lms.tables import Table, Verbatim, number
+from autograder.lms.tables import Table, number
 from autograder.lms.unpacking import storable
-from autograder.lms.uploads import Column, Grades, Upload
+from autograder.lms.uploads import Column, Commenter, Grades, Upload
 
-_FILE = re.compile(r"(?P<name>.*?)_(?P<participant>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
-_NO_TEAM = ("", "defaultgroup", "notamemberofanygroup", "memberofmorethanonegroup")
+_FILE = re.compile(r"(?P<name>.*?)(?:_(?P<participant>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
+_NO_TEAM = ("", "notamemberofanygroup", "memberofmorethanonegroup")
 _COMMENT_TITLES = (
     *("Feedback comments", "Feedback als Kommentar", "Feedback par commentaires", "Commenti di feedback"),
     "Comentarios de retroalimentación",
@@ -34,18 +35,18 @@ class Moodle(System):
         attempts: dict[str, Attempt] = {}
         for match, entry in named:
             name = "" if match["name"] == "Participant" else match["name"]
-            sender = Sender("moodle", match["participant"], name)
+            sender = Sender("moodle", match["participant"] or DEFAULT_TEAM, name)
             attempts.setdefault(sender.key, Attempt(sender)).add(entry, *path_below(match, entry))
         return Download("moodle", list(attempts.values()), others) if named else None
 
     def take_times(self, download: Download, roster: Roster) -> None:
         _, column = _worksheet_columns(roster)
-        status, index = roster.column("Status"), RosterIndex(roster)
+        statuses, index = worksheet_statuses(roster), RosterIndex(roster)
         teams = _teams(roster, [attempt.sender for attempt in download.attempts])
         for attempt in download.attempts:
             team = group_named(attempt.sender.name, teams)
             for row in teams[team][:1] if team else _participant(index, attempt.sender):
-                attempt.marked_late = status is not None and bool(re.search(r"\blate\b", row.cells[status]))
+                attempt.marked_late = row in statuses and statuses[row].is_late
                 if column is not None and time_rank(row.cells[column]):
                     attempt.time = row.cells[column]
 
@@ -56,8 +57,15 @@ class Moodle(System):
         return index.with_id(sender.email, Field.EMAIL) or None
 
     def feedback_name(self, sender: Sender, folder: Path, page: str) -> str | None:
+        if sender.key == DEFAULT_TEAM:
+            return None
         name = storable(sender.name or "Participant").replace("_", " ")
         return f"{name}_{sender.key}_assignsubmission_file_/{page}"
+
+
+def worksheet_statuses(roster: Roster) -> dict[Row, WorksheetStatus]:
+    """Empty unless `roster` is a grading worksheet."""
+    return read_statuses(roster, *_worksheet_columns(roster)) if Field.PARTICIPANT in roster.fields else {}
 
 
 def team_list(roster: Roster | None, senders: Collection[Sender]) -> Table:
@@ -87,7 +95,9 @@ def _teams(roster: Roster, senders: Collection[Sender]) -> dict[str, list[Row]]:
         # Full names under a title that we do not know are no teams, though a stranger has one of them.
         by_own_name = any(squashed(one.name) in own.get(one.key, ()) for one in senders if one.name)
         if names & set(map(squashed, teams)) and (titled is not None or not by_own_name):
-            return {team: rows for team, rows in teams.items() if squashed(team) not in _NO_TEAM}
+            # The default group is a team only once it has handed in.
+            no_teams = {*_NO_TEAM, *({"defaultgroup"} - names)}
+            return {team: rows for team, rows in teams.items() if squashed(team) not in no_teams}
     return {}
 
 
@@ -107,7 +117,7 @@ def _participant(index: RosterIndex, sender: Sender) -> list[Row]:
 
 
 def _is_team_like(sender: Sender) -> bool:
-    return not set(name_words(sender.name)).isdisjoint(GROUP_TITLES)
+    return sender.key == DEFAULT_TEAM or not set(name_words(sender.name)).isdisjoint(GROUP_TITLES)
 
 
 class MoodleUpload(Upload):
@@ -149,17 +159,20 @@ class WorksheetUpload(Upload):
         return False
 
     def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
-        """A comment that differs in any way replaces the one in Moodle."""
-        table, comments = [self.titles(roster)], comment_column(roster)
+        table = [self.titles(roster)]
         for row, grade in grades.items():
             table.append([grade if index == column.index else cell for index, cell in enumerate(row.cells)])
-            if comments is not None:
-                table[-1][comments] = Verbatim("".join(roster.table[row.line - 1][comments:][:1]))
         return table
 
-
-def comment_column(worksheet: Roster) -> int | None:
-    return worksheet.column(*_COMMENT_TITLES)
+    def add_feedback(
+        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+    ) -> list[str]:
+        """A comment that differs in any way replaces the one in Moodle."""
+        if (comments := roster.column(*_COMMENT_TITLES)) is not None:
+            for cells, row in zip(table[1:], grades, strict=True):
+                present = roster.as_typed(row, comments)
+                cells[comments] = new_comment(row, present) or present
+        return []
 
 
 def _worksheet_columns(roster: Roster) -> tuple[int | None, int | None]:

@@ -1,5 +1,6 @@
 """Who is in the class, as `collect` learnt it from archives and the roster."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
@@ -8,9 +9,11 @@ from autograder.course import CourseFolder
 from autograder.files import write_atomically
 from autograder.formats import read_json, to_json
 from autograder.model import Person
+from autograder.notes import Audience, Note
 from autograder.store.late import Deadline, deadline_of
 
-FORMAT = 2
+FORMAT = 3
+DEFAULT_TEAM = "0"  # Moodle's id for the one submission that all share who are in no team
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,9 @@ class Enrolment:
     group_list: list[list[str]] = field(default_factory=list)  # the cells of the last list of groups
     groups: list[Group] = field(default_factory=list)
     excused: list[str] = field(default_factory=list)  # in the LMS
-    extensions: dict[str, datetime] = field(default_factory=dict)  # granted in the LMS
+    extensions: dict[str, datetime] = field(default_factory=dict)  # each student's own due date in the LMS
+    date_doubts: dict[str, str] = field(default_factory=dict)  # why that date may be later than we know
+    drafts: list[str] = field(default_factory=list)  # the folders whose work the LMS has as not handed in
     lms_deducts: bool = False  # for lateness
 
     @cached_property
@@ -62,11 +67,38 @@ class Enrolment:
         people = [person, *(self.people[one] for one in sharing if one in self.people)]
         own = course.settings.of(assignment)
         granted = [self.extensions[one] for one in sharing if one in self.extensions]
-        return replace(deadline_of(own, course.settings.zone, people, granted), lms_deducts=self.lms_deducts)
+        doubt = next((self.date_doubts[one] for one in sharing if one in self.date_doubts), "")
+        deadline = deadline_of(own, course.settings.zone, people, granted, doubt)
+        return replace(deadline, lms_deducts=self.lms_deducts)
+
+    def notes_on(self, folder: str) -> Iterator[Note]:
+        """Why the work in this folder may not count as handed in."""
+        if folder in self.drafts:
+            text = "Moodle has this work as a draft, which was not submitted for grading."
+            advice = (
+                "To accept it, resolve this. To refuse it, move its folder out of submitted/. "
+                "If it has been submitted since, collect a fresh download with its worksheet."
+            )
+            yield Note("draft", text, needs_person=True, advice=advice)
+        sender, group = self.senders.get(folder), self.group_of.get(folder)
+        is_default_team = sender and (sender.source, sender.key) == ("moodle", DEFAULT_TEAM)
+        if is_default_team and not (group and len(group.members) == 1):
+            text = "Moodle has one submission for all who are in no team, and does not say whose this is."
+            advice = (
+                "If it counts for all of them, resolve this. Otherwise give `collect` a list of groups, "
+                "in which only its authors are in this one."
+            )
+            yield Note("default_team", text, Audience.STAFF, needs_person=True, advice=advice)
 
 
 def read_enrolment(course: CourseFolder, assignment: str) -> Enrolment:
-    advice = "Delete it and run `pokergrade collect` again."
+    advice = (
+        "It holds the roster, the groups, and the LMS's excusals, extensions and drafts. Put back a copy if "
+        "you have one. Otherwise delete it and, before any other command, "
+        f"run `pokergrade collect {assignment}` with all that you gave it before: "
+        "each download or --from canvas, --roster, and --groups. "
+        "Work, times of arrival, marks, and what you did with `excuse` and `adjust` are kept."
+    )
     return read_json(Enrolment, course.collected(assignment) / "people.json", FORMAT, advice)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.course import CourseFolder
 from autograder.lms.enrolment import enrol, senders_of
 from autograder.lms.groups import groups_in
-from autograder.lms.moodle import team_list
+from autograder.lms.moodle import team_list, worksheet_statuses
 from autograder.lms.people import Sender, read_enrolment, write_enrolment
 from autograder.lms.roll import Roll, remembered_roster, take_roll
 from autograder.lms.roster import ID_FIELDS, Roster
@@ -58,9 +58,36 @@ class Register:
         self.enrolment = enrolment = replace(
             enrolment, people=roll.people, listed=roll.listed, groups=roll.groups
         )
+        if roster:
+            self._take_statuses(roster, roll, students, downloaded=set(ids.values()) if self.given else set())
         absent = (one for one in roll.people.values() if students.isdisjoint(enrolment.sharing(one.id)))
         self.missing = [person for person in absent if person.id not in enrolment.excused]
         return ids, roll
+
+    def _take_statuses(self, roster: Roster, roll: Roll, folders: set[str], downloaded: set[str]) -> None:
+        """Learn due dates and drafts from Moodle's worksheet. Those whom it leaves out keep theirs.
+
+        `downloaded` are the folders whose work came together with it. Any other draft stays one, since what
+        was submitted in the end may be other files, and came at another time.
+        """
+        enrolment, by_row = self.enrolment, worksheet_statuses(roster)
+        statuses = {student: by_row[row] for student, row in roll.rows.items() if row in by_row}
+        for student, status in statuses.items():
+            enrolment.extensions.pop(student, None)
+            enrolment.date_doubts.pop(student, None)
+            if status.due:
+                enrolment.extensions[student] = status.due
+            if status.doubt:
+                enrolment.date_doubts[student] = status.doubt
+        drafts = set(enrolment.drafts)
+        teams = {folder: group.members for group in roll.groups for folder in group.folders}
+        for folder in folders:
+            stated = [statuses[one].is_draft for one in teams.get(folder, [folder]) if one in statuses]
+            if any(stated):
+                drafts.add(folder)
+            elif stated and folder in downloaded:
+                drafts.discard(folder)
+        enrolment.drafts = sorted(drafts)
 
     def save(self) -> None:
         write_enrolment(self._course, self._assignment, self.enrolment)

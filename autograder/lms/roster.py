@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autograder.errors import UserError
 from autograder.lms.spelling import id_key, spellings, split_name, squashed, tidy
-from autograder.lms.tables import Table, readings
+from autograder.lms.tables import Table, Verbatim, readings
 from autograder.model import Person
 
 
@@ -76,6 +76,11 @@ class Roster:
         """The first column with one of these titles, however it is spelt."""
         wanted = {squashed(title) for title in titles}
         return next((index for index, title in enumerate(self.titles) if squashed(title) in wanted), None)
+
+    def as_typed(self, row: Row, column: int) -> Verbatim:
+        """A cell letter for letter, to go back into an upload."""
+        cells = self.table[row.line - 1]
+        return Verbatim(cells[column] if column < len(cells) else "")
 
 
 class RosterIndex:

@@ -13,7 +13,7 @@ FORMAT = 1
 @dataclass
 class Sent:
     worksheets: list[str] = field(default_factory=list)  # digests of those that an upload may have made stale
-    summaries: list[str] = field(default_factory=list)  # digests of the comments that we wrote in them
+    summaries: list[str] = field(default_factory=list)  # digests of the comments that we wrote in uploads
     grades: dict[str, list[str]] = field(default_factory=dict)  # by Canvas's user id: those that are ours
 
 

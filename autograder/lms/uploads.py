@@ -2,7 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from autograder.errors import UserError
@@ -28,6 +28,8 @@ class Column:
 
 
 Grades = dict[Row, str]  # for the rows that an upload is to have
+# From a row and the comment that it has: the comment to put in its place, or None to leave it.
+Commenter = Callable[[Row, str], str | None]
 
 
 class Upload(ABC):
@@ -80,6 +82,12 @@ class Upload(ABC):
         kept, cells = self.identifying(roster), [self.titles(roster), *(row.cells for row in grades)]
         lines = zip(cells, [column.title, *grades.values()], strict=True)
         return [[*(line[index] for index in kept), last] for line, last in lines]
+
+    def add_feedback(
+        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+    ) -> list[str]:
+        """Put each student's summary into `table`, if the system takes one. Returns warnings."""
+        return []
 
 
 def choose_column(

@@ -1,19 +1,20 @@
-"""What Moodle's worksheet needs from one upload to the next: summaries, and word of what has changed."""
+"""What a sheet needs from one upload to the next: its summaries, and word of what has changed in Moodle."""
 
 import html
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from autograder.course import CourseFolder
+from autograder.course.settings import local
 from autograder.errors import UserError
 from autograder.files import digest
-from autograder.lms.moodle import comment_column, team_list
+from autograder.lms.moodle import team_list, worksheet_statuses
 from autograder.lms.people import Enrolment
 from autograder.lms.roll import remembered_roster
-from autograder.lms.roster import Field, Roster
-from autograder.lms.sent import read_sent, write_sent
-from autograder.lms.tables import Table, points
+from autograder.lms.roster import Field, Roster, Row
+from autograder.lms.sent import Sent
+from autograder.lms.tables import points
 from autograder.model import Standing
 from autograder.notes import listed
 
@@ -35,6 +36,18 @@ def summary(standing: Standing) -> str:
     }
     score = f"Score: {points(standing.score)} of {points(standing.max_score)}."
     return " ".join([score, *(f"{label}: {text}." for label, text in details.items() if text)])
+
+
+def new_comment(standings: Mapping[Row, Standing], sent: Sent, row: Row, present: str) -> str | None:
+    """A summary as HTML, which is added to `sent`. None without a score, or where a teacher has written."""
+    # An LMS's editor puts tags round a comment, also one that was only looked at.
+    present = re.sub(r"</?(p|br)\b[^>]*>", "", present).strip()
+    standing = standings.get(row)
+    if standing is None or standing.score is None or (present and digest(present) not in sent.summaries):
+        return None
+    comment = html.escape(summary(standing), quote=False)
+    sent.summaries = sorted({*sent.summaries, digest(comment)})
+    return comment
 
 
 def compare_worksheets(enrolment: Enrolment, fresh: Roster, assignment: str) -> list[str]:
@@ -63,23 +76,38 @@ def _numbers(worksheet: Roster) -> dict[str, set[str]]:
     return numbers
 
 
-def use_worksheet(
+def compare_statuses(
     course: CourseFolder,
     assignment: str,
-    worksheet: Roster,
-    rows: Table,
-    standings: Sequence[Standing | None],
+    enrolment: Enrolment,
+    fresh: Roster,
+    path: str,
+    standings: Mapping[Row, Standing],
 ) -> list[str]:
-    """Summarise each standing in its row, unless a teacher has written there. Returns warnings."""
-    sent, column = read_sent(course, assignment), comment_column(worksheet)
-    for row, standing in zip(rows, standings, strict=True):
-        if column is not None and standing and standing.score is not None:
-            # Moodle's editor puts tags round a comment, also one that was only looked at.
-            present = re.sub(r"</?(p|br)\b[^>]*>", "", row[column]).strip()
-            if not present or digest(present) in sent.summaries:
-                row[column] = html.escape(summary(standing), quote=False)
-                sent.summaries = sorted({*sent.summaries, digest(row[column])})
-    is_stale = (stamp := digest(sorted(row.cells for row in worksheet.rows))) in sent.worksheets
+    """Refuses a penalty that `fresh`, read from `path`, has an extension for. Returns warnings of drafts."""
+    extended, drafts = [], []
+    for row, status in worksheet_statuses(fresh).items():
+        if (standing := standings.get(row)) is None or standing.score is None:
+            continue
+        due = enrolment.deadline(course, assignment, standing.person).due
+        is_later = status.due and (not due or local(status.due, course.settings.zone) > due)
+        is_in_doubt = status.doubt and standing.student not in enrolment.date_doubts
+        if standing.late_penalty and (is_later or is_in_doubt):
+            extended.append(str(row))
+        if status.is_draft and set(enrolment.sharing(standing.student)).isdisjoint(enrolment.drafts):
+            drafts.append(str(row))
+    advice = f"Run `pokergrade collect {assignment} --roster {path}`, and export again."
+    if extended:
+        raise UserError(
+            f"{path} tells of a due date that `collect` has not seen, for {listed(extended, 30)}, "
+            f"whose late penalty may be wrong. {advice}"
+        )
+    return [f"Exported, but only a draft in Moodle: {listed(drafts, 30)}. {advice}"] if drafts else []
+
+
+def use_worksheet(sent: Sent, worksheet: Roster) -> list[str]:
+    """Add to `sent` that an upload comes of it. Returns a warning if one did before."""
+    stamp = digest(sorted(row.cells for row in worksheet.rows))
+    is_stale = stamp in sent.worksheets
     sent.worksheets = sorted({*sent.worksheets, stamp})
-    write_sent(course, assignment, sent)
     return [_STALE] if is_stale else []

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from autograder.course import CourseFolder
@@ -19,6 +19,7 @@ from autograder.store import backups
 from autograder.store.adoption import from_format_1
 from autograder.store.database import Database
 from autograder.store.hand_marks import set_aside_all_but
+from autograder.store.late import Deadline, plugin_penalty
 from autograder.store.planned_cells import sync_notebooks
 from autograder.store.records import FORMAT, Act, CellKey, LastGrading, Mark, Ruling, StudentState, Teamwork
 from autograder.store.work import Work
@@ -41,7 +42,8 @@ _MARKS = _BY_CELL.format("x.auto_score, x.manual_score, x.extra_credit", "grade"
 _COMMENTS = _BY_CELL.format("x.manual_comment", "comment") + " AND x.manual_comment <> ''"
 _ONE_CELL = " AND n.name = :notebook AND c.name = :cell"
 _PENALTIES = _SUBMITTED.format("sn.late_submission_penalty", "")
-_DEADLINES = _SUBMITTED.format("a.duedate, sa.extension", "") + " AND sn.id = :id"
+_DUE_DATE = """SELECT a.duedate, sa.extension FROM assignment a LEFT JOIN submitted_assignment sa
+    ON sa.assignment_id = a.id AND sa.student_id = :student WHERE a.name = :assignment"""
 
 
 class Gradebook(Database):
@@ -78,6 +80,16 @@ class Gradebook(Database):
             except (ValueError, LookupError, TypeError):
                 raise UserError(f"The gradebook's row for {who} is damaged. See {self.backups}.") from None
         return states
+
+    def due_date(self, student: str) -> datetime | None:
+        """nbgrader's own, with the extension that it has for this student."""
+        rows = self.run(_DUE_DATE, **self._key(student)) if self._tables else []
+        due, extension = rows[0] if rows else (None, None)
+        if not due:
+            return None
+        if isinstance(extension, str):  # SQLite gives times as text, and an interval as a time
+            extension = datetime.fromisoformat(extension) - datetime(1970, 1, 1)
+        return datetime.fromisoformat(str(due)).replace(tzinfo=UTC) + (extension or timedelta())
 
     def marks_of(self, cell: CellKey) -> dict[str, Mark]:
         """Of everyone who has a score."""
@@ -174,7 +186,7 @@ class Gradebook(Database):
     def log(self, act: Act) -> None:
         self.insert(_LOG, **self._key(act.student), format=FORMAT, data=to_json(act))
 
-    def write(self, state: StudentState, standing: Standing) -> None:
+    def write(self, state: StudentState, standing: Standing, deadline: Deadline) -> None:
         """`standing` is what `state` comes to. The state's late penalty is brought up to date."""
         self._put_ours(_RECORD, standing.student, to_json(state.grading))
         # Formgrader puts names into its pages unescaped.
@@ -190,12 +202,12 @@ class Gradebook(Database):
             for cell, grade_id, kind in cells:
                 key = {"cell_id": cell, "notebook_id": submitted}
                 self._write_cell(key, kind, (name, grade_id), state, standing)
-            penalty = self._penalty(submitted, name, standing, state.late_penalty)
+            penalty = self._penalty(name, standing, deadline, state.late_penalty)
             self.put("submitted_notebook", {"id": submitted}, {"late_submission_penalty": penalty or None})
             state.late_penalty += penalty
         if standing.score is None:  # nbgrader would show its rows as a zero
             self.delete("submitted_notebook", assignment_id=submission)
-            self.delete("submitted_assignment", id=submission)
+            self.run("DELETE FROM submitted_assignment WHERE id = :id AND extension IS NULL", id=submission)
 
     def _write_cell(self, key: dict, kind: str, cell: tuple, state: StudentState, standing: Standing) -> None:
         if standing.score is None:
@@ -211,14 +223,11 @@ class Gradebook(Database):
             auto = f"On an earlier answer: {old[-1]}" if old else "No response." if blank else None
             self.put("comment", key, {"auto_comment": auto, "manual_comment": state.comments.get(cell)})
 
-    def _penalty(self, submitted: str, notebook: str, standing: Standing, so_far: float) -> float:
+    def _penalty(self, notebook: str, standing: Standing, deadline: Deadline, so_far: float) -> float:
         """nbgrader keeps one for each notebook, and adds them up."""
-        if not self._course.uses_nbgrader_penalties(self._assignment):
-            return standing.late_penalty - so_far
-        from autograder.store.schema import plugin_penalty
-
-        [(_, due, extension)] = self.run(_DEADLINES, assignment=self._assignment, id=submitted)
-        return plugin_penalty(self._course.config, standing, notebook, due, extension)
+        if deadline.plugin_due and not deadline.is_closed(standing.submitted_at):
+            return plugin_penalty(self._course.config, standing, notebook, deadline.plugin_due)
+        return standing.late_penalty - so_far
 
 
 def _stored_time(moment: datetime) -> str:

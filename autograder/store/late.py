@@ -5,11 +5,12 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from autograder.course.settings import AssignmentSettings, local
 from autograder.model import Arrival, Person, Standing
-from autograder.notes import Note
+from autograder.notes import Audience, Note
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,8 @@ class Deadline:
     grace: timedelta
     slip_days: int = 0  # that are spent on this work
     lms_deducts: bool = False
+    doubt: str = ""  # why the LMS may have a later due date
+    plugin_due: datetime | None = None  # the due date for nbgrader's late plugin, where that sets the penalty
 
     def days_late(self, when: datetime | None) -> int:
         return _started_days(self.due, when) if self.due and when and self._is_after(self.due, when) else 0
@@ -34,18 +37,54 @@ class Deadline:
 
 
 def deadline_of(
-    settings: AssignmentSettings, zone: ZoneInfo, people: Iterable[Person], granted: Iterable[datetime] = ()
+    settings: AssignmentSettings,
+    zone: ZoneInfo,
+    people: Iterable[Person],
+    granted: Iterable[datetime] = (),
+    doubt: str = "",
 ) -> Deadline:
-    """For work that `people` share. An extension, ours or one `granted` in the LMS, only moves a date on."""
+    """For work that `people` share. An extension, ours or one `granted` in the LMS, only moves a date on.
+
+    One of ours also settles any `doubt` about the LMS's.
+    """
     keys = {key for person in people for key in _keys(person)}
-    extensions = [*granted, *(date for key, date in settings.extensions.items() if _plain(key) in keys)]
+    ours = [date for key, date in settings.extensions.items() if _plain(key) in keys]
+    extensions = [*granted, *ours]
 
     def extended(date: datetime | None) -> datetime | None:
         dates = (local(one, zone) for one in (date, *extensions) if one)
         return max(dates, key=datetime.timestamp, default=None)
 
     closes = settings.closes and extended(settings.closes)
-    return Deadline(extended(settings.due), closes, timedelta(minutes=settings.grace_minutes))
+    grace = timedelta(minutes=settings.grace_minutes)
+    return Deadline(extended(settings.due), closes, grace, doubt="" if ours else doubt)
+
+
+def under_plugin(deadline: Deadline, gradebook_due: datetime | None) -> Deadline:
+    """Where nbgrader's late plugin sets the penalty. Any extension of ours or the LMS's moves its date on."""
+    if gradebook_due is None or deadline.lms_deducts:
+        return deadline
+    return replace(deadline, plugin_due=max(gradebook_due, deadline.due or gradebook_due))
+
+
+def plugin_penalty(config: Any, standing: Standing, notebook: str, due: datetime) -> float:
+    """For one notebook, by the late policy of nbgrader_config.py. Only late work waits for that import."""
+    if standing.score is None or standing.submitted_at is None or standing.submitted_at <= due:
+        return 0.0
+    from autograder.store.schema import ask_late_plugin
+
+    score = sum(question.earned for question in standing.questions if question.notebook == notebook)
+    seconds = standing.submitted_at.timestamp() - due.timestamp()
+    return min(max(ask_late_plugin(config, standing.student, score, seconds), 0.0), score)
+
+
+def doubts_about(standing: Standing, deadline: Deadline) -> list[Note]:
+    """A note for staff, if lateness costs this work something and its due date is in doubt."""
+    if not (deadline.doubt and (standing.late_penalty or deadline.slip_days)):
+        return []
+    text = f"This work counts as late, but may have an extension. {deadline.doubt}"
+    advice = "If it has one, give that under `extensions` in course.toml. If not, resolve this."
+    return [Note("due_date_unsure", text, Audience.STAFF, True, advice, deadline.doubt)]
 
 
 def assess(
@@ -61,6 +100,10 @@ def assess(
         )
         note = Note("closed", text, needs_person=True, advice=advice)
         return replace(standing, late_penalty=max(raw_score, 0.0), notes=(note,))
+    if when and deadline.plugin_due:
+        return standing
+    if settings.due is None and deadline.days_late(when):
+        deadline = replace(deadline, due=None)  # an extension sets no due date where the class has none
     if when is None or deadline.due is None:
         is_late = arrival.marked_late
         return replace(standing, notes=(_untimed(settings, standing, arrival, deadline),) if is_late else ())

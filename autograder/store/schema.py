@@ -1,6 +1,5 @@
 """What the gradebook needs nbgrader's own code for: making its tables, and its late policies."""
 
-from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +9,6 @@ from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
 from sqlalchemy import create_mock_engine, make_url
 
-from autograder.model import Standing
 from autograder.store.database import Database
 
 
@@ -31,16 +29,7 @@ def create_tables(database: Database, ours: dict[str, str]) -> set[str]:
     return database.tables()
 
 
-def plugin_penalty(config: Any, standing: Standing, notebook: str, due: Any, extension: Any) -> float:
-    """By the late policy of nbgrader_config.py. SQLite gives times as text, and an interval as a time."""
-    if not (due and standing.submitted_at):
-        return 0.0
-    if isinstance(extension, str):
-        extension = datetime.fromisoformat(extension) - datetime(1970, 1, 1)
-    due = datetime.fromisoformat(str(due)).replace(tzinfo=UTC) + (extension or timedelta())
-    if (seconds := (standing.submitted_at - due).total_seconds()) <= 0:
-        return 0.0
+def ask_late_plugin(config: Any, student: str, score: float, seconds_late: float) -> float:
+    """The penalty that the plugin of nbgrader_config.py gives."""
     (step := AssignLatePenalties(config=config)).init_plugin()
-    score = sum(question.earned for question in standing.questions if question.notebook == notebook)
-    penalty = step.plugin_inst.late_submission_penalty(standing.student, score, seconds)
-    return min(max(penalty or 0.0, 0.0), score)
+    return step.plugin_inst.late_submission_penalty(student, score, seconds_late) or 0.0

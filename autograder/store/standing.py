@@ -6,7 +6,7 @@ from autograder.course import CourseFolder
 from autograder.files import digest
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Audience, Note
-from autograder.store.late import Deadline, assess
+from autograder.store.late import Deadline, assess, doubts_about, plugin_penalty
 from autograder.store.records import CellKey, Mark, Ruling, SetAside, StudentState
 
 
@@ -18,17 +18,18 @@ def combine(
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
     standing = Standing(person, status, result.max_score, questions, (), result.protection, arrival.when)
     standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival, deadline)
-    is_settled = deadline.lms_deducts or deadline.is_closed(arrival.when)
-    by_plugin = course.uses_nbgrader_penalties(assignment) and not is_settled
-    penalty = state.late_penalty if by_plugin else standing.late_penalty
+    if deadline.plugin_due and not deadline.is_closed(arrival.when):
+        notebooks = dict.fromkeys(question.notebook for question in questions)
+        penalties = (plugin_penalty(course.config, standing, name, deadline.plugin_due) for name in notebooks)
+        standing = replace(standing, late_penalty=sum(penalties, 0.0))
 
     set_aside = (_note_on(item, questions, state) for item in state.grading.set_aside)
-    notes = [*arrival.notes, *standing.notes, *set_aside, *result.notes]
+    notes = [*arrival.notes, *standing.notes, *doubts_about(standing, deadline), *set_aside, *result.notes]
     notes = [_as_resolved(note, handed_in, state) if note.needs_person else note for note in notes]
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
         status = Status.REVIEW
-    return replace(standing, status=status, notes=tuple(notes), late_penalty=penalty)
+    return replace(standing, status=status, notes=tuple(notes))
 
 
 def with_ruling(standing: Standing, ruling: Ruling) -> Standing:
