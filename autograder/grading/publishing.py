@@ -66,12 +66,14 @@ def _follow_late_rules(
     senders = senders_of(known, [*known.people, *course.submitters(assignment)])
     matching = match_class(course, assignment, canvas_roster(assignment, client, submissions), senders)
     dates = {str(one.user_id): one.own_due_date(client.assignment) for one in submissions}
-    extensions = dict(known.extensions)
+    extensions, doubts = dict(known.extensions), dict(known.date_doubts)
     for student, row in matching.rows.items():
         extensions.pop(student, None)
+        doubts.pop(student, None)
         if date := dates.get(row.person.id):
             extensions[student] = date
-    now = replace(known, extensions=extensions, lms_deducts=client.deducts_for_lateness(submissions))
+    deducts = client.deducts_for_lateness(submissions)
+    now = replace(known, extensions=extensions, date_doubts=doubts, lms_deducts=deducts)
     if now != known:
         write_enrolment(course, assignment, now)
 

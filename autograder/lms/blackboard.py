@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import takewhile
 
 from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable, UserError
@@ -126,9 +127,9 @@ class BlackboardUpload(Upload):
 
 def _comment_columns(roster: Roster, column: Column) -> dict[str, int]:
     """The indexes of the notes and feedback that belong to `column`, by title."""
-    spellings, found = {squashed(title): title for title in _COMMENT_TITLES}, {}
-    for index in range((column.index or 0) + 1, len(roster.titles)):
-        if not (title := spellings.get(squashed(roster.titles[index]))):
-            break
-        found[title] = index
-    return found
+    spellings = {squashed(title): title for title in _COMMENT_TITLES}
+    titles = [spellings.get(squashed(title)) for title in roster.titles]
+    others = [index for index, field in enumerate(roster.fields) if not field and index != column.index]
+    if not all(titles[index] for index in others):  # other grades have comments of their own
+        others = list(takewhile(titles.__getitem__, range((column.index or 0) + 1, len(titles))))
+    return {title: index for index in others if (title := titles[index])}

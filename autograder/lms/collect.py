@@ -134,6 +134,7 @@ class Collector:
         if any(not entry.refusal for entry in download.unplaced):
             report.problems.append(f"To have such a file graded, copy it to {self.store.current('STUDENT')}.")
         self._write_times(times)
+        self._doubt_hidden_extensions()
         self._check_times(download.source, sorted(attempts))
 
     def _deadline(self, student: str) -> Deadline:
@@ -181,6 +182,23 @@ class Collector:
                     self._tell_closed(owner, folder)
         if self.lists.times:
             self.report.notes.append(f"Times of arrival in {self.lists.times}: {len(times)}.")
+
+    def _doubt_hidden_extensions(self) -> None:
+        """Work that Canvas does not mark late, though it marks earlier work, must have a later due date."""
+        enrolment, arrivals = self.register.enrolment, {}
+        for student in self.course.submitters(self.assignment):
+            folder = self.store.current(student)
+            if system_named(read_receipt(folder).source).marks_late_without_time:
+                arrivals[student] = read_arrival(folder, self.course.settings.zone)
+        first_late = min(
+            (one.when for one in arrivals.values() if one.when and one.marked_late), default=None
+        )
+        for student, arrival in arrivals.items():
+            enrolment.date_doubts.pop(student, None)
+            is_later = first_late and arrival.when and arrival.when > first_late
+            if is_later and not arrival.marked_late and student not in enrolment.extensions:
+                enrolment.date_doubts[student] = "Canvas marks earlier work late, but not this."
+        self.register.save()
 
     def _place(self, student: str, attempts: list[Attempt]) -> None:
         """Offer the latest first: the earlier ones then go straight to their place."""

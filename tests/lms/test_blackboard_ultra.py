@@ -58,6 +58,11 @@ def test_our_summary_is_renewed_and_what_a_teacher_wrote_stays(desk):
     assert uploaded(desk, second)[0][1] == ["20", "", "", "Score: 20 of 20.", "SMART_TEXT"]
 
 
+def test_the_feedback_of_the_only_grade_may_stand_anywhere(desk):
+    moved = gradebook(["feedback to learner", COLUMN], ["See me.", "3"], ["", ""], ["", ""])
+    assert uploaded(desk, moved)[0][1:3] == [["15", "See me.", ""], ["20", "Score: 20 of 20.", "SMART_TEXT"]]
+
+
 def test_feedback_that_the_roster_does_not_show_is_not_replaced(desk):
     others = ["4", "", "", "On the essay.", "HTML"]
     rows, warnings = uploaded(desk, gradebook([COLUMN, OTHER, *COMMENTS], ["3", *others], [""] * 6, [""] * 6))

@@ -230,6 +230,19 @@ def test_a_students_own_due_date_counts(quiz, canvas, base, overrides, score, co
     assert canvas.grades() == GRADES | {13: score}
 
 
+def test_an_extension_shows_through_a_zip_and_a_table_of_times(tmp_path, canvas):
+    quiz = Quiz(tmp_path, SETTINGS.format(canvas.url))
+    for user, day in ((11, 25), (12, 26)):
+        canvas.enrol(user, f"No{user}, Sam")
+        canvas.hand_in(user, quiz.work(7, "Sam"), f"2026-09-{day}T08:00:00Z")
+    canvas.overrides[12] = "2026-09-30T00:00:00Z"
+    files = dict.fromkeys(["sam_LATE_11_1000_quiz.ipynb", "sam_12_1002_quiz.ipynb"], quiz.work(7, "Sam"))
+    quiz.collect(files, times="ID,Time\n11,2026-09-25 08:00Z\n12,2026-09-26 08:00Z\n")
+    assert [one.status for one in quiz.hw.grade()] == ["graded", "review"]
+    quiz.hw.publish(yes=True)
+    assert canvas.grades() == {11: 6.3, 12: 7}
+
+
 def test_an_extension_that_is_taken_back_no_longer_counts(quiz, canvas):
     quiz.hw.publish(yes=True)
     del canvas.overrides[18]
