@@ -292,3 +292,24 @@ def test_a_name_in_an_earlier_tests_table_is_fetched(tmp_path):
     cells = [answer("one", "one = 1"), checks("test_table", 0, table), checks("test_one", 1, lookup)]
     with trials_of(tmp_path, cells) as trials:
         assert trials.baseline.reference.result.earned == 1
+
+
+@pytest.mark.parametrize(
+    ("reference", "check"),
+    [
+        ("def make():\n    yield 0", "next(got) == 0"),
+        ("class Box:\n    size = 0\ndef make():\n    return Box()", "got.size == 0"),
+        ("def make():\n    return lambda: 0", "got() == 0"),
+    ],
+)
+def test_a_later_test_can_reuse_a_name_that_held_the_students_object(tmp_path, reference, check):
+    cells = [
+        answer("make", reference),
+        checks("test_make", 1, visible=f"got = make()\nassert {check}"),
+        answer("double", "def double(x):\n    got = twice = 2 * x\n    return twice"),
+        checks("test_double", 1, visible="got = [1]\ntwice = double(2)\nassert twice == 4"),
+        checks("test_hidden", 1, "got = 5\nassert double(got) == 10"),
+    ]
+    with trials_of(tmp_path, cells) as trials:
+        assert trials.baseline.reference.result.earned == result_of(trials, {}).earned == 3
+        assert result_of(trials, {"double": "double = lambda got: got"}).earned == 1

@@ -32,6 +32,9 @@ class Names:
         self._on_trial: set[str] = set()  # those of them that the reference's functions may change
         self._visible: Collection[str] = ()  # what the running statement binds, if the student can see it
         self._shared: Collection[str] = ()  # the watched names that are more than the tests' own
+        self._setup_code: Collection[
+            str
+        ] = ()  # those of them that setup bound to a function, class or module
         self._lent: dict[str, Any] = {}
         self._bases: dict[str, Any] = dict.fromkeys(space.rebound, _UNSENT)  # as the student's code sees them
 
@@ -56,6 +59,9 @@ class Names:
         shared = (space.theirs, space.setup, space.script.read_by_functions, _BUILT_INS)
         self._watch(name for name in self._cell.may_rebind if any(name in names for names in shared))
         self._shared = set(self._bases)
+        # Worked out here because looking at a value can send a request, which `patches` must never do.
+        setup = space.setup
+        self._setup_code = {name for name in self._shared if name in setup and is_code(setup[name])}
 
     def _take(self, name: str, found: Iterable[Any]) -> None:
         self._fetched[name] = value = next(iter(found), ABSENT)
@@ -130,6 +136,7 @@ class Names:
         self._watch(names)
 
     def patches(self) -> dict[Place, Any]:
+        """The names that the test has rebound and the student's code must see. Each request calls this."""
         found = {}
         for name, base in self._bases.items():
             value = self._space.names.get(name, ABSENT)
@@ -141,7 +148,7 @@ class Names:
         """Hidden data that the reference does not read may be an expected value, under a name used before."""
         if name in self._visible or name in self._space.script.read_by_functions:
             return True
-        is_ban = value is ABSENT or value is None or callable(value) or is_code(self._space.given.get(name))
+        is_ban = value is ABSENT or value is None or callable(value) or name in self._setup_code
         return is_ban and name in self._shared
 
     def note_lent(self, values: dict[str, Any]) -> None:
