@@ -19,6 +19,7 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import ExecutionResult
 from traitlets import Type
 from traitlets.config import Config
@@ -27,6 +28,7 @@ from autograder.runtime.channel import Author, Message
 from autograder.runtime.limits import OUT_OF_MEMORY
 from autograder.runtime.mishaps import BINDS_ANYTHING, INSTALLS, PASSED_OVER, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
+from autograder.runtime.pinning import Pins
 
 MAX_ERROR_CHARACTERS = 200
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
@@ -120,14 +122,24 @@ class StudentShell(ZMQInteractiveShell):
     def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, Message | None]:
         """Run a cell, or only its first `statements`. Returns its last value, and an account of any error."""
         self.source, self._statements_left, self._author = source, statements, author
+        _PINS.restore()
         result = self.run_cell(source, store_history=False)
         self._keep_error_of(result)
         error, self._error = self._error, None
         return result.result, error
 
+    async def run_cell_async(self, *args: Any, **kwargs: Any) -> ExecutionResult:
+        """Reads the result before a notebook's `post_run_cell` callbacks can change it."""
+        result = await super().run_cell_async(*args, **kwargs)
+        if not self._is_in_statement:
+            self._keep_error_of(result)
+        return result
+
     def _keep_error_of(self, result: ExecutionResult) -> None:
-        if result.error_before_exec and not self._error:
-            self._error = self.describe(result.error_before_exec) | {"statement": ""}
+        """An error that no single statement accounts for, such as a syntax error."""
+        error = _error_of(result)
+        if error is not None and not self._error:
+            self._error = self.describe(error) | {"statement": ""}
 
     def describe(self, error: BaseException) -> Message:
         """The type, the student's own line and the message cut short: never a line of a test."""
@@ -163,12 +175,17 @@ class StudentShell(ZMQInteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
+        if self._author is Author.TEST:  # a notebook's own transformers could take a test's checks out
+            return TransformerManager().transform_cell(raw_cell)
         first_word = "".join(raw_cell.split(maxsplit=1)[:1])
         if not (self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)):
             with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 ast.parse(raw_cell)
                 return raw_cell if raw_cell.endswith("\n") else f"{raw_cell}\n"
         return super().transform_cell(raw_cell)
+
+    def transform_ast(self, node: ast.Module) -> ast.Module:
+        return node if self._author is Author.TEST else super().transform_ast(node)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         if _NEEDS_A_LOOP.search(raw_cell):
@@ -184,19 +201,24 @@ class StudentShell(ZMQInteractiveShell):
         if self._is_in_statement or is_wrapper:
             return await super().run_ast_nodes(nodelist, cell_name, interactivity, **more)
         result = more["result"]
+        if self._author is Author.TEST:  # its last value is its score, whatever the notebook chose to show
+            interactivity = "last_expr"
         for node in nodelist[: self._statements_left]:
             shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             self._is_in_statement, self._shown = True, None
             failed = await super().run_ast_nodes([node], cell_name, shows, **more)
             self._is_in_statement, passed_over = False, None
-            if (failed or self._shown) and not (passed_over := self._pass_over(node, result, failed)):
-                return True
+            _PINS.restore()
+            if failed or self._shown is not None:
+                passed_over = self._pass_over(node, result, failed)
+                if not passed_over:
+                    return True
             self.on_statement(passed_over)
         return False
 
     def _pass_over(self, node: ast.stmt, result: ExecutionResult, failed: bool) -> Message | None:
         """An account of the statement's error, if the student did not meet it, or a kernel goes on too."""
-        error = result.error_before_exec or result.error_in_exec or self._shown or RuntimeError()
+        error = next(one for one in (_error_of(result), self._shown, RuntimeError()) if one is not None)
         account = self.describe(error) | {"statement": _text(node)}
         follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
         can_go_on = follows or not failed or account["mishap"] in PASSED_OVER
@@ -213,17 +235,23 @@ class StudentShell(ZMQInteractiveShell):
         if magic_name not in ("time", "prun") or self._is_in_statement:
             return super().run_cell_magic(magic_name, line, cell)
         began = time.perf_counter()
-        self._keep_error_of(self.run_cell(f"\n{cell}"))
+        self.run_cell(f"\n{cell}")
         print(f"Wall time: {time.perf_counter() - began:.3g} s")
         return None
 
-    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """IPython's tracebacks are slow, and would show a test's lines. `%run` only shows its error."""
-        if isinstance(error := sys.exception(), MemoryError):
+        error = exc_tuple[1] if isinstance(exc_tuple, tuple) else sys.exception()
+        if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
         self._shown = error
 
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        """A kernel sends an error output from here, so a helper may call it to report a failure."""
+        self._shown = evalue if isinstance(evalue, BaseException) else RuntimeError(evalue)
+
     showsyntaxerror = showindentationerror = showtraceback
+    custom_exceptions = ()  # those that `set_custom_exc` would hand to a handler of the notebook's
 
     def _tee(self, *args: Any, **kwargs: Any) -> Any:
         """IPython would keep a copy of all that is printed, without limit."""
@@ -249,6 +277,19 @@ class StudentShell(ZMQInteractiveShell):
             while child.stdout and (chunk := os.read(child.stdout.fileno(), 1 << 16)):
                 print(chunk.decode("utf-8", "replace"), end="")
         self.user_ns["_exit_code"] = child.returncode
+
+
+# Whether a cell failed rests on these, and courses and students replace them to shorten tracebacks.
+_PINS = Pins(
+    StudentShell,
+    *("showtraceback", "_showtraceback", "showsyntaxerror", "showindentationerror", "custom_exceptions"),
+    *("excepthook", "run_cell", "run_cell_async", "run_ast_nodes", "run_code", "transform_cell"),
+)
+
+
+def _error_of(result: ExecutionResult) -> BaseException | None:
+    """Compares with None, since an exception that has a length can be false."""
+    return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
 
 def _text(node: ast.stmt) -> str:
