@@ -26,20 +26,31 @@ class Answer:
     value: Any
     origin: Callable[[], str]  # as in "f(3) returned" or "`count` is"
     is_result: bool = False  # of a call, so that what was expected is an example and no secret
-    is_part: bool = False
+    whole: Answer | None = None  # the answer that this is a part of
 
     def part(self, label: str, value: Any) -> Answer:
         """Something in this answer, such as one cell of a table."""
-        return Answer(value, lambda: f"{self}, in which {label} is", self.is_result, is_part=True)
+        return Answer(value, lambda: f"{self}, in which {label} is", self.is_result, whole=self)
 
     def __str__(self) -> str:
         return f"{self.origin()} {show(self.value)}"
 
     def fail(self, hint: Hint = "", expected: str = "") -> NoReturn:
-        if self.value is None and self.is_result and not self.is_part:
+        if self.returned_nothing:
             hint = "Did you print it instead of returning it? Every path through a function needs a `return`."
-        text = f"{self}, expected {expected}." if expected else f"{self}."
-        raise AssertionError(f"{text} {hint() if callable(hint) else hint}".rstrip())
+        ending = f", expected {expected}." if expected else "."
+        error = AssertionError(f"{self}{ending} {hint() if callable(hint) else hint}".rstrip())
+        mark_as_case(error, *self._origin_words(), ending)
+        raise error
+
+    @property
+    def returned_nothing(self) -> bool:
+        """Whether this is a call's whole result, and is None."""
+        return self.value is None and self.is_result and self.whole is None
+
+    def _origin_words(self) -> list[str]:
+        """The words of `origin` that quote none of the student's values."""
+        return [*self.whole._origin_words(), ", in which "] if self.whole else [self.origin()]
 
     def require(self, condition: object, hint: Hint = "", expected: str = "") -> None:
         if not condition:
@@ -90,6 +101,11 @@ class Answer:
             self.require(count == 1, hint, f"one column named {column!r}")
         self.require(rows in (None, len(self.value)), expected=f"{rows} rows")
         return self.value
+
+
+def mark_as_case(error: BaseException, *words: str) -> None:
+    """Tell a grader which words of a message give the test's case, so that it does not cut them short."""
+    object.__getattribute__(error, "__dict__").setdefault("_case_words", []).extend(words)
 
 
 def number_in(value: Any) -> float:

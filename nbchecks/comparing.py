@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from copy import deepcopy
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -33,12 +33,41 @@ def reject(
     fits: Callable[[Any], bool],
 ) -> NoReturn:
     """Fail with the hint of the first mistake that fits. A variable's right value is never told."""
-    for mistake, its_hint in (mistakes or {}).items():
-        with contextlib.suppress(ArithmeticError):
-            if mistake(got) if callable(mistake) else fits(mistake):
-                hint = its_hint
-                break
+    hint = _hint_for(got, mistakes, fits) or hint
     answer.fail(hint or ("" if answer.is_result else "That is not right."), expected * answer.is_result)
+
+
+def _hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -> str:
+    """The hint of the first mistake that fits, if any does."""
+    for mistake, hint in (mistakes or {}).items():
+        with contextlib.suppress(Exception):  # a mistake need not expect a value of this form
+            if mistake(got) if callable(mistake) else fits(mistake):
+                return hint
+    return ""
+
+
+@contextlib.contextmanager
+def naming_mistakes(answer: Answer, mistakes: Mistakes | None, hint: Hint = "") -> Iterator[None]:
+    """If a check of the answer's form fails, add the hint of the mistake that fits, or else `hint`."""
+    try:
+        yield
+    except AssertionError as error:
+        if not answer.returned_nothing:
+            named = _hint_for(answer.value, mistakes, lambda wrong: _is_like(answer.value, wrong))
+            error.args = (f"{error} {named or _text_of(hint)}".rstrip(),)
+        raise
+
+
+def _is_like(got: Any, wrong: Any) -> bool:
+    """Whether `got` is that wrong value. A key cannot be a list or an array, so a tuple stands for one."""
+    items = got.tolist() if hasattr(got, "tolist") else got
+    if isinstance(wrong, tuple) and isinstance(items, list | tuple):
+        return len(items) == len(wrong) and all(map(_is_like, items, wrong))
+    return _same(got, wrong)
+
+
+def _text_of(hint: Hint) -> str:
+    return hint() if callable(hint) else hint
 
 
 def equal(subject: Subject, expected: Any, hint: Hint = "", mistakes: Mistakes | None = None) -> None:
@@ -82,7 +111,8 @@ def number(
 ) -> None:
     """`within` is a share of the value, and `also` are other right ones. A mistake may be a tuple."""
     answer = answer_of(subject)
-    got = answer.as_number()
+    with naming_mistakes(answer, mistakes):
+        got = answer.as_number()
 
     def fits(mistake: Any) -> bool:
         values = mistake if isinstance(mistake, tuple) else [mistake]
@@ -104,12 +134,19 @@ def array(
     import numpy
 
     answer, wanted = answer_of(subject), numpy.asarray(expected)
-    got = answer.as_array(wanted.shape, lists)
+    with naming_mistakes(answer, mistakes):
+        got = answer.as_array(lists=lists)
 
     def fits(values: Any) -> bool:
         pairs = zip(got.flat, numpy.ravel(values), strict=False)
         return numpy.shape(values) == got.shape and all(_close(one, other, within) for one, other in pairs)
 
+    if got.shape != wanted.shape:
+        # How many numbers a variable should hold is a part of the answer, unless it already holds as many.
+        may_tell = answer.is_result or got.size == wanted.size
+        shape = f"the shape {wanted.shape}" if may_tell else "another shape"
+        advice = _hint_for(got, mistakes, fits) or _text_of(hint)
+        answer.fail(f"Its shape is {got.shape}. {advice}", shape)
     if not fits(wanted):
         reject(answer, got, show(wanted.tolist()), hint, mistakes, fits)
 
@@ -123,7 +160,14 @@ def table(
 ) -> None:
     """These columns, row by row, whatever the index. A mistake is a function of the table."""
     answer, columns = answer_of(subject), {name: list(values) for name, values in expected.items()}
-    got = answer.as_table(list(columns), rows=len(next(iter(columns.values()))))
+    rows = len(next(iter(columns.values())))
+    with naming_mistakes(answer, mistakes):
+        got = answer.as_table()
+    with naming_mistakes(answer, mistakes, hint):
+        answer.as_table(list(columns))
+        # The number of rows of a variable's right value is a part of the answer.
+        more_or_fewer = "more" if len(got) < rows else "fewer"
+        answer.require(len(got) == rows, expected=f"{rows if answer.is_result else more_or_fewer} rows")
     for name, values in columns.items():
         for row, (found, wanted) in enumerate(zip(got[name], values, strict=True), start=1):
             if not (_same(found, wanted) or _close(number_in(found), number_in(wanted), within)):
@@ -151,7 +195,7 @@ def function(
 
     def cause() -> str:
         named = (its_hint for version, its_hint in (mistakes or {}).items() if explains(version))
-        return next(named, None) or (hint() if callable(hint) else hint)
+        return next(named, None) or _text_of(hint)
 
     for arguments, got in tried:
         equal(got, right(*deepcopy(arguments)), cause)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .answers import Answer, number_in
+from .answers import Answer, mark_as_case, number_in
 from .showing import show
 
 
@@ -97,7 +97,9 @@ def call(name: str, *arguments: Any, shown: str = "", errors: Mapping[str, str] 
         return Answer(found.value(*arguments), lambda: f"{text()} returned", is_result=True)
     except Exception as error:
         hints = [hint for key, hint in (errors or {}).items() if key in str(error)]
-        _note(error, " ".join([f"That happened in {text()}.", *hints[:1]]))
+        note = " ".join([f"That happened in {text()}.", *hints[:1]])
+        _note(error, note)
+        mark_as_case(error, note)
         raise
 
 

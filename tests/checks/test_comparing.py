@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbchecks import array, equal, number, table
+from nbchecks import array, equal, estimate, number, table
 from tests.checks.support import Agreeable, each_awkward, failure, result, run, variable
 
 
@@ -159,3 +159,38 @@ def test_a_table_with_a_missing_value_equals_itself(column):
 
 def test_a_small_number_is_not_the_mistake_zero():
     assert "Zero" not in failure(number, variable(2e-6), 1e-5, mistakes={0: "Zero."}, within=1e-4)
+
+
+TABLE = pd.DataFrame({"a": range(237)})
+
+
+@pytest.mark.parametrize(
+    ("check", "got", "expected", "mistake"),
+    [
+        (table, pd.concat([TABLE, TABLE[:1]]), TABLE, lambda t: t.duplicated().any()),
+        (table, TABLE[:5], TABLE, lambda t: len(t) == 5),
+        (table, TABLE.rename(columns={"a": "b"})[:5], TABLE, lambda t: "b" in t),
+        (table, TABLE["a"][:5], TABLE, lambda t: t.ndim == 1),
+        (array, np.arange(3), np.arange(237), (0, 1, 2)),
+        (array, np.zeros((2, 2)), np.arange(237), lambda a: a.ndim == 2),
+        (array, [0, 1, 2], np.arange(237), (0, 1, 2)),
+        (number, "5", 237, "5"),
+        (number, [5], 237, lambda got: isinstance(got, list)),
+        (lambda *given, **more: estimate(*given, trials=9, sd=1, **more), "5%", 237, "5%"),
+        (equal, [1], list(range(237)), lambda got: len(got) == 1),
+    ],
+)
+def test_a_mistake_is_named_whatever_is_wrong_and_the_answer_is_not(check, got, expected, mistake):
+    mistakes = {lambda got: got["nowhere"].nothing: "Crashes.", mistake: "That one."}
+    message = failure(check, variable(got), expected, hint="Other.", mistakes=mistakes)
+    assert message.endswith(" That one.") and "237" not in message
+
+
+def test_a_wrong_size_gets_the_hint_and_only_a_call_is_told_the_right_size():
+    assert failure(table, variable(TABLE[:5]), TABLE, "Keep all.").endswith("expected more rows. Keep all.")
+    assert failure(table, variable(TABLE), TABLE[:5]).endswith("expected fewer rows.")
+    assert failure(table, result(TABLE[:5]), TABLE).endswith("expected 237 rows.")
+    message = failure(array, variable(np.zeros(1)), range(237), "Keep all.")
+    assert message.endswith("expected another shape. Its shape is (1,). Keep all.")
+    assert "expected the shape (237,)" in failure(array, result(np.zeros(1)), range(237))
+    assert "expected the shape (2,)" in failure(array, variable(np.zeros((1, 2))), [0, 0])
