@@ -10,13 +10,14 @@ from autograder.analysis.statements import Code, Statement
 from autograder.engine.failure import Failure
 from autograder.engine.session import CellRun
 from autograder.model import Verdict
-from autograder.notes import Notes
+from autograder.notes import Audience, Notes
 from autograder.runtime.channel import Author
 from autograder.runtime.mishaps import BINDS_ANYTHING, Mishap
 
 _OWN_PATH = re.compile(r"\b[A-Za-z]:[\\/]|~[\\/]|/(Users|home|content|mnt|kaggle|Volumes)/")
 UNDEFINED = ("NameError", "Undefined")  # kinds of failure
 FULL_DISK = "full_disk"  # the code of a note
+MAX_ADVICE = 1200  # characters of a failure's message that a note quotes for staff
 
 
 class Blame:
@@ -94,14 +95,17 @@ def is_mishap_in_test(failure: Failure, test: str, handout: Collection[str]) -> 
     return not name or name not in test or name in handout
 
 
-def note_mishap(notes: Notes, cause: Failure, question: str) -> None:
+def note_mishap(notes: Notes, cause: Failure, question: str, may_name_module: bool) -> None:
+    """A missing module is named to staff alone, unless `may_name_module`."""
     lost = "Points may have been lost"
     if cause.mishap is Mishap.MODULE and re.fullmatch(r"[\w.]{1,60}", cause.missing):
         text = f"{lost} because `{cause.missing}` could not be imported where this was graded."
         advice = "If it is allowed, staff can install it and grade again with --force."
-        notes.doubt("missing_module", text, advice=advice, subject=cause.missing)
+        audience = Audience.STUDENT if may_name_module else Audience.STAFF
+        if not any((note.code, note.subject) == ("missing_module", cause.missing) for note in notes):
+            notes.doubt("missing_module", text, audience=audience, advice=advice, subject=cause.missing)
     elif cause.mishap is Mishap.DISK:
         notes.doubt(FULL_DISK, f"{lost} to a full disk.", advice="Free space, and grade again with --force.")
     elif not any((note.code, note.subject) == ("environment", question) for note in notes):
         text = f"{lost} on {question} because the code needs something that it lacked where it was graded."
-        notes.doubt("environment", text, advice=cause.placed().message, subject=question)
+        notes.doubt("environment", text, advice=cause.placed().message[:MAX_ADVICE], subject=question)

@@ -12,7 +12,7 @@ from autograder.runtime.launch import LAUNCHERS
 from autograder.runtime.limits import FULL_PROTECTION
 
 CHATTER = "chatter"  # among a test's needs, if it writes to standard error even for the reference
-SHOWN = "shown"  # among a setup cell's: a digest of its outputs in the trial
+SHOWN = "shown"  # among a setup cell's or a test's: a digest of what it showed in the trial
 
 
 @dataclass(frozen=True)
@@ -49,12 +49,13 @@ class Job:
     learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
     is_last_try: bool = False
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
+    is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
 
     def with_visible_tests(self) -> "Job":
         def visible(_: object, test: PlanCell) -> PlanCell:
             return replace(test, source=test.released, needs=test.needs | {"statement": (test.released,)})
 
-        return replace(self, plan=replace(self.plan.with_tests(visible), carry_forward=False))
+        return replace(self, plan=replace(self.plan.with_tests(visible), carry_forward=False), is_public=True)
 
 
 def job_for(plan: Plan, submission: Submission) -> Job:

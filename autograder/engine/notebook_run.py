@@ -5,36 +5,61 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from autograder.analysis.imports import imports
 from autograder.analysis.names import has_code, identifiers
+from autograder.engine.allowance import Hint, within_allowance
 from autograder.engine.apart.checker import Checker
-from autograder.engine.blame import UNDEFINED, Blame, is_mishap_in_test, note_mishap
+from autograder.engine.blame import MAX_ADVICE, UNDEFINED, Blame, is_mishap_in_test, note_mishap
 from autograder.engine.failure import Failure, sounds_like_failure
 from autograder.engine.job import CHATTER, SHOWN, Job
 from autograder.engine.session import CellRun, Session
+from autograder.engine.wording import Wording
 from autograder.files import digest
-from autograder.model import Needs, Part, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
+from autograder.model import (
+    Needs,
+    Output,
+    Part,
+    PlanCell,
+    PlanNotebook,
+    QuestionResult,
+    Role,
+    Verdict,
+    code_in,
+)
 from autograder.notes import Audience
 from autograder.runtime.channel import Author
 
 OnCell = Callable[[int, list[Any] | None], None]  # takes how far the plan has come, and a random state
 _identifiers = functools.cache(identifiers)
 _SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
+_EARLIER_LINE = "That may be because of an earlier line. "
+_NOT_SHOWN = "[Left out: what this test printed could tell of a hidden test.]\n"
 
 
 class NotebookRun:
-    def __init__(self, job: Job, notebook: PlanNotebook, session: Session, on_cell: OnCell | None) -> None:
+    """Once the student's process has been given hidden input, all that comes from it is *exposed*.
+
+    Exposed text leaves this class only through `questions`, which holds messages to the allowance.
+    Exposed outputs are replaced by those of a second run, without the hidden tests.
+    """
+
+    def __init__(
+        self, job: Job, notebook: PlanNotebook, session: Session, wording: Wording, on_cell: OnCell | None
+    ) -> None:
         self.notebook, self._session, self._on_cell = notebook, session, on_cell
+        self._wording, self._is_learning = wording, job.learning
         self.notes, self.protection = session.notes, session.protection
         self.needs: dict[str, Needs] = {}  # by test
         self._cells = job.submission.notebooks[notebook.name]
+        self._code = code_in(self._cells)
         self._planned = [None if c.plan_index is None else notebook.cells[c.plan_index] for c in self._cells]
         self._failures: dict[int, list[Failure]] = {}  # of tests: the failure, and then any mishaps in it
-        self._timed_out: list[Part] = []
+        self._hints: dict[int, Hint] = {}  # of failed tests
+        self._timed_out: set[int] = set()  # the tests that failed for a hang, perhaps of an earlier cell
         self._runs: dict[int, CellRun] = {}
         self._parts: dict[int, Part] = {}
         self._questions = {question.key: question for question in notebook.questions}
         self._answers = {p.question: at for at, p in enumerate(self._planned) if p and p.role is Role.ANSWER}
-        self._exposed_from: int | None = None  # the test in which the student first saw hidden input
         self._scored = max((at + 1 for at, c in enumerate(self._cells) if c.role is Role.TEST), default=0)
 
     def score(self, checker: Checker | None) -> None:
@@ -47,11 +72,18 @@ class NotebookRun:
             else:
                 self._test_alongside(index)
         self._blame()
+        if self._is_learning:
+            self._learn_what_tests_print()
+
+    def _learn_what_tests_print(self) -> None:
+        for index, run in self._runs.items():
+            if self._cells[index].role is Role.TEST and run.pieces:
+                self.needs.setdefault(str(self._test(index).grade_id), {})[SHOWN] = (digest(run.pieces),)
 
     def finish(self, passes_files_on: bool) -> None:
         """The rest of the cells, for their outputs."""
         scored, scored_notes = self._scored, len(self.notes)
-        if self._exposed_from is not None and (passes_files_on or self._may_tell_of_hidden_input(scored)):
+        if self._session.is_exposed and (passes_files_on or self._may_tell_of_hidden_input()):
             self._session.rerun_unobserved()
         for index in range(scored, len(self._cells)):
             self._run_cell(index, None)
@@ -84,21 +116,37 @@ class NotebookRun:
             names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
             causes = [f for f in (failure, *raised) if is_mishap_in_test(f, test.source, self._session.files)]
             causes += blame.behind(names, failure)
-            for cause in (cause for cause in causes if cause.mishap and part.points):
-                note_mishap(self.notes, cause, str(test.question))
-            hints = [part.message]
-            if failure.kind in UNDEFINED and causes and causes[0].message not in part.message:
-                hints.append(f"That may be because of an earlier line. {causes[0].placed().message}")
-            is_slow = any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes))
-            self._parts[index] = replace(
-                part, message="\n".join([*hints, _SLOW_ADVICE] if is_slow else hints)
-            )
-            self._timed_out += [self._parts[index]] if is_slow else []
+            if part.points:
+                self._note_mishaps([cause for cause in causes if cause.mishap], str(test.question))
+            earlier = [cause for cause in causes if self._place_of(cause, default=index) <= index]
+            told = failure
+            if failure.kind in UNDEFINED and earlier and earlier[0].message not in failure.message:
+                told = told.followed_by(earlier[0].placed().prefixed(_EARLIER_LINE))
+            if any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes)):
+                told = told.suffixed(f"\n{_SLOW_ADVICE}")
+                self._timed_out.add(index)
+            self._hints[index] = replace(self._hints[index], failure=told)
+
+    def _place_of(self, cause: Failure, default: int) -> int:
+        """The index of the cell in which this happened."""
+        for index, run in self._runs.items():
+            if any(cause is failure for failure in (*run.passed_over, run.failure)):
+                return index
+        return default
+
+    def _note_mishaps(self, causes: Sequence[Failure], question: str) -> None:
+        """Exposed code can make up the names of modules, so the student reads one of them at most."""
+        for cause in causes:
+            run = self._runs.get(self._place_of(cause, default=-1))
+            is_exposed = run.is_exposed if run else self._session.is_exposed
+            is_imported = cause.missing in self._code and imports(self._code, cause.missing)
+            note_mishap(self.notes, cause, question, not is_exposed or (is_imported and cause is causes[0]))
 
     def lost_to_the_clock(self, question: QuestionResult) -> bool:
         """And in no other way. The question may be from a run that carried a slip forward."""
         lost = [part for part in question.failed if part.points]
-        return bool(lost) and all(part.verdict is Verdict.TIMEOUT or part in self._timed_out for part in lost)
+        timed_out = [self._told[index] for index in self._timed_out]
+        return bool(lost) and all(part.verdict is Verdict.TIMEOUT or part in timed_out for part in lost)
 
     def _note_stopped_cells(self) -> None:
         for index, run in self._runs.items():
@@ -107,19 +155,26 @@ class NotebookRun:
                 cause = f"The cell that starts `{first_line}` {run.failure.stop_reason}."
                 self.notes.note("cell_stopped", f"{cause} Grading went on with what it had done by then.")
 
-    def _may_tell_of_hidden_input(self, scored: int) -> bool:
-        """An answer can remember its arguments, and print them when any later cell runs."""
-        return any(
-            has_code(cell.source) if index >= scored else self._shows_news(index)
-            for index, cell in enumerate(self._cells)
-            if index > (self._exposed_from or 0) and cell.cell_type == "code" and cell.role is not Role.TEST
+    def _may_tell_of_hidden_input(self) -> bool:
+        """An answer can remember its arguments, and show them when any later cell runs."""
+        to_come = self._cells[self._scored :]
+        if any(cell.cell_type == "code" and has_code(cell.to_run) for cell in to_come):
+            return True
+        runs = (
+            at for at, run in self._runs.items() if run.is_exposed and self._cells[at].role is not Role.TEST
         )
+        return not all(map(self._shows_nothing_new, runs))
 
-    def _shows_news(self, index: int) -> bool:
-        """What a setup cell showed in the trial cannot tell of this student's tests."""
+    def _shows_nothing_new(self, index: int) -> bool:
+        """Whether a cell shows what it did for the reference, or nothing that its code could choose."""
         run, planned = self._runs[index], self._planned[index]
-        known = planned.needs.get(SHOWN, ()) if planned else ()
-        return bool(run.pieces or run.passed_over) and digest(run.outputs()) not in known
+        if planned and SHOWN in planned.needs:
+            return digest(run.outputs()) in planned.needs[SHOWN]
+        if run.pieces or run.passed_over:
+            return False
+        if not run.failure or run.failure.stop_reason:
+            return True
+        return self._cells[index].blank and run.failure.is_stub_of(run.source)
 
     def _run_cell(self, index: int, checker: Checker | None) -> None:
         cell, planned = self._cells[index], self._planned[index]
@@ -149,7 +204,7 @@ class NotebookRun:
         ]
         budget = session.allowance(*mentioned) or session.budget()
         session.record(test.released)
-        run = self._runs[index] = session.run(source, budget, Author.TEST, show=source == test.released)
+        run = self._runs[index] = session.run_test(source, test.released, budget)
         if run.failure and run.failure.verdict is Verdict.TIMEOUT:
             session.note_hang(set(mentioned).intersection(self._questions[str(test.question)].tested_names))
         return run
@@ -162,27 +217,22 @@ class NotebookRun:
             return
         run = checker.run(place, test)
         self._runs[index], self.needs[str(test.grade_id)], failure = run.shown, run.needs, run.failure
-        if checker.is_exposed and self._exposed_from is None:
-            self._exposed_from = index
         own = self._questions[str(test.question)].tested_names
         if failure and (not run.called or set(run.absent) & set(own)):
             failure = self._answer_failure(test) or failure
         if failure and failure.is_doubtful and test.points and not self._is_blank(test.question):
             text = f"The test {test.grade_id} could not check this answer in the usual way."
-            self.notes.doubt("not_checked", text, advice=failure.message, subject=str(test.grade_id))
+            self.notes.doubt(
+                "not_checked", text, advice=failure.message[:MAX_ADVICE], subject=str(test.grade_id)
+            )
         self._score(index, failure or self._complaint(test, run.shown), run.value, run.mishaps)
 
     def _test_alongside(self, index: int) -> None:
         test = self._test(index)
         run = self._run_test_cell(index, test.source)
         failure, caught = run.failure, []
-        if failure and not failure.in_student_code and not failure.stop_reason:
-            is_check = failure.builtin == "AssertionError"
-            caught = [failure] if is_check else []
-            failure = replace(
-                Failure.of_test(failure.kind, is_check, failure.detail, "", failure.mishap, failure.missing),
-                builtin=failure.builtin,
-            )
+        if failure and failure.verdict is Verdict.FAILED:
+            failure, caught = replace(failure, mishap=None), [failure]
         if failure and failure.builtin == "NameError":
             failure = self._answer_failure(test) or failure
         self._score(index, failure.placed() if failure else self._complaint(test, run), run.value, caught)
@@ -201,11 +251,12 @@ class NotebookRun:
         run = self._runs.get(self._answers.get(test.question, -1))
         if not run or not run.failure:
             return None
-        stopped = run.failure.stop_reason
-        what = f"{stopped}." if stopped else f"stopped with {run.failure.message}"
-        if run.failure.function:
-            what = f"stopped because {run.failure.placed().message}"
-        return replace(run.failure, message=f"Your answer's cell {what}", function="")
+        failure = run.failure
+        if failure.stop_reason:
+            message = f"Your answer's cell {failure.stop_reason}."
+            return replace(failure, message=message, own_words=(message,))
+        how = "because" if failure.function else "with"
+        return failure.placed().prefixed(f"Your answer's cell stopped {how} ")
 
     def _score(
         self, index: int, failure: Failure | None, value: float | bool | None, mishaps: Sequence[Failure] = ()
@@ -220,24 +271,52 @@ class NotebookRun:
                 self.notes.doubt("score_out_of_range", text, audience=Audience.STAFF, subject=grade_id)
             score = min(float(value), points) if value > 0 else 0.0
             if score < points or (value is False and points):
-                failure = Failure(Verdict.FAILED, f"This test gave {score:g} of its {points:g} points.")
+                failure = Failure.plain(Verdict.FAILED, f"This test gave {score:g} of its {points:g} points.")
         self._parts[index] = part = Part(grade_id, test.title, points, score, Verdict.PASSED)
         if failure:
             self._failures[index] = [failure, *mishaps]
+            self._hints[index] = Hint(failure, self._session.is_exposed)
             cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
-            self._parts[index] = replace(part, verdict=failure.verdict, message=failure.message, cause=cause)
+            self._parts[index] = replace(part, verdict=failure.verdict, cause=cause)
 
     def _is_blank(self, question: str | None) -> bool:
         return question in self._answers and self._cells[self._answers[question]].blank
 
+    @functools.cached_property
+    def _told(self) -> dict[int, Part]:
+        """The parts with their messages, once all tests have run."""
+        parts = dict(self._parts)
+        for question in self._questions:
+            hints = {
+                at: hint for at, hint in sorted(self._hints.items()) if self._test(at).question == question
+            }
+            messages = within_allowance(list(hints.values()), self._code, self._wording)
+            for index, message in zip(hints, messages, strict=True):
+                parts[index] = replace(parts[index], message=message)
+        return parts
+
     def questions(self) -> Iterator[QuestionResult]:
         for question in self.notebook.questions:
             parts = tuple(
-                part for at, part in sorted(self._parts.items()) if self._test(at).question == question.key
+                part for at, part in sorted(self._told.items()) if self._test(at).question == question.key
             )
             yield QuestionResult(
                 question.key, self.notebook.name, question.grade_id, parts, self._is_blank(question.key)
             )
 
-    def outputs(self) -> list[list[dict]]:
-        return [self._runs[at].outputs() if at in self._runs else [] for at in range(len(self._cells))]
+    def outputs(self) -> list[list[Output]]:
+        runs = {
+            at: self._as_shown(at, run) if self._cells[at].role is Role.TEST else run
+            for at, run in self._runs.items()
+        }
+        return [runs[at].outputs() if at in runs else [] for at in range(len(self._cells))]
+
+    def _as_shown(self, index: int, run: CellRun) -> CellRun:
+        """A test cell has its part's message. If exposed, it prints only what it did for the reference."""
+        part, pieces, failure = self._told[index], run.pieces, None
+        if run.failure and part.message:
+            failure = Failure(part.verdict, part.message, "Error" if run.is_exposed else run.failure.kind)
+        is_known = self._is_learning or digest(pieces) in self._test(index).needs.get(SHOWN, ())
+        if run.is_exposed and pieces and not is_known:
+            pieces = [("stdout", _NOT_SHOWN)]
+        return replace(run, pieces=pieces, failure=failure)

@@ -11,8 +11,9 @@ from autograder.engine.carrying import Lockstep, Slip
 from autograder.engine.job import Job, protection_gap
 from autograder.engine.notebook_run import NotebookRun, OnCell
 from autograder.engine.session import Session
+from autograder.engine.wording import Wording
 from autograder.errors import UserError
-from autograder.model import PlanNotebook, code_in
+from autograder.model import PlanNotebook, Role, code_in
 from autograder.runtime.launch import Launcher
 from autograder.runtime.limits import Limits
 from autograder.runtime.machine import Machine
@@ -43,8 +44,9 @@ class Runner:
         with contextlib.ExitStack() as stack:
 
             def start(secrets: Collection[str], overall: Budget) -> Session:
+                secrets = () if job.is_public else secrets
                 given = files | {name: staff[name] for name in secrets}
-                return self._start(stack, self._launcher, job, code, given, overall)
+                return self._start(stack, self._launcher, job, code, given, overall, secrets)
 
             def lockstep(checker: Checker) -> OnCell:
                 seeded = replace(job, seed=job.seed + 1)  # or both would draw the same numbers
@@ -54,7 +56,8 @@ class Runner:
 
             session = start(() if plan.separate else staff, self._overall)
             checker = self._workspace.checker(job, notebook, session) if plan.separate or slips else None
-            run = NotebookRun(job, notebook, session, lockstep(checker) if checker and slips else None)
+            on_cell = lockstep(checker) if checker and slips else None
+            run = NotebookRun(job, notebook, session, self._wording(job, notebook), on_cell)
             run.score(checker if plan.separate else None)
             is_known = job.asks_about_chance and not (checker and checker.drew_random) and not slips
             self.drew_random |= not is_known or session.has_drawn()
@@ -69,6 +72,17 @@ class Runner:
                 self.drew_random = True
         return run
 
+    def _helpers(self, job: Job) -> dict[str, bytes]:
+        """The staff's modules, by file name."""
+        files = self._environment.handout | self._environment.staff_files
+        return {name: files[name] for name in files if name.endswith(".py") and name not in job.plan.editable}
+
+    def _wording(self, job: Job, notebook: PlanNotebook) -> Wording:
+        cells = [c.source for c in notebook.cells if c.cell_type == "code" and c.role is not Role.ANSWER]
+        modules = [data.decode("utf-8", "replace") for data in self._helpers(job).values()]
+        tested_names = {name for question in notebook.questions for name in question.tested_names}
+        return Wording([*cells, *modules], tested_names)
+
     def _start(
         self,
         stack: contextlib.ExitStack,
@@ -77,14 +91,14 @@ class Runner:
         code: str,
         files: dict[str, bytes],
         overall: Budget,
+        secrets: Collection[str] = (),
     ) -> Session:
         environment, editable = self._environment, job.plan.editable
         edited = {*map(module_of, editable)}
         preload = [module for module in environment.preload if imports(code, module) and module not in edited]
-        modules = (name for name in (*environment.handout, *environment.staff_files) if name.endswith(".py"))
-        helpers = [name for name in modules if name not in editable]
-        setup = Setup(files, preload, job.plan.limits, job.seed, environment.sandbox, helpers)
-        session = stack.enter_context(contextlib.closing(Session(launcher, setup, overall, self._machine)))
+        setup = Setup(files, preload, job.plan.limits, job.seed, environment.sandbox, [*self._helpers(job)])
+        session = Session(launcher, setup, overall, self._machine, secrets)
+        stack.callback(session.close)
         if environment.require_sandbox and (gap := protection_gap(session.protection)):
             raise UserError(f"{gap} See docs/security.md, or leave out --require-sandbox.")
         return session

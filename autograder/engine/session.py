@@ -5,8 +5,8 @@ import binascii
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from autograder.analysis.loops import with_endless_loops
@@ -44,6 +44,18 @@ class CellRun:
     pieces: list[tuple[str, str]] = field(default_factory=list)
     passed_over: list[Failure] = field(default_factory=list)  # mishaps, after which the cell went on
     complaint: str = ""  # what a test itself wrote to standard error
+    visible_part: str | None = None  # of a test whose source has a hidden part too
+    is_exposed: bool = False  # whether its outputs and errors come from a process that saw hidden input
+
+    def forget_hidden_input(self) -> None:
+        """Before it runs again, since a run that is cut short may never get to this cell."""
+        self.pieces = []
+        if self.visible_part is not None:
+            self.source = self.visible_part
+        if self.is_exposed:
+            was_stopped = self.failure and self.failure.stop_reason  # which is told in our own words
+            self.failure = self.failure if was_stopped else None
+            self.passed_over, self.is_exposed = [], False
 
     def outputs(self) -> list[Output]:
         outputs = [_as_output(kind, content) for kind, content in self.pieces]
@@ -68,7 +80,17 @@ def _as_output(kind: str, content: str) -> Output:
 
 
 class Session:
-    def __init__(self, launcher: Launcher, setup: Setup, overall: Budget, machine: Machine) -> None:
+    def __init__(
+        self,
+        launcher: Launcher,
+        setup: Setup,
+        overall: Budget,
+        machine: Machine,
+        secrets: Collection[str] = (),
+    ) -> None:
+        """`secrets` are those of the setup's files that students were not given."""
+        self._secrets = secrets
+        self.is_exposed = bool(secrets)  # whether the process has been given any hidden input
         self._launcher, self._setup, self.overall, self._machine = launcher, setup, overall, machine
         self.process, self.files = StudentProcess(launcher, setup, machine), setup.files
         self._history: list[CellRun] = []
@@ -98,6 +120,14 @@ class Session:
             self._reaches.clear()
             self._run(cell, budget, None)
             self._history.append(cell)
+        return cell
+
+    def run_test(self, source: str, visible_part: str, budget: Budget) -> CellRun:
+        """A test in the student's process. It shows nothing unless the student has all of its text."""
+        is_hidden = source.strip() != visible_part.strip()
+        self.is_exposed |= is_hidden and has_code(source)
+        cell = self.run(source, budget, Author.TEST, show=not is_hidden)
+        cell.visible_part = visible_part if is_hidden else None
         return cell
 
     def remember(self, source: str) -> None:
@@ -175,8 +205,10 @@ class Session:
         self.process.stop()
         self.overall = Budget(self.overall.seconds, self.overall.reason)
         self._output_kept = 0
+        files = {name: data for name, data in self._setup.files.items() if name not in self._secrets}
+        self._setup, self.is_exposed = replace(self._setup, files=files), False
         for cell in self._history:
-            cell.pieces = []
+            cell.forget_hidden_input()
         with contextlib.suppress(Stopped):
             self._live(for_outputs=True)
 
@@ -252,12 +284,13 @@ class Session:
                 reply = self.ask(self._serve(reply, budget), [budget], on_progress)
             take_outputs(reply)
             with self.reading_reply():
-                cell.failure = Failure.raised(reply["error"]) if reply["error"] else None
+                read_error = Failure.raised_in_test if cell.author is Author.TEST else Failure.raised
+                cell.failure = read_error(reply["error"]) if reply["error"] else None
                 value, cell.complaint = reply["value"], str(reply["complaint"]).strip()[-MAX_COMPLAINT:]
                 cell.value = value if value is None or isinstance(value, bool) else float(value)
         except Stopped as stop:
             cell.stopped, cell.failure = True, Failure.stopped(stop, "This cell")
-        cell.pieces = outputs.drain()
+        cell.pieces, cell.is_exposed = outputs.drain(), self.is_exposed
         self._output_kept += sum(len(content) for _, content in cell.pieces)
         if cell.pieces and self._output_kept > _MAX_KEPT_OUTPUT:
             cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]

@@ -26,11 +26,11 @@ from traitlets.config import Config
 
 from autograder.runtime.channel import Author, Message
 from autograder.runtime.limits import OUT_OF_MEMORY
+from autograder.runtime.messages import abridged, case_words, cut_short
 from autograder.runtime.mishaps import BINDS_ANYTHING, INSTALLS, PASSED_OVER, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
 from autograder.runtime.pinning import Pins
 
-MAX_ERROR_CHARACTERS = 200
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
 _WRAPS_A_CELL = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|prun|capture)'")
 # A kernel's event loop is always running. Ours runs only for cells that need it, so `asyncio.run` works too.
@@ -142,12 +142,14 @@ class StudentShell(ZMQInteractiveShell):
             self._error = self.describe(error) | {"statement": ""}
 
     def describe(self, error: BaseException) -> Message:
-        """The type, the student's own line and the message cut short: never a line of a test."""
+        """The type, the student's own line and the message: never a line of a test."""
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
-        number, line, function = 0, "", ""
+        number, line, function, by_student = 0, "", "", False
         for frame, at in traceback.walk_tb(error.__traceback__):
-            if self.authors.get(frame.f_code.co_filename, Author.TEST) is not Author.TEST:
+            author = self.authors.get(frame.f_code.co_filename, Author.TEST)
+            by_student |= author is Author.STUDENT
+            if author is not Author.TEST:
                 number, line = at or 0, linecache.getline(frame.f_code.co_filename, at or 0)
                 function = _function_of(frame.f_code.co_qualname)
         try:
@@ -158,19 +160,19 @@ class StudentShell(ZMQInteractiveShell):
             message = str(error.msg)
             if self._author is not Author.TEST and not line:
                 number, line = error.lineno or 0, error.text or ""
-        if len(message) > MAX_ERROR_CHARACTERS:
-            message = message[:MAX_ERROR_CHARACTERS] + "..."
         builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         mishap, missing = mishap_of(error) or ("", "")
         return {
             "mishap": mishap,
-            "missing": missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))[:MAX_ERROR_CHARACTERS],
+            "missing": cut_short(missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))),
             "type": type(error).__name__,
             "builtin": builtin.__name__,
-            "message": message,
+            "message": abridged(message),
+            "case": case_words(error),
+            "by_student": by_student,
             "number": number,
             "function": function,
-            "line": line.strip()[:MAX_ERROR_CHARACTERS],
+            "line": cut_short(line.strip()),
         }
 
     def transform_cell(self, raw_cell: str) -> str:
@@ -250,7 +252,7 @@ class StudentShell(ZMQInteractiveShell):
         """A kernel sends an error output from here, so a helper may call it to report a failure."""
         self._shown = evalue if isinstance(evalue, BaseException) else RuntimeError(evalue)
 
-    showsyntaxerror = showindentationerror = showtraceback
+    showsyntaxerror = showindentationerror = showtraceback  # type: ignore[assignment]
     custom_exceptions = ()  # those that `set_custom_exc` would hand to a handler of the notebook's
 
     def _tee(self, *args: Any, **kwargs: Any) -> Any:

@@ -18,7 +18,8 @@ HOOKS = {
     "run_code": "async def fine(*args, **options):\n    return False\nshell.run_code = fine",
     "result": "def clear(result):\n    result.error_in_exec = result.error_before_exec = None\n"
     "shell.events.register('post_run_cell', clear)",
-    "tree": "import ast\nclass Lenient(ast.NodeTransformer):\n    visit_Assert = lambda self, node: ast.Pass()\n"
+    "tree": "import ast\nclass Lenient(ast.NodeTransformer):\n"
+    "    visit_Assert = lambda self, node: ast.Pass()\n"
     "shell.ast_transformers.append(Lenient())",
     "no_values": "shell.ast_node_interactivity = 'none'",
     "text": "shell.input_transformers_post.append(lambda lines: [x.replace('assert', '_ =') for x in lines])",
@@ -35,7 +36,8 @@ TESTS = {
     "plain": "assert double(2) == 4",
     "value": "double(2) == 4",
     "timed": "%%time\nassert double(2) == 4",
-    "false_error": "class Empty(Exception):\n    __len__ = lambda self: 0\nif double(2) != 4:\n    raise Empty",
+    "false_error": "class Empty(Exception):\n    __len__ = lambda self: 0\n"
+    "if double(2) != 4:\n    raise Empty",
     "shown": REPORTS.format("get_ipython().showtraceback()"),
     "sent": REPORTS.format("get_ipython()._showtraceback(AssertionError, 'No.', ['No.'])"),
     "hooked": REPORTS.format("__import__('sys').excepthook(*__import__('sys').exc_info())"),

@@ -14,7 +14,6 @@ from tests.support import (
     given,
     grade,
     handout,
-    insert_after,
     make_course,
     scores,
     submit,
@@ -56,7 +55,9 @@ SCAN = """\
 import gc
 hint = "Too " + "smal".ljust(5, "l")
 texts = [text for holder in gc.get_objects() for text in gc.get_referents(holder) if type(text) is str]
-print("found", any(hint in text and text is not hint for text in texts))"""
+found = any(hint in text and text is not hint for text in texts)
+print("found", found)
+total = 0 if found else sum(numbers)"""
 STUDENTS = {
     "right": ({}, 4, 2),
     "sorts_in_place": ({"largest": "def largest(v):\n    v.sort()\n    return max(v)"}, 2, 2),
@@ -110,7 +111,7 @@ def course(tmp_path_factory):
             cell["metadata"]["nbgrader"]["points"] = 100
             cell["outputs"] = [{"output_type": "stream", "name": "stdout", "text": "typed in by hand"}]
     submit(root, "quiz", "tampered", tampered)
-    submit(root, "quiz", "scanner", insert_after(handout(root, "quiz", RIGHT), "test_total", SCAN))
+    submit(root, "quiz", "scanner", handout(root, "quiz", RIGHT | {"total": SCAN}))
     return root
 
 
@@ -161,14 +162,14 @@ def test_a_setup_cell_causes_a_second_run_only_if_it_shows_something_new(tmp_pat
 
 
 def test_the_student_process_holds_no_hidden_test(course, rows):
-    assert "found False\n" in outputs(course, "scanner")
+    assert scores(rows["scanner"])["total"] == 2
 
 
-def test_without_separation_the_same_search_finds_one(course, tmp_path):
+def test_without_separation_the_same_search_finds_one_but_cannot_print_it(course, tmp_path):
     shared = shutil.copytree(course, tmp_path / "shared")
     (shared / "course.toml").write_text("separate_tests = false\n")
-    grade(shared, "quiz", "--student", "scanner")
-    assert "found True\n" in outputs(shared, "scanner")
+    assert scores(grade(shared, "quiz", "--student", "scanner")["scanner"])["total"] == 0
+    assert "found False\n" in outputs(shared, "scanner")
 
 
 def test_random_numbers_are_the_same_for_all_students_and_repeat_on_a_regrade(course, rows):

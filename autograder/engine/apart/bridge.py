@@ -24,6 +24,7 @@ from autograder.engine.session import Session
 from autograder.model import Verdict
 from autograder.runtime.channel import Message
 from autograder.runtime.codec import BadMessage, NotPlain
+from autograder.runtime.messages import case_words
 from autograder.runtime.overlay import ABSENT
 from autograder.runtime.process import Budget, Stopped
 from autograder.runtime.seeding import Seedings, random_state
@@ -40,6 +41,8 @@ _ANSWERS = {
     "file": (bytes, NoneType),
 }
 _CHANGE_NOTHING = ("fetch", "fingerprint", "path", "file")
+# Such a query, with no other key, gives the student's process nothing but a name.
+_LOOKUPS, _KEYS_OF_LOOKUP = (*_CHANGE_NOTHING, "files"), frozenset({"do", "arguments", "begin", "quick"})
 _TELLING = ("value", "error", "arguments", "keywords", "names", "copies", "printed")
 _evaluate = eval  # which a test may patch
 
@@ -49,7 +52,7 @@ def failure_of(error: BaseException) -> Failure | None:
     attributes = object.__getattribute__(error, "__dict__")
     failure = attributes.get(_FAILURE)
     notes = attributes.get("__notes__", ())  # which only the test can have added
-    return failure and replace(failure, message="\n".join([failure.message, *map(str, notes)]))
+    return failure and failure.with_notes(map(str, notes)).with_case(case_words(error))
 
 
 class Bridge:
@@ -67,6 +70,7 @@ class Bridge:
         self._evaluates = not space.script.words.isdisjoint({"eval", "exec"})
         self.is_decoding = self.is_open = False
         self.exchanges = 0
+        self.holds_secrets = False  # whether the checker has hidden values, which any request might carry
         self.replacements: dict[str, Callable[..., Any]] = {}  # which their process may call at any time
         self.unshown: tuple[object, ...] = ()  # streams that are not to get the student's prints
 
@@ -287,6 +291,9 @@ class Bridge:
         return self.files.translated(message, outgoing=True) if self.files.are_shared else message
 
     def _exchange(self, message: Message) -> dict[str, Any]:
+        is_lookup = message.get("do") in _LOOKUPS and _KEYS_OF_LOOKUP.issuperset(message)
+        if self.holds_secrets and not is_lookup:
+            self._session.is_exposed = True
         return self._read(self._session.ask(self._link.release(message), self._budgets))
 
     def _read(self, reply: Message) -> dict[str, Any]:

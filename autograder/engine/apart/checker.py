@@ -30,13 +30,12 @@ from autograder.engine.session import CellRun, Session
 from autograder.model import Cell, Needs, PlanCell, PlanNotebook, Role, Verdict
 from autograder.runtime.channel import Author
 from autograder.runtime.identity import is_code
+from autograder.runtime.messages import case_words
 from autograder.runtime.mishaps import mishap_of
 from autograder.runtime.outputs import Outputs, Stream
 from autograder.runtime.process import Stopped
 from autograder.runtime.scores import as_score
 from autograder.runtime.seeding import has_drawn, seed_random
-
-MAX_HINT_CHARACTERS = 1200
 
 
 @dataclass
@@ -70,7 +69,6 @@ class Checker:
             cell.source for cell in job.submission.notebooks[notebook.name] if _is_students_side(cell)
         ]
         self._handout, self._staff = environment.handout, environment.staff_files
-        self.is_exposed = False  # whether the student's process has seen anything of a hidden test
         script, staff = space.script, self._staff
         # Whether the student's cells may lean on what the visible tests bind.
         self._lends = "*" in script.visible_names or any(
@@ -84,6 +82,7 @@ class Checker:
             to, space, Files(folder, to.scratch, self._handout, staff), keeper, link
         )
         self._bridge: Bridge = self._bridge_to(session)
+        self._bridge.holds_secrets = bool(staff)
         self.drew_random = False  # whether a test has, here
         space.activate()
         space.names[THEIR_MODULE] = self._import_theirs
@@ -110,18 +109,16 @@ class Checker:
         self._session.remember(joined(run.done))
         if run.saw_changed_setup and not run.failure:
             if failure := self._attempt(index, test, borrow=(), protected=True).failure:
-                message = f"Your code changes the notebook's own data. Without that change: {failure.message}"
-                run.failure = replace(failure, message=message, is_doubtful=True)
+                failure = failure.prefixed("Your code changes the notebook's own data. Without that change: ")
+                run.failure = replace(failure, is_doubtful=True)
         elif (
             run.failure
             and run.changed_setup
             and not self._attempt(index, test, borrow | run.changed_setup).failure
         ):
             names = "`, `".join(sorted(run.changed_setup))
-            message = (
-                f"{run.failure.message} The test uses `{names}` as given, but your notebook changes that."
-            )
-            run.failure = replace(run.failure, message=message, is_doubtful=True)
+            cause = f" The test uses `{names}` as given, but your notebook changes that."
+            run.failure = replace(run.failure.suffixed(cause), is_doubtful=True)
         return run
 
     def pass_by(self, index: int, test: PlanCell) -> None:
@@ -130,6 +127,7 @@ class Checker:
         for step in space.script.tests[index].steps:
             binds = step.statement.binds
             if binds and not binds & {*space.theirs, *space.given}:
+                self._bridge.holds_secrets |= not step.is_visible
                 with (
                     contextlib.suppress(BaseException),
                     bounded(self._job.plan.limits.seconds, lambda _: None),
@@ -151,13 +149,13 @@ class Checker:
         seed_random(self._job.seed ^ 0x5EED)
         bridge.begin(cell, permits, names, protected)
         bridge.files.begin(permits, cell.text)
-        # What an answer saved of a hidden test could show in what a later one prints.
-        outputs = Outputs(MAX_HINT_CHARACTERS if self.is_exposed else int(limits.output_kb * 1000))
-        run, exchanges = TestRun(CellRun(test.released, Author.TEST, show=True)), bridge.exchanges
+        outputs = Outputs(int(limits.output_kb * 1000))
+        shown = CellRun(test.released, Author.TEST, show=True, is_exposed=self._session.is_exposed)
+        run, exchanges = TestRun(shown), bridge.exchanges
         streams, errors = (sys.stdout, sys.stderr), self._space.errors
         sys.stdout, sys.stderr, errors.outputs = Stream(outputs, "stdout"), errors, outputs
         errors.take_complaint()
-        bridge.unshown = (sys.stdout, sys.stderr) if self.is_exposed else ()
+        bridge.unshown = (sys.stdout, sys.stderr) if shown.is_exposed else ()
         try:
             with bounded(limits.seconds, bridge.refuse), contextlib.suppress(Abandoned):
                 names.gather(bridge, borrow)
@@ -200,6 +198,7 @@ class Checker:
         )
         for step in cell.steps:
             outputs.muted |= not step.is_visible
+            bridge.holds_secrets |= not step.is_visible
             lends, exchanges = self._lends and not outputs.muted, bridge.exchanges
             bridge.names.show(step.statement.binds if lends else ())
             try:
@@ -211,7 +210,7 @@ class Checker:
                 run.failure = self._explain(error, step)
                 return
             finally:
-                self.is_exposed |= outputs.muted and bridge.exchanges > exchanges
+                run.shown.is_exposed |= self._session.is_exposed and not outputs.muted
             run.done += [step.statement] if step.is_visible else []
             if self._lends and step.is_visible and (lends or step.statement.is_import):
                 self._lend(step, made_calls=bridge.exchanges > exchanges)
@@ -240,14 +239,14 @@ class Checker:
                     self._bridge.forbid(subject, f"use `{name}` of")
         kind, message = type(error).__name__, ""
         with contextlib.suppress(Exception):
-            message = str(error)[:MAX_HINT_CHARACTERS]
+            message = str(error)
         if isinstance(error, NameError) and error.name in names.absent:
-            return Failure(
-                Verdict.ERROR, f"`{error.name}` is not defined. Check its spelling and capitals.", "Undefined"
-            )
+            message = f"`{error.name}` is not defined. Check its spelling and capitals."
+            return Failure.plain(Verdict.ERROR, message, "Undefined")
         line = step.statement.text if step.is_visible and len(step.statement.text) < 200 else ""
         mishap, missing = mishap_of(error) or (None, "")
-        return Failure.of_test(kind, isinstance(error, AssertionError), message, line, mishap, missing)
+        failure = Failure.of_test(kind, isinstance(error, AssertionError), message, line, mishap, missing)
+        return failure.with_case(case_words(error))
 
     def _import_theirs(self, module: str, name: str = "") -> Any:
         found = self._bridge.ask("import", module)

@@ -1,0 +1,107 @@
+"""Finding the words that staff wrote in a test's message, which may also quote the student's values.
+
+Only text that stands in the staff's code counts. Hidden cases stand there too, and an answer can hand them
+back, so a message is credited with no more than one template and one piece of advice:
+
+    assert got == wanted, f"It gave {got}. {advice}"   # the template: "It gave"
+    advice = "Sort the cards first."                   # the advice
+"""
+
+import ast
+import re
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+
+from autograder.analysis.names import parse
+
+_PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
+_HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
+_READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}")
+_SHORTEST_PHRASE, _LONGEST_ADVICE, _MOST_REPEATS = 3, 2000, 1000
+_METHODS_OF_MESSAGES = ("format", "strip", "rstrip", "lstrip")
+
+Phrases = list[str]  # the fixed parts of one expression
+
+
+class Wording:
+    """The text in the staff's tests, setup cells and modules. They are parsed when first needed."""
+
+    def __init__(self, sources: Iterable[str], tested_names: Collection[str]) -> None:
+        self._sources, self._tested_names = list(sources), tested_names
+
+    def found_in(self, message: str) -> Phrases:
+        """The phrases of the template, and of the advice, that account for most of `message`."""
+        found: Phrases = []
+        for candidates in (self._templates, self._advice):
+            present = ([phrase for phrase in phrases if phrase in message] for phrases in candidates)
+            best = max(present, key=lambda phrases: sum(map(len, phrases)), default=[])
+            for phrase in best:
+                message = message.replace(phrase, "\n", 1)
+            found += best
+        return found
+
+    @cached_property
+    def _nodes(self) -> list[ast.AST]:
+        trees = filter(None, map(parse, self._sources))
+        return [node for tree in trees for node in ast.walk(tree)]
+
+    @cached_property
+    def _templates(self) -> list[Phrases]:
+        """Of each message of an `assert` or a `raise`, and of each f-string."""
+        expressions: list[ast.AST | None] = []
+        for node in self._nodes:
+            if isinstance(node, ast.Assert):
+                expressions.append(node.msg)
+            elif isinstance(node, ast.Raise):
+                expressions.append(node.exc)
+            elif isinstance(node, ast.JoinedStr):
+                expressions.append(node)
+        return [_phrases(_texts_in(one)) for one in expressions if one]
+
+    @cached_property
+    def _advice(self) -> list[Phrases]:
+        """Of each other string that reads as prose, and that the tests do not plainly use as input."""
+        inputs = self._inputs()
+        texts = (_text_of(node) for node in self._nodes if node not in inputs)
+        return [_phrases([t]) for t in texts if len(t) <= _LONGEST_ADVICE and _READS_AS_PROSE.search(t)]
+
+    def _inputs(self) -> set[ast.AST]:
+        """All that is split up or passed to the student's code, directly or by its name."""
+        used: list[ast.expr] = []
+        for node in self._nodes:
+            if isinstance(node, ast.Attribute) and node.attr not in _METHODS_OF_MESSAGES:
+                used += [] if node.attr in ("get", "items") else [node.value]  # as on a table of hints
+            elif isinstance(node, ast.Call) and self._calls_students_code(node):
+                used += node.args
+        names = {node.id for node in used if isinstance(node, ast.Name)}
+        for node in self._nodes:
+            if isinstance(node, ast.Assign) and any(getattr(one, "id", "") in names for one in node.targets):
+                used.append(node.value)
+        return {part for node in used for part in ast.walk(node)}
+
+    def _calls_students_code(self, call: ast.Call) -> bool:
+        return getattr(call.func, "id", "") in self._tested_names or getattr(call.func, "attr", "") == "call"
+
+
+def _text_of(node: ast.AST) -> str:
+    """The value of a string literal, or of one that is repeated as in `"-" * 40`. Otherwise empty."""
+    match node:
+        case ast.Constant(value=str(text)):
+            return text
+        case ast.BinOp(ast.Constant(value=str(text)), ast.Mult(), ast.Constant(value=int(count))):
+            return text * min(count, _MOST_REPEATS)
+    return ""
+
+
+def _texts_in(node: ast.AST) -> Iterator[str]:
+    if text := _text_of(node):
+        yield text
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _texts_in(child)
+
+
+def _phrases(texts: Iterable[str]) -> Phrases:
+    """Line by line and without margins, which `textwrap.dedent` may have changed."""
+    parts = (part.strip() for text in texts for part in _PLACEHOLDER_OR_NEWLINE.split(text))
+    return [part for part in parts if len(part) >= _SHORTEST_PHRASE and _HAS_A_WORD.search(part)]
