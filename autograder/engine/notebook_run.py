@@ -304,6 +304,11 @@ class NotebookRun:
                 question.key, self.notebook.name, question.grade_id, parts, self._is_blank(question.key)
             )
 
+    @property
+    def cell_runs(self) -> list[CellRun]:
+        """Of the cells that are no tests."""
+        return [run for at, run in self._runs.items() if self._cells[at].role is not Role.TEST]
+
     def outputs(self) -> list[list[Output]]:
         runs = {
             at: self._as_shown(at, run) if self._cells[at].role is Role.TEST else run

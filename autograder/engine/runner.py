@@ -8,6 +8,7 @@ from autograder.analysis.imports import imports, module_of
 from autograder.engine.apart.checker import Checker
 from autograder.engine.apart.workspace import Workspace
 from autograder.engine.carrying import Lockstep, Slip
+from autograder.engine.charts import SPARE_ADDRESSES_MB, draw_charts
 from autograder.engine.job import Job, protection_gap
 from autograder.engine.notebook_run import NotebookRun, OnCell
 from autograder.engine.session import Session
@@ -70,7 +71,23 @@ class Runner:
                 checker = self._workspace.checker(job, notebook, session) if slips else None
                 run.run_beside(session, lockstep(checker) if checker else None)
                 self.drew_random = True
+        if not slips:
+            self._draw_charts(job, run)
         return run
+
+    def _draw_charts(self, job: Job, run: NotebookRun) -> None:
+        """All of a notebook's share the time of one cell. Trouble in drawing is no reason to grade again."""
+        limits = job.plan.limits
+        setup = Setup(
+            {}, (), limits, job.seed, self._environment.sandbox, spare_addresses_mb=SPARE_ADDRESSES_MB
+        )
+        with contextlib.ExitStack() as stack:
+
+            def start() -> Session:
+                session = Session(self._launcher, setup, Budget(limits.seconds, "took too long"), Machine())
+                return stack.enter_context(contextlib.closing(session))
+
+            draw_charts(run.cell_runs, start)
 
     def _helpers(self, job: Job) -> dict[str, bytes]:
         """The staff's modules, by file name."""

@@ -1,7 +1,5 @@
 """A student's running notebook, which outlives hangs and crashes by replaying what had finished."""
 
-import base64
-import binascii
 import contextlib
 import functools
 from collections import Counter
@@ -11,6 +9,7 @@ from typing import Any
 
 from autograder.analysis.loops import with_endless_loops
 from autograder.analysis.names import has_code
+from autograder.engine.cell_outputs import outputs_of
 from autograder.engine.failure import Failure
 from autograder.model import Output
 from autograder.notes import Notes
@@ -58,25 +57,13 @@ class CellRun:
             self.passed_over, self.is_exposed = [], False
 
     def outputs(self) -> list[Output]:
-        outputs = [_as_output(kind, content) for kind, content in self.pieces]
+        outputs = outputs_of(self.pieces)
         failures = [*self.passed_over, self.failure]
         for failure in filter(None, failures if self.show else ()):
             error = {"ename": failure.kind, "evalue": failure.detail}
             went_on = "" if failure is self.failure else "\nGrading went on with the rest of this cell."
             outputs.append({"output_type": "error", **error, "traceback": [failure.message + went_on]})
         return outputs
-
-
-def _as_output(kind: str, content: str) -> Output:
-    if kind in ("stdout", "stderr"):
-        return {"output_type": "stream", "name": kind, "text": content}
-    data = {"text/plain": content}
-    if kind == "png":
-        data = {"text/plain": "<Figure>"}
-        with contextlib.suppress(binascii.Error, ValueError):
-            if base64.b64decode(content, validate=True).startswith(b"\x89PNG"):
-                data["image/png"] = content
-    return {"output_type": "display_data", "data": data, "metadata": {}}
 
 
 class Session:

@@ -1,8 +1,10 @@
-"""What a cell prints and displays, kept within a limit. Only text and PNG are kept."""
+"""What a cell prints and displays, kept within a limit."""
 
-import base64
 import io
 from typing import Any
+
+from autograder.files import digest
+from autograder.runtime.displays import CHARTS, HTML, LEFT_OUT, PICTURES, pieces_of
 
 MAX_IMAGE_BYTES = 2_000_000  # for each cell
 MAX_OUTPUTS = 200
@@ -24,33 +26,48 @@ class Outputs:
         self._image_left, self._outputs_left = MAX_IMAGE_BYTES, MAX_OUTPUTS
 
     def add(self, kind: str, content: str) -> None:
-        """`kind` is stdout, stderr, text or png."""
+        """`kind` is stdout, stderr, text, or one of those in `displays`."""
         if self.muted or not content or self._outputs_left < 0:
             return
-        continues = kind.startswith("std") and self.pieces and self.pieces[-1][0] == kind
-        self._outputs_left -= not continues
-        if kind == "png":
-            self._image_left -= len(content)
-            if self._image_left < 0:
-                kind, content = "text", "[A figure was left out: too large.]"
+        if kind in PICTURES or kind in CHARTS:
+            self._add_figure(kind, content)
+        elif kind == HTML and len(content) > self._text_left:  # half of a page would mislead
+            self._leave_out("[Its HTML was left out: too large.]", content)
         else:
-            content, self._text_left = content[: self._text_left], self._text_left - len(content)
-        if continues:
+            self._add_text(kind, content)
+
+    def _add_figure(self, kind: str, content: str) -> None:
+        if len(content) <= self._image_left:
+            self._image_left -= len(content)
+            self._append(kind, content)
+        elif kind in CHARTS:  # whose notice is there already
+            self._add_text(LEFT_OUT, digest(content))
+        else:
+            self._leave_out("[A figure was left out: too large.]", content)
+
+    def _leave_out(self, notice: str, content: str) -> None:
+        self.add("text", notice)
+        self.add(LEFT_OUT, digest(content))
+
+    def _add_text(self, kind: str, content: str) -> None:
+        content, self._text_left = content[: self._text_left], self._text_left - len(content)
+        self._append(kind, content)
+
+    def _append(self, kind: str, content: str) -> None:
+        last_kind = self.pieces[-1][0] if self.pieces else ""
+        if kind.startswith("std") and last_kind == kind:
             self.pieces[-1][1].append(content)
         else:
+            is_part_of_last = last_kind == "text" and kind in (HTML, LEFT_OUT, *CHARTS)
+            self._outputs_left -= not is_part_of_last
             self.pieces.append((kind, [content]))
         if self._text_left < 0 or self._outputs_left < 0:
             self._outputs_left = -1
             self.pieces.append(("stdout", [CUT_NOTICE]))
 
     def add_display(self, data: dict[str, Any]) -> None:
-        image = data.get("image/png")
-        if isinstance(image, bytes):
-            self.add("png", base64.b64encode(image).decode("ascii"))
-        elif isinstance(image, str):
-            self.add("png", image.strip())
-        else:
-            self.add("text", str(data.get("text/plain", "")))
+        for kind, content in () if self.muted else pieces_of(data):
+            self.add(kind, content)
 
     def drain(self) -> list[tuple[str, str]]:
         pieces, self.pieces = self.pieces, []

@@ -56,6 +56,7 @@ class Setup:
     seed: int
     sandbox: bool
     helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
+    spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
 
 
 class StudentProcess:
@@ -77,7 +78,8 @@ class StudentProcess:
         try:
             self._connection.settimeout(_STARTUP_SECONDS)
             greeting = Channel(self._connection, on_wait=_give_up)
-            options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": asdict(setup.limits)}
+            limits = asdict(setup.limits) | {"memory_mb": setup.limits.memory_mb + setup.spare_addresses_mb}
+            options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": limits}
             helpers = [os.path.normpath(f"/{name}") for name in setup.helpers]
             greeting.send({"scratch": str(self.scratch), "helpers": helpers, **options})
             self._gate.take_over(self._connection)

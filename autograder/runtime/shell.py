@@ -44,7 +44,7 @@ def _function_of(qualified_name: str) -> str:
 
 
 def _as_png(figure: Any) -> Any:
-    """For a notebook that asks for SVG or PDF alone, which are not kept."""
+    """For a notebook that asks for SVG or PDF alone. PDF is not kept, and SVG is often too large."""
     from IPython.core.pylabtools import print_figure
 
     return print_figure(figure, "png")
@@ -61,7 +61,9 @@ class _Hook(DisplayHook):
         return ";" in self.shell.source and self.semicolon_at_end_of_expression(self.shell.source)
 
     def compute_format_data(self, result: Any) -> Any:
-        return self.shell.display_formatter.format(result, include=("text/plain", "image/png"))
+        """A test's last value is only its score, and must not fail it by an error in a richer form."""
+        include = ("text/plain", "image/png") if self.shell.is_in_test else None
+        return self.shell.display_formatter.format(result, include=include)
 
     def write_output_prompt(self) -> None:
         pass
@@ -109,6 +111,10 @@ class StudentShell(ZMQInteractiveShell):
         self._shown: BaseException | None = None  # by the running statement, which may have gone on
         self._passed_over: set[str] = set()  # the words of such statements
         super().__init__(**options)
+
+    @property
+    def is_in_test(self) -> bool:
+        return self._author is Author.TEST
 
     def record(self, inputs: Iterable[str]) -> None:
         """Add to `In`. It is not what runs, since a test's hidden part must not stand there."""
@@ -158,7 +164,7 @@ class StudentShell(ZMQInteractiveShell):
             message = ""
         if isinstance(error, SyntaxError):
             message = str(error.msg)
-            if self._author is not Author.TEST and not line:
+            if not self.is_in_test and not line:
                 number, line = error.lineno or 0, error.text or ""
         builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         mishap, missing = mishap_of(error) or ("", "")
@@ -177,7 +183,7 @@ class StudentShell(ZMQInteractiveShell):
 
     def transform_cell(self, raw_cell: str) -> str:
         """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
-        if self._author is Author.TEST:  # a notebook's own transformers could take a test's checks out
+        if self.is_in_test:  # a notebook's own transformers could take a test's checks out
             return TransformerManager().transform_cell(raw_cell)
         first_word = "".join(raw_cell.split(maxsplit=1)[:1])
         if not (self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)):
@@ -187,7 +193,7 @@ class StudentShell(ZMQInteractiveShell):
         return super().transform_cell(raw_cell)
 
     def transform_ast(self, node: ast.Module) -> ast.Module:
-        return node if self._author is Author.TEST else super().transform_ast(node)
+        return node if self.is_in_test else super().transform_ast(node)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         if _NEEDS_A_LOOP.search(raw_cell):
@@ -203,7 +209,7 @@ class StudentShell(ZMQInteractiveShell):
         if self._is_in_statement or is_wrapper:
             return await super().run_ast_nodes(nodelist, cell_name, interactivity, **more)
         result = more["result"]
-        if self._author is Author.TEST:  # its last value is its score, whatever the notebook chose to show
+        if self.is_in_test:  # its last value is its score, whatever the notebook chose to show
             interactivity = "last_expr"
         for node in nodelist[: self._statements_left]:
             shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
@@ -224,7 +230,7 @@ class StudentShell(ZMQInteractiveShell):
         account = self.describe(error) | {"statement": _text(node)}
         follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
         can_go_on = follows or not failed or account["mishap"] in PASSED_OVER
-        if self._author is Author.TEST or not can_go_on:
+        if self.is_in_test or not can_go_on:
             self._error = account
             return None
         result.error_before_exec = result.error_in_exec = None

@@ -13,6 +13,7 @@ from autograder.files import remove_all_but, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text
 from autograder.model import Cell, Output, Plan, PlanNotebook, Submission
+from autograder.views.displays import for_formgrader
 from autograder.views.pictures import picture_names
 
 _ATTACHED_IMAGE = re.compile(r"!\[[\w .-]*\]\(attachment:[\w.-]+\)")
@@ -59,7 +60,7 @@ def _notebook(planned: PlanNotebook, cells: Iterable[Cell], outputs: list[list[O
         entry: dict[str, Any] = {"id": f"cell-{number}", "cell_type": cell.cell_type, "source": cell.source}
         entry["metadata"] = dict(given.metadata) if given else {}
         if cell.cell_type == "code":
-            entry.update(execution_count=number, outputs=cell_outputs)
+            entry.update(execution_count=number, outputs=list(map(for_formgrader, cell_outputs)))
         elif planned.is_by_student(cell) and (cell.cell_type != "markdown" or not is_inert(cell.source)):
             entry.update(cell_type="markdown", source=fenced(cell.source))
         elif attachments := cell.attachments or (given and given.attachments):

@@ -32,36 +32,46 @@ _MATHML = {
 _MATHML |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "menclose"}
 _OF_MATHML = {"alttext", "display", "displaystyle", "mathvariant", "linethickness", "accent", "columnalign"}
 _OF_MATHML |= {"stretchy", "fence", "form", "movablelimits", "width"}
-_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}, "td": {"colspan", "rowspan"}}
+_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
+_ATTRIBUTES |= {"td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}}
+_INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
-def markdown_html(text: str, pictures: dict[str, Any], staffs: bool = False, lines: bool = False) -> str:
-    """HTML stays text, unless the cell is the `staffs`. With `lines`, each line break shows."""
+def markdown_html(text: str, pictures: dict[str, Any], with_html: bool = False, lines: bool = False) -> str:
+    """HTML stays text, unless `with_html`. With `lines`, each line break shows."""
     used: list[str] = []
-    text = text.encode("utf-8", "replace").decode()  # the sanitiser refuses half a character
+    text = text.encode("utf-8", "replace").decode()
+    if len(text) > _LONGEST_TEXT:
+        shown = f"<pre>{html.escape(text)}</pre>"
+    else:
+        shown = sanitised(_parser(with_html, lines).render(text), pictures, used)
+    # Such as one that an <img> names, which has stayed text.
+    unused = [pictures[name] for name in pictures if name not in used and name in unquote(text)]
+    return shown + "".join(f'<img alt="A picture" src="{picture_address(one)}">' for one in unused)
+
+
+def sanitised(page: str, pictures: dict[str, Any], used: list[str] | None = None) -> str:
+    """Without scripts, styles or anything fetched. `used` gains the names of the pictures that it shows."""
+    used = [] if used is None else used
 
     def vetted(tag: str, attribute: str, value: str) -> str | None:
         if attribute == "href":
             return value if re.match("(?i)https?://", value) else None
-        if attribute == "src":
-            used.append(name := unquote(value).removeprefix("attachment:").removeprefix("./"))
-            is_known = name in pictures and len(used) <= _MOST_PICTURES
-            return picture_address(pictures[name]) if is_known else None
-        return value
+        if attribute != "src" or _INLINE_PICTURE.fullmatch(value):
+            return value
+        used.append(name := unquote(value).removeprefix("attachment:").removeprefix("./"))
+        is_known = name in pictures and len(used) <= _MOST_PICTURES
+        return picture_address(pictures[name]) if is_known else None
 
-    if len(text) > _LONGEST_TEXT:
-        shown = f"<pre>{html.escape(text)}</pre>"
-    else:
-        shown = nh3.clean(
-            _parser(staffs, lines).render(text),
-            tags=nh3.ALLOWED_TAGS | _MATHML,
-            attributes=_ATTRIBUTES | dict.fromkeys(_MATHML, _OF_MATHML),
-            attribute_filter=vetted,
-            url_schemes={"http", "https", "attachment"},
-        )
-    # Such as one that an <img> names, which has stayed text.
-    unused = [pictures[name] for name in pictures if name not in used and name in unquote(text)]
-    return shown + "".join(f'<img alt="A picture" src="{picture_address(one)}">' for one in unused)
+    cleaned = nh3.clean(
+        page.encode("utf-8", "replace").decode(),  # the sanitiser refuses half a character
+        tags=nh3.ALLOWED_TAGS | _MATHML,
+        attributes=_ATTRIBUTES | dict.fromkeys(_MATHML, _OF_MATHML),
+        attribute_filter=vetted,
+        url_schemes={"http", "https", "attachment", "data"},
+    )
+    return _CONTROL_CHARACTERS.sub("", cleaned)  # which an entity can spell
 
 
 @functools.cache

@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from autograder.analysis.tokens import TOKEN
-from autograder.views.pictures import picture_address
+from autograder.views.displays import display_html, figure_address
 
 _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
@@ -30,7 +30,7 @@ def environment() -> Environment:
         auto_reload=False,
     )
     templates.filters.update(points=_points, prose=_prose, plain=_plain, python=_python)
-    templates.filters.update(markdown=_markdown, picture=picture_address)
+    templates.filters.update(markdown=_markdown, picture=figure_address, displayed=_displayed)
     return templates
 
 
@@ -51,6 +51,10 @@ def _markdown(text: str, pictures: dict[str, Any] | None = None, **manner: bool)
     from autograder.views.markup import markdown_html
 
     return Markup(markdown_html(_plain(text), pictures or {}, **manner))
+
+
+def _displayed(data: dict[str, Any]) -> Markup:
+    return Markup(display_html(data))
 
 
 def _python(source: str) -> Markup:
