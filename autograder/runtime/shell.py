@@ -19,16 +19,18 @@ from typing import Any
 from ipykernel.zmqshell import ZMQInteractiveShell
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import ExecutionResult
 from traitlets import Type
 from traitlets.config import Config
 
 from autograder.runtime.channel import Author, Message
 from autograder.runtime.limits import OUT_OF_MEMORY
+from autograder.runtime.messages import abridged, case_words, cut_short
 from autograder.runtime.mishaps import BINDS_ANYTHING, INSTALLS, PASSED_OVER, mishap_of, refuse_input
 from autograder.runtime.outputs import Outputs
+from autograder.runtime.pinning import Pins
 
-MAX_ERROR_CHARACTERS = 200
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
 _WRAPS_A_CELL = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|prun|capture)'")
 # A kernel's event loop is always running. Ours runs only for cells that need it, so `asyncio.run` works too.
@@ -42,7 +44,7 @@ def _function_of(qualified_name: str) -> str:
 
 
 def _as_png(figure: Any) -> Any:
-    """For a notebook that asks for SVG or PDF alone, which are not kept."""
+    """For a notebook that asks for SVG or PDF alone. PDF is not kept, and SVG is often too large."""
     from IPython.core.pylabtools import print_figure
 
     return print_figure(figure, "png")
@@ -59,7 +61,9 @@ class _Hook(DisplayHook):
         return ";" in self.shell.source and self.semicolon_at_end_of_expression(self.shell.source)
 
     def compute_format_data(self, result: Any) -> Any:
-        return self.shell.display_formatter.format(result, include=("text/plain", "image/png"))
+        """A test's last value is only its score, and must not fail it by an error in a richer form."""
+        include = ("text/plain", "image/png") if self.shell.is_in_test else None
+        return self.shell.display_formatter.format(result, include=include)
 
     def write_output_prompt(self) -> None:
         pass
@@ -108,6 +112,10 @@ class StudentShell(ZMQInteractiveShell):
         self._passed_over: set[str] = set()  # the words of such statements
         super().__init__(**options)
 
+    @property
+    def is_in_test(self) -> bool:
+        return self._author is Author.TEST
+
     def record(self, inputs: Iterable[str]) -> None:
         """Add to `In`. It is not what runs, since a test's hidden part must not stand there."""
         history: Any = self.history_manager
@@ -120,22 +128,34 @@ class StudentShell(ZMQInteractiveShell):
     def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, Message | None]:
         """Run a cell, or only its first `statements`. Returns its last value, and an account of any error."""
         self.source, self._statements_left, self._author = source, statements, author
+        _PINS.restore()
         result = self.run_cell(source, store_history=False)
         self._keep_error_of(result)
         error, self._error = self._error, None
         return result.result, error
 
+    async def run_cell_async(self, *args: Any, **kwargs: Any) -> ExecutionResult:
+        """Reads the result before a notebook's `post_run_cell` callbacks can change it."""
+        result = await super().run_cell_async(*args, **kwargs)
+        if not self._is_in_statement:
+            self._keep_error_of(result)
+        return result
+
     def _keep_error_of(self, result: ExecutionResult) -> None:
-        if result.error_before_exec and not self._error:
-            self._error = self.describe(result.error_before_exec) | {"statement": ""}
+        """An error that no single statement accounts for, such as a syntax error."""
+        error = _error_of(result)
+        if error is not None and not self._error:
+            self._error = self.describe(error) | {"statement": ""}
 
     def describe(self, error: BaseException) -> Message:
-        """The type, the student's own line and the message cut short: never a line of a test."""
+        """The type, the student's own line and the message: never a line of a test."""
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
-        number, line, function = 0, "", ""
+        number, line, function, by_student = 0, "", "", False
         for frame, at in traceback.walk_tb(error.__traceback__):
-            if self.authors.get(frame.f_code.co_filename, Author.TEST) is not Author.TEST:
+            author = self.authors.get(frame.f_code.co_filename, Author.TEST)
+            by_student |= author is Author.STUDENT
+            if author is not Author.TEST:
                 number, line = at or 0, linecache.getline(frame.f_code.co_filename, at or 0)
                 function = _function_of(frame.f_code.co_qualname)
         try:
@@ -144,31 +164,36 @@ class StudentShell(ZMQInteractiveShell):
             message = ""
         if isinstance(error, SyntaxError):
             message = str(error.msg)
-            if self._author is not Author.TEST and not line:
+            if not self.is_in_test and not line:
                 number, line = error.lineno or 0, error.text or ""
-        if len(message) > MAX_ERROR_CHARACTERS:
-            message = message[:MAX_ERROR_CHARACTERS] + "..."
         builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
         mishap, missing = mishap_of(error) or ("", "")
         return {
             "mishap": mishap,
-            "missing": missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))[:MAX_ERROR_CHARACTERS],
+            "missing": cut_short(missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))),
             "type": type(error).__name__,
             "builtin": builtin.__name__,
-            "message": message,
+            "message": abridged(message),
+            "case": case_words(error),
+            "by_student": by_student,
             "number": number,
             "function": function,
-            "line": line.strip()[:MAX_ERROR_CHARACTERS],
+            "line": cut_short(line.strip()),
         }
 
     def transform_cell(self, raw_cell: str) -> str:
         """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
+        if self.is_in_test:  # a notebook's own transformers could take a test's checks out
+            return TransformerManager().transform_cell(raw_cell)
         first_word = "".join(raw_cell.split(maxsplit=1)[:1])
         if not (self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)):
             with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 ast.parse(raw_cell)
                 return raw_cell if raw_cell.endswith("\n") else f"{raw_cell}\n"
         return super().transform_cell(raw_cell)
+
+    def transform_ast(self, node: ast.Module) -> ast.Module:
+        return node if self.is_in_test else super().transform_ast(node)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
         if _NEEDS_A_LOOP.search(raw_cell):
@@ -184,23 +209,28 @@ class StudentShell(ZMQInteractiveShell):
         if self._is_in_statement or is_wrapper:
             return await super().run_ast_nodes(nodelist, cell_name, interactivity, **more)
         result = more["result"]
+        if self.is_in_test:  # its last value is its score, whatever the notebook chose to show
+            interactivity = "last_expr"
         for node in nodelist[: self._statements_left]:
             shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
             self._is_in_statement, self._shown = True, None
             failed = await super().run_ast_nodes([node], cell_name, shows, **more)
             self._is_in_statement, passed_over = False, None
-            if (failed or self._shown) and not (passed_over := self._pass_over(node, result, failed)):
-                return True
+            _PINS.restore()
+            if failed or self._shown is not None:
+                passed_over = self._pass_over(node, result, failed)
+                if not passed_over:
+                    return True
             self.on_statement(passed_over)
         return False
 
     def _pass_over(self, node: ast.stmt, result: ExecutionResult, failed: bool) -> Message | None:
         """An account of the statement's error, if the student did not meet it, or a kernel goes on too."""
-        error = result.error_before_exec or result.error_in_exec or self._shown or RuntimeError()
+        error = next(one for one in (_error_of(result), self._shown, RuntimeError()) if one is not None)
         account = self.describe(error) | {"statement": _text(node)}
         follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
         can_go_on = follows or not failed or account["mishap"] in PASSED_OVER
-        if self._author is Author.TEST or not can_go_on:
+        if self.is_in_test or not can_go_on:
             self._error = account
             return None
         result.error_before_exec = result.error_in_exec = None
@@ -213,17 +243,23 @@ class StudentShell(ZMQInteractiveShell):
         if magic_name not in ("time", "prun") or self._is_in_statement:
             return super().run_cell_magic(magic_name, line, cell)
         began = time.perf_counter()
-        self._keep_error_of(self.run_cell(f"\n{cell}"))
+        self.run_cell(f"\n{cell}")
         print(f"Wall time: {time.perf_counter() - began:.3g} s")
         return None
 
-    def showtraceback(self, *args: Any, **kwargs: Any) -> None:
+    def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
         """IPython's tracebacks are slow, and would show a test's lines. `%run` only shows its error."""
-        if isinstance(error := sys.exception(), MemoryError):
+        error = exc_tuple[1] if isinstance(exc_tuple, tuple) else sys.exception()
+        if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
         self._shown = error
 
-    showsyntaxerror = showindentationerror = showtraceback
+    def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
+        """A kernel sends an error output from here, so a helper may call it to report a failure."""
+        self._shown = evalue if isinstance(evalue, BaseException) else RuntimeError(evalue)
+
+    showsyntaxerror = showindentationerror = showtraceback  # type: ignore[assignment]
+    custom_exceptions = ()  # those that `set_custom_exc` would hand to a handler of the notebook's
 
     def _tee(self, *args: Any, **kwargs: Any) -> Any:
         """IPython would keep a copy of all that is printed, without limit."""
@@ -249,6 +285,19 @@ class StudentShell(ZMQInteractiveShell):
             while child.stdout and (chunk := os.read(child.stdout.fileno(), 1 << 16)):
                 print(chunk.decode("utf-8", "replace"), end="")
         self.user_ns["_exit_code"] = child.returncode
+
+
+# Whether a cell failed rests on these, and courses and students replace them to shorten tracebacks.
+_PINS = Pins(
+    StudentShell,
+    *("showtraceback", "_showtraceback", "showsyntaxerror", "showindentationerror", "custom_exceptions"),
+    *("excepthook", "run_cell", "run_cell_async", "run_ast_nodes", "run_code", "transform_cell"),
+)
+
+
+def _error_of(result: ExecutionResult) -> BaseException | None:
+    """Compares with None, since an exception that has a length can be false."""
+    return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
 
 def _text(node: ast.stmt) -> str:
