@@ -35,12 +35,15 @@ class Course:
     @classmethod
     def create(cls, path: PathLike, listener: Listener | None = None) -> Self:
         """Make a course with the three poker assignments. Files that are there already stay."""
+        from autograder.authoring.gitignore import write_gitignore
         from autograder.authoring.scaffold import init_course
 
         listener = listener or default_listener()
         for name in init_course(Path(path).expanduser()):
             listener.message(f"Kept your own {name}.")
-        return cls(path, listener)
+        course = cls(path, listener)
+        write_gitignore(course._folder, listener.message)
+        return course
 
     @classmethod
     def demo(cls, path: PathLike, listener: Listener | None = None) -> list[Assignment]:

@@ -19,6 +19,7 @@ from autograder.authoring.proof import Proof, shortfalls
 from autograder.authoring.rules import read_tests
 from autograder.backends.choice import open_backend
 from autograder.course import CourseFolder
+from autograder.course.folder import SETTINGS_FILE
 from autograder.course.plan import build_plan
 from autograder.course.source import read_source
 from autograder.engine.job import Outcome
@@ -26,6 +27,7 @@ from autograder.errors import Refused, UserError
 from autograder.grading.fallback import described, evident_reasons
 from autograder.grading.trials import Trials
 from autograder.model import Plan, Role
+from autograder.notes import listed
 
 
 @contextlib.contextmanager
@@ -45,15 +47,27 @@ def releasable_plan(
     warn: Callable[[str], None] = lambda text: None,
 ) -> Plan:
     """A course without a course.toml never asked for our checks, so only a stray marker stops it."""
+    if unprotected := _unprotected_files(course):
+        raise Refused("\n  - ".join([f"{otherwise} No option overrides this:", *unprotected]))
     with open_trials(course, assignment) as trials:
         markers, faults = _marker_faults(course, trials.plan), _release_faults(course, trials)
-    if markers or (faults and course.settings_file.exists() and not force):
+    if markers or (faults and not course.is_plain and not force):
         advice = "No option overrides a stray marker." if markers else "--force overrides this."
         heading = f"{otherwise} {advice} Mend {course.path('source', assignment)}:"
         raise Refused("\n  - ".join([heading, *markers, *faults]))
     for fault in faults:
         warn(f"Warning: {assignment}: {fault}")
     return trials.plan
+
+
+def _unprotected_files(course: CourseFolder) -> list[str]:
+    """`staff_files` under a name that is no assignment's may be meant for any assignment."""
+    return [
+        f"{SETTINGS_FILE} has `staff_files` under [assignments.{name}], which is no assignment, so students "
+        f"could be handed {listed(files)}. Give that table its assignment's name, or delete it."
+        for name in course.orphaned_tables()
+        if (files := course.settings.of(name).staff_files)
+    ]
 
 
 def _texts(course: CourseFolder, plan: Plan) -> dict[str, str]:
@@ -74,9 +88,9 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
         pages = helper_pages(course)
         prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
         faults += list(stated_numbers(plan, prose, baseline.numbers)) or computed_numbers(trials)
-        for part in baseline.free_points:
-            cause = "Is a solution outside its markers?"
-            faults.append(f"The blank hand-out earns {part.score:g} on {part.grade_id}. {cause}")
+    for part in baseline.free_points:
+        cause = "Is a solution outside its markers, or can the test not fail?"
+        faults.append(f"The blank hand-out earns {part.score:g} on {part.grade_id}. {cause}")
     return faults
 
 
@@ -85,7 +99,8 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
         raise UserError(f"The number of seeds is {seeds}. Give 1 or more.")
     with open_trials(course, assignment) as trials:
         plan, bank = trials.plan, read_bank(course, trials.plan)
-        proof = Proof(assignment, _marker_faults(course, plan) + _release_faults(course, trials))
+        gaps = _unprotected_files(course) + _marker_faults(course, plan) + _release_faults(course, trials)
+        proof = Proof(assignment, gaps)
         if not plan.is_plain:
             findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
             proof.findings += [str(finding) for finding in findings if finding.waived_for]
@@ -124,6 +139,7 @@ def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
 
 def _unsteady(trials: Trials, seeds: int) -> Iterator[str]:
     jobs = {f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)}
-    jobs["With the tests in its own process, as in stock nbgrader"] = trials.job(separate=False)
+    if trials.plan.separate:
+        jobs["With the tests in its own process, as in stock nbgrader"] = trials.job(separate=False)
     for how, outcome in trials.run(jobs).items():
         yield from (f"{how}, the reference {fault}" for fault in shortfalls(outcome.result))

@@ -82,7 +82,8 @@ class CourseFolder:
         return replace(self, root=root, config=config)
 
     def warnings(self) -> Iterator[str]:
-        """Of options that may change a score or a hand-out, and do not work as under stock nbgrader."""
+        """Of settings and options that may change a score or a hand-out, and have no effect here."""
+        yield from (f"Warning: {text}" for text in self.unused_settings())
         if names := [f"{section}.{name}" for section, name in unheeded(self.config)]:
             yield (
                 f"Warning: pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
@@ -94,13 +95,30 @@ class CourseFolder:
         elif self.root != self.home and replace(self, root=self.home).assignments():
             yield f"Warning: CourseDirectory.root names {named}, so the source in {self.home} is not used."
 
+    def orphaned_tables(self) -> list[str]:
+        """The names in course.toml's `[assignments.<name>]` that are no assignment of the course."""
+        return sorted(set(self.settings.assignments) - set(self.assignments()))
+
+    def unused_settings(self) -> Iterator[str]:
+        """A sentence or two on each place where course.toml names an assignment that does not exist."""
+        for name in self.orphaned_tables():
+            effect = "its settings are not used"
+            if self.settings.of(name).staff_files:
+                effect += ", and its `staff_files` are not kept from students or their code"
+            yield (
+                f"{SETTINGS_FILE} has [assignments.{name}], but there is no such assignment, so {effect}. "
+                f"If it was renamed, run `pokergrade rename {name} NEW`. Otherwise mend or delete the table."
+            )
+        for name in sorted(set(self.settings.term.never_drop) - set(self.assignments())):
+            yield f"`never_drop` in {SETTINGS_FILE} names {name}, which is no assignment. Mend or delete it."
+
     @property
     def settings_file(self) -> Path:
         beside_config = self.home / SETTINGS_FILE
         return beside_config if beside_config.exists() else self.root / SETTINGS_FILE
 
     def _refuse_misspelt(self) -> None:
-        """A misspelt table would silently drop a due date. One for a deleted assignment does no harm."""
+        """A misspelt table would silently drop a due date. One like no assignment gets a warning."""
         unset = {name.lower(): name for name in self.assignments() if name not in self.settings.assignments}
         for name in sorted(set(self.settings.assignments) - set(self.assignments())):
             if close := get_close_matches(name.lower(), unset, n=1, cutoff=0.8):
@@ -200,9 +218,10 @@ class CourseFolder:
     def excluded_students(self) -> set[str]:
         return set(self.option("student_id_exclude", "").split(","))
 
-    def is_plain(self, assignment: str) -> bool:
-        """Whether it is an nbgrader assignment as it is, which never promised a complete reference."""
-        return not (self.settings_file.exists() and self.settings.separates(assignment))
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is an nbgrader course without a course.toml, which never asked for our rules."""
+        return not self.settings_file.exists()
 
     def editable(self, assignment: str) -> tuple[str, ...]:
         """The hand-out's files of which a student's own version counts."""

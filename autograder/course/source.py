@@ -152,7 +152,8 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     settings, own = course.settings, course.settings.of(assignment)
     rules = [settings.review_if_uses, own.review_if_uses]
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    tests = digest(source.fingerprint, rules, not course.is_plain(assignment), *course.editable(assignment))
+    is_separated = not course.is_plain and bool(settings.separates(assignment))
+    tests = digest(source.fingerprint, rules, is_separated, *course.editable(assignment))
     return f"{tests}+{source.options}"
 
 

@@ -68,6 +68,7 @@ def term_table(course: CourseFolder, listener: Listener) -> tuple[list[list[Any]
         kind for kind in _WARNINGS if concerned[kind] and not (kind == "missing" and settings.term.missing)
     ]
     warnings = [_WARNINGS[kind].format(listed(concerned[kind], 30)) for kind in kinds]
+    warnings += course.unused_settings()
     if unheld := [name for name in names if name not in held]:
         warnings.append(f"Nobody has handed in {', '.join(unheld)}, which the totals leave out.")
     if deducting:

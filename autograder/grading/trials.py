@@ -129,7 +129,7 @@ class Trials:
     def warnings(self) -> Iterator[str]:
         """For `grade`: a test that is edited after the deadline never passes through `release`."""
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
-        for part in () if self.plan.is_plain else self.baseline.free_points:
+        for part in self.baseline.free_points:
             yield f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}"
         for test in (cell for cell in self.plan.cells if CHATTER in cell.needs):
             yield (
