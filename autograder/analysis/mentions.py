@@ -3,20 +3,76 @@
 import ast
 import functools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 
 from autograder.analysis.names import DEFINITIONS, FUNCTIONS, bound_names, global_mentions, identifiers, parse
 from autograder.analysis.statements import Statement
 
 _DOTTED = re.compile(r"[\w.]+")
+_MESSAGE_KEYWORDS = ("err_msg", "hint", "message", "mistakes", "msg")
+_MESSAGE_FUNCTIONS = ("fail", "print")
 
 
 @functools.lru_cache(maxsize=4096)
 def mentioned(statement: Statement) -> frozenset[str]:
     names = {name.id for name in global_mentions(statement.node)}
     return statement.binds.union(
-        names, identifiers(statement.text) if names & {"eval", "exec"} else _quoted(statement.node)
+        names, words_in([statement]) if names & {"eval", "exec"} else _quoted(statement.node)
     )
+
+
+def words_in(statements: Iterable[Statement]) -> set[str]:
+    """Every name and attribute, and the words of strings that may be code or name something.
+
+    Comments, docstrings and messages are left out, since they are only for people to read.
+    """
+    words: set[str] = set()
+    for statement in statements:
+        words |= names_spelt_in(statement)
+        words.update(*map(identifiers, strings_in(statement)))
+    return words
+
+
+def names_spelt_in(statement: Statement) -> set[str]:
+    """Its variables, attributes, parameters and modules."""
+    nodes = (node for node in ast.walk(statement.node) if not isinstance(node, ast.Constant))
+    fields = (value for node in nodes for _, value in ast.iter_fields(node) if isinstance(value, str))
+    return {name for dotted in fields for name in dotted.split(".")}
+
+
+def strings_in(statement: Statement) -> Iterator[str]:
+    """Those that are no docstring or message. The tree does not hold a magic, so that counts as a string."""
+    pending: list[tuple[ast.AST, bool]] = [(statement.node, False)]
+    while pending:
+        node, is_message = pending.pop()
+        match node:
+            case ast.Constant(value=str(text)) if not is_message:
+                yield text
+            case ast.Name(id="get_ipython"):
+                yield statement.text
+        # A message can show what a call gives, as in f"It is not {open('expected.txt').read()}."
+        if isinstance(node, ast.Call | ast.Lambda | ast.Subscript) and not _is_formatting(node):
+            is_message = False
+        messages = _messages_of(node)
+        pending += [(child, is_message or child in messages) for child in ast.iter_child_nodes(node)]
+
+
+def _is_formatting(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "format"
+
+
+def _messages_of(node: ast.AST) -> list[ast.expr]:
+    """The parts of `node` that are text for people."""
+    match node:
+        case ast.Assert(msg=ast.expr() as message) | ast.Expr(value=ast.Constant() as message):
+            return [message]
+        case ast.keyword(arg=name, value=message) if name in _MESSAGE_KEYWORDS:
+            return [message]
+        case ast.Call(func=ast.Name(id=name) | ast.Attribute(attr=name), args=arguments):
+            if name in _MESSAGE_FUNCTIONS or name.endswith(("Error", "Exception")):
+                return arguments
+            return arguments[1:] if name == "require" else []
+    return []
 
 
 def rebindable(statement: Statement) -> frozenset[str]:
@@ -83,7 +139,7 @@ def compared_among(statements: list[Statement], known: Collection[str]) -> list[
     bound = {name for statement in statements if not statement.is_import for name in statement.binds}
     clean = {*known} - bound | {name for name, used in values.items() if {*used} <= {*known} - bound}
     asserted = [node.test for node in nodes if isinstance(node, ast.Assert)]
-    checks = [node for node in nodes if isinstance(node, ast.Call) and "assert" in ast.unparse(node.func)]
+    checks = [node for node in nodes if isinstance(node, ast.Call) and _is_assertion(node)]
     found = []
     while asserted or checks:
         check = (asserted or checks).pop()
@@ -92,6 +148,16 @@ def compared_among(statements: list[Statement], known: Collection[str]) -> list[
         elif _names_in(check) <= clean or _asks_identity(check):
             found.append(_names_in(check) & clean)
     return found
+
+
+def asserts(statement: Statement) -> bool:
+    """Whether it has an `assert`, or calls a function such as `assert_equal`."""
+    nodes = ast.walk(statement.node)
+    return any(isinstance(n, ast.Assert) or (isinstance(n, ast.Call) and _is_assertion(n)) for n in nodes)
+
+
+def _is_assertion(call: ast.Call) -> bool:
+    return "assert" in getattr(call.func, "id", getattr(call.func, "attr", ""))
 
 
 def _names_in(node: ast.AST) -> set[str]:

@@ -24,7 +24,8 @@ from autograder.course.plan import build_plan
 from autograder.course.source import read_source
 from autograder.engine.job import Outcome
 from autograder.errors import Refused, UserError
-from autograder.grading.fallback import described, evident_reasons
+from autograder.grading.evident_reasons import evident_reasons
+from autograder.grading.fallback import described
 from autograder.grading.trials import Trials
 from autograder.model import Plan, Role
 from autograder.notes import listed

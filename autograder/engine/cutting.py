@@ -4,6 +4,7 @@ import ast
 from collections.abc import Collection
 from dataclasses import replace
 
+from autograder.analysis.mentions import asserts
 from autograder.analysis.statements import Code, Statement
 from autograder.model import PlanNotebook, Role
 
@@ -44,9 +45,8 @@ def _read_upwards(
         cell, kept = notebook.cells[index], []
         visible = {s.key for s in Code(cell.released).statements} if with_visible else set()
         for statement in reversed(statements):
-            changes = statement.binds | (
-                set() if "assert" in statement.text else statement.touches - imported
-            )
+            changed_in_place = set() if asserts(statement) else statement.touches - imported
+            changes = statement.binds | changed_in_place
             is_needed = index <= max(tests, default=-1) and not changes.isdisjoint({"*", *needed, *later})
             if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
                 kept.append(statement.text)

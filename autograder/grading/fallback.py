@@ -1,56 +1,18 @@
 """Which tests must run beside the student's code, and what that process is then given."""
 
-import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from autograder.analysis.imports import module_of
-from autograder.analysis.names import identifiers
-from autograder.analysis.statements import Code, Statement, joined
-from autograder.engine.apart.script import script_of
+from autograder.analysis.mentions import strings_in, words_in
+from autograder.analysis.statements import Code, Statement
 from autograder.engine.cutting import needed_by
-from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict, code_in
+from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict
 from autograder.notes import listed
 from autograder.store.records import CellKey
 
 Scores = dict[CellKey, tuple[Part, Part]]  # of the reference and of the blank, on each test
-
-# Apart, these would pass any answer or run the student's text as code, and no trial would show it.
-_NEEDS_ONE_PROCESS = [
-    r"\b(settrace|setprofile|setrecursionlimit|tracemalloc|cProfile|process_time|getrefcount)\b",
-    r"\b(errstate|seterr|localcontext|assertNoLogs|random\.get_?state|Thread|ThreadPoolExecutor)(?=\()",
-    r"\b((may_)?shares?_memory|owndata|OWNDATA)\b|\.base(?= is\b)",
-    r"\b(doctest|sympify|parse_expr|multiprocessing|ProcessPoolExecutor)\b",
-    r"(?<=patch\.dict\().?sys\.modules|sys\.modules(?=\[.*\] *=[^=])",
-]
-_CHANGED_IN_A_FUNCTION = (
-    r"(?m)^ .*\b(?:{}|cls|type\(self\)|__class__)\.(\w+)(?:(?:\[.*\])? *[-+]?=[^=]|\.(?:append|add)\()"
-)
-
-
-def evident_reasons(plan: Plan) -> dict[CellKey, str]:
-    """By notebook and test."""
-    reasons = {}
-    for notebook in plan.notebooks:
-        pattern = re.compile("|".join([*_NEEDS_ONE_PROCESS, *_tallies(notebook)]))
-        tests = script_of(notebook).tests if pattern.search(code_in(notebook.cells)) else {}
-        for index, test in tests.items():
-            functions = [
-                statement for statement in test.statements if not isinstance(statement.node, ast.ClassDef)
-            ]
-            if use := pattern.search(joined([*(step.statement for step in test.steps), *functions])):
-                name = use[0].strip("\"'")
-                reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{name}`"
-    return reasons
-
-
-def _tallies(notebook: PlanNotebook) -> list[str]:
-    """Patterns for what setup code counts on its own class or function, of which each process has its own."""
-    setup = code_in(cell for cell in notebook.cells if cell.role is Role.GIVEN)
-    owners = "|".join(re.findall(r"(?m)^(?:class|def) +(\w+)", setup))
-    names = re.findall(_CHANGED_IN_A_FUNCTION.format(owners), setup) if owners else []
-    return [rf"\b(?:{owners})\.{name}\b" for name in names]
 
 
 def is_right_apart(reference: Part, blank: Part) -> bool:
@@ -114,21 +76,26 @@ def _exposing(notebook: PlanNotebook, staff_files: Mapping[str, bytes], whole: b
 
 
 def _files_named(text: str, staff_files: Mapping[str, bytes]) -> Iterator[str]:
-    """With those that the staff's modules among them name in turn."""
+    """With those that the staff's modules among them name in turn. A comment or a hint names none."""
     texts, rest = [text], dict(staff_files)
     for text in texts:
+        statements = Code(text).statements
+        words = words_in(statements)
+        strings = [string for statement in statements for string in strings_in(statement)]
         for name in list(rest):
             is_module = name.endswith(".py")
-            if module_of(name) in identifiers(text) if is_module else _is_named(name, text):
+            if module_of(name) in words if is_module else any(_is_named(name, one) for one in strings):
                 yield name
-                texts += [rest[name].decode("utf-8", "replace")] if is_module else []
+                texts += [rest[name].decode("utf-8-sig", "replace")] if is_module else []
                 del rest[name]
 
 
-def _is_named(name: str, text: str) -> bool:
-    """A folder's files are named by it, unless the text picks one."""
+def _is_named(name: str, string: str) -> bool:
+    """A folder's files are named by it, unless the string picks one."""
     folder, _, file = name.rpartition("/")
-    return file in text or bool(folder and re.search(rf"{re.escape(folder)}(/[*{{]|/?[\"'])", text))
+    patterns = [rf"{re.escape(file)}(?![\w-])"]
+    patterns += [rf"{re.escape(folder)}(/[*{{]|/?$|/?[\"'])"] if folder else []
+    return any(re.search(rf"(?<![\w.-]){pattern}", string) for pattern in patterns)
 
 
 def described(plan: Plan) -> Iterator[str]:

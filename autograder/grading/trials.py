@@ -16,6 +16,7 @@ from autograder.engine.job import CHATTER, SHOWN, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading import fallback
+from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores
 from autograder.intake.submission import submission_with
 from autograder.model import Cell, Needs, Part, Plan, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
@@ -49,7 +50,7 @@ class Trials:
         """Tries the reference and a blank. `self.plan` then says where each test runs, and what it may do."""
         self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
         self._cuts: dict[frozenset[str], Plan] = {}
-        reasons = fallback.evident_reasons(plan) if plan.separate == "auto" else {}
+        reasons = evident_reasons(plan) if plan.separate == "auto" else {}
         whole = False
         while True:  # since one test's falling back can change how a later one fares
             self.plan = fallback.with_fallbacks(plan, reasons, whole)

@@ -4,26 +4,31 @@ import ast
 import builtins
 import functools
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from autograder.analysis.aliases import Aliases
+from autograder.analysis.flow import Dotted
 from autograder.analysis.mentions import (
     compared_among,
     holds_code,
     mentioned,
+    names_spelt_in,
     passed_to,
     read_by_functions,
     rebindable,
     used_at_once,
+    words_in,
 )
-from autograder.analysis.names import identifiers
 from autograder.analysis.statements import Code, Statement, joined
 from autograder.engine.apart.steps import Step, checking_step, imports_from, setup_step
 from autograder.model import PlanNotebook, Role
 
 _STATEFUL = ("matplotlib.pyplot",)  # the student's code draws its figures, so the module is theirs
-_SHAPES_THE_PROCESS = re.compile(r"\b(sys\.|os\.|set_option|set_printoptions|getcontext)")
-_DRAWS = re.compile(r"random|seed|rng|sample|shuffle")
+_PROCESS_MODULES = {"sys", "os"}
+_PROCESS_SETTINGS = {"set_option", "set_printoptions", "getcontext"}
+_DRAWS = re.compile(r"random|seed|rng|sample|shuffle")  # in a name
+_WRITES_MODULE = re.compile(r"(?:\s*#.*\n)*\s*%%(?:write)?file +(\w+)\.py")  # a magic is not in the tree
 
 _Cell = tuple[Role, str, str] | None  # of code: with its source, and its text as released
 
@@ -53,8 +58,8 @@ class TestScript:
 
     def __post_init__(self) -> None:
         self.text = joined(self.statements)
-        self.words = identifiers(self.text)
-        self.heeds_warnings = "warn" in self.text.lower()
+        self.words = words_in(self.statements)
+        self.heeds_warnings = any("warn" in word.lower() for word in self.words)
         self.may_rebind = {name for statement in self.statements for name in rebindable(statement)}
 
 
@@ -80,15 +85,17 @@ class Script:
         editable: Collection[str],
         handout: Collection[str],
     ) -> None:
-        answers = "\n".join(cell[1] for cell in code if cell and cell[0] is Role.ANSWER)
-        written = re.findall(r"(?m)^%%(?:write)?file +(\w+)\.py", answers)
+        answers = [cell[1] for cell in code if cell and cell[0] is Role.ANSWER]
+        written = [magic[1] for answer in answers if (magic := _WRITES_MODULE.match(answer))]
         self.their_modules = {*editable, *written, *_STATEFUL}
-        self.mentioned_by_answers = identifiers(answers)
+        self.mentioned_by_answers = words_in(s for answer in answers for s in Code(answer).statements)
         self.read_by_functions: set[str] = set()  # of the setup and the reference
         self.cells: dict[int, CellScript] = {}  # by their places in the notebook
         self.tests: dict[int, TestScript] = {}
         self._handout, self._is_seeded_by_answer = handout, False
         self._theirs: set[str] = set()
+        self._aliases = Aliases()
+        self._imported_uses: dict[Statement, set[Dotted]] = {}  # of the statements of setup cells and answers
         self._makers: dict[str, list[Statement]] = {}  # the checker's statements that bind each name
         self._data_names: set[str] = set()  # that setup cells bind
         self._code_names: set[str] = set()  # of functions and classes, and of what is made from them
@@ -108,11 +115,19 @@ class Script:
         tested = [step for test in self.tests.values() for step in test.steps]
         self.visible_names = {name for step in tested if step.is_visible for name in step.statement.binds}
         steps = (*tested, *(step for cell in self.cells.values() for step in cell.steps))
-        self.words = identifiers(joined(step.statement for step in steps))
+        self.words = words_in(step.statement for step in steps)
+
+    def _read(self, source: str) -> list[Statement]:
+        """The statements of the next cell that is no test. It notes which imported things each uses."""
+        statements = Code(source).statements
+        for statement in statements:
+            self._imported_uses[statement] = self._aliases.used_by(statement)
+            self._aliases.read(statement)
+        return statements
 
     def _setup(self, source: str, is_edited: bool) -> CellScript:
         cell = CellScript(shares_random=not self._is_seeded_by_answer)
-        for statement in Code(source).statements:
+        for statement in self._read(source):
             is_derived = self._reach(used_at_once(statement)) & (self._theirs - cell.ours | cell.theirs)
             is_variable = not (statement.is_import or statement.is_definition)
             if is_derived or self._imports_theirs(statement) or (is_edited and is_variable):
@@ -123,9 +138,11 @@ class Script:
 
     def _answer(self, source: str, released: str) -> CellScript:
         cell, handed_out = CellScript(), {statement.key for statement in Code(released).statements}
-        self._is_seeded_by_answer |= "random.seed(" in source
-        for statement in Code(source).statements:
+        for statement in self._read(source):
             node = statement.node
+            self._is_seeded_by_answer |= any(
+                p[-2:] == ("random", "seed") for p in self._imported_uses[statement]
+            )
             if not statement.is_import or self._imports_theirs(statement):
                 declared = (name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names)
                 extended = statement.touches & self._code_names if isinstance(node, ast.Assign) else ()
@@ -152,14 +169,14 @@ class Script:
             s for name in sorted(reaches) for s in self._makers.get(name, ()) if s.is_import or holds_code(s)
         )
         tables = (rebindable(s) for name in reaches for s in self._makers.get(name, ()))  # of quoted names
-        reaches = reaches | identifiers(source).union(*tables) & self._theirs
+        reaches = reaches | words_in(own).union(*tables) & self._theirs
         known = {name for name in reaches if name in self._makers or hasattr(builtins, name)}
         known -= {name for name in known if self._reach([name]) & self._theirs}
         passed = passed_to(own, self._theirs)  # a change to an argument shows as it is
         inspects = (
             [names - passed for names in compared_among(own, known)] if reaches & self._data_names else []
         )
-        forbids = set(re.findall(r"(\w+)[\"'] +not +in +(?:globals|dir|vars)\(\)", source))
+        forbids = {name for statement in own for name in _said_to_be_undefined(statement)}
         return TestScript(steps, list(dict.fromkeys([*own, *helpers])), reaches, inspects, forbids)
 
     def _keep(self, cell: CellScript, statement: Statement) -> None:
@@ -204,16 +221,36 @@ class Script:
                 needed |= {"*", *self.tests[index].reaches}
                 continue
             statements = [step.statement for step in self.cells[index].steps]
-            text = joined(statements)
             # A class is wanted even unnamed, since the student's code may return an instance of it.
             is_wanted = any(s.touches & needed or isinstance(s.node, ast.ClassDef) for s in statements)
-            if needed and (
-                is_wanted or _SHAPES_THE_PROCESS.search(text) or (draws_later and _DRAWS.search(text))
-            ):
+            is_wanted |= any(map(self._shapes_the_process, statements))
+            is_wanted |= draws_later and any(map(self._may_draw, statements))
+            if needed and is_wanted:
                 draws_later |= not all(s.is_import or s.is_definition for s in statements)
                 needed.update(*(self._reach(mentioned(statement)) for statement in statements))
             else:
                 self.cells[index].steps = []
+
+    def _shapes_the_process(self, statement: Statement) -> bool:
+        """As a change to `sys.path`, to the working folder or to a library's options does."""
+        paths = self._imported_uses[statement]
+        return any(path[0] in _PROCESS_MODULES or path[-1] in _PROCESS_SETTINGS for path in paths)
+
+    def _may_draw(self, statement: Statement) -> bool:
+        names = names_spelt_in(statement).union(*self._imported_uses[statement])
+        return any(map(_DRAWS.search, names))
+
+
+def _said_to_be_undefined(statement: Statement) -> Iterator[str]:
+    """The `x` of `"x" not in globals()`."""
+    for node in ast.walk(statement.node):
+        match node:
+            case ast.Compare(
+                left=ast.Constant(value=str(name)),
+                ops=[ast.NotIn()],
+                comparators=[ast.Call(func=ast.Name(id="globals" | "dir" | "vars"), args=[])],
+            ):
+                yield name
 
 
 _cached = functools.lru_cache(maxsize=32)(Script)

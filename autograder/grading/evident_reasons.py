@@ -1,0 +1,133 @@
+"""The tests whose own code shows that they need one process with the student's code.
+
+Apart, these would pass any answer or run the student's text as code, and no trial would show it.
+"""
+
+import ast
+from collections.abc import Collection, Iterator, Mapping
+
+from autograder.analysis.aliases import NOTEBOOK, Aliases
+from autograder.analysis.flow import Dotted
+from autograder.analysis.imports import imports
+from autograder.analysis.names import FUNCTIONS
+from autograder.analysis.statements import Code, Statement
+from autograder.engine.apart.script import script_of
+from autograder.model import Plan, PlanNotebook, Role, code_in
+from autograder.store.records import CellKey
+
+Meanings = Mapping[ast.AST, set[Dotted]]  # what each expression of a statement may stand for
+
+_WHOLE_PACKAGES = {"cProfile", "doctest", "multiprocessing", "tracemalloc"}
+_NUMPY = {"errstate", "seterr", "shares_memory", "may_share_memory", "get_state"}
+_PARTS_OF_PACKAGES = {
+    "concurrent": {"ThreadPoolExecutor", "ProcessPoolExecutor"},
+    "decimal": {"localcontext"},
+    "numpy": _NUMPY,
+    "pylab": _NUMPY,
+    "random": {"getstate"},
+    "scipy": {"errstate", "seterr"},
+    "sympy": {"sympify", "parse_expr"},
+    "sys": {"settrace", "setprofile", "setrecursionlimit", "getrefcount"},
+    "threading": {"Thread", "settrace", "setprofile"},
+    "time": {"process_time", "process_time_ns"},
+}
+_SYS_MODULES = ("sys", "modules")
+
+
+def evident_reasons(plan: Plan) -> dict[CellKey, str]:
+    """Why each such test must fall back, by notebook and test."""
+    reasons = {}
+    for notebook in plan.notebooks:
+        counters = set(_counters(notebook))
+        has_arrays = any(imports(code_in(notebook.cells), module) for module in ("numpy", "pandas", "pylab"))
+        for index, meanings in meanings_in_tests(plan, notebook).items():
+            uses = [*_library_uses(meanings), *_counter_uses(meanings, counters), *_changes(meanings)]
+            uses += _memory_checks(meanings) if has_arrays else []
+            if uses:
+                reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{min(uses)}`"
+    return reasons
+
+
+def meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings]:
+    """The expressions of each test and of the functions that it calls, by its place in the notebook."""
+    aliases, script = Aliases(plan.files | plan.staff_files), script_of(notebook)
+    found: dict[int, Meanings] = {}
+    for index, cell in enumerate(notebook.cells):
+        if index in script.tests:
+            own = [step.statement for step in script.tests[index].steps]
+            meanings: dict[ast.AST, set[Dotted]] = {}
+            for statement in own:
+                meanings |= aliases.expressions(statement)
+                aliases.read(statement)
+            for helper in script.tests[index].statements:
+                if helper not in own and not isinstance(helper.node, ast.ClassDef):
+                    meanings |= aliases.expressions(helper)
+            found[index] = meanings
+        elif index in script.cells:
+            for statement in Code(cell.source).statements:
+                aliases.read(statement)
+    return found
+
+
+def _library_uses(meanings: Meanings) -> Iterator[str]:
+    for node, paths in meanings.items():
+        for package, *attributes in paths:
+            if package in _WHOLE_PACKAGES:
+                yield package
+            yield from _PARTS_OF_PACKAGES.get(package, set()).intersection(attributes)
+        if isinstance(node, ast.Attribute) and node.attr == "assertNoLogs":
+            yield node.attr
+
+
+def _changes(meanings: Meanings) -> Iterator[str]:
+    """Of `sys.modules`, by an assignment or by `patch.dict`."""
+    for node in meanings:
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            target = node.value
+        elif isinstance(node, ast.Call) and any(p[-2:] == ("patch", "dict") for p in meanings[node.func]):
+            target = node.args[0] if node.args else node
+        else:
+            continue
+        if _SYS_MODULES in meanings[target] or getattr(target, "value", None) == "sys.modules":
+            yield "sys.modules"
+
+
+def _memory_checks(meanings: Meanings) -> Iterator[str]:
+    """Whether an array is a view of another, which its copy in the checker never is."""
+    for node in meanings:
+        match node:
+            case ast.Attribute(attr="owndata") | ast.Subscript(slice=ast.Constant(value="OWNDATA")):
+                yield "owndata"
+            case ast.Compare(left=left, ops=[ast.Is() | ast.IsNot()], comparators=[right]):
+                if any(isinstance(side, ast.Attribute) and side.attr == "base" for side in (left, right)):
+                    yield ".base"
+
+
+def _counter_uses(meanings: Meanings, counters: Collection[Dotted]) -> Iterator[str]:
+    return (".".join(path[1:]) for paths in meanings.values() for path in paths if path in counters)
+
+
+def _counters(notebook: PlanNotebook) -> Iterator[Dotted]:
+    """What setup code counts on its own classes and functions, of which each process has its own."""
+    setup = [cell for cell in notebook.cells if cell.role is Role.GIVEN and cell.cell_type == "code"]
+    statements = [statement for cell in setup for statement in Code(cell.source).statements]
+    owners = {name for statement in statements if statement.is_definition for name in statement.binds}
+    for changed in (attribute for statement in statements for attribute in _changed_attributes(statement)):
+        match changed.value:
+            case ast.Name(id=name) if name in owners:
+                yield NOTEBOOK, name, changed.attr
+            case ast.Name(id="cls") | ast.Call(func=ast.Name(id="type")) | ast.Attribute(attr="__class__"):
+                yield from ((NOTEBOOK, owner, changed.attr) for owner in owners)  # it may be a subclass
+
+
+def _changed_attributes(statement: Statement) -> Iterator[ast.Attribute]:
+    """Those that its functions assign, assign into or add to."""
+    functions = (node for node in ast.walk(statement.node) if isinstance(node, (*FUNCTIONS, ast.Lambda)))
+    for node in (node for function in functions for node in ast.walk(function)):
+        match node:
+            case ast.Attribute(ctx=ast.Store()):
+                yield node
+            case ast.Subscript(ctx=ast.Store(), value=ast.Attribute() as changed):
+                yield changed
+            case ast.Attribute(attr="append" | "add" | "extend" | "update", value=ast.Attribute() as changed):
+                yield changed
