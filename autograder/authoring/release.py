@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from autograder.authoring.handout import archive_files, release_files
+from autograder.authoring.room import require_room
 from autograder.authoring.single import released_singles, single_files
 from autograder.course import CourseFolder
 from autograder.files import remove_all_but, write_atomically, zip_bytes
@@ -20,6 +21,8 @@ def write_release(
         released_singles(course, plan.assignment),
     )
     files, packed = release_files(course, plan), {}
+    for name in (f"{notebook.name}.ipynb" for notebook in plan.notebooks):
+        require_room(plan, name, files[name])
     if as_zip or archive.exists():
         packed[archive] = zip_bytes(archive_files(course, plan))
     if as_single or old_singles:

@@ -10,11 +10,11 @@ from autograder.authoring.figures import with_pictures_inside
 from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import document_bytes, handed_out, released_document
 from autograder.authoring.lesson import read_lesson
+from autograder.authoring.room import require_room
 from autograder.course import CourseFolder
 from autograder.course.additions import LESSON_ENDING, single_name
 from autograder.errors import Refused
 from autograder.model import Plan
-from autograder.runtime.limits import MB
 
 
 def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) -> dict[Path, bytes]:
@@ -39,7 +39,8 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
         name = single_name(assignment, notebook.name, len(plan.notebooks) == 1)
         closing = closing_program(course, plan, notebook) if is_ours else ""
         singles[folder / name] = single(name, released_document(notebook), files, closing)
-        _require_room(plan, name, len(singles[folder / name]))
+        way_out = "Or do without single files: delete any in release/, and leave out --single."
+        require_room(plan, name, singles[folder / name], way_out)
     if lesson := read_lesson(course, assignment):
         if folder / (name := assignment + LESSON_ENDING) in singles:
             raise Refused(f"{assignment} was not released: its lesson and a notebook would both be {name}.")
@@ -67,13 +68,3 @@ def _folded_in_colab(cell: Document) -> Document:
     if cell["cell_type"] == "code" and cell["metadata"].get("jupyter", {}).get("source_hidden"):
         return cell | {"metadata": cell["metadata"] | {"cellView": "form"}}
     return cell
-
-
-def _require_room(plan: Plan, name: str, size: int) -> None:
-    """A student's outputs come on top, and work over the limit cannot be graded."""
-    if size > plan.limits.notebook_mb * MB / 2:
-        raise Refused(
-            f"{plan.assignment} was not released: {name} would have {size / MB:.1f} MB, over half of the "
-            f"{plan.limits.notebook_mb} MB that a student may hand in. Raise `notebook_mb` in course.toml, "
-            "or do without single files: delete any in release/, and leave out --single."
-        )

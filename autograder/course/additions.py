@@ -27,6 +27,8 @@ _STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _CALL = re.compile(rf"""__import__\(\s*+["']builtins["']\s*+\)\.exec\(\s*+({_STRING}),\s*+\{{\}},?\s*+\)""")
 _MOST_CALLS, _LONGEST_TYPED = 20, 1000  # in one cell; characters in a line
 _PNG = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]++)")
+_SEALED_STRING = re.compile(rf"""(?=["']{_SEAL})(?:{_STRING})""")
+_LABEL_ROOM = 4000  # characters of a picture's base64 within which its label lies
 _HEADER, _LABEL = 33, b"tEXtpokergrade\0"  # a PNG's first bytes, and the start of the chunk that we put next
 
 
@@ -36,8 +38,24 @@ def single_name(assignment: str, notebook: str, is_only: bool) -> str:
 
 def sealed_source(title: str, program: str) -> str:
     """One line of code, since VS Code folds nothing. It binds no name, and uses none that a student would."""
-    text = f"{_SEAL}{digest(program)}\n{program}"
-    return f'{title}\n{_ASIDE}\n__import__("builtins").exec({text!a}, {{}})'
+    return f'{title}\n{_ASIDE}\n__import__("builtins").exec({_sealed(program)}, {{}})'
+
+
+def _sealed(program: str) -> str:
+    """A string literal that holds the program and its digest."""
+    return ascii(f"{_SEAL}{digest(program)}\n{program}")
+
+
+def without_bulk(text: str) -> str:
+    """`text` without the files and pictures that a single file packs. Their seals and labels stay."""
+
+    def emptied(literal: re.Match[str]) -> str:
+        return _sealed("") if _is_sealed(literal[0]) else ascii(_SEAL)  # an edit stays an edit
+
+    def cut(url: re.Match[str]) -> str:
+        return url[0].removesuffix(url[1][_LABEL_ROOM:]) if _first_address(url[1]) else url[0]
+
+    return _PNG.sub(cut, _SEALED_STRING.sub(emptied, text, count=_MOST_CALLS), count=1000)
 
 
 def without_added_code(source: str) -> tuple[str, bool]:
@@ -70,13 +88,19 @@ def with_first_addresses(markdown: str) -> tuple[str, dict[str, Any]]:
     attached = {}
 
     def first_address(url: re.Match[str]) -> str:
-        with suppress(ValueError):
-            start = base64.b64decode(url[1][:4000])[_HEADER:]
-            if start[4:].startswith(_LABEL):
-                address = start[4 + len(_LABEL) : 8 + int.from_bytes(start[:4])].decode("unicode_escape")
-                if address.startswith("attachment:"):
-                    attached[address.removeprefix("attachment:")] = {"image/png": url[1]}
-                return address if address.isprintable() else url[0]
-        return url[0]
+        address = _first_address(url[1])
+        if address.startswith("attachment:"):
+            attached[address.removeprefix("attachment:")] = {"image/png": url[1]}
+        return address or url[0]
 
     return _PNG.sub(first_address, markdown, count=1000), attached
+
+
+def _first_address(png: str) -> str:
+    """What the label of a picture in base64 says, if it has one."""
+    with suppress(ValueError):
+        start = base64.b64decode(png[:_LABEL_ROOM])[_HEADER:]
+        if start[4:].startswith(_LABEL):
+            address = start[4 + len(_LABEL) : 8 + int.from_bytes(start[:4])].decode("unicode_escape")
+            return address if address.isprintable() else ""
+    return ""

@@ -3,9 +3,11 @@
 import codecs
 import json
 import re
+from contextlib import suppress
 from itertools import accumulate
 from typing import Any
 
+from autograder.course.additions import without_bulk
 from autograder.errors import NotANotebook, Unreadable
 from autograder.notes import Notes
 from autograder.runtime.limits import MB
@@ -14,6 +16,7 @@ MOST_DEPTH = 400
 MOST_VALUES = 1_000_000
 MOST_CONTENT_MB = 16  # of everything but outputs: decoded, it can take eight times as much
 MOST_MARKERS = 100_000
+_SHORTEST_BULK = 10_000  # bytes in one string
 
 _MARKER = re.compile(rb"^(?:([<|>])\1{6,}+(?: [^\n]*+)?|(=)={6,}+)\r?(?:\n|\Z)", re.MULTILINE)
 _STRING = rb'"[^"\\]*+(?:\\.[^"\\]*+)*+(?:"|\\?\Z)'
@@ -65,6 +68,8 @@ def load_json(data: bytes, notes: Notes) -> Any:
     if len(data) > MB:
         data = _without_outputs(data)
     if len(data) > MOST_CONTENT_MB * MB:
+        data = _STRINGS.sub(_without_our_bulk, data, count=MOST_VALUES)
+    if len(data) > MOST_CONTENT_MB * MB:
         data = _LARGE_PICTURE.sub(b"", data)
         text = f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out."
         notes.doubt("pictures_left_out", text)
@@ -86,6 +91,17 @@ def load_json(data: bytes, notes: Notes) -> Any:
             notes.note("json_mended", text)
             return value
     raise Unreadable(f"{cause}. {_AGAIN}")
+
+
+def _without_our_bulk(string: re.Match[bytes]) -> bytes:
+    """What `release` packed into a single file is never graded, so it does not count against the student."""
+    if len(string[0]) < _SHORTEST_BULK:
+        return string[0]
+    with suppress(ValueError):
+        text = _DECODER.decode(string[0].decode())
+        if (shorter := without_bulk(text)) != text:
+            return json.dumps(shorter).encode()
+    return string[0]
 
 
 def _decode(data: bytes, notes: Notes) -> Any:
