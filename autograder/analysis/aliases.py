@@ -27,6 +27,11 @@ class Aliases:
         self._star_imports: list[Dotted] = []
         self._modules: dict[str, Aliases] = {}
 
+    def copy(self) -> "Aliases":
+        other = Aliases(self._files)
+        other._paths, other._star_imports = dict(self._paths), list(self._star_imports)
+        return other
+
     def read(self, statement: Statement) -> None:
         """Take in the names that a top-level statement binds."""
         if statement.is_definition:

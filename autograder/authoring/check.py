@@ -82,7 +82,8 @@ def _marker_faults(course: CourseFolder, plan: Plan) -> list[str]:
 def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     """A reference that fails, or a hand-out that seems to give something away."""
     plan, baseline, texts = trials.plan, trials.baseline, _texts(course, trials.plan)
-    faults = [f"The reference {fault}" for fault in shortfalls(baseline.reference.result)]
+    faults = [trials.without_solution()] if trials.unsolved else []
+    faults += [f"The reference {fault}" for fault in shortfalls(baseline.reference.result, trials.unsolved)]
     faults += copied_secrets(course, plan, texts)
     if not plan.is_plain:  # a plain nbgrader course never promised these
         faults += _failing_cells(plan, baseline.reference)

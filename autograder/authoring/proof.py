@@ -1,9 +1,10 @@
 """What `check` found."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from autograder.model import Result
+from autograder.store.records import CellKey
 
 
 @dataclass(repr=False)
@@ -19,8 +20,10 @@ class Proof:
         return "\n".join([*self.findings, verdict, *(f"  - {gap}" for gap in self.gaps)])
 
 
-def shortfalls(result: Result) -> Iterator[str]:
+def shortfalls(result: Result, excepted: Collection[CellKey] = ()) -> Iterator[str]:
     """Of work that should be right. Each completes a sentence."""
     for question in result.questions:
-        yield from (f"fails {part.grade_id}: {part.message}" for part in question.failed)
+        for part in question.failed:
+            if (question.notebook, part.grade_id) not in excepted:
+                yield f"fails {part.grade_id}: {part.message}"
     yield from (f"is marked for review: {note}" for note in result.notes if note.is_open)

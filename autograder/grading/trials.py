@@ -18,8 +18,10 @@ from autograder.files import digest
 from autograder.grading import fallback
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores
+from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
 from autograder.model import Cell, Needs, Part, Plan, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
+from autograder.notes import listed
 from autograder.store.records import CellKey
 
 # The reference may have rebound any built-in. Only a finite float can be sought in the hand-out.
@@ -51,6 +53,7 @@ class Trials:
         self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
         self._cuts: dict[frozenset[str], Plan] = {}
         reasons = evident_reasons(plan) if plan.separate == "auto" else {}
+        self.unsolved: dict[CellKey, UnsolvedTest] = {}  # the tests for which the source has no solution
         whole = False
         while True:  # since one test's falling back can change how a later one fares
             self.plan = fallback.with_fallbacks(plan, reasons, whole)
@@ -59,15 +62,23 @@ class Trials:
                 plan = _with_needs(plan, dict.fromkeys(chatty, {CHATTER: ()}))
                 continue
             wrong = {test: pair for test, pair in scores.items() if not fallback.is_right_apart(*pair)}
-            if plan.separate != "auto" or not wrong:
+            self.unsolved = unsolved_tests(plan, {test: part for test, (part, _) in wrong.items()})
+            if plan.separate != "auto":
                 break
-            if new := fallback.reasons_from(wrong, self._beside, plan.is_plain, known=reasons):
+            untried = {test: one.reason for test, one in self.unsolved.items() if one.reason}
+            wrong = {test: pair for test, pair in wrong.items() if test not in self.unsolved}
+            if untried.keys() - reasons.keys():
+                reasons, whole = untried | reasons, True  # no trial can show that less than all would do
+            elif not wrong:
+                break
+            elif new := fallback.reasons_from(wrong, self._beside, plan.is_plain, known=reasons):
                 reasons |= new
             elif not whole and reasons.keys() & fallback.reasons_from(wrong, self._beside, is_plain=False):
                 whole = True
             else:
                 break
         self.plan = _with_shown(_with_needs(self.plan, reference.needs), reference)
+        self.plan = _with_needs(self.plan, {test: one.needs for test, one in self.unsolved.items()})
         self.baseline = Baseline(
             reference,
             [blank for _, blank in scores.values() if blank.score],
@@ -137,15 +148,26 @@ class Trials:
                 f"Warning: {test.grade_id} writes to standard error even for the reference, so only words "
                 'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
             )
-        for _, part in _lost(self.baseline.reference):
+        if self.unsolved:
+            yield f"Warning: {self.without_solution()} Look at a few answers that lose points there."
+        for _, part in self._lost_by_solutions():
             yield f"Warning: the reference answer fails {part.grade_id}. {advice}"
 
+    def without_solution(self) -> str:
+        """A sentence for staff on the `unsolved` tests."""
+        tests = listed(test for _, test in self.unsolved)
+        return f"The source has no solution for {tests}, so nothing shows that a right answer passes."
+
+    def _lost_by_solutions(self) -> list[tuple[QuestionResult, Part]]:
+        lost = _lost(self.baseline.reference)
+        return [(one, part) for one, part in lost if (one.notebook, part.grade_id) not in self.unsolved]
+
     def broken_tests(self) -> set[CellKey]:
-        """Those that the reference fails. A plain nbgrader course never promised that it is complete."""
+        """Those that a solution fails. A plain nbgrader course never promised it full marks."""
         return {
             (question.notebook, part.grade_id)
-            for question, part in _lost(self.baseline.reference)
-            if not (self.plan.is_plain and (part.score or question.blank))
+            for question, part in self._lost_by_solutions()
+            if not (self.plan.is_plain and part.score)
         }
 
     def remember(self, course: CourseFolder, source: Source) -> None:
@@ -165,9 +187,13 @@ def _lost(outcome: Outcome) -> list[tuple[QuestionResult, Part]]:
 
 
 def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:
-    return plan.with_tests(
-        lambda nb, test: replace(test, needs=test.needs | learnt.get((nb.name, str(test.grade_id)), {}))
-    )
+    def with_more(notebook: PlanNotebook, test: PlanCell) -> PlanCell:
+        needs = dict(test.needs)
+        for kind, keys in learnt.get((notebook.name, str(test.grade_id)), {}).items():
+            needs[kind] = tuple(dict.fromkeys([*needs.get(kind, ()), *keys]))
+        return replace(test, needs=needs)
+
+    return plan.with_tests(with_more)
 
 
 def _with_shown(plan: Plan, reference: Outcome) -> Plan:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 from autograder.analysis.statements import code_of
 from autograder.intake import as_it_stands as standing
@@ -42,7 +43,7 @@ class Alignment:
 
     @cached_property
     def answered(self) -> list[Piece]:
-        return [piece for piece in self.pieces if piece.slot and piece.slot.is_answer and not piece.blank]
+        return [piece for piece in self.pieces if piece.is_answered]
 
     @cached_property
     def work(self) -> tuple[object, ...]:
@@ -65,7 +66,7 @@ def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool =
     evidence, tests = _evidence(outline, matched), standing.places_of_tests(matched, as_it_stands)
     if as_it_stands:
         matched = standing.leave_in_place(matched)
-    order = RunningOrder(outline, *restore(outline, matched, notes), notes, as_it_stands)
+    order = RunningOrder(outline, *restore(outline, matched, notes, as_it_stands), notes, as_it_stands)
     if notes or not all(map(_is_settled, order.pieces)):
         _place_answers(order, tests)
     aligned = cells_of(order.pieces, code_to_run(order.pieces, as_it_stands, notes), most_own=len(cells))
@@ -74,7 +75,8 @@ def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool =
 
 def alignments(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Alignment) -> list[Alignment]:
     """`repaired`, and the notebook as it stands if the tests would meet other code there. Likelier first."""
-    if repaired.is_intact or not (repaired.notes or any(cell.blank for cell in repaired.cells)):
+    is_unclear = any(cell.blank for cell in repaired.cells) or _has_code_above_withheld_test(repaired)
+    if repaired.is_intact or not (repaired.notes or is_unclear):
         return [repaired]
     other = align(notebook, cells, as_it_stands=True)
     # Doubts are about the notebook, so they hold whichever reading counts.
@@ -82,6 +84,11 @@ def alignments(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Align
     other = replace(other, notes=(*(note for note in other.notes if not note.needs_person), *doubts))
     both = [other, repaired] if repaired.is_guess else [repaired, other]
     return both[:1] if _tested_code(other) == _tested_code(repaired) else both
+
+
+def _has_code_above_withheld_test(alignment: Alignment) -> bool:
+    code = [piece for piece in alignment.pieces if piece.is_code]
+    return any(above.is_own and below.slot and below.slot.cell.is_withheld for above, below in pairwise(code))
 
 
 def _tested_code(alignment: Alignment) -> list[object]:
@@ -105,7 +112,7 @@ def _tested_code(alignment: Alignment) -> list[object]:
 def _intact(outline: Outline, matched: list[Piece]) -> Alignment:
     """Every cell stays as it is, and there is nothing to say."""
     evidence, unsaid = _evidence(outline, matched), Notes()
-    order = RunningOrder(outline, *restore(outline, matched, unsaid), unsaid, as_it_stands=True)
+    order = RunningOrder(outline, *restore(outline, matched, unsaid, True), unsaid, as_it_stands=True)
     runs = code_to_run(order.pieces, True, unsaid)
     with suppress(TooTangled):
         standing.share_answers(order, runs)
@@ -144,6 +151,8 @@ def _evidence(outline: Outline, pieces: list[Piece]) -> Evidence:
         slot = piece.slot
         if slot and slot.is_answer:
             questions += piece.label is slot and bool(piece.defines & slot.names)
+        elif slot in outline.gaps:
+            continue  # its text is the student's to change, so it shows nothing
         elif slot and piece.form and likeness(piece, slot) >= ALIKE:
             recognised += 1
             questions += slot.is_test and piece.form in slot.forms and bool(slot.code.statements)

@@ -45,7 +45,8 @@ class Candidate:
     @cached_property
     def fit(self) -> Fit:
         outline, evidence = outline_of(self.notebook), self.alignment.evidence
-        fixed = sum(not slot.is_answer and bool(slot.cell.released.strip()) for slot in outline.slots)
+        given = [slot for slot in outline.slots if not (slot.is_answer or slot in outline.gaps)]
+        fixed = sum(bool(slot.cell.released.strip()) for slot in given)
         answers = [p for p in self.alignment.answered if p.slot and p.slot.names & self._defined]
         named = name_likeness(self.path, self.notebook) > 0
         if evidence.foreign > evidence.recognised:
@@ -57,10 +58,16 @@ class Candidate:
             return Fit.SURE
         if not fixed and any(cell.grade_id in outline.by_grade_id for cell in self.raw.cells):
             return Fit.SURE
+        if outline.lacks_answer_cells and named and self._fills_gap:
+            return Fit.SURE
         if 2 * len(answers) > len(outline.answers) or (answers and named):
             return Fit.SURE
         functions = any(p.defines_function(outline.names) for p in self.alignment.pieces if p.is_students)
         return Fit.DOUBTFUL if len(answers) > 1 or (answers and functions) else Fit.NONE
+
+    @property
+    def _fills_gap(self) -> bool:
+        return any(piece.slot and piece.slot.binds & piece.binds for piece in self.alignment.answered)
 
     @cached_property
     def _defined(self) -> set[str]:

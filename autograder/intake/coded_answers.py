@@ -1,5 +1,6 @@
 """Find the cells that answer a coded question, and make them run in its place."""
 
+import ast
 from itertools import takewhile
 
 from autograder.analysis.statements import free_names
@@ -7,6 +8,7 @@ from autograder.intake.matching import is_like
 from autograder.intake.outline import Slot
 from autograder.intake.pieces import Piece
 from autograder.intake.running_order import RunningOrder
+from autograder.intake.withheld import is_look
 from autograder.notes import listed
 
 
@@ -99,7 +101,15 @@ class _Question:
                     found.append(piece)
                 elif piece.label is not self.slot:
                     self._doubt(piece)
+            elif piece.is_own and self._passes_on(piece, chosen):
+                found.append(piece)
         return found
+
+    def _passes_on(self, piece: Piece, answers: list[Piece]) -> bool:
+        """Whether it hands the answer to a function that may go on with it, as `fill(totals)` does."""
+        names = self.names.union(*(answer.binds for answer in answers))
+        calls = [s for s in piece.statements if isinstance(s.node, ast.Expr) and not is_look(s)]
+        return not piece.defines and any(names & call.uses for call in calls)
 
     def _elsewhere(self, missing: frozenset[str], attempted: bool) -> list[Piece]:
         """The cells that define what the answer cell does not: the nearest kind of place wins."""
@@ -151,7 +161,8 @@ class _Question:
     def _filling(self, piece: Piece) -> list[Piece]:
         """The cells right below `piece` that go on with it, as `table["Odds"] = ...` does."""
         below = takewhile(lambda p: p.slot is None, self.order.pieces[self.order.rank(piece) + 1 :])
-        return [p for p in below if p.is_code and self._works_on(p) and not p.defines & self.names]
+        going_on = (p for p in below if p.is_code and (self._works_on(p) or self._passes_on(p, [piece])))
+        return [p for p in going_on if not p.defines & self.names]
 
     def _by_position(self) -> Piece:
         """Code that defines none of the names is still the answer if it stands in the answer's place."""
@@ -219,7 +230,7 @@ class _Question:
             else:
                 target = self.test if main is holder and holder.in_order else self.below
                 placed[piece] = order.bring(piece, self.names, target, set())
-                if piece is not main:
+                if piece is not main and self.names & (piece.changes | piece.defines):
                     text = f"Part of the answer to {title} stood elsewhere, and ran before its tests."
                     self.notes.note("answer_moved", text)
 

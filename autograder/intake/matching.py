@@ -152,6 +152,7 @@ def _unmerged(outline: Outline, pieces: list[Piece], notes: Notes) -> list[Piece
     """Cut the text of the plan's cells out of cells that hold more."""
     present = {piece.form for piece in pieces}
     absent = [slot for slot in outline.slots if not slot.is_answer and slot.forms.isdisjoint(present)]
+    absent = [slot for slot in absent if slot not in outline.gaps]  # which are meant to hold more
     forms = [(form, slot) for slot in absent for form in sorted(slot.forms) if len(form) >= SHORTEST_MERGED]
     if not forms:
         return pieces
@@ -251,9 +252,22 @@ def _guesses(
         words = vocabulary(piece.source)
         scores = {slot: _overlap(words, slot.vocabulary) for slot in open_others}
         best = max(scores.values(), default=0)
-        for slot, score in scores.items():
-            if score == best >= (ALIKE if piece.is_code == slot.is_code else NEARLY_SAME):
-                yield piece, slot, score >= NEARLY_SAME
+        alike = [
+            slot
+            for slot, score in scores.items()
+            if score == best >= (ALIKE if piece.is_code == slot.is_code else NEARLY_SAME)
+        ]
+        yield from ((piece, slot, best >= NEARLY_SAME) for slot in alike)
+        if piece.is_code and not alike:
+            open_gaps = [slot for slot in outline.gaps if slot not in claims]
+            yield from ((piece, slot, False) for slot in _gaps_filled_by(piece, open_gaps))
+
+
+def _gaps_filled_by(piece: Piece, gaps: list[Slot]) -> list[Slot]:
+    """Those that ask for a name which it defines, or else those that name none."""
+    defined = piece.binds or piece.code.attempts
+    asked = {slot: (slot.binds - slot.imported) or slot.code.attempts for slot in gaps}
+    return [slot for slot in gaps if asked[slot] & defined] or [slot for slot in gaps if not asked[slot]]
 
 
 def _longest_run(options: dict[Piece, list[Slot]]) -> Iterator[tuple[Piece, Slot]]:

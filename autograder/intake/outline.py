@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from autograder.analysis.statements import Code, Statement, free_names, plain_spaces
+from autograder.course.gaps import gap_cells
 from autograder.model import PlanCell, PlanNotebook, Question, Role, code_in
 
 
@@ -105,6 +106,7 @@ class Outline:
         cells = enumerate(notebook.cells)
         self.slots = [Slot(index, cell, questions.get(cell.question or ""), asked) for index, cell in cells]
         self.answers = [slot for slot in self.slots if slot.is_answer]
+        self.gaps = [self.slots[index] for index in sorted(gap_cells(notebook))]  # unlocked, to be filled in
         self.by_grade_id = {slot.cell.grade_id: slot for slot in self.slots if slot.cell.grade_id}
         self.by_cell_id = {slot.cell.cell_id: slot for slot in self.slots if slot.cell.cell_id}
         self.form_of = {cell.released: unspaced(cell.released) for cell in notebook.cells}
@@ -114,6 +116,7 @@ class Outline:
                 self.by_form.setdefault(form, []).append(slot)
         tests = [slot for slot in self.slots if slot.is_test]
         self.tests = {one: [t for t in tests if t.cell.question == one.cell.question] for one in self.answers}
+        self.lacks_answer_cells = bool(tests) and not any(slot.is_code for slot in self.answers)
         self.names = frozenset(name for slot in self.answers for name in slot.names)
         counts = Counter(name for slot in self.answers for name in slot.names)
         self.shared_names = frozenset(name for name in counts if counts[name] > 1)

@@ -57,6 +57,15 @@ class Piece:
         return self.source != self.slot.cell.released
 
     @property
+    def is_answered(self) -> bool:
+        """Whether it is an answer cell or a gap that was filled in, or other code where there is neither."""
+        if self.slot is None:
+            return self.outline.lacks_answer_cells and self.is_code and bool(self.work)
+        if self.slot.is_answer:
+            return not self.blank
+        return self.slot in self.outline.gaps and self.is_students
+
+    @property
     def statements(self) -> list[Statement]:
         if self.stub_of:
             return [s for s in self.stub_of.code.statements if not self.outline.is_placeholder(s)]

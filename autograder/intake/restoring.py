@@ -4,37 +4,61 @@ from autograder.analysis.statements import Statement, needed_for
 from autograder.intake.matching import ALIKE, is_stub, likeness
 from autograder.intake.outline import Outline, Slot, unspaced, vocabulary
 from autograder.intake.pieces import Piece, restored
+from autograder.intake.withheld import above_withheld_tests, with_scratch_cells_as_own
 from autograder.model import Role
 from autograder.notes import Notes, listed
 
 
-def restore(outline: Outline, pieces: list[Piece], notes: Notes) -> tuple[list[Piece], list[Piece]]:
+def restore(
+    outline: Outline, pieces: list[Piece], notes: Notes, as_it_stands: bool
+) -> tuple[list[Piece], list[Piece]]:
     """The cells to run, and a reserve: code of other hand-outs, to run only if an answer needs it."""
+    pieces = list(with_scratch_cells_as_own(pieces))
     holders = {piece.slot: piece for piece in pieces if piece.slot}
     _note_changes(outline, holders, notes)
     reserve: list[Piece] = []
-    own: dict[int, list[Piece]] = {}  # by the index of the slot that they precede
+    runs: list[tuple[list[Piece], int, int]] = []  # own cells, with the range of missing slots around them
     pending: list[Piece] = []
     start = 0
     for piece in pieces:
         if piece.slot is None:
             pending += _own(piece, reserve, notes)
         elif piece.in_order and piece.slot:
-            if pending:
-                own[_place(outline, start, piece.slot.index)] = pending
+            runs.append((pending, start, piece.slot.index))
             pending, start = [], piece.slot.index + 1
-    own[_place(outline, start, len(outline.slots))] = pending
+    runs.append((pending, start, len(outline.slots)))
+
+    own: dict[int, list[Piece]] = {}  # by the index of the slot that they precede
+    never_shown: set[Slot] = set()  # withheld tests whose place among the student's cells is settled
+    for cells, start, end in runs:
+        missing = [slot for slot in outline.slots[start:end] if not _is_empty(slot)]
+        if missing and all(slot.cell.is_withheld and slot not in holders for slot in missing):
+            never_shown.update(missing)
+            count = above_withheld_tests(cells, _above(missing[0], holders), as_it_stands)
+            own[missing[0].index], own[end] = cells[:count], cells[count:]
+        else:
+            own[_place(outline, start, end)] = cells
 
     order = []
     for slot in outline.slots:
         order += own.get(slot.index, [])
         if slot not in holders:
-            order.append(restored(outline, slot))
+            order.append(restored(outline, slot, in_order=slot in never_shown))
         elif slot.is_answer:
             order.append(_answer(holders[slot], slot, notes))
         else:
             order += _given(holders[slot], slot, reserve, notes)
     return order + own.get(len(outline.slots), []), reserve
+
+
+def _is_empty(slot: Slot) -> bool:
+    """Such a cell is dropped as a notebook is read, so it is never missed."""
+    return not (slot.cell.grade_id or slot.cell.released.strip())
+
+
+def _above(test: Slot, holders: dict[Slot, Piece]) -> list[Piece]:
+    """The student's answer cells and the setup cells that run before a test."""
+    return [piece for slot, piece in holders.items() if slot.index < test.index and not slot.is_test]
 
 
 def _place(outline: Outline, start: int, end: int) -> int:
@@ -45,7 +69,7 @@ def _place(outline: Outline, start: int, end: int) -> int:
 def _note_changes(outline: Outline, holders: dict[Slot, Piece], notes: Notes) -> None:
     absent = [slot for slot in outline.slots if slot not in holders]
     absent = [slot for slot in absent if not (slot.is_answer or slot.cell.is_withheld)]
-    if missing := [_name(slot) for slot in absent if slot.cell.grade_id or slot.cell.released.strip()]:
+    if missing := [_name(slot) for slot in absent if not _is_empty(slot)]:
         text = f"Missing cells (deleted, or newer than this copy) were restored: {listed(missing)}."
         notes.note("cell_restored", text)
     if moved := [_name(slot) for slot, piece in holders.items() if not piece.in_order]:

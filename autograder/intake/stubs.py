@@ -25,6 +25,7 @@ def code_to_run(pieces: list[Piece], as_it_stands: bool, notes: Notes) -> dict[P
     given = set(dir(builtins))  # and what anyone has
     asked: set[str] = set()  # names that hold the answer to an earlier question, and so to no later one
     lost_tests = [p.slot for p in pieces if p.slot and p.slot.is_test and p.position < 0]
+    lost_tests = [test for test in lost_tests if not test.cell.is_withheld]  # which no student has seen
     for index, piece in enumerate(pieces):
         if not piece.is_code:
             continue

@@ -59,7 +59,7 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
     with _ANALYSING:
         found = _Folder(_list(folder))
         _read_notebooks(plan, found)
-        if not found.candidates:
+        if not any(found.of(notebook) for notebook in _to_hand_in(plan)):
             raise Unreadable(_why_nothing(plan, folder, found))
         choices = {nb.name: choose(found.of(nb)) for nb in plan.notebooks if found.of(nb)}
         first = _reading(plan, found, {name: options[0] for name, options in choices.items()})
@@ -91,15 +91,17 @@ def _reading(plan: Plan, found: _Folder, choices: dict[str, tuple[Candidate, Ali
                 notes.append(replace(note, text=prefix + note.text, subject=prefix + note.subject))
             notebooks[notebook.name] = alignment.cells
         else:
-            text = f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
-            notes.doubt("notebook_missing", text)
+            if notebook.questions:
+                text = f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
+                notes.doubt("notebook_missing", text)
             notebooks[notebook.name] = _filled(notebook, {})
     _account_for_failures(plan, found, chosen, notes)
 
     taken = {*found.notebook_paths}
     paths = {name: path for name, path in found.paths.items() if not (name in taken or is_checkpoint(name))}
     code = code_in(Submission(notebooks).cells)
-    home = chosen[0].path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
+    main = next((candidate for candidate in chosen if candidate.notebook.questions), chosen[0])
+    home = main.path.rpartition("/")[0].removesuffix(CHECKPOINTS).rstrip("/")
     files = read_side_files(plan, paths, home, code, notes) if paths else {}
     exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS) and name not in plan.editable]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
@@ -138,7 +140,7 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
     most = MOST_SPARE_NOTEBOOKS + len(plan.notebooks)
     for count, name in enumerate(found.notebook_paths):
         answered = {c.notebook.name for c in found.candidates if c.alignment.answered and c.fit is Fit.SURE}
-        if is_checkpoint(name) and len(answered) == len(plan.notebooks):
+        if is_checkpoint(name) and answered >= {notebook.name for notebook in _to_hand_in(plan)}:
             break
         if count == most:
             unread = listed(map(shown, found.notebook_paths[most:]))
@@ -164,6 +166,11 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
                 found.strangers.append(name)
 
 
+def _to_hand_in(plan: Plan) -> list[PlanNotebook]:
+    """A notebook with no questions is only to be read."""
+    return [notebook for notebook in plan.notebooks if notebook.questions] or list(plan.notebooks)
+
+
 def _doubts(notes: Iterable[Note]) -> list[str]:
     return [note.text for note in notes if note.needs_person]
 
@@ -178,7 +185,7 @@ def _starts_like_a_notebook(path: Path) -> bool:
 
 
 def _why_nothing(plan: Plan, folder: Path, found: _Folder) -> str:
-    wanted = listed(f"{notebook.name}.ipynb" for notebook in plan.notebooks)
+    wanted = listed(f"{notebook.name}.ipynb" for notebook in _to_hand_in(plan))
     causes = [str(error) for error in found.failures.values()][:3]
     if found.strangers:
         causes.append(
@@ -203,11 +210,18 @@ def _file_notes(candidate: Candidate) -> tuple[Note, ...]:
 
 def _account_for_failures(plan: Plan, found: _Folder, chosen: list[Candidate], notes: Notes) -> None:
     """A file that cannot be read may be the one that the student meant."""
-    failures = {name: error for name, error in found.failures.items() if not is_checkpoint(name)}
-    if failures and len(plan.notebooks) == 1 and not chosen[0].alignment.answered:
+    wanted = {notebook.name for notebook in _to_hand_in(plan)}
+    only_to_read = {f"{nb.name}.ipynb" for nb in plan.notebooks if nb.name not in wanted}
+    graded = [candidate for candidate in chosen if candidate.notebook.name in wanted]
+    failures = {
+        name: error
+        for name, error in found.failures.items()
+        if not is_checkpoint(name) and name.rpartition("/")[2] not in only_to_read
+    }
+    if failures and len(wanted) == 1 and not graded[0].alignment.answered:
         raise Unreadable(f"{next(iter(failures.values()))} The notebook beside it holds no answers.")
     for error in failures.values():
-        harmless = isinstance(error, NotANotebook) and len(chosen) == len(plan.notebooks)
+        harmless = isinstance(error, NotANotebook) and len(graded) == len(wanted)
         notes.note("file_not_graded", f"Not graded: {error}", needs_person=not harmless)
     if strangers := [shown(name) for name in found.strangers if not is_checkpoint(name)]:
         text = f"Not part of this assignment, and not graded: {listed(strangers)}."

@@ -5,7 +5,7 @@ import pytest
 from autograder import Course, Refused
 from autograder.authoring.leaks import stray_markers, student_texts
 from autograder.course import CourseFolder
-from tests.support import Heard, answer, checks, code, make_course, plan_of, pokergrade
+from tests.support import Heard, answer, checks, code, handout, make_course, plan_of, pokergrade, submit
 
 SOLUTION = "def spread(values):\n    ordered = sorted(values)\n    return ordered[-1] - ordered[0]"
 FAULTY = [
@@ -99,3 +99,35 @@ def test_a_number_that_is_no_finite_float_hides_no_other(tmp_path):
         Course(course).assignment("quiz").release()
     [fault] = str(refused.value).splitlines()[1:]
     assert "states the value of `n`" in fault
+
+
+@pytest.mark.parametrize("settings", [None, "separate_tests = false"])
+def test_points_for_the_blank_are_found_in_any_course(tmp_path, settings):
+    course = make_course(tmp_path, [answer("n", "n = 1"), checks("test_n", 2, "assert 1, 'No.'")], settings)
+    submit(course, "quiz", "ada", handout(course, "quiz"))
+    quiz = Course(course, heard := Heard()).assignment("quiz")
+    assert any("blank hand-out earns 2 on test_n" in gap for gap in quiz.check().gaps)
+    quiz.grade()
+    assert any("blank hand-out earns 2 on test_n" in message for message in heard.messages)
+
+
+def test_tests_in_the_students_process_meet_the_same_rules(tmp_path):
+    cells = [
+        code("It comes to 54912.", "markdown"),
+        code("1 / 0"),
+        answer("n", "n = 54912"),
+        checks("has_n", 1, "assert n > 5"),
+    ]
+    gaps = {}
+    for mode in ("true", "false"):
+        course = make_course(tmp_path / mode, cells, f"separate_tests = {mode}")
+        gaps[mode] = Course(course).assignment("quiz").check().gaps
+    assert gaps["false"] == gaps["true"]
+    for rule in (
+        "fails with the reference",
+        "states the value",
+        "needs an id",
+        "no message",
+        "catches no wrong",
+    ):
+        assert rule in " ".join(gaps["false"])

@@ -5,6 +5,8 @@ from collections.abc import Collection
 
 from autograder.model import Needs
 
+ANY_KEY = "*"  # among the needs of a kind, it allows all of that kind
+
 
 class Permits:
     """In a trial of the reference, everything is allowed and what is asked for is learnt."""
@@ -16,7 +18,7 @@ class Permits:
     def allow(self, kind: str, key: str) -> bool:
         if self.learning:
             self._granted[kind].add(key)
-        return key in self._granted[kind]
+        return key in self._granted[kind] or ANY_KEY in self._granted[kind]
 
     def of(self, kind: str) -> Collection[str]:
         return self._granted[kind]
