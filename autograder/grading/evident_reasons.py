@@ -10,6 +10,7 @@ from autograder.analysis.aliases import NOTEBOOK, Aliases
 from autograder.analysis.flow import Dotted
 from autograder.analysis.imports import imports
 from autograder.analysis.names import FUNCTIONS
+from autograder.analysis.references import imported
 from autograder.analysis.statements import Code, Statement
 from autograder.engine.apart.script import script_of
 from autograder.model import Plan, PlanNotebook, Role, code_in
@@ -40,7 +41,7 @@ def evident_reasons(plan: Plan) -> dict[CellKey, str]:
     for notebook in plan.notebooks:
         counters = set(_counters(notebook))
         has_arrays = any(imports(code_in(notebook.cells), module) for module in ("numpy", "pandas", "pylab"))
-        for index, meanings in meanings_in_tests(plan, notebook).items():
+        for index, meanings in _meanings_in_tests(plan, notebook).items():
             uses = [*_library_uses(meanings), *_counter_uses(meanings, counters), *_changes(meanings)]
             uses += _memory_checks(meanings) if has_arrays else []
             if uses:
@@ -48,8 +49,8 @@ def evident_reasons(plan: Plan) -> dict[CellKey, str]:
     return reasons
 
 
-def meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings]:
-    """The expressions of each test and of the functions that it calls, by its place in the notebook."""
+def _meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings]:
+    """The imports and expressions of each test, and of the functions that it calls, by its place."""
     aliases, script = Aliases(plan.files | plan.staff_files), script_of(notebook)
     found: dict[int, Meanings] = {}
     for index, cell in enumerate(notebook.cells):
@@ -58,6 +59,8 @@ def meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings]
             meanings: dict[ast.AST, set[Dotted]] = {}
             for statement in own:
                 meanings |= aliases.expressions(statement)
+                if isinstance(statement.node, ast.Import | ast.ImportFrom):
+                    meanings[statement.node] = {path for _, path in imported(statement.node)}
                 aliases.read(statement)
             for helper in script.tests[index].statements:
                 if helper not in own and not isinstance(helper.node, ast.ClassDef):

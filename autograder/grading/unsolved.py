@@ -11,13 +11,15 @@ import ast
 import builtins
 import inspect
 import re
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import strings_in, used_at_once
 from autograder.analysis.names import defined_names, identifiers
+from autograder.analysis.references import imported
 from autograder.analysis.statements import Code, Statement, free_names, root_name
 from autograder.course.gaps import gap_cells, is_unsolved
 from autograder.course.settings import TOOLKIT
@@ -34,6 +36,8 @@ _OPERATORS = (
     *(f"{name} handle" for name in ("==", "<", *operations.ARITHMETIC)),
 )
 _FILE_NAME = re.compile(r"(\w[\w -]*/)*\w[\w -]*(\.\w+)+")
+# The values of other libraries may be unable to cross between the processes.
+_FAMILIAR_PACKAGES = {*sys.stdlib_module_names, "matplotlib", "nose", "numpy", "pandas", "pytest"}
 # What works apart only as far as a trial has shown it to, or not at all.
 _UNTRIED_PACKAGES = {"asyncio", "logging", "mock", "pickle", "subprocess", "threading", "In", "get_ipython"}
 _UNTRIED_PARTS = {
@@ -61,7 +65,7 @@ def unsolved_tests(plan: Plan, unproven: Mapping[CellKey, Part]) -> dict[CellKey
         parts = {test: part for (name, test), part in unproven.items() if name == notebook.name}
         if not (unsolved := set(_without_solution(notebook, parts))):
             continue
-        owners, tests = _Owners(), script_of(notebook).tests
+        owners, tests = _Owners({*map(module_of, plan.files | plan.staff_files)}), script_of(notebook).tests
         gaps = gap_cells(notebook)
         for index, cell in enumerate(notebook.cells):
             if index in unsolved:
@@ -109,7 +113,9 @@ def _without_solution(notebook: PlanNotebook, unproven: Mapping[str, Part]) -> I
 class _Owners:
     """Whose each global name is, after the cells that have been read so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, course_modules: Collection[str]) -> None:
+        self._familiar = {*_FAMILIAR_PACKAGES, *course_modules}
+        self._libraries: dict[str, str] = {}  # the unfamiliar one that each name comes from
         self.aliases = Aliases()
         self.imports: set[str] = set()
         self._staffs = {*dir(builtins), "display"}
@@ -125,6 +131,7 @@ class _Owners:
     def read_code(self, code: Code, role: Role) -> None:
         for statement in code.statements:
             self.aliases.read(statement)
+            self._libraries |= dict.fromkeys(statement.binds, self._library_in(statement))
             is_variable = not (statement.is_import or statement.is_definition)
             is_derived = role is Role.GIVEN and is_variable and not used_at_once(statement) <= self._staffs
             for names in (self._setup_data, self._test_data, self._asked_again, self._answers, self.imports):
@@ -140,19 +147,28 @@ class _Owners:
                 (self._test_data if role is Role.TEST else self._setup_data).update(statement.binds)
             self._staffs |= statement.binds
 
+    def _library_in(self, statement: Statement) -> str:
+        """An unfamiliar package that it imports, or that one of its names comes from, if there is one."""
+        imports = (n for n in ast.walk(statement.node) if isinstance(n, ast.Import | ast.ImportFrom))
+        packages = {path[0] for node in imports for _, path in imported(node)} - self._familiar
+        packages |= {self._libraries.get(name, "") for name in statement.uses}
+        return max(packages, default="")
+
     def students_in(self, test: TestScript) -> set[str]:
         """The names that a test is to take from the student's process."""
         own = _own_statements(test)
         made_here = {name for statement in own for name in statement.binds} - free_names(own)
         names = (test.reaches - self._staffs) | set(_compared_built_ins(own))
         # A check of nothing but given data shows that the question is to change that data.
-        is_about_data = names.isdisjoint(free_names(test.statements))
-        checked = test.reaches if is_about_data else set().union(*test.inspects)
+        checked = {name for check in test.inspects if check.isdisjoint(names) for name in check}
+        if names.isdisjoint(free_names(test.statements)):
+            checked = test.reaches
         return (names | (checked & self._setup_data)) - made_here
 
     def unclear_in(self, test: TestScript) -> Iterator[str]:
-        """Where only a solution could tell whose a name is, or who reads it."""
+        """Where only a solution could tell whose a name is, who reads it, or whether its value can cross."""
         own = _own_statements(test)
+        yield from (f"uses `{library}`" for library in map(self._library_in, own) if library)
         if self._has_star_import or any("*" in statement.binds for statement in own):
             yield "uses `import *`"
         for name in sorted(free_names(own) & self._asked_again):

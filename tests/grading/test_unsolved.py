@@ -130,14 +130,19 @@ def test_a_test_that_may_need_more_falls_back(tmp_path):
         "swapped": "import random\nrandom.random = lambda: 7\nassert draw() == 7",
         "magic": "%xmode Plain\nassert f(1) == 1",
         "rebinding": "RATE = 3\nassert scaled(2) == 6",
+        "library": "assert newer(Version('1.0')) > OLDEST",
         "helper": "import marking\nmarking.verify(ask)",
     }
-    cells = [given("setup", "RATE = 2"), answer("all", "")]
+    cells = [
+        given("setup", "from packaging.version import Version\nRATE = 2\nOLDEST = Version('1')"),
+        answer("all", ""),
+    ]
     cells += [checks(f"test_{name}", 1, test) for name, test in tests.items()]
     helper = "import builtins\ndef verify(ask):\n    builtins.input = lambda: 'x'\n    assert ask() == 'x'"
     right = (
         "import random\nclass Shape: sides = 4\nf = abs\ndef ask(): return input()\n"
-        "def draw(): return random.random()\ndef scaled(x): return RATE * x"
+        "def draw(): return random.random()\ndef scaled(x): return RATE * x\n"
+        "def newer(old): return Version(str(old.major + 1))"
     )
     with trials_of(tmp_path, cells, None, {"marking.py": helper}) as trials:
         assert [cell.grade_id for cell in trials.plan.cells if cell.points and not cell.beside] == [
