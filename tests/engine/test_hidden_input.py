@@ -158,7 +158,8 @@ def test_cases_that_read_as_prose_are_not_taken_for_the_tests_words(tmp_path):
 
 @pytest.mark.parametrize("giving", ["items.append('K007')", "open('given.txt', 'w').write('K007');\nlook()"])
 def test_hidden_input_that_is_no_argument_is_not_shown_either(tmp_path, giving):
-    looks = "import os\nitems = []\ndef look():\n    return os.path.exists('given.txt') and open('given.txt').read()"
+    looks = "import os\nitems = []\n"
+    looks += "def look():\n    return os.path.exists('given.txt') and open('given.txt').read()"
     notebook = [
         answer("items", looks),
         checks("test_items", 1, f"assert items == []\n{giving}"),
