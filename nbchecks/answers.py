@@ -36,17 +36,12 @@ class Answer:
         return f"{self.origin()} {show(self.value)}"
 
     def fail(self, hint: Hint = "", expected: str = "") -> NoReturn:
-        if self.returned_nothing:
+        if self.value is None and self.is_result and self.whole is None:
             hint = "Did you print it instead of returning it? Every path through a function needs a `return`."
         ending = f", expected {expected}." if expected else "."
         error = AssertionError(f"{self}{ending} {hint() if callable(hint) else hint}".rstrip())
         mark_as_case(error, *self._origin_words(), ending)
         raise error
-
-    @property
-    def returned_nothing(self) -> bool:
-        """Whether this is a call's whole result, and is None."""
-        return self.value is None and self.is_result and self.whole is None
 
     def _origin_words(self) -> list[str]:
         """The words of `origin` that quote none of the student's values."""

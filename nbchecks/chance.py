@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from statistics import NormalDist
 
 from .answers import Hint
-from .comparing import Mistakes, Subject, answer_of, naming_mistakes, reject
+from .comparing import Mistakes, Subject, answer_of, reject
 
 _ROUNDING = 1e-9
 
@@ -56,8 +56,7 @@ def estimate(
 ) -> None:
     """It must lie in the `likely_range`. A mistake's key is the value around which that mistake lands."""
     answer = answer_of(subject)
-    with naming_mistakes(answer, mistakes):
-        got = answer.as_number()
+    got = answer.as_number()
 
     def fits(centre: float) -> bool:
         # A mistake such as a percentage is the right estimate on another scale.

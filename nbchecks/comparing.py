@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from copy import deepcopy
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -40,30 +40,10 @@ def reject(
 def _hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -> str:
     """The hint of the first mistake that fits, if any does."""
     for mistake, hint in (mistakes or {}).items():
-        with contextlib.suppress(Exception):  # a mistake need not expect a value of this form
+        with contextlib.suppress(Exception):  # a mistake need not expect a value of this shape
             if mistake(got) if callable(mistake) else fits(mistake):
                 return hint
     return ""
-
-
-@contextlib.contextmanager
-def naming_mistakes(answer: Answer, mistakes: Mistakes | None, hint: Hint = "") -> Iterator[None]:
-    """If a check of the answer's form fails, add the hint of the mistake that fits, or else `hint`."""
-    try:
-        yield
-    except AssertionError as error:
-        if not answer.returned_nothing:
-            named = _hint_for(answer.value, mistakes, lambda wrong: _is_like(answer.value, wrong))
-            error.args = (f"{error} {named or _text_of(hint)}".rstrip(),)
-        raise
-
-
-def _is_like(got: Any, wrong: Any) -> bool:
-    """Whether `got` is that wrong value. A key cannot be a list or an array, so a tuple stands for one."""
-    items = got.tolist() if hasattr(got, "tolist") else got
-    if isinstance(wrong, tuple) and isinstance(items, list | tuple):
-        return len(items) == len(wrong) and all(map(_is_like, items, wrong))
-    return _same(got, wrong)
 
 
 def _text_of(hint: Hint) -> str:
@@ -111,8 +91,7 @@ def number(
 ) -> None:
     """`within` is a share of the value, and `also` are other right ones. A mistake may be a tuple."""
     answer = answer_of(subject)
-    with naming_mistakes(answer, mistakes):
-        got = answer.as_number()
+    got = answer.as_number()
 
     def fits(mistake: Any) -> bool:
         values = mistake if isinstance(mistake, tuple) else [mistake]
@@ -134,8 +113,7 @@ def array(
     import numpy
 
     answer, wanted = answer_of(subject), numpy.asarray(expected)
-    with naming_mistakes(answer, mistakes):
-        got = answer.as_array(lists=lists)
+    got = answer.as_array(lists=lists)
 
     def fits(values: Any) -> bool:
         pairs = zip(got.flat, numpy.ravel(values), strict=False)
@@ -161,13 +139,16 @@ def table(
     """These columns, row by row, whatever the index. A mistake is a function of the table."""
     answer, columns = answer_of(subject), {name: list(values) for name, values in expected.items()}
     rows = len(next(iter(columns.values())))
-    with naming_mistakes(answer, mistakes):
-        got = answer.as_table()
-    with naming_mistakes(answer, mistakes, hint):
+    got = answer.as_table()
+    try:
         answer.as_table(list(columns))
         # The number of rows of a variable's right value is a part of the answer.
         more_or_fewer = "more" if len(got) < rows else "fewer"
         answer.require(len(got) == rows, expected=f"{rows if answer.is_result else more_or_fewer} rows")
+    except AssertionError as error:
+        advice = _hint_for(got, mistakes, lambda _: False) or _text_of(hint)
+        error.args = (f"{error} {advice}".rstrip(),)
+        raise
     for name, values in columns.items():
         for row, (found, wanted) in enumerate(zip(got[name], values, strict=True), start=1):
             if not (_same(found, wanted) or _close(number_in(found), number_in(wanted), within)):

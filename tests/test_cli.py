@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from autograder import Course
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import read_tree
@@ -90,7 +91,7 @@ def test_a_source_that_nbgrader_rejects_names_the_fault(tmp_path):
 )
 def test_bad_settings_are_named(tmp_path, settings, cause):
     with pytest.raises(UserError, match=cause):
-        CourseFolder.open(make_course(tmp_path, settings=settings))
+        Course(make_course(tmp_path, settings=settings)).assignment("quiz")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])

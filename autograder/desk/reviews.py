@@ -43,7 +43,7 @@ def overrule(sitting: Sitting, student: str) -> dict[str, Any]:
 
 @routes.post("/settle")
 @seated
-def settle_marks(sitting: Sitting) -> dict[str, str]:
+def settle_for_everyone(sitting: Sitting) -> dict[str, str]:
     settled = sitting.settle(request.args["q"], request.form["how"], g.marker)
     left = f" Left, since they are no sum of the rubric's items: {len(settled.left)}." if settled.left else ""
     return {"said": f"Marks settled: {len(settled.students)}.{left}", "go": ""}

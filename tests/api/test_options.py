@@ -196,7 +196,9 @@ def test_which_files_are_handed_out_and_which_count_in_grading(tmp_path):
     folder, archive = hw.release(zip=True)
     assert sorted(path.name for path in folder.iterdir()) == ["quiz.ipynb", "work.py"]
     assert len(zipfile.ZipFile(archive).namelist()) == 3
-    assert "include leaves key.txt" in heard.messages[0] and "size leaves big.csv" in heard.messages[1]
+    free_points, not_included, too_large = heard.messages  # work.py is handed out with its answer
+    assert "blank hand-out earns 1" in free_points
+    assert "include leaves key.txt" in not_included and "size leaves big.csv" in too_large
 
     for student, number in (("ada", 2), ("ben", 3)):
         own = submit(tmp_path, "quiz", student, handout(tmp_path, "quiz", {"n": "n = 1"})).parent

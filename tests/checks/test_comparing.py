@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from nbchecks import array, equal, estimate, number, table
+from nbchecks import array, equal, number, table
 from tests.checks.support import Agreeable, each_awkward, failure, result, run, variable
 
 
@@ -170,20 +170,20 @@ TABLE = pd.DataFrame({"a": range(237)})
         (table, pd.concat([TABLE, TABLE[:1]]), TABLE, lambda t: t.duplicated().any()),
         (table, TABLE[:5], TABLE, lambda t: len(t) == 5),
         (table, TABLE.rename(columns={"a": "b"})[:5], TABLE, lambda t: "b" in t),
-        (table, TABLE["a"][:5], TABLE, lambda t: t.ndim == 1),
         (array, np.arange(3), np.arange(237), (0, 1, 2)),
         (array, np.zeros((2, 2)), np.arange(237), lambda a: a.ndim == 2),
-        (array, [0, 1, 2], np.arange(237), (0, 1, 2)),
-        (number, "5", 237, "5"),
-        (number, [5], 237, lambda got: isinstance(got, list)),
-        (lambda *given, **more: estimate(*given, trials=9, sd=1, **more), "5%", 237, "5%"),
         (equal, [1], list(range(237)), lambda got: len(got) == 1),
     ],
 )
-def test_a_mistake_is_named_whatever_is_wrong_and_the_answer_is_not(check, got, expected, mistake):
+def test_a_mistake_is_named_whatever_the_size_and_the_answer_is_not(check, got, expected, mistake):
     mistakes = {lambda got: got["nowhere"].nothing: "Crashes.", mistake: "That one."}
     message = failure(check, variable(got), expected, hint="Other.", mistakes=mistakes)
     assert message.endswith(" That one.") and "237" not in message
+
+
+@pytest.mark.parametrize(("check", "expected"), [(number, 237), (array, [237]), (table, TABLE)])
+def test_no_mistake_is_named_for_a_value_of_the_wrong_kind(check, expected):
+    assert "Too few" not in failure(check, variable(True), expected, mistakes={lambda n: n < 9: "Too few."})
 
 
 def test_a_wrong_size_gets_the_hint_and_only_a_call_is_told_the_right_size():
