@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from autograder import Course
+from tests.marking import editing
 from tests.marking.course import MARKUP, marks
 from tests.support import by_student, command
 
@@ -177,3 +178,21 @@ def test_hostile_answers_stay_text_and_a_review_is_settled(course, server, visit
     assert "Nobody needs a look" in page.inner_text("main")
     fay = by_student(quiz.standings())["fay"]
     assert (fay.status, fay.questions[0].score, quiz.log()[-1].why) == ("graded", 1.75, "Seen.")
+
+
+def test_one_button_settles_everyones_marks_under_a_new_mark_scheme(tmp_path, visit):
+    course = editing.marked_course(tmp_path / "edited")
+    editing.edit(course, "why", editing.scheme(4, 4), points=8)
+    (quiz := Course(course).assignment("quiz")).grade()
+    server = Server(course)
+    try:
+        page = visit(server.link)
+        page.get_by_role("link", name="Reviews and students").click()
+        page.wait_for_url("**/students")
+        press(page, "n")
+        with page.expect_navigation():
+            page.get_by_role("button", name="Scale them").click()
+    finally:
+        server.kill()
+    scaled = {"ada": ("graded", 1, 6), "ben": ("graded", 0, 4), "cy": ("graded", 0, None)}
+    assert editing.outcomes(quiz.standings()) == scaled
