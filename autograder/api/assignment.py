@@ -12,6 +12,7 @@ from autograder.errors import UserError
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
+from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.saving import refresh, refresh_behind
 from autograder.listener import Listener
@@ -120,12 +121,16 @@ class Assignment:
         with course.locked(self._listener.message):
             with Gradebook(course, self.name, self._listener.message) as book:
                 refuse_if_renamed(course, book, self._listener)
+            before = read_enrolment(course, self.name)
             if from_:
                 from autograder.lms.canvas_api.collecting import collect_from_canvas
 
                 report = collect_from_canvas(course, self.name, lists, self._listener)
             else:
                 report = collect(course, self.name, _path(path), lists)
+            if before.groups:
+                with ClassList(course, self.name, self._listener, None) as students:
+                    pass_marks_on(students, before)
         people = read_enrolment(course, self.name).people.values()
         self._tell(*report.notes, *policy_warnings(course.settings.of(self.name), people), *report.problems)
         return report

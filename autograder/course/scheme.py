@@ -12,8 +12,9 @@ from autograder.model import PlanCell, RubricItem
 _PLAIN_NUMBER = str.maketrans({",": ".", "−": "-", "–": "-", "½": ".5"})
 _DIGITS = r"[+\-−–]?(?:\d?½|\d+(?:[.,]\d+)?|\.\d+)"
 _NUMBER = rf"({_DIGITS}|half a|one|two|three)"
-_UNIT = r" ?(?:points?|pts?|marks?)\b(?: off\b| deducted| deduction| penalty)?"
-_DEDUCT = r"deduct|subtract|take off|minus|loses?"
+_TAKEN = r"off|less|lost|deducted|deduction|docked|penalty|subtracted|taken off|taken away"
+_UNIT = rf" ?(?:points?|pts?|marks?)\b(?: (?:is |are |will be )?(?:{_TAKEN})\b)?"
+_DEDUCT = r"deduct|dock|subtract|take off|take away|minus|loses?"
 # A score stands apart from its sentence. In "Three points are plotted", the points are its subject.
 _ENDS = r"(?= *(?:[:;.]|[–—-] |$))"
 _LEADS_ON = r"(?=,| *[(\[]| (?:for|if|when|each|per)\b)"
@@ -21,14 +22,15 @@ _RUNS_ON = r" (?:are|is|were|was|have|has|lies?|should|must|can|appears?|of|on|i
 _POINTS = [  # the surest form first, since "plots 5 points" is no score
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"[(\[]{_NUMBER}{_UNIT}[)\]]",
-        rf"^[(\[]{_NUMBER}[)\]]",
+        rf"[(\[](?:(?:{_DEDUCT}) )?{_NUMBER}{_UNIT}[)\]]",
         rf"^(?:give|award|{_DEDUCT}) {_NUMBER}{_UNIT}",
-        rf"^({_DIGITS}){_UNIT}{_ENDS}",
+        rf"^({_DIGITS}){_UNIT}(?:{_ENDS}|(?= (?:for|if|when)\b))",
+        rf": +{_NUMBER}{_UNIT}(?=;|, or\b)",  # and then what less is worth
         rf"(?:[:=–—-]| worth| earns|[,:]? (?:{_DEDUCT})) +{_NUMBER}{_UNIT}(?=\.?$)",
         rf"^{_NUMBER}{_UNIT}(?:{_ENDS}|{_LEADS_ON})",
         rf"(?: worth| earns|[,:]? (?:{_DEDUCT})) +{_NUMBER}{_UNIT}",
         rf"[,:–—-] +{_NUMBER}{_UNIT}(?:{_ENDS}|{_LEADS_ON})",
+        rf"^[(\[]{_NUMBER}[)\]]",  # which may only number the line
         rf"\s[(\[]{_NUMBER}[)\]]\.?$",
         rf"^(?=[+\-−]){_NUMBER}(?:{_UNIT})?:?\s",
         rf"^({_DIGITS})(?>{_UNIT})(?!{_RUNS_ON})",
@@ -38,8 +40,14 @@ _WORDS = {"half a": "0.5", "one": "1", "two": "2", "three": "3"}
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![(\[]\W?\d)")
 _TRIMMINGS = " .:,–—-"
-_NO_ITEM = re.compile(r"(?i)\W*(total|max|maximum)\W*(\d|$)")
-_DEDUCTS = re.compile(r"(?i)deduct|subtract|off|minus|lose|penalty")
+_NO_ITEM = re.compile(
+    r"(?i)\W*(total|max|maximum)( for this \w+)?\W*(\d|$)"
+    rf"|{_DIGITS}{_UNIT} (in )?total\W*$"
+    rf"|(do not|don['’]t|never) ({_DEDUCT})"
+)
+_DEDUCTS = re.compile(rf"(?i)\b({_DEDUCT}|{_TAKEN})\b")
+_OPENS_AS_DEDUCTION = re.compile(r"(?i)deduct |(deduction|penalty)( *[:,–—-]| for | if )")
+_SPACED_MINUS = re.compile(r"(?:(?<=: )|(?<=\())[-−–] (?=\d)")
 
 
 @dataclass(frozen=True)
@@ -89,14 +97,24 @@ def _entries(text: str) -> list[str]:
     return entries
 
 
+def _score_in(sentence: str) -> re.Match[str] | None:
+    """Where a sentence names both marks and points, its points are those of a plot or a game."""
+    readings = [sentence]
+    if re.search(r"(?i)\d ?marks?\b", sentence):
+        readings.insert(0, re.sub("(?i)point", "_____", sentence))
+    return next(filter(None, (form.search(text) for text in readings for form in _POINTS)), None)
+
+
 def _item(entry: str) -> tuple[RubricItem, str] | None:
     """Students read its first sentence alone, since the rest often gives the answer away."""
     first, *guidance = _SENTENCE_END.split(entry.replace("**", ""))
-    points = next(filter(None, (form.search(first) for form in _POINTS)), None)
+    first = _SPACED_MINUS.sub("-", first)
+    points = _score_in(first)
     if _NO_ITEM.match(first) or not points:
         return None
     value = float(_WORDS.get(points[1].lower(), points[1]).translate(_PLAIN_NUMBER))
-    value = -abs(value) if _DEDUCTS.search(points[0]) else value
+    if _DEDUCTS.search(points[0]) or _OPENS_AS_DEDUCTION.match(first):
+        value = -abs(value)
     text = " ".join(f"{first[: points.start()]} {first[points.end() :]}".split()).strip(_TRIMMINGS)
     if not text and guidance:  # as in "1 point. Names the fault."
         text = guidance.pop(0).strip(_TRIMMINGS)

@@ -76,9 +76,7 @@ class ClassList(contextlib.ExitStack):
     def _left_behind(self, holder: str) -> Iterator[Note]:
         """Marks stay with a folder, so a teammate's later work would lose them unnoticed."""
         for other in self.enrolment.sharing(holder):
-            state = self.states[other]
-            is_marked = any(mark.manual is not None or mark.extra_credit for mark in state.marks.values())
-            if other != holder and (is_marked or state.comments):
+            if other != holder and self.states[other].has_marks_by_hand:
                 text = f"Marks or comments were given to the work of {other}, which no longer counts."
                 advice = "Give again those that still apply, and resolve."
                 yield Note("marks_left_behind", text, Audience.STAFF, True, advice, other)

@@ -10,10 +10,11 @@ from autograder.course import CourseFolder
 from autograder.course.scheme import read_scheme
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
+from autograder.grading.renamed import refuse_if_renumbered
 from autograder.model import Plan, Role, RubricItem
 from autograder.store.hand_marks import set_aside_all_but
-from autograder.store.records import Act, CellKey, Mark, ScoreBox, SetAside, StudentState, Teamwork
-from autograder.store.rescaling import boxes_behind, follow_box, follow_rubric
+from autograder.store.records import Act, CellKey, Fate, Mark, ScoreBox, SetAside, StudentState, Teamwork
+from autograder.store.rescaling import boxes_behind, follow_box, follow_rubric, spread_total
 
 _BY = "pokergrade"  # in the log
 
@@ -37,7 +38,8 @@ def planned_boxes(course: CourseFolder, plan: Plan) -> dict[CellKey, PlannedBox]
                 continue
             key, scheme = str(cell.question), read_scheme(course, cell)
             place = notebook.name, str(cell.grade_id)
-            box = ScoreBox(place, cell.points, grade_ids[key], digest(scheme.text.split()))
+            identity = cell.cell_id or digest(cell.source)
+            box = ScoreBox(place, cell.points, grade_ids[key], digest(scheme.text.split()), identity)
             boxes[place] = PlannedBox(box, key, scheme.items, cell.role is Role.TEST)
     return boxes
 
@@ -68,6 +70,8 @@ class _Edit:
     def follow(self) -> None:
         book = self._book
         self._cells_before, self.states = book.cells(), book.read()
+        boxes = [planned.box for planned in self.planned.values()]
+        refuse_if_renumbered(book.assignment, self.states.values(), self._cells_before, boxes)
         book.sync(self._plan)
         self._cells, remaining = book.cells(), book.read()
         stored = {student: copy.copy(state) for student, state in self.states.items()}
@@ -148,6 +152,7 @@ class _Edit:
 
     def _follow_marks(self, student: str, state: StudentState, teamwork: Teamwork) -> None:
         state.marks = dict(state.marks)
+        self._spread_totals(state)
         for cell, planned in self.planned.items():
             old, new = state.grading.box(cell), planned.box
             if not old or old == new:
@@ -162,6 +167,13 @@ class _Edit:
                 given = f"{before.manual:g} of {old.points:g}"
                 self._log(student, planned, f"from {given} to {_outcome(state, new)}")
         state.grading = state.grading.with_boxes([planned.box for planned in self.planned.values()])
+
+    def _spread_totals(self, state: StudentState) -> None:
+        """Of the questions in which a test's points change."""
+        boxes = [box for box in state.grading.boxes if box.cell in self.planned]
+        changed = {self.planned[b.cell].key for b in boxes if b.points != self.planned[b.cell].box.points}
+        for key in changed:
+            spread_total(state, [box for box in boxes if self.planned[box.cell].key == key])
 
     def _log(self, student: str, planned: PlannedBox, change: str) -> None:
         subject = planned.box.cell[1] if planned.is_test else planned.key
@@ -215,7 +227,8 @@ def _moved_marks(students: ClassList) -> Counter[tuple[CellKey, float]]:
         if state.grading.result:
             graded_with = [(box.cell, points) for box, points in boxes_behind(state, state.grading.result)]
         else:
-            graded_with = [(original.box.cell, original.box.points) for original in state.grading.originals]
+            scaled = (one for one in state.grading.originals if one.fate is Fate.SCALED)
+            graded_with = [(original.box.cell, original.box.points) for original in scaled]
         for cell, points in graded_with if students.can_grade(student) else ():
             if state.marks.get(cell, Mark()).manual is not None and not state.is_unsettled(cell):
                 moved[cell, points] += 1

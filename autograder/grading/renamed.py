@@ -1,6 +1,7 @@
-"""Noticing an assignment that was renamed by hand, whose marks are still under its old name."""
+"""Noticing assignments and cells that were renamed by hand, whose marks are still under the old names."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from autograder.course import CourseFolder
 from autograder.course.source import read_source
@@ -8,25 +9,42 @@ from autograder.errors import UserError
 from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
 from autograder.model import Person
+from autograder.notes import listed
 from autograder.store.gradebook import Gradebook
+from autograder.store.records import CellKey, ScoreBox, StudentState
+
+_SAMPLE = 20  # students, whose files show what a folder holds
 
 
 def former_assignments(course: CourseFolder, listener: Listener) -> Iterator[tuple[str, Gradebook]]:
     """Those that the gradebook knows and the source does not, each with its part of the gradebook."""
+    return _stored_assignments(course, listener, excepted=course.assignments())
+
+
+def _stored_assignments(
+    course: CourseFolder, listener: Listener, excepted: Collection[str]
+) -> Iterator[tuple[str, Gradebook]]:
     with Gradebook(course, "", listener.message) as book:
         names = book.assignments()
-    for name in sorted(set(names) - set(course.assignments())):
+    for name in sorted(set(names) - set(excepted)):
         with Gradebook(course, name, listener.message) as book:
             yield name, book
 
 
 def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener) -> None:
-    """Stop before an assignment starts afresh, and leaves its marks and groups behind under another name."""
-    if book.has_results():
+    """Stop before an assignment leaves its marks and groups behind under another name."""
+    assignment, has_results = book.assignment, book.has_results()
+    if has_results and any(_graded_before(course, book, assignment)):
         return
-    assignment = book.assignment
-    for name, former in former_assignments(course, listener):
-        if _may_have_become(course, former, assignment):
+    for name, other in _stored_assignments(course, listener, excepted=[assignment]):
+        if has_results or name in course.assignments():  # one name has had two assignments
+            if _has_moved(course, other, assignment):
+                raise UserError(
+                    f"The work in {assignment} was graded as {name}, so the assignments seem to have been "
+                    "renumbered by hand. Give their folders the old names back, and then rename one at a "
+                    f"time, as in `pokergrade rename {name} {assignment}`, which brings the marks along."
+                )
+        elif _may_have_become(course, other, assignment):
             raise UserError(
                 f"{name} is gone from the source, and {assignment} looks like it under a new name. To bring "
                 f"its marks and settings along, run `pokergrade rename {name} {assignment}`. If it is "
@@ -35,13 +53,25 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
             )
 
 
+def _graded_before(course: CourseFolder, book: Gradebook, assignment: str) -> Iterator[bool]:
+    """For some who handed `assignment` in: whether `book` has a result of those very files."""
+    for student in sorted(course.submitters(assignment))[:_SAMPLE]:
+        files = book.read(student)[student].grading.files
+        yield bool(files) and files == read_handed_in(course, assignment, Person(student)).files
+
+
+def _has_moved(course: CourseFolder, book: Gradebook, assignment: str) -> bool:
+    """Whether the work that `book` has results of lies in `assignment`, and no longer under its own name."""
+    is_there = list(_graded_before(course, book, assignment))
+    return 2 * sum(is_there) > len(is_there) and not any(_graded_before(course, book, book.assignment))
+
+
 def _may_have_become(course: CourseFolder, book: Gradebook, assignment: str) -> bool:
     """It has, if the same files are handed in under the new name, or the same class meets the same cells."""
+    if any(_graded_before(course, book, assignment)):
+        return True
     name, states = book.assignment, book.read()
     submitters = set(course.submitters(assignment))
-    for student in submitters & states.keys():
-        if states[student].grading.files == read_handed_in(course, assignment, Person(student)).files:
-            return True
     old_ids = {grade_id for _, grade_id in book.cells()}
     cells = (
         cell for notebook in read_source(course, assignment).notebooks.values() for cell in notebook["cells"]
@@ -55,3 +85,34 @@ def _may_have_become(course: CourseFolder, book: Gradebook, assignment: str) -> 
     if not states:  # it was collected, and not graded yet
         return course.collected(name).is_dir() or bool(submitters & book.rulings().keys())
     return bool(submitters & states.keys())
+
+
+def refuse_if_renumbered(
+    assignment: str, states: Iterable[StudentState], stored: Collection[CellKey], boxes: Sequence[ScoreBox]
+) -> None:
+    """Stop before marks stay with an id that has passed to another cell.
+
+    `stored` are the cells that the gradebook has, and `boxes` are the source's.
+    """
+    in_source, now = {box.cell for box in boxes}, _cells_by_identity(boxes)
+    moves: dict[str, str] = {}
+    for state in states:
+        then = _cells_by_identity([box for box in state.grading.boxes if box.cell in stored])
+        for old, new in ((then[identity], now[identity]) for identity in then.keys() & now.keys()):
+            is_reused = old != new and (old in in_source or new in stored)
+            if is_reused and (state.is_marked(old) or state.is_marked(new)):
+                moves[old[1]] = new[1]
+    if moves:
+        old_id, new_id = min(moves.items())
+        changes = listed(f"`{old}` is now `{new}`" for old, new in sorted(moves.items()))
+        raise UserError(
+            f"In {assignment}, {changes}, so marks given by hand would stay with the wrong cells. Give the "
+            "cells their old ids back, and then rename one at a time, as in "
+            f"`pokergrade rename {assignment}/{old_id} {new_id}`, which brings the marks along."
+        )
+
+
+def _cells_by_identity(boxes: Sequence[ScoreBox]) -> dict[tuple[str, str], CellKey]:
+    """By notebook and identity. Cells that are known only by a text which they share are left out."""
+    counts = Counter((box.cell[0], box.identity) for box in boxes if box.identity)
+    return {(box.cell[0], box.identity): box.cell for box in boxes if counts[box.cell[0], box.identity] == 1}

@@ -11,6 +11,7 @@ from autograder.intake import as_it_stands as standing
 from autograder.intake.cells import cells_of
 from autograder.intake.coded_answers import place_coded
 from autograder.intake.experiments import end_experiments
+from autograder.intake.former_ids import with_todays_ids
 from autograder.intake.matching import ALIKE, likeness, match, match_intact
 from autograder.intake.notebook import RawCell
 from autograder.intake.outline import Outline, Slot, outline_of
@@ -60,6 +61,7 @@ class Alignment:
 def align(notebook: PlanNotebook, cells: Sequence[RawCell], as_it_stands: bool = False) -> Alignment:
     """Repairs follow the student's latest work. With `as_it_stands`, they only fill gaps."""
     outline, notes = outline_of(notebook), Notes()
+    cells = with_todays_ids(outline, cells)
     if intact := match_intact(outline, cells):
         return _intact(outline, intact)
     matched = match(outline, cells, notes)

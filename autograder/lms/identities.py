@@ -46,6 +46,10 @@ def identities(
             keys.add((system.id_kind, id_key(" ".join(system.identity(sender)))))
         lasting = {(str(kind), key) for kind, key in keys if key and kind not in ("", Field.PARTICIPANT)}
         found[student] = Identity(lasting, spellings(person.name or sender.name), {assignment: student})
+    # What several students have, such as N/A for a missing id, tells nobody apart.
+    owners = Counter(key for identity in found.values() for key in identity.keys)
+    for identity in found.values():
+        identity.keys = {key for key in identity.keys if owners[key] == 1}
     return found
 
 

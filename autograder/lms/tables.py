@@ -84,6 +84,8 @@ def _sheets(path: Path, data: bytes) -> list[Table]:
 def _cell_text(cell: Any) -> str:
     """Excel turns ids into numbers, and shows their leading zeros by a format such as 00000."""
     value = cell.value
+    if isinstance(value, int | float) and (cell.number_format or "").endswith("%"):
+        return f"{value * 100:g}%"  # as it was typed, which is not the number that is stored
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     if isinstance(value, datetime) and not re.search("h", cell.number_format or "h", re.IGNORECASE):

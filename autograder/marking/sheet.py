@@ -107,30 +107,42 @@ def read_answer_sheet(students: ClassList, questions: Mapping[str, Piles], path:
     for piles in questions.values():
         piles.grouped()
     with students.book.writing():
-        for number, row in rows:
+        for place, row in rows:
             try:
                 marked += len(_save(students, questions, row, by))
             except UserError as error:
-                problems.append(f"Row {number}: {error}")
+                problems.append(f"{place}: {error}")
         if problems:
             advice = "Mend these rows, or delete them to leave those answers as they are."
             raise UserError("\n".join([f"Nothing was imported from {path}. {advice}", *problems]))
     return marked
 
 
-def _filled_rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    for table in readings(path):
-        for at, header in enumerate(table[:20]):
-            titles = [" ".join(title.split()).capitalize() for title in header]
-            if {"Question", "Mark", "Key"} <= set(titles):
-                if twice := [title for title in _WIDTHS if titles.count(title) > 1]:
-                    raise UserError(f"{path} has the column {twice[0]} twice. Keep one.")
-                for number, cells in enumerate(table[at + 1 :], at + 2):
-                    row = defaultdict(str, zip(titles, map(str.strip, cells), strict=False))
-                    if cells != header and any(row[title] for title in ("Mark", "Items", "Comment")):
-                        yield number, row
-                return
-    raise UserError(f"{path} lacks the columns Question, Mark and Key. Start from `pokergrade mark --sheet`.")
+def _filled_rows(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each with its place, in words. Markers may have shared the rows out over a workbook's tabs."""
+    tabs = [(tab, table, _header_in(table)) for tab, table in enumerate(readings(path), 1)]
+    found = [(tab, table, header) for tab, table, header in tabs if header is not None]
+    if not found:
+        advice = "Start from `pokergrade mark --sheet`."
+        raise UserError(f"{path} lacks the columns Question, Mark and Key. {advice}")
+    for tab, table, header in found:
+        titles = _titles(table[header])
+        if twice := [title for title in _WIDTHS if titles.count(title) > 1]:
+            raise UserError(f"{path} has the column {twice[0]} twice. Keep one.")
+        for number, cells in enumerate(table[header + 1 :], header + 2):
+            row = defaultdict(str, zip(titles, map(str.strip, cells), strict=False))
+            if cells != table[header] and any(row[title] for title in ("Mark", "Items", "Comment")):
+                yield f"Tab {tab}, row {number}" if found[1:] else f"Row {number}", row
+
+
+def _header_in(table: Table) -> int | None:
+    """The index of the row with the sheet's titles, if this is such a sheet."""
+    headers = (at for at, cells in enumerate(table[:20]) if {"Question", "Mark", "Key"} <= {*_titles(cells)})
+    return next(headers, None)
+
+
+def _titles(cells: list[str]) -> list[str]:
+    return [" ".join(title.split()).capitalize() for title in cells]
 
 
 def _save(students: ClassList, questions: Mapping[str, Piles], row: dict[str, str], by: str) -> list[str]:
@@ -156,15 +168,17 @@ def _save(students: ClassList, questions: Mapping[str, Piles], row: dict[str, st
             return []
         raise UserError("It has a comment, but no mark.")
     ids, out_of = [by_letter[letter].id for letter in letters], _out_of(students, row)
-    marked = piles.save(student, key[2], ids, score, comment, by, out_of=out_of)
-    # A save passes over those whose answer or mark is no longer the row's. Each must have it, or be named.
-    for other in _listed(students, row["Students"]):
-        if other != student and other not in marked:
-            try:
-                marked += piles.save(other, key[2], ids, score, comment, by, out_of=out_of)
-            except UserError as error:
-                advice = "To leave them out, take them off the row's Students."
-                raise UserError(f"It also lists {other}. {error} {advice}") from None
+    if not (listed := _listed(students, row["Students"])):
+        return piles.save(student, key[2], ids, score, comment, by, out_of=out_of)
+    marked = []
+    for one in listed:
+        try:
+            marked += piles.save(one, key[2], ids, score, comment, by, alone=True, out_of=out_of)
+        except UserError as error:
+            if listed == [student]:
+                raise
+            advice = "To leave them out, take them off the row's Students."
+            raise UserError(f"It lists {one}. {error} {advice}") from None
     return marked
 
 
@@ -179,9 +193,13 @@ def _out_of(students: ClassList, row: dict[str, str]) -> float | None:
 
 def _listed(students: ClassList, text: str) -> list[str]:
     """Those whom a row's Students names, by id or by alias, and whose work counts."""
-    names = {name.strip() for name in text.removeprefix("'").split(",")}
-    return [
-        student
-        for student in sorted(students.submitters)
-        if {student, alias_of(students.assignment, student)} & names and not students.ruling(student).excused
-    ]
+
+    def between_commas(names: str) -> str:  # an id may hold a comma itself
+        return "," + ",".join(name.strip() for name in names.split(",")) + ","
+
+    names, listed = between_commas(text.removeprefix("'")), []
+    for student in sorted(students.submitters):
+        spellings = student, alias_of(students.assignment, student)
+        if any(between_commas(one) in names for one in spellings) and not students.ruling(student).excused:
+            listed.append(student)
+    return listed

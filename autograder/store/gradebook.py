@@ -260,7 +260,7 @@ class Gradebook(Database):
     def _penalty(self, notebook: str, standing: Standing, deadline: Deadline, so_far: float) -> float:
         """nbgrader keeps one for each notebook, and adds them up."""
         if deadline.plugin_due and not deadline.is_closed(standing.submitted_at):
-            return plugin_penalty(self._course.config, standing, notebook, deadline.plugin_due)
+            return plugin_penalty(self._course.config, standing, notebook, deadline)
         return standing.late_penalty - so_far
 
 

@@ -7,8 +7,10 @@ from autograder.model import Part, QuestionResult
 from autograder.store.records import (
     CellKey,
     Digests,
+    Fate,
     LastGrading,
     Mark,
+    OriginalMark,
     SetAside,
     StudentState,
     is_same_answer,
@@ -83,6 +85,14 @@ def set_aside_all_but(state: StudentState, remaining: StudentState) -> None:
     state.marks, state.comments = remaining.marks, remaining.comments
 
 
+def as_set_aside(state: StudentState) -> StudentState:
+    """A state without a result, in which all that people gave to `state` waits for its answer."""
+    grading = state.grading
+    given = _given(state, grading.answers, StudentState())
+    waiting = LastGrading(set_aside=(*grading.set_aside, *given), awards=grading.awards, boxes=grading.boxes)
+    return StudentState(waiting)
+
+
 def _given(state: StudentState, marked_on: Digests, excepted: StudentState) -> list[SetAside]:
     items = []
     for key in dict.fromkeys([*state.marks, *state.comments]):
@@ -113,7 +123,9 @@ def set_total(state: StudentState, notebook: str, parts: list[Part], total: floa
     for part, mark, score in list(zip(parts, marks, scores, strict=True))[:: 1 if gap > 0 else -1]:
         gap += score - (new := round(min(max(score + gap, 0.0), part.points), 6))
         state.marks[notebook, part.grade_id] = replace(mark, extra_credit=None)
-        set_mark(state, (notebook, part.grade_id), None if total is None else new)
+        set_mark(state, cell := (notebook, part.grade_id), None if total is None else new)
+        if total is not None and len(parts) > 1 and part.points and (box := state.grading.box(cell)):
+            state.set_original(cell, OriginalMark(box, new, None, new, Fate.PART_OF_TOTAL))
     return f"from {before:g} to {'the automatic score' if total is None else format(total, 'g')}"
 
 

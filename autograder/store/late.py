@@ -26,12 +26,12 @@ class Deadline:
     plugin_due: datetime | None = None  # the due date for nbgrader's late plugin, where that sets the penalty
 
     def days_late(self, when: datetime | None) -> int:
-        return _started_days(self.due, when) if self.due and when and self._is_after(self.due, when) else 0
+        return _started_days(self.due, when) if self.due and when and self.is_after(self.due, when) else 0
 
     def is_closed(self, when: datetime | None) -> bool:
-        return bool(self.closes and when and self._is_after(self.closes, when))
+        return bool(self.closes and when and self.is_after(self.closes, when))
 
-    def _is_after(self, limit: datetime, when: datetime) -> bool:
+    def is_after(self, limit: datetime, when: datetime) -> bool:
         # Python subtracts two times of one zone by the wall clock, so compare in UTC.
         return when.astimezone(UTC) - limit.astimezone(UTC) > self.grace
 
@@ -67,14 +67,15 @@ def under_plugin(deadline: Deadline, gradebook_due: datetime | None) -> Deadline
     return replace(deadline, plugin_due=max(gradebook_due, deadline.due or gradebook_due))
 
 
-def plugin_penalty(config: Any, standing: Standing, notebook: str, due: datetime) -> float:
+def plugin_penalty(config: Any, standing: Standing, notebook: str, deadline: Deadline) -> float:
     """For one notebook, by the late policy of nbgrader_config.py. Only late work waits for that import."""
-    if standing.score is None or standing.submitted_at is None or standing.submitted_at <= due:
+    when, due = standing.submitted_at, deadline.plugin_due
+    if standing.score is None or not (when and due and deadline.is_after(due, when)):
         return 0.0
     from autograder.store.schema import ask_late_plugin
 
     score = sum(question.earned for question in standing.questions if question.notebook == notebook)
-    seconds = standing.submitted_at.timestamp() - due.timestamp()
+    seconds = when.timestamp() - due.timestamp()
     return min(max(ask_late_plugin(config, standing.student, score, seconds), 0.0), score)
 
 
@@ -141,8 +142,8 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
 
 def _untimed(settings: AssignmentSettings, standing: Standing, arrival: Arrival, deadline: Deadline) -> Note:
     """The LMS says late, and we lack the time of arrival or the due date."""
-    latest, due = arrival.when or arrival.by or datetime.now(UTC), deadline.due
-    if due and not deadline.days_late(latest):
+    latest, due = arrival.when or arrival.by or datetime.now(UTC), deadline.plugin_due or deadline.due
+    if due and not deadline.is_after(due, latest):
         return Note("late", "The LMS marked this submission late, but it came before your own due date.")
     if not deadline.is_closed(latest):
         if deadline.lms_deducts:

@@ -8,19 +8,14 @@ from autograder.store.own_tables import LOG, RECORD, RULING, TABLES, WORK
 from autograder.store.planned_cells import sync_notebooks
 from autograder.store.records import Act
 
-_SUBMISSIONS = """SELECT sa.id FROM submitted_assignment sa JOIN assignment a ON sa.assignment_id = a.id
-    WHERE a.name = :assignment AND sa.student_id = :student"""
+_SUBMISSIONS = """SELECT sa.id, sa.extension FROM submitted_assignment sa
+    JOIN assignment a ON sa.assignment_id = a.id WHERE a.name = :assignment AND sa.student_id = :student"""
 
 
 def has_work_by_hand(book: Gradebook) -> bool:
     """Whether people have marked, commented on or decided anything in this assignment."""
-    states = book.read()
-    marks = (mark for state in states.values() for mark in state.marks.values())
-    if any(mark.manual is not None or mark.extra_credit for mark in marks):
-        return True
-    given = (
-        state.comments or state.grading.set_aside or state.grading.resolutions for state in states.values()
-    )
+    states = book.read().values()
+    given = (one.has_marks_by_hand or one.grading.set_aside or one.grading.resolutions for one in states)
     return any(given) or bool(book.rulings())
 
 
@@ -50,10 +45,13 @@ def hand_over_rows(book: Gradebook, student: str, heir: str) -> None:
     submissions = book.run(_SUBMISSIONS, **key)
     if not (submissions or book.select(RECORD, "format", **key)):
         return
+    # A group has the longest of its members' extensions.
+    rows = [*submissions, *book.run(_SUBMISSIONS, assignment=book.assignment, student=heir)]
+    extension = max((extension for _, extension in rows if extension), default=None)
     _delete_results(book, heir)
     book.put("student", {"id": heir}, {})
-    for (submission,) in submissions:
-        book.put("submitted_assignment", {"id": submission}, {"student_id": heir})
+    for submission, _ in submissions:
+        book.put("submitted_assignment", {"id": submission}, {"student_id": heir, "extension": extension})
     for table in (RECORD, WORK):
         sql = f"UPDATE {table} SET student = :heir WHERE assignment = :assignment AND student = :student"
         book.run(sql, heir=heir, **key)
@@ -76,7 +74,7 @@ def delete_student_rows(book: Gradebook, student: str) -> None:
 
 
 def _delete_results(book: Gradebook, student: str) -> None:
-    for (submission,) in book.run(_SUBMISSIONS, assignment=book.assignment, student=student):
+    for submission, _ in book.run(_SUBMISSIONS, assignment=book.assignment, student=student):
         for (notebook,) in book.select("submitted_notebook", "id", assignment_id=submission):
             book.delete("grade", notebook_id=notebook)
             book.delete("comment", notebook_id=notebook)

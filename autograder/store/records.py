@@ -40,6 +40,8 @@ class ScoreBox:
     points: float
     question: str  # the grade_id of the question that the cell belongs to
     scheme: str | None = None  # a digest of its mark scheme, or None where that was not recorded
+    # What shows which cell of the source this is, whatever its grade_id. Stored resolutions rest on the repr.
+    identity: str = field(default="", compare=False, repr=False)
 
 
 class Fate(StrEnum):
@@ -48,6 +50,7 @@ class Fate(StrEnum):
     SCALED = "scaled"  # it keeps its share of the points
     UNSETTLED = "unsettled"  # the mark scheme changed too, and staff have yet to say what follows
     SETTLED = "settled"  # staff gave it a value that is not its share
+    PART_OF_TOTAL = "part of a total"  # nothing yet: it was never given to this test, but to its question
 
 
 @dataclass(frozen=True)
@@ -128,6 +131,15 @@ class StudentState:
     marks: dict[CellKey, Mark] = field(default_factory=dict)
     comments: dict[CellKey, str] = field(default_factory=dict)  # given by hand
     late_penalty: float = 0.0
+
+    def is_marked(self, cell: CellKey) -> bool:
+        """Whether a person has given this cell a mark, extra credit or a comment."""
+        mark = self.marks.get(cell, Mark())
+        return mark.manual is not None or bool(mark.extra_credit) or cell in self.comments
+
+    @property
+    def has_marks_by_hand(self) -> bool:
+        return any(map(self.is_marked, (*self.marks, *self.comments)))
 
     def award(self, cell: CellKey) -> Award | None:
         now = cell, self.grading.answer_to(cell), self.marks.get(cell, Mark()).manual

@@ -47,6 +47,22 @@ def follow_box(state: StudentState, old: ScoreBox, new: ScoreBox, rubric: Sequen
     _change_marks(state, old.cell, lambda mark: _followed(mark, old, new, rubric))
 
 
+def spread_total(state: StudentState, tests: Sequence[ScoreBox]) -> None:
+    """If a question was marked as a whole, give each of its tests the same share.
+
+    The question then keeps that share, however the points move between its tests.
+    """
+    tests = [box for box in tests if box.points]
+    originals = [state.original(box.cell) for box in tests]
+    parts = [one for one in originals if one and one.fate is Fate.PART_OF_TOTAL]
+    for part in parts:
+        state.set_original(part.box.cell, None)
+    if parts and len(parts) == len(tests):
+        share = sum(part.score for part in parts) / sum(box.points for box in tests)
+        for box in tests:
+            state.marks[box.cell] = replace(state.marks[box.cell], manual=round(share * box.points, 6))
+
+
 def settle_marks(state: StudentState, cell: CellKey, how: Settlement, rubric: Sequence[RubricItem]) -> None:
     """Settle a student's marks for this cell, if they wait for that and can be settled in this way."""
     if box := state.grading.box(cell):
@@ -70,7 +86,7 @@ def as_against(state: StudentState, result: Result) -> StudentState:
 
 def _followed(mark: _HandMark, old: ScoreBox, new: ScoreBox, rubric: Sequence[RubricItem]) -> _HandMark:
     assert mark.score is not None
-    original = mark.original
+    original = None if mark.original and mark.original.fate is Fate.PART_OF_TOTAL else mark.original
     if original and new.points == original.box.points:
         return _HandMark(original.score, original.award)
     if new.points == old.points and not (original and original.fate is Fate.UNSETTLED):

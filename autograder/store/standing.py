@@ -23,7 +23,7 @@ def combine(
     standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival, deadline)
     if deadline.plugin_due and not deadline.is_closed(arrival.when):
         notebooks = dict.fromkeys(question.notebook for question in questions)
-        penalties = (plugin_penalty(course.config, standing, name, deadline.plugin_due) for name in notebooks)
+        penalties = (plugin_penalty(course.config, standing, name, deadline) for name in notebooks)
         standing = replace(standing, late_penalty=sum(penalties, 0.0))
 
     notes = [*arrival.notes, *standing.notes, *doubts_about(standing, deadline)]

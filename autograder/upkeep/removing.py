@@ -4,7 +4,7 @@ import contextlib
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
@@ -72,8 +72,10 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
             book = stack.enter_context(Gradebook(course, name, listener.message))
             if heir := removal.heirs.get(name):
                 _hand_over(course, book, one, heir, enrolments[name])
+                if one in classes[name].enrolment.drafts:
+                    enrolments[name].drafts = sorted({*enrolments[name].drafts, heir})
             _move_files(course, name, one, removal.backup)
-            _delete_rows(book, one, identity)
+            _delete_rows(book, one, identity, classes[name].people if name in classes else ())
             if name in classes and classes[name].enrolment != enrolments[name]:
                 forget_sent_grades(course, name, classes[name].enrolment, one)
                 write_enrolment(course, name, enrolments[name])
@@ -182,11 +184,12 @@ def _move_files(course: CourseFolder, assignment: str, student: str, backup: Pat
             shutil.move(page, place_for(page, "reports"))
 
 
-def _delete_rows(book: Gradebook, student: str, identity: Identity) -> None:
+def _delete_rows(book: Gradebook, student: str, identity: Identity, in_class: Collection[str]) -> None:
     if not book.assignments():
         return
     with book.writing():
         # An excusal may be stored under the id that they had before they handed in.
-        earlier_ids = [one for one, ruling in book.rulings().items() if identity.keys & set(ruling.known_as)]
+        strays = {one: ruling for one, ruling in book.rulings().items() if one not in in_class}
+        earlier_ids = [one for one, ruling in strays.items() if identity.keys & set(ruling.known_as)]
         for one in dict.fromkeys([student, *earlier_ids]):
             moving.delete_student_rows(book, one)

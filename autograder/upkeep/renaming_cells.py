@@ -103,7 +103,9 @@ def _rename_cell(
         if not re.fullmatch(r"[A-Za-z0-9_-]+", new):
             raise UserError(f"{new!r} cannot be a cell's id. nbgrader takes letters, digits, - and _.")
         if (cell[0], new) in in_source:
-            raise UserError(f"{cell[0]}{_NOTEBOOK} has a cell {new} already. Choose another id.")
+            raise UserError(f"{cell[0]}{_NOTEBOOK} has a cell {new} already. Rename that one first.")
+        if (cell[0], new) in stored:
+            _free_id(students, (cell[0], new), cell)
         _write_id(students, cell, new)
         return {cell: (cell[0], new)}
     if not (cell := _named(old, stored)):
@@ -113,6 +115,18 @@ def _rename_cell(
     if not successor:
         raise UserError(f"Neither {old} nor {new} is in the source. Give the id that the cell has now.")
     return {cell: successor}
+
+
+def _free_id(students: ClassList, deleted: CellKey, heir: CellKey) -> None:
+    """Move what is stored of a deleted cell out of the way of the cell that is to get its id.
+
+    That is not needed where `heir` may be that very cell, and is only getting its old id back.
+    """
+    follow_source(students, students.plan, tell=False)
+    set_aside = [item for state in students.states.values() for item in state.grading.set_aside]
+    if not any(item.cell == deleted and heir in item.successors for item in set_aside):
+        retired = deleted[0], f"{deleted[1]} (deleted)"
+        _rename_stored(students, Renaming({deleted: retired}, len(students.source.notebooks) > 1))
 
 
 def _named(name: str, cells: Collection[CellKey]) -> CellKey | None:
@@ -150,7 +164,7 @@ def _rename_in_bank(course: CourseFolder, assignment: str, old_key: str, new_key
             path.rename(renamed)
 
 
-def _rename_stored(students: ClassList, renaming: Renaming, act: Act) -> None:
+def _rename_stored(students: ClassList, renaming: Renaming, act: Act | None = None) -> None:
     """Following the source sets the old cells' marks aside. They then come back under the new names."""
     book, planned = students.book, planned_boxes(students.course, students.plan)
     submitters = [student for student in students.states if student in students.submitters]
@@ -173,7 +187,8 @@ def _rename_stored(students: ClassList, renaming: Renaming, act: Act) -> None:
                 with students.editing(student) as current:
                     bring_back(current, {*renaming.cells.values()} & book.cells().keys())
         moving.rewrite_log(book, renaming.of_act)
-        book.log(act)
+        if act:
+            book.log(act)
 
 
 def _move_rubrics(
@@ -186,6 +201,7 @@ def _move_rubrics(
     teamwork, rubrics = students.book.teamwork(), {}
     for old, new in renaming.cells.items():
         if not (now := planned.get(new)):
+            teamwork.move_rubric(renaming.key_of(old), renaming.key_of(new))
             continue
         box = next(filter(None, (state.grading.box(old) for state in states)), None)
         # The old key has the other form if a notebook came or went meanwhile.

@@ -53,10 +53,37 @@ def test_a_line_that_names_points_is_an_item_of_which_students_read_one_sentence
     assert (item.text, item.points, read.guidance[item.id]) == (words, points, guidance)
 
 
+WORTH = {
+    "Penalty: 1 point for missing units": -1,
+    "Deduct if units are missing: 1 point": -1,
+    "1 point lost for missing units": -1,
+    "1 point will be deducted if units are missing": -1,
+    "Missing units (deduct 1 point)": -1,
+    "Missing units: - 1 point": -1,
+    "Penalty term is in the loss: 1 point": 1,
+    "1 point if the mean is right, otherwise deduct 2 points": 1,
+    "1 point for noting that the index loses 2 points": 1,
+    "4 points for a full proof; partial proof: 1 point": 4,
+    "Right mean: 2 points, or with a rounding slip: 1 point": 2,
+    "(1) States the rule: 3 points": 3,
+    "The plot has all the data (20 points): 2 marks": 2,
+    "1 mark for saying that a win is worth 3 points": 1,
+    "Puts 3 marks on the axis: 1 point": 1,
+}
+
+
+def test_the_score_is_told_from_other_numbers_and_gets_its_sign():
+    assert {line: scheme(line).items[0].points for line in WORTH} == WORTH
+
+
 @pytest.mark.parametrize(
-    "line", ["Three points are plotted.", "5 points should do", "Look, two points of it"]
+    "line",
+    [
+        *("Three points are plotted.", "5 points should do", "Look, two points of it"),
+        *("Do not deduct 1 point for rounding", "Total for this question: 4 points", "4 points total"),
+    ],
 )
-def test_points_that_are_the_subject_of_a_sentence_are_no_score(line):
+def test_points_that_are_no_score_make_no_item(line):
     assert (scheme(line).items, scheme(line).rest) == ((), line)
 
 

@@ -84,7 +84,7 @@ def test_a_row_marks_everyone_whom_it_lists_or_says_why_not(course, quiz, tmp_pa
     [row] = [row for row in records(path.read_text()) if row["Mark"]]
     first, second = row["Students"].split(", ")
     (course / f"submitted/{second}/quiz/timestamp.txt").write_text("2027-02-02 08:15:00")
-    with pytest.raises(UserError, match=f"also lists {second}. This work.* has changed since grading"):
+    with pytest.raises(UserError, match=f"lists {second}. This work.* has changed since grading"):
         quiz.import_sheet(path)
     assert marks(course) == {"fay": 0}
 
