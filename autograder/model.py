@@ -170,6 +170,8 @@ class Submission:
     files: dict[str, bytes] = field(default_factory=dict)  # other files handed in, by relative POSIX path
     notes: tuple[Note, ...] = ()
     other_reading: "Submission | None" = None  # as sensible as this one, with notes of its own
+    # Whether the two differ only in where tests run that the hand-out never showed.
+    only_moves_withheld_tests: bool = False
 
     @property
     def cells(self) -> list[Cell]:

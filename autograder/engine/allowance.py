@@ -41,14 +41,19 @@ class _Span:
     is_chosen: bool
 
 
-def within_allowance(hints: Sequence[Hint], notebook: str, wording: Wording) -> list[str]:
-    """The messages of one question's tests. `notebook` is the code that the student handed in."""
+def within_allowance(
+    hints: Sequence[Hint], notebook: str, wording: Wording, sent_back: Iterable[str]
+) -> list[str]:
+    """The messages of one question's tests.
+
+    `notebook` is the code that the student handed in, and `sent_back` the texts that it sent to the tests.
+    """
     messages = [hint.failure.message for hint in hints]
     known = [_known_words(hint.failure, notebook) for hint in hints]
     if _cut_to_fit(hints, known) == messages:  # which spares parsing the tests
         return messages
     for words, hint in zip(known, hints, strict=True):
-        words += wording.found_in(hint.failure.by_test)
+        words += wording.found_in(hint.failure.by_test, sent_back)
     return _cut_to_fit(hints, known)
 
 

@@ -69,7 +69,9 @@ def _slips(notebook: PlanNotebook, cells: Sequence[Cell], question: str, lost: C
     if own is None:
         return []
     code = [c for c in _up_to(cells, end) if c.cell_type == "code" and c.role is not Role.TEST]
-    roots = [s for cell in code if cell.plan_index == own.index for s in code_of(cell.to_run).statements]
+    start = next((at for at, cell in enumerate(code) if cell.plan_index == own.index), len(code))
+    answer = [cell for cell in code[start:] if cell.plan_index in (own.index, None)]  # which may go on below
+    roots = [statement for cell in answer for statement in code_of(cell.to_run).statements]
     statements = [statement for cell in code for statement in code_of(cell.to_run).statements]
     roots += needed_for(statements, own.names.union(*(statement.uses for statement in roots)))
     used, slips = {name for statement in roots for name in statement.uses}, []

@@ -26,13 +26,16 @@ _SENDS_SIGNALS = {"kill", "killpg", "pthread_kill", "raise_signal", "pkill", "te
 def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
     """Of two readings the better counts, and a person is told, so that hedging gains nothing unseen."""
     first, other = _undisturbed(job, workspace, launcher), job.submission.other_reading
-    if other is None:
+    only_moves_tests = job.submission.only_moves_withheld_tests
+    if other is None or (only_moves_tests and not has_lost(first.result.questions)):
         return first
     second = replace(_undisturbed(replace(job, submission=other), workspace, launcher), reading=other)
     kept, dropped = sorted((first, second), key=lambda outcome: -outcome.result.earned)
-    pairs = zip(kept.result.questions, dropped.result.questions, strict=True)
+    pairs = list(zip(kept.result.questions, dropped.result.questions, strict=True))
     if not (differing := [one.key for one, rival in pairs if one.earned != rival.earned]):
         return first
+    if only_moves_tests and all(one.earned >= rival.earned for one, rival in pairs):
+        return kept  # nobody hedges against a test that they cannot see
     text = (
         f"This notebook can be read in two ways, which differ on {listed(differing)}. Their tests come to "
         f"{kept.result.earned:g} and {dropped.result.earned:g} points, and the better reading counts."

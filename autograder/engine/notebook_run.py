@@ -47,7 +47,7 @@ class NotebookRun:
         self, job: Job, notebook: PlanNotebook, session: Session, wording: Wording, on_cell: OnCell | None
     ) -> None:
         self.notebook, self._session, self._on_cell = notebook, session, on_cell
-        self._wording, self._is_learning = wording, job.learning
+        self._wording, self._is_learning, self._sent_back = wording, job.learning, session.sent_back
         self.notes, self.protection = session.notes, session.protection
         self.needs: dict[str, Needs] = {}  # by test
         self._cells = job.submission.notebooks[notebook.name]
@@ -290,7 +290,7 @@ class NotebookRun:
             hints = {
                 at: hint for at, hint in sorted(self._hints.items()) if self._test(at).question == question
             }
-            messages = within_allowance(list(hints.values()), self._code, self._wording)
+            messages = within_allowance(list(hints.values()), self._code, self._wording, self._sent_back)
             for index, message in zip(hints, messages, strict=True):
                 parts[index] = replace(parts[index], message=message)
         return parts

@@ -11,6 +11,7 @@ from autograder.analysis.loops import with_endless_loops
 from autograder.analysis.names import has_code
 from autograder.engine.cell_outputs import outputs_of
 from autograder.engine.failure import Failure
+from autograder.engine.recent_texts import RecentTexts
 from autograder.model import Output
 from autograder.notes import Notes
 from autograder.runtime.channel import Author, Message
@@ -78,6 +79,7 @@ class Session:
         """`secrets` are those of the setup's files that students were not given."""
         self._secrets = secrets
         self.is_exposed = bool(secrets)  # whether the process has been given any hidden input
+        self.sent_back = RecentTexts()  # to tests that run apart
         self._launcher, self._setup, self.overall, self._machine = launcher, setup, overall, machine
         self.process, self.files = StudentProcess(launcher, setup, machine), setup.files
         self._history: list[CellRun] = []

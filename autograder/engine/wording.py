@@ -1,10 +1,12 @@
 """Finding the words that staff wrote in a test's message, which may also quote the student's values.
 
 Only text that stands in the staff's code counts. Hidden cases stand there too, and an answer can hand them
-back, so a message is credited with no more than one template and one piece of advice:
+back, so a message is credited with no more than one template and two pieces of advice:
 
     assert got == wanted, f"It gave {got}. {advice}"   # the template: "It gave"
     advice = "Sort the cards first."                   # the advice
+
+Where the test ran apart, we also know what the student's process sent, and none of it is the staff's.
 """
 
 import ast
@@ -16,7 +18,7 @@ from autograder.analysis.names import parse
 
 _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
-_READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}")
+_READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}|。")  # Chinese and Japanese have no spaces
 _SHORTEST_PHRASE, _LONGEST_ADVICE, _MOST_REPEATS = 3, 2000, 1000
 _METHODS_OF_MESSAGES = ("format", "strip", "rstrip", "lstrip")
 
@@ -29,15 +31,24 @@ class Wording:
     def __init__(self, sources: Iterable[str], tested_names: Collection[str]) -> None:
         self._sources, self._tested_names = list(sources), tested_names
 
-    def found_in(self, message: str) -> Phrases:
-        """The phrases of the template, and of the advice, that account for most of `message`."""
+    def found_in(self, message: str, sent_back: Iterable[str]) -> Phrases:
+        """The phrases of the template, and of the advice, that account for most of `message`.
+
+        `sent_back` are texts that the student's process has sent.
+        """
+        theirs = _letters("".join(sent_back))
+        rest = message.replace("\n", " ")  # which `textwrap.fill` may have put in
+
+        def present(phrases: Phrases) -> Phrases:
+            return [phrase for phrase in phrases if phrase in rest and _letters(phrase) not in theirs]
+
         found: Phrases = []
-        for candidates in (self._templates, self._advice):
-            present = ([phrase for phrase in phrases if phrase in message] for phrases in candidates)
-            best = max(present, key=lambda phrases: sum(map(len, phrases)), default=[])
+        for candidates in (self._templates, self._advice, self._advice):
+            best = max(map(present, candidates), key=lambda phrases: sum(map(len, phrases)), default=[])
             for phrase in best:
-                message = message.replace(phrase, "\n", 1)
-            found += best
+                if (start := rest.find(phrase)) >= 0:
+                    found.append(message[start : start + len(phrase)])
+                    rest = rest.replace(phrase, "\0" * len(phrase), 1)
         return found
 
     @cached_property
@@ -70,7 +81,9 @@ class Wording:
         used: list[ast.expr] = []
         for node in self._nodes:
             if isinstance(node, ast.Attribute) and node.attr not in _METHODS_OF_MESSAGES:
-                used += [] if node.attr in ("get", "items") else [node.value]  # as on a table of hints
+                used += (
+                    [] if node.attr in ("get", "items", "keys") else [node.value]
+                )  # as on a table of hints
             elif isinstance(node, ast.Call) and self._calls_students_code(node):
                 used += node.args
         names = {node.id for node in used if isinstance(node, ast.Name)}
@@ -81,6 +94,11 @@ class Wording:
 
     def _calls_students_code(self, call: ast.Call) -> bool:
         return getattr(call.func, "id", "") in self._tested_names or getattr(call.func, "attr", "") == "call"
+
+
+def _letters(text: str) -> str:
+    """What is left of a text however a test has spaced, quoted or capitalised it."""
+    return re.sub(r"\W+", "", text).casefold()
 
 
 def _text_of(node: ast.AST) -> str:

@@ -159,8 +159,11 @@ class Trials:
         return f"The source has no solution for {tests}, so nothing shows that a right answer passes."
 
     def _lost_by_solutions(self) -> list[tuple[QuestionResult, Part]]:
+        """And where there is none, on the tests that would fall back if the settings allowed it."""
+        is_held_apart = self.plan.separate is True
+        trusted = {test for test, one in self.unsolved.items() if not (one.reason and is_held_apart)}
         lost = _lost(self.baseline.reference)
-        return [(one, part) for one, part in lost if (one.notebook, part.grade_id) not in self.unsolved]
+        return [(one, part) for one, part in lost if (one.notebook, part.grade_id) not in trusted]
 
     def broken_tests(self) -> set[CellKey]:
         """Those that a solution fails. A plain nbgrader course never promised it full marks."""

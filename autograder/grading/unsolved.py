@@ -38,6 +38,8 @@ _OPERATORS = (
 _FILE_NAME = re.compile(r"(\w[\w -]*/)*\w[\w -]*(\.\w+)+")
 # The values of other libraries may be unable to cross between the processes.
 _FAMILIAR_PACKAGES = {*sys.stdlib_module_names, "matplotlib", "nose", "numpy", "pandas", "pytest"}
+_FAMILIAR_PACKAGES -= {"dbm", "shelve", "sqlite3"}
+_LOOKUPS = {TOOLKIT, "dir", "eval", "exec", "globals", "locals", "vars"}  # of a name by a string
 # What works apart only as far as a trial has shown it to, or not at all.
 _UNTRIED_PACKAGES = {"asyncio", "logging", "mock", "pickle", "subprocess", "threading", "In", "get_ipython"}
 _UNTRIED_PARTS = {
@@ -69,19 +71,22 @@ def unsolved_tests(plan: Plan, unproven: Mapping[CellKey, Part]) -> dict[CellKey
         gaps = gap_cells(notebook)
         for index, cell in enumerate(notebook.cells):
             if index in unsolved:
+                statements = [*tests[index].statements, *owners.behind(tests[index])]
                 needs = {
                     "name": tuple(sorted(owners.students_in(tests[index]))),
-                    "file": tuple(_files_of_students(plan, tests[index])),
+                    "file": tuple(_files_of_students(plan, statements)),
                     "attribute": (ANY_KEY,),
                     "assignment": (ANY_KEY,),
                     "operator": _OPERATORS,
                 }
                 obstacles = [*owners.unclear_in(tests[index]), *_untried_uses(plan, tests[index], owners)]
+                if not (needs["file"] or needs["name"]):
+                    obstacles.append("does not show which of its names is the answer")
                 reason = f"it {obstacles[0]}, and has no solution to try that on" if obstacles else ""
                 found[notebook.name, str(cell.grade_id)] = UnsolvedTest(needs, reason)
-            if cell.cell_type != "code":
+            if cell.cell_type != "code" or cell.role is Role.ANSWER:  # a comment can set the task too
                 owners.read_prose(cell.released)
-            elif not cell.is_skipped:
+            if cell.cell_type == "code" and not cell.is_skipped:
                 owners.read_code(Code(cell.source), Role.ANSWER if index in gaps else cell.role)
     return found
 
@@ -114,12 +119,13 @@ class _Owners:
     """Whose each global name is, after the cells that have been read so far."""
 
     def __init__(self, course_modules: Collection[str]) -> None:
-        self._familiar = {*_FAMILIAR_PACKAGES, *course_modules}
+        self._course_modules, self._familiar = course_modules, {*_FAMILIAR_PACKAGES, *course_modules}
         self._libraries: dict[str, str] = {}  # the unfamiliar one that each name comes from
         self.aliases = Aliases()
         self.imports: set[str] = set()
         self._staffs = {*dir(builtins), "display"}
         self._setup_data: set[str] = set()
+        self._binders: dict[str, Statement] = {}  # the last statement to bind each name
         self._answers: set[str] = set()
         self._test_data: set[str] = set()
         self._asked_again: set[str] = set()  # of the tests' variables, those that prose has named since
@@ -131,6 +137,7 @@ class _Owners:
     def read_code(self, code: Code, role: Role) -> None:
         for statement in code.statements:
             self.aliases.read(statement)
+            self._binders |= dict.fromkeys(statement.binds, statement)
             self._libraries |= dict.fromkeys(statement.binds, self._library_in(statement))
             is_variable = not (statement.is_import or statement.is_definition)
             is_derived = role is Role.GIVEN and is_variable and not used_at_once(statement) <= self._staffs
@@ -158,12 +165,22 @@ class _Owners:
         """The names that a test is to take from the student's process."""
         own = _own_statements(test)
         made_here = {name for statement in own for name in statement.binds} - free_names(own)
-        names = (test.reaches - self._staffs) | set(_compared_built_ins(own))
+        named = test.reaches if self._looks_names_up(test) else test.reaches & free_names(test.statements)
+        names = (named - self._staffs) | set(_built_ins_as_values(own))
         # A check of nothing but given data shows that the question is to change that data.
         checked = {name for check in test.inspects if check.isdisjoint(names) for name in check}
         if names.isdisjoint(free_names(test.statements)):
             checked = test.reaches
         return (names | (checked & self._setup_data)) - made_here
+
+    def behind(self, test: TestScript) -> list[Statement]:
+        """The statements that made the given data which a test reads."""
+        return [self._binders[name] for name in sorted(test.reaches & self._setup_data)]
+
+    def _looks_names_up(self, test: TestScript) -> bool:
+        """Whether a string in it may be the name of a variable, rather than a key or a column."""
+        packages = {path[0] for statement in test.statements for path in self.aliases.used_by(statement)}
+        return bool(_LOOKUPS & (test.words | packages) or packages.intersection(self._course_modules))
 
     def unclear_in(self, test: TestScript) -> Iterator[str]:
         """Where only a solution could tell whose a name is, who reads it, or whether its value can cross."""
@@ -182,17 +199,23 @@ def _own_statements(test: TestScript) -> list[Statement]:
     return [step.statement for step in test.steps]
 
 
-def _compared_built_ins(statements: list[Statement]) -> Iterator[str]:
-    """The `sum` of `assert sum == 12`, which the question must have asked for."""
-    for node in (node for statement in statements for node in ast.walk(statement.node)):
-        match node:
-            case ast.Compare(left=ast.Name(id=name)) if inspect.isbuiltin(getattr(builtins, name, None)):
-                yield name
+def _built_ins_as_values(statements: list[Statement]) -> Iterator[str]:
+    """The `sum` of `assert sum == 12` or of `round(sum, 1)`, which the question must have asked for."""
+    nodes = [node for statement in statements for node in ast.walk(statement.node)]
+    functions: set[ast.expr] = set()
+    for call in (node for node in nodes if isinstance(node, ast.Call)):
+        functions |= {call.func, *(keyword.value for keyword in call.keywords)}
+        if getattr(call.func, "id", getattr(call.func, "attr", "")) in ("agg", "apply", "filter", "map"):
+            functions |= set(call.args[:1])
+    for node in nodes:
+        is_value = isinstance(node, ast.Name) and node not in functions
+        if is_value and inspect.isbuiltin(getattr(builtins, name := ast.unparse(node), None)):
+            yield name
 
 
-def _files_of_students(plan: Plan, test: TestScript) -> list[str]:
-    """Those that a test names and the course does not supply, which an answer may write."""
-    strings = {string for statement in test.statements for string in strings_in(statement)}
+def _files_of_students(plan: Plan, statements: list[Statement]) -> list[str]:
+    """Those that a test's statements name and the course does not supply, which an answer may write."""
+    strings = {string for statement in statements for string in strings_in(statement)}
     named = {string for string in strings if _FILE_NAME.fullmatch(string)}
     return sorted((named - plan.files.keys() - plan.staff_files.keys()).union(plan.editable))
 

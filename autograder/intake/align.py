@@ -19,6 +19,7 @@ from autograder.intake.pieces import Piece
 from autograder.intake.restoring import restore
 from autograder.intake.running_order import MOST_STEPS, RunningOrder, TooTangled
 from autograder.intake.stubs import code_to_run
+from autograder.intake.withheld import has_second_try
 from autograder.intake.written_answers import place_written
 from autograder.model import Cell, PlanNotebook, Role
 from autograder.notes import Note, Notes
@@ -41,6 +42,7 @@ class Alignment:
     pieces: tuple[Piece, ...]
     is_intact: bool = False
     is_guess: bool = False  # a cell was taken for a newer answer by its content alone
+    only_moves_withheld_tests: bool = False  # as against the likelier reading
 
     @cached_property
     def answered(self) -> list[Piece]:
@@ -84,8 +86,16 @@ def alignments(notebook: PlanNotebook, cells: Sequence[RawCell], repaired: Align
     # Doubts are about the notebook, so they hold whichever reading counts.
     doubts = (note for note in repaired.notes if note.needs_person)
     other = replace(other, notes=(*(note for note in other.notes if not note.needs_person), *doubts))
+    if _without_withheld_tests(other) == _without_withheld_tests(repaired):
+        other = replace(other, only_moves_withheld_tests=not has_second_try(other.pieces))
     both = [other, repaired] if repaired.is_guess else [repaired, other]
     return both[:1] if _tested_code(other) == _tested_code(repaired) else both
+
+
+def _without_withheld_tests(alignment: Alignment) -> list[Cell]:
+    slots = (piece.slot for piece in alignment.pieces if piece.slot)
+    withheld = {slot.index for slot in slots if slot.cell.is_withheld}
+    return [cell for cell in alignment.cells if cell.plan_index not in withheld]
 
 
 def _has_code_above_withheld_test(alignment: Alignment) -> bool:

@@ -108,7 +108,7 @@ class _Question:
     def _passes_on(self, piece: Piece, answers: list[Piece]) -> bool:
         """Whether it hands the answer to a function that may go on with it, as `fill(totals)` does."""
         names = self.names.union(*(answer.binds for answer in answers))
-        calls = [s for s in piece.statements if isinstance(s.node, ast.Expr) and not is_look(s)]
+        calls = [s for s in piece.statements if isinstance(s.node, ast.Expr) and not is_look(s, names)]
         return not piece.defines and any(names & call.uses for call in calls)
 
     def _elsewhere(self, missing: frozenset[str], attempted: bool) -> list[Piece]:

@@ -66,7 +66,9 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
         if all(len(options) == 1 for options in choices.values()):
             return first
         other = _reading(plan, found, {name: options[-1] for name, options in choices.items()})
-        return replace(first, other_reading=other)
+        seconds = [alignment for options in choices.values() for _, alignment in options[1:]]
+        only_moves = all(alignment.only_moves_withheld_tests for alignment in seconds)
+        return replace(first, other_reading=other, only_moves_withheld_tests=only_moves)
 
 
 def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:

@@ -5,11 +5,14 @@ The student saw only their answer and the next question, so the cells between th
     totals = {}       # the answer cell
     fill(totals)      # goes on with it, so the test runs below
     print(totals)     # only looks, so the test need not wait for it
+
+They may as well be experiments, which spoil a finished answer. So a second reading runs the test above them.
 """
 
 import ast
 import builtins
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 
 from autograder.analysis.statements import Statement
 from autograder.intake.pieces import Piece, restored
@@ -20,15 +23,31 @@ _LOOKING = {*dir(builtins), "display"} - {"delattr", "eval", "exec", "map", "set
 def above_withheld_tests(own: list[Piece], earlier: list[Piece], as_it_stands: bool) -> int:
     """How many of the student's `own` cells run before the tests. `earlier` are the cells above those.
 
-    A cell that gives an earlier name a new value may be a second try or an experiment. One reading runs it
-    first. As the notebook stands, the tests come before it, where stock nbgrader puts them.
+    One reading runs all of them first. As the notebook stands, the tests come above any cell that overwrites
+    an answer, or else above them all, where stock nbgrader puts them.
     """
     if as_it_stands:
-        values = _values_at_stake(earlier)
-        own = own[: next((at for at, piece in enumerate(own) if _overwrites(piece, values)), len(own))]
+        own = own[: _first_overwriting(own, earlier) or 0]
     # Even a look can use an answer up, as `list(numbers)` does to a generator.
-    acting = [at for at, piece in enumerate(own) if not all(map(is_look, piece.statements))]
+    defined = {name for piece in (*earlier, *own) for name in piece.binds}
+    acting = [at for at, piece in enumerate(own) if not all(is_look(s, defined) for s in piece.statements)]
     return acting[-1] + 1 if acting else 0
+
+
+def has_second_try(pieces: Sequence[Piece]) -> bool:
+    """Whether a cell right below a withheld test gives an earlier name a new value."""
+    for at, piece in enumerate(pieces):
+        if piece.slot and piece.slot.cell.is_withheld:
+            earlier = [one for one in pieces[:at] if one.slot and not one.slot.is_test]
+            own = list(takewhile(lambda one: one.is_own, pieces[at + 1 :]))
+            if _first_overwriting(own, earlier) is not None:
+                return True
+    return False
+
+
+def _first_overwriting(own: list[Piece], earlier: list[Piece]) -> int | None:
+    values = _values_at_stake(earlier)
+    return next((at for at, piece in enumerate(own) if _overwrites(piece, values)), None)
 
 
 def with_scratch_cells_as_own(pieces: list[Piece]) -> Iterator[Piece]:
@@ -46,12 +65,16 @@ def with_scratch_cells_as_own(pieces: list[Piece]) -> Iterator[Piece]:
         yield piece
 
 
-def is_look(statement: Statement) -> bool:
-    """Whether it only shows or checks values, and calls nothing but built-ins such as `print` and `len`."""
+def is_look(statement: Statement, defined: Collection[str]) -> bool:
+    """Whether it only shows or checks values, and calls nothing but built-ins such as `print` and `len`.
+
+    `defined` are the notebook's own names, which may hide those.
+    """
+    harmless = _LOOKING.difference(defined)
     for node in ast.walk(statement.node):
         if isinstance(node, ast.stmt) and not isinstance(node, ast.Expr | ast.Assert | ast.For | ast.If):
             return False
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") not in _LOOKING:
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") not in harmless:
             return False
     return True
 

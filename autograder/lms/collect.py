@@ -136,6 +136,7 @@ class Collector:
         self._write_times(times)
         self._doubt_hidden_extensions()
         self._check_times(download.source, sorted(attempts))
+        self._check_due_date(download.source, sorted(attempts))
 
     def _deadline(self, student: str) -> Deadline:
         enrolment = self.register.enrolment
@@ -297,6 +298,18 @@ class Collector:
             self.report.notes.append(
                 f"No time of arrival, so no late penalty yet, for {', '.join(untimed)}. "
                 f"{system.time_advice} in {self.store.current('STUDENT') / TIMESTAMP_FILE}, or pass --times."
+            )
+
+    def _check_due_date(self, source: str, students: list[str]) -> None:
+        """Moodle's worksheet does not hold the class's due date, but shows where that is later than ours."""
+        if source != "moodle" or not self.course.settings.of(self.assignment).late_percent_per_day:
+            return
+        arrivals = {one: read_arrival(self.store.current(one), self.course.settings.zone) for one in students}
+        late = [one for one, arrival in arrivals.items() if self._deadline(one).days_late(arrival.when)]
+        if late and not any(arrival.marked_late for arrival in arrivals.values()):
+            self.report.notes.append(
+                f"Moodle calls no work late, but by `due` in course.toml these pay for lateness: "
+                f"{listed(late, 30)}. If the due date was moved in Moodle, move `due` too."
             )
 
 

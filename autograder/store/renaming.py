@@ -72,7 +72,9 @@ class Renaming:
 
     def _of_set_aside(self, item: SetAside) -> SetAside:
         if item.cell not in self.cells:
-            return replace(item, successors=tuple(map(self._new, item.successors)))
+            # A cell that is now known to be another's successor is not this one's.
+            successors = (cell for cell in item.successors if cell not in self.cells.values())
+            return replace(item, successors=tuple(map(self._new, successors)))
         notebook, grade_id = cell = self.cells[item.cell]
         original = item.original and replace(item.original, box=replace(item.original.box, cell=cell))
         return replace(item, notebook=notebook, grade_id=grade_id, original=original, successors=())

@@ -7,7 +7,17 @@ import pytest
 
 from autograder import Course
 from tests.engine.cases import parts_of, result_of, trials_of
-from tests.support import answer, by_student, checks, feedback_page, given, handout, make_course, submit
+from tests.support import (
+    answer,
+    by_student,
+    checks,
+    feedback_page,
+    given,
+    handout,
+    insert_after,
+    make_course,
+    submit,
+)
 
 SETUP = "import nbchecks, math\nOFFSET = 0\ndef unit(): return 1\nclass Bad(ValueError): pass"
 DOUBLE = "def double(x):\n    if x is None:\n        raise Bad('none')\n    return 2 * x * unit() + OFFSET"
@@ -244,3 +254,11 @@ def test_a_pools_processes_call_the_function_that_a_test_watches(tmp_path):
     ]
     with trials_of(tmp_path, cells) as trials:
         assert lost(result_of(trials, {"quad": pool})) == {}
+
+
+def test_a_slip_is_carried_into_an_answer_that_goes_on_in_the_next_cell(tmp_path):
+    cells = [*CELLS[:4], answer("out", "out = [double(3)]"), checks("test_out", 2, "assert out == [6]")]
+    course = make_course(tmp_path, cells, "carry_forward = true\n")
+    notebook = handout(course, "quiz", WRONG | {"out": "out = []"})
+    submit(course, "quiz", "ada", insert_after(notebook, "out", "def fill(): out.append(double(3))\nfill()"))
+    assert Course(course).assignment("quiz").grade()[0].score == 2

@@ -156,6 +156,33 @@ def test_cases_that_read_as_prose_are_not_taken_for_the_tests_words(tmp_path):
     assert 0 < len(cases_in(message)) <= 1 + 2 * 200 // len(sentences[0])
 
 
+def test_nor_are_cases_that_reach_the_answer_by_a_roundabout_way(tmp_path):
+    blob = "\n".join(f"case number {case}" for case in CASES[:100])
+    feeds = f"import io\nDATA = {blob!r}\nfor line in io.StringIO(DATA):\n    same(line)\n"
+    notebook = [
+        answer("same", "def same(x):\n    return x"),
+        checks("test_same", 1, feeds + "got = same(0)\nassert not got, f'It gave {got}'"),
+    ]
+    tells = SAVES.replace("return x", "return x or ''.join(seen[:100])")
+    with trials_of(tmp_path, notebook) as trials:
+        message = result_of(trials, {"same": tells}).question("same").message
+    assert 0 < len(cases_in(message)) <= 1 + 200 // len("case number K000")
+
+
+def test_long_advice_stays_whole_however_it_is_put_together(tmp_path):
+    first, second = "Doubling is no adding of two. " * 8, "Return the result, and do not print it. " * 7
+    tests = {
+        "joined": f"one, other = {first!r}, {second!r}\nassert same(1) == 1, one + other",
+        "filled": f"import textwrap\nassert same(1) == 1, textwrap.fill({first!r})",
+        "by_key": f"hints = {{1: {first!r}}}\nfor x in hints.keys():\n    assert same(x) == x, hints[x]",
+        "chinese": f"hint = {'加倍是乘以二而不是加二。' * 20!r}\nassert same(1) == 1, hint",
+    }
+    notebook = [answer("same", "same = abs"), *(checks(name, 1, test) for name, test in tests.items())]
+    with trials_of(tmp_path, notebook) as trials:
+        parts = result_of(trials, {"same": "same = str"}).question("same").parts
+    assert [len(part.message) > 230 and " ... " not in part.message for part in parts] == [True] * 4
+
+
 @pytest.mark.parametrize("giving", ["items.append('K007')", "open('given.txt', 'w').write('K007');\nlook()"])
 def test_hidden_input_that_is_no_argument_is_not_shown_either(tmp_path, giving):
     looks = "import os\nitems = []\n"

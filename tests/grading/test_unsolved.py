@@ -173,3 +173,54 @@ def test_check_names_the_lack_of_solutions_once(tmp_path):
     proof = Course(course).assignment("quiz").check()
     [gap] = proof.gaps
     assert "has no solution for" in gap and f"{FULL} of the {FULL} tests of quiz run apart" in repr(proof)
+
+
+ASKS = "# Put 7 in `result`.\n### BEGIN SOLUTION\n### END SOLUTION"
+HELPER = {"marking.py": "def verify(names):\n    assert names['area'] == 12"}
+DATABASE = "import sqlite3\nbase = sqlite3.connect(':memory:')\nbase.execute('create table t(x)')"
+# Setup, a test, a right answer and a wrong one.
+HARD_TO_TELL = {
+    "given_function": ("def area(w): return w", "assert area(3) == 9", "def area(w): return w * w", "w = 1"),
+    "built_in_function": ("", "assert sum([1, 2]) == 3", "def sum(x): return 3", "def sum(x): return 0"),
+    "built_in_values": ("", "assert (min, round(max)) == (1, 3)", "min, max = 1, 3.0", "min, max = 1, 2"),
+    "through_a_module": ("from marking import verify", "verify(globals())", "area = 12", "area = 7"),
+    "file_named_in_setup": (
+        "OUT = 'result.txt'",
+        "assert open(OUT).read() == '12'",
+        "with open(OUT, 'w') as f: f.write('12')",
+        "with open(OUT, 'w') as f: f.write('7')",
+    ),
+    "database": (
+        DATABASE,
+        "assert n == len(base.execute('select x from t').fetchall()) == 1",
+        "base.execute('insert into t values (1)')\nn = 1",
+        "n = 1",
+    ),
+}
+
+
+@pytest.mark.parametrize("case", HARD_TO_TELL)
+def test_an_answer_is_found_however_the_test_reaches_it(tmp_path, case):
+    setup, test, right, wrong = HARD_TO_TELL[case]
+    cells = [given("setup", setup), answer("q", ""), checks("test_q", 1, test)]
+    with trials_of(tmp_path, cells, None, HELPER) as trials:
+        assert [result_of(trials, {"q": work}).earned for work in (right, wrong)] == [1, 0]
+
+
+def test_a_column_that_the_answer_adds_to_given_data_costs_no_point_unseen(tmp_path):
+    cells = [given("setup", "import pandas\ntable = pandas.DataFrame({'x': [3]})"), answer("q", "")]
+    with trials_of(tmp_path, [*cells, checks("test_q", 1, "assert total == table['y'].sum()")]) as trials:
+        result = result_of(trials, {"q": "table['y'] = total = 6"})
+    assert [note.code for note in result.notes if note.needs_person] == ["not_checked"]
+
+
+def test_a_comment_may_ask_for_a_name_that_an_earlier_test_used(tmp_path):
+    cells = [answer("first", ""), checks("test_first", 1, "result = f(2)\nassert result == 2")]
+    cells += [
+        marked("second", ASKS, solution=True),
+        checks("test", 1, "assert result == 7"),
+    ]
+    with trials_of(tmp_path / "auto", cells, None) as trials:
+        assert result_of(trials, {"first": "f = abs", "second": "result = 7"}).earned == 2
+    with trials_of(tmp_path / "apart", cells, "separate_tests = true") as trials:
+        assert trials.broken_tests() == {("quiz", "test")}

@@ -43,6 +43,10 @@ RIGHT = {
     "own_check": [WHOLE, "copy = dict(totals)\nassert totals == {'north': 45}"],
     "failing_look": [WHOLE, "totals.head()"],
     "run_again": [WHOLE, WHOLE],
+    "named_like_a_built_in": [START.replace("fill", "filter"), "filter(totals)"],
+    "tried_a_method": [WHOLE, "totals.clear()\nprint(totals)"],
+    "tried_an_item": [WHOLE, "totals['south'] = 0"],
+    "tried_building_on": [WHOLE, "totals = totals | {'south': 0}"],
 }
 OTHERS = {
     "unfinished": [START, "print(totals)"],
@@ -66,12 +70,20 @@ def rows(tmp_path_factory):
     notebook = handout(course, "quiz", {"totals": WHOLE, "evens": "evens = (n for n in (5, 20))"})
     notebook["cells"][-1]["source"] += "\nevens.send(None)"
     submit(course, "quiz", "in_scratch_cell", notebook)
+    notebook = insert_after(
+        handout(course, "quiz", {"totals": START, "evens": EVENS}), "totals", "fill(totals)"
+    )
+    submit(course, "quiz", "goes_on_and_spoils", insert_after(notebook, "evens", "evens.close()"))
     return by_student(Course(course).assignment("quiz").grade())
 
 
 @pytest.mark.parametrize("student", [*RIGHT, "used_up", "in_scratch_cell"])
 def test_going_on_with_an_answer_or_looking_at_it_costs_nothing_and_gets_no_note(rows, student):
     assert (rows[student].score, rows[student].notes) == (7, ())
+
+
+def test_a_person_is_asked_where_each_reading_wins_a_question(rows):
+    assert (rows["goes_on_and_spoils"].score, rows["goes_on_and_spoils"].status) == (4, "review")
 
 
 def test_a_look_finishes_no_answer(rows):

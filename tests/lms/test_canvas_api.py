@@ -407,3 +407,26 @@ def test_the_command_asks_first(quiz, canvas):
         )
         assert "6 to post" in done.stdout and (done.returncode, canvas.grades()) == (status, grades)
     assert "0 to post" in pokergrade("publish", "quiz", "--yes", cwd=quiz.root, expect=0).stdout
+
+
+@pytest.mark.parametrize("hands_in_alone", [True, False])
+def test_a_group_keeps_its_marks_when_the_member_whose_folder_counted_leaves(
+    tmp_path, canvas, hands_in_alone
+):
+    quiz = Quiz(tmp_path, SETTINGS.format(canvas.url))
+    for user in (11, 12, 13):
+        canvas.enrol(user, f"No{user}, Sam", group=9)
+    canvas.hand_in(12, quiz.work(5, "Team"))
+    quiz.hw.collect(from_="canvas")
+    quiz.hw.grade()
+    quiz.hw.mark("12", "halve", 1.5, "Near enough.")
+
+    del canvas.group_of[11]
+    if hands_in_alone:
+        canvas.hand_in(11, quiz.work(3, "Sam"))
+    else:
+        canvas.inactive.add(11)
+    quiz.hw.collect(from_="canvas")
+    stayed = quiz.hw.grade(["12", "13"])
+    assert [(one.score, one.status) for one in stayed] == [(6.5, "graded")] * 2
+    assert "Near enough." in quiz.page("13")

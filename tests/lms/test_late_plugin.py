@@ -78,3 +78,24 @@ def test_an_extension_outlasts_an_unreadable_attempt(quiz):
     assert quiz.hw.grade()[0].status == "unreadable"
     hand_in(quiz.root, "ada")
     assert quiz.hw.grade()[0].score == 7
+
+
+def test_the_grace_holds_for_the_plugin_too(quiz):
+    set_due(quiz, datetime(2026, 3, 2, 9, 55))
+    quiz.settings("[assignments.quiz]\ngrace_minutes = 15")
+    assert quiz.results() == {"ada": 7}
+
+
+def test_work_that_is_late_by_an_unknown_time_asks_a_person(quiz):
+    quiz.collect({"bellbo_LATE_48213_9917001_quiz.ipynb": quiz.work(7, "Bo")})
+    assert [note.code for note in quiz.hw.grade("48213")[0].notes if note.is_open] == ["late_untimed"]
+
+
+def test_a_members_extension_outlasts_the_teammate_who_handed_in(quiz):
+    hand_in(quiz.root, "ben").with_name("timestamp.txt").write_text("2026-03-02 11:00:00 UTC")
+    (quiz.root / "submitted/ben/quiz/notes.txt").write_text("The later attempt.")
+    quiz.hw.grade()
+    extend(quiz)
+    quiz.collect(groups="Student,Group\nada,Red\nben,Red\n")
+    assert quiz.course.remove("ben", yes=True).heirs == {"quiz": "ada"}
+    assert quiz.hw.grade()[0].score == 7

@@ -173,3 +173,17 @@ def test_work_of_students_in_no_team(tmp_path, default, joint):
     quiz.collect(groups=f"ID,Group\n1,Red\n3,{default}\n")
     assert quiz.results() == {"1": 7, "2": "missing", "3": 5}
     assert not any(one.needs_person for one in quiz.hw.standings())
+
+
+def test_a_draft_stays_one_when_its_sender_is_removed(tmp_path):
+    quiz, teammate = Quiz(tmp_path), ["Participant 72", "Bo Lee", "No submission", "", "", "-", "-"]
+    roster, groups = worksheet(DRAFT, others=[teammate]), "Name,Group\nEve Marsh,Red\nBo Lee,Red\n"
+    quiz.collect(download(quiz), roster=roster, groups=groups)
+    quiz.course.remove("71", yes=True)
+    assert [note.code for note in quiz.hw.grade()[0].notes if note.is_open] == ["draft"]
+
+
+@pytest.mark.parametrize(("status", "is_told"), [(SUBMITTED, True), (f"{SUBMITTED} - 1 day late", False)])
+def test_staff_are_told_where_the_whole_class_seems_to_have_a_later_date(tmp_path, status, is_told):
+    (quiz := Quiz(tmp_path, SETTINGS)).collect(download(quiz), roster=worksheet(status))
+    assert ("If the due date was moved in Moodle" in quiz.told) == is_told

@@ -231,3 +231,19 @@ def test_what_was_marked_out_of_other_points_is_not_imported(course, quiz, tmp_p
     graded(quiz)
     with pytest.raises(UserError, match="marked out of 4, and is now worth 2"):
         quiz.import_sheet(sheet)
+
+
+@pytest.mark.parametrize(("points", "score"), [((3, 1), 2), ((5, 3), 4), ((1, 0), 0.5)])
+def test_a_question_that_was_marked_as_a_whole_keeps_its_share(course, quiz, points, score):
+    def save(first, second):
+        test = "assert double(2) == 4"
+        tests = [checks("test_double", first, test), checks("test_more", second, test)]
+        make_course(course, [cells()[0], *tests])
+
+    save(1, 3)
+    quiz.grade("cy")
+    quiz.mark("cy", "double", 2)
+    save(*points)
+    assert outcomes(quiz.grade("cy"))["cy"] == ("graded", score)
+    save(1, 3)
+    assert outcomes(quiz.grade("cy"))["cy"] == ("graded", 2)

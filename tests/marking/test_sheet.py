@@ -92,3 +92,24 @@ def test_a_row_marks_everyone_whom_it_lists_or_says_why_not(course, quiz, tmp_pa
     assert first in [row["Students"] for row in records(later.read_text("utf-8-sig"))]
     quiz.grade(jobs=1)
     assert quiz.import_sheet(path) == 2 and marks(course) == {"ada": 2, "ben": 2, "fay": 0}
+
+
+def test_a_student_who_is_taken_off_a_row_stays_unmarked(course, quiz, tmp_path):
+    quiz.import_sheet(filled(quiz, tmp_path / "marks.csv", {"ada": {"Mark": "2", "Students": "ben"}}))
+    assert marks(course) == {"ben": 2, "fay": 0}
+
+
+def test_every_tab_is_read_and_a_percentage_is_no_mark(course, quiz, tmp_path):
+    quiz.write_sheet(path := tmp_path / "marks.xlsx")
+    book = openpyxl.load_workbook(path)
+    first, second = (
+        {row[1].value: row[4] for row in tab.iter_rows() if row[0].value == "why"}
+        for tab in (book.active, book.copy_worksheet(book.active))
+    )
+    first["cy"].value, second["dee"].value, second["dee"].number_format = 2, 1, "0%"
+    book.save(path)
+    with pytest.raises(UserError, match="Tab 2, row .*'100%' is not a number"):
+        quiz.import_sheet(path)
+    second["dee"].number_format = "General"
+    book.save(path)
+    assert quiz.import_sheet(path) == 2 and marks(course) == {"cy": 2, "dee": 1, "fay": 0}

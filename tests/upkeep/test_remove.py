@@ -106,3 +106,14 @@ def test_a_group_keeps_the_work_that_the_removed_member_handed_in(course):
     expected = {"ben": AS_MARKED["ben"], "cy": AS_MARKED["cy"], "dee": AS_MARKED["ada"]}
     assert outcomes(quiz.standings()) == outcomes(quiz.grade(jobs=1)) == expected
     assert traces(course, "ada") == [] and [act.by for act in quiz.log("dee")] == ["ana", "ana"]
+
+
+def test_a_placeholder_on_the_roster_does_not_make_two_students_one(course):
+    quiz = Course(course).assignment("quiz")
+    give_list(course, "quiz", "Username,Student ID\nada,N/A\nben,N/A\ncy,5\ndee,N/A\n", "roster")
+    quiz.adjust("ben", -0.5, "No figures.")
+    quiz.excuse("dee", "Ill.")
+    Course(course).remove("ada", yes=True)
+    give_list(course, "quiz", "Username,Student ID\nben,N/A\ncy,5\n", "roster")
+    ben = quiz.standings()[0]
+    assert (ben.student, ben.status, ben.score) == ("ben", "graded", 1.5)

@@ -302,8 +302,10 @@ class Bridge:
         try:
             if self.files.are_shared:
                 reply = self.files.translated(reply, outgoing=False)
+            told = ["", *(tree for key, tree in reply.items() if key in _TELLING)]
+            self._session.sent_back.add(told)
             if self._evaluates or self.files.are_shared:
-                self.guard.hear(["", *(tree for key, tree in reply.items() if key in _TELLING)])
+                self.guard.hear(told)
             got = read_reply(reply, self._link)
             for name, *value in got.get("names", ()):
                 self.names.follow(name, *value)
