@@ -55,7 +55,8 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
 
 def _graded_before(course: CourseFolder, book: Gradebook, assignment: str) -> Iterator[bool]:
     """For some who handed `assignment` in: whether `book` has a result of those very files."""
-    for student in sorted(course.submitters(assignment))[:_SAMPLE]:
+    storable = filter(str.isprintable, course.submitters(assignment))  # a folder's name need not be UTF-8
+    for student in sorted(storable)[:_SAMPLE]:
         files = book.read(student)[student].grading.files
         yield bool(files) and files == read_handed_in(course, assignment, Person(student)).files
 
