@@ -94,10 +94,7 @@ class Answer:
             is_index = not count and column in self.value.index.names
             hint = "It is the index: use `reset_index()`." if is_index else "Check the spelling and capitals."
             self.require(count == 1, hint, f"one column named {column!r}")
-        if rows is not None and rows != len(self.value):
-            # How many rows a variable should have is a part of the answer.
-            more_or_fewer = "more" if rows > len(self.value) else "fewer"
-            self.fail(expected=f"{rows if self.is_result else more_or_fewer} rows")
+        self.require(rows in (None, len(self.value)), expected=f"{rows} rows")
         return self.value
 
 

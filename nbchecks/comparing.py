@@ -141,7 +141,10 @@ def table(
     rows = len(next(iter(columns.values())))
     got = answer.as_table()
     try:
-        answer.as_table(list(columns), rows)
+        answer.as_table(list(columns))
+        # The number of rows of a variable's right value is a part of the answer.
+        more_or_fewer = "more" if len(got) < rows else "fewer"
+        answer.require(len(got) == rows, expected=f"{rows if answer.is_result else more_or_fewer} rows")
     except AssertionError as error:
         advice = _hint_for(got, mistakes, lambda _: False) or _text_of(hint)
         error.args = (f"{error} {advice}".rstrip(),)

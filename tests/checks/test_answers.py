@@ -82,7 +82,7 @@ def test_a_table_has_each_column_once_and_its_rows():
     assert variable(table).as_table(["a"], rows=1) is table
     assert "one column named 'b'" in failure(variable(table).as_table, ["b"])
     assert "one column named 'A'" in failure(variable(table).as_table, ["A"])
-    assert "expected fewer rows" in failure(variable(table).as_table, rows=0)
+    assert "expected 0 rows" in failure(variable(table).as_table, rows=0)
 
 
 @each_awkward("table")
