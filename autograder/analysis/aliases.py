@@ -9,7 +9,7 @@ import builtins
 from collections.abc import Iterator, Mapping
 
 from autograder.analysis.flow import Dotted
-from autograder.analysis.names import global_mentions
+from autograder.analysis.mentions import globals_in
 from autograder.analysis.references import chain, imported
 from autograder.analysis.statements import Code, Statement
 
@@ -37,14 +37,13 @@ class Aliases:
         if statement.is_definition:
             self._paths |= {name: {(NOTEBOOK, name)} for name in statement.binds}
             return
-        bound = self._bound_within(statement.node)
+        bound = self._bound_within(statement)
         self._star_imports += [path[:-1] for path in bound.get("*", ())]
         self._paths |= {name: bound.get(name, set()) for name in statement.binds}
 
     def expressions(self, statement: Statement) -> dict[ast.AST, set[Dotted]]:
         """Each expression of a statement, in its functions too, with what it may stand for, if anything."""
-        bound = self._bound_within(statement.node)
-        is_global = set(global_mentions(statement.node))
+        bound, is_global = self._bound_within(statement), globals_in(statement)
         found: dict[ast.AST, set[Dotted]] = {}
         for node in ast.walk(statement.node):
             if isinstance(node, ast.expr):
@@ -55,11 +54,11 @@ class Aliases:
     def used_by(self, statement: Statement) -> set[Dotted]:
         return set().union(*self.expressions(statement).values())
 
-    def _bound_within(self, statement: ast.stmt) -> dict[str, set[Dotted]]:
+    def _bound_within(self, statement: Statement) -> dict[str, set[Dotted]]:
         """The aliases that its own imports and assignments make, at any depth."""
         bound: dict[str, set[Dotted]] = {}
-        is_global = set(global_mentions(statement))
-        for node in ast.walk(statement):
+        is_global = globals_in(statement)
+        for node in ast.walk(statement.node):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 for name, path in imported(node):
                     bound.setdefault(name, set()).add(path)
@@ -70,7 +69,7 @@ class Aliases:
         return bound
 
     def _resolve(
-        self, node: ast.expr, bound: dict[str, set[Dotted]], is_global: set[ast.Name]
+        self, node: ast.expr, bound: dict[str, set[Dotted]], is_global: frozenset[ast.Name]
     ) -> set[Dotted]:
         start, attributes = chain(node)
         if start is None:  # a dynamic import

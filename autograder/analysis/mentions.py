@@ -14,8 +14,14 @@ _MESSAGE_FUNCTIONS = ("fail", "print")
 
 
 @functools.lru_cache(maxsize=4096)
+def globals_in(statement: Statement) -> frozenset[ast.Name]:
+    """Its `global_mentions`, kept because every test that reaches a helper asks for the helper's again."""
+    return frozenset(global_mentions(statement.node))
+
+
+@functools.lru_cache(maxsize=4096)
 def mentioned(statement: Statement) -> frozenset[str]:
-    names = {name.id for name in global_mentions(statement.node)}
+    names = {name.id for name in globals_in(statement)}
     return statement.binds.union(
         names, words_in([statement]) if names & {"eval", "exec"} else _quoted(statement.node)
     )
@@ -76,7 +82,7 @@ def _messages_of(node: ast.AST) -> list[ast.expr]:
 
 
 def rebindable(statement: Statement) -> frozenset[str]:
-    stored = (name.id for name in global_mentions(statement.node) if not isinstance(name.ctx, ast.Load))
+    stored = (name.id for name in globals_in(statement) if not isinstance(name.ctx, ast.Load))
     return statement.binds.union(stored, _quoted(statement.node))
 
 

@@ -1,7 +1,7 @@
 """The texts that a student's process has sent to the tests lately, which a test's message may quote."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 _MOST_CHARACTERS = 4_000_000
@@ -18,14 +18,20 @@ class RecentTexts:
     def __iter__(self) -> Iterator[str]:
         return iter(self._texts)
 
-    def add(self, tree: Any) -> None:
-        """Take in the texts of an encoded value, in which each list starts with a tag."""
-        if type(tree) is list:
-            for part in tree[1:]:
-                if type(part) in (list, str):
-                    self.add(part)
-        elif type(tree) is str:
+    def extend(self, texts: Iterable[str]) -> None:
+        for text in texts:
             while self._size > _MOST_CHARACTERS:
                 self._size -= len(self._texts.popleft()) + _COST_OF_A_TEXT
-            self._texts.append(tree)
-            self._size += len(tree) + _COST_OF_A_TEXT
+            self._texts.append(text)
+            self._size += len(text) + _COST_OF_A_TEXT
+
+
+def texts_in(trees: Iterable[Any]) -> list[str]:
+    """Those of encoded values, in which each list starts with a tag."""
+    texts = []
+    for tree in trees:
+        if type(tree) is str:
+            texts.append(tree)
+        elif type(tree) is list:
+            texts += texts_in(tree[1:])
+    return texts

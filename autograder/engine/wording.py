@@ -20,7 +20,7 @@ _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}|。")  # Chinese and Japanese have no spaces
 _SHORTEST_PHRASE, _LONGEST_ADVICE, _MOST_REPEATS = 3, 2000, 1000
-_METHODS_OF_MESSAGES = ("format", "strip", "rstrip", "lstrip")
+_METHODS_OF_HINTS = ("format", "strip", "rstrip", "lstrip", "get", "items", "keys")  # or of a table of them
 
 Phrases = list[str]  # the fixed parts of one expression
 
@@ -80,10 +80,8 @@ class Wording:
         """All that is split up or passed to the student's code, directly or by its name."""
         used: list[ast.expr] = []
         for node in self._nodes:
-            if isinstance(node, ast.Attribute) and node.attr not in _METHODS_OF_MESSAGES:
-                used += (
-                    [] if node.attr in ("get", "items", "keys") else [node.value]
-                )  # as on a table of hints
+            if isinstance(node, ast.Attribute) and node.attr not in _METHODS_OF_HINTS:
+                used.append(node.value)
             elif isinstance(node, ast.Call) and self._calls_students_code(node):
                 used += node.args
         names = {node.id for node in used if isinstance(node, ast.Name)}

@@ -55,16 +55,14 @@ def _meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings
     found: dict[int, Meanings] = {}
     for index, cell in enumerate(notebook.cells):
         if index in script.tests:
-            own = [step.statement for step in script.tests[index].steps]
             meanings: dict[ast.AST, set[Dotted]] = {}
-            for statement in own:
+            for statement in script.tests[index].own:
                 meanings |= aliases.expressions(statement)
                 if isinstance(statement.node, ast.Import | ast.ImportFrom):
                     meanings[statement.node] = {path for _, path in imported(statement.node)}
                 aliases.read(statement)
-            for helper in script.tests[index].statements:
-                if helper not in own and not isinstance(helper.node, ast.ClassDef):
-                    meanings |= aliases.expressions(helper)
+            for helper in script.tests[index].helpers:
+                meanings |= aliases.expressions(helper)
             found[index] = meanings
         elif index in script.cells:
             for statement in Code(cell.source).statements:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 
 from autograder.course import CourseFolder
 from autograder.course.source import read_source
@@ -34,17 +35,18 @@ def _stored_assignments(
 def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener) -> None:
     """Stop before an assignment leaves its marks and groups behind under another name."""
     assignment, has_results = book.assignment, book.has_results()
-    if has_results and any(_graded_before(course, book, assignment)):
+    work = _Sample(course, assignment)
+    if has_results and any(work.graded_in(book)):
         return
     for name, other in _stored_assignments(course, listener, excepted=[assignment]):
         if has_results or name in course.assignments():  # one name has had two assignments
-            if _has_moved(course, other, assignment):
+            if _has_moved(course, other, work):
                 raise UserError(
                     f"The work in {assignment} was graded as {name}, so the assignments seem to have been "
                     "renumbered by hand. Give their folders the old names back, and then rename one at a "
                     f"time, as in `pokergrade rename {name} {assignment}`, which brings the marks along."
                 )
-        elif _may_have_become(course, other, assignment):
+        elif _may_have_become(course, other, work):
             raise UserError(
                 f"{name} is gone from the source, and {assignment} looks like it under a new name. To bring "
                 f"its marks and settings along, run `pokergrade rename {name} {assignment}`. If it is "
@@ -53,25 +55,33 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
             )
 
 
-def _graded_before(course: CourseFolder, book: Gradebook, assignment: str) -> Iterator[bool]:
-    """For some who handed `assignment` in: whether `book` has a result of those very files."""
-    storable = filter(str.isprintable, course.submitters(assignment))  # a folder's name need not be UTF-8
-    for student in sorted(storable)[:_SAMPLE]:
-        files = book.read(student)[student].grading.files
-        yield bool(files) and files == read_handed_in(course, assignment, Person(student)).files
+class _Sample:
+    """Some of the work that was handed in for an assignment. Each folder is read once, when it is needed."""
+
+    def __init__(self, course: CourseFolder, assignment: str) -> None:
+        self.assignment = assignment
+        storable = filter(str.isprintable, course.submitters(assignment))  # a folder's name need not be UTF-8
+        self._students = sorted(storable)[:_SAMPLE]
+        self._files = cache(lambda student: read_handed_in(course, assignment, Person(student)).files)
+
+    def graded_in(self, book: Gradebook) -> Iterator[bool]:
+        """For each student: whether `book` has a result of those very files."""
+        for student in self._students:
+            files = book.read(student)[student].grading.files
+            yield bool(files) and files == self._files(student)
 
 
-def _has_moved(course: CourseFolder, book: Gradebook, assignment: str) -> bool:
-    """Whether the work that `book` has results of lies in `assignment`, and no longer under its own name."""
-    is_there = list(_graded_before(course, book, assignment))
-    return 2 * sum(is_there) > len(is_there) and not any(_graded_before(course, book, book.assignment))
+def _has_moved(course: CourseFolder, book: Gradebook, work: _Sample) -> bool:
+    """Whether what `book` has results of is this `work`, and no longer lies under its own name."""
+    is_there = list(work.graded_in(book))
+    return 2 * sum(is_there) > len(is_there) and not any(_Sample(course, book.assignment).graded_in(book))
 
 
-def _may_have_become(course: CourseFolder, book: Gradebook, assignment: str) -> bool:
+def _may_have_become(course: CourseFolder, book: Gradebook, work: _Sample) -> bool:
     """It has, if the same files are handed in under the new name, or the same class meets the same cells."""
-    if any(_graded_before(course, book, assignment)):
+    if any(work.graded_in(book)):
         return True
-    name, states = book.assignment, book.read()
+    assignment, name, states = work.assignment, book.assignment, book.read()
     submitters = set(course.submitters(assignment))
     old_ids = {grade_id for _, grade_id in book.cells()}
     cells = (

@@ -163,7 +163,7 @@ class _Owners:
 
     def students_in(self, test: TestScript) -> set[str]:
         """The names that a test is to take from the student's process."""
-        own = _own_statements(test)
+        own = test.own
         made_here = {name for statement in own for name in statement.binds} - free_names(own)
         named = test.reaches if self._looks_names_up(test) else test.reaches & free_names(test.statements)
         names = (named - self._staffs) | set(_built_ins_as_values(own))
@@ -184,7 +184,7 @@ class _Owners:
 
     def unclear_in(self, test: TestScript) -> Iterator[str]:
         """Where only a solution could tell whose a name is, who reads it, or whether its value can cross."""
-        own = _own_statements(test)
+        own = test.own
         yield from (f"uses `{library}`" for library in map(self._library_in, own) if library)
         if self._has_star_import or any("*" in statement.binds for statement in own):
             yield "uses `import *`"
@@ -193,10 +193,6 @@ class _Owners:
         assigned = {name for s in own if isinstance(s.node, ast.Assign) for name in s.binds}
         for name in sorted(assigned & (self._setup_data | self._answers)):
             yield f"sets `{name}`, which an answer may read"
-
-
-def _own_statements(test: TestScript) -> list[Statement]:
-    return [step.statement for step in test.steps]
 
 
 def _built_ins_as_values(statements: list[Statement]) -> Iterator[str]:
@@ -222,9 +218,7 @@ def _files_of_students(plan: Plan, statements: list[Statement]) -> list[str]:
 
 def _untried_uses(plan: Plan, test: TestScript, owners: _Owners) -> Iterator[str]:
     """In a test, and in the course's modules that it uses. Each completes a sentence about the test."""
-    own = _own_statements(test)
-    helpers = [s for s in test.statements if s not in own and not isinstance(s.node, ast.ClassDef)]
-    yield from _untried_in([*helpers, *own], owners.aliases.copy(), owners.imports)
+    yield from _untried_in([*test.helpers, *test.own], owners.aliases.copy(), owners.imports)
     for name, data in (plan.files | plan.staff_files).items():
         is_used = name.endswith(".py") and module_of(name) in test.words - {TOOLKIT}
         if is_used and name not in plan.editable:

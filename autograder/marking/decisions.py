@@ -115,9 +115,8 @@ def require_same_points(students: ClassList, state: StudentState, cell: CellKey)
     maxima = {part.points for question in questions for part in question.parts if part.grade_id == cell[1]}
     if box := state.grading.box(cell):
         maxima.add(box.points)
-    if not (
-        state.grading.setup and has_tests(state.grading.setup, students.tests)
-    ):  # the plan is slow to make
+    is_source_unchanged = state.grading.setup and has_tests(state.grading.setup, students.tests)
+    if not is_source_unchanged:  # the plan is slow to make
         planned = (one for nb in students.plan.notebooks if nb.name == cell[0] for one in nb.cells)
         maxima |= {one.points or 0.0 for one in planned if one.grade_id == cell[1]}
     if len(maxima) > 1:

@@ -142,30 +142,28 @@ def test_quiet_work_runs_once(trials, tell):
     assert ("called" in outcome.files) == (not trials.plan.cells[2].beside)
 
 
+def hint_on_handing_back(tmp_path, test, joined_cases):
+    """For an answer that saves its arguments, and returns `joined_cases` when it is given 0."""
+    notebook = [answer("same", "def same(x):\n    return x"), checks("test_same", 1, test)]
+    tells = SAVES.replace("return x", f"return x or {joined_cases}")
+    with trials_of(tmp_path, notebook) as trials:
+        return result_of(trials, {"same": tells}).question("same").message
+
+
 def test_cases_that_read_as_prose_are_not_taken_for_the_tests_words(tmp_path):
     sentences = [f"The hidden sentence number {case} is a case." for case in CASES[:40]]
     blob = "\n".join(sentences)
     feeds = f"text = {blob!r}\nfor case in {sentences} + text.splitlines():\n    same(case)\n"
-    notebook = [
-        answer("same", "def same(x):\n    return x"),
-        checks("test_same", 1, feeds + "got = same(0)\nassert got == 0, f'It gave {got}'"),
-    ]
-    tells = SAVES.replace("return x", "return x or '\\n'.join(seen[:40])")
-    with trials_of(tmp_path, notebook) as trials:
-        message = result_of(trials, {"same": tells}).question("same").message
+    test = feeds + "got = same(0)\nassert got == 0, f'It gave {got}'"
+    message = hint_on_handing_back(tmp_path, test, "'\\n'.join(seen[:40])")
     assert 0 < len(cases_in(message)) <= 1 + 2 * 200 // len(sentences[0])
 
 
 def test_nor_are_cases_that_reach_the_answer_by_a_roundabout_way(tmp_path):
     blob = "\n".join(f"case number {case}" for case in CASES[:100])
     feeds = f"import io\nDATA = {blob!r}\nfor line in io.StringIO(DATA):\n    same(line)\n"
-    notebook = [
-        answer("same", "def same(x):\n    return x"),
-        checks("test_same", 1, feeds + "got = same(0)\nassert not got, f'It gave {got}'"),
-    ]
-    tells = SAVES.replace("return x", "return x or ''.join(seen[:100])")
-    with trials_of(tmp_path, notebook) as trials:
-        message = result_of(trials, {"same": tells}).question("same").message
+    test = feeds + "got = same(0)\nassert not got, f'It gave {got}'"
+    message = hint_on_handing_back(tmp_path, test, "''.join(seen[:100])")
     assert 0 < len(cases_in(message)) <= 1 + 200 // len("case number K000")
 
 

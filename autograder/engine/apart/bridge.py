@@ -20,6 +20,7 @@ from autograder.engine.apart.script import TestScript
 from autograder.engine.apart.steps import SETUP_FILE, TEST_FILE
 from autograder.engine.apart.watchdog import Abandoned, on_behalf_of_test
 from autograder.engine.failure import Failure
+from autograder.engine.recent_texts import texts_in
 from autograder.engine.session import Session
 from autograder.model import Verdict
 from autograder.runtime.channel import Message
@@ -291,9 +292,9 @@ class Bridge:
         return self.files.translated(message, outgoing=True) if self.files.are_shared else message
 
     def _exchange(self, message: Message) -> dict[str, Any]:
-        is_lookup = message.get("do") in _LOOKUPS and _KEYS_OF_LOOKUP.issuperset(message)
-        if self.holds_secrets and not is_lookup:
-            self._session.is_exposed = True
+        if self.holds_secrets and not self._session.is_exposed:
+            is_lookup = message.get("do") in _LOOKUPS and _KEYS_OF_LOOKUP.issuperset(message)
+            self._session.is_exposed = not is_lookup
         return self._read(self._session.ask(self._link.release(message), self._budgets))
 
     def _read(self, reply: Message) -> dict[str, Any]:
@@ -302,10 +303,10 @@ class Bridge:
         try:
             if self.files.are_shared:
                 reply = self.files.translated(reply, outgoing=False)
-            told = ["", *(tree for key, tree in reply.items() if key in _TELLING)]
-            self._session.sent_back.add(told)
+            texts = texts_in(tree for key, tree in reply.items() if key in _TELLING)
+            self._session.sent_back.extend(texts)
             if self._evaluates or self.files.are_shared:
-                self.guard.hear(told)
+                self.guard.texts.update(texts)
             got = read_reply(reply, self._link)
             for name, *value in got.get("names", ()):
                 self.names.follow(name, *value)

@@ -31,13 +31,6 @@ class Guard:
         self.texts: set[str] = set()  # that the student's process has sent
         self.has_their_files = self.in_callback = False
 
-    def hear(self, tree: Any) -> None:
-        if type(tree) is str:
-            self.texts.add(tree)
-        elif type(tree) is list and len(tree) > 1:
-            for part in tree[1:]:
-                self.hear(part)
-
     def go_on_duty(self) -> None:
         """Only when there is something to guard, since the hook slows all of Python a little."""
         global _on_duty

@@ -32,9 +32,7 @@ class Names:
         self._on_trial: set[str] = set()  # those of them that the reference's functions may change
         self._visible: Collection[str] = ()  # what the running statement binds, if the student can see it
         self._shared: Collection[str] = ()  # the watched names that are more than the tests' own
-        self._setup_code: Collection[
-            str
-        ] = ()  # those of them that setup bound to a function, class or module
+        self._setup_code: Collection[str] = ()  # those that setup bound to a function, class or module
         self._lent: dict[str, Any] = {}
         self._bases: dict[str, Any] = dict.fromkeys(space.rebound, _UNSENT)  # as the student's code sees them
 

@@ -57,6 +57,11 @@ class TestScript:
     forbids: set[str]  # names that it checks are not defined
 
     def __post_init__(self) -> None:
+        self.own = [step.statement for step in self.steps]
+        # The functions, imports and data from other cells that it reaches.
+        self.helpers = [
+            s for s in self.statements if s not in self.own and not isinstance(s.node, ast.ClassDef)
+        ]
         self.text = joined(self.statements)
         self.words = words_in(self.statements)
         self.heeds_warnings = any("warn" in word.lower() for word in self.words)
