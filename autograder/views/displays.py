@@ -44,6 +44,8 @@ def for_formgrader(output: Output) -> Output:
         return output
     address = figure_address(data)
     shown = f'<img alt="A figure" src="{html.escape(address)}">' if address else display_html(data)
+    # Without Bootstrap's class, formgrader runs a row's cells together, so that 0 and 42 read as 042.
+    shown = shown.replace("<table>", '<table class="table" style="width: auto">')
     # MathJax, in either of its versions, would obey TeX in the text, and some of that can run code.
     inert = f'<div class="tex2jax_ignore mathjax_ignore">{shown}</div>'
     return {**output, "data": {"text/plain": data["text/plain"], "text/html": inert}}

@@ -88,6 +88,7 @@ def test_formgrader_gets_only_sanitised_html_and_plain_pictures(course):
     outputs = outputs_of(course, "ada", "all")
     assert {kind for output in outputs for kind in output.data} == {"text/plain", "text/html", "image/jpeg"}
     assert_shows_all("<body>" + "".join(output.data.get("text/html", "") for output in outputs))
+    assert '<table class="table"' in outputs[-1].data["text/html"]
 
 
 @pytest.mark.parametrize(
