@@ -12,8 +12,8 @@ from pathlib import Path
 
 CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", "__MACOSX", "._*", ".*.partial")
 # No score depends on these packages. All else counts, so code that moves or is new cannot be overlooked.
-_NOT_GRADING_CODE = {"api", "authoring", "bundled", "cli", "desk", "lms", "marking", "similarity"}
-_NOT_GRADING_CODE |= {"store", "upkeep", "views"}
+_NOT_GRADING_CODE = {"api", "authoring", "bundled", "cli", "grades", "lms", "marking", "roster"}
+_NOT_GRADING_CODE |= {"similarity", "store", "upkeep", "views", "web"}
 
 
 def write_atomically(path: Path, content: bytes | str, private: bool = False) -> None:

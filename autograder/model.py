@@ -8,7 +8,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from autograder.notes import Note
-from autograder.runtime.limits import Limits
+from autograder.sandbox.limits import Limits
 
 Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
 # What a test needed of the reference's process in a trial, by kind. Students' code is allowed no more.
@@ -62,7 +62,7 @@ class PlanCell:
     metadata: dict[str, Any] = field(default_factory=dict)  # as released
     attachments: dict[str, Any] = field(default_factory=dict)
     needs: Needs = field(default_factory=dict)
-    beside: str = ""  # why this test runs in a process with the student's code, if it does
+    in_process_reason: str = ""  # why this test runs in a process with the student's code, if it does
     is_skipped: bool = False  # a setup cell that the source tags as not to be run
     is_withheld: bool = False  # a wholly hidden test, which the hand-out leaves out
 
@@ -107,13 +107,35 @@ class PlanNotebook:
 
 
 @dataclass(frozen=True)
+class Policies:
+    """The rules that a course is held to. The defaults are those of a course with a course.toml."""
+
+    expects_complete_reference: bool = True  # the source's own answers must pass every test
+    checks_tests: bool = True  # `check` holds test cells to our rules, and wants a wrong answer for each
+    checks_leaked_numbers: bool = True  # prose, helpers and hints must not state a final answer
+    refuses_faulty_release: bool = True  # without it, `release` only warns of a fault in the source
+    confines_checker: bool = False  # tests are kept from the course folder, as students' code is
+
+
+# A course without a course.toml never asked for our rules. Its tests were written to share the student's
+# process, so they may run what a student gives them, such as SQL.
+STOCK_NBGRADER_POLICIES = Policies(
+    expects_complete_reference=False,
+    checks_tests=False,
+    checks_leaked_numbers=False,
+    refuses_faulty_release=False,
+    confines_checker=True,
+)
+
+
+@dataclass(frozen=True)
 class Plan:
     assignment: str
     notebooks: tuple[PlanNotebook, ...]
     files: dict[str, bytes]  # the hand-out's other files, by relative POSIX path
     limits: Limits = Limits()
     separate: bool | Literal["auto"] = "auto"  # whether tests run apart from the student's code
-    is_plain: bool = False  # an nbgrader course as it is, which never promised a complete reference
+    policies: Policies = Policies()
     staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
     editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
     ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
@@ -169,9 +191,10 @@ class Submission:
     notebooks: dict[str, tuple[Cell, ...]]
     files: dict[str, bytes] = field(default_factory=dict)  # other files handed in, by relative POSIX path
     notes: tuple[Note, ...] = ()
-    other_reading: "Submission | None" = None  # as sensible as this one, with notes of its own
+    other_alignment: "Submission | None" = None  # as sensible as this one, with notes of its own
     # Whether the two differ only in where tests run that the hand-out never showed.
     only_moves_withheld_tests: bool = False
+    notes_if_points_lost: tuple[Note, ...] = ()  # doubts that matter only where a test fails an answer
 
     @property
     def cells(self) -> list[Cell]:

@@ -52,7 +52,7 @@ class Notes(list[Note]):
         if (note := Note(code, text, **more)) not in self:
             self.append(note)
 
-    def doubt(self, code: str, text: str, **more: Any) -> None:
+    def flag_for_review(self, code: str, text: str, **more: Any) -> None:
         """A person must look: the score may be wrong."""
         self.note(code, text, needs_person=True, **more)
 

@@ -13,7 +13,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from autograder.model import Plan, Role
-from autograder.runtime.scratch import write_tree
+from autograder.sandbox.scratch import write_tree
 from benchmarks.calls import round_trip_seconds
 from benchmarks.classes import plan_in, released_class, student_id
 from benchmarks.grading import grade, require_agreement, scores_in

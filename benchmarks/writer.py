@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from autograder import Listener
 from autograder.backends.choice import open_backend
+from autograder.checker.job import job_for
 from autograder.course import CourseFolder
-from autograder.engine.job import job_for
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.saving import save_result

@@ -16,7 +16,7 @@ from autograder.course.settings import (
     TermSettings,
     read_settings,
 )
-from autograder.runtime.limits import Limits
+from autograder.sandbox.limits import Limits
 from tests.support import (
     QUIZ_ANSWERS,
     REPO,

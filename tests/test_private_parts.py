@@ -8,7 +8,7 @@ import pandas
 from nbgrader.api import Gradebook
 
 from autograder import Course
-from autograder.runtime.values import refill
+from autograder.rpc.values import refill
 from tests.support import make_course, nbgrader, quiz_cells, task
 
 
@@ -42,8 +42,8 @@ def test_our_gradebook_is_the_one_that_nbgrader_would_make(tmp_path):
 def test_ipython_keeps_no_copy_of_what_is_printed_and_reports_each_statement():
     script = """\
 import gc
-from autograder.runtime.channel import Author
-from autograder.runtime.shell import StudentShell
+from autograder.sandbox.channel import Author
+from autograder.kernel.shell import StudentShell
 shell, steps = StudentShell.create(), []
 shell.on_statement = steps.append
 shell.run("import sys; print('ke' + 'pt'); a = 1; b = 2", 3, Author.STUDENT)
@@ -59,7 +59,7 @@ def test_pandas_lets_a_table_be_refilled_in_place():
 
 
 def test_numpy_takes_its_entropy_from_where_we_seed_it():
-    script = "import numpy\nfrom autograder.runtime.seeding import seed_random\nseed_random(1)\n"
+    script = "import numpy\nfrom autograder.kernel.seeding import seed_random\nseed_random(1)\n"
     draws = python(script + "print(numpy.random.default_rng().random(), numpy.random.default_rng().random())")
     assert len(set(draws.split())) == 2
     assert draws.startswith(python(script + "print(numpy.random.default_rng().random(), end=' ')"))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from autograder.api.display import Export, Feedback, Standings
 from autograder.course import CourseFolder
 from autograder.errors import UserError
+from autograder.grades.lateness import policy_warnings
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
@@ -16,13 +17,12 @@ from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.saving import refresh, refresh_behind
 from autograder.listener import Listener
-from autograder.lms.people import read_enrolment
 from autograder.marking import decisions
 from autograder.model import Standing, Status
 from autograder.notes import Note
+from autograder.roster.enrolment import read_enrolment
 from autograder.store.gradebook import Gradebook
-from autograder.store.late import policy_warnings
-from autograder.store.records import Act
+from autograder.store.records import AuditEntry
 
 if TYPE_CHECKING:
     import pandas
@@ -222,7 +222,7 @@ class Assignment:
             decisions.adjust(students, student, points, reason or "", by)
             return students.standing(student)
 
-    def log(self, student: str | None = None) -> list[Act]:
+    def log(self, student: str | None = None) -> list[AuditEntry]:
         """All that people did to marks, rubrics and reviews, oldest first: who, when, what and why."""
         with self._class(only=student) as students:
             theirs = (student, student and students.holder(student))

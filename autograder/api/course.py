@@ -111,7 +111,7 @@ class Course:
         """The term as CSV: a row for each student, with their total. It is also written to `output`."""
         from autograder.grading.term import term_table
         from autograder.lms.export import write_export
-        from autograder.lms.tables import csv_text
+        from autograder.spreadsheets import csv_text
 
         table, warnings = term_table(folder := self._reopen(), self._listener)
         (exported := Export(csv_text(table))).warnings = tuple(warnings)

@@ -12,7 +12,7 @@ from autograder.files import digest
 
 def jupyter_options(course: CourseFolder) -> list[str]:
     """For a server that starts in the course's `home`."""
-    options = ["--ServerApp.jpserver_extensions=autograder.desk.formgrader=True"]
+    options = ["--ServerApp.jpserver_extensions=autograder.web.formgrader=True"]
     root = _without_brackets(course.root)
     if root != course.home:
         options += [f"--ServerApp.root_dir={root}", f"--CourseDirectory.root={root}"]

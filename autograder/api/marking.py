@@ -10,15 +10,15 @@ from autograder.course import CourseFolder
 from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
-from autograder.marking import awards, decisions, review, settling, sheet
+from autograder.marking import decisions, review, rubrics, settling, sheet
+from autograder.marking.answer_groups import AnswerGroups, alias_of
 from autograder.marking.decisions import typed_number
-from autograder.marking.piles import Piles, alias_of
 from autograder.marking.questions import HandQuestion, hand_questions
 from autograder.model import Person, Plan, RubricItem, Standing
-from autograder.store.records import Act
+from autograder.store.records import AuditEntry
 from autograder.store.work import GradedCell
 
-__all__ = ["Marking", "Piles", "Sitting", "typed_number"]
+__all__ = ["Marking", "AnswerGroups", "MarkingSession", "typed_number"]
 
 _NOBODY = "."  # no folder has this name, so no student's rows are read until they are needed
 
@@ -31,7 +31,7 @@ class Marking:
         self._known: tuple[str, Plan, dict[str, HandQuestion], dict[str, dict[str, str]]] | None = None
 
     @contextlib.contextmanager
-    def sitting(self, whole_class: bool = False) -> Iterator["Sitting"]:
+    def sitting(self, whole_class: bool = False) -> Iterator["MarkingSession"]:
         """The course as it is now, for one page or one save. Only `standings` needs the `whole_class`."""
         only = None if whole_class else _NOBODY
         with ClassList(self._open_folder(), self._name, self._listener, only) as students:
@@ -39,13 +39,15 @@ class Marking:
                 questions = hand_questions(students.course, students.plan)
                 known = self._known = students.tests, students.plan, questions, defaultdict(dict)
             _, students.plan, questions, identities = known
-            yield Sitting(students, {k: Piles(students, q, identities[k]) for k, q in questions.items()})
+            yield MarkingSession(
+                students, {k: AnswerGroups(students, q, identities[k]) for k, q in questions.items()}
+            )
 
 
-class Sitting:
+class MarkingSession:
     """A student is named by the id under which their work is stored: for a group, its holder's."""
 
-    def __init__(self, students: ClassList, questions: dict[str, Piles]) -> None:
+    def __init__(self, students: ClassList, questions: dict[str, AnswerGroups]) -> None:
         self._students, self.questions, self.assignment = students, questions, students.assignment
         self.overrule = partial(review.overrule_tests, students)
 
@@ -66,7 +68,7 @@ class Sitting:
         name = self._students.people.get(student, Person(student)).name
         return group.name if group else f"{name} ({student})" if name else student
 
-    def history(self, student: str | None = None) -> list[Act]:
+    def history(self, student: str | None = None) -> list[AuditEntry]:
         return self._students.book.history(student)
 
     def similarity_page(self) -> Path:
@@ -85,7 +87,7 @@ class Sitting:
     def change_item(
         self, question: str, old: RubricItem | None, text: str, points: float | None, by: str
     ) -> int:
-        return awards.change_item(self._students, self.questions[question].question, old, text, points, by)
+        return rubrics.change_item(self._students, self.questions[question].question, old, text, points, by)
 
     def case(self, student: str) -> review.Case:
         return review.case_of(self._students, student)

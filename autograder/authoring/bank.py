@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import CourseFolder
-from autograder.course.settings import read_typed_text
 from autograder.errors import UserError
 from autograder.files import list_files
 from autograder.model import Plan
+from autograder.text import read_typed_text
 
 KINDS = ("right", "wrong", "review", "equivalent")  # the last names a mutant that is the same program
 _HEADING = re.compile(r"^#[ \t]*%%(.*)$", re.MULTILINE)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from autograder.authoring.bank import Answer, Bank
 from autograder.authoring.leaks import told_numbers
 from autograder.authoring.proof import Proof, shortfalls
-from autograder.engine.job import Job
+from autograder.checker.job import Job
 from autograder.grading.trials import Trials
 from autograder.model import QuestionResult, Result, Role
 from autograder.notes import listed
@@ -28,7 +28,7 @@ def try_bank(trials: Trials, bank: Bank, seeds: int, proof: Proof) -> None:
     }
     results = {entry: outcome.result for entry, outcome in trials.run(jobs).items()}
     others = _on_other_seeds(trials, list(jobs), seeds)
-    for key in (key for key in tested if answers[key] or not plan.is_plain):
+    for key in (key for key in tested if answers[key] or plan.policies.checks_tests):
         idle = [test.grade_id for test in tests if test.question == key and test.points]
         proof.findings += [f"\n{plan.assignment}: {key}"] if answers[key] else []
         for answer in answers[key]:
@@ -105,7 +105,9 @@ def _spills(answer: Answer, key: str, result: Result) -> Iterator[str]:
 
 def _leaks(trials: Trials, answer: Answer, question: QuestionResult) -> Iterator[str]:
     """A message may repeat a number that the answer itself states or has worked out."""
-    right = {} if trials.plan.is_plain else trials.baseline.numbers.get(question.key, {})
+    right = (
+        trials.baseline.numbers.get(question.key, {}) if trials.plan.policies.checks_leaked_numbers else {}
+    )
     told = [n for n in told_numbers(question.message, right) if n not in told_numbers(answer.source, right)]
     own = trials.numbers({question.key: answer.source}).get(question.key, {}) if told else {}
     for name in told:

@@ -18,11 +18,11 @@ from autograder.authoring.mutation import try_mutants
 from autograder.authoring.proof import Proof, shortfalls
 from autograder.authoring.rules import read_tests
 from autograder.backends.choice import open_backend
+from autograder.checker.job import Outcome
 from autograder.course import CourseFolder
 from autograder.course.folder import SETTINGS_FILE
 from autograder.course.plan import build_plan
 from autograder.course.source import read_source
-from autograder.engine.job import Outcome
 from autograder.errors import Refused, UserError
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import described
@@ -52,7 +52,7 @@ def releasable_plan(
         raise Refused("\n  - ".join([f"{otherwise} No option overrides this:", *unprotected]))
     with open_trials(course, assignment) as trials:
         markers, faults = _marker_faults(course, trials.plan), _release_faults(course, trials)
-    if markers or (faults and not course.is_plain and not force):
+    if markers or (faults and course.policies.refuses_faulty_release and not force):
         advice = "No option overrides a stray marker." if markers else "--force overrides this."
         heading = f"{otherwise} {advice} Mend {course.path('source', assignment)}:"
         raise Refused("\n  - ".join([heading, *markers, *faults]))
@@ -85,8 +85,9 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     faults = [trials.without_solution()] if trials.unsolved else []
     faults += [f"The reference {fault}" for fault in shortfalls(baseline.reference.result, trials.unsolved)]
     faults += copied_secrets(course, plan, texts)
-    if not plan.is_plain:  # a plain nbgrader course never promised these
+    if plan.policies.expects_complete_reference:
         faults += _failing_cells(plan, baseline.reference)
+    if plan.policies.checks_leaked_numbers:
         pages = helper_pages(course)
         prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
         faults += list(stated_numbers(plan, prose, baseline.numbers)) or computed_numbers(trials)
@@ -103,7 +104,7 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
         plan, bank = trials.plan, read_bank(course, trials.plan)
         gaps = _unprotected_files(course) + _marker_faults(course, plan) + _release_faults(course, trials)
         proof = Proof(assignment, gaps)
-        if not plan.is_plain:
+        if plan.policies.checks_tests:
             findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
             proof.findings += [str(finding) for finding in findings if finding.waived_for]
             proof.gaps += [str(finding) for finding in findings if not finding.waived_for]
@@ -118,7 +119,9 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
 def _separation(trials: Trials) -> Iterator[str]:
     plan = trials.plan if trials.plan.separate else trials.variant("auto").plan
     tests = [cell for cell in plan.cells if cell.role is Role.TEST]
-    count = f"{sum(not test.beside for test in tests)} of the {len(tests)} tests of {plan.assignment}"
+    count = (
+        f"{sum(not test.in_process_reason for test in tests)} of the {len(tests)} tests of {plan.assignment}"
+    )
     if trials.plan.separate:
         yield f"\n{count} run apart from students' code."
     else:

@@ -10,8 +10,8 @@ import nbformat
 
 from autograder.authoring.figures import picture_files
 from autograder.course import CourseFolder
-from autograder.course.settings import decode_typed_file
 from autograder.errors import UserError
+from autograder.text import decode_text
 from autograder.views.pictures import picture_names
 
 
@@ -34,7 +34,7 @@ def read_lesson(course: CourseFolder, assignment: str) -> Lesson | None:
         raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
     data, document, prose = path.read_bytes(), None, ""
     with suppress(ValueError, LookupError, TypeError, AttributeError):
-        read = json.loads(nbformat.v4.writes_json(nbformat.from_dict(json.loads(decode_typed_file(data)))))
+        read = json.loads(nbformat.v4.writes_json(nbformat.from_dict(json.loads(decode_text(data)))))
         prose = "\n\n".join("".join(c["source"]) for c in read["cells"] if c["cell_type"] == "markdown")
         document = read
     shown = {name: path.parent / name for name in picture_files(prose) if picture_names(name, [name])}

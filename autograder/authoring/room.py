@@ -5,7 +5,7 @@ import json
 from autograder.errors import Refused, Unreadable
 from autograder.intake.notebook import read_notebook
 from autograder.model import Plan
-from autograder.runtime.limits import MB
+from autograder.sandbox.limits import MB
 
 # As much as a student may add, outputs apart: fifty cells of a hundred words and signs, and a pasted picture.
 _STUDENTS_WORK = [

@@ -12,9 +12,9 @@ from autograder.authoring.handout import notebook_text
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.plan import build_plan
 from autograder.files import write_atomically, zip_bytes
-from autograder.lms.spelling import squashed
-from autograder.lms.tables import csv_text
 from autograder.model import Plan, PlanNotebook, Role
+from autograder.roster.spelling import squashed
+from autograder.spreadsheets import csv_text
 
 STUDENTS = (
     *("Quill, Ada", "Okafor, Ben", "Lindqvist, Carin", "Moreau, Désirée", "Tanabe, Eiji", "Haddad, Farah"),

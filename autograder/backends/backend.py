@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
-from autograder.engine.job import Job, Outcome
+from autograder.checker.job import Job, Outcome
 
 Key = TypeVar("Key")
 

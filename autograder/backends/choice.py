@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from autograder.backends.backend import Backend
 from autograder.backends.local import LocalBackend, available_cores
+from autograder.checker.job import environment_of
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
 from autograder.course.source import Source
-from autograder.engine.job import environment_of
 from autograder.errors import UserError
 
 

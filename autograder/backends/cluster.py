@@ -16,7 +16,7 @@ from distributed import Client
 
 from autograder.backends import cluster_worker
 from autograder.backends.backend import Backend, CheckerDied
-from autograder.engine.job import Environment, Job, Outcome
+from autograder.checker.job import Environment, Job, Outcome
 from autograder.errors import UserError
 
 _ADDRESS = re.compile(r"((?P<scheme>tcp|tls)://)?(?P<host>[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")

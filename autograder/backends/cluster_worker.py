@@ -16,11 +16,11 @@ from distributed import WorkerPlugin, get_worker
 from autograder.analysis.imports import outside_imports
 from autograder.backends.backend import CheckerDied
 from autograder.backends.local import LocalBackend
-from autograder.engine.job import Environment, Job, Outcome
+from autograder.checker.job import Environment, Job, Outcome
 from autograder.errors import UserError
 from autograder.files import code_digest
 from autograder.model import Cell, PlanCell, code_in
-from autograder.runtime.readable import library_folders, readable_paths
+from autograder.sandbox.readable import library_folders, readable_paths
 
 _IDLE_SECONDS = 10  # after which a run's checkers end, in case `grade` was killed and cannot say so
 _LOADED_CODE = code_digest()

@@ -36,7 +36,7 @@ def may_tell_of_hidden_input(plan: Plan, result: Result) -> bool:
     """An answer can remember a hidden test's arguments, and put them in the error of a later visible test."""
     tests = list(_tests(plan, result))
     first = next((index for index, test in enumerate(tests) if test.hidden), len(tests))
-    if plan.staff_files and (not plan.separate or any(cell.beside for cell in plan.cells)):
+    if plan.staff_files and (not plan.separate or any(cell.in_process_reason for cell in plan.cells)):
         first = 0  # the student's process has those files from its start
     return any(not (test.hidden or test.passed or test.blank) for test in tests[first:])
 

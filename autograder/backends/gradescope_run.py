@@ -12,7 +12,7 @@ from pathlib import Path
 from autograder.backends.backend import CheckerDied
 from autograder.backends.gradescope_results import Json, may_tell_of_hidden_input, not_graded, scored
 from autograder.backends.local import LocalBackend
-from autograder.engine.job import Environment, Job, environment_of, job_for, protection_gap
+from autograder.checker.job import Environment, Job, environment_of, job_for, protection_gap
 from autograder.errors import Unreadable, UserError
 from autograder.files import read_tree, write_atomically
 from autograder.formats import from_json, to_json
@@ -68,7 +68,7 @@ def _grade(root: Path) -> Json:
     # Closed before the results are written, so that no student process is left to rewrite them.
     with _best_protected(environment, root) as backend:
         outcome = backend.run(job)
-        job = replace(job, submission=replace(outcome.reading or job.submission, other_reading=None))
+        job = replace(job, submission=replace(outcome.reading or job.submission, other_alignment=None))
         result = public = outcome.result
         if bundle.visibility != "visible" and may_tell_of_hidden_input(plan, result):
             public = backend.run(job.with_visible_tests()).result

@@ -9,11 +9,11 @@ import threading
 from dataclasses import replace
 
 from autograder.backends.backend import Backend, CheckerDied, Postponed
+from autograder.checker.job import Environment, Job, Outcome
 from autograder.course import bundled_course
-from autograder.engine.job import Environment, Job, Outcome
 from autograder.errors import UserError
-from autograder.runtime.launch import LaunchError, start_python
-from autograder.runtime.machine import Disturbed
+from autograder.sandbox.host import RetryableError
+from autograder.sandbox.launch import LaunchError, start_python
 
 _TRIES = 3
 
@@ -30,7 +30,7 @@ class _Checker:
     def __init__(self, environment: Environment) -> None:
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._process = start_python(
-            "autograder.engine.checker_process",
+            "autograder.checker.checker_process",
             {"TMPDIR": tempfile.gettempdir()},
             stdout=subprocess.PIPE,
             stderr=self._log,
@@ -59,7 +59,7 @@ class _Checker:
             raise CheckerDied(self._last_words()) from None
         if isinstance(reply, UserError):
             raise reply
-        if isinstance(reply, Disturbed):
+        if isinstance(reply, RetryableError):
             raise Postponed(str(reply))
         if isinstance(reply, LaunchError):
             raise CheckerDied(f"no student process could be started: {reply}")

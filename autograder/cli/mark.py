@@ -64,8 +64,8 @@ def mark(
         for name in filter(str.strip, invite or ()):
             say(f"{name}: {opened.markers().invite(name)}")
     else:
-        from autograder.desk.app import Desk
-        from autograder.desk.serving import DeskServer
+        from autograder.web.app import Desk
+        from autograder.web.serving import DeskServer
 
         server, desk = DeskServer(host, port, cert, key), Desk(opened, hide_names)
         opened.back_up()

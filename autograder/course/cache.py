@@ -12,7 +12,7 @@ from autograder.errors import UserError
 from autograder.files import code_digest, digest, write_atomically
 from autograder.formats import read_json, to_json
 from autograder.model import Plan
-from autograder.runtime.readable import library_folders
+from autograder.sandbox.readable import library_folders
 
 _FORMAT = 1
 
@@ -23,7 +23,7 @@ class _Entry:
     plan: Plan | None = None
 
 
-def recall_plan(course: CourseFolder, assignment: str, source: Source) -> Plan | None:
+def read_cached_plan(course: CourseFolder, assignment: str, source: Source) -> Plan | None:
     """None unless it was made from all that it would be made from now."""
     with contextlib.suppress(OSError, UserError):
         entry = read_json(_Entry, _path(course, assignment), _FORMAT, advice="")
@@ -32,7 +32,7 @@ def recall_plan(course: CourseFolder, assignment: str, source: Source) -> Plan |
     return None
 
 
-def remember_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
+def write_cached_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
     """It holds the solutions, so it is kept from other users and from git."""
     path = _path(course, plan.assignment)
     entry = _Entry(_made_from(course, source), replace(plan.without_files(), limits=course.limits()))
@@ -41,7 +41,7 @@ def remember_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
         write_atomically(path, to_json(entry, format=_FORMAT), private=True)
 
 
-def forget_plan(course: CourseFolder, assignment: str) -> None:
+def delete_cached_plan(course: CourseFolder, assignment: str) -> None:
     _path(course, assignment).unlink(missing_ok=True)
 
 

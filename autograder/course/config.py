@@ -16,7 +16,7 @@ from traitlets.utils.importstring import import_item
 from autograder.analysis.names import plain_tree
 from autograder.course.options import PARTS, modernise, options_of, unheeded
 from autograder.errors import UserError
-from autograder.runtime.readable import library_folders
+from autograder.sandbox.readable import library_folders
 
 CONFIG_FILE = "nbgrader_config.py"
 
@@ -25,7 +25,7 @@ def read_config(files: list[Path], home: Path) -> Config:
     """A file that computes may print, import, or expect to run in the course folder, so it gets a process."""
     if all(map(_only_sets_options, files)):
         return _run(files)
-    from autograder.runtime.launch import python_command
+    from autograder.sandbox.launch import python_command
 
     done = subprocess.run(python_command(__name__), cwd=home, input=pickle.dumps(files), capture_output=True)
     if done.returncode or not done.stdout:

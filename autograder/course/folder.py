@@ -19,7 +19,8 @@ from autograder.course.options import PARTS, checked_option, options_of, unheede
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
 from autograder.files import CLUTTER, is_folder
-from autograder.runtime.limits import Limits
+from autograder.model import STOCK_NBGRADER_POLICIES, Policies
+from autograder.sandbox.limits import Limits
 
 SETTINGS_FILE = "course.toml"
 _NO_LIMIT = 24 * 3600.0  # seconds
@@ -224,9 +225,14 @@ class CourseFolder:
         return set(self.option("student_id_exclude", "").split(","))
 
     @property
-    def is_plain(self) -> bool:
+    def is_stock_nbgrader(self) -> bool:
         """Whether it is an nbgrader course without a course.toml, which never asked for our rules."""
         return not self.settings_file.exists()
+
+    @property
+    def policies(self) -> Policies:
+        """The rules that this course's assignments are held to."""
+        return STOCK_NBGRADER_POLICIES if self.is_stock_nbgrader else Policies()
 
     def editable(self, assignment: str) -> tuple[str, ...]:
         """The hand-out's files of which a student's own version counts."""

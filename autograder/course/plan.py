@@ -52,7 +52,7 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
     plan = Plan(assignment, notebooks, source.files, course.limits(), course.settings.separates(assignment))
     return replace(
         plan,
-        is_plain=course.is_plain,
+        policies=course.policies,
         staff_files=source.staff_files,
         editable=course.editable(assignment),
         ignored=course.ignored,

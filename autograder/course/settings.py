@@ -1,6 +1,5 @@
 """course.toml: what it may hold, and how it is read."""
 
-import json
 import re
 import tomllib
 from datetime import date, datetime, time
@@ -20,7 +19,8 @@ from pydantic import (
 
 from autograder.errors import UserError
 from autograder.formats import require_format
-from autograder.runtime.limits import Limits
+from autograder.sandbox.limits import Limits
+from autograder.text import read_typed_text
 
 FORMAT = 1
 TOOLKIT = "nbchecks"  # the package that goes with any notebook that imports it
@@ -132,20 +132,6 @@ class Settings(_Table):
     def carries_forward(self, assignment: str) -> bool:
         own = self.of(assignment).carry_forward
         return self.carry_forward if own is None else own
-
-
-def decode_typed_file(data: bytes) -> str:
-    """The text of a file that staff typed, however their editor saved it."""
-    try:
-        text = data.decode(encoding := json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding.startswith("utf-8") else encoding, "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_typed_text(path: Path) -> str:
-    """Pasting from a web page brings non-breaking spaces, which look right and parse wrong."""
-    return decode_typed_file(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
 
 
 def read_settings(path: Path) -> Settings:

@@ -9,10 +9,11 @@ from typing import Any
 from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
 from autograder.course.options import options_of, steady
-from autograder.course.settings import TOOLKIT, decode_typed_file
+from autograder.course.settings import TOOLKIT
 from autograder.errors import UserError
 from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
 from autograder.notes import listed
+from autograder.text import decode_text
 
 _SKIP_TAG = ("skip_cells_with_tag", "skip-execution", "Execute")
 _SHAPE_THE_TESTS = ("InstantiateTests", "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
@@ -119,7 +120,7 @@ def _points(cell: dict[str, Any]) -> float:
 
 def _read_notebook(path: Path) -> dict[str, Any]:
     try:
-        notebook = json.loads(decode_typed_file(path.read_bytes()))
+        notebook = json.loads(decode_text(path.read_bytes()))
         for cell in notebook["cells"]:
             "".join(cell["source"])
             cell["metadata"].get("nbgrader")
@@ -152,7 +153,7 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     settings, own = course.settings, course.settings.of(assignment)
     rules = [settings.review_if_uses, own.review_if_uses]
     rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    is_separated = not course.is_plain and bool(settings.separates(assignment))
+    is_separated = not course.is_stock_nbgrader and bool(settings.separates(assignment))
     tests = digest(source.fingerprint, rules, is_separated, *course.editable(assignment))
     return f"{tests}+{source.options}"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from autograder.backends.backend import Backend, CheckerDied, Postponed
 from autograder.backends.choice import open_backend
+from autograder.checker.job import Job, Outcome, job_for, protection_gap
 from autograder.course.source import setup_digest
-from autograder.engine.job import Job, Outcome, job_for, protection_gap
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source

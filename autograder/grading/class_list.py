@@ -7,26 +7,26 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from autograder.course import CourseFolder
-from autograder.course.cache import recall_plan
+from autograder.course.cache import read_cached_plan
 from autograder.course.source import has_tests, read_source, tests_digest
 from autograder.errors import UserError
-from autograder.grading.group_work import choose_work
+from autograder.grades.group_work import choose_work
+from autograder.grades.lateness import Deadline, under_plugin
+from autograder.grades.slip_days import SlipDays
 from autograder.grading.renamed import refuse_if_renamed
-from autograder.grading.slip_days import SlipDays
 from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener
-from autograder.lms.people import read_enrolment
 from autograder.model import HandedIn, Person, Plan, Result, Standing, Status
 from autograder.notes import Audience, Note
-from autograder.store import adoption, backups
+from autograder.roster.enrolment import read_enrolment
+from autograder.store import backups, migration
 from autograder.store.gradebook import Gradebook
-from autograder.store.late import Deadline, under_plugin
-from autograder.store.records import Ruling, StudentState
-from autograder.store.standing import combine, with_ruling
+from autograder.store.records import Override, StudentState
+from autograder.store.standing import combine, with_override
 from autograder.store.work import GradedCell, Work
 
 if TYPE_CHECKING:
-    from autograder.lms.identities import Identity
+    from autograder.roster.identities import Identity
 
 
 class ClassList(contextlib.ExitStack):
@@ -100,14 +100,14 @@ class ClassList(contextlib.ExitStack):
 
     @cached_property
     def identities(self) -> dict[str, "Identity"]:
-        from autograder.lms.identities import identities
+        from autograder.roster.identities import identities
 
         return identities(
             self.course, self.assignment, self.enrolment, map(self.people.__getitem__, self.students)
         )
 
     @cached_property
-    def rulings(self) -> dict[str, Ruling]:
+    def rulings(self) -> dict[str, Override]:
         """One that was made before a student handed in follows them to their new id."""
         rulings = self.book.rulings()
         for old_id in sorted(rulings.keys() - self.people.keys()):
@@ -121,13 +121,13 @@ class ClassList(contextlib.ExitStack):
                 )
         return rulings
 
-    def ruling(self, student: str) -> Ruling:
-        ruling = self.rulings.get(student, Ruling())
+    def ruling(self, student: str) -> Override:
+        ruling = self.rulings.get(student, Override())
         return replace(ruling, excused=True) if student in self.enrolment.excused else ruling
 
     @cached_property
     def tried_plan(self) -> Plan | None:
-        return recall_plan(self.course, self.assignment, self.source)
+        return read_cached_plan(self.course, self.assignment, self.source)
 
     @cached_property
     def plan(self) -> Plan:
@@ -159,7 +159,7 @@ class ClassList(contextlib.ExitStack):
 
     def result_in(self, state: StudentState) -> Result | None:
         if state.marks and not state.grading.result:
-            return adoption.result_from_nbgrader(self.plan, state, self.book.cells())
+            return migration.result_from_nbgrader(self.plan, state, self.book.cells())
         return state.grading.result
 
     def is_current(self, student: str) -> bool:
@@ -171,10 +171,10 @@ class ClassList(contextlib.ExitStack):
 
     def work(self, student: str) -> Work:
         """For staff alone, since it may be what stock nbgrader ran beside the hidden tests."""
-        return self.book.work(student) or adoption.adopted_work(self.autograded(student))
+        return self.book.work(student) or migration.adopted_work(self.autograded(student))
 
     def autograded(self, student: str) -> dict[str, list[GradedCell]]:
-        return adoption.autograded_cells(self.course.path("autograded", self.assignment, student), self.plan)
+        return migration.autograded_cells(self.course.path("autograded", self.assignment, student), self.plan)
 
     def standings(self) -> list[Standing]:
         return list(map(self.standing, self.students))
@@ -183,7 +183,7 @@ class ClassList(contextlib.ExitStack):
         standing = self.standing_of_work(self.holder(student))
         if group := self.enrolment.group_of.get(student):
             standing = replace(standing, person=self.people[student], group=group.name)
-        return with_ruling(standing, self.ruling(student))
+        return with_override(standing, self.ruling(student))
 
     def standing_of_work(self, student: str) -> Standing:
         """Before any ruling. A score is withheld where the files have changed since it was given."""

@@ -12,7 +12,7 @@ from autograder.analysis.imports import imports
 from autograder.analysis.names import FUNCTIONS
 from autograder.analysis.references import imported
 from autograder.analysis.statements import Code, Statement
-from autograder.engine.apart.script import script_of
+from autograder.checker.isolated.script import script_of
 from autograder.model import Plan, PlanNotebook, Role, code_in
 from autograder.store.records import CellKey
 

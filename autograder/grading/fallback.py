@@ -7,7 +7,7 @@ from dataclasses import replace
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import strings_in, words_in
 from autograder.analysis.statements import Code, Statement
-from autograder.engine.cutting import needed_by
+from autograder.checker.cutting import needed_by
 from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, Verdict
 from autograder.notes import listed
 from autograder.store.records import CellKey
@@ -20,19 +20,23 @@ def is_right_apart(reference: Part, blank: Part) -> bool:
 
 
 def reasons_from(
-    apart: Scores, beside: Scores, is_plain: bool, known: Collection[CellKey] = ()
+    apart: Scores, beside: Scores, expects_complete_reference: bool, known: Collection[CellKey] = ()
 ) -> dict[CellKey, str]:
     """Why each test must fall back, but for the `known` ones."""
     reasons: dict[CellKey, str] = {}
     for test, pair in apart.items():
         # It may lack only what an earlier test would have defined, had that not failed.
         may_recover = pair[0].cause == "NameError" and any(other[0] == test[0] for other in reasons)
-        if test not in known and not may_recover and (reason := _reason(pair, beside[test], is_plain)):
+        if (
+            test not in known
+            and not may_recover
+            and (reason := _reason(pair, beside[test], expects_complete_reference))
+        ):
             reasons[test] = reason
     return reasons
 
 
-def _reason(apart: tuple[Part, Part], beside: tuple[Part, Part], is_plain: bool) -> str:
+def _reason(apart: tuple[Part, Part], beside: tuple[Part, Part], expects_complete_reference: bool) -> str:
     (reference, blank), (reference_beside, blank_beside) = apart, beside
     if any(map(_was_stopped, (reference, reference_beside, blank_beside))):
         return ""
@@ -40,7 +44,7 @@ def _reason(apart: tuple[Part, Part], beside: tuple[Part, Part], is_plain: bool)
         return f'apart from it, the reference gets "{reference.message.strip().partition(chr(10))[0][:200]}"'
     if _rank(reference_beside) == _rank(reference) and (blank_beside.score or 0) < (blank.score or 0):
         return "apart from it, a blank hand-out earns points"
-    if is_plain and _rank(reference_beside) == _rank(reference) == (0, False):
+    if not expects_complete_reference and _rank(reference_beside) == _rank(reference) == (0, False):
         return "the reference fails it both ways, so nothing shows that it works apart"
     return ""
 
@@ -57,7 +61,7 @@ def _was_stopped(part: Part) -> bool:
 def with_fallbacks(plan: Plan, reasons: Mapping[CellKey, str], whole: bool) -> Plan:
     """`whole` gives the second process all of the earlier tests, where their definitions will not do."""
     plan = plan.with_tests(
-        lambda nb, test: replace(test, beside=reasons.get((nb.name, str(test.grade_id)), ""))
+        lambda nb, test: replace(test, in_process_reason=reasons.get((nb.name, str(test.grade_id)), ""))
     )
     return replace(
         plan, notebooks=tuple(_exposing(notebook, plan.staff_files, whole) for notebook in plan.notebooks)
@@ -65,11 +69,14 @@ def with_fallbacks(plan: Plan, reasons: Mapping[CellKey, str], whole: bool) -> P
 
 
 def _exposing(notebook: PlanNotebook, staff_files: Mapping[str, bytes], whole: bool) -> PlanNotebook:
-    beside, cells = [index for index, cell in enumerate(notebook.cells) if cell.beside], list(notebook.cells)
+    beside, cells = (
+        [index for index, cell in enumerate(notebook.cells) if cell.in_process_reason],
+        list(notebook.cells),
+    )
     lent = needed_by(notebook, beside, with_visible=True) if beside else {}
     for index, cell in enumerate(cells[: max(beside, default=-1) + 1]):
         if cell.role is Role.TEST:
-            text = cell.source if whole or cell.beside else lent[index]
+            text = cell.source if whole or cell.in_process_reason else lent[index]
             exposed = {"statement": (text,), "staff file": tuple(_files_named(text, staff_files))}
             cells[index] = replace(cell, needs=cell.needs | exposed)
     return replace(notebook, cells=tuple(cells))
@@ -102,11 +109,11 @@ def described(plan: Plan) -> Iterator[str]:
     """For staff: each test that runs beside the code, why, and what it exposes."""
     for notebook in plan.notebooks:
         for index, test in enumerate(notebook.cells):
-            if test.beside:
+            if test.in_process_reason:
                 exposed = listed(_exposed(notebook, index), most=20) or "nothing hidden"
                 yield (
                     f"{test.grade_id} runs in the same process as students' code, which could fake a pass: "
-                    f"{test.beside}. It exposes {exposed}."
+                    f"{test.in_process_reason}. It exposes {exposed}."
                 )
 
 
@@ -119,7 +126,7 @@ def _exposed(notebook: PlanNotebook, index: int) -> Iterator[str]:
             cell.role is Role.TEST
             and text == cell.source != own[at]
             and _hidden(cell, text)
-            and not cell.beside
+            and not cell.in_process_reason
         ):
             yield f"all of {cell.grade_id}"
         elif names := sorted(

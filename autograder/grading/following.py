@@ -13,7 +13,16 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import refuse_if_renumbered
 from autograder.model import Plan, Role, RubricItem
 from autograder.store.hand_marks import set_aside_all_but
-from autograder.store.records import Act, CellKey, Fate, Mark, ScoreBox, SetAside, StudentState, Teamwork
+from autograder.store.records import (
+    AuditEntry,
+    CellKey,
+    Fate,
+    Mark,
+    RubricsAndLocks,
+    ScoreBox,
+    SetAside,
+    StudentState,
+)
 from autograder.store.rescaling import boxes_behind, follow_box, follow_rubric, spread_total
 
 _BY = "pokergrade"  # in the log
@@ -101,7 +110,7 @@ class _Edit:
             completed.append(box)
         state.grading = state.grading.with_boxes(completed)
 
-    def _follow_rubrics(self) -> Teamwork:
+    def _follow_rubrics(self) -> RubricsAndLocks:
         teamwork = self._book.teamwork()
         stored = copy.deepcopy(teamwork)
         results = (state.grading.result for state in self.states.values() if state.grading.result)
@@ -150,7 +159,7 @@ class _Edit:
         question = planned.box.question
         return (cell[0], question) not in self._cells_before or not old or old.question == question
 
-    def _follow_marks(self, student: str, state: StudentState, teamwork: Teamwork) -> None:
+    def _follow_marks(self, student: str, state: StudentState, teamwork: RubricsAndLocks) -> None:
         state.marks = dict(state.marks)
         self._spread_totals(state)
         for cell, planned in self.planned.items():
@@ -177,7 +186,7 @@ class _Edit:
 
     def _log(self, student: str, planned: PlannedBox, change: str) -> None:
         subject = planned.box.cell[1] if planned.is_test else planned.key
-        self._book.log(Act(datetime.now(UTC), _BY, "points", student, subject, change, ""))
+        self._book.log(AuditEntry(datetime.now(UTC), _BY, "points", student, subject, change, ""))
 
     def account(self) -> Iterator[str]:
         """What staff should know. A change of points is told until all whose marks it moved are regraded."""

@@ -15,12 +15,12 @@ from autograder.lms.canvas_api.changes import Change, Pairing, Publication, grad
 from autograder.lms.canvas_api.client import CanvasClient, Page
 from autograder.lms.canvas_api.collecting import canvas_roster
 from autograder.lms.canvas_api.records import CanvasAssignment, CanvasSubmission
-from autograder.lms.enrolment import senders_of
-from autograder.lms.people import read_enrolment, write_enrolment
-from autograder.lms.roster import Field
-from autograder.lms.roster_matching import match_class
 from autograder.lms.sent import read_sent, write_sent
 from autograder.model import Person, Standing, Status
+from autograder.roster.enrolment import read_enrolment, write_enrolment
+from autograder.roster.folder_ids import senders_of
+from autograder.roster.matching import match_class
+from autograder.roster.roster_file import Field
 from autograder.views.feedback import render_page
 
 _FAILURES_IN_A_ROW = 5  # after which Canvas is taken to be down

@@ -5,7 +5,7 @@ Results are stored under one member's folder. If that member leaves the group or
 """
 
 from autograder.grading.class_list import ClassList
-from autograder.lms.people import Enrolment
+from autograder.roster.enrolment import Enrolment
 from autograder.store.hand_marks import as_set_aside
 
 

@@ -9,14 +9,14 @@ from autograder.files import write_atomically, zip_bytes
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_secret
-from autograder.lms.enrolment import senders_of
 from autograder.lms.roll import remembered_roster
-from autograder.lms.roster import Field, Roster
 from autograder.lms.sent import read_sent, write_sent
 from autograder.lms.systems import system_named
 from autograder.lms.worksheets import use_worksheet
 from autograder.model import Person, Standing
 from autograder.notes import listed
+from autograder.roster.folder_ids import senders_of
+from autograder.roster.roster_file import Field, RosterFile
 from autograder.views.feedback import render_page
 from autograder.views.mail import MARK, as_mail, is_address
 
@@ -122,7 +122,7 @@ class Packer:
         return path
 
 
-def _warn_of_older_moodles(students: ClassList, worksheet: Roster) -> None:
+def _warn_of_older_moodles(students: ClassList, worksheet: RosterFile) -> None:
     """They take a team's id for a participant's number, and nothing in a download tells their age."""
     enrolment = students.enrolment
     numbers = {number for row in worksheet.rows for number in row.keys(Field.PARTICIPANT)}

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from autograder.engine.job import Outcome
+from autograder.checker.job import Outcome
 from autograder.errors import Unreadable, UserError
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
 from autograder.model import Cell, Output, Plan, PlanNotebook, Role, Standing, Submission
-from autograder.store.adoption import is_fit_for_student
 from autograder.store.hand_marks import carry_over
+from autograder.store.migration import is_fit_for_student
 from autograder.store.records import LastGrading, ScoreBox
 from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded

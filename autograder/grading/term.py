@@ -12,9 +12,9 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
-from autograder.lms.identities import Identity, across
 from autograder.model import Standing, Status
 from autograder.notes import listed
+from autograder.roster.identities import Identity, across
 
 _BEFORE, _AFTER = (
     ("student", "name", "email"),

@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
+from autograder.checker.cutting import cut_to
+from autograder.checker.job import CHATTER, SHOWN, Job, Outcome, job_for
 from autograder.course import CourseFolder
-from autograder.course.cache import remember_plan
+from autograder.course.cache import write_cached_plan
 from autograder.course.source import Source
-from autograder.engine.cutting import cut_to
-from autograder.engine.job import CHATTER, SHOWN, Job, Outcome, job_for
 from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading import fallback
@@ -71,9 +71,13 @@ class Trials:
                 reasons, whole = untried | reasons, True  # no trial can show that less than all would do
             elif not wrong:
                 break
-            elif new := fallback.reasons_from(wrong, self._beside, plan.is_plain, known=reasons):
+            elif new := fallback.reasons_from(
+                wrong, self._beside, plan.policies.expects_complete_reference, known=reasons
+            ):
                 reasons |= new
-            elif not whole and reasons.keys() & fallback.reasons_from(wrong, self._beside, is_plain=False):
+            elif not whole and reasons.keys() & fallback.reasons_from(
+                wrong, self._beside, expects_complete_reference=True
+            ):
                 whole = True
             else:
                 break
@@ -170,13 +174,13 @@ class Trials:
         return {
             (question.notebook, part.grade_id)
             for question, part in self._lost_by_solutions()
-            if not (self.plan.is_plain and part.score)
+            if self.plan.policies.expects_complete_reference or not part.score
         }
 
     def remember(self, course: CourseFolder, source: Source) -> None:
         """A trial with a fault is made again each time, so that its warnings are too."""
         if not any(self.warnings()):
-            remember_plan(course, source, self.plan)
+            write_cached_plan(course, source, self.plan)
 
 
 def reference_passes(backend: Backend, plan: Plan) -> bool:

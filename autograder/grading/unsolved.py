@@ -21,12 +21,12 @@ from autograder.analysis.mentions import strings_in, used_at_once
 from autograder.analysis.names import defined_names, identifiers
 from autograder.analysis.references import imported
 from autograder.analysis.statements import Code, Statement, free_names, root_name
+from autograder.checker.isolated.script import TestScript, script_of
 from autograder.course.gaps import gap_cells, is_unsolved
 from autograder.course.settings import TOOLKIT
-from autograder.engine.apart.permits import ANY_KEY
-from autograder.engine.apart.script import TestScript, script_of
 from autograder.model import Needs, Part, Plan, PlanNotebook, Role, Verdict
-from autograder.runtime import operations
+from autograder.rpc import operations
+from autograder.rpc.allowlist import ANY_KEY
 from autograder.store.records import CellKey
 
 # Subtracting is left out as comparing is, since `abs(answer - 12) < 0.01` is a comparison.

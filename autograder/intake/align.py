@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 
 from autograder.analysis.statements import code_of
-from autograder.intake import as_it_stands as standing
+from autograder.intake import notebook_order as standing
 from autograder.intake.cells import cells_of
 from autograder.intake.coded_answers import place_coded
 from autograder.intake.experiments import end_experiments
@@ -150,7 +150,7 @@ def _place_answers(order: RunningOrder, tests: dict[Slot, float]) -> None:
         if order.as_it_stands:
             end_experiments(order)
     except TooTangled:
-        order.notes.doubt(
+        order.notes.flag_for_review(
             "too_tangled",
             f"Sorting out the notebook's cells took more than the limit of {MOST_STEPS:,} steps. "
             "An answer that stands outside its answer cell may have been missed.",

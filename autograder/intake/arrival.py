@@ -9,13 +9,13 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.course import CourseFolder
-from autograder.course.settings import decode_typed_file
 from autograder.files import digest, list_files, write_atomically
 from autograder.formats import from_json, to_json
 from autograder.intake.timestamps import parse_time
 from autograder.model import Arrival, HandedIn, Person
 from autograder.notes import Audience, Notes
-from autograder.runtime.limits import MB
+from autograder.sandbox.limits import MB
+from autograder.text import decode_text
 
 RECEIPT_FILE = ".pokergrade.json"
 FORMAT = 1
@@ -56,7 +56,7 @@ def write_receipt(folder: Path, receipt: Receipt) -> None:
 def read_arrival(folder: Path, zone: ZoneInfo) -> Arrival:
     receipt, path, when, notes = read_receipt(folder), folder / TIMESTAMP_FILE, None, Notes()
     for problem in receipt.problems:
-        notes.doubt("file_refused", problem, subject=problem)
+        notes.flag_for_review("file_refused", problem, subject=problem)
     try:
         if os.path.islink(path) or (os.path.exists(path) and not path.is_file()):
             raise ValueError("it is not a plain file")
@@ -66,7 +66,9 @@ def read_arrival(folder: Path, zone: ZoneInfo) -> Arrival:
         cause = error.strerror if isinstance(error, OSError) else error
         text = f"{TIMESTAMP_FILE} cannot be read: {cause}. No late penalty was applied."
         advice = "Staff can settle it by writing a time such as 2027-02-01 23:59:00 -0500 in that file."
-        notes.doubt("time_unreadable", text, audience=Audience.STAFF, advice=advice, subject=str(cause))
+        notes.flag_for_review(
+            "time_unreadable", text, audience=Audience.STAFF, advice=advice, subject=str(cause)
+        )
     return Arrival(when, receipt.marked_late, tuple(notes), receipt.collected)
 
 
@@ -75,7 +77,7 @@ def written_time(folder: Path) -> str | None:
     if not os.path.isfile(folder / TIMESTAMP_FILE):
         return None
     with (folder / TIMESTAMP_FILE).open("rb") as file:
-        return decode_typed_file(file.read(1000)).strip()
+        return decode_text(file.read(1000)).strip()
 
 
 def read_secret(folder: Path) -> str:

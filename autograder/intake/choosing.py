@@ -123,18 +123,18 @@ def note_choice(candidates: list[Candidate], best: Candidate, notes: Notes) -> N
     name, (others, rivals) = shown(best.path), _others(candidates, best)
     if any(rival.path == best.path for rival in rivals):
         text = f"{name} holds a git conflict between different answers. One side was graded."
-        notes.doubt("git_conflict", text)
+        notes.flag_for_review("git_conflict", text)
     if paths := [shown(rival.path) for rival in rivals if rival.path != best.path]:
         text = f"{name} was graded, but there is different work in {listed(paths)}."
-        notes.doubt("several_notebooks", text)
+        notes.flag_for_review("several_notebooks", text)
     elif paths := [shown(other.path) for other in others if other.path != best.path]:
         notes.note("file_not_graded", f"{name} was graded, and not {listed(paths)}.")
     if best.fit is Fit.DOUBTFUL:
         text = f"{name} was graded, but it does not look like the hand-out {best.notebook.name}.ipynb."
-        notes.doubt("unlike_handout", text)
+        notes.flag_for_review("unlike_handout", text)
     if CHECKPOINTS in best.path.split("/") or (best.is_checkpoint and others and not rivals):
         if all(other.alignment.work != best.alignment.work for other in others):
             text = f"Only Jupyter's checkpoint {name} holds answers, and it may be out of date."
-            notes.doubt("only_checkpoint", text)
+            notes.flag_for_review("only_checkpoint", text)
     elif not best.is_as_named:
         notes.note("notebook_renamed", f"{name} was read as {best.notebook.name}.ipynb.")

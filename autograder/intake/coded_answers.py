@@ -177,7 +177,7 @@ class _Question:
 
     def _doubt(self, rival: Piece) -> None:
         self.rivals += [rival] if rival.is_own else []
-        self.notes.doubt(
+        self.notes.flag_for_review(
             "ambiguous_answer",
             f"The notebook defines {listed(sorted(rival.defines & self.names))} in more than one way, and it "
             f"is not clear which is meant as the answer to {self.slot.title}.",

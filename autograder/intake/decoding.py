@@ -10,7 +10,7 @@ from typing import Any
 from autograder.course.additions import without_bulk
 from autograder.errors import NotANotebook, Unreadable
 from autograder.notes import Notes
-from autograder.runtime.limits import MB
+from autograder.sandbox.limits import MB
 
 MOST_DEPTH = 400
 MOST_VALUES = 1_000_000
@@ -72,7 +72,7 @@ def load_json(data: bytes, notes: Notes) -> Any:
     if len(data) > MOST_CONTENT_MB * MB:
         data = _LARGE_PICTURE.sub(b"", data)
         text = f"The notebook holds over {MOST_CONTENT_MB} MB, so its large pictures were left out."
-        notes.doubt("pictures_left_out", text)
+        notes.flag_for_review("pictures_left_out", text)
     if len(data) > MOST_CONTENT_MB * MB:
         raise Unreadable(f"holds more than the limit of {MOST_CONTENT_MB} MB apart from its outputs.")
     _check_shape(data)
@@ -121,7 +121,7 @@ def _decode(data: bytes, notes: Notes) -> Any:
         raise _too_deep() from None
     if text.find('"source"', end) >= 0:
         text = "The file holds more cells after the end of the notebook. They were not graded."
-        notes.doubt("cells_after_end", text)
+        notes.flag_for_review("cells_after_end", text)
     elif end < len(text):
         notes.note("json_mended", "Stray text after the end of the notebook was ignored.")
     return value

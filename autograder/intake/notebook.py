@@ -102,7 +102,7 @@ def _read(data: bytes, notes: Notes) -> RawNotebook:
         if (cell := _cell(entry, notes)) is None:
             if sum(note.needs_person for note in notes) < 5:
                 text = f"Cell {number} of the file is damaged, and its text could not be read."
-                notes.doubt("damaged_cell", text)
+                notes.flag_for_review("damaged_cell", text)
         elif cell.grade_id or cell.source.strip():
             cells.append(cell)
         if len(cells) > MOST_CELLS or number > 10 * MOST_CELLS:
@@ -131,7 +131,7 @@ def _cell(entry: Any, notes: Notes) -> RawCell | None:
     source, is_broken = without_added_code(source)
     if is_broken:
         text = "The long line of a folded cell had been edited. It was left out, with anything typed into it."
-        notes.doubt("added_cell_edited", text)
+        notes.flag_for_review("added_cell_edited", text)
     source, were_attached = with_first_addresses(source)
     pictures: dict[str, Any] = {}
     if kind == "markdown":
@@ -180,7 +180,7 @@ def _bounded(cells: list[RawCell], notes: Notes) -> tuple[RawCell, ...]:
             left_out.append(size)
             cells[index] = replace(cells[index], source=f"# A cell of {size:,} characters was left out here.")
     if left_out:
-        notes.doubt(
+        notes.flag_for_review(
             "cells_left_out",
             f"{len(left_out)} cell(s) of up to {left_out[-1]:,} characters were left out: the limits for a "
             f"notebook are {MOST_CHARACTERS:,} characters and {MOST_TOKENS:,} words and signs.",

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from autograder.errors import Unreadable
 from autograder.model import Plan
 from autograder.notes import Notes, listed
-from autograder.runtime.limits import MB
+from autograder.sandbox.limits import MB
 
 MOST_FILES = 200
 MOST_TOTAL_MB = 50

@@ -12,7 +12,6 @@ from autograder.errors import NotANotebook, Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import Alignment, align
 from autograder.intake.arrival import SECRET_FILE, TIMESTAMP_FILE
-from autograder.intake.borrowing import borrowed
 from autograder.intake.choosing import (
     CHECKPOINTS,
     Candidate,
@@ -23,6 +22,7 @@ from autograder.intake.choosing import (
     note_choice,
 )
 from autograder.intake.notebook import RawCell, read_notebook
+from autograder.intake.restricted_imports import borrowed
 from autograder.intake.side_files import read_bounded, read_side_files, shown
 from autograder.model import Cell, Plan, PlanNotebook, Submission, code_in
 from autograder.notes import Note, Notes, listed
@@ -68,7 +68,7 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
         other = _reading(plan, found, {name: options[-1] for name, options in choices.items()})
         seconds = [alignment for options in choices.values() for _, alignment in options[1:]]
         only_moves = all(alignment.only_moves_withheld_tests for alignment in seconds)
-        return replace(first, other_reading=other, only_moves_withheld_tests=only_moves)
+        return replace(first, other_alignment=other, only_moves_withheld_tests=only_moves)
 
 
 def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
@@ -95,7 +95,7 @@ def _reading(plan: Plan, found: _Folder, choices: dict[str, tuple[Candidate, Ali
         else:
             if notebook.questions:
                 text = f"No readable {notebook.name}.ipynb was found, so its answers count as blank."
-                notes.doubt("notebook_missing", text)
+                notes.flag_for_review("notebook_missing", text)
             notebooks[notebook.name] = _filled(notebook, {})
     _account_for_failures(plan, found, chosen, notes)
 
@@ -108,7 +108,7 @@ def _reading(plan: Plan, found: _Folder, choices: dict[str, tuple[Candidate, Ali
     exports = [shown(name) for name in files if name.lower().endswith(_EXPORTS) and name not in plan.editable]
     if exports and not any(candidate.alignment.answered for candidate in chosen):
         text = f"The notebook holds no answers, but they may be in {listed(exports)}."
-        notes.doubt("answers_elsewhere", text)
+        notes.flag_for_review("answers_elsewhere", text)
     return _checked(plan, Submission(notebooks, files, tuple(notes)))
 
 
@@ -147,7 +147,7 @@ def _read_notebooks(plan: Plan, found: _Folder) -> None:
         if count == most:
             unread = listed(map(shown, found.notebook_paths[most:]))
             text = f"There are more than the limit of {most} notebooks. Not read: {unread}."
-            found.notes.doubt("too_many_notebooks", text)
+            found.notes.flag_for_review("too_many_notebooks", text)
             break
         try:
             versions = read_notebook(read_bounded(found.paths[name], plan.limits.notebook_mb))

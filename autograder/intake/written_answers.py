@@ -87,4 +87,4 @@ def _doubt_blank(order: RunningOrder, slot: Slot, holder: Piece, above: Piece | 
     in_question = above and asked and len(above.source) >= len(asked) + SHORTEST_STRAY
     if in_question or (_was_deleted(holder, above) and any(map(_is_stray, order.pieces))):
         text = f"The answer cell of {slot.title} is blank, but other text may be meant for it."
-        order.notes.doubt("maybe_not_blank", text, subject=slot.title)
+        order.notes.flag_for_review("maybe_not_blank", text, subject=slot.title)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from autograder.errors import Unreadable, UserError
 from autograder.files import CLUTTER
-from autograder.runtime.limits import MB, Limits
+from autograder.sandbox.limits import MB, Limits
 
 MAX_DOWNLOAD_BYTES = 4096 * MB
 MAX_DOWNLOAD_FILES = 50_000

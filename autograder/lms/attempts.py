@@ -9,14 +9,14 @@ from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.files import digest, list_files, write_atomically
+from autograder.grades.lateness import Deadline
 from autograder.intake import arrival
 from autograder.intake.arrival import ARRIVAL_FILES, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
 from autograder.intake.timestamps import parse_time
 from autograder.lms.archives import MB
 from autograder.lms.systems import system_named
 from autograder.lms.unpacking import is_notebook
-from autograder.runtime.scratch import write_tree
-from autograder.store.late import Deadline
+from autograder.sandbox.scratch import write_tree
 
 Files = Mapping[str, bytes]
 

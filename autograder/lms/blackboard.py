@@ -4,15 +4,15 @@ import os
 import re
 from itertools import takewhile
 
-from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable, UserError
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
-from autograder.lms.people import Sender
-from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.spelling import squashed
-from autograder.lms.tables import Table, number
 from autograder.lms.uploads import Column, Commenter, Grades, Upload
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.roster.spelling import squashed
+from autograder.spreadsheets import Table, number
+from autograder.text import decode_text
 
 _FILE = re.compile(
     r"(?P<owner>.+?_.+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))?"
@@ -56,7 +56,7 @@ class Blackboard(System):
 def _stated(entry: Member) -> dict[str, str]:
     """Only its first lines: further down is the student's own text."""
     try:
-        text = "" if entry.refusal or entry.size > 1_000_000 else decode_typed_file(entry.read())
+        text = "" if entry.refusal or entry.size > 1_000_000 else decode_text(entry.read())
     except Unreadable:
         return {}
     fields = [line.partition(":") for line in text.splitlines()[:4]]
@@ -95,10 +95,10 @@ class BlackboardUpload(Upload):
     spellings = ("Last Name", "First Name", "Username", "Student ID")
     quotes_all = True
 
-    def fits(self, roster: Roster) -> bool:
+    def fits(self, roster: RosterFile) -> bool:
         return roster.column("Username") is not None or Field.USERNAME in roster.fields[:3]
 
-    def adopt(self, roster: Roster, column: Column) -> Column:
+    def adopt(self, roster: RosterFile, column: Column) -> Column:
         raise UserError(
             f"{roster.name} has no column for {column.name} with Blackboard's column id, as in "
             "'Title [Total Pts: 20 Score] |574283'. Without it an upload makes a text column worth nothing. "
@@ -106,7 +106,7 @@ class BlackboardUpload(Upload):
         )
 
     def add_feedback(
-        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+        self, table: Table, roster: RosterFile, column: Column, grades: Grades, new_comment: Commenter
     ) -> list[str]:
         """What teachers wrote goes back as it came. Where the roster hides that, nothing may replace it."""
         given = _comment_columns(roster, column)
@@ -125,7 +125,7 @@ class BlackboardUpload(Upload):
         return []
 
 
-def _comment_columns(roster: Roster, column: Column) -> dict[str, int]:
+def _comment_columns(roster: RosterFile, column: Column) -> dict[str, int]:
     """The indexes of the notes and feedback that belong to `column`, by title."""
     spellings = {squashed(title): title for title in _COMMENT_TITLES}
     titles = [spellings.get(squashed(title)) for title in roster.titles]

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
-from autograder.lms.people import Sender
-from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.spelling import squashed
-from autograder.lms.tables import Table
 from autograder.lms.unpacking import storable
 from autograder.lms.uploads import Column, Grades, Upload
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.roster.spelling import squashed
+from autograder.spreadsheets import Table
 
 _FILE = re.compile(
     r"(?P<numbers>\d+-\d+) - (?P<name>.+?)"
@@ -65,16 +65,16 @@ class BrightspaceUpload(Upload):
     spellings = ("OrgDefinedId", "Username", "Last Name", "First Name", "Email")
     new_title = "{} Points Grade"
 
-    def fits(self, roster: Roster) -> bool:
+    def fits(self, roster: RosterFile) -> bool:
         return roster.column("OrgDefinedId", "Username") is not None
 
-    def adopt(self, roster: Roster, column: Column) -> Column:
+    def adopt(self, roster: RosterFile, column: Column) -> Column:
         return Column(self.new_title.format(column.name), column.name, column.index)
 
-    def identifying(self, roster: Roster) -> list[int]:
+    def identifying(self, roster: RosterFile) -> list[int]:
         """Brightspace takes any other column for an assignment."""
         return sorted(index for title in self.spellings if (index := roster.column(title)) is not None)
 
-    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
+    def table(self, roster: RosterFile, column: Column, grades: Grades, maximum: float) -> Table:
         table = super().table(roster, column, grades, maximum)
         return [[*row, "#" if line else "End-of-Line Indicator"] for line, row in enumerate(table)]

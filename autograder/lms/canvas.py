@@ -11,14 +11,14 @@ from autograder.files import list_files
 from autograder.intake.arrival import ARRIVAL_FILES, read_receipt
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, Named, System, split_by
-from autograder.lms.people import Sender
-from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.spelling import squashed
-from autograder.lms.tables import Table, points
 from autograder.lms.unpacking import is_notebook, is_zip, may_be_work
 from autograder.lms.uploads import Column, Grades, Upload
 from autograder.model import Standing
 from autograder.notes import listed
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.roster.spelling import squashed
+from autograder.spreadsheets import Table, points
 
 Attachment = tuple[str, bool, Member]  # its id, whether it is marked late, and the file
 
@@ -34,11 +34,11 @@ _UNEVEN = f"Members' scores differ in {{}}, and Canvas gives a group one grade. 
 _TWICE = "The scores of {} are less our late penalty. If Canvas has a late policy too, they will pay twice."
 
 
-def is_gradebook(roster: Roster) -> bool:
+def is_gradebook(roster: RosterFile) -> bool:
     return _has_split_names(roster) or None not in (roster.column("Student"), roster.column("ID"))
 
 
-def _has_split_names(roster: Roster) -> bool:
+def _has_split_names(roster: RosterFile) -> bool:
     is_split = list(map(squashed, roster.titles[:3])) == ["lastname", "firstname", "id"]
     return is_split and (roster.column("Section") is not None or bool(roster.points_possible))
 
@@ -127,14 +127,14 @@ class CanvasUpload(Upload):
     spellings = ("Student", "LastName", "FirstName", "ID", *_OPTIONAL_TITLES, "Section")
     excusal = "EX"
 
-    def fits(self, roster: Roster) -> bool:
+    def fits(self, roster: RosterFile) -> bool:
         return is_gradebook(roster)
 
     def roster_from(self, senders: Iterable[Sender]) -> Table:
         rows = [[one.name, one.key, ""] for one in senders if one.source == "canvas" and one.key.isdigit()]
         return rows and [["Student", "ID", "Section"], *rows]
 
-    def identifying(self, roster: Roster) -> list[int]:
+    def identifying(self, roster: RosterFile) -> list[int]:
         """Canvas takes any other column for an assignment, and wants these in this order."""
         titles = self.spellings[1:] if _has_split_names(roster) else ("Student", *self.spellings[3:])
         return [index for title in titles if (index := roster.column(title)) is not None]
@@ -151,7 +151,7 @@ class CanvasUpload(Upload):
         uneven = [group for group in scores if group and len(scores[group]) > 1]
         return [text.format(listed(who, 30)) for text, who in ((_UNEVEN, uneven), (_TWICE, late)) if who]
 
-    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
+    def table(self, roster: RosterFile, column: Column, grades: Grades, maximum: float) -> Table:
         table = super().table(roster, column, grades, maximum)
         if roster.column("Section") is None:
             table = [[*row[:-1], "" if line else "Section", row[-1]] for line, row in enumerate(table)]

@@ -9,6 +9,7 @@ from typing import Self
 from autograder.course import CourseFolder
 from autograder.errors import Unreachable, UserError
 from autograder.files import digest, list_files, write_atomically
+from autograder.grades.lateness import Deadline
 from autograder.intake.arrival import TIMESTAMP_FILE, Receipt, read_arrival, read_receipt
 from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.listener import Listener
@@ -16,13 +17,12 @@ from autograder.lms.archives import MAX_DOWNLOAD_BYTES, MB, open_download
 from autograder.lms.attempts import AttemptStore, Placement, fingerprint, is_same
 from autograder.lms.downloads import Attempt, Download, Expected
 from autograder.lms.register import Register
-from autograder.lms.roster import read_roster
 from autograder.lms.systems import sort_download, system_named
 from autograder.lms.times import by_student, read_times
 from autograder.lms.unpacking import Contents, may_be_work, unpack
 from autograder.model import Person
 from autograder.notes import listed
-from autograder.store.late import Deadline
+from autograder.roster.roster_file import read_roster
 
 
 @dataclass

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
-from autograder.lms.people import Sender
-from autograder.lms.roster import Field, Row
-from autograder.lms.spelling import id_key, spellings, squashed
 from autograder.model import Person
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import Field, Row
+from autograder.roster.spelling import id_key, spellings, squashed
 
 
 class Directory:

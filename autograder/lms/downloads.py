@@ -10,9 +10,9 @@ from zoneinfo import ZoneInfo
 
 from autograder.intake.timestamps import parse_time
 from autograder.lms.archives import Member
-from autograder.lms.people import Sender
-from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.spelling import squashed
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.roster.spelling import squashed
 
 Named = list[tuple[re.Match[str], Member]]
 
@@ -69,7 +69,7 @@ class System:
         """None if the files are not named in this system's way."""
         return None
 
-    def take_times(self, download: Download, roster: Roster) -> None:
+    def take_times(self, download: Download, roster: RosterFile) -> None:
         """From a roster that was given with the download."""
 
     def identity(self, sender: Sender) -> tuple[str, ...]:

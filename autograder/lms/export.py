@@ -11,19 +11,19 @@ from typing import Any, BinaryIO
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.lms.enrolment import senders_of
+from autograder.grades.lateness import policy_warnings
 from autograder.lms.moodle import WorksheetUpload, team_list
-from autograder.lms.people import Enrolment, Sender, read_enrolment
-from autograder.lms.roll import Roll, take_roll
-from autograder.lms.roster import Roster, Row, parse_roster, read_roster
+from autograder.lms.roll import Roster, take_roll
 from autograder.lms.sent import Sent, read_sent, write_sent
 from autograder.lms.systems import UPLOADS, system_named
-from autograder.lms.tables import csv_text, number, points
 from autograder.lms.uploads import Column, Grades, Upload, choose_column
 from autograder.lms.worksheets import compare_statuses, compare_worksheets, new_comment, use_worksheet
 from autograder.model import Standing, Status
 from autograder.notes import listed
-from autograder.store.late import policy_warnings
+from autograder.roster.enrolment import Enrolment, Sender, read_enrolment
+from autograder.roster.folder_ids import senders_of
+from autograder.roster.roster_file import RosterFile, Row, parse_roster, read_roster
+from autograder.spreadsheets import csv_text, number, points
 
 _COLUMNS = ("student", "name", "status", "score", "raw_score", "late_penalty", "max_score", "notes")
 _WARNINGS = {
@@ -125,7 +125,7 @@ def _compose(
     return csv_text(table, upload.quotes_all), warnings + upload.cautions(by_row.values()), record
 
 
-def _as_on(roll: Roll, sent: dict[str, Standing], maximum: float) -> dict[str, Standing]:
+def _as_on(roll: Roster, sent: dict[str, Standing], maximum: float) -> dict[str, Standing]:
     """A roster that `collect` never saw may tell of teams, of names and of missing students."""
     groups, everyone = {one: group for group in roll.groups for one in group.everyone}, {}
     for student, person in roll.people.items():
@@ -139,7 +139,7 @@ def _as_on(roll: Roll, sent: dict[str, Standing], maximum: float) -> dict[str, S
 
 
 def _grades(
-    upload: Upload, roster: Roster, column: Column, standings: dict[Row, Standing]
+    upload: Upload, roster: RosterFile, column: Column, standings: dict[Row, Standing]
 ) -> tuple[Grades, list[str]]:
     """A row is left out wherever it could change an excusal, or a grade that we have no score for."""
     grades, concerned = {}, defaultdict[str, list[str]](list)
@@ -192,7 +192,9 @@ def write_export(course: CourseFolder, text: str, output: Path, roster: Path | N
         ) from None
 
 
-def _roster_for(upload: Upload, roster: Roster | None, known: Enrolment, senders: Iterable[Sender]) -> Roster:
+def _roster_for(
+    upload: Upload, roster: RosterFile | None, known: Enrolment, senders: Iterable[Sender]
+) -> RosterFile:
     if not roster and known.roster:
         roster = parse_roster(f"{known.roster_path} (as given to `collect`)", known.roster)
     if not roster and (table := upload.roster_from(senders)):

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from dataclasses import fields, replace
 
 from autograder.course import CourseFolder
-from autograder.lms.enrolment import senders_of
-from autograder.lms.people import Enrolment
 from autograder.lms.roll import remembered_roster, take_roll
-from autograder.lms.roster import Roster, Row, parse_roster
 from autograder.lms.sent import read_sent, write_sent
-from autograder.lms.tables import Table
+from autograder.roster.enrolment import Enrolment
+from autograder.roster.folder_ids import senders_of
+from autograder.roster.roster_file import RosterFile, Row, parse_roster
+from autograder.spreadsheets import Table
 
 
 def enrolment_without(course: CourseFolder, assignment: str, enrolment: Enrolment, student: str) -> Enrolment:
@@ -41,7 +41,7 @@ def enrolment_without(course: CourseFolder, assignment: str, enrolment: Enrolmen
     return rest
 
 
-def _table_without(roster: Roster, rows: Collection[Row]) -> Table:
+def _table_without(roster: RosterFile, rows: Collection[Row]) -> Table:
     if all(row in rows for row in roster.rows):
         return []
     lines = {row.line for row in rows}

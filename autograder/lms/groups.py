@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from autograder.errors import UserError
-from autograder.lms.roster import Roster, Row
-from autograder.lms.spelling import name_words, squashed
+from autograder.roster.roster_file import RosterFile, Row
+from autograder.roster.spelling import name_words, squashed
 
 GROUP_TITLES = ("group", "groups", "team", "gruppe", "groupe", "equipe", "grupo", "gruppo", "groep")
 _NAME_TITLES = ("group name", "team name", *GROUP_TITLES, "group code", "group id", "group number", "team id")
 
 
-def groups_in(group_list: Roster) -> dict[str, list[Row]]:
+def groups_in(group_list: RosterFile) -> dict[str, list[Row]]:
     """Whoever has no group's name works alone. Case and spaces make no second group."""
     columns = (group_list.column(title) for title in _NAME_TITLES)
     if (column := next((index for index in columns if index is not None), None)) is None:

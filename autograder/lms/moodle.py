@@ -9,12 +9,12 @@ from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, System, path_below, split_by, time_rank
 from autograder.lms.groups import GROUP_TITLES, group_named
 from autograder.lms.moodle_status import WorksheetStatus, read_statuses
-from autograder.lms.people import DEFAULT_TEAM, Sender
-from autograder.lms.roster import Field, Roster, RosterIndex, Row
-from autograder.lms.spelling import name_words, squashed
-from autograder.lms.tables import Table, number
 from autograder.lms.unpacking import storable
 from autograder.lms.uploads import Column, Commenter, Grades, Upload
+from autograder.roster.enrolment import DEFAULT_TEAM, Sender
+from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.roster.spelling import name_words, squashed
+from autograder.spreadsheets import Table, number
 
 _FILE = re.compile(r"(?P<name>.*?)(?:_(?P<participant>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?")
 _NO_TEAM = ("", "notamemberofanygroup", "memberofmorethanonegroup")
@@ -39,7 +39,7 @@ class Moodle(System):
             attempts.setdefault(sender.key, Attempt(sender)).add(entry, *path_below(match, entry))
         return Download("moodle", list(attempts.values()), others) if named else None
 
-    def take_times(self, download: Download, roster: Roster) -> None:
+    def take_times(self, download: Download, roster: RosterFile) -> None:
         _, column = _worksheet_columns(roster)
         statuses, index = worksheet_statuses(roster), RosterIndex(roster)
         teams = _teams(roster, [attempt.sender for attempt in download.attempts])
@@ -63,12 +63,12 @@ class Moodle(System):
         return f"{name}_{sender.key}_assignsubmission_file_/{page}"
 
 
-def worksheet_statuses(roster: Roster) -> dict[Row, WorksheetStatus]:
+def worksheet_statuses(roster: RosterFile) -> dict[Row, WorksheetStatus]:
     """Empty unless `roster` is a grading worksheet."""
     return read_statuses(roster, *_worksheet_columns(roster)) if Field.PARTICIPANT in roster.fields else {}
 
 
-def team_list(roster: Roster | None, senders: Collection[Sender]) -> Table:
+def team_list(roster: RosterFile | None, senders: Collection[Sender]) -> Table:
     """As a list of groups, if `roster` is the worksheet of a team assignment."""
     if not (roster and (teams := _teams(roster, senders))):
         return []
@@ -77,7 +77,7 @@ def team_list(roster: Roster | None, senders: Collection[Sender]) -> Table:
     return [["Identifier", "First name", "Last name", "Email", "Group"], *cells]
 
 
-def _teams(roster: Roster, senders: Collection[Sender]) -> dict[str, list[Row]]:
+def _teams(roster: RosterFile, senders: Collection[Sender]) -> dict[str, list[Row]]:
     """In any language, the teams' column has the name of a folder that is not named after its participant."""
     titled = roster.column(*GROUP_TITLES)
     own = {
@@ -129,7 +129,7 @@ class MoodleUpload(Upload):
     )
     new_title, new_advice = "Assignment: {}", "Map it to the assignment"
 
-    def fits(self, roster: Roster) -> bool:
+    def fits(self, roster: RosterFile) -> bool:
         return bool({Field.EMAIL, Field.NUMBER, Field.USERNAME, Field.ID} & set(roster.fields))
 
 
@@ -139,7 +139,7 @@ class WorksheetUpload(Upload):
     spellings = ("Identifier", "Grade", "Last modified (grade)", "Feedback comments")
     above_maximum = " Moodle skips a grade above its maximum."
 
-    def fits(self, roster: Roster) -> bool:
+    def fits(self, roster: RosterFile) -> bool:
         return Field.PARTICIPANT in roster.fields
 
     def roster_from(self, senders: Iterable[Sender]) -> Table:
@@ -147,10 +147,10 @@ class WorksheetUpload(Upload):
         rows = [[f"Participant {one.key}", one.name, "", "-"] for one in students]
         return rows and [["Identifier", "Full name", "Grade", "Last modified (grade)"], *rows]
 
-    def grade_columns(self, roster: Roster) -> list[int | None] | None:
+    def grade_columns(self, roster: RosterFile) -> list[int | None] | None:
         return [_worksheet_columns(roster)[0]]
 
-    def stated_maximum(self, roster: Roster, index: int) -> str:
+    def stated_maximum(self, roster: RosterFile, index: int) -> str:
         beside = roster.column("Maximum grade")
         beside = index + 1 if beside is None else beside  # it follows Grade in every language
         return next(filter(number, (cell for row in roster.rows for cell in row.cells[beside:][:1])), "")
@@ -158,14 +158,14 @@ class WorksheetUpload(Upload):
     def may_clear(self, row: Row, column: Column) -> bool:
         return False
 
-    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
+    def table(self, roster: RosterFile, column: Column, grades: Grades, maximum: float) -> Table:
         table = [self.titles(roster)]
         for row, grade in grades.items():
             table.append([grade if index == column.index else cell for index, cell in enumerate(row.cells)])
         return table
 
     def add_feedback(
-        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+        self, table: Table, roster: RosterFile, column: Column, grades: Grades, new_comment: Commenter
     ) -> list[str]:
         """A comment that differs in any way replaces the one in Moodle."""
         if (comments := roster.column(*_COMMENT_TITLES)) is not None:
@@ -175,7 +175,7 @@ class WorksheetUpload(Upload):
         return []
 
 
-def _worksheet_columns(roster: Roster) -> tuple[int | None, int | None]:
+def _worksheet_columns(roster: RosterFile) -> tuple[int | None, int | None]:
     """Grade and Last modified (submission). In any language, Last modified (grade) names the first."""
     brackets = (re.search(r"[(（](.+)[)）]$", title) for title in roster.titles)
     dated = {index: match[1] for index, match in enumerate(brackets) if match}

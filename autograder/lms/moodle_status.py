@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from autograder.intake.timestamps import parse_time
-from autograder.lms.roster import Roster, Row
+from autograder.roster.roster_file import RosterFile, Row
 
 _STATUS_TITLES = ("Status", "Statut", "Estado", "Estatus", "Stato", "Estat", "Tila", "Stan", "Статус")
 _DUE_TITLES = ("Due date", "Fälligkeitsdatum", "Date de remise", "Fecha de entrega", "Termine consegne")
@@ -34,7 +34,9 @@ class WorksheetStatus:
     doubt: str = ""  # why they may have a later due date than we know of
 
 
-def read_statuses(worksheet: Roster, grade: int | None, submitted: int | None) -> dict[Row, WorksheetStatus]:
+def read_statuses(
+    worksheet: RosterFile, grade: int | None, submitted: int | None
+) -> dict[Row, WorksheetStatus]:
     """Empty if it has no column to tell. `grade` and `submitted` are the indexes of those columns."""
     status, due = worksheet.column(*_STATUS_TITLES), worksheet.column(*_DUE_TITLES)
     known = {status, due, submitted, *map(worksheet.column, _OTHER_DATE_TITLES)}

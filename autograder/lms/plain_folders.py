@@ -2,14 +2,14 @@
 
 import re
 
-from autograder.course.settings import decode_typed_file
 from autograder.errors import Unreadable
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.lms.archives import Member
 from autograder.lms.downloads import Attempt, Download, Expected, time_rank, unwrapped
-from autograder.lms.people import Sender
-from autograder.lms.spelling import id_key
 from autograder.lms.unpacking import may_be_work
+from autograder.roster.enrolment import Sender
+from autograder.roster.spelling import id_key
+from autograder.text import decode_text
 
 
 def sort_plain_folder(entries: list[Member], expected: Expected) -> Download:
@@ -91,7 +91,7 @@ def _take_timestamp(attempt: Attempt) -> None:
     for entry in [entry for entry in attempt.entries if entry.parts == (TIMESTAMP_FILE,)]:
         attempt.entries.remove(entry)
         try:
-            attempt.time = entry.refusal or decode_typed_file(entry.read()[:1000]).strip() or "(empty)"
+            attempt.time = entry.refusal or decode_text(entry.read()[:1000]).strip() or "(empty)"
             attempt.rank = time_rank(attempt.time)
         except Unreadable as cause:
             attempt.time = str(cause)

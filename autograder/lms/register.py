@@ -4,30 +4,30 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.course import CourseFolder
-from autograder.lms.enrolment import enrol, senders_of
 from autograder.lms.groups import groups_in
 from autograder.lms.moodle import team_list, worksheet_statuses
-from autograder.lms.people import Sender, read_enrolment, write_enrolment
-from autograder.lms.roll import Roll, remembered_roster, take_roll
-from autograder.lms.roster import ID_FIELDS, Roster
-from autograder.lms.spelling import id_key
+from autograder.lms.roll import Roster, remembered_roster, take_roll
 from autograder.lms.systems import UPLOADS
 from autograder.lms.uploads import excused_rows
 from autograder.model import Person
+from autograder.roster.enrolment import Sender, read_enrolment, write_enrolment
+from autograder.roster.folder_ids import enrol, senders_of
+from autograder.roster.roster_file import ID_FIELDS, RosterFile
+from autograder.roster.spelling import id_key
 
 
 class Register:
     def __init__(self, course: CourseFolder, assignment: str) -> None:
         self._course, self._assignment = course, assignment
         self.enrolment = read_enrolment(course, assignment)
-        self.given: Roster | None = None  # in this run
+        self.given: RosterFile | None = None  # in this run
         self.missing: list[Person] = []
         self._has_new_groups = False
 
-    def take_roster(self, roster: Roster, path: str) -> None:
+    def take_roster(self, roster: RosterFile, path: str) -> None:
         self.given, self.enrolment.roster, self.enrolment.roster_path = roster, roster.table, path
 
-    def take_groups(self, group_list: Roster | None) -> None:
+    def take_groups(self, group_list: RosterFile | None) -> None:
         """None means that everyone works alone."""
         if group_list:
             groups_in(group_list)  # refuses a list without a column of groups
@@ -39,7 +39,7 @@ class Register:
         ids = {key for row in roster.rows for key in row.keys(*ID_FIELDS)} if roster else set()
         return ids | set(map(id_key, self.enrolment.senders))
 
-    def enrol(self, senders: Collection[Sender]) -> tuple[dict[Sender, str], Roll]:
+    def enrol(self, senders: Collection[Sender]) -> tuple[dict[Sender, str], Roster]:
         """Each sender's folder id, and the class that they are part of."""
         course, assignment, enrolment = self._course, self._assignment, self.enrolment
         roster, folders = self.given or remembered_roster(enrolment), course.submitters(assignment)
@@ -64,7 +64,9 @@ class Register:
         self.missing = [person for person in absent if person.id not in enrolment.excused]
         return ids, roll
 
-    def _take_statuses(self, roster: Roster, roll: Roll, folders: set[str], downloaded: set[str]) -> None:
+    def _take_statuses(
+        self, roster: RosterFile, roll: Roster, folders: set[str], downloaded: set[str]
+    ) -> None:
         """Learn due dates and drafts from Moodle's worksheet. Those whom it leaves out keep theirs.
 
         `downloaded` are the folders whose work came together with it. Any other draft stays one, since what

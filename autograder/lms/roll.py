@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 from autograder.course import CourseFolder
 from autograder.lms.canvas import is_gradebook
 from autograder.lms.directory import Directory, called
-from autograder.lms.enrolment import safe_id
 from autograder.lms.groups import group_named, groups_in
-from autograder.lms.people import Enrolment, Group, Sender
-from autograder.lms.roster import Field, Roster, Row, parse_roster
-from autograder.lms.roster_matching import Matching, match_class
-from autograder.lms.spelling import id_key, spellings, split_name
 from autograder.lms.systems import SYSTEMS
-from autograder.lms.tables import Table
 from autograder.model import Person
+from autograder.roster.enrolment import Enrolment, Group, Sender
+from autograder.roster.folder_ids import safe_id
+from autograder.roster.matching import Matching, match_class
+from autograder.roster.roster_file import Field, RosterFile, Row, parse_roster
+from autograder.roster.spelling import id_key, spellings, split_name
+from autograder.spreadsheets import Table
 
 
 @dataclass
-class Roll:
+class Roster:
     """Each table is keyed by folder id, or by the id that someone without a folder goes by."""
 
     matching: Matching
@@ -44,18 +44,22 @@ class Roll:
         return person.id
 
 
-def remembered_roster(enrolment: Enrolment) -> Roster | None:
+def remembered_roster(enrolment: Enrolment) -> RosterFile | None:
     return parse_roster(enrolment.roster_path, enrolment.roster) if enrolment.roster else None
 
 
 def take_roll(
-    course: CourseFolder, assignment: str, roster: Roster | None, senders: Mapping[str, Sender], groups: Table
-) -> Roll:
+    course: CourseFolder,
+    assignment: str,
+    roster: RosterFile | None,
+    senders: Mapping[str, Sender],
+    groups: Table,
+) -> Roster:
     """Those who sent work are named as on the roster, where it has them."""
     declared = groups_in(parse_roster("The list of groups", groups)) if groups else {}
     teams = {one: name for one, sender in senders.items() if (name := _team_of(one, sender, declared))}
     students = {one: sender for one, sender in senders.items() if one not in teams}
-    roll = Roll(match_class(course, assignment, roster, students) if roster else Matching())
+    roll = Roster(match_class(course, assignment, roster, students) if roster else Matching())
     roll.problems += roll.matching.warnings
     roll.people |= {folder: Person(folder, "", name) for folder, name in teams.items()}
     for student, sender in students.items():
@@ -86,7 +90,7 @@ def _team_of(folder: str, sender: Sender, declared: Mapping[str, list[Row]]) -> 
 
 
 def _form_groups(
-    roll: Roll, declared: Mapping[str, list[Row]], teams: dict[str, str], has_roster: bool
+    roll: Roster, declared: Mapping[str, list[Row]], teams: dict[str, str], has_roster: bool
 ) -> None:
     """In doubt, a student is in no group. Without a roster, only the list tells who sent nothing."""
     found = {row: roll.directory.find(row) for rows in declared.values() for row in rows}

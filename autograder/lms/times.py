@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from autograder.errors import UserError
 from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.lms.directory import Directory, called
-from autograder.lms.roster import Row, read_roster
+from autograder.roster.roster_file import Row, read_roster
 
 _DAY_TITLES = ("date", "day", "submission date", "date submitted")
 _TIME_TITLES = (

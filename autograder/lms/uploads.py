@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from autograder.errors import UserError
-from autograder.lms.people import Sender
-from autograder.lms.roster import ID_FIELDS, Field, Roster, Row
-from autograder.lms.spelling import name_words, squashed
-from autograder.lms.tables import Table, number
 from autograder.model import Standing
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import ID_FIELDS, Field, RosterFile, Row
+from autograder.roster.spelling import name_words, squashed
+from autograder.spreadsheets import Table, number
 
 
 @dataclass(frozen=True)
@@ -45,28 +45,28 @@ class Upload(ABC):
     quotes_all = False
 
     @abstractmethod
-    def fits(self, roster: Roster) -> bool: ...
+    def fits(self, roster: RosterFile) -> bool: ...
 
     def roster_from(self, senders: Iterable[Sender]) -> Table:
         """Empty, unless the download carries the ids that an upload needs."""
         return []
 
-    def grade_columns(self, roster: Roster) -> list[int | None] | None:
+    def grade_columns(self, roster: RosterFile) -> list[int | None] | None:
         """Where the grade goes, if the sheet is about one assignment alone."""
         return None
 
-    def stated_maximum(self, roster: Roster, index: int) -> str:
+    def stated_maximum(self, roster: RosterFile, index: int) -> str:
         return roster.points_possible[index] if roster.points_possible else ""
 
-    def adopt(self, roster: Roster, column: Column) -> Column:
+    def adopt(self, roster: RosterFile, column: Column) -> Column:
         """A column that the system did not title itself, as the upload is to have it."""
         return column
 
-    def titles(self, roster: Roster) -> list[str]:
+    def titles(self, roster: RosterFile) -> list[str]:
         spelling = {squashed(title): title for title in self.spellings}
         return [spelling.get(squashed(title), title) for title in roster.titles]
 
-    def identifying(self, roster: Roster) -> list[int]:
+    def identifying(self, roster: RosterFile) -> list[int]:
         describing = (*ID_FIELDS, Field.NAME, Field.FIRST, Field.LAST, Field.OTHER)
         return [index for index, field in enumerate(roster.fields) if field in describing]
 
@@ -77,21 +77,21 @@ class Upload(ABC):
     def cautions(self, standings: Iterable[Standing]) -> list[str]:
         return []
 
-    def table(self, roster: Roster, column: Column, grades: Grades, maximum: float) -> Table:
+    def table(self, roster: RosterFile, column: Column, grades: Grades, maximum: float) -> Table:
         """Other assignments' columns are left out: uploading them would undo any change made since."""
         kept, cells = self.identifying(roster), [self.titles(roster), *(row.cells for row in grades)]
         lines = zip(cells, [column.title, *grades.values()], strict=True)
         return [[*(line[index] for index in kept), last] for line, last in lines]
 
     def add_feedback(
-        self, table: Table, roster: Roster, column: Column, grades: Grades, new_comment: Commenter
+        self, table: Table, roster: RosterFile, column: Column, grades: Grades, new_comment: Commenter
     ) -> list[str]:
         """Put each student's summary into `table`, if the system takes one. Returns warnings."""
         return []
 
 
 def choose_column(
-    roster: Roster, upload: Upload, assignment: str, others: Iterable[str], wanted: str | None
+    roster: RosterFile, upload: Upload, assignment: str, others: Iterable[str], wanted: str | None
 ) -> tuple[Column, list[str]]:
     """The column and any warnings. `others` are the course's other assignments."""
     every = [_column(roster, upload, index) for index, field in enumerate(roster.fields) if not field]
@@ -117,7 +117,7 @@ def choose_column(
     return column, [f"Filled the column {column.title!r}. If that is not {assignment}, choose with --column."]
 
 
-def excused_rows(roster: Roster, uploads: Iterable[Upload], assignment: str) -> list[Row] | None:
+def excused_rows(roster: RosterFile, uploads: Iterable[Upload], assignment: str) -> list[Row] | None:
     """None unless one column alone is surely the assignment's."""
     for upload in (upload for upload in uploads if upload.fits(roster)):
         every = [_column(roster, upload, index) for index, field in enumerate(roster.fields) if not field]
@@ -128,7 +128,7 @@ def excused_rows(roster: Roster, uploads: Iterable[Upload], assignment: str) -> 
     return None
 
 
-def _column(roster: Roster, upload: Upload, index: int) -> Column:
+def _column(roster: RosterFile, upload: Upload, index: int) -> Column:
     title = roster.titles[index]
     match = re.fullmatch(upload.title_pattern, title, re.IGNORECASE)
     found = match.groupdict() if match else {}
@@ -143,14 +143,14 @@ def _mentions(title: str, assignment: str) -> bool:
     return wanted in runs
 
 
-def _named(roster: Roster, columns: list[Column], wanted: str) -> Column:
+def _named(roster: RosterFile, columns: list[Column], wanted: str) -> Column:
     exact = [column for column in columns if column.title == wanted]
     alike = [one for one in columns if squashed(wanted) in (squashed(one.title), squashed(one.name))]
     found = exact or alike or [column for column in columns if _mentions(column.title, wanted)]
     return _one(roster, found, columns, repr(wanted))
 
 
-def _one(roster: Roster, found: list[Column], columns: list[Column], subject: str) -> Column:
+def _one(roster: RosterFile, found: list[Column], columns: list[Column], subject: str) -> Column:
     if len(found) == 1:
         return found[0]
     titles = ", ".join(repr(column.title) for column in found or columns if column.title) or "none"

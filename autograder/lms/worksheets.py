@@ -10,13 +10,13 @@ from autograder.course.settings import local
 from autograder.errors import UserError
 from autograder.files import digest
 from autograder.lms.moodle import team_list, worksheet_statuses
-from autograder.lms.people import Enrolment
 from autograder.lms.roll import remembered_roster
-from autograder.lms.roster import Field, Roster, Row
 from autograder.lms.sent import Sent
-from autograder.lms.tables import points
 from autograder.model import Standing
 from autograder.notes import listed
+from autograder.roster.enrolment import Enrolment
+from autograder.roster.roster_file import Field, RosterFile, Row
+from autograder.spreadsheets import points
 
 _STALE = (
     "Grades or feedback files were written from this worksheet before. If you uploaded them, Moodle will "
@@ -50,7 +50,7 @@ def new_comment(standings: Mapping[Row, Standing], sent: Sent, row: Row, present
     return comment
 
 
-def compare_worksheets(enrolment: Enrolment, fresh: Roster, assignment: str) -> list[str]:
+def compare_worksheets(enrolment: Enrolment, fresh: RosterFile, assignment: str) -> list[str]:
     """With the one that `collect` was given. Returns warnings."""
     if not (known := remembered_roster(enrolment)):
         return []
@@ -68,7 +68,7 @@ def compare_worksheets(enrolment: Enrolment, fresh: Roster, assignment: str) -> 
     return []
 
 
-def _numbers(worksheet: Roster) -> dict[str, set[str]]:
+def _numbers(worksheet: RosterFile) -> dict[str, set[str]]:
     numbers = defaultdict[str, set[str]](set)
     for row in (row for row in worksheet.rows if row.keys(Field.PARTICIPANT)):
         for email in row.keys(Field.EMAIL):
@@ -80,7 +80,7 @@ def compare_statuses(
     course: CourseFolder,
     assignment: str,
     enrolment: Enrolment,
-    fresh: Roster,
+    fresh: RosterFile,
     path: str,
     standings: Mapping[Row, Standing],
 ) -> list[str]:
@@ -105,7 +105,7 @@ def compare_statuses(
     return [f"Exported, but only a draft in Moodle: {listed(drafts, 30)}. {advice}"] if drafts else []
 
 
-def use_worksheet(sent: Sent, worksheet: Roster) -> list[str]:
+def use_worksheet(sent: Sent, worksheet: RosterFile) -> list[str]:
     """Add to `sent` that an upload comes of it. Returns a warning if one did before."""
     stamp = digest(sorted(row.cells for row in worksheet.rows))
     is_stale = stamp in sent.worksheets

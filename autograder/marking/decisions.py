@@ -14,7 +14,7 @@ from autograder.model import Part, QuestionResult, Result, Status
 from autograder.notes import Note
 from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.mark_notes import SCHEME_CHANGED
-from autograder.store.records import Act, CellKey, Ruling, StudentState
+from autograder.store.records import AuditEntry, CellKey, Override, StudentState
 from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.standing import resolution_keys
 
@@ -34,7 +34,9 @@ def mark(students: ClassList, student: str, target: str, score: float | None, co
         if comment:
             is_of_a_test = target.rpartition("/")[2] != question.grade_id
             change += set_comment(state, question, clean_comment(comment), is_of_a_test)
-        students.book.log(Act(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment))
+        students.book.log(
+            AuditEntry(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment)
+        )
     if comment and question.cell not in students.fetch(student).comments:
         students.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
     students.back_up(unless_within=BACKUP_SECONDS)
@@ -46,7 +48,7 @@ def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
         raise UserError(f"The files of {student} have changed. {students.run_grade}")
     if notes := [note for note in students.standing_of_work(student).notes if note.is_open]:
         codes, texts = ", ".join(note.code for note in notes), " ".join(map(str, notes))
-        act = Act(datetime.now(UTC), name_in_log(by), "resolve", student, codes, texts, why)
+        act = AuditEntry(datetime.now(UTC), name_in_log(by), "resolve", student, codes, texts, why)
         day = act.when.astimezone(students.course.settings.zone).date()
         words = f"(Resolved by {act.by} on {day}{f': {why}' if why else '.'})"
         work = students.handed_in(student).work
@@ -72,7 +74,7 @@ def excuse(students: ClassList, student: str, why: str, undo: bool, by: str) -> 
     change = f"from {words[students.ruling(student).excused]} to {words[not undo]}"
     _rule(
         students,
-        Act(datetime.now(UTC), name_in_log(by), "excuse", student, "", change, why),
+        AuditEntry(datetime.now(UTC), name_in_log(by), "excuse", student, "", change, why),
         excused=not undo,
     )
 
@@ -85,13 +87,13 @@ def adjust(students: ClassList, student: str, points: float, why: str, by: str) 
     if points and (status := students.standing(student).status) in (Status.MISSING, Status.EXCUSED):
         raise UserError(f"{student} is {status}, and so has no score to adjust.")
     change = f"from {students.ruling(student).adjustment:+g} to {float(points):+g}"
-    act = Act(datetime.now(UTC), name_in_log(by), "adjust", student, "", change, why)
+    act = AuditEntry(datetime.now(UTC), name_in_log(by), "adjust", student, "", change, why)
     _rule(students, act, adjustment=float(points), reason=why)
 
 
-def _rule(students: ClassList, act: Act, **changes: Any) -> None:
+def _rule(students: ClassList, act: AuditEntry, **changes: Any) -> None:
     known_as = tuple(sorted(students.identities[act.student].keys))
-    inherited = students.rulings.get(act.student, Ruling())
+    inherited = students.rulings.get(act.student, Override())
     with students.book.writing():
         ruling = students.book.rulings().get(act.student, inherited)
         students.book.write_ruling(act.student, replace(ruling, known_as=known_as, **changes))

@@ -10,7 +10,7 @@ from autograder.grading.class_list import ClassList
 from autograder.marking.decisions import clean_comment, last_marker, require_range, require_same_points
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
-from autograder.store.records import Act, Mark, StudentState
+from autograder.store.records import AuditEntry, Mark, StudentState
 from autograder.store.work import GradedCell
 
 
@@ -98,7 +98,7 @@ def overrule_tests(
                 raise Conflict(_instead(students, student, question), exhibit.version)
             if changes:
                 students.book.log(
-                    Act(datetime.now(UTC), by, "mark", student, key, "; ".join(changes), comment)
+                    AuditEntry(datetime.now(UTC), by, "mark", student, key, "; ".join(changes), comment)
                 )
         if comment and question.cell not in students.fetch(student).comments:
             raise UserError(f"{key} has no answer cell to hold a comment. Put it with another question.")

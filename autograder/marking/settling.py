@@ -7,7 +7,7 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import PlannedBox, follow_source, planned_boxes
 from autograder.marking.decisions import name_in_log
-from autograder.store.records import Act, Mark, StudentState
+from autograder.store.records import AuditEntry, Mark, StudentState
 from autograder.store.rescaling import Settlement, settle_marks
 
 
@@ -23,7 +23,7 @@ def settle_question(students: ClassList, target: str, how: str, by: str) -> Sett
     """`target` is a question whose mark scheme changed with its points, or a marked cell that is gone."""
     if how not in list(Settlement):
         raise UserError(f"{how!r} is no way to settle marks. Choose from: {', '.join(Settlement)}.")
-    act = Act(datetime.now(UTC), name_in_log(by), "resolve", "", target, "", "")
+    act = AuditEntry(datetime.now(UTC), name_in_log(by), "resolve", "", target, "", "")
     boxes = planned_boxes(students.course, students.plan).values()
     planned = next((box for box in boxes if _names(target, *box.box.cell)), None)
     students.back_up()

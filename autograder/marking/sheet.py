@@ -10,10 +10,10 @@ from string import ascii_uppercase
 from autograder.errors import UserError
 from autograder.files import digest, write_atomically
 from autograder.grading.class_list import ClassList
-from autograder.lms.tables import Table, csv_text, points, readings, spreadsheet_text
+from autograder.marking.answer_groups import AnswerGroups, alias_of
 from autograder.marking.decisions import typed_number
-from autograder.marking.piles import Piles, alias_of
 from autograder.model import RubricItem
+from autograder.spreadsheets import Table, csv_text, points, readings, spreadsheet_text
 from autograder.store.work import GradedCell
 
 _WIDTHS = {"Question": 16, "Students": 18, "Answer": 70, "Out of": 7, "Mark": 7, "Items": 8, "Comment": 40}
@@ -21,7 +21,9 @@ _WIDTHS |= {"Leans on": 60, "How to mark": 70, "Key": 12}
 _LONGEST_CELL = 30_000  # Excel's limit is 32,767
 
 
-def write_answer_sheet(students: ClassList, questions: list[Piles], path: Path, hide_names: bool) -> int:
+def write_answer_sheet(
+    students: ClassList, questions: list[AnswerGroups], path: Path, hide_names: bool
+) -> int:
     """Returns the number of answers."""
     if path.suffix.lower() not in (".csv", ".xlsx"):
         raise UserError(f"--sheet writes .xlsx or .csv, so {path.name} needs one of those endings.")
@@ -36,7 +38,7 @@ def write_answer_sheet(students: ClassList, questions: list[Piles], path: Path, 
     return len(rows)
 
 
-def _rows(students: ClassList, piles: Piles, hide_names: bool) -> Iterator[list[str]]:
+def _rows(students: ClassList, piles: AnswerGroups, hide_names: bool) -> Iterator[list[str]]:
     question, rubric, unmarked = piles.question, piles.rubric(), set(piles.unmarked)
     items = [
         f"{letter} ({item.points:+g}) {item.text}. {question.scheme.guidance.get(item.id, '')}"
@@ -101,7 +103,7 @@ def _workbook(table: Table) -> bytes:
     return buffer.getvalue()
 
 
-def read_answer_sheet(students: ClassList, questions: Mapping[str, Piles], path: Path, by: str) -> int:
+def read_answer_sheet(students: ClassList, questions: Mapping[str, AnswerGroups], path: Path, by: str) -> int:
     """All or nothing. Returns the number of students' answers that it marked."""
     rows, problems, marked = list(_filled_rows(path)), [], 0
     for piles in questions.values():
@@ -145,7 +147,9 @@ def _titles(cells: list[str]) -> list[str]:
     return [" ".join(title.split()).capitalize() for title in cells]
 
 
-def _save(students: ClassList, questions: Mapping[str, Piles], row: dict[str, str], by: str) -> list[str]:
+def _save(
+    students: ClassList, questions: Mapping[str, AnswerGroups], row: dict[str, str], by: str
+) -> list[str]:
     if not (piles := questions.get(row["Question"])):
         raise UserError(
             f"{row['Question']!r} is no question of {students.assignment} that is marked by hand."

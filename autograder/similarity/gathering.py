@@ -9,9 +9,9 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.intake.side_files import shown
-from autograder.lms.identities import across, identities
-from autograder.lms.people import read_enrolment
 from autograder.model import Person, Role, Verdict
+from autograder.roster.enrolment import read_enrolment
+from autograder.roster.identities import across, identities
 from autograder.similarity import works
 from autograder.similarity.traits import Passage
 

@@ -15,11 +15,11 @@ from autograder.course import CourseFolder
 from autograder.course.settings import local
 from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
+from autograder.grades.lateness import Deadline, plugin_penalty
 from autograder.model import Person, Plan, Standing
 from autograder.store import backups
-from autograder.store.adoption import from_format_1, with_boxes_of_result
 from autograder.store.database import Database
-from autograder.store.late import Deadline, plugin_penalty
+from autograder.store.migration import from_format_1, with_boxes_of_result
 from autograder.store.own_tables import (
     LOG,
     RECORD,
@@ -31,7 +31,16 @@ from autograder.store.own_tables import (
     removed_students,
 )
 from autograder.store.planned_cells import stored_cells, sync_notebooks
-from autograder.store.records import FORMAT, Act, CellKey, LastGrading, Mark, Ruling, StudentState, Teamwork
+from autograder.store.records import (
+    FORMAT,
+    AuditEntry,
+    CellKey,
+    LastGrading,
+    Mark,
+    Override,
+    RubricsAndLocks,
+    StudentState,
+)
 from autograder.store.work import Work
 
 # CROSS JOIN holds SQLite to this order, in which every step has an index.
@@ -132,15 +141,15 @@ class Gradebook(Database):
         rows = [json.loads(zlib.decompress(base64.b64decode(r[2]))) for r in self._our_rows(WORK, student)]
         return from_json(Work, rows[0]) if rows and "notebooks" in rows[0] else None
 
-    def teamwork(self) -> Teamwork:
+    def teamwork(self) -> RubricsAndLocks:
         rows = self._our_rows(TEAMWORK, None)
-        return from_json(Teamwork, json.loads(rows[0][2])) if rows else Teamwork()
+        return from_json(RubricsAndLocks, json.loads(rows[0][2])) if rows else RubricsAndLocks()
 
-    def rulings(self) -> dict[str, Ruling]:
-        return {who: from_json(Ruling, json.loads(data)) for who, _, data in self._our_rows(RULING, None)}
+    def rulings(self) -> dict[str, Override]:
+        return {who: from_json(Override, json.loads(data)) for who, _, data in self._our_rows(RULING, None)}
 
-    def history(self, student: str | None = None) -> list[Act]:
-        acts = [from_json(Act, json.loads(data)) for _, _, data in self._our_rows(LOG, student)]
+    def history(self, student: str | None = None) -> list[AuditEntry]:
+        acts = [from_json(AuditEntry, json.loads(data)) for _, _, data in self._our_rows(LOG, student)]
         return sorted(acts, key=lambda act: act.when)
 
     def _key(self, student: str | None) -> dict[str, Any]:
@@ -206,13 +215,13 @@ class Gradebook(Database):
     def write_work(self, student: str, work: Work) -> None:
         self._put_ours(WORK, student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode())
 
-    def write_ruling(self, student: str, ruling: Ruling) -> None:
+    def write_ruling(self, student: str, ruling: Override) -> None:
         self._put_ours(RULING, student, to_json(ruling))
 
-    def write_teamwork(self, teamwork: Teamwork) -> None:
+    def write_teamwork(self, teamwork: RubricsAndLocks) -> None:
         self._put_ours(TEAMWORK, "", to_json(teamwork))
 
-    def log(self, act: Act) -> None:
+    def log(self, act: AuditEntry) -> None:
         self.insert(LOG, **self._key(act.student), format=FORMAT, data=to_json(act))
 
     def write_marks(self, student: str, state: StudentState) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autograder.store.gradebook import Gradebook
 from autograder.store.own_tables import LOG, RECORD, RULING, TABLES, WORK
 from autograder.store.planned_cells import sync_notebooks
-from autograder.store.records import Act
+from autograder.store.records import AuditEntry
 
 _SUBMISSIONS = """SELECT sa.id, sa.extension FROM submitted_assignment sa
     JOIN assignment a ON sa.assignment_id = a.id WHERE a.name = :assignment AND sa.student_id = :student"""
@@ -32,7 +32,7 @@ def rename_assignment_rows(book: Gradebook, new: str) -> None:
         book.run(f"UPDATE {table} SET assignment = :new WHERE assignment = :old", **names)
 
 
-def rewrite_log(book: Gradebook, change: Callable[[Act], Act]) -> None:
+def rewrite_log(book: Gradebook, change: Callable[[AuditEntry], AuditEntry]) -> None:
     acts = book.history()
     book.delete(LOG, assignment=book.assignment)
     for act in acts:
@@ -56,7 +56,7 @@ def hand_over_rows(book: Gradebook, student: str, heir: str) -> None:
         sql = f"UPDATE {table} SET student = :heir WHERE assignment = :assignment AND student = :student"
         book.run(sql, heir=heir, **key)
 
-    def handed_over(act: Act) -> Act:
+    def handed_over(act: AuditEntry) -> AuditEntry:
         is_of_the_work = act.student == student and act.kind not in ("excuse", "adjust")
         return replace(act, student=heir) if is_of_the_work else act
 

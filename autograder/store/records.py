@@ -19,7 +19,7 @@ def is_same_answer(marked_on: str, answer: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Award:
+class RubricSelection:
     """The rubric items behind a mark. It holds only while that answer has that mark."""
 
     cell: CellKey
@@ -62,7 +62,7 @@ class OriginalMark:
 
     box: ScoreBox
     score: float
-    award: Award | None
+    award: RubricSelection | None
     now: float
     fate: Fate
 
@@ -100,7 +100,7 @@ class LastGrading:
     answers: Digests = field(default_factory=dict)
     set_aside: tuple[SetAside, ...] = ()
     resolutions: dict[str, str] = field(default_factory=dict)  # by the keys of the notes that they close
-    awards: tuple[Award, ...] = ()
+    awards: tuple[RubricSelection, ...] = ()
     boxes: tuple[ScoreBox, ...] = ()  # that the marks stand against now, also of cells that are gone
     originals: tuple[OriginalMark, ...] = ()  # of the marks that count
 
@@ -141,7 +141,7 @@ class StudentState:
     def has_marks_by_hand(self) -> bool:
         return any(map(self.is_marked, (*self.marks, *self.comments)))
 
-    def award(self, cell: CellKey) -> Award | None:
+    def award(self, cell: CellKey) -> RubricSelection | None:
         now = cell, self.grading.answer_to(cell), self.marks.get(cell, Mark()).manual
         return next((award for award in self.grading.awards if award.explains(*now)), None)
 
@@ -165,7 +165,7 @@ class StudentState:
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Override:
     """What staff decided of one student's assignment, whatever was handed in."""
 
     excused: bool = False
@@ -175,7 +175,7 @@ class Ruling:
 
 
 @dataclass(frozen=True)
-class Act:
+class AuditEntry:
     """A line of the log: something that a person did."""
 
     when: datetime
@@ -188,7 +188,7 @@ class Act:
 
 
 @dataclass(frozen=True)
-class Hold:
+class AnswerLock:
     """An answer that a marker has open."""
 
     by: str
@@ -199,7 +199,7 @@ class Hold:
 
 @dataclass(frozen=True)
 class EarlierRubric:
-    """A question's part of `Teamwork`, as it was before the question's points changed."""
+    """A question's part of `RubricsAndLocks`, as it was before the question's points changed."""
 
     box: ScoreBox
     items: tuple[RubricItem, ...]
@@ -207,12 +207,12 @@ class EarlierRubric:
 
 
 @dataclass
-class Teamwork:
+class RubricsAndLocks:
     """What an assignment's markers share."""
 
     rubrics: dict[str, list[RubricItem]] = field(default_factory=dict)  # by question, once they are in use
     taken_over: list[str] = field(default_factory=list)  # the ids of the mark schemes' items among those
-    holds: list[Hold] = field(default_factory=list)
+    holds: list[AnswerLock] = field(default_factory=list)
     earlier_rubrics: dict[str, list[EarlierRubric]] = field(default_factory=dict)  # by question, oldest first
 
     def rubric(self, question: str, scheme: Sequence[RubricItem]) -> list[RubricItem]:

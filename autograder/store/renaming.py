@@ -5,7 +5,7 @@ from functools import cached_property
 
 from autograder.model import QuestionResult, Result
 from autograder.notes import Note
-from autograder.store.records import Act, CellKey, Digests, LastGrading, SetAside
+from autograder.store.records import AuditEntry, CellKey, Digests, LastGrading, SetAside
 from autograder.store.standing import resolution_keys
 from autograder.store.work import GradedCell, Work
 
@@ -60,7 +60,7 @@ class Renaming:
         }
         return Work(notebooks, self._of_digests(work.digests))
 
-    def of_act(self, act: Act) -> Act:
+    def of_act(self, act: AuditEntry) -> AuditEntry:
         return replace(act, subject=self._subjects.get(act.subject, act.subject))
 
     def _new(self, cell: CellKey) -> CellKey:

@@ -12,15 +12,15 @@ from enum import StrEnum
 
 from autograder.model import Result, RubricItem
 from autograder.store.records import (
-    Award,
     CellKey,
     EarlierRubric,
     Fate,
     Mark,
     OriginalMark,
+    RubricsAndLocks,
+    RubricSelection,
     ScoreBox,
     StudentState,
-    Teamwork,
 )
 
 
@@ -38,7 +38,7 @@ class _HandMark:
     """A mark with what explains it, whether it counts or is set aside."""
 
     score: float | None
-    award: Award | None = None
+    award: RubricSelection | None = None
     original: OriginalMark | None = None
 
 
@@ -104,7 +104,7 @@ def _under_scheme(original: OriginalMark, box: ScoreBox) -> OriginalMark:
     return replace(original, box=replace(original.box, scheme=box.scheme))
 
 
-def _restated(original: OriginalMark, score: float, award: Award | None, fate: Fate) -> _HandMark:
+def _restated(original: OriginalMark, score: float, award: RubricSelection | None, fate: Fate) -> _HandMark:
     score = round(score, 6)
     return _HandMark(score, award and replace(award, score=score), replace(original, now=score, fate=fate))
 
@@ -143,7 +143,9 @@ def _settled(mark: _HandMark, box: ScoreBox, how: Settlement, rubric: Sequence[R
     return _restated(original, award.score, award, Fate.SETTLED) if award else mark
 
 
-def _at_todays_points(original: OriginalMark, box: ScoreBox, rubric: Sequence[RubricItem]) -> Award | None:
+def _at_todays_points(
+    original: OriginalMark, box: ScoreBox, rubric: Sequence[RubricItem]
+) -> RubricSelection | None:
     """None unless the mark was just the sum of its items, and the rubric has each in the same words."""
     award = original.award
     by_text = {item.text: item for item in rubric}
@@ -184,7 +186,7 @@ def _change_marks(state: StudentState, cell: CellKey, change: Callable[[_HandMar
 
 
 def follow_rubric(
-    teamwork: Teamwork, question: str, scheme: Sequence[RubricItem], old: ScoreBox, new: ScoreBox
+    teamwork: RubricsAndLocks, question: str, scheme: Sequence[RubricItem], old: ScoreBox, new: ScoreBox
 ) -> None:
     """Restate a question's rubric against `new`, whose mark scheme has the items `scheme`."""
     earlier = teamwork.earlier_rubrics.get(question, [])

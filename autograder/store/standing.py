@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.files import digest
+from autograder.grades.lateness import Deadline, assess, doubts_about, plugin_penalty
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Note
-from autograder.store.late import Deadline, assess, doubts_about, plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
-from autograder.store.records import CellKey, Mark, Ruling, StudentState
+from autograder.store.records import CellKey, Mark, Override, StudentState
 from autograder.store.rescaling import as_against
 
 
@@ -35,7 +35,7 @@ def combine(
     return replace(standing, status=status, notes=tuple(notes))
 
 
-def with_ruling(standing: Standing, ruling: Ruling) -> Standing:
+def with_override(standing: Standing, ruling: Override) -> Standing:
     if ruling.excused:
         told = Note("excused", "You are excused from this assignment, so it does not count.")
         kept = (note for note in standing.notes if not note.needs_person and note.code != "late")

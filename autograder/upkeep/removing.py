@@ -16,10 +16,10 @@ from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
 from autograder.lms.attempts import AttemptStore
 from autograder.lms.forgetting import enrolment_without, forget_sent_grades
-from autograder.lms.identities import Identity, across
-from autograder.lms.people import Enrolment, write_enrolment
-from autograder.lms.roster import Field
-from autograder.lms.spelling import id_key
+from autograder.roster.enrolment import Enrolment, write_enrolment
+from autograder.roster.identities import Identity, across
+from autograder.roster.roster_file import Field
+from autograder.roster.spelling import id_key
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
 

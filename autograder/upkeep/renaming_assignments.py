@@ -13,7 +13,7 @@ from pathlib import Path
 from autograder.authoring.scaffold import require_assignment_name
 from autograder.authoring.single import hand_singles_over
 from autograder.course import CourseFolder
-from autograder.course.cache import forget_plan
+from autograder.course.cache import delete_cached_plan
 from autograder.course.config import CONFIG_FILE
 from autograder.errors import UserError
 from autograder.files import read_tree
@@ -22,7 +22,7 @@ from autograder.grading.saving import refresh
 from autograder.listener import Listener
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import Act
+from autograder.store.records import AuditEntry
 from autograder.upkeep.renaming_cells import rename_part, renamed_notebook
 from autograder.upkeep.settings_file import rename_assignment_settings
 
@@ -59,11 +59,11 @@ def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listene
             if page.with_name(f"{old}.html").exists() and not page.exists():
                 page.with_name(f"{old}.html").rename(page)
         hand_singles_over(course, old, new)
-        forget_plan(course, old)
+        delete_cached_plan(course, old)
         rename_assignment_settings(course, old, new)
         if old in stored:
             with book.writing():
-                book.log(Act(datetime.now(UTC), by, "rename", "", old, f"to {new}", ""))
+                book.log(AuditEntry(datetime.now(UTC), by, "rename", "", old, f"to {new}", ""))
                 moving.rename_assignment_rows(book, new)
     if old in stored:
         _catch_up(CourseFolder.open(course.home, course), new, by, listener)

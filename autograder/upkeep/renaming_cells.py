@@ -6,7 +6,6 @@ from collections.abc import Collection
 from datetime import UTC, datetime
 
 from autograder.course import CourseFolder
-from autograder.course.settings import read_typed_text
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically
 from autograder.grading.class_list import ClassList
@@ -15,9 +14,10 @@ from autograder.listener import Listener
 from autograder.model import RubricItem
 from autograder.store import moving
 from autograder.store.hand_marks import bring_back
-from autograder.store.records import Act, CellKey, StudentState
+from autograder.store.records import AuditEntry, CellKey, StudentState
 from autograder.store.renaming import Renaming
 from autograder.store.rescaling import follow_box, follow_rubric
+from autograder.text import read_typed_text
 from autograder.upkeep.settings_file import rename_question_settings
 
 _NOTEBOOK = ".ipynb"
@@ -44,7 +44,9 @@ def rename_part(
         _rename_in_bank(course, assignment, old_key, new_key)
     if stored:
         with ClassList(CourseFolder.open(course.home, course), assignment, listener, None) as students:
-            _rename_stored(students, renaming, Act(datetime.now(UTC), by, "rename", "", old, f"to {new}", ""))
+            _rename_stored(
+                students, renaming, AuditEntry(datetime.now(UTC), by, "rename", "", old, f"to {new}", "")
+            )
 
 
 def renamed_notebook(students: ClassList) -> tuple[str, str] | None:
@@ -164,7 +166,7 @@ def _rename_in_bank(course: CourseFolder, assignment: str, old_key: str, new_key
             path.rename(renamed)
 
 
-def _rename_stored(students: ClassList, renaming: Renaming, act: Act | None = None) -> None:
+def _rename_stored(students: ClassList, renaming: Renaming, act: AuditEntry | None = None) -> None:
     """Following the source sets the old cells' marks aside. They then come back under the new names."""
     book, planned = students.book, planned_boxes(students.course, students.plan)
     submitters = [student for student in students.states if student in students.submitters]

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from autograder.course import CourseFolder
-from autograder.course.settings import read_typed_text
 from autograder.files import write_atomically
+from autograder.text import read_typed_text
 
 _PROBE = "pokergrade-probe"
 _Names = Callable[[dict[str, Any]], Iterable[str]]  # picks the names of one kind from the parsed file

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from autograder.engine.job import Outcome
+from autograder.checker.job import Outcome
 from autograder.files import remove_all_but, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE
 from autograder.intake.timestamps import timestamp_text

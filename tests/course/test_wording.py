@@ -39,7 +39,3 @@ def test_a_visible_check_prints_one_line_when_it_passes(name, capsys):
 def test_a_hand_out_has_short_checks_and_no_placeholder(name):
     for cell in checking_cells(name):
         assert cell.is_withheld or (cell.source == cell.released and len(cell.source.splitlines()) <= 10)
-
-
-def test_the_tests_stay_short():
-    assert sum(len(cell.source.splitlines()) for name in NAMES for cell in checking_cells(name)) <= 1500

@@ -10,7 +10,7 @@ import pytest
 from autograder import Course
 from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
-from autograder.course.cache import recall_plan, remember_plan
+from autograder.course.cache import read_cached_plan, write_cached_plan
 from autograder.course.source import read_source
 from tests.support import (
     Heard,
@@ -34,7 +34,7 @@ HEADER = "c = get_config()\nc.IncludeHeaderFooter.header = 'header.ipynb'\n"
 
 def recalled(root):
     course = CourseFolder.open(root)
-    return recall_plan(course, "quiz", read_source(course, "quiz"))
+    return read_cached_plan(course, "quiz", read_source(course, "quiz"))
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def remembered(tmp_path):
     (root / "nbgrader_config.py").write_text(HEADER)
     save_notebook(root / "header.ipynb", [given("welcome", "Hello.", "markdown")])
     course = CourseFolder.open(root)
-    remember_plan(course, read_source(course, "quiz"), plan_of(root, "quiz"))
+    write_cached_plan(course, read_source(course, "quiz"), plan_of(root, "quiz"))
     return root
 
 
@@ -68,7 +68,7 @@ def test_the_plan_comes_back_with_all_that_its_trial_found(tmp_path):
     ]
     root = make_course(tmp_path / "course", cells)
     with open_trials(CourseFolder.open(root), "quiz") as trials:
-        assert trials.plan.cells[1].needs and trials.plan.cells[2].beside
+        assert trials.plan.cells[1].needs and trials.plan.cells[2].in_process_reason
         assert recalled(root) == trials.plan
 
 
@@ -102,7 +102,7 @@ def test_but_not_a_librarys_own_copy_of_another(tmp_path, monkeypatch):
     (tmp_path / "libraries" / "_vendor" / "shapes-1.0.dist-info").mkdir(parents=True)
     monkeypatch.setattr(site, "getusersitepackages", lambda: tmp_path / "libraries")
     course = CourseFolder.open(root := make_course(tmp_path / "course"))
-    remember_plan(course, read_source(course, "quiz"), plan_of(root, "quiz"))
+    write_cached_plan(course, read_source(course, "quiz"), plan_of(root, "quiz"))
     monkeypatch.syspath_prepend(tmp_path / "libraries" / "_vendor")
     assert recalled(root)
 

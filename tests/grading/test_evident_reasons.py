@@ -4,8 +4,8 @@ import pytest
 
 from autograder.analysis.mentions import words_in
 from autograder.analysis.statements import Code
-from autograder.engine.apart.script import script_of
-from autograder.engine.cutting import needed_by
+from autograder.checker.cutting import needed_by
+from autograder.checker.isolated.script import script_of
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import with_fallbacks
 from autograder.model import Plan, PlanCell, PlanNotebook, Role

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from autograder.backends.backend import Postponed
-from tests.engine.cases import trials_of
+from tests.checker.cases import trials_of
 from tests.support import answer, checks, command, handout, make_course, submit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and /proc")

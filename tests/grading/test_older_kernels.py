@@ -5,12 +5,12 @@ from textwrap import dedent
 
 import pytest
 
-from autograder.engine.session import Session
-from autograder.runtime.channel import Author
-from autograder.runtime.launch import ForkLauncher
-from autograder.runtime.limits import FULL_PROTECTION, Limits
-from autograder.runtime.machine import Machine
-from autograder.runtime.process import Budget, Setup
+from autograder.checker.session import Session
+from autograder.sandbox.channel import Author
+from autograder.sandbox.host import HostMonitor
+from autograder.sandbox.launch import ForkLauncher
+from autograder.sandbox.limits import FULL_PROTECTION, Limits
+from autograder.sandbox.process import Budget, Setup
 from tests.grading.escapes import BY_PROTECTION, ESCAPES, IMPORTS, landlock_version, targets
 from tests.support import answer, checks, grade, handout, make_course, pokergrade, submit
 
@@ -29,7 +29,7 @@ _syscall.{0} = refusing
 NO_SECCOMP = "import platform\nplatform.machine = lambda: 'ppc64le'\n"
 # A process can be under one listener only, and WSL's mirrored networking has one.
 HAS_A_LISTENER = """
-from autograder.runtime import syscalls
+from autograder.sandbox import syscalls
 syscalls.prctl(38, 1)
 syscalls._install((syscalls._Rule("mq_open", syscalls._ASK),), syscalls._NEW_LISTENER)
 """
@@ -93,7 +93,7 @@ def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatc
     launcher = ForkLauncher(tmp_path / "root", [], {})
     launcher.warm(())
     try:
-        session = Session(launcher, Setup({}, (), Limits(), 0, sandbox=True), Budget(60, ""), Machine())
+        session = Session(launcher, Setup({}, (), Limits(), 0, sandbox=True), Budget(60, ""), HostMonitor())
 
         def failure(code):
             return session.run(f"{IMPORTS}\n{code}", session.budget(), Author.STUDENT).failure

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.engine.cases import trials_of
+from tests.checker.cases import trials_of
 from tests.support import (
     answer,
     checks,

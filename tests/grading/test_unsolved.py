@@ -5,7 +5,7 @@ import copy
 import pytest
 
 from autograder import Course
-from tests.engine.cases import parts_of, result_of, trials_of
+from tests.checker.cases import parts_of, result_of, trials_of
 from tests.support import (
     KERNEL,
     Heard,
@@ -145,9 +145,9 @@ def test_a_test_that_may_need_more_falls_back(tmp_path):
         "def newer(old): return Version(str(old.major + 1))"
     )
     with trials_of(tmp_path, cells, None, {"marking.py": helper}) as trials:
-        assert [cell.grade_id for cell in trials.plan.cells if cell.points and not cell.beside] == [
-            "test_plain"
-        ]
+        assert [
+            cell.grade_id for cell in trials.plan.cells if cell.points and not cell.in_process_reason
+        ] == ["test_plain"]
         assert result_of(trials, {"all": right}).earned == len(tests)
 
 

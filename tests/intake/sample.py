@@ -9,9 +9,9 @@ from itertools import product
 from pathlib import Path
 
 from autograder.backends.local import LocalBackend
+from autograder.checker.job import Environment, job_for
 from autograder.course.folder import CourseFolder
 from autograder.course.plan import build_plan
-from autograder.engine.job import Environment, job_for
 from autograder.intake.submission import read_submission
 from autograder.model import Role
 from tests.support import KERNEL, code, marked
@@ -174,7 +174,7 @@ def _backend():
 def passed(submission, plan=None):
     """The tests that it passes on the real engine."""
     plan = plan or shapes()
-    for planned, reading in product(plan.notebooks, filter(None, (submission, submission.other_reading))):
+    for planned, reading in product(plan.notebooks, filter(None, (submission, submission.other_alignment))):
         cells = reading.notebooks[planned.name]
         assert [c.plan_index for c in cells if c.role is not Role.OWN] == list(range(len(planned.cells)))
         assert all(c.source == planned.cells[c.plan_index].released for c in cells if c.role is Role.TEST)

@@ -83,7 +83,7 @@ def test_layout_does_not_make_a_stub_an_answer(tmp_path, stub):
 def test_the_last_copy_above_the_tests_counts(repaired):
     repaired(insert(hand_in(RIGHT | {"square": WRONG_SQUARE}), "square", copy_of("square", RIGHT["square"])))
     submission = repaired(insert(hand_in(), "square", copy_of("square", WRONG_SQUARE)), NO_SQUARE)
-    assert submission.other_reading is None
+    assert submission.other_alignment is None
 
 
 @pytest.mark.parametrize("broken", ["def square(side)\n    return 0", "1 / 0\ndef square(side): return 0"])

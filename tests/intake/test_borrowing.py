@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.analysis import flow
-from autograder.intake.borrowing import borrowed
+from autograder.intake.restricted_imports import borrowed
 from autograder.intake.submission import submission_with
 from tests.intake.sample import RIGHT, SHAPES, at, cell, code, hand_in, plan_of, read
 

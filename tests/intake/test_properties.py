@@ -31,7 +31,7 @@ def test_nothing_is_said_about_an_intact_notebook(tmp_path):
     for seed in range(100):
         document = tangles.intact(random.Random(seed), oddities)
         submission = read(tmp_path, document, tangles.plan())
-        assert (submission.notes, submission.other_reading) == ((), None), seed
+        assert (submission.notes, submission.other_alignment) == ((), None), seed
         assert len(submission.cells) == len(document["cells"]), seed
 
 

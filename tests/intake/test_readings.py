@@ -114,14 +114,14 @@ ONE_WAY = {
 @pytest.mark.parametrize("case", TWO_WAYS)
 def test_one_of_two_readings_earns_all(tmp_path, case):
     submission = read(tmp_path, TWO_WAYS[case]())
-    assert submission.other_reading and submission.other_reading.other_reading is None
+    assert submission.other_alignment and submission.other_alignment.other_alignment is None
     assert passed(submission) == TESTS
 
 
 @pytest.mark.parametrize("case", ONE_WAY)
 def test_no_second_reading_where_no_choice_was_made(tmp_path, case):
     submission = read(tmp_path, ONE_WAY[case]())
-    assert (submission.other_reading, doubts(submission), passed(submission)) == (None, (), TESTS)
+    assert (submission.other_alignment, doubts(submission), passed(submission)) == (None, (), TESTS)
 
 
 def test_a_mended_and_a_broken_copy_cannot_both_be_had(tmp_path):
@@ -134,7 +134,7 @@ def test_each_reading_has_notes_of_its_own(tmp_path):
     first = read(tmp_path, TWO_WAYS["broken copy"]())
     for reading, source, said, unsaid in (
         (first, WRONG_SQUARE, "the last that runs", "defined again"),
-        (first.other_reading, RIGHT["square"], "defined again", "the last that runs"),
+        (first.other_alignment, RIGHT["square"], "defined again", "the last that runs"),
     ):
         assert answer(reading, "square").source == source
         assert said in " ".join(repairs(reading)) and unsaid not in " ".join(repairs(reading))
@@ -148,15 +148,15 @@ def test_borrowing_is_judged_in_each_reading(tmp_path):
     plan = plan_of({"shapes": cells}, 'review_if_uses = ["math"]')
     document = insert(hand_in({"root": "root = 3"}, plan), "t", "import math\nroot = math.isqrt(9)")
     first = read(tmp_path, document, plan)
-    assert not doubts(first) and "uses math" in doubts(first.other_reading)[0]
+    assert not doubts(first) and "uses math" in doubts(first.other_alignment)[0]
 
 
 def test_a_rival_notebook_is_the_other_reading(tmp_path):
     files = {"shapes.ipynb": hand_in(WRONG), "new/shapes.ipynb": hand_in(), "new/mine.txt": b"x"}
     submission = read(tmp_path, files)
     assert passed(submission) == TESTS and doubts(submission)[0].startswith("shapes.ipynb was graded")
-    assert doubts(submission.other_reading)[0].startswith("new/shapes.ipynb was graded")
-    assert list(submission.other_reading.files) == ["mine.txt"]
+    assert doubts(submission.other_alignment)[0].startswith("new/shapes.ipynb was graded")
+    assert list(submission.other_alignment.files) == ["mine.txt"]
 
 
 def test_a_cell_of_another_hand_out_still_does_its_job(tmp_path):

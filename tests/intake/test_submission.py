@@ -10,7 +10,7 @@ from autograder.errors import Unreadable
 from autograder.intake import side_files
 from autograder.intake.arrival import RECEIPT_FILE
 from autograder.intake.submission import read_submission
-from autograder.runtime.limits import Limits
+from autograder.sandbox.limits import Limits
 from tests.intake.damage import NAMES
 from tests.intake.sample import (
     RIGHT,

@@ -8,8 +8,8 @@ from autograder.course import CourseFolder
 from autograder.files import list_files
 from autograder.lms.collect import Lists, collect
 from autograder.lms.export import export
-from autograder.lms.people import read_enrolment
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
+from autograder.roster.enrolment import read_enrolment
 
 
 def zipped(files, date=(2026, 9, 25, 12, 0, 0)):

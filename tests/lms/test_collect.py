@@ -8,8 +8,8 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.intake.arrival import read_arrival
-from autograder.lms.people import read_enrolment
 from autograder.model import Arrival
+from autograder.roster.enrolment import read_enrolment
 from tests.lms.helpers import zipped
 
 

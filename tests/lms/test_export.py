@@ -6,10 +6,10 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.lms.export import export, plain_table
-from autograder.lms.people import read_enrolment
-from autograder.lms.tables import csv_text
 from autograder.model import Person, Standing, Status
 from autograder.notes import Note
+from autograder.roster.enrolment import read_enrolment
+from autograder.spreadsheets import csv_text
 from tests.lms.helpers import rows_of, standing
 
 CANVAS = {"quillada_1_10_whowin.ipynb": "17.5"}

@@ -3,9 +3,9 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from autograder.course.settings import AssignmentSettings
+from autograder.grades.lateness import assess, deadline_of, policy_warnings
 from autograder.intake.timestamps import parse_time
 from autograder.model import Arrival, Person
-from autograder.store.late import assess, deadline_of, policy_warnings
 from tests.lms.helpers import standing
 
 ZONE = ZoneInfo("America/New_York")

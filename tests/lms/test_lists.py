@@ -8,7 +8,7 @@ import pytest
 
 from autograder import UserError
 from autograder.intake.arrival import read_arrival
-from autograder.lms.people import read_enrolment
+from autograder.roster.enrolment import read_enrolment
 
 ROSTER = "ID,Username,Email,Name\n1,ada,a@x.edu,Ada Quill\n2,lee,b@x.edu,Sam Lee\n3,lee2,c@x.edu,Sam Lee\n"
 WORK = {"1/whowin.ipynb": "1", "2/whowin.ipynb": "2"}

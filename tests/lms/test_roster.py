@@ -7,8 +7,8 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.lms.canvas import is_gradebook
-from autograder.lms.roster import read_roster
 from autograder.model import Person
+from autograder.roster.roster_file import read_roster
 
 TABLE = [
     ["Student", "ID", "SIS User ID", "Section", "Whowin (5521)"],

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from autograder import Course
-from autograder.engine.job import Environment, Outcome, job_for
+from autograder.checker.job import Environment, Outcome, job_for
 from autograder.errors import UserError
 from autograder.intake.submission import submission_with
 from tests import support

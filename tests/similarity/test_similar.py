@@ -14,8 +14,8 @@ from autograder import Course, UserError
 from autograder.authoring.sample_class import write_downloads
 from autograder.cli import app
 from autograder.course import CourseFolder
-from autograder.lms.people import Enrolment, Group, write_enrolment
 from autograder.model import Person
+from autograder.roster.enrolment import Enrolment, Group, write_enrolment
 from benchmarks.comparing import own_function
 from benchmarks.copies.disguises import comment, disguised, pad, rename, reorder
 from tests.support import (

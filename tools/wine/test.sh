@@ -29,6 +29,6 @@ windows "$scripts/python.exe" -m pip install --quiet -c constraints.txt -e ".[te
 if [ $# = 0 ]; then
     rm -rf "$home/demo"
     windows "$scripts/pokergrade.exe" demo .venv-wine/demo
-    set -- tests/engine tests/runtime
+    set -- tests/checker tests/rpc tests/sandbox
 fi
 windows "$scripts/pytest.exe" -n auto --dist loadfile "$@"

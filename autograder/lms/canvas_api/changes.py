@@ -7,8 +7,8 @@ from functools import cached_property
 from autograder.files import digest
 from autograder.lms.canvas import INDIVIDUALLY
 from autograder.lms.canvas_api.records import CanvasAttempt, CanvasSubmission
-from autograder.lms.tables import points
 from autograder.model import Standing, Status
+from autograder.spreadsheets import points
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from datetime import timedelta
 from autograder.course import CourseFolder
 from autograder.course.settings import local
 from autograder.errors import UserError
+from autograder.grades.lateness import Deadline, deadline_of
 from autograder.listener import Listener
 from autograder.lms.archives import Member, refusal_of
 from autograder.lms.canvas import attempts_in
@@ -14,10 +15,9 @@ from autograder.lms.canvas_api.client import CanvasClient
 from autograder.lms.canvas_api.records import CanvasAssignment, CanvasAttempt, CanvasSubmission, gradebook_of
 from autograder.lms.collect import Collected, Collector, Lists
 from autograder.lms.downloads import Attempt, Download
-from autograder.lms.people import Sender
-from autograder.lms.roster import Roster, parse_roster
 from autograder.lms.unpacking import may_be_work
-from autograder.store.late import Deadline, deadline_of
+from autograder.roster.enrolment import Sender
+from autograder.roster.roster_file import RosterFile, parse_roster
 
 Authors = list[CanvasSubmission]  # of one piece of work, the lowest id first
 
@@ -47,7 +47,7 @@ def collect_from_canvas(course: CourseFolder, assignment: str, lists: Lists, lis
         return run.report
 
 
-def canvas_roster(assignment: str, client: CanvasClient, submissions: list[CanvasSubmission]) -> Roster:
+def canvas_roster(assignment: str, client: CanvasClient, submissions: list[CanvasSubmission]) -> RosterFile:
     if not submissions:
         raise UserError(f"Canvas lists no student for {client.assignment.name!r}. Is it published?")
     return parse_roster("in Canvas", gradebook_of(assignment, client.assignment, submissions))
@@ -67,7 +67,7 @@ def _by_work(submissions: list[CanvasSubmission]) -> list[Authors]:
     return list(works.values())
 
 
-def _groups(works: list[Authors]) -> Roster | None:
+def _groups(works: list[Authors]) -> RosterFile | None:
     """A list of those who handed in together, if any did."""
     shared = [authors for authors in works if len(authors) > 1]
     names = [" ".join(_group_name(authors).split()) for authors in shared]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from autograder.lms.tables import Table, points
+from autograder.spreadsheets import Table, points
 
 
 @dataclass(frozen=True)

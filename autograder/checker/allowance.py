@@ -1,0 +1,118 @@
+"""How much text of its own choosing a student's code can put into the messages of one question.
+
+Code that has seen a hidden test's input can repeat it in a value, an error or a name. So all of a message
+counts as that code's choice, except for the words that are known to be ours, the test's or the notebook's:
+
+    `double` raised ValueError on line 3, `raise ValueError(seen)`: ['K000', 'K001', ...
+                                                                    ^ only this counts
+"""
+
+import builtins
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from autograder.checker.failure import Failure
+from autograder.checker.wording import Wording
+from autograder.kernel.error_text import MAX_CHOSEN_TEXT
+from autograder.model import Verdict
+
+MAX_CHOSEN_PER_QUESTION = 600
+_MAX_UNEXPOSED_TEXT = 1200  # in a failed check of code that has seen nothing hidden, to keep it readable
+_GAP = " ... "
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A test's failure as the student is to read it, before any cut."""
+
+    failure: Failure
+    is_exposed: bool  # whether the student's process had seen hidden input by then
+
+    @property
+    def longest_text(self) -> int:
+        is_safe = not self.is_exposed and self.failure.verdict is Verdict.FAILED
+        return _MAX_UNEXPOSED_TEXT if is_safe else MAX_CHOSEN_TEXT
+
+
+@dataclass(frozen=True)
+class _Span:
+    text: str
+    is_chosen: bool
+
+
+def within_allowance(
+    hints: Sequence[Hint], notebook: str, wording: Wording, sent_back: Iterable[str]
+) -> list[str]:
+    """The messages of one question's tests.
+
+    `notebook` is the code that the student handed in, and `sent_back` the texts that it sent to the tests.
+    """
+    messages = [hint.failure.message for hint in hints]
+    known = [_known_words(hint.failure, notebook) for hint in hints]
+    if _cut_to_fit(hints, known) == messages:  # which spares parsing the tests
+        return messages
+    for words, hint in zip(known, hints, strict=True):
+        words += wording.found_in(hint.failure.by_test, sent_back)
+    return _cut_to_fit(hints, known)
+
+
+def _known_words(failure: Failure, notebook: str) -> list[str]:
+    confirmed = [words for words in failure.from_notebook if words in notebook or words in vars(builtins)]
+    return [*failure.own_words, *confirmed]
+
+
+def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[str]:
+    spans = [_spans(hint.failure.message, words) for hint, words in zip(hints, known, strict=True)]
+    exposed = (span for hint, own in zip(hints, spans, strict=True) if hint.is_exposed for span in own)
+    room = _shared_out([span.text for span in exposed if span.is_chosen])
+
+    def shown(span: _Span, hint: Hint) -> str:
+        if not span.is_chosen:
+            return span.text
+        return _shortened(span.text, room[span.text] if hint.is_exposed else hint.longest_text)
+
+    return ["".join(shown(span, hint) for span in own) for hint, own in zip(hints, spans, strict=True)]
+
+
+def _spans(message: str, known: Iterable[str]) -> list[_Span]:
+    """Each of the known words accounts for one place in the message, with a space on either side."""
+    is_chosen, unclaimed = [True] * len(message), message
+    for words in sorted(filter(None, known), key=len, reverse=True):
+        if (start := unclaimed.find(words)) < 0:
+            continue
+        end = start + len(words)
+        unclaimed = unclaimed[:start] + "\0" * len(words) + unclaimed[end:]
+        start -= message[start - 1 : start].isspace()
+        end += message[end : end + 1].isspace()
+        is_chosen[start:end] = [False] * (end - start)
+    runs = groupby(zip(message, is_chosen, strict=True), key=lambda pair: pair[1])
+    return [_Span("".join(character for character, _ in run), chosen) for chosen, run in runs]
+
+
+def _shared_out(texts: Iterable[str]) -> dict[str, int]:
+    """How many characters of each text can show. A text that comes again tells nothing new, so it is free.
+
+    Half of the allowance is shared evenly, so that a long text does not crowd out short values.
+    The rest goes to the first texts, so that at least the first message is whole.
+    """
+    wanted = {text: min(len(text), MAX_CHOSEN_TEXT) for text in texts}
+    share = MAX_CHOSEN_TEXT
+    while sum(min(length, share) for length in wanted.values()) > MAX_CHOSEN_PER_QUESTION // 2:
+        share -= 1
+    room = {text: min(length, share) for text, length in wanted.items()}
+    left = MAX_CHOSEN_PER_QUESTION - sum(room.values())
+    for text, length in wanted.items():
+        more = min(length - room[text], left)
+        room[text] += more
+        left -= more
+    return room
+
+
+def _shortened(text: str, room: int) -> str:
+    """Keeps both ends, since a message tends to end with what was expected."""
+    if len(text) <= room:
+        return text
+    kept = max(room - len(_GAP), 0)
+    tail = kept // 3
+    return text[: kept - tail] + _GAP + text[len(text) - tail :]

@@ -1,0 +1,83 @@
+"""One job: a plan and a submission in, scores and outputs out. It needs nothing from the course folder."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from autograder.analysis.imports import imports
+from autograder.errors import UserError
+from autograder.model import Needs, Output, Plan, PlanCell, Result, Submission
+from autograder.sandbox.launch import LAUNCHERS
+from autograder.sandbox.limits import FULL_PROTECTION
+
+CHATTER = "chatter"  # among a test's needs, if it writes to standard error even for the reference
+SHOWN = "shown"  # among a setup cell's or a test's: a digest of what it showed in the trial
+
+
+@dataclass(frozen=True)
+class Environment:
+    """How student processes are started. A checker gets it once, for all of its jobs."""
+
+    handout: dict[str, bytes]
+    launcher: str | None = None  # None: the best that the machine has
+    preload: tuple[str, ...] = ()  # modules to import ahead for a notebook that uses them
+    warm: tuple[str, ...] = ()  # those of them that the source uses
+    hidden: tuple[str, ...] = ()  # folders that stay unreadable even where they lie among the libraries
+    packages: tuple[str, ...] = ()  # in the hand-out, but worth copying only for code that names them
+    sandbox: bool = True
+    require_sandbox: bool = False
+    staff_files: dict[str, bytes] = field(default_factory=dict)
+
+
+def environment_of(
+    handout: dict[str, bytes], code: str, preload: tuple[str, ...], hidden: Sequence[Path]
+) -> Environment:
+    launcher = os.environ.get("POKERGRADE_LAUNCHER") or None
+    if launcher and launcher not in LAUNCHERS:
+        raise UserError(f"POKERGRADE_LAUNCHER is {launcher!r}. Set it to one of: {', '.join(LAUNCHERS)}.")
+    warm = tuple(module for module in preload if imports(code, module))
+    sandbox = os.environ.get("POKERGRADE_SANDBOX", "on").lower() not in ("off", "0")
+    return Environment(handout, launcher, preload, warm, tuple(map(str, hidden)), sandbox=sandbox)
+
+
+@dataclass(frozen=True)
+class Job:
+    plan: Plan  # without its files, which the environment has
+    submission: Submission
+    seed: int = 0  # the same for every student, so that the same work gets the same score
+    learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
+    is_last_try: bool = False
+    asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
+    is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
+
+    def with_visible_tests(self) -> "Job":
+        def visible(_: object, test: PlanCell) -> PlanCell:
+            return replace(test, source=test.released, needs=test.needs | {"statement": (test.released,)})
+
+        return replace(self, plan=replace(self.plan.with_tests(visible), carry_forward=False), is_public=True)
+
+
+def job_for(plan: Plan, submission: Submission) -> Job:
+    return Job(plan.without_files(), submission)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    result: Result
+    outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
+    needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
+    reading: Submission | None = None  # the submission's other reading, where that is what counts
+    files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
+    drew_random: bool = True  # as far as is known
+
+
+def protection_gap(protection: Sequence[str]) -> str | None:
+    abilities = {
+        "reading": "read your files and the solutions",
+        "writing": "change your files",
+        "network": "use the network",
+        "signals": "signal other processes",
+    }
+    missing = [abilities[name] for name in FULL_PROTECTION if name not in protection]
+    return f"Students' code is not fully confined here: it can {', '.join(missing)}." if missing else None

@@ -1,0 +1,1 @@
+"""Pure functions: lateness, slip days, groups' results and the term's total."""

@@ -1,0 +1,1 @@
+"""The student's shell: its cells, outputs and seeds."""

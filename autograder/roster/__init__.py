@@ -1,0 +1,1 @@
+"""Who the students are, and one way to find one."""

@@ -1,1 +1,0 @@
-"""The student process and the wire to it. Imports nothing else of ours."""

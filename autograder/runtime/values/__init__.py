@@ -1,7 +1,0 @@
-"""The well-known types: how each is taken apart, built again, and changed in place."""
-
-from . import containers, standard  # noqa: F401 (they fill the table)
-from .form import Form, base_of, builder_of, is_mutable, refill, take_apart
-from .libraries import load_imported_rows
-
-__all__ = ["Form", "base_of", "builder_of", "is_mutable", "load_imported_rows", "refill", "take_apart"]
