@@ -8,7 +8,7 @@ import pandas
 from nbgrader.api import Gradebook
 
 from autograder import Course
-from autograder.rpc.values import refill
+from autograder.rpc.values import update_in_place
 from tests.support import make_course, nbgrader, quiz_cells, task
 
 
@@ -54,7 +54,7 @@ print(len(steps), "b" in shell.user_ns, kept)"""
 
 def test_pandas_lets_a_table_be_refilled_in_place():
     original, changed = pandas.DataFrame({"a": [1, 2]}), pandas.DataFrame({"b": ["x"]}, index=[7])
-    refill(original, changed)
+    update_in_place(original, changed)
     pandas.testing.assert_frame_equal(original, changed)
 
 
