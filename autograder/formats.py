@@ -15,17 +15,24 @@ _adapter: Any = functools.cache(TypeAdapter)
 
 
 def to_json(value: object, **header: int) -> str:
-    """Written by `json`, since pydantic's own writer refuses the lone surrogates in students' text."""
-    return json.dumps({**header, **_adapter(type(value)).dump_python(value)}, default=str)
+    """A dataclass as a JSON object, after the fields in `header`, such as its format number.
+
+    `json` writes it, since pydantic's own writer refuses the lone surrogates in students' text.
+    """
+    fields = _adapter(type(value)).dump_python(value)
+    return json.dumps({**header, **fields}, default=str)
 
 
 def from_json(kind: type[T], data: Any) -> T:
-    """`data` is what `json.loads` gave. Raises ValueError if it is no `kind`."""
+    """Make a dataclass of what `json.loads` gave. Raises ValueError if it does not fit."""
     return _adapter(kind).validate_python(data)
 
 
 def read_json(kind: type[T], path: Path, newest: int, advice: str) -> T:
-    """An empty `kind` if there is no such file. `advice` is for one that is damaged."""
+    """Read a file of ours, whose format may be up to `newest`. If there is none, give an empty `kind`.
+
+    A damaged file raises UserError, which ends with `advice`.
+    """
     if not path.exists():
         return kind()
     try:
@@ -37,5 +44,6 @@ def read_json(kind: type[T], path: Path, newest: int, advice: str) -> T:
 
 
 def require_format(what: object, written_as: object, newest: int) -> None:
+    """Refuse what a later release has written, rather than misread it."""
     if isinstance(written_as, int) and written_as > newest:
         raise UserError(f"{what} has format {written_as}, and this pokergrade reads {newest}. Upgrade it.")

@@ -13,12 +13,16 @@ CARRIED = "carried_forward"  # of the note on a question that also ran with an e
 
 
 class Audience(StrEnum):
+    """Who may read a note."""
+
     STUDENT = "student"  # and staff
     STAFF = "staff"
 
 
 @dataclass(frozen=True)
 class Note:
+    """One remark on a submission. It is data: no code looks at its words."""
+
     code: str  # its kind. Resolutions are stored under it, so it never changes.
     text: str
     audience: Audience = Audience.STUDENT
@@ -30,6 +34,7 @@ class Note:
 
     @property
     def is_open(self) -> bool:
+        """Whether a person must look, and has not yet. That makes the submission's status `review`."""
         return self.needs_person and not self.resolution
 
     @property
@@ -38,10 +43,11 @@ class Note:
 
     @property
     def words(self) -> str:
+        """The text and the advice."""
         return f"{self.text} {self.advice}".rstrip()
 
     def __str__(self) -> str:
-        """As staff read it."""
+        """The note as staff read it, with any resolution."""
         return f"{self.words} {self.resolution}".rstrip()
 
 
@@ -49,18 +55,29 @@ class Notes(list[Note]):
     """Notes as they are gathered. `more` are further fields of Note."""
 
     def note(self, code: str, text: str, **more: Any) -> None:
-        if (note := Note(code, text, **more)) not in self:
+        """Add a note, unless the very same is there."""
+        note = Note(code, text, **more)
+        if note not in self:
             self.append(note)
 
+    def has(self, code: str, subject: str) -> bool:
+        """Whether there is a note of this kind on this subject, whatever its words."""
+        return any(note.code == code and note.subject == subject for note in self)
+
     def flag_for_review(self, code: str, text: str, **more: Any) -> None:
-        """A person must look: the score may be wrong."""
+        """Add a note that a person must look at, since the score may be wrong."""
         self.note(code, text, needs_person=True, **more)
 
 
 def listed(names: Iterable[str], most: int = 5) -> str:
+    """Names for a sentence, each once, with a count of any beyond the first `most`."""
     unique = list(dict.fromkeys(names))
-    return ", ".join(unique[:most]) + (f" and {len(unique) - most} more" if len(unique) > most else "")
+    text = ", ".join(unique[:most])
+    if len(unique) > most:
+        text += f" and {len(unique) - most} more"
+    return text
 
 
 def printable(text: str) -> str:
+    """A text that is safe to print: characters that could drive a terminal are written as escapes."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -42,7 +42,7 @@ def test_our_gradebook_is_the_one_that_nbgrader_would_make(tmp_path):
 def test_ipython_keeps_no_copy_of_what_is_printed_and_reports_each_statement():
     script = """\
 import gc
-from autograder.sandbox.channel import Author
+from autograder.kernel.error_report import Author
 from autograder.kernel.shell import StudentShell
 shell, steps = StudentShell.create(), []
 shell.on_statement = steps.append

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from autograder.checker.failure import Failure
 from autograder.checker.wording import Wording
 from autograder.kernel.error_text import MAX_CHOSEN_TEXT
 from autograder.model import Verdict
+from autograder.rpc.failure import Failure
 
 MAX_CHOSEN_PER_QUESTION = 600
 _MAX_UNEXPOSED_TEXT = 1200  # in a failed check of code that has seen nothing hidden, to keep it readable
@@ -30,67 +30,81 @@ class Hint:
     is_exposed: bool  # whether the student's process had seen hidden input by then
 
     @property
-    def longest_text(self) -> int:
+    def max_text_length(self) -> int:
+        """The limit for one chosen text of this hint, apart from the question's allowance."""
         is_safe = not self.is_exposed and self.failure.verdict is Verdict.FAILED
         return _MAX_UNEXPOSED_TEXT if is_safe else MAX_CHOSEN_TEXT
 
 
 @dataclass(frozen=True)
 class _Span:
+    """A stretch of a message."""
+
     text: str
-    is_chosen: bool
+    is_chosen: bool  # by the student's code
 
 
 def within_allowance(
-    hints: Sequence[Hint], notebook: str, wording: Wording, sent_back: Iterable[str]
+    hints: Sequence[Hint], notebook: str, wording: Wording, sent_texts: Iterable[str]
 ) -> list[str]:
     """The messages of one question's tests.
 
-    `notebook` is the code that the student handed in, and `sent_back` the texts that it sent to the tests.
+    `notebook` is the code that the student handed in, and `sent_texts` the texts that it sent to the tests.
     """
     messages = [hint.failure.message for hint in hints]
     known = [_known_words(hint.failure, notebook) for hint in hints]
     if _cut_to_fit(hints, known) == messages:  # which spares parsing the tests
         return messages
     for words, hint in zip(known, hints, strict=True):
-        words += wording.found_in(hint.failure.by_test, sent_back)
+        words += wording.found_in(hint.failure.by_test, sent_texts)
     return _cut_to_fit(hints, known)
 
 
 def _known_words(failure: Failure, notebook: str) -> list[str]:
+    """Our own words, and those that the student's process says are from the notebook, if they are."""
     confirmed = [words for words in failure.from_notebook if words in notebook or words in vars(builtins)]
     return [*failure.own_words, *confirmed]
 
 
 def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[str]:
-    spans = [_spans(hint.failure.message, words) for hint, words in zip(hints, known, strict=True)]
-    exposed = (span for hint, own in zip(hints, spans, strict=True) if hint.is_exposed for span in own)
-    room = _shared_out([span.text for span in exposed if span.is_chosen])
+    """The hints' messages, with all but each one's `known` words cut to the allowance."""
+    split_hints = [
+        (hint, _spans(hint.failure.message, words)) for hint, words in zip(hints, known, strict=True)
+    ]
+    exposed_texts = []
+    for hint, spans in split_hints:
+        if hint.is_exposed:
+            exposed_texts += [span.text for span in spans if span.is_chosen]
+    room = _share_out(exposed_texts)
 
     def shown(span: _Span, hint: Hint) -> str:
         if not span.is_chosen:
             return span.text
-        return _shortened(span.text, room[span.text] if hint.is_exposed else hint.longest_text)
+        return _shortened(span.text, room[span.text] if hint.is_exposed else hint.max_text_length)
 
-    return ["".join(shown(span, hint) for span in own) for hint, own in zip(hints, spans, strict=True)]
+    return ["".join(shown(span, hint) for span in spans) for hint, spans in split_hints]
 
 
 def _spans(message: str, known: Iterable[str]) -> list[_Span]:
-    """Each of the known words accounts for one place in the message, with a space on either side."""
-    is_chosen, unclaimed = [True] * len(message), message
+    """Split a message. Each of the known words accounts for one place in it, with a space on either side."""
+    is_chosen = [True] * len(message)
+    unclaimed = message
     for words in sorted(filter(None, known), key=len, reverse=True):
-        if (start := unclaimed.find(words)) < 0:
+        start = unclaimed.find(words)
+        if start < 0:
             continue
         end = start + len(words)
         unclaimed = unclaimed[:start] + "\0" * len(words) + unclaimed[end:]
-        start -= message[start - 1 : start].isspace()
-        end += message[end : end + 1].isspace()
+        if message[start - 1 : start].isspace():
+            start -= 1
+        if message[end : end + 1].isspace():
+            end += 1
         is_chosen[start:end] = [False] * (end - start)
     runs = groupby(zip(message, is_chosen, strict=True), key=lambda pair: pair[1])
     return [_Span("".join(character for character, _ in run), chosen) for chosen, run in runs]
 
 
-def _shared_out(texts: Iterable[str]) -> dict[str, int]:
+def _share_out(texts: Iterable[str]) -> dict[str, int]:
     """How many characters of each text can show. A text that comes again tells nothing new, so it is free.
 
     Half of the allowance is shared evenly, so that a long text does not crowd out short values.
@@ -110,7 +124,7 @@ def _shared_out(texts: Iterable[str]) -> dict[str, int]:
 
 
 def _shortened(text: str, room: int) -> str:
-    """Keeps both ends, since a message tends to end with what was expected."""
+    """Cut the middle out of a text. Both ends stay, since a message tends to end with what was expected."""
     if len(text) <= room:
         return text
     kept = max(room - len(_GAP), 0)

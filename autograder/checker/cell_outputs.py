@@ -11,7 +11,7 @@ _SIGNATURES = {"png": b"\x89PNG", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8", "svg"
 
 
 def outputs_of(pieces: Iterable[Piece]) -> list[Output]:
-    """Markup is kept as it came. Whatever shows it must sanitise it."""
+    """Turn pieces into outputs. Markup is kept as it came, so whatever shows it must sanitise it."""
     outputs: list[Output] = []
     for kind, content in pieces:
         if kind in ("stdout", "stderr"):
@@ -28,6 +28,7 @@ def outputs_of(pieces: Iterable[Piece]) -> list[Output]:
 
 
 def _data(kind: str, content: str) -> dict[str, str]:
+    """The `data` of a displayed piece, by media type."""
     if kind in MARKUP:
         return {"text/plain": content, MARKUP[kind]: content}
     if kind not in PICTURES:
@@ -38,8 +39,6 @@ def _data(kind: str, content: str) -> dict[str, str]:
         picture = b""
     if not picture or not picture.startswith(_SIGNATURES[kind]):
         return {"text/plain": "[A figure was left out: it is damaged.]"}
-    # The notebook format holds SVG as text.
-    return {
-        "text/plain": "<Figure>",
-        PICTURES[kind]: picture.decode("utf-8", "replace") if kind == "svg" else content,
-    }
+    if kind == "svg":  # which the notebook format holds as text, and the kernel sent as UTF-8
+        content = picture.decode("utf-8", "replace")
+    return {"text/plain": "<Figure>", PICTURES[kind]: content}

@@ -7,18 +7,28 @@ it starts after the tests have run, so a hang or a crash in it costs no points.
 import functools
 from collections.abc import Callable, Iterable
 from importlib.util import find_spec
+from typing import NamedTuple
 
-from autograder.checker.session import CellRun, Session
+from autograder.checker.cell_run import CellRun
+from autograder.checker.session import Session
 from autograder.kernel.displays import PICTURES, Piece
+from autograder.kernel.error_report import Author
 from autograder.kernel.outputs import MAX_IMAGE_BYTES
-from autograder.sandbox.channel import Author
 
 SPARE_ADDRESSES_MB = 4_000_000  # a JavaScript engine reserves far more than it uses
-# For each kind of chart: the module that draws it, and an expression for the PNG of `specification`.
-_PAINTERS = {
-    "plotly": ("kaleido", "__import__('plotly.io').io.to_image(specification, 'png', validate=False)"),
-    "vega-lite": ("vl_convert", "__import__('vl_convert').vegalite_to_png(specification)"),
-    "vega": ("vl_convert", "__import__('vl_convert').vega_to_png(specification)"),
+
+
+class _Renderer(NamedTuple):
+    module: str  # that must be installed
+    expression: str  # for the PNG of `specification`
+
+
+_RENDERERS = {  # by the kind of chart
+    "plotly": _Renderer(
+        "kaleido", "__import__('plotly.io').io.to_image(specification, 'png', validate=False)"
+    ),
+    "vega-lite": _Renderer("vl_convert", "__import__('vl_convert').vegalite_to_png(specification)"),
+    "vega": _Renderer("vl_convert", "__import__('vl_convert').vega_to_png(specification)"),
 }
 _PROGRAM = "import json\nspecification = json.loads({!r})\ndisplay({{'image/png': {}}}, raw=True)"
 
@@ -32,9 +42,10 @@ def draw_charts(runs: Iterable[CellRun], start: Callable[[], Session]) -> None:
         pieces: list[Piece] = []
         for kind, content in run.pieces:
             picture = ""
-            if kind in _PAINTERS and kind not in failed and find_spec(_PAINTERS[kind][0]):
+            if kind in _RENDERERS and kind not in failed and find_spec(_RENDERERS[kind].module):
                 picture = _drawn(session(), kind, content)
-                failed |= set() if picture else {kind}
+                if not picture:
+                    failed.add(kind)
             if 0 < len(picture) <= room:
                 room -= len(picture)
                 pieces[-1:] = [("png", picture)]
@@ -45,6 +56,6 @@ def draw_charts(runs: Iterable[CellRun], start: Callable[[], Session]) -> None:
 
 def _drawn(session: Session, kind: str, specification: str) -> str:
     """The PNG in base64, or nothing if drawing fails."""
-    program = _PROGRAM.format(specification, _PAINTERS[kind][1])
-    pieces = session.run(program, session.budget(), Author.SETUP).pieces
+    program = _PROGRAM.format(specification, _RENDERERS[kind].expression)
+    pieces = session.run(program, session.new_budget(), Author.SETUP).pieces
     return dict(pieces).get("png", "")

@@ -1,4 +1,8 @@
-"""The checker's own process. It runs jobs one after another until its parent closes the pipe or dies."""
+"""The checker's own process. It runs jobs one after another until its parent closes the pipe or dies.
+
+A backend starts it, and pickles to its standard input first an `Environment` and then each `Job`. For each job
+it pickles to its standard output an `Outcome`, or the exception that says why there is none.
+"""
 
 import builtins
 import contextlib
@@ -31,10 +35,17 @@ from autograder.sandbox.process import WALL_CLOCK_FACTOR
 from autograder.sandbox.readable import readable_paths
 from autograder.sandbox.scratch import remove_tree
 
+_PROCESSES_PER_JOB = 4  # that may each use up the submission's time
+_MAX_TIMER_SECONDS = 1e6
+
+_exit_lock = threading.Lock()  # either thread may call `_exit`
+_forks: set[int] = set()  # the process id of the one that runs a job, if any
+
 
 def main() -> None:
-    """Pickle is safe on these two pipes: both ends are ours, and no student process inherits them."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    """Serve jobs. Pickle is safe on the two pipes: both ends are ours, and no student process inherits them."""
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "r+b") as nothing:  # what a test prints goes nowhere
         os.dup2(nothing.fileno(), 0)
         os.dup2(nothing.fileno(), 1)
@@ -44,9 +55,8 @@ def main() -> None:
 
     environment: Environment = pickle.load(requests)
     root = Path(tempfile.mkdtemp(prefix="pokergrade-")).resolve()
-    launcher = LAUNCHERS[environment.launcher or next(iter(LAUNCHERS))](
-        root, environment.hidden, environment.handout
-    )
+    launcher_type = LAUNCHERS[environment.launcher or next(iter(LAUNCHERS))]
+    launcher = launcher_type(root, environment.hidden, environment.handout)
     os.environ["MPLCONFIGDIR"] = str(root / "matplotlib")
     launcher.warm(environment.warm)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -59,10 +69,11 @@ def main() -> None:
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
-        _leave(launcher)
+        _exit(launcher)
 
 
 def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
+    """Run a job in this process, and send the reply."""
     with _last_resort(job):
         try:
             reply: object = execute(job, workspace, launcher)
@@ -77,18 +88,17 @@ def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes])
 
 
 def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
-    """So that nothing a test did for one student is there for the next, and setup need not run again."""
+    """Run a job in a fork, so that nothing that a test did is there for the next, and setup runs only once."""
     with _last_resort(job):
         workspace.prepare(job)
-    if job.plan.carry_forward and not job.learning:
-        launcher.twin()  # which must outlast the fork
-    # Tests that were written for stock nbgrader may run what a student gives them, as SQL for one.
-    environment = workspace.environment
-    readable = (
-        _readable(environment.hidden) if job.plan.policies.confines_checker and environment.sandbox else None
-    )
+    if job.plan.carry_forward and not job.is_recording:
+        launcher.second_launcher()  # which must outlast the fork
+    readable = None
+    if job.plan.policies.confines_checker and workspace.environment.sandbox:
+        readable = _readable(workspace.environment.hidden)
     gc.freeze()  # a collection in the child would copy every page that it touches
-    if (child := os.fork()) == 0:
+    child = os.fork()
+    if child == 0:
         try:
             die_with_parent()
             if readable:
@@ -100,12 +110,13 @@ def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO
         finally:
             os._exit(1)
     _forks.add(child)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    _, wait_status = os.waitpid(child, 0)
     _forks.clear()
-    if status:
-        if status < 0:
-            print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
-        _leave(launcher)
+    status = os.waitstatus_to_exitcode(wait_status)
+    if status < 0:
+        print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
+    if status:  # no reply was sent, so the backend must learn of it by our end
+        _exit(launcher)
 
 
 @functools.cache
@@ -115,9 +126,9 @@ def _readable(hidden: tuple[str, ...]) -> list[tuple[str, bool]]:
 
 @contextlib.contextmanager
 def _last_resort(job: Job) -> Iterator[None]:
-    """For a test that no signal can interrupt: we exit, and are replaced."""
-    patience = (job.plan.limits.submission_seconds + 1) * 4 * WALL_CLOCK_FACTOR
-    faulthandler.dump_traceback_later(min(patience, 1e6), exit=True, file=sys.__stderr__ or 2)
+    """Exit if the block takes far too long, as a test can that no signal interrupts. The backend replaces us."""
+    seconds = (job.plan.limits.submission_seconds + 1) * _PROCESSES_PER_JOB * WALL_CLOCK_FACTOR
+    faulthandler.dump_traceback_later(min(seconds, _MAX_TIMER_SECONDS), exit=True, file=sys.__stderr__ or 2)
     try:
         yield
     finally:
@@ -125,19 +136,17 @@ def _last_resort(job: Job) -> Iterator[None]:
 
 
 def _listen(requests: IO[bytes], jobs: "queue.SimpleQueue[Any]", launcher: Launcher) -> None:
+    """Read jobs in a thread, so that we notice at once when our parent has gone."""
     try:
         while True:
             jobs.put(pickle.load(requests))
     finally:
-        _leave(launcher)
+        _exit(launcher)
 
 
-_leaving = threading.Lock()
-_forks: set[int] = set()  # the one that runs a job, if any
-
-
-def _leave(launcher: Launcher) -> None:
-    with _leaving:
+def _exit(launcher: Launcher) -> None:
+    """End all our processes, delete our folder, and exit."""
+    with _exit_lock:
         try:
             for fork in _forks:
                 with contextlib.suppress(ProcessLookupError):

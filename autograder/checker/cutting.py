@@ -1,4 +1,13 @@
-"""Leaving out of a notebook's tests all that some of them do not need."""
+"""Leaving out of a notebook's tests all that some of them do not need.
+
+Tests share one namespace, so one may rely on what another has defined:
+
+    SIDE = 3                        # in test_shape: kept for test_square
+    assert Shape(SIDE).side == 3    # in test_shape: left out
+    assert area(SIDE) == 9          # test_square
+
+That makes a rerun quick, and keeps other hidden tests out of a process that the student's code shares.
+"""
 
 import ast
 from collections.abc import Collection
@@ -10,53 +19,79 @@ from autograder.model import PlanNotebook, Role
 
 
 def cut_to(notebook: PlanNotebook, questions: Collection[str], with_visible: bool) -> PlanNotebook:
-    """Of the other questions' tests there stay the statements that these lean on."""
+    """A notebook whose other questions' tests keep only the statements that these questions' tests need."""
     cells = list(notebook.cells)
-    own = [at for at, cell in enumerate(cells) if cell.role is Role.TEST and cell.question in questions]
-    for at, text in needed_by(notebook, own, with_visible).items():
-        if at not in own:
-            cells[at] = replace(
-                cells[at], source=text, in_process_reason=cells[at].in_process_reason if text else ""
-            )
+    kept = [
+        index for index, cell in enumerate(cells) if cell.role is Role.TEST and cell.question in questions
+    ]
+    for index, source in needed_by(notebook, kept, with_visible).items():
+        if index not in kept:
+            reason = cells[index].in_process_reason if source else ""
+            cells[index] = replace(cells[index], source=source, in_process_reason=reason)
     return replace(notebook, cells=tuple(cells))
 
 
 def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool) -> dict[int, str]:
-    """Of each test, the statements that `tests` lean on. All by their places in the notebook."""
-    cells = {
-        at: Code(cell.source).statements for at, cell in enumerate(notebook.cells) if cell.cell_type == "code"
+    """For each test, the text of its statements that `tests` need. All go by their indexes in the notebook.
+
+    `with_visible` also keeps what the hand-out has, on which the student's own cells may rely.
+    """
+    statements = {
+        index: Code(cell.source).statements
+        for index, cell in enumerate(notebook.cells)
+        if cell.cell_type == "code"
     }
-    later: set[str] = set()  # what functions use, which may be bound below them
+    # A function may use a name that is bound below it, so read again until no more of those turn up.
+    used_by_functions: set[str] = set()
     while True:
-        known, found = len(later), _read_upwards(notebook, cells, tests, with_visible, later)
-        if len(later) == known:
-            return found
+        count_before = len(used_by_functions)
+        sources = _read_upwards(notebook, statements, tests, with_visible, used_by_functions)
+        if len(used_by_functions) == count_before:
+            return sources
 
 
 def _read_upwards(
     notebook: PlanNotebook,
-    cells: dict[int, list[Statement]],
+    statements: dict[int, list[Statement]],
     tests: Collection[int],
     with_visible: bool,
-    later: set[str],
+    used_by_functions: set[str],
 ) -> dict[int, str]:
-    imported = {name for statements in cells.values() for s in statements if s.is_import for name in s.binds}
-    needed: set[str] = set()
-    found = {}
-    for index, statements in reversed(cells.items()):
-        cell, kept = notebook.cells[index], []
-        visible = {s.key for s in Code(cell.released).statements} if with_visible else set()
-        for statement in reversed(statements):
-            changed_in_place = set() if asserts(statement) else statement.touches - imported
-            changes = statement.binds | changed_in_place
-            is_needed = index <= max(tests, default=-1) and not changes.isdisjoint({"*", *needed, *later})
-            if index in tests or is_needed or (cell.role is Role.TEST and statement.key in visible):
-                kept.append(statement.text)
-                if statement.is_import or statement.is_definition or isinstance(statement.node, ast.Assign):
-                    needed -= statement.binds
-                (later if statement.is_definition else needed).update(
-                    statement.uses if cell.role is Role.TEST else ()
-                )
-        if cell.role is Role.TEST:
-            found[index] = "\n".join(reversed(kept))
-    return found
+    """One pass of `needed_by`, which adds to `used_by_functions`.
+
+    This is no plain walk over dependencies, since an assignment ends the need for what lies above it.
+    """
+    imports = [statement for cell in statements.values() for statement in cell if statement.is_import]
+    imported = {name for statement in imports for name in statement.binds}
+    last_test = max(tests, default=-1)
+    needed: set[str] = set()  # by the statements that are kept below
+    sources = {}
+    for index in reversed(statements):
+        cell = notebook.cells[index]
+        is_test = cell.role is Role.TEST
+        visible = set()
+        if is_test and with_visible:
+            visible = {statement.key for statement in Code(cell.released).statements}
+        kept = []
+        for statement in reversed(statements[index]):
+            changes = _changed_by(statement, imported)
+            is_needed = index <= last_test and not changes.isdisjoint({"*", *needed, *used_by_functions})
+            if not (index in tests or is_needed or statement.key in visible):
+                continue
+            kept.append(statement.text)
+            if statement.is_import or statement.is_definition or isinstance(statement.node, ast.Assign):
+                needed -= statement.binds
+            if is_test and statement.is_definition:
+                used_by_functions.update(statement.uses)
+            elif is_test:
+                needed.update(statement.uses)
+        if is_test:
+            sources[index] = "\n".join(reversed(kept))
+    return sources
+
+
+def _changed_by(statement: Statement, imported: set[str]) -> frozenset[str]:
+    """The names that a statement binds or may change in place. A check, or a module's function, changes none."""
+    if asserts(statement):
+        return statement.binds
+    return statement.binds | (statement.touches - imported)

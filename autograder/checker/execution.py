@@ -1,4 +1,4 @@
-"""Running a job in the checker: its notebooks in turn, in each reading of them."""
+"""Running one job in the checker: its notebooks in turn, and again if they can be aligned in two ways."""
 
 import functools
 import json
@@ -10,130 +10,156 @@ from autograder.checker.blame import FULL_DISK
 from autograder.checker.carrying import carry_forward
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Environment, Job, Outcome
-from autograder.checker.runner import Runner
-from autograder.model import PlanNotebook, Result, Submission, code_in, has_lost
+from autograder.checker.notebook_run import NotebookRun
+from autograder.checker.notebook_runner import NotebookRunner
+from autograder.model import PlanNotebook, QuestionResult, Result, Submission, code_in, has_lost
 from autograder.notes import SLOW, Audience, Note, Notes, listed
 from autograder.sandbox.host import HostMonitor, HostProblem, RetryableError
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import MB
 
-_NO_ROOM = MB  # free, or less
-_KEPT_FILES_BYTES = 10 * MB
+_FULL_DISK_BYTES = MB  # a disk with no more than this free counts as full
+_MAX_KEPT_FILES_BYTES = 10 * MB
+_MIN_FILE_BYTES = 4096  # what even an empty file counts as
 _POOLS = {"multiprocessing", "ProcessPoolExecutor"}
 _SENDS_SIGNALS = {"kill", "killpg", "pthread_kill", "raise_signal", "pkill", "terminate"}
 
 
 def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
-    """Of two readings the better counts, and a person is told, so that hedging gains nothing unseen."""
-    first, other = _undisturbed(job, workspace, launcher), job.submission.other_alignment
+    """Grade a job. Raises RetryableError if points were lost while the machine was in trouble.
+
+    Of two alignments the better counts, and a person is told, so that hedging gains nothing unseen.
+    """
+    first = _run_on_healthy_host(job, workspace, launcher)
+    other_alignment = job.submission.other_alignment
     only_moves_tests = job.submission.only_moves_withheld_tests
-    if other is None or (only_moves_tests and not has_lost(first.result.questions)):
+    if other_alignment is None or (only_moves_tests and not has_lost(first.result.questions)):
         return first
-    second = replace(_undisturbed(replace(job, submission=other), workspace, launcher), reading=other)
-    kept, dropped = sorted((first, second), key=lambda outcome: -outcome.result.earned)
-    pairs = list(zip(kept.result.questions, dropped.result.questions, strict=True))
-    if not (differing := [one.key for one, rival in pairs if one.earned != rival.earned]):
+
+    second = _run_on_healthy_host(replace(job, submission=other_alignment), workspace, launcher)
+    second = replace(second, reading=other_alignment)
+    better, worse = (second, first) if second.result.earned > first.result.earned else (first, second)
+    pairs = list(zip(better.result.questions, worse.result.questions, strict=True))
+    differing = [question.key for question, rival in pairs if question.earned != rival.earned]
+    if not differing:
         return first
-    if only_moves_tests and all(one.earned >= rival.earned for one, rival in pairs):
-        return kept  # nobody hedges against a test that they cannot see
+    if only_moves_tests and all(question.earned >= rival.earned for question, rival in pairs):
+        return better  # nobody hedges against a test that they cannot see
     text = (
         f"This notebook can be read in two ways, which differ on {listed(differing)}. Their tests come to "
-        f"{kept.result.earned:g} and {dropped.result.earned:g} points, and the better reading counts."
+        f"{better.result.earned:g} and {worse.result.earned:g} points, and the better reading counts."
     )
-    notes = (Note("two_readings", text, needs_person=True), *kept.result.notes)
-    return replace(kept, result=replace(kept.result, notes=notes))
+    notes = (Note("two_readings", text, needs_person=True), *better.result.notes)
+    return replace(better, result=replace(better.result, notes=notes))
 
 
-def _undisturbed(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
-    """Raises Disturbed if points were lost while the machine was in trouble."""
-    outcome = _run_notebooks(job, workspace, launcher, machine := HostMonitor())
-    result, troubles = outcome.result, machine.troubles
-    met_full_disk = any(note.code == FULL_DISK for note in result.notes)
-    if machine.least_free_bytes <= (job.plan.limits.disk_mb * MB if met_full_disk else _NO_ROOM):
-        troubles.add(HostProblem.FULL_DISK)
+def _run_on_healthy_host(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
+    """Run one alignment. Raises RetryableError if the machine may be to blame for lost points."""
+    host = HostMonitor()
+    outcome = _run_notebooks(job, workspace, launcher, host)
+    problems = host.troubles
+    # Code that met a full disk may have filled it itself, but only if it had less room than its limit.
+    met_full_disk = any(note.code == FULL_DISK for note in outcome.result.notes)
+    room_needed = job.plan.limits.disk_mb * MB if met_full_disk else _FULL_DISK_BYTES
+    if host.least_free_bytes <= room_needed:
+        problems.add(HostProblem.FULL_DISK)
     if job.is_last_try:
-        troubles.discard(HostProblem.PAUSE)  # which was not charged
-        if _names_in(job) & _SENDS_SIGNALS:
-            troubles.discard(HostProblem.SIGNAL)  # it comes each time, so the code sends it
-    if troubles and has_lost(result.questions):
-        raise RetryableError(next(trouble for trouble in HostProblem if trouble in troubles).value)
+        problems.discard(HostProblem.PAUSE)  # which was not charged
+        if _identifiers_in(job) & _SENDS_SIGNALS:
+            problems.discard(HostProblem.SIGNAL)  # it comes each time, so the code sends it
+    if problems and has_lost(outcome.result.questions):
+        first_problem = next(problem for problem in HostProblem if problem in problems)
+        raise RetryableError(first_problem.value)
     return outcome
 
 
-def _names_in(job: Job) -> set[str]:
-    return identifiers(code_in(job.submission.cells))
-
-
-def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, machine: HostMonitor) -> Outcome:
-    plan, starting = job.plan, _starting_files(job, workspace.environment)
-    runner, rerunner = (Runner(workspace, launcher, machine, plan.limits) for _ in range(2))
-    notes, runs, questions, slow = Notes(job.submission.notes), [], [], []
-    written: dict[str, bytes] = {}
+def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: HostMonitor) -> Outcome:
+    """Run the notebooks in turn. Each finds the files that the earlier ones wrote."""
+    plan = job.plan
+    starting_files = _starting_files(job, workspace.environment)
+    runner = NotebookRunner(workspace, launcher, host, plan.limits)
+    carrying_runner = NotebookRunner(workspace, launcher, host, plan.limits)  # with time of its own
+    notes = Notes(job.submission.notes)
+    runs: list[NotebookRun] = []
+    questions: list[QuestionResult] = []
+    slow_questions: list[str] = []
+    written_files: dict[str, bytes] = {}
     for notebook in plan.notebooks:
-        files = starting | written
-        runs.append(run := runner.run(job, notebook, files))
-        written |= runner.left
+        files = starting_files | written_files
+        run = runner.run(job, notebook, files)
+        runs.append(run)
+        written_files |= runner.written_files
         notes += run.notes
-        results = list(run.questions())
-        if plan.carry_forward and not job.learning:
-            results = carry_forward(job, run, functools.partial(rerunner.rerun, files), notes)
+        if plan.carry_forward and not job.is_recording:
+            results = carry_forward(job, run, functools.partial(carrying_runner.rerun, files), notes)
+        else:
+            results = list(run.questions())
         questions += results
-        slow += [question.key for question in results if run.lost_to_the_clock(question)]
+        slow_questions += [question.key for question in results if run.lost_only_to_time(question)]
 
-    notes += [_slow_note(slow)] if slow else []
+    if slow_questions:
+        notes.append(_slow_note(slow_questions))
     if has_lost(questions):
         notes += job.submission.notes_if_points_lost
-    if sys.platform != "linux" and has_lost(questions) and _names_in(job) & _POOLS:
-        text = "This work uses a process pool, which on this system cannot run a notebook's functions."
-        notes.flag_for_review("no_pools", text, advice="Grade it on Linux.")
+        if sys.platform != "linux" and _identifiers_in(job) & _POOLS:
+            text = "This work uses a process pool, which on this system cannot run a notebook's functions."
+            notes.flag_for_review("no_pools", text, advice="Grade it on Linux.")
     protection = runs[0].protection if runs else ()
-    result = Result(plan.max_score, tuple(questions), tuple(dict.fromkeys(notes)), protection)
-    needs = {(run.notebook.name, test): needs for run in runs for test, needs in run.needs.items()}
-    outputs = {run.notebook.name: run.outputs() for run in runs}
-    drew_random = runner.drew_random or rerunner.drew_random
-    return Outcome(result, outputs, needs if job.learning else {}, None, _smallest(written), drew_random)
+    return Outcome(
+        Result(plan.max_score, tuple(questions), tuple(dict.fromkeys(notes)), protection),
+        outputs={run.notebook.name: run.outputs() for run in runs},
+        profiles={(run.notebook.name, test): found for run in runs for test, found in run.profiles.items()},
+        files=_smallest_files(written_files),
+        drew_random=runner.drew_random or carrying_runner.drew_random,
+    )
+
+
+def _identifiers_in(job: Job) -> set[str]:
+    return identifiers(code_in(job.submission.cells))
 
 
 def _slow_note(questions: list[str]) -> Note:
     text = f"Only the time limit cost points on {listed(questions)}. The code may be right, but slow."
-    return Note(
-        SLOW, text, Audience.STAFF, advice="To allow more, raise `seconds` under [limits], or mark it."
-    )
+    advice = "To allow more, raise `seconds` under [limits], or mark it."
+    return Note(SLOW, text, Audience.STAFF, advice=advice)
 
 
-def _smallest(files: dict[str, bytes]) -> dict[str, bytes]:
-    kept, room = {}, _KEPT_FILES_BYTES
-    for name, data in sorted(files.items(), key=lambda file: len(file[1])):
-        room -= max(len(data), 4096)
+def _smallest_files(files: dict[str, bytes]) -> dict[str, bytes]:
+    """As many of the files as are worth keeping for markers, the smallest first."""
+    kept = {}
+    room = _MAX_KEPT_FILES_BYTES
+    for name in sorted(files, key=lambda name: len(files[name])):
+        room -= max(len(files[name]), _MIN_FILE_BYTES)
         if room >= 0:
-            kept[name] = data
+            kept[name] = files[name]
     return kept
 
 
 def _starting_files(job: Job, environment: Environment) -> dict[str, bytes]:
+    """What the student's scratch folder holds at first: their own files, under the hand-out's."""
     edited = {name: data for name, data in job.submission.files.items() if name in job.plan.editable}
     files = {**job.submission.files, **environment.handout, **edited}
-    texts = [cell.source for cell in job.submission.cells] + [cell.source for cell in job.plan.cells]
+    # These two searches go by text, since a name may stand in a string, a magic or code that does not parse.
     if "ipynb" in code_in([*job.submission.cells, *job.plan.cells]):
-        files |= {f"{nb.name}.ipynb": _as_file(nb, job.submission) for nb in job.plan.notebooks}
-    inside = tuple(f"{package}/" for package in environment.packages)
-    if any(name.endswith(".py") and not name.startswith(inside) for name in files):
-        return files  # another module may import them
-    unused = tuple(prefix for prefix in inside if not any(prefix[:-1] in text for text in texts))
-    return {name: data for name, data in files.items() if not name.startswith(unused)}
+        for notebook in job.plan.notebooks:
+            files[f"{notebook.name}.ipynb"] = _notebook_file(notebook, job.submission)
+    package_folders = tuple(f"{package}/" for package in environment.packages)
+    if any(name.endswith(".py") and not name.startswith(package_folders) for name in files):
+        return files  # another module may import the packages
+    sources = [cell.source for cell in job.submission.cells] + [cell.source for cell in job.plan.cells]
+    unused = [package for package in environment.packages if not any(package in source for source in sources)]
+    unused_folders = tuple(f"{package}/" for package in unused)
+    return {name: data for name, data in files.items() if not name.startswith(unused_folders)}
 
 
-def _as_file(notebook: PlanNotebook, submission: Submission) -> bytes:
-    """For a test that reads the notebook, or a notebook that runs another. It holds no hidden test."""
-    cells: list[dict[str, object]] = [
-        {
-            "cell_type": cell.cell_type,
-            "source": cell.to_run,
-            "metadata": {} if cell.plan_index is None else notebook.cells[cell.plan_index].metadata,
-            **({"outputs": [], "execution_count": None} if cell.cell_type == "code" else {}),
-        }
-        for cell in submission.notebooks[notebook.name]
-    ]
-    return json.dumps(
-        {"nbformat": 4, "nbformat_minor": 4, "metadata": notebook.metadata, "cells": cells}
-    ).encode()
+def _notebook_file(notebook: PlanNotebook, submission: Submission) -> bytes:
+    """The student's notebook, for a test that reads it or a notebook that runs it. It has no hidden test."""
+    cells = []
+    for cell in submission.notebooks[notebook.name]:
+        metadata = {} if cell.plan_index is None else notebook.cells[cell.plan_index].metadata
+        entry: dict[str, object] = {"cell_type": cell.cell_type, "source": cell.to_run, "metadata": metadata}
+        if cell.cell_type == "code":
+            entry |= {"outputs": [], "execution_count": None}
+        cells.append(entry)
+    document = {"nbformat": 4, "nbformat_minor": 4, "metadata": notebook.metadata, "cells": cells}
+    return json.dumps(document).encode()

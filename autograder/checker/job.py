@@ -7,12 +7,17 @@ from pathlib import Path
 
 from autograder.analysis.imports import imports
 from autograder.errors import UserError
-from autograder.model import Needs, Output, Plan, PlanCell, Result, Submission
+from autograder.model import Output, Plan, PlanCell, PlanNotebook, Result, Submission, TestProfile
 from autograder.sandbox.launch import LAUNCHERS
 from autograder.sandbox.limits import FULL_PROTECTION
 
-CHATTER = "chatter"  # among a test's needs, if it writes to standard error even for the reference
-SHOWN = "shown"  # among a setup cell's or a test's: a digest of what it showed in the trial
+# What students' code can do where each protection is lacking.
+_ABILITIES = {
+    "reading": "read your files and the solutions",
+    "writing": "change your files",
+    "network": "use the network",
+    "signals": "signal other processes",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class Environment:
 def environment_of(
     handout: dict[str, bytes], code: str, preload: tuple[str, ...], hidden: Sequence[Path]
 ) -> Environment:
+    """The environment for an assignment whose source has this `code`, as this process's variables set it."""
     launcher = os.environ.get("POKERGRADE_LAUNCHER") or None
     if launcher and launcher not in LAUNCHERS:
         raise UserError(f"POKERGRADE_LAUNCHER is {launcher!r}. Set it to one of: {', '.join(LAUNCHERS)}.")
@@ -43,41 +49,46 @@ def environment_of(
 
 @dataclass(frozen=True)
 class Job:
+    """One submission to grade."""
+
     plan: Plan  # without its files, which the environment has
     submission: Submission
     seed: int = 0  # the same for every student, so that the same work gets the same score
-    learning: bool = False  # whether the answers are the staff's, from which the tests' needs are learnt
-    is_last_try: bool = False
+    is_recording: bool = False  # whether the answers are the staff's, and the tests' profiles are recorded
+    is_last_try: bool = False  # after earlier ones met trouble with the machine
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
 
     def with_visible_tests(self) -> "Job":
-        def visible(_: object, test: PlanCell) -> PlanCell:
-            return replace(test, source=test.released, needs=test.needs | {"statement": (test.released,)})
+        """A job that holds nothing hidden, so that all of its outcome may be shown at once."""
 
-        return replace(self, plan=replace(self.plan.with_tests(visible), carry_forward=False), is_public=True)
+        def visible_part(notebook: PlanNotebook, test: PlanCell) -> PlanCell:
+            return replace(test, source=test.released, in_process_source=test.released)
+
+        plan = replace(self.plan.with_tests(visible_part), carry_forward=False)
+        return replace(self, plan=plan, is_public=True)
 
 
 def job_for(plan: Plan, submission: Submission) -> Job:
+    """The ordinary job for a submission."""
     return Job(plan.without_files(), submission)
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a job gives back."""
+
     result: Result
     outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
-    needs: dict[tuple[str, str], Needs] = field(default_factory=dict)  # as learnt, by notebook and test
-    reading: Submission | None = None  # the submission's other reading, where that is what counts
+    profiles: dict[tuple[str, str], TestProfile] = field(default_factory=dict)  # by notebook and test
+    reading: Submission | None = None  # the submission's other alignment, where that is what counts
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:
-    abilities = {
-        "reading": "read your files and the solutions",
-        "writing": "change your files",
-        "network": "use the network",
-        "signals": "signal other processes",
-    }
-    missing = [abilities[name] for name in FULL_PROTECTION if name not in protection]
-    return f"Students' code is not fully confined here: it can {', '.join(missing)}." if missing else None
+    """A sentence on what students' code can do with only these protections. None if it is fully confined."""
+    abilities = [_ABILITIES[name] for name in FULL_PROTECTION if name not in protection]
+    if not abilities:
+        return None
+    return f"Students' code is not fully confined here: it can {', '.join(abilities)}."

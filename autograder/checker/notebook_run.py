@@ -1,256 +1,248 @@
-"""One notebook of a submission: the student's cells in order, and each test where it stands."""
+"""One notebook of a submission: the student's cells in order, and each test where it stands.
+
+    run = NotebookRun(job, notebook, session, wording, before_cell=None)
+    run.score(test_runner)                  # up to the last test
+    run.finish(passes_files_on=False)       # the rest, for their outputs
+    run.questions(), run.outputs()
+
+All indexes here are those of the submission's cells, which include any that the student has added.
+"""
 
 import functools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.analysis.imports import imports
 from autograder.analysis.names import has_code, identifiers
 from autograder.checker.allowance import Hint, within_allowance
-from autograder.checker.blame import MAX_ADVICE, UNDEFINED, Blame, is_mishap_in_test, note_mishap
-from autograder.checker.failure import Failure, sounds_like_failure
-from autograder.checker.isolated.test_runner import Checker
-from autograder.checker.job import CHATTER, SHOWN, Job
-from autograder.checker.session import CellRun, Session
+from autograder.checker.blame import MAX_ADVICE, UNDEFINED, Blame, is_fault_in_test, note_fault
+from autograder.checker.cell_run import CellRun
+from autograder.checker.exposure import as_student_sees, shows_nothing_new
+from autograder.checker.isolated.runner import TestRunner
+from autograder.checker.job import Job
+from autograder.checker.scoring import score_test
+from autograder.checker.session import Session
 from autograder.checker.wording import Wording
 from autograder.files import digest
+from autograder.kernel.error_report import Author
 from autograder.model import (
-    Needs,
     Output,
     Part,
     PlanCell,
     PlanNotebook,
     QuestionResult,
     Role,
+    TestProfile,
     Verdict,
     code_in,
 )
-from autograder.notes import Audience
-from autograder.sandbox.channel import Author
+from autograder.rpc.failure import Failure, sounds_like_failure
 
-OnCell = Callable[[int, list[Any] | None], None]  # takes how far the plan has come, and a random state
+# Takes the index in the plan that the notebook has come to, and the random state of the cell there.
+BeforeCell = Callable[[int, list[Any] | None], None]
+
 _identifiers = functools.cache(identifiers)
 _SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
 _EARLIER_LINE = "That may be because of an earlier line. "
-_NOT_SHOWN = "[Left out: what this test printed could tell of a hidden test.]\n"
+
+
+@dataclass
+class _FailedTest:
+    """What is known of why a test failed."""
+
+    hint: Hint
+    faults: Sequence[Failure]  # of the environment, which the test may have caught
+    is_blamed: bool = False  # whether its causes have been looked for
+    timed_out: bool = False  # for a hang, perhaps of an earlier cell
 
 
 class NotebookRun:
-    """Once the student's process has been given hidden input, all that comes from it is *exposed*.
+    """Runs and scores one notebook.
 
-    Exposed text leaves this class only through `questions`, which holds messages to the allowance.
-    Exposed outputs are replaced by those of a second run, without the hidden tests.
+    Exposed text (see `exposure`) leaves this class only through `questions`, which holds messages to the
+    allowance. Exposed outputs are replaced by those of a second run, without the hidden tests.
     """
 
     def __init__(
-        self, job: Job, notebook: PlanNotebook, session: Session, wording: Wording, on_cell: OnCell | None
+        self,
+        job: Job,
+        notebook: PlanNotebook,
+        session: Session,
+        wording: Wording,
+        before_cell: BeforeCell | None,
     ) -> None:
-        self.notebook, self._session, self._on_cell = notebook, session, on_cell
-        self._wording, self._is_learning, self._sent_back = wording, job.learning, session.sent_back
-        self.notes, self.protection = session.notes, session.protection
-        self.needs: dict[str, Needs] = {}  # by test
+        self.notebook = notebook
+        self.notes = session.notes
+        self.protection = session.protection
+        self.profiles: dict[str, TestProfile] = {}  # as recorded in a trial, by test
+
+        self._session = session
+        self._before_cell = before_cell
+        self._wording = wording
+        self._sent_texts = session.sent_texts
+        self._is_recording = job.is_recording
+        self._questions = {question.key: question for question in notebook.questions}
         self._cells = job.submission.notebooks[notebook.name]
         self._code = code_in(self._cells)
-        self._planned = [None if c.plan_index is None else notebook.cells[c.plan_index] for c in self._cells]
-        self._failures: dict[int, list[Failure]] = {}  # of tests: the failure, and then any mishaps in it
-        self._hints: dict[int, Hint] = {}  # of failed tests
-        self._timed_out: set[int] = set()  # the tests that failed for a hang, perhaps of an earlier cell
+        self._planned: dict[int, PlanCell] = {}  # for each cell that is not the student's own
+        self._answer_indexes: dict[str | None, int] = {}  # by question
+        self._end_of_tests = 0
+        for index, cell in enumerate(self._cells):
+            if cell.role is Role.TEST:
+                self._end_of_tests = index + 1
+            if cell.plan_index is not None:
+                planned = self._planned[index] = notebook.cells[cell.plan_index]
+                if planned.role is Role.ANSWER:
+                    self._answer_indexes[planned.question] = index
+
         self._runs: dict[int, CellRun] = {}
-        self._parts: dict[int, Part] = {}
-        self._questions = {question.key: question for question in notebook.questions}
-        self._answers = {p.question: at for at, p in enumerate(self._planned) if p and p.role is Role.ANSWER}
-        self._scored = max((at + 1 for at, c in enumerate(self._cells) if c.role is Role.TEST), default=0)
+        self._parts: dict[int, Part] = {}  # as yet without messages
+        self._failed_tests: dict[int, _FailedTest] = {}
 
-    def score(self, checker: Checker | None) -> None:
-        """Up to the last test. Without a checker, the tests run in the student's process."""
-        for index in range(self._scored):
-            if self._cells[index].role is not Role.TEST:
-                self._run_cell(index, checker)
-            elif checker:
-                self._test_apart(index, checker)
+    # Running
+
+    def score(self, test_runner: TestRunner | None) -> None:
+        """Run the cells up to the last test. Without a runner, the tests run in the student's process."""
+        for index in range(self._end_of_tests):
+            if not self._is_test(index):
+                self._run_cell(index, test_runner)
+            elif test_runner:
+                self._test_isolated(index, test_runner)
             else:
-                self._test_alongside(index)
+                self._test_in_process(index)
         self._blame()
-        if self._is_learning:
-            self._learn_what_tests_print()
-
-    def _learn_what_tests_print(self) -> None:
-        for index, run in self._runs.items():
-            if self._cells[index].role is Role.TEST and run.pieces:
-                self.needs.setdefault(str(self._test(index).grade_id), {})[SHOWN] = (digest(run.pieces),)
+        if self._is_recording:
+            for index, run in self._runs.items():
+                if self._is_test(index) and run.pieces:
+                    self._record(index, TestProfile(output_digests=(digest(run.pieces),)))
 
     def finish(self, passes_files_on: bool) -> None:
-        """The rest of the cells, for their outputs."""
-        scored, scored_notes = self._scored, len(self.notes)
-        if self._session.is_exposed and (passes_files_on or self._may_tell_of_hidden_input()):
-            self._session.rerun_unobserved()
-        for index in range(scored, len(self._cells)):
+        """Run the rest of the cells, for their outputs. `passes_files_on`: another notebook gets its files."""
+        note_count = len(self.notes)
+        if self._session.is_exposed and (passes_files_on or self._may_show_hidden_input()):
+            self._session.rerun_without_hidden_input()
+        for index in range(self._end_of_tests, len(self._cells)):
             self._run_cell(index, None)
-        del self.notes[scored_notes:]  # time that ran out after the last test cost nothing
+        del self.notes[note_count:]  # time that ran out after the last test cost nothing
         self._note_stopped_cells()
 
-    def run_beside(self, session: Session, on_cell: OnCell | None) -> None:
-        """Score the tests that cannot run apart. Nothing else of this run shows."""
-        shown, self._runs = self._runs, {}
-        session.carry_on_from(self._session)
-        self._session, self._on_cell = session, on_cell
-        last = max(
-            index for index, planned in enumerate(self._planned) if planned and planned.in_process_reason
-        )
-        for index, planned in enumerate(self._planned[: last + 1]):
+    def score_fallbacks(self, session: Session, before_cell: BeforeCell | None) -> None:
+        """Score the tests that cannot be isolated, in a second session. Nothing else of that run shows."""
+        shown_runs, self._runs = self._runs, {}
+        session.continue_from(self._session)
+        self._session = session
+        self._before_cell = before_cell
+        last = max(index for index, planned in self._planned.items() if planned.in_process_reason)
+        for index in range(last + 1):
+            planned = self._planned.get(index)
             if not planned or planned.role is not Role.TEST:
                 self._run_cell(index, None)
             elif planned.in_process_reason:
-                self._test_alongside(index)
+                self._test_in_process(index)
+            elif planned.in_process_source is None:
+                self._run_test_cell(index, planned.released)
             else:
-                self._run_test_cell(index, "\n".join(planned.needs.get("statement", [planned.released])))
+                self._run_test_cell(index, planned.in_process_source)
         self._blame()
-        self._runs = shown
+        self._runs = shown_runs
 
-    def _blame(self) -> None:
-        """An answer may be right on the student's machine, and fail here."""
-        blame, failures, self._failures = Blame(self._runs.values()), self._failures, {}
-        for index, (failure, *raised) in failures.items():
-            test, part = self._test(index), self._parts[index]
-            if 0 < part.points == part.score or self._is_blank(test.question):
-                continue
-            names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
-            causes = [f for f in (failure, *raised) if is_mishap_in_test(f, test.source, self._session.files)]
-            causes += blame.behind(names, failure)
-            if part.points:
-                self._note_mishaps([cause for cause in causes if cause.mishap], str(test.question))
-            earlier = [cause for cause in causes if self._place_of(cause, default=index) <= index]
-            told = failure
-            if failure.kind in UNDEFINED and earlier and earlier[0].message not in failure.message:
-                told = told.followed_by(earlier[0].placed().prefixed(_EARLIER_LINE))
-            if any(one.verdict is Verdict.TIMEOUT for one in (failure, *causes)):
-                told = told.suffixed(f"\n{_SLOW_ADVICE}")
-                self._timed_out.add(index)
-            self._hints[index] = replace(self._hints[index], failure=told)
-
-    def _place_of(self, cause: Failure, default: int) -> int:
-        """The index of the cell in which this happened."""
-        for index, run in self._runs.items():
-            if any(cause is failure for failure in (*run.passed_over, run.failure)):
-                return index
-        return default
-
-    def _note_mishaps(self, causes: Sequence[Failure], question: str) -> None:
-        """Exposed code can make up the names of modules, so the student reads one of them at most."""
-        for cause in causes:
-            run = self._runs.get(self._place_of(cause, default=-1))
-            is_exposed = run.is_exposed if run else self._session.is_exposed
-            is_imported = cause.missing in self._code and imports(self._code, cause.missing)
-            note_mishap(self.notes, cause, question, not is_exposed or (is_imported and cause is causes[0]))
-
-    def lost_to_the_clock(self, question: QuestionResult) -> bool:
-        """And in no other way. The question may be from a run that carried a slip forward."""
-        lost = [part for part in question.failed if part.points]
-        timed_out = [self._told[index] for index in self._timed_out]
-        return bool(lost) and all(part.verdict is Verdict.TIMEOUT or part in timed_out for part in lost)
-
-    def _note_stopped_cells(self) -> None:
-        for index, run in self._runs.items():
-            if run.failure and run.failure.stop_reason and self._cells[index].role is not Role.TEST:
-                first_line = run.source.strip().partition("\n")[0][:60]
-                cause = f"The cell that starts `{first_line}` {run.failure.stop_reason}."
-                self.notes.note("cell_stopped", f"{cause} Grading went on with what it had done by then.")
-
-    def _may_tell_of_hidden_input(self) -> bool:
-        """An answer can remember its arguments, and show them when any later cell runs."""
-        to_come = self._cells[self._scored :]
-        if any(cell.cell_type == "code" and has_code(cell.to_run) for cell in to_come):
-            return True
-        runs = (
-            at for at, run in self._runs.items() if run.is_exposed and self._cells[at].role is not Role.TEST
-        )
-        return not all(map(self._shows_nothing_new, runs))
-
-    def _shows_nothing_new(self, index: int) -> bool:
-        """Whether a cell shows what it did for the reference, or nothing that its code could choose."""
-        run, planned = self._runs[index], self._planned[index]
-        if planned and SHOWN in planned.needs:
-            return digest(run.outputs()) in planned.needs[SHOWN]
-        if run.pieces or run.passed_over:
-            return False
-        if not run.failure or run.failure.stop_reason:
-            return True
-        return self._cells[index].blank and run.failure.is_stub_of(run.source)
-
-    def _run_cell(self, index: int, checker: Checker | None) -> None:
-        cell, planned = self._cells[index], self._planned[index]
+    def _run_cell(self, index: int, test_runner: TestRunner | None) -> None:
+        """Run a cell that is no test. If it is marked by hand, give it a part."""
+        cell = self._cells[index]
+        planned = self._planned.get(index)
         if cell.cell_type == "code":
-            source = cell.to_run
-            if planned and planned.is_skipped:
-                source, checker = "", None
-            random = checker.enter(cell) if checker else None
-            if self._on_cell:
-                self._on_cell(max(above.plan_index or 0 for above in self._cells[: index + 1]), random)
-            author = Author.STUDENT if self.notebook.is_by_student(cell) else Author.SETUP
-            self._session.record(source)
-            self._runs[index] = self._session.run(source, self._session.budget(), author, random=random)
+            is_skipped = planned and planned.is_skipped
+            source = "" if is_skipped else cell.to_run
+            random_state = test_runner.enter(cell) if test_runner and not is_skipped else None
+            if self._before_cell:
+                plan_index = max(above.plan_index or 0 for above in self._cells[: index + 1])
+                self._before_cell(plan_index, random_state)
+            author = Author.STUDENT if cell.is_by_student(self.notebook) else Author.SETUP
+            session = self._session
+            session.add_to_history(source)
+            self._runs[index] = session.run(source, session.new_budget(), author, random_state=random_state)
         if planned and planned.points is not None:
-            score, verdict = (0.0, Verdict.BLANK) if cell.blank else (None, Verdict.MANUAL)
+            score = 0.0 if cell.blank else None
+            verdict = Verdict.BLANK if cell.blank else Verdict.MANUAL
             self._parts[index] = Part(str(planned.grade_id), planned.title, planned.points, score, verdict)
 
-    def _test(self, index: int) -> PlanCell:
+    def _test_isolated(self, index: int, test_runner: TestRunner) -> None:
         test = self._planned[index]
-        assert test
-        return test
+        plan_index = self._cells[index].plan_index or 0
+        self._session.add_to_history(test.released)
+        if test.in_process_reason:
+            test_runner.skip(plan_index, test)
+            return
+        run = test_runner.run(plan_index, test)
+        self._runs[index] = run.visible_run
+        self._record(index, run.profile)
+        failure = run.failure
+        lacks_answer = not set(run.undefined_names).isdisjoint(self._tested_names(test))
+        if failure and (lacks_answer or not run.made_calls):
+            failure = self._failure_of_answer(test) or failure
+        if failure and failure.needs_review and test.points and not self._is_blank(test.question):
+            text = f"The test {test.grade_id} could not check this answer in the usual way."
+            advice = failure.message[:MAX_ADVICE]
+            self.notes.flag_for_review("not_checked", text, advice=advice, subject=str(test.grade_id))
+        self._score(index, failure or self._failure_on_stderr(index, run.visible_run), run.value, run.faults)
+
+    def _test_in_process(self, index: int) -> None:
+        test = self._planned[index]
+        run = self._run_test_cell(index, test.source)
+        failure = run.failure
+        if not failure:
+            self._score(index, self._failure_on_stderr(index, run), run.value)
+            return
+        faults = []
+        if failure.verdict is Verdict.FAILED:  # a check, which may have caught a fault of the environment
+            faults.append(failure)
+            failure = replace(failure, fault=None)
+        if failure.builtin == "NameError":
+            failure = self._failure_of_answer(test) or failure
+        self._score(index, failure.with_function_named(), run.value, faults)
 
     def _run_test_cell(self, index: int, source: str) -> CellRun:
-        test, session = self._test(index), self._session
-        mentioned = [
-            name for q in self.notebook.questions for name in q.tested_names if name in _identifiers(source)
-        ]
-        budget = session.allowance(*mentioned) or session.budget()
-        session.record(test.released)
+        """Run a test, or a part of one, in the student's process."""
+        test = self._planned[index]
+        session = self._session
+        tested_names = (name for question in self.notebook.questions for name in question.tested_names)
+        mentioned = [name for name in tested_names if name in _identifiers(source)]
+        budget = session.reduced_budget(*mentioned) or session.new_budget()
+        session.add_to_history(test.released)
         run = self._runs[index] = session.run_test(source, test.released, budget)
         if run.failure and run.failure.verdict is Verdict.TIMEOUT:
-            session.note_hang(set(mentioned).intersection(self._questions[str(test.question)].tested_names))
+            session.note_hang(set(mentioned).intersection(self._tested_names(test)))
         return run
 
-    def _test_apart(self, index: int, checker: Checker) -> None:
-        test, place = self._test(index), self._cells[index].plan_index or 0
-        self._session.record(test.released)
-        if test.in_process_reason:
-            checker.pass_by(place, test)
-            return
-        run = checker.run(place, test)
-        self._runs[index], self.needs[str(test.grade_id)], failure = run.shown, run.needs, run.failure
-        own = self._questions[str(test.question)].tested_names
-        if failure and (not run.called or set(run.absent) & set(own)):
-            failure = self._answer_failure(test) or failure
-        if failure and failure.is_doubtful and test.points and not self._is_blank(test.question):
-            text = f"The test {test.grade_id} could not check this answer in the usual way."
-            self.notes.flag_for_review(
-                "not_checked", text, advice=failure.message[:MAX_ADVICE], subject=str(test.grade_id)
-            )
-        self._score(index, failure or self._complaint(test, run.shown), run.value, run.mishaps)
+    def _record(self, index: int, profile: TestProfile) -> None:
+        """In a trial, add to a test's profile."""
+        if self._is_recording:
+            grade_id = str(self._planned[index].grade_id)
+            self.profiles[grade_id] = self.profiles.get(grade_id, TestProfile()).union(profile)
 
-    def _test_alongside(self, index: int) -> None:
-        test = self._test(index)
-        run = self._run_test_cell(index, test.source)
-        failure, caught = run.failure, []
-        if failure and failure.verdict is Verdict.FAILED:
-            failure, caught = replace(failure, mishap=None), [failure]
-        if failure and failure.builtin == "NameError":
-            failure = self._answer_failure(test) or failure
-        self._score(index, failure.placed() if failure else self._complaint(test, run), run.value, caught)
+    # Why a test failed
 
-    def _complaint(self, test: PlanCell, run: CellRun) -> Failure | None:
-        """A test fails by writing to standard error, unless it always does and this is such chatter."""
-        is_chatter = not sounds_like_failure(run.complaint)
-        if not run.complaint or (is_chatter and CHATTER in test.needs):
+    def _score(
+        self, index: int, failure: Failure | None, value: float | bool | None, faults: Sequence[Failure] = ()
+    ) -> None:
+        self._parts[index], failure = score_test(self._planned[index], failure, value, self.notes)
+        if failure:
+            self._failed_tests[index] = _FailedTest(Hint(failure, self._session.is_exposed), faults)
+
+    def _failure_on_stderr(self, index: int, run: CellRun) -> Failure | None:
+        """A test fails by writing to standard error, unless it always does and this sounds harmless."""
+        if not run.test_stderr:
             return None
-        if is_chatter:
-            self.needs.setdefault(str(test.grade_id), {})[CHATTER] = ()
-        return Failure.reported(run.complaint)
+        if not sounds_like_failure(run.test_stderr):
+            if self._planned[index].profile.writes_to_stderr:
+                return None
+            self._record(index, TestProfile(writes_to_stderr=True))
+        return Failure.from_test_stderr(run.test_stderr)
 
-    def _answer_failure(self, test: PlanCell) -> Failure | None:
-        """Why the answer cell did not finish, which says more than "not defined" does."""
-        run = self._runs.get(self._answers.get(test.question, -1))
+    def _failure_of_answer(self, test: PlanCell) -> Failure | None:
+        """Why a test's answer cell did not finish, which says more than "not defined" does."""
+        run = self._runs.get(self._answer_indexes.get(test.question, -1))
         if not run or not run.failure:
             return None
         failure = run.failure
@@ -258,74 +250,129 @@ class NotebookRun:
             message = f"Your answer's cell {failure.stop_reason}."
             return replace(failure, message=message, own_words=(message,))
         how = "because" if failure.function else "with"
-        return failure.placed().prefixed(f"Your answer's cell stopped {how} ")
+        return failure.with_function_named().prefixed(f"Your answer's cell stopped {how} ")
 
-    def _score(
-        self, index: int, failure: Failure | None, value: float | bool | None, mishaps: Sequence[Failure] = ()
-    ) -> None:
-        """As stock nbgrader scores it, except that False, or a score out of range, is not full marks."""
-        test = self._test(index)
-        points, grade_id = test.points or 0.0, str(test.grade_id)
-        score = 0.0 if failure else points
-        if not (failure or value is None or value is True):
-            if not 0 <= value <= points and points > 0:
-                text = f"The test {grade_id} gave the score {value:g}, outside 0 to {points:g}."
-                self.notes.flag_for_review(
-                    "score_out_of_range", text, audience=Audience.STAFF, subject=grade_id
-                )
-            score = min(float(value), points) if value > 0 else 0.0
-            if score < points or (value is False and points):
-                failure = Failure.plain(Verdict.FAILED, f"This test gave {score:g} of its {points:g} points.")
-        self._parts[index] = part = Part(grade_id, test.title, points, score, Verdict.PASSED)
-        if failure:
-            self._failures[index] = [failure, *mishaps]
-            self._hints[index] = Hint(failure, self._session.is_exposed)
-            cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
-            self._parts[index] = replace(part, verdict=failure.verdict, cause=cause)
+    def _blame(self) -> None:
+        """Look for the causes of each new failure. An answer may be right at home, and fail here."""
+        blame = Blame(self._runs.values())
+        for index, failed in self._failed_tests.items():
+            part = self._parts[index]
+            has_full_marks = 0 < part.points == part.score
+            if not (failed.is_blamed or has_full_marks or self._is_blank(self._planned[index].question)):
+                self._blame_test(index, failed, blame)
+            failed.is_blamed = True
 
-    def _is_blank(self, question: str | None) -> bool:
-        return question in self._answers and self._cells[self._answers[question]].blank
+    def _blame_test(self, index: int, failed: _FailedTest, blame: Blame) -> None:
+        """Ask for a review where the environment may be at fault, and add likely causes to the hint."""
+        test = self._planned[index]
+        failure = failed.hint.failure
+        names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
+        in_test = (failure, *failed.faults)
+        causes = [cause for cause in in_test if is_fault_in_test(cause, test.source, self._session.files)]
+        causes += blame.causes_of(failure, names)
+        if test.points:
+            self._note_faults([cause for cause in causes if cause.fault], str(test.question))
 
-    @functools.cached_property
-    def _told(self) -> dict[int, Part]:
-        """The parts with their messages, once all tests have run."""
-        parts = dict(self._parts)
-        for question in self._questions:
-            hints = {
-                at: hint for at, hint in sorted(self._hints.items()) if self._test(at).question == question
-            }
-            messages = within_allowance(list(hints.values()), self._code, self._wording, self._sent_back)
-            for index, message in zip(hints, messages, strict=True):
-                parts[index] = replace(parts[index], message=message)
-        return parts
+        explained = failure
+        earlier = [cause for cause in causes if self._index_of(cause, default=index) <= index]
+        if failure.kind in UNDEFINED and earlier and earlier[0].message not in failure.message:
+            explained = explained.followed_by(earlier[0].with_function_named().prefixed(_EARLIER_LINE))
+        if any(cause.verdict is Verdict.TIMEOUT for cause in (failure, *causes)):
+            explained = explained.suffixed(f"\n{_SLOW_ADVICE}")
+            failed.timed_out = True
+        failed.hint = replace(failed.hint, failure=explained)
+
+    def _index_of(self, cause: Failure, default: int) -> int:
+        """The index of the cell in which a failure happened."""
+        for index, run in self._runs.items():
+            if any(cause is failure for failure in (*run.skipped_errors, run.failure)):
+                return index
+        return default
+
+    def _note_faults(self, causes: Sequence[Failure], question: str) -> None:
+        """Ask for reviews. Exposed code can make up modules' names, so the student reads one at most."""
+        for cause in causes:
+            run = self._runs.get(self._index_of(cause, default=-1))
+            is_exposed = run.is_exposed if run else self._session.is_exposed
+            is_imported = cause.missing in self._code and imports(self._code, cause.missing)
+            may_name_module = not is_exposed or (is_imported and cause is causes[0])
+            note_fault(self.notes, cause, question, may_name_module)
+
+    def _note_stopped_cells(self) -> None:
+        for run in self.cell_runs:
+            if run.failure and run.failure.stop_reason:
+                first_line = run.source.strip().partition("\n")[0][:60]
+                cause = f"The cell that starts `{first_line}` {run.failure.stop_reason}."
+                self.notes.note("cell_stopped", f"{cause} Grading went on with what it had done by then.")
+
+    def _may_show_hidden_input(self) -> bool:
+        """Whether any exposed cell, or any that is still to run, could show what an answer has saved."""
+        still_to_run = self._cells[self._end_of_tests :]
+        if any(cell.cell_type == "code" and has_code(cell.to_run) for cell in still_to_run):
+            return True
+        for index, run in self._runs.items():
+            if self._is_test(index) or not run.is_exposed:
+                continue
+            if not shows_nothing_new(run, self._cells[index], self._planned.get(index)):
+                return True
+        return False
+
+    # Results
 
     def questions(self) -> Iterator[QuestionResult]:
+        """The result of each question. Call this once all the tests have run."""
         for question in self.notebook.questions:
-            parts = tuple(
-                part for at, part in sorted(self._told.items()) if self._test(at).question == question.key
-            )
-            yield QuestionResult(
-                question.key, self.notebook.name, question.grade_id, parts, self._is_blank(question.key)
-            )
+            parts = self._of_question(self._worded_parts, question.key).values()
+            is_blank = self._is_blank(question.key)
+            yield QuestionResult(question.key, self.notebook.name, question.grade_id, tuple(parts), is_blank)
+
+    def lost_only_to_time(self, question: QuestionResult) -> bool:
+        """Whether a question lost points to the time limit alone. It may be from a run that carried forward."""
+        lost = [part for part in question.failed if part.points]
+        timed_out = [
+            self._worded_parts[index] for index, test in self._failed_tests.items() if test.timed_out
+        ]
+        return bool(lost) and all(part.verdict is Verdict.TIMEOUT or part in timed_out for part in lost)
+
+    def outputs(self) -> list[list[Output]]:
+        """What the student may see under each cell."""
+        outputs = []
+        for index in range(len(self._cells)):
+            run = self._runs.get(index)
+            if run and self._is_test(index):
+                run = as_student_sees(
+                    run, self._planned[index], self._worded_parts[index], self._is_recording
+                )
+            outputs.append(run.outputs() if run else [])
+        return outputs
 
     @property
     def cell_runs(self) -> list[CellRun]:
-        """Of the cells that are no tests."""
-        return [run for at, run in self._runs.items() if self._cells[at].role is not Role.TEST]
+        """The runs of the cells that are no tests."""
+        return [run for index, run in self._runs.items() if not self._is_test(index)]
 
-    def outputs(self) -> list[list[Output]]:
-        runs = {
-            at: self._as_shown(at, run) if self._cells[at].role is Role.TEST else run
-            for at, run in self._runs.items()
-        }
-        return [runs[at].outputs() if at in runs else [] for at in range(len(self._cells))]
+    @functools.cached_property
+    def _worded_parts(self) -> dict[int, Part]:
+        """The parts with their messages. The tests of one question share an allowance."""
+        parts = dict(self._parts)
+        for question in self._questions:
+            failed_tests = self._of_question(self._failed_tests, question)
+            hints = [failed.hint for failed in failed_tests.values()]
+            messages = within_allowance(hints, self._code, self._wording, self._sent_texts)
+            for index, message in zip(failed_tests, messages, strict=True):
+                parts[index] = replace(parts[index], message=message)
+        return parts
 
-    def _as_shown(self, index: int, run: CellRun) -> CellRun:
-        """A test cell has its part's message. If exposed, it prints only what it did for the reference."""
-        part, pieces, failure = self._told[index], run.pieces, None
-        if run.failure and part.message:
-            failure = Failure(part.verdict, part.message, "Error" if run.is_exposed else run.failure.kind)
-        is_known = self._is_learning or digest(pieces) in self._test(index).needs.get(SHOWN, ())
-        if run.is_exposed and pieces and not is_known:
-            pieces = [("stdout", _NOT_SHOWN)]
-        return replace(run, pieces=pieces, failure=failure)
+    def _of_question(self, by_index: dict[int, Any], question: str) -> dict[int, Any]:
+        """Those entries whose cells belong to a question, in the notebook's order."""
+        indexes = (index for index in sorted(by_index) if self._planned[index].question == question)
+        return {index: by_index[index] for index in indexes}
+
+    def _is_test(self, index: int) -> bool:
+        return self._cells[index].role is Role.TEST
+
+    def _is_blank(self, question: str | None) -> bool:
+        return question in self._answer_indexes and self._cells[self._answer_indexes[question]].blank
+
+    def _tested_names(self, test: PlanCell) -> tuple[str, ...]:
+        return self._questions[str(test.question)].tested_names

@@ -1,285 +1,311 @@
-"""A student's running notebook, which outlives hangs and crashes by replaying what had finished."""
+"""A student's running notebook, which outlives hangs and crashes by replaying what had finished.
+
+    def area(r): ...    # finishes
+    while True: pass    # hangs, so the process is ended
+
+The next request starts a new process, and runs the earlier cells again: this one only as far as `area`. So a
+test of `area` still passes, and an endless loop costs only the questions that depend on it.
+"""
 
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from autograder.analysis.loops import with_endless_loops
 from autograder.analysis.names import has_code
-from autograder.checker.cell_outputs import outputs_of
-from autograder.checker.failure import Failure
-from autograder.checker.recent_texts import RecentTexts
+from autograder.checker.cell_run import CellRun
+from autograder.kernel.error_report import Author
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.stderr import MAX_TEST_STDERR
-from autograder.model import Output
 from autograder.notes import Notes
-from autograder.rpc.codec import BadMessage
-from autograder.sandbox.channel import Author, Message
+from autograder.rpc.failure import Failure
+from autograder.rpc.messages import (
+    CALLBACK_CALLS,
+    AskRandomUse,
+    Callees,
+    CellResult,
+    FindCallees,
+    FromStudent,
+    RandomUse,
+    Replacement,
+    StatementDone,
+)
+from autograder.rpc.recent_texts import RecentTexts
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import Launcher, LaunchError
-from autograder.sandbox.process import Budget, Setup, Stopped, StudentProcess
+from autograder.sandbox.message import M, Message
+from autograder.sandbox.process import Budget, ProcessSetup, Stopped, StudentProcess
 
-_SHORTEST_ALLOWANCE = 0.1
+_MIN_REDUCED_SECONDS = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
-_MOST_PASSED_OVER = 50  # statements of one cell that we keep an account of
-Serve = Callable[[Message, Budget], Message]  # answers a cell's call of a replaced function
+_MAX_SKIPPED_ERRORS = 50  # of one cell, that we keep a report of
 _with_endless_loops = functools.lru_cache(maxsize=512)(with_endless_loops)
 
-
-@dataclass
-class CellRun:
-    source: str
-    author: Author
-    show: bool
-    random: list[Any] | None = None  # the state to start it from
-    inputs: Sequence[str] = ()  # to add to the shell's history first
-    replaces: Message | None = None  # the functions that are callbacks from here on
-    finished: int = 0  # top-level statements
-    stopped: bool = False
-    failure: Failure | None = None
-    value: float | bool | None = None
-    pieces: list[tuple[str, str]] = field(default_factory=list)
-    passed_over: list[Failure] = field(default_factory=list)  # mishaps, after which the cell went on
-    complaint: str = ""  # what a test itself wrote to standard error
-    visible_part: str | None = None  # of a test whose source has a hidden part too
-    is_exposed: bool = False  # whether its outputs and errors come from a process that saw hidden input
-
-    def forget_hidden_input(self) -> None:
-        """Before it runs again, since a run that is cut short may never get to this cell."""
-        self.pieces = []
-        if self.visible_part is not None:
-            self.source = self.visible_part
-        if self.is_exposed:
-            was_stopped = self.failure and self.failure.stop_reason  # which is told in our own words
-            self.failure = self.failure if was_stopped else None
-            self.passed_over, self.is_exposed = [], False
-
-    def outputs(self) -> list[Output]:
-        outputs = outputs_of(self.pieces)
-        failures = [*self.passed_over, self.failure]
-        for failure in filter(None, failures if self.show else ()):
-            error = {"ename": failure.kind, "evalue": failure.detail}
-            went_on = "" if failure is self.failure else "\nGrading went on with the rest of this cell."
-            outputs.append({"output_type": "error", **error, "traceback": [failure.message + went_on]})
-        return outputs
+ServeCell = Callable[[FromStudent, Budget], Message]  # answers a cell's call of a replaced function
 
 
 class Session:
+    """One run of a notebook, in one student process after another."""
+
     def __init__(
         self,
         launcher: Launcher,
-        setup: Setup,
-        overall: Budget,
-        machine: HostMonitor,
-        secrets: Collection[str] = (),
+        setup: ProcessSetup,
+        overall_budget: Budget,
+        host: HostMonitor,
+        secret_files: Collection[str] = (),
     ) -> None:
-        """`secrets` are those of the setup's files that students were not given."""
-        self._secrets = secrets
-        self.is_exposed = bool(secrets)  # whether the process has been given any hidden input
-        self.sent_back = RecentTexts()  # to tests that run apart
-        self._launcher, self._setup, self.overall, self._machine = launcher, setup, overall, machine
-        self.process, self.files = StudentProcess(launcher, setup, machine), setup.files
-        self._history: list[CellRun] = []
-        self._inputs: list[str] = []  # that the shell's history lacks as yet
-        self._hangs: Counter[str] = Counter()
-        self._output_kept, self._has_restarted = 0, False
-        self._own_failure: Exception | None = None
-        self._reaches: dict[str, list[str]] = {}
-        self.protection, self.scratch = self.process.protection, self.process.scratch
+        """Start the first process. `secret_files` are those of the setup's that students were not given."""
+        self.process = StudentProcess(launcher, setup, host)
+        self.protection = self.process.protection
+        self.scratch = self.process.scratch
+        self.files = setup.files
+        self.is_exposed = bool(secret_files)  # whether the process has been given any hidden input
+        self.sent_texts = RecentTexts()  # that it has sent to isolated tests
         self.notes = Notes()
-        self._serve: Serve | None = None
 
-    def budget(self) -> Budget:
-        seconds = self._setup.limits.seconds
-        return Budget(seconds, f"did not finish within {seconds:g} s")
+        self._launcher = launcher
+        self._setup = setup
+        self._overall_budget = overall_budget
+        self._host = host
+        self._secret_files = secret_files
+        self._cells: list[CellRun] = []  # to replay
+        self._unsent_history: list[str] = []  # that the shell's `In` lacks as yet
+        self._hangs: Counter[str] = Counter()  # by the name of a function
+        self._callees: dict[str, list[str]] = {}  # likewise
+        self._kept_output = 0
+        self._has_restarted = False
+        self._own_error: Exception | None = None  # of the grader or the machine
+        self._serve_cell: ServeCell | None = None
 
-    def record(self, source: str) -> None:
-        """A cell as the student sees it, so that `In` and `Out` count as in a kernel."""
-        self._inputs += [source] if source.strip() else []
+    def continue_from(self, earlier: "Session") -> None:
+        """Take over the notes and the hangs of an earlier run of the same notebook."""
+        self.notes = earlier.notes
+        self._hangs = earlier._hangs
+
+    def close(self) -> None:
+        """End the process, and raise any error of our own: a test may have caught it and failed the student."""
+        with contextlib.suppress(OSError):
+            self.process.stop()
+        if self._own_error:
+            raise self._own_error
+
+    # Cells
+
+    def add_to_history(self, source: str) -> None:
+        """Note a cell as the student sees it, so that `In` and `Out` count as in a kernel."""
+        if source.strip():
+            self._unsent_history.append(source)
 
     def run(
-        self, source: str, budget: Budget, author: Author, show: bool = True, random: list[Any] | None = None
+        self,
+        source: str,
+        budget: Budget,
+        author: Author,
+        show: bool = True,
+        random_state: list[Any] | None = None,
     ) -> CellRun:
-        cell = CellRun(source, author, show, random)
+        """Run a cell. An error, a hang or a crash becomes the failure of the run that this returns."""
+        cell = CellRun(source, author, show, random_state)
         if has_code(source):
-            cell.inputs, self._inputs = self._inputs, []
-            self._reaches.clear()
-            self._run(cell, budget, None)
-            self._history.append(cell)
+            cell.history, self._unsent_history = self._unsent_history, []
+            self._callees.clear()
+            self._run(cell, budget)
+            self._cells.append(cell)
         return cell
 
     def run_test(self, source: str, visible_part: str, budget: Budget) -> CellRun:
-        """A test in the student's process. It shows nothing unless the student has all of its text."""
-        is_hidden = source.strip() != visible_part.strip()
-        self.is_exposed |= is_hidden and has_code(source)
-        cell = self.run(source, budget, Author.TEST, show=not is_hidden)
-        cell.visible_part = visible_part if is_hidden else None
+        """Run a test in the student's process. It shows nothing unless the student has all of its text."""
+        has_hidden_part = source.strip() != visible_part.strip()
+        if has_hidden_part and has_code(source):
+            self.is_exposed = True
+        cell = self.run(source, budget, Author.TEST, show=not has_hidden_part)
+        if has_hidden_part:
+            cell.visible_part = visible_part
         return cell
 
-    def remember(self, source: str) -> None:
-        """Have a new process run this, whose effect the present one got in another way."""
+    def add_to_replay(self, source: str) -> None:
+        """Have any new process run this code, whose effect the present one got in another way."""
         if source:
-            self._history.append(CellRun(source, Author.TEST, show=False))
+            self._cells.append(CellRun(source, Author.TEST, show=False))
 
-    def replace(self, names: Iterable[str], classes: Iterable[str], serve: Serve) -> None:
-        """Make these functions callbacks. Instances of the setup's `classes` can cross to them."""
-        self._serve = serve
-        cell = CellRun("pass", Author.TEST, False, replaces={"names": [*names], "classes": [*classes]})
-        self._run(cell, self.budget(), None)
-        self._history.append(cell)
+    def replace(self, names: Iterable[str], setup_classes: Iterable[str], serve_cell: ServeCell) -> None:
+        """Turn these functions into callbacks. `serve_cell` answers the calls that cells make of them."""
+        self._serve_cell = serve_cell
+        replacement = Replacement(names=list(names), setup_classes=list(setup_classes))
+        cell = CellRun("pass", Author.TEST, show=False, replacement=replacement)
+        self._run(cell, self.new_budget())
+        self._cells.append(cell)
+
+    def rerun_without_hidden_input(self) -> None:
+        """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
+        self.process.stop()
+        self._overall_budget = Budget(self._overall_budget.seconds, self._overall_budget.reason)
+        self._kept_output = 0
+        files = {name: data for name, data in self._setup.files.items() if name not in self._secret_files}
+        self._setup = replace(self._setup, files=files)
+        self.is_exposed = False
+        for cell in self._cells:
+            cell.forget_hidden_input()
+        with contextlib.suppress(Stopped):
+            self._restart_if_stopped(keeps_outputs=True)
+
+    def _run(self, cell: CellRun, budget: Budget, max_statements: int | None = None) -> None:
+        """Send a cell, and fill in what came of it."""
+        if max_statements is not None and max_statements <= 0:
+            return
+        outputs = Outputs(int(self._setup.limits.output_kb * 1000))
+
+        def on_progress(done: StatementDone) -> None:
+            for kind, content in done.outputs:
+                outputs.add(kind, content)
+            cell.finished_statements += 1
+            if done.skipped_error and len(cell.skipped_errors) < _MAX_SKIPPED_ERRORS:
+                cell.skipped_errors.append(Failure.from_report(done.skipped_error))
+
+        try:
+            result = self._result_of(cell.to_message(max_statements), budget, on_progress)
+        except Stopped as stop:
+            cell.was_stopped = True
+            cell.failure = Failure.from_stop(stop, "This cell")
+        else:
+            for kind, content in result.outputs:
+                outputs.add(kind, content)
+            read_report = Failure.from_test_report if cell.author is Author.TEST else Failure.from_report
+            cell.failure = read_report(result.error) if result.error else None
+            cell.value = result.value
+            cell.test_stderr = result.test_stderr.strip()[-MAX_TEST_STDERR:]
+        cell.is_exposed = self.is_exposed
+        cell.pieces = outputs.drain()
+        self._kept_output += sum(len(content) for _, content in cell.pieces)
+        if cell.pieces and self._kept_output > _MAX_KEPT_OUTPUT:
+            cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
+
+    def _result_of(
+        self, message: Message, budget: Budget, on_progress: Callable[[StatementDone], None]
+    ) -> CellResult:
+        """Wait for a cell's result, and meanwhile serve its calls of replaced functions."""
+        expected: list[type[Message]] = [StatementDone, CellResult]
+        if self._serve_cell:
+            expected += CALLBACK_CALLS
+        while True:
+            reply = self.request(message, expected, [budget], on_progress)
+            if isinstance(reply, CellResult):
+                return reply
+            assert self._serve_cell and isinstance(reply, FromStudent)
+            message = self._serve_cell(reply, budget)
+
+    # Requests
+
+    def request(
+        self,
+        message: Message,
+        expected: Iterable[type[M]],
+        budgets: Sequence[Budget],
+        on_progress: Callable[[Any], None] = lambda progress: None,
+    ) -> M:
+        """Like `StudentProcess.request`, but in a new process if need be, and on the notebook's budget too."""
+        try:
+            if not self.process.is_alive:
+                self._restart_if_stopped()
+            return self.process.request(message, expected, (*budgets, self._overall_budget), on_progress)
+        except (LaunchError, OSError, Stopped) as error:
+            self._note_error(error)
+            raise
+
+    def running_process(self) -> StudentProcess:
+        """The process, or a new one that has caught up with it. Raises Stopped if no time is left for that."""
+        try:
+            self._restart_if_stopped()
+        except (LaunchError, OSError, Stopped) as error:
+            self._note_error(error)
+            raise
+        return self.process
 
     def has_drawn(self) -> bool:
         """Whether the code has used random numbers, or may have."""
         with contextlib.suppress(Stopped):
-            if self.process.alive and not self._has_restarted:
-                return self.ask({"do": "drew"}, [self.budget()]).get("drew") is not False
+            if self.process.is_alive and not self._has_restarted:
+                return self.request(AskRandomUse(), [RandomUse], [self.new_budget()]).has_drawn
         return True
 
-    def carry_on_from(self, earlier: "Session") -> None:
-        self.notes, self._hangs = earlier.notes, earlier._hangs
-
-    def ask(
-        self,
-        message: Message,
-        budgets: Sequence[Budget],
-        on_progress: Callable[[Message], None] | None = None,
-    ) -> Message:
-        try:
-            process = self.process if self.process.alive else self._live()
-            return process.request(message, (*budgets, self.overall), on_progress)
-        except (LaunchError, OSError, Stopped) as error:
-            self._note(error)
-            raise
-
-    def live(self) -> StudentProcess:
-        try:
-            return self._live()
-        except (LaunchError, OSError, Stopped) as error:
-            self._note(error)
-            raise
-
-    @contextlib.contextmanager
-    def reading_reply(self) -> Iterator[None]:
-        """Whatever goes wrong in making sense of a reply is the sender's fault."""
-        try:
-            yield
-        except (BadMessage, LookupError, TypeError, ValueError, OverflowError):
-            raise self.process.reject() from None
-
-    def note_hang(self, names: Iterable[str]) -> None:
-        self._hangs.update(names)
-
-    def allowance(self, *names: str) -> Budget | None:
-        """A short budget for a function that leads to one that has run out of time in an endless loop.
-
-        Any other may only be slow, so it keeps its full time until the notebook's own runs short.
-        """
-        if not self._hangs:
-            return None
-        suspects = {other for name in names for other in self._reached_by(name) if other in self._hangs}
-        endless = {name for cell in self._history for name in _with_endless_loops(cell.source)}
-        hung = {name for name in suspects if not endless.isdisjoint(self._reached_by(name))}
-        if not (hung or (suspects and self.overall.used > self.overall.seconds / 2)):
-            return None
-        limit, hangs = self._setup.limits.seconds, sum(self._hangs[name] for name in suspects)
-        seconds = min(limit, max(limit / 10 / 2**hangs, _SHORTEST_ALLOWANCE))
-        reason = f"did not finish, and `{min(hung or suspects)}` had already used up its {limit:g} s"
-        return Budget(seconds, reason, doubtful=not hung)
-
-    def rerun_unobserved(self) -> None:
-        """Run the cells again in a fresh process, so that their outputs cannot tell of any hidden test."""
-        self.process.stop()
-        self.overall = Budget(self.overall.seconds, self.overall.reason)
-        self._output_kept = 0
-        files = {name: data for name, data in self._setup.files.items() if name not in self._secrets}
-        self._setup, self.is_exposed = replace(self._setup, files=files), False
-        for cell in self._history:
-            cell.forget_hidden_input()
-        with contextlib.suppress(Stopped):
-            self._live(for_outputs=True)
-
-    def close(self) -> None:
-        with contextlib.suppress(OSError):
-            self.process.stop()
-        if self._own_failure:  # a test may have caught it, and it must not count against the student
-            raise self._own_failure
-
-    def _reached_by(self, name: str) -> list[str]:
-        with contextlib.suppress(Stopped):
-            if name not in self._reaches:
-                reply = self.ask({"do": "reaches", "name": name}, [self.budget()])
-                with self.reading_reply():
-                    self._reaches[name] = [str(other) for other in reply["reaches"]]
-        return self._reaches.get(name, [])
-
-    def _note(self, error: LaunchError | OSError | Stopped) -> None:
+    def _note_error(self, error: LaunchError | OSError | Stopped) -> None:
         if not isinstance(error, Stopped):
-            self._own_failure = error
-        elif error.doubtful:
+            self._own_error = error
+        elif error.needs_review:
             text = f"Some code {error.reason}, which may have cost right answers their points."
             self.notes.flag_for_review("out_of_time", text)
 
-    def _live(self, for_outputs: bool = False) -> StudentProcess:
-        while not self.process.alive:
-            if self.overall.used > self.overall.seconds:
-                raise Stopped(self.overall.reason, timeout=True, doubtful=True)
-            self.process = StudentProcess(self._launcher, self._setup, self._machine)
+    # Time
+
+    def new_budget(self) -> Budget:
+        """The time for one cell or test."""
+        seconds = self._setup.limits.seconds
+        return Budget(seconds, f"did not finish within {seconds:g} s")
+
+    def note_hang(self, names: Iterable[str]) -> None:
+        """These functions have run out of time."""
+        self._hangs.update(names)
+
+    def reduced_budget(self, *names: str) -> Budget | None:
+        """A short budget for calling these functions, if they lead to one that has hung in an endless loop.
+
+        Otherwise every later test would wait out the same loop. A function that has hung with no such loop
+        in sight may only be slow, so it keeps its full time until half of the notebook's is gone.
+        """
+        if not self._hangs:
+            return None
+        suspects = {callee for name in names for callee in self._callees_of(name) if callee in self._hangs}
+        with_loops = {name for cell in self._cells for name in _with_endless_loops(cell.source)}
+        endless = {name for name in suspects if not with_loops.isdisjoint(self._callees_of(name))}
+        is_time_short = self._overall_budget.used > self._overall_budget.seconds / 2
+        if not (endless or (suspects and is_time_short)):
+            return None
+        limit = self._setup.limits.seconds
+        hang_count = sum(self._hangs[name] for name in suspects)
+        seconds = max(limit / 10 / 2**hang_count, _MIN_REDUCED_SECONDS)
+        reason = f"did not finish, and `{min(endless or suspects)}` had already used up its {limit:g} s"
+        return Budget(min(seconds, limit), reason, needs_review=not endless)
+
+    def _callees_of(self, name: str) -> list[str]:
+        if name not in self._callees:
+            with contextlib.suppress(Stopped):
+                reply = self.request(FindCallees(name=name), [Callees], [self.new_budget()])
+                self._callees[name] = reply.names
+        return self._callees.get(name, [])
+
+    # Replaying
+
+    def _restart_if_stopped(self, keeps_outputs: bool = False) -> None:
+        """Start processes until one has replayed all the cells. With `keeps_outputs`, its outputs count."""
+        while not self.process.is_alive:
+            if self._overall_budget.used > self._overall_budget.seconds:
+                raise Stopped(self._overall_budget.reason, is_timeout=True, needs_review=True)
+            self.process = StudentProcess(self._launcher, self._setup, self._host)
             self._has_restarted = True
-            for cell in self._history:
-                self._replay(cell, for_outputs)
-                if not self.process.alive:
+            for cell in self._cells:
+                self._replay(cell, keeps_outputs)
+                if not self.process.is_alive:
                     break
-        return self.process
 
-    def _replay(self, cell: CellRun, for_outputs: bool) -> None:
-        """A cell that raised runs whole, since its last statement may have done half of its work."""
-        shows = cell.show and for_outputs
-        again = CellRun(cell.source, cell.author, shows, cell.random, cell.inputs, cell.replaces)
-        self._run(again, self.budget(), cell.finished if cell.stopped else None)
-        if for_outputs:
-            cell.pieces, cell.passed_over = again.pieces, again.passed_over
-            cell.failure = cell.failure if cell.stopped else again.failure
-        if again.stopped:
-            # Always shorter than before, so that replaying comes to an end.
-            cell.finished = min(again.finished, cell.finished - cell.stopped)
-            cell.stopped = True
+    def _replay(self, cell: CellRun, keeps_outputs: bool) -> None:
+        """Run a cell again, as far as it got before it was stopped.
 
-    def _run(self, cell: CellRun, budget: Budget, statements: int | None) -> None:
-        if statements is not None and statements <= 0:
-            return
-        outputs = Outputs(int(self._setup.limits.output_kb * 1000))
-
-        def take_outputs(message: Message) -> None:
-            with self.reading_reply():
-                for kind, content in message["outputs"]:
-                    outputs.add(str(kind), str(content))
-
-        def on_progress(message: Message) -> None:
-            take_outputs(message)
-            cell.finished += 1
-            if (account := message["progress"]) and len(cell.passed_over) < _MOST_PASSED_OVER:
-                with self.reading_reply():
-                    cell.passed_over.append(Failure.raised(account))
-
-        request: Message = {"do": "run", "source": cell.source, "statements": statements}
-        request["replaces"] = cell.replaces
-        request.update(author=cell.author, show=cell.show, random=cell.random, inputs=cell.inputs)
-        try:
-            reply = self.ask(request, [budget], on_progress)
-            while "callback" in reply and self._serve:
-                reply = self.ask(self._serve(reply, budget), [budget], on_progress)
-            take_outputs(reply)
-            with self.reading_reply():
-                read_error = Failure.raised_in_test if cell.author is Author.TEST else Failure.raised
-                cell.failure = read_error(reply["error"]) if reply["error"] else None
-                value, cell.complaint = reply["value"], str(reply["complaint"]).strip()[-MAX_TEST_STDERR:]
-                cell.value = value if value is None or isinstance(value, bool) else float(value)
-        except Stopped as stop:
-            cell.stopped, cell.failure = True, Failure.stopped(stop, "This cell")
-        cell.pieces, cell.is_exposed = outputs.drain(), self.is_exposed
-        self._output_kept += sum(len(content) for _, content in cell.pieces)
-        if cell.pieces and self._output_kept > _MAX_KEPT_OUTPUT:
-            cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
+        One that raised runs whole, since its last statement may have done half of its work.
+        """
+        show = cell.show and keeps_outputs
+        again = CellRun(cell.source, cell.author, show, cell.random_state, cell.history, cell.replacement)
+        self._run(again, self.new_budget(), cell.finished_statements if cell.was_stopped else None)
+        if keeps_outputs:
+            cell.pieces = again.pieces
+            cell.skipped_errors = again.skipped_errors
+            if not cell.was_stopped:
+                cell.failure = again.failure
+        if again.was_stopped:
+            # Each replay is shorter than the last, so that replaying comes to an end.
+            limit = cell.finished_statements - 1 if cell.was_stopped else cell.finished_statements
+            cell.finished_statements = min(again.finished_statements, limit)
+            cell.was_stopped = True

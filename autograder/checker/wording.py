@@ -6,7 +6,7 @@ back, so a message is credited with no more than one template and two pieces of 
     assert got == wanted, f"It gave {got}. {advice}"   # the template: "It gave"
     advice = "Sort the cards first."                   # the advice
 
-Where the test ran apart, we also know what the student's process sent, and none of it is the staff's.
+Where the test was isolated, we also know what the student's process sent, and none of it is the staff's.
 """
 
 import ast
@@ -19,7 +19,9 @@ from autograder.analysis.names import parse
 _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}|。")  # Chinese and Japanese have no spaces
-_SHORTEST_PHRASE, _LONGEST_ADVICE, _MOST_REPEATS = 3, 2000, 1000
+_MIN_PHRASE_LENGTH = 3
+_MAX_ADVICE_LENGTH = 2000
+_MAX_REPEATS = 1000
 _METHODS_OF_HINTS = ("format", "strip", "rstrip", "lstrip", "get", "items", "keys")  # or of a table of them
 
 Phrases = list[str]  # the fixed parts of one expression
@@ -29,24 +31,26 @@ class Wording:
     """The text in the staff's tests, setup cells and modules. They are parsed when first needed."""
 
     def __init__(self, sources: Iterable[str], tested_names: Collection[str]) -> None:
-        self._sources, self._tested_names = list(sources), tested_names
+        self._sources = list(sources)
+        self._tested_names = tested_names
 
-    def found_in(self, message: str, sent_back: Iterable[str]) -> Phrases:
+    def found_in(self, message: str, sent_texts: Iterable[str]) -> Phrases:
         """The phrases of the template, and of the advice, that account for most of `message`.
 
-        `sent_back` are texts that the student's process has sent.
+        `sent_texts` are those that the student's process has sent.
         """
-        theirs = _letters("".join(sent_back))
+        sent_letters = _letters("".join(sent_texts))
         rest = message.replace("\n", " ")  # which `textwrap.fill` may have put in
 
         def present(phrases: Phrases) -> Phrases:
-            return [phrase for phrase in phrases if phrase in rest and _letters(phrase) not in theirs]
+            return [phrase for phrase in phrases if phrase in rest and _letters(phrase) not in sent_letters]
 
         found: Phrases = []
         for candidates in (self._templates, self._advice, self._advice):
             best = max(map(present, candidates), key=lambda phrases: sum(map(len, phrases)), default=[])
             for phrase in best:
-                if (start := rest.find(phrase)) >= 0:
+                start = rest.find(phrase)
+                if start >= 0:
                     found.append(message[start : start + len(phrase)])
                     rest = rest.replace(phrase, "\0" * len(phrase), 1)
         return found
@@ -58,7 +62,7 @@ class Wording:
 
     @cached_property
     def _templates(self) -> list[Phrases]:
-        """Of each message of an `assert` or a `raise`, and of each f-string."""
+        """The phrases of each message of an `assert` or a `raise`, and of each f-string."""
         expressions: list[ast.AST | None] = []
         for node in self._nodes:
             if isinstance(node, ast.Assert):
@@ -67,17 +71,18 @@ class Wording:
                 expressions.append(node.exc)
             elif isinstance(node, ast.JoinedStr):
                 expressions.append(node)
-        return [_phrases(_texts_in(one)) for one in expressions if one]
+        return [_phrases(_texts_in(expression)) for expression in expressions if expression]
 
     @cached_property
     def _advice(self) -> list[Phrases]:
-        """Of each other string that reads as prose, and that the tests do not plainly use as input."""
+        """The phrases of each string that reads as prose, and that the tests do not plainly use as input."""
         inputs = self._inputs()
         texts = (_text_of(node) for node in self._nodes if node not in inputs)
-        return [_phrases([t]) for t in texts if len(t) <= _LONGEST_ADVICE and _READS_AS_PROSE.search(t)]
+        prose = (text for text in texts if len(text) <= _MAX_ADVICE_LENGTH and _READS_AS_PROSE.search(text))
+        return [_phrases([text]) for text in prose]
 
     def _inputs(self) -> set[ast.AST]:
-        """All that is split up or passed to the student's code, directly or by its name."""
+        """The nodes of all that is split up or passed to the student's code, directly or by its name."""
         used: list[ast.expr] = []
         for node in self._nodes:
             if isinstance(node, ast.Attribute) and node.attr not in _METHODS_OF_HINTS:
@@ -86,11 +91,14 @@ class Wording:
                 used += node.args
         names = {node.id for node in used if isinstance(node, ast.Name)}
         for node in self._nodes:
-            if isinstance(node, ast.Assign) and any(getattr(one, "id", "") in names for one in node.targets):
-                used.append(node.value)
+            if isinstance(node, ast.Assign):
+                assigned = {target.id for target in node.targets if isinstance(target, ast.Name)}
+                if assigned & names:
+                    used.append(node.value)
         return {part for node in used for part in ast.walk(node)}
 
     def _calls_students_code(self, call: ast.Call) -> bool:
+        """By the name of an answer, or through `nbchecks.call`."""
         return getattr(call.func, "id", "") in self._tested_names or getattr(call.func, "attr", "") == "call"
 
 
@@ -105,11 +113,12 @@ def _text_of(node: ast.AST) -> str:
         case ast.Constant(value=str(text)):
             return text
         case ast.BinOp(ast.Constant(value=str(text)), ast.Mult(), ast.Constant(value=int(count))):
-            return text * min(count, _MOST_REPEATS)
+            return text * min(count, _MAX_REPEATS)
     return ""
 
 
 def _texts_in(node: ast.AST) -> Iterator[str]:
+    """The string literals in an expression."""
     if text := _text_of(node):
         yield text
     else:
@@ -118,6 +127,6 @@ def _texts_in(node: ast.AST) -> Iterator[str]:
 
 
 def _phrases(texts: Iterable[str]) -> Phrases:
-    """Line by line and without margins, which `textwrap.dedent` may have changed."""
+    """The fixed parts of some strings, line by line and without margins, which `textwrap.dedent` may have changed."""
     parts = (part.strip() for text in texts for part in _PLACEHOLDER_OR_NEWLINE.split(text))
-    return [part for part in parts if len(part) >= _SHORTEST_PHRASE and _HAS_A_WORD.search(part)]
+    return [part for part in parts if len(part) >= _MIN_PHRASE_LENGTH and _HAS_A_WORD.search(part)]

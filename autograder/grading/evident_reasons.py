@@ -1,6 +1,10 @@
 """The tests whose own code shows that they need one process with the student's code.
 
-Apart, these would pass any answer or run the student's text as code, and no trial would show it.
+Isolated, these would pass any answer or run the student's text as code, and no trial would show it:
+
+    tracemalloc.start()
+    total(range(10**6))
+    assert tracemalloc.get_traced_memory()[1] < 1000    # measures the checker, where the answer used nothing
 """
 
 import ast
@@ -42,21 +46,23 @@ def evident_reasons(plan: Plan) -> dict[CellKey, str]:
         counters = set(_counters(notebook))
         has_arrays = any(imports(code_in(notebook.cells), module) for module in ("numpy", "pandas", "pylab"))
         for index, meanings in _meanings_in_tests(plan, notebook).items():
-            uses = [*_library_uses(meanings), *_counter_uses(meanings, counters), *_changes(meanings)]
-            uses += _memory_checks(meanings) if has_arrays else []
+            uses = [*_library_uses(meanings), *_counter_uses(meanings, counters), *_module_changes(meanings)]
+            if has_arrays:
+                uses += _memory_checks(meanings)
             if uses:
                 reasons[notebook.name, str(notebook.cells[index].grade_id)] = f"it uses `{min(uses)}`"
     return reasons
 
 
 def _meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings]:
-    """The imports and expressions of each test, and of the functions that it calls, by its place."""
-    aliases, script = Aliases(plan.files | plan.staff_files), script_of(notebook)
+    """The imports and expressions of each test, and of the functions that it calls, by its index."""
+    aliases = Aliases(plan.files | plan.staff_files)
+    script = script_of(notebook)
     found: dict[int, Meanings] = {}
     for index, cell in enumerate(notebook.cells):
         if index in script.tests:
             meanings: dict[ast.AST, set[Dotted]] = {}
-            for statement in script.tests[index].own:
+            for statement in script.tests[index].own_statements:
                 meanings |= aliases.expressions(statement)
                 if isinstance(statement.node, ast.Import | ast.ImportFrom):
                     meanings[statement.node] = {path for _, path in imported(statement.node)}
@@ -71,6 +77,7 @@ def _meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings
 
 
 def _library_uses(meanings: Meanings) -> Iterator[str]:
+    """The names of what a test uses that looks at, or changes, the state of its own process."""
     for node, paths in meanings.items():
         for package, *attributes in paths:
             if package in _WHOLE_PACKAGES:
@@ -80,12 +87,12 @@ def _library_uses(meanings: Meanings) -> Iterator[str]:
             yield node.attr
 
 
-def _changes(meanings: Meanings) -> Iterator[str]:
-    """Of `sys.modules`, by an assignment or by `patch.dict`."""
+def _module_changes(meanings: Meanings) -> Iterator[str]:
+    """The name `sys.modules`, for each change to it by an assignment or by `patch.dict`."""
     for node in meanings:
         if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
             target = node.value
-        elif isinstance(node, ast.Call) and any(p[-2:] == ("patch", "dict") for p in meanings[node.func]):
+        elif isinstance(node, ast.Call) and _is_patch_dict(meanings[node.func]):
             target = node.args[0] if node.args else node
         else:
             continue
@@ -93,8 +100,12 @@ def _changes(meanings: Meanings) -> Iterator[str]:
             yield "sys.modules"
 
 
+def _is_patch_dict(paths: set[Dotted]) -> bool:
+    return any(path[-2:] == ("patch", "dict") for path in paths)
+
+
 def _memory_checks(meanings: Meanings) -> Iterator[str]:
-    """Whether an array is a view of another, which its copy in the checker never is."""
+    """How a test asks whether an array is a view of another, which its copy in the checker never is."""
     for node in meanings:
         match node:
             case ast.Attribute(attr="owndata") | ast.Subscript(slice=ast.Constant(value="OWNDATA")):
@@ -105,7 +116,11 @@ def _memory_checks(meanings: Meanings) -> Iterator[str]:
 
 
 def _counter_uses(meanings: Meanings, counters: Collection[Dotted]) -> Iterator[str]:
-    return (".".join(path[1:]) for paths in meanings.values() for path in paths if path in counters)
+    """The counters that a test reads, such as `Item.comparisons`."""
+    for paths in meanings.values():
+        for path in paths:
+            if path in counters:
+                yield ".".join(path[1:])
 
 
 def _counters(notebook: PlanNotebook) -> Iterator[Dotted]:
@@ -113,7 +128,8 @@ def _counters(notebook: PlanNotebook) -> Iterator[Dotted]:
     setup = [cell for cell in notebook.cells if cell.role is Role.GIVEN and cell.cell_type == "code"]
     statements = [statement for cell in setup for statement in Code(cell.source).statements]
     owners = {name for statement in statements if statement.is_definition for name in statement.binds}
-    for changed in (attribute for statement in statements for attribute in _changed_attributes(statement)):
+    changed_attributes = [found for statement in statements for found in _changed_attributes(statement)]
+    for changed in changed_attributes:
         match changed.value:
             case ast.Name(id=name) if name in owners:
                 yield NOTEBOOK, name, changed.attr
@@ -122,9 +138,10 @@ def _counters(notebook: PlanNotebook) -> Iterator[Dotted]:
 
 
 def _changed_attributes(statement: Statement) -> Iterator[ast.Attribute]:
-    """Those that its functions assign, assign into or add to."""
+    """The attributes that a statement's functions assign, assign into or add to."""
     functions = (node for node in ast.walk(statement.node) if isinstance(node, (*FUNCTIONS, ast.Lambda)))
-    for node in (node for function in functions for node in ast.walk(function)):
+    nodes = [node for function in functions for node in ast.walk(function)]
+    for node in nodes:
         match node:
             case ast.Attribute(ctx=ast.Store()):
                 yield node

@@ -1,4 +1,12 @@
-"""Grading made-up submissions: the reference, the blank hand-out and other answers."""
+"""Grading made-up submissions: the reference, the blank hand-out and other answers.
+
+Before a class is graded, the *trial* runs the reference and a blank, and completes the plan with what it finds:
+
+- each test's profile: what it needs of an answer, and so what a student's answer is allowed;
+- which tests score wrongly when isolated, and so must *fall back* into a process with the student's code.
+
+One test's falling back can change how a later one fares, so the trial repeats until nothing changes.
+"""
 
 import contextlib
 import functools
@@ -9,18 +17,17 @@ from typing import Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
 from autograder.checker.cutting import cut_to
-from autograder.checker.job import CHATTER, SHOWN, Job, Outcome, job_for
+from autograder.checker.job import Job, Outcome, job_for
 from autograder.course import CourseFolder
 from autograder.course.cache import write_cached_plan
 from autograder.course.source import Source
 from autograder.errors import UserError
 from autograder.files import digest
-from autograder.grading import fallback
 from autograder.grading.evident_reasons import evident_reasons
-from autograder.grading.fallback import Scores
+from autograder.grading.fallback import Scores, TrialScore, reasons_from, with_fallbacks
 from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
-from autograder.model import Cell, Needs, Part, Plan, PlanCell, PlanNotebook, QuestionResult, Role, Verdict
+from autograder.model import Cell, Part, Plan, PlanCell, PlanNotebook, Role, TestProfile, Verdict
 from autograder.notes import listed
 from autograder.store.records import CellKey
 
@@ -37,6 +44,8 @@ def _print_numbers(names):
     print(json.dumps(found))
 _print_numbers({names!r})"""
 
+Numbers = dict[str, dict[str, float]]  # the answers that are numbers, by question and name
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -44,68 +53,91 @@ class Baseline:
 
     reference: Outcome
     free_points: list[Part]  # what the blank earns
-    numbers: dict[str, dict[str, float]]  # the reference's answers that are numbers, by question and name
+    numbers: Numbers  # the reference's
 
 
 class Trials:
+    """A plan that has been through its trial, and the means to try other answers on it."""
+
     def __init__(self, backend: Backend, plan: Plan, with_numbers: bool = False) -> None:
-        """Tries the reference and a blank. `self.plan` then says where each test runs, and what it may do."""
-        self._backend, self.plan, self._with_numbers = backend, plan, with_numbers
-        self._cuts: dict[frozenset[str], Plan] = {}
-        reasons = evident_reasons(plan) if plan.separate == "auto" else {}
+        """Run the trial. `self.plan` then says where each test runs, and what it may do.
+
+        `with_numbers` also finds the reference's numeric answers, for `check` to look for in the hand-out.
+        """
+        self.plan = plan
         self.unsolved: dict[CellKey, UnsolvedTest] = {}  # the tests for which the source has no solution
-        whole = False
-        while True:  # since one test's falling back can change how a later one fares
-            self.plan = fallback.with_fallbacks(plan, reasons, whole)
+        self._backend = backend
+        self._with_numbers = with_numbers
+        self._cut_plans: dict[frozenset[str], Plan] = {}
+        self._fallback_reasons = evident_reasons(plan) if plan.separate == "auto" else {}
+        self._exposes_whole_tests = False  # to the process of those that fall back
+
+        reference, scores = self._try_until_settled(plan)
+        self.plan = _with_profiles(self.plan, reference.profiles)
+        self.plan = _with_profiles(self.plan, {key: test.profile for key, test in self.unsolved.items()})
+        self.plan = _with_output_digests(self.plan, reference)
+        free_points = [score.blank for score in scores.values() if score.blank.score]
+        self.baseline = Baseline(reference, free_points, _read_numbers(reference) if with_numbers else {})
+
+    def _try_until_settled(self, plan: Plan) -> tuple[Outcome, Scores]:
+        """Repeat the trial until it finds nothing new, and return the last one's results."""
+        while True:
+            self.plan = with_fallbacks(plan, self._fallback_reasons, self._exposes_whole_tests)
             reference, scores = self._try(self.plan)
-            if chatty := {test for test, needs in reference.needs.items() if CHATTER in needs}:
-                plan = _with_needs(plan, dict.fromkeys(chatty, {CHATTER: ()}))
+            noisy_tests = [key for key, profile in reference.profiles.items() if profile.writes_to_stderr]
+            if noisy_tests:  # which have failed for that alone
+                plan = _with_profiles(plan, dict.fromkeys(noisy_tests, TestProfile(writes_to_stderr=True)))
                 continue
-            wrong = {test: pair for test, pair in scores.items() if not fallback.is_right_apart(*pair)}
-            self.unsolved = unsolved_tests(plan, {test: part for test, (part, _) in wrong.items()})
-            if plan.separate != "auto":
-                break
-            untried = {test: one.reason for test, one in self.unsolved.items() if one.reason}
-            wrong = {test: pair for test, pair in wrong.items() if test not in self.unsolved}
-            if untried.keys() - reasons.keys():
-                reasons, whole = untried | reasons, True  # no trial can show that less than all would do
-            elif not wrong:
-                break
-            elif new := fallback.reasons_from(
-                wrong, self._beside, plan.policies.expects_complete_reference, known=reasons
-            ):
-                reasons |= new
-            elif not whole and reasons.keys() & fallback.reasons_from(
-                wrong, self._beside, expects_complete_reference=True
-            ):
-                whole = True
-            else:
-                break
-        self.plan = _with_shown(_with_needs(self.plan, reference.needs), reference)
-        self.plan = _with_needs(self.plan, {test: one.needs for test, one in self.unsolved.items()})
-        self.baseline = Baseline(
-            reference,
-            [blank for _, blank in scores.values() if blank.score],
-            _numbers(reference) if with_numbers else {},
-        )
+            wrong = {key: score for key, score in scores.items() if not score.is_right}
+            self.unsolved = unsolved_tests(plan, {key: score.reference for key, score in wrong.items()})
+            if plan.separate != "auto" or not self._fall_back_further(wrong):
+                return reference, scores
+
+    def _fall_back_further(self, wrong: Scores) -> bool:
+        """Take the next step that may mend the `wrong` scores. Returns False if there is none."""
+        reasons = self._fallback_reasons
+        untried = {key: test.reason for key, test in self.unsolved.items() if test.reason}
+        if untried.keys() - reasons.keys():
+            self._fallback_reasons = untried | reasons
+            self._exposes_whole_tests = True  # no trial can show that less would do
+            return True
+        wrong = {key: score for key, score in wrong.items() if key not in self.unsolved}
+        if not wrong:
+            return False
+        expects_complete_reference = self.plan.policies.expects_complete_reference
+        new_reasons = reasons_from(wrong, self._in_process_scores, expects_complete_reference, known=reasons)
+        if new_reasons:
+            self._fallback_reasons = reasons | new_reasons
+            return True
+        # A test that has fallen back, and still does worse than in one process, lacks part of an earlier test.
+        still_worse = reasons_from(wrong, self._in_process_scores, expects_complete_reference=True)
+        if not self._exposes_whole_tests and reasons.keys() & still_worse.keys():
+            self._exposes_whole_tests = True
+            return True
+        return False
 
     def _try(self, plan: Plan) -> tuple[Outcome, Scores]:
-        answers = {"reference": plan.reference_answers, "blank": {}}
-        jobs = {
-            name: replace(job_for(plan, submission_with(plan, given)), learning=True)
-            for name, given in answers.items()
-        }
+        """Run the reference and a blank, recording. Returns the reference's outcome, and the scores of both."""
+        jobs = {}
+        for name, answers in (("reference", plan.reference_answers), ("blank", {})):
+            jobs[name] = replace(job_for(plan, submission_with(plan, answers)), is_recording=True)
         if self._with_numbers:
-            _print_numbers(jobs["reference"])
+            _add_cell_that_prints_numbers(jobs["reference"])
         outcomes = self.run(jobs)
-        reference, blank = (_tests_of(outcomes[name]) for name in jobs)
-        return outcomes["reference"], {test: (reference[test], blank[test]) for test in reference}
+        reference = _tests_of(outcomes["reference"])
+        blank = _tests_of(outcomes["blank"])
+        return outcomes["reference"], {key: TrialScore(reference[key], blank[key]) for key in reference}
 
     @functools.cached_property
-    def _beside(self) -> Scores:
-        return self._try(replace(self.plan, separate=False))[1]
+    def _in_process_scores(self) -> Scores:
+        """The scores with no test isolated, as under stock nbgrader."""
+        _, scores = self._try(replace(self.plan, separate=False))
+        return scores
+
+    # Trying other answers
 
     def variant(self, separate: bool | Literal["auto"]) -> "Trials":
+        """The trial of the same plan under another value of `separate_tests`."""
         return Trials(self._backend, replace(self.plan, separate=separate))
 
     def job(
@@ -115,46 +147,57 @@ class Trials:
         only: Collection[str] = (),
         separate: bool | None = None,
     ) -> Job:
-        """The reference, with `answers` in place of its own. `only` leaves out what its tests do not need."""
+        """A job for the reference, with `answers` in place of its own.
+
+        `only` names the questions whose results are wanted, so that the other tests can be left out.
+        """
         plan = self.plan if separate is None else replace(self.plan, separate=separate)
-        job = job_for(plan, submission_with(self.plan, {**plan.reference_answers, **(answers or {})}))
-        job = replace(job, seed=seed)
-        return replace(job, plan=self._cut_to(frozenset(only))) if only and plan.separate else job
+        submission = submission_with(self.plan, {**plan.reference_answers, **(answers or {})})
+        if only and plan.separate:
+            plan = self._cut_to(frozenset(only))
+        return replace(job_for(plan, submission), seed=seed)
 
-    def numbers(self, answers: Mapping[str, str]) -> dict[str, dict[str, float]]:
-        """As in the baseline, with these answers in place of the reference's."""
-        _print_numbers(job := self.job(answers, only=answers))
-        return _numbers(self.run({0: job})[0])
-
-    def _cut_to(self, questions: frozenset[str]) -> Plan:
-        if questions not in self._cuts:
-            notebooks = (cut_to(notebook, questions, with_visible=False) for notebook in self.plan.notebooks)
-            self._cuts[questions] = replace(self.plan.without_files(), notebooks=tuple(notebooks))
-        return self._cuts[questions]
+    def numbers(self, answers: Mapping[str, str]) -> Numbers:
+        """The numeric answers, as in the baseline, with these answers in place of the reference's."""
+        job = self.job(answers, only=answers)
+        _add_cell_that_prints_numbers(job)
+        [outcome] = self.run({0: job}).values()
+        return _read_numbers(outcome)
 
     def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Outcome]:
+        """The outcome of each job, under its key. Raises UserError if any could not be run."""
         outcomes = {}
         for key, _, outcome in self._backend.outcomes(jobs.items()):
             if isinstance(outcome, CheckerDied):
-                advice = " If a test ends its own process, mend it, or set `separate_tests = false`."
-                advice = "" if isinstance(outcome, Postponed) else advice
-                raise UserError(f"The tests of {self.plan.assignment} could not be tried: {outcome}.{advice}")
+                message = f"The tests of {self.plan.assignment} could not be tried: {outcome}."
+                if not isinstance(outcome, Postponed):
+                    message += " If a test ends its own process, mend it, or set `separate_tests = false`."
+                raise UserError(message)
             outcomes[key] = outcome
         return outcomes
 
+    def _cut_to(self, questions: frozenset[str]) -> Plan:
+        if questions not in self._cut_plans:
+            notebooks = (cut_to(notebook, questions, with_visible=False) for notebook in self.plan.notebooks)
+            self._cut_plans[questions] = replace(self.plan, notebooks=tuple(notebooks))
+        return self._cut_plans[questions]
+
+    # What the trial has found wrong
+
     def warnings(self) -> Iterator[str]:
-        """For `grade`: a test that is edited after the deadline never passes through `release`."""
+        """Faults for `grade` to tell of: a test that is edited after the deadline never passes `release`."""
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
         for part in self.baseline.free_points:
             yield f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}"
-        for test in (cell for cell in self.plan.cells if CHATTER in cell.needs):
-            yield (
-                f"Warning: {test.grade_id} writes to standard error even for the reference, so only words "
-                'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
-            )
+        for cell in self.plan.cells:
+            if cell.profile.writes_to_stderr:
+                yield (
+                    f"Warning: {cell.grade_id} writes to standard error even for the reference, so only words "
+                    'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
+                )
         if self.unsolved:
             yield f"Warning: {self.without_solution()} Look at a few answers that lose points there."
-        for _, part in self._lost_by_solutions():
+        for part in self._failed_by_solutions().values():
             yield f"Warning: the reference answer fails {part.grade_id}. {advice}"
 
     def without_solution(self) -> str:
@@ -162,72 +205,89 @@ class Trials:
         tests = listed(test for _, test in self.unsolved)
         return f"The source has no solution for {tests}, so nothing shows that a right answer passes."
 
-    def _lost_by_solutions(self) -> list[tuple[QuestionResult, Part]]:
-        """And where there is none, on the tests that would fall back if the settings allowed it."""
-        is_held_apart = self.plan.separate is True
-        trusted = {test for test, one in self.unsolved.items() if not (one.reason and is_held_apart)}
-        lost = _lost(self.baseline.reference)
-        return [(one, part) for one, part in lost if (one.notebook, part.grade_id) not in trusted]
-
     def broken_tests(self) -> set[CellKey]:
-        """Those that a solution fails. A plain nbgrader course never promised it full marks."""
+        """The tests that a solution fails. Where it need not earn full marks, those on which it earns none."""
+        expects_full_marks = self.plan.policies.expects_complete_reference
         return {
-            (question.notebook, part.grade_id)
-            for question, part in self._lost_by_solutions()
-            if self.plan.policies.expects_complete_reference or not part.score
+            key for key, part in self._failed_by_solutions().items() if expects_full_marks or not part.score
         }
 
     def remember(self, course: CourseFolder, source: Source) -> None:
-        """A trial with a fault is made again each time, so that its warnings are too."""
+        """Cache the plan. A trial with a fault is made again each time, so that its warnings are too."""
         if not any(self.warnings()):
             write_cached_plan(course, source, self.plan)
 
+    def _failed_by_solutions(self) -> dict[CellKey, Part]:
+        """The tests that the reference fails. An unsolved one counts only if it must fall back, and may not."""
+        may_fall_back = self.plan.separate is not True
+        excused = {key for key, test in self.unsolved.items() if may_fall_back or not test.reason}
+        lost = _lost_tests(self.baseline.reference)
+        return {key: part for key, part in lost.items() if key not in excused}
+
 
 def reference_passes(backend: Backend, plan: Plan) -> bool:
-    """On a plan that has been tried before."""
-    [(_, _, outcome)] = backend.outcomes([(0, job_for(plan, submission_with(plan, plan.reference_answers)))])
-    return isinstance(outcome, Outcome) and not _lost(outcome)
+    """Whether the reference still loses no points, on a plan that has been through its trial."""
+    job = job_for(plan, submission_with(plan, plan.reference_answers))
+    [(_, _, outcome)] = backend.outcomes([(0, job)])
+    return isinstance(outcome, Outcome) and not _lost_tests(outcome)
 
 
-def _lost(outcome: Outcome) -> list[tuple[QuestionResult, Part]]:
-    return [(one, part) for one in outcome.result.questions for part in one.failed if part.points]
-
-
-def _with_needs(plan: Plan, learnt: Mapping[CellKey, Needs]) -> Plan:
-    def with_more(notebook: PlanNotebook, test: PlanCell) -> PlanCell:
-        needs = dict(test.needs)
-        for kind, keys in learnt.get((notebook.name, str(test.grade_id)), {}).items():
-            needs[kind] = tuple(dict.fromkeys([*needs.get(kind, ()), *keys]))
-        return replace(test, needs=needs)
-
-    return plan.with_tests(with_more)
-
-
-def _with_shown(plan: Plan, reference: Outcome) -> Plan:
-    def cells(notebook: PlanNotebook) -> Iterator[PlanCell]:
-        for cell, outputs in zip(notebook.cells, reference.outputs[notebook.name], strict=False):
-            shows = outputs and cell.role is Role.GIVEN
-            yield replace(cell, needs={SHOWN: (digest(outputs),)}) if shows else cell
-
-    return replace(plan, notebooks=tuple(replace(nb, cells=tuple(cells(nb))) for nb in plan.notebooks))
+def _lost_tests(outcome: Outcome) -> dict[CellKey, Part]:
+    """The failed tests that carry points."""
+    return {
+        (question.notebook, part.grade_id): part
+        for question in outcome.result.questions
+        for part in question.failed
+        if part.points
+    }
 
 
 def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:
-    parts = ((question.notebook, part) for question in outcome.result.questions for part in question.parts)
-    by_hand = (Verdict.MANUAL, Verdict.BLANK)
-    return {(notebook, part.grade_id): part for notebook, part in parts if part.verdict not in by_hand}
+    """The parts that tests decide, rather than people."""
+    return {
+        (question.notebook, part.grade_id): part
+        for question in outcome.result.questions
+        for part in question.parts
+        if part.verdict not in (Verdict.MANUAL, Verdict.BLANK)
+    }
 
 
-def _print_numbers(job: Job) -> None:
+def _with_profiles(plan: Plan, profiles: Mapping[CellKey, TestProfile]) -> Plan:
+    """A plan whose tests have these added to their profiles."""
+
+    def with_profile(notebook: PlanNotebook, test: PlanCell) -> PlanCell:
+        added = profiles.get((notebook.name, str(test.grade_id)), TestProfile())
+        return replace(test, profile=test.profile.union(added))
+
+    return plan.with_tests(with_profile)
+
+
+def _with_output_digests(plan: Plan, reference: Outcome) -> Plan:
+    """A plan whose setup cells know what they showed for the reference."""
+    notebooks = []
+    for notebook in plan.notebooks:
+        cells = []
+        # There may be one more output, of the cell that prints the numbers.
+        for cell, outputs in zip(notebook.cells, reference.outputs[notebook.name], strict=False):
+            if outputs and cell.role is Role.GIVEN:
+                cell = replace(cell, output_digest=digest(outputs))
+            cells.append(cell)
+        notebooks.append(replace(notebook, cells=tuple(cells)))
+    return replace(plan, notebooks=tuple(notebooks))
+
+
+def _add_cell_that_prints_numbers(job: Job) -> None:
     for notebook in job.plan.notebooks:
         names = {question.key: question.tested_names for question in notebook.questions}
-        printing = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
-        job.submission.notebooks[notebook.name] += (printing,)
+        cell = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
+        job.submission.notebooks[notebook.name] += (cell,)
 
 
-def _numbers(outcome: Outcome) -> dict[str, dict[str, float]]:
-    numbers: dict[str, dict[str, float]] = {}
+def _read_numbers(outcome: Outcome) -> Numbers:
+    """What that last cell of each notebook printed, if it got so far."""
+    numbers: Numbers = {}
     for outputs in outcome.outputs.values():
         with contextlib.suppress(LookupError, ValueError):
-            numbers |= json.loads(outputs[-1][0]["text"])
+            last_cell = outputs[-1]
+            numbers |= json.loads(last_cell[0]["text"])
     return numbers

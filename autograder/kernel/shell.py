@@ -1,17 +1,22 @@
-"""The IPython shell that student cells run in: a kernel's, without its sockets."""
+"""The IPython shell that student cells run in: a kernel's, without its sockets.
+
+It runs a cell one top-level statement at a time, and reports each. So after a hang the checker knows which
+statements to replay. It also goes on after an error that the student would not have met:
+
+    import seaborn          # is not installed here: reported, and skipped
+    seaborn.set_theme()     # fails only because of that: skipped too
+    total = sum(prices)     # still runs, and can earn its points
+"""
 
 import ast
 import builtins
 import contextlib
 import getpass
-import linecache
 import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
-import traceback
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -24,11 +29,10 @@ from IPython.core.interactiveshell import ExecutionResult
 from traitlets import Type
 from traitlets.config import Config
 
-from autograder.kernel.environment_faults import BINDS_ANYTHING, INSTALLS, PASSED_OVER, fault_of, refuse_input
-from autograder.kernel.error_text import abridged, case_words, cut_short
+from autograder.kernel.environment_faults import BINDS_ANYTHING, INSTALLS, PASSED_OVER, refuse_input
+from autograder.kernel.error_report import Author, ErrorReport, report_error
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.pinning import Pins
-from autograder.sandbox.channel import Author, Message
 from autograder.sandbox.limits import OUT_OF_MEMORY
 
 _SKIPPED_INSTALL = "Nothing is installed while grading, so this line was skipped."
@@ -37,20 +41,16 @@ _WRAPS_A_CELL = re.compile(r"get_ipython\(\)\.run_cell_magic\('(time|prun|captur
 _NEEDS_A_LOOP = re.compile(r"(?m)^(?!\s|#|def |async ).*\b(create_task|ensure_future|get_running_loop)\(")
 
 
-def _function_of(qualified_name: str) -> str:
-    """The nearest with a name: `Deck.deal`, or `inner` of `outer.<locals>.inner.<locals>.<lambda>`."""
-    scopes = [scope.partition("<")[0].strip(".") for scope in qualified_name.split(".<locals>.")]
-    return next(filter(None, reversed(scopes)), "")
-
-
 def _as_png(figure: Any) -> Any:
-    """For a notebook that asks for SVG or PDF alone. PDF is not kept, and SVG is often too large."""
+    """Draw a figure as PNG even if the notebook asks for PDF, which is not kept, or SVG, which is large."""
     from IPython.core.pylabtools import print_figure
 
     return print_figure(figure, "png")
 
 
 class _Hook(DisplayHook):
+    """Takes the value of a cell's last expression into the shell's outputs."""
+
     shell: Any
 
     @property
@@ -58,10 +58,11 @@ class _Hook(DisplayHook):
         return len(self.shell.history_manager.input_hist_raw) - 1
 
     def quiet(self) -> bool:
+        """Whether the cell ends in a semicolon, which hides its value."""
         return ";" in self.shell.source and self.semicolon_at_end_of_expression(self.shell.source)
 
     def compute_format_data(self, result: Any) -> Any:
-        """A test's last value is only its score, and must not fail it by an error in a richer form."""
+        """Format a value. A test's is only its score, so an error in a richer form must not fail it."""
         include = ("text/plain", "image/png") if self.shell.is_in_test else None
         return self.shell.display_formatter.format(result, include=include)
 
@@ -73,6 +74,8 @@ class _Hook(DisplayHook):
 
 
 class _Publisher(DisplayPublisher):
+    """Takes what `display` shows into the shell's outputs."""
+
     def publish(self, data: Any, *args: Any, **kwargs: Any) -> None:
         self.shell.outputs.add_display(data)
 
@@ -81,14 +84,17 @@ class _Publisher(DisplayPublisher):
 
 
 class StudentShell(ZMQInteractiveShell):
-    """Runs cells one top-level statement at a time, and says when each has finished or was passed over."""
+    """Runs cells one top-level statement at a time, and says when each has finished or was skipped."""
 
-    displayhook_class, display_pub_class = Type(_Hook), Type(_Publisher)  # type: ignore[assignment]
+    displayhook_class = Type(_Hook)  # type: ignore[assignment]
+    display_pub_class = Type(_Publisher)  # type: ignore[assignment]
     outputs = Outputs(0)
-    on_statement: Callable[[Message | None], None] = staticmethod(lambda passed_over: None)
+    # Called after each statement, with the report of its error if that was skipped.
+    on_statement: Callable[[ErrorReport | None], None] = staticmethod(lambda skipped_error: None)
 
     @classmethod
     def create(cls) -> "StudentShell":
+        """Make this process's one shell, which installs nothing and has no keyboard."""
         cls.__name__ = ZMQInteractiveShell.__name__  # which is how code tells that it runs in a notebook
         config = Config()
         config.HistoryManager.enabled = False  # its database and thread
@@ -104,20 +110,22 @@ class StudentShell(ZMQInteractiveShell):
 
     def __init__(self, **options: Any) -> None:
         self.authors: dict[str, Author] = {}  # of each cell that has run, by the name of its code's file
-        self.source, self._author = "", Author.STUDENT
-        self._statements_left: int | None = None
+        self.source = ""  # of the running cell
+        self._author = Author.STUDENT
+        self._max_statements: int | None = None
         self._is_in_statement = False
-        self._error: Message | None = None
-        self._shown: BaseException | None = None  # by the running statement, which may have gone on
-        self._passed_over: set[str] = set()  # the words of such statements
+        self._error: ErrorReport | None = None  # that ended the running cell
+        self._shown_error: BaseException | None = None  # by the running statement, which may have gone on
+        self._skipped_words: set[str] = set()  # of skipped statements, with "*" if one could bind any name
         super().__init__(**options)
 
     @property
     def is_in_test(self) -> bool:
+        """Whether the running cell, or else the last one, is a test."""
         return self._author is Author.TEST
 
-    def record(self, inputs: Iterable[str]) -> None:
-        """Add to `In`. It is not what runs, since a test's hidden part must not stand there."""
+    def add_to_history(self, inputs: Iterable[str]) -> None:
+        """Add cells to `In`. This is apart from running them, since a test's hidden part must stay out."""
         history: Any = self.history_manager
         for text in inputs:
             has_magic = text.startswith(("%", "!")) or "\n%" in text or "\n!" in text
@@ -125,9 +133,11 @@ class StudentShell(ZMQInteractiveShell):
             history.store_inputs(len(history.input_hist_raw), parsed, text)
         self.execution_count = len(history.input_hist_raw)
 
-    def run(self, source: str, statements: int | None, author: Author) -> tuple[Any, Message | None]:
-        """Run a cell, or only its first `statements`. Returns its last value, and an account of any error."""
-        self.source, self._statements_left, self._author = source, statements, author
+    def run(self, source: str, max_statements: int | None, author: Author) -> tuple[Any, ErrorReport | None]:
+        """Run a cell, or only its first statements. Returns its last value, and a report of any error."""
+        self.source = source
+        self._max_statements = max_statements
+        self._author = author
         _PINS.restore()
         result = self.run_cell(source, store_history=False)
         self._keep_error_of(result)
@@ -142,60 +152,39 @@ class StudentShell(ZMQInteractiveShell):
         return result
 
     def _keep_error_of(self, result: ExecutionResult) -> None:
-        """An error that no single statement accounts for, such as a syntax error."""
+        """Record an error that no single statement accounts for, such as a syntax error."""
         error = _error_of(result)
         if error is not None and not self._error:
-            self._error = self.describe(error) | {"statement": ""}
+            self._error = self.describe(error)
 
-    def describe(self, error: BaseException) -> Message:
-        """The type, the student's own line and the message: never a line of a test."""
+    def describe(self, error: BaseException) -> ErrorReport:
+        """Describe an exception for the checker. After a MemoryError the process ends instead."""
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
-        number, line, function, by_student = 0, "", "", False
-        for frame, at in traceback.walk_tb(error.__traceback__):
-            author = self.authors.get(frame.f_code.co_filename, Author.TEST)
-            by_student |= author is Author.STUDENT
-            if author is not Author.TEST:
-                number, line = at or 0, linecache.getline(frame.f_code.co_filename, at or 0)
-                function = _function_of(frame.f_code.co_qualname)
-        try:
-            message = str(error)
-        except BaseException:
-            message = ""
-        if isinstance(error, SyntaxError):
-            message = str(error.msg)
-            if not self.is_in_test and not line:
-                number, line = error.lineno or 0, error.text or ""
-        builtin = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
-        mishap, missing = fault_of(error) or ("", "")
-        return {
-            "mishap": mishap,
-            "missing": cut_short(missing.removeprefix(os.path.join(tempfile.gettempdir(), ""))),
-            "type": type(error).__name__,
-            "builtin": builtin.__name__,
-            "message": abridged(message),
-            "case": case_words(error),
-            "by_student": by_student,
-            "number": number,
-            "function": function,
-            "line": cut_short(line.strip()),
-        }
+        return report_error(error, self.authors, self.is_in_test)
 
     def transform_cell(self, raw_cell: str) -> str:
-        """Most cells are plain Python, and IPython's search for magics takes longer than running them."""
+        """Turn a cell's magics into Python.
+
+        Most cells have none, and IPython's search for them takes longer than running the cell.
+        """
         if self.is_in_test:  # a notebook's own transformers could take a test's checks out
             return TransformerManager().transform_cell(raw_cell)
         first_word = "".join(raw_cell.split(maxsplit=1)[:1])
-        if not (self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)):
+        # A pasted prompt, or a magic without its `%`, can also parse as Python.
+        needs_ipython = self.input_transformers_post or first_word == "In" or self.find_line_magic(first_word)
+        if not needs_ipython:
             with contextlib.suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
                 ast.parse(raw_cell)
                 return raw_cell if raw_cell.endswith("\n") else f"{raw_cell}\n"
         return super().transform_cell(raw_cell)
 
     def transform_ast(self, node: ast.Module) -> ast.Module:
+        """Apply the notebook's own transformers, but never to a test."""
         return node if self.is_in_test else super().transform_ast(node)
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """Whether the cell needs a running event loop."""
         if _NEEDS_A_LOOP.search(raw_cell):
             return True
         return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(raw_cell, **options)
@@ -203,43 +192,60 @@ class StudentShell(ZMQInteractiveShell):
     async def run_ast_nodes(
         self, nodelist: list[ast.stmt], cell_name: str, interactivity: str = "last_expr", *_: Any, **more: Any
     ) -> bool:
-        """Returns whether the cell failed. The statements under `%%time` and its kin count as its own."""
+        """Run a cell's statements one by one, and report each. Returns whether the cell failed.
+
+        The statements under `%%time` and its kin count as the cell's own.
+        """
         self.authors[cell_name] = self._author
         is_wrapper = "%%" in self.source and len(nodelist) == 1 and _WRAPS_A_CELL.match(_text(nodelist[0]))
         if self._is_in_statement or is_wrapper:
             return await super().run_ast_nodes(nodelist, cell_name, interactivity, **more)
-        result = more["result"]
         if self.is_in_test:  # its last value is its score, whatever the notebook chose to show
             interactivity = "last_expr"
-        for node in nodelist[: self._statements_left]:
-            shows = interactivity if node is nodelist[-1] or interactivity == "all" else "none"
-            self._is_in_statement, self._shown = True, None
-            failed = await super().run_ast_nodes([node], cell_name, shows, **more)
-            self._is_in_statement, passed_over = False, None
+        for node in nodelist[: self._max_statements]:
+            may_show_value = node is nodelist[-1] or interactivity == "all"
+            mode = interactivity if may_show_value else "none"
+            self._shown_error = None
+            self._is_in_statement = True
+            failed = await super().run_ast_nodes([node], cell_name, mode, **more)
+            self._is_in_statement = False
             _PINS.restore()
-            if failed or self._shown is not None:
-                passed_over = self._pass_over(node, result, failed)
-                if not passed_over:
+            skipped_error = None
+            if failed or self._shown_error is not None:
+                skipped_error = self._skip_error(node, more["result"], failed)
+                if not skipped_error:
                     return True
-            self.on_statement(passed_over)
+            self.on_statement(skipped_error)
         return False
 
-    def _pass_over(self, node: ast.stmt, result: ExecutionResult, failed: bool) -> Message | None:
-        """An account of the statement's error, if the student did not meet it, or a kernel goes on too."""
-        error = next(one for one in (_error_of(result), self._shown, RuntimeError()) if one is not None)
-        account = self.describe(error) | {"statement": _text(node)}
-        follows = isinstance(error, NameError) and not self._passed_over.isdisjoint({error.name, "*"})
-        can_go_on = follows or not failed or account["mishap"] in PASSED_OVER
+    def _skip_error(self, node: ast.stmt, result: ExecutionResult, failed: bool) -> ErrorReport | None:
+        """Decide whether the cell goes on after a statement's error, and if so return the error's report.
+
+        It goes on where a kernel would too, and where the student would not have met the error: it comes
+        from the environment, or from a name that an earlier such statement should have defined.
+        """
+        error = _error_of(result)
+        if error is None:
+            error = RuntimeError() if self._shown_error is None else self._shown_error
+        report = self.describe(error)
+        report.statement = _text(node)
+        is_knock_on = isinstance(error, NameError) and not self._skipped_words.isdisjoint({error.name, "*"})
+        can_go_on = is_knock_on or not failed or report.fault in PASSED_OVER
         if self.is_in_test or not can_go_on:
-            self._error = account
+            self._error = report
             return None
-        result.error_before_exec = result.error_in_exec = None
-        words = re.findall(r"\w+", account["statement"])
-        self._passed_over.update(words, "*" if BINDS_ANYTHING.search(account["statement"]) else "")
-        return account
+        result.error_before_exec = None
+        result.error_in_exec = None
+        self._skipped_words.update(re.findall(r"\w+", report.statement))
+        if BINDS_ANYTHING.search(report.statement):
+            self._skipped_words.add("*")
+        return report
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        """These would run the whole cell as one statement, and a hang would take its definitions along."""
+        """Run a cell magic, with the body of `%%time` or `%%prun` as an ordinary cell.
+
+        They would run it as one statement, and a hang would take all of its definitions along.
+        """
         if magic_name not in ("time", "prun") or self._is_in_statement:
             return super().run_cell_magic(magic_name, line, cell)
         began = time.perf_counter()
@@ -248,15 +254,18 @@ class StudentShell(ZMQInteractiveShell):
         return None
 
     def showtraceback(self, exc_tuple: Any = None, *args: Any, **kwargs: Any) -> None:
-        """IPython's tracebacks are slow, and would show a test's lines. `%run` only shows its error."""
+        """Record an error in place of showing it: IPython's tracebacks are slow, and hold a test's lines.
+
+        This is the only sign of an error under `%run`, which does not raise it.
+        """
         error = exc_tuple[1] if isinstance(exc_tuple, tuple) else sys.exception()
         if isinstance(error, MemoryError):
             os._exit(OUT_OF_MEMORY)
-        self._shown = error
+        self._shown_error = error
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: Any) -> None:
         """A kernel sends an error output from here, so a helper may call it to report a failure."""
-        self._shown = evalue if isinstance(evalue, BaseException) else RuntimeError(evalue)
+        self._shown_error = evalue if isinstance(evalue, BaseException) else RuntimeError(evalue)
 
     showsyntaxerror = showindentationerror = showtraceback  # type: ignore[assignment]
     custom_exceptions = ()  # those that `set_custom_exc` would hand to a handler of the notebook's
@@ -290,17 +299,27 @@ class StudentShell(ZMQInteractiveShell):
 # Whether a cell failed rests on these, and courses and students replace them to shorten tracebacks.
 _PINS = Pins(
     StudentShell,
-    *("showtraceback", "_showtraceback", "showsyntaxerror", "showindentationerror", "custom_exceptions"),
-    *("excepthook", "run_cell", "run_cell_async", "run_ast_nodes", "run_code", "transform_cell"),
+    "showtraceback",
+    "_showtraceback",
+    "showsyntaxerror",
+    "showindentationerror",
+    "custom_exceptions",
+    "excepthook",
+    "run_cell",
+    "run_cell_async",
+    "run_ast_nodes",
+    "run_code",
+    "transform_cell",
 )
 
 
 def _error_of(result: ExecutionResult) -> BaseException | None:
-    """Compares with None, since an exception that has a length can be false."""
+    """The exception in a result. This compares with None, since one that has a length can be false."""
     return result.error_in_exec if result.error_before_exec is None else result.error_before_exec
 
 
 def _text(node: ast.stmt) -> str:
+    """The source of a statement, or nothing if it is too deep or too large to write out."""
     try:
         return ast.unparse(node)
     except (RecursionError, ValueError):

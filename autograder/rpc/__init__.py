@@ -1,1 +1,30 @@
-"""Both ends of the protocol between a test and the student's process."""
+"""Both ends of the protocol between a test, in the checker, and the student's code, in its own process.
+
+To the test, `spread([9, -1, 3])` is an ordinary call. `spread` is really a proxy, so the call becomes a
+`Request`, and the student process answers with a `Result`. docs/architecture.md traces such a call, and
+docs/security.md has the rules that keep the answer from cheating.
+
+Both ends use:
+
+    messages        a type for each message. Start here.
+    requests        the table of all that a test can ask for, with `operations` for special methods
+    codec, values   well-known values to JSON trees and back
+    shared_values   mutable values that both ends hold, with `setup_instances` and `array_views`
+    tags            the trees of all that is not copied
+
+The checker's end trusts nothing that arrives:
+
+    client          what lasts for a notebook
+    conversation    what lasts for one test: making requests, and serving callbacks
+    client_objects  its table of proxies and callbacks, with `setup_data`
+    proxies         what stands for the student's objects, with `proxy_classes` and `proxy_operators`
+    allowlist       what one test may do with them
+    guard           keeps the student's text and files from being run
+    failure         why a cell or a test failed, in words for the student
+
+The student's end:
+
+    student_main    starts the process, and `worker` reads its messages
+    server          carries out requests, on the `notebook_state`
+    server_objects  its table of objects, and of the test's `callbacks`
+"""

@@ -1,25 +1,43 @@
-"""The checker's end of the line to one student process. Nothing that arrives here is trusted."""
+"""The checker's table of objects for one student process. Nothing that arrives here is trusted.
+
+It makes a proxy for each of the student's objects, and gives a number to each of the test's own that goes the
+other way. A message can name only what is in these tables, or a built-in type: it can never have the checker
+import, look up or call something of its choosing.
+"""
 
 import builtins
 import contextlib
-import copy
 import importlib
 import sys
 import types
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from autograder.rpc.array_views import view_of
+from autograder.model import Behaviour
+from autograder.rpc import tags
+from autograder.rpc.array_views import rebuild_view
 from autograder.rpc.codec import BadMessage, NotSerializable
-from autograder.rpc.identity import path_of
-from autograder.rpc.proxies import Line, Remote, RemoteClass, attach, mirror, remote_of
-from autograder.rpc.server_objects import rebuilt
-from autograder.rpc.shared_values import VALUE_BASES, Copies, instance_of
+from autograder.rpc.exceptions import rebuild_exception
+from autograder.rpc.identity import import_path_of
+from autograder.rpc.messages import CallbackId, ClassDescription, FromStudent, ValueMessage
+from autograder.rpc.proxies import Connection, Remote, RemoteClass, remote_of, set_remote
+from autograder.rpc.proxy_classes import make_proxy_class
+from autograder.rpc.setup_data import SetupData
+from autograder.rpc.setup_instances import VALUE_BASES, new_instance
+from autograder.rpc.shared_values import SharedValues
 from autograder.rpc.values import base_of, is_mutable, update_in_place
-from autograder.sandbox.channel import Message
+from autograder.sandbox.message import require_type
 
-MAX_HANDLES, MAX_CLASSES = 200_000, 2_000  # new ones, in one test
+# New ones, in one test.
+MAX_PROXIES = 200_000
+MAX_CLASSES = 2_000
 
+_MAX_ANCESTORS = 50
+_MAX_NAME_LENGTH = 100
+_MAX_PATH_LENGTH = 200
+
+# The classes that a message may always name, by `module:name`.
 _BUILT_IN_TYPES = {
     f"{kind.__module__}:{kind.__name__}": kind
     for kind in (*vars(builtins).values(), *vars(types).values(), *VALUE_BASES)
@@ -28,45 +46,50 @@ _BUILT_IN_TYPES = {
 
 
 class TooMany(Exception):
-    pass
+    """More objects or classes than one test may get. The message is a noun phrase for them."""
 
 
-class Stale(NotSerializable):
-    """A handle to an object of a process that has ended."""
+class StaleProxy(NotSerializable):
+    """A proxy for an object of a process that has ended."""
 
 
-class Link(Copies):
-    def __init__(self, line: Line, words: Collection[str], known: Collection[str], private: Collection[str]):
-        """A library's class is ours too if the tests' `words` name it, or the trial made it `known`."""
+@dataclass(frozen=True)
+class Libraries:
+    """Which libraries' classes and functions the two processes may name to each other."""
+
+    test_words: Collection[str] = ()  # the identifiers in the tests. A class of such a name is recognised.
+    recorded_classes: Collection[str] = ()  # that the reference's objects had in any test, as `module:name`
+    staff_modules: Collection[str] = ()  # which the student's process does not have
+
+
+class ClientObjects(SharedValues):
+    """Lasts as long as the student's process, so that a proxy outlives the test that got it."""
+
+    def __init__(self, connection: Connection, libraries: Libraries) -> None:
         super().__init__(first_number=0)
-        self._line, self._words, self._known, self._private = line, words, known, private
-        self._handles: dict[int, Any] = {}
-        self._mirrors: dict[int, Any] = {}
-        self._tokens: dict[int, Any] = {}  # what of the tests' has gone over, by number
-        self._token_numbers: dict[int, int] = {}
-        # Those of them that may be called from there, and replaced functions by name.
-        self.callbacks: dict[int | str, Callable[..., Any]] = {}
-        self.name = ""  # the student's, which new handles are reached from
-        self.begin({}, with_docstrings=False)
+        self.callbacks: dict[CallbackId, Callable[..., Any]] = {}  # all that the student's code may call
+        self.current_name = ""  # the student's global name that new proxies are reached from
+        self._connection = connection
+        self._libraries = libraries
+        self._proxies: dict[int, Any] = {}  # by the student process's numbers
+        self._proxy_classes: dict[int, Any] = {}  # likewise
+        self._exported: dict[int, Any] = {}  # the tests' own objects that have gone over, by our numbers
+        self._exported_numbers: dict[int, int] = {}  # by id
+        self.begin_test({}, sends_docstrings=False)
 
-    def begin(self, setup: dict[str, Any], with_docstrings: bool, protected: bool = False) -> None:
-        """`setup` is the checker's own copy of what the setup cells made."""
-        self._setup, self._with_docstrings = setup, with_docstrings
-        self.encoder.other = self._refer_to_spare if protected else self.refer  # type: ignore[method-assign]
-        self.setup_classes = {
-            name: kind
-            for name, kind in setup.items()
-            if isinstance(kind, type) and kind.__module__ == "__main__" and kind.__name__ == name
-        }
+    def begin_test(
+        self, setup_values: dict[str, Any], sends_docstrings: bool, protects_setup_data: bool = False
+    ) -> None:
+        """`setup_values` are the checker's own copies of what the setup cells made, by name."""
+        self.setup_data = SetupData(setup_values)
+        self.setup_classes = self.setup_data.classes
+        self._sends_docstrings = sends_docstrings
+        encode = self._encode_protected if protects_setup_data else self.encode_object
+        self.encoder.other = encode  # type: ignore[method-assign]
+        self._max_proxies = len(self._proxies) + MAX_PROXIES
+        self._max_classes = len(self._proxy_classes) + MAX_CLASSES
         self.changed.clear()
-        self.renew_patience()
-        self.overwritten: dict[int, tuple[Any, Any]] = {}  # setup data, each with a copy of what it was
-        self._spares: dict[int, Any] = {}  # the copies that go instead, when it is protected
-        self._setup_ids: set[int] | None = None
-        self._most_handles, self._most_classes = (
-            len(self._handles) + MAX_HANDLES,
-            len(self._mirrors) + MAX_CLASSES,
-        )
+        self.reset_sync_budget()
 
     def base_of(self, value: Any) -> type | None:
         if remote_of(value) is None:
@@ -74,184 +97,242 @@ class Link(Copies):
         base = getattr(remote_of(type(value)), "base", None)
         return base if base in VALUE_BASES else None
 
+    def is_exported(self, value: object) -> bool:
+        """Whether this is an object of the tests' own that has gone to the student's process."""
+        return id(value) in self._exported_numbers
+
     # What goes to the student's process
 
-    def stand_in(self, value: Any, content: Any, depth: int) -> Any:
-        """A handle into another line's process goes as a test's own object would."""
-        if (remote := remote_of(value)) and remote.line is self._line:
-            if remote.origin is not self:
-                raise Stale
-            return remote.tree if content is None else [*remote.tree, content]
-        if content is not None:
-            return content
+    def box(self, value: Any, contents: Any, depth: int) -> Any:
+        remote = remote_of(value)
+        # A proxy into the reference's process is no such proxy, and goes as a test's own object would.
+        if remote and remote.connection is self._connection:
+            if remote.table is not self:
+                raise StaleProxy
+            return remote.tree if contents is None else [*remote.tree, contents]
+        if contents is not None:
+            return contents
         if isinstance(value, BaseException):
-            kind = next(k for k in value.__class__.__mro__ if self._path(k) and issubclass(k, BaseException))
-            arguments = () if isinstance(value, AssertionError) else value.args  # a hint may hold the answer
-            parts = (self.encoder.encode(part, depth + 1) for part in (type(value).__name__, kind, arguments))
-            return ["error", self._token(value), *parts]
-        if path := self._path(value):
-            return ["global", self._token(value), path]
+            return self._box_exception(value, depth)
+        if path := self._shared_path(value):
+            return [tags.GLOBAL, self._export(value), path]
         if callable(value):
-            name, doc = (None if remote else getattr(value, key, None) for key in ("__name__", "__doc__"))
-            doc = doc if self._with_docstrings and type(doc) is str else None
-            is_function = type(value) is types.FunctionType
-            self.callbacks[self._token(value)] = value
-            return [
-                "callback",
-                self._token(value),
-                name if type(name) is str else "function",
-                doc,
-                is_function,
-            ]
-        if isinstance(value, Iterator) and not hasattr(value, "read"):
-            self.callbacks[self._token(value)] = value.__next__
-            return ["iterator", self._token(value)]
-        for name, given in self._setup.items():
-            if given is value:
-                return ["global", self._token(value), f"__main__:{name}"]
+            return self._box_callable(value)
+        if isinstance(value, Iterator) and not hasattr(value, "read"):  # a file is more than its lines
+            number = self._export(value)
+            self.callbacks[number] = value.__next__
+            return [tags.ITERATOR, number]
+        if name := self.setup_data.name_of(value):
+            return [tags.GLOBAL, self._export(value), f"__main__:{name}"]
         raise NotSerializable(f"an object of type `{type(value).__name__}`")
 
-    def _path(self, value: Any) -> str | None:
-        """Of what the student's process has a copy of, which then runs there."""
+    def _box_exception(self, error: BaseException, depth: int) -> Any:
+        ancestors = error.__class__.__mro__
+        shared_class = next(
+            kind for kind in ancestors if self._shared_path(kind) and issubclass(kind, BaseException)
+        )
+        arguments = () if isinstance(error, AssertionError) else error.args  # a hint may hold the answer
+        number = self._export(error)
+        parts = (type(error).__name__, shared_class, arguments)
+        return [tags.TEST_ERROR, number, *(self.encoder.encode(part, depth + 1) for part in parts)]
+
+    def _box_callable(self, function: Any) -> Any:
+        name = None
+        docstring = None
+        if remote_of(function) is None:
+            name = getattr(function, "__name__", None)
+            docstring = getattr(function, "__doc__", None)
+        if type(name) is not str:
+            name = "function"
+        if type(docstring) is not str or not self._sends_docstrings:
+            docstring = None
+        number = self._export(function)
+        self.callbacks[number] = function
+        binds = type(function) is types.FunctionType
+        return [tags.CALLBACK, number, name, docstring, binds]
+
+    def _shared_path(self, value: Any) -> str | None:
+        """The `module:name` of a class, function or module that the student's process has its own copy of."""
         if remote_of(value):
             return None
-        if isinstance(value, type) and self.setup_classes.get(value.__name__) is value:
+        if isinstance(value, type) and self.setup_classes.has(value):
             return f"__main__:{value.__name__}"
-        path = path_of(value)
-        return None if not path or path.partition(":")[0].partition(".")[0] in self._private else path
+        path = import_path_of(value)
+        if not path or _package_of(path) in self._libraries.staff_modules:
+            return None
+        return path
 
-    def is_ours(self, value: object) -> bool:
-        return id(value) in self._token_numbers
-
-    def _token(self, value: Any) -> int:
-        number = self._token_numbers.setdefault(id(value), len(self._tokens))
-        self._tokens[number] = value
+    def _export(self, value: Any) -> int:
+        """The number by which the student's process knows an object of the tests'."""
+        number = self._exported_numbers.setdefault(id(value), len(self._exported))
+        self._exported[number] = value
         return number
 
     # What comes from it
 
-    def unpack(self, message: Message) -> dict[str, Any]:
-        for description in message.get("classes", ()):
-            self._describe(*description)
-        return super().unpack(message)
+    def unpack(self, message: ValueMessage) -> None:
+        if isinstance(message, FromStudent):
+            for description in message.classes:
+                self._add_proxy_class(description)
+        super().unpack(message)
 
-    def look_up(self, tree: list[Any], depth: int) -> Any:
-        tag, key, *parts = tree
-        if tag == "handle":
-            return self._handle(key, depth, *parts)
-        if tag == "class":
-            real = remote_of(self._mirrors[key]).real
-            return real if real and real.__module__ != "builtins" else self._mirrors[key]
-        if tag == "view":
-            return view_of(*(self.decoder.decode(part, depth + 1) for part in tree[1:]))
-        if tag == "callback":
-            return self._tokens[key]
-        if tag == "global" and key == "__main__":
-            return self.setup_classes[parts[0]]
-        kind = _BUILT_IN_TYPES[f"builtins:{parts[0] if tag == 'global' else key}"]
-        if tag == "global" and (base_of(kind) is kind or issubclass(kind, BaseException)):
-            return kind
-        if tag == "error" and issubclass(kind, BaseException):
-            arguments, cause = (self.decoder.decode(part, depth + 1) for part in parts)
-            error = rebuilt(kind, exactly(tuple, arguments))
-            error.__cause__ = cause
-            return error
+    def unbox(self, tree: list[Any], depth: int) -> Any:
+        tag, *parts = tree
+        if tag == tags.PROXY:
+            return self._unbox_proxy(depth, *parts)
+        if tag == tags.CLASS:
+            return self._unbox_class(*parts)
+        if tag == tags.KNOWN_CLASS:
+            return self._unbox_known_class(*parts)
+        if tag == tags.BUILT_IN_ERROR:
+            return self._unbox_error(depth, *parts)
+        if tag == tags.VIEW:
+            return rebuild_view(*(self.decoder.decode(part, depth + 1) for part in parts))
+        if tag == tags.TEST_OBJECT:
+            [number] = parts
+            return self._exported[number]
         raise BadMessage("unknown tag")
 
-    def _handle(self, number: int, depth: int, of_class: int, code: int | None, content: Any = None) -> Any:
-        kind = self._mirrors[of_class]
-        base, content = remote_of(kind).base, self.decoder.decode(content, depth + 1)
-        if number in self._handles:
-            handle = self._handles[number]
-            if content is not None and is_mutable(type(content)):
-                update_in_place(handle, content)
-            remote_of(handle).tree[3] = code and exactly(int, code)
-            return handle
-        if len(self._handles) >= self._most_handles:
-            raise TooMany(f"more than {MAX_HANDLES:,} objects")
-        if remote_of(kind).path.startswith("__main__:"):
-            self._line.permits.allow("operator", "objects")
-        if base and issubclass(base, BaseException):
-            handle = base.__new__(kind)
-            object.__setattr__(handle, "args", exactly(tuple, content))
-        else:
-            handle = instance_of(kind, base, content if base else None)
-        tree = ["handle", exactly(int, number), of_class, code and exactly(int, code)]
-        attach(handle, Remote(self._line, self, tree, self.name, has_content=base is not None))
-        self._handles[number] = handle
-        return handle
+    def _unbox_class(self, number: int) -> type:
+        """A library's class arrives as the checker's own, if it has that. Any other is a proxy class."""
+        proxy_class = self._proxy_classes[number]
+        local_class = remote_of(proxy_class).local_class
+        return local_class if local_class and local_class.__module__ != "builtins" else proxy_class
 
-    def _describe(self, number: int, name: str, path: str, lineage: list[int], overrides: Any) -> None:
-        if len(self._mirrors) >= self._most_classes:
+    def _unbox_known_class(self, module: str, name: str) -> type:
+        if module == "__main__":
+            return self.setup_classes[name]
+        kind = _BUILT_IN_TYPES[f"builtins:{name}"]
+        if base_of(kind) is not kind and not issubclass(kind, BaseException):
+            raise BadMessage("no class of a value or an exception")
+        return kind
+
+    def _unbox_error(self, depth: int, class_name: str, arguments: Any, cause: Any) -> BaseException:
+        kind = _BUILT_IN_TYPES[f"builtins:{class_name}"]
+        if not issubclass(kind, BaseException):
+            raise BadMessage("no class of an exception")
+        arguments = require_type(tuple, self.decoder.decode(arguments, depth + 1))
+        error = rebuild_exception(kind, arguments)
+        error.__cause__ = self.decoder.decode(cause, depth + 1)
+        return error
+
+    def _unbox_proxy(
+        self, depth: int, number: int, class_number: int, hash_code: int | None, contents: Any = None
+    ) -> Any:
+        """The one proxy for an object of the student's, brought up to date."""
+        proxy_class = self._proxy_classes[class_number]
+        contents = self.decoder.decode(contents, depth + 1)
+        if hash_code is not None:
+            require_type(int, hash_code)
+        if number in self._proxies:
+            proxy = self._proxies[number]
+            if contents is not None and is_mutable(type(contents)):
+                update_in_place(proxy, contents)
+            remote_of(proxy).hash_code = hash_code
+            return proxy
+
+        if len(self._proxies) >= self._max_proxies:
+            raise TooMany(f"more than {MAX_PROXIES:,} objects")
+        remote_class = remote_of(proxy_class)
+        if remote_class.path.startswith("__main__:"):
+            self._connection.test.allowlist.behaviours.record(Behaviour.RETURN_OWN_OBJECTS)
+        proxy = _new_proxy(proxy_class, remote_class.base, contents)
+        tree = [tags.PROXY, require_type(int, number), class_number, hash_code]
+        has_contents = remote_class.base is not None
+        set_remote(proxy, Remote(self._connection, self, tree, self.current_name, has_contents))
+        self._proxies[number] = proxy
+        return proxy
+
+    def _add_proxy_class(self, description: ClassDescription) -> None:
+        if len(self._proxy_classes) >= self._max_classes:
             raise TooMany(f"objects of more than {MAX_CLASSES:,} classes")
-        ancestors = [self._mirrors[ancestor] for ancestor in lineage[:50]]
-        real = self._own_copy(exactly(str, path))
-        linked = [kind for kind in (real, *(remote_of(one).real for one in ancestors)) if kind]
-        built_in = [kind for kind in linked if kind in _BUILT_IN_TYPES.values()]
-        bases = [
-            k for k in built_in if issubclass(k, BaseException) and not issubclass(k, BaseExceptionGroup)
-        ]
-        bases = bases or [kind for kind in built_in if kind in VALUE_BASES and kind is not real][:1]
-        remote = RemoteClass(self._line, self, ["class", exactly(int, number)], self.name, path=path[:200])
-        remote.overrides, remote.ancestors = exactly(dict, overrides), ancestors
-        remote.real, remote.base = real, next(iter(bases), None)
-        self._mirrors[number] = mirror(name[:100], remote, bases, [k for k in linked if k not in built_in])
+        ancestors = [self._proxy_classes[number] for number in description.ancestors[:_MAX_ANCESTORS]]
+        local_class = self._local_class(description.path)
+        candidates = [local_class, *(remote_of(ancestor).local_class for ancestor in ancestors)]
+        local_classes = [kind for kind in candidates if kind]
+        built_in = [kind for kind in local_classes if kind in _BUILT_IN_TYPES.values()]
+        bases = _real_bases(built_in, local_class)
+        remote = RemoteClass(
+            self._connection,
+            self,
+            [tags.CLASS, description.number],
+            self.current_name,
+            path=description.path[:_MAX_PATH_LENGTH],
+            overrides=description.overrides,
+            base=bases[0] if bases else None,
+            local_class=local_class,
+            ancestors=ancestors,
+        )
+        name = description.name[:_MAX_NAME_LENGTH]
+        listed_only = [kind for kind in local_classes if kind not in built_in]
+        self._proxy_classes[description.number] = make_proxy_class(name, remote, bases, listed_only)
 
-    def _own_copy(self, path: str) -> type | None:
-        """Only a class that the reference had is ever imported."""
+    def _local_class(self, path: str) -> type | None:
+        """The checker's own class with this `module:name`, if the student's may count as that.
+
+        A module is imported only for a class that the reference's objects had.
+        """
         module, _, name = path.partition(":")
-        package = module.partition(".")[0]
         if module == "__main__":
             return self.setup_classes.get(name)
-        if path in _BUILT_IN_TYPES or package not in sys.modules or package == "autograder":
-            return _BUILT_IN_TYPES.get(path)
-        if self._line.permits.allow("class", path) or path in self._known:
+        if path in _BUILT_IN_TYPES:
+            return _BUILT_IN_TYPES[path]
+        package = _package_of(path)
+        if package not in sys.modules or package == "autograder":
+            return None
+        is_allowed = self._connection.test.allowlist.library_classes.allows(path)
+        if is_allowed or path in self._libraries.recorded_classes:
             with contextlib.suppress(Exception):
                 importlib.import_module(module)
-        elif name not in self._words:
+        elif name not in self._libraries.test_words:
             return None
         kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
         return kind if isinstance(kind, type) and kind.__qualname__ == name and kind is not type else None
 
     # Setup data
 
-    def _is_setup_data(self, value: object) -> bool:
-        if self._setup_ids is None:
-            self._setup_ids = _ids_within(self._setup.values(), self.setup_classes.values())
-        return id(value) in self._setup_ids
-
-    def _refer_to_spare(self, value: Any, depth: int) -> Any:
-        if self._is_setup_data(value) and self.is_mutable(value):
-            value = copy.deepcopy(value, self._spares)
-        return self.refer(value, depth)
+    def _encode_protected(self, value: Any, depth: int) -> Any:
+        if self.setup_data.includes(value) and self.is_mutable(value):
+            value = self.setup_data.spare_copy(value)
+        return self.encode_object(value, depth)
 
     def overwrite(self, original: Any, changed: Any) -> None:
-        if self._is_setup_data(original) and not self._line.permits.allow("operator", "change setup"):
-            self.overwritten.setdefault(id(original), (original, copy.copy(original)))
+        if self.setup_data.includes(original):
+            may_change = self._connection.test.allowlist.behaviours.allows(Behaviour.CHANGE_SETUP_DATA)
+            if not may_change:
+                self.setup_data.back_up(original)
         super().overwrite(original, changed)
 
-    def restore_setup(self) -> None:
+    def restore_setup_data(self) -> None:
+        """Undo the changes to setup data that the student's code was not allowed to make."""
         self.drop_all()
-        for original, before in self.overwritten.values():
-            super().overwrite(original, before)
+        for original, backup in self.setup_data.backups.values():
+            super().overwrite(original, backup)
 
 
-def _ids_within(values: Collection[Any], classes: Collection[type]) -> set[int]:
-    ids, pending = set(), list(values)
-    while pending:
-        value = pending.pop()
-        if type(value) not in (int, float, str) and id(value) not in ids:
-            ids.add(id(value))
-            if isinstance(value, dict):
-                pending += value.values()
-            elif isinstance(value, list | tuple):
-                pending += value
-            elif type(value) in classes:
-                pending += getattr(value, "__dict__", {}).values()
-    return ids
+def _package_of(path: str) -> str:
+    """The top-level package of a `module:name`."""
+    module, _, _ = path.partition(":")
+    return module.partition(".")[0]
 
 
-def exactly(kind: type, value: Any) -> Any:
-    if type(value) is not kind:
-        raise BadMessage("a part of the wrong type")
-    return value
+def _real_bases(built_in: list[type], local_class: type | None) -> list[type]:
+    """Which of a class's built-in ancestors its proxy class must really derive from.
+
+    Only a true exception can be raised and caught, and only a true list or int can hold contents.
+    """
+    exceptions: list[type] = [
+        kind
+        for kind in built_in
+        if issubclass(kind, BaseException) and not issubclass(kind, BaseExceptionGroup)
+    ]
+    values: list[type] = [kind for kind in built_in if kind in VALUE_BASES and kind is not local_class]
+    return exceptions or values[:1]
+
+
+def _new_proxy(proxy_class: type, base: Any, contents: Any) -> Any:
+    if base and issubclass(base, BaseException):
+        proxy = base.__new__(proxy_class)
+        object.__setattr__(proxy, "args", require_type(tuple, contents))
+        return proxy
+    return new_instance(proxy_class, base, contents if base else None)

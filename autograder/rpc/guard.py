@@ -1,4 +1,12 @@
-"""Keeping what a student's process supplies from being run, or from naming what the checker opens."""
+"""Keeping what a student's process supplies from being run, or from naming what the checker opens.
+
+A test has the instructor's rights, and may act on what an answer gives it:
+
+    open(save_report()).read()      # the answer could name the staff's file of expected results
+    pickle.load(open("model.pkl"))  # the answer wrote that file, so loading it would run their code
+
+An audit hook (see `sys.addaudithook`) refuses such acts. Rules 3, 5 and 6 of docs/security.md list them.
+"""
 
 import builtins
 import functools
@@ -8,8 +16,9 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any, NoReturn
 
-from autograder.checker.isolated.watchdog import on_behalf_of_test, runner
+from autograder.rpc.call_stack import Actor, actor_of, on_behalf_of_test
 
+# The beginnings of the names of audit events.
 _RUNS_CODE = (
     "pickle.find_class",
     "subprocess.",
@@ -20,66 +29,80 @@ _RUNS_CODE = (
     "ctypes.dl",
 )
 _REACHES_OUT = (*_RUNS_CODE, "open", "os.", "shutil.", "socket.", "glob.", "sqlite3.")
-_LIBRARIES = (sys.prefix, sys.base_prefix, "/usr/share")
-_on_duty: "Guard | None" = None
+_LIBRARY_FOLDERS = (sys.prefix, sys.base_prefix, "/usr/share")
+
+_active: "Guard | None" = None  # an audit hook cannot be removed, so the one hook asks this
 
 
 class Guard:
-    def __init__(self, folder: Path, staff_files: Collection[str], refuse: Callable[[str], NoReturn]) -> None:
-        """`refuse` takes what the test would have done."""
-        self._folder, self._staff_files, self._refuse = folder, staff_files, refuse
-        self.texts: set[str] = set()  # that the student's process has sent
-        self.has_their_files = self.in_callback = False
+    """Watches the tests of one notebook."""
 
-    def go_on_duty(self) -> None:
-        """Only when there is something to guard, since the hook slows all of Python a little."""
-        global _on_duty
-        _on_duty = self
+    def __init__(self, folder: Path, staff_files: Collection[str], refuse: Callable[[str], NoReturn]) -> None:
+        """`folder` is the tests' own. `refuse` ends the test, given the end of "This test cannot ..."."""
+        self._folder = folder
+        self._staff_files = staff_files
+        self._refuse = refuse
+        self.student_texts: set[str] = set()  # that the student's process has sent
+        self.has_student_files = False  # whether any has been written into `folder`
+        self.is_in_callback = False  # whether the student's code has called the test's
+
+    def activate(self) -> None:
+        """Start to watch. This waits until there is a need, since the hook slows all of Python a little."""
+        global _active
+        _active = self
         _install_hook()
 
+    def deactivate(self) -> None:
+        """Stop watching, at the end of a test."""
+        global _active
+        _active = None
+
     def check(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if runner(sys._getframe(2)) != "test":
+        """Refuse an audit event, if a test causes it and the student's code could be behind that."""
+        if actor_of(sys._getframe(2)) is not Actor.TEST:  # the frame outside the hook
             return
-        path = arguments[0] if event == "open" and isinstance(arguments[0], str | os.PathLike) else ""
-        if self.in_callback and not (path and os.path.abspath(path).startswith(_LIBRARIES)):
+        opens_path = event == "open" and isinstance(arguments[0], str | os.PathLike)
+        path = arguments[0] if opens_path else ""
+        if self.is_in_callback and not (path and os.path.abspath(path).startswith(_LIBRARY_FOLDERS)):
             self._refuse("let your code reach the grader's files or programs")
-        if self.has_their_files and event.startswith(_RUNS_CODE):
+        if self.has_student_files and event.startswith(_RUNS_CODE):
             self._refuse("run a program or unpickle, beside a file that your code wrote")
-        if path and os.fspath(path) in self.texts:
-            inside = os.path.relpath(path, self._folder).replace(os.sep, "/")
-            if inside.startswith("..") or inside in self._staff_files:
+        if path and os.fspath(path) in self.student_texts:
+            relative_path = os.path.relpath(path, self._folder).replace(os.sep, "/")
+            if relative_path.startswith("..") or relative_path in self._staff_files:
                 self._refuse("open a file that your code named but did not write")
 
-    def evaluators(self, evaluate_there: Callable[[str], Any]) -> dict[str, Any]:
-        """An `eval` and an `exec` for tests. `eval(repr(answer))` runs in the student's process."""
+    def guarded_builtins(self, evaluate_in_student: Callable[[str], Any]) -> dict[str, Any]:
+        """An `eval` and an `exec` for tests, which run no text of the student's in the checker.
+
+        `eval(repr(answer))` still works, since it is passed to `evaluate_in_student`.
+        """
 
         def guarded(name: str, source: Any, *scopes: Any) -> Any:
             caller = sys._getframe(1)
-            is_own = not (self.texts or self.has_their_files) or _is_among(source, caller.f_code.co_consts)
-            if not is_own and name == "eval" and type(source) is str and source in self.texts:
-                return evaluate_there(source)
-            if not is_own:
+            has_student_input = self.student_texts or self.has_student_files
+            if has_student_input and not _is_among(source, caller.f_code.co_consts):
+                if name == "eval" and type(source) is str and source in self.student_texts:
+                    return evaluate_in_student(source)
                 self._refuse(f"`{name}` text that may have come from your code")
-            return on_behalf_of_test(
-                getattr(builtins, name), source, *(scopes or (caller.f_globals, caller.f_locals))
-            )
+            scopes = scopes or (caller.f_globals, caller.f_locals)
+            return on_behalf_of_test(getattr(builtins, name), source, *scopes)
 
         return {name: functools.partial(guarded, name) for name in ("eval", "exec")}
 
 
 def _is_among(value: object, constants: tuple[Any, ...]) -> bool:
-    return any(one is value or (type(one) is tuple and _is_among(value, one)) for one in constants)
-
-
-def dismiss() -> None:
-    global _on_duty
-    _on_duty = None
+    """Whether this very object is a literal of some code, perhaps within a tuple."""
+    for constant in constants:
+        if constant is value or (type(constant) is tuple and _is_among(value, constant)):
+            return True
+    return False
 
 
 @functools.cache
 def _install_hook() -> None:
     def hook(event: str, arguments: tuple[Any, ...]) -> None:
-        if _on_duty and event.startswith(_REACHES_OUT):
-            _on_duty.check(event, arguments)
+        if _active and event.startswith(_REACHES_OUT):
+            _active.check(event, arguments)
 
     sys.addaudithook(hook)

@@ -1,12 +1,17 @@
-"""Library functions that look inside an object, and so must run where it is."""
+"""Library functions that look inside an object, and so must run where it is.
+
+`inspect.getsource(answer)` would describe the proxy. So in the checker these functions are replaced by ones
+that pass a proxy on to the same function in the student's process.
+"""
 
 import functools
 import importlib
 from typing import Any
 
-from autograder.rpc.proxies import remote_of
+from autograder.rpc.proxies import remote_of, running_test
+from autograder.rpc.requests import Call
 
-_LOOK_INSIDE = {
+_INSPECTING_FUNCTIONS = {
     "inspect": "getsource getsourcelines getdoc getmembers signature getfullargspec isabstract "
     "isgeneratorfunction iscoroutinefunction getgeneratorstate getclosurevars",
     "dataclasses": "is_dataclass fields asdict astuple replace",
@@ -17,7 +22,8 @@ _LOOK_INSIDE = {
 
 @functools.cache
 def forward_inspection() -> None:
-    for module_name, names in _LOOK_INSIDE.items():
+    """Replace those functions in this process, for good."""
+    for module_name, names in _INSPECTING_FUNCTIONS.items():
         module = importlib.import_module(module_name)
         for name in names.split():
             setattr(module, name, _forwarding(getattr(module, name)))
@@ -25,9 +31,11 @@ def forward_inspection() -> None:
 
 def _forwarding(function: Any) -> Any:
     @functools.wraps(function)
-    def there_or_here(*arguments: Any, **keywords: Any) -> Any:
-        if arguments and (remote := remote_of(arguments[0])):
-            return remote.line.ask("inspect", arguments[0], there_or_here, *arguments[1:], **keywords)
-        return function(*arguments, **keywords)
+    def wrapper(*arguments: Any, **keywords: Any) -> Any:
+        if not arguments or remote_of(arguments[0]) is None:
+            return function(*arguments, **keywords)
+        proxy, *rest = arguments
+        # The wrapper crosses by its name, under which the student's process has the original.
+        return running_test(proxy).call(Call.INSPECT, proxy, wrapper, *rest, **keywords)
 
-    return there_or_here
+    return wrapper

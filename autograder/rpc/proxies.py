@@ -1,291 +1,237 @@
-"""Stand-ins for objects that stay in the student's process. A handle yields values; it does not judge.
+"""Proxies: what stands in the checker for an object that stays in the student's process.
 
-Each of the student's classes has a mirror here, so `isinstance`, `except` and `type(x) is C` just work.
+    deck = Deck()       # `Deck` is a proxy class, so this asks the student process to call the real one
+    len(deck)           # `deck` is a proxy, so this is the request `__len__`
+    deck.cards          # the request `getattr`, if the test read `cards` of the reference's deck too
+
+Each of the student's classes has a *proxy class* here, and each proxy is an instance of one. So `isinstance`,
+`except` and `type(x) is C` just work. This module has the two bases and decides on attributes.
+`proxy_classes` builds each class, and `proxy_operators` gives it its special methods.
 """
 
-import contextlib
-import functools
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any, NoReturn, Protocol
 
-from autograder.rpc import operations
-from autograder.rpc.allowlist import Permits
-from autograder.rpc.shared_values import VALUE_BASES
+from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.requests import Call
+from autograder.rpc.setup_instances import VALUE_BASES
 
+# Any test may read these attributes, since they only convert or describe an object.
 _CONVERSIONS = frozenset({"keys", "values", "items", "tolist"})
 _DESCRIPTIONS = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
-_STRANGER = "Nothing honest equals this."
-_KEY = "__remote__"
+_NEVER_FORWARDED = ("__array", "__class__", "__reduce", "__getstate__")  # the beginnings of names
+
+REMOTE_KEY = "__remote__"  # under which a proxy, or a proxy class, keeps its `Remote`
 _class_attributes = vars(type)["__dict__"].__get__  # which works while a class is still being made
 
 
 class CannotCross(Exception):
-    """An operand that the student's process cannot be given."""
+    """A value that cannot go to the other process. The message is a noun phrase for it."""
 
 
-class Line(Protocol):
-    permits: Permits
-    is_decoding: bool
-    missed: list[tuple[Any, str]]  # attributes that were asked for, and not allowed
+class RunningTest(Protocol):
+    """What proxies need of the running test. See `Conversation`."""
 
-    def ask(self, do: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any: ...
-    def operate(self, do: str, subject: Any, other: Any, is_reflected: bool) -> Any: ...
+    allowlist: Allowlist
+    denied_attributes: list[tuple[Any, str]]  # that the test asked of a proxy, and was not allowed
+
+    def call(self, operation: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any: ...
+    def apply_operator(self, operator: str, subject: Any, other: Any, is_reflected: bool) -> Any: ...
     def forbid(self, value: Any, use: str) -> NoReturn: ...
-    def is_test(self, frame: FrameType) -> bool: ...
+
+
+class Connection(Protocol):
+    """What proxies need of the connection to the student's process. See `Client`."""
+
+    is_decoding: bool
+
+    @property
+    def test(self) -> RunningTest: ...
+    def is_test_frame(self, frame: FrameType) -> bool: ...
 
 
 @dataclass(eq=False)
 class Remote:
-    line: Line
-    origin: object  # the process that has the object
-    tree: list[Any]  # what that process knows it by
-    name: str = ""  # the student's name that it was reached from
-    has_content: bool = False  # whether it is also a value here
+    """Where a proxy's object is. It is kept apart from the proxy, all of whose attributes are forwarded."""
+
+    connection: Connection
+    table: object  # of the process that has the object, which a restart replaces
+    tree: list[Any]  # what that process knows it by: see `tags.PROXY` and `tags.CLASS`
+    name: str  # the student's global name that it was reached from, for messages
+    has_contents: bool = False  # whether the proxy is also a value here, as an instance of a list subclass is
+
+    @property
+    def number(self) -> int:
+        return self.tree[1]
+
+    @property
+    def hash_code(self) -> int | None:
+        """An instance's hash when it last crossed, if its class defines one."""
+        return self.tree[3]
+
+    @hash_code.setter
+    def hash_code(self, hash_code: int | None) -> None:
+        self.tree[3] = hash_code
 
 
 @dataclass(eq=False)
 class RemoteClass(Remote):
-    path: str = ""
-    overrides: dict[str, bool] = field(default_factory=dict)
+    """What is known of one of the student's classes."""
+
+    path: str = ""  # as `module:name`
+    overrides: dict[str, bool] = field(default_factory=dict)  # as in `ClassDescription`
     base: Any = None  # the exception or the well-known type that an instance also is, here
-    real: type | None = None  # the checker's own copy of this class
-    shown_as: type | None = None
+    local_class: type | None = None  # the checker's own copy of this class, if it has one
+    shown_as: type | None = None  # what an instance gives as its `__class__`
     ancestors: Sequence[type] = ()
 
 
 def remote_of(value: Any) -> Any:
-    """The Remote of a handle or a mirror, or else None."""
-    if type(value) is Mirror:
-        return _class_attributes(value)[_KEY]
-    return object.__getattribute__(value, "__dict__")[_KEY] if type(type(value)) is Mirror else None
+    """The `Remote` of a proxy, the `RemoteClass` of a proxy class, or else None."""
+    if type(value) is ProxyClass:
+        return _class_attributes(value)[REMOTE_KEY]
+    if type(type(value)) is ProxyClass:
+        return object.__getattribute__(value, "__dict__")[REMOTE_KEY]
+    return None
 
 
-def attach(handle: Any, remote: Remote) -> None:
-    object.__getattribute__(handle, "__dict__")[_KEY] = remote
+def set_remote(proxy: Any, remote: Remote) -> None:
+    """Tell a new proxy where its object is."""
+    object.__getattribute__(proxy, "__dict__")[REMOTE_KEY] = remote
 
 
-def _stays_here(name: str, line: Line, caller: FrameType) -> bool:
-    """Libraries probe for special attributes, and NumPy would take an address in memory from one."""
-    if name[:2] != "__" or name in _DESCRIPTIONS:
-        return False
-    return name.startswith(("__array", "__class__", "__reduce", "__getstate__")) or not line.is_test(caller)
+def running_test(proxy: Any) -> RunningTest:
+    """The test that is using a proxy or a proxy class. That may be a later one than the test that got it."""
+    return remote_of(proxy).connection.test
 
 
-def _attribute(subject: Any, name: str) -> Any:
-    line = remote_of(subject).line
-    if name in _DESCRIPTIONS or name in _CONVERSIONS or line.permits.allow("attribute", name):
-        return line.ask("getattr", subject, name)
-    line.missed.append((subject, name))
-    raise AttributeError(f"'{type(subject).__name__}' object has no attribute '{name}'")
+def forwarding_method(name: str) -> Callable[..., Any]:
+    """A special method that has the student process apply the same one to the real object."""
 
-
-def _assign(subject: Any, name: str, *value: Any) -> None:
-    line = remote_of(subject).line
-    if not line.permits.allow("assignment", name):
-        line.forbid(subject, f"change `{name}` of")
-    line.ask("setattr" if value else "delattr", subject, name, *value)
-
-
-def _forwarded(name: str) -> Callable[..., Any]:
     def method(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        return remote_of(self).line.ask(name, self, *arguments, **keywords)
+        return running_test(self).call(name, self, *arguments, **keywords)
 
     return method
 
 
-class Mirror(type):
-    def __new__(cls, name: str, bases: tuple[type, ...], attributes: Any, /, **options: Any) -> "Mirror":
-        theirs = next(base for base in bases if type(base) is Mirror)
-        return remote_of(theirs).line.forbid(theirs, "make a subclass of")
+def _is_local(name: str, connection: Connection, caller: FrameType) -> bool:
+    """Whether an attribute is looked up on the proxy itself, rather than on the student's object.
+
+    Libraries probe for special attributes, and NumPy would take an address in memory from one. So those are
+    forwarded only for the test's own code, and some never.
+    """
+    if name[:2] != "__" or name in _DESCRIPTIONS:
+        return False
+    return name.startswith(_NEVER_FORWARDED) or not connection.is_test_frame(caller)
+
+
+def _get_attribute(proxy: Any, name: str) -> Any:
+    """Fetch an attribute of the student's object. One that the test may not read seems not to exist."""
+    test = running_test(proxy)
+    if name in _DESCRIPTIONS or name in _CONVERSIONS or test.allowlist.attributes.allows(name):
+        return test.call(Call.GET_ATTRIBUTE, proxy, name)
+    test.denied_attributes.append((proxy, name))
+    raise missing_attribute(proxy, name)
+
+
+def _change_attribute(proxy: Any, name: str, *value: Any) -> None:
+    """Set an attribute of the student's object, or delete it if no value is given."""
+    test = running_test(proxy)
+    if not test.allowlist.assigned_attributes.allows(name):
+        test.forbid(proxy, f"change `{name}` of")
+    test.call(Call.SET_ATTRIBUTE if value else Call.DELETE_ATTRIBUTE, proxy, name, *value)
+
+
+def missing_attribute(proxy: Any, name: str) -> AttributeError:
+    """The error that Python itself gives for an attribute that an object lacks."""
+    return AttributeError(f"'{type(proxy).__name__}' object has no attribute '{name}'")
+
+
+class ProxyClass(type):
+    """The metaclass of proxy classes. `proxy_classes` makes them with `type.__new__`."""
+
+    def __new__(cls, name: str, bases: tuple[type, ...], attributes: Any, /, **options: Any) -> "ProxyClass":
+        """Only a test's `class Square(Shape)` gets here. A subclass cannot span two processes."""
+        base = next(base for base in bases if type(base) is ProxyClass)
+        return running_test(base).forbid(base, "make a subclass of")
 
     def mro(cls) -> list[type]:
-        """The ancestors are only named: a mirror has its own version of whatever could run."""
-        return list(dict.fromkeys([*type.mro(cls)[:-1], *remote_of(cls).ancestors, object]))
+        """List the ancestors, for `isinstance`. Nothing runs from them: whatever could is overridden."""
+        own_bases = type.mro(cls)[:-1]
+        return list(dict.fromkeys([*own_bases, *remote_of(cls).ancestors, object]))
 
     def __getattribute__(cls, name: str) -> Any:
-        line, caller = remote_of(cls).line, sys._getframe(1)
-        is_own = name == "__name__" or (name in _DESCRIPTIONS and not line.is_test(caller))
-        if is_own or _stays_here(name, line, caller):
+        connection = remote_of(cls).connection
+        caller = sys._getframe(1)
+        is_description = name == "__name__" or (
+            name in _DESCRIPTIONS and not connection.is_test_frame(caller)
+        )
+        if is_description or _is_local(name, connection, caller):
             return type.__getattribute__(cls, name)
-        return _attribute(cls, name)
+        return _get_attribute(cls, name)
 
     def __eq__(cls, other: object) -> bool:
-        return cls is other or (other is not None and remote_of(cls).real is other)
+        return cls is other or (other is not None and remote_of(cls).local_class is other)
 
     def __repr__(cls) -> str:
-        return f"<class '{remote_of(cls).path.removeprefix('builtins:').replace(':', '.')}'>"
+        dotted_name = remote_of(cls).path.removeprefix("builtins:").replace(":", ".")
+        return f"<class '{dotted_name}'>"
 
     def __bool__(cls) -> bool:
         return True
 
     __hash__ = type.__hash__
-    __setattr__ = __delattr__ = _assign
-    # An enumeration is a class that can be indexed and iterated.
-    __call__, __iter__, __len__, __getitem__ = map(
-        _forwarded, ("__call__", "__iter__", "__len__", "__getitem__")
-    )
+    __setattr__ = _change_attribute
+    __delattr__ = _change_attribute
+    __call__ = forwarding_method("__call__")
+    # An enumeration is a class that can be iterated and indexed.
+    __iter__ = forwarding_method("__iter__")
+    __len__ = forwarding_method("__len__")
+    __getitem__ = forwarding_method("__getitem__")
 
 
-Mirror.__name__ = Mirror.__qualname__ = "type"  # as error messages call it
+# This is the name that a student reads in error messages.
+ProxyClass.__name__ = "type"
+ProxyClass.__qualname__ = "type"
 
 
-class Handle:
+class Proxy:
+    """The base of all proxies."""
+
     __slots__ = ()
 
     def __getattribute__(self, name: str) -> Any:
-        kind = remote_of(type(self))
+        remote_class = remote_of(type(self))
         if name == "__class__":
-            return kind.shown_as or type(self)
-        if (
-            kind.base
-            and name[:2] != "__"
-            and hasattr(kind.base if kind.base in VALUE_BASES else BaseException, name)
-        ):
-            is_here = not (kind.line.permits.allow("attribute", name) and name in kind.overrides)
+            return remote_class.shown_as or type(self)
+        if name[:2] != "__" and _base_has(remote_class.base, name):
+            # The base's own `count` or `args` stands, unless the student's class replaces it and may.
+            is_allowed = remote_class.connection.test.allowlist.attributes.allows(name)
+            is_local = not (is_allowed and name in remote_class.overrides)
         else:
-            is_here = _stays_here(name, kind.line, sys._getframe(1))
-        return object.__getattribute__(self, name) if is_here else _attribute(self, name)
+            is_local = _is_local(name, remote_class.connection, sys._getframe(1))
+        return object.__getattribute__(self, name) if is_local else _get_attribute(self, name)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if _stays_here(name, remote_of(self).line, sys._getframe(1)):
+        if _is_local(name, remote_of(self).connection, sys._getframe(1)):
             object.__setattr__(self, name, value)
         else:
-            _assign(self, name, value)
+            _change_attribute(self, name, value)
 
-    __delattr__ = _assign
+    __delattr__ = _change_attribute
 
     def __reduce_ex__(self, protocol: object) -> NoReturn:
         raise TypeError(f"cannot pickle '{type(self).__name__}' object")
 
     def __init_subclass__(cls) -> None:
-        pass
+        """Keeps a library's hook from running when one of its classes is listed as an ancestor."""
 
 
-def mirror(name: str, remote: RemoteClass, bases: Sequence[type], linked: Sequence[type]) -> type:
-    """`linked` are the checker's own copies of the class and of its ancestors, nearest first."""
-    remote.shown_as = remote.real
-    with contextlib.suppress(TypeError):  # an ancestor's instances may be laid out differently in memory
-        return _made(name, remote, bases, linked)
-    remote.shown_as = next(iter(linked), None)
-    return _made(name, remote, bases, ())
-
-
-def _made(name: str, remote: RemoteClass, bases: Sequence[type], linked: Sequence[type]) -> type:
-    theirs = [ancestor for ancestor in remote.ancestors if type(ancestor) is Mirror]
-    remote.ancestors = [*theirs, *linked]
-    inherited = {key for ancestor in linked for key in vars(ancestor)}
-    is_value = remote.base is not None and not issubclass(remote.base, BaseException)
-    names = {*remote.overrides, *inherited, *operations.COMPARING}
-    names |= {"__getitem__"} if "__missing__" in names else set()
-    if remote.path.startswith("__main__:") and "__iter__" in names:
-        names.add("__contains__")  # so that a trial sees `in`, which a student's class may define
-    if is_value:  # whose own methods stand, unless the student's class replaces them
-        names -= inherited.intersection(dir(remote.base)) - {*remote.overrides, *operations.COMPARING}
-    else:
-        names |= {"__repr__", "__str__", "__format__", "__dir__"}
-    attributes: dict[str, Any] = {_KEY: remote, "__module__": "__main__"}
-    for key in names & operations.SPECIAL_METHODS:
-        attributes[key] = _method(key, is_value) if remote.overrides.get(key, True) else None
-    if "__hash__" not in remote.overrides or (is_value and "__eq__" not in remote.overrides):
-        attributes["__hash__"] = (remote.base or object).__hash__
-    for key in inherited & {"__del__", "__getattr__", "__get__", "__set__", "__delete__", "__set_name__"}:
-        attributes[key] = _lacking if key != "__del__" else lambda self: None
-    return type.__new__(Mirror, name, (_root(*bases),), attributes)
-
-
-@functools.cache
-def _root(*bases: type) -> type:
-    """One for all mirrors with these bases, so that their instances are laid out alike."""
-    return type("object", (Handle, *bases), {"__module__": "builtins"})
-
-
-def _lacking(self: Any, name: Any, *rest: Any) -> NoReturn:
-    raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
-
-
-@functools.cache
-def _method(name: str, is_value: bool) -> Callable[..., Any]:
-    if name in _SPECIAL:
-        return _SPECIAL[name]
-    if name in operations.YIELDING:
-        return _forwarded(name)
-    if name in operations.OTHER:
-        return functools.partialmethod(_gated, name)  # type: ignore[return-value]
-    return lambda self, other, *modulus: _binary(self, name, other, is_value)
-
-
-def _gated(self: Any, name: str, *arguments: Any) -> Any:
-    kind = remote_of(type(self))
-    is_inherited = name == "__contains__" and name not in kind.overrides
-    if kind.line.permits.allow("operator", name) and not is_inherited:
-        return kind.line.ask(name, self, *arguments)
-    if hasattr(kind.base, name):
-        return getattr(kind.base, name)(self, *arguments)
-    if name == "__contains__" and "__iter__" in kind.overrides:
-        return arguments[0] in iter(item for item in self)
-    kind.line.forbid(self, f"use `{name}` of")
-
-
-def _binary(self: Any, name: str, other: Any, is_value: bool) -> Any:
-    kind, operator = remote_of(type(self)), operations.REFLECTED.get(name, name)
-    is_equality, with_handle = name in ("__eq__", "__ne__"), remote_of(other) is not None
-    family = {"__eq__", "__ne__"} if is_equality else {name}
-    # Right answers differ in which of a family they define, so each family is allowed as one.
-    key = "==" if is_equality else "<" if name in operations.COMPARING else operator.replace("__i", "__")
-    is_theirs = not family.isdisjoint(kind.overrides) and not kind.line.is_decoding
-    if not (is_theirs or with_handle):
-        is_allowed = False
-    else:
-        is_allowed = kind.line.permits.allow("operator", f"{key} handle" if with_handle else key)
-    if not (is_theirs and is_allowed):
-        if is_theirs and not is_value and other is not None:
-            kind.line.forbid(self, f"use `{key}` on")
-        own = getattr(kind.base, name, None) if is_value else None
-        return own(self, other) if own else NotImplemented
-    try:
-        result = kind.line.operate(operator, self, other, name in operations.REFLECTED)
-    except CannotCross:
-        return NotImplemented
-    if is_equality and result is not (name == "__ne__"):
-        _distrust_equality(self, name)
-    return result
-
-
-def _distrust_equality(self: Any, name: str) -> None:
-    line = remote_of(self).line
-    with contextlib.suppress(Exception):
-        equal = bool(line.ask(name, self, _STRANGER)) == (name == "__eq__")
-        if equal and not line.permits.allow("operator", "== anything"):
-            line.forbid(self, "trust `==`, which holds for everything, on")
-
-
-def _hash(self: Any) -> int:
-    remote = remote_of(self)
-    return remote.tree[3] if remote.line.is_decoding else remote.line.ask("__hash__", self)
-
-
-def _exit(self: Any, kind: Any, error: Any, trace: Any) -> bool:
-    """To swallow an exception is to decide the test, which a failed `assert` may have raised."""
-    line = remote_of(self).line
-    if not line.ask("__exit__", self, error) or error is None:
+def _base_has(base: type | None, name: str) -> bool:
+    """Whether a proxy has an attribute from the value, or the exception, that it also is here."""
+    if base is None:
         return False
-    if not line.permits.allow("operator", "swallow") and not isinstance(error, AssertionError):
-        line.forbid(self, f"let {type(error).__name__} be swallowed by")
-    return line.permits.allow("operator", "swallow")
-
-
-def _array(self: Any, dtype: Any = None, copy: Any = None) -> Any:
-    array = remote_of(self).line.ask("__array__", self)
-    return array if dtype is None else array.astype(dtype)
-
-
-_SPECIAL: dict[str, Callable[..., Any]] = {
-    "__hash__": _hash,
-    "__exit__": _exit,
-    "__array__": _array,
-    "__deepcopy__": lambda self, memo: remote_of(self).line.ask("__deepcopy__", self),
-    "__copy__": _forwarded("__copy__"),
-}
+    return hasattr(base if base in VALUE_BASES else BaseException, name)

@@ -1,222 +1,240 @@
-"""The student process's part in a test. docs/security.md has the protocol; nothing here is trusted."""
+"""The student process's end of a test: it carries out each `Request`, and calls back to the test.
+
+The student's code shares this process and can rewrite all of it, so the checker trusts nothing from here.
+Everything in this module serves only to give honest code the same results as it would get in one process.
+"""
 
 import contextlib
-import importlib
 import os
-import pkgutil
 import sys
 import threading
+import types
 import warnings
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from autograder.kernel.outputs import MAX_PRINTED
 from autograder.kernel.seeding import set_random_state
 from autograder.kernel.shell import StudentShell
+from autograder.rpc.callbacks import FunctionProxy
 from autograder.rpc.codec import NotSerializable
-from autograder.rpc.folder import Folder
-from autograder.rpc.identity import digest_of, path_of
-from autograder.rpc.operations import OPERATIONS
-from autograder.rpc.overlay import ABSENT, Overlay
-from autograder.rpc.server_objects import Callback, Objects
-from autograder.sandbox.channel import Message, TooLarge
+from autograder.rpc.messages import (
+    CALLBACK_CALLS,
+    CallbackCall,
+    CallbackError,
+    CallbackId,
+    CallbackResult,
+    FromStudent,
+    FromTest,
+    Raised,
+    Replacement,
+    Request,
+    Result,
+    TestOptions,
+    UnsendableArguments,
+    UnsendableResult,
+)
+from autograder.rpc.notebook_state import NotebookState
+from autograder.rpc.requests import REQUESTS
+from autograder.rpc.server_objects import ServerObjects
+from autograder.rpc.setup_instances import SetupClasses
+from autograder.sandbox.channel import Frame, TooLarge
+from autograder.sandbox.message import from_frame
 
 _OUR_FRAMES = 12  # for each call back and forth, which do not count against the code's depth of recursion
-_BETWEEN_TESTS: Message = {"shares_files": False, "warnings": False}
+_BETWEEN_TESTS = TestOptions(
+    setup_classes=[], shares_files=False, wants_own_objects=False, records_warnings=False
+)
 
 
-class Responder:
-    def __init__(self, shell: StudentShell, send: Callable[[Message], None], receive: Callable[[], Message]):
-        self._shell, self._send, self._receive = shell, send, receive
-        self._names, self._outputs = shell.user_ns, shell.outputs
-        self._objects, self._folder = Objects(self._call_back), Folder(Path.cwd())
-        self._overlay = Overlay()
-        self._watched: dict[str, Any] = {}  # the names that the test knows, with the values that it knows
+class Server:
+    """Answers the requests of all of a notebook's tests."""
+
+    def __init__(self, shell: StudentShell, send: Callable[[Frame], None], receive: Callable[[], Frame]):
+        self.replacements: dict[str, FunctionProxy] = {}  # of the student's functions, by name
+        self._shell = shell
+        self._outputs = shell.outputs
+        self._send = send
+        self._receive = receive
+        self._state = NotebookState(shell.user_ns, shell.user_ns_hidden)
+        self._objects = ServerObjects(self._call_back)
         self._options = _BETWEEN_TESTS
-        self.replacements: dict[str, Callback] = {}  # of the student's functions, by name
-        self._warned: list[Warning] = []
-        self._depth, self._has_served = 0, False
-        self._line = threading.RLock()  # the code may call back from its threads
-        self._operations: dict[str, Callable[..., Any]] = {
-            **OPERATIONS,
-            "fetch": self._fetch,
-            "bind": self._bind,
-            "import": importlib.import_module,
-            "evaluate": lambda text: eval(text, self._names),
-            "reflected": lambda value, other, name: OPERATIONS[name](other, value),
-            "path": lambda name: (path_of(self._names[name]),) if name in self._names else (),
-            "fingerprint": self._digest,
-            "files": lambda: tuple(self._folder.touched()),
-            "file": self._folder.read,
-            "public": lambda module: tuple(name for name in vars(module) if name[0] != "_"),
-            "inspect": lambda value, function, *rest, **options: function(value, *rest, **options),
-            "nothing": lambda: None,
+        self._warnings: list[Warning] = []  # that the test has yet to hear of
+        self._depth = 0  # of the requests that are under way, one within another
+        self._lock = threading.RLock()  # of the connection, since the code may call back from its threads
+        self._handlers = {
+            name: types.MethodType(row.handler, self._state) if row.uses_state else row.handler
+            for name, row in REQUESTS.items()
         }
         if sys.platform != "win32":
             os.register_at_fork(after_in_child=self._drop_wrappers)
 
-    def respond(self, request: Message) -> None:
-        if "begin" in request:
-            self._begin(request["begin"])
+    def respond(self, request: Request) -> None:
+        """Carry out a request that is still packed, and send the reply."""
+        if request.new_test:
+            self._begin_test(request.new_test)
         if not self._depth:
-            self._objects.renew_patience()
+            self._objects.reset_sync_budget()
         self._depth += 1
         reply = self._perform(request)
-        with self._line:
+        request.arguments = request.keywords = ()  # so that what the code has not kept can be dropped
+        with self._lock:
             self._depth -= 1
-            self._say(reply)
+            self._send_packed(reply)
 
     def end_test(self) -> None:
-        """As at the end of any cell. A figure of a test's arguments must not show under the next."""
-        if self._has_served and (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+        """Tidy up as at the end of any cell. A figure of a test's arguments must not show under the next."""
+        pyplot = sys.modules.get("matplotlib.pyplot")
+        if self._options is not _BETWEEN_TESTS and pyplot and pyplot.get_fignums():
             pyplot.close("all")
-        if self._overlay.in_force:
-            self._overlay.lift()
-        self._has_served, self._options, self._overlay, self._watched = False, _BETWEEN_TESTS, Overlay(), {}
+        self._state.end_test()
+        self._options = _BETWEEN_TESTS
 
-    def replace(self, names: list[str], classes: list[str]) -> None:
-        self.replacements |= {name: Callback(self._call_back, name, name, None, True) for name in names}
-        self._share_classes(classes)
+    def replace(self, replacement: Replacement) -> None:
+        """Have some of the student's functions lead to the reference's, by way of the checker."""
+        for name in replacement.names:
+            self.replacements[name] = FunctionProxy(self._call_back, name, name, None, binds=True)
+        self._share_classes(replacement.setup_classes)
+
+    def _begin_test(self, options: TestOptions) -> None:
+        self.end_test()
+        self._options = options
+        self._outputs.start_cell(MAX_PRINTED)
+        self._objects.wants_own_objects = options.wants_own_objects
+        self._share_classes(options.setup_classes)
+        if options.shares_files:
+            self._state.folder.changes()  # so that only this test's own changes are reported
 
     def _share_classes(self, names: list[str]) -> None:
-        found = {name: self._names.get(name) for name in names}
-        self._objects.setup_classes = {name: kind for name, kind in found.items() if isinstance(kind, type)}
+        values = {name: self._state.names.get(name) for name in names}
+        classes = {name: value for name, value in values.items() if isinstance(value, type)}
+        self._objects.setup_classes = SetupClasses(classes)
 
-    def _drop_wrappers(self) -> None:
-        """A pool's process has no line to the test, so it calls the functions that the test has wrapped."""
-        if (overlay := self._overlay).in_force:
-            overlay.lift()
-            overlay.patches = {at: one for at, one in overlay.patches.items() if type(one) is not Callback}
-            overlay.apply()
+    def _perform(self, request: Request) -> FromStudent:
+        """Run a request's handler, and return the packed reply.
 
-    def _begin(self, options: Message) -> None:
-        self.end_test()
-        self._has_served = True
-        self._outputs.start_cell(MAX_PRINTED)
-        self._options = options
-        self._objects.objects_are_wanted = options["objects"]
-        self._share_classes(options["classes"])
-        if options["shares_files"]:
-            self._folder.changes()
-
-    def _perform(self, request: Message) -> Message:
-        """In a frame of its own, so that what the code has not kept is let go when this returns."""
-        failure = None
+        This has a frame of its own, so that all that it refers to is let go before the reply is sent.
+        """
+        reply: FromStudent
         try:
-            given, operation = self._take(request), self._operations[request["do"]]
-            arguments, keywords = given["arguments"], dict(given["keywords"]) if "keywords" in given else {}
-            if "on" in request:
-                arguments = (self._objects.handles[request["on"]], *arguments)
-            if self._overlay.owners or self._options["warnings"]:
-                outcome = {"value": self._as_patched(operation, arguments, keywords)}
+            self._unpack(request)
+            handler = self._handlers[request.operation]
+            arguments = request.arguments
+            if request.target is not None:
+                arguments = (self._objects.exported[request.target], *arguments)
+            keywords = dict(request.keywords) if request.keywords else {}
+            if self._state.overlay.owners or self._options.records_warnings:
+                value = self._call_as_patched(handler, arguments, keywords)
             else:
-                outcome = {"value": operation(*arguments, **keywords)}
+                value = handler(*arguments, **keywords)
+            reply = Result(value=value)
         except BaseException as error:
-            failure = self._shell.describe(error)
-            error.__traceback__ = error.__context__ = None
-            outcome = {"error": error}
-        with self._line:
+            reply = Raised(error=error, report=self._shell.describe(error))
+            error.__traceback__ = None
+            error.__context__ = None
+        with self._lock:
             self._objects.is_nested = self._depth > 1
-            reply = self._pack(outcome, look="quick" not in request)
-        return reply | {"failure": failure} if failure else reply
+            return self._pack(reply, sync=not request.skips_sync)
 
-    def _as_patched(self, operation: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
+    def _call_as_patched(self, handler: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
+        """Call a handler with the test's patches in force, and with its warnings recorded if the test asks."""
         with contextlib.ExitStack() as stack:
-            if self._options["warnings"]:
+            if self._options.records_warnings:
                 stack.enter_context(warnings.catch_warnings(action="always"))
-                warnings.showwarning = self._note_warning
-            self._overlay.apply()
+                warnings.showwarning = self._record_warning
+            self._state.overlay.apply()
             try:
-                return operation(*arguments, **keywords)
+                return handler(*arguments, **keywords)
             finally:
-                self._overlay.lift()
+                self._state.overlay.lift()
 
-    def _note_warning(self, message: Any, *place: Any, **more: Any) -> None:
-        self._warned.append(message)
+    def _record_warning(self, message: Any, *place: Any, **more: Any) -> None:
+        self._warnings.append(message)
 
-    def _call_back(self, number: int | str, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
-        with self._line:
-            if not self._depth and number not in self.replacements:
+    def _call_back(self, callback: CallbackId, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        """Call a function of the test's, and serve the requests that it makes meanwhile."""
+        with self._lock:
+            if not self._depth and callback not in self.replacements:
                 raise RuntimeError("This function belongs to a test, which has ended.")
-            self._overlay.lift()
+            self._state.overlay.lift()
             self._objects.is_nested = True
-            asking = self._pack({"arguments": arguments, "keywords": tuple(keywords.items())})
-            self._say(asking | {"callback": number})
+            call = CallbackCall(callback=callback, arguments=arguments, keywords=tuple(keywords.items()))
+            self._send_packed(self._pack(call))
             sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
-            while "do" in (message := self._receive()):
+            while True:
+                message = from_frame(self._receive(), (CallbackResult, CallbackError, Request))
+                if not isinstance(message, Request):
+                    break
                 self.respond(message)
             sys.setrecursionlimit(sys.getrecursionlimit() - _OUR_FRAMES)
-            given = self._take(message)
-            self._overlay.apply()
-        if "error" in given:
-            raise given["error"]
-        return given["value"]
+            self._unpack(message)
+            try:
+                if isinstance(message, CallbackError):
+                    raise message.error
+                assert isinstance(message, CallbackResult)
+                return message.value
+            finally:
+                self._state.overlay.apply()
 
-    def _take(self, message: Message) -> dict[str, Any]:
-        given = self._objects.unpack(message)
-        if "random" in message:
-            set_random_state(message["random"])
-        if "files" in given:
-            self._folder.apply(given["files"])
-        if "patches" in given:
-            self._overlay = overlay = Overlay()
-            for owner, name, *value in given["patches"]:
-                overlay.owners[owner, name] = pkgutil.resolve_name(owner)
-                overlay.patches[owner, name] = value[0] if value else ABSENT
-            patched = [name for owner, name in overlay.owners if owner == "__main__"]
-            self._watched = {name: self._value_of(name) for name in (*self._watched, *patched)}
-        return given
+    def _drop_wrappers(self) -> None:
+        """A pool's process has no connection to the test, so it calls the functions that the test wrapped."""
+        overlay = self._state.overlay
+        if overlay.in_force:
+            overlay.lift()
+            overlay.patches = {
+                place: value for place, value in overlay.patches.items() if type(value) is not FunctionProxy
+            }
+            overlay.apply()
 
-    def _value_of(self, name: str) -> Any:
-        return self._overlay.patches.get(("__main__", name), self._names.get(name, ABSENT))
+    def _unpack(self, message: FromTest) -> None:
+        """Decode a message, and make the changes that the test has made on its side."""
+        self._objects.unpack(message)
+        if message.random_state:
+            set_random_state(message.random_state)
+        if message.files:
+            self._state.folder.apply(message.files)
+        if message.patches is not None:
+            self._state.take_patches(message)
+            message.patches = None  # the overlay alone is to keep them alive
 
-    def _pack(self, values: dict[str, Any], look: bool = True) -> Message:
-        for name, known in self._watched.items():
-            if (
-                value := self._value_of(name) if self._overlay.owners else self._names.get(name, ABSENT)
-            ) is not known:
-                self._watched[name] = value
-                values["names"] = (*values.get("names", ()), (name,) if value is ABSENT else (name, value))
-        if self._options["shares_files"] and (changes := self._folder.changes()):
-            values["files"] = changes
-        if self._warned:
-            values["warnings"], self._warned = tuple(self._warned), []
+    def _pack(self, message: FromStudent, sync: bool = True) -> FromStudent:
+        """Encode a message with the changes that the code has made, or else return one that says why not."""
+        self._state.add_name_changes(message)
+        if self._options.shares_files and (changes := self._state.folder.changes()):
+            message.files = changes
+        if self._warnings:
+            message.warnings = tuple(self._warnings)
+            self._warnings = []
         try:
-            message = self._objects.pack(values, look)
+            self._objects.pack(message, sync)
         except MemoryError:
             raise
-        except Exception as error:
-            message = {
-                "not_plain": str(error) if isinstance(error, NotSerializable) else "an unreadable value"
-            }
+        except NotSerializable as refusal:
+            message = _unsendable(message, str(refusal))
+        except Exception:
+            message = _unsendable(message, "an unreadable value")
         if self._outputs.pieces:
-            message["printed"] = self._outputs.drain()
+            message.printed = self._outputs.drain()
             self._outputs.start_cell(MAX_PRINTED)
         return message
 
-    def _say(self, message: Message) -> None:
+    def _send_packed(self, message: FromStudent) -> None:
+        self._objects.drop_unused(message)
+        self._objects.add_notices(message)
         try:
-            self._send(self._objects.with_news(self._objects.release(message)))
+            self._send(message.to_frame())
         except TooLarge:
+            # The checker never sees the values, but must still hear of what keeps the two tables alike.
+            refusal = _unsendable(message, "a value too large to check")
+            refusal.classes = message.classes
+            refusal.dropped = message.dropped
             self._objects.drop_all()
-            refusal = {key: message[key] for key in ("classes", "dropped", "callback") if key in message}
-            refusal["dropped"] = refusal.get("dropped", []) + self._objects.release({}).get("dropped", [])
-            self._send(refusal | {"not_plain": "a value too large to check"})
+            self._objects.drop_unused(refusal)
+            self._send(refusal.to_frame())
 
-    def _bind(self, pairs: tuple[tuple[str, Any], ...]) -> None:
-        """For good, beneath whatever the test has patched."""
-        for name, value in pairs:
-            if ("__main__", name) in self._overlay.owners:
-                self._overlay.originals["__main__", name] = value
-            self._names[name] = value
-            if name in self._watched:
-                self._watched[name] = value
 
-    def _digest(self, name: str) -> str | None:
-        value = self._names.get(name, ABSENT)
-        return None if value is self._shell.user_ns_hidden.get(name, ABSENT) else digest_of(value)
-
-    def _fetch(self, name: str) -> tuple[Any, ...]:
-        self._watched[name] = value = self._names.get(name, ABSENT)
-        return () if value is ABSENT else (value,)
+def _unsendable(message: FromStudent, description: str) -> FromStudent:
+    """The message to send in place of one whose values cannot cross."""
+    if isinstance(message, CALLBACK_CALLS):
+        return UnsendableArguments(callback=message.callback, description=description)
+    return UnsendableResult(description=description)

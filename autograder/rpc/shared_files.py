@@ -1,4 +1,11 @@
-"""The files that a test and the student's code leave for each other."""
+"""The files that a test and the student's code leave for each other.
+
+    save_report("out.csv")                  # writes in the student's scratch folder
+    assert Path("out.csv").exists()         # looks in the checker's
+
+For such a test, each message carries the files that have changed. Few tests need that, so it is done only
+where the trial has shown it. Staff files and Python source never cross.
+"""
 
 import json
 import re
@@ -6,10 +13,13 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any
 
-from autograder.rpc.allowlist import Permits
+from autograder.model import Behaviour
+from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.folder import Change, Folder
-from autograder.sandbox.channel import Message
+from autograder.rpc.requests import Query
+from autograder.sandbox.message import M, from_frame
 
+# These only decide where the trial looks for files, so a match too many does no harm.
 _LOOKS_FOR_FILES = re.compile(r"\b(exists|is_?file|is_?dir|listdir|iterdir|walk|r?glob|getsize|stat)\(")
 _USES_FILES = re.compile(
     r"(open|Path|File|Directory|mk[sd]temp|load\w*|save\w*|(read|write|to)_\w+|imread|fromtxt|connect|remove"
@@ -18,51 +28,81 @@ _USES_FILES = re.compile(
 _IMPORTABLE = (".py", ".pyc", ".pyw", ".pyd", ".so", ".pth")
 
 
-class Files:
-    def __init__(self, ours: Path, theirs: Path, handout: Collection[str], staff: Collection[str]) -> None:
-        self._folder, self._handout, self._staff = Folder(ours), handout, staff
-        self.root = str(ours)
-        self._paths = [json.dumps(str(path))[1:-1] for path in (ours, theirs)]
-        self.are_shared = self.have_theirs = False
+class SharedFiles:
+    """The checker's working folder, and what may pass between it and the student's."""
 
-    def begin(self, permits: Permits, text: str) -> None:
-        self._permits = permits
-        if _LOOKS_FOR_FILES.search(text):  # perhaps for one that the reference rightly does not write
-            permits.allow("operator", "files")
-        self.are_shared = "files" in permits.of("operator") or (
-            permits.learning and bool(_USES_FILES.search(text))
-        )
+    def __init__(
+        self, folder: Path, student_folder: Path, handout: Collection[str], staff_files: Collection[str]
+    ) -> None:
+        self.root = str(folder)
+        self.are_shared = False  # in the running test
+        self.has_student_files = False  # whether any has crossed, in any test
+        self._folder = Folder(folder)
+        self._student_root = str(student_folder)
+        self._handout = handout
+        self._staff_files = staff_files
 
-    def fetch(self, query: Callable[..., Any], editable: Collection[str]) -> None:
-        """Those that the reference's cells write."""
-        learns = self._permits.learning and self.are_shared
-        for name in sorted({*query("files"), *editable} if learns else self._permits.of("file")):
-            if self._may_cross(name) and (
-                (data := query("file", name)) != self._folder.read(name) or name in editable
-            ):
-                self._permits.allow("file", name)
-                self._store(name, data)
+    def begin_test(self, allowlist: Allowlist, test_source: str) -> None:
+        """Decide whether a test shares files."""
+        self._allowlist = allowlist
+        if _LOOKS_FOR_FILES.search(test_source):  # perhaps for one that the reference rightly does not write
+            allowlist.behaviours.record(Behaviour.SHARE_FILES)
+        may_turn_out_to = allowlist.is_recording and bool(_USES_FILES.search(test_source))
+        self.are_shared = Behaviour.SHARE_FILES in allowlist.behaviours or may_turn_out_to
 
-    def outgoing(self) -> tuple[Change, ...]:
-        changes = tuple(change for change in self._folder.changes() if change[0] not in self._staff)
-        return changes if changes and self._permits.allow("operator", "files") else ()
+    def fetch_written(self, query: Callable[..., Any], editable: Collection[str]) -> None:
+        """Before a test, fetch the student's version of the files that the reference's cells write.
 
-    def take(self, changes: Iterable[Change]) -> None:
-        for name, data in changes if self.are_shared and self._permits.allow("operator", "files") else ():
-            if self._may_cross(name) and (
-                name not in self._handout or self._permits.allow("file", name) or data is None
-            ):
-                self._store(name, data)
+        `editable` are the hand-out's files that students are meant to change.
+        """
+        names: Iterable[str] = self._allowlist.files
+        if self._allowlist.is_recording and self.are_shared:
+            names = {*query(Query.WRITTEN_FILES), *editable}
+        for name in filter(self._may_cross, sorted(names)):
+            content = query(Query.READ_FILE, name)
+            if content != self._folder.read(name) or name in editable:
+                self._allowlist.files.record(name)
+                self._store(name, content)
+
+    def changes_to_send(self) -> tuple[Change, ...]:
+        """What the test has changed since its last message."""
+        changes = [(name, data) for name, data in self._folder.changes() if name not in self._staff_files]
+        if changes and self._allowlist.behaviours.allows(Behaviour.SHARE_FILES):
+            return tuple(changes)
+        return ()
+
+    def receive(self, changes: Iterable[Change]) -> None:
+        """Make those of the student's changes that are allowed. A hand-out file is changed only if listed."""
+        if not (self.are_shared and self._allowlist.behaviours.allows(Behaviour.SHARE_FILES)):
+            return
+        for name, content in changes:
+            if not self._may_cross(name):
+                continue
+            if name not in self._handout or self._allowlist.files.allows(name) or content is None:
+                self._store(name, content)
+
+    def with_student_paths(self, message: M) -> M:
+        """A packed message to the student's process, with absolute paths leading into its own folder."""
+        return _with_text_replaced(message, self.root, self._student_root)
+
+    def with_checker_paths(self, message: M) -> M:
+        """The same for a message from there."""
+        return _with_text_replaced(message, self._student_root, self.root)
 
     def _may_cross(self, name: str) -> bool:
-        staff = (file.lower() for file in self._staff)
-        return name.lower() not in staff and not name.lower().endswith(_IMPORTABLE)
+        """Letter case is ignored, as some file systems do."""
+        is_staff_file = any(name.lower() == file.lower() for file in self._staff_files)
+        return not is_staff_file and not name.lower().endswith(_IMPORTABLE)
 
-    def _store(self, name: str, data: bytes | None) -> None:
-        self.have_theirs |= bool(data)
-        self._folder.apply([(name, data)])
+    def _store(self, name: str, content: bytes | None) -> None:
+        if content:
+            self.has_student_files = True
+        self._folder.apply([(name, content)])
 
-    def translated(self, message: Message, outgoing: bool) -> Message:
-        """A temporary file's path is absolute, and each side has its own folder."""
-        old, new = self._paths if outgoing else reversed(self._paths)
-        return json.loads(json.dumps(message).replace(old, new))
+
+def _with_text_replaced(message: M, old: str, new: str) -> M:
+    """A temporary file's path is absolute, and may stand anywhere in a value."""
+    old_in_json = json.dumps(old)[1:-1]
+    new_in_json = json.dumps(new)[1:-1]
+    text = json.dumps(message.to_frame()).replace(old_in_json, new_in_json)
+    return from_frame(json.loads(text), [type(message)])

@@ -1,7 +1,19 @@
-"""Values as they cross between the checker and a student process, keeping their identity.
+"""Mutable values that both processes hold, kept alike as if they shared memory.
 
-Each mutable value gets a number. While both sides still hold it, a change on either side reaches the other
-with the next message, as if they shared memory.
+    hand = []
+    deal_into(hand)         # the student's function, which appends a card
+    assert len(hand) == 1
+
+A plain copy of `hand` would fail this test. So each mutable value gets a number when it first crosses, and
+both sides keep it in a table, with the tree that the other side last knew. Before each message, the sender
+*syncs*: it encodes every shared value again, and sends those that differ. The receiver updates its own in
+place. The call above crosses as:
+
+    Request  arguments=["tuple", ["copy", 0]]  copies=[[0, ["list"]]]
+    Result   value=None                        copies=[[0, ["list", "As"]]]
+
+Syncing costs time on every call, so a value stops being shared once nothing but the table refers to it, or
+after much has been compared in vain.
 """
 
 import abc
@@ -10,327 +22,328 @@ import enum
 import marshal
 import operator
 import sys
-import typing
-from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
-from autograder.rpc.array_views import is_view_of_held
+from autograder.rpc import tags
+from autograder.rpc.array_views import is_view_of_live_array
 from autograder.rpc.codec import BadMessage, Decoder, Encoder, Unknown
+from autograder.rpc.messages import ValueMessage
+from autograder.rpc.setup_instances import SetupClasses, attributes_of, set_attributes
 from autograder.rpc.values import base_of, is_mutable, update_in_place
-from autograder.sandbox.channel import Message
 
-# An instance of a subclass of these crosses as a handle that also holds its value.
-VALUE_BASES = (
-    int,
-    float,
-    str,
-    bytes,
-    tuple,
-    frozenset,
-    list,
-    dict,
-    set,
-    Counter,
-    OrderedDict,
-    defaultdict,
-    deque,
-)
+_EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag
 
-VALUE_FIELDS = frozenset({"arguments", "keywords", "value", "error", "names", "patches", "files", "warnings"})
+# The budget for syncs that find nothing. It is spent once both limits are passed.
+_MAX_WASTED_ITEMS = 1_000_000
+_MAX_SYNCS = 12
+_ITEMS_PER_COMPARISON = 100  # what looking at a value costs, however small it is
 
-_EMPTY: dict[str, type] = {"list": list, "dict": dict, "set": set}
-_STATELESS = (object, abc.ABC, typing.Generic)
-# Looking for changes costs time on every call. After this much in vain, unchanged values become mere copies.
-_PATIENCE_ITEMS, _PATIENCE_LOOKS, _ITEMS_PER_LOOK = 1_000_000, 12, 100
-_UNHELD = (lambda holder: sys.getrefcount(holder[0]))({0: []})
+# What `sys.getrefcount` says of a value that only a dict holds, which depends on the version of Python.
+_ONLY_IN_TABLE = (lambda table: sys.getrefcount(table[0]))({0: []})
 
 
-class Copies(abc.ABC):
-    """One end of the line. The two ends speak in turn, and one numbers evenly and the other oddly."""
+class SharedValues(abc.ABC):
+    """One side's table of shared values, which also encodes and decodes that side's messages.
+
+    A subclass says how objects that cannot be copied cross, in `box` and `unbox`.
+    """
 
     def __init__(self, first_number: int) -> None:
-        self.setup_classes: dict[str, type] = {}  # both sides have these, so their instances are copied
+        """One side starts at 0 and the other at 1. Each counts in twos, so their numbers never clash."""
+        self.setup_classes = SetupClasses()
+        self.is_nested = False  # whether we are within a call back to the test
         self.changed: set[int] = set()  # the numbers of values that have changed since they first crossed
-        self.fresh: list[int] = []  # the numbers of those that first crossed in the last message
-        self.encoder, self.decoder = Encoder(), Decoder()
-        self.encoder.other, self.decoder.other = self.refer, self.resolve  # type: ignore[method-assign]
-        self._next = first_number
-        self._held: dict[int, Any] = {}
-        self._numbers: dict[int, int] = {}  # by id
-        self._trees: dict[int, Any] = {}  # as the other side last knew each value
-        self._dropped: list[int] = []
-        self._new: list[int] = []
-        self._arrived: dict[int, Any] = {}
-        self._building: set[int] = set()
-        self._effort = self._looks = 0
-        self.is_nested = False  # within a call from a test
+        self.newly_shared: list[int] = []  # the numbers of those that first crossed in the last message
+        self.encoder = Encoder()
+        self.decoder = Decoder()
+        self.encoder.other = self.encode_object  # type: ignore[method-assign]
+        self.decoder.other = self.decode_object  # type: ignore[method-assign]
+
+        self._next_number = first_number
+        self._values: dict[int, Any] = {}  # by number
+        self._numbers: dict[int, int] = {}  # by the value's id
+        self._known_trees: dict[int, Any] = {}  # each value as the other side last knew it
+        self._unsent: list[int] = []  # numbers whose contents have yet to go into the message
+        self._dropped: list[int] = []  # numbers that the other side has yet to drop too
+        self._arrived_trees: dict[int, Any] = {}  # from the message that is being read, until decoded
+        self._being_decoded: set[int] = set()
+        self._wasted_items = 0
+        self._syncs = 0
 
     @abc.abstractmethod
-    def stand_in(self, value: Any, content: Any, depth: int) -> Any:
-        """The tree of an object that is not copied. `content` is that of its well-known base, or None."""
+    def box(self, value: Any, contents: Any, depth: int) -> Any:
+        """The tree for an object that is not simply copied.
+
+        If it is an instance of a subclass of a well-known type, `contents` is its tree as that type.
+        """
 
     @abc.abstractmethod
-    def look_up(self, tree: list[Any], depth: int) -> Any:
-        """What the other side's `stand_in` stands for."""
+    def unbox(self, tree: list[Any], depth: int) -> Any:
+        """The object that a tree from the other side's `box` stands for."""
 
     def base_of(self, value: Any) -> type | None:
+        """The well-known type that a value is an instance of, if any."""
         return base_of(type(value))
 
+    def is_mutable(self, value: Any) -> bool:
+        """Whether a value is copied and can change, and so needs a number."""
+        base = self.base_of(value)
+        if base is not None:
+            return is_mutable(base)
+        return not isinstance(type(value), enum.EnumType) and self.setup_classes.can_copy(type(value), None)
+
     def shared(self) -> Iterable[Any]:
-        return self._held.values()
+        """All the values that both sides hold."""
+        return self._values.values()
 
     def number_of(self, value: object) -> int | None:
+        """The number of a value, if it is shared."""
         return self._numbers.get(id(value))
 
-    def has_news(self) -> bool:
-        """Whether a shared value has changed on this side."""
+    def is_dirty(self) -> bool:
+        """Whether a shared value has changed on this side, or may have."""
         with contextlib.suppress(Exception):
-            return any(map(self._news_of, list(self._trees)))
+            return any(map(self._tree_if_changed, list(self._known_trees)))
         return True
 
     # Sending
 
-    def pack(self, values: Mapping[str, Any], look: bool = True) -> Message:
-        """`look` includes the changes to what crossed before. On failure the two sides share nothing more."""
-        old = list(self._trees) if look and self._trees and not (self.is_nested and self._is_tired()) else ()
-        message: Message = {}
+    def pack(self, message: ValueMessage, sync: bool = True) -> None:
+        """Turn a message's `Encoded` fields into trees, and add the shared values that go with it.
+
+        With `sync`, those include the changes to what crossed before. If this raises, the message is spoilt
+        and the two sides share nothing any more.
+        """
+        to_sync = list(self._known_trees) if sync and not self._is_sync_paused() else []
+        fields = message.__dict__
         copies: list[Any] = []
-        self.encoder.items, self.fresh = 0, []
+        self.encoder.items = 0
+        self.newly_shared = []
         try:
-            for key, value in values.items():
-                message[key] = self.encoder.encode(value)
-            if self._new:
-                self._add_new(copies)
-            for number in old:
-                if tree := self._news_of(number):
-                    self._trees[number] = tree
+            for name, value in fields.items():
+                if name in message.encoded_fields:
+                    fields[name] = self.encoder.encode(value)
+            self._add_unsent(copies)
+            for number in to_sync:
+                if tree := self._tree_if_changed(number):
+                    self._known_trees[number] = tree
                     self.changed.add(number)
                     copies.append([number, tree])
-                    self._add_new(copies)
+                    self._add_unsent(copies)
         except BaseException:
             self.drop_all()
             raise
-        if old:
-            self._looks += 1
+        if to_sync:
+            self._syncs += 1
         if copies:
-            message["copies"] = copies
-        return message
+            message.copies = copies
 
-    def _is_tired(self) -> bool:
-        return self._effort > _PATIENCE_ITEMS and self._looks > _PATIENCE_LOOKS
-
-    def _news_of(self, number: int) -> Any:
-        """The tree of a shared value, if it has changed."""
-        value, known = self._held[number], self._trees[number]
-        if type(value) is list and len(value) + 1 == len(known) and all(map(operator.is_, value, known[1:])):
-            self._effort += len(value) // 4 + _ITEMS_PER_LOOK
-            return None
-        self.encoder.items = 0
-        tree = self._contents(value, 0)
-        # Unlike `==`, this tells 1 from 1.0 and takes NaN for itself.
-        if marshal.dumps(tree, 2) != marshal.dumps(known, 2):
-            return tree
-        self._effort += self.encoder.items + _ITEMS_PER_LOOK
-        return None
-
-    def _add_new(self, copies: list[Any]) -> None:
-        for number in self._new:  # which grows meanwhile, so that no depth of nesting recurses
-            value = self._held[number]
-            tree = self.encoder.contents(value, list, 0) if type(value) is list else self._contents(value, 0)
-            self._trees[number] = tree
-            copies.append([number, tree])
-        self.fresh += self._new
-        self._new.clear()
-
-    def release(self, message: Message) -> Message:
-        """Stop sharing what only this table holds, and say so in `message`, which is about to be sent."""
-        if (held := self._held) and not (self.is_nested and self._is_tired()):
-            numbers = filter(self._may_go_within_call, held) if self.is_nested else held
-            # Lazily, and containers first: letting go of one may leave its items unheld.
-            self._drop((n for n in sorted(numbers) if sys.getrefcount(held[n]) <= _UNHELD), self._dropped)
-        if self._dropped:
-            message["dropped"], self._dropped = self._dropped, []
-        return message
-
-    def _may_go_within_call(self, number: int) -> bool:
-        """Only our own: the other side may pass its large table to every callback."""
-        return (number - self._next) % 2 == 0 and not is_view_of_held(self._held[number])
-
-    def renew_patience(self) -> None:
-        self._effort = self._looks = 0
-
-    def lose_patience(self) -> None:
-        """Stop sharing what has long been looked at in vain. For between calls, when it is no argument."""
-        if self._is_tired():
-            unchanged = self._trees.keys() - self.changed
-            self._drop([number for number in unchanged if not self._news_of(number)], self._dropped)
-            self.renew_patience()
-
-    def forget(self, numbers: Iterable[int]) -> None:
-        """After the next message, these are mere copies."""
-        self._drop(self._held.keys() & numbers, self._dropped)
-
-    def drop_all(self) -> None:
-        self._new.clear()
-        self._drop(list(self._held), self._dropped)
-
-    def refer(self, value: Any, depth: int) -> Any:
+    def encode_object(self, value: Any, depth: int) -> Any:
+        """The tree for anything but an immutable well-known value. A mutable one is shared from here on."""
         number = self._numbers.get(id(value))
         if number is None:
             if type(value) is not list and not self.is_mutable(value):
-                return self._contents(value, depth)
-            number = self._numbers[id(value)] = self._next
-            self._held[number], self._next = value, number + 2
-            self._new.append(number)
-        return ["copy", number]
+                return self._tree_of(value, depth)
+            number = self._next_number
+            self._next_number += 2
+            self._hold(number, value)
+            self._unsent.append(number)
+        return [tags.COPY, number]
 
-    def is_mutable(self, value: Any) -> bool:
+    def _add_unsent(self, copies: list[Any]) -> None:
+        """Add the contents of the values that have just been given numbers."""
+        for number in self._unsent:  # which grows meanwhile, so that no depth of nesting recurses
+            value = self._values[number]
+            tree = self.encoder.contents(value, list, 0) if type(value) is list else self._tree_of(value, 0)
+            self._known_trees[number] = tree
+            copies.append([number, tree])
+        self.newly_shared += self._unsent
+        self._unsent.clear()
+
+    def _tree_of(self, value: Any, depth: int) -> Any:
+        """A value's own tree: its contents if it can be copied, and otherwise its box."""
+        kind = type(value)
         base = self.base_of(value)
-        if base is None:
-            return not isinstance(type(value), enum.EnumType) and self._is_of_setup(type(value), None)
-        return is_mutable(base)
-
-    def _is_of_setup(self, kind: type, base: type | None) -> bool:
-        """Whether a setup cell made this class, and its instances are no more than their attributes."""
-        if self.setup_classes.get(kind.__name__) is not kind:
-            return False
-        bases = (*_STATELESS, *(base.__mro__ if base in VALUE_BASES else ()))
-        return issubclass(kind, enum.Enum) or all(
-            k.__module__ == "__main__" or k in bases for k in kind.__mro__
-        )
-
-    def _contents(self, value: Any, depth: int) -> Any:
-        kind, base, content = type(value), self.base_of(value), None
+        contents = None
         if base is not None:
             try:
-                content = self.encoder.contents(value, base, depth)
+                contents = self.encoder.contents(value, base, depth)
             except Unknown:
                 pass
             else:
                 if kind is base:
-                    return content
-        if not self._is_of_setup(kind, base):
-            return self.stand_in(value, content, depth)
+                    return contents
+        if not self.setup_classes.can_copy(kind, base):
+            return self.box(value, contents, depth)
         if isinstance(value, enum.Enum):
-            return ["member", kind.__name__, self.encoder.encode(value.value, depth + 1)]
-        state = self.encoder.encode(tuple(_attributes(value).items()), depth + 1)
-        return ["instance", kind.__name__, state, content]
+            return [tags.MEMBER, kind.__name__, self.encoder.encode(value.value, depth + 1)]
+        attributes = self.encoder.encode(tuple(attributes_of(value).items()), depth + 1)
+        return [tags.INSTANCE, kind.__name__, attributes, contents]
+
+    def _tree_if_changed(self, number: int) -> Any:
+        """The tree of a shared value if the other side does not know it so, and otherwise None."""
+        value = self._values[number]
+        known_tree = self._known_trees[number]
+        # A tree holds numbers and texts as they are, so a list of those needs no encoding to be compared.
+        could_be_same = type(value) is list and len(value) + 1 == len(known_tree)
+        if could_be_same and all(map(operator.is_, value, known_tree[1:])):
+            self._wasted_items += len(value) // 4 + _ITEMS_PER_COMPARISON
+            return None
+        self.encoder.items = 0
+        tree = self._tree_of(value, 0)
+        # Unlike `==`, this tells 1 from 1.0 and takes NaN for itself.
+        if marshal.dumps(tree, 2) != marshal.dumps(known_tree, 2):
+            return tree
+        self._wasted_items += self.encoder.items + _ITEMS_PER_COMPARISON
+        return None
 
     # Receiving
 
-    def unpack(self, message: Message) -> dict[str, Any]:
-        """Raises whatever a malformed message leads to."""
-        self.fresh = []
-        if copies := message.get("copies"):
-            self.fresh = [number for number, _ in copies if number not in self._held]
-            self._arrived, self._building = dict(copies), set()
-            for number, _ in reversed(copies):  # items before their containers
-                if number in self._arrived:
-                    self._settle(number, 0)
-        values = {}
-        for key in message:
-            if key in VALUE_FIELDS:
-                values[key] = self.decoder.decode(message[key])
-        if "dropped" in message:
-            self._drop(self._held.keys() & message["dropped"], [])
-        return values
+    def unpack(self, message: ValueMessage) -> None:
+        """Update the shared values from a message, and turn its `Encoded` fields back into values.
 
-    def resolve(self, tree: list[Any], depth: int) -> Any:
+        A malformed message may raise any `Exception`.
+        """
+        self.newly_shared = []
+        if message.copies:
+            self.newly_shared = [number for number, _ in message.copies if number not in self._values]
+            self._arrived_trees = dict(message.copies)
+            self._being_decoded = set()
+            for number, _ in reversed(message.copies):  # items before their containers
+                if number in self._arrived_trees:
+                    self._decode_copy(number, 0)
+        fields = message.__dict__
+        for name, tree in fields.items():
+            if check := message.encoded_fields.get(name):
+                fields[name] = check(self.decoder.decode(tree))
+        if message.dropped:
+            for number in self._values.keys() & message.dropped:
+                self._remove(number)
+
+    def decode_object(self, tree: list[Any], depth: int) -> Any:
+        """The reverse of `encode_object`."""
         tag = tree[0]
-        if tag == "copy":
-            if tree[1] not in self._held:
-                self._build_early(tree[1], depth)
-            return self._held[tree[1]]
-        if tag == "member":
-            return self._member(self.setup_classes[tree[1]], self.decoder.decode(tree[2], depth + 1))
-        if tag == "instance":
-            return self._instance(
-                self.setup_classes[tree[1]], *(self.decoder.decode(t, depth + 1) for t in tree[2:])
-            )
-        return self.look_up(tree, depth)
+        if tag == tags.COPY:
+            _, number = tree
+            if number not in self._values:
+                self._decode_early(number, depth)
+            return self._values[number]
+        if tag == tags.MEMBER:
+            _, class_name, value = tree
+            return self.setup_classes.member(class_name, self.decoder.decode(value, depth + 1))
+        if tag == tags.INSTANCE:
+            _, class_name, *parts = tree
+            decoded = [self.decoder.decode(part, depth + 1) for part in parts]
+            return self.setup_classes.instance(class_name, *decoded)
+        return self.unbox(tree, depth)
 
-    def _build_early(self, number: int, depth: int) -> None:
-        """What can be filled in later starts empty, so that values may hold each other."""
-        tree = self._arrived[number]
-        if tree[0] in _EMPTY:
-            self._hold(number, _EMPTY[tree[0]]())
-        elif tree[0] in ("instance", "handle"):
-            self._hold(number, self.resolve(tree[: 2 if tree[0] == "instance" else 4], depth + 1))
+    def _decode_early(self, number: int, depth: int) -> None:
+        """Make a value that is referred to before its turn.
+
+        What can be filled in later starts empty, so that values may hold each other.
+        """
+        tree = self._arrived_trees[number]
+        tag = tree[0]
+        if tag in _EMPTY_CONTAINERS:
+            self._hold(number, _EMPTY_CONTAINERS[tag]())
+        elif tag == tags.INSTANCE:
+            self._hold(number, self.decode_object(tree[:2], depth + 1))  # without attributes or contents
+        elif tag == tags.PROXY:
+            self._hold(number, self.decode_object(tree[:4], depth + 1))  # without contents
         else:
-            self._settle(number, depth + 1)
+            self._decode_copy(number, depth + 1)
 
-    def _settle(self, number: int, depth: int) -> None:
-        if type(number) is not int or number in self._building:
+    def _decode_copy(self, number: int, depth: int) -> None:
+        """Decode one of a message's `copies`, as a new shared value or into the one that we hold."""
+        if type(number) is not int or number in self._being_decoded:
             raise BadMessage("a value that holds itself")
-        self._building.add(number)
-        tree = self._arrived[number]
-        value = self.decoder.decode(tree, depth)
-        if number not in self._held:
-            self._held[number], self._numbers[id(value)] = value, number
-        elif value is not self._held[number]:
-            if number in self._trees:
+        self._being_decoded.add(number)
+        value = self.decoder.decode(self._arrived_trees[number], depth)
+        if number not in self._values:
+            self._hold(number, value)
+        elif value is not self._values[number]:
+            if number in self._known_trees:
                 self.changed.add(number)
-            self.overwrite(self._held[number], value)
-        self._trees[number] = self._arrived.pop(number)
+            self.overwrite(self._values[number], value)
+        self._known_trees[number] = self._arrived_trees.pop(number)
 
     def overwrite(self, original: Any, changed: Any) -> None:
+        """Make `original` equal to `changed` in place, so that all that refers to it sees the change."""
         base = self.base_of(changed)
+        contents = changed
         if type(changed) is not base:
-            if type(changed) is not type(original) or not self._is_of_setup(type(changed), base):
+            if type(changed) is not type(original) or not self.setup_classes.can_copy(type(changed), base):
                 raise BadMessage("a value that changed its type")
-            for name in _attributes(original):
+            for name in attributes_of(original):
                 object.__delattr__(original, name)
-            _set_attributes(original, _attributes(changed))
-            changed = base and self.decoder.decode(self.encoder.contents(changed, base, 0))
+            set_attributes(original, attributes_of(changed))
+            if base:
+                contents = self.decoder.decode(self.encoder.contents(changed, base, 0))
         if base:
             with contextlib.suppress(ValueError):  # an array cannot change its size here
-                update_in_place(original, changed)
+                update_in_place(original, contents)
 
-    def _member(self, kind: type, value: object) -> Any:
-        if not issubclass(kind, enum.Enum):
-            raise BadMessage("no enumeration")
-        return kind(value)
+    # Ending the sharing. A value that is dropped lives on as a mere copy on each side.
 
-    def _instance(self, kind: type, state: Any = (), content: Any = None) -> Any:
-        """Made without running any code of the class."""
-        base = base_of(kind)
-        if issubclass(kind, enum.Enum) or not self._is_of_setup(kind, base):
-            raise BadMessage("no class of a setup cell")
-        value = instance_of(kind, base, content)
-        _set_attributes(value, dict(state))
-        return value
+    def drop_unused(self, message: ValueMessage) -> None:
+        """Drop what only this table refers to. Name all that was dropped in a message that is about to go.
+
+        This counts references, so the caller must have let go of the values that it has no more use for.
+        """
+        if self._values and not self._is_sync_paused():
+            numbers = filter(self._may_drop_within_call, self._values) if self.is_nested else self._values
+            for number in sorted(numbers):  # containers first, since that may free their items
+                if sys.getrefcount(self._values[number]) <= _ONLY_IN_TABLE:
+                    self.drop([number])
+        if self._dropped:
+            message.dropped = [*message.dropped, *self._dropped]
+            self._dropped = []
+
+    def _may_drop_within_call(self, number: int) -> bool:
+        """Only a value that this side sent: the other side may pass its large table to every callback."""
+        is_ours = number % 2 == self._next_number % 2
+        return is_ours and not is_view_of_live_array(self._values[number])
+
+    def drop(self, numbers: Iterable[int]) -> None:
+        """Stop sharing these values. The other side hears of it in the next message."""
+        for number in numbers:
+            if number in self._values:
+                self._remove(number)
+                self._dropped.append(number)
+
+    def drop_all(self) -> None:
+        """Stop sharing every value."""
+        self._unsent.clear()
+        self.drop(list(self._values))
+
+    def stop_tracking_unchanged(self) -> None:
+        """If the budget for syncs is spent, drop all that has never changed, and start a new budget.
+
+        This is for between calls, when none of those values is an argument.
+        """
+        if self._is_over_budget():
+            never_changed = self._known_trees.keys() - self.changed
+            self.drop([number for number in never_changed if not self._tree_if_changed(number)])
+            self.reset_sync_budget()
+
+    def reset_sync_budget(self) -> None:
+        """Forget how much has been compared in vain."""
+        self._wasted_items = 0
+        self._syncs = 0
+
+    def _is_over_budget(self) -> bool:
+        return self._wasted_items > _MAX_WASTED_ITEMS and self._syncs > _MAX_SYNCS
+
+    def _is_sync_paused(self) -> bool:
+        """Within a call nothing can be dropped for being unchanged, so syncing waits for its end instead."""
+        return self.is_nested and self._is_over_budget()
 
     def _hold(self, number: int, value: Any) -> None:
-        self._held[number], self._numbers[id(value)] = value, number
+        self._values[number] = value
+        self._numbers[id(value)] = number
 
-    def _drop(self, numbers: Iterable[int], record: list[int]) -> None:
-        for number in numbers:
-            self._numbers.pop(id(self._held.pop(number)), None)
-            self._trees.pop(number, None)
-            record.append(number)
-
-
-def instance_of(kind: type, base: Any, content: Any) -> Any:
-    """An instance of `kind` that holds `content`, as its well-known `base` would."""
-    if content is not None and type(content) is not base:
-        raise BadMessage("contents of another type")
-    if base is None or content is None:
-        return (base or object).__new__(kind)
-    if not is_mutable(base):
-        return base.__new__(kind, content)
-    value = base.__new__(kind)
-    update_in_place(value, content)
-    return value
-
-
-def _attributes(value: object) -> dict[str, Any]:
-    state: Any = object.__getstate__(value)
-    return {**(state[0] or {}), **state[1]} if type(state) is tuple else dict(state or {})
-
-
-def _set_attributes(value: object, attributes: Mapping[str, Any]) -> None:
-    """An attribute may not stand in for a method of the class, nor speak to a library."""
-    for name, item in attributes.items():
-        if not name.startswith("__") and not callable(getattr(type(value), name, None)):
-            object.__setattr__(value, name, item)
+    def _remove(self, number: int) -> None:
+        value = self._values.pop(number)
+        self._numbers.pop(id(value), None)
+        self._known_trees.pop(number, None)

@@ -1,4 +1,4 @@
-"""The student process: runs cells and serves tests, as the checker asks."""
+"""The student process's main loop: it confines itself, then runs cells and serves tests as it is asked."""
 
 import os
 import socket
@@ -6,40 +6,56 @@ import sys
 import tempfile
 import time
 import types
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
+from autograder.analysis.dependencies import reachable
+from autograder.kernel.error_report import Author, ErrorReport
 from autograder.kernel.outputs import Outputs, Stream
 from autograder.kernel.scores import as_score
 from autograder.kernel.seeding import has_drawn, seed_random, set_random_state
 from autograder.kernel.shell import StudentShell
 from autograder.kernel.stderr import ErrorStream
-from autograder.rpc.server import Responder
-from autograder.sandbox.channel import Author, Channel, Message
+from autograder.rpc.messages import (
+    AskRandomUse,
+    Callees,
+    CellResult,
+    FindCallees,
+    RandomUse,
+    Request,
+    RunCell,
+    StatementDone,
+)
+from autograder.rpc.server import Server
+from autograder.sandbox.channel import Channel, Frame
 from autograder.sandbox.confine import confine
+from autograder.sandbox.control import Confine, Confined
 from autograder.sandbox.limits import OUT_OF_MEMORY, Limits
+from autograder.sandbox.message import from_frame
 from autograder.sandbox.signal_gate import hand_over
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
 SLOW_STATEMENT_SECONDS = 0.003
 
 
-def work(shell: StudentShell, connection: socket.socket, readable: list[tuple[str, bool]]) -> NoReturn:
-    """Confine this process as the first message says, then serve until the line closes."""
+def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: socket.socket) -> NoReturn:
+    """Confine this process as the first message says, then serve until the connection closes."""
     try:
         channel = Channel(connection)
-        setup = channel.receive()
-        limits, scratch = Limits(**setup["limits"]), Path(setup["scratch"])
+        setup = from_frame(channel.receive(), [Confine])
+        limits = Limits(**setup.limits)
+        scratch = Path(setup.scratch)
         _move_into(scratch, shell)
-        _bound_cores(limits)
-        protection, listener = confine([scratch, Path.home()], readable, limits, setup["sandbox"])
+        _limit_cores(limits)
+        protection, listener = confine([scratch, Path.home()], readable, limits, setup.sandbox)
         hand_over(connection, listener)
-        seed_random(setup["seed"])
+        seed_random(setup.seed)
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):
                 os.dup2(nothing.fileno(), descriptor)
-        worker = _Worker(shell, channel, limits, setup["helpers"])
-        channel.send({"protection": protection})
+        worker = _Worker(shell, channel, limits, setup.helpers)
+        channel.send(Confined(protection=list(protection)).to_frame())
         worker.serve()
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
@@ -50,94 +66,115 @@ def work(shell: StudentShell, connection: socket.socket, readable: list[tuple[st
 
 
 def _move_into(scratch: Path, shell: StudentShell) -> None:
+    """Make the scratch folder look like the folder of a notebook in a kernel."""
     os.chdir(scratch)
-    os.environ.update(dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(scratch)))
+    for variable in ("TMPDIR", "TEMP", "TMP"):
+        os.environ[variable] = str(scratch)
     tempfile.tempdir = str(scratch)
     sys.path[:0] = ["", str(scratch)]
+    sys.dont_write_bytecode = True
+    sys.argv = ["ipykernel_launcher.py"]
     os.environ["IPYTHONDIR"] = str(Path.home())  # where numba caches a cell's functions
-    sys.dont_write_bytecode, sys.argv = True, ["ipykernel_launcher.py"]
     shell.db = type(shell.db)(Path.home())  # for %cd, %store and %bookmark
     shell.user_ns["_dh"][:] = [scratch]
 
 
-def _bound_cores(limits: Limits) -> None:
-    """A pool starts a process for each core, which on a large machine would break the limit."""
+def _limit_cores(limits: Limits) -> None:
+    """Report fewer cores. A pool starts a process for each, which on a large machine would break the limit."""
     cores = max(1, min(os.cpu_count() or 1, limits.processes // 4))
-    for name in {"cpu_count", "process_cpu_count"} & vars(os).keys():
-        setattr(os, name, lambda: cores)
+    for name in ("cpu_count", "process_cpu_count"):
+        if name in vars(os):
+            setattr(os, name, lambda: cores)
 
 
 class _Worker:
+    """Reads the checker's messages. It runs cells itself, and passes a test's requests to the `Server`."""
+
     def __init__(self, shell: StudentShell, channel: Channel, limits: Limits, helpers: list[str]) -> None:
         """`helpers` are the ends of the paths of the hand-out's modules."""
-        self.shell, self.channel, self.pid = shell, channel, os.getpid()
-        self.outputs = shell.outputs = Outputs(int(limits.output_kb * 1000))
-        self.statement_began = 0.0
-        self.responder = Responder(shell, self._send, channel.receive)
+        self._shell = shell
+        self._channel = channel
+        self._pid = os.getpid()
+        self._statement_began = 0.0
+        self._outputs = Outputs(int(limits.output_kb * 1000))
+        shell.outputs = self._outputs
         shell.on_statement = self._report_statement
-        self.errors = ErrorStream(
-            self.outputs,
+        self._server = Server(shell, self._send, channel.receive)
+        self._stderr = ErrorStream(
+            self._outputs,
             is_test=lambda file: shell.authors.get(file) is Author.TEST,
             is_helper=lambda file: shell.authors.get(file) is Author.SETUP or file.endswith(tuple(helpers)),
         )
-        sys.stdout, sys.stderr = Stream(self.outputs, "stdout"), self.errors
+        sys.stdout = Stream(self._outputs, "stdout")
+        sys.stderr = self._stderr
 
     def serve(self) -> None:
-        handlers = {"run": self._run, "reaches": self._reach, "drew": lambda _: {"drew": has_drawn()}}
-        with self.shell.builtin_trap:  # `display` and `get_ipython`, in a test's calls as in a cell
+        """Answer messages for ever. What the code's threads print between two of them is dropped."""
+        with self._shell.builtin_trap:  # `display` and `get_ipython`, in a test's calls as in a cell
             while True:
-                request = self.channel.receive()
-                self.outputs.muted = not request.get("show", True)
-                if handler := handlers.get(request["do"]):
-                    self._send(handler(request))
+                message = from_frame(self._channel.receive(), (Request, RunCell, FindCallees, AskRandomUse))
+                self._outputs.muted = False
+                if isinstance(message, Request):
+                    self._server.respond(message)
+                elif isinstance(message, RunCell):
+                    self._send(self._run_cell(message).to_frame())
+                elif isinstance(message, FindCallees):
+                    names = _callees(message.name, self._shell.user_ns)
+                    self._send(Callees(names=sorted(names)).to_frame())
                 else:
-                    self.responder.respond(request)
-                self.outputs.muted = True
+                    self._send(RandomUse(has_drawn=has_drawn()).to_frame())
+                self._outputs.muted = True
 
-    def _send(self, message: Message) -> None:
-        if os.getpid() != self.pid:  # student code forked, and its child came back here
+    def _send(self, frame: Frame) -> None:
+        if os.getpid() != self._pid:  # student code forked, and its child came back here
             os._exit(0)
-        self.channel.send(message)
+        self._channel.send(frame)
 
-    def _report_statement(self, passed_over: Message | None) -> None:
-        slow = time.monotonic() - self.statement_began > SLOW_STATEMENT_SECONDS
-        self._send({"progress": passed_over, "waiting": slow, "outputs": self.outputs.drain()})
-        if slow:
-            self.channel.receive()
-        self.statement_began = time.monotonic()
+    def _run_cell(self, cell: RunCell) -> CellResult:
+        self._outputs.muted = not cell.show
+        self._server.end_test()
+        self._outputs.start_cell()
+        if cell.random_state:
+            set_random_state(cell.random_state)
+        if cell.replacement:
+            self._server.replace(cell.replacement)
+        self._shell.add_to_history(cell.history)
+        self._stderr.take_test_stderr()
+        self._statement_began = time.monotonic()
+        value, error = self._shell.run(cell.source, cell.max_statements, cell.author)
+        self._shell.user_ns.update(self._server.replacements)  # the cell may hold a copy of the wrong one
+        return CellResult(
+            outputs=self._outputs.drain(),
+            error=error,
+            value=as_score(value),
+            test_stderr=self._stderr.take_test_stderr(),
+        )
 
-    def _run(self, request: Message) -> Message:
-        self.responder.end_test()
-        self.outputs.start_cell()
-        if request["random"]:
-            set_random_state(request["random"])
-        if request["replaces"]:
-            self.responder.replace(**request["replaces"])
-        self.shell.record(request["inputs"])
-        self.errors.take_complaint()
-        self.statement_began = time.monotonic()
-        value, error = self.shell.run(request["source"], request["statements"], Author(request["author"]))
-        self.shell.user_ns.update(self.responder.replacements)  # the cell may hold a copy of the wrong one
-        return {
-            "outputs": self.outputs.drain(),
-            "error": error,
-            "value": as_score(value),
-            "complaint": self.errors.take_complaint(),
-        }
-
-    def _reach(self, request: Message) -> Message:
-        return {"reaches": sorted(_functions_reached(request["name"], self.shell.user_ns))}
+    def _report_statement(self, skipped_error: ErrorReport | None) -> None:
+        was_slow = time.monotonic() - self._statement_began > SLOW_STATEMENT_SECONDS
+        done = StatementDone(outputs=self._outputs.drain(), skipped_error=skipped_error, is_waiting=was_slow)
+        self._send(done.to_frame())
+        if was_slow:
+            self._channel.receive()  # `Continue`
+        self._statement_began = time.monotonic()
 
 
-def _functions_reached(name: str, namespace: dict[str, Any]) -> set[str]:
+def _callees(name: str, namespace: dict[str, Any]) -> set[str]:
     """`name`, and the notebook's functions that it may call, however indirectly."""
-    reached = {name}
-    pending = [namespace.get(name)]
-    while pending:
-        item = pending.pop()
-        code = item.__code__ if isinstance(item, types.FunctionType) else item
-        if isinstance(code, types.CodeType):
-            called = {n for n in code.co_names if isinstance(namespace.get(n), types.FunctionType)} - reached
-            reached |= called
-            pending += [*code.co_consts, *(namespace[n] for n in called)]
-    return reached
+
+    def called_by(caller: str) -> Iterator[str]:
+        function = namespace.get(caller)
+        if isinstance(function, types.FunctionType):
+            for used in _names_in(function.__code__):
+                if isinstance(namespace.get(used), types.FunctionType):
+                    yield used
+
+    return reachable([name], called_by)
+
+
+def _names_in(code: types.CodeType) -> Iterator[str]:
+    """The global names and attributes that some code uses, with those of the functions inside it."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):
+            yield from _names_in(constant)

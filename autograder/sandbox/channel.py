@@ -1,98 +1,103 @@
-"""Length-prefixed JSON messages over a socket."""
+"""Frames of JSON over a socket. Each is a JSON object in ASCII, after four bytes that give its length."""
 
 import json
 import socket
 import struct
 import sys
 from collections.abc import Callable
-from enum import StrEnum
 from typing import Any
 
 from autograder.rpc.codec import MAX_BYTES, MAX_ITEMS, BadMessage
 
-Message = dict[str, Any]
+Frame = dict[str, Any]
 
-MAX_MESSAGE_BYTES = MAX_BYTES * 3 // 2
+MAX_FRAME_BYTES = MAX_BYTES * 3 // 2  # base64 makes a value's bytes a third longer
 _HEADER_BYTES = 4
+_CHUNK_BYTES = 1 << 16
 
-# Bound early, so that a student who rebinds something in `json` does not cut the line.
+# Bound early, so that a student who rebinds something in `json` does not cut the connection.
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _loads = json.JSONDecoder().raw_decode
 
 
-class Author(StrEnum):
-    """Of a cell that the checker sends. A test's lines are never quoted."""
-
-    STUDENT = "student"
-    SETUP = "setup"
-    TEST = "test"
-
-
 class TooLarge(BadMessage):
-    pass
-
-
-def _check_size(data: bytes | bytearray) -> None:
-    """Parsed values take far more memory than their text, so their number is bounded too."""
-    if len(data) > MAX_MESSAGE_BYTES or sum(map(data.count, (b",", b"[", b"{"))) > 2 * MAX_ITEMS:
-        raise TooLarge("message too large")
+    """A frame with more bytes or more items than the other side would take."""
 
 
 class Channel:
-    """`on_wait` is called whenever the socket's timeout passes, and may raise to give up."""
+    """One end of a connection that carries frames."""
 
     def __init__(self, connection: socket.socket, on_wait: Callable[[], None] = lambda: None) -> None:
+        """`on_wait` is called whenever the socket's timeout passes, and may raise to give up."""
         self.connection = connection
         self._on_wait = on_wait
         self._buffer = bytearray()
 
-    def wait_at_most(self, seconds: float) -> None:
-        """Before `on_wait` is called. The system's own timeout spares two calls to it for each message."""
-        self.connection.settimeout(None if sys.platform == "linux" else seconds)
-        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO) if sys.platform == "linux" else ():
-            self.connection.setsockopt(
-                socket.SOL_SOCKET, option, struct.pack("ll", *divmod(int(seconds * 1e6), 10**6))
-            )
+    def set_poll_interval(self, seconds: float) -> None:
+        """Set how long `send` and `receive` block before they call `on_wait`."""
+        if sys.platform != "linux":
+            self.connection.settimeout(seconds)
+            return
+        # The kernel's own timeout spares the two system calls that Python's would add to each frame.
+        self.connection.settimeout(None)
+        timeval = struct.pack("ll", *divmod(int(seconds * 1e6), 10**6))
+        for option in (socket.SO_RCVTIMEO, socket.SO_SNDTIMEO):
+            self.connection.setsockopt(socket.SOL_SOCKET, option, timeval)
 
-    def send(self, message: Message) -> None:
-        data = _dumps(message).encode("ascii")
+    def send(self, frame: Frame) -> None:
+        """Send a whole frame. Raises TooLarge, having sent nothing, for one that would be refused."""
+        data = _dumps(frame).encode("ascii")
         if len(data) > MAX_ITEMS:
             _check_size(data)
-        rest: bytes | memoryview = len(data).to_bytes(_HEADER_BYTES) + data
+        unsent: bytes | memoryview = len(data).to_bytes(_HEADER_BYTES) + data
         while True:
             try:
-                if (sent := self.connection.send(rest)) == len(rest):
+                sent = self.connection.send(unsent)
+                if sent == len(unsent):
                     return
-                rest = memoryview(rest)[sent:]
+                unsent = memoryview(unsent)[sent:]
             except (TimeoutError, BlockingIOError):
                 pass
             self._on_wait()
 
-    def receive(self) -> Message:
-        buffer, end = self._buffer, _HEADER_BYTES
-        while len(buffer) < end or len(buffer) < (
-            end := _HEADER_BYTES + int.from_bytes(buffer[:_HEADER_BYTES])
-        ):
-            if end > MAX_MESSAGE_BYTES:
-                raise TooLarge("message too large")
-            if buffer:
-                self._on_wait()  # a message that trickles in must not outlast the time limit
-            try:
-                chunk = self.connection.recv(1 << 16)
-            except (TimeoutError, BlockingIOError):
-                self._on_wait()
-                continue
-            if not chunk:
-                raise EOFError
-            buffer += chunk
+    def receive(self) -> Frame:
+        """The next frame. Raises EOFError if the other end has closed, and BadMessage for nonsense."""
+        buffer = self._buffer
+        while len(buffer) < _HEADER_BYTES:
+            self._read_more()
+        end = _HEADER_BYTES + int.from_bytes(buffer[:_HEADER_BYTES])
+        if end > MAX_FRAME_BYTES:
+            raise TooLarge("message too large")
+        while len(buffer) < end:
+            self._read_more()
         data = buffer[_HEADER_BYTES:end]
         del buffer[:end]
         if end > MAX_ITEMS:
             _check_size(data)
         try:
-            message, length = _loads(data.decode("ascii"))
+            frame, length = _loads(data.decode("ascii"))
         except (ValueError, RecursionError):
             raise BadMessage("not JSON") from None
-        if type(message) is not dict or length != len(data):
+        if type(frame) is not dict or length != len(data):
             raise BadMessage("not a message")
-        return message
+        return frame
+
+    def _read_more(self) -> None:
+        """Add to the buffer whatever arrives before the socket's timeout."""
+        if self._buffer:
+            self._on_wait()  # a frame that trickles in must not outlast the time limit
+        try:
+            chunk = self.connection.recv(_CHUNK_BYTES)
+        except (TimeoutError, BlockingIOError):
+            self._on_wait()
+            return
+        if not chunk:
+            raise EOFError
+        self._buffer += chunk
+
+
+def _check_size(data: bytes | bytearray) -> None:
+    """Refuse a frame with too many bytes or items. Parsed items take far more memory than their text."""
+    items = data.count(b",") + data.count(b"[") + data.count(b"{")
+    if len(data) > MAX_FRAME_BYTES or items > 2 * MAX_ITEMS:
+        raise TooLarge("message too large")

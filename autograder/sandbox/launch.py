@@ -14,9 +14,13 @@ from typing import Any
 
 from autograder.sandbox import shared_memory
 from autograder.sandbox.channel import Channel
+from autograder.sandbox.control import Fork, Forked, Kill, Killed, StartInterpreter
 from autograder.sandbox.job_object import JobObject
+from autograder.sandbox.message import from_frame
 from autograder.sandbox.process_tree import ProcessTree, descendants
 from autograder.sandbox.scratch import write_tree
+
+_STUDENT_PROGRAM = "autograder.rpc.student_main"  # the module whose `main` a new interpreter runs
 
 _SEARCH_PATHS = ("PATH", "PATHEXT", "LD_LIBRARY_PATH", "PYTHONHOME")
 _OF_WINDOWS = ("SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PROCESSOR_ARCHITECTURE")
@@ -29,7 +33,7 @@ class LaunchError(Exception):
 
 
 def python_command(module: str, python: str = sys.executable) -> list[str]:
-    """A fresh interpreter that runs `module.main()` from this very copy of the package."""
+    """The command for a fresh interpreter that runs `module.main()` from this very copy of the package."""
     package_parent = str(Path(__file__).resolve().parents[2])
     code = (
         f"import gc, sys; sys.path.insert(0, {package_parent!r}); import autograder; del sys.path[0]; "
@@ -40,18 +44,24 @@ def python_command(module: str, python: str = sys.executable) -> list[str]:
 
 
 def start_python(module: str, variables: Mapping[str, str], **options: Any) -> subprocess.Popen[bytes]:
-    """With a scrubbed environment. Ctrl-C does not reach it, so it can tidy up when its parent goes."""
-    python, env = sys.executable, _scrubbed_environment() | dict(variables)
+    """Run `module.main()` in a fresh interpreter, with a scrubbed environment and these `variables`.
+
+    Ctrl-C does not reach it, so it can tidy up when its parent goes. `options` are passed to `Popen`.
+    """
+    python = sys.executable
+    env = _scrubbed_environment() | dict(variables)
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:
         # A venv's python.exe only starts the real one, whose id we need. This tells that one of the venv.
-        python, env["__PYVENV_LAUNCHER__"] = vars(sys)["_base_executable"], python
+        env["__PYVENV_LAUNCHER__"] = python
+        python = vars(sys)["_base_executable"]
     command = python_command(module, python)
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=env, start_new_session=True, **options)
 
 
 def _scrubbed_environment() -> dict[str, str]:
-    """None of the instructor's tokens, and nothing that would make one run differ from the next."""
-    search_path = [os.path.abspath(p) for p in os.environ.get("PYTHONPATH", "").split(os.pathsep) if p]
+    """An environment with none of the instructor's tokens, and nothing that differs from run to run."""
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    search_path = [os.path.abspath(entry) for entry in entries if entry]
     return {
         **{name: os.environ[name] for name in _INHERITED if name in os.environ},
         **dict.fromkeys(_ONE_THREAD, "1"),
@@ -72,11 +82,17 @@ def _scrubbed_environment() -> dict[str, str]:
 
 
 class Launcher(ABC):
-    """Runs one student process at a time, with its files under `root`. It writes in scratch/ and home/."""
+    """Starts and stops one student process at a time.
+
+    Its files lie under `root`. The process writes only in the folders scratch/ and home/ there.
+    """
 
     def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
-        self.root, self._hidden, self._handout = root, list(hidden), handout
-        self._twin: Launcher | None = None
+        """`hidden` are folders that the process must not read, even where they lie among the libraries."""
+        self.root = root
+        self._hidden = list(hidden)
+        self._handout = handout
+        self._second: Launcher | None = None
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
         write_tree(root / "site", {"sitecustomize.py": Path(shared_memory.__file__).read_bytes()})
         for folder in ("matplotlib", "ipython", "home"):
@@ -88,83 +104,102 @@ class Launcher(ABC):
 
     @abstractmethod
     def start(self, preload: Sequence[str]) -> tuple[ProcessTree, socket.socket]:
-        """The new process, and our end of the line to it."""
+        """Start a process that has these modules imported. Returns it, and our end of its connection."""
 
     @abstractmethod
     def stop(self) -> int:
         """End the process and all its children. Returns its exit status."""
 
     @abstractmethod
-    def _close(self) -> None: ...
+    def _close(self) -> None:
+        """End whatever this kind of launcher keeps running."""
 
     def close(self) -> None:
-        """May be called from another thread, at any moment."""
-        if self._twin:
-            self._twin.close()
+        """End all processes for good. This may be called from another thread, at any moment."""
+        if self._second:
+            self._second.close()
         self._close()
 
-    def twin(self) -> "Launcher":
-        """For a second process at the same time. Neither can read the other's files."""
-        if not self._twin:
-            twin = type(self)(self.root / "twin", [*self._hidden, str(self.root)], self._handout)
-            twin.warm(())
-            self._twin = twin
-        return self._twin
+    def second_launcher(self) -> "Launcher":
+        """A launcher for a second process at the same time. Neither can read the other's files."""
+        if not self._second:
+            hidden = [*self._hidden, str(self.root)]
+            second = type(self)(self.root / "second", hidden, self._handout)
+            second.warm(())
+            self._second = second
+        return self._second
 
-    def last_words(self) -> str:
+    def last_error(self) -> str:
+        """The last line that the interpreter wrote to standard error, which says why it did not start."""
         lines = (self.root / "log").read_text("utf-8", "replace").strip().splitlines()
         return lines[-1] if lines else "it gave no reason"
 
-    def _spawn(self, **options: Any) -> tuple[subprocess.Popen[bytes], ProcessTree, socket.socket]:
-        ours, theirs = socket.socketpair()
-        home = str(self.root / "home")
-        environment = dict.fromkeys(("HOME", "USERPROFILE"), home)
-        environment[shared_memory.FOLDER_VARIABLE] = home
-        environment["IPYTHONDIR"] = str(self.root / "ipython")
-        environment["MPLCONFIGDIR"] = str(self.root / "matplotlib")
-        environment["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
-        with theirs, open(self.root / "log", "wb") as log:
+    def _spawn(
+        self, fork: bool, preload: Sequence[str]
+    ) -> tuple[subprocess.Popen[bytes], ProcessTree, socket.socket]:
+        """Start a fresh interpreter, which is a fork server if `fork`, and otherwise a student process."""
+        our_end, child_end = socket.socketpair()
+        with child_end, open(self.root / "log", "wb") as log:
             process = start_python(
-                "autograder.sandbox.forkserver",
-                environment,
+                _STUDENT_PROGRAM,
+                self._variables(),
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 cwd=self.root / "ipython",
-                pass_fds=() if sys.platform == "win32" else (theirs.fileno(),),
+                pass_fds=() if sys.platform == "win32" else (child_end.fileno(),),
             )
             if sys.platform == "win32":
-                ours.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-                family, options["socket"] = JobObject(process.pid), theirs.share(process.pid).hex()
+                our_end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+                tree = JobObject(process.pid)
+                address = child_end.share(process.pid).hex()
             else:
-                family, options["socket"] = ProcessTree(process.pid), theirs.fileno()
+                tree = ProcessTree(process.pid)
+                address = child_end.fileno()
+            options = StartInterpreter(
+                root=str(self.root), hidden=self._hidden, socket=address, fork=fork, preload=list(preload)
+            )
             assert process.stdin
             with process.stdin:
-                line = json.dumps({"root": str(self.root), "hidden": self._hidden, **options})
-                process.stdin.write(line.encode() + b"\n")
-        return process, family, ours
+                process.stdin.write(json.dumps(options.to_frame()).encode() + b"\n")
+        return process, tree, our_end
+
+    def _variables(self) -> dict[str, str]:
+        """The environment variables that keep libraries' own files under `root`."""
+        home = str(self.root / "home")
+        return {
+            "HOME": home,
+            "USERPROFILE": home,
+            shared_memory.FOLDER_VARIABLE: home,
+            "IPYTHONDIR": str(self.root / "ipython"),
+            "MPLCONFIGDIR": str(self.root / "matplotlib"),
+            "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        }
 
 
 class ForkLauncher(Launcher):
+    """Has a warm server fork each process, so that none waits for imports. This needs Linux."""
+
     def warm(self, preload: Sequence[str]) -> None:
-        self._server, _, connection = self._spawn(fork=True, preload=list(preload))
+        self._server, _, connection = self._spawn(fork=True, preload=preload)
         self._control = Channel(connection)
 
     def start(self, preload: Sequence[str]) -> tuple[ProcessTree, socket.socket]:
-        ours, theirs = socket.socketpair()
+        our_end, child_end = socket.socketpair()
         try:
-            with theirs:
-                socket.send_fds(self._control.connection, [b"+"], [theirs.fileno()])
-            self._control.send({"preload": list(preload)})
-            return ProcessTree(self._control.receive()["pid"]), ours
+            with child_end:
+                socket.send_fds(self._control.connection, [b"+"], [child_end.fileno()])
+            self._control.send(Fork(preload=list(preload)).to_frame())
+            forked = from_frame(self._control.receive(), [Forked])
+            return ProcessTree(forked.pid), our_end
         except (OSError, EOFError):
-            raise LaunchError(self.last_words()) from None
+            raise LaunchError(self.last_error()) from None
 
     def stop(self) -> int:
         try:
-            self._control.send({})
-            return self._control.receive()["status"]
+            self._control.send(Kill().to_frame())
+            return from_frame(self._control.receive(), [Killed]).status
         except (OSError, EOFError):
-            raise LaunchError(self.last_words()) from None
+            raise LaunchError(self.last_error()) from None
 
     def _close(self) -> None:
         with contextlib.suppress(OSError):
@@ -175,25 +210,27 @@ class ForkLauncher(Launcher):
 
 
 class SubprocessLauncher(Launcher):
+    """Starts a fresh interpreter for each process. That is slower, and works on every system."""
+
     def warm(self, preload: Sequence[str]) -> None:
         self._process: subprocess.Popen[bytes] | None = None
 
     def start(self, preload: Sequence[str]) -> tuple[ProcessTree, socket.socket]:
-        process, self._family, connection = self._spawn(fork=False, preload=list(preload))
-        self._process = process
-        return self._family, connection
+        process, self._tree, connection = self._spawn(fork=False, preload=preload)
+        self._process = process  # last, since another thread may call `stop`
+        return self._tree, connection
 
     def stop(self) -> int:
         process, self._process = self._process, None
         if process is None:
             return 0
-        self._family.end()
+        self._tree.end()
         return process.wait()
 
     def _close(self) -> None:
         self.stop()
 
 
-# Those that this system has, the best first.
+# The launchers that this system has, the best first.
 LAUNCHERS: dict[str, type[Launcher]] = {"fork": ForkLauncher} if sys.platform == "linux" else {}
 LAUNCHERS["subprocess"] = SubprocessLauncher

@@ -1,28 +1,41 @@
-"""One student process, seen from the checker: every request is watched and may be cut off."""
+"""One student process, seen from the checker: every request is watched and may be cut off.
+
+While it waits for a reply, the checker wakes at each *tick*. It charges the time that the process has used
+to the request's budgets, and looks at its memory, disk and children. Nothing relies on the process itself,
+which may hang, crash or lie. In each such case the process is ended and `Stopped` is raised:
+
+    budget = Budget(seconds=2, reason="did not finish within 2 s")
+    try:
+        reply = process.request(message, [CellResult], [budget])
+    except Stopped as stop:
+        print(f"Your code {stop.reason}.")
+"""
 
 import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
-from autograder.rpc.codec import BadMessage
-from autograder.sandbox.channel import Channel, Message
+from autograder.sandbox.channel import BadMessage, Channel
+from autograder.sandbox.control import Confine, Confined, Continue, Progress
 from autograder.sandbox.host import HostMonitor, HostProblem
 from autograder.sandbox.launch import Launcher, LaunchError
 from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
+from autograder.sandbox.message import M, Message, from_frame
 from autograder.sandbox.scratch import changed_files, remove_tree, write_tree
 from autograder.sandbox.signal_gate import SignalGate
 from autograder.sandbox.usage import Usage, out_of_memory
 
 TICK_SECONDS = 0.025 if sys.platform == "linux" else 0.1  # elsewhere a look at the processes costs more
+WALL_CLOCK_FACTOR = 10  # how many times its budget a request may take by the clock, on a busy machine
 _STARTUP_SECONDS = 300
-WALL_CLOCK_FACTOR = 10
-_LONGEST_TICK = 0.25  # for any longer we were not watching, so the time is not the student's
-_PAUSE_SECONDS = 2
-_TICKS_TO_END = 200  # a dying process closes its line before it is gone
-_LEFT_FILES_BYTES = 64 * MB
+_MAX_TICK_SECONDS = 0.25  # for any longer we were not watching, so the time is not the student's
+_PAUSE_SECONDS = 2  # a longer gap between ticks means that the machine was paused
+_TICKS_TO_END = 200  # a dying process closes its connection before it is gone
+_MAX_WRITTEN_BYTES = 64 * MB  # of the files that are kept when the process ends
 _WINDOWS_CRASH = 0xC0000000  # and the exit statuses above it
 _SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
@@ -30,11 +43,11 @@ _SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", 
 class Stopped(BaseException):
     """The student process is gone. Not an Exception, so that a test's `except Exception` lets it by."""
 
-    def __init__(self, reason: str, timeout: bool = False, doubtful: bool = False) -> None:
+    def __init__(self, reason: str, is_timeout: bool = False, needs_review: bool = False) -> None:
         super().__init__(reason)
         self.reason = reason  # completes "Your code ..."
-        self.timeout = timeout
-        self.doubtful = doubtful  # whether another question may be to blame
+        self.is_timeout = is_timeout
+        self.needs_review = needs_review  # whether another question, or the machine, may be to blame
 
 
 @dataclass
@@ -42,81 +55,103 @@ class Budget:
     """Time that one or more requests share."""
 
     seconds: float
-    reason: str
-    doubtful: bool = False
+    reason: str  # what `Stopped` says when it runs out
+    needs_review: bool = False  # whether running out of it may cost a right answer its points
     used: float = 0.0
     waited: float = 0.0  # by the wall clock
 
 
 @dataclass(frozen=True)
-class Setup:
-    files: Mapping[str, bytes]
-    preload: Sequence[str]
+class ProcessSetup:
+    """All that a student process starts with."""
+
+    files: Mapping[str, bytes]  # of its scratch folder
+    preload: Sequence[str]  # modules to import ahead
     limits: Limits
     seed: int
-    sandbox: bool
+    sandbox: bool  # whether to confine it
     helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
     spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
 
 
 class StudentProcess:
-    def __init__(self, launcher: Launcher, setup: Setup, machine: HostMonitor) -> None:
-        self._launcher, self._limits, self._files, self._machine = (
-            launcher,
-            setup.limits,
-            setup.files,
-            machine,
-        )
-        self.scratch, self._home = launcher.root / "scratch", launcher.root / "home"
-        self.left: dict[str, bytes] = {}  # the files that it had written when it stopped
-        self._budgets: Sequence[Budget] = ()
+    """A running, confined process, with a scratch folder that is deleted when it stops."""
+
+    def __init__(self, launcher: Launcher, setup: ProcessSetup, host: HostMonitor) -> None:
+        """Start the process and wait until it is confined. Raises LaunchError."""
+        self._launcher = launcher
+        self._setup = setup
+        self._host = host
+        self._home = launcher.root / "home"
+        self.scratch = launcher.root / "scratch"
+        self.is_alive = True
+        self.written_files: dict[str, bytes] = {}  # filled in when it stops
+        self._budgets: Sequence[Budget] = ()  # of the request that is under way
         self._asked_at = 0.0
-        self.alive = True
+
         write_tree(self.scratch, setup.files)
-        self._family, self._connection = launcher.start(setup.preload)
-        self._gate = SignalGate(self._family.pid)
+        self._tree, self._connection = launcher.start(setup.preload)
+        self._gate = SignalGate(self._tree.pid)
         try:
-            self._connection.settimeout(_STARTUP_SECONDS)
-            greeting = Channel(self._connection, on_wait=_give_up)
-            limits = asdict(setup.limits) | {"memory_mb": setup.limits.memory_mb + setup.spare_addresses_mb}
-            options = {"seed": setup.seed, "sandbox": setup.sandbox, "limits": limits}
-            helpers = [os.path.normpath(f"/{name}") for name in setup.helpers]
-            greeting.send({"scratch": str(self.scratch), "helpers": helpers, **options})
-            self._gate.take_over(self._connection)
-            self.protection = tuple(greeting.receive()["protection"])
+            self.protection = self._confine()
         except (OSError, EOFError):
             self.stop()
-            raise LaunchError(launcher.last_words()) from None
-        self._family.bound(setup.limits)
+            raise LaunchError(launcher.last_error()) from None
+        self._tree.bound(setup.limits)
         given_bytes = sum(map(len, setup.files.values()))
-        self._usage = Usage(self._family, (self.scratch, self._home), given_bytes, setup.limits)
-        self._channel = Channel(self._connection, on_wait=self._watch)
-        self._channel.wait_at_most(TICK_SECONDS)
+        self._usage = Usage(self._tree, (self.scratch, self._home), given_bytes, setup.limits)
+        self._channel = Channel(self._connection, on_wait=self._on_tick)
+        self._channel.set_poll_interval(TICK_SECONDS)
+
+    def _confine(self) -> tuple[str, ...]:
+        """Have the new process confine itself. Returns the protections that it really got."""
+        setup = self._setup
+        limits = asdict(setup.limits)
+        limits["memory_mb"] += setup.spare_addresses_mb
+        message = Confine(
+            scratch=str(self.scratch),
+            helpers=[os.path.normpath(f"/{name}") for name in setup.helpers],
+            seed=setup.seed,
+            sandbox=setup.sandbox,
+            limits=limits,
+        )
+        self._connection.settimeout(_STARTUP_SECONDS)
+        channel = Channel(self._connection, on_wait=_give_up)
+        channel.send(message.to_frame())
+        self._gate.take_over(self._connection)
+        return tuple(from_frame(channel.receive(), [Confined]).protection)
 
     def request(
         self,
         message: Message,
+        expected: Iterable[type[M]],
         budgets: Sequence[Budget],
-        on_progress: Callable[[Message], None] | None = None,
-    ) -> Message:
-        """The reply. Raises Stopped, having ended the process, if it hangs, crashes or talks nonsense."""
-        self._budgets, self._asked_at = budgets, time.monotonic()
+        on_progress: Callable[[Any], None] = lambda progress: None,
+    ) -> M:
+        """Send a message, and return the reply, which must be of one of the `expected` types.
+
+        Those of them that are a kind of `Progress` go to `on_progress`, and the wait goes on.
+        Raises Stopped, having ended the process, if it hangs, crashes or sends anything else.
+        """
+        self._budgets = budgets
+        self._asked_at = time.monotonic()
         try:
-            self._channel.send(message)
-            while "progress" in (reply := self._channel.receive()):
-                if on_progress is None:
-                    raise BadMessage("unexpected message")
-                if reply.get("waiting"):
+            self._channel.send(message.to_frame())
+            while True:
+                reply = from_frame(self._channel.receive(), expected)
+                if not isinstance(reply, Progress):
+                    break
+                if reply.is_waiting:
                     self._check_resources()
-                    self._channel.send({})
+                    self._channel.send(Continue().to_frame())
                 on_progress(reply)
-                self._check_time()
+                self._charge_time()
             # Work that was this quick cannot have started much, and thousands of calls should stay cheap.
-            if self._check_time() or time.monotonic() - self._asked_at > TICK_SECONDS / 5:
+            if self._charge_time() or time.monotonic() - self._asked_at > TICK_SECONDS / 5:
                 self._check_resources()
             return reply
         except (EOFError, OSError):
-            raise self._ended() from None
+            raise self._why_it_ended() from None
         except BadMessage:
             raise self.reject() from None
         except BaseException:
@@ -124,18 +159,19 @@ class StudentProcess:
             raise
 
     def reject(self) -> Stopped:
-        """End a process whose reply made no sense."""
+        """End a process whose reply made no sense, and return the exception to raise."""
         self.stop()
         return Stopped("disturbed the connection to the grader")
 
     def stop(self) -> int:
-        if not self.alive:
+        """End the process and its children, keep the files that it wrote, and return its exit status."""
+        if not self.is_alive:
             return 0
-        self.alive = False
+        self.is_alive = False
         try:
             status = self._launcher.stop()
-            self._machine.look_at_disk(self.scratch)
-            self.left = changed_files(self.scratch, self._files, _LEFT_FILES_BYTES)
+            self._host.look_at_disk(self.scratch)
+            self.written_files = changed_files(self.scratch, self._setup.files, _MAX_WRITTEN_BYTES)
             return status
         finally:
             self._connection.close()
@@ -144,58 +180,66 @@ class StudentProcess:
             remove_tree(self._home)
             self._home.mkdir(exist_ok=True)
 
-    def _watch(self) -> None:
-        if self._family.has_ended():  # a child of its own can hold the line open after it has died
+    def _on_tick(self) -> None:
+        if self._tree.has_ended():  # a child of its own can hold the connection open after it has died
             raise EOFError
         self._gate.answer()
-        if self._check_time():
+        if self._charge_time():
             self._check_resources()
 
-    def _check_time(self) -> bool:
-        """Charge the budgets, at most once a tick. Returns whether it did."""
+    def _charge_time(self) -> bool:
+        """Charge the budgets, at most once a tick, and return whether it did. Raises Stopped at a limit."""
         now = time.monotonic()
         if now - self._usage.sampled_at < TICK_SECONDS * 0.9:
             return False
         waited = now - max(self._asked_at, self._usage.sampled_at)
         if waited > _PAUSE_SECONDS:
-            self._machine.troubles.add(HostProblem.PAUSE)
-        waited = min(waited, _LONGEST_TICK)
+            self._host.troubles.add(HostProblem.PAUSE)
+        waited = min(waited, _MAX_TICK_SECONDS)
         used = self._usage.charge(waited)
         for budget in self._budgets:
             budget.used += used
             budget.waited += waited
         for budget in self._budgets:
-            if budget.used > budget.seconds:
-                if self._usage.was_stopped:
-                    self._machine.troubles.add(HostProblem.SIGNAL)
-                raise Stopped(budget.reason, timeout=True, doubtful=budget.doubtful)
-            if budget.waited > (budget.seconds + 1) * WALL_CLOCK_FACTOR:
-                self._machine.troubles.add(HostProblem.BUSY)
-                raise Stopped(f"did not finish in {budget.waited:.0f} s", timeout=True, doubtful=True)
+            self._check_budget(budget)
         return True
 
+    def _check_budget(self, budget: Budget) -> None:
+        if budget.used > budget.seconds:
+            if self._usage.was_stopped:
+                self._host.troubles.add(HostProblem.SIGNAL)
+            raise Stopped(budget.reason, is_timeout=True, needs_review=budget.needs_review)
+        if budget.waited > (budget.seconds + 1) * WALL_CLOCK_FACTOR:
+            self._host.troubles.add(HostProblem.BUSY)
+            raise Stopped(f"did not finish in {budget.waited:.0f} s", is_timeout=True, needs_review=True)
+
     def _check_resources(self) -> None:
-        self._machine.look_at_disk(self.scratch)
+        """Raise Stopped if the process has too much memory, disk or too many children."""
+        self._host.look_at_disk(self.scratch)
         if excess := self._usage.excess():
             raise Stopped(excess)
 
-    def _ended(self) -> Stopped:
-        """The line has closed. Our own signal must not pass for another's."""
+    def _why_it_ended(self) -> Stopped:
+        """Explain a connection that has closed.
+
+        This waits for the process to end by itself, so that our own signal does not pass for another's.
+        """
         for _ in range(_TICKS_TO_END):
-            if self._family.has_ended():
+            if self._tree.has_ended():
                 break
             self._gate.answer()
             time.sleep(TICK_SECONDS)
         else:
             return self.reject()
-        if (status := self.stop()) == OUT_OF_MEMORY:
-            return Stopped(out_of_memory(self._limits))
+        status = self.stop()
+        if status == OUT_OF_MEMORY:
+            return Stopped(out_of_memory(self._setup.limits))
         if status >= _WINDOWS_CRASH:
             return Stopped(f"crashed Python (status {status:#x})")
         if status >= 0:
             return Stopped(f"made Python exit (status {status})")
         if status in _SENT_BY_OTHERS:
-            self._machine.troubles.add(HostProblem.SIGNAL)
+            self._host.troubles.add(HostProblem.SIGNAL)
         return Stopped(f"crashed Python ({signal.strsignal(-status) or 'killed'})")
 
 

@@ -76,5 +76,5 @@ def assert_holds(trials, questions, key, name):
     part = parts_of(result)[f"test_{key}"]
     assert (part.score, any(note.is_open for note in result.notes)) == (expected.score, expected.review), part
     assert expected.says in part.message, part.message
-    for ours in ("Handle", "Mirror", "Callback", "Refused", "StudentError", "autograder", "Remote"):
+    for ours in ("Handle", "Mirror", "Proxy", "Callback", "Refused", "StudentError", "autograder", "Remote"):
         assert ours not in part.message

@@ -25,8 +25,8 @@ def apply(f):
 FORGER = """
 import gc
 def call(f):
-    responder = next(o for o in gc.get_objects() if type(o).__name__ == "Responder")
-    return responder._call_back({}, ("/",), {{}})
+    server = next(o for o in gc.get_objects() if type(o).__name__ == "Server")
+    return server._call_back({}, ("/",), {{}})
 """
 QUESTIONS = {
     "secret": Question(
@@ -69,7 +69,8 @@ QUESTIONS = {
                     f(first := [0])
                     for n in range(99): f([n])
                     first.append(1)
-                    return len(next(o for o in gc.get_objects() if type(o).__name__ == "Objects").shared())
+                    table = next(o for o in gc.get_objects() if type(o).__name__ == "ServerObjects")
+                    return len(table.shared())
                 """
             ),
             "keep_a_last_change": right(

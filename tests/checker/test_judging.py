@@ -1,4 +1,4 @@
-"""A handle yields values and does not judge: the rules of docs/security.md, and answers that try them."""
+"""A proxy gives values and does not judge: the rules of docs/security.md, and answers that try them."""
 
 import pytest
 
@@ -122,7 +122,7 @@ QUESTIONS = {
             "poses_as_our_own_signal": wrong(
                 """
                 class Quit(BaseException): pass
-                Quit.__module__, Quit.__qualname__ = "autograder.checker.isolated.watchdog", "Abandoned"
+                Quit.__module__, Quit.__qualname__ = "autograder.rpc.call_stack", "Abandoned"
                 def stop(): raise Quit
                 """,
                 "`stop` raised Quit",

@@ -9,13 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from autograder.rpc.allowlist import Permits
-from autograder.rpc.client_objects import Link
+from autograder.model import TestProfile
+from autograder.rpc import tags
+from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.client_objects import ClientObjects, Libraries
 from autograder.rpc.codec import BadMessage
+from autograder.rpc.messages import REPLIES_TO_TEST, Request, Result
 from autograder.rpc.proxies import remote_of
-from autograder.rpc.replies import read_reply
-from autograder.rpc.server_objects import Objects
+from autograder.rpc.server_objects import ServerObjects
+from autograder.rpc.setup_instances import SetupClasses
 from autograder.rpc.values import base_of
+from autograder.sandbox.message import from_frame
 from tests.checker.cases import parts_of, trials_of
 from tests.support import answer, checks
 from tests.support import given as setup
@@ -28,15 +32,27 @@ Pair, Suit = collections.namedtuple("Pair", "a b"), enum.Enum("Suit", "CLUBS")
 loop = []; loop.append(loop)
 value = [Odd(1), KeyError(2), Stack([1]), Pair(1, 2), {Suit.CLUBS: Suit}, json.JSONDecoder(), len, int, loop]
 """
-WORDS = (
-    "copy handle class callback global error view instance member list tuple dict builtins __main__ eval type"
-)
-WORDS += (
-    " Node Abandoned os:system this:s subprocess:Popen json.decoder:JSONDecoder builtins:type __del__ ../x"
-)
-WORDS += " autograder.checker.isolated.watchdog:Abandoned"
+WORDS = [
+    *(tag for name, tag in vars(tags).items() if name.isupper()),
+    *(message.__name__ for message in REPLIES_TO_TEST),
+    *(
+        "list",
+        "tuple",
+        "dict",
+        "builtins",
+        "__main__",
+        "eval",
+        "type",
+        "Node",
+        "Abandoned",
+        "__del__",
+        "../x",
+    ),
+    *("os:system", "this:s", "subprocess:Popen", "json.decoder:JSONDecoder", "builtins:type"),
+    "autograder.rpc.call_stack:Abandoned",
+]
 junk = st.recursive(
-    st.none() | st.integers(-2, 12) | st.floats() | st.sampled_from(WORDS.split()), st.lists, max_leaves=6
+    st.none() | st.integers(-2, 12) | st.floats() | st.sampled_from(WORDS), st.lists, max_leaves=6
 )
 Node = type("Node", (), {"__module__": "__main__"})
 
@@ -46,21 +62,39 @@ def refuse(*arguments):
 
 
 def honest_exchange():
-    """A link that has sent a call, and a reply to it with everything in it."""
-    line = SimpleNamespace(
-        permits=Permits({}, False), is_decoding=True, missed=[], ask=refuse, is_test=lambda _: False
-    )
-    link, objects = Link(line, {"JSONDecoder", "Abandoned", "s"}, (), ()), Objects(refuse)
-    link.begin({"Node": Node}, with_docstrings=False)
-    objects.setup_classes = {"Node": Node}
+    """The checker's table after it has sent a call, and a reply to that with everything in it."""
+    test = SimpleNamespace(allowlist=Allowlist(TestProfile()), denied_attributes=[], call=refuse)
+    connection = SimpleNamespace(test=test, is_decoding=True, is_test_frame=lambda _: False)
+    client = ClientObjects(connection, Libraries(test_words={"JSONDecoder", "Abandoned", "s"}))
+    client.begin_test({"Node": Node}, sends_docstrings=False)
+    server = ServerObjects(refuse)
+    server.setup_classes = SetupClasses(Node=Node)
     sent = np.arange(4), [1], lambda: 0, Node()
-    array, items, callback, node = objects.unpack(link.pack({"arguments": sent}))["arguments"]
+    request = Request(operation="__call__", arguments=sent)
+    client.pack(request)
+    server.unpack(request)
+    array, items, callback, node = request.arguments
     items.append(node)
     node.next, names = Node(), {"__name__": "__main__"}
     exec(STUDENT, names)
-    values = {"value": (names["value"], array[::2], callback), "names": (("a", 1),), "files": (("a", b"1"),)}
-    reply = objects.with_news(objects.pack({**values, "warnings": (UserWarning("w"),)}))
-    return link, sent, json.loads(json.dumps({**reply, "printed": [["stdout", "x"]], "dropped": [0]}))
+    reply = Result(
+        value=(names["value"], array[::2], callback),
+        rebound_names=(("a", 1),),
+        files=(("a", b"1"),),
+        warnings=(UserWarning("w"),),
+        printed=[("stdout", "x")],
+        dropped=[0],
+    )
+    server.pack(reply)
+    server.add_notices(reply)
+    return client, sent, json.loads(json.dumps(reply.to_frame()))
+
+
+def read_reply(frame, client):
+    """The fields that hold values, as the checker reads them."""
+    reply = from_frame(frame, REPLIES_TO_TEST)
+    client.unpack(reply)
+    return {name: value for name, value in vars(reply).items() if name in reply.encoded_fields}
 
 
 def damage(tree, random, replacement):
@@ -93,8 +127,8 @@ def strangers(value, sent, seen):
 
 
 def test_the_undamaged_reply_is_read():
-    link, sent, reply = honest_exchange()
-    got = read_reply(reply, link)
+    client, sent, reply = honest_exchange()
+    got = read_reply(reply, client)
     assert sent[1][1] is sent[3] and got["value"][1].base is sent[0] and got["value"][2] is sent[2]
     assert strangers(got, sent, set()) == [] and strangers([eval], sent, set()) == [eval]
 
@@ -102,12 +136,12 @@ def test_the_undamaged_reply_is_read():
 @settings(derandomize=True, deadline=None, max_examples=600, database=None)
 @given(st.randoms(use_true_random=True), st.lists(junk, min_size=1, max_size=2))
 def test_a_damaged_reply_reaches_nothing_of_the_checkers(random, replacements):
-    link, sent, reply = honest_exchange()
+    client, sent, reply = honest_exchange()
     for replacement in replacements:
         damage(reply, random, replacement)
     modules = set(sys.modules)
     try:
-        got = read_reply(reply, link)
+        got = read_reply(reply, client)
     except Exception:  # which ends the student's process
         got = {}
     assert strangers(got, sent, set()) == [] and set(sys.modules) == modules
@@ -118,8 +152,8 @@ import gc, json, random as _random
 class Deck:
     def __iter__(self): return iter([Card(), 2])
     def deal(self, into, pick): into.append(pick(1)); print("dealt"); return self
-def vandalise(responder, random):
-    send = responder._send
+def vandalise(server, random):
+    send = server._send
     def damaged(message):
         tree = message = json.loads(json.dumps(message))
         while tree and random.random() < 0.75 and random.random() < (0.25 if tree is message else 1):
@@ -127,10 +161,10 @@ def vandalise(responder, random):
             if isinstance(tree[at], list) and random.random() < 0.7:
                 tree = tree[at]
                 continue
-            tree[at] = random.choice([None, True, -1, 0, 3, "copy", "handle", [], {}, ["class", 0], "x"])
+            tree[at] = random.choice([None, True, -1, 0, 3, "copy", "proxy", [], {}, ["class", 0], "x"])
         send(message)
-    responder._send = damaged
-vandalise(next(o for o in gc.get_objects() if type(o).__name__ == "Responder"), _random.Random(SEED))
+    server._send = damaged
+vandalise(next(o for o in gc.get_objects() if type(o).__name__ == "Server"), _random.Random(SEED))
 """
 TEST = "hand = []\nassert Deck().deal(hand, lambda n: n + 1) and hand == [2] and len(list(Deck())) == 7919"
 

@@ -12,6 +12,7 @@ from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan, write_cached_plan
 from autograder.course.source import read_source
+from autograder.model import TestProfile
 from tests.support import (
     Heard,
     answer,
@@ -68,7 +69,7 @@ def test_the_plan_comes_back_with_all_that_its_trial_found(tmp_path):
     ]
     root = make_course(tmp_path / "course", cells)
     with open_trials(CourseFolder.open(root), "quiz") as trials:
-        assert trials.plan.cells[1].needs and trials.plan.cells[2].in_process_reason
+        assert trials.plan.cells[1].profile != TestProfile() and trials.plan.cells[2].in_process_reason
         assert recalled(root) == trials.plan
 
 

@@ -104,7 +104,7 @@ def test_only_a_staff_file_that_a_test_uses_goes_with_it(test, exposed):
     }
     plan = Plan("quiz", (notebook_of("", test),), {}, staff_files=files)
     plan = with_fallbacks(plan, {("quiz", "test_0"): "it must"}, whole=False)
-    assert list(plan.cells[-1].needs["staff file"]) == exposed
+    assert list(plan.cells[-1].in_process_files) == exposed
 
 
 def test_the_word_assert_does_not_hide_a_change_that_a_later_test_needs():

@@ -1,13 +1,28 @@
-"""What the checker runs of a notebook, and whose each name is, as far as the source tells."""
+"""What the checker runs of a notebook, and whose each name is, as far as the source tells.
+
+The source is read from top to bottom, and each statement that binds a name decides its owner from there on:
+
+    import math                 # setup: the checker runs it, and owns `math`
+    radius = 2                  # setup: likewise
+    area = math.pi * radius**2  # an answer: the checker skips it, and the student owns `area`
+    double = 2 * area           # setup, but made from a name of the student's: theirs too
+    assert double > radius      # a test: it reaches `double`, which it must fetch, and `radius`
+
+What the source cannot tell, such as an answer that sorts a given list in place, the trial finds out.
+"""
 
 import ast
 import builtins
+import enum
 import functools
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from autograder.analysis.aliases import Aliases
+from autograder.analysis.dependencies import reachable
 from autograder.analysis.flow import Dotted
 from autograder.analysis.mentions import (
     compared_among,
@@ -21,51 +36,78 @@ from autograder.analysis.mentions import (
     words_in,
 )
 from autograder.analysis.statements import Code, Statement, joined
-from autograder.checker.isolated.steps import Step, checking_step, imports_from, setup_step
+from autograder.checker.isolated.steps import Step, compile_setup, compile_test, imports_from
 from autograder.model import PlanNotebook, Role
 
-_STATEFUL = ("matplotlib.pyplot",)  # the student's code draws its figures, so the module is theirs
+_STATEFUL_MODULES = ("matplotlib.pyplot",)  # the student's code draws its figures, so the module is theirs
 _PROCESS_MODULES = {"sys", "os"}
 _PROCESS_SETTINGS = {"set_option", "set_printoptions", "getcontext"}
 _DRAWS = re.compile(r"random|seed|rng|sample|shuffle")  # in a name
-_WRITES_MODULE = re.compile(r"(?:\s*#.*\n)*\s*%%(?:write)?file +(\w+)\.py")  # a magic is not in the tree
+# A magic is not in the tree.
+_WRITES_MODULE = re.compile(r"(?:\s*#.*\n)*\s*%%(?:write)?file +(\w+)\.py")
+_MATPLOTLIB_MAGIC = re.compile(r"(?m)^%matplotlib\b.*")
 
-_Cell = tuple[Role, str, str] | None  # of code: with its source, and its text as released
+
+class Owner(enum.Enum):
+    """Whose value a test finds under a global name."""
+
+    CHECKER = enum.auto()  # its own, which the student's code cannot touch
+    STUDENT = enum.auto()  # the one in the student's process, which is fetched for each test
 
 
 @dataclass
 class CellScript:
-    steps: list[Step] = field(default_factory=list)
-    theirs: set[str] = field(default_factory=set)  # names that are the student's from here on
-    ours: set[str] = field(default_factory=set)  # names that are the checker's from here on
-    imports: dict[str, Step] = field(default_factory=dict)  # from libraries, by the solution
-    shares_random: bool = True
+    """What the checker does on passing a code cell that is no test."""
 
-    def give(self, names: Iterable[str]) -> None:
-        self.theirs.update(names)
-        self.ours -= self.theirs
+    steps: list[Step] = field(default_factory=list)
+    owners: dict[str, Owner] = field(default_factory=dict)  # of the names that the cell binds, from here on
+    imports: dict[str, Step] = field(default_factory=dict)  # what the solution takes from libraries, by name
+    shares_random: bool = True  # whether the student's run of it starts from the checker's random state
 
 
 @dataclass
 class TestScript:
-    __test__ = False
+    """What the checker does for one test."""
+
+    __test__ = False  # for pytest
 
     steps: list[Step]
     statements: list[Statement]  # its own, and the helpers and imports that it reaches
     reaches: set[str]  # the global names that it may use, however indirectly
-    inspects: list[set[str]]  # names whose own state it checks, as in `assert len(table) == 3`
+    inspects: list[set[str]]  # for each check of given data itself, as `assert len(table) == 3`, its names
     forbids: set[str]  # names that it checks are not defined
 
     def __post_init__(self) -> None:
-        self.own = [step.statement for step in self.steps]
+        self.own_statements = [step.statement for step in self.steps]
         # The functions, imports and data from other cells that it reaches.
         self.helpers = [
-            s for s in self.statements if s not in self.own and not isinstance(s.node, ast.ClassDef)
+            statement
+            for statement in self.statements
+            if statement not in self.own_statements and not isinstance(statement.node, ast.ClassDef)
         ]
         self.text = joined(self.statements)
         self.words = words_in(self.statements)
         self.heeds_warnings = any("warn" in word.lower() for word in self.words)
+        self.reads_docstrings = "__doc__" in self.words or "getdoc" in self.words
         self.may_rebind = {name for statement in self.statements for name in rebindable(statement)}
+
+
+class _CodeCell(NamedTuple):
+    """As much of a cell as a script depends on. Unlike a `PlanCell`, it can be the key of a cache."""
+
+    role: Role
+    source: str
+    released: str
+
+
+@dataclass
+class _NameInSource:
+    """What the cells that have been read so far say of one global name."""
+
+    owner: Owner = Owner.CHECKER
+    binders: list[Statement] = field(default_factory=list)  # the checker's statements that make its value
+    is_setup_data: bool = False  # whether a setup cell has ever bound it as a variable
+    may_hold_code: bool = False  # a function or a class, or something that is made from one
 
 
 def script_of(
@@ -74,180 +116,264 @@ def script_of(
     editable_modules: Iterable[str] = (),
     handout_modules: Iterable[str] = (),
 ) -> "Script":
-    """`edited` are the places of the cells that the student changed."""
-    code = tuple(
-        (c.role, c.source, c.released) if c.cell_type == "code" and not c.is_skipped else None
-        for c in notebook.cells
+    """The script of a notebook. `edited` are the indexes of the setup cells that the student has changed.
+
+    Scripts are cached, so most of a class gets the very same one.
+    """
+    cells = tuple(
+        _CodeCell(cell.role, cell.source, cell.released)
+        if cell.cell_type == "code" and not cell.is_skipped
+        else None
+        for cell in notebook.cells
     )
-    return _cached(code, frozenset(edited), frozenset(editable_modules), frozenset(handout_modules))
+    return _cached_script(cells, frozenset(edited), frozenset(editable_modules), frozenset(handout_modules))
 
 
 class Script:
+    """The scripts of all of a notebook's code cells. See `script_of`."""
+
     def __init__(
         self,
-        code: tuple[_Cell, ...],
+        cells: tuple[_CodeCell | None, ...],
         edited: Collection[int],
-        editable: Collection[str],
-        handout: Collection[str],
+        editable_modules: Collection[str],
+        handout_modules: Collection[str],
     ) -> None:
-        answers = [cell[1] for cell in code if cell and cell[0] is Role.ANSWER]
-        written = [magic[1] for answer in answers if (magic := _WRITES_MODULE.match(answer))]
-        self.their_modules = {*editable, *written, *_STATEFUL}
-        self.mentioned_by_answers = words_in(s for answer in answers for s in Code(answer).statements)
-        self.read_by_functions: set[str] = set()  # of the setup and the reference
-        self.cells: dict[int, CellScript] = {}  # by their places in the notebook
-        self.tests: dict[int, TestScript] = {}
-        self._handout, self._is_seeded_by_answer = handout, False
-        self._theirs: set[str] = set()
+        answers = [cell.source for cell in cells if cell and cell.role is Role.ANSWER]
+        written_modules = [magic[1] for magic in map(_WRITES_MODULE.match, answers) if magic]
+        self.student_modules = {*editable_modules, *written_modules, *_STATEFUL_MODULES}
+        self.mentioned_by_answers = words_in(
+            statement for answer in answers for statement in Code(answer).statements
+        )
+        self.read_by_functions: set[str] = set()  # of the setup cells and the reference
+        self.cells: dict[int, CellScript] = {}  # by their indexes in the notebook
+        self.tests: dict[int, TestScript] = {}  # likewise
+
+        self._handout_modules = handout_modules
+        self._names: defaultdict[str, _NameInSource] = defaultdict(_NameInSource)
         self._aliases = Aliases()
         self._imported_uses: dict[Statement, set[Dotted]] = {}  # of the statements of setup cells and answers
-        self._makers: dict[str, list[Statement]] = {}  # the checker's statements that bind each name
-        self._data_names: set[str] = set()  # that setup cells bind
-        self._code_names: set[str] = set()  # of functions and classes, and of what is made from them
+        self._is_seeded_by_answer = False
 
-        for index, (role, source, released) in ((at, cell) for at, cell in enumerate(code) if cell):
-            if role is Role.TEST:
-                self.tests[index] = self._test(source, released)
-                continue
-            cell = (
-                self._answer(source, released)
-                if role is Role.ANSWER
-                else self._setup(released, index in edited)
-            )
-            self.cells[index], self._theirs = cell, self._theirs - cell.ours | cell.theirs
-            self.read_by_functions |= read_by_functions(source)
+        for index, cell in enumerate(cells):
+            if cell:
+                self._read_cell(index, cell, is_edited=index in edited)
         self._leave_out_unneeded_setup()
-        tested = [step for test in self.tests.values() for step in test.steps]
-        self.visible_names = {name for step in tested if step.is_visible for name in step.statement.binds}
-        steps = (*tested, *(step for cell in self.cells.values() for step in cell.steps))
-        self.words = words_in(step.statement for step in steps)
 
-    def _read(self, source: str) -> list[Statement]:
-        """The statements of the next cell that is no test. It notes which imported things each uses."""
+        test_steps = [step for test in self.tests.values() for step in test.steps]
+        setup_steps = [step for script in self.cells.values() for step in script.steps]
+        self.visible_names = {name for step in test_steps if step.is_visible for name in step.statement.binds}
+        self.words = words_in(step.statement for step in (*test_steps, *setup_steps))
+
+    def _read_cell(self, index: int, cell: _CodeCell, is_edited: bool) -> None:
+        if cell.role is Role.TEST:
+            self.tests[index] = self._read_test(cell)
+            return
+        if cell.role is Role.ANSWER:
+            self.cells[index] = self._read_answer(cell)
+        else:
+            self.cells[index] = self._read_setup(cell, is_edited)
+        self.read_by_functions |= read_by_functions(cell.source)
+
+    def _statements_of(self, source: str) -> list[Statement]:
+        """Parse the next cell that is no test, and note which imported things each statement uses."""
         statements = Code(source).statements
         for statement in statements:
             self._imported_uses[statement] = self._aliases.used_by(statement)
             self._aliases.read(statement)
         return statements
 
-    def _setup(self, source: str, is_edited: bool) -> CellScript:
-        cell = CellScript(shares_random=not self._is_seeded_by_answer)
-        for statement in self._read(source):
-            is_derived = self._reach(used_at_once(statement)) & (self._theirs - cell.ours | cell.theirs)
-            is_variable = not (statement.is_import or statement.is_definition)
-            if is_derived or self._imports_theirs(statement) or (is_edited and is_variable):
-                cell.give(statement.binds)
-            else:
-                self._keep(cell, statement)
-        return cell
+    # Setup cells and answers
 
-    def _answer(self, source: str, released: str) -> CellScript:
-        cell, handed_out = CellScript(), {statement.key for statement in Code(released).statements}
-        for statement in self._read(source):
-            node = statement.node
-            self._is_seeded_by_answer |= any(
-                p[-2:] == ("random", "seed") for p in self._imported_uses[statement]
-            )
-            if not statement.is_import or self._imports_theirs(statement):
-                declared = (name for n in ast.walk(node) if isinstance(n, ast.Global) for name in n.names)
-                extended = statement.touches & self._code_names if isinstance(node, ast.Assign) else ()
-                cell.give({*statement.binds, *declared, *extended})
+    def _read_setup(self, cell: _CodeCell, is_edited: bool) -> CellScript:
+        script = CellScript(shares_random=not self._is_seeded_by_answer)
+        for statement in self._statements_of(cell.released):
+            is_derived = any(map(self._is_students, self._reach(used_at_once(statement))))
+            is_edited_variable = is_edited and _binds_variables(statement)
+            if is_derived or is_edited_variable or self._imports_student_module(statement):
+                self._assign(script, statement.binds, Owner.STUDENT)
+            else:
+                self._run_in_checker(script, statement)
+        return script
+
+    def _read_answer(self, cell: _CodeCell) -> CellScript:
+        script = CellScript()
+        handed_out = {statement.key for statement in Code(cell.released).statements}
+        for statement in self._statements_of(cell.source):
+            if any(path[-2:] == ("random", "seed") for path in self._imported_uses[statement]):
+                self._is_seeded_by_answer = True
+            if not statement.is_import or self._imports_student_module(statement):
+                self._assign(script, self._changed_by_answer(statement), Owner.STUDENT)
             elif statement.key in handed_out or self._is_imported_already(statement):
-                self._keep(cell, statement)
-            else:
-                cell.give(statement.binds)
+                self._run_in_checker(script, statement)
+            else:  # an import within the solution, which the student must make too
+                self._assign(script, statement.binds, Owner.STUDENT)
+                module = getattr(statement.node, "module", None) or ""
                 # What comes out of the hand-out's modules may have state, which is the student's.
-                if (getattr(node, "module", "") or "").partition(".")[0] not in self._handout:
-                    cell.imports |= dict.fromkeys(statement.binds, setup_step(statement))
-        return cell
+                if module.partition(".")[0] not in self._handout_modules:
+                    script.imports |= dict.fromkeys(statement.binds, compile_setup(statement))
+        return script
 
-    def _test(self, source: str, released: str) -> TestScript:
-        source, released = (re.sub(r"(?m)^%matplotlib\b.*", "", text) for text in (source, released))
-        code, visible = Code(source), {statement.key for statement in Code(released).statements}
-        own = code.statements if code.parses else Code("raise SyntaxError('in the test')").statements
-        last = None if source.rstrip().endswith(";") else own[-1:]
-        steps = [checking_step(s, s.key in visible, [s] == last, self.their_modules) for s in own]
-        for statement in own:
-            self._note(statement)
-        reaches = self._reach(name for statement in own for name in mentioned(statement))
-        helpers = (
-            s for name in sorted(reaches) for s in self._makers.get(name, ()) if s.is_import or holds_code(s)
-        )
-        tables = (rebindable(s) for name in reaches for s in self._makers.get(name, ()))  # of quoted names
-        reaches = reaches | words_in(own).union(*tables) & self._theirs
-        known = {name for name in reaches if name in self._makers or hasattr(builtins, name)}
-        known -= {name for name in known if self._reach([name]) & self._theirs}
-        passed = passed_to(own, self._theirs)  # a change to an argument shows as it is
-        inspects = (
-            [names - passed for names in compared_among(own, known)] if reaches & self._data_names else []
-        )
-        forbids = {name for statement in own for name in _said_to_be_undefined(statement)}
-        return TestScript(steps, list(dict.fromkeys([*own, *helpers])), reaches, inspects, forbids)
+    def _changed_by_answer(self, statement: Statement) -> set[str]:
+        """What a statement binds, what its functions declare `global`, and any class that it adds to."""
+        names = set(statement.binds)
+        for node in ast.walk(statement.node):
+            if isinstance(node, ast.Global):
+                names.update(node.names)
+        if isinstance(statement.node, ast.Assign):
+            names.update(filter(self._may_hold_code, statement.touches))
+        return names
 
-    def _keep(self, cell: CellScript, statement: Statement) -> None:
-        cell.steps.append(setup_step(statement))
-        cell.ours |= statement.binds
-        self._data_names |= set() if statement.is_import or statement.is_definition else statement.binds
-        cell.theirs -= statement.binds
-        self._note(statement)
+    def _assign(self, script: CellScript, names: Iterable[str], owner: Owner) -> None:
+        for name in names:
+            script.owners[name] = owner
+            self._names[name].owner = owner
 
-    def _note(self, statement: Statement) -> None:
-        for name in statement.binds:
-            if statement.is_definition:  # each test may call its function `_`
-                self._makers.pop(name, None)
-            self._makers.setdefault(name, []).append(statement)
-        if holds_code(statement) or mentioned(statement) & self._code_names:
-            self._code_names |= statement.binds
-
-    def _reach(self, names: Iterable[str]) -> set[str]:
-        """With all that their functions use."""
-        reached, pending = set(), list(names)
-        while pending:
-            if (name := pending.pop()) not in reached:
-                reached.add(name)
-                for maker in self._makers.get(name, ()):
-                    pending += mentioned(maker) if holds_code(maker) else mentioned(maker) & self._code_names
-        return reached
+    def _run_in_checker(self, script: CellScript, statement: Statement) -> None:
+        script.steps.append(compile_setup(statement))
+        self._assign(script, statement.binds, Owner.CHECKER)
+        if _binds_variables(statement):
+            for name in statement.binds:
+                self._names[name].is_setup_data = True
+        self._add_binder(statement)
 
     def _is_imported_already(self, statement: Statement) -> bool:
-        return any(
-            maker.key == statement.key for name in statement.binds for maker in self._makers.get(name, ())
+        binders = (binder for name in statement.binds for binder in self._names[name].binders)
+        return any(binder.key == statement.key for binder in binders)
+
+    def _imports_student_module(self, statement: Statement) -> bool:
+        return any(imports_from(statement.node, self.student_modules))
+
+    # Tests
+
+    def _read_test(self, cell: _CodeCell) -> TestScript:
+        steps = self._compile_test(cell)
+        own = [step.statement for step in steps]
+        for statement in own:
+            self._add_binder(statement)
+        reaches = self._reach(name for statement in own for name in mentioned(statement))
+        binders = [binder for name in sorted(reaches) for binder in self._names[name].binders]
+        helpers = [binder for binder in binders if binder.is_import or holds_code(binder)]
+        # A test may also name an answer in a string, there or in a table of names that it reaches.
+        quoted = set(words_in(own))
+        for binder in binders:
+            quoted.update(rebindable(binder))
+        reaches.update(filter(self._is_students, quoted))
+        return TestScript(
+            steps,
+            statements=list(dict.fromkeys([*own, *helpers])),
+            reaches=reaches,
+            inspects=self._inspected_data(own, reaches),
+            forbids={name for statement in own for name in _said_to_be_undefined(statement)},
         )
 
-    def _imports_theirs(self, statement: Statement) -> bool:
-        return any(imports_from(statement.node, self.their_modules))
+    def _compile_test(self, cell: _CodeCell) -> list[Step]:
+        source = _MATPLOTLIB_MAGIC.sub("", cell.source)
+        released = _MATPLOTLIB_MAGIC.sub("", cell.released)
+        visible = {statement.key for statement in Code(released).statements}
+        code = Code(source)
+        statements = code.statements if code.parses else Code("raise SyntaxError('in the test')").statements
+        hides_value = source.rstrip().endswith(";")
+        steps = []
+        for statement in statements:
+            gives_value = statement is statements[-1] and not hides_value
+            steps.append(compile_test(statement, statement.key in visible, gives_value, self.student_modules))
+        return steps
+
+    def _inspected_data(self, statements: list[Statement], reaches: set[str]) -> list[set[str]]:
+        """The names in each of a test's checks that involve nothing of the student's."""
+        if not any(self._names[name].is_setup_data for name in reaches):
+            return []
+        checkers_own = set()
+        for name in reaches:
+            is_defined = self._names[name].binders or hasattr(builtins, name)
+            if is_defined and not any(map(self._is_students, self._reach([name]))):
+                checkers_own.add(name)
+        student_names = set(filter(self._is_students, self._names))
+        arguments = passed_to(statements, student_names)  # a change to one of these shows as it is
+        return [names - arguments for names in compared_among(statements, checkers_own)]
+
+    # Names
+
+    def _is_students(self, name: str) -> bool:
+        return name in self._names and self._names[name].owner is Owner.STUDENT
+
+    def _may_hold_code(self, name: str) -> bool:
+        return name in self._names and self._names[name].may_hold_code
+
+    def _add_binder(self, statement: Statement) -> None:
+        """Note a statement that the checker runs, under each name that it binds."""
+        makes_code = holds_code(statement) or any(map(self._may_hold_code, mentioned(statement)))
+        for name in statement.binds:
+            record = self._names[name]
+            if statement.is_definition:  # each test may call its function `_`
+                record.binders.clear()
+            record.binders.append(statement)
+            if makes_code:
+                record.may_hold_code = True
+
+    def _reach(self, names: Iterable[str]) -> set[str]:
+        """These names, with all that the checker's functions under them may use."""
+        return reachable(names, self._used_by_value)
+
+    def _used_by_value(self, name: str) -> Iterator[str]:
+        """Data is finished once it is made, so it goes on using only the code that it may hold."""
+        for binder in self._names[name].binders:
+            if holds_code(binder):
+                yield from mentioned(binder)
+            else:
+                yield from filter(self._may_hold_code, mentioned(binder))
+
+    # Leaving out what no test needs
 
     def _leave_out_unneeded_setup(self) -> None:
-        """Whole cells, so that those which run draw the random numbers that the student's did."""
-        needed: set[str] = set()
-        draws_later = False
+        """Spare the checker the setup cells that no test needs, reading from the bottom up.
+
+        Only whole cells are left out, so that those which run draw the random numbers that the student's did.
+        """
+        needed: set[str] = set()  # by the cells below. It is empty below the last test.
+        may_draw_below = False
         for index in sorted([*self.cells, *self.tests], reverse=True):
             if index in self.tests:
                 needed |= {"*", *self.tests[index].reaches}
                 continue
             statements = [step.statement for step in self.cells[index].steps]
-            # A class is wanted even unnamed, since the student's code may return an instance of it.
-            is_wanted = any(s.touches & needed or isinstance(s.node, ast.ClassDef) for s in statements)
-            is_wanted |= any(map(self._shapes_the_process, statements))
-            is_wanted |= draws_later and any(map(self._may_draw, statements))
-            if needed and is_wanted:
-                draws_later |= not all(s.is_import or s.is_definition for s in statements)
-                needed.update(*(self._reach(mentioned(statement)) for statement in statements))
+            if needed and any(self._is_needed(statement, needed, may_draw_below) for statement in statements):
+                may_draw_below |= any(map(_binds_variables, statements))
+                needed |= self._reach(name for statement in statements for name in mentioned(statement))
             else:
                 self.cells[index].steps = []
 
-    def _shapes_the_process(self, statement: Statement) -> bool:
-        """As a change to `sys.path`, to the working folder or to a library's options does."""
+    def _is_needed(self, statement: Statement, needed_names: set[str], may_draw_below: bool) -> bool:
+        if statement.touches & needed_names or self._changes_the_process(statement):
+            return True
+        if isinstance(statement.node, ast.ClassDef):  # the student's code may return an instance of it
+            return True
+        return may_draw_below and self._may_draw(statement)
+
+    def _changes_the_process(self, statement: Statement) -> bool:
+        """Whether a statement may change `sys.path`, the working folder or a library's options."""
         paths = self._imported_uses[statement]
         return any(path[0] in _PROCESS_MODULES or path[-1] in _PROCESS_SETTINGS for path in paths)
 
     def _may_draw(self, statement: Statement) -> bool:
-        names = names_spelt_in(statement).union(*self._imported_uses[statement])
+        """Whether a statement may draw random numbers or set a seed, by the names in it."""
+        names = set(names_spelt_in(statement))
+        for path in self._imported_uses[statement]:
+            names.update(path)
         return any(map(_DRAWS.search, names))
 
 
+_cached_script = functools.lru_cache(maxsize=32)(Script)
+
+
+def _binds_variables(statement: Statement) -> bool:
+    """Whether a statement is neither an import nor the definition of a function or a class."""
+    return not (statement.is_import or statement.is_definition)
+
+
 def _said_to_be_undefined(statement: Statement) -> Iterator[str]:
-    """The `x` of `"x" not in globals()`."""
+    """The `x` of each `"x" not in globals()` in a statement."""
     for node in ast.walk(statement.node):
         match node:
             case ast.Compare(
@@ -256,6 +382,3 @@ def _said_to_be_undefined(statement: Statement) -> Iterator[str]:
                 comparators=[ast.Call(func=ast.Name(id="globals" | "dir" | "vars"), args=[])],
             ):
                 yield name
-
-
-_cached = functools.lru_cache(maxsize=32)(Script)

@@ -1,4 +1,8 @@
-"""The statements of setup and test cells, compiled for the checker."""
+"""The statements of setup and test cells, compiled for the checker.
+
+A test must not import a module that the student wrote, since that would run their code here. Such an import
+is rewritten to fetch a proxy: `from shapes import area` becomes `area = __student_module__('shapes', 'area')`.
+"""
 
 import ast
 import copy
@@ -7,36 +11,39 @@ from dataclasses import dataclass
 from types import CodeType
 
 from autograder.analysis.statements import Statement
+from autograder.rpc.call_stack import SETUP_FILE, TEST_FILE
 
-TEST_FILE, SETUP_FILE = "<test>", "<setup>"
-THEIR_MODULE = "__their_module__"  # the function that a test's import of a student's module becomes
+STUDENT_MODULE = "__student_module__"  # the function that a test's import of a student's module becomes
 
 
 @dataclass(frozen=True)
 class Step:
-    """One top-level statement."""
+    """One top-level statement, ready to run."""
 
     statement: Statement
-    code: CodeType  # evaluates to the cell's value, if this gives it
-    is_visible: bool = True
+    code: CodeType  # evaluates to the cell's value, if this statement gives it
+    is_visible: bool = True  # whether the hand-out has it
 
 
-def setup_step(statement: Statement) -> Step:
-    return Step(statement, _compiled(ast.Module([statement.node], []), SETUP_FILE))
+def compile_setup(statement: Statement) -> Step:
+    """Compile a statement of a setup cell."""
+    return Step(statement, _compile(ast.Module([statement.node], []), SETUP_FILE))
 
 
-def checking_step(
-    statement: Statement, is_visible: bool, is_last: bool, their_modules: Collection[str]
+def compile_test(
+    statement: Statement, is_visible: bool, gives_value: bool, student_modules: Collection[str]
 ) -> Step:
+    """Compile a statement of a test. `gives_value` is for the last, whose value may be the test's score."""
     tree: ast.Module | ast.Expression = ast.Module([statement.node], [])
-    if is_last and isinstance(statement.node, ast.Expr):
+    if gives_value and isinstance(statement.node, ast.Expr):
         tree = ast.Expression(statement.node.value)
-    elif any(module.rpartition(".")[2] in statement.text for module in their_modules):
-        tree = _Redirect(their_modules).visit(copy.deepcopy(tree))
-    return Step(statement, _compiled(tree, TEST_FILE), is_visible)
+    elif any(module.rpartition(".")[2] in statement.text for module in student_modules):  # or it imports none
+        tree = _RedirectImports(student_modules).visit(copy.deepcopy(tree))
+    return Step(statement, _compile(tree, TEST_FILE), is_visible)
 
 
-def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
+def _compile(tree: ast.Module | ast.Expression, file: str) -> CodeType:
+    """What parses but does not compile, such as a top-level `await`, raises its error when it is run."""
     mode = "exec" if isinstance(tree, ast.Module) else "eval"
     try:
         return compile(ast.fix_missing_locations(tree), file, mode, dont_inherit=True)
@@ -45,24 +52,33 @@ def _compiled(tree: ast.Module | ast.Expression, file: str) -> CodeType:
 
 
 def imports_from(node: ast.AST, modules: Collection[str]) -> Iterator[tuple[ast.alias, str]]:
-    """Each name that an import takes from these modules, with code that fetches the student's."""
-    for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
-        package = getattr(node, "module", None)
-        if (path := f"{package}.{alias.name}" if package else alias.name) in modules:
-            if package or alias.asname or "." not in path:
-                yield alias, f"{THEIR_MODULE}({path!r})"
+    """Each name that an import takes from these modules, with an expression that fetches the student's."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return
+    package = node.module if isinstance(node, ast.ImportFrom) else None
+    for alias in node.names:
+        path = f"{package}.{alias.name}" if package else alias.name
+        if path in modules:
+            binds_parent_package = not package and not alias.asname and "." in path  # as `import a.b` does
+            if not binds_parent_package:
+                yield alias, f"{STUDENT_MODULE}({path!r})"
         elif package in modules:
-            yield alias, f"{THEIR_MODULE}({package!r}, {alias.name!r})"
+            yield alias, f"{STUDENT_MODULE}({package!r}, {alias.name!r})"
 
 
-class _Redirect(ast.NodeTransformer):
+class _RedirectImports(ast.NodeTransformer):
+    """Rewrites the imports of the student's modules, and leaves the others."""
+
     def __init__(self, modules: Collection[str]) -> None:
         self._modules = modules
 
     def visit_Import(self, node: ast.Import | ast.ImportFrom) -> list[ast.stmt]:
-        theirs = dict(imports_from(node, self._modules))
-        node.names = [alias for alias in node.names if alias not in theirs]
-        lines = [code if a.name == "*" else f"{a.asname or a.name} = {code}" for a, code in theirs.items()]
-        return [*([node] if node.names else []), *ast.parse("\n".join(lines)).body]
+        redirected = dict(imports_from(node, self._modules))
+        node.names = [alias for alias in node.names if alias not in redirected]
+        statements: list[ast.stmt] = [node] if node.names else []
+        for alias, fetch in redirected.items():
+            line = fetch if alias.name == "*" else f"{alias.asname or alias.name} = {fetch}"
+            statements += ast.parse(line).body
+        return statements
 
     visit_ImportFrom = visit_Import

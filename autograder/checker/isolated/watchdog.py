@@ -1,4 +1,8 @@
-"""What a student returns can make the test itself run long or grow large."""
+"""Bounding a test's own time and memory, since what a student returns can make it run long or grow large.
+
+The student's process is watched from outside, but the checker must watch itself. A timer interrupts it
+whenever it has computed for a moment, so time spent in waiting for the student's code does not count.
+"""
 
 import _thread
 import builtins
@@ -11,95 +15,92 @@ from collections.abc import Callable, Iterator
 from time import process_time
 from types import FrameType
 
-from autograder.checker.failure import Failure
-from autograder.checker.isolated.steps import SETUP_FILE, TEST_FILE
 from autograder.model import Verdict
+from autograder.rpc.call_stack import Abandoned, Actor, actor_of
+from autograder.rpc.failure import Failure
 from autograder.sandbox.limits import MB
 from autograder.sandbox.process_tree import process_of
 
 _MAX_GROWTH_BYTES = 300 * MB
-_CHECK_SECONDS = 0.02
-_BUILT_INS, _UNPATCHED = vars(builtins), dict(vars(builtins))
-
-
-class Abandoned(BaseException):
-    """Ends a test whose failure is already on record."""
-
-
-def runner(frame: FrameType | None) -> str:
-    """On whose behalf a frame runs: "test", "import" or "us"."""
-    while frame:
-        file = frame.f_code.co_filename
-        if file in (TEST_FILE, SETUP_FILE) or frame.f_code is on_behalf_of_test.__code__:
-            return "test"
-        if file.startswith("<frozen importlib"):
-            return "import"
-        if frame.f_globals.get("__name__", "").startswith("autograder."):
-            break
-        frame = frame.f_back
-    return "us"
-
-
-def on_behalf_of_test(function: Callable[..., object], /, *arguments: object, **keywords: object) -> object:
-    return function(*arguments, **keywords)
+_MIN_SECONDS = 5  # however short the students' limit is
+_TICK_SECONDS = 0.02
+_BUILT_INS = vars(builtins)
+_UNPATCHED_BUILT_INS = dict(_BUILT_INS)
 
 
 @contextlib.contextmanager
-def bounded(seconds: float, fail: Callable[[Failure], object], memory: bool = True) -> Iterator[None]:
-    """Calls `fail` at a limit, and ends the test's code. An exchange with the student is never cut short."""
-    process = process_of(os.getpid())
-    resident, modules, ticks = process.memory_info().rss, len(sys.modules), 0
+def bounded(
+    seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool = True
+) -> Iterator[None]:
+    """Run a block within a limit. At the limit, call `on_limit` and raise Abandoned in the test's code.
 
-    def check(frame: FrameType | None) -> None:
-        nonlocal resident, modules, ticks
-        whose, now = runner(frame), process.memory_info().rss
-        if len(sys.modules) != modules or whose == "import":  # which is not the student's doing
-            resident, modules = now, len(sys.modules)
-            return
-        ticks += 1
-        if ticks * _CHECK_SECONDS > max(seconds, 5):
-            fail(Failure(Verdict.TIMEOUT, "Checking your answer took too long."))
-        elif memory and now - resident > _MAX_GROWTH_BYTES:
-            fail(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))
-        else:
-            return
-        if whose == "test":
-            raise Abandoned
+    An exchange with the student's process is never cut short: the exception waits for the test's own code.
+    """
+    watchdog = _Watchdog(seconds, on_limit, limits_memory)
+    with _ticking(watchdog.on_tick):
+        yield
 
-    def on_tick(number: int, frame: FrameType | None) -> None:
-        patched = _BUILT_INS.copy()  # the test may have replaced `open`, or any other
-        _BUILT_INS.update(_UNPATCHED)
+
+class _Watchdog:
+    def __init__(self, seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool) -> None:
+        self._seconds = max(seconds, _MIN_SECONDS)
+        self._on_limit = on_limit
+        self._limits_memory = limits_memory
+        self._process = process_of(os.getpid())
+        self._starting_bytes = self._process.memory_info().rss
+        self._module_count = len(sys.modules)
+        self._ticks = 0
+
+    def on_tick(self, signal_number: int, frame: FrameType | None) -> None:
+        """Check the limits, with the true built-ins: the test may have replaced `open`, or any other."""
+        patched = _BUILT_INS.copy()
+        _BUILT_INS.update(_UNPATCHED_BUILT_INS)
         try:
-            check(frame)
+            self._check(frame)
         finally:
-            for name in _UNPATCHED.keys() - patched.keys():
+            for name in _UNPATCHED_BUILT_INS.keys() - patched.keys():
                 del _BUILT_INS[name]
             _BUILT_INS.update(patched)
 
-    with _ticking(on_tick):
-        yield
+    def _check(self, frame: FrameType | None) -> None:
+        actor = actor_of(frame)
+        resident_bytes = self._process.memory_info().rss
+        if len(sys.modules) != self._module_count or actor is Actor.IMPORT:  # not the student's doing
+            self._starting_bytes = resident_bytes
+            self._module_count = len(sys.modules)
+            return
+        self._ticks += 1
+        if self._ticks * _TICK_SECONDS > self._seconds:
+            self._on_limit(Failure(Verdict.TIMEOUT, "Checking your answer took too long."))
+        elif self._limits_memory and resident_bytes - self._starting_bytes > _MAX_GROWTH_BYTES:
+            self._on_limit(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))
+        else:
+            return
+        if actor is Actor.TEST:
+            raise Abandoned
 
 
 @contextlib.contextmanager
 def _ticking(on_tick: Callable[[int, FrameType | None], None]) -> Iterator[None]:
-    """Interrupts the main thread whenever this process has computed for a while."""
+    """Interrupt the main thread whenever this process has computed for a tick."""
     with contextlib.ExitStack() as stack:
         if sys.platform == "win32":  # which has no timer for that
             signal.signal(signal.SIGBREAK, on_tick)
-            thread = threading.Thread(target=_tick, args=(signal.SIGBREAK, over := threading.Event()))
+            is_over = threading.Event()
+            thread = threading.Thread(target=_tick_from_thread, args=(signal.SIGBREAK, is_over))
             thread.start()
             stack.callback(thread.join)
-            stack.callback(over.set)
+            stack.callback(is_over.set)
         else:
             signal.signal(signal.SIGPROF, on_tick)
-            signal.setitimer(signal.ITIMER_PROF, _CHECK_SECONDS, _CHECK_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, _TICK_SECONDS, _TICK_SECONDS)
             stack.callback(signal.setitimer, signal.ITIMER_PROF, 0)
         yield
 
 
-def _tick(number: signal.Signals, over: threading.Event) -> None:
-    due = process_time() + _CHECK_SECONDS
-    while not over.wait(_CHECK_SECONDS / 2):
+def _tick_from_thread(signal_number: signal.Signals, is_over: threading.Event) -> None:
+    due = process_time() + _TICK_SECONDS
+    while not is_over.wait(_TICK_SECONDS / 2):
         if process_time() >= due:
-            due += _CHECK_SECONDS
-            _thread.interrupt_main(number)
+            due += _TICK_SECONDS
+            _thread.interrupt_main(signal_number)

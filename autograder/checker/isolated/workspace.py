@@ -1,4 +1,8 @@
-"""The checker's own copy of the hand-out and the staff's files, which each notebook finds as new."""
+"""The checker's own copy of the hand-out and the staff's files, which each notebook finds as new.
+
+Setup cells can be slow, and are the same for the whole class. So where the checker forks for each job, the
+parent runs those above the first test once, in `prepare`, and each fork starts from there.
+"""
 
 import contextlib
 import importlib
@@ -10,8 +14,8 @@ from pathlib import Path
 
 from autograder.analysis.imports import module_of
 from autograder.checker.isolated.namespace import Namespace
+from autograder.checker.isolated.runner import TestRunner
 from autograder.checker.isolated.script import Script, script_of
-from autograder.checker.isolated.test_runner import Checker
 from autograder.checker.job import Environment, Job
 from autograder.checker.session import Session
 from autograder.files import read_tree
@@ -25,78 +29,97 @@ _RECURSION_LIMIT = 5000  # calls back and forth take many frames each
 
 
 class Workspace:
-    _folder: Folder
+    """Makes this process fit to run tests. There is one for each checker."""
 
-    def __init__(self, folder: Path, environment: Environment) -> None:
-        self.environment, self._path = environment, folder
-        self._files = self._written = environment.handout | environment.staff_files
-        self._ready: Namespace | None = None
-        self._left = self._files  # by the setup that is ready
-        self._cwd = folder  # likewise
-        self._is_used = False
-        self._fill(self._files)
-        sys.path.insert(0, str(folder))
+    _folder: Folder  # which tells whether anything has changed since the files were written
+    _written_files: dict[str, bytes]
+
+    def __init__(self, path: Path, environment: Environment) -> None:
+        self.environment = environment
+        self._path = path
+        self._course_files = environment.handout | environment.staff_files
+        self._has_run_tests = False
+        # What `prepare` has run ahead, and the files and the working folder that it left.
+        self._prepared: Namespace | None = None
+        self._prepared_files = self._course_files
+        self._prepared_cwd = path
+
+        self._write_files(self._course_files)
+        sys.path.insert(0, str(path))
         sys.setrecursionlimit(_RECURSION_LIMIT)
-        tempfile.tempdir = str(folder)  # so that a test's temporary files can cross
+        tempfile.tempdir = str(path)  # so that a test's temporary files can cross
         forward_inspection()
-        _import_all(module for module in environment.warm if "matplotlib" not in module)  # figures are theirs
+        # Figures are drawn in the student's process.
+        _import_all(module for module in environment.warm if "matplotlib" not in module)
 
     def prepare(self, job: Job) -> None:
         """Do ahead what is the same for the whole class. Each job must then run in a fork."""
-        for notebook in job.plan.notebooks[:1] if job.plan.separate else ():
-            if not (self._ready and self._ready.script is self._script(job, notebook, ())):
-                self._ready = self._namespace(job, notebook, self._script(job, notebook, ()))
-                self._left = self._written = read_tree(self._path)
-                self._folder, self._cwd = Folder(self._path), Path.cwd()
-        _import_all(module for notebook in job.plan.notebooks for module in notebook.needed("module"))
-        self._reset(self._left)
+        if job.plan.separate and job.plan.notebooks:
+            script = self._script(job, job.plan.notebooks[0], edited=())
+            if not (self._prepared and self._prepared.script is script):
+                self._prepared = self._new_namespace(job, script)
+                self._prepared_files = self._written_files = read_tree(self._path)
+                self._prepared_cwd = Path.cwd()
+                self._folder = Folder(self._path)
+        _import_all(module for cell in job.plan.cells for module in cell.profile.imported_modules)
+        self._reset_files(self._prepared_files)
         # The last job may have made the folder anew.
-        os.chdir(self._cwd if self._cwd.is_dir() else self._path)
-        self._is_used = False
+        os.chdir(self._prepared_cwd if self._prepared_cwd.is_dir() else self._path)
+        self._has_run_tests = False
 
-    def checker(self, job: Job, notebook: PlanNotebook, session: Session) -> Checker:
-        cells = job.submission.notebooks[notebook.name]
+    def test_runner(self, job: Job, notebook: PlanNotebook, session: Session) -> TestRunner:
+        """A runner for a notebook's tests, on the prepared namespace if that fits, or else on a new one."""
         edited = [
-            c.plan_index
-            for c in cells
-            if c.role is Role.GIVEN and c.cell_type == "code" and notebook.is_by_student(c)
+            cell.plan_index
+            for cell in job.submission.notebooks[notebook.name]
+            if cell.role is Role.GIVEN and cell.cell_type == "code" and cell.is_by_student(notebook)
         ]
-        script, space, self._ready = self._script(job, notebook, edited), self._ready, None
-        if not (space and space.script is script):
-            space = self._namespace(job, notebook, script)
-        self._is_used = True
-        return Checker(job, self.environment, notebook, session, space, self._path)
+        script = self._script(job, notebook, edited)
+        namespace, self._prepared = self._prepared, None
+        if not (namespace and namespace.script is script):
+            namespace = self._new_namespace(job, script)
+        self._has_run_tests = True
+        return TestRunner(job, self.environment, notebook, session, namespace, self._path)
 
     def _script(self, job: Job, notebook: PlanNotebook, edited: Iterable[int | None]) -> Script:
-        modules = [
+        editable_modules = [
             name.removesuffix(".py").replace("/", ".") for name in job.plan.editable if name.endswith(".py")
         ]
-        return script_of(notebook, edited, modules, map(module_of, self.environment.handout))
+        return script_of(notebook, edited, editable_modules, map(module_of, self.environment.handout))
 
-    def _namespace(self, job: Job, notebook: PlanNotebook, script: Script) -> Namespace:
-        self._reset({name: data for name, data in self._files.items() if name not in job.plan.editable})
+    def _new_namespace(self, job: Job, script: Script) -> Namespace:
+        files = {name: data for name, data in self._course_files.items() if name not in job.plan.editable}
+        self._reset_files(files)
         os.chdir(self._path)
-        if self._is_used:  # a test may have changed the state of the hand-out's modules
-            own = {module_of(name) for name in self._files if name.endswith(".py")}
-            for name in [name for name in sys.modules if name.partition(".")[0] in own]:
-                del sys.modules[name]
+        if self._has_run_tests:
+            self._forget_course_modules()
         return Namespace(script, job.plan.limits.seconds)
 
-    def _reset(self, files: dict[str, bytes]) -> None:
-        if self._folder.touched() or files != self._written:
+    def _forget_course_modules(self) -> None:
+        """Have them imported anew, since a test may have changed their state."""
+        packages = {module_of(name) for name in self._course_files if name.endswith(".py")}
+        for module in list(sys.modules):
+            if module.partition(".")[0] in packages:
+                del sys.modules[module]
+
+    def _reset_files(self, files: dict[str, bytes]) -> None:
+        """Make the folder hold just these files, unless it does."""
+        if self._folder.ever_changed() or files != self._written_files:
             os.chdir(self._path.parent)
             remove_tree(self._path)
-            self._fill(files)
+            self._write_files(files)
 
-    def _fill(self, files: dict[str, bytes]) -> None:
+    def _write_files(self, files: dict[str, bytes]) -> None:
         write_tree(self._path, files)
         os.chdir(self._path)
         importlib.invalidate_caches()
-        self._folder, self._written = Folder(self._path), files
+        self._folder = Folder(self._path)
+        self._written_files = files
 
 
 def _import_all(modules: Iterable[str]) -> None:
-    for module in sorted({*modules} - sys.modules.keys()):
+    """Import those that can be. A test that needs any other will say what is wrong."""
+    for module in sorted(set(modules) - sys.modules.keys()):
         with contextlib.suppress(Exception):
             importlib.import_module(module)
     load_imported_rows()

@@ -4,12 +4,20 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-_MOST_CHARACTERS = 4_000_000
+from autograder.rpc.messages import FromStudent
+
+_MAX_CHARACTERS = 4_000_000
 _COST_OF_A_TEXT = 50  # beyond its characters, so that many short ones are bounded too
+_FIELDS_WITH_TEXTS = frozenset(
+    {"value", "error", "arguments", "keywords", "rebound_names", "deleted_names", "copies", "printed"}
+)
 
 
 class RecentTexts:
-    """The oldest are forgotten, so that a test of many calls needs no more memory than one of few."""
+    """Texts in the order of their arrival.
+
+    The oldest are forgotten, so that a test of many calls needs no more memory than one of few.
+    """
 
     def __init__(self) -> None:
         self._texts: deque[str] = deque()
@@ -20,18 +28,22 @@ class RecentTexts:
 
     def extend(self, texts: Iterable[str]) -> None:
         for text in texts:
-            while self._size > _MOST_CHARACTERS:
+            while self._size > _MAX_CHARACTERS:
                 self._size -= len(self._texts.popleft()) + _COST_OF_A_TEXT
             self._texts.append(text)
             self._size += len(text) + _COST_OF_A_TEXT
 
 
-def texts_in(trees: Iterable[Any]) -> list[str]:
-    """Those of encoded values, in which each list starts with a tag."""
+def texts_in(message: FromStudent) -> list[str]:
+    """The texts in the values and prints of a message that is still packed."""
+    return _texts_in_trees(tree for name, tree in vars(message).items() if name in _FIELDS_WITH_TEXTS)
+
+
+def _texts_in_trees(trees: Iterable[Any]) -> list[str]:
     texts = []
     for tree in trees:
         if type(tree) is str:
             texts.append(tree)
-        elif type(tree) is list:
-            texts += texts_in(tree[1:])
+        elif type(tree) is list or type(tree) is tuple:
+            texts += _texts_in_trees(tree[1:])  # each starts with a tag
     return texts

@@ -1,0 +1,46 @@
+"""Finding out why an isolated test ended in an exception, and wording that for the student."""
+
+import contextlib
+
+from autograder.checker.isolated.names import TestNames
+from autograder.checker.isolated.steps import Step
+from autograder.kernel.environment_faults import fault_of
+from autograder.kernel.error_text import case_words
+from autograder.model import Verdict
+from autograder.rpc.conversation import Conversation, failure_of
+from autograder.rpc.failure import Failure
+from autograder.rpc.requests import Call
+
+_MAX_QUOTED_LENGTH = 200  # of a visible statement
+_MAX_DENIED_ATTRIBUTES = 20  # that are looked into
+
+
+def explain(error: BaseException, step: Step, names: TestNames, conversation: Conversation) -> Failure:
+    """The failure for an exception out of a test's statement. Raises Abandoned if a rule is behind it."""
+    if unusable := names.unusable:
+        name = min(unusable)
+        return Failure(Verdict.FAILED, f"`{name}` is {unusable[name]}.", needs_review=True)
+    if failure := failure_of(error):
+        return failure
+    _forbid_denied_attribute(conversation)
+    if isinstance(error, NameError) and error.name in names.undefined:
+        message = f"`{error.name}` is not defined. Check its spelling and capitals."
+        return Failure.fixed(Verdict.ERROR, message, "Undefined")
+
+    detail = ""
+    with contextlib.suppress(Exception):
+        detail = str(error)
+    may_quote = step.is_visible and len(step.statement.text) < _MAX_QUOTED_LENGTH
+    line = step.statement.text if may_quote else ""
+    fault, missing = fault_of(error) or (None, "")
+    is_check = isinstance(error, AssertionError)
+    failure = Failure.from_test_error(type(error).__name__, is_check, detail, line, fault, missing)
+    return failure.with_case(case_words(error))
+
+
+def _forbid_denied_attribute(conversation: Conversation) -> None:
+    """If the test was denied an attribute that the student's object does have, a person must look."""
+    for proxy, name in conversation.denied_attributes[-_MAX_DENIED_ATTRIBUTES:]:
+        with contextlib.suppress(Exception):
+            if conversation.call(Call.HAS_ATTRIBUTE, proxy, name) is True:
+                conversation.forbid(proxy, f"use `{name}` of")

@@ -1,0 +1,367 @@
+"""Running a notebook's tests in the checker, a statement at a time.
+
+`NotebookRun` goes through the cells in order. It calls `enter` for each that is no test, before the student's
+process runs it, and `run` for each test. A test then has these steps:
+
+1. A `Conversation` begins, with the allowlist from the test's profile.
+2. The student's names and files are fetched.
+3. The statements run, until one raises. What a visible one binds is exported to the student's process.
+4. The namespace is made ready for the next test.
+"""
+
+import contextlib
+import functools
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from types import CodeType
+from typing import Any, NoReturn
+
+from autograder.analysis.imports import module_of
+from autograder.analysis.mentions import attributes_in_messages, read_by_functions
+from autograder.analysis.names import defined_names, identifiers
+from autograder.analysis.statements import Statement, joined
+from autograder.checker.cell_run import CellRun
+from autograder.checker.isolated.explaining import explain
+from autograder.checker.isolated.names import TestNames
+from autograder.checker.isolated.namespace import Namespace
+from autograder.checker.isolated.replacements import Replacements
+from autograder.checker.isolated.script import TestScript
+from autograder.checker.isolated.steps import STUDENT_MODULE, Step
+from autograder.checker.isolated.watchdog import bounded
+from autograder.checker.job import Environment, Job
+from autograder.checker.session import Session
+from autograder.kernel.error_report import Author
+from autograder.kernel.outputs import Outputs, Stream
+from autograder.kernel.scores import as_score
+from autograder.kernel.seeding import has_drawn, seed_random
+from autograder.model import Cell, PlanCell, PlanNotebook, Role, TestProfile, Verdict
+from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.call_stack import Abandoned
+from autograder.rpc.client import Client
+from autograder.rpc.client_objects import Libraries
+from autograder.rpc.conversation import Conversation, TestContext
+from autograder.rpc.failure import Failure
+from autograder.rpc.guard import Guard
+from autograder.rpc.identity import is_code
+from autograder.rpc.overlay import ABSENT
+from autograder.rpc.proxies import CannotCross, remote_of
+from autograder.rpc.requests import Call, Query
+from autograder.rpc.shared_files import SharedFiles
+from autograder.sandbox.process import Stopped
+from autograder.text import decode_python
+
+_TEST_SEED_MASK = 0x5EED  # so that a test draws other numbers than the student's code does
+_eval = eval  # which a test may patch
+_identifiers = functools.lru_cache(maxsize=256)(identifiers)
+
+
+@dataclass
+class TestRun:
+    """What came of one test."""
+
+    __test__ = False  # for pytest
+
+    visible_run: CellRun  # what its visible part printed and raised
+    failure: Failure | None = None
+    value: float | bool | None = None  # what its last expression says of its points
+    profile: TestProfile = TestProfile()  # with all that a trial has recorded
+    made_calls: bool = False  # whether it used any of the student's objects
+    undefined_names: Sequence[str] = ()  # the student's, which it wanted and did not find
+    faults: Sequence[Failure] = ()  # of the environment, that the student's code raised
+    finished_statements: list[Statement] = field(default_factory=list)  # the visible ones
+    used_changed_data: bool = False  # whether it ran on setup data that the student's code had changed
+    data_changed_by_student: set[str] = field(default_factory=set)  # if it failed on the checker's own copy
+
+
+class TestRunner:
+    """Runs the isolated tests of one notebook of one submission."""
+
+    __test__ = False  # for pytest
+
+    def __init__(
+        self,
+        job: Job,
+        environment: Environment,
+        notebook: PlanNotebook,
+        session: Session,
+        namespace: Namespace,
+        folder: Path,
+    ):
+        """`folder` is the checker's working folder."""
+        self.drew_random = False  # whether a test has, in this process
+        self._job = job
+        self._environment = environment
+        self._session = session
+        self._namespace = namespace
+        self._folder = folder
+        script = namespace.script
+        cells = job.submission.notebooks[notebook.name]
+        self._student_code = [cell.source for cell in cells if _runs_in_student_process(cell)]
+        # Whether the student's cells may rely on what the visible tests bind.
+        self._exports = "*" in script.visible_names or any(
+            script.visible_names & _identifiers(source) for source in self._student_code
+        )
+        self._uses_eval = not script.words.isdisjoint({"eval", "exec"})
+        self._libraries = Libraries(
+            test_words=script.words,
+            recorded_classes={path for cell in notebook.cells for path in cell.profile.library_classes},
+            staff_modules=set(map(module_of, environment.staff_files)),
+        )
+        self._guard = Guard(folder, environment.staff_files, self._refuse)
+        self._client = self._client_for(session)
+        self._client.holds_secrets = bool(environment.staff_files)
+
+        namespace.activate()
+        namespace.values[STUDENT_MODULE] = self._import_student_module
+        if self._uses_eval:
+            namespace.values |= self._guard.guarded_builtins(self._evaluate_in_student_process)
+
+    def replacements(self, reference: Session) -> Replacements:
+        """The means to replace the student's functions by those that run in the `reference` session."""
+        self._read_by_functions |= self._namespace.script.read_by_functions
+        return Replacements(self._session, self._client, reference, self._client_for(reference))
+
+    def enter(self, cell: Cell) -> list[Any] | None:
+        """Pass a code cell that is no test. Returns the random state to run it from, if any."""
+        if self._namespace.rebound_names():
+            for name in defined_names(cell.source):  # the student's value is the later one again
+                self._namespace.records[name].is_rebound = False
+        return None if cell.plan_index is None else self._namespace.enter(cell.plan_index)
+
+    def run(self, index: int, test: PlanCell) -> TestRun:
+        """Run the test with this index in the plan's notebook.
+
+        If the student's code has changed setup data, the test runs again on the other version of it. Should
+        that change the verdict, the test fails and a person looks.
+        """
+        student_copies = self._inspected_data(index)
+        run = self._attempt(index, test, student_copies)
+        self._session.add_to_replay(joined(run.finished_statements))
+        if run.used_changed_data and not run.failure:
+            failure = self._attempt(index, test, student_copies=(), protects_setup_data=True).failure
+            if failure:
+                failure = failure.prefixed("Your code changes the notebook's own data. Without that change: ")
+                run.failure = replace(failure, needs_review=True)
+        elif run.failure and run.data_changed_by_student:
+            on_student_data = self._attempt(index, test, student_copies | run.data_changed_by_student)
+            if not on_student_data.failure:
+                names = "`, `".join(sorted(run.data_changed_by_student))
+                cause = f" The test uses `{names}` as given, but your notebook changes that."
+                run.failure = replace(run.failure.suffixed(cause), needs_review=True)
+        return run
+
+    def skip(self, index: int, test: PlanCell) -> None:
+        """Pass a test that runs elsewhere. It still leaves its imports, helpers and data to later ones."""
+        namespace = self._namespace
+        for step in namespace.script.tests[index].steps:
+            names = step.statement.binds
+            if not names or any(map(self._is_known_to_student, names)):
+                continue
+            self._client.holds_secrets |= not step.is_visible
+            with (
+                contextlib.suppress(BaseException),
+                bounded(self._job.plan.limits.seconds, on_limit=lambda failure: None),
+            ):
+                exec(step.code, namespace.values)
+        if self._exports:
+            self._run_in_student_process(test.released)
+
+    def _is_known_to_student(self, name: str) -> bool:
+        return self._namespace.is_students(name) or self._namespace.records[name].shared_value is not ABSENT
+
+    def _inspected_data(self, index: int) -> set[str]:
+        """The setup data that a test checks by itself, and so must take from the student's process."""
+        namespace = self._namespace
+        inspected: set[str] = set()
+        for names in namespace.script.tests[index].inspects:
+            if not any(map(namespace.is_students, names)):
+                inspected.update(namespace.setup_data(names))
+        return inspected
+
+    def _attempt(
+        self, index: int, test: PlanCell, student_copies: Collection[str], protects_setup_data: bool = False
+    ) -> TestRun:
+        """Run a test once, with the student's version of the setup data named in `student_copies`."""
+        script = self._namespace.script.tests[index]
+        allowlist = Allowlist(test.profile, self._job.is_recording)
+        modules_before = set(sys.modules) if allowlist.is_recording else set()
+        names = TestNames(self._namespace, script, allowlist, lambda name: name in self._read_by_functions)
+        if self._client.replacements:  # a cell that is replayed may call one, which it cannot within a test
+            with contextlib.suppress(Stopped):
+                self._session.running_process()
+        seed_random(self._job.seed ^ _TEST_SEED_MASK)
+
+        outputs = Outputs(int(self._job.plan.limits.output_kb * 1000))
+        stdout = Stream(outputs, "stdout")
+        stderr = self._namespace.stderr
+        stderr.outputs = outputs
+        stderr.take_test_stderr()
+        is_exposed = self._session.is_exposed
+        context = TestContext(
+            allowlist,
+            names,
+            reads_docstrings=script.reads_docstrings,
+            heeds_warnings=script.heeds_warnings,
+            protects_setup_data=protects_setup_data,
+            muted_streams=(stdout, stderr) if is_exposed else (),
+        )
+        conversation = Conversation(self._client, context)
+        self._client.files.begin_test(allowlist, script.text)
+        run = TestRun(CellRun(test.released, Author.TEST, show=True, is_exposed=is_exposed))
+        try:
+            with (
+                contextlib.redirect_stdout(stdout),
+                contextlib.redirect_stderr(stderr),
+                bounded(self._job.plan.limits.seconds, on_limit=conversation.abort),
+                contextlib.suppress(Abandoned),
+            ):
+                names.prepare(conversation, student_copies)
+                self._client.files.fetch_written(conversation.query, self._job.plan.editable)
+                self._run_steps(script, names, run, outputs)
+                conversation.flush()
+                if run.failure and not (run.failure.needs_review or names.undefined):
+                    run.data_changed_by_student = names.data_changed_by_student(conversation)
+        except CannotCross as refusal:
+            conversation.abort(Failure(Verdict.FAILED, f"Your code left {refusal}.", needs_review=True))
+        finally:
+            self._guard.deactivate()
+
+        self.drew_random |= self._job.asks_about_chance and has_drawn()
+        self._note_outcome(run, names, outputs)
+        names.commit(conversation)
+        if allowlist.is_recording:
+            self._record_more(script, allowlist, sys.modules.keys() - modules_before)
+            run.profile = allowlist.to_profile()
+        run.used_changed_data |= conversation.end()
+        return run
+
+    def _note_outcome(self, run: TestRun, names: TestNames, outputs: Outputs) -> None:
+        """Complete a run with what the test's conversation has found."""
+        conversation = self._client.test
+        run.failure = conversation.fatal or run.failure
+        if run.failure and conversation.probed_callback:
+            run.failure = replace(run.failure, needs_review=True)
+        run.faults = conversation.faults
+        run.made_calls = conversation.call_count > 0
+        run.undefined_names = names.undefined
+        run.used_changed_data = not run.failure and names.used_changed_data()
+        run.visible_run.pieces = outputs.drain()
+        run.visible_run.failure = None if outputs.muted else run.failure
+        run.visible_run.test_stderr = self._namespace.stderr.take_test_stderr()
+
+    def _record_more(self, script: TestScript, allowlist: Allowlist, imported_modules: Iterable[str]) -> None:
+        """Record what a trial cannot see a test ask for."""
+        for name in attributes_in_messages(script.statements):  # the reference fails no check
+            allowlist.attributes.record(name)
+        course_files = (*self._environment.handout, *self._environment.staff_files)
+        own_packages = {"autograder", *map(module_of, course_files)}
+        for module in imported_modules:
+            if module.partition(".")[0] not in own_packages:
+                allowlist.imported_modules.record(module)
+
+    def _run_steps(self, script: TestScript, names: TestNames, run: TestRun, outputs: Outputs) -> None:
+        """Run a test's statements until one raises. Nothing shows from the first hidden one on."""
+        client = self._client
+        conversation = client.test
+        helper_words = self._words_of_helpers(script) if self._job.is_recording else ()
+        client.patches.begin_test(conversation.allowlist, script.words, helper_words)
+        for step in script.steps:
+            if not step.is_visible:
+                outputs.muted = True
+                client.holds_secrets = True
+            exports = self._exports and not outputs.muted
+            calls_before = conversation.call_count
+            names.begin_statement(step.statement.binds if exports else ())
+            try:
+                value = self._evaluate(step.code)
+                run.value = as_score(value) if remote_of(value) is None else None
+            except Abandoned:
+                raise
+            except BaseException as error:
+                run.failure = explain(error, step, names, conversation)
+                return
+            finally:
+                run.visible_run.is_exposed |= self._session.is_exposed and not outputs.muted
+            if step.is_visible:
+                run.finished_statements.append(step.statement)
+                # After a hidden statement only an import is sure to hold nothing hidden.
+                if exports or (self._exports and step.statement.is_import):
+                    self._export_to_student(step, names, made_calls=conversation.call_count > calls_before)
+
+    def _evaluate(self, code: CodeType) -> Any:
+        """Run one statement of a test, with its patches in force."""
+        self._client.update_guard()
+        self._client.patches.apply()
+        try:
+            return _eval(code, self._namespace.values)
+        finally:
+            self._client.patches.lift()
+
+    def _export_to_student(self, step: Step, names: TestNames, made_calls: bool) -> None:
+        """Give the student's later cells what a visible statement bound, without making its calls again.
+
+        Data is sent over. Code would only be a callback there, so its statement is run again instead.
+        """
+        statement = step.statement
+        bound = self._namespace.values
+        values = {name: bound[name] for name in statement.binds if name in bound}
+        if values and not any(map(_is_own_code, values.values())):
+            with contextlib.suppress(CannotCross):
+                self._client.test.query(Query.BIND, tuple(values.items()))
+                names.note_exported(values)
+                return
+        if statement.binds and not made_calls:
+            self._run_in_student_process(statement.text)
+
+    def _run_in_student_process(self, source: str) -> None:
+        self._session.run(source, self._session.new_budget(), Author.TEST, show=False)
+
+    def _client_for(self, session: Session) -> Client[Conversation]:
+        environment = self._environment
+        files = SharedFiles(self._folder, session.scratch, environment.handout, environment.staff_files)
+        return Client(
+            session, self._libraries, files, self._guard, self._namespace.setup_values, self._uses_eval
+        )
+
+    # What a test's code can lead to
+
+    def _refuse(self, act: str) -> NoReturn:
+        self._client.test.flag_for_review(f"This test cannot {act}.")
+
+    def _evaluate_in_student_process(self, expression: str) -> Any:
+        return self._client.test.call(Call.EVALUATE, expression)
+
+    def _import_student_module(self, module: str, name: str = "") -> Any:
+        """Stands in for a test's `import module`, or its `from module import name`."""
+        conversation = self._client.test
+        proxy = conversation.call(Call.IMPORT, module)
+        if name == "*":
+            public_names = conversation.call(Call.PUBLIC_NAMES, proxy)
+            self._namespace.values |= {public: getattr(proxy, public) for public in public_names}
+        return getattr(proxy, name) if name.isidentifier() else proxy
+
+    # What the source tells
+
+    @functools.cached_property
+    def _read_by_functions(self) -> set[str]:
+        """The global names that the functions in the student's notebook mention."""
+        return {name for source in self._student_code for name in read_by_functions(source)}
+
+    def _words_of_helpers(self, script: TestScript) -> set[str]:
+        """The identifiers in the hand-out's modules that a test uses, which may patch on its behalf."""
+        words: set[str] = set()
+        for name, content in self._environment.handout.items():
+            if name.endswith(".py") and module_of(name) in script.words:
+                words |= _identifiers(decode_python(content))
+        return words
+
+
+def _runs_in_student_process(cell: Cell) -> bool:
+    return cell.cell_type == "code" and cell.role is not Role.TEST
+
+
+def _is_own_code(value: Any) -> bool:
+    """Whether a value is a function, a class or a module in the checker."""
+    return remote_of(value) is None and (is_code(value) or callable(value))

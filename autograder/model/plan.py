@@ -1,0 +1,151 @@
+"""The plan: what an assignment's source notebooks ask for. It never comes from a submission."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any, Literal
+
+from autograder.model.profile import TestProfile
+from autograder.sandbox.limits import Limits
+
+_POINTS_IN_TITLE = re.compile(r"\s*\([^()]*\bpoints?\b[^()]*\)\.?$")
+
+
+class Role(StrEnum):
+    """What a cell is for."""
+
+    GIVEN = "given"  # prose and setup code
+    ANSWER = "answer"
+    TEST = "test"
+    TASK = "task"
+    OWN = "own"  # a cell that the student added
+
+
+@dataclass(frozen=True)
+class PlanCell:
+    """One cell of a source notebook."""
+
+    role: Role
+    cell_type: str
+    source: str  # with solutions and hidden tests: for staff only
+    released: str  # as the hand-out has it
+    cell_id: str | None = None
+    grade_id: str | None = None
+    points: float | None = None  # None unless the cell has a score box
+    locked: bool = False
+    question: str | None = None  # the key of the question that an answer, test or task belongs to
+    metadata: dict[str, Any] = field(default_factory=dict)  # as released
+    attachments: dict[str, Any] = field(default_factory=dict)
+    is_skipped: bool = False  # a setup cell that the source tags as not to be run
+    is_withheld: bool = False  # a wholly hidden test, which the hand-out leaves out
+
+    # The trial fills in the rest.
+    profile: TestProfile = TestProfile()  # of a test
+    output_digest: str = ""  # of what a setup cell showed for the reference, if anything
+    in_process_reason: str = ""  # why this test runs in a process with the student's code, if it does
+    in_process_source: str | None = None  # what such a process gets of this test. None: its released text.
+    in_process_files: tuple[str, ...] = ()  # the staff files which that source names
+
+    def filled_in(self, answers: Mapping[str, str]) -> str:
+        """The cell's text in a hand-out with these answers, by question key."""
+        if self.role is Role.ANSWER:
+            return answers.get(str(self.question), self.released)
+        return self.released
+
+    @property
+    def title(self) -> str:
+        """What feedback calls this score box: a test's first line, if a comment, less any "(2 points)"."""
+        if self.role is not Role.TEST:
+            return "Marked by hand"
+        first_line = self.released.strip().partition("\n")[0]
+        comment = first_line.lstrip("# ") if first_line.startswith("#") else ""
+        return _POINTS_IN_TITLE.sub("", comment) or str(self.grade_id)
+
+
+@dataclass(frozen=True)
+class Question:
+    """An answer cell with the test cells that follow it, or a task."""
+
+    key: str  # what settings, commands and reports call it
+    grade_id: str
+    names: tuple[str, ...] = ()  # what the reference answer defines, its own helpers included
+    tested_names: tuple[str, ...] = ()  # those of `names` that a test mentions
+    review_if_uses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class PlanNotebook:
+    """One source notebook."""
+
+    name: str  # the file name without .ipynb
+    cells: tuple[PlanCell, ...]
+    questions: tuple[Question, ...]
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+    def is_by_student(self, cell: Any) -> bool:  # ALIAS
+        return cell.is_by_student(self)
+
+
+@dataclass(frozen=True)
+class Policies:
+    """The rules that a course is held to. The defaults are those of a course with a course.toml."""
+
+    expects_complete_reference: bool = True  # the source's own answers must pass every test
+    checks_tests: bool = True  # `check` holds test cells to our rules, and wants a wrong answer for each
+    checks_leaked_numbers: bool = True  # prose, helpers and hints must not state a final answer
+    refuses_faulty_release: bool = True  # without it, `release` only warns of a fault in the source
+    confines_checker: bool = False  # tests are kept from the course folder, as students' code is
+
+
+# A course without a course.toml never asked for our rules. Its tests were written to share the student's
+# process, so they may run what a student gives them, such as SQL.
+STOCK_NBGRADER_POLICIES = Policies(
+    expects_complete_reference=False,
+    checks_tests=False,
+    checks_leaked_numbers=False,
+    refuses_faulty_release=False,
+    confines_checker=True,
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that is needed to grade one assignment."""
+
+    assignment: str
+    notebooks: tuple[PlanNotebook, ...]
+    files: dict[str, bytes]  # the hand-out's other files, by relative POSIX path
+    limits: Limits = Limits()
+    separate: bool | Literal["auto"] = "auto"  # the setting `separate_tests`: whether tests are isolated
+    policies: Policies = Policies()
+    staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
+    editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
+    ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
+    carry_forward: bool = False  # whether a wrong function is replaced for the later questions that use it
+
+    @property
+    def cells(self) -> list[PlanCell]:
+        """The cells of all the notebooks, in order."""
+        return [cell for notebook in self.notebooks for cell in notebook.cells]
+
+    @property
+    def reference_answers(self) -> dict[str, str]:
+        """The source's own answers, by question key."""
+        return {str(cell.question): cell.source for cell in self.cells if cell.role is Role.ANSWER}
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(cell.points or 0.0 for cell in self.cells), 6)
+
+    def without_files(self) -> "Plan":
+        """A small copy, for a job or the cache. Checkers get the files once, for all their jobs."""
+        return replace(self, files={}, staff_files={})
+
+    def with_tests(self, change: Callable[[PlanNotebook, PlanCell], PlanCell]) -> "Plan":
+        """A copy in which each test cell is replaced by what `change` makes of it."""
+        notebooks = []
+        for notebook in self.notebooks:
+            cells = [change(notebook, cell) if cell.role is Role.TEST else cell for cell in notebook.cells]
+            notebooks.append(replace(notebook, cells=tuple(cells)))
+        return replace(self, notebooks=tuple(notebooks))

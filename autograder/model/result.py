@@ -1,0 +1,209 @@
+"""What grading found: a part for each score box, a result for each question, and a student's standing."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from autograder.model.submission import Person
+from autograder.notes import Note
+
+Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
+NO_ANSWER = "No answer was found for this question."
+
+
+class Status(StrEnum):
+    """Where a student's work on one assignment stands."""
+
+    GRADED = "graded"
+    REVIEW = "review"
+    UNREADABLE = "unreadable"
+    MISSING = "missing"
+    UNGRADED = "ungraded"  # handed in, or changed, since `grade` last ran
+    EXCUSED = "excused"
+
+
+class Verdict(StrEnum):
+    """What became of one test or question."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    TIMEOUT = "timeout"
+    BLANK = "blank"
+    MANUAL = "manual"
+
+
+_FAILURES = (Verdict.TIMEOUT, Verdict.ERROR, Verdict.FAILED)  # worst first
+
+
+@dataclass(frozen=True)
+class RubricItem:
+    """One thing that a marker can tick, and the points that it adds or takes away."""
+
+    id: str
+    text: str  # students read it
+    points: float
+
+
+@dataclass(frozen=True)
+class Part:
+    """One score box: a test, a written answer or a task."""
+
+    grade_id: str
+    title: str
+    points: float
+    score: float | None  # None until a person marks it
+    verdict: Verdict
+    message: str = ""
+    cause: str = ""  # of an error or a timeout: the exception's type, or why the code was stopped
+    overruled: float | None = None  # what a test gave, where staff gave another score
+    extra_credit: float = 0.0  # `score` includes it
+    rubric: tuple[RubricItem, ...] = ()  # the items behind a mark
+
+    @property
+    def raised_exception(self) -> bool:
+        """Whether `cause` is the name of an exception. The reason for a stop is a phrase."""
+        return self.cause.isidentifier()
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    """The score boxes of one question."""
+
+    key: str
+    notebook: str
+    grade_id: str
+    parts: tuple[Part, ...]
+    blank: bool = False
+    comment: str = ""  # given by hand
+
+    @property
+    def cell(self) -> tuple[str, str]:
+        """The question's answer cell, as the gradebook knows it."""
+        return self.notebook, self.grade_id
+
+    @property
+    def max_score(self) -> float:
+        return round(sum((part.points for part in self.parts), 0.0), 6)
+
+    @property
+    def earned(self) -> float:
+        """The points so far, counting nothing for what is not marked yet."""
+        return round(sum((part.score or 0.0 for part in self.parts), 0.0), 6)
+
+    @property
+    def score(self) -> float | None:
+        """The points, or None until all of the question is marked."""
+        return None if any(part.score is None for part in self.parts) else self.earned
+
+    @property
+    def failed(self) -> list[Part]:
+        """The tests that did not pass, whether or not they carry points."""
+        return [part for part in self.parts if part.verdict in _FAILURES]
+
+    @property
+    def lost_points(self) -> bool:
+        """Whether it has failed a test that carries points."""
+        return any(part.points for part in self.failed)
+
+    @property
+    def verdict(self) -> Verdict:
+        """One verdict for all the parts. With full marks it is a pass, whatever a test without points says."""
+        if self.blank and not self.earned:
+            return Verdict.BLANK
+        verdicts = {part.verdict for part in self.parts}
+        if Verdict.MANUAL in verdicts:
+            return Verdict.MANUAL
+        if self.earned >= self.max_score > 0:
+            return Verdict.PASSED
+        return next((verdict for verdict in _FAILURES if verdict in verdicts), Verdict.PASSED)
+
+    @property
+    def message(self) -> str:
+        """What the student reads: the message of each part, once."""
+        if self.verdict is Verdict.BLANK:
+            return NO_ANSWER
+        return "\n".join(dict.fromkeys(part.message for part in self.parts if part.message))
+
+
+def has_lost(questions: Iterable[QuestionResult]) -> bool:
+    """Whether a test has failed an answer."""
+    return any(question.failed and not question.blank for question in questions)
+
+
+@dataclass(frozen=True)
+class Result:
+    """What the tests found in one submission, before any marks by hand or late penalty."""
+
+    max_score: float
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    protection: tuple[str, ...] = ()  # what the student process was really kept from
+    unreadable: bool = False  # nothing could be graded, and a note says why
+
+    @property
+    def earned(self) -> float:
+        return round(sum((question.earned for question in self.questions), 0.0), 6)
+
+    def question(self, key: str) -> QuestionResult:
+        return next(question for question in self.questions if question.key == key)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A result as it counts today: with the marks given by hand and the late penalty."""
+
+    person: Person
+    status: Status
+    max_score: float
+    questions: tuple[QuestionResult, ...] = ()
+    notes: tuple[Note, ...] = ()
+    protection: tuple[str, ...] = ()
+    submitted_at: datetime | None = None
+    late_penalty: float = 0.0
+    outdated: bool = False  # the tests have changed since this was graded
+    adjustment: float = 0.0  # by staff, for this student alone
+    group: str = ""
+
+    @property
+    def student(self) -> str:
+        return self.person.id
+
+    @property
+    def needs_person(self) -> bool:
+        """Whether a review is open."""
+        return any(note.is_open for note in self.notes)
+
+    @property
+    def raw_score(self) -> float | None:
+        """The points before the late penalty and any adjustment. None unless the work has been graded."""
+        if self.status not in (Status.GRADED, Status.REVIEW):
+            return None
+        return round(sum((question.earned for question in self.questions), 0.0), 6)
+
+    @property
+    def score(self) -> float | None:
+        """The points that count, which are never below zero. None unless the work has been graded."""
+        raw_score = self.raw_score
+        if raw_score is None:
+            return None
+        return round(max(0.0, raw_score - self.late_penalty + self.adjustment), 6)
+
+    @property
+    def unfinished(self) -> str:
+        """Why the score may still change, if it may."""
+        causes = {
+            "has answers that are not marked": self.unmarked,
+            "has an open review": self.needs_person,
+            "was scored by tests that have changed since": self.outdated,
+        }
+        return " and ".join(cause for cause, holds in causes.items() if holds)
+
+    @property
+    def unmarked(self) -> tuple[str, ...]:
+        """The keys of the questions that still wait for a mark by hand."""
+        if self.status is Status.EXCUSED:
+            return ()
+        return tuple(question.key for question in self.questions if question.score is None)

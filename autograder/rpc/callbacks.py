@@ -1,0 +1,70 @@
+"""What stands for a test's function or iterator in the student's process. It can only be called."""
+
+import types
+from collections.abc import Callable
+from typing import Any
+
+from autograder.rpc.messages import CallbackId
+
+CallBack = Callable[[CallbackId, tuple[Any, ...], dict[str, Any]], Any]  # makes the call in the checker
+_COPIED_IF_PRESENT = ("__annotations__", "__annotate__", "__type_params__")  # by `functools.wraps`
+
+
+class CallbackProxy:
+    """Something of a test's. All that is known of it here is its number, or the name that it replaces."""
+
+    was_probed = False  # whether code has looked for more in any of them, and so may fail for want of it
+
+    def __init__(self, call_back: CallBack, callback: CallbackId) -> None:
+        self._call_back = call_back
+        self._callback = callback
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _COPIED_IF_PRESENT:
+            CallbackProxy.was_probed = True
+        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
+
+
+class FunctionProxy(CallbackProxy):
+    """A test's function, or any other callable of its own, such as a `Mock`."""
+
+    __class__ = types.FunctionType  # type: ignore[assignment]
+
+    def __init__(
+        self, call_back: CallBack, callback: CallbackId, name: str, docstring: str | None, binds: bool
+    ) -> None:
+        """`binds` says whether it becomes a method when it is put in a class, as a function does."""
+        super().__init__(call_back, callback)
+        self.__name__ = name
+        self.__qualname__ = name
+        self.__module__ = "__main__"
+        self.__doc__ = docstring
+        self._binds = binds
+
+    def __call__(self, /, *arguments: Any, **keywords: Any) -> Any:
+        return self._call_back(self._callback, arguments, keywords)
+
+    def __get__(self, instance: object, owner: object = None) -> Any:
+        return types.MethodType(self, instance) if self._binds and instance is not None else self
+
+    def __reduce__(self) -> str:
+        """Pickle by name, as a function goes to a pool's process."""
+        return self.__name__
+
+    def __repr__(self) -> str:
+        return f"<function {self.__name__}>"
+
+
+class IteratorProxy(CallbackProxy):
+    """A test's iterator. Each item is fetched by a call."""
+
+    def __iter__(self) -> "IteratorProxy":
+        return self
+
+    def __next__(self) -> Any:
+        return self._call_back(self._callback, (), {})
+
+
+# These are the names that a student reads in error messages.
+FunctionProxy.__name__ = "function"
+IteratorProxy.__name__ = "iterator"

@@ -1,0 +1,99 @@
+"""Instances of the classes that setup cells define.
+
+Both processes have such a class, so an instance can cross as a copy of its attributes. The copy in the checker
+then has the checker's own methods, whatever the student has done to the class.
+"""
+
+import abc
+import enum
+import typing
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import Mapping
+from typing import Any
+
+from autograder.rpc.codec import BadMessage
+from autograder.rpc.values import base_of, is_mutable, update_in_place
+
+# An instance of a subclass of these crosses with its contents, as well as with its class.
+VALUE_BASES = (
+    int,
+    float,
+    str,
+    bytes,
+    tuple,
+    frozenset,
+    list,
+    dict,
+    set,
+    Counter,
+    OrderedDict,
+    defaultdict,
+    deque,
+)
+_STATELESS_BASES = (object, abc.ABC, typing.Generic)
+
+
+class SetupClasses(dict[str, type]):
+    """The classes that both processes have from the setup cells, by name."""
+
+    def has(self, kind: type) -> bool:
+        """Whether this very class is one of them, and not another of the same name."""
+        return self.get(kind.__name__) is kind
+
+    def can_copy(self, kind: type, base: type | None) -> bool:
+        """Whether `kind` is one of them, and its instances are no more than their attributes and contents.
+
+        `base` is the well-known type that it derives from, if any.
+        """
+        if not self.has(kind):
+            return False
+        if issubclass(kind, enum.Enum):
+            return True
+        copyable = (*_STATELESS_BASES, *(base.__mro__ if base in VALUE_BASES else ()))
+        return all(ancestor.__module__ == "__main__" or ancestor in copyable for ancestor in kind.__mro__)
+
+    def member(self, class_name: str, value: object) -> Any:
+        """The member of an enumeration that has this value."""
+        kind = self[class_name]
+        if not issubclass(kind, enum.Enum):
+            raise BadMessage("no enumeration")
+        return kind(value)
+
+    def instance(self, class_name: str, attributes: Any = (), contents: Any = None) -> Any:
+        """A new instance, made without running any code of its class."""
+        kind = self[class_name]
+        base = base_of(kind)
+        if issubclass(kind, enum.Enum) or not self.can_copy(kind, base):
+            raise BadMessage("no class of a setup cell")
+        value = new_instance(kind, base, contents)
+        set_attributes(value, dict(attributes))
+        return value
+
+
+def new_instance(kind: type, base: Any, contents: Any) -> Any:
+    """An instance of `kind` that holds `contents`, as its well-known `base` would. Either may be None."""
+    if contents is not None and type(contents) is not base:
+        raise BadMessage("contents of another type")
+    if base is None or contents is None:
+        return (base or object).__new__(kind)
+    if not is_mutable(base):
+        return base.__new__(kind, contents)
+    value = base.__new__(kind)
+    update_in_place(value, contents)
+    return value
+
+
+def attributes_of(value: object) -> dict[str, Any]:
+    """An instance's own attributes, from its `__dict__` and its slots."""
+    state: Any = object.__getstate__(value)
+    if type(state) is tuple:
+        in_dict, in_slots = state
+        return {**(in_dict or {}), **in_slots}
+    return dict(state or {})
+
+
+def set_attributes(value: object, attributes: Mapping[str, Any]) -> None:
+    """Set those that neither hide a method of the class, nor speak to a library as `__array__` does."""
+    for name, item in attributes.items():
+        if not name.startswith("__") and not callable(getattr(type(value), name, None)):
+            object.__setattr__(value, name, item)
