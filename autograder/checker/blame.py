@@ -68,7 +68,10 @@ class Blame:
                         yield Failure(Verdict.ERROR, message, fault=EnvironmentFault.FILE), [statement]
 
     def _changed_by(self, statements: Collection[Statement]) -> set[str]:
-        """The names that statements bind or change. `os.chdir(...)` looks like a change to `os`, but is none."""
+        """The names that statements bind or change.
+
+        `os.chdir(...)` looks like a change to `os`, but is none.
+        """
         changed: set[str] = set()
         for statement in statements:
             changed |= statement.binds

@@ -1,7 +1,7 @@
 """The checker's own process. It runs jobs one after another until its parent closes the pipe or dies.
 
-A backend starts it, and pickles to its standard input first an `Environment` and then each `Job`. For each job
-it pickles to its standard output an `Outcome`, or the exception that says why there is none.
+A backend starts it, and pickles to its standard input first an `Environment` and then each `Job`. For each
+job it pickles to its standard output an `Outcome`, or the exception that says why there is none.
 """
 
 import builtins
@@ -43,7 +43,10 @@ _forks: set[int] = set()  # the process id of the one that runs a job, if any
 
 
 def main() -> None:
-    """Serve jobs. Pickle is safe on the two pipes: both ends are ours, and no student process inherits them."""
+    """Serve jobs.
+
+    Pickle is safe on the two pipes: both ends are ours, and no student process inherits them.
+    """
     requests = os.fdopen(os.dup(0), "rb")
     replies = os.fdopen(os.dup(1), "wb")
     with open(os.devnull, "r+b") as nothing:  # what a test prints goes nowhere
@@ -88,7 +91,7 @@ def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes])
 
 
 def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
-    """Run a job in a fork, so that nothing that a test did is there for the next, and setup runs only once."""
+    """Run a job in a fork, so that the next finds nothing that its tests did, and setup runs only once."""
     with _last_resort(job):
         workspace.prepare(job)
     if job.plan.carry_forward and not job.is_recording:
@@ -126,7 +129,10 @@ def _readable(hidden: tuple[str, ...]) -> list[tuple[str, bool]]:
 
 @contextlib.contextmanager
 def _last_resort(job: Job) -> Iterator[None]:
-    """Exit if the block takes far too long, as a test can that no signal interrupts. The backend replaces us."""
+    """Exit if the block takes far too long, as a test can that no signal interrupts.
+
+    The backend replaces us.
+    """
     seconds = (job.plan.limits.submission_seconds + 1) * _PROCESSES_PER_JOB * WALL_CLOCK_FACTOR
     faulthandler.dump_traceback_later(min(seconds, _MAX_TIMER_SECONDS), exit=True, file=sys.__stderr__ or 2)
     try:

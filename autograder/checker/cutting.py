@@ -91,7 +91,10 @@ def _read_upwards(
 
 
 def _changed_by(statement: Statement, imported: set[str]) -> frozenset[str]:
-    """The names that a statement binds or may change in place. A check, or a module's function, changes none."""
+    """The names that a statement binds or may change in place.
+
+    A check, or a module's function, changes none.
+    """
     if asserts(statement):
         return statement.binds
     return statement.binds | (statement.touches - imported)

@@ -27,7 +27,10 @@ def shows_nothing_new(run: CellRun, cell: Cell, planned: PlanCell | None) -> boo
 
 
 def as_student_sees(run: CellRun, test: PlanCell, part: Part, is_recording: bool) -> CellRun:
-    """A test's run with its part's message as its error. If exposed, it prints only what the reference's did."""
+    """A test's run with its part's message as its error.
+
+    If exposed, it prints only what the reference's did.
+    """
     failure = None
     if run.failure and part.message:
         failure = Failure(part.verdict, part.message, "Error" if run.is_exposed else run.failure.kind)

@@ -118,7 +118,10 @@ class NotebookRun:
                     self._record(index, TestProfile(output_digests=(digest(run.pieces),)))
 
     def finish(self, passes_files_on: bool) -> None:
-        """Run the rest of the cells, for their outputs. `passes_files_on`: another notebook gets its files."""
+        """Run the rest of the cells, for their outputs.
+
+        `passes_files_on` says that a later notebook gets this one's files.
+        """
         note_count = len(self.notes)
         if self._session.is_exposed and (passes_files_on or self._may_show_hidden_input()):
             self._session.rerun_without_hidden_input()
@@ -327,7 +330,10 @@ class NotebookRun:
             yield QuestionResult(question.key, self.notebook.name, question.grade_id, tuple(parts), is_blank)
 
     def lost_only_to_time(self, question: QuestionResult) -> bool:
-        """Whether a question lost points to the time limit alone. It may be from a run that carried forward."""
+        """Whether a question lost points to the time limit alone.
+
+        It may be from a run that carried forward.
+        """
         lost = [part for part in question.failed if part.points]
         timed_out = [
             self._worded_parts[index] for index, test in self._failed_tests.items() if test.timed_out

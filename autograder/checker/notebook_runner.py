@@ -139,7 +139,7 @@ class NotebookRunner:
         replaced: Sequence[FailedDependency],
         test_runner: TestRunner,
     ) -> Lockstep:
-        """Start a session for the reference's functions, and return what keeps it in step with the student's."""
+        """Start a session for the reference's functions, to be kept in step with the student's."""
         seed = job.seed + 1  # or both would draw the same numbers
         setup = self._setup(job, code_in(notebook.cells), self._environment.handout, seed)
         launcher = self._launcher.second_launcher()

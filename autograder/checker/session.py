@@ -87,7 +87,7 @@ class Session:
         self._hangs = earlier._hangs
 
     def close(self) -> None:
-        """End the process, and raise any error of our own: a test may have caught it and failed the student."""
+        """End the process, and raise any error of our own, which a test may have caught."""
         with contextlib.suppress(OSError):
             self.process.stop()
         if self._own_error:
@@ -207,7 +207,7 @@ class Session:
         budgets: Sequence[Budget],
         on_progress: Callable[[Any], None] = lambda progress: None,
     ) -> M:
-        """Like `StudentProcess.request`, but in a new process if need be, and on the notebook's budget too."""
+        """Like `StudentProcess.request`, but in a new process if need be, and on the overall budget too."""
         try:
             if not self.process.is_alive:
                 self._restart_if_stopped()
@@ -217,7 +217,10 @@ class Session:
             raise
 
     def running_process(self) -> StudentProcess:
-        """The process, or a new one that has caught up with it. Raises Stopped if no time is left for that."""
+        """The process, or a new one that has caught up with it.
+
+        Raises Stopped if no time is left for that.
+        """
         try:
             self._restart_if_stopped()
         except (LaunchError, OSError, Stopped) as error:

@@ -127,6 +127,6 @@ def _texts_in(node: ast.AST) -> Iterator[str]:
 
 
 def _phrases(texts: Iterable[str]) -> Phrases:
-    """The fixed parts of some strings, line by line and without margins, which `textwrap.dedent` may have changed."""
+    """The fixed parts of some strings, line by line and without margins, which `dedent` may change."""
     parts = (part.strip() for text in texts for part in _PLACEHOLDER_OR_NEWLINE.split(text))
     return [part for part in parts if len(part) >= _MIN_PHRASE_LENGTH and _HAS_A_WORD.search(part)]

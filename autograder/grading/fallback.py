@@ -1,8 +1,9 @@
 """Which tests must run in a process with the student's code, and what that process is then given.
 
-A test that subclasses the student's class, say, cannot be isolated: the reference fails it that way, and passes
-it in one process. So it *falls back* into a second student process. The code there could read whatever is
-sent, so it gets only that test, the visible ones, and the hidden definitions and staff files that those use.
+A test that subclasses the student's class, say, cannot be isolated: the reference fails it that way, and
+passes it in one process. So it *falls back* into a second student process. The code there could read whatever
+is sent, so it gets only that test, the visible ones, and the hidden definitions and staff files that those
+use.
 """
 
 import re
@@ -122,7 +123,10 @@ def _files_used_by(source: str, staff_files: Mapping[str, bytes]) -> tuple[str, 
 
 
 def _files_named_in(source: str, files: Collection[str]) -> list[str]:
-    """The modules that code has as a word, and the other files in its strings. A comment or a hint has none."""
+    """The modules that code has as a word, and the other files in its strings.
+
+    A comment or a hint has none.
+    """
     statements = Code(source).statements
     words = words_in(statements)
     strings = [string for statement in statements for string in strings_in(statement)]

@@ -1,6 +1,7 @@
 """Grading made-up submissions: the reference, the blank hand-out and other answers.
 
-Before a class is graded, the *trial* runs the reference and a blank, and completes the plan with what it finds:
+Before a class is graded, the *trial* runs the reference and a blank, and completes the plan with what it
+finds:
 
 - each test's profile: what it needs of an answer, and so what a student's answer is allowed;
 - which tests score wrongly when isolated, and so must *fall back* into a process with the student's code.
@@ -109,7 +110,7 @@ class Trials:
         if new_reasons:
             self._fallback_reasons = reasons | new_reasons
             return True
-        # A test that has fallen back, and still does worse than in one process, lacks part of an earlier test.
+        # A test that has fallen back, and still does worse than in one process, needs more of an earlier one.
         still_worse = reasons_from(wrong, self._in_process_scores, expects_complete_reference=True)
         if not self._exposes_whole_tests and reasons.keys() & still_worse.keys():
             self._exposes_whole_tests = True
@@ -117,7 +118,10 @@ class Trials:
         return False
 
     def _try(self, plan: Plan) -> tuple[Outcome, Scores]:
-        """Run the reference and a blank, recording. Returns the reference's outcome, and the scores of both."""
+        """Run the reference and a blank, recording.
+
+        Returns the reference's outcome, and the scores of both.
+        """
         jobs = {}
         for name, answers in (("reference", plan.reference_answers), ("blank", {})):
             jobs[name] = replace(job_for(plan, submission_with(plan, answers)), is_recording=True)
@@ -192,8 +196,8 @@ class Trials:
         for cell in self.plan.cells:
             if cell.profile.writes_to_stderr:
                 yield (
-                    f"Warning: {cell.grade_id} writes to standard error even for the reference, so only words "
-                    'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
+                    f"Warning: {cell.grade_id} writes to standard error even for the reference, so only "
+                    'words such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
                 )
         if self.unsolved:
             yield f"Warning: {self.without_solution()} Look at a few answers that lose points there."
@@ -206,7 +210,10 @@ class Trials:
         return f"The source has no solution for {tests}, so nothing shows that a right answer passes."
 
     def broken_tests(self) -> set[CellKey]:
-        """The tests that a solution fails. Where it need not earn full marks, those on which it earns none."""
+        """The tests that a solution fails.
+
+        Where it need not earn full marks, those on which it earns none.
+        """
         expects_full_marks = self.plan.policies.expects_complete_reference
         return {
             key for key, part in self._failed_by_solutions().items() if expects_full_marks or not part.score
@@ -218,7 +225,10 @@ class Trials:
             write_cached_plan(course, source, self.plan)
 
     def _failed_by_solutions(self) -> dict[CellKey, Part]:
-        """The tests that the reference fails. An unsolved one counts only if it must fall back, and may not."""
+        """The tests that the reference fails.
+
+        An unsolved one counts only if it must fall back, and may not.
+        """
         may_fall_back = self.plan.separate is not True
         excused = {key for key, test in self.unsolved.items() if may_fall_back or not test.reason}
         lost = _lost_tests(self.baseline.reference)

@@ -77,7 +77,7 @@ def report_error(error: BaseException, authors: Mapping[str, Author], is_in_test
 
 
 def _function_of(qualified_name: str) -> str:
-    """The nearest function with a name: `Deck.deal`, or `inner` of `outer.<locals>.inner.<locals>.<lambda>`."""
+    """The nearest named function: `Deck.deal`, or `inner` of `outer.<locals>.inner.<locals>.<lambda>`."""
     for scope in reversed(qualified_name.split(".<locals>.")):
         name = scope.partition("<")[0].strip(".")
         if name:

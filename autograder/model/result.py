@@ -110,7 +110,10 @@ class QuestionResult:
 
     @property
     def verdict(self) -> Verdict:
-        """One verdict for all the parts. With full marks it is a pass, whatever a test without points says."""
+        """One verdict for all the parts.
+
+        With full marks it is a pass, whatever a test without points says.
+        """
         if self.blank and not self.earned:
             return Verdict.BLANK
         verdicts = {part.verdict for part in self.parts}

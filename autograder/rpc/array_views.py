@@ -1,7 +1,7 @@
 """An array that is a view of a test's array stays one, so that the test can tell it from a copy.
 
-If a test passes `grid` and the answer returns `grid[0]`, the student process sends the row's contents with its
-place in `grid`. The checker then makes the same view of its own `grid`.
+If a test passes `grid` and the answer returns `grid[0]`, the student process sends the row's contents with
+its place in `grid`. The checker then makes the same view of its own `grid`.
 """
 
 import contextlib
@@ -23,7 +23,10 @@ def is_view_of_live_array(value: Any) -> bool:
 
 
 def locate_view(value: Any, shared: Iterable[Any]) -> tuple[Any, ...]:
-    """The shared array that `value` is a view of, then its offset and strides there. Empty if there is none."""
+    """The shared array that `value` is a view of, then its offset and strides there.
+
+    Empty if there is none.
+    """
     if not _is_array(value) or value.base is None:
         return ()
     for owner in filter(_is_array, shared):

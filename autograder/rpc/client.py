@@ -1,7 +1,7 @@
 """The checker's end of the connection to a student's process: all that lasts for a whole notebook.
 
-Each test talks through a `Conversation` of its own. Proxies belong to the client, so that a later test can use
-an object that an earlier one got:
+Each test talks through a `Conversation` of its own. Proxies belong to the client, so that a later test can
+use an object that an earlier one got:
 
     client = Client(session, libraries, files, guard, setup_values, uses_eval=False)
     test = Conversation(client, context)        # becomes `client.test`
@@ -60,7 +60,11 @@ class Client(Generic[Test]):
         setup_values: Callable[[], dict[str, Any]],
         uses_eval: bool,
     ) -> None:
-        """`setup_values` gives what the setup cells have made so far. `uses_eval`: any test may, or `exec`."""
+        """Connect to a session's process.
+
+        `setup_values` gives what the setup cells have made so far, and `uses_eval` says whether any test
+        mentions `eval` or `exec`.
+        """
         self.session = session
         self.files = files
         self.guard = guard
@@ -76,7 +80,10 @@ class Client(Generic[Test]):
         self._uses_eval = uses_eval
 
     def reconnect(self) -> bool:
-        """Make sure that the student's process runs. Returns whether it is a new one, so proxies are stale."""
+        """Make sure that the student's process runs.
+
+        Returns whether it is a new one, so proxies are stale.
+        """
         process = self.session.running_process()
         if process is self.process:
             return False

@@ -137,7 +137,7 @@ class Server:
             return self._pack(reply, sync=not request.skips_sync)
 
     def _call_as_patched(self, handler: Callable[..., Any], arguments: Any, keywords: dict[str, Any]) -> Any:
-        """Call a handler with the test's patches in force, and with its warnings recorded if the test asks."""
+        """Call a handler with the test's patches in force, and record its warnings if the test asks."""
         with contextlib.ExitStack() as stack:
             if self._options.records_warnings:
                 stack.enter_context(warnings.catch_warnings(action="always"))

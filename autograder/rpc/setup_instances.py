@@ -1,7 +1,7 @@
 """Instances of the classes that setup cells define.
 
-Both processes have such a class, so an instance can cross as a copy of its attributes. The copy in the checker
-then has the checker's own methods, whatever the student has done to the class.
+Both processes have such a class, so an instance can cross as a copy of its attributes. The copy in the
+checker then has the checker's own methods, whatever the student has done to the class.
 """
 
 import abc

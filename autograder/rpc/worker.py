@@ -80,7 +80,10 @@ def _move_into(scratch: Path, shell: StudentShell) -> None:
 
 
 def _limit_cores(limits: Limits) -> None:
-    """Report fewer cores. A pool starts a process for each, which on a large machine would break the limit."""
+    """Report fewer cores.
+
+    A pool starts a process for each, which on a large machine would break the limit.
+    """
     cores = max(1, min(os.cpu_count() or 1, limits.processes // 4))
     for name in ("cpu_count", "process_cpu_count"):
         if name in vars(os):

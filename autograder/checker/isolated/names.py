@@ -3,14 +3,15 @@
     RATE = 0                    # the student's `interest` reads the global `RATE`
     assert interest(100) == 0
 
-Before this test, `prepare` fetches `interest`, and starts to watch `RATE`, which the test may rebind. With each
-request, `overrides` then tells the student's process that `RATE` is now 0. After the test, `commit` removes
-what was fetched, and records in the namespace that `RATE` has been rebound.
+Before this test, `prepare` fetches `interest`, and starts to watch `RATE`, which the test may rebind. With
+each request, `overrides` then tells the student's process that `RATE` is now 0. After the test, `commit`
+removes what was fetched, and records in the namespace that `RATE` has been rebound.
 
 Three more cases make up the rest of this module:
 
 - A check of given data itself, as `assert len(table) == 3`, must look at the *student's copy* of that data.
-- What a visible test binds is *exported*: the student had it when they ran the notebook, and may use it later.
+- What a visible test binds is *exported*: the student had it when they ran the notebook, and may use it
+  later.
 - In a trial, setup data that the reference has changed is recorded as the student's.
 """
 
@@ -274,7 +275,7 @@ class TestNames:
         return False
 
     def data_changed_by_student(self, conversation: Conversation) -> set[str]:
-        """The setup data that the test took from the checker, and of which the student has another version."""
+        """The setup data that the test took from the checker, and that differs in the student's process."""
         changed = set()
         for name, value in self._namespace.setup_data(self._test.reaches).items():
             fingerprint = fingerprint_of(value)
@@ -290,7 +291,8 @@ class TestNames:
     def commit(self, conversation: Conversation) -> None:
         """Leave the namespace ready for the next test.
 
-        What was fetched goes. A name that the test has bound is the checker's, until an answer binds it again.
+        What was fetched goes. A name that the test has bound is the checker's, until an answer binds it
+        again.
         """
         was_cut_short = conversation.fatal is not None
         for name, state in list(self._names.items()):

@@ -165,7 +165,10 @@ class Namespace:
 
 
 def _import_ahead(script: Script) -> None:
-    """Import the tests' libraries once for the class. A patch, or a student's class, then finds them there."""
+    """Import the tests' libraries once for the class.
+
+    A patch, or a student's class, then finds them there.
+    """
     wanted = ["numpy.random"] if script.words & {"numpy", "pandas"} else []
     for test in script.tests.values():
         for step in test.steps:

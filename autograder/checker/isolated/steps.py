@@ -1,7 +1,9 @@
 """The statements of setup and test cells, compiled for the checker.
 
 A test must not import a module that the student wrote, since that would run their code here. Such an import
-is rewritten to fetch a proxy: `from shapes import area` becomes `area = __student_module__('shapes', 'area')`.
+is rewritten to fetch a proxy:
+
+    from shapes import area    ->    area = __student_module__('shapes', 'area')
 """
 
 import ast
