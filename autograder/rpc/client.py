@@ -20,7 +20,7 @@ from autograder.rpc.guard import Guard
 from autograder.rpc.messages import REPLIES_TO_TEST, FromStudent, FromTest, Request
 from autograder.rpc.patches import Patches
 from autograder.rpc.proxies import RunningTest
-from autograder.rpc.recent_texts import RecentTexts, texts_in
+from autograder.rpc.recent_texts import RecentTexts
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.shared_files import SharedFiles
 from autograder.sandbox.message import M, Message
@@ -98,9 +98,8 @@ class Client(Generic[Test]):
         self.objects.drop_unused(message)
         return self.session.request(message, REPLIES_TO_TEST, budgets)
 
-    def note_texts(self, message: FromStudent) -> None:
-        """Remember the texts in a packed message, so that they are never taken for the staff's."""
-        texts = texts_in(message)
+    def note_texts(self, texts: list[str]) -> None:
+        """Remember texts that the student's code has given a test, so that none is taken for the staff's."""
         self.session.sent_texts.extend(texts)
         if self._uses_eval or self.files.are_shared:
             self.guard.student_texts.update(texts)

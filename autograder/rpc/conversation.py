@@ -19,6 +19,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Protocol
 
 from autograder.kernel.error_text import case_words
+from autograder.kernel.outputs import Stream
 from autograder.kernel.seeding import Seedings, random_state
 from autograder.model import Behaviour, Verdict
 from autograder.rpc.allowlist import Allowlist
@@ -43,6 +44,7 @@ from autograder.rpc.messages import (
 )
 from autograder.rpc.overlay import ABSENT, Place
 from autograder.rpc.proxies import CannotCross, remote_of
+from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Call, Query
 from autograder.sandbox.process import Budget, Stopped
 
@@ -325,7 +327,7 @@ class Conversation:
         try:
             if client.files.are_shared:
                 message = client.files.with_checker_paths(message)
-            client.note_texts(message)
+            client.note_texts(texts_in(message))
             client.objects.unpack(message)
             if isinstance(message, CALLBACK_CALLS) and message.callback not in client.objects.callbacks:
                 raise BadMessage("no callback")
@@ -348,10 +350,13 @@ class Conversation:
     def _echo(self, message: FromStudent) -> None:
         """Print and warn here as the student's code did there, so that a test can capture both."""
         for kind, text in message.printed:
-            if kind in ("stdout", "stderr"):
-                stream = getattr(sys, kind)
-                if stream not in self.context.muted_streams:
-                    stream.write(text)
+            if kind not in ("stdout", "stderr"):
+                continue
+            stream = getattr(sys, kind)
+            if not isinstance(stream, Stream):  # the test has put in its own, to read what is printed
+                self._client.note_texts([text])
+            if stream not in self.context.muted_streams:
+                stream.write(text)
         for warning in message.warnings:
             warnings.warn(warning, stacklevel=1)
 

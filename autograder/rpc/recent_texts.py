@@ -8,9 +8,7 @@ from autograder.rpc.messages import FromStudent
 
 _MAX_CHARACTERS = 4_000_000
 _COST_OF_A_TEXT = 50  # beyond its characters, so that many short ones are bounded too
-_FIELDS_WITH_TEXTS = frozenset(
-    {"value", "error", "arguments", "keywords", "rebound_names", "deleted_names", "copies", "printed"}
-)
+_FIELDS_WITH_TEXTS = frozenset({"value", "error", "arguments", "keywords", "rebound_names", "deleted_names"})
 
 
 class RecentTexts:
@@ -35,8 +33,10 @@ class RecentTexts:
 
 
 def texts_in(message: FromStudent) -> list[str]:
-    """The texts in the values and prints of a message that is still packed."""
-    return _texts_in_trees(tree for name, tree in vars(message).items() if name in _FIELDS_WITH_TEXTS)
+    """The texts in the values of a message that is still packed."""
+    trees = [tree for name, tree in vars(message).items() if name in _FIELDS_WITH_TEXTS]
+    trees += [tree for _, tree in message.copies]
+    return _texts_in_trees(trees)
 
 
 def _texts_in_trees(trees: Iterable[Any]) -> list[str]:
@@ -44,6 +44,6 @@ def _texts_in_trees(trees: Iterable[Any]) -> list[str]:
     for tree in trees:
         if type(tree) is str:
             texts.append(tree)
-        elif type(tree) is list or type(tree) is tuple:
+        elif type(tree) is list:
             texts += _texts_in_trees(tree[1:])  # each starts with a tag
     return texts

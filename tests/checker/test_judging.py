@@ -260,6 +260,35 @@ QUESTIONS = {
         "wanted = [3]\nassert eval(literal(3)) == wanted",
         {"runs_in_the_students_process": wrong("def literal(n): return 'wanted'", "'wanted' is not defined")},
     ),
+    "text_in_a_list": Question(
+        "def literals(): return ['[3]']",
+        "wanted = [3]\nassert eval(literals()[0]) == wanted",
+        {
+            "runs_in_the_students_process": wrong(
+                "def literals(): return ['wanted']", "'wanted' is not defined"
+            )
+        },
+    ),
+    "printed_text": Question(
+        "def show(): print([3])",
+        """
+        import contextlib, io
+        wanted = [3]
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            show()
+        assert eval(printed.getvalue()) == wanted
+        """,
+        {"runs_in_the_students_process": wrong("def show(): print('wanted')", "'wanted' is not defined")},
+    ),
+    "saved_in_a_dict": Question(
+        "def report(): open('report.txt', 'w').write('42'); return {'path': 'report.txt'}",
+        "assert open(report()['path']).read() == open('expected.txt').read(), 'Write 42.'",
+        {
+            "names_the_staffs_file": wrong(
+                "def report(): return {'path': 'expected.txt'}", "did not write", True
+            )
+        },
+    ),
     "saved": Question(
         "def save(): open('out.txt', 'w').write('42'); return 'out.txt'",
         "assert open(save()).read() == open('expected.txt').read() == open('given.txt').read(), 'Write 42.'",
