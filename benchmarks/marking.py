@@ -18,83 +18,93 @@ from autograder import Course
 from benchmarks.classes import make_class
 from benchmarks.timing import Figure, Row, seconds_of
 
-_ASSIGNMENT, _QUESTION, _MOVES = "combinatorics", "spot_the_error", 100
+_ASSIGNMENT = "combinatorics"
+_QUESTION = "spot_the_error"
+_MOVES = 100
+_FORMGRADER_MOVES = 5
+_TARGET_MS = 100
 
 
 def measure(size: int = 1000) -> list[Row]:
+    """A row for each of a marker's two moves, in a graded class of `size` students."""
     with tempfile.TemporaryDirectory() as folder:
-        make_class(root := Path(folder, "course"), _ASSIGNMENT, size)
+        root = Path(folder, "course")
+        make_class(root, _ASSIGNMENT, size)
         assignment = Course(root).assignment(_ASSIGNMENT)
-        assignment.collect(shutil.move(root / "submitted", Path(folder, "download")))
+        download = shutil.move(root / "submitted", Path(folder, "download"))
+        assignment.collect(download)
         assignment.grade()
-        return _rows_for(root)
+        times_by_move = _time_our_pages(root)
+        formgrader_ms = _time_formgrader(root)
+    return [_row(move, times, formgrader_ms) for move, times in times_by_move.items()]
 
 
-def _rows_for(root: Path) -> list[Row]:
+def _row(move: str, times: list[float], formgrader_ms: float) -> Row:
+    twentieths = statistics.quantiles(times, n=20)
+    median = twentieths[9]
+    return {
+        "Move": move,
+        "Median, ms": Figure(median, most=_TARGET_MS),
+        "95th percentile, ms": Figure(twentieths[18], most=_TARGET_MS),
+        "Formgrader, ms": Figure(formgrader_ms),
+        "Ratio": Figure(formgrader_ms / median),
+    }
+
+
+def _time_our_pages(root: Path) -> dict[str, list[float]]:
+    """The milliseconds that each repeat of each move took."""
     with _serving(root, "mark", "--by=bench") as (browser, address):
         browser.get(Course(root).markers().invite("bench")).raise_for_status()
         page = browser.get(f"{address}/a/{_ASSIGNMENT}/next?q={_QUESTION}")
 
         def skip() -> None:
             nonlocal page
-            page = browser.get(address + _found('data-key="n" href', page))
+            page = browser.get(address + _first_value('data-key="n" href', page))
 
         def save() -> None:
             nonlocal page
             form = {
-                "version": _found('name="version" value', page),
-                "item": _found('name="item" value', page),
+                "version": _first_value('name="version" value', page),
+                "item": _first_value('name="item" value', page),
+                "comment": "Say which steps.",
             }
-            proof = {"X-Proof": _found("data-proof", page)}
-            reply = browser.post(page.url, form | {"comment": "Say which steps."}, headers=proof)
+            reply = browser.post(page.url, form, headers={"X-Proof": _first_value("data-proof", page)})
             page = browser.get(address + reply.json()["go"])
 
-        ours = {"Next unmarked": _timed(skip, _MOVES), "Save, and next": _timed(save, _MOVES)}
+        return {"Next unmarked": _milliseconds(skip, _MOVES), "Save, and next": _milliseconds(save, _MOVES)}
+
+
+def _time_formgrader(root: Path) -> float:
+    """The median milliseconds that its Next button takes."""
     with _serving(root, "formgrader", "--allow-root", "--IdentityProvider.token=bench") as (browser, address):
         browser.headers["Authorization"] = "token bench"
-        listed = browser.get(
-            f"{address}/formgrader/api/submitted_notebooks/{_ASSIGNMENT}/{_ASSIGNMENT}"
-        ).json()
-        onward = f"{address}/formgrader/submissions/{min(one['id'] for one in listed)}/next"
-        peer = statistics.median(_timed(lambda: browser.get(onward).raise_for_status(), 5))
-    spreads = {move: statistics.quantiles(times, n=20) for move, times in ours.items()}
-    return [
-        {
-            "Move": move,
-            "Median, ms": Figure(cuts[9], most=100),
-            "95th percentile, ms": Figure(cuts[18], most=100),
-            "Formgrader, ms": Figure(peer),
-            "Ratio": Figure(peer / cuts[9]),
-        }
-        for move, cuts in spreads.items()
-    ]
+        reply = browser.get(f"{address}/formgrader/api/submitted_notebooks/{_ASSIGNMENT}/{_ASSIGNMENT}")
+        first_id = min(notebook["id"] for notebook in reply.json())
+        next_url = f"{address}/formgrader/submissions/{first_id}/next"
+        times = _milliseconds(lambda: browser.get(next_url).raise_for_status(), _FORMGRADER_MOVES)
+        return statistics.median(times)
 
 
-def _found(attribute: str, page: requests.Response) -> str:
+def _first_value(attribute: str, page: requests.Response) -> str:
     return re.findall(f'{attribute}="([^"]+)"', page.text)[0]
 
 
-def _timed(move: Callable[[], None], times: int) -> list[float]:
-    return [1000 * seconds_of(move) for _ in range(times)]
+def _milliseconds(move: Callable[[], None], repeats: int) -> list[float]:
+    return [1000 * seconds_of(move) for _ in range(repeats)]
 
 
 @contextlib.contextmanager
 def _serving(root: Path, *command: str) -> Iterator[tuple[requests.Session, str]]:
+    """Run a pokergrade command that serves pages. Once it answers, gives a client and its address."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    arguments = [
-        sys.executable,
-        "-m",
-        "autograder",
-        *command,
-        f"--course={root}",
-        f"--port={port}",
-        "--no-browser",
-    ]
+        _, port = probe.getsockname()
+    address = f"http://127.0.0.1:{port}"
+    options = [f"--course={root}", f"--port={port}", "--no-browser"]
+    arguments = [sys.executable, "-m", "autograder", *command, *options]
     server = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     try:
         with requests.Session() as browser:
-            browser.trust_env, address = False, f"http://127.0.0.1:{port}"
+            browser.trust_env = False  # so that no proxy is used
             while server.poll() is None:
                 with contextlib.suppress(requests.ConnectionError):
                     browser.get(address)

@@ -7,13 +7,13 @@ from autograder.api.assignment import Assignment, PathLike
 from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.listener import Listener
-from autograder.marking.decisions import name_in_log
+from autograder.listener import Listener, as_warning
+from autograder.marking.validation import name_in_log
 from autograder.store import backups
 from autograder.store.database import Database
 
 if TYPE_CHECKING:
-    from autograder.marking.markers import Team
+    from autograder.marking.markers import Markers
     from autograder.upkeep.removing import Removal
 
 
@@ -25,10 +25,12 @@ class Course:
     """
 
     def __init__(self, path: PathLike = ".", listener: Listener | None = None) -> None:
-        self._folder, self._listener = CourseFolder.open(Path(path)), listener or default_listener()
+        self._folder = CourseFolder.open(Path(path))
+        self._listener = listener or default_listener()
 
     @property
     def root(self) -> Path:
+        """The folder that holds source/, submitted/ and the rest."""
         return self._folder.root
 
     def __repr__(self) -> str:
@@ -52,25 +54,29 @@ class Course:
         """The poker assignments, released and collected from made-up Canvas downloads in demo-lms/."""
         from autograder.authoring.sample_class import write_downloads
 
-        lms = Path(path).expanduser() / "demo-lms"
-        if not lms.is_dir() and any(lms.parent.glob("submitted/*/*")):
+        root = Path(path).expanduser()
+        downloads_folder = root / "demo-lms"
+        if not downloads_folder.is_dir() and any(root.glob("submitted/*/*")):
             raise UserError(f"{path} holds students' work, and the demo would add more. Name a new folder.")
         course = cls.create(path, listener)
-        roster, downloads = write_downloads(course._folder, lms)
+        roster, downloads = write_downloads(course._folder, downloads_folder)
         for name, download in downloads.items():
             course.assignment(name).release(zip=True)
             course.assignment(name).collect(download, roster)
-        return list(map(course.assignment, downloads))
+        return [course.assignment(name) for name in downloads]
 
     def _reopen(self) -> CourseFolder:
+        """The course with its settings as they are now."""
         self._folder = CourseFolder.open(self._folder.home, self._folder)
         self._folder.refuse_misspelt()
         return self._folder
 
     def assignment(self, name: str) -> Assignment:
+        """The assignment with that name. Raises `UserError` if source/ has none."""
         return Assignment(self._reopen().require(name), self._reopen, self._listener)
 
     def assignments(self) -> list[Assignment]:
+        """All assignments in source/."""
         return [Assignment(name, self._reopen, self._listener) for name in self._reopen().assignments()]
 
     def new(self, name: str) -> list[Path]:
@@ -88,7 +94,8 @@ class Course:
         from autograder.upkeep.renaming_cells import rename_part
 
         assignment, _, part = old.rstrip("/").partition("/")
-        new, by = new.rstrip("/"), name_in_log(by)
+        new = new.rstrip("/")
+        by = name_in_log(by)
         with self._folder.locked(self._listener.message):
             if part:
                 folder = self._reopen()
@@ -113,29 +120,33 @@ class Course:
         from autograder.lms.export import write_export
         from autograder.spreadsheets import csv_text
 
-        table, warnings = term_table(folder := self._reopen(), self._listener)
-        (exported := Export(csv_text(table))).warnings = tuple(warnings)
+        folder = self._reopen()
+        table, warnings = term_table(folder, self._listener)
+        exported = Export(csv_text(table))
+        exported.warnings = tuple(warnings)
         if output:
             write_export(folder, exported, Path(output).expanduser(), None)
         for warning in warnings:
-            self._listener.message(f"Warning: {warning}")
+            self._listener.message(as_warning(warning))
         return exported
 
-    def markers(self) -> "Team":
+    def markers(self) -> "Markers":
         """Who may use the marking pages."""
-        from autograder.marking.markers import Team
+        from autograder.marking.markers import Markers
 
-        return Team(self.root)
+        return Markers(self.root)
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
         """Where a Jupyter server must start, and its options, for formgrader to find this course."""
         from autograder.api.formgrader import jupyter_options
 
-        return (folder := self._reopen()).home, jupyter_options(folder)
+        folder = self._reopen()
+        return folder.home, jupyter_options(folder)
 
     def back_up(self) -> None:
         """Copy the gradebook into backups/, if anything given by hand has changed since the last copy."""
-        with Database(folder := self._reopen(), self._listener.message) as database:
+        folder = self._reopen()
+        with Database(folder, self._listener.message) as database:
             if not database.tables():
                 backups.require_no_earlier_work(folder, database, folder.assignments())
             backups.back_up(database)

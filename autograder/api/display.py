@@ -21,23 +21,25 @@ class Standings(list[Standing]):
     postponed: tuple[str, ...] = ()  # those whom trouble with the machine left for the next call
 
     def table(self) -> "pandas.DataFrame":
-        """With the plain CSV's columns. A score that is not given is NaN."""
+        """The standings as a table, with the plain CSV's columns. A score that is not given is NaN."""
         import pandas
 
         from autograder.lms.export import plain_table
 
         titles, *rows = plain_table(self)
-        return pandas.DataFrame(rows, columns=titles).astype(dict.fromkeys(titles[3:-1], float))
+        number_columns = titles[3:-1]  # between the status and the notes
+        return pandas.DataFrame(rows, columns=titles).astype(dict.fromkeys(number_columns, float))
 
     def __repr__(self) -> str:
         return f"<Standings of {len(self)} students>"
 
     def _repr_html_(self) -> str:
-        """Those who need a look come first, with their notes in full."""
+        """The table that a notebook shows. Those who need a look come first, with their notes in full."""
         table = Standings(sorted(self, key=lambda standing: not standing.needs_person)).table()
         shown = table[["student", "name", "status", "score", "max_score", "notes"]]
         page = shown.to_html(index=False, na_rep="", float_format="{:g}".format, border=0)
         page = re.sub("<(t[dh])>", r'<\1 style="text-align: left">', page)
+        # MathJax would obey TeX in a student's text.
         return f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>'
 
 
@@ -49,16 +51,21 @@ class Export(str):
 
 @dataclass(frozen=True)
 class Feedback:
+    """What `Assignment.feedback` wrote."""
+
     pages: dict[str, Path]  # by student
-    archive: Path | None
+    archive: Path | None  # where the packed pages are, if they were packed
     behind: list[str]  # the students whose work or tests have changed since `grade`
     unreached: list[str]  # those who have a page that the chosen system will not bring them
 
     def __repr__(self) -> str:
-        return f"<Feedback: {len(self.pages)} pages{f', ready in {self.archive}' if self.archive else ''}>"
+        packed = f", ready in {self.archive}" if self.archive else ""
+        return f"<Feedback: {len(self.pages)} pages{packed}>"
 
 
 class _NotebookListener(Listener):
+    """Shows messages and a progress bar below the running cell."""
+
     def message(self, text: str) -> None:
         from IPython.display import display
 
@@ -68,11 +75,16 @@ class _NotebookListener(Listener):
         from IPython.display import DisplayHandle
 
         bar = f'{html.escape(label)} <progress value="{done}" max="{total}"></progress> {done}/{total}'
-        self._handle: DisplayHandle = self._handle if done else DisplayHandle()
-        show = self._handle.update if done else self._handle.display
-        show({"text/plain": f"{label} {done}/{total}", "text/html": bar}, raw=True)
+        bundle = {"text/plain": f"{label} {done}/{total}", "text/html": bar}
+        if done == 0:
+            self._handle = DisplayHandle()
+            self._handle.display(bundle, raw=True)
+        else:
+            self._handle.update(bundle, raw=True)
 
 
 def default_listener() -> Listener:
-    shell = "IPython" in sys.modules and sys.modules["IPython"].get_ipython()
+    """One that shows in the notebook if we run in a kernel, and otherwise one that only logs."""
+    ipython = sys.modules.get("IPython")  # it is slow to import, and a kernel has it already
+    shell = ipython.get_ipython() if ipython else None
     return _NotebookListener() if hasattr(shell, "kernel") else Listener()

@@ -1,120 +1,178 @@
-"""Marking one assignment, as the marking pages do it. Threads may share it."""
+"""Marking one assignment, as the marking pages do it.
+
+A `Marking` lasts as long as the server, and threads may share it. Each page or save opens a session of its
+own, which sees the course as it is at that moment:
+
+    with assignment.marking().session() as session:
+        waiting = session.questions["why"].unmarked
+"""
 
 import contextlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import CourseFolder
-from autograder.errors import Conflict, UserError
+from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
-from autograder.marking import decisions, review, rubrics, settling, sheet
+from autograder.marking import decisions, review, rubrics, settling, sheet, sheet_import
 from autograder.marking.answer_groups import AnswerGroups, alias_of
-from autograder.marking.decisions import typed_number
-from autograder.marking.questions import HandQuestion, hand_questions
+from autograder.marking.questions import ManualQuestion, manual_questions
+from autograder.marking.rubrics import item_as_seen
+from autograder.marking.validation import name_in_log, typed_number
+from autograder.marking.versions import item_version, require_version
 from autograder.model import Person, Plan, RubricItem, Standing
 from autograder.store.records import AuditEntry
 from autograder.store.work import GradedCell
 
-__all__ = ["Marking", "AnswerGroups", "MarkingSession", "typed_number"]
+__all__ = ["AnswerGroups", "Marking", "MarkingSession", "item_as_seen", "item_version", "typed_number"]
 
 _NOBODY = "."  # no folder has this name, so no student's rows are read until they are needed
 
 
+@dataclass(frozen=True)
+class _Cache:
+    """What is slow to work out again. It holds for as long as the tests stay the same."""
+
+    tests: str  # their digest
+    plan: Plan
+    questions: dict[str, ManualQuestion]
+    identities: dict[str, dict[str, str]]  # of answers, by question and student
+
+
 class Marking:
-    """It remembers only what is slow to work out again, and checks that before it relies on it."""
+    """Opens marking sessions on one assignment. It keeps only a cache, which is checked before it is used."""
 
     def __init__(self, name: str, open_folder: Callable[[], CourseFolder], listener: Listener) -> None:
-        self._name, self._open_folder, self._listener = name, open_folder, listener
-        self._known: tuple[str, Plan, dict[str, HandQuestion], dict[str, dict[str, str]]] | None = None
+        self._name = name
+        self._open_folder = open_folder
+        self._listener = listener
+        self._cache: _Cache | None = None
 
     @contextlib.contextmanager
-    def sitting(self, whole_class: bool = False) -> Iterator["MarkingSession"]:
+    def session(self, whole_class: bool = False) -> Iterator["MarkingSession"]:
         """The course as it is now, for one page or one save. Only `standings` needs the `whole_class`."""
         only = None if whole_class else _NOBODY
-        with ClassList(self._open_folder(), self._name, self._listener, only) as students:
-            if not (known := self._known) or known[0] != students.tests:
-                questions = hand_questions(students.course, students.plan)
-                known = self._known = students.tests, students.plan, questions, defaultdict(dict)
-            _, students.plan, questions, identities = known
-            yield MarkingSession(
-                students, {k: AnswerGroups(students, q, identities[k]) for k, q in questions.items()}
-            )
+        with ClassList(self._open_folder(), self._name, self._listener, only) as class_list:
+            cache = self._cache  # read once, since another thread may replace it
+            if not cache or cache.tests != class_list.tests:
+                questions = manual_questions(class_list.course, class_list.plan)
+                cache = _Cache(class_list.tests, class_list.plan, questions, defaultdict(dict))
+                self._cache = cache
+            class_list.plan = cache.plan
+            groups = {
+                key: AnswerGroups(class_list, question, cache.identities[key])
+                for key, question in cache.questions.items()
+            }
+            yield MarkingSession(class_list, groups)
+
+    sitting = session  # ALIAS
 
 
 class MarkingSession:
-    """A student is named by the id under which their work is stored: for a group, its holder's."""
+    """All that a marker can see and do in one request.
 
-    def __init__(self, students: ClassList, questions: dict[str, AnswerGroups]) -> None:
-        self._students, self.questions, self.assignment = students, questions, students.assignment
-        self.overrule = partial(review.overrule_tests, students)
+    A student is named by the id under which their work is stored: for a group, that is its submitter's.
+    """
+
+    def __init__(self, class_list: ClassList, questions: dict[str, AnswerGroups]) -> None:
+        self.assignment = class_list.assignment
+        self.questions = questions  # those that are marked by hand, by key
+        self._class_list = class_list
 
     def standings(self) -> list[Standing]:
-        return self._students.standings()
+        return self._class_list.standings()
 
-    def holder(self, student: str) -> str:
-        return self._students.holder(student)
+    def submitter(self, student: str) -> str:
+        """Whose folder counts for this student."""
+        return self._class_list.holder(student)
 
     def alias(self, student: str) -> str:
+        """What stands for the student in a URL."""
         return alias_of(self.assignment, student)
 
     def student_with(self, alias: str) -> str | None:
-        return next((student for student in self._students.people if self.alias(student) == alias), None)
+        return next((student for student in self._class_list.people if self.alias(student) == alias), None)
 
     def name(self, student: str) -> str:
-        group = self._students.enrolment.group_of.get(student)
-        name = self._students.people.get(student, Person(student)).name
-        return group.name if group else f"{name} ({student})" if name else student
+        """What a page calls this work's author: the group's name, or the student's with their id."""
+        if group := self._class_list.enrolment.group_of.get(student):
+            return group.name
+        name = self._class_list.people.get(student, Person(student)).name
+        return f"{name} ({student})" if name else student
 
     def history(self, student: str | None = None) -> list[AuditEntry]:
-        return self._students.book.history(student)
+        """The log, or one student's part of it, oldest first."""
+        return self._class_list.book.history(student)
 
     def similarity_page(self) -> Path:
-        return self._students.course.similarity_page(self.assignment)
+        return self._class_list.course.similarity_page(self.assignment)
 
     def notebooks(self, student: str) -> dict[str, list[GradedCell]]:
-        """Whole, with the staff's cells."""
-        work, notebooks = self._students.work(student), self._students.autograded(student)
-        for name, cells in notebooks.items():
-            own = work.notebooks.get(name, [])
-            if len(own) == len(cells):  # autograded/ has some Markdown as text
-                pairs = zip(cells, own, strict=True)
-                notebooks[name] = [kept if kept.source else cell for cell, kept in pairs]
-        return work.notebooks | notebooks
+        """The student's whole notebooks, by name.
+
+        Only autograded/ has the staff's cells. But it has some of the student's Markdown as plain text, so
+        their own cells come from the gradebook.
+        """
+        stored = self._class_list.work(student).notebooks
+        notebooks = dict(stored)
+        for name, cells in self._class_list.autograded(student).items():
+            stored_cells = stored.get(name, [])
+            if len(stored_cells) == len(cells):
+                pairs = zip(stored_cells, cells, strict=True)
+                cells = [stored_cell if stored_cell.source else cell for stored_cell, cell in pairs]
+            notebooks[name] = cells
+        return notebooks
 
     def change_item(
         self, question: str, old: RubricItem | None, text: str, points: float | None, by: str
     ) -> int:
-        return rubrics.change_item(self._students, self.questions[question].question, old, text, points, by)
+        """Add, change or remove a rubric item, as `rubrics.change_item` does."""
+        return rubrics.change_item(self._class_list, self.questions[question].question, old, text, points, by)
 
-    def case(self, student: str) -> review.Case:
-        return review.case_of(self._students, student)
+    def review(self, student: str) -> review.SubmissionReview:
+        return review.review_submission(self._class_list, student)
+
+    def overrule(
+        self,
+        student: str,
+        question: str,
+        version: str,
+        scores: Mapping[str, float | None],
+        extra_credit: float,
+        comment: str,
+        by: str,
+    ) -> None:
+        """Save one question of the student's review, as `review.overrule_tests` does."""
+        review.overrule_tests(self._class_list, student, question, version, scores, extra_credit, comment, by)
 
     def resolve(self, student: str, version: str, note: str, by: str) -> None:
-        case = self.case(student)
-        if case.version != version and case.standing.needs_person:
-            raise Conflict("The reasons for this review have changed.")
-        decisions.resolve(self._students, student, note, by)
+        """Close the student's open notes. Raises Conflict if those are not the ones of that `version`."""
+        current = self.review(student)
+        if current.standing.needs_person:
+            require_version(version, current.version, "The reasons for this review have changed.")
+        decisions.resolve(self._class_list, student, note, by)
 
     def settle(self, question: str, how: str, by: str) -> settling.Settled:
-        return settling.settle_question(self._students, question, how, by)
+        return settling.settle_question(self._class_list, question, how, by)
 
     def write_sheet(self, path: Path, hide_names: bool) -> int:
         self._require_graded()
-        return sheet.write_answer_sheet(self._students, list(self.questions.values()), path, hide_names)
+        return sheet.write_answer_sheet(self._class_list, list(self.questions.values()), path, hide_names)
 
     def import_sheet(self, path: Path, by: str) -> int:
         self._require_graded()
-        self._students.back_up()
-        return sheet.read_answer_sheet(self._students, self.questions, path, decisions.name_in_log(by))
+        self._class_list.back_up()
+        return sheet_import.read_answer_sheet(self._class_list, self.questions, path, name_in_log(by))
+
+    def back_up(self) -> None:
+        """Back the gradebook up, unless that was done lately."""
+        decisions.back_up_now_and_then(self._class_list)
 
     def _require_graded(self) -> None:
         if not self.questions:
             raise UserError(f"{self.assignment} has no question that is marked by hand.")
-        if not any(piles.marks for piles in self.questions.values()):
-            raise UserError(f"Nothing is graded yet. {self._students.run_grade}")
-
-    def back_up(self) -> None:
-        self._students.back_up(unless_within=decisions.BACKUP_SECONDS)
+        if not any(groups.marks for groups in self.questions.values()):
+            raise UserError(f"Nothing is graded yet. {self._class_list.run_grade}")

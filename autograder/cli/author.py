@@ -13,38 +13,58 @@ from autograder.cli.options import HERE, AssignmentArgument, CourseOption, Sandb
 from autograder.cli.summary import print_summary
 from autograder.errors import Refused, UserError
 
-Assignments = Annotated[list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")]
-_VISIBILITIES = "When students see hidden tests' results: after_published, after_due_date, visible or hidden."
-Force = Annotated[bool, typer.Option("--force", help="Only warn of a failing reference or a likely leak.")]
-_SINGLE = "Also make notebooks that need nothing beside them, as for Colab."
-_WITH = "Also install this for students; may be repeated."
+AssignmentsArgument = Annotated[
+    list[str] | None, typer.Argument(metavar="[ASSIGNMENT]...", help="[default: all]")
+]
+_VISIBILITY_HELP = (
+    "When students see hidden tests' results: after_published, after_due_date, visible or hidden."
+)
+ForceOption = Annotated[
+    bool, typer.Option("--force", help="Only warn of a failing reference or a likely leak.")
+]
+_SINGLE_HELP = "Also make notebooks that need nothing beside them, as for Colab."
+_WITH_HELP = "Also install this for students; may be repeated."
 
 
 def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")) -> None:
     """Release the course, grade an invented class from a Canvas download, and export the grades."""
-    to_open, lms = [], folder.expanduser().resolve() / "demo-lms"
     say(f"Releasing the course in {folder}, and collecting its class...")
+    to_open = []
     for assignment in autograder.Course.demo(folder, TERMINAL):
         say("")
-        print_summary(assignment, standings := assignment.grade())
-        grades, upload = (lms / f"{assignment.name}-{kind}.csv" for kind in ("grades", "canvas-upload"))
-        quiet = autograder.Course(folder).assignment(assignment.name)  # the summary gave the same warnings
-        quiet.export(output=grades)
-        quiet.export("canvas", output=upload)
-        scored = sorted((s for s in standings if s.score is not None), key=lambda s: s.score or 0)
-        to_open += [
-            f"\n{assignment.name}",
-            f"  Similar work:     {quiet.similar().page}",  # first, so that the report links to it
-            f"  Class report:     {assignment.report()}",
-            f"  A feedback page:  {assignment.feedback_page(scored[len(scored) // 2].student)}",
-            f"  Grades as CSV:    {grades}",
-            f"  Upload to Canvas: {upload}",
-        ]
+        to_open += _run_demo_assignment(folder, assignment)
     say("\nThe students are invented and their answers model-written. Open these:")
     say("\n".join(to_open))
     program = Path(sysconfig.get_path("scripts"), "pokergrade")  # its environment may not be activated
     command = subprocess.list2cmdline([program, "mark", "--course", folder])  # quoted for any shell
     say(f"\nTo mark the written answers in your browser, run:\n  {command}")
+
+
+def _run_demo_assignment(folder: Path, assignment: "autograder.Assignment") -> list[str]:
+    """Grade and export one assignment of the demo. Returns the lines that list what it wrote."""
+    standings = assignment.grade()
+    print_summary(assignment, standings)
+
+    exports = folder.expanduser().resolve() / "demo-lms"
+    grades = exports / f"{assignment.name}-grades.csv"
+    upload = exports / f"{assignment.name}-canvas-upload.csv"
+    quiet = autograder.Course(folder).assignment(assignment.name)  # the summary gave the same warnings
+    quiet.export(output=grades)
+    quiet.export("canvas", output=upload)
+    similarity_page = quiet.similar().page  # first, so that the report links to it
+    report = assignment.report()
+
+    scored = [standing for standing in standings if standing.score is not None]
+    scored.sort(key=lambda standing: standing.score or 0)
+    median_student = scored[len(scored) // 2].student
+    return [
+        f"\n{assignment.name}",
+        f"  Similar work:     {similarity_page}",
+        f"  Class report:     {report}",
+        f"  A feedback page:  {assignment.feedback_page(median_student)}",
+        f"  Grades as CSV:    {grades}",
+        f"  Upload to Canvas: {upload}",
+    ]
 
 
 def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")]) -> None:
@@ -61,15 +81,19 @@ def new(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     say(f"Edit them, then run: pokergrade check {assignment}")
 
 
-def _chosen(folder: Path, names: list[str] | None) -> list["autograder.Assignment"]:
+def _chosen_assignments(folder: Path, names: list[str] | None) -> list["autograder.Assignment"]:
+    """The assignments that were named, each once, or else all of them."""
     course = open_course(folder)
-    if not (chosen := list(map(course.assignment, dict.fromkeys(names or ()))) or course.assignments()):
+    if names:
+        return [course.assignment(name) for name in dict.fromkeys(names)]
+    assignments = course.assignments()
+    if not assignments:
         raise UserError(f"{course.root} has no assignment. Start one with `pokergrade new NAME`.")
-    return chosen
+    return assignments
 
 
 def check(
-    assignments: Assignments = None,
+    assignments: AssignmentsArgument = None,
     course: CourseOption = HERE,
     mutate: Annotated[
         bool, typer.Option("--mutate", help="Also try small changes to the reference.")
@@ -78,25 +102,27 @@ def check(
 ) -> None:
     """Prove the tests against the reference and the answer bank, and look for leaks."""
     gaps = []
-    for assignment in _chosen(course, assignments):
+    for assignment in _chosen_assignments(course, assignments):
         warn(f"Checking {assignment.name}...")
-        say(proof := assignment.check(mutate, seeds))
+        proof = assignment.check(mutate, seeds)
+        say(proof)
         gaps += proof.gaps
     exit_if(gaps)
 
 
 def release(
-    assignments: Assignments = None,
+    assignments: AssignmentsArgument = None,
     course: CourseOption = HERE,
     as_zip: Annotated[bool, typer.Option("--zip", help="Also make one archive for students.")] = False,
-    single: Annotated[bool, typer.Option("--single", help=_SINGLE)] = False,
-    force: Force = False,
+    single: Annotated[bool, typer.Option("--single", help=_SINGLE_HELP)] = False,
+    force: ForceOption = False,
 ) -> None:
     """Write the hand-outs to release/, without solutions or hidden tests."""
     refused = False
-    for assignment in _chosen(course, assignments):
+    for assignment in _chosen_assignments(course, assignments):
         try:
-            say("\n".join(f"Released {path}" for path in assignment.release(as_zip, force, single)))
+            paths = assignment.release(as_zip, force, single)
+            say("\n".join(f"Released {path}" for path in paths))
         except Refused as error:
             warn(str(error))
             refused = True
@@ -107,10 +133,10 @@ def gradescope(
     assignment: AssignmentArgument,
     course: CourseOption = HERE,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: in the course]")] = None,
-    visibility: Annotated[str, typer.Option(metavar="WHEN", help=_VISIBILITIES)] = "after_published",
-    packages: Annotated[list[str] | None, typer.Option("--with", metavar="PACKAGE", help=_WITH)] = None,
+    visibility: Annotated[str, typer.Option(metavar="WHEN", help=_VISIBILITY_HELP)] = "after_published",
+    packages: Annotated[list[str] | None, typer.Option("--with", metavar="PACKAGE", help=_WITH_HELP)] = None,
     require_sandbox: SandboxOption = False,
-    force: Force = False,
+    force: ForceOption = False,
 ) -> None:
     """Write a Gradescope autograder zip that grades as `grade` does."""
     opened = open_course(course).assignment(assignment)

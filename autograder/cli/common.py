@@ -7,46 +7,51 @@ from pathlib import Path
 import typer
 
 import autograder
-from autograder.listener import Listener
+from autograder.listener import Listener, is_warning
 from autograder.notes import printable
 
+# Exit statuses.
 NEEDS_A_PERSON = 1
 WRONG_USE = 2
 
 
 def say(text: object) -> None:
+    """Print to standard output. A student's text cannot drive the terminal through this."""
     print(printable(str(text)), flush=True)
 
 
 def warn(text: str) -> None:
+    """Like `say`, to standard error."""
     print(printable(text), file=sys.stderr, flush=True)
 
 
 class _Terminal(Listener):
-    bar = contextlib.ExitStack()
+    """Shows messages and a progress bar on standard error."""
 
     def __init__(self) -> None:
-        self._warned: set[str] = set()
+        self.progress_bar = contextlib.ExitStack()  # closing it ends the bar, if one is showing
+        self._warnings_shown: set[str] = set()
 
     def message(self, text: str) -> None:
-        """A warning about the course is given once, however many assignments the command covers."""
-        if text not in self._warned:
+        # A warning about the course is given once, however many assignments the command covers.
+        if text not in self._warnings_shown:
             warn(text)
-        if text.startswith("Warning:"):
-            self._warned.add(text)
+        if is_warning(text):
+            self._warnings_shown.add(text)
 
     def progress(self, label: str, done: int, total: int) -> None:
         from rich.console import Console
         from rich.progress import MofNCompleteColumn, Progress
 
-        if not done:
+        if done == 0:
             columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-            shown = Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
-            self._shown = self.bar.enter_context(shown)
-            self._task = shown.add_task(label.replace("[", r"\["), total=total)
-        self._shown.update(self._task, completed=done)
+            progress = Progress(*columns, console=Console(stderr=True), refresh_per_second=4)
+            self._progress = self.progress_bar.enter_context(progress)
+            without_markup = label.replace("[", r"\[")
+            self._task = progress.add_task(without_markup, total=total)
+        self._progress.update(self._task, completed=done)
         if done == total:
-            self.bar.close()
+            self.progress_bar.close()
 
 
 TERMINAL = _Terminal()
@@ -57,5 +62,6 @@ def open_course(folder: Path) -> "autograder.Course":
 
 
 def exit_if(needs_a_person: object) -> None:
+    """End the command with the status NEEDS_A_PERSON, if the argument is true or not empty."""
     if needs_a_person:
         raise typer.Exit(NEEDS_A_PERSON)

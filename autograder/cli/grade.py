@@ -43,10 +43,10 @@ def resolve(
 ) -> None:
     """Close a student's review, once a person has looked. It changes no score."""
     closed = open_course(course).assignment(assignment).resolve(student, note, by)
-    say(
-        "\n".join(f"Resolved: {one.text}" for one in closed)
-        or f"{student} has no open note, so nothing changed."
-    )
+    for closed_note in closed:
+        say(f"Resolved: {closed_note.text}")
+    if not closed:
+        say(f"{student} has no open note, so nothing changed.")
 
 
 def excuse(
@@ -59,7 +59,8 @@ def excuse(
 ) -> None:
     """Excuse a student, so that the assignment does not count for them."""
     open_course(course).assignment(assignment).excuse(student, reason, undo, by)
-    say(f"{student} is {'not ' * undo}excused from {assignment}.")
+    state = "not excused" if undo else "excused"
+    say(f"{student} is {state} from {assignment}.")
 
 
 def adjust(
@@ -71,14 +72,15 @@ def adjust(
     course: CourseOption = HERE,
 ) -> None:
     """Add points to one student's score, or take some off, in place of any earlier adjustment."""
-    now = open_course(course).assignment(assignment).adjust(student, points, reason, by)
-    score = "no score yet" if now.score is None else f"{now.score:g} of {now.max_score:g}"
+    standing = open_course(course).assignment(assignment).adjust(student, points, reason, by)
+    score = "no score yet" if standing.score is None else f"{standing.score:g} of {standing.max_score:g}"
     say(f"Adjusted by {points:+g}: {student} has {score}.")
 
 
 def report(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
     """Write one offline page on how the class did."""
-    say(f"Wrote {open_course(course).assignment(assignment).report()}")
+    path = open_course(course).assignment(assignment).report()
+    say(f"Wrote {path}")
 
 
 def similar(
@@ -90,7 +92,7 @@ def similar(
     """Show staff which submissions are suspiciously alike. It changes no score."""
     pairs = open_course(course).assignment(assignment).similar(against)
     if as_json:
-        print(json.dumps(list(map(vars, pairs))))
+        print(json.dumps([vars(pair) for pair in pairs]))
         return
     for pair in pairs:
         say(f"{pair.score:.2f}  {' and '.join(pair.students)}: {', '.join(pair.questions)}")

@@ -8,15 +8,15 @@ from autograder.cli.common import exit_if, open_course, say
 from autograder.cli.options import HERE, AssignmentArgument, ByOption, CourseOption
 from autograder.notes import listed
 
-_RENAMED = "An assignment, or a part of one: hw, hw/CELL or hw/NOTEBOOK.ipynb."
-_WAYS = (
+_OLD_NAME_HELP = "An assignment, or a part of one: hw, hw/CELL or hw/NOTEBOOK.ipynb."
+_HOW_HELP = (
     "keep them, up to the new maximum; scale them to it; add their items up again, at the new points; "
     "or discard them."
 )
 
 
 def rename(
-    old: Annotated[str, typer.Argument(metavar="ASSIGNMENT[/CELL]", help=_RENAMED)],
+    old: Annotated[str, typer.Argument(metavar="ASSIGNMENT[/CELL]", help=_OLD_NAME_HELP)],
     new: Annotated[str, typer.Argument(metavar="NEW", help="Its new name.")],
     by: ByOption = "",
     course: CourseOption = HERE,
@@ -36,13 +36,14 @@ def remove(
     opened = open_course(course)
     say(opened.remove(student))
     if yes or typer.confirm("Remove them?", abort=True):
-        say(f"Removed {student}. All that was theirs is in {opened.remove(student, yes=True).backup}.")
+        removal = opened.remove(student, yes=True)
+        say(f"Removed {student}. All that was theirs is in {removal.backup}.")
 
 
 def settle(
     assignment: AssignmentArgument,
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="The marked cell's id.")],
-    how: Annotated[str, typer.Argument(metavar="keep|scale|items|discard", help=_WAYS)],
+    how: Annotated[str, typer.Argument(metavar="keep|scale|items|discard", help=_HOW_HELP)],
     by: ByOption = "",
     course: CourseOption = HERE,
 ) -> None:

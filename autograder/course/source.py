@@ -1,4 +1,14 @@
-"""An assignment's source files, read cheaply: enough to tell whether anything changed."""
+"""An assignment's source files, read cheaply: enough to tell whether anything changed.
+
+Building a plan needs nbgrader, which is slow to import. This module reads the notebooks as plain JSON, and
+makes two digests that are stored with each result:
+
+- `tests_digest` covers all that the staff wrote and that decides a score. If it changes, results are
+  "outdated".
+- `setup_digest` adds the limits and our own code. If it changes, `grade` runs the work again.
+
+Gradebooks hold these digests, so a change to what goes into them outdates every class's results.
+"""
 
 import importlib.util
 import json
@@ -15,115 +25,164 @@ from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
 from autograder.notes import listed
 from autograder.text import decode_text
 
-_SKIP_TAG = ("skip_cells_with_tag", "skip-execution", "Execute")
-_SHAPE_THE_TESTS = ("InstantiateTests", "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
+_STEPS_THAT_SHAPE_TESTS = ("InstantiateTests", "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
+
+_Cell = dict[str, Any]  # as parsed JSON
 
 
 @dataclass(frozen=True)
 class Source:
+    """What is in an assignment's folder in source/, before any of nbgrader's release steps."""
+
     notebooks: dict[str, dict[str, Any]]  # parsed JSON, by name without .ipynb
     files: dict[str, bytes]  # their side files, and the packages that the course hands out
-    code: str  # of all code cells
+    code: str  # of all code cells, without those of the header and the footer
     max_score: float
-    fingerprint: str
+    fingerprint: str  # a digest of the cells and the files
     staff_files: dict[str, bytes]  # which only tests see
-    options: str  # a digest of what else decides scores, which older gradebooks did not record
+    options: str  # a digest of the options in nbgrader_config.py that decide scores
     frames: list[dict[str, Any]]  # the cells of the header and the footer
 
 
 def read_source(course: CourseFolder, assignment: str) -> Source:
+    """Read an assignment's source. Raises UserError for a file that is missing or is no notebook."""
     notebooks = {path.stem: _read_notebook(path) for path in course.source_notebooks(assignment)}
-    files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
-    staff = _staff_files(course, assignment)
-    files = {name: data for name, data in files.items() if name not in staff}
-    cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
-    code = _code_of(cells)
-    is_framed = course.option("enabled", True, "IncludeHeaderFooter")
-    names = [course.option(part, "", "IncludeHeaderFooter") for part in ("header", "footer") if is_framed]
-    frames = [cell for name in names if name for cell in _read_notebook(course.root / name)["cells"]]
-    cells += frames
+    side_files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
+    staff_files = _staff_files(course, assignment)
+    own_cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
+    frames = _header_and_footer(course)
+    cells = own_cells + frames
+
+    files = {name: data for name, data in side_files.items() if name not in staff_files}
     for package in course.settings.hand_out:
         files.update(_package_files(course, package))
     if imports(_code_of(cells), TOOLKIT) and TOOLKIT not in map(module_of, files):
         files.update(_package_files(course, TOOLKIT))
-    texts = [
-        (cell.get("cell_type"), "".join(cell["source"]), cell["metadata"].get("nbgrader")) for cell in cells
-    ]
-    stubs = sorted((name, options) for name, options in course.config.items() if name.startswith("Clear"))
-    fingerprint = digest(
-        list(notebooks),
-        texts,
-        [(name, steady(options)) for name, options in stubs if options],
-        list(files),
-        *files.values(),
-        *(x for pair in staff.items() for x in pair),
+
+    return Source(
+        notebooks=notebooks,
+        files=files,
+        code=_code_of(own_cells),
+        max_score=round(sum(map(_points, cells), 0.0), 6),
+        fingerprint=_fingerprint(course, list(notebooks), cells, files, staff_files),
+        staff_files=staff_files,
+        options=_options_digest(course, assignment, cells),
+        frames=frames,
     )
-    points, options = round(sum(map(_points, cells), 0.0), 6), _options_digest(course, assignment, cells)
-    return Source(notebooks, files, code, points, fingerprint, staff, options, frames)
 
 
-def _code_of(cells: list[dict[str, Any]]) -> str:
-    return "\n".join("".join(cell["source"]) for cell in cells if cell.get("cell_type") == "code")
+def is_skipped(course: CourseFolder, cell: _Cell) -> bool:
+    """Whether a cell is tagged as not to be run.
 
-
-def is_skipped(course: CourseFolder, cell: dict[str, Any]) -> bool:
-    """Only a setup cell can be: a test that is skipped would give its points away."""
-    tags, marks = cell["metadata"].get("tags"), cell["metadata"].get("nbgrader") or {}
-    if not isinstance(tags, list) or any(map(marks.get, ("grade", "solution", "task"))):
+    Only a setup cell can be: a test that is skipped would give its points away.
+    """
+    tags = cell["metadata"].get("tags")
+    if not isinstance(tags, list) or is_part_of_question(cell) or cell.get("cell_type") != "code":
         return False
-    return cell.get("cell_type") == "code" and course.option(*_SKIP_TAG) in tags
+    return course.option("skip_cells_with_tag", "skip-execution", "Execute") in tags
+
+
+def is_part_of_question(cell: _Cell) -> bool:
+    """Whether a source cell is an answer, a test or a task."""
+    return any(nbgrader_metadata(cell).get(flag) for flag in ("grade", "solution", "task"))
+
+
+def nbgrader_metadata(cell: _Cell) -> dict[str, Any]:
+    return cell["metadata"].get("nbgrader") or {}
 
 
 def autotests_file(course: CourseFolder, assignment: str) -> Path:
-    """The assignment's own comes before the course's."""
+    """The file with nbgrader's templates for autotests. The assignment's own comes before the course's."""
     name = course.option("autotest_filename", "autotests.yml", "InstantiateTests")
-    own = course.path("source", assignment) / name
-    return own if own.exists() else course.root / name
+    in_assignment = course.path("source", assignment) / name
+    return in_assignment if in_assignment.exists() else course.root / name
 
 
-def _options_digest(course: CourseFolder, assignment: str, cells: list[dict[str, Any]]) -> str:
+def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
+    """A digest of all that the staff wrote and that decides a score.
+
+    Due dates are left out: they change the penalty, not what the code earned.
+    """
+    settings = course.settings.of(assignment)
+    review_rules = [course.settings.review_if_uses, settings.review_if_uses]
+    for key, question in sorted(settings.questions.items()):
+        review_rules.append((key, *question.review_if_uses))
+    is_isolated = not course.is_stock_nbgrader and bool(course.settings.separates(assignment))
+    tests = digest(source.fingerprint, review_rules, is_isolated, *course.editable(assignment))
+    return f"{tests}+{source.options}"
+
+
+def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: float | None) -> str:
+    """The `tests_digest`, then a colon, then a digest of how those tests are run.
+
+    Our own code is in it, so that an upgrade which mends a wrong grade reaches those graded before it.
+    """
+    limits = {name: float(value) for name, value in vars(course.limits(seconds)).items()}
+    separates = course.settings.separates(assignment)
+    carries_forward = course.settings.carries_forward(assignment)
+    return f"{tests}:{digest(limits, separates, carries_forward, code_digest())}"
+
+
+def has_tests(setup: str, tests: str) -> bool:  # ALIAS of store.migration.was_graded_with
+    return tests.startswith(setup.partition(":")[0])  # ALIAS
+
+
+def _fingerprint(
+    course: CourseFolder,
+    notebook_names: list[str],
+    cells: list[_Cell],
+    files: dict[str, bytes],
+    staff_files: dict[str, bytes],
+) -> str:
+    """A digest of all that a hand-out is made from. Outputs and other metadata do not count."""
+    texts = [(cell.get("cell_type"), _text_of(cell), cell["metadata"].get("nbgrader")) for cell in cells]
+    stub_options = [
+        (step, steady(options))
+        for step, options in sorted(course.config.items())
+        if step.startswith("Clear") and options
+    ]
+    parts: list[object] = [notebook_names, texts, stub_options, list(files), *files.values()]
+    for name, data in staff_files.items():
+        parts += [name, data]
+    return digest(*parts)
+
+
+def _options_digest(course: CourseFolder, assignment: str, cells: list[_Cell]) -> str:
     delimiter = course.option("autotest_delimiter", "AUTOTEST", "InstantiateTests")
     templates = autotests_file(course, assignment)
-    has_autotests = templates.is_file() and any(delimiter in "".join(cell["source"]) for cell in cells)
+    has_autotests = templates.is_file() and any(delimiter in _text_of(cell) for cell in cells)
     return digest(
         templates.read_bytes() if has_autotests else b"",
-        [number for number, cell in enumerate(cells) if is_skipped(course, cell)],
-        [steady(options_of(course.config, step)) for step in _SHAPE_THE_TESTS],
+        [index for index, cell in enumerate(cells) if is_skipped(course, cell)],
+        [steady(options_of(course.config, step)) for step in _STEPS_THAT_SHAPE_TESTS],
         sorted(course.ignored),
         steady(course.late_policy),
     )
 
 
-def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
-    """A misspelt name is an error, since the file would be handed out."""
-    names, folder = course.settings.of(assignment).staff_files, course.path("source", assignment)
-    found: dict[str, bytes] = {}
-    paths = list_files(folder, (*CLUTTER, "*.ipynb"), follow_links=True) if names else {}
-    for name in names:
-        wanted = PurePosixPath(name.replace("\\", "/"))
-        if not (matches := [file for file in paths if PurePosixPath(file).is_relative_to(wanted)]):
-            raise UserError(
-                f"course.toml names {name!r} in `staff_files`, but {folder} has no such file. "
-                f"Its files are: {listed(paths, most=20) or 'none'}."
-            )
-        found |= {file: paths[file].read_bytes() for file in matches}
-    return found
+def _text_of(cell: _Cell) -> str:
+    return "".join(cell["source"])  # which may be a list of lines
 
 
-def _points(cell: dict[str, Any]) -> float:
-    marks = cell["metadata"].get("nbgrader", {})
+def _code_of(cells: list[_Cell]) -> str:
+    return "\n".join(_text_of(cell) for cell in cells if cell.get("cell_type") == "code")
+
+
+def _points(cell: _Cell) -> float:
+    metadata = cell["metadata"].get("nbgrader", {})
     try:
-        return float(marks["points"]) if marks.get("grade") or marks.get("task") else 0.0
+        return float(metadata["points"]) if metadata.get("grade") or metadata.get("task") else 0.0
     except (LookupError, TypeError, ValueError):
         return 0.0  # building the plan names this fault
 
 
 def _read_notebook(path: Path) -> dict[str, Any]:
+    """A notebook's parsed JSON, checked just enough that this module can read its cells."""
     try:
         notebook = json.loads(decode_text(path.read_bytes()))
         for cell in notebook["cells"]:
-            "".join(cell["source"])
-            cell["metadata"].get("nbgrader")
+            _text_of(cell)
+            nbgrader_metadata(cell)
     except (OSError, ValueError) as error:
         raise UserError(f"{path} cannot be read: {error}. Restore it from a good copy.") from None
     except (LookupError, TypeError, AttributeError):
@@ -131,10 +190,43 @@ def _read_notebook(path: Path) -> dict[str, Any]:
     return notebook
 
 
+def _header_and_footer(course: CourseFolder) -> list[_Cell]:
+    """The cells that nbgrader puts around each notebook."""
+    if not course.option("enabled", True, "IncludeHeaderFooter"):
+        return []
+    cells = []
+    for option in ("header", "footer"):
+        if name := course.option(option, "", "IncludeHeaderFooter"):
+            cells += _read_notebook(course.root / name)["cells"]
+    return cells
+
+
+def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
+    """The files that `staff_files` names. A misspelt name is an error, since the file would be handed out."""
+    names = course.settings.of(assignment).staff_files
+    if not names:
+        return {}
+    folder = course.path("source", assignment)
+    paths = list_files(folder, (*CLUTTER, "*.ipynb"), follow_links=True)
+    found = {}
+    for name in names:
+        file_or_folder = PurePosixPath(name.replace("\\", "/"))
+        matches = [file for file in paths if PurePosixPath(file).is_relative_to(file_or_folder)]
+        if not matches:
+            raise UserError(
+                f"course.toml names {name!r} in `staff_files`, but {folder} has no such file. "
+                f"Its files are: {listed(paths, 20) or 'none'}."
+            )
+        for file in matches:
+            found[file] = paths[file].read_bytes()
+    return found
+
+
 def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
-    """The course's own copy of a package comes before the installed one."""
+    """The files of a package or a module to hand out. The course's own copy comes before an installed one."""
     places = [course.root / package, course.root / f"{package}.py", bundled_course() / package]
-    if package.isidentifier() and (spec := importlib.util.find_spec(package)) and spec.origin:
+    spec = importlib.util.find_spec(package) if package.isidentifier() else None
+    if spec and spec.origin:
         origin = Path(spec.origin)
         places.append(origin.parent if spec.submodule_search_locations else origin)
     for place in places:
@@ -146,25 +238,3 @@ def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
         f"course.toml hands out {package!r}, which is neither in {course.root} nor installed. "
         "Put it there, or take it out of `hand_out`."
     )
-
-
-def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
-    """Due dates are left out: they change the penalty, not what the code earned."""
-    settings, own = course.settings, course.settings.of(assignment)
-    rules = [settings.review_if_uses, own.review_if_uses]
-    rules += [(key, *question.review_if_uses) for key, question in sorted(own.questions.items())]
-    is_separated = not course.is_stock_nbgrader and bool(settings.separates(assignment))
-    tests = digest(source.fingerprint, rules, is_separated, *course.editable(assignment))
-    return f"{tests}+{source.options}"
-
-
-def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: float | None) -> str:
-    """Our own code is in, so that an upgrade which mends a wrong grade reaches those graded before it."""
-    limits = {name: float(value) for name, value in vars(course.limits(seconds)).items()}
-    modes = course.settings.separates(assignment), course.settings.carries_forward(assignment)
-    return f"{tests}:{digest(limits, *modes, code_digest())}"
-
-
-def has_tests(setup: str, tests: str) -> bool:
-    """Whether work with this setup digest met these tests, as far as the release that graded it recorded."""
-    return tests.startswith(setup.partition(":")[0])

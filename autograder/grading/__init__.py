@@ -1,1 +1,11 @@
-"""Who needs grading, and saving each result."""
+"""Grading a class: who needs it, running their jobs, saving the results, and handing them back.
+
+Start with `class_list`, which joins the gradebook to submitted/ and tells where each student stands. Then
+read `batch`, which is one run of `grade`, and `saving`, which stores each result.
+
+- Before any student's work runs, `trials` tries the reference and a blank. `fallback`, `evident_reasons` and
+  `unsolved` work out which tests need special care.
+- After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
+  leave them under an old name. `regrouping` does the like when a group changes.
+- `returning` packs the feedback, `publishing` posts it to Canvas, and `term` adds the assignments up.
+"""

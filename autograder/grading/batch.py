@@ -1,4 +1,17 @@
-"""Grading a class: working out who needs it, running their jobs and saving each result as it comes."""
+"""Grading a class: working out who needs it, running their jobs and saving each result as it comes.
+
+A run keeps no list of what is left. Whether a student is done is told from what is stored, so a run that is
+killed is finished by the next, and a rerun with nothing to do starts no process. For example, in a class
+where Ada is graded, Ben has handed in anew, and Cy shares Ben's work:
+
+    batch = Batch(class_list, jobs=None, timeout=None, force=False, require_sandbox=False, scheduler=None)
+    batch.run(["ada", "ben", "cy"])  # gives three standings
+    batch.pending  # is ["ben"]
+
+Students' work runs only after a trial has shown that the reference passes. A trial from an earlier run will
+do until someone loses points. Then the reference runs once more, since the machine or its libraries may have
+changed. If it now fails, that student's result is dropped, and the rest are graded after a new trial.
+"""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -11,19 +24,21 @@ from autograder.course.source import setup_digest
 from autograder.errors import Unreadable
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
-from autograder.grading.saving import refresh_behind, save_result
+from autograder.grading.saving import refresh_stale_pages, save_result
 from autograder.model import Plan, Result, Standing, Submission, has_lost
 from autograder.notes import Note
-from autograder.store.records import CellKey, ScoreBox
-from autograder.store.rescaling import boxes_behind
-from autograder.views.feedback import tells_of
+from autograder.store.records import CellKey, MarkScale, automatic_scores
+from autograder.store.rescaling import points_changed_since
+from autograder.views.feedback import page_is_current
 
-_Graded = tuple[str, Job, Outcome | CheckerDied]
+_FinishedJob = tuple[str, Job, Outcome | CheckerDied]  # a student, their job and what came of it
 
 
 @dataclass
 class Batch:
-    students: ClassList
+    """One run of `grade` on one assignment. The fields after the first are that command's options."""
+
+    class_list: ClassList
     jobs: int | None
     timeout: float | None
     force: bool
@@ -31,122 +46,152 @@ class Batch:
     scheduler: str | None
 
     def __post_init__(self) -> None:
-        self.course, self.assignment = self.students.course, self.students.assignment
-        self.setup = setup_digest(self.course, self.assignment, self.students.tests, self.timeout)
-        self.warn = self.students.listener.message
-        self.pending: list[str] = []
-        self.postponed: list[str] = []  # of those, because of trouble with the machine
+        self.pending: list[str] = []  # the students whose work this run set out to grade
+        self.postponed: list[str] = []  # those of them whom trouble with the machine left for the next run
+        self._course = self.class_list.course
+        self._assignment = self.class_list.assignment
+        self._report = self.class_list.listener.message
+        self._setup = setup_digest(self._course, self._assignment, self.class_list.tests, self.timeout)
         self._finished: set[str] = set()
-        self._broken: set[CellKey] = set()  # the tests that the reference fails
-        self._boxes: tuple[ScoreBox, ...] = ()
-        self._has_begun, self._gap = False, ""
+        self._broken_tests: set[CellKey] = set()  # which the reference fails
+        self._scales: tuple[MarkScale, ...] = ()
+        self._has_begun = False
+        self._has_reported_gap = False
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
-        students = self.students
-        holders = dict.fromkeys(map(students.holder, selected))
-        self.pending = [s for s in holders if students.can_grade(s) and (self.force or not self._is_done(s))]
+        """Grade those of the `selected` students who need it, and return the standings of them all."""
+        submitters = dict.fromkeys(self.class_list.holder(student) for student in selected)
+        self.pending = [student for student in submitters if self._needs_grading(student)]
         if self.pending:
             self._grade_pending()
-            students.reload()  # people may have marked meanwhile
-        standings = [students.standing(student) for student in selected]
-        refresh_behind(students, standings)
+            self.class_list.reload()  # people may have marked meanwhile
+        standings = [self.class_list.standing(student) for student in selected]
+        refresh_stale_pages(self.class_list, standings)
         return standings
 
+    def _needs_grading(self, student: str) -> bool:
+        return self.class_list.can_grade(student) and (self.force or not self._is_done(student))
+
     def _is_done(self, student: str) -> bool:
-        """Whether our result is up to date, whole, and still in place: `nbgrader autograde` replaces it."""
-        state = self.students.states[student]
-        grading, result = state.grading, state.grading.result
-        if not (result and grading.setup == self.setup and self.students.is_current(student)):
+        """Whether our result is up to date, was saved whole, and is still in place."""
+        state = self.class_list.states[student]
+        grading = state.grading
+        result = grading.result
+        if not (result and grading.setup == self._setup and self.class_list.is_current(student)):
             return False
-        ours = {(q.notebook, part.grade_id): part.score for q in result.questions for part in q.parts}
-        folder = self.course.path("autograded", self.assignment, student)
-        return (
-            not (self.require_sandbox and result.questions and protection_gap(result.protection))
-            and ours == {key: mark.auto for key, mark in state.marks.items()}
-            and not boxes_behind(state, result)
-            and all((folder / f"{name}.ipynb").exists() for name in grading.answers)
-            and tells_of(self.course.feedback_page(self.assignment, student), grading)
-        )
+        if self.require_sandbox and result.questions and protection_gap(result.protection):
+            return False
+        # `nbgrader autograde` replaces the scores in its rows, and leaves our record.
+        if automatic_scores(result) != {cell: mark.auto for cell, mark in state.marks.items()}:
+            return False
+        if points_changed_since(state, result):
+            return False
+        autograded = self._course.path("autograded", self._assignment, student)
+        if not all((autograded / f"{name}.ipynb").exists() for name in grading.answers):
+            return False
+        return page_is_current(self._course.feedback_page(self._assignment, student), grading)
 
     def _grade_pending(self) -> None:
-        if not self.course.settings.separates(self.assignment):
-            self.warn(
+        if not self._course.settings.separates(self._assignment):
+            self._report(
                 "Tests run in the same process as students' code, as in stock nbgrader, so that code could "
                 "read a hidden test or fake a pass. `pokergrade check` shows which could run apart."
             )
-        where = (self.jobs, len(self.pending), self.require_sandbox, self.scheduler, self.warn)
-        with open_backend(self.course, self.students.source, *where) as backend:
-            for student, job, outcome in self._outcomes(backend):
-                if isinstance(outcome, Postponed):
-                    self.warn(f"{student} is left for the next run, since {outcome}.")
-                    self.postponed.append(student)
-                    self._finish(student)
-                elif isinstance(outcome, CheckerDied):
-                    self._fail(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
-                else:
-                    self._warn_of_gap(outcome.result)
-                    outcome = replace(outcome, result=_doubting(outcome.result, self._broken))
-                    self._save(student, self.setup, outcome.reading or job.submission, outcome)
+        with open_backend(
+            self._course,
+            self.class_list.source,
+            self.jobs,
+            len(self.pending),
+            self.require_sandbox,
+            self.scheduler,
+            self._report,
+        ) as backend:
+            for student, job, outcome in self._finished_jobs(backend):
+                self._record(student, job, outcome)
 
-    def _outcomes(self, backend: Backend) -> Iterator[_Graded]:
-        """An earlier trial will do until someone loses points. Then the reference must pass once more."""
+    def _record(self, student: str, job: Job, outcome: Outcome | CheckerDied) -> None:
+        """Save what came of one job, unless it is left for the next run."""
+        if isinstance(outcome, Postponed):
+            self._report(f"{student} is left for the next run, since {outcome}.")
+            self.postponed.append(student)
+            self._finish(student)
+        elif isinstance(outcome, CheckerDied):
+            self._save_our_failure(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
+        else:
+            self._report_protection_gap(outcome.result)
+            outcome = replace(outcome, result=_flag_broken_tests(outcome.result, self._broken_tests))
+            self._save(student, self._setup, outcome.reading or job.submission, outcome)
+
+    def _finished_jobs(self, backend: Backend) -> Iterator[_FinishedJob]:
+        """Run the pending work on the cached plan while that holds, and any rest after a new trial."""
         from autograder.grading.trials import Trials, reference_passes
 
-        limits = self.course.limits(self.timeout)
-        if not self.force and (tried := self.students.tried_plan):
-            plan = replace(tried, limits=limits)
-            holds = functools.cache(lambda: reference_passes(backend, plan))
-            for student, job, outcome in self._start(backend, plan):
-                if isinstance(outcome, Outcome) and has_lost(outcome.result.questions) and not holds():
+        limits = self._course.limits(self.timeout)
+        cached_plan = None if self.force else self.class_list.tried_plan
+        if cached_plan:
+            plan = replace(cached_plan, limits=limits)
+            still_passes = functools.cache(lambda: reference_passes(backend, plan))
+            for student, job, outcome in self._start_jobs(backend, plan):
+                has_lost_points = isinstance(outcome, Outcome) and has_lost(outcome.result.questions)
+                if has_lost_points and not still_passes():
                     break
                 yield student, job, outcome
             else:
                 return
-        trials = Trials(backend, replace(self.students.new_plan(), limits=limits))
-        trials.remember(self.course, self.students.source)
-        self._broken = trials.broken_tests()
-        for warning in trials.warnings():
-            self.warn(warning)
-        yield from self._start(backend, trials.plan)
 
-    def _start(self, backend: Backend, plan: Plan) -> Iterator[_Graded]:
+        trials = Trials(backend, replace(self.class_list.new_plan(), limits=limits))
+        trials.remember(self._course, self.class_list.source)
+        self._broken_tests = trials.broken_tests()
+        for warning in trials.warnings():
+            self._report(warning)
+        yield from self._start_jobs(backend, trials.plan)
+
+    def _start_jobs(self, backend: Backend, plan: Plan) -> Iterator[_FinishedJob]:
+        """Run all work that is not finished yet on this plan. Outcomes come in any order."""
         from autograder.grading.fallback import described
 
         for fallback in described(plan):
-            self.warn(fallback)
-        self.students.plan = plan
+            self._report(fallback)
+        self.class_list.plan = plan
         if not self._has_begun:
             self._has_begun = True
-            self._boxes = follow_source(self.students, plan)
+            self._scales = follow_source(self.class_list, plan)
             self._show_progress()
         return backend.outcomes(self._jobs(plan))
 
-    def _warn_of_gap(self, result: Result) -> None:
-        if not self._gap and (gap := protection_gap(result.protection)):
-            self._gap = gap
-            self.warn(f"{gap} docs/security.md says what closes that; --require-sandbox insists on it.")
-
     def _jobs(self, plan: Plan) -> Iterator[tuple[str, Job]]:
+        """Each student's job, read when the backend asks for it. Unreadable work is saved as such instead."""
         from autograder.intake.submission import read_submission
 
-        for student in (student for student in self.pending if student not in self._finished):
+        for student in self.pending:
+            if student in self._finished:
+                continue
             try:
-                submission = read_submission(plan, self.course.path("submitted", self.assignment, student))
+                submission = read_submission(plan, self._course.path("submitted", self._assignment, student))
             except Unreadable as error:
-                self._fail(student, str(error), error.advice, is_ours=False)
+                note = Note("unreadable", str(error), needs_person=True, advice=error.advice)
+                self._save_without_score(student, self._setup, note)
             except Exception as error:
-                self._fail(student, "The grader failed to read this work.", f"Cause: {error!r}.")
+                self._save_our_failure(student, "The grader failed to read this work.", f"Cause: {error!r}.")
             else:
                 yield student, job_for(plan, submission)
 
-    def _fail(self, student: str, text: str, advice: str, is_ours: bool = True) -> None:
-        """The next run tries again where the failure is ours."""
-        note = Note("grader_failed" if is_ours else "unreadable", text, needs_person=True, advice=advice)
-        result = Result(self.students.source.max_score, notes=(note,), unreadable=True)
-        self._save(student, "" if is_ours else self.setup, Submission({}), Outcome(result, {}))
+    def _report_protection_gap(self, result: Result) -> None:
+        """Say, once in a run, if the student's process was not fully confined."""
+        if not self._has_reported_gap and (gap := protection_gap(result.protection)):
+            self._has_reported_gap = True
+            self._report(f"{gap} docs/security.md says what closes that; --require-sandbox insists on it.")
+
+    def _save_our_failure(self, student: str, text: str, advice: str) -> None:
+        """It is saved without a setup digest, so the next run tries again."""
+        self._save_without_score(student, "", Note("grader_failed", text, needs_person=True, advice=advice))
+
+    def _save_without_score(self, student: str, setup: str, reason: Note) -> None:
+        result = Result(self.class_list.source.max_score, notes=(reason,), unreadable=True)
+        self._save(student, setup, Submission({}), Outcome(result, {}))
 
     def _save(self, student: str, setup: str, submission: Submission, outcome: Outcome) -> None:
-        save_result(self.students, student, setup, self._boxes, submission, outcome)
+        save_result(self.class_list, student, setup, self._scales, submission, outcome)
         self._finish(student)
 
     def _finish(self, student: str) -> None:
@@ -154,16 +199,19 @@ class Batch:
         self._show_progress()
 
     def _show_progress(self) -> None:
-        self.students.listener.progress(f"Grading {self.assignment}", len(self._finished), len(self.pending))
+        label = f"Grading {self._assignment}"
+        self.class_list.listener.progress(label, len(self._finished), len(self.pending))
 
 
-def _doubting(result: Result, broken: set[CellKey]) -> Result:
-    """`result`, marked for review if it lost points to a test that the reference fails."""
-    text = "The test {} may be at fault, not this work: the staff's own answer fails it too."
-    doubts = [
-        Note("broken_test", text.format(part.grade_id), needs_person=True, subject=part.grade_id)
-        for question in result.questions
-        for part in question.parts
-        if (question.notebook, part.grade_id) in broken and part.score != part.points and not question.blank
-    ]
-    return replace(result, notes=(*doubts, *result.notes))
+def _flag_broken_tests(result: Result, broken_tests: set[CellKey]) -> Result:
+    """`result`, with a note for review wherever an answer lost points to a test that the reference fails."""
+    notes = []
+    for question in result.questions:
+        if question.blank:
+            continue
+        for part in question.parts:
+            test = part.grade_id
+            if (question.notebook, test) in broken_tests and part.score != part.points:
+                text = f"The test {test} may be at fault, not this work: the staff's own answer fails it too."
+                notes.append(Note("broken_test", text, needs_person=True, subject=test))
+    return replace(result, notes=(*notes, *result.notes))

@@ -1,52 +1,49 @@
-"""Noticing assignments and cells that were renamed by hand, whose marks are still under the old names."""
+"""Noticing assignments and cells that were renamed by hand, whose marks are still under the old names.
+
+The gradebook knows both only by name. If the folders of `hw1` are renamed to `week1`, for example, grading
+would start afresh, and silently leave every mark behind. So commands stop, and name `pokergrade rename`.
+An assignment is recognised by the files that were handed in or by its cells' ids, and a cell by the id that
+Jupyter gave it or by its text.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from autograder.course import CourseFolder
-from autograder.course.source import read_source
+from autograder.course.source import is_part_of_question, nbgrader_metadata, read_source
 from autograder.errors import UserError
 from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
 from autograder.model import Person
 from autograder.notes import listed
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import CellKey, ScoreBox, StudentState
+from autograder.store.records import CellKey, MarkScale, StudentState
 
-_SAMPLE = 20  # students, whose files show what a folder holds
+_SAMPLE_SIZE = 20  # students, whose files show what a folder holds
 
 
 def former_assignments(course: CourseFolder, listener: Listener) -> Iterator[tuple[str, Gradebook]]:
-    """Those that the gradebook knows and the source does not, each with its part of the gradebook."""
+    """The assignments that the gradebook knows and the source does not, each with its `Gradebook`."""
     return _stored_assignments(course, listener, excepted=course.assignments())
 
 
-def _stored_assignments(
-    course: CourseFolder, listener: Listener, excepted: Collection[str]
-) -> Iterator[tuple[str, Gradebook]]:
-    with Gradebook(course, "", listener.message) as book:
-        names = book.assignments()
-    for name in sorted(set(names) - set(excepted)):
-        with Gradebook(course, name, listener.message) as book:
-            yield name, book
-
-
 def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener) -> None:
-    """Stop before an assignment leaves its marks and groups behind under another name."""
-    assignment, has_results = book.assignment, book.has_results()
-    work = _Sample(course, assignment)
-    if has_results and any(work.graded_in(book)):
+    """Raise UserError if the assignment of `book` seems to have its marks and groups under another name."""
+    assignment = book.assignment
+    has_results = book.has_results()
+    sample = _Sample(course, assignment)
+    if has_results and any(sample.is_graded_in(book)):
         return
-    for name, other in _stored_assignments(course, listener, excepted=[assignment]):
+    for name, other_book in _stored_assignments(course, listener, excepted=[assignment]):
         if has_results or name in course.assignments():  # one name has had two assignments
-            if _has_moved(course, other, work):
+            if _work_has_moved(course, other_book, sample):
                 raise UserError(
                     f"The work in {assignment} was graded as {name}, so the assignments seem to have been "
                     "renumbered by hand. Give their folders the old names back, and then rename one at a "
                     f"time, as in `pokergrade rename {name} {assignment}`, which brings the marks along."
                 )
-        elif _may_have_become(course, other, work):
+        elif _may_have_become(course, other_book, sample):
             raise UserError(
                 f"{name} is gone from the source, and {assignment} looks like it under a new name. To bring "
                 f"its marks and settings along, run `pokergrade rename {name} {assignment}`. If it is "
@@ -55,67 +52,90 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
             )
 
 
+def _stored_assignments(
+    course: CourseFolder, listener: Listener, excepted: Collection[str]
+) -> Iterator[tuple[str, Gradebook]]:
+    """Each assignment's name with its part of the gradebook, which is open until the next is asked for."""
+    with Gradebook(course, "", listener.message) as book:
+        names = book.assignments()
+    for name in sorted(set(names) - set(excepted)):
+        with Gradebook(course, name, listener.message) as book:
+            yield name, book
+
+
 class _Sample:
     """Some of the work that was handed in for an assignment. Each folder is read once, when it is needed."""
 
     def __init__(self, course: CourseFolder, assignment: str) -> None:
         self.assignment = assignment
         storable = filter(str.isprintable, course.submitters(assignment))  # a folder's name need not be UTF-8
-        self._students = sorted(storable)[:_SAMPLE]
-        self._files = cache(lambda student: read_handed_in(course, assignment, Person(student)).files)
+        self._students = sorted(storable)[:_SAMPLE_SIZE]
+        self._files_of = cache(lambda student: read_handed_in(course, assignment, Person(student)).files)
 
-    def graded_in(self, book: Gradebook) -> Iterator[bool]:
+    def is_graded_in(self, book: Gradebook) -> Iterator[bool]:
         """For each student: whether `book` has a result of those very files."""
         for student in self._students:
-            files = book.read(student)[student].grading.files
-            yield bool(files) and files == self._files(student)
+            graded_files = book.read(student)[student].grading.files
+            yield bool(graded_files) and graded_files == self._files_of(student)
 
 
-def _has_moved(course: CourseFolder, book: Gradebook, work: _Sample) -> bool:
-    """Whether what `book` has results of is this `work`, and no longer lies under its own name."""
-    is_there = list(work.graded_in(book))
-    return 2 * sum(is_there) > len(is_there) and not any(_Sample(course, book.assignment).graded_in(book))
+def _work_has_moved(course: CourseFolder, book: Gradebook, sample: _Sample) -> bool:
+    """Whether `book` has results of most of this sample, and of none that lies under its own name."""
+    is_graded = list(sample.is_graded_in(book))
+    if 2 * sum(is_graded) <= len(is_graded):
+        return False
+    return not any(_Sample(course, book.assignment).is_graded_in(book))
 
 
-def _may_have_become(course: CourseFolder, book: Gradebook, work: _Sample) -> bool:
-    """It has, if the same files are handed in under the new name, or the same class meets the same cells."""
-    if any(work.graded_in(book)):
+def _may_have_become(course: CourseFolder, book: Gradebook, sample: _Sample) -> bool:
+    """Whether the assignment of `book`, which has left the source, may now be that of `sample`.
+
+    It may, if the same files are handed in under the new name, or the same class meets mostly the same cells.
+    """
+    if any(sample.is_graded_in(book)):
         return True
-    assignment, name, states = work.assignment, book.assignment, book.read()
-    submitters = set(course.submitters(assignment))
+    states = book.read()
+    submitters = set(course.submitters(sample.assignment))
     old_ids = {grade_id for _, grade_id in book.cells()}
-    cells = (
-        cell for notebook in read_source(course, assignment).notebooks.values() for cell in notebook["cells"]
-    )
-    metadata = (cell["metadata"].get("nbgrader") or {} for cell in cells)
-    new_ids = {one.get("grade_id") for one in metadata if any(map(one.get, ("grade", "solution", "task")))}
+    new_ids = _grade_ids_in_source(course, sample.assignment)
     if 2 * len(old_ids & new_ids) < len(old_ids | new_ids):
         return False
     if not submitters:
-        return bool(course.submitters(name))
+        return bool(course.submitters(book.assignment))
     if not states:  # it was collected, and not graded yet
-        return course.collected(name).is_dir() or bool(submitters & book.rulings().keys())
+        return course.collected(book.assignment).is_dir() or bool(submitters & book.overrides().keys())
     return bool(submitters & states.keys())
 
 
-def refuse_if_renumbered(
-    assignment: str, states: Iterable[StudentState], stored: Collection[CellKey], boxes: Sequence[ScoreBox]
-) -> None:
-    """Stop before marks stay with an id that has passed to another cell.
+def _grade_ids_in_source(course: CourseFolder, assignment: str) -> set[str | None]:
+    grade_ids = set()
+    for notebook in read_source(course, assignment).notebooks.values():
+        for cell in notebook["cells"]:
+            if is_part_of_question(cell):
+                grade_ids.add(nbgrader_metadata(cell).get("grade_id"))
+    return grade_ids
 
-    `stored` are the cells that the gradebook has, and `boxes` are the source's.
+
+def refuse_if_renumbered(
+    assignment: str, states: Iterable[StudentState], stored: Collection[CellKey], scales: Sequence[MarkScale]
+) -> None:
+    """Raise UserError if marks would stay with an id that has passed to another cell, as in renumbering.
+
+    `stored` are the cells that the gradebook has, and `scales` are the source's.
     """
-    in_source, now = {box.cell for box in boxes}, _cells_by_identity(boxes)
-    moves: dict[str, str] = {}
+    in_source = {scale.cell for scale in scales}
+    cells_now = _by_identity(scales)
+    new_ids: dict[str, str] = {}
     for state in states:
-        then = _cells_by_identity([box for box in state.grading.boxes if box.cell in stored])
-        for old, new in ((then[identity], now[identity]) for identity in then.keys() & now.keys()):
-            is_reused = old != new and (old in in_source or new in stored)
-            if is_reused and (state.is_marked(old) or state.is_marked(new)):
-                moves[old[1]] = new[1]
-    if moves:
-        old_id, new_id = min(moves.items())
-        changes = listed(f"`{old}` is now `{new}`" for old, new in sorted(moves.items()))
+        cells_then = _by_identity([scale for scale in state.grading.scales if scale.cell in stored])
+        for identity in cells_then.keys() & cells_now.keys():
+            old, new = cells_then[identity], cells_now[identity]
+            is_id_reused = old.cell != new.cell and (old.cell in in_source or new.cell in stored)
+            if is_id_reused and (state.is_marked(old.cell) or state.is_marked(new.cell)):
+                new_ids[old.grade_id] = new.grade_id
+    if new_ids:
+        old_id, new_id = min(new_ids.items())
+        changes = listed(f"`{old}` is now `{new}`" for old, new in sorted(new_ids.items()))
         raise UserError(
             f"In {assignment}, {changes}, so marks given by hand would stay with the wrong cells. Give the "
             "cells their old ids back, and then rename one at a time, as in "
@@ -123,7 +143,8 @@ def refuse_if_renumbered(
         )
 
 
-def _cells_by_identity(boxes: Sequence[ScoreBox]) -> dict[tuple[str, str], CellKey]:
-    """By notebook and identity. Cells that are known only by a text which they share are left out."""
-    counts = Counter((box.cell[0], box.identity) for box in boxes if box.identity)
-    return {(box.cell[0], box.identity): box.cell for box in boxes if counts[box.cell[0], box.identity] == 1}
+def _by_identity(scales: Sequence[MarkScale]) -> dict[tuple[str, str], MarkScale]:
+    """The scales by notebook and identity. Cells that share an identity are left out."""
+    counts = Counter((scale.notebook, scale.identity) for scale in scales if scale.identity)
+    unique = [scale for scale in scales if counts[scale.notebook, scale.identity] == 1]
+    return {(scale.notebook, scale.identity): scale for scale in unique}

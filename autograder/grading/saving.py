@@ -1,4 +1,15 @@
-"""Saving a result everywhere it belongs, in an order that survives a kill at any moment."""
+"""Saving a result everywhere it belongs, in an order that survives a kill at any moment.
+
+1. The student's old feedback page is deleted.
+2. The result and their cells go into the gradebook, in one transaction.
+3. autograded/ is written.
+4. The feedback page is written. It carries a stamp of the result, and of the standing that it shows.
+
+So a page with the right stamp proves that all was saved. If a run is killed after step 2, for example, the
+gradebook has the new scores and autograded/ the old notebook. But there is no page, so the next run grades
+that student again. A mark that is given later changes only the standing, and then `refresh_stale_pages`
+rewrites the page without grading.
+"""
 
 from dataclasses import replace
 
@@ -9,97 +20,132 @@ from autograder.grading.class_list import ClassList
 from autograder.model import Cell, Output, Plan, PlanNotebook, Role, Standing, Submission
 from autograder.store.hand_marks import carry_over
 from autograder.store.migration import is_fit_for_student
-from autograder.store.records import LastGrading, ScoreBox
+from autograder.store.records import LastGrading, MarkScale
 from autograder.store.work import GradedCell, Work, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.exchange import write_for_exchange
-from autograder.views.feedback import render_page, stamped, tells_of
+from autograder.views.feedback import page_is_current, render_page, stamped
 from autograder.views.pictures import named_pictures
 
 
 def save_result(
-    students: ClassList,
+    class_list: ClassList,
     student: str,
     setup: str,
-    boxes: tuple[ScoreBox, ...],
-    sent: Submission,
+    scales: tuple[MarkScale, ...],
+    submission: Submission,
     outcome: Outcome,
 ) -> None:
-    """The gradebook first and the feedback page last: without a page, the next run grades again."""
-    course, plan = students.course, students.plan
-    work = _work_of(plan, sent, outcome) if outcome.outputs else work_in({})
-    grading = LastGrading(outcome.result, students.handed_in(student).files, setup, work.digests, boxes=boxes)
+    """Save one outcome, keeping the marks that were given to unchanged answers.
+
+    `setup` is the `setup_digest` that it was graded under, and `scales` are what `follow_source` returned.
+    """
+    course = class_list.course
+    plan = class_list.plan
+    work = _work_of(plan, submission, outcome) if outcome.outputs else work_in({})
+    files = class_list.handed_in(student).files
+    grading = LastGrading(outcome.result, files, setup, work.digests).with_scales(scales)
+
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
-    with students.editing(student) as state:
-        # Where stock nbgrader graded before us, only its notebooks show what the marks were given to.
-        marked_on = state.grading.answers or (students.work(student).digests if state.marks else {})
+    with class_list.editing(student) as state:
+        marked_on = state.grading.answers
+        if state.marks and not marked_on:
+            # Where stock nbgrader graded before us, only its notebooks show what the marks were given to.
+            marked_on = class_list.work(student).digests
         carry_over(state, marked_on, grading)
-        students.book.write_work(student, work)
-    standing = students.standing(student)
+        class_list.book.write_work(student, work)
+    standing = class_list.standing(student)
     folder = course.path("autograded", plan.assignment, student)
-    write_autograded(folder, plan, sent, outcome, standing.submitted_at)
-    _write_pages(students, standing, work)
+    write_autograded(folder, plan, submission, outcome, standing.submitted_at)
+    _write_page(class_list, standing, work)
 
 
-def _work_of(plan: Plan, sent: Submission, outcome: Outcome | None) -> Work:
-    other_files = {**plan.files, **(outcome.files if outcome else {})}
+def work_for_page(class_list: ClassList, submitter: str) -> Work:
+    """The cells to show on a student's feedback page.
 
-    def graded(planned: PlanNotebook, cell: Cell, outputs: list[Output]) -> GradedCell:
-        marks = {} if cell.plan_index is None else planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        bare = GradedCell(cell.cell_type, cell.source, outputs, marks, planned.is_by_student(cell))
-        if cell.cell_type != "markdown" or bare.role not in (Role.ANSWER, Role.OWN):
-            return bare
-        handed_in = cell.attachments | named_pictures(cell.source, sent.files)
-        return replace(bare, attachments=handed_in, other_pictures=named_pictures(cell.source, other_files))
+    They come from the gradebook, or else from autograded/. Where stock nbgrader has put hidden tests there,
+    the work is read as it was handed in, and has no outputs.
+    """
+    if work := class_list.book.work(submitter):
+        return work
+    cells = class_list.autograded(submitter)
+    result = class_list.states[submitter].grading.result
+    if (result and result.unreadable) or is_fit_for_student(cells, class_list.plan):
+        return work_in(cells)
+
+    from autograder.intake.submission import read_submission
+
+    folder = class_list.course.path("submitted", class_list.assignment, submitter)
+    try:
+        return _work_of(class_list.plan, read_submission(class_list.plan, folder), None)
+    except Unreadable as error:
+        raise UserError(f"No page can be made for {submitter}: {error} {class_list.run_grade}") from None
+
+
+def refresh_page(class_list: ClassList, standing: Standing) -> None:
+    """Bring a student's page, and the gradebook's late penalty, up to today's marks and due dates."""
+    submitter = class_list.holder(standing.student)
+    state = class_list.states[submitter]
+    of_work = class_list.standing_of_work(submitter)
+    if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
+        with class_list.editing(submitter):
+            pass  # saving works the penalty out
+    _write_page(class_list, standing, work_for_page(class_list, submitter))
+
+
+def refresh_stale_pages(class_list: ClassList, standings: list[Standing]) -> list[Standing]:
+    """Rewrite the pages that do not show these standings. Returns the standings that now have such a page.
+
+    Work that has changed since it was graded gets none.
+    """
+    graded = [
+        standing for standing in standings if class_list.is_current(class_list.holder(standing.student))
+    ]
+    for standing in graded:
+        page = class_list.course.feedback_page(class_list.assignment, standing.student)
+        if not page_is_current(page, _grading_of(class_list, standing.student), standing):
+            refresh_page(class_list, standing)
+    return graded
+
+
+refresh = refresh_page  # ALIAS
+refresh_behind = refresh_stale_pages  # ALIAS
+
+
+def _grading_of(class_list: ClassList, student: str) -> LastGrading:
+    """The record of the work that counts for this student, who may be in a group."""
+    return class_list.states[class_list.holder(student)].grading
+
+
+def _write_page(class_list: ClassList, standing: Standing, work: Work) -> None:
+    course = class_list.course
+    assignment = class_list.assignment
+    page = render_page(course, assignment, standing, work)
+    page = stamped(page, _grading_of(class_list, standing.student), standing)
+    if class_list.uses_exchange:
+        write_for_exchange(course, assignment, standing.student, page)
+    write_atomically(course.feedback_page(assignment, standing.student), page)
+
+
+def _work_of(plan: Plan, submission: Submission, outcome: Outcome | None) -> Work:
+    """The submission's cells, with their outputs if it has run, and with the pictures that they name."""
+    other_files = plan.files | (outcome.files if outcome else {})
+
+    def graded_cell(planned: PlanNotebook, cell: Cell, outputs: list[Output]) -> GradedCell:
+        metadata = {}
+        if cell.plan_index is not None:
+            metadata = planned.cells[cell.plan_index].metadata.get("nbgrader", {})
+        graded = GradedCell(cell.cell_type, cell.source, outputs, metadata, planned.is_by_student(cell))
+        if cell.cell_type != "markdown" or graded.role not in (Role.ANSWER, Role.OWN):
+            return graded
+        handed_in = cell.attachments | named_pictures(cell.source, submission.files)
+        return replace(graded, attachments=handed_in, other_pictures=named_pictures(cell.source, other_files))
 
     notebooks = {}
     for planned in plan.notebooks:
-        cells = sent.notebooks[planned.name]
-        outputs = outcome.outputs[planned.name] if outcome else [[] for _ in cells]
-        notebooks[planned.name] = [graded(planned, *pair) for pair in zip(cells, outputs, strict=True)]
+        cells = submission.notebooks[planned.name]
+        all_outputs = outcome.outputs[planned.name] if outcome else [[] for _ in cells]
+        notebooks[planned.name] = [
+            graded_cell(planned, cell, outputs) for cell, outputs in zip(cells, all_outputs, strict=True)
+        ]
     return work_in(notebooks)
-
-
-def work_for_page(students: ClassList, holder: str) -> Work:
-    """Where only autograded/ has it, and stock nbgrader spoilt that, it is read as it was handed in."""
-    if work := students.book.work(holder):
-        return work
-    cells, result = students.autograded(holder), students.states[holder].grading.result
-    if (result and result.unreadable) or is_fit_for_student(cells, students.plan):
-        return work_in(cells)
-    from autograder.intake.submission import read_submission
-
-    folder = students.course.path("submitted", students.assignment, holder)
-    try:
-        return _work_of(students.plan, read_submission(students.plan, folder), None)
-    except Unreadable as error:
-        raise UserError(f"No page can be made for {holder}: {error} {students.run_grade}") from None
-
-
-def refresh(students: ClassList, standing: Standing) -> None:
-    """Bring the page, and the gradebook's late penalty, up to today's marks and due dates."""
-    holder = students.holder(standing.student)
-    state, of_work = students.states[holder], students.standing_of_work(holder)
-    if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
-        with students.editing(holder):
-            pass  # saving works the penalty out
-    _write_pages(students, standing, work_for_page(students, holder))
-
-
-def refresh_behind(students: ClassList, standings: list[Standing]) -> list[Standing]:
-    """Refresh the pages that are behind. Returns those whose page now tells of their standing."""
-    current = [standing for standing in standings if students.is_current(students.holder(standing.student))]
-    for standing in current:
-        page = students.course.feedback_page(students.assignment, standing.student)
-        if not tells_of(page, students.states[students.holder(standing.student)].grading, standing):
-            refresh(students, standing)
-    return current
-
-
-def _write_pages(students: ClassList, standing: Standing, work: Work) -> None:
-    course, assignment, student = students.course, students.assignment, standing.student
-    grading = students.states[students.holder(student)].grading
-    page = stamped(render_page(course, assignment, standing, work), grading, standing)
-    if students.uses_exchange:
-        write_for_exchange(course, assignment, student, page)
-    write_atomically(course.feedback_page(assignment, student), page)

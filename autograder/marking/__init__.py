@@ -1,1 +1,15 @@
-"""What people decide of graded work: marks, rubrics, reviews and rulings."""
+"""What people decide of graded work: marks, rubrics, reviews, excusals and adjustments.
+
+Start with `decisions`, which has what `mark`, `resolve`, `excuse` and `adjust` do for one student.
+
+- Marking one question for the whole class: `questions` finds those that a person marks, `answer_groups`
+  groups identical answers and saves their marks, and `rubrics` changes their items. `sheet` and
+  `sheet_import` do the same marking through a spreadsheet.
+- Looking at one student's work, and overruling its tests: `review`.
+- One decision for all marks that an edit to the source left in doubt: `settling`.
+- Several markers at once: `markers` has their links, and `versions` refuses a stale save.
+- `validation` has the checks that all ways of marking share.
+
+Nothing here takes the course's lock, so marking can go on beside a long run of `grade`. Each change reads
+and writes the gradebook in one transaction.
+"""

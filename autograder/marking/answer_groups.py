@@ -1,28 +1,45 @@
-"""One question's answers, with identical ones in one pile: who gets which next, and saving a mark."""
+"""Marking one question for the whole class, with identical answers marked together.
+
+An answer group is the students whose answers are identical, context and all, and who have the same mark and
+comment so far. One save marks them all. A marker's round on a question goes like this:
+
+    student = groups.next_unmarked("ana")  # whose answer is now locked for Ana
+    group = groups.group_of(student)  # what the page shows, with its version
+    groups.save(student, group.version, item_ids, None, "Good.", "ana")  # returns who was marked
+
+A lock only keeps two markers from being sent to the same answer. It is the version that keeps one from
+overwriting the other: see `versions`.
+
+Reading every student's answer for each page would be slow, so their identities are remembered between
+requests. A regrade can make those stale. So a page reads a few of the group again, and a save reads them all.
+"""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import cache, cached_property, partial
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property
 
 from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import clean_comment, last_marker, require_range, require_same_points
-from autograder.marking.questions import HandQuestion, Reading, reading_of
-from autograder.marking.rubrics import award_for, put_award, starting_mark
+from autograder.marking.decisions import last_marker
+from autograder.marking.questions import AnswerView, ManualQuestion, answer_view
+from autograder.marking.rubrics import selection_of, starting_mark
+from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
+from autograder.marking.versions import AnswerVersion, answer_version, require_version
 from autograder.model import RubricItem
-from autograder.store.hand_marks import set_mark
-from autograder.store.records import AnswerLock, AuditEntry, Mark, StudentState
+from autograder.store.hand_marks import current_selection, put_selection, set_mark
+from autograder.store.records import AnswerLock, Mark, RubricSelection, StudentState, audit_entry
 
-HOLD_SECONDS = 300  # an open page renews it each minute
+LOCK_SECONDS = 300  # an open page renews it each minute
+_FRESH_LOCK_SECONDS = 30  # a lock that is younger than this is not written again
+_MAX_REREAD_FOR_PAGE = 10
 
 
 @dataclass(frozen=True)
-class Given:
-    """What a marker gave. Without a `score`, the items decide it."""
+class Assessment:
+    """What a marker gave to an answer. Its score is None while it has no mark."""
 
     score: float | None = None
     items: tuple[RubricItem, ...] = ()
@@ -31,38 +48,55 @@ class Given:
 
 @dataclass(frozen=True)
 class AnswerGroup:
-    students: list[str]  # whose answers are identical, and marked alike so far
-    reading: Reading
-    given: Given
-    version: str  # of the answer and its mark, to tell a stale save
+    """Identical answers that are marked alike so far."""
+
+    students: list[str]  # the one who was asked for comes first
+    view: AnswerView
+    assessment: Assessment
+    version: str  # an `AnswerVersion`, as text
     by: str  # who marked it last, as far as the log knows
 
 
 @cache
 def alias_of(assignment: str, student: str) -> str:
-    """It stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
+    """What stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
     return f"s{digest(assignment, student)[:10]}"
 
 
 class AnswerGroups:
-    """`identities` remembers each student's `Reading.identity`. It is checked before anything rests on it."""
+    """The class's answers to one question, for the length of one request.
 
-    def __init__(self, students: ClassList, question: HandQuestion, identities: dict[str, str]) -> None:
-        self._students, self.question, self._identities = students, question, identities
-        self._book = students.book
+    `identities` has each student's `AnswerView.identity`, as far as it is known. This fills it in, and the
+    caller keeps it for the next request.
+    """
+
+    def __init__(self, class_list: ClassList, question: ManualQuestion, identities: dict[str, str]) -> None:
+        self.question = question
+        self._class_list = class_list
+        self._book = class_list.book
+        self._identities = identities
+
+    # The whole class.
 
     @cached_property
     def marks(self) -> dict[str, Mark]:
-        """Of those whose work counts, in an order that tells nothing of their names."""
-        students, marks = self._students, self._book.marks_of(self.question.cell)
-        excused = {
-            one for one in (*students.rulings, *students.enrolment.excused) if students.ruling(one).excused
-        }
-        groups = students.enrolment.groups
-        left_out = excused - students.enrolment.group_of.keys()
-        left_out |= {one for group in groups if excused >= {*group.members} for one in group.everyone}
-        counted = filter(students.can_grade, marks.keys() - left_out)
-        return {one: marks[one] for one in sorted(counted, key=partial(alias_of, students.assignment))}
+        """The marks of those whose work counts, in an order that tells nothing of their names."""
+        marks = self._book.marks_of(self.question.cell)
+        counted = filter(self._class_list.can_grade, marks.keys() - self._excused_submitters())
+        in_order = sorted(counted, key=lambda student: alias_of(self._class_list.assignment, student))
+        return {student: marks[student] for student in in_order}
+
+    def _excused_submitters(self) -> set[str]:
+        """Those whose work needs no mark. A group's does, unless all its members are excused."""
+        class_list = self._class_list
+        enrolment = class_list.enrolment
+        candidates = (*class_list.rulings, *enrolment.excused)
+        excused = {student for student in candidates if class_list.ruling(student).excused}
+        submitters = excused - enrolment.group_of.keys()
+        for group in enrolment.groups:
+            if excused.issuperset(group.members):
+                submitters.update(group.everyone)
+        return submitters
 
     @cached_property
     def comments(self) -> dict[str, str]:
@@ -70,168 +104,244 @@ class AnswerGroups:
 
     @property
     def unmarked(self) -> list[str]:
-        return [one for one, mark in self.marks.items() if mark.manual is None and mark.auto is None]
-
-    def reusable_comments(self) -> list[str]:
-        """Each paragraph that has been written, commonest first."""
-        written = Counter(part.strip() for text in self.comments.values() for part in text.split("\n\n"))
-        return [text for text, _ in written.most_common() if text]
-
-    def rubric(self) -> list[RubricItem]:
-        return self._book.teamwork().rubric(self.question.key, self.question.scheme.items)
-
-    def start(self) -> float:
-        return starting_mark(self.question, self.rubric())
-
-    def is_sum(self, given: Given) -> bool:
-        """Whether its items alone come to its score."""
-        return bool(given.items) and award_for(self.question, given.items, self.start()).score == given.score
+        """The students who wait for a mark. A blank answer does not, since it scores an automatic 0."""
+        return [student for student, mark in self.marks.items() if mark.manual is None and mark.auto is None]
 
     def grouped(self) -> list[list[str]]:
+        """The students of each answer group, by the identities that are remembered."""
         groups = defaultdict(list)
         for student, mark in self.marks.items():
             groups[self._identity(student), mark.manual, self.comments.get(student, "")].append(student)
         return list(groups.values())
 
-    def _identity(self, student: str) -> str:
-        return self._identities.get(student) or self._read(student).identity
+    def reusable_comments(self) -> list[str]:
+        """Each paragraph of the comments that have been written, commonest first."""
+        paragraphs = Counter[str]()
+        for comment in self.comments.values():
+            paragraphs.update(paragraph.strip() for paragraph in comment.split("\n\n"))
+        return [paragraph for paragraph, _ in paragraphs.most_common() if paragraph]
 
-    def _read(self, student: str) -> Reading:
-        reading = reading_of(self.question, self._students.work(student))
-        # Work that cannot be shown is like no other.
-        self._identities[student] = reading.identity if reading.answer or reading.leaned_on else student
-        return reading
+    def rubric(self) -> list[RubricItem]:
+        return self._book.rubrics_and_locks().rubric(self.question.key, self.question.scheme.items)
 
-    def pile(self, student: str) -> AnswerGroup:
-        state = self._students.fetch(student)
-        if self.question.cell not in state.marks or not self._students.is_current(student):
-            raise Conflict(
-                f"This work, or the question, has changed since grading. {self._students.run_grade}"
-            )
-        require_same_points(self._students, state, self.question.cell)
-        reading, given = self._read(student), self._given(state)
+    def starting_mark(self) -> float:
+        """The mark that the rubric's items are added to."""
+        return starting_mark(self.question, self.rubric())
+
+    def is_sum_of_items(self, assessment: Assessment) -> bool:
+        """Whether its items alone come to its score, so that the marker typed no number."""
+        if not assessment.items:
+            return False
+        return selection_of(self.question, assessment.items, self.starting_mark()).score == assessment.score
+
+    # One answer group.
+
+    def group_of(self, student: str) -> AnswerGroup:
+        """The student's answer group as it is now. Raises Conflict if the work must be graded again first."""
+        state = self._class_list.fetch(student)
+        if self.question.cell not in state.marks or not self._class_list.is_current(student):
+            raise work_has_changed(self._class_list)
+        require_same_points(self._class_list, state, self.question.cell)
+        view = self._read_answer(student)
+        assessment = self._assessment_in(state)
+        others = self._others_like(student, assessment)
+        by = last_marker(self._class_list, student, self.question.key)
+        return AnswerGroup([student, *others], view, assessment, self._version(student, state), by)
+
+    def _others_like(self, student: str, assessment: Assessment) -> list[str]:
+        """The other students with the same answer, mark and comment."""
         identity = self._identities[student]
-        alike = (one for one in self.marks if self._identity(one) == identity and one != student)
-        marked = given.score, given.comment
-        others = [one for one in alike if (self.marks[one].manual, self.comments.get(one, "")) == marked]
+        others = []
+        for other, mark in self.marks.items():
+            if self._identity(other) != identity or other == student:
+                continue
+            if mark.manual == assessment.score and self.comments.get(other, "") == assessment.comment:
+                others.append(other)
         # Some may have been graded anew. A save checks them all, which is too slow for a page.
-        others[:10] = [one for one in others[:10] if self._read(one).identity == identity]
-        by = last_marker(self._students, student, self.question.key)
-        return AnswerGroup([student, *others], reading, given, self._version(student, state), by)
+        first_few, rest = others[:_MAX_REREAD_FOR_PAGE], others[_MAX_REREAD_FOR_PAGE:]
+        return [other for other in first_few if self._read_answer(other).identity == identity] + rest
 
-    def _given(self, state: StudentState) -> Given:
-        cell, award = self.question.cell, state.award(self.question.cell)
-        return Given(state.marks[cell].manual, award.items if award else (), state.comments.get(cell, ""))
-
-    def _version(self, student: str, state: StudentState) -> str:
-        """A change to an item's points is no reason to refuse a save."""
-        given, award = self._given(state), state.award(self.question.cell)
-        mark = ([item.id for item in award.items], award.offset) if award else given.score
-        return f"{digest(self._identities[student])[:8]}.{digest(mark, given.comment)[:8]}"
-
-    def given_to_twin(self, student: str) -> Given | None:
-        """What an identical answer already has, for one that came later."""
-        for one, mark in self.marks.items():
-            if mark.manual is not None and self._identity(one) == self._identities[student]:
-                return self._given(self._students.fetch(one))
+    def assessment_of_identical(self, student: str) -> Assessment | None:
+        """What an identical answer already has, as a suggestion for one that came later."""
+        for other, mark in self.marks.items():
+            if mark.manual is not None and self._identity(other) == self._identities[student]:
+                return self._assessment_in(self._class_list.fetch(other))
         return None
 
+    def _identity(self, student: str) -> str:
+        return self._identities.get(student) or self._read_answer(student).identity
+
+    def _read_answer(self, student: str) -> AnswerView:
+        """Read the student's answer from the gradebook, and remember its identity."""
+        view = answer_view(self.question, self._class_list.work(student))
+        # Work that cannot be shown is like no other.
+        self._identities[student] = view.identity if view.answer or view.context else student
+        return view
+
+    def _assessment_in(self, state: StudentState) -> Assessment:
+        cell = self.question.cell
+        selection = current_selection(state, cell)
+        items = selection.items if selection else ()
+        return Assessment(state.marks[cell].manual, items, state.comments.get(cell, ""))
+
+    def _version(self, student: str, state: StudentState) -> str:
+        return str(answer_version(self._identities[student], state, self.question.cell))
+
+    # Who marks what.
+
     def next_unmarked(self, by: str, after: str = "") -> str | None:
-        """The first one beyond that student's pile which nobody else has open. It is then held for `by`."""
-        groups = self.grouped()
-        at = next((number + 1 for number, group in enumerate(groups) if after in group), 0)
-        waiting = set(self.unmarked)
+        """Lock the next unmarked answer that nobody else has open for `by`, and return its student.
+
+        The search starts beyond the group of the student `after`, and wraps round.
+        """
+        candidates = list(self._unmarked_after(after))
         with self._book.writing():
-            for student in (one for group in groups[at:] + groups[:at] for one in group if one in waiting):
-                mark = self._students.fetch(student).marks.get(self.question.cell)
-                if mark and mark.manual is None and self._students.is_current(student):
-                    self._read(student)
-                    if not self.hold(student, by):
+            for student in candidates:
+                mark = self._class_list.fetch(student).marks.get(self.question.cell)
+                if mark and mark.manual is None and self._class_list.is_current(student):
+                    self._read_answer(student)  # so that the lock is on today's answer
+                    other_owner = self.lock(student, by)
+                    if not other_owner:
                         return student
         return None
 
-    def holders(self) -> list[str]:
-        """The markers who have an unmarked answer open."""
-        waiting = set(map(self._identity, self.unmarked))
-        return [hold.by for hold in self._holds() if hold.answer in waiting]
+    def _unmarked_after(self, after: str) -> Iterator[str]:
+        groups = self.grouped()
+        start = next((index + 1 for index, group in enumerate(groups) if after in group), 0)
+        unmarked = set(self.unmarked)
+        for group in groups[start:] + groups[:start]:
+            yield from (student for student in group if student in unmarked)
 
-    def _holds(self) -> list[AnswerLock]:
-        holds = self._book.teamwork().holds
-        return [hold for hold in holds if hold.question == self.question.key and hold.until > time.time()]
-
-    def hold(self, student: str, by: str) -> str:
-        """Keep this answer for `by`, in place of their last. Returns who has it instead, if anyone."""
-        wanted = AnswerLock(by, self.question.key, self._identity(student), time.time() + HOLD_SECONDS)
+    def lock(self, student: str, by: str) -> str:
+        """Lock this answer for `by`, in place of their last. Returns who has it instead, if anyone."""
+        wanted = AnswerLock(by, self.question.key, self._identity(student), time.time() + LOCK_SECONDS)
         with self._book.writing():
-            for hold in self._holds():
-                if hold.answer == wanted.answer and (hold.by != by or hold.until > wanted.until - 30):
-                    return "" if hold.by == by else hold.by
-            teamwork = self._book.teamwork()
-            kept = [h for h in teamwork.holds if (h.by, h.question) != (by, wanted.question)]
-            self._book.write_teamwork(replace(teamwork, holds=[*kept, wanted]))
+            for lock in self._live_locks():
+                if lock.answer != wanted.answer:
+                    continue
+                if lock.by != by:
+                    return lock.by
+                if lock.until > wanted.until - _FRESH_LOCK_SECONDS:
+                    return ""
+            shared = self._book.rubrics_and_locks()
+            shared.put_lock(wanted)
+            self._book.write_rubrics_and_locks(shared)
         return ""
 
-    def save(
-        self, student: str, version: str, ids: Collection[str], score: float | None, comment: str, by: str,
-        alone: bool = False, out_of: float | None = None,
-    ) -> list[str]:  # fmt: skip
-        """Mark the pile, and return who is in it. With neither items nor a score, the mark is taken back.
+    def lock_owners(self) -> list[str]:
+        """The markers who have an unmarked answer open."""
+        unmarked_answers = {self._identity(student) for student in self.unmarked}
+        return [lock.by for lock in self._live_locks() if lock.answer in unmarked_answers]
 
-        `out_of` is the maximum that the marker saw.
+    def _live_locks(self) -> list[AnswerLock]:
+        locks = self._book.rubrics_and_locks().locks
+        return [lock for lock in locks if lock.question == self.question.key and lock.until > time.time()]
+
+    # Saving.
+
+    def save(
+        self,
+        student: str,
+        version: str,
+        item_ids: Collection[str],
+        score: float | None,
+        comment: str,
+        by: str,
+        alone: bool = False,
+        out_of: float | None = None,
+    ) -> list[str]:
+        """Mark the student's answer group, or the student `alone`, and return who was marked.
+
+        Without a `score`, the items decide it. With neither, the mark is taken back. `version` and `out_of`
+        are the version and the maximum that the marker saw. Raises Conflict if they no longer hold.
         """
-        question, comment = self.question, clean_comment(comment)
+        question = self.question
+        comment = clean_comment(comment)
         if out_of is not None and round(out_of, 6) != round(question.points, 6):
             raise Conflict(f"It was marked out of {out_of:g}, and is now worth {question.points:g}.")
         require_range(question.key, score, question.points)
+
         with self._book.writing():
-            teamwork = self._book.teamwork()
-            rubric = teamwork.rubric(question.key, question.scheme.items)
-            if len(items := tuple(item for item in rubric if item.id in ids)) < len(set(ids)):
-                raise Conflict("One of these rubric items has been removed meanwhile.")
-            award = award_for(question, items, starting_mark(question, rubric))
-            if score is not None and score != award.score:
-                award = award_for(question, items, round(score - sum(item.points for item in items), 6))
-            wanted = Given(award.score if items else score, items, comment)
-            if (pile := self.pile(student)).version.partition(".")[0] != version.partition(".")[0]:
-                raise Conflict("The answer, or what it leans on, has changed since. It needs a new look.")
-            if pile.given == wanted and not self._students.states[student].is_unsettled(question.cell):
+            shared = self._book.rubrics_and_locks()
+            rubric = shared.rubric(question.key, question.scheme.items)
+            selection = _chosen_items(question, rubric, item_ids, score)
+            wanted = Assessment(selection.score if selection.items else score, selection.items, comment)
+            group = self.group_of(student)
+            require_version(
+                AnswerVersion.parse(version).answer,
+                AnswerVersion.parse(group.version).answer,
+                "The answer, or what it leans on, has changed since. It needs a new look.",
+            )
+            if group.assessment == wanted and not self._class_list.states[student].is_unsettled(
+                question.cell
+            ):
                 return []  # as when a reply was lost, and it is sent again
-            if pile.version != version:
-                raise Conflict(_instead(pile), pile.version)
-            if items and teamwork.rubrics.get(question.key) != rubric:
-                teamwork.keep_rubric(question.key, question.scheme.items, rubric)
-                self._book.write_teamwork(teamwork)
-            members = [student] if alone else [one for one in pile.students if self._is_in(pile, one)]
+            require_version(version, group.version, _given_meanwhile(group), overwrite_with=group.version)
+
+            if selection.items and shared.rubrics.get(question.key) != rubric:
+                shared.keep_rubric(question.key, question.scheme.items, rubric)
+                self._book.write_rubrics_and_locks(shared)
+            members = [student] if alone else self._confirmed_members(group)
             for member in members:
-                with self._students.editing(member) as state:
-                    self._give(member, state, wanted, award.offset, by)
+                self._give(member, wanted, selection.offset, by)
+
         for member in members:
-            self.marks[member] = self._students.states[member].marks[question.cell]
+            self.marks[member] = self._class_list.states[member].marks[question.cell]
             self.comments[member] = comment
         return members
 
-    def _is_in(self, pile: AnswerGroup, student: str) -> bool:
-        state = self._students.fetch(student)
-        self._read(student)
-        return self._students.is_current(student) and self._version(student, state) == pile.version
+    def _confirmed_members(self, group: AnswerGroup) -> list[str]:
+        """Those of the group whose answer and mark, when read again, are still the group's."""
+        members = []
+        for student in group.students:
+            state = self._class_list.fetch(student)
+            self._read_answer(student)
+            if self._class_list.is_current(student) and self._version(student, state) == group.version:
+                members.append(student)
+        return members
 
-    def _give(self, student: str, state: StudentState, given: Given, offset: float, by: str) -> None:
-        cell, before = self.question.cell, self._given(state)
-        set_mark(state, cell, given.score)
-        state.comments[cell] = given.comment
-        put_award(state, award_for(self.question, given.items, offset, state.grading.answer_to(cell)))
-        change = f"from {_in_words(before)} to {_in_words(given)}"
-        change += f"; the comment was {before.comment!r}" if before.comment not in given.comment else ""
-        self._book.log(
-            AuditEntry(datetime.now(UTC), by, "mark", student, self.question.key, change, given.comment)
-        )
+    def _give(self, student: str, assessment: Assessment, offset: float, by: str) -> None:
+        """Save one student's mark, rubric items and comment, and log the change."""
+        question = self.question
+        with self._class_list.editing(student) as state:
+            before = self._assessment_in(state)
+            set_mark(state, question.cell, assessment.score)
+            state.comments[question.cell] = assessment.comment
+            answer = state.grading.answer_to(question.cell)
+            put_selection(state, selection_of(question, assessment.items, offset, answer))
+
+            change = f"from {_in_words(before)} to {_in_words(assessment)}"
+            if before.comment not in assessment.comment:
+                change += f"; the comment was {before.comment!r}"
+            why = assessment.comment
+            self._book.log(
+                audit_entry(by, "mark", student=student, subject=question.key, change=change, why=why)
+            )
 
 
-def _instead(pile: AnswerGroup) -> str:
-    comment = f', with the comment "{pile.given.comment}"' if pile.given.comment else ""
-    return f"{pile.by or 'Someone'} has meanwhile given this answer {_in_words(pile.given)}{comment}."
+def _chosen_items(
+    question: ManualQuestion, rubric: list[RubricItem], item_ids: Collection[str], score: float | None
+) -> RubricSelection:
+    """The items with these ids. If a `score` was typed too, the offset makes them come to that."""
+    items = [item for item in rubric if item.id in item_ids]
+    if len(items) < len(set(item_ids)):
+        raise Conflict("One of these rubric items has been removed meanwhile.")
+    selection = selection_of(question, items, starting_mark(question, rubric))
+    if score is None or score == selection.score:
+        return selection
+    offset = round(score - sum(item.points for item in items), 6)
+    return selection_of(question, items, offset)
 
 
-def _in_words(given: Given) -> str:
-    items = f" ({'; '.join(item.text for item in given.items)})" if given.items else ""
-    return "no mark" if given.score is None else f"{given.score:g}{items}"
+def _given_meanwhile(group: AnswerGroup) -> str:
+    assessment = group.assessment
+    comment = f', with the comment "{assessment.comment}"' if assessment.comment else ""
+    return f"{group.by or 'Someone'} has meanwhile given this answer {_in_words(assessment)}{comment}."
+
+
+def _in_words(assessment: Assessment) -> str:
+    if assessment.score is None:
+        return "no mark"
+    if not assessment.items:
+        return f"{assessment.score:g}"
+    return f"{assessment.score:g} ({'; '.join(item.text for item in assessment.items)})"

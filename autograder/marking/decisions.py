@@ -1,186 +1,180 @@
-"""What a person decides of a student's work. These take no lock on the course, so a long run can go on."""
+"""What a person decides of one student's work: `mark`, `resolve`, `excuse` and `adjust`.
 
-import getpass
-import numbers
-import re
+Each is one transaction with its line in the log. A mark or a resolution is about the work, and so holds for a
+whole group. An excusal or an adjustment is the student's own.
+"""
+
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 
-from autograder.course.source import has_tests
-from autograder.errors import Conflict, UserError
+from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
+from autograder.marking.validation import (
+    clean_comment,
+    is_number,
+    name_in_log,
+    require_range,
+    require_same_points,
+)
 from autograder.model import Part, QuestionResult, Result, Status
 from autograder.notes import Note
 from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.mark_notes import SCHEME_CHANGED
-from autograder.store.records import AuditEntry, CellKey, Override, StudentState
+from autograder.store.records import AuditEntry, Override, audit_entry
 from autograder.store.rescaling import Settlement, settle_marks
-from autograder.store.standing import resolution_keys
+from autograder.store.resolutions import resolution_keys
 
-BACKUP_SECONDS = 600  # while marking goes on
+_SECONDS_BETWEEN_BACKUPS = 600
 
 
-def mark(students: ClassList, student: str, target: str, score: float | None, comment: str, by: str) -> None:
-    student = _graded_holder(students, student)
-    with students.editing(student) as state:
-        question, parts = _find(students.result_in(state), target)
-        for cell in ((question.notebook, part.grade_id) for part in parts):
+def mark(
+    class_list: ClassList, student: str, target: str, score: float | None, comment: str, by: str
+) -> None:
+    """Set a question's total, or the score of the test with the id `target`. None takes the mark back."""
+    submitter = _graded_submitter(class_list, student)
+    with class_list.editing(submitter) as state:
+        question, parts = _find_target(class_list.result_in(state), target)
+        for part in parts:
+            cell = question.notebook, part.grade_id
             if cell not in state.marks:
-                raise UserError(f"The tests of {target} have changed. {students.run_grade}")
-            require_same_points(students, state, cell)
+                raise UserError(f"The tests of {target} have changed. {class_list.run_grade}")
+            require_same_points(class_list, state, cell)
         require_range(target, score, round(sum(part.points for part in parts), 6))
+
         change = set_total(state, question.notebook, parts, None if score is None else float(score))
         if comment:
-            is_of_a_test = target.rpartition("/")[2] != question.grade_id
-            change += set_comment(state, question, clean_comment(comment), is_of_a_test)
-        students.book.log(
-            AuditEntry(datetime.now(UTC), name_in_log(by), "mark", student, target, change, comment)
+            _, _, grade_id = target.rpartition("/")
+            is_about_a_test = grade_id != question.grade_id
+            change += set_comment(state, question, clean_comment(comment), append=is_about_a_test)
+        entry = audit_entry(
+            name_in_log(by), "mark", student=submitter, subject=target, change=change, why=comment
         )
-    if comment and question.cell not in students.fetch(student).comments:
-        students.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
-    students.back_up(unless_within=BACKUP_SECONDS)
+        class_list.book.log(entry)
+    if comment and question.cell not in class_list.fetch(submitter).comments:
+        class_list.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
+    back_up_now_and_then(class_list)
 
 
-def resolve(students: ClassList, student: str, why: str, by: str) -> list[Note]:
-    student = _graded_holder(students, student)
-    if not students.is_current(student):
-        raise UserError(f"The files of {student} have changed. {students.run_grade}")
-    if notes := [note for note in students.standing_of_work(student).notes if note.is_open]:
-        codes, texts = ", ".join(note.code for note in notes), " ".join(map(str, notes))
-        act = AuditEntry(datetime.now(UTC), name_in_log(by), "resolve", student, codes, texts, why)
-        day = act.when.astimezone(students.course.settings.zone).date()
-        words = f"(Resolved by {act.by} on {day}{f': {why}' if why else '.'})"
-        work = students.handed_in(student).work
-        closed = {key: words for note in notes for key in resolution_keys(note, work)}
-        kept = {note.subject for note in notes if note.code == SCHEME_CHANGED}
-        with students.editing(student) as state:
-            state.grading = replace(state.grading, resolutions=state.grading.resolutions | closed)
-            for cell in [cell for cell in state.marks if cell[1] in kept]:
-                settle_marks(state, cell, Settlement.KEEP, rubric=())
-            students.book.log(act)
-        students.back_up(unless_within=BACKUP_SECONDS)
-        return [replace(note, resolution=words) for note in notes]
-    return []
+def resolve(class_list: ClassList, student: str, why: str, by: str) -> list[Note]:
+    """Close the open notes on a student's work, and return them with their resolution."""
+    submitter = _graded_submitter(class_list, student)
+    if not class_list.is_current(submitter):
+        raise UserError(f"The files of {submitter} have changed. {class_list.run_grade}")
+    notes = [note for note in class_list.standing_of_work(submitter).notes if note.is_open]
+    if not notes:
+        return []
+
+    codes = ", ".join(note.code for note in notes)
+    texts = " ".join(str(note) for note in notes)
+    entry = audit_entry(name_in_log(by), "resolve", student=submitter, subject=codes, change=texts, why=why)
+    day = entry.when.astimezone(class_list.course.settings.zone).date()
+    ending = f": {why}" if why else "."
+    resolution = f"(Resolved by {entry.by} on {day}{ending})"
+    work = class_list.handed_in(submitter).work
+    resolutions = {key: resolution for note in notes for key in resolution_keys(note, work)}
+
+    # To resolve a mark from another mark scheme is to keep it.
+    unsettled_ids = {note.subject for note in notes if note.code == SCHEME_CHANGED}
+    with class_list.editing(submitter) as state:
+        state.grading = replace(state.grading, resolutions=state.grading.resolutions | resolutions)
+        for notebook, grade_id in list(state.marks):
+            if grade_id in unsettled_ids:
+                settle_marks(state, (notebook, grade_id), Settlement.KEEP, rubric=())
+        class_list.book.log(entry)
+    back_up_now_and_then(class_list)
+    return [replace(note, resolution=resolution) for note in notes]
 
 
-def excuse(students: ClassList, student: str, why: str, undo: bool, by: str) -> None:
-    _require_reason(students, student, why)
-    if undo and student in students.enrolment.excused:
+def excuse(class_list: ClassList, student: str, why: str, undo: bool, by: str) -> None:
+    """Excuse a student from the assignment, or take that back with `undo`."""
+    _require_student_and_reason(class_list, student, why)
+    if undo and student in class_list.enrolment.excused:
         raise UserError(
             f"The LMS has {student} as excused. Lift that there, and run `collect` with its roster."
         )
     words = {True: "excused", False: "not excused"}
-    change = f"from {words[students.ruling(student).excused]} to {words[not undo]}"
-    _rule(
-        students,
-        AuditEntry(datetime.now(UTC), name_in_log(by), "excuse", student, "", change, why),
-        excused=not undo,
-    )
+    change = f"from {words[class_list.ruling(student).excused]} to {words[not undo]}"
+    entry = audit_entry(name_in_log(by), "excuse", student=student, change=change, why=why)
+    _save_override(class_list, entry, excused=not undo)
 
 
-def adjust(students: ClassList, student: str, points: float, why: str, by: str) -> None:
-    _require_reason(students, student, why)
-    most = students.source.max_score
-    if not (_is_number(points) and abs(points) <= most):
-        raise UserError(f"An adjustment must be a number from {-most:g} to {most:g}, not {points!r}.")
-    if points and (status := students.standing(student).status) in (Status.MISSING, Status.EXCUSED):
-        raise UserError(f"{student} is {status}, and so has no score to adjust.")
-    change = f"from {students.ruling(student).adjustment:+g} to {float(points):+g}"
-    act = AuditEntry(datetime.now(UTC), name_in_log(by), "adjust", student, "", change, why)
-    _rule(students, act, adjustment=float(points), reason=why)
+def adjust(class_list: ClassList, student: str, points: float, why: str, by: str) -> None:
+    """Add `points` to one student's score, in place of any earlier adjustment."""
+    _require_student_and_reason(class_list, student, why)
+    limit = class_list.source.max_score
+    if not (is_number(points) and abs(points) <= limit):
+        raise UserError(f"An adjustment must be a number from {-limit:g} to {limit:g}, not {points!r}.")
+    if points:
+        status = class_list.standing(student).status
+        if status in (Status.MISSING, Status.EXCUSED):
+            raise UserError(f"{student} is {status}, and so has no score to adjust.")
+    change = f"from {class_list.ruling(student).adjustment:+g} to {float(points):+g}"
+    entry = audit_entry(name_in_log(by), "adjust", student=student, change=change, why=why)
+    _save_override(class_list, entry, adjustment=float(points), reason=why)
 
 
-def _rule(students: ClassList, act: AuditEntry, **changes: Any) -> None:
-    known_as = tuple(sorted(students.identities[act.student].keys))
-    inherited = students.rulings.get(act.student, Override())
-    with students.book.writing():
-        ruling = students.book.rulings().get(act.student, inherited)
-        students.book.write_ruling(act.student, replace(ruling, known_as=known_as, **changes))
-        students.book.log(act)
-    students.reload()
-    students.back_up(unless_within=BACKUP_SECONDS)
+def last_marker(class_list: ClassList, student: str, question: str) -> str:
+    """Who last marked this question of the student's. It is empty if the log does not know."""
+    for entry in reversed(class_list.book.history(student)):
+        if entry.kind == "mark" and entry.subject == question:
+            return entry.by
+    return ""
 
 
-def _require_reason(students: ClassList, student: str, why: str) -> None:
-    if students.require(student) not in students.students:
-        members = ", ".join(students.enrolment.group_of[student].members)
+def back_up_now_and_then(class_list: ClassList) -> None:
+    """Back the gradebook up after a change, unless that was done lately."""
+    class_list.back_up(unless_within=_SECONDS_BETWEEN_BACKUPS)
+
+
+def _save_override(class_list: ClassList, entry: AuditEntry, **changes: Any) -> None:
+    """Change those fields of the override of the student whom `entry` is about, and log it."""
+    student = entry.student
+    known_as = tuple(sorted(class_list.identities[student].keys))
+    inherited = class_list.rulings.get(student, Override())  # which may be stored under an earlier id
+    with class_list.book.writing():
+        override = class_list.book.overrides().get(student, inherited)
+        class_list.book.write_override(student, replace(override, known_as=known_as, **changes))
+        class_list.book.log(entry)
+    class_list.reload()
+    back_up_now_and_then(class_list)
+
+
+def _require_student_and_reason(class_list: ClassList, student: str, why: str) -> None:
+    if class_list.require(student) not in class_list.students:
+        members = ", ".join(class_list.enrolment.group_of[student].members)
         raise UserError(f"{student} is a group's folder. Name one of its members: {members}.")
     if not why.strip():
         raise UserError("Give the reason, with --reason. It goes into the log.")
 
 
-def require_same_points(students: ClassList, state: StudentState, cell: CellKey) -> None:
-    """A mark has no clear meaning while the source, the gradebook and the result disagree on its maximum."""
-    result = students.result_in(state)
-    questions = (one for one in result.questions if one.notebook == cell[0]) if result else ()
-    maxima = {part.points for question in questions for part in question.parts if part.grade_id == cell[1]}
-    if box := state.grading.box(cell):
-        maxima.add(box.points)
-    is_source_unchanged = state.grading.setup and has_tests(state.grading.setup, students.tests)
-    if not is_source_unchanged:  # the plan is slow to make
-        planned = (one for nb in students.plan.notebooks if nb.name == cell[0] for one in nb.cells)
-        maxima |= {one.points or 0.0 for one in planned if one.grade_id == cell[1]}
-    if len(maxima) > 1:
-        raise points_have_changed(students, cell[1])
+def _graded_submitter(class_list: ClassList, student: str) -> str:
+    """Whose folder counts for this student. Raises UserError unless its work has been graded."""
+    submitter = class_list.holder(class_list.require(student))
+    if not (class_list.can_grade(submitter) and class_list.result_in(class_list.states[submitter])):
+        reason = class_list.standing_of_work(submitter).notes[0]
+        raise UserError(f"{student} has no graded work. {reason}")
+    return submitter
 
 
-def points_have_changed(students: ClassList, target: str) -> Conflict:
-    return Conflict(f"The points of {target} have changed since grading. {students.run_grade}")
+def _find_target(result: Result | None, target: str) -> tuple[QuestionResult, list[Part]]:
+    """The question that `target` names, with all its parts; or that test's question, with the test alone.
 
-
-def require_range(target: str, score: float | None, most: float) -> None:
-    if score is not None and not (_is_number(score) and 0 <= score <= most):
-        raise UserError(f"The mark for {target} must be a number from 0 to {most:g}, not {score!r}.")
-
-
-def typed_number(text: str) -> float | None:
-    """2.5 or 2,5. None for an empty box."""
-    plain = text.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    if plain and not re.fullmatch(r"[+-]?(\d{1,9}\.?\d*|\.\d+)", plain):
-        raise UserError(f"{text.strip()[:40]!r} is not a number. Write it as 2.5 or 2,5.")
-    return round(float(plain), 6) + 0.0 if plain else None
-
-
-def clean_comment(comment: str) -> str:
-    return comment.replace("\r\n", "\n").replace("\0", "").strip().encode("utf-8", "replace").decode()
-
-
-def last_marker(students: ClassList, student: str, question: str) -> str:
-    acts = [act for act in students.book.history(student) if (act.kind, act.subject) == ("mark", question)]
-    return acts[-1].by if acts else ""
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
-
-
-def _graded_holder(students: ClassList, student: str) -> str:
-    holder = students.holder(students.require(student))
-    if not (students.can_grade(holder) and students.result_in(students.states[holder])):
-        raise UserError(f"{student} has no graded work. {students.standing_of_work(holder).notes[0]}")
-    return holder
-
-
-def _find(result: Result | None, target: str) -> tuple[QuestionResult, list[Part]]:
-    """With several notebooks, an id needs its notebook's name only where two of them have it."""
+    With several notebooks, an id needs its notebook's name only where two of them have it.
+    """
     if not result or result.unreadable:
         raise UserError("Unreadable work has nothing to mark. Put a good copy in submitted/, and grade it.")
     found = {}
     for question in result.questions:
-        tests = {part.grade_id: [part] for part in question.parts}
-        for grade_id, parts in (tests | {question.grade_id: list(question.parts)}).items():
-            if target in (grade_id, f"{question.notebook}/{grade_id}"):
-                found[f"{question.notebook}/{grade_id}"] = (question, parts)
-    if len(found) != 1:
-        problem = "is in several notebooks" if found else "is no question, and no test's id"
-        choices = ", ".join(found or [question.key for question in result.questions])
-        raise UserError(f"{target!r} {problem}. Choose from: {choices}.")
-    return found.popitem()[1]
-
-
-def name_in_log(by: str) -> str:
-    try:
-        return by or getpass.getuser()
-    except (OSError, KeyError):
-        raise UserError("This account has no name for the log. Give yours, with --by.") from None
+        parts_by_id = {part.grade_id: [part] for part in question.parts}
+        parts_by_id[question.grade_id] = list(question.parts)
+        for grade_id, parts in parts_by_id.items():
+            full_name = f"{question.notebook}/{grade_id}"
+            if target in (grade_id, full_name):
+                found[full_name] = question, parts
+    if not found:
+        keys = ", ".join(question.key for question in result.questions)
+        raise UserError(f"{target!r} is no question, and no test's id. Choose from: {keys}.")
+    if len(found) > 1:
+        raise UserError(f"{target!r} is in several notebooks. Choose from: {', '.join(found)}.")
+    [match] = found.values()
+    return match

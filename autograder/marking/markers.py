@@ -9,52 +9,65 @@ from filelock import FileLock
 from autograder.errors import UserError
 from autograder.files import write_atomically
 from autograder.formats import read_json, to_json
-from autograder.marking.decisions import name_in_log
+from autograder.marking.validation import name_in_log
 
 _FORMAT = 1
 
 
 @dataclass
-class _Stored:
+class _MarkersFile:
+    """What `.pokergrade-markers.json` holds."""
+
     tokens: dict[str, str] = field(default_factory=dict)  # by name
     address: str = ""  # where the pages were last served
 
 
-class Team:
-    """The file is read for each request, so an invitation or a revocation holds at once."""
+class Markers:
+    """A course's markers. The file is read for each request, so a change to it holds at once."""
 
     def __init__(self, root: Path) -> None:
         self._path = root / ".pokergrade-markers.json"
         self._lock = FileLock(root / ".pokergrade-markers.lock")
 
-    def _read(self) -> _Stored:
-        return read_json(_Stored, self._path, _FORMAT, "Delete it, and invite the markers again.")
-
-    def _write(self, stored: _Stored) -> None:
-        write_atomically(self._path, to_json(stored, format=_FORMAT), private=True)
-
     def name_for(self, token: str) -> str | None:
-        given = token.encode("utf-8", "replace")
-        tokens = self._read().tokens.items()
-        return next((name for name, own in tokens if secrets.compare_digest(own.encode(), given)), None)
+        """The marker who has this token, if any."""
+        offered = token.encode("utf-8", "replace")
+        for name, stored_token in self._read().tokens.items():
+            if secrets.compare_digest(stored_token.encode(), offered):
+                return name
+        return None
 
     def invite(self, name: str, address: str = "") -> str:
-        """That marker's link. It leads to `address`, or to where the pages were last served."""
-        if not (name := " ".join(name_in_log(name.strip()).split())).isprintable():
+        """Return that marker's link. It leads to `address`, or to where the pages were last served."""
+        name = _single_spaced(name_in_log(name.strip()))
+        if not name.isprintable():
             raise UserError(f"{name!r} cannot be a marker's name, since it cannot be printed.")
         with self._lock:
             stored = self._read()
-            if not (address or stored.address):
+            stored.address = address or stored.address
+            if not stored.address:
                 raise UserError(
                     "Start `pokergrade mark` first, so that the link can say where the pages are."
                 )
-            stored.address = address or stored.address
             token = stored.tokens.setdefault(name, secrets.token_urlsafe(24))
             self._write(stored)
         return f"{stored.address}/?token={token}"
 
     def revoke(self, name: str) -> None:
+        """End that marker's link. Their marks stay."""
         with self._lock:
-            if not (stored := self._read()).tokens.pop(" ".join(name.split()), None):
+            stored = self._read()
+            token = stored.tokens.pop(_single_spaced(name), None)
+            if not token:
                 raise UserError(f"{name!r} has no link. These do: {', '.join(stored.tokens) or 'nobody'}.")
             self._write(stored)
+
+    def _read(self) -> _MarkersFile:
+        return read_json(_MarkersFile, self._path, _FORMAT, "Delete it, and invite the markers again.")
+
+    def _write(self, stored: _MarkersFile) -> None:
+        write_atomically(self._path, to_json(stored, format=_FORMAT), private=True)
+
+
+def _single_spaced(name: str) -> str:
+    return " ".join(name.split())

@@ -1,4 +1,10 @@
-"""The questions that a person marks, and what that person needs to see of each answer."""
+"""The questions that a person marks, and what that person needs to see of each answer.
+
+A written answer seldom stands alone. "It levels off" is right or wrong depending on the plot above it. So a
+marker sees an answer with its context, and two answers count as identical only if their contexts are too.
+The context is the last coded answer above it, all that was run or added since, and any answer that the
+question speaks of: by quoting a name that it defines, or by words such as "your previous answer".
+"""
 
 import re
 from collections.abc import Iterator
@@ -14,14 +20,16 @@ from autograder.store.records import CellKey
 from autograder.store.work import GradedCell, Work, whole_answer
 from autograder.views.pictures import named_pictures
 
-_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # in memory, as a plot's text shows it
-_LOOKS_BACK = re.compile(
+_MEMORY_ADDRESS = re.compile(r" at 0x[0-9a-fA-F]+")  # as a plot's text shows it
+_REFERS_BACK = re.compile(
     r"(?i)\b(above|previous|earlier|your answers? (to|in|from)|(part|question) \(?\w\)?\W)"
 )
 
 
 @dataclass(frozen=True)
-class HandQuestion:
+class ManualQuestion:
+    """A question that is marked by hand: an answer cell with points of its own, or a task."""
+
     key: str
     cell: CellKey
     points: float
@@ -29,73 +37,116 @@ class HandQuestion:
     pictures: dict[str, Any]  # of the prompt
     scheme: Scheme
     cell_type: str
-    leans_on: frozenset[str]  # the grade_ids of the answers that it speaks of
+    refers_to: frozenset[str]  # the grade_ids of the answers that it speaks of
 
 
 @dataclass(frozen=True)
-class Reading:
-    """All that a mark rests on. Two students with the same `identity` deserve the same mark."""
+class AnswerView:
+    """One student's answer with its context: all that a mark rests on."""
 
     answer: list[GradedCell]
-    leaned_on: list[GradedCell]
+    context: list[GradedCell]
 
     @property
     def identity(self) -> str:
-        return digest(list(map(_essence, self.answer)), list(map(_essence, self.leaned_on)))
+        """A digest of the view. Two students with the same one deserve the same mark."""
+        return digest(
+            [_comparable(cell) for cell in self.answer], [_comparable(cell) for cell in self.context]
+        )
 
 
-def hand_questions(course: CourseFolder, plan: Plan) -> dict[str, HandQuestion]:
-    return {one.key: one for notebook in plan.notebooks for one in _questions_in(course, plan, notebook)}
+def manual_questions(course: CourseFolder, plan: Plan) -> dict[str, ManualQuestion]:
+    """The plan's questions that are marked by hand, by key and in order."""
+    questions = {}
+    for notebook in plan.notebooks:
+        for question in _questions_in(course, plan, notebook):
+            questions[question.key] = question
+    return questions
 
 
-def _questions_in(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> Iterator[HandQuestion]:
-    lead: list[PlanCell] = []
-    previous = ""
+def _questions_in(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> Iterator[ManualQuestion]:
+    prompt: list[PlanCell] = []
+    previous_answer = ""
     for cell in notebook.cells:
         if cell.role is Role.TASK or (cell.role is Role.GIVEN and cell.cell_type == "markdown"):
-            lead.append(cell)
+            prompt.append(cell)
         if cell.role in (Role.ANSWER, Role.TASK) and cell.points is not None:
-            scheme, text = read_scheme(course, cell), "\n".join(given.released for given in lead)
-            quoted = identifiers(" ".join(re.findall("`([^`]+)`", f"{text} {scheme.text}")))
-            named = {q.grade_id for q in notebook.questions if quoted.intersection(q.tested_names or q.names)}
-            body = (
-                lead[-1].released.lstrip("#* ").removeprefix("Question").removeprefix("Part") if lead else ""
-            )
-            pictures = {name: data for given in lead for name, data in given.attachments.items()}
-            yield HandQuestion(
-                str(cell.question),
-                (notebook.name, str(cell.grade_id)),
-                cell.points,
-                tuple(given.released for given in lead),
-                pictures | named_pictures(text, plan.files),
-                scheme,
-                cell.cell_type,
-                frozenset(named | ({previous} if _LOOKS_BACK.search(body) else set())),
+            scheme = read_scheme(course, cell)
+            texts = tuple(given.released for given in prompt)
+            yield ManualQuestion(
+                key=str(cell.question),
+                cell=(notebook.name, str(cell.grade_id)),
+                points=cell.points,
+                prompt=texts,
+                pictures=_pictures_in(prompt, plan),
+                scheme=scheme,
+                cell_type=cell.cell_type,
+                refers_to=_answers_referred_to(notebook, texts, scheme, previous_answer),
             )
         if cell.role is not Role.GIVEN:
-            lead, previous = [], str(cell.grade_id) if cell.role is Role.ANSWER else previous
+            prompt = []
+        if cell.role is Role.ANSWER:
+            previous_answer = str(cell.grade_id)
 
 
-def reading_of(question: HandQuestion, work: Work) -> Reading:
-    """It leans on the answers that it speaks of, the last coded one, and what was run or added since."""
-    cells = work.notebooks.get(question.cell[0], [])
-    ids = [cell.marks.get("grade_id") for cell in cells]
-    if question.cell[1] not in ids:
-        return Reading([], [])
-    at = ids.index(question.cell[1])
-    answer = whole_answer(cells, at)
-    coded = [n for n, cell in enumerate(cells[:at]) if cell.role is Role.ANSWER and cell.cell_type == "code"]
-    if cells[at].role is Role.TASK and not answer:  # it is about the whole notebook
-        return Reading([], [cell for cell in cells if cell.source.strip()])
-
-    def is_leaned_on(n: int) -> bool:
-        is_written = cells[n].role is Role.ANSWER and n not in coded
-        return ids[n] in question.leans_on or (n >= max(coded, default=0) and not is_written)
-
-    return Reading(answer, [cells[n] for n in range(at) if cells[n].source.strip() and is_leaned_on(n)])
+def _pictures_in(prompt: list[PlanCell], plan: Plan) -> dict[str, Any]:
+    """The prompt's attachments, and the hand-out's picture files that it names."""
+    pictures: dict[str, Any] = {}
+    for cell in prompt:
+        pictures.update(cell.attachments)
+    return pictures | named_pictures("\n".join(cell.released for cell in prompt), plan.files)
 
 
-def _essence(cell: GradedCell) -> tuple[object, ...]:
-    text = [line.rstrip() for line in cell.source.strip().splitlines()]
-    outputs = [_ADDRESS.sub("", repr({**output, "execution_count": None})) for output in cell.outputs]
-    return cell.cell_type, text, outputs, cell.all_pictures
+def _answers_referred_to(
+    notebook: PlanNotebook, prompt: tuple[str, ...], scheme: Scheme, previous_answer: str
+) -> frozenset[str]:
+    """The grade_ids of the answers that a question's prompt or mark scheme speaks of."""
+    text = "\n".join(prompt) + " " + scheme.text
+    quoted_names = identifiers(" ".join(re.findall("`([^`]+)`", text)))
+    grade_ids = set()
+    for question in notebook.questions:
+        if quoted_names.intersection(question.tested_names or question.names):
+            grade_ids.add(question.grade_id)
+    if prompt:
+        # The question's own heading, such as "Question 3.", refers to nothing.
+        body = prompt[-1].lstrip("#* ").removeprefix("Question").removeprefix("Part")
+        if _REFERS_BACK.search(body):
+            grade_ids.add(previous_answer)
+    return frozenset(grade_ids)
+
+
+def answer_view(question: ManualQuestion, work: Work) -> AnswerView:
+    """What a marker sees of one student's answer. It is empty if the work has no such cell."""
+    notebook, grade_id = question.cell
+    cells = work.notebooks.get(notebook, [])
+    position = next((index for index, cell in enumerate(cells) if cell.grade_id == grade_id), None)
+    if position is None:
+        return AnswerView([], [])
+    answer = whole_answer(cells, position)
+    if cells[position].role is Role.TASK and not answer:  # the task is about the whole notebook
+        return AnswerView([], [cell for cell in cells if cell.source.strip()])
+    return AnswerView(answer, _context(question, cells[:position]))
+
+
+def _context(question: ManualQuestion, above: list[GradedCell]) -> list[GradedCell]:
+    """Those of the cells `above` an answer that it may rest on."""
+    last_coded_answer = 0
+    for index, cell in enumerate(above):
+        if cell.role is Role.ANSWER and cell.cell_type == "code":
+            last_coded_answer = index
+
+    context = []
+    for index, cell in enumerate(above):
+        is_referred_to = bool(cell.grade_id) and cell.grade_id in question.refers_to
+        is_written_answer = cell.role is Role.ANSWER and cell.cell_type != "code"
+        is_recent = index >= last_coded_answer and not is_written_answer
+        if cell.source.strip() and (is_referred_to or is_recent):
+            context.append(cell)
+    return context
+
+
+def _comparable(cell: GradedCell) -> tuple[object, ...]:
+    """A cell without what can differ between two runs of the same work."""
+    lines = [line.rstrip() for line in cell.source.strip().splitlines()]
+    outputs = [_MEMORY_ADDRESS.sub("", repr({**output, "execution_count": None})) for output in cell.outputs]
+    return cell.cell_type, lines, outputs, cell.all_pictures

@@ -2,66 +2,86 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from typing import NamedTuple
 
-from autograder.errors import Conflict, UserError
-from autograder.files import digest
+from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import clean_comment, last_marker, require_range, require_same_points
+from autograder.marking.decisions import last_marker
+from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
+from autograder.marking.versions import question_version, require_version, review_version
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
-from autograder.store.records import AuditEntry, Mark, StudentState
+from autograder.store.records import Mark, StudentState, audit_entry
 from autograder.store.work import GradedCell
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """A question, with the notes that are about it."""
+class ReviewedPart(NamedTuple):
+    """A test or a written answer as it was graded, and what staff gave it."""
 
-    question: QuestionResult
-    tests: list[tuple[Part, Mark]]  # each as it was graded, and what staff gave it
+    part: Part
+    mark: Mark
+
+
+@dataclass(frozen=True)
+class QuestionReview:
+    """One question of a submission, with the student's cells and the notes that are about it."""
+
+    question: QuestionResult  # as it counts today
+    parts: list[ReviewedPart]
     cells: list[GradedCell]
     notes: list[Note]
     version: str
 
+    @property
+    def has_open_note(self) -> bool:
+        return any(note.is_open for note in self.notes)
+
+    @property
+    def extra_credit(self) -> float:
+        return sum(mark.extra_credit or 0.0 for _, mark in self.parts)
+
 
 @dataclass(frozen=True)
-class Case:
+class SubmissionReview:
+    """All that the review page shows of one submission."""
+
     standing: Standing
-    exhibits: list[Exhibit]  # those with an open note first
+    questions: list[QuestionReview]  # those with an open note first, then those that lost points
     notes: list[Note]  # about no one question
     version: str  # of the open notes
 
 
-def case_of(students: ClassList, student: str) -> Case:
-    state, standing = students.fetch(student), students.standing_of_work(student)
-    exhibits = list(_exhibits(students, standing, state))
-    exhibits.sort(key=lambda one: (not any(note.is_open for note in one.notes), not one.question.lost_points))
-    rest = [note for note in standing.notes if not any(note in one.notes for one in exhibits)]
-    version = digest([note for note in standing.notes if note.is_open], state.grading.files)
-    return Case(standing, exhibits, rest, version)
+def review_submission(class_list: ClassList, student: str) -> SubmissionReview:
+    """Lay out the work that is stored under this student, as it is this instant."""
+    state = class_list.fetch(student)
+    standing = class_list.standing_of_work(student)
+    questions = list(_review_questions(class_list, standing, state))
+    questions.sort(key=lambda review: (not review.has_open_note, not review.question.lost_points))
+    on_questions = [note for review in questions for note in review.notes]
+    other_notes = [note for note in standing.notes if note not in on_questions]
+    return SubmissionReview(standing, questions, other_notes, review_version(standing, state))
 
 
-def _exhibits(students: ClassList, standing: Standing, state: StudentState) -> Iterator[Exhibit]:
-    if not (standing.questions and (result := students.result_in(state))):
+def _review_questions(
+    class_list: ClassList, standing: Standing, state: StudentState
+) -> Iterator[QuestionReview]:
+    result = class_list.result_in(state) if standing.questions else None
+    if not result:
         return
-    work = students.work(standing.student)
+    work = class_list.work(standing.student)
     for question in standing.questions:
-        graded = result.question(question.key)
+        as_graded = result.question(question.key)
+        parts = [
+            ReviewedPart(part, state.mark((question.notebook, part.grade_id))) for part in as_graded.parts
+        ]
         subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
-        tests = [(part, state.marks.get((question.notebook, part.grade_id), Mark())) for part in graded.parts]
         notes = [note for note in standing.notes if note.subject in subjects]
-        yield Exhibit(question, tests, work.cells_for(question.cell), notes, _version(state, graded))
-
-
-def _version(state: StudentState, question: QuestionResult) -> str:
-    cells = [(question.notebook, part.grade_id) for part in question.parts]
-    marks = [(state.marks.get(cell), state.grading.answer_to(cell)) for cell in cells]
-    return digest(marks, state.comments.get(question.cell, ""), [part.points for part in question.parts])
+        version = question_version(state, as_graded)
+        yield QuestionReview(question, parts, work.cells_for(question.cell), notes, version)
 
 
 def overrule_tests(
-    students: ClassList,
+    class_list: ClassList,
     student: str,
     key: str,
     version: str,
@@ -70,45 +90,68 @@ def overrule_tests(
     comment: str,
     by: str,
 ) -> None:
-    """`scores` are by test's id, and None lets the test decide. The extra credit is the question's."""
-    require_range("extra credit", extra_credit, students.source.max_score)
-    with students.book.writing():
-        exhibit = next((one for one in case_of(students, student).exhibits if one.question.key == key), None)
-        if not exhibit or scores.keys() - {part.grade_id for part, _ in exhibit.tests}:
-            raise Conflict(f"This work, or the question, has changed since grading. {students.run_grade}")
-        question, changes, comment = exhibit.question, [], clean_comment(comment)
-        extra_before = sum(mark.extra_credit or 0.0 for _, mark in exhibit.tests)
-        with students.editing(student) as state:
-            for part, mark in exhibit.tests:
-                cell, score = (question.notebook, part.grade_id), scores.get(part.grade_id, mark.manual)
-                require_same_points(students, state, cell)
-                if score != mark.manual:
-                    require_range(part.grade_id, score, part.points)
-                    state.set_original(cell, None)
-                    changes.append(f"{part.grade_id} from {_in_words(mark.manual)} to {_in_words(score)}")
-                if extra_credit != extra_before:  # nbgrader keeps it with a test
-                    mark = replace(mark, extra_credit=part is exhibit.tests[-1][0] and extra_credit or None)
-                state.marks[cell] = replace(mark, manual=score)
-            if extra_credit != extra_before:
-                changes.append(f"extra credit from {extra_before:g} to {extra_credit:g}")
+    """Save the review form of the question `key`, all or nothing. Raises Conflict for a stale `version`.
+
+    `scores` are by test's id, and None lets the test decide. The extra credit is the whole question's.
+    """
+    require_range("extra credit", extra_credit, class_list.source.max_score)
+    comment = clean_comment(comment)
+    with class_list.book.writing():
+        reviews = review_submission(class_list, student).questions
+        review = next((review for review in reviews if review.question.key == key), None)
+        if not review or scores.keys() - {part.grade_id for part, _ in review.parts}:
+            raise work_has_changed(class_list)
+        question = review.question
+
+        with class_list.editing(student) as state:
+            changes = _set_scores(class_list, state, review, scores)
+            if extra_credit != review.extra_credit:
+                _set_extra_credit(state, review, extra_credit)
+                changes.append(f"extra credit from {review.extra_credit:g} to {extra_credit:g}")
             if comment != question.comment:
                 changes.append(f"the comment was {question.comment!r}")
             state.comments[question.cell] = comment
-            if changes and exhibit.version != version:
-                raise Conflict(_instead(students, student, question), exhibit.version)
-            if changes:
-                students.book.log(
-                    AuditEntry(datetime.now(UTC), by, "mark", student, key, "; ".join(changes), comment)
+            if changes:  # without any, even a stale form overwrites nothing
+                message = _changed_meanwhile(class_list, student, question)
+                require_version(version, review.version, message, overwrite_with=review.version)
+                change = "; ".join(changes)
+                class_list.book.log(
+                    audit_entry(by, "mark", student=student, subject=key, change=change, why=comment)
                 )
-        if comment and question.cell not in students.fetch(student).comments:
+        if comment and question.cell not in class_list.fetch(student).comments:
             raise UserError(f"{key} has no answer cell to hold a comment. Put it with another question.")
+
+
+def _set_scores(
+    class_list: ClassList, state: StudentState, review: QuestionReview, scores: Mapping[str, float | None]
+) -> list[str]:
+    """Put the scores into `state`, and return each change in words."""
+    changes = []
+    for part, mark in review.parts:
+        cell = review.question.notebook, part.grade_id
+        score = scores.get(part.grade_id, mark.manual)
+        require_same_points(class_list, state, cell)
+        if score != mark.manual:
+            require_range(part.grade_id, score, part.points)
+            state.set_original(cell, None)
+            changes.append(f"{part.grade_id} from {_in_words(mark.manual)} to {_in_words(score)}")
+        state.marks[cell] = replace(mark, manual=score)
+    return changes
+
+
+def _set_extra_credit(state: StudentState, review: QuestionReview, extra_credit: float) -> None:
+    """nbgrader keeps extra credit with a test, so the question's all goes on its last one."""
+    cells = [(review.question.notebook, part.grade_id) for part, _ in review.parts]
+    for cell in cells:
+        share = extra_credit if cell == cells[-1] else 0.0
+        state.marks[cell] = replace(state.marks[cell], extra_credit=share or None)
 
 
 def _in_words(score: float | None) -> str:
     return "the automatic score" if score is None else f"{score:g}"
 
 
-def _instead(students: ClassList, student: str, question: QuestionResult) -> str:
-    who = last_marker(students, student, question.key) or "A regrade, or someone in formgrader,"
+def _changed_meanwhile(class_list: ClassList, student: str, question: QuestionResult) -> str:
+    who = last_marker(class_list, student, question.key) or "A regrade, or someone in formgrader,"
     comment = f', with the comment "{question.comment}"' if question.comment else ""
     return f"{who} has changed this question meanwhile. It now has {question.earned:g}{comment}."

@@ -1,13 +1,12 @@
-"""One decision for all the marks of a cell that an edit to the source has left in doubt."""
+"""`pokergrade settle`: one decision for all the marks of a cell that an edit to the source left in doubt."""
 
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.following import PlannedBox, follow_source, planned_boxes
-from autograder.marking.decisions import name_in_log
-from autograder.store.records import AuditEntry, Mark, StudentState
+from autograder.grading.following import follow_source, planned_scales
+from autograder.marking.validation import name_in_log
+from autograder.store.records import CellKey, PlannedScale, StudentState, audit_entry, is_name_of
 from autograder.store.rescaling import Settlement, settle_marks
 
 
@@ -19,57 +18,70 @@ class Settled:
     left: list[str]
 
 
-def settle_question(students: ClassList, target: str, how: str, by: str) -> Settled:
-    """`target` is a question whose mark scheme changed with its points, or a marked cell that is gone."""
+def settle_question(class_list: ClassList, target: str, how: str, by: str) -> Settled:
+    """Settle the whole class's marks for `target`, in one transaction. `how` names a `Settlement`.
+
+    `target` is a question whose mark scheme changed with its points, or a marked cell that is gone. Raises
+    UserError if none of its marks waits for a decision.
+    """
     if how not in list(Settlement):
         raise UserError(f"{how!r} is no way to settle marks. Choose from: {', '.join(Settlement)}.")
-    act = AuditEntry(datetime.now(UTC), name_in_log(by), "resolve", "", target, "", "")
-    boxes = planned_boxes(students.course, students.plan).values()
-    planned = next((box for box in boxes if _names(target, *box.box.cell)), None)
-    students.back_up()
+    settlement = Settlement(how)
+    entry = audit_entry(name_in_log(by), "resolve", subject=target)
+    planned = _find_in_source(class_list, target)
+    class_list.back_up()
+
+    book = class_list.book
     settled = Settled([], [])
-    with students.book.writing():
-        follow_source(students, students.plan, tell=False)
-        rubric = students.book.teamwork().rubric(planned.key, planned.scheme) if planned else []
-        for student, state in sorted(students.book.read().items()):
+    with book.writing():
+        follow_source(class_list, class_list.plan, tell=False)
+        rubric = (
+            book.rubrics_and_locks().rubric(planned.question_key, planned.scheme_items) if planned else []
+        )
+        for student, state in sorted(book.read().items()):
             before = replace(state, marks=dict(state.marks))
             if planned:
-                settle_marks(state, planned.box.cell, Settlement(how), rubric)
+                settle_marks(state, planned.scale.cell, settlement, rubric)
+                change = _change_in_words(before, state, planned.scale.cell, settlement)
             else:
-                _let_go(students, state, target, Settlement(how))
+                _confirm_deleted(class_list, state, target, settlement)
+                change = "the cell is gone, and what it was given does not count"
             if state != before:
-                students.book.write_marks(student, state)
-                students.book.log(replace(act, student=student, change=_change(before, state, planned, how)))
+                book.write_marks(student, state)
+                book.log(replace(entry, student=student, change=change))
                 settled.students.append(student)
-            if planned and state.is_unsettled(planned.box.cell):
+            if planned and state.is_unsettled(planned.scale.cell):
                 settled.left.append(student)
     if not (settled.students or settled.left):
-        raise UserError(f"No mark for {target!r} in {students.assignment} waits to be settled.")
+        raise UserError(f"No mark for {target!r} in {class_list.assignment} waits to be settled.")
     return settled
 
 
-def _names(target: str, notebook: str, grade_id: str) -> bool:
-    return target in (grade_id, f"{notebook}/{grade_id}")
+def _find_in_source(class_list: ClassList, target: str) -> PlannedScale | None:
+    for cell, planned in planned_scales(class_list.course, class_list.plan).items():
+        if is_name_of(target, cell):
+            return planned
+    return None
 
 
-def _let_go(students: ClassList, state: StudentState, target: str, how: Settlement) -> None:
-    """The cell was not renamed. What it was given stays set aside, in case it returns."""
+def _confirm_deleted(class_list: ClassList, state: StudentState, target: str, how: Settlement) -> None:
+    """Record that a lost cell was not renamed. What it was given stays set aside, in case it returns."""
     set_aside = []
     for item in state.grading.set_aside:
-        if item.successors and _names(target, *item.cell):
+        if item.successors and is_name_of(target, item.cell):
             if how is not Settlement.DISCARD:
                 raise UserError(
                     f"{target} is gone, so its marks can only be discarded, or moved with "
-                    f"`pokergrade rename {students.assignment}/{target} NEW`."
+                    f"`pokergrade rename {class_list.assignment}/{target} NEW`."
                 )
             item = replace(item, successors=())
         set_aside.append(item)
     state.grading = replace(state.grading, set_aside=tuple(set_aside))
 
 
-def _change(before: StudentState, after: StudentState, planned: PlannedBox | None, how: str) -> str:
-    if not planned:
-        return "the cell is gone, and what it was given does not count"
-    scores = (state.marks.get(planned.box.cell, Mark()).manual for state in (before, after))
-    old, new = ("no mark" if score is None else f"{score:g}" for score in scores)
-    return f"from {old} to {new}, by `settle {how}` after the mark scheme changed"
+def _change_in_words(before: StudentState, after: StudentState, cell: CellKey, how: Settlement) -> str:
+    def mark_in(state: StudentState) -> str:
+        score = state.mark(cell).manual
+        return "no mark" if score is None else f"{score:g}"
+
+    return f"from {mark_in(before)} to {mark_in(after)}, by `settle {how}` after the mark scheme changed"

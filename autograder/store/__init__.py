@@ -1,1 +1,14 @@
-"""The gradebook: results, marks, notes and the log. It opens no submission."""
+"""The gradebook: results, marks, rubrics, overrides and the log. It opens no submission.
+
+The gradebook is nbgrader's own database, with a few tables of ours added. Start with `records`, which has
+the types of all that is stored, and then read `gradebook`, which reads and writes them.
+
+- The database: `database` is the connection, `own_tables` names our tables, `schema` creates all tables,
+  `planned_cells` keeps nbgrader's list of cells in step with the source, and `backups` makes copies.
+- What a student wrote: `work`.
+- Marks given by hand: `hand_marks` gives them and keeps them through a regrade, and `rescaling` follows a
+  change of points. Both change a `StudentState` in memory, and their callers save it.
+- What it all comes to: `standing`, with `mark_notes` and `resolutions`.
+- Renaming and removing: `renaming` changes records, and `moving` moves and deletes rows.
+- All that is known of older formats and of stock nbgrader's results: `migration`.
+"""

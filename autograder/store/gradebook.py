@@ -1,15 +1,25 @@
-"""Reading and writing one assignment's part of the gradebook: nbgrader's rows, and ours beside them."""
+"""Reading and writing one assignment's part of the gradebook: nbgrader's rows, and ours beside them.
+
+Reading changes nothing and makes no file. To change something, read it and write it back inside one
+`writing` block, so that no mark is lost which another program saves meanwhile:
+
+    with Gradebook(course, "hw", print) as book, book.writing():
+        state = book.read("ada")["ada"]
+        set_mark(state, ("hw", "why"), 3)
+        book.write_marks("ada", state)
+
+Most code does that through `ClassList.editing`, which also brings the late penalty up to date.
+"""
 
 import base64
 import contextlib
 import json
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.course.settings import local
@@ -17,17 +27,15 @@ from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
 from autograder.grades.lateness import Deadline, plugin_penalty
 from autograder.model import Person, Plan, Standing
-from autograder.store import backups
+from autograder.store import backups, migration, nbgrader_rows
 from autograder.store.database import Database
-from autograder.store.migration import from_format_1, with_boxes_of_result
 from autograder.store.own_tables import (
     LOG,
-    RECORD,
-    RULING,
+    OVERRIDES,
+    RECORDS,
+    RUBRICS_AND_LOCKS,
     TABLES,
-    TEAMWORK,
     WORK,
-    has_older_format,
     removed_students,
 )
 from autograder.store.planned_cells import stored_cells, sync_notebooks
@@ -35,7 +43,6 @@ from autograder.store.records import (
     FORMAT,
     AuditEntry,
     CellKey,
-    LastGrading,
     Mark,
     Override,
     RubricsAndLocks,
@@ -43,27 +50,24 @@ from autograder.store.records import (
 )
 from autograder.store.work import Work
 
-# CROSS JOIN holds SQLite to this order, in which every step has an index.
-_SUBMITTED = """SELECT sa.student_id, {} FROM assignment a CROSS JOIN submitted_assignment sa
-    CROSS JOIN notebook n CROSS JOIN submitted_notebook sn {} WHERE a.name = :assignment
-    AND sa.assignment_id = a.id AND n.assignment_id = a.id
-    AND sn.notebook_id = n.id AND sn.assignment_id = sa.id"""
-_BY_CELL = _SUBMITTED.format("n.name, c.name, {}", "CROSS JOIN base_cell c CROSS JOIN {} x")
-_BY_CELL += " AND c.notebook_id = n.id AND x.cell_id = c.id AND x.notebook_id = sn.id"
-_MARKS = _BY_CELL.format("x.auto_score, x.manual_score, x.extra_credit", "grade")
-_COMMENTS = _BY_CELL.format("x.manual_comment", "comment") + " AND x.manual_comment <> ''"
-_ONE_CELL = " AND n.name = :notebook AND c.name = :cell"
-_GRADE_IDS = _BY_CELL.format("x.id", "grade") + " AND sa.student_id = :student"
-_PENALTIES = _SUBMITTED.format("sn.late_submission_penalty", "")
-_DUE_DATE = """SELECT a.duedate, sa.extension FROM assignment a LEFT JOIN submitted_assignment sa
-    ON sa.assignment_id = a.id AND sa.student_id = :student WHERE a.name = :assignment"""
+
+class _OwnRow(NamedTuple):
+    """A row of one of our own tables."""
+
+    student: str
+    format: int
+    data: str
 
 
 class Gradebook(Database):
+    """One assignment's part of the gradebook. Call the methods that write only inside `writing`."""
+
     def __init__(self, course: CourseFolder, assignment: str, on_wait: Callable[[str], None]) -> None:
         super().__init__(course, on_wait)
-        self._course, self.assignment = course, assignment
-        self._is_writing = self._is_up_to_date = False
+        self.assignment = assignment
+        self._course = course
+        self._is_writing = False
+        self._has_checked_format = False
 
     @cached_property
     def _tables(self) -> set[str]:
@@ -72,52 +76,61 @@ class Gradebook(Database):
     @cached_property
     def _removed(self) -> set[str]:
         """The students whose rows are left over, and no longer count."""
-        return removed_students(self) if RECORD in self._tables else set()
+        return removed_students(self) if RECORDS in self._tables else set()
+
+    # Reading.
 
     def load(self, student: str | None = None) -> tuple[dict[str, StudentState], dict[str, Person]]:
-        """Each student's state, and everyone whom nbgrader knows. It changes nothing, and makes no file."""
+        """What `read` gives, and everyone whom nbgrader knows, as of one instant.
+
+        Raises UserError if the gradebook seems to have been lost.
+        """
         self._tables = self.tables()
         if not self._tables:
             backups.require_no_earlier_work(self._course, self, self._course.assignments())
             return defaultdict(StudentState), {}
         with self.transaction(writing=False):
-            people = self.run("SELECT id, first_name, last_name, email FROM student")
-            if not ((states := self.read(student)) or student):
+            rows = self.run("SELECT id, first_name, last_name, email FROM student")
+            states = self.read(student)
+            if not (states or student):
                 backups.require_no_earlier_work(self._course, self, [self.assignment])
-        return states, {row[0]: Person(*(text or "" for text in row)) for row in people}
+        people = [Person(*(text or "" for text in row)) for row in rows]
+        return states, {person.id: person for person in people}
 
     def read(self, student: str | None = None) -> dict[str, StudentState]:
+        """Each student's state, or only that of `student`. Looking up anyone else gives an empty state."""
         states: dict[str, StudentState] = defaultdict(StudentState)
-        one, values = " AND sa.student_id = :student" if student else "", self._key(student)
-        for who, notebook, cell, *scores in self.run(_MARKS + one, **values):
-            states[who].marks[notebook, cell] = Mark(*scores)
-        for who, notebook, cell, text in self.run(_COMMENTS + one, **values):
-            states[who].comments[notebook, cell] = text
-        for who, penalty in self.run(_PENALTIES + one, **values):
-            states[who].late_penalty += penalty or 0.0
-        for who, written_as, data in self._our_rows(RECORD, student):
+        condition = nbgrader_rows.OF_STUDENT if student else ""
+        key = self._key(student)
+        for owner, notebook, grade_id, *scores in self.run(nbgrader_rows.MARKS + condition, **key):
+            states[owner].marks[notebook, grade_id] = Mark(*scores)
+        for owner, notebook, grade_id, text in self.run(nbgrader_rows.COMMENTS + condition, **key):
+            states[owner].comments[notebook, grade_id] = text
+        for owner, penalty in self.run(nbgrader_rows.PENALTIES + condition, **key):
+            states[owner].late_penalty += penalty or 0.0
+        for row in self._own_rows(RECORDS, student):
             try:
-                row = from_format_1(json.loads(data)) if written_as == 1 else json.loads(data)
-                states[who].grading = with_boxes_of_result(from_json(LastGrading, row))
+                states[row.student].grading = migration.read_record(json.loads(row.data), row.format)
             except (ValueError, LookupError, TypeError):
-                raise UserError(f"The gradebook's row for {who} is damaged. See {self.backups}.") from None
+                problem = f"The gradebook's row for {row.student} is damaged."
+                raise UserError(f"{problem} See {self.backups}.") from None
         return states
 
     def assignments(self) -> list[str]:
-        """The names of all that the gradebook knows."""
-        return [name for (name,) in self.run("SELECT name FROM assignment")] if self._tables else []
+        """The names of all assignments that the gradebook knows."""
+        return [name for (name,) in self._query("SELECT name FROM assignment")]
 
     def has_results(self) -> bool:
-        sql = _SUBMITTED.format("sn.id", "") + " LIMIT 1"
-        return bool(self._tables and self.run(sql, assignment=self.assignment))
+        """Whether anyone has a score in this assignment."""
+        return bool(self._query(nbgrader_rows.ANY_SUBMISSION, assignment=self.assignment))
 
     def cells(self) -> dict[CellKey, float | None]:
         """The cells that nbgrader knows, with their points. They are the source's as of the last `sync`."""
         return stored_cells(self, self.assignment) if "task_cells" in self._tables else {}
 
     def due_date(self, student: str) -> datetime | None:
-        """nbgrader's own, with the extension that it has for this student."""
-        rows = self.run(_DUE_DATE, **self._key(student)) if self._tables else []
+        """nbgrader's own due date, with the extension that it has for this student."""
+        rows = self._query(nbgrader_rows.DUE_DATE, **self._key(student))
         due, extension = rows[0] if rows else (None, None)
         if not due:
             return None
@@ -126,54 +139,74 @@ class Gradebook(Database):
         return datetime.fromisoformat(str(due)).replace(tzinfo=UTC) + (extension or timedelta())
 
     def marks_of(self, cell: CellKey) -> dict[str, Mark]:
-        """Of everyone who has a score."""
-        return {row[0]: Mark(*row[3:]) for row in self._of_cell(_MARKS, cell)}
+        """One cell's marks by student, for everyone who has a score."""
+        rows = self._rows_of_cell(nbgrader_rows.MARKS, cell)
+        return {student: Mark(*scores) for student, _, _, *scores in rows}
 
     def comments_on(self, cell: CellKey) -> dict[str, str]:
-        return {row[0]: row[3] for row in self._of_cell(_COMMENTS, cell)}
-
-    def _of_cell(self, sql: str, cell: CellKey) -> list[Any]:
-        key = {"assignment": self.assignment, "notebook": cell[0], "cell": cell[1]}
-        return self.run(sql + _ONE_CELL, **key) if self._tables else []
+        """One cell's comments by student."""
+        return {student: text for student, _, _, text in self._rows_of_cell(nbgrader_rows.COMMENTS, cell)}
 
     def work(self, student: str) -> Work | None:
-        """None for work that stock nbgrader or an earlier release graded."""
-        rows = [json.loads(zlib.decompress(base64.b64decode(r[2]))) for r in self._our_rows(WORK, student)]
-        return from_json(Work, rows[0]) if rows and "notebooks" in rows[0] else None
+        """The student's cells. None for work that stock nbgrader or an earlier release graded."""
+        rows = self._own_rows(WORK, student)
+        if not rows:
+            return None
+        text = zlib.decompress(base64.b64decode(rows[0].data))
+        return migration.read_work(json.loads(text))
 
-    def teamwork(self) -> RubricsAndLocks:
-        rows = self._our_rows(TEAMWORK, None)
-        return from_json(RubricsAndLocks, json.loads(rows[0][2])) if rows else RubricsAndLocks()
+    def rubrics_and_locks(self) -> RubricsAndLocks:
+        rows = self._own_rows(RUBRICS_AND_LOCKS)
+        return from_json(RubricsAndLocks, json.loads(rows[0].data)) if rows else RubricsAndLocks()
 
-    def rulings(self) -> dict[str, Override]:
-        return {who: from_json(Override, json.loads(data)) for who, _, data in self._our_rows(RULING, None)}
+    def overrides(self) -> dict[str, Override]:
+        """Excusals and adjustments, by the id that the student had when they were made."""
+        return {row.student: from_json(Override, json.loads(row.data)) for row in self._own_rows(OVERRIDES)}
+
+    rulings = overrides  # ALIAS
 
     def history(self, student: str | None = None) -> list[AuditEntry]:
-        acts = [from_json(AuditEntry, json.loads(data)) for _, _, data in self._our_rows(LOG, student)]
-        return sorted(acts, key=lambda act: act.when)
+        """The log, or one student's part of it, oldest first."""
+        entries = [from_json(AuditEntry, json.loads(row.data)) for row in self._own_rows(LOG, student)]
+        return sorted(entries, key=lambda entry: entry.when)
 
     def _key(self, student: str | None) -> dict[str, Any]:
         return {"assignment": self.assignment, "student": student}
 
-    def _our_rows(self, table: str, student: str | None) -> list[Any]:
+    def _query(self, sql: str, **values: Any) -> list[Any]:
+        """Like `run`, but a gradebook that does not exist yet has no rows, and is not made."""
+        return self.run(sql, **values) if self._tables else []
+
+    def _rows_of_cell(self, sql: str, cell: CellKey) -> list[Any]:
+        notebook, grade_id = cell
+        sql += nbgrader_rows.OF_CELL
+        return self._query(sql, assignment=self.assignment, notebook=notebook, cell=grade_id)
+
+    def _own_rows(self, table: str, student: str | None = None) -> list[_OwnRow]:
+        """This assignment's rows in a table of ours. Raises UserError if a later release wrote any."""
         sql = f"SELECT student, format, data FROM {table} WHERE assignment = :assignment"
-        sql += " AND student = :student" if student else ""
-        rows = self.run(sql, **self._key(student)) if table in self._tables else []
-        require_format("The gradebook", max((row[1] for row in rows), default=FORMAT), FORMAT)
-        return rows if table == LOG else [row for row in rows if row[0] not in self._removed]
+        if student:
+            sql += " AND student = :student"
+        if table not in self._tables:
+            return []
+        rows = [_OwnRow(*row) for row in self.run(sql, **self._key(student))]
+        require_format("The gradebook", max((row.format for row in rows), default=FORMAT), FORMAT)
+        if table == LOG:
+            return rows
+        return [row for row in rows if row.student not in self._removed]
+
+    # Writing.
 
     @contextlib.contextmanager
     def writing(self) -> Iterator[None]:
-        """A transaction, for the methods below. The first one brings the gradebook up to our format.
+        """A transaction in which nobody else can write. One inside another is part of it.
 
-        One inside another is part of it.
+        The first one backs up a gradebook of an older format, and adds any tables that are missing.
         """
         if self._is_writing:
             yield
             return
-        if self.path and self._tables and not self._is_up_to_date and has_older_format(self, self._tables):
-            backups.copy_gradebook(self, f"before-format-{FORMAT}")
-        self._is_up_to_date = True
+        self._back_up_older_format()
         with self.transaction():
             if TABLES.keys() - self._tables:
                 from autograder.store.schema import create_tables
@@ -181,17 +214,29 @@ class Gradebook(Database):
                 self._tables = create_tables(self, TABLES)
             # A database server locks rows, not the file.
             self.run("UPDATE assignment SET name = name WHERE name = :name", name=self.assignment)
-            self._forget_removed()
+            self._delete_removed()
             self._is_writing = True
             try:
                 yield
             finally:
                 self._is_writing = False
 
-    def _forget_removed(self) -> None:
-        """Before anything gives a removed student a new row in nbgrader's table. The log stays."""
-        for student in removed_students(self) if self._removed else ():
-            for table in (RECORD, WORK, RULING):
+    def _back_up_older_format(self) -> None:
+        if self._has_checked_format:
+            return
+        if self.path and self._tables and migration.has_older_format(self, self._tables):
+            backups.copy_gradebook(self, f"before-format-{FORMAT}")
+        self._has_checked_format = True
+
+    def _delete_removed(self) -> None:
+        """Delete what removed students left behind, before a new row of nbgrader's could make it count again.
+
+        The log stays.
+        """
+        if not self._removed:
+            return
+        for student in removed_students(self):
+            for table in (RECORDS, WORK, OVERRIDES):
                 self.delete(table, student=student)
         self._removed = set()
 
@@ -200,83 +245,78 @@ class Gradebook(Database):
         with self.writing():
             sync_notebooks(self, self._put_assignment(), plan.notebooks)
 
-    def _put_assignment(self) -> str:
-        key, settings, values = {"name": self.assignment}, self._course.settings, {}
-        if not self.select("assignment", "id", **key):
-            values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
-        if due := settings.of(self.assignment).due:
-            values["duedate"] = _stored_time(local(due, settings.zone))
-        return self.put("assignment", key, values)
-
-    def _put_ours(self, table: str, student: str, data: str) -> None:
-        self.delete(table, **self._key(student))
-        self.insert(table, **self._key(student), format=FORMAT, data=data)
-
     def write_work(self, student: str, work: Work) -> None:
-        self._put_ours(WORK, student, base64.b64encode(zlib.compress(to_json(work).encode(), 1)).decode())
+        compressed = zlib.compress(to_json(work).encode(), level=1)
+        self._put_own_row(WORK, student, base64.b64encode(compressed).decode())
 
-    def write_ruling(self, student: str, ruling: Override) -> None:
-        self._put_ours(RULING, student, to_json(ruling))
+    def write_override(self, student: str, override: Override) -> None:
+        self._put_own_row(OVERRIDES, student, to_json(override))
 
-    def write_teamwork(self, teamwork: RubricsAndLocks) -> None:
-        self._put_ours(TEAMWORK, "", to_json(teamwork))
+    def write_rubrics_and_locks(self, shared: RubricsAndLocks) -> None:
+        self._put_own_row(RUBRICS_AND_LOCKS, "", to_json(shared))
 
-    def log(self, act: AuditEntry) -> None:
-        self.insert(LOG, **self._key(act.student), format=FORMAT, data=to_json(act))
+    def log(self, entry: AuditEntry) -> None:
+        """Add a line to the log."""
+        self.insert(LOG, **self._key(entry.student), format=FORMAT, data=to_json(entry))
 
     def write_marks(self, student: str, state: StudentState) -> None:
-        """Our row, and the scores in those of nbgrader's that exist. It needs none of the student's files."""
-        self._put_ours(RECORD, student, to_json(state.grading))
-        for _, notebook, cell, row in self.run(_GRADE_IDS, **self._key(student)):
-            self.put("grade", {"id": row}, _grade_row(state.marks[notebook, cell]))
+        """Write our record, and the scores in those rows of nbgrader's that exist.
+
+        Unlike `write`, it needs no standing, and so none of the student's files.
+        """
+        self._put_own_row(RECORDS, student, to_json(state.grading))
+        rows = self.run(nbgrader_rows.GRADE_ROW_IDS + nbgrader_rows.OF_STUDENT, **self._key(student))
+        for _, notebook, grade_id, row_id in rows:
+            self.put("grade", {"id": row_id}, nbgrader_rows.grade_columns(state.marks[notebook, grade_id]))
 
     def write(self, state: StudentState, standing: Standing, deadline: Deadline) -> None:
-        """`standing` is what `state` comes to. The state's late penalty is brought up to date."""
-        self._put_ours(RECORD, standing.student, to_json(state.grading))
-        # Formgrader puts names into its pages unescaped.
-        known = {k: re.sub('[<>"]', "", text) for k, text in vars(standing.person).items() if text}
-        self.put("student", {"id": standing.student}, known | {"id": standing.student})
-        key = {"assignment_id": (assignment := self._put_assignment()), "student_id": standing.student}
-        arrived = standing.submitted_at and _stored_time(standing.submitted_at)
-        submission, state.late_penalty = self.put("submitted_assignment", key, {"timestamp": arrived}), 0.0
-        for notebook, name in self.select("notebook", "id, name", assignment_id=assignment):
-            key = {"assignment_id": submission, "notebook_id": notebook}
-            submitted = self.put("submitted_notebook", key, {}, flagged=False)
-            cells = self.select("base_cell", "id, name, type", notebook_id=notebook)
-            for cell, grade_id, kind in cells:
-                key = {"cell_id": cell, "notebook_id": submitted}
-                self._write_cell(key, kind, (name, grade_id), state, standing)
-            penalty = self._penalty(name, standing, deadline, state.late_penalty)
-            self.put("submitted_notebook", {"id": submitted}, {"late_submission_penalty": penalty or None})
+        """Write our record and all of nbgrader's rows for one submission.
+
+        `standing` is what `state` comes to. The state's late penalty is brought up to date.
+        """
+        self._put_own_row(RECORDS, standing.student, to_json(state.grading))
+        nbgrader_rows.put_student(self, standing.person)
+        assignment_id = self._put_assignment()
+        timestamp = standing.submitted_at and nbgrader_rows.stored_time(standing.submitted_at)
+        key = {"assignment_id": assignment_id, "student_id": standing.student}
+        submission_id = self.put("submitted_assignment", key, {"timestamp": timestamp})
+
+        state.late_penalty = 0.0
+        for notebook_id, notebook in self.select("notebook", "id, name", assignment_id=assignment_id):
+            key = {"assignment_id": submission_id, "notebook_id": notebook_id}
+            submitted_id = self.put("submitted_notebook", key, {}, flagged=False)
+            cells = self.select("base_cell", "id, name, type", notebook_id=notebook_id)
+            for cell_id, grade_id, kind in cells:
+                key = {"cell_id": cell_id, "notebook_id": submitted_id}
+                nbgrader_rows.write_cell(self, key, kind, (notebook, grade_id), state, standing)
+            penalty = self._notebook_penalty(notebook, standing, deadline, state.late_penalty)
+            self.put("submitted_notebook", {"id": submitted_id}, {"late_submission_penalty": penalty or None})
             state.late_penalty += penalty
+
         if standing.score is None:  # nbgrader would show its rows as a zero
-            self.delete("submitted_notebook", assignment_id=submission)
-            self.run("DELETE FROM submitted_assignment WHERE id = :id AND extension IS NULL", id=submission)
+            self.delete("submitted_notebook", assignment_id=submission_id)
+            sql = "DELETE FROM submitted_assignment WHERE id = :id AND extension IS NULL"
+            self.run(sql, id=submission_id)
 
-    def _write_cell(self, key: dict, kind: str, cell: tuple, state: StudentState, standing: Standing) -> None:
-        if standing.score is None:
-            self.delete("grade", **key)
-            self.delete("comment", **key)
-            return
-        if kind != "SolutionCell" and (mark := state.marks.get(cell)):
-            self.put("grade", key, _grade_row(mark))
-        if kind != "GradeCell":
-            blank = any(q.blank and q.cell == cell for q in standing.questions)
-            old = [one.comment for one in state.grading.set_aside if one.cell == cell and one.comment]
-            auto = f"On an earlier answer: {old[-1]}" if old else "No response." if blank else None
-            self.put("comment", key, {"auto_comment": auto, "manual_comment": state.comments.get(cell)})
-
-    def _penalty(self, notebook: str, standing: Standing, deadline: Deadline, so_far: float) -> float:
-        """nbgrader keeps one for each notebook, and adds them up."""
+    def _notebook_penalty(
+        self, notebook: str, standing: Standing, deadline: Deadline, so_far: float
+    ) -> float:
+        """nbgrader keeps a late penalty for each notebook, and adds them up. Ours all goes on the first."""
         if deadline.plugin_due and not deadline.is_closed(standing.submitted_at):
             return plugin_penalty(self._course.config, standing, notebook, deadline)
         return standing.late_penalty - so_far
 
+    def _put_assignment(self) -> str:
+        """Make or update nbgrader's row for the assignment, and return its id."""
+        key = {"name": self.assignment}
+        values = {}
+        if not self.select("assignment", "id", **key):
+            values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
+        settings = self._course.settings
+        if due := settings.of(self.assignment).due:
+            values["duedate"] = nbgrader_rows.stored_time(local(due, settings.zone))
+        return self.put("assignment", key, values)
 
-def _grade_row(mark: Mark) -> dict[str, Any]:
-    scores = {"auto_score": mark.auto, "manual_score": mark.manual, "extra_credit": mark.extra_credit}
-    return scores | {"needs_manual_grade": mark.auto is None and mark.manual is None}
-
-
-def _stored_time(moment: datetime) -> str:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M:%S.%f}"
+    def _put_own_row(self, table: str, student: str, data: str) -> None:
+        self.delete(table, **self._key(student))
+        self.insert(table, **self._key(student), format=FORMAT, data=data)

@@ -1,50 +1,77 @@
-"""What the gradebook holds on one student's assignment."""
+"""The types of what the gradebook holds on one assignment.
 
-from collections.abc import Sequence
+These dataclasses are stored as JSON, so their field names are the file format: a renamed field with a default
+would silently load as empty. Where a stored name is not the word that the code uses, a property gives that
+word, and only this module touches the field.
+
+| Stored field    | Property                  |
+|-----------------|---------------------------|
+| `box`, `boxes`  | `scale`, `scales`         |
+| `award(s)`      | `selection`, `selections` |
+| `fate`          | `status`                  |
+| `holds`         | `locks`                   |
+"""
+
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from enum import StrEnum
+from typing import Literal
 
 from autograder.model import Result, RubricItem
 
 FORMAT = 3
 
-CellKey = tuple[str, str]  # notebook and grade_id
+CellKey = tuple[str, str]  # a notebook's name and a grade_id
 Digests = dict[str, dict[str, str]]  # of answers, by notebook and grade_id
-
-
-def is_same_answer(marked_on: str, answer: str) -> bool:
-    """Of two digests. An older one, or none at all, cannot show a change in what it did not cover."""
-    return marked_on in (answer, answer.partition("+")[0], "")
+AuditKind = Literal["mark", "rubric", "points", "rename", "resolve", "excuse", "adjust"]
 
 
 @dataclass(frozen=True)
 class RubricSelection:
-    """The rubric items behind a mark. It holds only while that answer has that mark."""
+    """The rubric items that a marker chose for one answer.
+
+    The mark itself lives in nbgrader's row, where formgrader can change it. So a selection counts only while
+    that answer still has this score.
+    """
 
     cell: CellKey
-    answer: str  # a digest, as in SetAside
+    answer: str  # the digest of the answer
     score: float
     items: tuple[RubricItem, ...]
     offset: float  # what the marker gave beyond the items
 
-    def explains(self, cell: CellKey, answer: str, score: float | None) -> bool:
-        return (cell, score) == (self.cell, self.score) and is_same_answer(self.answer, answer)
-
 
 @dataclass(frozen=True)
-class ScoreBox:
-    """What the marks of one cell are given against."""
+class MarkScale:
+    """What the marks of one cell are given against: its points and its mark scheme."""
 
     cell: CellKey
     points: float
     question: str  # the grade_id of the question that the cell belongs to
     scheme: str | None = None  # a digest of its mark scheme, or None where that was not recorded
-    # What shows which cell of the source this is, whatever its grade_id. Stored resolutions rest on the repr.
-    identity: str = field(default="", compare=False, repr=False)
+    identity: str = field(default="", compare=False)  # which source cell this is, whatever its grade_id
+
+    @property
+    def notebook(self) -> str:
+        return self.cell[0]
+
+    @property
+    def grade_id(self) -> str:
+        return self.cell[1]
 
 
-class Fate(StrEnum):
+@dataclass(frozen=True)
+class PlannedScale:
+    """A cell's scale as the source has it now, with what else the source says of it. It is not stored."""
+
+    scale: MarkScale
+    question_key: str
+    scheme_items: tuple[RubricItem, ...]
+    is_test: bool
+
+
+class ScalingStatus(StrEnum):
     """What became of a mark when the points of its cell changed."""
 
     SCALED = "scaled"  # it keeps its share of the points
@@ -57,32 +84,55 @@ class Fate(StrEnum):
 class OriginalMark:
     """A mark as a person gave it, before the points of its cell changed.
 
-    It holds only while the mark is still `now`, so formgrader can change a mark, knowing nothing of this.
+    It counts only while the cell's mark still equals `now`. So formgrader can change a mark, knowing nothing
+    of this record.
     """
 
-    box: ScoreBox
+    box: MarkScale
     score: float
     award: RubricSelection | None
-    now: float
-    fate: Fate
+    now: float  # the mark that it has become
+    fate: ScalingStatus
+
+    @property
+    def scale(self) -> MarkScale:
+        return self.box
+
+    @property
+    def selection(self) -> RubricSelection | None:
+        return self.award
+
+    @property
+    def status(self) -> ScalingStatus:
+        return self.fate
+
+    def with_scale(self, scale: MarkScale) -> "OriginalMark":
+        return replace(self, box=scale)
+
+    def become(self, score: float, status: ScalingStatus) -> "OriginalMark":
+        """A copy which records that the mark now counts as `score`, and why."""
+        return replace(self, now=score, fate=status)
 
 
 @dataclass(frozen=True)
 class SetAside:
-    """What a person gave to an answer that has since changed, or to a cell that is gone."""
+    """What a person gave to an answer that has since changed, or to a cell that is gone.
+
+    It does not count, but it comes back if that answer or cell does.
+    """
 
     notebook: str
     grade_id: str
-    answer: str  # a digest of the answer that it was given to
+    answer: str  # the digest of the answer that it was given to
     score: float | None = None
     extra_credit: float | None = None
     comment: str | None = None
-    # Stored resolutions rest on the repr, which must not change with these two.
-    original: OriginalMark | None = field(default=None, repr=False)
-    successors: tuple[CellKey, ...] = field(default=(), repr=False)  # what its lost cell may have become
+    original: OriginalMark | None = None
+    successors: tuple[CellKey, ...] = ()  # the new cells that its lost cell may have become
 
     @property
-    def holds_points(self) -> bool:
+    def has_points(self) -> bool:
+        """Whether it is more than a comment."""
         return self.score is not None or self.extra_credit is not None
 
     @property
@@ -92,73 +142,96 @@ class SetAside:
 
 @dataclass(frozen=True)
 class LastGrading:
-    """Our own row. It is written in the same transaction as nbgrader's rows."""
+    """Our record of one submission. It is written in the same transaction as nbgrader's rows."""
 
-    result: Result | None = None
+    result: Result | None = None  # None where only stock nbgrader has graded the work, or nobody has
     files: str = ""  # a digest of the submitted files
     setup: str = ""  # a digest of the tests and limits; empty if the next run should try again
     answers: Digests = field(default_factory=dict)
-    set_aside: tuple[SetAside, ...] = ()
+    set_aside: tuple[SetAside, ...] = ()  # oldest first
     resolutions: dict[str, str] = field(default_factory=dict)  # by the keys of the notes that they close
     awards: tuple[RubricSelection, ...] = ()
-    boxes: tuple[ScoreBox, ...] = ()  # that the marks stand against now, also of cells that are gone
+    boxes: tuple[MarkScale, ...] = ()
     originals: tuple[OriginalMark, ...] = ()  # of the marks that count
 
-    def box(self, cell: CellKey) -> ScoreBox | None:
-        return next((box for box in self.boxes if box.cell == cell), None)
+    @property
+    def selections(self) -> tuple[RubricSelection, ...]:
+        """The rubric items behind its marks, also behind those that are set aside."""
+        return self.awards
 
-    def with_boxes(self, boxes: Sequence[ScoreBox]) -> "LastGrading":
-        """These take the place of the same cells' boxes, and the other boxes stay."""
-        by_cell = {box.cell: box for box in (*self.boxes, *boxes)}
+    def with_selections(self, selections: Iterable[RubricSelection]) -> "LastGrading":
+        return replace(self, awards=tuple(selections))
+
+    @property
+    def scales(self) -> tuple[MarkScale, ...]:
+        """The scales that the marks stand against now, also of cells that are gone."""
+        return self.boxes
+
+    def with_scales(self, scales: Iterable[MarkScale]) -> "LastGrading":
+        """A copy with just these scales. Where several are of one cell, the last counts."""
+        by_cell = {scale.cell: scale for scale in scales}
         return replace(self, boxes=tuple(by_cell.values()))
 
+    def scale_of(self, cell: CellKey) -> MarkScale | None:
+        return next((scale for scale in self.scales if scale.cell == cell), None)
+
     def answer_to(self, cell: CellKey) -> str:
-        return self.answers.get(cell[0], {}).get(cell[1], "")
+        """The digest of the answer that was graded in this cell. It is empty if none is known."""
+        notebook, grade_id = cell
+        return self.answers.get(notebook, {}).get(grade_id, "")
 
 
 @dataclass(frozen=True)
 class Mark:
+    """The scores in nbgrader's row for one cell. `manual`, where there is one, overrules `auto`."""
+
     auto: float | None = None
     manual: float | None = None
     extra_credit: float | None = None
 
+    @property
+    def is_given_by_hand(self) -> bool:
+        """Whether a person has filled in a mark or extra credit, even a zero."""
+        return self.manual is not None or self.extra_credit is not None
+
 
 @dataclass
 class StudentState:
-    """Our row and nbgrader's."""
+    """All that is stored of one student's submission: our record, and what nbgrader's rows hold."""
 
     grading: LastGrading = field(default_factory=LastGrading)
     marks: dict[CellKey, Mark] = field(default_factory=dict)
     comments: dict[CellKey, str] = field(default_factory=dict)  # given by hand
     late_penalty: float = 0.0
 
+    def mark(self, cell: CellKey) -> Mark:
+        """The cell's scores, which are all None if it has no row."""
+        return self.marks.get(cell, Mark())
+
     def is_marked(self, cell: CellKey) -> bool:
         """Whether a person has given this cell a mark, extra credit or a comment."""
-        mark = self.marks.get(cell, Mark())
+        mark = self.mark(cell)
         return mark.manual is not None or bool(mark.extra_credit) or cell in self.comments
 
     @property
     def has_marks_by_hand(self) -> bool:
-        return any(map(self.is_marked, (*self.marks, *self.comments)))
-
-    def award(self, cell: CellKey) -> RubricSelection | None:
-        now = cell, self.grading.answer_to(cell), self.marks.get(cell, Mark()).manual
-        return next((award for award in self.grading.awards if award.explains(*now)), None)
+        return any(self.is_marked(cell) for cell in (*self.marks, *self.comments))
 
     def original(self, cell: CellKey) -> OriginalMark | None:
         """The cell's mark as it was given, if that was against other points."""
         for original in self.grading.originals:
-            if original.box.cell == cell and original.now == self.marks.get(cell, Mark()).manual:
+            if original.scale.cell == cell and original.now == self.mark(cell).manual:
                 return original
         return None
 
     def is_unsettled(self, cell: CellKey) -> bool:
         """Whether the cell's mark was given under another mark scheme, and waits for staff."""
         original = self.original(cell)
-        return original is not None and original.fate is Fate.UNSETTLED
+        return original is not None and original.status is ScalingStatus.UNSETTLED
 
     def set_original(self, cell: CellKey, original: OriginalMark | None) -> None:
-        originals = [one for one in self.grading.originals if one.box.cell != cell]
+        """Record how the cell's mark was given, or forget that with None."""
+        originals = [other for other in self.grading.originals if other.scale.cell != cell]
         if original:
             originals.append(original)
         self.grading = replace(self.grading, originals=tuple(originals))
@@ -180,16 +253,23 @@ class AuditEntry:
 
     when: datetime
     by: str
-    kind: str  # "mark", "rubric", "points", "rename", "resolve", "excuse" or "adjust"
+    kind: AuditKind
     student: str  # empty for what concerns no one student
     subject: str  # the question or test, or the codes of the notes
     change: str  # in words, with what was there before
     why: str
 
 
+def audit_entry(
+    by: str, kind: AuditKind, *, student: str = "", subject: str = "", change: str = "", why: str = ""
+) -> AuditEntry:
+    """A line for the log, with the present time."""
+    return AuditEntry(datetime.now(UTC), by, kind, student, subject, change, why)
+
+
 @dataclass(frozen=True)
 class AnswerLock:
-    """An answer that a marker has open."""
+    """An answer that a marker has open. It keeps others from being sent there, and blocks no save."""
 
     by: str
     question: str
@@ -199,41 +279,67 @@ class AnswerLock:
 
 @dataclass(frozen=True)
 class EarlierRubric:
-    """A question's part of `RubricsAndLocks`, as it was before the question's points changed."""
+    """A question's rubric as it was before the question's points changed."""
 
-    box: ScoreBox
+    box: MarkScale
     items: tuple[RubricItem, ...]
-    taken_over: tuple[str, ...]  # the items' ids
+    taken_over: tuple[str, ...]  # the ids of the mark scheme's items that it had taken over
+
+    @property
+    def scale(self) -> MarkScale:
+        return self.box
 
 
 @dataclass
 class RubricsAndLocks:
-    """What an assignment's markers share."""
+    """What an assignment's markers share.
+
+    A question's rubric starts as the items of the source's mark scheme, and follows edits to that. Once it is
+    used or edited, it is stored here, and the scheme's items count as "taken over". After that the scheme can
+    only add items, so an item that a marker has removed or reworded does not come back.
+    """
 
     rubrics: dict[str, list[RubricItem]] = field(default_factory=dict)  # by question, once they are in use
-    taken_over: list[str] = field(default_factory=list)  # the ids of the mark schemes' items among those
+    taken_over: list[str] = field(default_factory=list)  # each a question's key, a space and an item's id
     holds: list[AnswerLock] = field(default_factory=list)
     earlier_rubrics: dict[str, list[EarlierRubric]] = field(default_factory=dict)  # by question, oldest first
 
+    @property
+    def locks(self) -> list[AnswerLock]:
+        """Also those that have run out."""
+        return self.holds
+
+    def put_lock(self, lock: AnswerLock) -> None:
+        """Add a lock, in place of the same marker's last one on that question."""
+        others = [other for other in self.holds if (other.by, other.question) != (lock.by, lock.question)]
+        self.holds = [*others, lock]
+
     def rubric(self, question: str, scheme: Sequence[RubricItem]) -> list[RubricItem]:
-        """It follows the mark scheme's items until it is used. After that, the scheme can only add to it."""
+        """The question's rubric: its stored items, and then those that are new in the mark scheme."""
         in_use = self.rubrics.get(question, [])
         texts = {item.text for item in in_use}
         taken_over = self.ids_taken_over(question)
-        return [*in_use, *(item for item in scheme if item.id not in taken_over and item.text not in texts)]
+        new_items = [item for item in scheme if item.id not in taken_over and item.text not in texts]
+        return [*in_use, *new_items]
 
     def keep_rubric(self, question: str, scheme: Sequence[RubricItem], items: list[RubricItem]) -> None:
         """Put `items` into use as the question's rubric, in place of those of its mark scheme."""
         self.rubrics[question] = items
-        self.set_taken_over(question, [*self.ids_taken_over(question), *(item.id for item in scheme)])
+        scheme_ids = [item.id for item in scheme]
+        self.set_taken_over(question, self.ids_taken_over(question) + scheme_ids)
 
     def ids_taken_over(self, question: str) -> list[str]:
+        """The ids of the mark scheme's items that the question's stored rubric stands for."""
         entries = (entry.rpartition(" ") for entry in self.taken_over)
         return [item_id for key, _, item_id in entries if key == question]
 
     def set_taken_over(self, question: str, ids: Sequence[str]) -> None:
-        others = (entry for entry in self.taken_over if entry.rpartition(" ")[0] != question)
-        self.taken_over = sorted({*others, *(f"{question} {item_id}" for item_id in ids)})
+        entries = {f"{question} {item_id}" for item_id in ids}
+        for entry in self.taken_over:
+            key, _, _ = entry.rpartition(" ")
+            if key != question:
+                entries.add(entry)
+        self.taken_over = sorted(entries)
 
     def move_rubric(self, question: str, new_key: str) -> bool:
         """Keep a question's rubric under another key, unless that has one. Returns whether it moved."""
@@ -244,3 +350,18 @@ class RubricsAndLocks:
         self.set_taken_over(new_key, self.ids_taken_over(question))
         self.set_taken_over(question, [])
         return True
+
+
+def is_name_of(name: str, cell: CellKey) -> bool:
+    """Whether a name that someone typed, as CELL or NOTEBOOK/CELL, can mean this cell."""
+    notebook, grade_id = cell
+    return name in (grade_id, f"{notebook}/{grade_id}")
+
+
+def automatic_scores(result: Result | None) -> dict[CellKey, float | None]:
+    """What grading gave to each cell that has points. It is None for one that waits for a person."""
+    scores = {}
+    for question in result.questions if result else ():
+        for part in question.parts:
+            scores[question.notebook, part.grade_id] = part.score
+    return scores

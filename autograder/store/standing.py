@@ -1,80 +1,125 @@
-"""Where a student stands: the result, marks given by hand, lateness and resolutions, put together."""
+"""Where a student stands: the result, marks given by hand, lateness and resolutions, put together.
+
+A standing is never stored. It is worked out for each use, so a new mark or due date counts without a regrade.
+`combine` gives the standing of a piece of work, in four steps:
+
+1. Marks given by hand take the place of the automatic scores.
+2. Lateness is assessed.
+3. The notes are gathered, and each that needs a person is given its resolution, if it has one.
+4. If such a note is still open, the status is `review`.
+
+A group's members share that. `with_override` then adds what staff decided for one student:
+
+>>> from autograder.model import Person
+>>> question = QuestionResult("q1", "hw", "q1", (Part("test_q1", "Adds", 4, 3, Verdict.FAILED),))
+>>> standing = Standing(Person("ada"), Status.GRADED, 4, (question,), late_penalty=1)
+>>> standing.score, with_override(standing, Override(adjustment=0.5, reason="Neat.")).score
+(2.0, 2.5)
+>>> with_override(standing, Override(excused=True)).score is None
+True
+"""
 
 from dataclasses import replace
 
 from autograder.course import CourseFolder
-from autograder.files import digest
 from autograder.grades.lateness import Deadline, assess, doubts_about, plugin_penalty
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Note
+from autograder.store.hand_marks import current_selection
 from autograder.store.mark_notes import notes_on_marks
-from autograder.store.records import CellKey, Mark, Override, StudentState
-from autograder.store.rescaling import as_against
+from autograder.store.records import CellKey, Override, StudentState
+from autograder.store.rescaling import scaled_to_result
+from autograder.store.resolutions import find_resolution
 
 
 def combine(
     course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState, deadline: Deadline
 ) -> Standing:
-    state = as_against(state, result)
-    person, assignment = handed_in.person, handed_in.assignment
-    questions, arrival = tuple(_with_marks(q, state) for q in result.questions), handed_in.arrival
+    """The standing of a piece of work, before any student's own override."""
+    state = scaled_to_result(state, result)
+    questions = tuple(_question_with_marks(question, state) for question in result.questions)
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
-    standing = Standing(person, status, result.max_score, questions, (), result.protection, arrival.when)
-    standing = assess(course.settings.of(assignment), course.settings.zone, standing, arrival, deadline)
-    if deadline.plugin_due and not deadline.is_closed(arrival.when):
-        notebooks = dict.fromkeys(question.notebook for question in questions)
-        penalties = (plugin_penalty(course.config, standing, name, deadline) for name in notebooks)
-        standing = replace(standing, late_penalty=sum(penalties, 0.0))
+    standing = Standing(
+        handed_in.person,
+        status,
+        result.max_score,
+        questions,
+        protection=result.protection,
+        submitted_at=handed_in.arrival.when,
+    )
+    standing = _with_lateness(course, handed_in, standing, deadline)
 
-    notes = [*arrival.notes, *standing.notes, *doubts_about(standing, deadline)]
-    notes += [*notes_on_marks(assignment, questions, state), *result.notes]
-    notes = [_as_resolved(note, handed_in, state) if note.needs_person else note for note in notes]
+    gathered = [
+        *handed_in.arrival.notes,
+        *standing.notes,
+        *doubts_about(standing, deadline),
+        *notes_on_marks(handed_in.assignment, questions, state),
+        *result.notes,
+    ]
+    notes = [_with_resolution(note, handed_in, state) for note in gathered]
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
         status = Status.REVIEW
     return replace(standing, status=status, notes=tuple(notes))
 
 
-def with_override(standing: Standing, ruling: Override) -> Standing:
-    if ruling.excused:
-        told = Note("excused", "You are excused from this assignment, so it does not count.")
-        kept = (note for note in standing.notes if not note.needs_person and note.code != "late")
-        return replace(standing, status=Status.EXCUSED, notes=(told, *kept), late_penalty=0.0, outdated=False)
-    if ruling.adjustment:
-        told = Note("adjusted", f"Staff adjusted this score by {ruling.adjustment:+g}: {ruling.reason}")
-        return replace(standing, adjustment=ruling.adjustment, notes=(*standing.notes, told))
+def with_override(standing: Standing, override: Override) -> Standing:
+    """The standing with a student's excusal or adjustment. An excusal ends any lateness and any review."""
+    if override.excused:
+        excusal = Note("excused", "You are excused from this assignment, so it does not count.")
+        kept = [note for note in standing.notes if not note.needs_person and note.code != "late"]
+        notes = (excusal, *kept)
+        return replace(standing, status=Status.EXCUSED, notes=notes, late_penalty=0.0, outdated=False)
+    if override.adjustment:
+        text = f"Staff adjusted this score by {override.adjustment:+g}: {override.reason}"
+        notes = (*standing.notes, Note("adjusted", text))
+        return replace(standing, adjustment=override.adjustment, notes=notes)
     return standing
 
 
-def resolution_keys(note: Note, work: str) -> tuple[str, str]:
-    """A note counts as resolved if one of its kind, or with its words, was resolved on the same work."""
-    return digest(note.code, note.subject, note.basis or work), digest(note.words, work)
+def _with_lateness(
+    course: CourseFolder, handed_in: HandedIn, standing: Standing, deadline: Deadline
+) -> Standing:
+    """With the late penalty and its notes. nbgrader's late plugin, if in use, is asked for each notebook."""
+    settings = course.settings.of(handed_in.assignment)
+    standing = assess(settings, course.settings.zone, standing, handed_in.arrival, deadline)
+    if deadline.plugin_due and not deadline.is_closed(handed_in.arrival.when):
+        notebooks = dict.fromkeys(question.notebook for question in standing.questions)
+        penalties = [plugin_penalty(course.config, standing, name, deadline) for name in notebooks]
+        standing = replace(standing, late_penalty=sum(penalties, 0.0))
+    return standing
 
 
-def _as_resolved(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
-    found = filter(None, map(state.grading.resolutions.get, resolution_keys(note, handed_in.work)))
-    return replace(note, resolution=next(found, ""))
+def _with_resolution(note: Note, handed_in: HandedIn, state: StudentState) -> Note:
+    if not note.needs_person:
+        return note
+    return replace(note, resolution=find_resolution(state.grading.resolutions, note, handed_in.work))
 
 
-def _with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
-    parts = (_marked(part, (question.notebook, part.grade_id), state) for part in question.parts)
+def _question_with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
+    parts = (_part_with_mark(part, (question.notebook, part.grade_id), state) for part in question.parts)
     return replace(question, parts=tuple(parts), comment=state.comments.get(question.cell, ""))
 
 
-def _marked(part: Part, cell: CellKey, state: StudentState) -> Part:
-    mark = state.marks.get(cell, Mark())
-    if mark.manual is not None and mark.manual > part.points:  # a note asks staff about it
-        mark = replace(mark, manual=part.points)
-    if mark.manual is not None and mark.manual != part.score:
-        if part.verdict in (Verdict.MANUAL, Verdict.BLANK):
-            part = replace(part, score=mark.manual, verdict=Verdict.MANUAL)
-        else:
-            verdict = Verdict.PASSED if mark.manual >= part.points else Verdict.FAILED
-            failure = "" if verdict is Verdict.PASSED else part.message
-            message = f"{failure} Staff changed this score by hand.".strip()
-            part = replace(part, score=mark.manual, verdict=verdict, message=message, overruled=part.score)
+def _part_with_mark(part: Part, cell: CellKey, state: StudentState) -> Part:
+    """The part with its mark, its extra credit and its rubric items."""
+    mark = state.mark(cell)
+    if mark.manual is not None:
+        score = min(mark.manual, part.points)  # a note asks staff about any excess
+        if score != part.score:
+            part = _with_score(part, score)
     if mark.extra_credit and part.score is not None:
         part = replace(part, score=part.score + mark.extra_credit, extra_credit=mark.extra_credit)
-    if award := state.award(cell):
-        part = replace(part, rubric=award.items)
+    if selection := current_selection(state, cell):
+        part = replace(part, rubric=selection.items)
     return part
+
+
+def _with_score(part: Part, score: float) -> Part:
+    """The part with a score that staff gave. For a test, the student is told that it was overruled."""
+    if part.verdict in (Verdict.MANUAL, Verdict.BLANK):
+        return replace(part, score=score, verdict=Verdict.MANUAL)
+    verdict = Verdict.PASSED if score >= part.points else Verdict.FAILED
+    failure = "" if verdict is Verdict.PASSED else part.message
+    message = f"{failure} Staff changed this score by hand.".strip()
+    return replace(part, score=score, verdict=verdict, message=message, overruled=part.score)

@@ -7,7 +7,6 @@ import os
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
 from autograder.authoring.scaffold import require_assignment_name
@@ -18,29 +17,35 @@ from autograder.course.config import CONFIG_FILE
 from autograder.errors import UserError
 from autograder.files import read_tree
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh
+from autograder.grading.saving import refresh_page
 from autograder.listener import Listener
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import AuditEntry
+from autograder.store.records import audit_entry
 from autograder.upkeep.renaming_cells import rename_part, renamed_notebook
 from autograder.upkeep.settings_file import rename_assignment_settings
 
 
 @dataclass(frozen=True)
 class _Move:
+    """A file or a folder that is named after the assignment."""
+
     old: Path
     new: Path
     is_derived: bool = False  # commands make it again, so what is under the new name can stay
 
     @property
     def is_blocked(self) -> bool:
+        """Whether something else is under the new name already."""
         # Where the disk ignores case, hw and HW are one folder.
         return self.new.exists() and not self.new.samefile(self.old)
 
 
 def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listener: Listener) -> None:
-    """The caller holds the course's lock. Nothing changes unless all of it can be done."""
+    """Move all that is kept under the name `old` to `new`. The caller holds the course's lock.
+
+    Nothing changes unless all of it can be done.
+    """
     _require_names(course, old, new)
     with Gradebook(course, old, listener.message) as book:
         stored = book.assignments()
@@ -53,47 +58,57 @@ def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listene
         backups.back_up(book)
 
         for move in moves:  # the source goes first: from then on, other commands say to finish this one
-            _make(move)
-        for student in course.students_in("feedback", new):
-            page = course.feedback_page(new, student)
-            if page.with_name(f"{old}.html").exists() and not page.exists():
-                page.with_name(f"{old}.html").rename(page)
+            _carry_out(move)
+        _rename_feedback_pages(course, old, new)
         hand_singles_over(course, old, new)
         delete_cached_plan(course, old)
         rename_assignment_settings(course, old, new)
         if old in stored:
             with book.writing():
-                book.log(AuditEntry(datetime.now(UTC), by, "rename", "", old, f"to {new}", ""))
+                book.log(audit_entry(by, "rename", subject=old, change=f"to {new}"))
                 moving.rename_assignment_rows(book, new)
     if old in stored:
         _catch_up(CourseFolder.open(course.home, course), new, by, listener)
 
 
+def _rename_feedback_pages(course: CourseFolder, old: str, new: str) -> None:
+    """A page's own file is named after the assignment too."""
+    for student in course.students_in("feedback", new):
+        page = course.feedback_page(new, student)
+        old_page = page.with_name(f"{old}.html")
+        if old_page.exists() and not page.exists():
+            old_page.rename(page)
+
+
 def _catch_up(course: CourseFolder, assignment: str, by: str, listener: Listener) -> None:
-    """The feedback pages show the name. And who renames a folder by hand often renames its notebook too."""
-    with ClassList(course, assignment, listener, None) as students:
-        notebook = renamed_notebook(students)
-    if notebook:
-        rename_part(course, assignment, *notebook, by, listener)
-    with ClassList(CourseFolder.open(course.home, course), assignment, listener, None) as students:
-        for standing in students.standings():
+    """Follow a notebook that was renamed by hand with its folder. Then rewrite the pages with the name."""
+    with ClassList(course, assignment, listener, None) as class_list:
+        names = renamed_notebook(class_list)
+    if names:
+        old_file, new_file = names
+        rename_part(course, assignment, old_file, new_file, by, listener)
+    with ClassList(CourseFolder.open(course.home, course), assignment, listener, None) as class_list:
+        for standing in class_list.standings():
             if course.feedback_page(assignment, standing.student).exists() and standing.questions:
-                refresh(students, standing)
+                refresh_page(class_list, standing)
 
 
 def _moves(course: CourseFolder, old: str, new: str) -> Iterator[_Move]:
+    """Every place that can be named after the assignment, whether it exists or not."""
     yield _Move(course.path("source", old), course.path("source", new))
     yield _Move(course.root / "answers" / old, course.root / "answers" / new)
     yield _Move(course.collected(old), course.collected(new))
     for step in ("submitted", "autograded", "feedback"):
         for student in course.students_in(step, old):
-            yield _Move(course.path(step, old, student), course.path(step, new, student), step != "submitted")
+            is_derived = step != "submitted"
+            yield _Move(course.path(step, old, student), course.path(step, new, student), is_derived)
     for path_of in (course.report_page, course.similarity_page, course.release_archive):
         yield _Move(path_of(old), path_of(new), is_derived=True)
     yield _Move(course.path("release", old), course.path("release", new), is_derived=True)
 
 
 def _require_names(course: CourseFolder, old: str, new: str) -> None:
+    """Raise UserError unless the source has just one of the two names, and the new one can be used."""
     assignments = course.assignments()
     if old == new:
         raise UserError(f"{old} has that name already.")
@@ -114,6 +129,7 @@ def _require_names(course: CourseFolder, old: str, new: str) -> None:
 
 
 def _require_room(course: CourseFolder, old: str, new: str, moves: list[_Move]) -> None:
+    """Raise UserError if the renaming would overwrite settings, or files that cannot be made again."""
     if old in course.settings.assignments and new in course.settings.assignments:
         raise UserError(f"{course.settings_file} has tables for both {old} and {new}. Keep one of them.")
     for move in moves:
@@ -133,12 +149,13 @@ def _require_no_marks(course: CourseFolder, name: str, listener: Listener) -> No
             )
 
 
-def _are_copies(one: Path, other: Path) -> bool:
-    """Two folders with the same files. The second is no link, which might lead into the first."""
-    return other.is_dir() and not other.is_symlink() and read_tree(one) == read_tree(other)
+def _are_copies(first: Path, second: Path) -> bool:
+    """Whether two folders have the same files. The second must be no link, which might lead to the first."""
+    return second.is_dir() and not second.is_symlink() and read_tree(first) == read_tree(second)
 
 
-def _make(move: _Move) -> None:
+def _carry_out(move: _Move) -> None:
+    """Move it. If it is blocked, the new name has a copy or something derived, so the old one is deleted."""
     if not move.is_blocked:
         move.new.parent.mkdir(parents=True, exist_ok=True)
         move.old.rename(move.new)

@@ -15,7 +15,8 @@ _MATHS_DELIMITERS = re.compile(r"(?s)\\\[(.*?)\\\]|\\\((.*?)\\\)")
 
 
 def figure_address(data: Mapping[str, Any]) -> str:
-    """Of an output's picture, if it has one. An output holds SVG as text, unlike an attachment."""
+    """A `data:` address for an output's picture. It is empty if there is none."""
+    # An output holds SVG as text, unlike an attachment.
     if svg := _text(data, "image/svg+xml"):
         data = {**data, "image/svg+xml": base64.b64encode(svg.encode("utf-8", "replace")).decode()}
     return picture_address(data)
@@ -23,22 +24,28 @@ def figure_address(data: Mapping[str, Any]) -> str:
 
 def display_html(data: Mapping[str, Any]) -> str:
     """An output's HTML, Markdown or maths, sanitised. It is empty for any other output."""
-    page, markdown, latex = (_text(data, f"text/{kind}") for kind in ("html", "markdown", "latex"))
+    page = _text(data, "text/html")
+    markdown = _text(data, "text/markdown")
+    latex = _text(data, "text/latex")
     if not (page or markdown or latex):
         return ""
     from autograder.views.markup import markdown_html, sanitised  # which is slow to import
 
     if page:
         shown = sanitised(page, {})
+    elif markdown:
+        shown = markdown_html(markdown, {}, with_html=True)
     else:
         # Jupyter also takes \[ and \( for the start of a formula in LaTeX.
-        text = markdown or _MATHS_DELIMITERS.sub(lambda found: f"$${found[1] or found[2]}$$", latex)
-        shown = markdown_html(text, {}, with_html=bool(markdown))
-    return shown + (_LEFT_OUT if _NEEDS_MORE_THAN_HTML.search(page or markdown) else "")
+        text = _MATHS_DELIMITERS.sub(lambda found: f"$${found[1] or found[2]}$$", latex)
+        shown = markdown_html(text, {})
+    if _NEEDS_MORE_THAN_HTML.search(page or markdown):
+        shown += _LEFT_OUT
+    return shown
 
 
 def for_formgrader(output: Output) -> Output:
-    """Formgrader puts an output's HTML, Markdown and SVG into its own page as they are."""
+    """The output in a harmless form, since formgrader trusts an output's HTML, Markdown and SVG."""
     data = output.get("data", {})
     if {"text/plain", "image/png", "image/jpeg"}.issuperset(data):
         return output
@@ -52,5 +59,4 @@ def for_formgrader(output: Output) -> Output:
 
 
 def _text(data: Mapping[str, Any], media_type: str) -> str:
-    """A notebook's file may hold it as a list of lines."""
-    return "".join(data.get(media_type, ""))
+    return "".join(data.get(media_type, ""))  # a notebook's file may hold it as a list of lines

@@ -1,4 +1,13 @@
-"""Markdown and TeX as HTML and MathML, which need neither script nor network, and can run nothing."""
+"""Markdown and TeX as HTML and MathML, which need neither script nor network, and can run nothing.
+
+All HTML from here has passed a sanitiser, which keeps a short list of tags and attributes. A picture shows
+only if it is in the text itself, or among the `pictures` that the caller gives, by name:
+
+>>> markdown_html("**Bold** <b>text</b>", {})
+'<p><strong>Bold</strong> &lt;b&gt;text&lt;/b&gt;</p>\\n'
+>>> sanitised('<img src="http://example.org/a.png" onerror="run()">', {})
+'<img>'
+"""
 
 import functools
 import html
@@ -13,62 +22,63 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.views.pictures import picture_address
 
-_LONGEST_TEXT, _LONGEST_FORMULA, _MOST_PICTURES = 50_000, 2_000, 50
+_MAX_TEXT_LENGTH = 50_000  # longer Markdown shows as it was typed
+_MAX_FORMULA_LENGTH = 2_000
+_MAX_PICTURES = 50
 _MACRO = re.compile(r"\\(def|newcommand|renewcommand|newenvironment|DeclareMathOperator)")  # can blow up
-_MATHML = {
-    "math",
-    "mrow",
-    "mi",
-    "mn",
-    "mo",
-    "mtext",
-    "mspace",
-    "mfrac",
-    "msqrt",
-    "mroot",
-    "mstyle",
-    "mpadded",
+_MATHML_TAGS = {
+    *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle", "mpadded"),
+    *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "menclose"),
 }
-_MATHML |= {"msub", "msup", "msubsup", "munder", "mover", "munderover", "mtable", "mtr", "mtd", "menclose"}
-_OF_MATHML = {"alttext", "display", "displaystyle", "mathvariant", "linethickness", "accent", "columnalign"}
-_OF_MATHML |= {"stretchy", "fence", "form", "movablelimits", "width"}
-_ATTRIBUTES = {"a": {"href"}, "img": {"src", "alt", "width"}, "ol": {"start"}}
-_ATTRIBUTES |= {"td": {"colspan", "rowspan"}, "th": {"colspan", "rowspan"}}
+_MATHML_ATTRIBUTES = {
+    *("alttext", "display", "displaystyle", "mathvariant", "linethickness", "accent", "columnalign"),
+    *("stretchy", "fence", "form", "movablelimits", "width"),
+}
+_ATTRIBUTES_BY_TAG = {
+    "a": {"href"},
+    "img": {"src", "alt", "width"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+    **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
+}
 _INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def markdown_html(text: str, pictures: dict[str, Any], with_html: bool = False, lines: bool = False) -> str:
-    """HTML stays text, unless `with_html`. With `lines`, each line break shows."""
+    """Markdown as safe HTML. Its own HTML stays text, unless `with_html`. With `lines`, line breaks show."""
     used: list[str] = []
     text = text.encode("utf-8", "replace").decode()
-    if len(text) > _LONGEST_TEXT:
+    if len(text) > _MAX_TEXT_LENGTH:
         shown = f"<pre>{html.escape(text)}</pre>"
     else:
         shown = sanitised(_parser(with_html, lines).render(text), pictures, used)
-    # Such as one that an <img> names, which has stayed text.
+    # A picture that is named but not shown goes at the end, as when its <img> has stayed text.
     unused = [pictures[name] for name in pictures if name not in used and name in unquote(text)]
-    return shown + "".join(f'<img alt="A picture" src="{picture_address(one)}">' for one in unused)
+    return shown + "".join(f'<img alt="A picture" src="{picture_address(bundle)}">' for bundle in unused)
 
 
 def sanitised(page: str, pictures: dict[str, Any], used: list[str] | None = None) -> str:
-    """Without scripts, styles or anything fetched. `used` gains the names of the pictures that it shows."""
+    """HTML without scripts, styles or anything fetched. `used` gains the pictures that it names."""
     used = [] if used is None else used
 
-    def vetted(tag: str, attribute: str, value: str) -> str | None:
+    def safe_value(tag: str, attribute: str, value: str) -> str | None:
+        """What an attribute becomes. None removes it."""
         if attribute == "href":
             return value if re.match("(?i)https?://", value) else None
         if attribute != "src" or _INLINE_PICTURE.fullmatch(value):
             return value
-        used.append(name := unquote(value).removeprefix("attachment:").removeprefix("./"))
-        is_known = name in pictures and len(used) <= _MOST_PICTURES
+        name = unquote(value).removeprefix("attachment:").removeprefix("./")
+        used.append(name)
+        is_known = name in pictures and len(used) <= _MAX_PICTURES
         return picture_address(pictures[name]) if is_known else None
 
     cleaned = nh3.clean(
         page.encode("utf-8", "replace").decode(),  # the sanitiser refuses half a character
-        tags=nh3.ALLOWED_TAGS | _MATHML,
-        attributes=_ATTRIBUTES | dict.fromkeys(_MATHML, _OF_MATHML),
-        attribute_filter=vetted,
+        tags=nh3.ALLOWED_TAGS | _MATHML_TAGS,
+        attributes=_ATTRIBUTES_BY_TAG,
+        attribute_filter=safe_value,
         url_schemes={"http", "https", "attachment", "data"},
     )
     return _CONTROL_CHARACTERS.sub("", cleaned)  # which an entity can spell
@@ -85,25 +95,31 @@ def _parser(with_html: bool, lines: bool) -> MarkdownIt:
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:
-    """A formula that cannot be set shows as it was typed."""
+    """A formula as MathML. One that cannot be set shows as it was typed."""
     from latex2mathml.converter import convert_to_element
 
-    unescaped = re.sub(r"\\.", "", tex)
+    as_typed = f"<code>{html.escape(tex)}</code>"
+    if len(tex) > _MAX_FORMULA_LENGTH or _MACRO.search(tex) or not _has_balanced_braces(tex):
+        return as_typed
+    convertible = re.sub(r"(?<!\\)%", r"\\%", tex)  # 50% starts no comment
+    convertible = convertible.replace("{aligned}", "{align*}")
     try:
-        # The library would guess at a missing brace, and may drop what follows a spare one.
-        if len(tex) > _LONGEST_FORMULA or _MACRO.search(tex) or unescaped.count("{") != unescaped.count("}"):
-            raise ValueError
-        display = "block" if options["display_mode"] else "inline"
-        meant = re.sub(r"(?<!\\)%", r"\\%", tex).replace("{aligned}", "{align*}")  # 50% starts no comment
-        root = convert_to_element(meant, display=display)
+        root = convert_to_element(convertible, display="block" if options["display_mode"] else "inline")
         root.set("alttext", tex)
-        return _written(root)
+        return _serialised(root)
     except Exception:  # each fault has an exception of its own
-        return f"<code>{html.escape(tex)}</code>"
+        return as_typed
 
 
-def _written(element: Any) -> str:
-    """The library's own writer would let HTML through in `\\text`."""
+def _has_balanced_braces(tex: str) -> bool:
+    """The library would guess at a missing brace, and may drop what follows a spare one."""
+    without_escapes = re.sub(r"\\.", "", tex)
+    return without_escapes.count("{") == without_escapes.count("}")
+
+
+def _serialised(element: Any) -> str:
+    """An XML element as text. The library's own writer would let HTML through in `\\text`."""
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in element.attrib.items())
-    inside = html.escape(html.unescape(element.text or "")) + "".join(map(_written, element))
-    return f"<{element.tag}{attributes}>{inside}</{element.tag}>"
+    text = html.escape(html.unescape(element.text or ""))
+    children = "".join(_serialised(child) for child in element)
+    return f"<{element.tag}{attributes}>{text}{children}</{element.tag}>"

@@ -16,11 +16,13 @@ _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 
 
 def render(template: str, **values: Any) -> str:
+    """Render one of the files in templates/."""
     return environment().get_template(template).render(**values)
 
 
 @functools.cache
 def environment() -> Environment:
+    """Jinja with our filters. A name that a template lacks is an error, not an empty text."""
     templates = Environment(
         loader=PackageLoader("autograder.views"),
         autoescape=True,
@@ -29,8 +31,15 @@ def environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters.update(points=_points, prose=_prose, plain=_plain, python=_python)
-    templates.filters.update(markdown=_markdown, picture=figure_address, displayed=_displayed)
+    templates.filters.update(
+        points=_points,
+        plain=_plain,
+        prose=_prose,
+        python=_python,
+        markdown=_markdown,
+        picture=figure_address,
+        displayed=_displayed,
+    )
     return templates
 
 
@@ -39,18 +48,20 @@ def _points(value: float | None) -> str:
 
 
 def _plain(text: str | list[str]) -> str:
+    """Text, or a list of its lines, without colour codes and control characters. Jinja still escapes it."""
     return _UNSHOWABLE.sub("", "".join(text) if isinstance(text, list) else text)
 
 
 def _prose(text: str) -> Markup:
     """A hint or a note, with `backticks` shown as code."""
-    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(_plain(text)))))
+    escaped = str(escape(_plain(text)))
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escaped))
 
 
-def _markdown(text: str, pictures: dict[str, Any] | None = None, **manner: bool) -> Markup:
+def _markdown(text: str, pictures: dict[str, Any] | None = None, **options: bool) -> Markup:
     from autograder.views.markup import markdown_html
 
-    return Markup(markdown_html(_plain(text), pictures or {}, **manner))
+    return Markup(markdown_html(_plain(text), pictures or {}, **options))
 
 
 def _displayed(data: dict[str, Any]) -> Markup:
@@ -58,10 +69,13 @@ def _displayed(data: dict[str, Any]) -> Markup:
 
 
 def _python(source: str) -> Markup:
+    """Highlighted code. Only blanks lie between tokens, so escaping each token escapes all."""
     return Markup(TOKEN.sub(_highlighted, _plain(source)))
 
 
 def _highlighted(token: re.Match[str]) -> str:
-    """Only blanks lie between tokens, so this escapes all."""
-    style, text = "keyword" if keyword.iskeyword(token[0]) else token.lastgroup, html.escape(token[0])
-    return f'<span class="{style}">{text}</span>' if style in ("keyword", "comment", "string") else text
+    text = html.escape(token[0])
+    style = "keyword" if keyword.iskeyword(token[0]) else token.lastgroup
+    if style in ("keyword", "comment", "string"):
+        return f'<span class="{style}">{text}</span>'
+    return text

@@ -1,6 +1,9 @@
-"""A Jupyter server extension that makes formgrader's buttons do our steps, and shows it the mark schemes."""
+"""A Jupyter server extension that makes formgrader's buttons do our steps, and shows it the mark schemes.
 
-import contextlib
+Formgrader has no hooks for either. So as the server starts, two classes that it makes by name are replaced
+with subclasses: its API, and the exporter that turns a notebook into a page.
+"""
+
 import functools
 from collections.abc import Callable
 from pathlib import Path
@@ -16,7 +19,9 @@ from autograder import Assignment, Course, Listener, UserError
 _HOME = Path.cwd()  # the server starts in the course
 
 
-class _Log(Listener):
+class _CollectingListener(Listener):
+    """Keeps the messages of one step, for formgrader to show as its log."""
+
     def __init__(self) -> None:
         self.lines: list[str] = []
 
@@ -24,29 +29,39 @@ class _Log(Listener):
         self.lines.append(text)
 
 
-def _assignment(root: str, name: str, log: Listener | None = None) -> Assignment:
-    """Formgrader can be switched to another course."""
+def _open_assignment(root: str, name: str, log: Listener | None = None) -> Assignment:
+    """The assignment in the course at `root`, since formgrader can be switched to another course."""
     course = Course(_HOME, log)
-    return (course if course.root == Path(root).resolve() else Course(root, log)).assignment(name)
+    if course.root != Path(root).resolve():
+        course = Course(root, log)
+    return course.assignment(name)
 
 
 def _button(step: Callable[..., str]) -> Callable[..., dict[str, Any]]:
-    """Formgrader shows `log`, and for a failure `error`."""
+    """Turn a step into a method of nbgrader's API.
+
+    The step gets an `Assignment` in place of its name, and returns the last line of the log. Formgrader
+    shows the reply's `log`, and for a failure its `error`.
+    """
 
     @functools.wraps(step)
     def pressed(api: NbGraderAPI, name: str, *student: str) -> dict[str, Any]:
-        log = _Log()
+        log = _CollectingListener()
         try:
-            done = step(api, _assignment(api.coursedir.root, name, log), *student)
+            assignment = _open_assignment(api.coursedir.root, name, log)
+            last_line = step(api, assignment, *student)
         except (UserError, OSError) as error:
             return {"success": False, "error": str(error), "log": "\n".join(log.lines)}
-        return {"success": True, "log": "\n".join([*log.lines, done])}
+        return {"success": True, "log": "\n".join([*log.lines, last_line])}
 
     return pressed
 
 
-class _Buttons(NbGraderAPI):
-    """Release, Unrelease and Collect stay nbgrader's: they only copy to and from its exchange."""
+class _PokergradeAPI(NbGraderAPI):
+    """nbgrader's API, with our steps behind its buttons.
+
+    Release, Unrelease and Collect stay nbgrader's: they only copy to and from its exchange.
+    """
 
     @_button
     def generate_assignment(self, assignment: Assignment) -> str:
@@ -62,22 +77,24 @@ class _Buttons(NbGraderAPI):
 
     @_button
     def generate_feedback(self, assignment: Assignment, student: str | None = None) -> str:
-        return f"pokergrade wrote the feedback for {', '.join(_with_page(assignment, student))}."
+        students = _write_feedback(assignment, student)
+        return f"pokergrade wrote the feedback for {', '.join(students)}."
 
     @_button
     def release_feedback(self, assignment: Assignment, student: str | None = None) -> str:
-        """One at a time, since for all at once nbgrader would also send pages that we did not write."""
-        students = _with_page(assignment, student, "nbgrader")
-        replies = [NbGraderAPI.release_feedback(self, assignment.name, one) for one in students]
-        if errors := [reply["error"] for reply in replies if not reply["success"]]:
-            raise UserError(errors[0])
+        """Send the pages one by one. For all at once, nbgrader would also send some that are not ours."""
+        students = _write_feedback(assignment, student, "nbgrader")
+        replies = [NbGraderAPI.release_feedback(self, assignment.name, name) for name in students]
+        for reply in replies:
+            if not reply["success"]:
+                raise UserError(reply["error"])
         return "".join(reply.get("log", "") for reply in replies)
 
 
-def _with_page(assignment: Assignment, student: str | None, to: str | None = None) -> list[str]:
-    """Brings the pages up to date, and returns that student, or all who have one."""
+def _write_feedback(assignment: Assignment, student: str | None, to: str | None = None) -> list[str]:
+    """Bring the pages up to date. Returns that student, or without one, all whom a page can reach."""
     feedback = assignment.feedback(to=to)
-    reached = [one for one in feedback.pages if one not in feedback.unreached and student in (None, one)]
+    reached = [name for name in feedback.pages if name not in feedback.unreached and student in (None, name)]
     if student and student not in feedback.pages:
         raise UserError(f"The work that {student} has handed in is not graded. Press Autograde first.")
     if not reached:
@@ -85,21 +102,29 @@ def _with_page(assignment: Assignment, student: str | None, to: str | None = Non
     return reached
 
 
-class _WithSchemes(HTMLExporter):
-    """They go in as the page is made. From autograded/, `nbgrader generate_feedback` would pass them on."""
+class _ExporterWithSchemes(HTMLExporter):
+    """Shows each mark scheme below its answer.
 
-    def from_notebook_node(self, nb: Any, resources: Any = None, **more: Any) -> Any:
-        schemes = {}
-        with contextlib.suppress(UserError):  # a broken source, or another course's work, has none to show
-            assignment = Course(_HOME).assignment(resources["assignment_id"])
-            with assignment.marking().sitting() as sitting:
-                schemes = {one.question.cell: one.question.scheme.text for one in sitting.questions.values()}
-        for at, cell in reversed(list(enumerate(nb.cells))):
-            if scheme := schemes.get(
-                (resources["notebook_id"], cell.metadata.get("nbgrader", {}).get("grade_id"))
-            ):
-                nb.cells.insert(at + 1, new_markdown_cell(f"**Mark scheme**\n\n{scheme}"))
-        return super().from_notebook_node(nb, resources, **more)
+    They go in as the page is made. From autograded/, `nbgrader generate_feedback` would pass them on.
+    """
+
+    def from_notebook_node(self, nb: Any, resources: Any = None, **options: Any) -> Any:
+        schemes = _mark_schemes(resources["assignment_id"])
+        for index, cell in reversed(list(enumerate(nb.cells))):
+            grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
+            if scheme := schemes.get((resources["notebook_id"], grade_id)):
+                nb.cells.insert(index + 1, new_markdown_cell(f"**Mark scheme**\n\n{scheme}"))
+        return super().from_notebook_node(nb, resources, **options)
+
+
+def _mark_schemes(assignment: str) -> dict[tuple[str, str], str]:
+    """Their texts, by notebook and grade_id."""
+    try:
+        with Course(_HOME).assignment(assignment).marking().session() as session:
+            questions = [groups.question for groups in session.questions.values()]
+    except UserError:  # a broken source, or another course's work, has none to show
+        return {}
+    return {question.cell: question.scheme.text for question in questions}
 
 
 def _jupyter_server_extension_points() -> list[dict[str, str]]:
@@ -107,8 +132,9 @@ def _jupyter_server_extension_points() -> list[dict[str, str]]:
 
 
 def _link_jupyter_server_extension(server: object) -> None:
-    """Every extension is linked before any is loaded."""
-    base.NbGraderAPI, formgrader.HTMLExporter = _Buttons, _WithSchemes
+    """Put our classes in place. Every extension is linked before any is loaded, so this is in time."""
+    base.NbGraderAPI = _PokergradeAPI
+    formgrader.HTMLExporter = _ExporterWithSchemes
 
 
 def _load_jupyter_server_extension(server: object) -> None:

@@ -1,6 +1,7 @@
-"""What is left to do, and what has been done."""
+"""The routes that show what is left to do, and what has been done."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from flask import Blueprint
 from werkzeug.exceptions import NotFound
@@ -8,66 +9,84 @@ from werkzeug.exceptions import NotFound
 from autograder import UserError
 from autograder.api.marking import MarkingSession
 from autograder.model import Status
-from autograder.web.app import desk_page, seated, seated_with_class, the_desk
+from autograder.web.context import current_site, render_page, with_class_session, with_session
 
 routes = Blueprint("overview", __name__)
 
 
+class _QuestionProgress(NamedTuple):
+    key: str
+    unmarked: int
+    total: int
+
+
 @dataclass(frozen=True)
-class _Left:
+class _Progress:
+    """How far the marking of one assignment has come."""
+
     assignment: str
-    problem: str = ""
-    questions: tuple[tuple[str, int, int], ...] = ()  # with the answers unmarked, and in all
-    scored: int = 0
-    reviews: int = 0
-    ungraded: int = 0
-    has_similar: bool = False
-
-
-def _left_in(sitting: MarkingSession) -> _Left:
-    standings = sitting.standings()
-    for piles in sitting.questions.values():
-        piles.grouped()  # so that the first answer comes as quickly as the rest
-    return _Left(
-        sitting.assignment,
-        "",
-        tuple((key, len(piles.unmarked), len(piles.marks)) for key, piles in sitting.questions.items()),
-        sum(standing.score is not None for standing in standings),
-        len({sitting.holder(standing.student) for standing in standings if standing.needs_person}),
-        sum(standing.status is Status.UNGRADED or standing.outdated for standing in standings),
-        sitting.similarity_page().exists(),
-    )
-
-
-def _left_of(assignment: str) -> _Left:
-    """One broken assignment does not hide the others."""
-    try:
-        with the_desk().marking(assignment).sitting(whole_class=True) as sitting:
-            return _left_in(sitting)
-    except UserError as error:
-        return _Left(assignment, str(error))
+    problem: str = ""  # why it cannot be opened
+    questions: tuple[_QuestionProgress, ...] = ()
+    scored: int = 0  # students
+    reviews: int = 0  # submissions that need a person
+    ungraded: int = 0  # students whose work must be graded, or graded again
+    has_similarity_page: bool = False
 
 
 @routes.get("/")
 def home() -> bytes:
-    return desk_page("home.html", all_left=[_left_of(one.name) for one in the_desk().course.assignments()])
+    """What is left to do in the whole course."""
+    assignments = [
+        _progress_or_problem(assignment.name) for assignment in current_site().course.assignments()
+    ]
+    return render_page("home.html", assignments=assignments)
 
 
 @routes.get("/a/<assignment>/")
-@seated_with_class
-def start(sitting: MarkingSession) -> bytes:
-    return desk_page("home.html", sitting, all_left=[_left_in(sitting)])
+@with_class_session
+def start(session: MarkingSession) -> bytes:
+    """What is left to do in one assignment."""
+    return render_page("home.html", session, assignments=[_progress(session)])
 
 
 @routes.get("/a/<assignment>/history")
-@seated
-def history(sitting: MarkingSession) -> bytes:
-    return desk_page("history.html", sitting)
+@with_session
+def history(session: MarkingSession) -> bytes:
+    """The assignment's log."""
+    return render_page("history.html", session)
 
 
 @routes.get("/a/<assignment>/similar")
-@seated
-def similar(sitting: MarkingSession) -> bytes:
-    if not (page := sitting.similarity_page()).exists():
-        raise NotFound(f"Run `pokergrade similar {sitting.assignment}` first.")
+@with_session
+def similar(session: MarkingSession) -> bytes:
+    """The page that `pokergrade similar` last wrote."""
+    page = session.similarity_page()
+    if not page.exists():
+        raise NotFound(f"Run `pokergrade similar {session.assignment}` first.")
     return page.read_bytes()
+
+
+def _progress_or_problem(assignment: str) -> _Progress:
+    """One broken assignment must not hide the others."""
+    try:
+        with current_site().marking(assignment).session(whole_class=True) as session:
+            return _progress(session)
+    except UserError as error:
+        return _Progress(assignment, problem=str(error))
+
+
+def _progress(session: MarkingSession) -> _Progress:
+    standings = session.standings()
+    questions = []
+    for key, groups in session.questions.items():
+        groups.grouped()  # reads all answers now, so that the first comes as quickly as the rest
+        questions.append(_QuestionProgress(key, len(groups.unmarked), len(groups.marks)))
+    in_review = {session.submitter(standing.student) for standing in standings if standing.needs_person}
+    return _Progress(
+        session.assignment,
+        questions=tuple(questions),
+        scored=sum(standing.score is not None for standing in standings),
+        reviews=len(in_review),
+        ungraded=sum(standing.status is Status.UNGRADED or standing.outdated for standing in standings),
+        has_similarity_page=session.similarity_page().exists(),
+    )

@@ -13,8 +13,9 @@ from nbgrader.coursedir import CourseDirectory
 from autograder import Course, UserError
 from autograder.course import CourseFolder
 from autograder.course.options import PARTS
-from autograder.course.source import has_tests, read_source, setup_digest
+from autograder.course.source import read_source, setup_digest
 from autograder.course.source import tests_digest as digest_of_tests
+from autograder.store.migration import was_graded_with
 from tests.support import (
     REPO,
     Heard,
@@ -158,7 +159,7 @@ def test_only_a_setup_cell_is_skipped_and_its_tag_outdates_scores(tmp_path):
     make_course(tmp_path, tagged, None)
     assert [cell.is_skipped for cell in plan_of(tmp_path, "quiz").cells] == [True, False, False]
     tests = digest_of_tests(course, "quiz", read_source(course, "quiz"))
-    assert not has_tests(before, tests) and has_tests(setup_of(tmp_path), tests)
+    assert not was_graded_with(before, tests) and was_graded_with(setup_of(tmp_path), tests)
 
 
 def test_the_root_may_lie_elsewhere_and_have_a_configuration_of_its_own(tmp_path):

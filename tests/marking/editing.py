@@ -31,10 +31,10 @@ def hand_in(course, student, why, double=WRONG, assignment="quiz"):
 
 
 def give_items(quiz, student, numbers, key="why"):
-    with quiz.marking().sitting() as sitting:
-        piles = sitting.questions[key]
-        ids = [piles.rubric()[number].id for number in numbers]
-        piles.save(student, piles.pile(student).version, ids, None, "", "ana")
+    with quiz.marking().session() as session:
+        groups = session.questions[key]
+        ids = [groups.rubric()[number].id for number in numbers]
+        groups.save(student, groups.group_of(student).version, ids, None, "", "ana")
 
 
 @functools.cache
@@ -73,8 +73,8 @@ def outcomes(standings):
 
 
 def rubric(quiz, key="why"):
-    with quiz.marking().sitting() as sitting:
-        return [(item.text, item.points) for item in sitting.questions[key].rubric()]
+    with quiz.marking().session() as session:
+        return [(item.text, item.points) for item in session.questions[key].rubric()]
 
 
 AS_MARKED = {"ada": ("graded", 1, 3), "ben": ("graded", 0, 2), "cy": ("graded", 0, None)}

@@ -17,31 +17,31 @@ def marking(quiz):
 
 
 def version(marking, student):
-    with marking.sitting() as sitting:
-        return sitting.questions["why"].pile(student).version
+    with marking.session() as session:
+        return session.questions["why"].group_of(student).version
 
 
 def give(marking, student, items=(), score=None, comment="", by="ana", seen=None, alone=False):
     seen = seen or version(marking, student)
-    with marking.sitting() as sitting:
-        ids = [sitting.questions["why"].rubric()[number].id for number in items]
-        return sitting.questions["why"].save(student, seen, ids, score, comment, by, alone)
+    with marking.session() as session:
+        ids = [session.questions["why"].rubric()[number].id for number in items]
+        return session.questions["why"].save(student, seen, ids, score, comment, by, alone)
 
 
 def change(marking, number, points, text="Reworded"):
-    with marking.sitting() as sitting:
-        old = None if number is None else sitting.questions["why"].rubric()[number]
-        return sitting.change_item("why", old, text, points, "ana")
+    with marking.session() as session:
+        old = None if number is None else session.questions["why"].rubric()[number]
+        return session.change_item("why", old, text, points, "ana")
 
 
 def test_answers_are_marked_once_only_if_all_that_they_lean_on_is_identical(course, marking):
-    with marking.sitting() as sitting:
-        assert sorted(map(sorted, sitting.questions["draw"].grouped())) == [
+    with marking.session() as session:
+        assert sorted(map(sorted, session.questions["draw"].grouped())) == [
             ["ada", "ben", "dee", "fay"],
             ["cy"],
             ["eve"],
         ]
-        assert sorted(sitting.questions["why"].unmarked) == ["ada", "ben", "cy", "dee", "eve"]
+        assert sorted(session.questions["why"].unmarked) == ["ada", "ben", "cy", "dee", "eve"]
     assert give(marking, "ada", [0, 1]) == ["ada", "ben"]
     assert marks(course) == {"ada": 2.5, "ben": 2.5, "fay": 0}
     assert give(marking, "ben", [0], alone=True) == ["ben"] and give(marking, "ada", [2]) == ["ada"]
@@ -60,12 +60,12 @@ def test_a_regrade_while_marking_never_puts_a_mark_on_an_answer_that_nobody_saw(
         give(marking, "cy", score=1, seen=seen["cy"])
     assert not refused.value.version
     assert give(marking, "ada", score=3, seen=seen["ada"], alone=True) == ["ada"]
-    with marking.sitting() as sitting:
-        assert sitting.questions["why"].pile("gus").students == ["gus"]
-        assert sitting.questions["why"].given_to_twin("gus").score == 3
+    with marking.session() as session:
+        assert session.questions["why"].group_of("gus").students == ["gus"]
+        assert session.questions["why"].assessment_of_identical("gus").score == 3
 
 
-def test_a_members_changed_answer_leaves_the_pile_before_it_is_marked(course, quiz, marking):
+def test_a_members_changed_answer_leaves_the_group_before_it_is_marked(course, quiz, marking):
     seen = version(marking, "ada")
     hand_in(course, "ben", why="Something else.")
     quiz.grade(jobs=1)
@@ -82,7 +82,7 @@ def test_changing_an_item_reaches_everyone_who_has_it_and_nobody_else(course, qu
     assert marks(course) == {"ada": 3, "ben": 3, "cy": 1.75, "dee": 2, "eve": 0.5, "fay": 0}
     change(marking, 0, None)
     assert marks(course) == {"ada": 1.5, "ben": 1.5, "cy": 0, "dee": 2, "eve": 0.5, "fay": 0}
-    assert [act.change for act in quiz.log("ben")][1] == "from 2.5 to 3, as the rubric changed"
+    assert [entry.change for entry in quiz.log("ben")][1] == "from 2.5 to 3, as the rubric changed"
     with pytest.raises(UserError, match="from -3 to 3"):
         change(marking, None, 4)
 
@@ -101,8 +101,8 @@ def test_items_are_set_aside_with_their_answer_and_return_at_todays_points(cours
 def test_the_rubric_follows_the_source_until_it_is_used(course, marking):
     def rubric_after(old, new):
         (source := course / "source/quiz/quiz.ipynb").write_text(source.read_text().replace(old, new))
-        with marking.sitting() as sitting:
-            return [item.text for item in sitting.questions["why"].rubric()]
+        with marking.session() as session:
+            return [item.text for item in session.questions["why"].rubric()]
 
     assert rubric_after("Names the law", "Knows it") == ["Knows it", "Rate", "Gives an example"]
     change(marking, 1, None)
@@ -127,8 +127,8 @@ def test_a_stale_save_shows_the_other_mark_but_a_repeated_one_is_no_conflict(cou
 
 def test_next_gives_each_answer_to_one_marker_until_their_page_has_gone_quiet(quiz, monkeypatch):
     def take(by):
-        with quiz.marking().sitting() as sitting:  # as if each had a server of their own
-            return sitting.questions["why"].next_unmarked(by)
+        with quiz.marking().session() as session:  # as if each had a server of their own
+            return session.questions["why"].next_unmarked(by)
 
     quiz.excuse("eve", "Ill.")
     taken = [take(by) for by in "abcd"]
@@ -143,14 +143,14 @@ def test_the_page_tells_of_items_overruling_and_extra_credit_and_starts_with_wha
     course, quiz, marking
 ):
     give(marking, "dee", [0, 2], 2, "Mind $\\sqrt{N}$, *please*.")
-    with marking.sitting() as sitting:
-        seen = {exhibit.question.key: exhibit.version for exhibit in sitting.case("cy").exhibits}
-        sitting.overrule("cy", "halve", seen["halve"], {"test_halve": 2}, 0, "", "ana")
-        sitting.overrule("cy", "total", seen["total"], {}, 0.5, "Neat.", "ana")
+    with marking.session() as session:
+        seen = {review.question.key: review.version for review in session.review("cy").questions}
+        session.overrule("cy", "halve", seen["halve"], {"test_halve": 2}, 0, "", "ana")
+        session.overrule("cy", "total", seen["total"], {}, 0.5, "Neat.", "ana")
         with pytest.raises(Conflict, match="ana has changed this question meanwhile. It now has 2"):
-            sitting.overrule("cy", "halve", seen["halve"], {"test_halve": 1}, 0, "", "bo")
+            session.overrule("cy", "halve", seen["halve"], {"test_halve": 1}, 0, "", "bo")
         with pytest.raises(UserError, match="from 0 to 2"):
-            sitting.overrule("cy", "double", seen["double"], {"test_double_negative": 2.5}, 0, "", "bo")
+            session.overrule("cy", "double", seen["double"], {"test_double_negative": 2.5}, 0, "", "bo")
     quiz.feedback()
     page = feedback_page(course, "quiz", "dee")
     assert page.index("<span>why") < page.index("<span>draw") < page.index("<span>double")

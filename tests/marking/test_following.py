@@ -54,14 +54,14 @@ def test_marks_overruled_tests_and_items_keep_their_share_and_grade_says_so(cour
     assert any(
         "`why` has gone from 4 to 2 points" in line and "2 students" in line for line in heard.messages
     )
-    changes = [act.change for act in quiz.log("ada") if act.kind == "points"]
+    changes = [entry.change for entry in quiz.log("ada") if entry.kind == "points"]
     assert changes == ["from 1 of 1 to 5 of 5", "from 3 of 4 to 1.5 of 2"]
     assert rubric(quiz) == [("Law", 1.5), ("Rate", 0.5)]
     page = feedback_page(course, "quiz", "ada")
     assert "Law" in page and "Adjustment" not in page
 
-    with quiz.marking().sitting() as sitting:
-        assert sitting.change_item("why", sitting.questions["why"].rubric()[0], "Law", 1, "ana") == 1
+    with quiz.marking().session() as session:
+        assert session.change_item("why", session.questions["why"].rubric()[0], "Law", 1, "ana") == 1
     edit(course, "why", points=4)
     assert graded(quiz)["ada"] == ("graded", 5, 2) and rubric(quiz) == [("Law", 2), ("Rate", 1)]
 
@@ -174,9 +174,9 @@ def test_with_the_old_scheme_back_the_marks_are_scaled_after_all(course, quiz, n
 
 def test_one_students_mark_is_settled_by_marking_or_resolving(quiz, new_scheme):
     quiz.resolve("ada")
-    with quiz.marking().sitting() as sitting:
-        piles = sitting.questions["why"]
-        piles.save("ben", piles.pile("ben").version, [], 2, "Half.", "ana")
+    with quiz.marking().session() as session:
+        groups = session.questions["why"]
+        groups.save("ben", groups.group_of("ben").version, [], 2, "Half.", "ana")
     assert outcomes(quiz.standings()) == AS_MARKED | {"ada": ("graded", 1, 2.5)}
     with pytest.raises(UserError, match="No mark for 'why' in quiz waits"):
         quiz.settle("why", "scale")
@@ -217,8 +217,8 @@ def test_a_deleted_cell_asks_nobody_until_one_comes_that_may_be_it(course):
 
 
 def test_a_second_notebook_gives_a_rubric_a_new_key_and_no_more(course, quiz):
-    with quiz.marking().sitting() as sitting:
-        sitting.change_item("why", None, "Neat", 1, "ana")
+    with quiz.marking().session() as session:
+        session.change_item("why", None, "Neat", 1, "ana")
     save_notebook(course / "source/quiz/extra.ipynb", [written("more", 1)])
     graded(quiz)
     assert rubric(quiz, "quiz/why") == [("Law", 3), ("Rate", 1), ("Neat", 1)]

@@ -2,7 +2,7 @@ import pytest
 
 from autograder.course import CourseFolder
 from autograder.course.scheme import read_scheme
-from autograder.marking.questions import hand_questions
+from autograder.marking.questions import manual_questions
 from autograder.model import PlanCell, Role
 from tests.support import REPO, plan_of
 
@@ -96,5 +96,5 @@ def test_other_lines_are_for_markers_and_a_code_cell_has_comments():
 
 @pytest.mark.parametrize("assignment", ["combinatorics", "whowin"])
 def test_the_courses_rubrics_come_to_full_marks(assignment):
-    [question] = hand_questions(COURSE, plan_of(REPO, assignment)).values()
+    [question] = manual_questions(COURSE, plan_of(REPO, assignment)).values()
     assert sum(item.points for item in question.scheme.items) == question.points == 3

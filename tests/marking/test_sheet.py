@@ -30,7 +30,7 @@ def test_a_workbook_goes_out_and_comes_back(course, quiz, tmp_path):
     book.save(path)
     done = pokergrade("mark", "quiz", "--import", path, "--by", "bo", "--course", course, expect=0)
     assert "2 answers" in done.stdout and marks(course) == {"cy": 2.5, "dee": 1.5, "fay": 0}
-    assert quiz.import_sheet(path) == 0 and {act.by for act in quiz.log()} == {"bo"}
+    assert quiz.import_sheet(path) == 0 and {entry.by for entry in quiz.log()} == {"bo"}
     quiz.feedback()
     assert all(text in feedback_page(course, "quiz", "dee") for text in ("Bien sûr.", "Gives an example"))
     with pytest.raises(UserError, match="exists already, and may hold marks"):
@@ -66,8 +66,8 @@ def test_one_bad_row_saves_nothing_and_each_is_named(course, quiz, tmp_path):
 
 def test_letters_are_refused_once_they_stand_for_other_items(quiz, tmp_path):
     path = filled(quiz, tmp_path / "marks.csv", {"cy": {"Items": "B"}})
-    with quiz.marking().sitting() as sitting:
-        sitting.change_item("why", sitting.questions["why"].rubric()[0], "", None, "ana")
+    with quiz.marking().session() as session:
+        session.change_item("why", session.questions["why"].rubric()[0], "", None, "ana")
     with pytest.raises(UserError, match="The rubric has changed"):
         quiz.import_sheet(path)
 

@@ -48,16 +48,18 @@ quiz.resolve("5", "Seen.", by="bo")
 quiz.collect(f"{folder}/3.zip")
 quiz.grade(jobs=1)
 """
+# Both the released code and today's run this.
 SHOW = """\
 import json, sys
 from autograder import Course
 
 quiz = Course(sys.argv[1]).assignment("quiz")
-with quiz.marking().sitting() as sitting:
-    rubric = str(sitting.questions["why"].rubric())
+marking = quiz.marking()
+with (getattr(marking, "session", None) or marking.sitting)() as session:
+    rubric = str(session.questions["why"].rubric())
 items = [[str(part.rubric) for one in row.questions for part in one.parts] for row in quiz.standings()]
 exports = [quiz.export(), quiz.export("canvas"), Course(sys.argv[1]).export()]
-print(json.dumps([rubric, items, exports, str(quiz.log())]))
+print(json.dumps([rubric, items, exports, str([vars(entry) for entry in quiz.log()])]))
 """
 
 

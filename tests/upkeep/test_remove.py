@@ -105,7 +105,7 @@ def test_a_group_keeps_the_work_that_the_removed_member_handed_in(course):
     assert Course(course).remove("ada", yes=True).heirs == {"quiz": "dee"}
     expected = {"ben": AS_MARKED["ben"], "cy": AS_MARKED["cy"], "dee": AS_MARKED["ada"]}
     assert outcomes(quiz.standings()) == outcomes(quiz.grade(jobs=1)) == expected
-    assert traces(course, "ada") == [] and [act.by for act in quiz.log("dee")] == ["ana", "ana"]
+    assert traces(course, "ada") == [] and [entry.by for entry in quiz.log("dee")] == ["ana", "ana"]
 
 
 def test_a_placeholder_on_the_roster_does_not_make_two_students_one(course):

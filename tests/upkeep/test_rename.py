@@ -146,9 +146,9 @@ def test_a_cell_is_renamed_in_the_source_the_settings_the_bank_and_the_gradebook
     assert "also loses: twice: a double slip" in (course / "answers/quiz/reason.md").read_text()
     expected = AS_MARKED | {"cy": ("graded", 1, None)}
     assert outcomes(quiz.standings()) == expected and records(quiz.export())[0]["reason"] == "3"
-    with quiz.marking().sitting() as sitting:
-        pile = sitting.questions["reason"].pile("ada")
-        assert (pile.by, pile.given.items[0].text, pile.reading.answer[0].source) == (
+    with quiz.marking().session() as session:
+        group = session.questions["reason"].group_of("ada")
+        assert (group.by, group.assessment.items[0].text, group.view.answer[0].source) == (
             "ana",
             "Law",
             "As ada sees it.",

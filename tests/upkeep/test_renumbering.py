@@ -30,9 +30,9 @@ class Essays:
         self.course = Course(root)
         self.quiz = self.course.assignment("quiz")
         self.quiz.grade(jobs=1)
-        with self.quiz.marking().sitting() as sitting:
-            for piles in sitting.questions.values():
-                piles.save("ada", piles.pile("ada").version, [piles.rubric()[0].id], None, "", "ana")
+        with self.quiz.marking().session() as session:
+            for groups in session.questions.values():
+                groups.save("ada", groups.group_of("ada").version, [groups.rubric()[0].id], None, "", "ana")
 
     def save(self, **ids):
         cells = essays(ids)

@@ -119,8 +119,8 @@ def test_answers_that_differ_only_in_what_they_display_are_marked_apart(tmp_path
         sent = submit(tmp_path, "quiz", student, handout(tmp_path, "quiz", shows))
         sent.with_name("bundle.txt").write_text(bundle)
     (quiz := Course(tmp_path).assignment("quiz")).grade()
-    with quiz.marking().sitting() as sitting:
-        groups = [sorted(group) for group in sitting.questions["shown"].grouped()]
+    with quiz.marking().session() as session:
+        groups = [sorted(group) for group in session.questions["shown"].grouped()]
     assert [group for group in groups if group[1:]] == [["html-4", "twin"]]
 
 

@@ -113,8 +113,8 @@ def test_after_stock_nbgrader_no_packed_page_has_a_hidden_test_or_lacks_the_code
     nbgrader(course, "generate_feedback", "quiz", "--force")
     assert "7919" in feedback_page(course, "quiz", "spy")
     quiz = Course(course).assignment("quiz")
-    with quiz.marking().sitting() as sitting:
-        assert "my added cell" in sitting.questions["draw"].pile("spy").reading.answer[0].source
+    with quiz.marking().session() as session:
+        assert "my added cell" in session.questions["draw"].group_of("spy").view.answer[0].source
     for _ in ("with autograded/", "without"):
         packed = files_in(quiz.feedback(zip=True).archive)
         pages = {name.split("/")[0]: data.decode() for name, data in packed.items()}

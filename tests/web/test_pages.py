@@ -77,8 +77,8 @@ def test_a_question_is_marked_by_keyboard_alone(course, server, visit):
     press(page, "4", "Enter")  # the second item is still ticked
     press(page, "z", "Enter")
     assert "All 6 are marked" in page.inner_text("main")
-    acts = [act for act in Course(course).assignment("quiz").log() if act.kind == "mark"]
-    assert list(dict.fromkeys((act.by, act.change, act.why) for act in acts)) == [
+    entries = [entry for entry in Course(course).assignment("quiz").log() if entry.kind == "mark"]
+    assert list(dict.fromkeys((entry.by, entry.change, entry.why) for entry in entries)) == [
         ("ana", "from no mark to 2.5 (Names the law; Rate)", "Say why 12."),
         ("ana", "from no mark to 1.5", "Say why 12."),
         ("ana", "from no mark to 0.5 (Rate; Rude)", ""),
@@ -88,7 +88,7 @@ def test_a_question_is_marked_by_keyboard_alone(course, server, visit):
 
     press(page, "b")
     press(page, "f", "4", "Enter")
-    assert marks(course)[acts[-1].student] == 2
+    assert marks(course)[entries[-1].student] == 2
     with page.expect_navigation():
         page.get_by_role("button", name="Hide names").click()
     for link in ("History", "Reviews and students"):
@@ -167,7 +167,7 @@ def test_hostile_answers_stay_text_and_a_review_is_settled(course, server, visit
     page.get_by_role("link", name="Reviews and students").click()
     page.wait_for_url("**/students")
     press(page, "n")
-    doubted = page.locator(".exhibit").first
+    doubted = page.locator(".question-review").first
     assert "may do the question's work" in doubted.inner_text() and "lambda x" in doubted.inner_text()
     page.get_by_label("Overrule test_double_negative").fill("0,5")
     doubted.get_by_label("Extra credit").fill("0.25")
