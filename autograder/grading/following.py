@@ -31,13 +31,13 @@ from autograder.store.records import (
     CellKey,
     MarkScale,
     PlannedScale,
-    RubricsAndLocks,
     ScalingStatus,
     SetAside,
     StudentState,
     audit_entry,
 )
 from autograder.store.rescaling import points_changed_since, rescale_marks, rescale_rubric, spread_total
+from autograder.store.rubrics_and_locks import RubricsAndLocks
 
 _NAME_IN_LOG = "pokergrade"
 

@@ -30,7 +30,8 @@ from autograder.marking.validation import clean_comment, require_range, require_
 from autograder.marking.versions import AnswerVersion, answer_version, require_version
 from autograder.model import RubricItem
 from autograder.store.hand_marks import current_selection, put_selection, set_mark
-from autograder.store.records import AnswerLock, Mark, RubricSelection, StudentState, audit_entry
+from autograder.store.records import Mark, RubricSelection, StudentState, audit_entry
+from autograder.store.rubrics_and_locks import AnswerLock
 
 LOCK_SECONDS = 300  # an open page renews it each minute
 _FRESH_LOCK_SECONDS = 30  # a lock that is younger than this is not written again

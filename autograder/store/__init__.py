@@ -1,11 +1,12 @@
 """The gradebook: results, marks, rubrics, overrides and the log. It opens no submission.
 
 The gradebook is nbgrader's own database, with a few tables of ours added. Start with `records`, which has
-the types of all that is stored, and then read `gradebook`, which reads and writes them.
+the types of what is stored for each student, and then read `gradebook`, which reads and writes them.
 
-- The database: `database` is the connection, `own_tables` names our tables, `schema` creates all tables,
-  `planned_cells` keeps nbgrader's list of cells in step with the source, and `backups` makes copies.
-- What a student wrote: `work`.
+- The database: `database` is the connection, `own_tables` names our tables, `schema` creates all tables, and
+  `backups` makes copies. nbgrader's rows for the source are in `planned_cells`, and those for submissions in
+  `nbgrader_rows`.
+- What a student wrote: `work`. What markers share: `rubrics_and_locks`.
 - Marks given by hand: `hand_marks` gives them and keeps them through a regrade, and `rescaling` follows a
   change of points. Both change a `StudentState` in memory, and their callers save it.
 - What it all comes to: `standing`, with `mark_notes` and `resolutions`.

@@ -39,15 +39,8 @@ from autograder.store.own_tables import (
     removed_students,
 )
 from autograder.store.planned_cells import stored_cells, sync_notebooks
-from autograder.store.records import (
-    FORMAT,
-    AuditEntry,
-    CellKey,
-    Mark,
-    Override,
-    RubricsAndLocks,
-    StudentState,
-)
+from autograder.store.records import FORMAT, AuditEntry, CellKey, Mark, Override, StudentState
+from autograder.store.rubrics_and_locks import RubricsAndLocks
 from autograder.store.work import Work
 
 

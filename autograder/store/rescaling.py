@@ -37,14 +37,13 @@ from autograder.model import Result, RubricItem
 from autograder.store.hand_marks import find_selection
 from autograder.store.records import (
     CellKey,
-    EarlierRubric,
     MarkScale,
     OriginalMark,
-    RubricsAndLocks,
     RubricSelection,
     ScalingStatus,
     StudentState,
 )
+from autograder.store.rubrics_and_locks import EarlierRubric, RubricsAndLocks
 
 
 class Settlement(StrEnum):

@@ -7,6 +7,6 @@ that formgrader shows.
 A student's text and outputs are untrusted. `pages` renders the templates, which escape everything unless it
 has passed through `markup` (Markdown and maths), `displays` (rich outputs) or `pictures`.
 
-No score comes from a view. This package reads back only a feedback page's stamp, the whole page to make a
-notebook of it, and the exchange's secret beside it.
+This package reads back only a feedback page's stamp, the whole page to make a notebook of it, and the
+exchange's secret beside it. `store.migration` reads autograded/, for cells that the gradebook lacks.
 """

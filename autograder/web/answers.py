@@ -87,7 +87,7 @@ def edit_item(session: MarkingSession) -> dict[str, str]:
     """Add a rubric item, or change or remove the one that the form's `id` names."""
     groups = _requested_question(session)
     form = request.form
-    old = item_as_seen(groups.rubric(), form["id"], form.get("was", "")) if form["id"] else None
+    old = item_as_seen(groups.rubric(), form["id"], form["was"]) if form["id"] else None
     points = typed_number(form["points"])
     if "remove" in form:
         points = None
