@@ -1,4 +1,8 @@
-"""An invented class, with model-written answers from the bank, as Canvas would hand it over."""
+"""The demo's invented class, with model-written answers from the bank, as Canvas would hand it over.
+
+Most students get a mix of right and wrong answers, and a few each show one thing that grading must cope with.
+Nothing is left to chance, so the demo's grades are the same on every run.
+"""
 
 import ast
 import random
@@ -16,86 +20,165 @@ from autograder.model import Plan, PlanNotebook, Role
 from autograder.roster.spelling import squashed
 from autograder.spreadsheets import csv_text
 
+Bank = dict[str, list[Answer]]  # by question
+Answers = dict[str, str]  # one student's, by question
+
 STUDENTS = (
-    *("Quill, Ada", "Okafor, Ben", "Lindqvist, Carin", "Moreau, Désirée", "Tanabe, Eiji", "Haddad, Farah"),
-    *("Novak, Goran", "Whitlock, Hana", "Petrenko, Ivan", "Núñez, Julia", "Mensah, Kofi", "Zhou, Lian"),
-    *("Rao, Meera", "Brandt, Nils", "Adeyemi, Ola", "Ferreira, Paulo", "Sandoval, Quinn"),
+    "Quill, Ada",
+    "Okafor, Ben",
+    "Lindqvist, Carin",
+    "Moreau, Désirée",
+    "Tanabe, Eiji",
+    "Haddad, Farah",
+    "Novak, Goran",
+    "Whitlock, Hana",
+    "Petrenko, Ivan",
+    "Núñez, Julia",
+    "Mensah, Kofi",
+    "Zhou, Lian",
+    "Rao, Meera",
+    "Brandt, Nils",
+    "Adeyemi, Ola",
+    "Ferreira, Paulo",
+    "Sandoval, Quinn",
 )
-_FIRST_ID = 48213
-# Who, by position above, has which mishap. The first student gets everything right.
-_RENAMED, _STRIPPED, _UNFINISHED, _BORROWER, _TRUNCATED, _ABSENT = 3, 6, 9, 12, 14, 15
-_COPIED, _COPIER = 7, 16  # the planted pair, for `similar`
+_FIRST_USER_ID = 48213
+_FIRST_ASSIGNMENT_ID = 5521
+_FIRST_ATTACHMENT_ID = 9917001
+
+# The students who stand out, by their position above.
+_PERFECT = 0
+_RENAMED_FILE = 3
+_LOST_METADATA = 6
+_COPIED_FROM = 7  # with _COPIER, the pair that `similar` is to find
+_UNFINISHED = 9
+_NEEDS_REVIEW = 12
+_TRUNCATED_FILE = 14
+_ABSENT = 15
+_COPIER = 16
+_DEALT_NO_MISTAKES = (_PERFECT, _UNFINISHED, _NEEDS_REVIEW, _TRUNCATED_FILE, _ABSENT, _COPIER)
 
 
 def write_downloads(course: CourseFolder, folder: Path) -> tuple[Path, dict[str, Path]]:
-    """The gradebook, and the zip of each poker assignment."""
+    """Write the gradebook and a zip for each poker assignment into `folder`, and return their paths."""
     plans = [build_plan(course, name) for name in CourseFolder.open(bundled_course()).assignments()]
-    titles = [f"{plan.assignment} ({5521 + number})" for number, plan in enumerate(plans)]
-    rows: list[list[Any]] = [["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles]]
-    rows += [["Points Possible", "", "", "", "", *(plan.max_score for plan in plans)]]
-    rows += [[name, n, "", "", "Section 1", *[""] * len(plans)] for n, name in enumerate(STUDENTS, _FIRST_ID)]
-    write_atomically(roster := folder / "canvas-gradebook.csv", csv_text(rows))
-    zips = {plan.assignment: folder / f"{plan.assignment}-submissions.zip" for plan in plans}
+    gradebook = folder / "canvas-gradebook.csv"
+    write_atomically(gradebook, csv_text(_gradebook(plans)))
+    zips = {}
     for plan in plans:
+        zips[plan.assignment] = folder / f"{plan.assignment}-submissions.zip"
         write_atomically(zips[plan.assignment], _download(plan, read_bank(course, plan)))
-    return roster, zips
+    return gradebook, zips
 
 
-def _download(plan: Plan, bank: dict[str, list[Answer]]) -> bytes:
+def _gradebook(plans: list[Plan]) -> list[list[Any]]:
+    titles = [f"{plan.assignment} ({number})" for number, plan in enumerate(plans, _FIRST_ASSIGNMENT_ID)]
+    max_scores = [plan.max_score for plan in plans]
+    no_grades = [""] * len(plans)
+    rows: list[list[Any]] = [
+        ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", *titles],
+        ["Points Possible", "", "", "", "", *max_scores],
+    ]
+    for user_id, name in enumerate(STUDENTS, _FIRST_USER_ID):
+        rows.append([name, user_id, "", "", "Section 1", *no_grades])
+    return rows
+
+
+def _download(plan: Plan, bank: Bank) -> bytes:
+    """Make the zip of one assignment's submissions."""
     files = {}
     for notebook in plan.notebooks:
-        bare = replace(notebook, cells=tuple(replace(cell, metadata={}) for cell in notebook.cells))
-        for number, answers in enumerate(_deal(notebook, bank)):
-            if number == _ABSENT:
-                continue
-            file = f"{notebook.name} (1).ipynb" if number == _RENAMED else f"{notebook.name}.ipynb"
-            data = notebook_text(bare if number == _STRIPPED else notebook, answers).encode()
-            name = f"{squashed(STUDENTS[number])}_{_FIRST_ID + number}_{9917001 + number}_{file}"
-            files[name] = data[: len(data) // 2] if number == _TRUNCATED else data
+        for student, answers in enumerate(_deal(notebook, bank)):
+            if student != _ABSENT:
+                files[_file_name(student, notebook)] = _file_content(student, notebook, answers)
     return zip_bytes(files)
 
 
-def _deal(notebook: PlanNotebook, bank: dict[str, list[Answer]]) -> list[dict[str, str]]:
-    """Each student's answers. The bank lists common mistakes first, and big questions draw more of them."""
+def _file_name(student: int, notebook: PlanNotebook) -> str:
+    stem = f"{notebook.name} (1)" if student == _RENAMED_FILE else notebook.name
+    name = squashed(STUDENTS[student])
+    return f"{name}_{_FIRST_USER_ID + student}_{_FIRST_ATTACHMENT_ID + student}_{stem}.ipynb"
+
+
+def _file_content(student: int, notebook: PlanNotebook, answers: Answers) -> bytes:
+    if student == _LOST_METADATA:
+        notebook = replace(notebook, cells=tuple(replace(cell, metadata={}) for cell in notebook.cells))
+    data = notebook_text(notebook, answers).encode()
+    return data[: len(data) // 2] if student == _TRUNCATED_FILE else data
+
+
+def _deal(notebook: PlanNotebook, bank: Bank) -> list[Answers]:
+    """Give each student their answers: right ones first, and then mistakes in place of some."""
     shuffler = random.Random(notebook.name)
-    total = sum(cell.points or 0 for cell in notebook.cells)
-    students: list[dict[str, str]] = [{} for _ in STUDENTS]
-    fallible = [n for n in range(1, _ABSENT) if n not in (_UNFINISHED, _BORROWER, _TRUNCATED)]
-    borrowed = {}
-    coded = {
+    may_err = [student for student in range(len(STUDENTS)) if student not in _DEALT_NO_MISTAKES]
+    dealt: list[Answers] = [{} for _ in STUDENTS]
+    answer_for_review: Answers = {}  # to the last question that has one
+    for position, question in enumerate(notebook.questions):
+        key = question.key
+        right = _sources(bank[key], "right")
+        if right:
+            for student, answers in enumerate(dealt):
+                answers[key] = _right_answer(right, student, position)
+        mistakes = _mistakes(notebook, key, _sources(bank[key], "wrong"))
+        for student, mistake in zip(shuffler.sample(may_err, len(mistakes)), mistakes, strict=True):
+            dealt[student][key] = mistake
+        for_review = _sources(bank[key], "review")
+        if for_review:
+            answer_for_review = {key: for_review[0]}
+
+    dealt[_NEEDS_REVIEW] |= answer_for_review
+    for question in notebook.questions[-2:]:
+        dealt[_UNFINISHED].pop(question.key, None)
+    dealt[_COPIER] = _disguised_copy(notebook, dealt[_COPIED_FROM])
+    return dealt
+
+
+def _sources(answers: list[Answer], kind: str) -> list[str]:
+    return [answer.source for answer in answers if answer.kind == kind]
+
+
+def _right_answer(right: list[str], student: int, question_position: int) -> str:
+    """Deal the right answers round the class.
+
+    Each round of functions starts further on for each question, so that no two students agree throughout.
+    """
+    shift = question_position if right[0].startswith("def ") else 0
+    round_number = student // len(right)
+    return right[(student + shift * round_number) % len(right)]
+
+
+def _mistakes(notebook: PlanNotebook, question: str, wrong: list[str]) -> list[str]:
+    """Choose a question's mistakes. The bank lists common ones first, and a big question draws more."""
+    total_points = sum(cell.points or 0 for cell in notebook.cells)
+    points = sum(cell.points or 0 for cell in notebook.cells if cell.question == question)
+    if points >= total_points / 5:
+        return wrong[:4] + wrong[:1]  # two students make the commonest
+    return wrong[:2]
+
+
+def _disguised_copy(notebook: PlanNotebook, answers: Answers) -> Answers:
+    code_questions = {
         cell.question for cell in notebook.cells if cell.role is Role.ANSWER and cell.cell_type == "code"
     }
-    for turn, question in enumerate(notebook.questions):
-        right, wrong, review = (
-            [a.source for a in bank[question.key] if a.kind == k] for k in ("right", "wrong", "review")
-        )
-        # Functions are dealt in another order each time, so that no two students agree throughout.
-        shift = turn if right and right[0].startswith("def ") else 0
-        for number, answers in enumerate(students if right else ()):
-            answers[question.key] = right[(number + shift * (number // len(right))) % len(right)]
-        points = sum(cell.points or 0 for cell in notebook.cells if cell.question == question.key)
-        mistakes = [*wrong[:4], *wrong[:1]] if points >= total / 5 else wrong[:2]
-        for number, source in zip(shuffler.sample(fallible, len(mistakes)), mistakes, strict=True):
-            students[number][question.key] = source
-        if review:
-            borrowed = {question.key: review[0]}
-    students[_BORROWER] |= borrowed
-    for question in notebook.questions[-2:]:
-        students[_UNFINISHED].pop(question.key, None)
-    students[_COPIER] = {
-        key: _disguised(text) if key in coded else text for key, text in students[_COPIED].items()
-    }
-    return students
+    return {key: _disguised(text) if key in code_questions else text for key, text in answers.items()}
 
 
 def _disguised(source: str) -> str:
-    """With other names for the functions' variables, a new layout and no comments."""
-    if not (tree := parse(source)):
+    """Rewrite code as a copier would: other names for functions' variables, a new layout and no comments."""
+    tree = parse(source)
+    if not tree:
         return source
-    for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
-        names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
-        own = {name.id for name in names if isinstance(name.ctx, ast.Store)} - {"_"}
-        own -= {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
-        for name in names:
-            name.id = f"my_{name.id}" if name.id in own else name.id
+    for statement in tree.body:
+        if isinstance(statement, ast.FunctionDef):
+            _rename_variables(statement)
     return ast.unparse(tree)
+
+
+def _rename_variables(function: ast.FunctionDef) -> None:
+    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
+    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
+    parameters = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+    variables = assigned - parameters - {"_"}
+    for name in names:
+        if name.id in variables:
+            name.id = f"my_{name.id}"

@@ -1,34 +1,60 @@
-"""The commands that bring a class's work in from the LMS, and hand it back."""
+"""The commands that bring a class's work in from the LMS, and hand it back.
+
+Their help names the systems from the one list of them, so a new LMS needs no change here.
+"""
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import typer
 
+from autograder.api import systems
 from autograder.cli.common import exit_if, open_course, say, warn
 from autograder.cli.options import HERE, AssignmentArgument, CourseOption
 from autograder.errors import UserError
 
+Command = TypeVar("Command", bound=Callable[..., None])
+
+_APIS = systems.api_titles()
+_FORMAT_HELP = f"{systems.one_of(['csv', *systems.sheet_names()])}."
+_TARGET_HELP = f"Pack them for {systems.one_of(systems.feedback_targets())}."
+_OVERWRITE_HELP = f"Replace this student's grade, though someone changed it in {_APIS}; repeatable."
+
+DownloadArgument = Annotated[
+    Path | None, typer.Argument(metavar="[PATH]", help="The LMS's zip, or a folder.")
+]
 RosterOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The LMS's gradebook: CSV or .xlsx.")]
-_FORMATS = "csv, canvas, moodle, moodle-worksheet, blackboard or brightspace."
-_SYSTEMS = "Pack them for canvas, moodle, brightspace, nbgrader or mail."
-_OVERWRITE = "Replace this student's grade, though someone changed it in Canvas; repeatable."
+GroupsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Each student's group.")]
+TimesOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Each student's time of arrival.")]
+FromOption = Annotated[
+    str | None, typer.Option("--from", metavar="|".join(systems.api_names()), help=f"Ask {_APIS} itself.")
+]
+AssignmentOrTermArgument = Annotated[
+    str | None, typer.Argument(metavar="[ASSIGNMENT]", help="[default: the term]")
+]
 
 
+def _naming_apis(command: Command) -> Command:
+    """Fill in {apis} in a command's docstring, which is its help."""
+    command.__doc__ = (command.__doc__ or "").format(apis=_APIS)
+    return command
+
+
+@_naming_apis
 def collect(
     assignment: AssignmentArgument,
-    path: Annotated[Path | None, typer.Argument(metavar="[PATH]", help="The LMS's zip, or a folder.")] = None,
+    path: DownloadArgument = None,
     roster: RosterOption = None,
-    groups: Annotated[Path | None, typer.Option(metavar="FILE", help="Each student's group.")] = None,
-    times: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Each student's time of arrival.")
-    ] = None,
-    from_: Annotated[str | None, typer.Option("--from", metavar="canvas", help="Ask Canvas itself.")] = None,
+    groups: GroupsOption = None,
+    times: TimesOption = None,
+    from_: FromOption = None,
     course: CourseOption = HERE,
 ) -> None:
-    """Put each student's latest attempt from an LMS zip, a folder or Canvas into submitted/."""
-    say(report := open_course(course).assignment(assignment).collect(path, roster, groups, times, from_))
+    """Put each student's latest attempt from an LMS zip, a folder or {apis} into submitted/."""
+    report = open_course(course).assignment(assignment).collect(path, roster, groups, times, from_)
+    say(report)
     exit_if(report.problems)
 
 
@@ -36,24 +62,22 @@ def feedback(
     assignment: AssignmentArgument,
     course: CourseOption = HERE,
     as_zip: Annotated[bool, typer.Option("--zip", help="Also pack the pages into one archive.")] = False,
-    to: Annotated[str | None, typer.Option(metavar="SYSTEM", help=_SYSTEMS)] = None,
+    to: Annotated[str | None, typer.Option(metavar="SYSTEM", help=_TARGET_HELP)] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Where the packed pages go.")] = None,
 ) -> None:
     """Rewrite the feedback pages with the marks, comments and resolutions given since `grade`."""
     opened = open_course(course).assignment(assignment)
     written = opened.feedback(as_zip, to, output)
-    count = len(written.pages)
-    say(f"Wrote {count} page{'s' * (count != 1)}: {opened.feedback_page('<student>')}")
+    pages = "1 page" if len(written.pages) == 1 else f"{len(written.pages)} pages"
+    say(f"Wrote {pages}: {opened.feedback_page('<student>')}")
     if written.archive:
         say(f"They are ready in {written.archive}")
     exit_if(written.behind or written.unreached)
 
 
 def export(
-    assignment: Annotated[
-        str | None, typer.Argument(metavar="[ASSIGNMENT]", help="[default: the term]")
-    ] = None,
-    to: Annotated[str, typer.Option(metavar="FORMAT", help=_FORMATS)] = "csv",
+    assignment: AssignmentOrTermArgument = None,
+    to: Annotated[str, typer.Option(metavar="FORMAT", help=_FORMAT_HELP)] = "csv",
     roster: RosterOption = None,
     column: Annotated[str | None, typer.Option(metavar="TITLE", help="The roster's column to fill.")] = None,
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="[default: standard output]")] = None,
@@ -74,15 +98,21 @@ def export(
         warn(f"Wrote {output}.")
 
 
+@_naming_apis
 def publish(
     assignment: AssignmentArgument,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
-    overwrite: Annotated[list[str] | None, typer.Option(metavar="ID", help=_OVERWRITE)] = None,
+    overwrite: Annotated[list[str] | None, typer.Option(metavar="ID", help=_OVERWRITE_HELP)] = None,
     course: CourseOption = HERE,
 ) -> None:
-    """Post the grades to Canvas, each with its feedback page. Shows what would change, and asks first."""
+    """Post the grades to {apis}, each with its feedback page. Shows what would change, and asks first."""
     opened = open_course(course).assignment(assignment)
-    say(result := opened.publish(overwrite=overwrite or ()))
-    if result.changes and (yes or typer.confirm("Post these to Canvas?", abort=True)):
-        say((result := opened.publish(result, overwrite or ())).outcome)
-    exit_if(result.held or len(result.posted) < len(result.changes))
+    publication = opened.publish(overwrite=overwrite or ())
+    say(publication)
+    if publication.changes:
+        if not yes:
+            typer.confirm(f"Post these to {publication.system}?", abort=True)
+        # Only the changes that were shown are posted, whatever has happened since.
+        publication = opened.publish(yes=publication, overwrite=overwrite or ())
+        say(publication.outcome)
+    exit_if(publication.held or len(publication.posted) < len(publication.changes))

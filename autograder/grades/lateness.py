@@ -1,138 +1,76 @@
-"""What lateness costs."""
+"""What lateness costs, and the notes that explain it.
 
-import math
-import unicodedata
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
-from typing import Any
+Each late day that no slip day covers costs a percentage of the assignment's maximum. At 10% a day, work that
+earned 18 of 20 points and came two days late loses 4 points. The penalty never exceeds the points earned.
+
+We deduct nothing where the LMS has a late policy of its own, or where nbgrader's late plugin sets the
+penalty. Where the LMS says "late" and we cannot tell how late, a person is asked.
+"""
+
+from dataclasses import replace
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from autograder.course.settings import AssignmentSettings, local
-from autograder.model import Arrival, Person, Standing
+from autograder.course.settings import AssignmentSettings
+from autograder.grades.deadline import Deadline
+from autograder.model import Arrival, Standing
 from autograder.notes import Audience, Note
+from autograder.store.late_plugin import plugin_penalty  # ALIAS  # noqa: F401
 
 
-@dataclass(frozen=True)
-class Deadline:
-    """As it holds for one student or group."""
-
-    due: datetime | None
-    closes: datetime | None
-    grace: timedelta
-    slip_days: int = 0  # that are spent on this work
-    lms_deducts: bool = False
-    doubt: str = ""  # why the LMS may have a later due date
-    plugin_due: datetime | None = None  # the due date for nbgrader's late plugin, where that sets the penalty
-
-    def days_late(self, when: datetime | None) -> int:
-        return _started_days(self.due, when) if self.due and when and self.is_after(self.due, when) else 0
-
-    def is_closed(self, when: datetime | None) -> bool:
-        return bool(self.closes and when and self.is_after(self.closes, when))
-
-    def is_after(self, limit: datetime, when: datetime) -> bool:
-        # Python subtracts two times of one zone by the wall clock, so compare in UTC.
-        return when.astimezone(UTC) - limit.astimezone(UTC) > self.grace
-
-
-def deadline_of(
-    settings: AssignmentSettings,
-    zone: ZoneInfo,
-    people: Iterable[Person],
-    granted: Iterable[datetime] = (),
-    doubt: str = "",
-) -> Deadline:
-    """For work that `people` share. An extension, ours or one `granted` in the LMS, only moves a date on.
-
-    One of ours also settles any `doubt` about the LMS's.
-    """
-    keys = {key for person in people for key in _keys(person)}
-    ours = [date for key, date in settings.extensions.items() if _plain(key) in keys]
-    extensions = [*granted, *ours]
-
-    def extended(date: datetime | None) -> datetime | None:
-        dates = (local(one, zone) for one in (date, *extensions) if one)
-        return max(dates, key=datetime.timestamp, default=None)
-
-    closes = settings.closes and extended(settings.closes)
-    grace = timedelta(minutes=settings.grace_minutes)
-    return Deadline(extended(settings.due), closes, grace, doubt="" if ours else doubt)
-
-
-def under_plugin(deadline: Deadline, gradebook_due: datetime | None) -> Deadline:
-    """Where nbgrader's late plugin sets the penalty. Any extension of ours or the LMS's moves its date on."""
-    if gradebook_due is None or deadline.lms_deducts:
-        return deadline
-    return replace(deadline, plugin_due=max(gradebook_due, deadline.due or gradebook_due))
-
-
-def plugin_penalty(config: Any, standing: Standing, notebook: str, deadline: Deadline) -> float:
-    """For one notebook, by the late policy of nbgrader_config.py. Only late work waits for that import."""
-    when, due = standing.submitted_at, deadline.plugin_due
-    if standing.score is None or not (when and due and deadline.is_after(due, when)):
-        return 0.0
-    from autograder.store.schema import ask_late_plugin
-
-    score = sum(question.earned for question in standing.questions if question.notebook == notebook)
-    seconds = when.timestamp() - due.timestamp()
-    return min(max(ask_late_plugin(config, standing.student, score, seconds), 0.0), score)
-
-
-def doubts_about(standing: Standing, deadline: Deadline) -> list[Note]:
-    """A note for staff, if lateness costs this work something and its due date is in doubt."""
-    if not (deadline.doubt and (standing.late_penalty or deadline.slip_days)):
-        return []
-    text = f"This work counts as late, but may have an extension. {deadline.doubt}"
-    advice = "If it has one, give that under `extensions` in course.toml. If not, resolve this."
-    return [Note("due_date_unsure", text, Audience.STAFF, True, advice, deadline.doubt)]
-
-
-def assess(
+def apply_late_policy(
     settings: AssignmentSettings, zone: ZoneInfo, standing: Standing, arrival: Arrival, deadline: Deadline
 ) -> Standing:
-    """`standing` with its late penalty, and a note on it."""
-    raw_score, max_score, when = standing.raw_score or 0.0, standing.max_score, arrival.when
+    """Return `standing` with its late penalty, and a note on it. `standing` has no notes yet."""
+    when = arrival.when
     if when and deadline.closes and deadline.is_closed(when):
-        text = f"Handed in {_shown(when, zone)}, after the assignment closed at "
-        text += f"{_shown(deadline.closes, zone)}, so it earns nothing."
-        advice = (
-            "If an earlier attempt came in time, put that in submitted/. To accept this, give an extension."
-        )
-        note = Note("closed", text, needs_person=True, advice=advice)
-        return replace(standing, late_penalty=max(raw_score, 0.0), notes=(note,))
+        return _after_closing(standing, when, deadline.closes, zone)
     if when and deadline.plugin_due:
         return standing
     if settings.due is None and deadline.days_late(when):
-        deadline = replace(deadline, due=None)  # an extension sets no due date where the class has none
+        # An extension sets no due date where the class has none.
+        deadline = replace(deadline, due=None)
+
     if when is None or deadline.due is None:
-        is_late = arrival.marked_late
-        return replace(standing, notes=(_untimed(settings, standing, arrival, deadline),) if is_late else ())
-    if not (days := deadline.days_late(when)):
+        if not arrival.marked_late:
+            return replace(standing, notes=())
+        return replace(standing, notes=(_note_on_late_mark(settings, standing, arrival, deadline),))
+
+    days = deadline.days_late(when)
+    if not days:
         return standing
-    text = f"Handed in {_shown(when, zone)}, due {_shown(deadline.due, zone)}: {_days(days)} late"
-    text += " (a started day counts)."
+    text = (
+        f"Handed in {_format_time(when, zone)}, due {_format_time(deadline.due, zone)}: "
+        f"{_format_days(days)} late (a started day counts)."
+    )
     if deadline.lms_deducts:
         return replace(standing, notes=(Note("late", f"{text} The LMS applies its own late policy."),))
     if deadline.slip_days:
-        text += f" Slip days cover {_days(deadline.slip_days)}."
-    percent = min((days - deadline.slip_days) * settings.late_percent_per_day, settings.late_percent_max)
-    full_penalty = round(max_score * percent / 100, 6)
-    if penalty := min(full_penalty, max(raw_score, 0.0)):
-        capped = ", limited to the points earned" if penalty < full_penalty else ""
-        text += f" Late penalty: {penalty:g} of {raw_score:g} points ({percent:g}% of {max_score:g}{capped})."
-    return replace(standing, late_penalty=penalty, notes=(Note("late", text),))
+        text += f" Slip days cover {_format_days(deadline.slip_days)}."
+    return _with_penalty(settings, standing, days - deadline.slip_days, text)
 
 
-def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
-    """Settings that are valid, but unlikely to do what their author meant."""
-    known, percent = {key for person in people for key in _keys(person)}, settings.late_percent_per_day
-    warnings = [
-        f"The extension for {key!r} in course.toml matches no student. "
-        "Use the name of their folder in submitted/, or their email address on the roster."
-        for key in settings.extensions
-        if _plain(key) not in known
-    ]
+def notes_on_due_date(standing: Standing, deadline: Deadline) -> list[Note]:
+    """Ask staff to look, if lateness costs this work points or slip days and its due date is in doubt."""
+    costs_something = standing.late_penalty or deadline.slip_days
+    if not (deadline.doubt and costs_something):
+        return []
+    text = f"This work counts as late, but may have an extension. {deadline.doubt}"
+    advice = "If it has one, give that under `extensions` in course.toml. If not, resolve this."
+    note = Note(
+        "due_date_unsure", text, Audience.STAFF, needs_person=True, advice=advice, subject=deadline.doubt
+    )
+    return [note]
+
+
+assess = apply_late_policy  # ALIAS
+doubts_about = notes_on_due_date  # ALIAS
+
+
+def penalty_warnings(settings: AssignmentSettings) -> list[str]:
+    """Warn of a late penalty that is valid, but unlikely to do what its author meant."""
+    percent = settings.late_percent_per_day
+    warnings = []
     if percent and settings.due is None:
         warnings.append("course.toml sets late_percent_per_day but no `due`, so nobody pays a penalty.")
     if 0 < percent < 1:
@@ -140,17 +78,53 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
     return warnings
 
 
-def _untimed(settings: AssignmentSettings, standing: Standing, arrival: Arrival, deadline: Deadline) -> Note:
-    """The LMS says late, and we lack the time of arrival or the due date."""
-    latest, due = arrival.when or arrival.by or datetime.now(UTC), deadline.plugin_due or deadline.due
-    if due and not deadline.is_after(due, latest):
+def _after_closing(standing: Standing, when: datetime, closes: datetime, zone: ZoneInfo) -> Standing:
+    """Take all points away, and ask a person: a download may hold only the last of several attempts."""
+    text = (
+        f"Handed in {_format_time(when, zone)}, after the assignment closed at "
+        f"{_format_time(closes, zone)}, so it earns nothing."
+    )
+    advice = "If an earlier attempt came in time, put that in submitted/. To accept this, give an extension."
+    note = Note("closed", text, needs_person=True, advice=advice)
+    raw_score = standing.raw_score or 0.0
+    return replace(standing, late_penalty=max(raw_score, 0.0), notes=(note,))
+
+
+def _with_penalty(settings: AssignmentSettings, standing: Standing, days: int, text: str) -> Standing:
+    """Deduct for `days` late days. The note starts with `text`, and goes on to show the sum."""
+    raw_score = standing.raw_score or 0.0
+    percent = min(days * settings.late_percent_per_day, settings.late_percent_max)
+    full_penalty = round(standing.max_score * percent / 100, 6)
+    penalty = min(full_penalty, max(raw_score, 0.0))
+    if penalty:
+        reckoning = f"{percent:g}% of {standing.max_score:g}"
+        if penalty < full_penalty:
+            reckoning += ", limited to the points earned"
+        text += f" Late penalty: {penalty:g} of {raw_score:g} points ({reckoning})."
+    return replace(standing, late_penalty=penalty, notes=(Note("late", text),))
+
+
+def _note_on_late_mark(
+    settings: AssignmentSettings, standing: Standing, arrival: Arrival, deadline: Deadline
+) -> Note:
+    """Explain work that the LMS marks late, where we lack the time of arrival or the due date.
+
+    The note needs a person unless the missing fact could not change the score.
+    """
+    # Work cannot have arrived after it was collected, nor after this moment.
+    latest_possible = arrival.when or arrival.by or datetime.now(UTC)
+    due = deadline.plugin_due or deadline.due
+    if due and not deadline.is_after(due, latest_possible):
         return Note("late", "The LMS marked this submission late, but it came before your own due date.")
-    if not deadline.is_closed(latest):
+    if not deadline.is_closed(latest_possible):
         if deadline.lms_deducts:
             return Note("late", "The LMS marked this submission late, and applies its own late policy.")
         if due is None and not settings.late_percent_per_day:
             return Note("late", "The LMS marked this submission late. The assignment has no late penalty.")
-    steps = [] if due or not settings.late_percent_per_day else ["setting `due` in course.toml"]
+
+    steps = []
+    if due is None and settings.late_percent_per_day:
+        steps.append("setting `due` in course.toml")
     if arrival.when is None:
         steps.append(
             "writing the time that the LMS shows, such as 2027-02-02 08:15:00, in timestamp.txt "
@@ -161,25 +135,9 @@ def _untimed(settings: AssignmentSettings, standing: Standing, arrival: Arrival,
     return Note("late_untimed", text, needs_person=True, advice=advice)
 
 
-def _days(count: int) -> str:
-    return f"{count} day{'s' * (count != 1)}"
+def _format_days(count: int) -> str:
+    return "1 day" if count == 1 else f"{count} days"
 
 
-def _started_days(due: datetime, when: datetime) -> int:
-    """Days end at the due time on the course's clock, so one may have 23 or 25 hours."""
-    days = max(1, math.floor((when.astimezone(UTC) - due.astimezone(UTC)) / timedelta(days=1)) - 1)
-    while (due + timedelta(days=days)).astimezone(UTC) < when:
-        days += 1
-    return days
-
-
-def _keys(person: Person) -> set[str]:
-    return {_plain(key) for key in (person.id, person.email) if key}
-
-
-def _plain(key: str) -> str:
-    return unicodedata.normalize("NFC", key).strip().casefold()
-
-
-def _shown(when: datetime, zone: ZoneInfo) -> str:
+def _format_time(when: datetime, zone: ZoneInfo) -> str:
     return f"{when.astimezone(zone):%Y-%m-%d %H:%M:%S %Z}"

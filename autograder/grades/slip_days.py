@@ -1,53 +1,47 @@
-"""Late days that cost nothing, until a student's share for the term is spent."""
+"""Slip days: late days that cost nothing, until a student's allowance for the term is spent.
 
-from collections.abc import Callable, Collection
+They are spent without being asked for, in the order of due dates, and only where they lower the percentage
+that we deduct. Here the penalty stops at 30%, so two slip days help work that is four days late, but would
+be wasted on work that is five days late:
+
+>>> settings = AssignmentSettings(late_percent_per_day=10, late_percent_max=30)
+>>> days_to_spend(settings, days_late=4, days_left=[2])
+2
+>>> days_to_spend(settings, days_late=5, days_left=[2])
+0
+"""
+
+from collections.abc import Iterable
 from datetime import datetime
-from functools import cache, cached_property
-from typing import TYPE_CHECKING
 
-from autograder.course import CourseFolder
-from autograder.course.settings import local
-from autograder.grades.lateness import Deadline
-
-if TYPE_CHECKING:
-    from autograder.grading.class_list import ClassList
+from autograder.course.settings import AssignmentSettings, Settings, local
+from autograder.grades.deadline import Deadline
 
 
-class SlipDays:
-    """They are spent in the order of due dates, and only where they lower a penalty's percentage."""
+def spending_order(settings: Settings, assignments: Iterable[str]) -> list[str]:
+    """List the assignments that have a due date and a late penalty, earliest due date first."""
+    due_dates = {}
+    for name in assignments:
+        assignment = settings.of(name)
+        if assignment.due and assignment.late_percent_per_day:
+            due_dates[name] = local(assignment.due, settings.zone)
+    return sorted(due_dates, key=lambda name: due_dates[name])
 
-    def __init__(self, course: CourseFolder, open_class: Callable[[str], "ClassList"]) -> None:
-        self._course, self._class = course, cache(open_class)
 
-    def to_spend(
-        self, assignment: str, members: Collection[str], deadline: Deadline, when: datetime | None
-    ) -> int:
-        """A group can spend the days that every member has left."""
-        own = self._course.settings.of(assignment)
-        saves = assignment in self._order and not (deadline.lms_deducts or deadline.is_closed(when))
-        if not (saves and members and (days := deadline.days_late(when))):
-            return 0
-        most = days if own.max_slip_days is None else own.max_slip_days
-        spent = min(days, most, *(self._left(assignment, one) for one in members))
-        return spent if (days - spent) * own.late_percent_per_day < own.late_percent_max else 0
+def coverable_days(deadline: Deadline, when: datetime | None) -> int:
+    """Count the late days that slip days could cover. They undo neither closing nor the LMS's own penalty."""
+    if deadline.lms_deducts or deadline.is_closed(when):
+        return 0
+    return deadline.days_late(when)
 
-    def _left(self, assignment: str, student: str) -> int:
-        ids, earlier = self._ids[assignment, student], self._order[: self._order.index(assignment)]
-        spent = sum(self._class(name).slip_days_spent(ids[name]) for name in earlier if name in ids)
-        return self._course.settings.term.slip_days - spent
 
-    @cached_property
-    def _order(self) -> list[str]:
-        settings = self._course.settings
-        own = {name: settings.of(name) for name in self._course.assignments()}
-        dues = {name: local(one.due, settings.zone) for name, one in own.items() if one.due}
-        return sorted((name for name in dues if own[name].late_percent_per_day), key=dues.__getitem__)
+def days_to_spend(settings: AssignmentSettings, days_late: int, days_left: Iterable[int]) -> int:
+    """Decide how many slip days go to one piece of work.
 
-    @cached_property
-    def _ids(self) -> dict[tuple[str, str], dict[str, str]]:
-        """For a student of one assignment, their id in each."""
-        from autograder.roster.identities import across
-
-        names = dict.fromkeys([*self._order, *self._course.assignments()])
-        everyone = across({name: self._class(name).identities.values() for name in names})
-        return {place: one.ids for one in everyone for place in one.ids.items()}
+    `days_left` has a number for each of its authors: a group can spend the days that every member has left.
+    """
+    days = min([days_late, *days_left])
+    if settings.max_slip_days is not None:
+        days = min(days, settings.max_slip_days)
+    percent_after = (days_late - days) * settings.late_percent_per_day
+    return days if percent_after < settings.late_percent_max else 0

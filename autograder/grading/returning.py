@@ -1,145 +1,180 @@
-"""Packing the feedback pages as a system takes them back in bulk."""
+"""Packing the feedback pages to go back in bulk: for an LMS, for nbgrader's exchange, as mail or as a zip.
 
-from collections.abc import Iterator
+What each LMS wants is in its adapter's `FeedbackFormat`. This module decides whose page goes into each file.
+"""
+
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_secret
-from autograder.lms.roll import remembered_roster
-from autograder.lms.sent import read_sent, write_sent
-from autograder.lms.systems import system_named
-from autograder.lms.worksheets import use_worksheet
+from autograder.lms import systems
+from autograder.lms.feedback import FeedbackFormat
+from autograder.lms.systems import EXCHANGE, MAIL
 from autograder.model import Person, Standing
 from autograder.notes import listed
-from autograder.roster.folder_ids import senders_of
-from autograder.roster.roster_file import Field, RosterFile
+from autograder.roster.roster_file import Field
 from autograder.views.feedback import render_page
 from autograder.views.mail import MARK, as_mail, is_address
 
-_WHY_UNREACHED = {
-    "canvas": "Canvas needs a notebook or zip that the student sent it. If they did, collect again.",
-    "moodle": "Their number in Moodle is not known. Run `collect` with the grading worksheet as --roster. "
-    "In a team assignment, those who are in no team have none.",
-    "brightspace": "Brightspace takes feedback only for those who handed in there.",
-    "nbgrader": "The exchange returns feedback only to those who ran `nbgrader submit`.",
-    "mail": "Their drafts have no address. Run `collect` with a --roster that has one.",
-}
+_NOT_IN_EXCHANGE = "The exchange returns feedback only to those who ran `nbgrader submit`."
+_NO_ADDRESS = "Their drafts have no address. Run `collect` with a --roster that has one."
+
+
+class Packed(NamedTuple):
+    """What packing wrote, if anything, and the students whom it does not reach."""
+
+    path: Path | None
+    unreached: list[str]
+
+
+class _FeedbackFile(NamedTuple):
+    name: str
+    data: bytes
+    readers: tuple[str, ...]  # the students whom it reaches
 
 
 class Packer:
+    """Packs the pages as the options of `feedback` ask. Making one checks them, before any work is done."""
+
     def __init__(self, to: str | None, as_zip: bool, output: Path | None) -> None:
-        self._to, self._as_zip, self._output = (to or "").lower(), as_zip, output
-        if to and self._to not in _WHY_UNREACHED:
-            raise UserError(
-                f"--to takes {', '.join(_WHY_UNREACHED)}, not {to!r}. For other systems, use mail."
-            )
+        self._to = (to or "").lower()
+        self._as_zip = as_zip
+        self._output = output
+
+        choices = systems.feedback_targets()
+        if to and self._to not in choices:
+            raise UserError(f"--to takes {', '.join(choices)}, not {to!r}. For other systems, use mail.")
         if to and as_zip:
             raise UserError("--zip and --to pack the pages in different ways. Choose one.")
-        if output and (self._to == "nbgrader" or not (to or as_zip)):
+        if output:
+            self._check_output(output)
+
+    def pack(self, students: ClassList, graded: list[Standing]) -> Packed:
+        """Pack the pages of the `graded` students, which must be up to date in feedback/."""
+        ids = [standing.student for standing in graded]
+        if self._to == EXCHANGE:
+            # The exchange reads feedback/, so there is nothing to write.
+            reached = {student for student in ids if read_secret(_submitted_folder(students, student))}
+            return Packed(None, _report_unreached(students, ids, reached, _NOT_IN_EXCHANGE))
+        if self._to == MAIL:
+            return self._pack_mail(students, graded)
+        if self._to:
+            return self._pack_for_lms(students, ids)
+        if self._as_zip:
+            pages = {f"{student}/{students.assignment}.html": _page(students, student) for student in ids}
+            return Packed(self._write(students, pages, default_ending=".zip"), [])
+        return Packed(None, [])
+
+    def _check_output(self, output: Path) -> None:
+        if self._to == EXCHANGE or not (self._to or self._as_zip):
             raise UserError("--output names what --zip or --to writes. nbgrader's exchange reads feedback/.")
-        is_folder = self._to == "mail" and not (output and output.is_file())
-        if output and (output.is_dir() if _is_zip(output) else not is_folder):
+        # Drafts of mail alone can go into a folder.
+        can_be_folder = self._to == MAIL and not output.is_file()
+        can_be_written = not output.is_dir() if _is_zip(output) else can_be_folder
+        if not can_be_written:
             raise UserError(
                 f"{output} cannot be written as a zip. Give --output a file's name, ending in .zip."
             )
 
-    def pack(self, students: ClassList, graded: list[Standing]) -> tuple[Path | None, list[str]]:
-        """What was written, and whom it does not reach."""
+    def _pack_mail(self, students: ClassList, graded: list[Standing]) -> Packed:
+        drafts = {}
+        reached = set()
+        for standing in graded:
+            student = standing.student
+            address = _address(students, standing)
+            drafts[f"{student}.eml"] = as_mail(
+                students.assignment, standing, address, _page(students, student)
+            )
+            if address:
+                reached.add(student)
+        path = self._write(students, drafts, default_ending="-mail")
         ids = [standing.student for standing in graded]
-        if self._to == "nbgrader":
-            reached = {one for one in ids if read_secret(_sent(students, one))}
-            return None, self._unreached(students, ids, reached)
-        if self._to == "mail":
-            addresses = {standing.student: _address(students, standing) for standing in graded}
-            drafts = {
-                f"{s.student}.eml": as_mail(
-                    students.assignment, s, addresses[s.student], _page(students, s.student)
-                )
-                for s in graded
-            }
-            return self._write(students, drafts), self._unreached(
-                students, ids, set(filter(addresses.get, ids))
+        return Packed(path, _report_unreached(students, ids, reached, _NO_ADDRESS))
+
+    def _pack_for_lms(self, students: ClassList, ids: list[str]) -> Packed:
+        feedback = systems.adapter_for(self._to).feedback
+        assert feedback
+        files = {}
+        reached: set[str] = set()
+        for file in _feedback_files(students, ids, self._to, feedback):
+            files[file.name] = file.data
+            reached.update(file.readers)
+        if not files:
+            system = systems.title_of(self._to)
+            raise UserError(
+                f"No work in {students.assignment} came from {system}. {feedback.unreached_advice}"
             )
-        if self._to:
-            parcels = list(self._parcels(students, ids))
-            if not parcels:
-                advice = _WHY_UNREACHED[self._to]
-                raise UserError(f"No work in {students.assignment} came from {self._to.title()}. {advice}")
-            unreached = self._unreached(students, ids, {one for *_, readers in parcels for one in readers})
-            path = self._write(students, {name: data for name, data, _ in parcels})
-            if self._to == "moodle" and (worksheet := remembered_roster(students.enrolment)):
-                sent = read_sent(students.course, students.assignment)
-                use_worksheet(sent, worksheet)  # files make it stale
-                write_sent(students.course, students.assignment, sent)
-                _warn_of_older_moodles(students, worksheet)
-            return path, unreached
-        pages = {f"{one}/{students.assignment}.html": _page(students, one) for one in ids if self._as_zip}
-        return (self._write(students, pages) if self._as_zip else None), []
 
-    def _parcels(self, students: ClassList, ids: list[str]) -> Iterator[tuple[str, bytes, tuple[str, ...]]]:
-        """Each file's name, its bytes, and whom it reaches.
+        unreached = _report_unreached(students, ids, reached, feedback.unreached_advice)
+        path = self._write(students, files, default_ending=f"-{self._to}.zip")
+        for message in feedback.after_packing(students.course, students.assignment, students.class_record):
+            students.listener.message(message)
+        return Packed(path, unreached)
 
-        A file for one member may reach the whole group, so it holds nothing that is that member's alone.
-        """
-        from autograder.views.as_notebook import as_notebook
-
-        enrolment, system = students.enrolment, system_named(self._to)
-        teams = [one for group in enrolment.groups if set(group.members) & set(ids) for one in group.folders]
-        senders = {one: s for one, s in senders_of(enrolment, [*teams, *ids]).items() if s.source == self._to}
-        if self._to == "moodle" and senders.keys() & teams:  # where every number is read as a group's
-            senders = {one: senders[one] for one in senders if one in teams}
-        for student, sender in senders.items():
-            if name := system.feedback_name(sender, _sent(students, student), f"{students.assignment}.html"):
-                is_shared = student in teams or (student in enrolment.group_of and self._to != "moodle")
-                data = _shared_page(students, student) if is_shared else _page(students, student)
-                if self._to == "canvas":
-                    data = as_notebook(data.decode())
-                    data = zip_bytes({"feedback.ipynb": data}) if name.endswith(".zip") else data
-                yield name, data, enrolment.sharing(student) if is_shared else (student,)
-
-    def _unreached(self, students: ClassList, ids: list[str], reached: set[str]) -> list[str]:
-        if unreached := [student for student in ids if student not in reached]:
-            students.listener.message(
-                f"This will not reach {listed(unreached, 30)}. {_WHY_UNREACHED[self._to]}"
-            )
-        return unreached
-
-    def _write(self, students: ClassList, files: dict[str, bytes]) -> Path:
-        ending = {"": ".zip", "mail": "-mail"}.get(self._to, f"-{self._to}.zip")
-        path = self._output or students.course.root / f"{students.assignment}-feedback{ending}"
+    def _write(self, students: ClassList, files: dict[str, bytes], default_ending: str) -> Path:
+        """Write the files as a zip, or into a folder if the path is not named as one."""
+        path = self._output or students.course.root / f"{students.assignment}-feedback{default_ending}"
         if _is_zip(path):
             write_atomically(path, zip_bytes(files))
             return path
-        for old in path.glob("*.eml"):
-            if old.name not in files and old.read_bytes().startswith(MARK.encode()):
-                old.unlink()  # or an outdated score would go out with the rest
+        for old_draft in path.glob("*.eml"):
+            if old_draft.name not in files and old_draft.read_bytes().startswith(MARK.encode()):
+                old_draft.unlink()  # or an outdated score would go out with the rest
         for name, data in files.items():
             write_atomically(path / name, data)
         return path
 
 
-def _warn_of_older_moodles(students: ClassList, worksheet: RosterFile) -> None:
-    """They take a team's id for a participant's number, and nothing in a download tells their age."""
-    enrolment = students.enrolment
-    numbers = {number for row in worksheet.rows for number in row.keys(Field.PARTICIPANT)}
-    teams = {folder: group.name for group in enrolment.groups for folder in group.folders}
-    senders = senders_of(enrolment, teams)
-    if at_risk := [teams[folder] for folder, sender in senders.items() if sender.key in numbers]:
-        students.listener.message(
-            "Warning: upload this only to a Moodle that was updated since April 2023. An older one gives the "
-            f"page of {listed(at_risk, 30)} to the student whose participant number equals the team's id."
-        )
+def _feedback_files(
+    students: ClassList, ids: list[str], source: str, feedback: FeedbackFormat
+) -> Iterator[_FeedbackFile]:
+    """Make a file for each of the students `ids`, or for their teams, who has an account in `source`."""
+    record = students.class_record
+    team_folders: list[str] = []
+    for group in record.groups:
+        if any(member in ids for member in group.members):
+            team_folders += group.folders
+    all_accounts = record.accounts_of([*team_folders, *ids])
+    accounts = {folder: account for folder, account in all_accounts.items() if account.source == source}
+
+    for folder, account in feedback.recipients(accounts, team_folders).items():
+        name = feedback.file_name(account, _submitted_folder(students, folder), f"{students.assignment}.html")
+        if not name:
+            continue
+        reaches_teammates = folder in record.group_of and feedback.member_file_reaches_group
+        if folder in team_folders or reaches_teammates:
+            page = _group_page(students, folder)
+            readers = record.sharing(folder)
+        else:
+            page = _page(students, folder)
+            readers = (folder,)
+        if feedback.needs_notebook:
+            from autograder.views.as_notebook import as_notebook
+
+            page = as_notebook(page.decode())
+        yield _FeedbackFile(name, feedback.file_content(name, page), readers)
+
+
+def _report_unreached(
+    students: ClassList, ids: list[str], reached: Collection[str], advice: str
+) -> list[str]:
+    unreached = [student for student in ids if student not in reached]
+    if unreached:
+        students.listener.message(f"This will not reach {listed(unreached, 30)}. {advice}")
+    return unreached
 
 
 def _is_zip(path: Path) -> bool:
     return path.suffix.lower() == ".zip"
 
 
-def _sent(students: ClassList, student: str) -> Path:
+def _submitted_folder(students: ClassList, student: str) -> Path:
     return students.course.path("submitted", students.assignment, student)
 
 
@@ -147,14 +182,17 @@ def _page(students: ClassList, student: str) -> bytes:
     return students.course.feedback_page(students.assignment, student).read_bytes()
 
 
-def _shared_page(students: ClassList, member: str) -> bytes:
-    holder, group = students.holder(member), students.enrolment.group_of[member]
-    standing = replace(students.standing_of_work(holder), person=Person(holder, "", group.name))
-    page = render_page(students.course, students.assignment, standing, work_for_page(students, holder))
+def _group_page(students: ClassList, member: str) -> bytes:
+    """Render a page that a whole group may read. It holds no member's excusal or adjustment."""
+    submitter = students.submitter(member)
+    group = students.class_record.group_of[member]
+    standing = replace(students.standing_of_work(submitter), person=Person(submitter, last_name=group.name))
+    page = render_page(students.course, students.assignment, standing, work_for_page(students, submitter))
     return page.encode("utf-8", "replace")
 
 
 def _address(students: ClassList, standing: Standing) -> str:
-    """Without a roster, a folder's name or a login in the download may be the only address."""
-    logins = sorted(key for kind, key in students.identities[standing.student].keys if kind != Field.EMAIL)
-    return next(filter(is_address, (standing.person.email, *logins)), "")
+    """Find a student's email address. Without a roster, a folder's name or a login may be the only one."""
+    identity = students.identities[standing.student]
+    other_ids = sorted(key for kind, key in identity.keys if kind != Field.EMAIL)
+    return next(filter(is_address, (standing.person.email, *other_ids)), "")

@@ -1,142 +1,213 @@
-"""A row for each student across the term, with their total."""
+"""The term's table: a row for each student across all assignments, with their total.
+
+This module finds each student in every assignment and decides what counts. The arithmetic is in
+`grades.term_total`. Where a total could be wrong, the cell stays empty and a warning says why.
+"""
 
 import contextlib
-from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from enum import Enum
 from typing import Any
 
 from autograder.course import CourseFolder
-from autograder.course.settings import Settings
+from autograder.course.settings import TermSettings
 from autograder.errors import UserError
+from autograder.grades.term_total import Total, assignment_weights, term_total
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
-from autograder.model import Standing, Status
+from autograder.lms import systems
+from autograder.model import Person, Standing, Status
 from autograder.notes import listed
-from autograder.roster.identities import Identity, across
+from autograder.roster.identities import Identity, join_identities
 
-_BEFORE, _AFTER = (
-    ("student", "name", "email"),
-    ("total", "excused", "missing", "dropped", "slip_days", "notes"),
-)
-_WARNINGS = {
-    "unmatched": "No total for {}: their other work may be in another row. Collect each assignment with a "
-    "roster that has their email address or id.",
-    "no score": "No total for {}: they have work that is unreadable, or not graded yet.",
-    "not final": "The total may still change for {}: see their notes.",
-    "missing": 'Missing work counts as 0 for {}. State that in course.toml: under [term], missing = "zero" '
-    'or "left out".',
-}
+# The table has a column for each assignment between these.
+_TITLES_BEFORE = ("student", "name", "email")
+_TITLES_AFTER = ("total", "excused", "missing", "dropped", "slip_days", "notes")
+
+
+class _Concern(Enum):
+    """Something about a row that staff should know. Its value is the warning, with {} for the students."""
+
+    UNMATCHED = (
+        "No total for {}: their other work may be in another row. "
+        "Collect each assignment with a roster that has their email address or id."
+    )
+    NO_SCORE = "No total for {}: they have work that is unreadable, or not graded yet."
+    NOT_FINAL = "The total may still change for {}: see their notes."
+    MISSING_AS_ZERO = (
+        "Missing work counts as 0 for {}. "
+        'State that in course.toml: under [term], missing = "zero" or "left out".'
+    )
 
 
 @dataclass
 class _Row:
+    """One student's term. Its tables and lists go by the assignments' names."""
+
     standings: dict[str, Standing] = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)  # of the maximum, for the work that counts
     excused: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     slip_days: int = 0
-    notes: list[tuple[str, str]] = field(default_factory=list)  # each with its key in _WARNINGS, if any
+    notes: list[str] = field(default_factory=list)
+    concerns: set[_Concern] = field(default_factory=set)
 
     @property
     def has_total(self) -> bool:
-        return not any(kind in ("unmatched", "no score") for kind, _ in self.notes)
+        return self.concerns.isdisjoint({_Concern.UNMATCHED, _Concern.NO_SCORE})
+
+    @property
+    def people(self) -> list[Person]:
+        """The student as each assignment knows them."""
+        return [standing.person for standing in self.standings.values()]
+
+    @property
+    def student(self) -> str:
+        """Their id in the first assignment that has them."""
+        return self.people[0].id
+
+    @property
+    def name(self) -> str:
+        """Their name in the last assignment that has one."""
+        return next((person.name for person in reversed(self.people) if person.name), "")
+
+    @property
+    def email(self) -> str:
+        """Their address in the last assignment that has one."""
+        return next((person.email for person in reversed(self.people) if person.email), "")
+
+    def flag(self, concern: _Concern, note: str) -> None:
+        self.concerns.add(concern)
+        self.notes.append(note)
 
 
 def term_table(course: CourseFolder, listener: Listener) -> tuple[list[list[Any]], list[str]]:
-    """Titles and rows, and warnings. An assignment counts once somebody has handed it in."""
-    settings, names = course.settings, course.assignments()
-    if unknown := set(settings.term.never_drop) - set(names):
-        raise UserError(
-            f"`never_drop` in course.toml names {listed(sorted(unknown))}, which is no assignment."
-        )
-    if not (held := list(filter(course.submitters, names))):
+    """Return the titles and rows, and any warnings. An assignment counts once somebody has handed it in."""
+    term = course.settings.term
+    assignments = course.assignments()
+    unknown = sorted(set(term.never_drop) - set(assignments))
+    if unknown:
+        raise UserError(f"`never_drop` in course.toml names {listed(unknown)}, which is no assignment.")
+    counted = [name for name in assignments if course.submitters(name)]
+    if not counted:
         raise UserError("Nobody has handed in anything. Run `pokergrade collect`, then `grade`.")
+
     with contextlib.ExitStack() as stack:
-        classes = {name: stack.enter_context(ClassList(course, name, listener, None)) for name in held}
-        weights = _weights(settings, {name: one.source.max_score for name, one in classes.items()})
-        everyone = across({name: one.identities.values() for name, one in classes.items()})
-        rows = [_row(identity, classes, weights, settings) for identity in everyone]
-        deducting = [name for name in held if classes[name].enrolment.lms_deducts]
-    titles = [f"assignment:{name}" if name.lower() in (*_BEFORE, *_AFTER) else name for name in held]
-    lines = [_cells(row, weights, settings) for row in rows]
-    concerned = defaultdict(list)
-    for row, line in zip(rows, lines, strict=True):
-        for kind in {kind for kind, _ in row.notes} | ({"missing"} if row.missing else set()):
-            concerned[kind].append(line[1] or line[0])
-    kinds = [
-        kind for kind in _WARNINGS if concerned[kind] and not (kind == "missing" and settings.term.missing)
-    ]
-    warnings = [_WARNINGS[kind].format(listed(concerned[kind], 30)) for kind in kinds]
+        classes = {name: stack.enter_context(ClassList(course, name, listener, None)) for name in counted}
+        max_scores = {name: students.source.max_score for name, students in classes.items()}
+        weights = assignment_weights(course.settings, max_scores)
+        everyone = join_identities({name: students.identities.values() for name, students in classes.items()})
+        rows = [_build_row(identity, classes, weights, term) for identity in everyone]
+        deducting = [name for name, students in classes.items() if students.class_record.lms_deducts]
+
+    warnings = _warnings_on_students(rows)
     warnings += course.unused_settings()
-    if unheld := [name for name in names if name not in held]:
-        warnings.append(f"Nobody has handed in {', '.join(unheld)}, which the totals leave out.")
+    warnings += _warnings_on_left_out(course, listener, [name for name in assignments if name not in counted])
+    if deducting:
+        system = systems.title_of(systems.configured_api_name(course))
+        warnings.append(
+            f"{system} deducts for lateness in {', '.join(deducting)}. These scores are before that."
+        )
+
+    table = [[*_TITLES_BEFORE, *map(_assignment_title, counted), *_TITLES_AFTER]]
+    for row in sorted(rows, key=lambda row: (row.student, row.name, row.email)):
+        table.append(_cells(row, weights, term))
+    return table, warnings
+
+
+def _build_row(
+    identity: Identity, classes: dict[str, ClassList], weights: dict[str, float], term: TermSettings
+) -> _Row:
+    row = _Row()
+    if identity.is_unsure:
+        row.flag(_Concern.UNMATCHED, "Not matched with certainty across assignments.")
+    for name, students in classes.items():
+        student = identity.ids.get(name)
+        if student:
+            row.standings[name] = students.standing(student)
+            row.slip_days += students.slip_days_spent(student)
+
+    for name, students in classes.items():
+        if not weights[name]:
+            continue
+        standing = row.standings.get(name)
+        if standing and standing.status is not Status.MISSING:
+            _count_work(row, name, standing)
+        elif _is_not_due_yet(students, standing.person if standing else row.people[0]):
+            row.notes.append(f"{name} is not due yet.")
+        elif standing or not identity.is_unsure:  # otherwise their work may be in another row
+            _count_missing(row, name, term)
+    return row
+
+
+def _count_work(row: _Row, name: str, standing: Standing) -> None:
+    if standing.status is Status.EXCUSED:
+        row.excused.append(name)
+    elif standing.score is None:
+        row.flag(_Concern.NO_SCORE, f"{name} is {standing.status}.")
+    elif not standing.max_score:
+        row.flag(_Concern.NO_SCORE, f"{name} was graded when it had no points.")
+    else:
+        row.shares[name] = standing.score / standing.max_score
+        if standing.unfinished:
+            row.flag(_Concern.NOT_FINAL, f"{name} {standing.unfinished}.")
+
+
+def _count_missing(row: _Row, name: str, term: TermSettings) -> None:
+    row.missing.append(name)
+    if term.missing != "left out":
+        row.shares[name] = 0.0
+    if not term.missing:
+        row.concerns.add(_Concern.MISSING_AS_ZERO)
+
+
+def _is_not_due_yet(students: ClassList, person: Person) -> bool:
+    due = students.class_record.deadline(students.course, students.assignment, person).due
+    return due is not None and due > datetime.now(UTC)
+
+
+def _cells(row: _Row, weights: dict[str, float], term: TermSettings) -> list[Any]:
+    total = term_total(row.shares, weights, term) if row.has_total else Total(None, dropped=[])
+    scores = [row.standings[name].score if name in row.standings else None for name in weights]
+    return [
+        row.student,
+        row.name,
+        row.email,
+        *scores,
+        total.percent,
+        ", ".join(row.excused),
+        ", ".join(row.missing),
+        ", ".join(total.dropped),
+        row.slip_days,
+        " ".join(row.notes),
+    ]
+
+
+def _assignment_title(name: str) -> str:
+    """Title an assignment's column so that it cannot be taken for one of the others."""
+    return f"assignment:{name}" if name.lower() in (*_TITLES_BEFORE, *_TITLES_AFTER) else name
+
+
+def _warnings_on_students(rows: list[_Row]) -> list[str]:
+    warnings = []
+    for concern in _Concern:
+        students = [row.name or row.student for row in rows if concern in row.concerns]
+        if students:
+            warnings.append(concern.value.format(listed(students, 30)))
+    return warnings
+
+
+def _warnings_on_left_out(course: CourseFolder, listener: Listener, without_work: list[str]) -> list[str]:
+    """Name the assignments that are in no total: those without work, and those that left the source."""
+    warnings = []
+    if without_work:
+        warnings.append(f"Nobody has handed in {', '.join(without_work)}, which the totals leave out.")
     for name, book in former_assignments(course, listener):
         if book.has_results():
             warnings.append(
                 f"The gradebook has results for {name}, which is gone from the source, and the totals leave "
                 f"it out. If it was renamed, run `pokergrade rename {name} NEW`."
             )
-    if deducting:
-        warnings.append(
-            f"Canvas deducts for lateness in {', '.join(deducting)}. These scores are before that."
-        )
-    return [[*_BEFORE, *titles, *_AFTER], *sorted(lines, key=lambda line: line[:3])], warnings
-
-
-def _weights(settings: Settings, points: dict[str, float]) -> dict[str, float]:
-    given = {name: weight for name in points if (weight := settings.of(name).weight) is not None}
-    if any(given.values()) and (lacking := [name for name in points if name not in given]):
-        raise UserError(f"course.toml gives a `weight` to some assignments, but not to {', '.join(lacking)}.")
-    return {name: given.get(name, most) if most else 0.0 for name, most in points.items()}
-
-
-def _row(
-    identity: Identity, classes: dict[str, ClassList], weights: dict[str, float], settings: Settings
-) -> _Row:
-    row = _Row(notes=[("unmatched", "Not matched with certainty across assignments.")] * identity.is_unsure)
-    for name, students in classes.items():
-        if student := identity.ids.get(name):
-            row.standings[name] = students.standing(student)
-            row.slip_days += students.slip_days_spent(student)
-    for name in (name for name in classes if weights[name]):
-        standing = row.standings.get(name)
-        if standing is None or standing.status is Status.MISSING:
-            person = (standing or next(iter(row.standings.values()))).person
-            due = classes[name].enrolment.deadline(classes[name].course, name, person).due
-            if due and due > datetime.now(UTC):
-                row.notes.append(("", f"{name} is not due yet."))
-            elif standing or not identity.is_unsure:
-                row.missing.append(name)
-                row.shares |= {} if settings.term.missing == "left out" else {name: 0.0}
-        elif standing.status is Status.EXCUSED:
-            row.excused.append(name)
-        elif standing.score is None:
-            row.notes.append(("no score", f"{name} is {standing.status}."))
-        elif not standing.max_score:
-            row.notes.append(("no score", f"{name} was graded when it had no points."))
-        else:
-            row.shares[name] = standing.score / standing.max_score
-            row.notes += [("not final", f"{name} {standing.unfinished}.")] * bool(standing.unfinished)
-    return row
-
-
-def _cells(row: _Row, weights: dict[str, float], settings: Settings) -> list[Any]:
-    """Of two equal shares the weightier is dropped. One assignment always stays."""
-    droppable = [name for name in row.shares if row.has_total and name not in settings.term.never_drop]
-    droppable.sort(key=lambda name: (round(row.shares[name], 9), -weights[name]))
-    dropped = droppable[: min(settings.term.drop_lowest, max(len(row.shares) - 1, 0))]
-    kept = {name: weights[name] for name in row.shares if row.has_total and name not in dropped}
-    total = round(100 * sum(row.shares[n] * kept[n] for n in kept) / sum(kept.values()), 2) if kept else None
-    people = [standing.person for standing in row.standings.values()]
-    return [
-        people[0].id,
-        next((person.name for person in reversed(people) if person.name), ""),
-        next((person.email for person in reversed(people) if person.email), ""),
-        *(row.standings[name].score if name in row.standings else None for name in weights),
-        total,
-        *map(", ".join, (row.excused, row.missing, dropped)),
-        row.slip_days,
-        " ".join(text for _, text in row.notes),
-    ]
+    return warnings

@@ -1,1 +1,25 @@
-"""Downloads, rosters and uploads. What differs between systems stands in the module named after each."""
+"""Bringing work in from a learning management system (LMS), and sending grades and feedback back.
+
+All that differs between systems is in each one's adapter: `blackboard`, `brightspace`, `canvas` and `moodle`.
+No other code asks which system it is dealing with. To add one, read `adapter`, write a module like
+`brightspace`, and give it a line in `systems`.
+
+What an adapter is made of:
+
+- `downloads`: a download as each student's attempts. `statuses`: what a roster says of dates and drafts.
+- `grade_sheets`, `feedback`, `api`: the three ways back.
+
+The way in, which starts at `collect`:
+
+- `archives` lists a zip or a folder, and `detection` finds its system, or else uses `generic_folder`.
+- `class_update` gives out folder ids and takes in the lists. `times` reads a table of times.
+- `unpacking` reads an attempt's files, and `attempts` decides which attempt counts.
+- `date_checks` looks for doubtful dates, and `collect_report` is what staff are told.
+
+The way out, which starts at `export`:
+
+- `columns` finds the assignment's column, and `summaries` writes a comment for each grade.
+- `export_checks` warns of what could make an upload wrong.
+
+Between commands, `records` reads what is known of the class, and `sent` keeps what went to the LMS.
+"""

@@ -1,4 +1,11 @@
-"""The files of a zip or a folder, listed without trusting their names or sizes."""
+"""The files of a zip or a folder, listed without trusting their names or sizes.
+
+Students choose what is in a download. A file that is unsafe to read is still listed, with a `refusal`, so
+that it costs only itself and staff can be told. Only a download that is too large as a whole is an error.
+
+>>> why_refused(("..", "course.toml"), size=10, mode=0, max_file_mb=50)
+'its path leaves the folder'
+"""
 
 import contextlib
 import fnmatch
@@ -22,31 +29,40 @@ MAX_DOWNLOAD_BYTES = 4096 * MB
 MAX_DOWNLOAD_FILES = 50_000
 MAX_FOLDER_DEPTH = 20
 # Notebooks shrink about tenfold, so a large archive that shrank this much is a bomb.
-MAX_RATIO, RATIO_APPLIES_FROM = 200, 200 * MB
+MAX_RATIO = 200
+RATIO_APPLIES_FROM = 200 * MB
 
+OUTSIDE = ".."  # a part of every path that leaves the folder. An absolute path is made to start with it
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
-_JUNK = (*CLUTTER, ".git", ".venv", "Thumbs.db", "desktop.ini", ".virtual_documents")
-_IS_JUNK = re.compile("|".join(map(fnmatch.translate, _JUNK))).match
-_UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
+
+_JUNK_PATTERNS = (*CLUTTER, ".git", ".venv", "Thumbs.db", "desktop.ini", ".virtual_documents")
+_JUNK = re.compile("|".join(map(fnmatch.translate, _JUNK_PATTERNS)))
+_ABSOLUTE_PATH = re.compile("/|[A-Za-z]:/")
+_UTF8_FLAG = 0x800
+_ENCRYPTED_FLAG = 0x1
 
 
 @dataclass(frozen=True)
-class Member:
+class Entry:
     """One file of a zip or a folder."""
 
-    parts: tuple[str, ...]  # its path; what is left of it once the student's part is taken off
+    parts: tuple[str, ...]  # its path. Sorting takes off the parts that say whose it is
     shown: str  # its whole path, for messages
     size: int
     modified: float
     read: Callable[[], bytes]  # raises Unreadable
     refusal: str = ""  # why it must not be read
 
+    @property
+    def file_name(self) -> str:
+        return self.parts[-1]
+
 
 @contextlib.contextmanager
-def open_download(path: Path, most_mb: float) -> Iterator[list[Member]]:
-    """The files of the zip or folder that staff named. `most_mb` is the limit for one file."""
+def open_download(path: Path, max_file_mb: float) -> Iterator[list[Entry]]:
+    """List the files of the zip or folder that staff named. They can be read until the context ends."""
     if path.is_dir():
-        yield _within_limits(path, _folder_entries(path, most_mb))
+        yield _within_limits(path, _folder_entries(path, max_file_mb))
         return
     if not path.is_file():
         raise UserError(f"There is no file or folder {path}. Name the zip from the LMS, or a folder.")
@@ -58,68 +74,27 @@ def open_download(path: Path, most_mb: float) -> Iterator[list[Member]]:
             "Unpack any other kind of archive, or put a lone notebook in a folder, and name that folder."
         ) from None
     with archive:
-        yield _within_limits(path, zip_entries(archive, most_mb), packed=path.stat().st_size)
+        yield _within_limits(path, zip_entries(archive, max_file_mb), packed_size=path.stat().st_size)
 
 
-def zip_entries(archive: zipfile.ZipFile, most_mb: float, inside: str = "") -> Iterator[Member]:
+def zip_entries(archive: zipfile.ZipFile, max_file_mb: float, shown_prefix: str = "") -> Iterator[Entry]:
+    """List a zip's files, less the junk that editors and operating systems leave."""
     for info in archive.infolist():
         name = _zip_name(info).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if name.endswith("/") or not parts or any(map(_IS_JUNK, parts)):
+        if name.endswith("/") or not parts or any(map(_JUNK.match, parts)):
             continue
-        if re.match("/|[A-Za-z]:/", name):
-            parts = ("..", *parts)
-        refusal = refusal_of(parts, info.file_size, info.external_attr >> 16, most_mb)
-        if not refusal and info.flag_bits & _ENCRYPTED_FLAG:
-            refusal = "it is protected by a password"
-        # zipfile bounds its output only for these two methods.
-        if not refusal and info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            refusal = "it is packed by a method other than the usual Deflate"
-        read = functools.partial(_read_member, archive, info)
-        yield Member(parts, inside + name, info.file_size, _zip_date(info), read, refusal)
+        if _ABSOLUTE_PATH.match(name):
+            parts = (OUTSIDE, *parts)
+        unix_mode = info.external_attr >> 16
+        refusal = why_refused(parts, info.file_size, unix_mode, max_file_mb) or _why_not_unpacked(info)
+        read = functools.partial(_read_zipped, archive, info)
+        yield Entry(parts, shown_prefix + name, info.file_size, _zip_date(info), read, refusal)
 
 
-def _within_limits(path: Path, entries: Iterator[Member], packed: int | None = None) -> list[Member]:
-    way_out = "Check that it is the right download; if it is, collect it in parts."
-    found = []
-    for entry in entries:
-        found.append(entry)
-        if len(found) > MAX_DOWNLOAD_FILES:
-            raise UserError(f"{path} holds more than the limit of {MAX_DOWNLOAD_FILES:,} files. {way_out}")
-    size = sum(entry.size for entry in found if not entry.refusal)
-    if size > MAX_DOWNLOAD_BYTES:
-        raise UserError(
-            f"{path} holds {size // MB:,} MB, and the limit is {MAX_DOWNLOAD_BYTES // MB:,} MB. {way_out}"
-        )
-    if packed is not None and size > max(RATIO_APPLIES_FROM, packed * MAX_RATIO):
-        raise UserError(
-            f"{path} would unpack to {size // MB:,} MB, past the limit of {MAX_RATIO} times its own size. "
-            "If you trust it, unpack it yourself and name the folder."
-        )
-    return found
-
-
-def _folder_entries(root: Path, most_mb: float) -> Iterator[Member]:
-    pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
-    while pending:
-        path, parts = pending.pop()
-        try:
-            status = path.lstat() if parts else path.stat()
-            if stat.S_ISDIR(status.st_mode) and len(parts) <= MAX_FOLDER_DEPTH:
-                names = sorted((name for name in os.listdir(path) if not _IS_JUNK(name)), reverse=True)
-                pending += [(path / name, (*parts, _disk_name(name))) for name in names]
-                continue
-            size, modified = status.st_size, status.st_mtime
-            refusal = refusal_of(parts, size, status.st_mode, most_mb)
-        except OSError as error:
-            if not parts:
-                raise UserError(f"{root} cannot be read: {error.strerror}. Check its permissions.") from None
-            size, modified, refusal = 0, 0, f"it cannot be read ({error.strerror})"
-        yield Member(parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal)
-
-
-def refusal_of(parts: tuple[str, ...], size: int, mode: int, most_mb: float) -> str:
-    if ".." in parts:
+def why_refused(parts: tuple[str, ...], size: int, mode: int, max_file_mb: float) -> str:
+    """Say why a file must not be read, or return "" if it may. `mode` is its `st_mode`, or 0 if unknown."""
+    if OUTSIDE in parts:
         return "its path leaves the folder"
     if len(parts) > MAX_FOLDER_DEPTH:
         return f"it lies past the limit of {MAX_FOLDER_DEPTH} folders deep"
@@ -127,17 +102,73 @@ def refusal_of(parts: tuple[str, ...], size: int, mode: int, most_mb: float) -> 
         return "it is a link"
     if stat.S_IFMT(mode) not in (0, stat.S_IFREG):
         return "it is not a plain file"
-    # A zip may hold many files, each of which has the limit.
-    limit = max(most_mb, Limits.notebook_mb) if parts[-1].lower().endswith(".zip") else most_mb
+    limit = max_file_mb
+    if parts[-1].lower().endswith(".zip"):
+        # A zip may hold many files, each of which has the limit. So its own is never below the default.
+        limit = max(limit, Limits.notebook_mb)
     if size > limit * MB:
         return f"it has {size / MB:,.1f} MB, and the limit for one file is {limit:g} MB (notebook_mb)"
     return ""
 
 
-def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+def _why_not_unpacked(info: zipfile.ZipInfo) -> str:
+    if info.flag_bits & _ENCRYPTED_FLAG:
+        return "it is protected by a password"
+    # zipfile bounds its output only for these two methods.
+    if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return "it is packed by a method other than the usual Deflate"
+    return ""
+
+
+def _within_limits(path: Path, entries: Iterator[Entry], packed_size: int | None = None) -> list[Entry]:
+    """Gather the entries, and raise UserError if the download as a whole is too large."""
+    advice = "Check that it is the right download; if it is, collect it in parts."
+    found = []
+    for entry in entries:
+        found.append(entry)
+        if len(found) > MAX_DOWNLOAD_FILES:
+            raise UserError(f"{path} holds more than the limit of {MAX_DOWNLOAD_FILES:,} files. {advice}")
+    size = sum(entry.size for entry in found if not entry.refusal)
+    if size > MAX_DOWNLOAD_BYTES:
+        raise UserError(
+            f"{path} holds {size // MB:,} MB, and the limit is {MAX_DOWNLOAD_BYTES // MB:,} MB. {advice}"
+        )
+    if packed_size is not None and size > max(RATIO_APPLIES_FROM, packed_size * MAX_RATIO):
+        raise UserError(
+            f"{path} would unpack to {size // MB:,} MB, past the limit of {MAX_RATIO} times its own size. "
+            "If you trust it, unpack it yourself and name the folder."
+        )
+    return found
+
+
+def _folder_entries(root: Path, max_file_mb: float) -> Iterator[Entry]:
+    """List a folder's files by name, depth first. Only `root` itself may be a link."""
+    pending: list[tuple[Path, tuple[str, ...]]] = [(root, ())]
+    while pending:
+        path, parts = pending.pop()
+        try:
+            status = path.lstat() if parts else path.stat()
+            if stat.S_ISDIR(status.st_mode) and len(parts) <= MAX_FOLDER_DEPTH:
+                for name in sorted(os.listdir(path), reverse=True):
+                    if not _JUNK.match(name):
+                        pending.append((path / name, (*parts, _disk_name(name))))
+                continue
+            size = status.st_size
+            modified = status.st_mtime
+            refusal = why_refused(parts, size, status.st_mode, max_file_mb)
+        except OSError as error:
+            if not parts:
+                raise UserError(f"{root} cannot be read: {error.strerror}. Check its permissions.") from None
+            size = modified = 0
+            refusal = f"it cannot be read ({error.strerror})"
+        yield Entry(parts, "/".join(parts), size, modified, functools.partial(_read_file, path), refusal)
+
+
+def _read_zipped(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
     try:
-        with archive.open(info) as member:
-            return member.read(info.file_size + 1)  # a plain read() would inflate a false size in one go
+        with archive.open(info) as file:
+            # A plain read() would inflate a file whose stated size is false in one go.
+            return file.read(info.file_size + 1)
     except ZIP_ERRORS:
         raise Unreadable("the zip is damaged at this file") from None
 
@@ -150,7 +181,7 @@ def _read_file(path: Path) -> bytes:
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """Many tools write UTF-8 without saying so. A name that is not valid UTF-8 really is CP437."""
+    """Read a zipped file's name. Many tools write UTF-8 without saying so, and any other name is CP437."""
     name = info.filename
     if not info.flag_bits & _UTF8_FLAG:
         with contextlib.suppress(UnicodeError):
@@ -159,9 +190,10 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 def _disk_name(name: str) -> str:
+    """Read a file's name on disk. One that is not UTF-8 was unpacked by a tool that left a zip's CP437."""
     try:
         name.encode("utf-8")
-    except UnicodeError:  # unpacked by a tool that left the zip's bytes as they were
+    except UnicodeError:
         name = os.fsencode(name).decode("cp437")
     return unicodedata.normalize("NFC", name)
 

@@ -1,169 +1,249 @@
-"""Where attempts are kept: the one that counts in submitted/, the others under collected/."""
+"""Where a student's attempts are kept, and which of them counts.
 
-import dataclasses
+    submitted/STUDENT/ASSIGNMENT/                   the attempt that counts
+    collected/ASSIGNMENT/earlier/STUDENT/1/         every other one, numbered
+    collected/ASSIGNMENT/after-closing/STUDENT/ID/  those that came after the assignment closed
+    collected/ASSIGNMENT/incoming/STUDENT/          one that is on its way to submitted/
+
+Downloads may be collected in any order, and more than once. So each attempt's folder has a receipt, with a
+fingerprint of its files and a rank, and a new attempt is compared with all that are known. The latest one
+that holds a notebook counts.
+
+A folder is built aside and moved whole, and none is ever deleted. Once it is in incoming/, the next run can
+finish the move, so an interruption loses nothing.
+"""
+
 import itertools
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from enum import Enum, auto
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.files import digest, list_files, write_atomically
-from autograder.grades.lateness import Deadline
-from autograder.intake import arrival
-from autograder.intake.arrival import ARRIVAL_FILES, TIMESTAMP_FILE, Receipt, read_receipt, write_receipt
+from autograder.grades.deadline import Deadline
+from autograder.intake.arrival import (
+    ARRIVAL_FILES,
+    TIMESTAMP_FILE,
+    Receipt,
+    read_arrival,
+    read_receipt,
+    write_receipt,
+    written_time,
+)
 from autograder.intake.timestamps import parse_time
-from autograder.lms.archives import MB
-from autograder.lms.systems import system_named
-from autograder.lms.unpacking import is_notebook
+from autograder.lms.systems import adapter_for
+from autograder.lms.unpacking import has_notebook
+from autograder.sandbox.limits import MB
 from autograder.sandbox.scratch import write_tree
 
 Files = Mapping[str, bytes]
 
+_EARLIER = "earlier"
+_AFTER_CLOSING = "after-closing"
+_INCOMING = "incoming"
+
 
 class Placement(Enum):
-    NEW = auto()
-    REPLACED = auto()
-    REPLACED_OTHERS = auto()  # took the place of a folder that `collect` did not make
-    UNCHANGED = auto()
+    """What became of an attempt that was offered to the store."""
+
+    NEW = auto()  # it is the student's first
+    REPLACED = auto()  # it took the place of an earlier attempt
+    REPLACED_MANUAL = auto()  # it took the place of a folder that `collect` did not make
+    UNCHANGED = auto()  # it is the one that counts already
     OLDER = auto()
     SEEMS_OLDER = auto()  # by nothing better than the files' dates
-    NO_WORK = auto()  # holds no notebook, and the one that counts does
+    NO_WORK = auto()  # it holds no notebook, and the one that counts does
 
 
 def fingerprint(files: Files) -> str:
+    """Make a digest of the files' names and contents."""
     return digest(*itertools.chain.from_iterable(sorted(files.items())))
 
 
+def is_same_attempt(receipt: Receipt, other: Receipt) -> bool:
+    """Whether two receipts are of one attempt. The same files sent again are another, if the LMS says so."""
+    handed_in_twice = _ranks_compare(receipt, other) and receipt.ranked_by_lms and receipt.rank != other.rank
+    return receipt.content == other.content and not handed_in_twice
+
+
 class AttemptStore:
-    """Folders are built aside and moved whole, and none is ever deleted."""
+    """The folders of all attempts at one assignment."""
 
     def __init__(self, course: CourseFolder, assignment: str) -> None:
-        self.course, self.assignment = course, assignment
-        self.root = course.collected(assignment)
+        self._course = course
+        self._assignment = assignment
+        self._root = course.collected(assignment)
+        self._incoming = self._root / _INCOMING
 
     def current(self, student: str) -> Path:
-        return self.course.path("submitted", self.assignment, student)
+        """The folder of the attempt that counts, which need not exist."""
+        return self._course.path("submitted", self._assignment, student)
 
     def earlier(self, student: str) -> Path:
-        return self.root / "earlier" / student
+        """The folder that holds the student's earlier attempts, which need not exist."""
+        return self._root / _EARLIER / student
 
     def earlier_attempts(self, student: str) -> list[Path]:
         return sorted(path for path in self.earlier(student).glob("*") if path.is_dir())
 
-    def others_of(self, student: str) -> dict[str, Path]:
-        """The folders, which need not exist, of the student's attempts that do not count."""
-        return {kind: self.root / kind / student for kind in ("earlier", "after-closing", "incoming")}
+    def other_folders(self, student: str) -> dict[str, Path]:
+        """All places, by kind, for the student's attempts that do not count. They need not exist."""
+        return {kind: self._root / kind / student for kind in (_EARLIER, _AFTER_CLOSING, _INCOMING)}
 
-    def hand_over(self, student: str, heir: str) -> None:
-        """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
-        (self.root / "incoming").mkdir(parents=True, exist_ok=True)
-        shutil.move(self.current(student), self.root / "incoming" / heir)
-        self._move_in(heir)
+    def times_after_closing(self, student: str) -> dict[tuple[str, float], str]:
+        """The time of each attempt that came after closing, by its receipt's content and rank."""
+        times = {}
+        for folder in (self._root / _AFTER_CLOSING / student).glob("*"):
+            receipt = read_receipt(folder)
+            times[receipt.content, receipt.rank] = written_time(folder) or ""
+        return times
+
+    def times_of_other_attempts(self, student: str) -> set[str | None]:
+        """The times that other attempts have, and the one that counts has not."""
+        times = {written_time(folder) for folder in self.earlier_attempts(student)}
+        times.update(self.times_after_closing(student).values())
+        times.discard(written_time(self.current(student)))
+        return times
 
     def finish_interrupted(self) -> None:
-        for folder in sorted((self.root / "incoming").glob("[!.]*")):
+        """Complete the moves that an earlier run had begun."""
+        for folder in sorted(self._incoming.glob("[!.]*")):
             self._move_in(folder.name)
 
     def offer(self, student: str, files: Files, receipt: Receipt) -> Placement:
         """Make this attempt the one that counts, or keep it beside the others."""
         current = self.current(student)
-        earlier = {folder: self._describe(folder) for folder in self.earlier_attempts(student)}
-        # A roster from before a resubmission holds the time of the attempt before.
-        if system_named(receipt.source).times_come_from_roster and any(
-            other.time_as_given == receipt.time_as_given and other.content != receipt.content
-            for other in (*earlier.values(), read_receipt(current))
-        ):
-            receipt = dataclasses.replace(receipt, time="", time_as_given="")
+        earlier = {folder: self._receipt_of(folder) for folder in self.earlier_attempts(student)}
+        if adapter_for(receipt.source).roster_with_times:
+            receipt = _without_stale_time(receipt, [*earlier.values(), read_receipt(current)])
         if not current.is_dir():
             self._install(student, files, receipt)
             return Placement.NEW
-        present = self._describe(current)
-        if is_same(receipt, present):
-            _refresh(current, present, receipt)
-            return Placement.UNCHANGED
-        seen = any(is_same(receipt, other) for other in earlier.values())
-        outcome = self._compare(files, receipt, seen, {**earlier, current: present}, current)
-        if outcome in (Placement.REPLACED, Placement.REPLACED_OTHERS):
-            self._install(student, files, receipt)
-        elif not seen:
-            self._build(files, receipt).rename(self._next_earlier(student))
-        return outcome
 
-    def keep_out(self, student: str, files: Files, receipt: Receipt) -> Path:
-        """For an attempt that came after closing. It is offered anew if an extension lets it in."""
-        if not (folder := self._place_outside(student, receipt)).exists():
+        present = self._receipt_of(current)
+        if is_same_attempt(receipt, present):
+            _update_receipt(current, present, receipt)
+            return Placement.UNCHANGED
+
+        is_stored = any(is_same_attempt(receipt, other) for other in earlier.values())
+        placement = self._compare(files, receipt, is_stored, {**earlier, current: present}, current)
+        if placement in (Placement.REPLACED, Placement.REPLACED_MANUAL):
+            self._install(student, files, receipt)
+        elif not is_stored:
+            self._build(files, receipt).rename(self._next_earlier(student))
+        return placement
+
+    def keep_after_closing(self, student: str, files: Files, receipt: Receipt) -> Path:
+        """Store an attempt that came after closing, and say where. After an extension it is offered anew."""
+        folder = self._after_closing_folder(student, receipt)
+        if not folder.exists():
             self._build(files, receipt).rename(folder)
         return folder
 
-    def kept_out(self, student: str) -> dict[tuple[str, float], str]:
-        """The time of each such attempt, by its content and rank."""
-        found = {one: read_receipt(one) for one in (self.root / "after-closing" / student).glob("*")}
-        return {(one.content, one.rank): arrival.written_time(folder) or "" for folder, one in found.items()}
+    def revert_if_closed(self, student: str, deadline: Deadline) -> Path | None:
+        """Let an earlier attempt count again, if it came in time and the current one after closing.
 
-    def times_of_other_attempts(self, student: str) -> set[str | None]:
-        times = {*map(arrival.written_time, self.earlier_attempts(student)), *self.kept_out(student).values()}
-        return times - {arrival.written_time(self.current(student))}
-
-    def step_back(self, student: str, deadline: Deadline) -> Path | None:
-        """Where the attempt that counted is now, if it came after closing and an earlier one did not."""
-
-        def is_closed(folder: Path) -> bool:
-            return deadline.is_closed(arrival.read_arrival(folder, self.course.settings.zone).when)
-
-        if not is_closed(current := self.current(student)):
+        Returns where the current one has gone, or None if nothing has changed.
+        """
+        current = self.current(student)
+        if not self._is_closed(current, deadline):
             return None
-        present = self._describe(current)
-        earlier = {one: read_receipt(one) for one in self.earlier_attempts(student) if not is_closed(one)}
-        with_work = [one for one in earlier if any(map(is_notebook, list_files(one)))]
-        if not with_work:
+        present = self._receipt_of(current)
+        candidates = {}
+        for folder in self.earlier_attempts(student):
+            if not self._is_closed(folder, deadline) and has_notebook(list_files(folder)):
+                candidates[folder] = read_receipt(folder)
+        if not candidates:
             return None
-        latest = max(with_work, key=lambda one: (_ranks_compare(earlier[one], present), earlier[one].rank))
-        (self.root / "incoming").mkdir(exist_ok=True)
-        latest.rename(self.root / "incoming" / student)
-        if (outside := self._place_outside(student, present)).exists():
-            outside = self._next_earlier(student)
-        shutil.move(current, outside)
+
+        def order(folder: Path) -> tuple[bool, float]:
+            receipt = candidates[folder]
+            return _ranks_compare(receipt, present), receipt.rank
+
+        self._incoming.mkdir(exist_ok=True)
+        max(candidates, key=order).rename(self._incoming / student)
+        destination = self._after_closing_folder(student, present)
+        if destination.exists():
+            destination = self._next_earlier(student)
+        shutil.move(current, destination)
         self._move_in(student)
-        return outside
+        return destination
 
-    def _place_outside(self, student: str, receipt: Receipt) -> Path:
-        (folder := self.root / "after-closing" / student).mkdir(parents=True, exist_ok=True)
-        return folder / receipt.content[:8]
+    def hand_over(self, student: str, teammate: str) -> None:
+        """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
+        self._incoming.mkdir(parents=True, exist_ok=True)
+        shutil.move(self.current(student), self._incoming / teammate)
+        self._move_in(teammate)
+
+    # Deciding.
 
     def _compare(
-        self, files: Files, receipt: Receipt, seen: bool, known: dict[Path, Receipt], current: Path
+        self, files: Files, receipt: Receipt, is_stored: bool, known: dict[Path, Receipt], current: Path
     ) -> Placement:
+        """Decide whether an attempt replaces the `current` one, which is among the `known` ones.
+
+        It `is_stored` if it is one of the earlier attempts already.
+        """
         present = known[current]
-        replaced = Placement.REPLACED if present.source else Placement.REPLACED_OTHERS
+        replaced = Placement.REPLACED if present.source else Placement.REPLACED_MANUAL
         with_work = [other for folder, other in known.items() if _holds_work(list_files(folder), other)]
-        if _holds_work(files, receipt) != (present in with_work):
-            if present not in with_work:
-                return replaced
+
+        # An attempt with work beats one without, whichever is later.
+        offered_has_work = _holds_work(files, receipt)
+        present_has_work = present in with_work
+        if offered_has_work and not present_has_work:
+            return replaced
+        if present_has_work and not offered_has_work:
             return Placement.OLDER if _is_before(receipt, present) else Placement.NO_WORK
+
         if any(_is_before(receipt, other) for other in (present, *with_work)):
-            return Placement.OLDER if receipt.ranked_by_lms or seen else Placement.SEEMS_OLDER
-        if seen:  # with later dates, it is either a fresh copy of an old download or a student going back
-            redated = not receipt.ranked_by_lms and _is_before(present, receipt)
-            return Placement.SEEMS_OLDER if redated else Placement.OLDER
-        surely_later = receipt.ranked_by_lms and _is_before(present, receipt)
-        if receipt.problems and not (surely_later or present.problems or any(map(is_notebook, files))):
+            return Placement.OLDER if receipt.ranked_by_lms or is_stored else Placement.SEEMS_OLDER
+        is_later = _is_before(present, receipt)
+        if is_stored:
+            # With later dates, it is either a fresh copy of an old download or a student going back.
+            return Placement.SEEMS_OLDER if is_later and not receipt.ranked_by_lms else Placement.OLDER
+
+        lost_its_notebook = receipt.problems and not has_notebook(files)
+        is_surely_later = is_later and receipt.ranked_by_lms
+        if lost_its_notebook and not is_surely_later and not present.problems:
             return Placement.NO_WORK  # perhaps the same attempt, in a damaged download
         return Placement.OLDER if self._arrived_before(receipt, current) else replaced
 
     def _arrived_before(self, receipt: Receipt, current: Path) -> bool:
-        """Ranks of different sources do not compare, but times do."""
-        zone = self.course.settings.zone
-        when = arrival.read_arrival(current, zone).when
-        if not when or (receipt.ranked_by_lms and read_receipt(current).source == receipt.source):
+        """Whether the times show an attempt to be the older. Ranks of different sources do not compare."""
+        zone = self._course.settings.zone
+        current_time = read_arrival(current, zone).when
+        if not current_time:
+            return False
+        if receipt.ranked_by_lms and read_receipt(current).source == receipt.source:
             return False
         try:
-            return parse_time(receipt.time, zone) < when
+            return parse_time(receipt.time, zone) < current_time
         except ValueError:
             return False
 
+    def _is_closed(self, folder: Path, deadline: Deadline) -> bool:
+        return deadline.is_closed(read_arrival(folder, self._course.settings.zone).when)
+
+    def _receipt_of(self, folder: Path) -> Receipt:
+        """Read a folder's receipt. One that `collect` did not make gets the fingerprint of its files."""
+        receipt = read_receipt(folder)
+        if receipt.content:
+            return receipt
+        max_bytes = self._course.settings.limits.notebook_mb * MB
+        files = {}
+        for name, path in list_files(folder).items():
+            if name not in ARRIVAL_FILES and path.stat().st_size <= max_bytes:
+                files[name] = path.read_bytes()
+        return replace(receipt, content=fingerprint(files))
+
+    # Moving.
+
     def _build(self, files: Files, receipt: Receipt) -> Path:
-        folder = self.root / ".building"
+        """Write an attempt's folder where nothing reads it, for the caller to move whole."""
+        folder = self._root / ".building"
         shutil.rmtree(folder, ignore_errors=True)
         write_tree(folder, files)
         if receipt.time:
@@ -173,63 +253,68 @@ class AttemptStore:
 
     def _install(self, student: str, files: Files, receipt: Receipt) -> None:
         built = self._build(files, receipt)
-        (self.root / "incoming").mkdir(exist_ok=True)
-        built.rename(self.root / "incoming" / student)  # from here on, the next run can finish the move
+        self._incoming.mkdir(exist_ok=True)
+        built.rename(self._incoming / student)  # from here on, the next run can finish the move
         self._move_in(student)
 
     def _move_in(self, student: str) -> None:
+        """Move the student's folder in incoming/ to submitted/. What is there becomes an earlier attempt."""
         current = self.current(student)
         if current.exists() or current.is_symlink():
             shutil.move(current, self._next_earlier(student))
         current.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(self.root / "incoming" / student, current)
+        shutil.move(self._incoming / student, current)
 
     def _next_earlier(self, student: str) -> Path:
         self.earlier(student).mkdir(parents=True, exist_ok=True)
         places = (self.earlier(student) / str(number) for number in itertools.count(1))
         return next(place for place in places if not place.exists() and not place.is_symlink())
 
-    def _describe(self, folder: Path) -> Receipt:
-        if (receipt := read_receipt(folder)).content:
-            return receipt
-        most = self.course.settings.limits.notebook_mb * MB
-        paths = {name: path for name, path in list_files(folder).items() if name not in ARRIVAL_FILES}
-        files = {name: path.read_bytes() for name, path in paths.items() if path.stat().st_size <= most}
-        return dataclasses.replace(receipt, content=fingerprint(files))
+    def _after_closing_folder(self, student: str, receipt: Receipt) -> Path:
+        parent = self._root / _AFTER_CLOSING / student
+        parent.mkdir(parents=True, exist_ok=True)
+        return parent / receipt.content[:8]
 
 
-def _holds_work(files: Mapping[str, object], receipt: Receipt) -> bool:
-    return bool(receipt.problems) or any(map(is_notebook, files))
+def _holds_work(names: Iterable[str], receipt: Receipt) -> bool:
+    """Whether an attempt has a notebook, or a refused file that may have been one."""
+    return bool(receipt.problems) or has_notebook(names)
 
 
-def _ranks_compare(one: Receipt, other: Receipt) -> bool:
-    return (one.source, one.ranked_by_lms) == (other.source, other.ranked_by_lms)
+def _ranks_compare(receipt: Receipt, other: Receipt) -> bool:
+    return receipt.source == other.source and receipt.ranked_by_lms == other.ranked_by_lms
 
 
-def _is_before(one: Receipt, other: Receipt) -> bool:
-    return _ranks_compare(one, other) and one.rank < other.rank
+def _is_before(receipt: Receipt, other: Receipt) -> bool:
+    return _ranks_compare(receipt, other) and receipt.rank < other.rank
 
 
-def is_same(one: Receipt, other: Receipt) -> bool:
-    """The same files handed in again later are another attempt, where the LMS tells us so."""
-    handed_in_twice = _ranks_compare(one, other) and one.ranked_by_lms and one.rank != other.rank
-    return one.content == other.content and not handed_in_twice
+def _without_stale_time(receipt: Receipt, others: Iterable[Receipt]) -> Receipt:
+    """Drop a time that other files have: a roster from before a resubmission holds the earlier time."""
+    for other in others:
+        if other.time_as_given == receipt.time_as_given and other.content != receipt.content:
+            return replace(receipt, time="", time_as_given="")
+    return receipt
 
 
-def _refresh(folder: Path, present: Receipt, offered: Receipt) -> None:
+def _update_receipt(folder: Path, present: Receipt, offered: Receipt) -> None:
     """Take over a new late mark or time for the same files. A time that staff wrote stays."""
     if present.source not in ("", offered.source):
         return
-    is_ours = arrival.written_time(folder) in (None, present.time, offered.time)
-    if offered.time and is_ours:
-        if arrival.written_time(folder) != offered.time:
-            write_atomically(folder / TIMESTAMP_FILE, offered.time)
-    else:
-        offered = dataclasses.replace(offered, time=present.time, time_as_given=present.time_as_given)
-    if system_named(offered.source).times_come_from_roster:  # and this run may have none
-        offered = dataclasses.replace(offered, marked_late=offered.marked_late or present.marked_late)
+    updated = offered
+    time_on_disk = written_time(folder)
+    staff_wrote_time = time_on_disk not in (None, present.time, offered.time)
+    if staff_wrote_time or not offered.time:
+        updated = replace(updated, time=present.time, time_as_given=present.time_as_given)
+    elif time_on_disk != offered.time:
+        write_atomically(folder / TIMESTAMP_FILE, offered.time)
+
+    if adapter_for(offered.source).roster_with_times:
+        # The late mark comes from a roster, and this run may have had none.
+        updated = replace(updated, marked_late=offered.marked_late or present.marked_late)
     if present.source:
-        offered = dataclasses.replace(offered, rank=present.rank, ranked_by_lms=present.ranked_by_lms)
-        offered = dataclasses.replace(offered, collected=present.collected)
-    if offered != present:
-        write_receipt(folder, offered)
+        updated = replace(
+            updated, rank=present.rank, ranked_by_lms=present.ranked_by_lms, collected=present.collected
+        )
+    if updated != present:
+        write_receipt(folder, updated)

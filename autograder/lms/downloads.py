@@ -1,112 +1,117 @@
-"""A download sorted into each student's attempts, and what a system's module says of its downloads."""
+"""A download sorted into each student's attempts, and what adapters use to sort one."""
 
-import dataclasses
 import os
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from autograder.intake.timestamps import parse_time
-from autograder.lms.archives import Member
-from autograder.roster.enrolment import Sender
-from autograder.roster.roster_file import Field, RosterFile, RosterIndex, Row
+from autograder.lms.archives import OUTSIDE, Entry
+from autograder.roster.accounts import Account
 from autograder.roster.spelling import squashed
 
-Named = list[tuple[re.Match[str], Member]]
+MatchedEntries = list[tuple[re.Match[str], Entry]]
+
+_COPY_NUMBER = re.compile(r"( ?\(\d+\)|-(Copy)?\d)$")  # as in "whowin (1)" or "whowin-Copy1"
 
 
 @dataclass(eq=False)
 class Attempt:
-    sender: Sender
-    entries: list[Member] = field(default_factory=list)  # with paths as in the student's folder
-    rank: float | None = None  # its place among the student's attempts, where the download tells
-    time: str = ""  # as given, so perhaps without a zone
-    marked_late: bool = False
-    attachment: str = ""  # as in a receipt
+    """The files that one student or team handed in at one time."""
 
-    def add(self, entry: Member, *parts: str) -> None:
-        self.entries.append(dataclasses.replace(entry, parts=parts))
+    account: Account
+    entries: list[Entry] = field(default_factory=list)  # with the paths that they get in the student's folder
+    rank: float | None = None  # higher for a later attempt. Without it, the files' dates give the order
+    time: str = ""  # of arrival, as the download gives it. Without a zone, it is read in the course's
+    marked_late: bool = False
+    attachment: str = ""  # kept in the receipt, for a system that needs it to return feedback
+
+    def add(self, entry: Entry, parts: tuple[str, ...]) -> None:
+        """Add a file, under the path that it is to have in the student's folder."""
+        self.entries.append(replace(entry, parts=parts))
 
 
 @dataclass
 class Download:
-    source: str
+    """All attempts in one zip or folder."""
+
+    source: str  # the adapter's name
     attempts: list[Attempt] = field(default_factory=list)
-    unplaced: list[Member] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)  # for a person to look at
+    unplaced: list[Entry] = field(default_factory=list)  # files that are nobody's, as far as we can tell
+    problems: list[str] = field(default_factory=list)  # each needs a person
 
 
 @dataclass(frozen=True)
-class Expected:
-    """The names that help to tell a student from an assignment."""
+class ListFiles:
+    """The lists that staff may give to `collect`, with a download or alone."""
+
+    roster: Path | None = None
+    groups: Path | None = None
+    times: Path | None = None
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path in (self.roster, self.groups, self.times) if path]
+
+
+@dataclass(frozen=True)
+class KnownNames:
+    """The names that help to tell, in a file's path, the student from the assignment."""
 
     assignment: str
-    files: Collection[str] = ()  # the hand-out's, notebooks included
-    students: Collection[str] = ()  # ids known already, as id_key spells them
+    files: Collection[str] = ()  # those of the hand-out, notebooks included
+    students: Collection[str] = ()  # the ids that are known already, as `id_key` spells them
 
-    def names_the_work(self, name: str) -> bool:
-        """Whether `name` is a notebook's or the assignment's, perhaps as a numbered copy."""
-        stem = os.path.splitext(name)[0]
-        notebooks = (file.removesuffix(".ipynb") for file in self.files if file.endswith(".ipynb"))
-        ours = {squashed(known) for known in (self.assignment, *notebooks)}
-        return bool(ours & {squashed(stem), squashed(re.sub(r"( ?\(\d+\)|-(Copy)?\d)$", "", stem))})
+    def is_name_of_work(self, name: str) -> bool:
+        """Whether `name` is that of a notebook or of the assignment, perhaps as a numbered copy."""
+        notebooks = [file.removesuffix(".ipynb") for file in self.files if file.endswith(".ipynb")]
+        names_of_work = {squashed(known) for known in (self.assignment, *notebooks)}
+        stem, _ = os.path.splitext(name)
+        return squashed(stem) in names_of_work or squashed(_COPY_NUMBER.sub("", stem)) in names_of_work
 
 
-class System:
-    """The defaults are those of a plain folder."""
+def match_entries(pattern: re.Pattern[str], entries: list[Entry]) -> tuple[MatchedEntries, list[Entry]]:
+    """Split entries into those whose top folder or file is named as `pattern` says, and the others."""
+    matches = []
+    others = []
+    for entry in entries:
+        match = pattern.fullmatch(entry.parts[0])
+        if match:
+            matches.append((match, entry))
+        else:
+            others.append(entry)
+    return matches, others
 
-    name = "folder"
-    id_kind = "folder"  # what its ids are on a roster. Empty if they change from one assignment to the next
-    marks_late_without_time = False  # so work without that mark was on time
-    times_come_from_roster = False  # which may be older than the download
-    ids_may_coincide = False  # a number in the download can equal a stranger's id on the roster
-    time_advice = "Write the time"  # in timestamp.txt, where the download gives none
-    dummy_students: tuple[tuple[str, str], ...] = ()  # on its rosters, by first and last name
 
-    def sort(self, entries: list[Member], expected: Expected) -> Download | None:
-        """None if the files are not named in this system's way."""
+def path_in_attempt(match: re.Match[str], entry: Entry) -> tuple[str, ...]:
+    """Take what the LMS added off an entry's path. The pattern's group `file` is the student's own name.
+
+    That group may be empty, where the LMS made a folder for the student and left their names alone.
+    """
+    below_top = entry.parts[1:]
+    if match["file"]:
+        return (match["file"], *below_top)
+    return below_top or entry.parts
+
+
+def without_top_folder(entries: list[Entry]) -> list[Entry] | None:
+    """Take off the one folder that holds all the entries. Return None if there is no such folder."""
+    inside = [entry for entry in entries if entry.parts[0] != OUTSIDE]
+    top_names = {entry.parts[0] for entry in inside}
+    if len(top_names) != 1 or any(len(entry.parts) == 1 for entry in inside):
         return None
-
-    def take_times(self, download: Download, roster: RosterFile) -> None:
-        """From a roster that was given with the download."""
-
-    def identity(self, sender: Sender) -> tuple[str, ...]:
-        """What stays the same in all of a student's attempts. It starts with the id for their folder."""
-        return (sender.key,)
-
-    def rows_by_id(self, index: RosterIndex, sender: Sender) -> list[Row] | None:
-        """None if this roster's ids cannot tell, and names must. No row means not in the class."""
-        by_email = index.with_id(sender.email, Field.EMAIL)
-        by_name = index.known_as(sender.name) if sender.source == "folder" else []
-        return by_email or index.known_as(sender.key) or by_name or None
-
-    def feedback_name(self, sender: Sender, folder: Path, page: str) -> str | None:
-        """Where the file `page` must lie in a zip, for the system to hand it to the sender of `folder`."""
-        return None
-
-
-def unwrapped(entries: list[Member]) -> list[Member] | None:
-    """The entries without the one folder that holds them all, if there is such a folder."""
-    inside = [entry for entry in entries if entry.parts[0] != ".."]
-    if len({entry.parts[0] for entry in inside}) != 1 or any(len(entry.parts) == 1 for entry in inside):
-        return None
-    return [e if e.parts[0] == ".." else dataclasses.replace(e, parts=e.parts[1:]) for e in entries]
-
-
-def split_by(pattern: re.Pattern[str], entries: list[Member]) -> tuple[Named, list[Member]]:
-    matches = [(pattern.fullmatch(entry.parts[0]), entry) for entry in entries]
-    return [(match, e) for match, e in matches if match], [e for match, e in matches if not match]
-
-
-def path_below(match: re.Match[str], entry: Member) -> tuple[str, ...]:
-    parts = (match["file"], *entry.parts[1:]) if match["file"] else entry.parts[1:]
-    return parts or entry.parts
+    return [
+        entry if entry.parts[0] == OUTSIDE else replace(entry, parts=entry.parts[1:]) for entry in entries
+    ]
 
 
 def time_rank(time: str) -> float | None:
-    """Read in UTC whatever the course's zone, so that a change of zone reorders nothing."""
+    """Turn a time into an attempt's rank, or None if it cannot be read.
+
+    It is read in UTC whatever the course's zone, so that a change of zone reorders nothing.
+    """
     try:
         return parse_time(time, ZoneInfo("UTC")).timestamp()
     except ValueError:

@@ -1,184 +1,104 @@
-"""Grades as a file that a spreadsheet or an LMS takes."""
+"""`export`: one assignment's grades as the plain CSV, or as a sheet that an LMS takes."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import functools
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.grades.lateness import policy_warnings
-from autograder.lms.moodle import WorksheetUpload, team_list
-from autograder.lms.roll import Roster, take_roll
-from autograder.lms.sent import Sent, read_sent, write_sent
-from autograder.lms.systems import UPLOADS, system_named
-from autograder.lms.uploads import Column, Grades, Upload, choose_column
-from autograder.lms.worksheets import compare_statuses, compare_worksheets, new_comment, use_worksheet
+from autograder.lms import export_checks, systems
+from autograder.lms.class_update import team_list
+from autograder.lms.columns import choose_column
+from autograder.lms.grade_sheets import Column, Grades, GradeSheet
+from autograder.lms.records import read_class_record
+from autograder.lms.sent import SentRecord, read_sent, write_sent
+from autograder.lms.summaries import new_comment
 from autograder.model import Standing, Status
 from autograder.notes import listed
-from autograder.roster.enrolment import Enrolment, Sender, read_enrolment
-from autograder.roster.folder_ids import senders_of
-from autograder.roster.roster_file import RosterFile, Row, parse_roster, read_roster
-from autograder.spreadsheets import csv_text, number, points
+from autograder.roster.class_record import Group
+from autograder.roster.class_roster import Roster, build_roster
+from autograder.roster.deadlines import policy_warnings
+from autograder.roster.parsing import parse_roster, read_roster
+from autograder.roster.roster_file import RosterFile, Row
+from autograder.spreadsheets import csv_text, format_points, parse_number
 
-_COLUMNS = ("student", "name", "status", "score", "raw_score", "late_penalty", "max_score", "notes")
-_WARNINGS = {
-    "unmarked": "Written answers are unmarked, and count as 0, for {}. Mark them and export again.",
-    "review": "Marked `review`, and exported with the score so far: {}. The plain CSV's notes say why.",
-    "unreadable": "Unreadable, so left empty: {}. The plain CSV's notes say why.",
-    "ungraded": "Not graded yet, so left empty: {}. Run `pokergrade grade {}`.",
-    "outdated": "Scored by tests that have changed since: {}. Run `pokergrade grade {}`.",
-}
-_ABOUT_ROWS = {
-    "excused there": "Excused on the roster, so left out: {}. `pokergrade excuse` records that here too.",
-    "excused here": "Excused, which this upload cannot say: {}. Excuse them in the LMS.",
-    "kept": "We have no score for these, so the grade that the roster shows stays: {}.",
-}
+PLAIN_CSV = "csv"
+
+# The plain CSV has a column for each question between these.
+_TITLES_BEFORE = ("student", "name", "status", "score", "raw_score", "late_penalty", "max_score")
+_TITLES_AFTER = ("notes",)
+
+_EXCUSED_IN_LMS = "Excused on the roster, so left out: {}. `pokergrade excuse` records that here too."
+_EXCUSED_HERE = "Excused, which this upload cannot say: {}. Excuse them in the LMS."
+_GRADE_STAYS = "We have no score for these, so the grade that the roster shows stays: {}."
 
 
 def export(
     course: CourseFolder,
     assignment: str,
     standings: list[Standing],
-    to: str = "csv",
-    roster_file: Path | None = None,
+    to: str = PLAIN_CSV,
+    roster_path: Path | None = None,
     wanted_column: str | None = None,
     output: Path | BinaryIO | None = None,
 ) -> tuple[str, list[str]]:
-    """The file's text, and warnings. An upload without a roster uses the last that `collect` was given.
+    """Return the file's text and any warnings, and write the text to `output` if there is one.
 
-    What the next upload must know is recorded last, once `output` has been written.
+    An upload without a roster uses the last that `collect` was given. What the next upload must know is
+    recorded last, once `output` has been written.
     """
-    text, warnings, record = _compose(course, assignment, standings, to, roster_file, wanted_column)
-    if isinstance(output, Path):
-        write_export(course, text, output, roster_file)
-    elif output:
-        output.write(text.encode("utf-8"))
-        output.flush()
-    if record and record != read_sent(course, assignment):
-        write_sent(course, assignment, record)
-    return text, warnings
-
-
-def _compose(
-    course: CourseFolder,
-    assignment: str,
-    standings: list[Standing],
-    to: str,
-    roster_file: Path | None,
-    wanted_column: str | None,
-) -> tuple[str, list[str], Sent | None]:
-    """The text, warnings, and for an upload what sent.json is to hold after it."""
-    uploads = {upload.name: upload for upload in UPLOADS}
-    if to != "csv" and to not in uploads:
-        raise UserError(f"There is no format {to!r}. Choose from: csv, {', '.join(uploads)}.")
-    if to == "csv" and wanted_column:
+    sheet = _sheet_named(to)
+    if sheet is None and wanted_column:
         raise UserError("--column chooses a column of an LMS's gradebook. Name the LMS with --to.")
     if not standings:
         raise UserError(f"Nobody has handed in {assignment}. Run `pokergrade collect`, then `grade`.")
-    enrolment = read_enrolment(course, assignment)
-    folders = set(course.submitters(assignment))
-    sent = {s.person.id: s for s in standings if s.status is not Status.MISSING or s.person.id in folders}
-    senders = senders_of(enrolment, sent)
-    maximum = standings[0].max_score
-    warnings = _about_the_grades(sent.values(), assignment)
-    settings = course.settings.of(assignment)
-    warnings += policy_warnings(settings, [*enrolment.people.values(), *(s.person for s in standings)])
-    timed = [id_ for id_ in sent if not system_named(senders[id_].source).marks_late_without_time]
-    timed = [id_ for id_ in timed if sent[id_].status is not Status.EXCUSED]
-    if (settings.late_percent_per_day or settings.closes) and (
-        untimed := [id_ for id_ in timed if not sent[id_].submitted_at]
-    ):
-        warnings.append(
-            f"No time of arrival, so no late penalty, for {listed(untimed, 30)}. Write it in timestamp.txt, "
-            "give `collect` a table as --times, or for Moodle the grading worksheet as --roster."
-        )
 
-    roster = read_roster(roster_file) if roster_file else None
-    warnings += compare_worksheets(enrolment, roster, assignment) if roster else []
-    if upload := uploads.get(to):
-        roster = _roster_for(upload, roster, enrolment, senders.values())
-    if not roster:
-        return csv_text(plain_table(standings)), warnings, None
-    teams = [] if enrolment.groups else team_list(roster, senders.values())
-    roll = take_roll(course, assignment, roster, senders, teams)
-    everyone = _as_on(roll, sent, maximum)
-    by_row = {row: everyone[student] for student, row in roll.rows.items()}
-    roster_path = str(roster_file or enrolment.roster_path)
-    warnings += compare_statuses(course, assignment, enrolment, roster, roster_path, by_row)
-    if not upload:
-        return csv_text(plain_table(list(everyone.values()))), warnings + roll.problems, None
+    exporter = _Exporter(course, assignment, standings, roster_path)
+    sent = None
+    if sheet:
+        text, sent = exporter.upload(sheet, wanted_column)
+    else:
+        text = exporter.plain_csv()
 
-    others = [name for name in course.assignments() if name != assignment]
-    column, about_column = choose_column(roster, upload, assignment, others, wanted_column)
-    grades, about_rows = _grades(upload, roster, column, by_row)
-    warnings += about_column + roll.problems + _about_the_column(column, upload, maximum) + about_rows
-    table = upload.table(roster, column, grades, maximum)
-    record = read_sent(course, assignment)
-    warnings += upload.add_feedback(table, roster, column, grades, partial(new_comment, by_row, record))
-    if isinstance(upload, WorksheetUpload):
-        warnings += use_worksheet(record, roster)
-    return csv_text(table, upload.quotes_all), warnings + upload.cautions(by_row.values()), record
-
-
-def _as_on(roll: Roster, sent: dict[str, Standing], maximum: float) -> dict[str, Standing]:
-    """A roster that `collect` never saw may tell of teams, of names and of missing students."""
-    groups, everyone = {one: group for group in roll.groups for one in group.everyone}, {}
-    for student, person in roll.people.items():
-        group, standing = groups.get(student), sent.get(student)
-        if group and group.folders:
-            standing = replace(sent[group.folders[0]], person=person, group=group.name)
-        standing = standing or Standing(person, Status.MISSING, maximum)
-        if not (group and student in group.folders):
-            everyone[student] = replace(standing, person=person) if person.name else standing
-    return everyone
-
-
-def _grades(
-    upload: Upload, roster: RosterFile, column: Column, standings: dict[Row, Standing]
-) -> tuple[Grades, list[str]]:
-    """A row is left out wherever it could change an excusal, or a grade that we have no score for."""
-    grades, concerned = {}, defaultdict[str, list[str]](list)
-    for row in roster.rows:
-        standing = standings.get(row)
-        is_excused = standing is not None and standing.status is Status.EXCUSED
-        grade = upload.excusal if is_excused else points(standing.score if standing else None)
-        if column.excuses(row):
-            concerned["excused there"] += [] if is_excused else [str(row)]
-            continue
-        if grade or not upload.may_clear(row, column):
-            grades[row] = grade
-        concerned["excused here"] += [str(row)] if is_excused and not grade else []
-        concerned["kept"] += [str(row)] if not grade and number(column.cell(row)) is not None else []
-    return grades, [_ABOUT_ROWS[kind].format(listed(rows, 30)) for kind, rows in concerned.items() if rows]
+    if isinstance(output, Path):
+        write_export(course, text, output, roster_path)
+    elif output:
+        output.write(text.encode("utf-8"))
+        output.flush()
+    if sent and sent != read_sent(course, assignment):
+        write_sent(course, assignment, sent)
+    return text, exporter.warnings
 
 
 def plain_table(standings: list[Standing]) -> list[list[Any]]:
-    """Titles, and a row per student with a column per question. Scores are numbers, or None."""
-    keys = list(dict.fromkeys(question.key for standing in standings for question in standing.questions))
-    titles = [f"question:{k}" if k.lower() in _COLUMNS or k.startswith("question:") else k for k in keys]
-    rows: list[list[Any]] = [[*_COLUMNS[:-1], *titles, _COLUMNS[-1]]]
+    """Make the plain CSV's titles, and a row for each student. Scores are numbers, or None."""
+    keys: dict[str, None] = {}  # the questions', in the order in which they first appear
     for standing in standings:
-        scores = {question.key: question.score for question in standing.questions}
+        keys |= dict.fromkeys(question.key for question in standing.questions)
+
+    rows: list[list[Any]] = [[*_TITLES_BEFORE, *map(_question_title, keys), *_TITLES_AFTER]]
+    for standing in standings:
         penalty = None if standing.score is None else standing.late_penalty
-        numbers = (standing.score, standing.raw_score, penalty, standing.max_score, *map(scores.get, keys))
-        notes = " ".join(" ".join(map(str, standing.notes)).split())
-        rows.append([standing.student, standing.person.name, standing.status.value, *numbers, notes])
+        question_scores = {question.key: question.score for question in standing.questions}
+        notes = " ".join(str(note) for note in standing.notes)
+        row: list[Any] = [standing.student, standing.person.name, standing.status.value]
+        row += [standing.score, standing.raw_score, penalty, standing.max_score]
+        row += [question_scores.get(key) for key in keys]
+        row.append(" ".join(notes.split()))
+        rows.append(row)
     return rows
 
 
 def write_export(course: CourseFolder, text: str, output: Path, roster: Path | None) -> None:
+    """Write CSV to `output`, unless that is a roster or is named as another kind of file."""
     if output.is_dir():
         raise UserError(f"{output} is a folder. Give --output a file's name, such as {output}/grades.csv.")
     if output.suffix.lower() in (".xlsx", ".xls", ".ipynb", ".zip", ".db", ".toml", ".py"):
         raise UserError(f"`export` writes CSV, and {output} is named as something else. End it in .csv.")
-    remembered = (Path(read_enrolment(course, name).roster_path) for name in course.assignments())
-    rosters = filter(None, chain([roster], remembered))
-    if output.exists() and any(file.is_file() and output.samefile(file) for file in rosters):
+    if output.exists() and any(path.is_file() and output.samefile(path) for path in _rosters(course, roster)):
         raise UserError(f"{output} is the roster, which `export` never overwrites. Choose another --output.")
     try:
         if output.exists() and not output.is_file():
@@ -192,36 +112,181 @@ def write_export(course: CourseFolder, text: str, output: Path, roster: Path | N
         ) from None
 
 
-def _roster_for(
-    upload: Upload, roster: RosterFile | None, known: Enrolment, senders: Iterable[Sender]
-) -> RosterFile:
-    if not roster and known.roster:
-        roster = parse_roster(f"{known.roster_path} (as given to `collect`)", known.roster)
-    if not roster and (table := upload.roster_from(senders)):
-        roster = parse_roster("made from the download", table)
-    if not roster:
-        raise UserError(f"--to {upload.name} needs a roster. Pass {upload.roster_advice}, as --roster FILE.")
-    if not upload.fits(roster):
-        raise UserError(
-            f"{roster.name} is no roster for --to {upload.name}: its columns start "
-            f"{', '.join(roster.titles[:6])}. Pass {upload.roster_advice}, as --roster."
+class _Exporter:
+    """Makes the text of one export, and gathers its `warnings` on the way."""
+
+    def __init__(
+        self, course: CourseFolder, assignment: str, standings: list[Standing], roster_path: Path | None
+    ) -> None:
+        self._course = course
+        self._assignment = assignment
+        self._standings = standings
+        self._max_score = standings[0].max_score
+        self._record = read_class_record(course, assignment)
+        self._roster_path = str(roster_path or self._record.roster_path)
+
+        # Who is missing is decided anew by the roster in use, so only the others are matched to it.
+        folders = set(course.submitters(assignment))
+        self._not_missing = {
+            standing.student: standing
+            for standing in standings
+            if standing.status is not Status.MISSING or standing.student in folders
+        }
+        self._accounts = self._record.accounts_of(self._not_missing)
+        self.warnings = self._warnings_on_scores()
+
+        self._given_roster = read_roster(roster_path) if roster_path else None
+        if self._given_roster:
+            for adapter in systems.all_adapters():
+                self.warnings += adapter.compare_rosters(self._record, self._given_roster, assignment)
+
+    def plain_csv(self) -> str:
+        if not self._given_roster:
+            return csv_text(plain_table(self._standings))
+        roster, standings = self._match(self._given_roster)
+        self.warnings += roster.problems
+        return csv_text(plain_table(list(standings.values())))
+
+    def upload(self, sheet: GradeSheet, wanted_column: str | None) -> tuple[str, SentRecord]:
+        """Return the upload's text, and what sent.json is to hold once it is written."""
+        roster_file = self._roster_for(sheet)
+        roster, standings = self._match(roster_file)
+        by_row = _by_row(roster, standings)
+
+        others = [name for name in self._course.assignments() if name != self._assignment]
+        column, column_warnings = choose_column(roster_file, sheet, self._assignment, others, wanted_column)
+        grades, row_warnings = _grades(sheet, roster_file, column, by_row)
+        self.warnings += column_warnings
+        self.warnings += roster.problems
+        self.warnings += export_checks.maximum_warnings(column, sheet, self._max_score)
+        self.warnings += row_warnings
+
+        table = sheet.table(roster_file, column, grades, self._max_score)
+        sent = read_sent(self._course, self._assignment)
+        commenter = functools.partial(new_comment, by_row, sent)
+        self.warnings += sheet.add_comments(table, roster_file, column, grades, commenter)
+        self.warnings += sheet.record_upload(sent, roster_file)
+        self.warnings += sheet.warnings(by_row.values())
+        return csv_text(table, sheet.quotes_all), sent
+
+    def _warnings_on_scores(self) -> list[str]:
+        settings = self._course.settings.of(self._assignment)
+        people = [*self._record.people.values(), *(standing.person for standing in self._standings)]
+        warnings = export_checks.unfinished_warnings(self._not_missing.values(), self._assignment)
+        warnings += policy_warnings(settings, people)
+        warnings += export_checks.missing_time_warnings(settings, self._not_missing.values(), self._accounts)
+        return warnings
+
+    def _roster_for(self, sheet: GradeSheet) -> RosterFile:
+        roster_file = self._given_roster or self._default_roster(sheet)
+        if not sheet.fits(roster_file):
+            raise UserError(
+                f"{roster_file.name} is no roster for --to {sheet.name}: its columns start "
+                f"{', '.join(roster_file.titles[:6])}. Pass {sheet.roster_advice}, as --roster."
+            )
+        return roster_file
+
+    def _default_roster(self, sheet: GradeSheet) -> RosterFile:
+        """Use the roster that `collect` stored, or else one that the sheet makes from the download."""
+        if self._record.roster:
+            return parse_roster(f"{self._record.roster_path} (as given to `collect`)", self._record.roster)
+        table = sheet.roster_from(self._accounts.values())
+        if not table:
+            raise UserError(
+                f"--to {sheet.name} needs a roster. Pass {sheet.roster_advice}, as --roster FILE."
+            )
+        return parse_roster("made from the download", table)
+
+    def _match(self, roster_file: RosterFile) -> tuple[Roster, dict[str, Standing]]:
+        """Match the class to a roster, and return the standing of everyone on either."""
+        course = self._course
+        teams = [] if self._record.groups else team_list(roster_file, self._accounts.values())
+        sources = systems.all_sources()
+        roster = build_roster(course, self._assignment, roster_file, self._accounts, teams, sources)
+        standings = self._standings_on(roster)
+        self.warnings += export_checks.check_statuses(
+            course, self._assignment, self._record, roster_file, self._roster_path, _by_row(roster, standings)
         )
-    return roster
+        return roster, standings
+
+    def _standings_on(self, roster: Roster) -> dict[str, Standing]:
+        """Give each student a standing. A roster that is new may add teams, names and missing students."""
+        group_of: dict[str, Group] = {}
+        for team in roster.groups:
+            group_of |= dict.fromkeys(team.everyone, team)
+
+        standings = {}
+        for student, person in roster.people.items():
+            group = group_of.get(student)
+            if group and student in group.folders:
+                continue
+            if group and group.folders:
+                standing = replace(self._not_missing[group.folders[0]], person=person, group=group.name)
+            elif student in self._not_missing:
+                standing = self._not_missing[student]
+            else:
+                standing = Standing(person, Status.MISSING, self._max_score)
+            standings[student] = replace(standing, person=person) if person.name else standing
+        return standings
 
 
-def _about_the_grades(sent: Iterable[Standing], assignment: str) -> list[str]:
-    groups = defaultdict(list)
-    for standing in sent:
-        for kind in (standing.status, standing.unmarked and "unmarked", standing.outdated and "outdated"):
-            groups[kind].append(standing.student)
-    return [_WARNINGS[k].format(listed(groups[k], 30), assignment) for k in _WARNINGS if groups[k]]
+def _sheet_named(name: str) -> GradeSheet | None:
+    """Look up what `--to` names. The plain CSV is no LMS's sheet, and gives None."""
+    if name == PLAIN_CSV:
+        return None
+    sheets = systems.all_grade_sheets()
+    if name not in sheets:
+        raise UserError(f"There is no format {name!r}. Choose from: {PLAIN_CSV}, {', '.join(sheets)}.")
+    return sheets[name]
 
 
-def _about_the_column(column: Column, upload: Upload, maximum: float) -> list[str]:
-    if column.maximum is None or abs(column.maximum - maximum) < 0.005:
-        return []
-    return [
-        f"The roster's maximum for {column.title!r} is {points(column.maximum)}, and ours is "
-        f"{points(maximum)}. Scores are our own points, not scaled: "
-        f"set the maximum in the LMS to {points(maximum)}.{upload.above_maximum}"
-    ]
+def _by_row(roster: Roster, standings: dict[str, Standing]) -> dict[Row, Standing]:
+    return {row: standings[student] for student, row in roster.rows.items()}
+
+
+def _grades(
+    sheet: GradeSheet, roster_file: RosterFile, column: Column, standings: dict[Row, Standing]
+) -> tuple[Grades, list[str]]:
+    """Decide each row's cell, and warn of the rows that will not say what we have.
+
+    A row is left out wherever it could change an excusal, or a grade that we have no score for.
+    """
+    grades = {}
+    # The rows that each warning names. Warnings come in the order in which the roster first raises them.
+    rows_by_warning: dict[str, list[str]] = {}
+    for row in roster_file.rows:
+        standing = standings.get(row)
+        is_excused = standing is not None and standing.status is Status.EXCUSED
+        if column.excuses(row):
+            excused_in_lms = rows_by_warning.setdefault(_EXCUSED_IN_LMS, [])
+            if not is_excused:
+                excused_in_lms.append(str(row))
+            continue
+
+        grade = sheet.excusal if is_excused else format_points(standing.score if standing else None)
+        if grade or not sheet.may_clear(row, column):
+            grades[row] = grade
+        excused_here = rows_by_warning.setdefault(_EXCUSED_HERE, [])
+        grade_stays = rows_by_warning.setdefault(_GRADE_STAYS, [])
+        if not grade and is_excused:
+            excused_here.append(str(row))
+        if not grade and parse_number(column.cell(row)) is not None:
+            grade_stays.append(str(row))
+
+    warnings = [text.format(listed(rows, 30)) for text, rows in rows_by_warning.items() if rows]
+    return grades, warnings
+
+
+def _question_title(key: str) -> str:
+    """Title a question's column so that it cannot be taken for one of the others."""
+    if key.lower() in (*_TITLES_BEFORE, *_TITLES_AFTER) or key.startswith("question:"):
+        return f"question:{key}"
+    return key
+
+
+def _rosters(course: CourseFolder, given: Path | None) -> Iterator[Path]:
+    """Yield the roster of this export, and the one that each assignment's `collect` was given."""
+    if given:
+        yield given
+    for assignment in course.assignments():
+        yield Path(read_class_record(course, assignment).roster_path)

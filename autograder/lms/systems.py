@@ -1,27 +1,149 @@
-"""The systems that we know."""
+"""The list of the systems that we know. A new LMS gets one line in `SYSTEMS`.
 
-from autograder.lms.archives import Member
-from autograder.lms.blackboard import Blackboard, BlackboardUpload
-from autograder.lms.brightspace import Brightspace, BrightspaceUpload
-from autograder.lms.canvas import Canvas, CanvasUpload
-from autograder.lms.downloads import Download, Expected, System, unwrapped
-from autograder.lms.moodle import Moodle, MoodleUpload, WorksheetUpload
-from autograder.lms.plain_folders import sort_plain_folder
+The command line's help is made from this list, so this module imports nothing slow, and an adapter is
+imported only when it is needed. That is why a line repeats which ways back its adapter has. Loading the
+adapter checks that the two agree.
 
-SYSTEMS = (Blackboard(), Moodle(), Brightspace(), Canvas())  # Canvas's file names are the least distinctive
-UPLOADS = (CanvasUpload(), MoodleUpload(), WorksheetUpload(), BlackboardUpload(), BrightspaceUpload())
+>>> "moodle-worksheet" in sheet_names()
+True
+>>> adapter_for("canvas").marks_late_without_time
+True
+"""
+
+import functools
+import pkgutil
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from autograder.course import CourseFolder
+    from autograder.lms.adapter import Adapter
+    from autograder.lms.api import Api
+    from autograder.lms.grade_sheets import GradeSheet
+    from autograder.roster.accounts import Sources
 
 
-def system_named(source: str) -> System:
-    return next((system for system in SYSTEMS if system.name == source), System())
+class System(NamedTuple):
+    """What can be said of an LMS without importing its adapter."""
+
+    name: str  # the adapter's `name`
+    adapter: str  # its class, as MODULE:CLASS
+    sheets: tuple[str, ...] = ()  # the names of its `grade_sheets`, which `export --to` takes
+    feedback: bool = False  # whether it has a `feedback`, for `feedback --to`
+    api: bool = False  # whether it has an `api`, for `collect --from` and `publish`
+    title: str = ""  # what messages call it, if that is not its name with a capital
 
 
-def sort_download(entries: list[Member], expected: Expected) -> Download:
-    """Recognise the LMS, also below the folders that unpacking and packing again add."""
-    level: list[Member] | None = entries
-    while level:
-        for system in SYSTEMS:
-            if download := system.sort(level, expected):
-                return download
-        level = unwrapped(level)
-    return sort_plain_folder(entries, expected)
+# Help and messages list them in this order.
+SYSTEMS = [
+    System("canvas", "autograder.lms.canvas:Canvas", sheets=("canvas",), feedback=True, api=True),
+    System("moodle", "autograder.lms.moodle:Moodle", sheets=("moodle", "moodle-worksheet"), feedback=True),
+    System("blackboard", "autograder.lms.blackboard:Blackboard", sheets=("blackboard",)),
+    System("brightspace", "autograder.lms.brightspace:Brightspace", sheets=("brightspace",), feedback=True),
+]
+
+# `feedback --to` also takes these two, which need no LMS.
+EXCHANGE = "nbgrader"
+MAIL = "mail"
+
+
+# Names, for help and messages. These load no adapter.
+
+
+def title_of(name: str) -> str:
+    """Spell a system's name as a message should."""
+    for system in SYSTEMS:
+        if system.name == name and system.title:
+            return system.title
+    return name.title()
+
+
+def sheet_names() -> list[str]:
+    """List the grade sheets of all systems."""
+    names: list[str] = []
+    for system in SYSTEMS:
+        names += system.sheets
+    return names
+
+
+def feedback_targets() -> list[str]:
+    """List what `feedback --to` takes: the systems that take files in bulk, the exchange and mail."""
+    return [system.name for system in SYSTEMS if system.feedback] + [EXCHANGE, MAIL]
+
+
+def api_names() -> list[str]:
+    """List the systems that can be asked directly."""
+    return [system.name for system in SYSTEMS if system.api]
+
+
+def api_titles() -> str:
+    """Name those systems as a message should, joined by "or"."""
+    return one_of([title_of(name) for name in api_names()])
+
+
+def one_of(choices: Sequence[str]) -> str:
+    """Join choices as "a, b or c"."""
+    if len(choices) <= 1:
+        return "".join(choices)
+    return f"{', '.join(choices[:-1])} or {choices[-1]}"
+
+
+# Adapters.
+
+
+def adapter_for(source: str) -> "Adapter":
+    """Load the adapter of the system that work came from. A plain folder gets one with every default."""
+    for system in SYSTEMS:
+        if system.name == source:
+            return _load(system)
+
+    from autograder.lms.adapter import Adapter
+
+    return Adapter()
+
+
+def all_adapters() -> "list[Adapter]":
+    return [_load(system) for system in SYSTEMS]
+
+
+def all_sources() -> "Sources":
+    """Gather what the package `roster` needs to know of each system."""
+    from autograder.roster.accounts import Sources
+
+    return Sources({adapter.name: adapter for adapter in all_adapters()})
+
+
+def all_grade_sheets() -> "dict[str, GradeSheet]":
+    """Gather every system's grade sheets, by name."""
+    sheets = {}
+    for adapter in all_adapters():
+        for sheet in adapter.grade_sheets:
+            sheets[sheet.name] = sheet
+    return sheets
+
+
+def api_for(name: str) -> "Api":
+    """Return the API of one of the `api_names`."""
+    api = adapter_for(name).api
+    assert api
+    return api
+
+
+def configured_api_name(course: "CourseFolder") -> str:
+    """Name the API that the course is set up for, or else the first, which will say what is lacking."""
+    names = api_names()
+    return next((name for name in names if api_for(name).is_configured(course)), names[0])
+
+
+@functools.cache
+def _load(system: System) -> "Adapter":
+    adapter = pkgutil.resolve_name(system.adapter)()
+    actual = system._replace(
+        name=adapter.name,
+        sheets=tuple(sheet.name for sheet in adapter.grade_sheets),
+        feedback=adapter.feedback is not None,
+        api=adapter.api is not None,
+    )
+    if actual != system:
+        raise TypeError(f"The line for {system.adapter} in {__name__} should be {actual}.")
+    return adapter

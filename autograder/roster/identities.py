@@ -1,99 +1,147 @@
-"""Who is the same student from one assignment to the next, where their ids may differ."""
+"""Who is the same student from one assignment to the next, where their folder ids may differ.
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+Some systems number students anew for each assignment. So each student gets an `Identity`, with the ids that
+last and the spellings of their name, and identities are joined by an id or else by a name that nobody else
+has. In doubt, two stay apart.
+
+>>> ada = {("email", "ada@example.edu")}
+>>> classes = {"hw1": [Identity(ada, set(), {"hw1": "7301"})], "hw2": [Identity(ada, set(), {"hw2": "88"})]}
+>>> [identity.ids for identity in join_identities(classes)]
+[{'hw1': '7301', 'hw2': '88'}]
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from autograder.course import CourseFolder
-from autograder.lms.roll import remembered_roster
-from autograder.lms.systems import system_named
 from autograder.model import Person
-from autograder.roster.enrolment import Enrolment
-from autograder.roster.folder_ids import senders_of
+from autograder.roster.accounts import ANY_KIND, Account, IdRules, Sources
+from autograder.roster.class_record import ClassRecord
+from autograder.roster.index import Id, StudentIndex
 from autograder.roster.matching import match_class
-from autograder.roster.roster_file import Field
+from autograder.roster.roster_file import Field, Row
 from autograder.roster.spelling import id_key, spellings
 
-Key = tuple[str, str]  # the kind of id, and the id
-_ANY_KIND = "folder"
 
-
-@dataclass
+@dataclass(eq=False)
 class Identity:
-    keys: set[Key]
+    """All that tells who a student is, in one assignment or in several."""
+
+    keys: set[Id]  # the ids that last from one assignment to the next
     names: set[str]  # as `spellings` has them
-    ids: dict[str, str] = field(default_factory=dict)  # by assignment
+    ids: dict[str, str] = field(default_factory=dict)  # their folder id, by assignment
     is_unsure: bool = False  # their other work may be under another identity
 
     def contradicts(self, other: "Identity") -> bool:
-        kinds = {kind for kind, _ in self.keys} & {kind for kind, _ in other.keys}
-        return bool(kinds - {_ANY_KIND})
+        """Whether two identities that share no id both have one of the same kind, and so are two people."""
+        kinds = {kind for kind, _ in self.keys}
+        other_kinds = {kind for kind, _ in other.keys}
+        shared_kinds = kinds & other_kinds
+        return bool(shared_kinds - {ANY_KIND})
+
+    def shares_assignment_with(self, other: "Identity") -> bool:
+        """Whether one assignment has them both, which makes them two people."""
+        return not self.ids.keys().isdisjoint(other.ids)
 
 
-def identities(
-    course: CourseFolder, assignment: str, enrolment: Enrolment, people: Iterable[Person]
+_Search = Callable[[StudentIndex[Identity], Identity], list[Identity]]
+
+
+def identify_class(
+    course: CourseFolder, assignment: str, record: ClassRecord, people: Iterable[Person], sources: Sources
 ) -> dict[str, Identity]:
-    by_id, roster = {person.id: person for person in people}, remembered_roster(enrolment)
-    senders, found = senders_of(enrolment, by_id), {}
-    rows = match_class(course, assignment, roster, senders).rows if roster else {}
-    for student, sender in senders.items():
-        person, system = by_id[student], system_named(sender.source)
-        keys: set[Key] = {
-            (Field.EMAIL, id_key(person.email)),
-            *(rows[student].ids if student in rows else ()),
-        }
-        if (Field.PARTICIPANT, sender.key) not in keys:
-            keys.add((system.id_kind, id_key(" ".join(system.identity(sender)))))
-        lasting = {(str(kind), key) for kind, key in keys if key and kind not in ("", Field.PARTICIPANT)}
-        found[student] = Identity(lasting, spellings(person.name or sender.name), {assignment: student})
+    """Work out the identity of each of one assignment's students, by folder id."""
+    people_by_id = {person.id: person for person in people}
+    roster = record.stored_roster()
+    accounts = record.accounts_of(people_by_id)
+    rows = match_class(course, assignment, roster, accounts, sources).rows if roster else {}
+
+    identities = {}
+    for student, account in accounts.items():
+        person = people_by_id[student]
+        keys = _lasting_ids(person, account, rows.get(student), sources[account.source])
+        identities[student] = Identity(keys, spellings(person.name or account.name), {assignment: student})
+
     # What several students have, such as N/A for a missing id, tells nobody apart.
-    owners = Counter(key for identity in found.values() for key in identity.keys)
-    for identity in found.values():
+    owners = Counter[Id]()
+    for identity in identities.values():
+        owners.update(identity.keys)
+    for identity in identities.values():
         identity.keys = {key for key in identity.keys if owners[key] == 1}
-    return found
+    return identities
 
 
-def across(classes: Mapping[str, Iterable[Identity]]) -> list[Identity]:
-    """By ids that last, or else by a name that nobody else has. In doubt, two stay apart."""
-    known: list[Identity] = []
-    for assignment, members in classes.items():
-        pending = list(members)
-        for candidates in (_by_key, _by_name):
-            found = candidates([one for one in known if assignment not in one.ids], pending)
-            claims = Counter(id(one) for ones in found for one in ones)
-            unmatched = []
-            for new, ones in zip(pending, found, strict=True):
-                if len(ones) == 1 and claims[id(ones[0])] == 1:
-                    ones[0].keys, ones[0].names = ones[0].keys | new.keys, ones[0].names | new.names
-                    ones[0].ids = ones[0].ids | new.ids
-                else:
-                    unmatched.append(new)
-            pending = unmatched
-        known += [Identity(one.keys, one.names, one.ids) for one in pending]
-    partial = [one for one in known if len(one.ids) < len(classes)]
-    for one in partial:
-        apart = (other for other in partial if not one.ids.keys() & other.ids.keys())
-        one.is_unsure = any(_may_be_one(one, other) for other in apart)
-    return known
+def join_identities(classes: Mapping[str, Iterable[Identity]]) -> list[Identity]:
+    """Join the identities of several assignments into one for each student. Those given are not changed."""
+    joined: list[Identity] = []
+    for assignment, identities in classes.items():
+        unmatched = list(identities)
+        for search in (_with_same_id, _with_same_name):
+            available = [identity for identity in joined if assignment not in identity.ids]
+            unmatched = _join_unique(available, unmatched, search)
+        joined += [Identity(identity.keys, identity.names, identity.ids) for identity in unmatched]
+
+    incomplete = [identity for identity in joined if len(identity.ids) < len(classes)]
+    for identity in incomplete:
+        identity.is_unsure = any(_may_be_same(identity, other) for other in incomplete)
+    return joined
 
 
-def _may_be_one(one: Identity, other: Identity) -> bool:
-    is_nameless = not (one.names and other.names) and not one.contradicts(other)
-    return is_nameless or bool(one.names & other.names or one.keys & other.keys)
+def _lasting_ids(person: Person, account: Account, row: Row | None, rules: IdRules) -> set[Id]:
+    ids: set[Id] = {(Field.EMAIL, id_key(person.email))}
+    if row:
+        ids.update(row.ids)
+    # A folder that is named after a participant number says no more than that number does.
+    if (Field.PARTICIPANT, account.key) not in ids:
+        stable_key = " ".join(rules.stable_key(account))
+        ids.add((rules.id_kind, id_key(stable_key)))
+    return {(str(kind), key) for kind, key in ids if key and kind and kind != Field.PARTICIPANT}
 
 
-def _by_key(known: list[Identity], new: list[Identity]) -> list[list[Identity]]:
-    index = defaultdict(list)
-    for place, one in enumerate(known):
-        for kind, key in one.keys:
-            index[key].append((kind, place))
+def _join_unique(known: list[Identity], new: list[Identity], search: _Search) -> list[Identity]:
+    """Add each new identity to the known one that only it finds, if it finds no other. Return the rest."""
+    index = StudentIndex[Identity]()
+    for identity in known:
+        index.add(identity, identity.keys, identity.names)
+    found = [search(index, identity) for identity in new]
+    claims = Counter[Identity]()
+    for candidates in found:
+        claims.update(candidates)
+
+    unmatched = []
+    for identity, candidates in zip(new, found, strict=True):
+        if len(candidates) == 1 and claims[candidates[0]] == 1:
+            # These are not updated in place, since `match` may still share them with the caller's identity.
+            match = candidates[0]
+            match.keys = match.keys | identity.keys
+            match.names = match.names | identity.names
+            match.ids = match.ids | identity.ids
+        else:
+            unmatched.append(identity)
+    return unmatched
+
+
+def _with_same_id(index: StudentIndex[Identity], identity: Identity) -> list[Identity]:
+    """Find those who have one of this identity's keys as the same kind of id, or where a kind is unknown."""
     found = []
-    for one in new:
-        shared = ((kind, *other) for kind, key in one.keys for other in index[key])
-        places = {place for kind, its, place in shared if kind == its or _ANY_KIND in (kind, its)}
-        found.append([known[place] for place in places])
-    return found
+    for kind, key in identity.keys:
+        if kind == ANY_KIND:
+            found += index.with_id(key)
+        else:
+            found += index.with_id(key, kind, ANY_KIND)
+    return list(dict.fromkeys(found))
 
 
-def _by_name(known: list[Identity], new: list[Identity]) -> list[list[Identity]]:
-    return [[old for old in known if old.names & one.names and not old.contradicts(one)] for one in new]
+def _with_same_name(index: StudentIndex[Identity], identity: Identity) -> list[Identity]:
+    return [namesake for namesake in index.with_name(*identity.names) if not namesake.contradicts(identity)]
+
+
+def _may_be_same(identity: Identity, other: Identity) -> bool:
+    """Whether two identities that were not joined could still be one student."""
+    if identity.shares_assignment_with(other):
+        return False
+    if identity.names & other.names or identity.keys & other.keys:
+        return True
+    either_is_nameless = not (identity.names and other.names)
+    return either_is_nameless and not identity.contradicts(other)

@@ -1,6 +1,10 @@
-"""Which row of a roster is each student's. In doubt, none is."""
+"""Which row of a roster is each student's. In doubt, none is.
 
-import unicodedata
+Three rules are tried in order: a line that staff wrote in matches.txt, the account's id, and its name. A
+student gets a row only if it is their only candidate and nobody else's. Two students called Sam Lee who can
+be told apart by no id both stay `unsure`, and a warning says which line in matches.txt would settle it.
+"""
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -8,140 +12,202 @@ from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
-from autograder.lms.systems import system_named
-from autograder.roster.enrolment import Sender
-from autograder.roster.roster_file import ID_FIELDS, RosterFile, RosterIndex, Row
-from autograder.roster.spelling import id_key, split_name
+from autograder.roster.accounts import Account, Sources
+from autograder.roster.roster_file import RosterFile, Row
+from autograder.roster.spelling import caseless, id_key, split_name
 from autograder.text import decode_text
 
 MATCHES_FILE = "matches.txt"
 
+Candidates = dict[str, list[Row]]  # the rows that could be each student's
+
 
 @dataclass
 class Matching:
-    """Each table is keyed by folder id."""
+    """How the students who sent work line up with a roster's rows. Students go by their folder ids."""
 
     rows: dict[str, Row] = field(default_factory=dict)
-    certain: set[str] = field(default_factory=set)  # matched by id or by staff, not by name
-    unsure: dict[str, list[Row]] = field(default_factory=dict)
-    absent: list[str] = field(default_factory=list)
+    certain: set[str] = field(default_factory=set)  # those matched by id or by staff, and not by name
+    unsure: Candidates = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)  # those who are not on the roster
     warnings: list[str] = field(default_factory=list)
-    unclaimed: list[Row] = field(default_factory=list)  # the students who surely sent nothing
+    unclaimed: list[Row] = field(default_factory=list)  # the rows of students who surely sent nothing
 
 
 def match_class(
-    course: CourseFolder, assignment: str, roster: RosterFile, senders: Mapping[str, Sender]
+    course: CourseFolder,
+    assignment: str,
+    roster: RosterFile,
+    accounts: Mapping[str, Account],
+    sources: Sources,
 ) -> Matching:
+    """Match each student's account to a row, and warn of those who get none."""
     path = course.collected(assignment) / MATCHES_FILE
-    matching = _match(roster, senders, _read_settled(path, roster, senders))
-    for student, rows in matching.unsure.items():
-        example = next((key for _, key in rows[0].ids), f"line {rows[0].line}")
-        rivals = [other for other, its in matching.unsure.items() if other != student and rows[0] in its]
-        also = f", and so could {', '.join(rivals)}" if rivals else ""
-        matching.warnings.append(
-            f"{_called(student, senders[student])} could be {' or '.join(map(str, rows))} on the roster"
-            f"{also}. No upload has their grade until you add a line "
-            f"like `{student} = {example}` to {path}."
-        )
+    manual_matches = _read_manual_matches(path, roster, accounts)
+    matching = _match(roster, accounts, manual_matches, sources)
+    for student in matching.unsure:
+        matching.warnings.append(_unsure_warning(matching, student, accounts[student], path))
     if matching.absent:
-        listed = ", ".join(_called(student, senders[student]) for student in matching.absent)
-        advice = f"If one is there under another name, add a line `FOLDER = ROSTER ID` to {path}."
-        if not any(row.person.name for row in roster.rows):
-            advice = f"The roster has no names: download it with first and last names. {advice}"
-        elif not matching.rows:
-            advice = f"Check that the roster is of this class and assignment. {advice}"
-        matching.warnings.append(
-            f"Handed in work but not on the roster {roster.name}, so in no upload: {listed}. {advice}"
-        )
+        matching.warnings.append(_absent_warning(matching, roster, accounts, path))
     return matching
 
 
-def _match(roster: RosterFile, senders: Mapping[str, Sender], settled: Mapping[str, Row]) -> Matching:
-    index = RosterIndex(roster)
-    by_id: dict[str, list[Row]] = {}
-    by_name: dict[str, list[Row]] = {}
-    for student, sender in senders.items():
-        if student in settled:
+def _match(
+    roster: RosterFile, accounts: Mapping[str, Account], manual_matches: Mapping[str, Row], sources: Sources
+) -> Matching:
+    by_id: Candidates = {}
+    by_name: Candidates = {}
+    for student, account in accounts.items():
+        if student in manual_matches:
             continue
-        if (rows := system_named(sender.source).rows_by_id(index, sender)) is not None:
-            by_id[student] = [row for row in rows if row not in settled.values()]
+        rows = sources[account.source].rows_by_id(roster, account)
+        if rows is None:
+            by_name[student] = roster.with_name(account.name)
         else:
-            by_name[student] = index.named(sender.name)
-    _drop_coincidences(by_id, by_name, senders)
-    _tell_spellings_apart(by_name, senders)
+            by_id[student] = [row for row in rows if row not in manual_matches.values()]
+    _drop_coincidences(by_id, by_name, accounts, sources)
+    _tell_spellings_apart(by_name, accounts)
 
-    matching = Matching(dict(settled), set(settled))
-    for candidates in (by_id, by_name):
-        claims = Counter(row for rows in candidates.values() for row in rows)
-        taken = set(matching.rows.values())
-        for student, rows in candidates.items():
-            if len(rows) == 1 and claims[rows[0]] == 1 and rows[0] not in taken:
-                matching.rows[student] = rows[0]
-                matching.certain |= {student} if candidates is by_id else set()
-            elif free := [row for row in rows if row not in taken]:
-                matching.unsure[student] = free
-            else:
-                matching.absent.append(student)
-    claimed = {*matching.rows.values(), *(row for rows in matching.unsure.values() for row in rows)}
+    matching = Matching(rows=dict(manual_matches))
+    _accept_unique(matching, by_id)
+    matching.certain = set(matching.rows)
+    _accept_unique(matching, by_name)
+
+    claimed = set(matching.rows.values())
+    for rows in matching.unsure.values():
+        claimed.update(rows)
+    matching.unclaimed = [row for row in roster.rows if row not in claimed]
     # A nameless row may belong to a student of whom we know only the name.
-    hidden = any(student in by_name for student in matching.absent)
-    matching.unclaimed = [r for r in roster.rows if r not in claimed and (r.person.name or not hidden)]
+    if any(student in by_name for student in matching.absent):
+        matching.unclaimed = [row for row in matching.unclaimed if row.person.name]
     return matching
+
+
+def _accept_unique(matching: Matching, candidates: Candidates) -> None:
+    """Give each student their row if it is free and theirs alone. The rest are unsure or absent."""
+    claims = Counter[Row]()
+    for rows in candidates.values():
+        claims.update(rows)
+    taken = set(matching.rows.values())
+    for student, rows in candidates.items():
+        free_rows = [row for row in rows if row not in taken]
+        if not free_rows:
+            matching.absent.append(student)
+        elif len(rows) == 1 and claims[rows[0]] == 1:
+            matching.rows[student] = rows[0]
+        else:
+            matching.unsure[student] = free_rows
 
 
 def _drop_coincidences(
-    by_id: dict[str, list[Row]], by_name: dict[str, list[Row]], senders: Mapping[str, Sender]
+    by_id: Candidates, by_name: Candidates, accounts: Mapping[str, Account], sources: Sources
 ) -> None:
-    """Without names to confirm them, such numbers count as ids only if most are on the roster."""
-    theirs = [student for student, sender in senders.items() if system_named(sender.source).ids_may_coincide]
-    unconfirmed = [s for s in theirs if any(not row.person.name for row in by_id.get(s, []))]
-    if sum(student in by_name for student in theirs) >= len(unconfirmed):
-        for student in unconfirmed:
-            if not senders[student].email:
-                del by_id[student]
-                by_name[student] = []
+    """Take back the matches by id that may be chance.
+
+    Some systems' numbers can equal a stranger's id. Without names to confirm them, such numbers count as ids
+    only if most of them are on the roster.
+    """
+    at_risk = [student for student, account in accounts.items() if sources[account.source].ids_may_coincide]
+    not_found = [student for student in at_risk if student in by_name]
+    unconfirmed = []
+    for student in at_risk:
+        if any(not row.person.name for row in by_id.get(student, [])):
+            unconfirmed.append(student)
+    if len(unconfirmed) > len(not_found):
+        return
+    for student in unconfirmed:
+        if not accounts[student].email:
+            del by_id[student]
+            by_name[student] = []
 
 
-def _tell_spellings_apart(by_name: dict[str, list[Row]], senders: Mapping[str, Sender]) -> None:
-    """Wei Li and Li Wei, or José and Jose, are told apart when each has sent work, spelt their own way."""
-    groups: dict[tuple[Row, ...], list[str]] = defaultdict(list)
-    for student, rows in by_name.items():
-        groups[tuple(rows)].append(student)
-    for group, students in groups.items():
-        exact = {_exact(row.person.name): row for row in group}
-        spelt = [_exact(senders[student].name) for student in students]
-        if len(exact) == len(group) and sorted(spelt) == sorted(exact):
-            by_name.update({student: [exact[name]] for student, name in zip(students, spelt, strict=True)})
+def _tell_spellings_apart(by_name: Candidates, accounts: Mapping[str, Account]) -> None:
+    """Tell Wei Li from Li Wei, or José from Jose, where each has sent work under their own spelling."""
+    students_by_rows: dict[tuple[Row, ...], list[str]] = defaultdict(list)
+    for student, candidates in by_name.items():
+        students_by_rows[tuple(candidates)].append(student)
+
+    for rows, students in students_by_rows.items():
+        row_by_name = {_exact_name(row.person.name): row for row in rows}
+        names = {student: _exact_name(accounts[student].name) for student in students}
+        rows_differ = len(row_by_name) == len(rows)
+        if rows_differ and sorted(names.values()) == sorted(row_by_name):
+            for student, name in names.items():
+                by_name[student] = [row_by_name[name]]
 
 
-def _exact(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(split_name(name))).strip().casefold()
+def _exact_name(name: str) -> str:
+    """Spell a name with its accents, the first name first."""
+    first, last = split_name(name)
+    return caseless(f"{first} {last}")
 
 
-def _called(student: str, sender: Sender) -> str:
-    return f"{student} ({sender.name})" if sender.name and sender.name != student else student
+def _read_manual_matches(path: Path, roster: RosterFile, students: Iterable[str]) -> dict[str, Row]:
+    """Read the lines `FOLDER = ROSTER ID` that staff wrote.
 
-
-def _read_settled(path: Path, roster: RosterFile, students: Iterable[str]) -> dict[str, Row]:
-    """Staff's own matches. A line about an id that this roster lacks may be meant for another roster."""
-    settled: dict[str, Row] = {}
-    folders = {id_key(student): student for student in students}
-    lines = decode_text(path.read_bytes()).splitlines() if path.is_file() else []
-    for number, line in enumerate(lines, 1):
+    A line about an id that this roster lacks is passed over, since it may be meant for another roster.
+    """
+    if not path.is_file():
+        return {}
+    student_by_key = {id_key(student): student for student in students}
+    matches: dict[str, Row] = {}
+    for number, line in enumerate(decode_text(path.read_bytes()).splitlines(), start=1):
         if not line.strip() or line.lstrip().startswith("#"):
             continue
-        folder, equals, key = map(id_key, line.strip("` ").partition("="))
-        if not (folder and equals and key):
+        # The line may have been copied from our warning, with its backticks.
+        folder_text, _, id_text = line.strip("` ").partition("=")
+        folder_key = id_key(folder_text)
+        roster_key = id_key(id_text)
+        if not (folder_key and roster_key):
             raise UserError(f"{path}, line {number}: write `FOLDER = ROSTER ID`, such as `7301 = aquill`.")
-        rows = [row for row in roster.rows if key in {*row.keys(*ID_FIELDS), f"line {row.line}"}]
-        if folder not in folders or not rows:
+        rows = roster.with_id_or_line(roster_key)
+        if folder_key not in student_by_key or not rows:
             continue
-        student = folders[folder]
-        clash = any((other == student) != (row == rows[0]) for other, row in settled.items())
-        if len(rows) > 1 or clash:
+        student = student_by_key[folder_key]
+        if len(rows) > 1 or _contradicts(matches, student, rows[0]):
             raise UserError(
                 f"{path}, line {number}: `{line.strip()}` does not pair one folder with one row. "
                 "Give each student one line, with an id that only they have."
             )
-        settled[student] = rows[0]
-    return settled
+        matches[student] = rows[0]
+    return matches
+
+
+def _contradicts(matches: Mapping[str, Row], student: str, row: Row) -> bool:
+    """Whether the student has another row already, or the row another student."""
+    if student in matches:
+        return matches[student] != row
+    return row in matches.values()
+
+
+def _unsure_warning(matching: Matching, student: str, account: Account, path: Path) -> str:
+    rows = matching.unsure[student]
+    first_row = rows[0]
+    example = next((key for _, key in first_row.ids), f"line {first_row.line}")
+    rivals = []
+    for other, other_rows in matching.unsure.items():
+        if other != student and first_row in other_rows:
+            rivals.append(other)
+
+    doubt = f"{_label(student, account)} could be {' or '.join(map(str, rows))} on the roster"
+    if rivals:
+        doubt += f", and so could {', '.join(rivals)}"
+    return f"{doubt}. No upload has their grade until you add a line like `{student} = {example}` to {path}."
+
+
+def _absent_warning(
+    matching: Matching, roster: RosterFile, accounts: Mapping[str, Account], path: Path
+) -> str:
+    absent = ", ".join(_label(student, accounts[student]) for student in matching.absent)
+    advice = f"If one is there under another name, add a line `FOLDER = ROSTER ID` to {path}."
+    if not any(row.person.name for row in roster.rows):
+        advice = f"The roster has no names: download it with first and last names. {advice}"
+    elif not matching.rows:
+        advice = f"Check that the roster is of this class and assignment. {advice}"
+    return f"Handed in work but not on the roster {roster.name}, so in no upload: {absent}. {advice}"
+
+
+def _label(student: str, account: Account) -> str:
+    if account.name and account.name != student:
+        return f"{student} ({account.name})"
+    return student

@@ -1,4 +1,4 @@
-"""Whose work is compared, and with what."""
+"""Gathering what `similar` compares: each student's work, work from outside, and what everyone was given."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -9,11 +9,13 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.intake.side_files import shown
+from autograder.lms import systems
+from autograder.lms.records import read_class_record
 from autograder.model import Person, Role, Verdict
-from autograder.roster.enrolment import read_enrolment
-from autograder.roster.identities import across, identities
+from autograder.roster.identities import Identity, identify_class, join_identities
 from autograder.similarity import works
 from autograder.similarity.traits import Passage
+from autograder.text import decode_python
 
 
 @dataclass(frozen=True)
@@ -22,96 +24,134 @@ class Contributor:
 
     id: str  # one from outside starts with the name of its folder and a slash
     name: str
-    students: frozenset[str]  # of this class, whose own work this is
+    students: frozenset[str]  # those of this class whose own work this is, and who may therefore match it
     passages: list[Passage]
-    as_text: bool = False  # their notebook could not be read
-    is_cut: bool = False
+    as_text: bool = False  # their notebook could not be read as one
+    is_cut: bool = False  # they wrote more than is compared
 
     @property
     def title(self) -> str:
         return f"{self.name} ({self.id})" if self.name else self.id
 
 
-def _author(id_: str, name: str, students: set[str], reading: works.Extract) -> Contributor:
-    passages, as_text = reading.passages, reading.as_text
-    is_cut = sum(len(passage.text) for passage in passages) > works.MOST_CHARACTERS
-    id_ = id_.encode("utf-8", "replace").decode()
-    return Contributor(id_, name, frozenset(students), works.within_limit(passages), as_text, is_cut)
-
-
 def classmates(everyone: ClassList, reader: works.Reader) -> Iterator[Contributor]:
-    """A group comes once, with the folder that counts for it."""
+    """Read the class's work. A group comes once, with the folder that counts for it."""
     for student in sorted(everyone.submitters):
-        if student == everyone.holder(student):
-            folder = everyone.course.path("submitted", everyone.assignment, student)
-            (reading := reader.folder(folder)).passages.extend(_results(everyone, student))
-            members = [one for one in everyone.enrolment.sharing(student) if one in everyone.people]
-            name = ", ".join(filter(None, (everyone.people[one].name for one in members)))
-            yield _author(student, name, set(members), reading)
-
-
-def _results(everyone: ClassList, student: str) -> Iterator[Passage]:
-    """What the failed tests said, if these files have been graded."""
-    if (result := everyone.states[student].grading.result) and everyone.is_current(student):
-        for question in result.questions:
-            said = [part.message for part in question.parts if part.verdict is Verdict.FAILED]
-            if said and not question.blank:
-                yield Passage("result", "\n".join(dict.fromkeys(said)), question.key)
+        if student != everyone.submitter(student):
+            continue
+        extract = reader.folder(everyone.course.path("submitted", everyone.assignment, student))
+        extract.passages.extend(_failure_messages(everyone, student))
+        members = [member for member in everyone.class_record.sharing(student) if member in everyone.people]
+        names = [everyone.people[member].name for member in members]
+        yield _contributor(student, ", ".join(filter(None, names)), set(members), extract)
 
 
 def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[Contributor]:
-    """The work in another course, or each notebook and script below a folder."""
-    course, assignment, root = everyone.course, everyone.assignment, folder.resolve()
+    """Read the work that `--against` names: another course's, or each notebook and script below a folder."""
+    root = folder.resolve()
     if not root.is_dir():
         raise UserError(f"--against needs a folder, and there is no folder {folder}.")
-    if course.path("submitted", assignment, "student").resolve().is_relative_to(root):
+    if everyone.course.path("submitted", everyone.assignment, "student").resolve().is_relative_to(root):
         raise UserError(f"{folder} holds this class's own work. Name another folder for --against.")
+
     # It is taken to be laid out like this course. Opening it would run its configuration, which is code.
-    other = replace(course, home=root, root=root)
-    if other.submitters(assignment):
-        return list(_earlier_class(everyone, reader, other))
-    if not (files := works.scripts_and_notebooks(root)):
+    other_course = replace(everyone.course, home=root, root=root)
+    if other_course.submitters(everyone.assignment):
+        return list(_earlier_class(everyone, reader, other_course))
+
+    files = works.scripts_and_notebooks(root)
+    if not files:
         raise UserError(f"{folder} has no .ipynb or .py file to compare with.")
-    authors = []
+    contributors = []
     for name, path in files.items():
-        own = everyone.people.keys() & name.split("/")[:-1]  # as in a copy of submitted/
-        authors.append(_author(f"{root.name}/{name}", "", own, reader.file(path, shown(path.name))))
-    return authors
-
-
-def _earlier_class(everyone: ClassList, reader: works.Reader, other: CourseFolder) -> Iterator[Contributor]:
-    """Someone who takes the course again may reuse their own work, or their group's."""
-    assignment = everyone.assignment
-    enrolment, folders = read_enrolment(other, assignment), other.submitters(assignment)
-    people = {student: Person(student) for student in folders} | enrolment.people
-    classes = {"now": everyone.identities, "then": identities(other, assignment, enrolment, people.values())}
-    known = across({
-        when: [replace(one, ids={when: student}) for student, one in members.items()]
-        for when, members in classes.items()
-    })  # fmt: skip
-    again = {one.ids["then"]: one.ids["now"] for one in known if len(one.ids) == 2}
-    for student in folders:
-        reading = reader.folder(other.path("submitted", assignment, student))
-        own = {again[one] for one in enrolment.sharing(student) if one in again}
-        yield _author(f"{other.root.name}/{student}", people[student].name, own, reading)
+        # A file below a folder that is named after a student is theirs, as in a copy of submitted/.
+        folder_names = name.split("/")[:-1]
+        authors = everyone.people.keys() & folder_names
+        contributors.append(
+            _contributor(f"{root.name}/{name}", "", authors, reader.file(path, shown(path.name)))
+        )
+    return contributors
 
 
 def given_passages(everyone: ClassList, reader: works.Reader) -> list[Passage]:
-    """The hand-out with its modules, the lessons, and the other assignments' hand-outs."""
-    course, plan = everyone.course, everyone.plan
+    """Read what all students were given: the hand-out with its modules, the lessons, and other hand-outs."""
+    plan = everyone.plan
     passages = [works.cell_passage(cell.cell_type, cell.released) for cell in plan.cells]
-    modules = (data for name, data in plan.files.items() if name.endswith(".py"))
-    passages += [Passage("code", data.decode("utf-8", "replace")) for data in modules]
-    lessons = {*works.scripts_and_notebooks(course.root / "notebooks").values()}
-    lessons |= {
-        path for name in course.assignments() for path in course.path("release", name).glob("*.ipynb")
-    }
-    lessons |= {course.root / one.lesson for one in course.settings.assignments.values() if one.lesson}
-    return passages + [one for path in sorted(lessons) for one in reader.file(path, "").passages]
+    for name, data in plan.files.items():
+        if name.endswith(".py"):
+            passages.append(Passage("code", decode_python(data)))
+    for path in _lessons_and_handouts(everyone.course):
+        passages += reader.file(path, "").passages
+    return passages
 
 
 def foreseen_passages(everyone: ClassList) -> list[Passage]:
-    """The answer bank: what staff expect students to come up with."""
+    """Read the answer bank, which has what staff expect students to come up with."""
     bank = read_bank(everyone.course, everyone.plan)
-    cells = (cell for cell in everyone.plan.cells if cell.role is Role.ANSWER)
-    return [works.cell_passage(c.cell_type, one.source) for c in cells for one in bank[str(c.question)]]
+    passages = []
+    for cell in everyone.plan.cells:
+        if cell.role is Role.ANSWER:
+            passages += [
+                works.cell_passage(cell.cell_type, answer.source) for answer in bank[str(cell.question)]
+            ]
+    return passages
+
+
+def _contributor(contributor_id: str, name: str, students: set[str], extract: works.Extract) -> Contributor:
+    length = sum(len(passage.text) for passage in extract.passages)
+    return Contributor(
+        id=contributor_id.encode("utf-8", "replace").decode(),  # a file's name need not be valid Unicode
+        name=name,
+        students=frozenset(students),
+        passages=works.within_limit(extract.passages),
+        as_text=extract.as_text,
+        is_cut=length > works.MOST_CHARACTERS,
+    )
+
+
+def _failure_messages(everyone: ClassList, student: str) -> Iterator[Passage]:
+    """Yield what each question's failed tests said, if these files have been graded."""
+    result = everyone.states[student].grading.result
+    if not (result and everyone.is_current(student)):
+        return
+    for question in result.questions:
+        messages = [part.message for part in question.parts if part.verdict is Verdict.FAILED]
+        if messages and not question.blank:
+            yield Passage("result", "\n".join(dict.fromkeys(messages)), question.key)
+
+
+def _earlier_class(everyone: ClassList, reader: works.Reader, course: CourseFolder) -> Iterator[Contributor]:
+    """Read another course's work. Someone who takes it again may reuse their own work, or their group's."""
+    assignment = everyone.assignment
+    record = read_class_record(course, assignment)
+    folders = course.submitters(assignment)
+    people = {student: Person(student) for student in folders} | record.people
+    identities_now = everyone.identities
+    identities_then = identify_class(course, assignment, record, people.values(), systems.all_sources())
+    present_ids = _returning_students(identities_now, identities_then)
+
+    for student in folders:
+        extract = reader.folder(course.path("submitted", assignment, student))
+        authors = {present_ids[member] for member in record.sharing(student) if member in present_ids}
+        yield _contributor(f"{course.root.name}/{student}", people[student].name, authors, extract)
+
+
+def _returning_students(now: dict[str, Identity], then: dict[str, Identity]) -> dict[str, str]:
+    """Find those who are in both classes, and return their id now by their id then."""
+    # Both assignments have the same name, so they are given other names here.
+    classes = {
+        "now": [replace(identity, ids={"now": student}) for student, identity in now.items()],
+        "then": [replace(identity, ids={"then": student}) for student, identity in then.items()],
+    }
+    in_both = [identity.ids for identity in join_identities(classes) if len(identity.ids) == 2]
+    return {ids["then"]: ids["now"] for ids in in_both}
+
+
+def _lessons_and_handouts(course: CourseFolder) -> list[Path]:
+    paths = set(works.scripts_and_notebooks(course.root / "notebooks").values())
+    for assignment in course.assignments():
+        paths.update(course.path("release", assignment).glob("*.ipynb"))
+    for settings in course.settings.assignments.values():
+        if settings.lesson:
+            paths.add(course.root / settings.lesson)
+    return sorted(paths)

@@ -6,10 +6,11 @@ import zipfile
 
 from autograder.course import CourseFolder
 from autograder.files import list_files
-from autograder.lms.collect import Lists, collect
+from autograder.lms.collect import collect
+from autograder.lms.downloads import ListFiles
 from autograder.lms.export import export
+from autograder.lms.records import read_class_record
 from autograder.model import Part, QuestionResult, Standing, Status, Verdict
-from autograder.roster.enrolment import read_enrolment
 
 
 def zipped(files, date=(2026, 9, 25, 12, 0, 0)):
@@ -54,7 +55,7 @@ class Desk:
     def collect(self, files, roster=None, groups=None, times=None, **options):
         download = self.write("download.zip", zipped(files, **options)) if isinstance(files, dict) else files
         lists = {"roster": roster, "groups": groups, "times": times}
-        lists = Lists(**{name: self.write(f"{name}.csv", text) for name, text in lists.items() if text})
+        lists = ListFiles(**{name: self.write(f"{name}.csv", text) for name, text in lists.items() if text})
         return collect(self.course, "whowin", download, lists)
 
     def submitted(self, student):
@@ -74,7 +75,7 @@ class Desk:
             standing(person, float(work[student]["whowin.ipynb"]))
             if student in work
             else Standing(person, Status.MISSING, 20)
-            for student, person in read_enrolment(self.course, "whowin").people.items()
+            for student, person in read_class_record(self.course, "whowin").people.items()
         ]
         path = roster and self.write("other-roster.csv", roster)
         text, warnings = export(self.course, "whowin", standings, to, path, column)

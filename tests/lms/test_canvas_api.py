@@ -7,7 +7,7 @@ import pytest
 
 from autograder import UserError
 from autograder.files import read_tree
-from autograder.lms.canvas_api import transport
+from autograder.lms.canvas.api import transport
 from tests.lms.canvas_server import TOKEN, Canvas
 from tests.lms.quiz import Quiz, signature
 from tests.support import command, pokergrade

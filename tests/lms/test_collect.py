@@ -8,8 +8,8 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.intake.arrival import read_arrival
+from autograder.lms.records import read_class_record
 from autograder.model import Arrival
-from autograder.roster.enrolment import read_enrolment
 from tests.lms.helpers import zipped
 
 
@@ -75,7 +75,7 @@ def test_blackboard_receipts_give_the_name_user_and_zone(desk):
         }
     )
     assert desk.work() == {"s_1": {"whowin.ipynb": "a"}, "s_2": {"whowin.ipynb": "b"}}
-    assert read_enrolment(desk.course, "whowin").people["s_1"].name == "Ada Quill"
+    assert read_class_record(desk.course, "whowin").people["s_1"].name == "Ada Quill"
     assert stamp(desk, "s_1").when == datetime(2026, 9, 25, 1, 26, 5, tzinfo=UTC)
 
 
@@ -164,7 +164,7 @@ def test_zip_names_without_the_utf8_flag(desk, form, encoding):
     raw = unicodedata.normalize(form, "José Núñez").encode(encoding)
     data = zipped({"X" * len(raw) + "_7301_assignsubmission_file/whowin.ipynb": "a"})
     desk.collect(desk.write("old.zip", data.replace(b"X" * len(raw), raw)))
-    assert read_enrolment(desk.course, "whowin").people["7301"].name == "José Núñez"
+    assert read_class_record(desk.course, "whowin").people["7301"].name == "José Núñez"
 
 
 def test_a_student_cannot_hand_in_their_own_time_or_marker(desk):
@@ -195,4 +195,4 @@ def test_wrong_paths_are_explained(desk):
     ]:
         with pytest.raises(UserError, match=cause):
             desk.collect(path)
-    assert read_enrolment(desk.course, "whowin").people == {}
+    assert read_class_record(desk.course, "whowin").people == {}

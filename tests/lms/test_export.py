@@ -6,9 +6,9 @@ import pytest
 
 from autograder.errors import UserError
 from autograder.lms.export import export, plain_table
+from autograder.lms.records import read_class_record
 from autograder.model import Person, Standing, Status
 from autograder.notes import Note
-from autograder.roster.enrolment import read_enrolment
 from autograder.spreadsheets import csv_text
 from tests.lms.helpers import rows_of, standing
 
@@ -138,7 +138,7 @@ def test_a_roster_given_later_changes_no_folder_and_a_latecomer_is_no_longer_mis
         "Ben Okafor"
     ]
     desk.collect(moodle("Ada Quill", "Ben Okafor"))
-    assert list(read_enrolment(desk.course, "whowin").people.values()) == [
+    assert list(read_class_record(desk.course, "whowin").people.values()) == [
         Person("7301", "Ada", "Quill", "ada@x.edu"),
         Person("7302", "Ben", "Okafor", "ben@x.edu"),
     ]

@@ -8,14 +8,14 @@ import pytest
 
 from autograder import UserError
 from autograder.intake.arrival import read_arrival
-from autograder.roster.enrolment import read_enrolment
+from autograder.lms.records import read_class_record
 
 ROSTER = "ID,Username,Email,Name\n1,ada,a@x.edu,Ada Quill\n2,lee,b@x.edu,Sam Lee\n3,lee2,c@x.edu,Sam Lee\n"
 WORK = {"1/whowin.ipynb": "1", "2/whowin.ipynb": "2"}
 
 
 def groups_of(desk):
-    return {group.name: group.everyone for group in read_enrolment(desk.course, "whowin").groups}
+    return {group.name: group.everyone for group in read_class_record(desk.course, "whowin").groups}
 
 
 def time_of(desk, student):

@@ -1,1 +1,0 @@
-"""Canvas without files. It needs the extra `canvas`."""

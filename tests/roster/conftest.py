@@ -1,0 +1,1 @@
+from tests.lms.conftest import desk  # noqa: F401
