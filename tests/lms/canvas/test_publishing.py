@@ -1,4 +1,4 @@
-"""`collect --from canvas` and `publish`, over HTTP."""
+"""`publish`, over HTTP."""
 
 import logging
 import subprocess
@@ -7,70 +7,10 @@ import pytest
 
 from autograder import UserError
 from autograder.files import read_tree
-from autograder.lms.canvas.api import transport
-from tests.lms.canvas_server import TOKEN, Canvas
+from tests.lms.canvas.quiz_class import GRADES, ONCE_EACH, SETTINGS, authors
+from tests.lms.canvas.server import TOKEN
 from tests.lms.quiz import Quiz, signature
 from tests.support import command, pokergrade
-
-SETTINGS = """
-[canvas]
-url = "{}/courses/7"
-course_id = 7
-[assignments.quiz]
-canvas_id = 55
-due = 2026-09-24 23:59:00
-late_percent_per_day = 10
-"""
-GRADES = {11: 5, 12: 3, 13: 5.6, 14: 5, 15: 5, 16: "EX", 17: None, 18: 7}
-
-
-@pytest.fixture
-def canvas(monkeypatch):
-    monkeypatch.setenv("CANVAS_TOKEN", f"{TOKEN}\n")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(transport, "WAITS", [0] * len(transport.WAITS))
-    yield (canvas := Canvas())
-    canvas.close()
-
-
-@pytest.fixture(scope="module")
-def first_graded():
-    return []
-
-
-@pytest.fixture
-def quiz(tmp_path, tmp_path_factory, canvas, first_graded):
-    """Collected and graded. Grading takes a while, so later tests get a copy."""
-    quiz = (
-        first_graded[0]
-        if first_graded
-        else Quiz(tmp_path_factory.mktemp("graded"), SETTINGS.format(canvas.url))
-    )
-    for user, name in enumerate(["Lee, Sam", "Lee, Sam", "Núñez, José", "Red, Rita", "Red, Rob"], 11):
-        canvas.enrol(user, name, group=9 if "Red" in name else None)
-    canvas.enrol(16, "Ex, Eve", excused=True)
-    canvas.enrol(17, "Gone, Gus")
-    canvas.enrol(18, "Later, Lu")
-    canvas.overrides[18] = "2026-09-30T00:00:00Z"
-    for user, score, author in ((11, 5, "Sam"), (12, 3, "Namesake"), (15, 5, "Team"), (16, 7, "Eve")):
-        canvas.hand_in(user, quiz.work(score, author))
-    canvas.hand_in(13, quiz.work(7, "Jose"), "2026-09-26T08:00:00Z", "quiz-1.ipynb")
-    canvas.hand_in(18, quiz.work(7, "Lu"), "2026-09-29T08:00:00Z")
-    if not first_graded:
-        quiz.hw.collect(from_="canvas")
-        quiz.hw.grade()
-        first_graded.append(quiz)
-    (quiz := quiz.copy_to(tmp_path)).settings(SETTINGS.format(canvas.url))
-    return quiz
-
-
-def authors(canvas):
-    return {
-        user: list(map(signature, canvas.pages(user))) for user in canvas.submissions if canvas.pages(user)
-    }
-
-
-ONCE_EACH = {11: ["Sam"], 12: ["Namesake"], 13: ["Jose"], 14: ["Team"], 15: ["Team"], 18: ["Lu"]}
 
 
 @pytest.mark.parametrize("upload_status", [303, 201])
@@ -193,43 +133,6 @@ def test_lateness_costs_once(quiz, canvas):
     assert not (again := quiz.hw.publish()).changes and not again.held
 
 
-def test_a_file_that_fails_costs_only_itself_and_replaces_nothing(quiz, canvas):
-    canvas.hand_in(11, quiz.work(7, "Again"))
-    canvas.hand_in(12, quiz.work(7, "Again"))
-    canvas.submissions[11]["attachments"][0]["size"] += 1
-    canvas.submissions[17]["submitted_at"] = "2026-09-24T12:00:00Z"
-    report = quiz.hw.collect(from_="canvas")
-    assert report.replaced == ["12"] and quiz.results()["11"] == 5
-    assert (
-        "11: not collected" in report.problems[0] and "17 (Gone, Gus) handed in no file" in report.problems[1]
-    )
-
-
-@pytest.mark.parametrize(
-    ("base", "overrides", "score"),
-    [
-        ("2026-09-24T23:59:00Z", {13: "2026-09-27T00:00:00Z"}, 7),
-        ("2026-09-24T23:59:00Z", {13: "2026-09-25T12:00:00Z"}, 6.3),
-        ("2026-09-24T23:59:00Z", {13: None}, 7),
-        ("2026-09-24T23:59:00Z", {13: "2026-09-20T00:00:00Z", 12: None}, 5.6),
-        (None, {13: "2026-09-27T00:00:00Z"}, 7),
-        (None, {}, 5.6),
-        ("2026-09-27T00:00:00Z", {}, 7),
-    ],
-)
-@pytest.mark.parametrize("collects_again", [True, False])
-def test_a_students_own_due_date_counts(quiz, canvas, base, overrides, score, collects_again):
-    canvas.assignment["due_at"] = base
-    canvas.overrides |= overrides
-    if collects_again:
-        quiz.hw.collect(from_="canvas")
-        quiz.hw.grade()
-        assert quiz.results()["13"] == score
-        assert ("later than `due`" in quiz.told) == (base == "2026-09-27T00:00:00Z")
-    quiz.hw.publish(yes=True)
-    assert canvas.grades() == GRADES | {13: score}
-
-
 def test_an_extension_shows_through_a_zip_and_a_table_of_times(tmp_path, canvas):
     quiz = Quiz(tmp_path, SETTINGS.format(canvas.url))
     for user, day in ((11, 25), (12, 26)):
@@ -282,20 +185,6 @@ def test_lifting_a_members_excusal_does_not_change_the_groups_grade(quiz, canvas
     assert canvas.grades() == GRADES | {15: "EX"}
 
 
-def test_work_stays_with_those_who_handed_it_in_when_a_member_moves(quiz, canvas):
-    canvas.enrol(19, "Blue, Bea", group=8)
-    canvas.hand_in(19, quiz.work(3, "Bea"), "2026-09-24T20:00:00Z")
-    quiz.hw.collect(from_="canvas")
-    quiz.hw.grade()
-    quiz.hw.publish(yes=True)
-    canvas.group_of[15] = 8
-    canvas.submissions[15]["group"] = canvas.submissions[19]["group"]  # as after a comment
-    quiz.hw.collect(from_="canvas")
-    quiz.hw.grade()
-    assert [quiz.results()[one] for one in ("14", "15", "19")] == [5, 5, 3]
-    assert not (result := quiz.hw.publish(yes=True)).held and not result.changes
-
-
 def test_a_member_who_left_gets_a_grade_of_their_own(quiz, canvas):
     del canvas.group_of[15]
     quiz.hw.adjust("15", -2, "Left early.", by="ana")
@@ -333,18 +222,6 @@ def test_feedback_goes_under_the_attempt_that_was_graded(quiz, canvas):
     assert [list(map(signature, canvas.pages(11, attempt))) for attempt in (1, 2)] == [["Sam"], ["Again"]]
 
 
-@pytest.mark.parametrize(("when", "name"), [("2026-10-09", "quiz.ipynb"), ("2026-09-24", "essay.pdf")])
-def test_an_earlier_attempt_is_fetched_when_the_latest_cannot_count(quiz, canvas, when, name):
-    quiz.settings(SETTINGS.format(canvas.url) + "closes = 2026-10-01")
-    canvas.hand_in(17, quiz.work(3, "First"), "2026-09-23T10:00:00Z")
-    canvas.hand_in(17, quiz.work(5, "Second"), "2026-09-23T11:00:00Z")
-    canvas.hand_in(17, quiz.work(7, "Third"), f"{when}T12:00:00Z", name)
-    quiz.hw.collect(from_="canvas")
-    quiz.hw.grade()
-    assert not quiz.hw.publish(yes=True).held
-    assert canvas.grades()[17] == 5 and list(map(signature, canvas.pages(17, attempt=2))) == ["Second"]
-
-
 def test_a_moderated_assignment_is_refused_until_its_grades_are_released(quiz, canvas):
     canvas.assignment |= {"moderated_grading": True, "grades_published": False}
     with pytest.raises(UserError, match="is moderated"):
@@ -353,15 +230,6 @@ def test_a_moderated_assignment_is_refused_until_its_grades_are_released(quiz, c
     canvas.assignment["grades_published"] = True
     quiz.hw.publish(yes=True)
     assert canvas.grades() == GRADES
-
-
-def test_the_test_student_is_no_part_of_the_class_in_any_language(quiz, canvas):
-    canvas.enrol(99, "Testteilnehmer")
-    canvas.test_students.add(99)
-    assert [person.id for person in quiz.hw.collect(from_="canvas").missing] == ["17"]
-    canvas.hand_in(99, quiz.work(7, "Teacher"))
-    assert not quiz.hw.publish().held
-    assert not quiz.hw.collect(from_="canvas").new
 
 
 def test_a_grade_that_was_never_sent_is_not_recorded_as_ours(quiz, canvas):
@@ -379,26 +247,6 @@ def test_a_next_page_elsewhere_is_not_asked_for(quiz, canvas):
     assert not any(is_store for is_store, *_ in canvas.requests)
 
 
-@pytest.mark.parametrize(
-    ("token", "old", "new", "cause"),
-    [
-        ("wrong", "", "", "refused the token"),
-        ("two\nlines", "", "", "nothing else, in the environment"),
-        (TOKEN, "canvas_id = 55", "", "needs `url`"),
-        (TOKEN, "55", "56", "assignment 56 of course 7 failed: Canvas has no such thing"),
-        (TOKEN, "http://", "ftp://", "must be Canvas's address"),
-        (TOKEN, "course_id", "course", "may hold: url, course_id"),
-    ],
-)
-def test_a_wrong_setting_is_named(quiz, canvas, monkeypatch, token, old, new, cause):
-    monkeypatch.setenv("CANVAS_TOKEN", token)
-    settings = SETTINGS.replace(old.replace("http://", "{}"), new.replace("ftp://", "ftp{}"))
-    quiz.settings(settings.format(canvas.url))
-    with pytest.raises(UserError, match=cause) as raised:
-        quiz.hw.collect(from_="canvas")
-    assert token not in str(raised.value)
-
-
 def test_the_command_asks_first(quiz, canvas):
     pokergrade("collect", "quiz", "--from", "canvas", "--course", quiz.root, expect=0)
     for reply, status, grades in (("", 1, dict.fromkeys(GRADES) | {16: "EX"}), ("y\n", 0, GRADES)):
@@ -407,26 +255,3 @@ def test_the_command_asks_first(quiz, canvas):
         )
         assert "6 to post" in done.stdout and (done.returncode, canvas.grades()) == (status, grades)
     assert "0 to post" in pokergrade("publish", "quiz", "--yes", cwd=quiz.root, expect=0).stdout
-
-
-@pytest.mark.parametrize("hands_in_alone", [True, False])
-def test_a_group_keeps_its_marks_when_the_member_whose_folder_counted_leaves(
-    tmp_path, canvas, hands_in_alone
-):
-    quiz = Quiz(tmp_path, SETTINGS.format(canvas.url))
-    for user in (11, 12, 13):
-        canvas.enrol(user, f"No{user}, Sam", group=9)
-    canvas.hand_in(12, quiz.work(5, "Team"))
-    quiz.hw.collect(from_="canvas")
-    quiz.hw.grade()
-    quiz.hw.mark("12", "halve", 1.5, "Near enough.")
-
-    del canvas.group_of[11]
-    if hands_in_alone:
-        canvas.hand_in(11, quiz.work(3, "Sam"))
-    else:
-        canvas.inactive.add(11)
-    quiz.hw.collect(from_="canvas")
-    stayed = quiz.hw.grade(["12", "13"])
-    assert [(one.score, one.status) for one in stayed] == [(6.5, "graded")] * 2
-    assert "Near enough." in quiz.page("13")
