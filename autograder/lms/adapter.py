@@ -99,7 +99,7 @@ class Adapter(IdRules):
     # What a roster tells beyond who the students are. Every adapter is asked about every roster, wherever the
     # work came from, so each must return nothing for a roster that is not its own.
 
-    # The note on work that `row_statuses` calls a draft.
+    # The note on work that `row_statuses` calls a draft. A system that tells of drafts needs one.
     draft_note: Note | None = None
 
     def row_statuses(self, roster: RosterFile) -> dict[Row, RowStatus]:

@@ -81,7 +81,9 @@ class BlackboardSheet(GradeSheet):
         titles = [title for title in _COMMENT_TITLES if title in wanted]
         table[0] += titles
         for cells, row in zip(table[1:], grades, strict=True):
-            comments: dict[str, str] = {title: roster.as_typed(row, at) for title, at in on_roster.items()}
+            comments: dict[str, str] = {}
+            for title, index in on_roster.items():
+                comments[title] = roster.as_typed(row, index)
             summary = new_comment(row, comments.get(_FEEDBACK, ""))
             if summary:
                 comments[_FEEDBACK] = summary

@@ -220,7 +220,7 @@ def _is_student(row: Row, requires_id: bool) -> bool:
     if requires_id and not row.keys(Field.ID):
         return False
     filled_cells = [cell for cell in row.cells if cell]
-    first_cell = next(iter(filled_cells))
+    first_cell = filled_cells[0]
     # Someone may be called Count, but then their row has an id as well as that name.
     identifiers = len(row.ids) + bool(row.person.name)
     if squashed(first_cell) in _SUMMARY_LABELS and identifiers <= 1:

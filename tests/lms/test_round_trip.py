@@ -207,6 +207,6 @@ def test_brightspace_with_the_roster_given_only_to_export(course, work):
 
 def test_the_lms_modules_import_nothing_heavy():
     modules = "autograder.api.course, autograder.lms.export, autograder.lms.collect"
-    code = f"import sys, {modules}; print(*sys.modules)"
+    code = f"import sys, {modules}; autograder.lms.systems.all_adapters(); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"pandas", "openpyxl", "nbgrader", "sqlalchemy", "dateutil"} & set(loaded.split())

@@ -18,7 +18,7 @@ from autograder.roster.roster_file import Field, RosterFile, Row
 
 
 class Canvas(Adapter):
-    """The adapter for Canvas. An account's key is the user id, and an attempt's rank an attachment's."""
+    """The adapter for Canvas. An account's key is the user id. Attempts are ranked by attachment id."""
 
     name = SOURCE
     grade_sheets = (CanvasSheet(),)

@@ -18,7 +18,7 @@ from autograder.lms.downloads import Download, KnownNames, time_rank
 from autograder.lms.moodle import statuses, teams, worksheet
 from autograder.lms.moodle.download import DEFAULT_TEAM, SOURCE, read_zip
 from autograder.lms.moodle.feedback import MoodleFeedback
-from autograder.lms.moodle.sheets import GradebookSheet, WorksheetSheet
+from autograder.lms.moodle.sheets import GradebookSheet, GradingWorksheet
 from autograder.lms.statuses import RowStatus
 from autograder.notes import Audience, Note, listed
 from autograder.roster.accounts import Account
@@ -48,7 +48,7 @@ class Moodle(Adapter):
     """The adapter for Moodle. An account's key is a participant number, or a team's id."""
 
     name = SOURCE
-    grade_sheets = (GradebookSheet(), WorksheetSheet())
+    grade_sheets = (GradebookSheet(), GradingWorksheet())
     feedback = MoodleFeedback()
     detection_order = 20
     id_kind = ""

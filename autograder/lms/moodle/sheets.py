@@ -42,7 +42,7 @@ class GradebookSheet(GradeSheet):
         return any(field in roster.fields for field in (Field.EMAIL, Field.NUMBER, Field.USERNAME, Field.ID))
 
 
-class WorksheetSheet(GradeSheet):
+class GradingWorksheet(GradeSheet):
     """The grading worksheet, which goes back whole with its grades and comments filled in."""
 
     name = "moodle-worksheet"
