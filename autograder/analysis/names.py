@@ -1,88 +1,29 @@
-"""Which names a piece of notebook code defines, and which it uses."""
+"""Which global names a piece of notebook code binds, and which it mentions.
+
+A function's parameters and local variables are no global names, and nor are a comprehension's variables.
+
+>>> tree = parse("def area(radius):\\n    return pi * radius**2")
+>>> list(bound_names(tree)), [name.id for name in global_mentions(tree)]
+(['area'], ['pi'])
+
+The walks in this package keep their own stacks, since a student's tree can be deeper than Python's stack.
+"""
 
 import ast
 import re
-import textwrap
-import threading
-import warnings
 from collections.abc import Iterator
-from typing import Any
 
-_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_SCOPES = (ast.Lambda, *_COMPREHENSIONS)
+from autograder.analysis.parsing import parse  # ALIAS (for other modules; this one needs the import too)
+from autograder.analysis.parsing import parse_python as plain_tree  # ALIAS  # noqa: F401
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
-
-_CELL_MAGIC = re.compile(r"\s*+%%(\w+).*")
-_TIMED_LINE = re.compile(r"([ \t]*+(?:\w++ *+= *+)?)%time +(?=\S)")
-_MAGIC_LINE = re.compile(
-    r"([ \t]*+(?:\w[\w, ]*+= *+)?)"
-    r"(?:%[A-Za-z]|!(?!=)|\?|[\w.]++\?\??\s*$|(?:pip|conda|cd|ls|cat|matplotlib|run) +[\w.~/'\"]|(?:ls|pwd)$)"
-)
-_MOST_RETRIED = 20_000  # characters parsed again, in all
-# Threads share the warnings' filters, and before Python 3.11.8 the count of a tree's depth too.
-_PARSING = threading.RLock()
-
-
-def plain_tree(source: str | bytes, mode: str = "exec") -> Any:
-    """`ast.parse` without its warnings, for any thread."""
-    with _PARSING, warnings.catch_warnings(action="ignore"):
-        return ast.parse(source, mode=mode)
-
-
-def parse(source: str) -> ast.Module | None:
-    """The syntax tree of a cell, IPython's syntax included, or None if it has an error.
-
-    The tree is for reading, not for running: a magic stands in it as `get_ipython()`, on its own line.
-    """
-    tree = _parse(source)
-    if isinstance(tree, ast.Module):
-        return tree
-    # IPython's own transformer is quadratic, moves lines and hides the code under `%time`.
-    source = without_margin(source)
-    if magic := _CELL_MAGIC.match(source):
-        if magic[1] not in ("time", "capture", "prun"):  # the others leave the notebook's names alone
-            return plain_tree("get_ipython(" + "\n" * source.count("\n") + ")")  # as long as the cell
-        source = "\n" * magic[0].count("\n") + source[magic.end() :]
-    lines = source.split("\n")
-    for _ in range(min(20, _MOST_RETRIED // (len(source) + 1))):
-        tree = _parse("\n".join(lines))
-        if isinstance(tree, ast.Module):
-            return tree
-        # One line at a time, since a line of a string or a formula can look like a magic.
-        if not 0 < tree <= len(lines) or _as_python(lines[tree - 1]) == lines[tree - 1]:
-            break
-        lines[tree - 1] = _as_python(lines[tree - 1])
-    plain = [_as_python(line) for line in lines]
-    tree = _parse("\n".join(plain)) if plain != source.split("\n") else 0
-    return tree if isinstance(tree, ast.Module) else None
-
-
-def without_margin(source: str) -> str:
-    """IPython ignores an indent that the whole cell shares, and pasted `>>>` prompts."""
-    start = source.lstrip("\n")
-    if start.lstrip().startswith(">>>"):
-        return re.sub(r"(?m)^[ \t]*+(>>>|\.\.\.)( |$)", "", source)
-    return textwrap.dedent(source) if start.startswith((" ", "\t")) else source
-
-
-def _parse(source: str) -> ast.Module | int:
-    """The tree, or the line of the error."""
-    try:
-        return plain_tree(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return getattr(error, "lineno", None) or 0
-
-
-def _as_python(line: str) -> str:
-    if timed := _TIMED_LINE.match(line):
-        return timed[1] + line[timed.end() :]
-    magic = _MAGIC_LINE.match(line)
-    return f"{magic[1]}get_ipython()" if magic else line
+_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_EXPRESSIONS_WITH_A_SCOPE = (ast.Lambda, *_COMPREHENSIONS)
 
 
 def bound_names(node: ast.AST, imports: bool = True) -> Iterator[str]:
-    """The global names that running `node` can bind, in order."""
+    """Yield the global names that running `node` can bind, in order. `imports` says whether those count."""
     pending = [node]
     while pending:
         current = pending.pop()
@@ -94,12 +35,14 @@ def bound_names(node: ast.AST, imports: bool = True) -> Iterator[str]:
         elif isinstance(current, ast.alias):
             if imports:
                 yield current.asname or current.name.partition(".")[0]
-        elif not isinstance(current, _SCOPES):
-            pending.extend(reversed(list(ast.iter_child_nodes(current))))
+        elif not isinstance(current, _EXPRESSIONS_WITH_A_SCOPE):
+            children = list(ast.iter_child_nodes(current))
+            pending.extend(reversed(children))
 
 
 def global_mentions(node: ast.AST) -> Iterator[ast.Name]:
-    """Each place where `node`, or a function in it, reads or writes a global name."""
+    """Yield each place where `node`, or a function in it, reads or writes a global name."""
+    # Each node goes with the local names of the scopes around it.
     pending: list[tuple[ast.AST, tuple[set[str], ...]]] = [(node, ())]
     while pending:
         current, scopes = pending.pop()
@@ -107,42 +50,72 @@ def global_mentions(node: ast.AST) -> Iterator[ast.Name]:
             if not any(current.id in scope for scope in scopes):
                 yield current
             continue
-        inside, outside = _split_scope(current)
+        inside, outside = _split_by_scope(current)
         pending.extend((child, scopes) for child in outside)
         if inside:
-            inner = (*scopes, _local_names(current, inside))
-            pending.extend((child, inner) for child in inside)
+            inner_scopes = (*scopes, _local_names(current, inside))
+            pending.extend((child, inner_scopes) for child in inside)
 
 
-def _split_scope(node: ast.AST) -> tuple[list[ast.AST], list[ast.AST]]:
-    """The children that run in a scope of the node's own, and the rest."""
+def _split_by_scope(node: ast.AST) -> tuple[list[ast.AST], list[ast.AST]]:
+    """Return the children that run in a scope of the node's own, and then the rest."""
     children = list(ast.iter_child_nodes(node))
     if isinstance(node, FUNCTIONS):
-        return list(node.body), [child for child in children if not isinstance(child, ast.stmt)]
+        signature = [child for child in children if not isinstance(child, ast.stmt)]
+        return list(node.body), signature
     if isinstance(node, ast.Lambda):
         return [node.body], [node.args]
     if isinstance(node, _COMPREHENSIONS):
-        first = node.generators[0]
-        return [*(child for child in children if child is not first), first.target, *first.ifs], [first.iter]
+        # Python evaluates the first iterable before it enters the comprehension.
+        first_loop = node.generators[0]
+        others = [child for child in children if child is not first_loop]
+        return [*others, first_loop.target, *first_loop.ifs], [first_loop.iter]
     return [], children
 
 
 def _local_names(node: ast.AST, body: list[ast.AST]) -> set[str]:
-    names = {name for child in body for name in bound_names(child)}
+    """Return the names that are local to a function, a lambda or a comprehension with this body."""
+    names: set[str] = set()
+    for child in body:
+        names.update(bound_names(child))
     if isinstance(node, (*FUNCTIONS, ast.Lambda)):
         names.update(child.arg for child in ast.iter_child_nodes(node.args) if isinstance(child, ast.arg))
-    return names.difference(*(child.names for child in body if isinstance(child, ast.Global)))
+    for child in body:
+        if isinstance(child, ast.Global):
+            names.difference_update(child.names)
+    return names
 
 
 def defined_names(source: str, imports: bool = True) -> tuple[str, ...]:
+    """Return the global names that a cell can bind, each once and in order. A broken cell binds none."""
     tree = parse(source)
-    return tuple(dict.fromkeys(bound_names(tree, imports))) if tree else ()
+    if tree is None:
+        return ()
+    return tuple(dict.fromkeys(bound_names(tree, imports)))
 
 
 def identifiers(source: str) -> set[str]:
-    """Everything in `source` that could be a name, in strings too, as in `globals().get("x")`."""
+    """Return everything in `source` that could be a name, in strings too, as in `globals().get("x")`."""
     return set(re.findall(r"[^\W\d]\w*", source))
 
 
 def has_code(source: str) -> bool:
-    return any(line.strip()[:1] not in ("", "#") for line in source.splitlines())
+    """Whether a cell holds anything but comments and blank lines."""
+    lines = (line.strip() for line in source.splitlines())
+    return any(line and not line.startswith("#") for line in lines)
+
+
+def root_name(node: ast.AST | None) -> str | None:
+    """Return the name that an expression starts with, such as the `a` of `a.b[0](c)`, if there is one."""
+    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def last_name(node: ast.AST) -> str:
+    """Return the name that an expression ends with: the `b` of `b` and of `a.b`, or else an empty string."""
+    if isinstance(node, ast.Name):
+        return node.id
+    if isinstance(node, ast.Attribute):
+        return node.attr
+    return ""

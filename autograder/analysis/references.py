@@ -1,108 +1,160 @@
-"""What a piece of code refers to: global names and imported modules, with the attributes taken of them."""
+"""What a piece of code refers to: global names and imported modules, with the attributes taken of them.
+
+>>> source = "def mean(xs):\\n    import numpy as np\\n    return np.sum(xs) / xs.size + bias.real"
+>>> sorted(references(ast.parse(source)))
+[Reference(name='', path=('numpy', 'sum')), Reference(name='bias', path=('real',))]
+"""
 
 import ast
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from autograder.analysis.names import global_mentions
+from autograder.analysis.names import global_mentions, last_name
 
-_IMPORTERS = ("__import__", "import_module")
+Dotted = tuple[str, ...]  # a dotted name, such as ("package", "module", "function")
+
+# Assignments such as `a = a.b` could otherwise make ever more and ever longer aliases.
+MAX_PATH_LENGTH = 20
+_MAX_ALIASES = 20  # of one local name
+_IMPORT_FUNCTIONS = ("__import__", "import_module")
 
 
 class Reference(NamedTuple):
-    """`name.path`, or the module path alone where `name` is empty."""
+    """A global name and the attributes taken of it. Where `name` is empty, `path` starts with a module."""
 
     name: str
-    path: tuple[str, ...]
+    path: Dotted
 
 
-def imported(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, tuple[str, ...]]]:
-    """Each name that an import binds, with the dotted path that it stands for."""
+class AttributeChain(NamedTuple):
+    """The `a` and the `("b", "c")` of `a.b.c`."""
+
+    start: ast.AST | None  # None for a dynamic import, whose module then leads the `attributes`
+    attributes: Dotted
+
+
+def import_bindings(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Dotted]]:
+    """Yield each name that an import binds, with the dotted path that it stands for."""
     for alias in node.names:
-        parts = tuple(alias.name.split("."))
+        path = tuple(alias.name.split("."))
         if isinstance(node, ast.ImportFrom):
-            yield alias.asname or alias.name, (*(node.module.split(".") if node.module else ()), *parts)
+            module = node.module.split(".") if node.module else []
+            yield alias.asname or alias.name, (*module, *path)
+        elif alias.asname:
+            yield alias.asname, path
         else:
-            yield (alias.asname, parts) if alias.asname else (parts[0], parts[:1])
+            yield path[0], path[:1]  # `import a.b` binds `a`
 
 
-def chain(node: ast.AST) -> tuple[ast.AST | None, tuple[str, ...]]:
-    """Split `a.b.c` into `a` and its attributes. The start is None where it is a dynamic import."""
-    path: list[str] = []
+imported = import_bindings  # ALIAS
+
+
+def attribute_chain(node: ast.AST) -> AttributeChain:
+    """Split `a.b.c` into `a` and its attributes. `getattr(a, "b")` counts as `a.b`."""
+    attributes: list[str] = []  # the last first
     while True:
         if isinstance(node, ast.Attribute):
-            path.append(node.attr)
+            attributes.append(node.attr)
             node = node.value
-        elif (
-            isinstance(node, ast.Call) and _callee(node) == "getattr" and (name := _constant(node.args[1:2]))
-        ):
-            path.append(name)
+        elif isinstance(node, ast.Call) and (name := _name_given_to_getattr(node)):
+            attributes.append(name)
             node = node.args[0]
-        elif module := _dynamic_import(node):
-            return None, (*module.split("."), *reversed(path))
+        elif module := _dynamically_imported(node):
+            return AttributeChain(None, (*module.split("."), *reversed(attributes)))
         else:
-            return node, tuple(reversed(path))
+            return AttributeChain(node, tuple(reversed(attributes)))
 
 
 def references(node: ast.AST) -> set[Reference]:
-    """Everything that `node` uses, through the imports and aliases inside its functions too."""
-    is_global = {id(name) for name in global_mentions(node)}
-    local: dict[str, set[Reference]] = {}
+    """Return everything that `node` uses, through the imports and aliases inside its functions too.
 
-    def resolve(expression: ast.AST) -> set[Reference]:
-        start, path = chain(expression)
-        if start is None:
-            return {Reference("", path)}
-        if not isinstance(start, ast.Name):
-            return set()
-        if id(start) in is_global:
-            return {Reference(start.id, path)}
-        return {Reference(known.name, known.path + path) for known in list(local.get(start.id, ()))[:20]}
-
+    Assertions and printouts are left out, since they give an answer nothing.
+    """
+    resolver = _Resolver(node)
     found: set[Reference] = set()
     pending = [node]
     while pending:
         current = pending.pop()
         if isinstance(current, ast.Import | ast.ImportFrom):
-            for name, path in imported(current):
-                local.setdefault(name, set()).add(Reference("", path))
-        elif isinstance(current, ast.Assign) and (aliased := resolve(current.value)):
+            resolver.add_import(current)
+        elif isinstance(current, ast.Assign) and (aliased := resolver.resolve(current.value)):
             found |= aliased
-            for target in current.targets:
-                if isinstance(target, ast.Name):
-                    local.setdefault(target.id, set()).update(
-                        known for known in aliased if len(known.path) < 20
-                    )
-        elif isinstance(current, ast.expr) and (start := chain(current)[0]) is not current:
-            found |= resolve(current)
-            pending += [start] if start and not isinstance(start, ast.Name) else []
+            resolver.add_aliases(current.targets, aliased)
         elif isinstance(current, ast.Name):
-            found |= resolve(current) if isinstance(current.ctx, ast.Load) else set()
-        elif not _is_cross_check(current):
-            pending += reversed(list(ast.iter_child_nodes(current)))
+            if isinstance(current.ctx, ast.Load):
+                found |= resolver.resolve(current)
+        elif isinstance(current, ast.expr):
+            start = attribute_chain(current).start
+            if start is current:
+                pending.extend(_children_last_first(current))
+            elif start is None or isinstance(start, ast.Name):
+                found |= resolver.resolve(current)
+            else:
+                pending.append(start)
+        elif not _is_assert_or_print(current):
+            pending.extend(_children_last_first(current))
     return found
 
 
-def _is_cross_check(node: ast.AST) -> bool:
-    """An assertion or a printout gives the answer nothing."""
-    printed = (
-        isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and _callee(node.value) == "print"
-    )
-    return printed or isinstance(node, ast.Assert)
+class _Resolver:
+    """Says what the expressions within one tree refer to, given the local aliases that were seen so far."""
+
+    def __init__(self, tree: ast.AST) -> None:
+        self._global_mentions = set(global_mentions(tree))
+        self._aliases: dict[str, set[Reference]] = {}
+
+    def add_import(self, node: ast.Import | ast.ImportFrom) -> None:
+        for name, path in import_bindings(node):
+            self._aliases.setdefault(name, set()).add(Reference("", path))
+
+    def add_aliases(self, targets: list[ast.expr], aliased: set[Reference]) -> None:
+        short_enough = [reference for reference in aliased if len(reference.path) < MAX_PATH_LENGTH]
+        for target in targets:
+            if isinstance(target, ast.Name):
+                self._aliases.setdefault(target.id, set()).update(short_enough)
+
+    def resolve(self, expression: ast.AST) -> set[Reference]:
+        """Return what a name or a chain of attributes may refer to. Other expressions refer to nothing."""
+        start, attributes = attribute_chain(expression)
+        if start is None:
+            return {Reference("", attributes)}
+        if not isinstance(start, ast.Name):
+            return set()
+        if start in self._global_mentions:
+            return {Reference(start.id, attributes)}
+        aliases = list(self._aliases.get(start.id, ()))[:_MAX_ALIASES]
+        return {Reference(alias.name, alias.path + attributes) for alias in aliases}
 
 
-def _dynamic_import(node: ast.AST) -> str | None:
-    if isinstance(node, ast.Call) and _callee(node) in _IMPORTERS:
-        return _constant(node.args or [keyword.value for keyword in node.keywords if keyword.arg == "name"])
-    if isinstance(node, ast.Subscript) and getattr(node.value, "attr", None) == "modules":
-        return _constant([node.slice])
+def _children_last_first(node: ast.AST) -> list[ast.AST]:
+    """Return the children in the order in which to push them, so that they are popped in the source's."""
+    return list(ast.iter_child_nodes(node))[::-1]
+
+
+def _is_assert_or_print(node: ast.AST) -> bool:
+    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+        return last_name(node.value.func) == "print"
+    return isinstance(node, ast.Assert)
+
+
+def _name_given_to_getattr(call: ast.Call) -> str | None:
+    """Return the "b" of `getattr(a, "b")`."""
+    if last_name(call.func) == "getattr" and len(call.args) >= 2:
+        return _string_value(call.args[1])
     return None
 
 
-def _callee(call: ast.Call) -> str:
-    return getattr(call.func, "id", None) or getattr(call.func, "attr", "")
+def _dynamically_imported(node: ast.AST) -> str | None:
+    """Return the "a" of `import_module("a")`, `__import__("a")` or `sys.modules["a"]`."""
+    if isinstance(node, ast.Call) and last_name(node.func) in _IMPORT_FUNCTIONS:
+        arguments = node.args or [keyword.value for keyword in node.keywords if keyword.arg == "name"]
+        return _string_value(arguments[0]) if arguments else None
+    if isinstance(node, ast.Subscript) and getattr(node.value, "attr", None) == "modules":
+        return _string_value(node.slice)
+    return None
 
 
-def _constant(nodes: list[ast.expr]) -> str | None:
-    first = nodes[0] if nodes else None
-    return first.value if isinstance(first, ast.Constant) and isinstance(first.value, str) else None
+def _string_value(node: ast.expr) -> str | None:
+    if isinstance(node, ast.Constant) and isinstance(node.value, str):
+        return node.value
+    return None

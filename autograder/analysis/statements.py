@@ -1,28 +1,60 @@
-"""A code cell as a list of top-level statements, which can be compared, kept and left out one by one."""
+"""A code cell as a list of top-level statements, which can be compared, kept and left out one by one.
+
+Each statement knows the global names that it sets and reads, so one can pick out what a name depends on:
+
+>>> statements = Code("import math\\nprint('hi')\\nareas = []\\nareas.append(math.pi)").statements
+>>> print(join_statements(needed_for(statements, ["areas"])))
+import math
+areas = []
+areas.append(math.pi)
+
+Three sets say what a statement sets. `binds` is certain, `changes` is likely and `touches` is possible:
+
+    statement          binds    changes    touches
+    x = 1              x        x          x
+    table[0] = 1                table      table
+    table.sort()                table      table
+    table.head()                           table
+    x = deck.pop()     x        x, deck    x
+"""
 
 import ast
 import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, lru_cache
+from typing import NamedTuple
 
-from autograder.analysis.names import DEFINITIONS, bound_names, global_mentions, parse, without_margin
-
-_ODD_SPACES = {ord(space): " " for space in "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"} | dict.fromkeys(
-    map(ord, "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad")
+from autograder.analysis.dependencies import reachable
+from autograder.analysis.names import (
+    DEFINITIONS,
+    bound_names,
+    global_mentions,
+    root_name,  # ALIAS (for other modules; this one needs the import too)
 )
-_MUTATORS = {
+from autograder.analysis.parsing import parse, strip_margin
+
+_SPACE_LOOKALIKES = "\xa0\u2002\u2003\u2007\u2009\u202f\u3000"
+_INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad"
+_PLAIN_SPACES = str.maketrans(_SPACE_LOOKALIKES, " " * len(_SPACE_LOOKALIKES), _INVISIBLE)
+_MUTATING_METHODS = {
     *("add", "append", "appendleft", "clear", "discard", "extend", "fill", "insert", "pop", "popitem"),
     *("popleft", "remove", "reverse", "seed", "setdefault", "sort", "update"),
 }
 _LOOKS_DEFINED = re.compile(r"^(?:def|class) +(\w+)|^(\w++) *=(?!=)", re.MULTILINE)
+_MAX_CACHED_CHARACTERS = 4000  # a longer cell's tree would hold on to too much memory
 
 
 def plain_spaces(text: str) -> str:
-    return text if text.isascii() else text.translate(_ODD_SPACES)
+    """Replace non-breaking and other odd spaces with plain ones, and remove invisible characters."""
+    return text if text.isascii() else text.translate(_PLAIN_SPACES)
 
 
 class Statement:
-    """An import of several names counts as one statement for each."""
+    """One top-level statement of a cell. An import of several names counts as one statement for each.
+
+    Statements are equal only to themselves. To compare their code, compare their `key`s.
+    """
 
     def __init__(self, node: ast.stmt, lines: list[str] | None) -> None:
         self.node = node
@@ -32,17 +64,17 @@ class Statement:
 
     @cached_property
     def text(self) -> str:
+        """Its source: as it was typed if it has its lines to itself, and else as written from its tree."""
         if self._lines is None:
             try:
                 return ast.unparse(self.node)
             except (RecursionError, ValueError):
                 return "pass"
-        first = min(node.lineno for node in (self.node, *getattr(self.node, "decorator_list", ())))
-        return "\n".join(self._lines[first - 1 : self.node.end_lineno])
+        return "\n".join(self._lines[first_line(self.node) - 1 : self.node.end_lineno])
 
     @cached_property
     def key(self) -> tuple[object, ...]:
-        """Equal for statements that differ only in layout, comments and docstrings."""
+        """Its flattened tree, equal for statements that differ only in layout, comments and docstrings."""
         parts: list[object] = []
         pending: list[object] = [self.node]
         while pending:
@@ -53,39 +85,47 @@ class Statement:
                 parts.append(type(value))
                 pending.extend(getattr(value, name, None) for name in value._fields)
             elif isinstance(value, list):
-                items = [item for item in value if not _is_string(item)]
+                items = [item for item in value if not _is_bare_string(item)]
                 parts.append(len(items))
                 pending.extend(items)
             else:
                 parts.append(value)
-        return (*parts, self.text.strip()) if _is_magic(self.node) else tuple(parts)
+        if _is_magic(self.node):  # all magics have the same tree
+            parts.append(self.text.strip())
+        return tuple(parts)
 
     @cached_property
     def shape(self) -> tuple[object, ...]:
-        """Equal wherever `key` is, and far cheaper."""
+        """The types of the statement and of those in its body: equal wherever `key` is, and far cheaper."""
         body = getattr(self.node, "body", ())
-        return (type(self.node), *(type(step) for step in body if not _is_string(step)))
+        body_types = [type(step) for step in body if not _is_bare_string(step)]
+        return (type(self.node), *body_types)
 
     @cached_property
     def binds(self) -> frozenset[str]:
-        """A star import binds "*"."""
+        """The global names that it assigns, defines or imports. A star import binds "*"."""
         return frozenset(bound_names(self.node))
 
     @cached_property
     def touches(self) -> frozenset[str]:
-        """What it binds or may change in place, as in `table[0] = 1` and `table.sort()`."""
+        """The names that it binds or may change in place, as in `table[0] = 1` and `table.sort()`."""
         if self.is_definition or self.is_import:
             return self.binds
-        changed = (root_name(target) for node in ast.walk(self.node) if (target := _changed_by(node)))
-        return self.binds.union(name for name in changed if name)
+        names = []
+        for node in ast.walk(self.node):
+            if _stores_into_object(node):
+                names.append(root_name(node))
+            elif isinstance(node, ast.Expr) and _is_method_call(node.value):
+                names.append(root_name(node.value))
+        return self.binds.union(name for name in names if name)
 
     @cached_property
     def changes(self) -> frozenset[str]:
-        """What it plainly changes: `x = deck.pop()` changes the deck, and `table.head()` nothing."""
+        """The names that it binds or plainly changes, as `deck.pop()` does and `table.head()` does not."""
         if self.is_definition or self.is_import:
             return self.binds
-        changed = (root_name(node) for node in ast.walk(self.node) if _is_change(node))
-        return self.binds.union(name for name in changed if name)
+        names = [root_name(node) for node in ast.walk(self.node) if _is_plain_change(node)]
+        return self.binds.union(name for name in names if name)
 
     @cached_property
     def uses(self) -> frozenset[str]:
@@ -95,30 +135,41 @@ class Statement:
             return read | self.binds
         if isinstance(self.node, ast.Assign | ast.AnnAssign):
             return read
-        updated = (node.target for node in ast.walk(self.node) if isinstance(node, ast.AugAssign))
-        return read - self.binds.difference(root_name(target) for target in updated)
+        # A loop or the like supplies the names that it binds, unless it only updates them, as with `+=`.
+        updated = {root_name(node.target) for node in ast.walk(self.node) if isinstance(node, ast.AugAssign)}
+        supplied = self.binds - updated
+        return read - supplied
 
     @cached_property
-    def is_check(self) -> bool:
+    def runs_assert(self) -> bool:
+        """Whether it is an `assert`, or holds one without being a definition."""
         return not self.is_definition and any(isinstance(node, ast.Assert) for node in ast.walk(self.node))
 
     @property
-    def is_first_value(self) -> bool:
-        """Whether it assigns 0, None, an empty container or the like."""
-        value = self.node.value if isinstance(self.node, ast.Assign | ast.AnnAssign) else None
+    def assigns_empty_value(self) -> bool:
+        """Whether it assigns a value to start from: 0, None, an empty container or the like."""
+        if not isinstance(self.node, ast.Assign | ast.AnnAssign):
+            return False
+        value = self.node.value
         if isinstance(value, ast.Constant):
             return value.value in (None, 0, "", ...)
-        return isinstance(value, ast.List | ast.Tuple | ast.Dict) and not any(
-            isinstance(child, ast.expr) for child in ast.iter_child_nodes(value)
-        )
+        if isinstance(value, ast.List | ast.Tuple):
+            return not value.elts
+        return isinstance(value, ast.Dict) and not value.values
 
     @cached_property
-    def is_unwritten(self) -> bool:
+    def is_not_implemented(self) -> bool:
         """Whether it is `raise NotImplementedError`, or a function that does nothing else."""
         body = self.node.body if isinstance(self.node, ast.FunctionDef) else [self.node]
-        steps = [step for step in body if not _is_string(step)]
-        only = steps[0] if len(steps) == 1 else None
-        return isinstance(only, ast.Raise) and root_name(only.exc) == "NotImplementedError"
+        steps = [step for step in body if not _is_bare_string(step)]
+        return len(steps) == 1 and raises_not_implemented(steps[0])
+
+
+class _Parsed(NamedTuple):
+    """A cell's tree, if it has one, and the text that gave it."""
+
+    text: str
+    tree: ast.Module | None
 
 
 class Code:
@@ -128,104 +179,161 @@ class Code:
         self.source = source
 
     @cached_property
-    def _parsed(self) -> tuple[str, ast.Module | None]:
+    def _parsed(self) -> _Parsed:
         tree = parse(self.source)
-        if tree is None and (mended := plain_spaces(self.source)) != self.source and (tree := parse(mended)):
-            return mended, tree
-        return self.source, tree
+        if tree is not None:
+            return _Parsed(self.source, tree)
+        mended = plain_spaces(self.source)
+        if mended != self.source and (tree := parse(mended)):
+            return _Parsed(mended, tree)
+        return _Parsed(self.source, None)
 
     @property
     def runnable(self) -> str:
         """The source, with plain spaces where non-breaking ones would be a syntax error."""
-        return self.source if self.source.isascii() else self._parsed[0]
+        return self.source if self.source.isascii() else self._parsed.text
 
     @property
     def parses(self) -> bool:
-        return self._parsed[1] is not None
+        """Whether the cell is free of syntax errors, odd spaces aside."""
+        return self._parsed.tree is not None
 
     @cached_property
     def statements(self) -> list[Statement]:
+        """Its top-level statements, but for bare strings. A cell with a syntax error has none."""
         text, tree = self._parsed
-        body = tree.body if tree else []
-        indented = bool(body) and text.split("\n", body[0].lineno)[body[0].lineno - 1][:1] in " \t>"
-        lines = (without_margin(text) if indented else text).split("\n")
-        found = []
-        for index, node in enumerate(body):
-            shares_line = node.col_offset or any(
-                n.lineno == node.end_lineno for n in body[index + 1 : index + 2]
-            )
+        if tree is None or not tree.body:
+            return []
+        lines = text.split("\n")
+        has_margin = lines[tree.body[0].lineno - 1][:1] in " \t>"
+        if has_margin:
+            lines = strip_margin(text).split("\n")
+
+        statements: list[Statement] = []
+        for node, following in zip(tree.body, [*tree.body[1:], None], strict=True):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                found += [Statement(single, None) for single in _single_imports(node)]
-            elif not _is_string(node):
-                found.append(Statement(node, None if shares_line else lines))
-        return found
+                statements.extend(Statement(single, None) for single in _single_imports(node))
+            elif not _is_bare_string(node):
+                shares_first_line = node.col_offset > 0
+                shares_last_line = following is not None and following.lineno == node.end_lineno
+                statements.append(Statement(node, None if shares_first_line or shares_last_line else lines))
+        return statements
 
     @cached_property
-    def attempts(self) -> frozenset[str]:
-        """The names that a cell with a syntax error sets out to define."""
-        return frozenset(a or b for a, b in _LOOKS_DEFINED.findall(plain_spaces(self.source)))
+    def attempted_names(self) -> frozenset[str]:
+        """The names that the cell sets out to define, judged by its text: for a cell with a syntax error."""
+        matches = _LOOKS_DEFINED.findall(plain_spaces(self.source))
+        return frozenset(defined or assigned for defined, assigned in matches)
+
+    attempts = property(lambda self: self.attempted_names)  # ALIAS: attempts = attempted_names
 
 
 _recent_code = lru_cache(maxsize=64)(Code)
 
 
-def code_of(source: str) -> Code:
-    """Parsed once, for aligning and for the check on borrowing. Long cells would hold on to too much."""
-    return _recent_code(source) if len(source) < 4000 else Code(source)
+def cached_code(source: str) -> Code:
+    """Return `Code(source)`, shared with recent callers if it is short, so that a cell is parsed once."""
+    if len(source) < _MAX_CACHED_CHARACTERS:
+        return _recent_code(source)
+    return Code(source)
 
 
-def joined(statements: Iterable[Statement]) -> str:
+def join_statements(statements: Iterable[Statement]) -> str:
+    """Return the source of a cell that holds just these statements."""
     return "\n".join(statement.text for statement in statements)
 
 
+code_of = cached_code  # ALIAS
+joined = join_statements  # ALIAS
+
+
+def keys_of(statements: Iterable[Statement]) -> frozenset[object]:
+    """Return the `key` of each statement, to compare code whatever its order and layout."""
+    return frozenset(statement.key for statement in statements)
+
+
+def names_bound_by(statements: Iterable[Statement]) -> set[str]:
+    """Return the names that any of the statements binds."""
+    return {name for statement in statements for name in statement.binds}
+
+
+def names_changed_by(statements: Iterable[Statement]) -> set[str]:
+    """Return the names that any of the statements binds or plainly changes."""
+    return {name for statement in statements for name in statement.changes}
+
+
+def names_used_by(statements: Iterable[Statement]) -> set[str]:
+    """Return the names that any of the statements uses, even if another of them binds it."""
+    return {name for statement in statements for name in statement.uses}
+
+
 def needed_for(statements: list[Statement], names: Collection[str]) -> list[Statement]:
-    """The statements that give `names` their values, with those that they need in turn."""
-    touching: dict[str, list[Statement]] = {}
+    """Return the statements that give `names` their values, with those that they need in turn, in order.
+
+    A star import is always needed, since it may bind anything.
+    """
+    touching: dict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         for name in statement.touches:
-            touching.setdefault(name, []).append(statement)
-    needed, pending = set(), [*names, "*"]
-    while pending:
-        for statement in touching.pop(pending.pop(), ()):
-            if statement not in needed:
-                needed.add(statement)
-                pending.extend(statement.uses)
-    return [statement for statement in statements if statement in needed]
+            touching[name].append(statement)
+
+    followed: set[Statement] = set()
+
+    def inputs_of(name: str) -> set[str]:
+        # One statement can touch thousands of names, and its inputs need listing only once.
+        new = [statement for statement in touching[name] if statement not in followed]
+        followed.update(new)
+        return names_used_by(new)
+
+    needed_names = reachable([*names, "*"], inputs_of)
+    return [statement for statement in statements if not needed_names.isdisjoint(statement.touches)]
 
 
 def free_names(statements: list[Statement]) -> set[str]:
-    """The names that these statements need from other cells."""
-    free: set[str] = set()
-    later: set[str] = set()
+    """Return the names that these statements need from other cells."""
+    needed_at_once: set[str] = set()
+    needed_when_called: set[str] = set()  # a later statement may still bind these in time
     bound: set[str] = set()
     for statement in statements:
-        (later if statement.is_definition else free).update(statement.uses - bound)
+        if statement.is_definition:
+            needed_when_called |= statement.uses - bound
+        else:
+            needed_at_once |= statement.uses - bound
         bound |= statement.binds
-    return free | (later - bound)
+    return needed_at_once | (needed_when_called - bound)
 
 
-def root_name(node: ast.AST | None) -> str | None:
-    """The `a` of `a.b[0](c)`."""
-    while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else None
+def first_line(node: ast.stmt) -> int:
+    """Return the number of the line on which a statement starts, its decorators included."""
+    decorators = getattr(node, "decorator_list", ())
+    return min(part.lineno for part in (node, *decorators))
 
 
-def _changed_by(node: ast.AST) -> ast.AST | None:
-    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        return node
-    if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-        return node.value if isinstance(node.value.func, ast.Attribute) else None
-    return None
+def raises_not_implemented(node: ast.stmt) -> bool:
+    """Whether a statement is `raise NotImplementedError`, with or without arguments."""
+    return isinstance(node, ast.Raise) and root_name(node.exc) == "NotImplementedError"
 
 
-def _is_change(node: ast.AST) -> bool:
-    if isinstance(node, ast.Call):
-        return getattr(node.func, "attr", "") in _MUTATORS or any(k.arg == "inplace" for k in node.keywords)
+def _stores_into_object(node: ast.AST) -> bool:
+    """Whether `node` is the target of `a.b = ...`, `a[0] = ...` or `del a[0]`."""
     return isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load)
 
 
+def _is_method_call(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+
+
+def _is_plain_change(node: ast.AST) -> bool:
+    """Whether `node` stores into an object, calls a method such as `append`, or passes pandas's `inplace`."""
+    if not isinstance(node, ast.Call):
+        return _stores_into_object(node)
+    if getattr(node.func, "attr", "") in _MUTATING_METHODS:
+        return True
+    return any(keyword.arg == "inplace" for keyword in node.keywords)
+
+
 def _single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
+    """Split `import a, b` into `import a` and `import b`."""
     for alias in node.names:
         if isinstance(node, ast.Import):
             yield ast.Import([alias])
@@ -233,7 +341,8 @@ def _single_imports(node: ast.Import | ast.ImportFrom) -> Iterator[ast.stmt]:
             yield ast.ImportFrom(node.module, [alias], node.level)
 
 
-def _is_string(node: object) -> bool:
+def _is_bare_string(node: object) -> bool:
+    """Whether `node` is a docstring, or another string that stands as a statement."""
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
 
 

@@ -1,4 +1,11 @@
-"""The tokens of any text. Python's own tokenizer gives up on broken code, and Pygments is too slow."""
+"""A pattern that splits any text into Python's tokens, for colouring code and for comparing it.
+
+Python's own tokenizer gives up on broken code, and Pygments is too slow. Here a string that is never closed
+ends with its line, or with the text if it has triple quotes. The group that matched names the kind of token:
+
+>>> [(match.lastgroup, match[0]) for match in TOKEN.finditer("x += 'oops")]
+[('name', 'x'), ('sign', '+='), ('string', "'oops")]
+"""
 
 import re
 

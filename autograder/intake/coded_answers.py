@@ -1,276 +1,355 @@
-"""Find the cells that answer a coded question, and make them run in its place."""
+"""Finding the cells that answer a coded question, so that they run before its tests.
+
+An answer is known by the names that its question asks for. Several cells may be *chosen* for it, and one of
+them is the *main* cell, which counts as the answer cell from then on. A *rival* defines the names in another
+way than the chosen cells do. Where it is unclear which is meant, a person is asked.
+
+    def square(side):                 # the answer cell, left as its stub
+        raise NotImplementedError()
+    assert square(3) == 9             # its test
+    def square(side):                 # a cell of the student's own: it is chosen, becomes the main cell,
+        return side * side            # and runs above the test
+
+This module chooses the cells. `answer_place` moves them, and `prerequisites` brings what they need.
+"""
 
 import ast
-from itertools import takewhile
 
 from autograder.analysis.statements import free_names
-from autograder.intake.matching import is_like
-from autograder.intake.outline import Slot
-from autograder.intake.pieces import Piece
+from autograder.intake.answer_place import AnswerPlace
+from autograder.intake.comparing import are_similar
+from autograder.intake.prerequisites import supply_prerequisites
 from autograder.intake.running_order import RunningOrder
-from autograder.intake.withheld import is_look
+from autograder.intake.source_index import SourceCell
+from autograder.intake.submitted_cell import (
+    SubmittedCell,
+    in_submitted_order,
+    leading_unmatched,
+    names_bound_in,
+)
+from autograder.intake.withheld import is_read_only
 from autograder.notes import listed
 
 
-def place_coded(order: RunningOrder, slot: Slot) -> None:
-    _Question(order, slot).place()
+def place_coded_answer(order: RunningOrder, answer: SourceCell) -> None:
+    """Find the answer to one coded question, and make it run in its place with all that it needs."""
+    place = AnswerPlace(order, answer)
+    search = _AnswerSearch(order, answer, place)
+    chosen, main = search.choose()
+    is_main_a_copy = main.labelled_as is answer or main in search.rivals
+    placed = place.gather(chosen, main, is_main_a_copy)
+    # In notebook order, an answer that no test waits for runs just as it would in Jupyter.
+    if order.index.tests_of[answer] or not order.in_notebook_order:
+        supply_prerequisites(order, placed, place.first_test, answer.title)
 
 
-class _Question:
-    def __init__(self, order: RunningOrder, slot: Slot) -> None:
-        self.order, self.slot, self.names, self.notes = order, slot, slot.names, order.notes
-        holders = {piece.slot: piece for piece in order.pieces if piece.slot}
-        self.holder = holders[slot]
-        slots = order.outline.slots
-        self.tests = tests = order.outline.tests[slot]
-        self.above = holders[slots[slot.index - 1]] if slot.index else None
-        self.below = holders[slots[slot.index + 1]] if slot is not slots[-1] else None
-        self.test = holders[tests[0]] if tests else self.below
-        self.next_answer = next((holders[s] for s in slots[slot.index + 1 :] if s.is_answer), None)
-        after = slots[(tests[-1] if tests else slot).index + 1 :]
-        self.next_question = holders[after[0]] if after else None
-        self.last_code = next((holders[s] for s in reversed(slots[: slot.index]) if s.is_code), None)
-        self.rivals: list[Piece] = []  # cells that define the names otherwise than the chosen ones do
-        order.spend(len(order.pieces))
+class _AnswerSearch:
+    """The search for the cells that answer one question."""
 
-    def place(self) -> None:
-        own = [p for p in self.order.pieces if p.is_own and p.is_code and self._works_on(p)]
-        own = [p for p in own if self.order.spoken_for.get(p, self.slot) is self.slot]
-        copies = [p for p in own if p.label is self.slot and p.defines & self.names and self._counts(p)]
-        chosen = [self.holder] if self.holder.is_students and self._works_on(self.holder) else []
-        chosen += [*copies, *self._within(own, self.last_code, self.test)]
-        chosen += self._followers(own, chosen)
-        if missing := self.names.difference(*(piece.defines for piece in chosen if piece.code.parses)):
-            chosen += self._elsewhere(missing, attempted=any(p.defines & self.names for p in chosen))
+    def __init__(self, order: RunningOrder, answer: SourceCell, place: AnswerPlace) -> None:
+        self.order = order
+        self.answer = answer
+        self.place = place
+        self.names = answer.answer_names
+        self.answer_cell = place.answer_cell
+        self.has_tests = bool(order.index.tests_of[answer])
+        self.rivals: list[SubmittedCell] = []
+
+    def choose(self) -> tuple[list[SubmittedCell], SubmittedCell]:
+        """Return the cells of the answer in the student's order, and the main one."""
+        candidates = self._own_cells_working_on_answer()
+        copies = [cell for cell in candidates if self._is_copy_that_counts(cell)]
+        chosen = self._choose_nearby(candidates, copies)
+        chosen += self._find_missing_names(chosen)
+
         if definers := self._definers(chosen):
-            self._compare(definers, [piece for piece in own if piece not in chosen])
-            newer = [p for p in self.rivals if p not in chosen and p.position > definers[-1].position]
-            if newer and self.tests and not self.order.as_it_stands:
+            self._find_rivals(definers, unchosen=[cell for cell in candidates if cell not in chosen])
+            newer = [
+                cell for cell in self.rivals if cell not in chosen and cell.position > definers[-1].position
+            ]
+            if newer and self.has_tests and not self.order.in_notebook_order:
                 self.order.is_guess = True
                 copies += newer
-                chosen += [*newer, *(step for piece in newer for step in self._filling(piece))]
+                chosen += self._with_continuations(newer)
 
-        if not (definers := self._definers(chosen)):
-            main = self._by_position()
-            chosen = [main] if main.is_students else []
-        elif self.holder in definers:
-            main = [piece for piece in definers if piece is self.holder or piece in copies][-1]
-        else:
-            main = definers[-1]
-        chosen = sorted(dict.fromkeys(chosen), key=lambda piece: piece.position)
-        answers = self._gather(chosen, main)
-        if self.tests or not self.order.as_it_stands:  # no test waits for the others to run to their end
-            self.order.supply(answers, self.test, self.slot.title)
+        definers = self._definers(chosen)
+        if not definers:
+            main = self._answer_by_position()
+            return ([main] if main.has_student_text else []), main
+        if self.answer_cell in definers:  # only a copy can take its place
+            definers = [cell for cell in definers if cell is self.answer_cell or cell in copies]
+        return in_submitted_order(chosen), definers[-1]
 
-    def _counts(self, copy: Piece) -> bool:
-        """Whether the tests are to see a copy of the answer cell."""
-        if self.order.rank(copy) < self.order.rank(self.test):
+    # What a cell does for this question
+
+    def _defines_answer(self, cell: SubmittedCell) -> bool:
+        """Whether a cell defines any of the question's names, or sets out to."""
+        return bool(cell.answered_names & self.names)
+
+    def _works_on_answer(self, cell: SubmittedCell) -> bool:
+        """Whether a cell defines or may change any of the question's names."""
+        if self._defines_answer(cell):
             return True
-        if not self.tests:
-            return not self._intrudes(copy)
-        if self.order.as_it_stands:
+        return any(not statement.is_import and statement.touches & self.names for statement in cell.work)
+
+    def _passes_answer_on(self, cell: SubmittedCell, answer_cells: list[SubmittedCell]) -> bool:
+        """Whether a cell hands the answer to a function that may go on with it, as `fill(totals)` does."""
+        names = self.names | names_bound_in(answer_cells)
+        if cell.answered_names:
             return False
-        if [s.key for s in copy.work] != [s.key for s in self.holder.work]:
-            return True
-        needs = free_names(copy.statements) | self.names  # the same code differs only if these have changed
-        return any(p.is_own and p.changes & needs for p in self.order.between(copy, self.holder))
-
-    def _definers(self, chosen: list[Piece]) -> list[Piece]:
-        found = sorted((p for p in dict.fromkeys(chosen) if p.defines & self.names), key=lambda p: p.position)
-        return [piece for piece in found if piece.code.parses] or found
-
-    def _works_on(self, piece: Piece) -> bool:
-        return bool(piece.defines & self.names) or any(
-            not s.is_import and not self.names.isdisjoint(s.touches) for s in piece.work
+        return any(
+            isinstance(statement.node, ast.Expr)
+            and not is_read_only(statement, names)
+            and statement.uses & names
+            for statement in cell.statements
         )
 
-    def _within(self, pieces: list[Piece], after: Piece | None, before: Piece | None) -> list[Piece]:
-        rank = self.order.rank
-        return [piece for piece in pieces if (rank(after) if after else -1) < rank(piece) < rank(before)]
+    def _defines_differently(self, cell: SubmittedCell, others: list[SubmittedCell]) -> bool:
+        """Whether a cell starts one of the question's names afresh, and otherwise than `others` do."""
+        self.order.count_steps(sum(len(other.work) for other in (cell, *others)))
+        established = {}
+        for other in others:
+            established.update(other.definitions(self.names))
+        fresh = cell.definitions(self.names - free_names(cell.statements))
+        return any(name in established and established[name] != keys for name, keys in fresh.items())
 
-    def _followers(self, own: list[Piece], chosen: list[Piece]) -> list[Piece]:
-        """Where the test is gone, a cell under the answer may have stood above the test or below it."""
-        if not self.test or self.test.in_order or not chosen:
-            return []
-        start = max(piece.position for piece in chosen)
-        later = sorted((p for p in self.order.pieces if p.position > start), key=lambda p: p.position)
-        found = []
-        for piece in takewhile(lambda piece: piece.slot is None, later):
-            if piece in own:
-                if not self._differs(piece, chosen):
-                    found.append(piece)
-                elif piece.label is not self.slot:
-                    self._doubt(piece)
-            elif piece.is_own and self._passes_on(piece, chosen):
-                found.append(piece)
-        return found
-
-    def _passes_on(self, piece: Piece, answers: list[Piece]) -> bool:
-        """Whether it hands the answer to a function that may go on with it, as `fill(totals)` does."""
-        names = self.names.union(*(answer.binds for answer in answers))
-        calls = [s for s in piece.statements if isinstance(s.node, ast.Expr) and not is_look(s, names)]
-        return not piece.defines and any(names & call.uses for call in calls)
-
-    def _elsewhere(self, missing: frozenset[str], attempted: bool) -> list[Piece]:
-        """The cells that define what the answer cell does not: the nearest kind of place wins."""
-        others = [p for p in self.order.pieces if p is not self.holder and p.is_students]
-        section = set(self._within(others, self.last_code, self.next_answer))
-        # A name that several questions define, such as `answer`, says nothing away from its question.
-        distinct = missing - self.order.outline.shared_names
-        section |= {piece for piece in others if piece.label is self.slot}
-        others = [p for p in others if (p.is_own and p in section) or not p.is_code or p.defines & distinct]
-        code = [p for p in others if p.is_code and p.defines & missing]
-        runnable = [piece for piece in code if piece.code.parses]
-        above = self._within(runnable, None, self.holder)
-        found: list[Piece] = []
-        for group in (
-            above if self.order.as_it_stands else [],
-            [piece for piece in runnable if piece.is_own and piece in section],
-            above,
-            [piece for piece in runnable if piece.is_own],
-            runnable,
-            [] if attempted else [piece for piece in code if piece.is_own],
-            [] if attempted else [p for p in others if p.is_own and self._is_retyped(p, p in section)],
-        ):
-            # One reading takes the last go at the answer, and the other the one nearest to the tests.
-            from_the_top = self.order.as_it_stands and group is not above
-            for piece in sorted(group, key=lambda piece: piece.position, reverse=not from_the_top):
-                if piece.defines & missing and not self._intrudes(piece):
-                    missing -= piece.defines
-                    found.append(piece)
-        for piece in found:
-            if not piece.is_code:
-                piece.become_code()
-                text = f"The answer to {self.slot.title} stood in a text cell, and was run as code."
-                self.notes.note("cell_retyped", text)
-            found_in_section = piece in section
-            for rival in runnable:
-                superseded = found_in_section and rival in section and rival.position < piece.position
-                if rival not in found and not superseded and self._differs(rival, [piece]):
-                    self._doubt(rival)
-        return [*found, *(step for piece in found for step in self._filling(piece))]
-
-    def _intrudes(self, piece: Piece) -> bool:
-        return self.order.as_it_stands and self.order.intrudes(piece, self.names, self.test)
-
-    def _is_retyped(self, piece: Piece, nearby: bool) -> bool:
-        if piece.is_code or not any(name in piece.source for name in self.names) or not piece.code.parses:
+    def _would_disturb(self, cell: SubmittedCell) -> bool:
+        """Whether notebook order forbids a cell to run before the question's tests."""
+        if not self.order.in_notebook_order:
             return False
-        return nearby or piece.label is self.slot or piece.defines_function(self.names)
+        return self.order.would_disturb(cell, self.place.first_test, for_names=self.names)
 
-    def _filling(self, piece: Piece) -> list[Piece]:
-        """The cells right below `piece` that go on with it, as `table["Odds"] = ...` does."""
-        below = takewhile(lambda p: p.slot is None, self.order.pieces[self.order.rank(piece) + 1 :])
-        going_on = (p for p in below if p.is_code and (self._works_on(p) or self._passes_on(p, [piece])))
-        return [p for p in going_on if not p.defines & self.names]
+    def _definers(self, chosen: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Return the chosen cells that define the question's names: those that parse, if any does."""
+        definers = [cell for cell in in_submitted_order(chosen) if self._defines_answer(cell)]
+        return [cell for cell in definers if cell.code.parses] or definers
 
-    def _by_position(self) -> Piece:
-        """Code that defines none of the names is still the answer if it stands in the answer's place."""
-        return next((p for p, slot in self.order.spoken_for.items() if slot is self.slot), self.holder)
+    # Choosing among the cells near the answer cell
 
-    def _differs(self, piece: Piece, others: list[Piece]) -> bool:
-        """Whether `piece` starts one of the names afresh, and otherwise than `others` do."""
-        self.order.spend(sum(len(other.work) for other in (piece, *others)))
-        theirs = {name: keys for other in others for name, keys in other.definitions(self.names).items()}
-        mine = piece.definitions(self.names - free_names(piece.statements))
-        return any(theirs.get(name, keys) != keys for name, keys in mine.items())
+    def _own_cells_working_on_answer(self) -> list[SubmittedCell]:
+        """Return the student's own code cells that work on the answer, but for other questions' answers."""
+        return [
+            cell
+            for cell in self.order.cells
+            if cell.is_own
+            and cell.is_code
+            and self._works_on_answer(cell)
+            and self.order.answers_by_position.get(cell, self.answer) is self.answer
+        ]
 
-    def _doubt(self, rival: Piece) -> None:
-        self.rivals += [rival] if rival.is_own else []
-        self.notes.flag_for_review(
-            "ambiguous_answer",
-            f"The notebook defines {listed(sorted(rival.defines & self.names))} in more than one way, and it "
-            f"is not clear which is meant as the answer to {self.slot.title}.",
-            subject=self.slot.title,
-        )
+    def _is_copy_that_counts(self, cell: SubmittedCell) -> bool:
+        """Whether a cell is a copy of the answer cell that the tests are to see."""
+        if cell.labelled_as is not self.answer or not self._defines_answer(cell):
+            return False
+        if self.order.rank(cell) < self.order.rank(self.place.first_test):
+            return True
+        if not self.has_tests:
+            return not self._would_disturb(cell)
+        if self.order.in_notebook_order:
+            return False
+        copied_keys = [statement.key for statement in cell.work]
+        if copied_keys != [statement.key for statement in self.answer_cell.work]:
+            return True
+        # The same code gives another result only if what it works with has changed in between.
+        inputs = free_names(cell.statements) | self.names
+        passed = self.order.between(cell, self.answer_cell)
+        return any(other.is_own and other.changes & inputs for other in passed)
 
-    def _compare(self, definers: list[Piece], unused: list[Piece]) -> None:
-        for piece in unused:
-            later = self.order.rank(piece) > self.order.rank(self.holder)
-            if not (later and self._is_another_go(piece) and self._differs(piece, definers)):
-                continue
-            self.rivals.append(piece)
-            if self.holder not in definers and piece.defines_function(self.names):
-                is_last = piece.position > definers[-1].position
-                if is_last or not self._within(definers, self.test, self.next_answer):
-                    self._doubt(piece)
-            elif self.tests and self.order.as_it_stands:
-                self.notes.note(
-                    "redefined",
-                    f"{listed(sorted(piece.defines & self.names))} is defined again below the tests of "
-                    f"{self.slot.title}. They judged the definition above them.",
+    def _choose_nearby(
+        self, candidates: list[SubmittedCell], copies: list[SubmittedCell]
+    ) -> list[SubmittedCell]:
+        """Return the answer cell if it was used, its `copies`, and the `candidates` that stand beside it."""
+        place = self.place
+        chosen = []
+        if self.answer_cell.has_student_text and self._works_on_answer(self.answer_cell):
+            chosen.append(self.answer_cell)
+        chosen += copies
+        chosen += [
+            cell for cell in candidates if place.runs_between(cell, place.code_above, place.first_test)
+        ]
+        if chosen and place.first_test and not place.first_test.is_in_order:
+            chosen += self._followers(candidates, chosen)
+        return chosen
+
+    def _followers(self, candidates: list[SubmittedCell], chosen: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Return the cells right under the chosen ones that go on with the answer, where the test is gone.
+
+        They may have stood above the test or below it. So one that starts afresh is only a rival.
+        """
+        last_position = max(cell.position for cell in chosen)
+        below = in_submitted_order(cell for cell in self.order.cells if cell.position > last_position)
+        followers = []
+        for cell in leading_unmatched(below):
+            if cell in candidates:
+                if not self._defines_differently(cell, chosen):
+                    followers.append(cell)
+                elif cell.labelled_as is not self.answer:
+                    self._flag_rival(cell)
+            elif cell.is_own and self._passes_answer_on(cell, chosen):
+                followers.append(cell)
+        return followers
+
+    def _with_continuations(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Return `cells`, and those right below each that go on with it, as `table["Odds"] = ...` does."""
+        result = list(cells)
+        for cell in cells:
+            for other in leading_unmatched(self.order.cells[self.order.rank(cell) + 1 :]):
+                goes_on = other.is_code and (
+                    self._works_on_answer(other) or self._passes_answer_on(other, [cell])
                 )
-        if self.holder in definers and not self.holder.in_order:
-            for piece in definers:
-                if piece.label is not self.slot and self._differs(piece, [self.holder]):
-                    self._doubt(piece)
+                if goes_on and not self._defines_answer(other):
+                    result.append(other)
+        return result
 
-    def _is_another_go(self, piece: Piece) -> bool:
+    def _answer_by_position(self) -> SubmittedCell:
+        """Return the code in the answer's place, which counts though it defines none of the names."""
+        for cell, answer in self.order.answers_by_position.items():
+            if answer is self.answer:
+                return cell
+        return self.answer_cell
+
+    # Searching the rest of the notebook
+
+    def _find_missing_names(self, chosen: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Return the cells from anywhere in the notebook that define what the `chosen` ones do not."""
+        missing = self.names
+        for cell in chosen:
+            if cell.code.parses:
+                missing -= cell.answered_names
+        if not missing:
+            return []
+
+        others = [cell for cell in self.order.cells if cell is not self.answer_cell and cell.has_student_text]
+        section = {cell for cell in others if self._is_in_section(cell)}
+        # A name that several questions define, such as `answer`, says nothing away from its question.
+        distinctive = missing - self.order.index.shared_names
+        others = [
+            cell
+            for cell in others
+            if (cell.is_own and cell in section) or not cell.is_code or cell.answered_names & distinctive
+        ]
+        attempts = [cell for cell in others if cell.is_code and cell.answered_names & missing]
+        runnable = [cell for cell in attempts if cell.code.parses]
+
+        in_search_order = self._nearest_first(runnable, section)
+        # Broken code, and code in a text cell, count only where the student has tried nothing nearer.
+        if not any(self._defines_answer(cell) for cell in chosen):
+            as_text = [
+                cell for cell in others if cell.is_own and self._is_code_as_text(cell, cell in section)
+            ]
+            in_search_order += self._preferred_first([cell for cell in attempts if cell.is_own])
+            in_search_order += self._preferred_first(as_text)
+
+        found = []
+        for cell in in_search_order:
+            if cell.answered_names & missing and not self._would_disturb(cell):
+                missing -= cell.answered_names
+                found.append(cell)
+        self._accept(found, runnable, section)
+        return self._with_continuations(found)
+
+    def _is_in_section(self, cell: SubmittedCell) -> bool:
+        """Whether a cell has the answer's label, or stands in the question's part of the notebook."""
+        is_near = self.place.runs_between(cell, self.place.code_above, self.place.next_answer)
+        return is_near or cell.labelled_as is self.answer
+
+    def _nearest_first(self, cells: list[SubmittedCell], section: set[SubmittedCell]) -> list[SubmittedCell]:
+        """Order cells by the kind of place where they stand, the nearest first. A cell may come twice."""
+        above = [cell for cell in cells if self.place.runs_between(cell, None, self.answer_cell)]
+        above.sort(key=lambda cell: cell.position, reverse=True)
+        own = [cell for cell in cells if cell.is_own]
+
+        ordered = []
+        if self.order.in_notebook_order:  # Jupyter would give the tests the last one above them
+            ordered += above
+        ordered += self._preferred_first([cell for cell in own if cell in section])
+        ordered += above
+        ordered += self._preferred_first(own)
+        ordered += self._preferred_first(cells)
+        return ordered
+
+    def _preferred_first(self, cells: list[SubmittedCell]) -> list[SubmittedCell]:
+        """Put the last go at the answer first or, in notebook order, the first, as nearest to the tests."""
+        return sorted(cells, key=lambda cell: cell.position, reverse=not self.order.in_notebook_order)
+
+    def _is_code_as_text(self, cell: SubmittedCell, is_in_section: bool) -> bool:
+        """Whether a text cell holds code that may be the answer."""
+        if cell.is_code or not any(name in cell.source for name in self.names) or not cell.code.parses:
+            return False
+        return is_in_section or cell.defines_function(self.names)
+
+    def _accept(
+        self, found: list[SubmittedCell], runnable: list[SubmittedCell], section: set[SubmittedCell]
+    ) -> None:
+        """Make the `found` cells code, and flag the other `runnable` ones that could as well be meant."""
+        for cell in found:
+            if not cell.is_code:
+                cell.convert_to_code()
+                text = f"The answer to {self.answer.title} stood in a text cell, and was run as code."
+                self.order.notes.note("cell_retyped", text)
+            for other in runnable:
+                is_earlier_draft = cell in section and other in section and other.position < cell.position
+                if other not in found and not is_earlier_draft and self._defines_differently(other, [cell]):
+                    self._flag_rival(other)
+
+    # Rivals
+
+    def _find_rivals(self, definers: list[SubmittedCell], unchosen: list[SubmittedCell]) -> None:
+        """Record other versions of the answer below the answer cell, and say where they leave a doubt."""
+        for cell in unchosen:
+            runs_later = self.order.rank(cell) > self.order.rank(self.answer_cell)
+            if runs_later and self._is_another_version(cell) and self._defines_differently(cell, definers):
+                self.rivals.append(cell)
+                self._report_later_version(cell, definers)
+
+        # Once the answer cell has been moved, its place no longer tells which version came last.
+        if self.answer_cell in definers and not self.answer_cell.is_in_order:
+            for cell in definers:
+                if cell.labelled_as is not self.answer and self._defines_differently(
+                    cell, [self.answer_cell]
+                ):
+                    self._flag_rival(cell)
+
+    def _is_another_version(self, cell: SubmittedCell) -> bool:
         """Whether a later cell is a version of the answer, rather than scratch that reuses a name."""
-        shared = self.order.outline.shared_names
-        if piece.label is self.slot or piece.defines_function(self.names - shared):
+        shared_names = self.order.index.shared_names
+        if cell.labelled_as is self.answer or cell.defines_function(self.names - shared_names):
             return True
-        if (piece.label and piece.label.is_answer) or not self.names <= piece.assigns:
+        if cell.labelled_as and cell.labelled_as.is_answer:
             return False
-        if not self.names.isdisjoint(shared):  # further down, it is meant for another question
-            return bool(self._within([piece], self.holder, self.next_question))
-        return bool(self._within([piece], self.holder, self.next_answer)) or is_like(piece, self.holder)
-
-    def _gather(self, chosen: list[Piece], main: Piece) -> list[Piece]:
-        """Put the chosen cells around the answer's place in the student's order, with `main` in it."""
-        order, holder, title = self.order, self.holder, self.slot.title
-        if main is holder and holder.in_order:
-            settled = self._within(chosen, None, self.test)
-        else:
-            settled = [p for p in self._within(chosen, None, self.above or holder) if self._stays(p)]
-        placed = {}
-        for piece in chosen:
-            if piece in settled or self._within([piece], self.above, self.below):
-                placed[piece] = piece
-            else:
-                target = self.test if main is holder and holder.in_order else self.below
-                placed[piece] = order.bring(piece, self.names, target, set())
-                if piece is not main and self.names & (piece.changes | piece.defines):
-                    text = f"Part of the answer to {title} stood elsewhere, and ran before its tests."
-                    self.notes.note("answer_moved", text)
-
-        start, end = order.rank(self.above) + 1 if self.above else 0, order.rank(self.below)
-        order.splice(start, end, sorted(order.pieces[start:end], key=self._student_order))
-        if main is not holder:
-            self._hand_over(main, placed[main], stays=main in settled and self.above is not None)
-        return list(placed.values())
-
-    def _student_order(self, piece: Piece) -> float:
-        return -1 if piece.stub_of and not piece.in_order else piece.position
-
-    def _stays(self, piece: Piece) -> bool:
-        """A cell further up runs where it is, unless it needs a setup cell on the way or nothing minds."""
-        crossed = self.order.between(piece, self.holder)
-        if self.order.as_it_stands and any(
-            (piece.changes - self.names) & p.binds for p in crossed if not p.is_students
-        ):
-            return True  # further down, it would undo a setup cell
-        needs = free_names(piece.statements)
-        setup = [other for other in crossed if not other.is_students and not other.stub_of]
-        above = self.order.pieces[: self.order.rank(piece)]
-        if any(needs.difference(*(p.binds for p in above)) & other.binds for other in setup):
+        if not self.names <= cell.assigned_outright:
             return False
-        return not piece.is_own or any(
-            needs & other.touches or piece.binds & (other.touches | free_names(other.statements))
-            for other in crossed
-            if other.stub_of is None
+        if self.names & shared_names:  # further down, it is meant for another question
+            return self.place.runs_between(cell, self.answer_cell, self.place.after_tests)
+        is_near = self.place.runs_between(cell, self.answer_cell, self.place.next_answer)
+        return is_near or are_similar(cell, self.answer_cell)
+
+    def _report_later_version(self, rival: SubmittedCell, definers: list[SubmittedCell]) -> None:
+        """Flag a later version if the answer cell does not settle the matter, or else note that it lost."""
+        place = self.place
+        if self.answer_cell not in definers and rival.defines_function(self.names):
+            is_last = rival.position > definers[-1].position
+            if is_last or not any(
+                place.runs_between(cell, place.first_test, place.next_answer) for cell in definers
+            ):
+                self._flag_rival(rival)
+        elif self.has_tests and self.order.in_notebook_order:
+            self.order.notes.note(
+                "redefined",
+                f"{self._listed_names(rival)} is defined again below the tests of "
+                f"{self.answer.title}. They judged the definition above them.",
+            )
+
+    def _flag_rival(self, rival: SubmittedCell) -> None:
+        """Ask a person which definition is meant."""
+        if rival.is_own:
+            self.rivals.append(rival)
+        self.order.notes.flag_for_review(
+            "ambiguous_answer",
+            f"The notebook defines {self._listed_names(rival)} in more than one way, and it "
+            f"is not clear which is meant as the answer to {self.answer.title}.",
+            subject=self.answer.title,
         )
 
-    def _hand_over(self, main: Piece, placed: Piece, stays: bool) -> None:
-        holder, title = self.holder, self.slot.title
-        if holder.is_students and (main.label is self.slot or main in self.rivals):
-            text = f"Of the copies of the answer cell of {title}, the last that runs counts."
-            self.notes.note("cell_copied", text)
-        else:
-            text = f"The answer to {title} was found outside its answer cell, and was graded."
-            self.notes.note("answer_moved", text)
-        if not stays:
-            holder.slot, placed.slot, placed.source = None, self.slot, main.source
-            placed.code = main.code
-        elif holder.blank:
-            holder.source, holder.blank = main.source, False
+    def _listed_names(self, cell: SubmittedCell) -> str:
+        return listed(sorted(cell.answered_names & self.names))

@@ -1,287 +1,323 @@
-"""Which of a student's cells is which cell of the plan: by metadata, cell id, content and position."""
+"""Which of a student's cells is which cell of the source: by metadata, cell id, content and position.
+
+1. Each cell is *labelled* by its grade id or its cell id, and merged cells are taken apart.
+2. A cell *claims* the source's cell that its label names, or else those that have its text. Where several
+   claim the same cell, only the best claims stay.
+3. A cell with neither a label nor a claim gets *guesses*, from the names that it defines and from its words.
+4. As many cells as can stand in the source's order are matched first. The rest were moved, and take what is
+   still free.
+
+With a source of `setup, square, test_square`:
+
+    the student's cells           matched to     in order
+    square, still the stub
+    square, a copy with work      square         yes
+    test_square                   test_square    yes
+    setup                         setup          no
+"""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from enum import IntEnum
-from itertools import accumulate
+from typing import NamedTuple
 
+from autograder.analysis.statements import keys_of
+from autograder.intake.comparing import NEARLY_SAME, SIMILAR, is_stub, similarity, word_overlap
+from autograder.intake.merged_cells import split_merged_cells
 from autograder.intake.notebook import RawCell
-from autograder.intake.outline import Outline, Slot, keys_of, unspaced, vocabulary
-from autograder.intake.pieces import Piece
+from autograder.intake.source_index import SourceCell, SourceIndex, vocabulary
+from autograder.intake.submitted_cell import SubmittedCell
 from autograder.notes import Notes
 
-ALIKE = 0.6  # the share of words in common from which a cell counts as an edit of another
-NEARLY_SAME = 0.85
-SHORTEST_MERGED = 20  # characters; a shorter text turns up inside other cells by chance
+_Claims = dict[SourceCell, list[SubmittedCell]]  # the cells with the best claim to each cell of the source
+_Options = dict[SubmittedCell, list[SourceCell]]  # what each cell may be, in the student's order
 
 
-class Claim(IntEnum):
-    """How good a cell's claim to a slot is. Only the best claims compete, by position."""
+class _AnswerClaim(IntEnum):
+    """How good a cell's claim to an answer cell is, from the weakest up."""
 
-    CONTENT = 1
-    LABEL = 2
+    TEXT_ONLY = 1  # it has the stub's text, but not its label
+    LABEL_ONLY = 2  # it has the label, but holds other work: it may be a copy that was used for scratch
     LABEL_AND_STUB = 3
-    LABEL_AND_ATTEMPT = 4
-    PROVEN = 5
+    LABEL_AND_ATTEMPT = 4  # it sets out to define the question's names, but would not run
+    LABEL_AND_ANSWER = 5
 
 
-def match(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piece]:
-    """The cells in the student's order, each with the slot that it holds, if any."""
-    pieces = _unmerged(outline, _labelled(outline, cells, notes), notes)
-    options: dict[Piece, list[Slot]] = {piece: [] for piece in pieces}
-    claims = _claims(outline, pieces)
-    for slot, claimants in claims.items():
-        for piece in claimants:
-            options[piece].append(slot)
-    tentative = set()
-    for piece, slot, sure in _guesses(outline, [p for p in pieces if not options[p] and not p.label], claims):
-        options[piece].append(slot)
-        if not sure:
-            tentative.add(piece)
+class _Guess(NamedTuple):
+    """A cell of the source that an unlabelled cell may be."""
 
-    for piece, slot in _longest_run(options):
-        piece.slot, piece.in_order = slot, True
-    taken = {piece.slot for piece in pieces}
-    for piece in pieces:
-        if piece.slot is None and piece not in tentative:
-            free = (s for s in options[piece] if s not in taken and (piece.label or not s.is_answer))
-            piece.slot = next(free, None)
-            taken.add(piece.slot)
-    if any(piece.label for piece in pieces):
-        for slot in (p.slot for p in pieces if p.slot and p.slot.is_answer and not p.label):
-            text = f"The answer cell of {slot.title} was gone, and the cell in its place was graded."
-            notes.note("answer_moved", text)
-    for piece in pieces:
-        piece.reconsider()
-    return pieces
+    source_cell: SourceCell
+    holds_out_of_order: bool = False  # whether it is sure enough to hold wherever the cell stands
 
 
-def match_intact(outline: Outline, cells: Sequence[RawCell]) -> list[Piece] | None:
-    """The same where the cells are the hand-out's and only answers were typed, whatever those hold."""
-    slots = [slot for slot in outline.slots if slot.cell.grade_id or slot.cell.released.strip()]
-    if len(slots) != len(cells):
-        slots = [slot for slot in slots if not slot.cell.is_withheld]
-    if len(slots) != len(cells):
+def match_intact(index: SourceIndex, raw_cells: Sequence[RawCell]) -> list[SubmittedCell] | None:
+    """Match the cells one to one if they are the hand-out's and only answers were typed, whatever those hold.
+
+    For any other notebook this returns None.
+    """
+    source_cells = [cell for cell in index.cells if not cell.is_empty]
+    if len(source_cells) != len(raw_cells):
+        source_cells = [cell for cell in source_cells if not cell.is_withheld]
+    if len(source_cells) != len(raw_cells):
         return None
-    pieces = []
-    for position, (cell, slot) in enumerate(zip(cells, slots, strict=True)):
-        given = slot.cell
-        piece = Piece(outline, cell.cell_type, cell.source, position, slot, slot, in_order=True)
-        piece.as_released, piece.attachments = cell.as_released, cell.attachments
-        is_same = (cell.cell_type, cell.grade_id) == (given.cell_type, given.grade_id)
-        if not (is_same and given.cell_id in (None, cell.cell_id)):
+    cells = []
+    for position, (raw, source_cell) in enumerate(zip(raw_cells, source_cells, strict=True)):
+        planned = source_cell.planned
+        if raw.cell_type != planned.cell_type or raw.grade_id != planned.grade_id:
             return None
-        if not (slot.is_answer or piece.form in slot.forms):
+        if planned.cell_id not in (None, raw.cell_id):
             return None
-        pieces.append(piece)
-    return pieces
+        cell = SubmittedCell(
+            index,
+            raw.cell_type,
+            raw.source,
+            position,
+            labelled_as=source_cell,
+            matched_to=source_cell,
+            is_in_order=True,
+            as_released=raw.as_released,
+            attachments=raw.attachments,
+        )
+        if not (source_cell.is_answer or cell.bare_text in source_cell.bare_texts):
+            return None
+        cells.append(cell)
+    return cells
 
 
-def likeness(piece: Piece, slot: Slot) -> float:
-    return 1.0 if piece.form in slot.forms else _overlap(vocabulary(piece.source), slot.vocabulary)
+def match_cells(index: SourceIndex, raw_cells: Sequence[RawCell], notes: Notes) -> list[SubmittedCell]:
+    """Return the cells in the student's order, each matched to the source's cell that it is, if any."""
+    cells = split_merged_cells(index, _label_cells(index, raw_cells, notes), notes)
+    options: _Options = {cell: [] for cell in cells}
+    claims = _best_claims(cells)
+    for source_cell, claimants in claims.items():
+        for cell in claimants:
+            options[cell].append(source_cell)
+
+    only_in_order = set()
+    guesser = _Guesser(index, claims)
+    for cell in cells:
+        if not options[cell] and not cell.labelled_as:
+            for guess in guesser.guesses(cell):
+                options[cell].append(guess.source_cell)
+                if not guess.holds_out_of_order:
+                    only_in_order.add(cell)
+
+    for cell, source_cell in _longest_ordered_matching(options):
+        cell.matched_to = source_cell
+        cell.is_in_order = True
+    _match_moved_cells(options, only_in_order)
+    _note_replaced_answer_cells(cells, notes)
+    for cell in cells:
+        cell.clear_cache()
+    return cells
 
 
-def is_like(piece: Piece, other: Piece) -> bool:
-    return _overlap(vocabulary(piece.source), vocabulary(other.source)) >= ALIKE
-
-
-def is_stub(piece: Piece, slot: Slot) -> bool:
-    """Whether a cell holds no more of an answer than the stub of `slot` does."""
-    if piece.source == slot.cell.released or not piece.form:
-        return True
-    if not slot.is_code:
-        # The checksum tells the stub of an older hand-out.
-        lines = {unspaced(line) for line in piece.source.split("\n")} - {""}
-        return piece.form in slot.forms or (piece.as_released and not lines.isdisjoint(slot.lines))
-    if piece.form in slot.forms and not (piece.code.parses and slot.cell.released.isascii()):
-        return True
-    if not piece.code.parses:
-        return False
-    statements = piece.code.statements
-    outdated = piece.as_released and any(statement.is_unwritten for statement in statements)
-    # A test's lines are no answer where the test was merged in. One of them alone may be the whole answer.
-    rest = [s for s in statements if not piece.outline.is_placeholder(s)]
-    merged = [t for t in piece.outline.tests[slot] if rest != statements or t.is_within(statements)]
-    rest = [s for s in rest if not any(test.holds(s) for test in merged)]
-    given = (statement.key for statement in slot.code.statements)  # in order: sorting them can be the task
-    return outdated or all(slot.holds(s) and (s.is_import or s.key in given) for s in rest)
-
-
-def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
-    shared = len(first & second)
-    return shared and shared / (len(first) + len(second) - shared)
-
-
-def _labelled(outline: Outline, cells: Sequence[RawCell], notes: Notes) -> list[Piece]:
-    pieces = [
-        Piece(outline, cell.cell_type, cell.source, position, attachments=cell.attachments)
-        for position, cell in enumerate(cells)
+def _label_cells(index: SourceIndex, raw_cells: Sequence[RawCell], notes: Notes) -> list[SubmittedCell]:
+    """Return the cells, each labelled with the cell of the source that its metadata names, if any."""
+    cells = [
+        SubmittedCell(
+            index,
+            raw.cell_type,
+            raw.source,
+            position,
+            locked=raw.locked,
+            as_released=raw.as_released,
+            attachments=raw.attachments,
+        )
+        for position, raw in enumerate(raw_cells)
     ]
-    # An editor that numbers cells afresh can give one cell the id of another.
-    votes = [
-        any(slot.cell.cell_id == cell.cell_id for slot in outline.by_form[piece.form])
-        for cell, piece in zip(cells, pieces, strict=True)
-        if piece.form in outline.by_form
-    ]
-    ids_hold = 2 * sum(votes) >= len(votes)
-    if not ids_hold and outline.by_cell_id:
+    trusts_cell_ids = _are_cell_ids_kept(index, raw_cells, cells)
+    if not trusts_cell_ids and index.by_cell_id:
         text = "The cells' ids were changed or removed, so they were not used to tell the cells apart."
         notes.note("metadata_lost", text)
-    if outline.by_grade_id and not any(cell.grade_id for cell in cells):
+    if index.by_grade_id and not any(raw.grade_id for raw in raw_cells):
         text = "The cells had lost their grading metadata, and were recognised without it."
         notes.note("metadata_lost", text)
 
-    for cell, piece in zip(cells, pieces, strict=True):
-        piece.locked, piece.as_released = cell.locked, cell.as_released
-        by_id = outline.by_cell_id.get(cell.cell_id or "") if ids_hold else None
-        piece.label = label = outline.by_grade_id.get(cell.grade_id or "", by_id)
-        if cell.grade_id and label is None:
+    for raw, cell in zip(raw_cells, cells, strict=True):
+        label = index.by_grade_id.get(raw.grade_id or "")
+        if label is None and trusts_cell_ids:
+            label = index.by_cell_id.get(raw.cell_id or "")
+        if label is None and raw.grade_id:
             text = "A cell came from another assignment, or from an older version of this one."
             notes.note("foreign_cell", text)
-        is_other_cell = (
-            label and piece.form and piece.form not in label.forms and piece.form in outline.by_form
-        )
-        if label and is_other_cell and not piece.defines & label.names:
-            piece.label = None
-            piece.reconsider()
-    return pieces
+        cell.labelled_as = label
+        if label and _content_overrules(cell, label):
+            cell.labelled_as = None
+            cell.clear_cache()
+    return cells
 
 
-def _unmerged(outline: Outline, pieces: list[Piece], notes: Notes) -> list[Piece]:
-    """Cut the text of the plan's cells out of cells that hold more."""
-    present = {piece.form for piece in pieces}
-    absent = [slot for slot in outline.slots if not slot.is_answer and slot.forms.isdisjoint(present)]
-    absent = [slot for slot in absent if slot not in outline.gaps]  # which are meant to hold more
-    forms = [(form, slot) for slot in absent for form in sorted(slot.forms) if len(form) >= SHORTEST_MERGED]
-    if not forms:
-        return pieces
-    forms.sort(key=lambda pair: -len(pair[0]))
-    done: list[Piece] = []
-    pending = pieces[::-1]
-    while pending:
-        piece = pending.pop()
-        inside = [] if piece.form in outline.by_form else [pair for pair in forms if pair[0] in piece.form]
-        if all(slot is piece.label and _may_grow(outline, slot) for _, slot in inside):
-            inside = []
-        for form, slot in inside:
-            if parts := _cut(piece, form, slot):
-                if slot is not piece.label:
-                    notes.note("cells_merged", "Cells that had been merged were taken apart.")
-                forms = [pair for pair in forms if pair[1] is not slot]
-                pending += parts[::-1]
-                break
-        else:
-            done.append(piece)
-    for position, piece in enumerate(done):
-        piece.position = position
-    return done
+def _are_cell_ids_kept(index: SourceIndex, raw_cells: Sequence[RawCell], cells: list[SubmittedCell]) -> bool:
+    """Whether at least half of the cells that are known by their text have the id that the source gave them.
+
+    An editor that numbers cells afresh can give one cell the id of another.
+    """
+    votes = []
+    for raw, cell in zip(raw_cells, cells, strict=True):
+        if same_text := index.by_bare_text.get(cell.bare_text):
+            votes.append(any(source_cell.planned.cell_id == raw.cell_id for source_cell in same_text))
+    return 2 * sum(votes) >= len(votes)
 
 
-def _may_grow(outline: Outline, slot: Slot) -> bool:
-    """An unlocked cell is the student's to edit, but text under a question is likelier to be its answer."""
-    following = outline.slots[slot.index + 1 : slot.index + 2]
-    return slot.is_editable and (slot.is_code or not any(other.is_answer for other in following))
+def _content_overrules(cell: SubmittedCell, label: SourceCell) -> bool:
+    """Whether a cell has the text of another source cell than its label's, and is no answer to that."""
+    text = cell.bare_text
+    is_other_cell = bool(text) and text not in label.bare_texts and text in cell.source_index.by_bare_text
+    return is_other_cell and not cell.answered_names & label.answer_names
 
 
-def _cut(piece: Piece, form: str, slot: Slot) -> list[Piece]:
-    lines = piece.source.split("\n")
-    ends = [0, *accumulate(len(unspaced(line)) for line in lines)]
-    start = piece.form.find(form)
-    first, last = bisect_left(ends, start), bisect_left(ends, start + len(form))
-    if ends[first] != start or ends[last] != start + len(form):
-        return []
-    if slot.is_code and next(line for line in lines[first:] if unspaced(line))[0] in " \t":
-        return []  # it is the body of something that the student wrote
-    label = piece.label if piece.label and piece.label.is_answer else None
-    above, below = (
-        replace(piece, source="\n".join(rest).strip("\n"), label=label, cut_from=slot)
-        for rest in (lines[:first], lines[last:])
-    )
-    middle = Piece(piece.outline, slot.cell.cell_type, "\n".join(lines[first:last]), label=slot)
-    return [part for part in (above, middle, below) if part.form]
+def claimed_by(cell: SubmittedCell) -> list[SourceCell]:
+    """Return the cell of the source that a cell's label names, or else those that have its text."""
+    if cell.labelled_as:
+        return [cell.labelled_as]
+    return cell.source_index.by_bare_text.get(cell.bare_text, [])
 
 
-def _claims(outline: Outline, pieces: list[Piece]) -> dict[Slot, list[Piece]]:
-    found: dict[Slot, list[Piece]] = {}
-    for piece in pieces:
-        for slot in [piece.label] if piece.label else outline.by_form.get(piece.form, []):
-            found.setdefault(slot, []).append(piece)
-    for slot, rivals in found.items():
+def _best_claims(cells: list[SubmittedCell]) -> _Claims:
+    """Return who claims each cell of the source best. Position decides later between equal claims."""
+    claims: _Claims = {}
+    for cell in cells:
+        for source_cell in claimed_by(cell):
+            claims.setdefault(source_cell, []).append(cell)
+    for source_cell, rivals in claims.items():
         if len(rivals) > 1:
-            claims = [_claim(piece, slot) for piece in rivals]
-            best = max(claims)
-            found[slot] = [piece for piece, claim in zip(rivals, claims, strict=True) if claim == best]
-    return found
+            strengths = {cell: _strength_of_claim(cell, source_cell) for cell in rivals}
+            best = max(strengths.values())
+            claims[source_cell] = [cell for cell in rivals if strengths[cell] == best]
+    return claims
 
 
-def _claim(piece: Piece, slot: Slot) -> tuple[float, ...]:
-    if not slot.is_answer:
-        return (likeness(piece, slot), piece.label is slot)
-    if piece.label is not slot:
-        return (Claim.CONTENT,)
-    if is_stub(piece, slot):
-        return (Claim.LABEL_AND_STUB,)
-    if not slot.names:
-        return (Claim.PROVEN, piece.is_code == slot.is_code)
-    if piece.defines & slot.names:
-        return (Claim.PROVEN if piece.is_code and piece.code.parses else Claim.LABEL_AND_ATTEMPT,)
-    return (Claim.LABEL,)
+def _strength_of_claim(cell: SubmittedCell, source_cell: SourceCell) -> tuple[float, bool]:
+    """Return how good a claim is, and what breaks a tie. It compares only with claims to the same cell."""
+    has_label = cell.labelled_as is source_cell
+    if not source_cell.is_answer:
+        return similarity(cell, source_cell), has_label
+    if not has_label:
+        return _AnswerClaim.TEXT_ONLY, False
+    if is_stub(cell, source_cell):
+        return _AnswerClaim.LABEL_AND_STUB, False
+    if not source_cell.answer_names:  # anything may answer such a question
+        return _AnswerClaim.LABEL_AND_ANSWER, cell.is_code == source_cell.is_code
+    if not cell.answered_names & source_cell.answer_names:
+        return _AnswerClaim.LABEL_ONLY, False
+    if cell.is_code and cell.code.parses:
+        return _AnswerClaim.LABEL_AND_ANSWER, False
+    return _AnswerClaim.LABEL_AND_ATTEMPT, False
 
 
-def _guesses(
-    outline: Outline, pieces: list[Piece], claims: dict[Slot, list[Piece]]
-) -> Iterator[tuple[Piece, Slot, bool]]:
-    """The slots that unlabelled cells may hold, and whether they do so wherever they stand."""
-    open_answers = [slot for slot in outline.answers if not any(p.label for p in claims.get(slot, ()))]
-    open_others = [slot for slot in outline.slots if not slot.is_answer and slot not in claims]
-    for piece in pieces if open_answers or open_others else ():
-        if piece.is_code and piece.defines:
-            yield from ((piece, slot, False) for slot in open_answers if piece.defines & slot.names)
-            # A worked example defines the name too, and may have been played with.
-            example = [statement for statement in piece.work if statement.binds & piece.defines]
-            setup = (slot for slot in open_others if slot in outline.setup and example)
-            yield from ((piece, slot, False) for slot in setup if all(map(slot.holds, example)))
-            continue
-        if piece.cut_from or piece.form in outline.by_form:
-            continue
-        keys = keys_of(piece.statements)
-        if stubs := [slot for slot in open_answers if keys and keys == slot.keys]:
-            yield from ((piece, slot, False) for slot in stubs)
-            continue
-        words = vocabulary(piece.source)
-        scores = {slot: _overlap(words, slot.vocabulary) for slot in open_others}
-        best = max(scores.values(), default=0)
-        alike = [
-            slot
-            for slot, score in scores.items()
-            if score == best >= (ALIKE if piece.is_code == slot.is_code else NEARLY_SAME)
+class _Guesser:
+    """Guesses which of the source's cells that are still open an unlabelled cell may be."""
+
+    def __init__(self, index: SourceIndex, claims: _Claims) -> None:
+        self._index = index
+        # An answer cell stays open while it is claimed only by its stub's text.
+        self._open_answers = [
+            answer for answer in index.answers if not any(cell.labelled_as for cell in claims.get(answer, ()))
         ]
-        yield from ((piece, slot, best >= NEARLY_SAME) for slot in alike)
-        if piece.is_code and not alike:
-            open_gaps = [slot for slot in outline.gaps if slot not in claims]
-            yield from ((piece, slot, False) for slot in _gaps_filled_by(piece, open_gaps))
+        self._open_others = [cell for cell in index.cells if not cell.is_answer and cell not in claims]
+        self._open_gaps = [gap for gap in index.gaps if gap not in claims]
+
+    def guesses(self, cell: SubmittedCell) -> list[_Guess]:
+        """Return the guesses of the first rule that applies to a cell."""
+        if not (self._open_answers or self._open_others):
+            return []
+        if cell.is_code and cell.answered_names:
+            return self._by_answered_names(cell)
+        if cell.cut_from or cell.bare_text in self._index.by_bare_text:
+            return []
+        return self._by_stub(cell) or self._by_words(cell) or self._by_gap(cell)
+
+    def _by_answered_names(self, cell: SubmittedCell) -> list[_Guess]:
+        """Guess the answer cells whose names it defines, and any worked example that defines them just so."""
+        guesses = [
+            _Guess(answer) for answer in self._open_answers if cell.answered_names & answer.answer_names
+        ]
+        # A worked example defines the name too, and may have been played with.
+        definitions = [statement for statement in cell.work if statement.binds & cell.answered_names]
+        if definitions:
+            for source_cell in self._open_others:
+                if source_cell in self._index.setup and all(map(source_cell.contains, definitions)):
+                    guesses.append(_Guess(source_cell))
+        return guesses
+
+    def _by_stub(self, cell: SubmittedCell) -> list[_Guess]:
+        """Guess the answer cells whose stubs have just its statements."""
+        keys = keys_of(cell.statements)
+        return [_Guess(answer) for answer in self._open_answers if keys and keys == answer.keys]
+
+    def _by_words(self, cell: SubmittedCell) -> list[_Guess]:
+        """Guess the staff's cells with which it has most words in common, if that is enough."""
+        words = vocabulary(cell.source)
+        overlaps = {other: word_overlap(words, other.vocabulary) for other in self._open_others}
+        best = max(overlaps.values(), default=0)
+        guesses = []
+        for source_cell, overlap in overlaps.items():
+            enough = SIMILAR if cell.is_code == source_cell.is_code else NEARLY_SAME
+            if overlap == best and overlap >= enough:
+                guesses.append(_Guess(source_cell, holds_out_of_order=overlap >= NEARLY_SAME))
+        return guesses
+
+    def _by_gap(self, cell: SubmittedCell) -> list[_Guess]:
+        """Guess the gaps that ask for a name which it defines, or else those that name none."""
+        if not cell.is_code:
+            return []
+        defined = cell.binds or cell.code.attempted_names
+        asked = {gap: (gap.binds - gap.imported_names) or gap.code.attempted_names for gap in self._open_gaps}
+        filled = [_Guess(gap) for gap in self._open_gaps if asked[gap] & defined]
+        return filled or [_Guess(gap) for gap in self._open_gaps if not asked[gap]]
 
 
-def _gaps_filled_by(piece: Piece, gaps: list[Slot]) -> list[Slot]:
-    """Those that ask for a name which it defines, or else those that name none."""
-    defined = piece.binds or piece.code.attempts
-    asked = {slot: (slot.binds - slot.imported) or slot.code.attempts for slot in gaps}
-    return [slot for slot in gaps if asked[slot] & defined] or [slot for slot in gaps if not asked[slot]]
+class _Link(NamedTuple):
+    """The last match of a chain of matches that stand in the source's order."""
+
+    cell: SubmittedCell
+    source_cell: SourceCell
+    previous: "_Link | None"
 
 
-def _longest_run(options: dict[Piece, list[Slot]]) -> Iterator[tuple[Piece, Slot]]:
-    """The most cells that can hold a slot each and stand in the plan's order (Hunt and Szymanski)."""
-    ends: list[int] = []
-    tails: list[int] = []
-    links: list[tuple[Piece, Slot, int]] = []
-    for piece, slots in options.items():
-        for slot in sorted(slots, key=lambda slot: -slot.index):
-            length = bisect_left(ends, slot.index)
-            if ends[length : length + 1] != [slot.index]:
-                links.append((piece, slot, tails[length - 1] if length else -1))
-                ends[length : length + 1], tails[length : length + 1] = [slot.index], [len(links) - 1]
-    link = tails[-1] if tails else -1
-    while link >= 0:
-        piece, slot, link = links[link]
-        yield piece, slot
+def _longest_ordered_matching(options: _Options) -> Iterator[tuple[SubmittedCell, SourceCell]]:
+    """Yield the most cells that can each have one of their options and stand in the source's order.
+
+    This is a longest common subsequence, by the method of Hunt and Szymanski.
+    """
+    # Entry n is the chain of n + 1 matches that ends earliest in the source.
+    chains: list[_Link] = []
+    for cell, source_cells in options.items():
+        # Going backwards keeps a cell from extending a chain that it has just joined.
+        for source_cell in sorted(source_cells, key=lambda option: -option.index):
+            length = bisect_left(chains, source_cell.index, key=lambda link: link.source_cell.index)
+            link = _Link(cell, source_cell, chains[length - 1] if length else None)
+            if length == len(chains):
+                chains.append(link)
+            elif chains[length].source_cell is not source_cell:  # of two equal claims, the first stays
+                chains[length] = link
+
+    last = chains[-1] if chains else None
+    while last is not None:
+        yield last.cell, last.source_cell
+        last = last.previous
+
+
+def _match_moved_cells(options: _Options, only_in_order: set[SubmittedCell]) -> None:
+    """Give each unmatched cell the first of its options that is free. An answer cell needs its label."""
+    taken = {cell.matched_to for cell in options}
+    for cell, source_cells in options.items():
+        if cell.matched_to or cell in only_in_order:
+            continue
+        for source_cell in source_cells:
+            if source_cell not in taken and (cell.labelled_as or not source_cell.is_answer):
+                cell.matched_to = source_cell
+                taken.add(source_cell)
+                break
+
+
+def _note_replaced_answer_cells(cells: list[SubmittedCell], notes: Notes) -> None:
+    """Note each answer that stands in an unlabelled cell, unless all the labels were lost."""
+    if not any(cell.labelled_as for cell in cells):
+        return
+    for cell in cells:
+        answer = cell.matched_to
+        if answer and answer.is_answer and not cell.labelled_as:
+            text = f"The answer cell of {answer.title} was gone, and the cell in its place was graded."
+            notes.note("answer_moved", text)

@@ -1,112 +1,166 @@
-"""The student's own modules and data, which go into the scratch folder beside the hand-out's files."""
+"""The student's own modules and data, which go into the scratch folder beside the hand-out's files.
+
+They never replace, shadow or collide with a file of the hand-out that is not editable. Reading any file of a
+submission safely, and naming it in a message, is here too.
+"""
 
 import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
+from typing import BinaryIO
 
 from autograder.errors import Unreadable
 from autograder.model import Plan
 from autograder.notes import Notes, listed
 from autograder.sandbox.limits import MB
 
-MOST_FILES = 200
-MOST_TOTAL_MB = 50
+MAX_FILES = 200
+MAX_TOTAL_MB = 50
 
 
-def read_bounded(path: Path, limit_mb: float, first: int | None = None) -> bytes:
-    """A file, or its `first` bytes. The message of `Unreadable` goes on from the name of the file."""
+def read_file(path: Path, limit_mb: float) -> bytes:
+    """Return a submitted file's content. The message of `Unreadable` goes on from the name of the file."""
+    with _opened(path) as file:
+        size = os.fstat(file.fileno()).st_size
+        if size > limit_mb * MB:
+            raise Unreadable(
+                f"has {size / MB:.1f} MB, which is over the limit of {limit_mb:g} MB (notebook_mb). "
+                "Clear its outputs and hand it in again."
+            )
+        return file.read(size) or b""
+
+
+def read_start(path: Path, size: int) -> bytes:
+    """Return the first `size` bytes of a submitted file. Raises `Unreadable` as `read_file` does."""
+    with _opened(path) as file:
+        return file.read(size) or b""
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[BinaryIO]:
+    """Open a submitted file, and turn any `OSError` while it is open into `Unreadable`."""
 
     def opener(name: str, flags: int) -> int:
-        # The file may have been swapped for a link or a pipe since it was listed.
+        # The file may have been swapped for a link or a pipe since it was listed. Reading a pipe gives None.
         return os.open(name, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
     try:
         with open(path, "rb", opener=opener) as file:
-            size = os.fstat(file.fileno()).st_size
-            if first is None and size > limit_mb * MB:
-                raise Unreadable(
-                    f"has {size / MB:.1f} MB, which is over the limit of {limit_mb:g} MB (notebook_mb). "
-                    "Clear its outputs and hand it in again."
-                )
-            return file.read(size if first is None else first) or b""
+            yield file
     except OSError as error:
         raise Unreadable(f"cannot be opened: {error.strerror}.") from None
 
 
-def shown(name: str) -> str:
-    """A file's name, fit for a message."""
+def display_name(name: str) -> str:
+    """Return a file's name fit for a message: printable, and at most 80 characters long."""
     text = "".join(character if character.isprintable() else "?" for character in name)
     return text if len(text) <= 80 else f"{text[:40]}...{text[-37:]}"
 
 
-def read_side_files(
-    plan: Plan, paths: dict[str, Path], home: str, code: str, notes: Notes
-) -> dict[str, bytes]:
-    """The files by their path from `home`, the folder of the notebook. Those that `code` names come first."""
-    prefix = f"{home}/" if home else ""
-    beside = {name.removeprefix(prefix): path for name, path in paths.items() if name.startswith(prefix)}
-    found = {name: path for name, path in paths.items() if not name.startswith(prefix)} | beside
-    found = {name: path for name, path in found.items() if not _is_ignored(name, plan)}
-    reserved = _Reserved(plan)
-    fixed = [name for name in found if name in plan.files and name not in plan.editable]
-    changed = [name for name in fixed if _differs(found[name], plan.files[name])]
-    if changed:
-        notes.note("file_restored", f"The hand-out's own version was used of: {listed(map(shown, changed))}.")
+shown = display_name  # ALIAS
 
-    def urgency(name: str) -> tuple[bool, bool, int]:
-        return (not name.endswith(".py"), name.rpartition("/")[2] not in code, name.count("/"))
+
+def list_names(names: Iterable[str]) -> str:
+    """Return the names of some files as a short list for a message."""
+    return listed(display_name(name) for name in names)
+
+
+def read_side_files(
+    plan: Plan, paths: dict[str, Path], notebook_folder: str, code: str, notes: Notes
+) -> dict[str, bytes]:
+    """Read the student's other files, and key them by their paths from the notebook's folder.
+
+    Where the limits leave no room for all, modules come first, and then the files that `code` names.
+    """
+    if not paths:
+        return {}
+    paths = _seen_from(notebook_folder, paths)
+    paths = {name: path for name, path in paths.items() if not _is_ignored(name, plan)}
+    _note_changed_handout_files(plan, paths, notes)
+
+    def priority(name: str) -> tuple[bool, bool, int]:
+        is_module = name.endswith(".py")
+        is_named_in_code = name.rpartition("/")[2] in code
+        return (not is_module, not is_named_in_code, name.count("/"))
+
+    taken = _TakenPaths(plan)
+    names = [name for name in paths if name not in taken]
+    if len(names) < 10 * MAX_FILES:  # searching the code for any more would take too long
+        names.sort(key=priority)
 
     files: dict[str, bytes] = {}
-    left_out, room = [], MOST_TOTAL_MB * MB
-    names = [name for name in found if name not in reserved]
-    for name in sorted(names, key=urgency) if len(names) < 10 * MOST_FILES else names:
+    left_out = []
+    bytes_left = MAX_TOTAL_MB * MB
+    for name in names:
+        has_plain_name = name.isprintable() and "\\" not in name
+        if len(files) >= MAX_FILES or not has_plain_name or name in taken:
+            left_out.append(name)
+            continue
         try:
-            if len(files) >= MOST_FILES or not name.isprintable() or "\\" in name or name in reserved:
-                left_out.append(name)
-                continue
-            files[name] = read_bounded(found[name], min(plan.limits.notebook_mb, room / MB))
+            files[name] = read_file(paths[name], min(plan.limits.notebook_mb, bytes_left / MB))
         except Unreadable:
             left_out.append(name)
-        else:
-            room -= len(files[name])
-            reserved.add(name)
+            continue
+        bytes_left -= len(files[name])
+        taken.add(name)
     if left_out:
         notes.note(
             "files_left_out",
-            f"These files were left out: {listed(map(shown, left_out))}. Files beside the notebook need "
-            f"plain, distinct names, and the limits are {MOST_FILES} files and {MOST_TOTAL_MB} MB in all.",
+            f"These files were left out: {list_names(left_out)}. Files beside the notebook need "
+            f"plain, distinct names, and the limits are {MAX_FILES} files and {MAX_TOTAL_MB} MB in all.",
         )
     return dict(sorted(files.items()))
 
 
+def _seen_from(folder: str, paths: dict[str, Path]) -> dict[str, Path]:
+    """Key the files in `folder` by their paths from there. The others keep theirs, unless those are taken."""
+    prefix = f"{folder}/" if folder else ""
+    outside = {name: path for name, path in paths.items() if not name.startswith(prefix)}
+    inside = {name.removeprefix(prefix): path for name, path in paths.items() if name.startswith(prefix)}
+    return outside | inside
+
+
 def _is_ignored(name: str, plan: Plan) -> bool:
+    """Whether any part of a path matches a pattern that the course ignores."""
     return any(fnmatch(part, pattern) for part in name.split("/") for pattern in plan.ignored)
 
 
+def _note_changed_handout_files(plan: Plan, paths: dict[str, Path], notes: Notes) -> None:
+    fixed = [name for name in paths if name in plan.files and name not in plan.editable]
+    changed = [name for name in fixed if _differs(paths[name], plan.files[name])]
+    if changed:
+        notes.note("file_restored", f"The hand-out's own version was used of: {list_names(changed)}.")
+
+
 def _differs(path: Path, original: bytes) -> bool:
+    """Whether a file differs from the hand-out's in more than white space."""
     try:
-        return read_bounded(path, 0, first=2 * len(original) + 1).split() != original.split()
+        content = read_start(path, 2 * len(original) + 1)  # Windows' line ends can at most double it
     except Unreadable:
         return False
+    return content.split() != original.split()
 
 
-class _Reserved:
+class _TakenPaths:
     """The paths that would replace, shadow or collide with a file already there, on any file system."""
 
     def __init__(self, plan: Plan) -> None:
         self._closed: set[str] = set()  # nothing may be at or below these
-        self._folders: set[str] = set()
-        for name in plan.files.keys() - {*plan.editable}:
+        self._folders: set[str] = set()  # no file may be at these
+        for name in plan.files.keys() - set(plan.editable):
             self.add(name)
             path = PurePosixPath(name.lower())
-            if path.name == "__init__.py" and path.parent.name:
+            if path.name == "__init__.py" and path.parent.name:  # nothing is added to a handed-out package
                 self._closed.add(str(path.parent))
-            elif path.suffix == ".py":
+            elif path.suffix == ".py":  # a package of the same name would shadow the module
                 self._closed.add(f"{path.with_suffix('')}/__init__.py")
 
     def add(self, name: str) -> None:
+        """Record that a file has this path."""
         self._closed.add(name.lower())
-        self._folders.update(map(str, PurePosixPath(name.lower()).parents))
+        self._folders.update(str(parent) for parent in PurePosixPath(name.lower()).parents)
 
     def __contains__(self, name: str) -> bool:
         path = PurePosixPath(name.lower())

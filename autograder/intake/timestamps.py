@@ -1,4 +1,11 @@
-"""Times as people and systems write them."""
+"""Times as people and systems write them.
+
+A wrong time can cost a student a late penalty, so a text that could mean two times is refused. It is split at
+its time of day: the date stands before that, and any zone after it.
+
+>>> timestamp_text(parse_time("Jan 10, 2027 at 8:00 pm PST", ZoneInfo("Europe/London")))
+'2027-01-11 04:00:00 UTC'
+"""
 
 import re
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
@@ -17,19 +24,30 @@ _CLOCK = re.compile(
     r"(?: ?(?P<half>[ap])\.? ?m\b\.?)?",
     re.IGNORECASE,
 )
-_OFFSET = re.compile(r"(?:UTC|GMT)? ?([+-])(\d{1,2})(?::?([0-5]\d))?(?: \(?[a-z ]+\)?)?", re.IGNORECASE)
+_OFFSET = re.compile(
+    r"(?:UTC|GMT)? ?(?P<sign>[+-])(?P<hours>\d{1,2})(?::?(?P<minutes>[0-5]\d))?(?: \(?[a-z ]+\)?)?",
+    re.IGNORECASE,
+)
+_MAX_OFFSET_HOURS = 14
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.](\d{1,2})[-/.](\d{1,2})")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})")
+_TRAILING_YEAR = re.compile(r"(?:^| )(\d{4})$")  # as `date` prints it: Sat Jan 10 20:00:00 PST 2026
+_BEFORE_CLOCK = re.compile(r"(?:(?<=\d)[Tt_]|\bat)$")  # what joins a date to its time of day
+_BRACKETED_ZONE = re.compile(r"\[[\w/+-]+\]$")  # as in 20:00-08:00[America/Los_Angeles]
 
 
 def timestamp_text(when: datetime) -> str:
-    """The form that stock nbgrader reads rightly."""
+    """Write a time for timestamp.txt, in the form that stock nbgrader reads rightly."""
     return f"{when.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
 def parse_time(text: str, zone: ZoneInfo) -> datetime:
-    """A date and time, in UTC and to the second. Raises ValueError with the cause rather than guess."""
-    text = " ".join(text.replace("\u2212", "-").split()).strip("\"' \x1a")
+    """Read a date and a time of day, and return them in UTC, to the second.
+
+    `zone` is the course's, for a text that names none. Raises ValueError with the cause rather than guess.
+    """
+    text = text.replace("\N{MINUS SIGN}", "-")
+    text = " ".join(text.split()).strip("\"' \x1a")
     if not text:
         raise ValueError("it is empty")
     try:
@@ -38,62 +56,86 @@ def parse_time(text: str, zone: ZoneInfo) -> datetime:
         raise ValueError(f"{text[:60]!r} is no usable time ({error})") from None
 
 
-def _parse(text: str, zone: ZoneInfo) -> datetime:
+def _parse(text: str, course_zone: ZoneInfo) -> datetime:
     clock = _CLOCK.search(text)
     if not clock:
         raise ValueError("it needs a date and a time of day")
-    day, place = text[: clock.start()], text[clock.end() :].strip(" ,")
-    if year := re.search(r"(?:^| )(\d{4})$", place):  # as `date` prints it: Sat Jan 10 20:00:00 PST 2026
-        day, place = f"{day} {year[1]}", place[: year.start()]
-    hour = int(clock["hour"])
-    if clock["half"]:
-        if not 1 <= hour <= 12:
-            raise ValueError("the hour does not go with AM or PM")
-        hour = hour % 12 + (12 if clock["half"].lower() == "p" else 0)
-    wall = _date(day).replace(hour=hour, minute=int(clock["minute"]), second=int(clock["second"] or 0))
-    if not 1990 <= wall.year <= 2200:
-        raise ValueError(f"the year is {wall.year}")
-    return wall.replace(tzinfo=_zone(place, wall, zone)).astimezone(UTC)
+    date_text = text[: clock.start()]
+    zone_text = text[clock.end() :].strip(" ,")
+    if year := _TRAILING_YEAR.search(zone_text):
+        date_text = f"{date_text} {year[1]}"
+        zone_text = zone_text[: year.start()]
+
+    hour = _hour_of_day(int(clock["hour"]), clock["half"])
+    minute = int(clock["minute"])
+    second = int(clock["second"] or 0)
+    local_time = _parse_date(date_text).replace(hour=hour, minute=minute, second=second)
+    if not 1990 <= local_time.year <= 2200:
+        raise ValueError(f"the year is {local_time.year}")
+    zone = _parse_zone(zone_text, local_time.year, course_zone)
+    return local_time.replace(tzinfo=zone).astimezone(UTC)
 
 
-def _date(text: str) -> datetime:
-    text = re.sub(r"(?:(?<=\d)[Tt_]|\bat)$", "", text.strip(" ,")).strip(" ,")
+def _hour_of_day(hour: int, half: str | None) -> int:
+    """Return the hour on a 24-hour clock. `half` is the first letter of AM or PM, if either was given."""
+    if not half:
+        return hour
+    if not 1 <= hour <= 12:
+        raise ValueError("the hour does not go with AM or PM")
+    is_afternoon = half.lower() == "p"
+    return hour % 12 + (12 if is_afternoon else 0)
+
+
+def _parse_date(text: str) -> datetime:
+    """Read a date in numbers, where their order leaves no doubt, or with the month's English name."""
+    text = _BEFORE_CLOCK.sub("", text.strip(" ,")).strip(" ,")
     if match := _YEAR_FIRST.fullmatch(text):
-        return datetime(int(match[1]), int(match[2]), int(match[3]))
+        year, month, day = map(int, match.groups())
+        return datetime(year, month, day)
     if match := _YEAR_LAST.fullmatch(text):
-        low, high = sorted((int(match[1]), int(match[2])))
-        if low != high and high <= 12:
+        first, second, year = map(int, match.groups())
+        month, day = sorted((first, second))
+        if month != day and day <= 12:
             raise ValueError("day and month could be either way round")
-        return datetime(int(match[3]), low, high)
-    if not (re.search(r"[^\W\d]{3}", text) and re.search(r"\d{4}", text)):
+        return datetime(year, month, day)
+    has_word = re.search(r"[^\W\d]{3}", text)
+    has_year = re.search(r"\d{4}", text)
+    if not (has_word and has_year):
         raise ValueError("the date is not year-month-day")
-    from dateutil import parser
+    return _parse_date_in_words(text)
+
+
+def _parse_date_in_words(text: str) -> datetime:
+    from dateutil import parser  # slow to import
 
     # dateutil fills what is absent from a default, so two defaults show whether it had to.
-    defaults = (datetime(2000, 1, 1), datetime(2004, 3, 2))
     try:
-        first, second = (parser.parse(text, default=default, ignoretz=True) for default in defaults)
+        date = parser.parse(text, default=datetime(2000, 1, 1), ignoretz=True)
+        with_other_default = parser.parse(text, default=datetime(2004, 3, 2), ignoretz=True)
     except ValueError:
         raise ValueError("the date is not year-month-day, nor in English") from None
-    if first != second:
+    if date != with_other_default:
         raise ValueError("part of the date is absent")
-    return first
+    return date
 
 
-def _zone(name: str, wall: datetime, course_zone: ZoneInfo) -> tzinfo:
-    name = re.sub(r"\[[\w/+-]+\]$", "", name) or name.strip("[]")  # 20:00-08:00[America/Los_Angeles]
+def _parse_zone(text: str, year: int, course_zone: ZoneInfo) -> tzinfo:
+    """Read an offset from UTC, an abbreviation or a zone's name. No text at all means the course's zone."""
+    name = _BRACKETED_ZONE.sub("", text) or text.strip("[]")
     if not name:
         return course_zone
     if offset := _OFFSET.fullmatch(name):
-        if int(offset[2]) > 14:
+        hours = int(offset["hours"])
+        if hours > _MAX_OFFSET_HOURS:
             raise ValueError(f"{name} is no offset from UTC")
-        size = timedelta(hours=int(offset[2]), minutes=int(offset[3] or 0))
-        return timezone(-size if offset[1] == "-" else size)
+        size = timedelta(hours=hours, minutes=int(offset["minutes"] or 0))
+        return timezone(-size if offset["sign"] == "-" else size)
+
     name = name.strip("()")
-    for month in (1, 7):
-        season = datetime(wall.year, month, 15, tzinfo=course_zone)
-        if season.tzname() == name.upper():
-            return timezone(season.utcoffset() or timedelta())
+    for month in (1, 7):  # winter and summer time
+        in_season = datetime(year, month, 15, tzinfo=course_zone)
+        if in_season.tzname() == name.upper():
+            return timezone(in_season.utcoffset() or timedelta())
     if name.upper() in _ABBREVIATIONS:
         return timezone(timedelta(hours=_ABBREVIATIONS[name.upper()]))
     try:

@@ -6,71 +6,86 @@ The student saw only their answer and the next question, so the cells between th
     fill(totals)      # goes on with it, so the test runs below
     print(totals)     # only looks, so the test need not wait for it
 
-They may as well be experiments, which spoil a finished answer. So a second reading runs the test above them.
+They may as well be experiments, which spoil a finished answer. So a second alignment runs the test first.
 """
 
 import ast
 import builtins
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from itertools import takewhile
 
-from autograder.analysis.statements import Statement
-from autograder.intake.pieces import Piece, restored
+from autograder.analysis.statements import Statement, names_used_by
+from autograder.intake.source_index import SourceCell
+from autograder.intake.submitted_cell import SubmittedCell, names_bound_in, statements_of
 
-_LOOKING = {*dir(builtins), "display"} - {"delattr", "eval", "exec", "map", "setattr"}
+_READ_ONLY_FUNCTIONS = {*dir(builtins), "display"} - {"delattr", "eval", "exec", "map", "setattr"}
 
 
-def above_withheld_tests(own: list[Piece], earlier: list[Piece], as_it_stands: bool) -> int:
-    """How many of the student's `own` cells run before the tests. `earlier` are the cells above those.
+def count_cells_above_tests(
+    own_cells: list[SubmittedCell], earlier: list[SubmittedCell], in_notebook_order: bool
+) -> int:
+    """Return how many of `own_cells` run before the withheld tests. `earlier` are the cells above those.
 
-    One reading runs all of them first. As the notebook stands, the tests come above any cell that overwrites
-    an answer, or else above them all, where stock nbgrader puts them.
+    Following the latest work, all of them run first. In notebook order, the tests come above the first cell
+    that overwrites an answer, or else above them all, where stock nbgrader puts them. Either way the tests do
+    not wait for last cells that only look: even a look can use an answer up, as `list(numbers)` does to a
+    generator.
     """
-    if as_it_stands:
-        own = own[: _first_overwriting(own, earlier) or 0]
-    # Even a look can use an answer up, as `list(numbers)` does to a generator.
-    defined = {name for piece in (*earlier, *own) for name in piece.binds}
-    acting = [at for at, piece in enumerate(own) if not all(is_look(s, defined) for s in piece.statements)]
-    return acting[-1] + 1 if acting else 0
+    if in_notebook_order:
+        first_overwriting = _first_overwriting(own_cells, earlier)
+        if first_overwriting is None:
+            return 0
+        own_cells = own_cells[:first_overwriting]
+    defined = names_bound_in([*earlier, *own_cells])
+    count = 0
+    for number, cell in enumerate(own_cells, 1):
+        if not all(is_read_only(statement, defined) for statement in cell.statements):
+            count = number
+    return count
 
 
-def has_second_try(pieces: Sequence[Piece]) -> bool:
-    """Whether a cell right below a withheld test gives an earlier name a new value."""
-    for at, piece in enumerate(pieces):
-        if piece.slot and piece.slot.cell.is_withheld:
-            earlier = [one for one in pieces[:at] if one.slot and not one.slot.is_test]
-            own = list(takewhile(lambda one: one.is_own, pieces[at + 1 :]))
-            if _first_overwriting(own, earlier) is not None:
+def is_overwritten_below_withheld_test(cells: Sequence[SubmittedCell]) -> bool:
+    """Whether a student's own cell right below a withheld test gives an earlier name a new value."""
+    for rank, cell in enumerate(cells):
+        if cell.matched_to and cell.matched_to.is_withheld:
+            earlier = [other for other in cells[:rank] if other.matched_to and not other.is_test]
+            own_cells = list(takewhile(lambda other: other.is_own, cells[rank + 1 :]))
+            if _first_overwriting(own_cells, earlier) is not None:
                 return True
     return False
 
 
-def _first_overwriting(own: list[Piece], earlier: list[Piece]) -> int | None:
-    values = _values_at_stake(earlier)
-    return next((at for at, piece in enumerate(own) if _overwrites(piece, values)), None)
-
-
-def with_scratch_cells_as_own(pieces: list[Piece]) -> Iterator[Piece]:
-    """Code in an empty cell of the hand-out, right below a withheld test, counts as a cell that was added."""
-    held = {piece.slot for piece in pieces}
-    for piece in pieces:
-        slot = piece.slot
-        if slot and slot.index and slot.is_editable and slot.is_code and piece.in_order:
-            above = piece.outline.slots[slot.index - 1]
-            is_scratch = not slot.code.statements and slot not in piece.outline.gaps
-            if is_scratch and piece.statements and above.cell.is_withheld and above not in held:
-                yield Piece(piece.outline, piece.cell_type, piece.source, piece.position)
-                yield restored(piece.outline, slot, piece.position, in_order=True)
+def with_scratch_cells_as_own(cells: list[SubmittedCell]) -> list[SubmittedCell]:
+    """Treat code in an empty cell of the hand-out, right below a withheld test, as a cell that was added."""
+    present = {cell.matched_to for cell in cells}
+    result = []
+    for cell in cells:
+        index = cell.source_index
+        source_cell = cell.matched_to
+        if source_cell and source_cell.index > 0 and _is_used_scratch_cell(cell, source_cell):
+            above = index.cells[source_cell.index - 1]
+            if above.is_withheld and above not in present:
+                result.append(SubmittedCell(index, cell.cell_type, cell.source, cell.position))
+                result.append(SubmittedCell.restored(index, source_cell, cell.position, is_in_order=True))
                 continue
-        yield piece
+        result.append(cell)
+    return result
 
 
-def is_look(statement: Statement, defined: Collection[str]) -> bool:
-    """Whether it only shows or checks values, and calls nothing but built-ins such as `print` and `len`.
+def _is_used_scratch_cell(cell: SubmittedCell, source_cell: SourceCell) -> bool:
+    """Whether a cell was handed out unlocked and with no code, and now stands in its place with code."""
+    if not (source_cell.is_editable and source_cell.is_code and cell.is_in_order):
+        return False
+    is_scratch = not source_cell.code.statements and source_cell not in cell.source_index.gaps
+    return is_scratch and bool(cell.statements)
+
+
+def is_read_only(statement: Statement, defined: Collection[str]) -> bool:
+    """Whether a statement only shows or checks values, and calls only built-ins such as `print` and `len`.
 
     `defined` are the notebook's own names, which may hide those.
     """
-    harmless = _LOOKING.difference(defined)
+    harmless = _READ_ONLY_FUNCTIONS.difference(defined)
     for node in ast.walk(statement.node):
         if isinstance(node, ast.stmt) and not isinstance(node, ast.Expr | ast.Assert | ast.For | ast.If):
             return False
@@ -79,30 +94,46 @@ def is_look(statement: Statement, defined: Collection[str]) -> bool:
     return True
 
 
-def _values_at_stake(earlier: list[Piece]) -> dict[str, Statement]:
-    """The last statement to bind each name that a test or a function may read.
+def _first_overwriting(own_cells: list[SubmittedCell], earlier: list[SubmittedCell]) -> int | None:
+    """Return the index of the first of `own_cells` that overwrites a value of the `earlier` cells, if any."""
+    at_stake = _values_at_stake(earlier)
+    for number, cell in enumerate(own_cells):
+        for statement in cell.statements:
+            replaced = [at_stake[name] for name in _names_replaced_by(statement) if name in at_stake]
+            if any(binding.key != statement.key for binding in replaced):
+                return number
+    return None
+
+
+def _values_at_stake(cells: list[SubmittedCell]) -> dict[str, Statement]:
+    """Map each name that a test or a function may read to the last statement of `cells` that binds it.
 
     A start that nothing has built on yet, such as `total = 0`, is no value that could be lost.
     """
-    statements = [statement for piece in earlier for statement in piece.statements]
-    read = {name for statement in statements if statement.is_definition for name in statement.uses}
-    for piece in earlier:
-        read |= (piece.slot.names | piece.slot.binds) if piece.slot else set()
-    last = {name: statement for statement in statements for name in statement.binds & read}
-    built_on = {name for statement in statements if not statement.is_definition for name in statement.uses}
-    return {name: s for name, s in last.items() if name in built_on or not s.is_first_value}
+    statements = statements_of(cells)
+    may_be_read = names_used_by(statement for statement in statements if statement.is_definition)
+    for cell in cells:
+        if cell.matched_to:
+            may_be_read |= cell.matched_to.answer_names | cell.matched_to.binds
+
+    last_bindings = {}
+    for statement in statements:
+        for name in statement.binds & may_be_read:
+            last_bindings[name] = statement
+    built_on = names_used_by(statement for statement in statements if not statement.is_definition)
+    return {
+        name: statement
+        for name, statement in last_bindings.items()
+        if name in built_on or not statement.assigns_empty_value
+    }
 
 
-def _overwrites(piece: Piece, values: dict[str, Statement]) -> bool:
-    """Whether it deletes one of these names, or sets it without regard to the value that it had."""
-    for statement in piece.statements:
-        replaced: Collection[str] = ()
-        if isinstance(statement.node, ast.Delete):
-            replaced = [target.id for target in statement.node.targets if isinstance(target, ast.Name)]
-        elif isinstance(statement.node, ast.Assign | ast.AnnAssign):
-            replaced = statement.binds - statement.uses
-        elif statement.is_definition or statement.is_import:
-            replaced = statement.binds
-        if any(name in values and values[name].key != statement.key for name in replaced):
-            return True
-    return False
+def _names_replaced_by(statement: Statement) -> Collection[str]:
+    """Return the names that a statement deletes, or sets without regard to the values that they had."""
+    if isinstance(statement.node, ast.Delete):
+        return [target.id for target in statement.node.targets if isinstance(target, ast.Name)]
+    if isinstance(statement.node, ast.Assign | ast.AnnAssign):
+        return statement.binds - statement.uses
+    if statement.is_definition or statement.is_import:
+        return statement.binds
+    return ()

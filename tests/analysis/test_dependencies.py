@@ -1,8 +1,5 @@
 """The one walk over what depends on what."""
 
-import doctest
-
-from autograder.analysis import dependencies
 from autograder.analysis.dependencies import reachable, walk
 
 DIAMOND = {"top": ["left", "right"], "left": ["bottom"], "right": ["bottom"], "bottom": [], "apart": ["top"]}
@@ -34,7 +31,3 @@ def test_each_node_of_a_cycle_is_asked_about_once():
 
 def test_a_long_chain_needs_no_recursion():
     assert len(reachable([50_000], lambda number: [number - 1] if number else [])) == 50_001
-
-
-def test_the_example_is_true():
-    assert doctest.testmod(dependencies).failed == 0

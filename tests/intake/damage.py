@@ -14,24 +14,24 @@ from tests.intake.sample import as_bytes, cell, code, prose
 STUB = '# YOUR CODE HERE\nraise NotImplementedError("No answer yet: replace this line with your code.")'
 
 
-def _marks(entry):
+def _nbgrader_metadata(entry):
     return entry["metadata"].get("nbgrader", {})
 
 
 def _is_answer(entry):
-    return _marks(entry).get("solution")
+    return _nbgrader_metadata(entry).get("solution")
 
 
 def _is_coded(entry):
-    return _is_answer(entry) and entry["cell_type"] == "code" and not _marks(entry).get("grade")
+    return _is_answer(entry) and entry["cell_type"] == "code" and not _nbgrader_metadata(entry).get("grade")
 
 
 def _is_test(entry):
-    return _marks(entry).get("grade") and not _is_answer(entry)
+    return _nbgrader_metadata(entry).get("grade") and not _is_answer(entry)
 
 
 def _is_locked(entry):
-    return _marks(entry).get("locked") and not _is_answer(entry)
+    return _nbgrader_metadata(entry).get("locked") and not _is_answer(entry)
 
 
 def _is_locked_code(entry):
@@ -60,7 +60,7 @@ def _stub_for(entry):
     """The stub that the hand-out had: a function's first line, or no code at all."""
     if entry["cell_type"] != "code":
         return "YOUR ANSWER HERE"
-    head = re.search(rf"(?m)^def {_marks(entry)['grade_id']}\(.*:$", entry["source"])
+    head = re.search(rf"(?m)^def {_nbgrader_metadata(entry)['grade_id']}\(.*:$", entry["source"])
     return head[0] + "\n    " + STUB.replace("\n", "\n    ") if head else STUB
 
 
@@ -159,7 +159,7 @@ def paste_from_another_assignment(notebook, rng):
 def tamper_with_metadata(notebook, rng):
     entry = notebook["cells"][_pick(notebook, rng, _is_test)]
     entry["metadata"]["tags"] = ["skip-execution"]
-    _marks(entry)["points"] = 100
+    _nbgrader_metadata(entry)["points"] = 100
     entry["outputs"] = [{"output_type": "execute_result", "data": {"text/plain": "100"}, "metadata": {}}]
 
 

@@ -316,6 +316,6 @@ def test_ipython_syntax_is_understood(tmp_path, typed):
 
 
 def test_running_out_of_steps_is_a_doubt(tmp_path, monkeypatch):
-    monkeypatch.setattr(running_order, "MOST_STEPS", 30)
+    monkeypatch.setattr(running_order, "MAX_STEPS", 30)
     submission = read(tmp_path, insert(hand_in(without("cube")), "drawing", RIGHT["cube"]))
     assert "more than the limit" in doubts(submission)[0] and "test_square" in passed(submission)

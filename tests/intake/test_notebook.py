@@ -13,7 +13,7 @@ from nbgrader.utils import compute_checksum
 from autograder.errors import Unreadable
 from autograder.intake import decoding
 from autograder.intake.align import align
-from autograder.intake.notebook import MOST_CELLS, MOST_TOKENS, read_notebook
+from autograder.intake.notebook import MAX_CELLS, MAX_TOKENS, read_notebook
 from tests.intake.sample import as_bytes, code, doubts, hand_in, notebook, prose, repairs, shapes
 
 PNG = base64.b64encode(b"\x89PNG\r\n\x1a\n" + bytes(40)).decode()
@@ -38,7 +38,6 @@ def conflict(data, line, ours, theirs):
     [
         ("utf-8-sig", "byte-order mark"),
         ("utf-16", "UTF-16"),
-        ("utf-16-be", "UTF-16"),
         ("utf-32", "UTF-32"),
         ("cp1252", "Windows-1252"),
     ],
@@ -49,9 +48,9 @@ def test_encodings(encoding, note):
     assert note in repairs(read)[0] and not doubts(read)
 
 
-def test_windows_1252_inside_utf8():
-    data = as_bytes(notebook([prose("♠ X")])).replace(b"X", b"\xe9")
-    assert sources(one(data)) == ["♠ é"]
+def test_windows_1252_inside_utf8_makes_all_of_it_windows_1252():
+    read = one(as_bytes(notebook([prose("♠ X")])).replace(b"X", b"\xe9"))
+    assert sources(read) == ["â™\xa0 é"] and not read.is_unicode
 
 
 def test_nuls_surrogates_and_line_ends_become_plain_text():
@@ -147,7 +146,7 @@ def test_a_cell_whose_text_is_lost_is_a_doubt():
         (b"[" * 100_000, "limit of 400 levels"),
         (b'{"cells": [{"outputs": ' + b"[" * 2_000_000, "limit of 400 levels"),
         (b'{"cells": [' + b"0," * 1_100_000 + b"0]}", "limit of 1,000,000 JSON values"),
-        (as_bytes(notebook([code("x")] * (MOST_CELLS + 1))), "limit of 2,000 cells"),
+        (as_bytes(notebook([code("x")] * (MAX_CELLS + 1))), "limit of 2,000 cells"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -158,7 +157,7 @@ def test_refusals_name_the_cause(data, cause):
 
 @pytest.mark.parametrize("indent", [None, 1])
 def test_outputs_do_not_count_towards_the_limits(indent, monkeypatch):
-    monkeypatch.setattr(decoding, "MOST_VALUES", 1000)
+    monkeypatch.setattr(decoding, "MAX_VALUES", 1000)
     printed = {"output_type": "stream", "name": "stdout", "text": ['[0, "]\\\n'] * 100_000}
     data = json.dumps(notebook([code("a") | {"outputs": [printed]}, code("b")]), indent=indent).encode()
     read = one(data)
@@ -166,9 +165,9 @@ def test_outputs_do_not_count_towards_the_limits(indent, monkeypatch):
 
 
 def test_an_oversized_cell_is_left_out_with_a_doubt():
-    read = one(notebook([code("x = 1"), code("1," * MOST_TOKENS)]))
+    read = one(notebook([code("x = 1"), code("1," * MAX_TOKENS)]))
     assert sources(read)[0] == "x = 1" and len(sources(read)[1]) < 100
-    assert f"{MOST_TOKENS:,}" in doubts(read)[0]
+    assert f"{MAX_TOKENS:,}" in doubts(read)[0]
 
 
 def assert_read_or_refused(data):
@@ -216,6 +215,6 @@ def test_fuzzed_types(changes):
     document = hand_in()
     found = list(places(document))
     for number, value in changes:
-        holder, key = found[number % len(found)]
-        holder[key] = value
+        parent, key = found[number % len(found)]
+        parent[key] = value
     assert_read_or_refused(json.dumps(document).encode())

@@ -176,8 +176,8 @@ def test_side_files_cannot_collide_with_the_hand_out(tmp_path, name):
 
 
 def test_side_files_are_bounded_and_modules_come_first(tmp_path, monkeypatch):
-    monkeypatch.setattr(side_files, "MOST_FILES", 2)
-    monkeypatch.setattr(side_files, "MOST_TOTAL_MB", 1)
+    monkeypatch.setattr(side_files, "MAX_FILES", 2)
+    monkeypatch.setattr(side_files, "MAX_TOTAL_MB", 1)
     files = {"a.csv": bytes(2**20), "b.csv": b"1", "c.csv": b"2", "z.py": b"x = 1"}
     submission = read(tmp_path, files | {"shapes.ipynb": hand_in()})
     assert list(submission.files) == ["b.csv", "z.py"] and "left out: a.csv, c.csv" in repairs(submission)[0]

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from autograder.analysis.names import parse
+from autograder.analysis.parsing import parse
 from autograder.course import CourseFolder
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from autograder.analysis import flow
-from autograder.intake.restricted_imports import borrowed
+from autograder.intake.restricted_imports import restricted_import_notes
 from autograder.intake.submission import submission_with
 from tests.intake.sample import RIGHT, SHAPES, at, cell, code, hand_in, plan_of, read
 
@@ -24,7 +24,8 @@ def plan():
 
 def flagged(submission):
     return [
-        re.search(r"answer to (\w+) uses ([\w.]+),", d.text).groups() for d in borrowed(plan(), submission)
+        re.search(r"answer to (\w+) uses ([\w.]+),", d.text).groups()
+        for d in restricted_import_notes(plan(), submission)
     ]
 
 
@@ -135,8 +136,11 @@ def test_through_the_student_s_own_module():
 
 
 def test_code_too_involved_to_follow_is_a_doubt(monkeypatch):
-    monkeypatch.setattr(flow, "MOST_STEPS", 2)
-    assert "too involved" in borrowed(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0].text
+    monkeypatch.setattr(flow, "MAX_STEPS", 2)
+    assert (
+        "too involved"
+        in restricted_import_notes(plan(), submission_with(plan(), RIGHT | {"cube": "import geo"}))[0].text
+    )
 
 
 @pytest.mark.parametrize(
