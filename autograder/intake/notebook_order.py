@@ -1,7 +1,7 @@
 """Keeping to the order in which Jupyter would run a notebook, where the source's order would overrule it.
 
-These repairs belong to the alignment in notebook order. Say that a student has deleted a setup cell, and has
-chosen a value of their own:
+These repairs belong to the alignment in notebook order. Say that a student has chosen a value of their own,
+and has switched the setup cell below it off by turning it into text:
 
     following the latest work        in notebook order
     WIDTH = 5    (the student's)     WIDTH = 5

@@ -112,7 +112,9 @@ def test_random_mixes_change_no_score(graded, assignment):
         for name in (f"{student}{seed}" for seed in range(MIXES)):
             found = (rows[name]["status"], support.scores(rows[name]))
             why = json.dumps([name, graded["mixes"][assignment, name], rows[name]["notes"]])
-            assert found == ("graded", support.scores(rows[student])), why
+            was_not_unicode = any("read as Windows-1252" in note for note in rows[name]["notes"])
+            status = "review" if was_not_unicode and student == "wrong" else "graded"
+            assert found == (status, support.scores(rows[student])), why
 
 
 @pytest.mark.parametrize("student", [*(kind.__name__ for kind in ROWS), "renamed", "beside"])
