@@ -64,9 +64,9 @@ class _AnswerSearch:
 
         if definers := self._definers(chosen):
             self._find_rivals(definers, unchosen=[cell for cell in candidates if cell not in chosen])
-            newer = [
-                cell for cell in self.rivals if cell not in chosen and cell.position > definers[-1].position
-            ]
+            # Following the latest work, a rival below all of these counts as a copy of the answer cell.
+            last_position = definers[-1].position
+            newer = [cell for cell in self.rivals if cell not in chosen and cell.position > last_position]
             if newer and self.has_tests and not self.order.in_notebook_order:
                 self.order.is_guess = True
                 copies += newer
@@ -75,7 +75,8 @@ class _AnswerSearch:
         definers = self._definers(chosen)
         if not definers:
             main = self._answer_by_position()
-            return ([main] if main.has_student_text else []), main
+            chosen = [main] if main.has_student_text else []
+            return chosen, main
         if self.answer_cell in definers:  # only a copy can take its place
             definers = [cell for cell in definers if cell is self.answer_cell or cell in copies]
         return in_submitted_order(chosen), definers[-1]

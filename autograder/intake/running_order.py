@@ -72,9 +72,11 @@ class RunningOrder:
         self._ranks = {}
 
     def insert(self, rank: int, cell: SubmittedCell) -> None:
+        """Run a cell at this rank, ahead of the one that has it now."""
         self.replace_range(rank, rank, [cell])
 
     def remove(self, cell: SubmittedCell) -> None:
+        """Take a cell out of the order."""
         rank = self.rank(cell)
         self.replace_range(rank, rank + 1, [])
 
@@ -101,9 +103,8 @@ class RunningOrder:
         """
         self.is_rearranged = True
         self.count_steps(len(cell.statements))
-        is_movable = (
-            cell.is_own and cell not in self.answers_by_position and self.rank(cell) < len(self.cells)
-        )
+        is_free = cell.is_own and cell not in self.answers_by_position
+        is_movable = is_free and self.rank(cell) < len(self.cells)  # a cell in reserve is only ever copied
         statements = self._statements_to_run_early(cell, target, for_names, protected)
         passed = self.between(cell, target)
         is_whole = statements == cell.statements
@@ -135,9 +136,10 @@ class RunningOrder:
 
     def _copy(self, cell: SubmittedCell, statements: list[Statement]) -> SubmittedCell:
         """Return a cell of the student's own with these statements, or with all the text of a broken cell."""
-        copy = (
-            cell.excerpt(statements) if cell.code.parses else replace(cell, matched_to=None, labelled_as=None)
-        )
+        if cell.code.parses:
+            copy = cell.excerpt(statements)
+        else:
+            copy = replace(cell, matched_to=None, labelled_as=None)
         copy.copy_of = cell.original
         for name in copy.touches:
             self._cells_by_name.setdefault(name, []).append(copy)
