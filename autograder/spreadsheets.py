@@ -22,6 +22,7 @@ from autograder.text import decode_text
 
 Table = list[list[str]]
 
+_START_LENGTH = 4  # characters, among which no header has a NUL
 _MAX_BYTES = 50 * 1024 * 1024
 _MAX_ROWS = 200_000
 _OLD_EXCEL_SIGNATURE = b"\xd0\xcf\x11\xe0"
@@ -52,6 +53,8 @@ def candidate_tables(path: Path) -> Iterator[Table]:
         yield from _read_workbook(path, data)
         return
     text = decode_text(data).rstrip("\x1a\x00")
+    if "\0" in text[:_START_LENGTH]:
+        raise UserError(f"{path} is not text, or is UTF-16 without a byte-order mark. Save it as UTF-8 CSV.")
     for delimiter in ",;\t|":
         yield _read_csv(path, text, delimiter)
 

@@ -99,11 +99,11 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: Hos
 
     if slow_questions:
         notes.append(_slow_note(slow_questions))
-    if has_lost(questions):
+    if any(question.lost_points for question in questions):  # even a blank one, which may have been misread
         notes += job.submission.notes_if_points_lost
-        if sys.platform != "linux" and _identifiers_in(job) & _POOLS:
-            text = "This work uses a process pool, which on this system cannot run a notebook's functions."
-            notes.flag_for_review("no_pools", text, advice="Grade it on Linux.")
+    if sys.platform != "linux" and has_lost(questions) and _identifiers_in(job) & _POOLS:
+        text = "This work uses a process pool, which on this system cannot run a notebook's functions."
+        notes.flag_for_review("no_pools", text, advice="Grade it on Linux.")
     protection = runs[0].protection if runs else ()
     return Outcome(
         Result(plan.max_score, tuple(questions), tuple(dict.fromkeys(notes)), protection),

@@ -44,7 +44,7 @@ class Submission:
     other_alignment: "Submission | None" = None  # as likely as this one, with notes of its own
     # Whether the two differ only in where tests run that the hand-out never showed.
     only_moves_withheld_tests: bool = False
-    notes_if_points_lost: tuple[Note, ...] = ()  # doubts that matter only where a test fails an answer
+    notes_if_points_lost: tuple[Note, ...] = ()  # doubts that matter only if a test costs points
 
     @property
     def cells(self) -> list[Cell]:

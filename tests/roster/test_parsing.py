@@ -43,7 +43,6 @@ FORMS = {
     "sep line": saved(delimiter=";", before="sep=;\r\n"),
     "bom": saved(encoding="utf-8-sig"),
     "utf-16 tab": saved(delimiter="\t", encoding="utf-16"),
-    "utf-16 without bom": saved(encoding="utf-16-be"),
     "windows-1252": saved(encoding="cp1252"),
     "old mac line ends": saved(ending="\r"),
     "title": saved(delimiter=";", before="Name, section and grades, autumn\n\n"),
@@ -74,6 +73,7 @@ def test_every_way_of_saving_gives_the_same_roster(desk, form):
     [
         (b"", "no header row"),
         (b"%PDF-1.4\x00\xff\xfe", "no header row"),
+        (saved(encoding="utf-16-be"), "UTF-16 without a byte-order mark"),
         (b"Student,ID\n", "no students"),
         (b"Student,ID\nQuill, Ada,48213\n", "row 2, has more cells"),
         (b'Student,ID,Section\n"Quill Ada,1,A\nOkafor Ben,2,A\n', "quote that is not closed"),
