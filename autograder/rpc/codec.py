@@ -1,31 +1,44 @@
-"""Values to and from JSON trees. Decoding trusts nothing and builds only the types that `values` lists."""
+"""Encoding values as trees of JSON, and decoding them again.
+
+A *tree* is a JSON scalar, or a list of a tag and the trees of the parts. `autograder.rpc.values` says which
+types have a tag, and what their parts are. Decoding trusts nothing, and builds only those types.
+
+>>> encode([1, (2.5, "a"), b"hi"])
+['list', 1, ['tuple', 2.5, 'a'], ['bytes', 'aGk=']]
+>>> decode(["list", 1, ["tuple", 2.5, "a"]])
+[1, (2.5, 'a')]
+
+This module alone copies everything, and refuses what it cannot copy. A connection replaces the `other`
+method of its `Encoder` and its `Decoder`, to keep the identity of mutable values and to pass all other
+objects as proxies.
+
+Every argument and result of every call comes through here, so the loops avoid calls where they can.
+"""
 
 from binascii import b2a_base64
 from typing import Any
 
-from .values import Form, base_of, builder_of, is_mutable, reduce
-from .values.form import (
-    MAX_BITS,  # noqa: F401 (offered with the other limits)
-    MAX_BYTES,
-    MAX_DEPTH,
-    MAX_ITEMS,
-    TOO_MANY,
-    BadMessage,
-    NotSerializable,
-    Unknown,
-    unknown,
-)
+from .values import Reduced, builder_for, is_mutable, reduce, registered_base
+from .values.errors import BadMessage, NotSerializable, UnsupportedValue, unsupported
+from .values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
 
-_PRIMITIVES = frozenset({type(None), bool, int, float, str})
-_BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS
+Unknown = UnsupportedValue  # ALIAS
+
+_JSON_SCALARS = frozenset({type(None), bool, int, float, str})
+_BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS  # So many bytes count as one item towards the limit.
 
 
 def encode(value: object) -> Any:
-    """Subclasses cross as their base type, so a namedtuple works and a rigged `__eq__` does not."""
+    """Encode a value as a tree, or raise `NotSerializable`.
+
+    An instance of a subclass is encoded as its registered base class. So a named tuple still works, and a
+    rigged `__eq__` does not.
+    """
     return Encoder().encode(value)
 
 
 def decode(tree: Any) -> Any:
+    """Build the value that a tree describes, or raise `BadMessage`."""
     try:
         return Decoder().decode(tree)
     except BadMessage:
@@ -35,97 +48,111 @@ def decode(tree: Any) -> Any:
 
 
 class Encoder:
+    """Turns values into trees, and holds them to the limits on size and depth."""
+
     def __init__(self) -> None:
-        self.items = 0
+        self.items = 0  # the parts encoded so far, which the owner resets to start a new count
 
     def encode(self, value: Any, depth: int = 0) -> Any:
-        kind = type(value)
-        if kind in _PRIMITIVES:
-            if kind is str and len(value) > MAX_BYTES:  # refused before JSON copies it
+        """Encode an immutable value of a registered class here, and leave any other to `other`."""
+        cls = type(value)
+        if cls in _JSON_SCALARS:
+            if cls is str and len(value) > MAX_BYTES:  # It is refused before JSON copies it.
                 raise NotSerializable("a text too large to check")
-            if kind is not int or value.bit_length() < 64:
+            if cls is not int or value.bit_length() < 64:
                 return value
         if depth > MAX_DEPTH:
             raise NotSerializable(f"a value nested more than {MAX_DEPTH} deep")
-        if kind is tuple:
-            return self._tree("tuple", value, depth)
-        if kind is Form:
-            return self._tree(value.tag, value.parts, depth)
-        if kind is not list and not is_mutable(kind) and base_of(kind) is kind:
+        if cls is tuple:
+            return self._encode_parts("tuple", value, depth)
+        if cls is Reduced:
+            return self._encode_parts(value.tag, value.parts, depth)
+        if cls is not list and not is_mutable(cls) and registered_base(cls) is cls:
             try:
-                return self.contents(value, kind, depth)
-            except Unknown as error:
-                if error.value is not value:  # an element's, which `other` has refused already
+                return self.encode_by_value(value, cls, depth)
+            except UnsupportedValue as error:
+                if error.value is not value:  # It is about an element, which `other` has refused already.
                     raise
         return self.other(value, depth)
 
-    def contents(self, value: Any, base: type, depth: int) -> list[Any]:
-        """`value` as an instance of the well-known type `base`."""
+    def encode_by_value(self, value: Any, base: type, depth: int) -> list[Any]:
+        """Encode the contents of `value`, as an instance of the registered class `base`."""
         if (base is list or base is tuple) and type(value) is base:
-            return self._tree("list" if base is list else "tuple", value, depth)
+            tag = "list" if base is list else "tuple"
+            return self._encode_parts(tag, value, depth)
         if base is bytes:
-            return self._bytes(bytes.__bytes__(value))
-        form = reduce(value, base)
-        return self._tree(form.tag, form.parts, depth)
+            return self._encode_bytes(bytes.__bytes__(value))
+        reduced = reduce(value, base)
+        return self._encode_parts(reduced.tag, reduced.parts, depth)
+
+    contents = encode_by_value  # ALIAS
 
     def other(self, value: Any, depth: int) -> Any:
-        """What may need an identity or a handle: mutable values, subclasses and unknown objects."""
-        base = base_of(type(value))
-        if base is None:
-            raise unknown(value)
-        return self.contents(value, base, depth)
+        """Encode what may need an identity or a proxy: a mutable value, a subclass, or an unknown object.
 
-    def _bytes(self, data: bytes) -> list[Any]:
+        This is the hook that a connection replaces. By default it makes a plain copy, if it can.
+        """
+        base = registered_base(type(value))
+        if base is None:
+            raise unsupported(value)
+        return self.encode_by_value(value, base, depth)
+
+    def _encode_bytes(self, data: bytes) -> list[Any]:
         self.items += len(data) // _BYTES_PER_ITEM
         if self.items > MAX_ITEMS:
-            raise NotSerializable("bytes too large to check" if len(data) > MAX_BYTES else TOO_MANY)
+            raise NotSerializable("bytes too large to check" if len(data) > MAX_BYTES else TOO_MANY_ITEMS)
         return ["bytes", b2a_base64(data, newline=False).decode()]
 
-    def _tree(self, tag: str, parts: Any, depth: int) -> list[Any]:
+    def _encode_parts(self, tag: str, parts: Any, depth: int) -> list[Any]:
         self.items += len(parts)
         if self.items > MAX_ITEMS:
-            raise NotSerializable(TOO_MANY)
+            raise NotSerializable(TOO_MANY_ITEMS)
         tree: list[Any] = [tag]
         for part in parts:
-            kind = type(part)  # the common kinds are spared a call to `encode`
+            # All but the last branch are short cuts, which spare the common types a call to `encode`.
+            cls = type(part)
             if (
-                kind is int
-                and part.bit_length() < 64
-                or kind is str
-                and len(part) <= MAX_BYTES
-                or kind is float
+                (cls is int and part.bit_length() < 64)
+                or (cls is str and len(part) <= MAX_BYTES)
+                or cls is float
             ):
                 tree.append(part)
-            elif kind is list and depth < MAX_DEPTH:
+            elif cls is list and depth < MAX_DEPTH:
                 tree.append(self.other(part, depth + 1))
-            elif kind is bytes:
-                tree.append(self._bytes(part))
+            elif cls is bytes:
+                tree.append(self._encode_bytes(part))
             else:
                 tree.append(self.encode(part, depth + 1))
         return tree
 
 
 class Decoder:
+    """Turns trees into values, by the registered builders."""
+
     def decode(self, tree: Any, depth: int = 0) -> Any:
-        """A malformed tree may raise any `Exception`, which the module's `decode` makes a `BadMessage`."""
+        """Decode a tree's parts, and pass them to the builder for its tag.
+
+        A malformed tree may raise any `Exception`, which the caller must treat as a `BadMessage`.
+        """
         if type(tree) is not list:
-            if type(tree) not in _PRIMITIVES:
+            if type(tree) not in _JSON_SCALARS:
                 raise BadMessage("untagged value")
             return tree
         if depth > MAX_DEPTH + 1:
             raise BadMessage("nested too deeply")
         if not tree or type(tree[0]) is not str:
             raise BadMessage("untagged value")
-        build = builder_of(tree[0])
-        if build is None:
+        builder = builder_for(tree[0])
+        if builder is None:
             return self.other(tree, depth)
         parts = tree[1:]
-        at = 0  # faster than `enumerate` for a few parts
+        position = 0  # For a few parts, counting is faster than `enumerate`.
         for part in parts:
-            if type(part) not in _PRIMITIVES:
-                parts[at] = self.decode(part, depth + 1)
-            at += 1  # noqa: SIM113
-        return build(parts)
+            if type(part) not in _JSON_SCALARS:
+                parts[position] = self.decode(part, depth + 1)
+            position += 1  # noqa: SIM113
+        return builder(parts)
 
     def other(self, tree: list[Any], depth: int) -> Any:
+        """Decode a tree whose tag is not registered. A connection replaces this, to resolve references."""
         raise BadMessage("unknown tag")

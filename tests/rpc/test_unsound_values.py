@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from autograder.rpc.codec import BadMessage, Decoder, NotSerializable, decode, encode
-from autograder.rpc.values import form
+from autograder.rpc.values import registry
 from tests.rpc.samples import SAMPLES, through_json
 
 
@@ -26,7 +26,7 @@ TREES = [*map(through_json, SAMPLES), ["None"], ["bool", True], ["float", 1.5], 
 
 def test_the_samples_cover_every_tag():
     tags = {node[0] for tree in TREES for node, _ in places(tree)}
-    assert set(form._BUILDERS) - tags <= {"pandas.ArrowDtype", "pandas.ArrowExtensionArray"}
+    assert set(registry._BUILDERS) - tags <= {"pandas.ArrowDtype", "pandas.ArrowExtensionArray"}
 
 
 @pytest.mark.parametrize(

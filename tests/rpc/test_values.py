@@ -18,8 +18,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from hypothesis.extra import pandas as tables
 
-from autograder.rpc.codec import Encoder, Unknown, decode, encode
-from autograder.rpc.values import base_of, is_mutable, reduce, update_in_place
+from autograder.rpc.codec import Encoder, UnsupportedValue, decode, encode
+from autograder.rpc.values import is_mutable, reduce, registered_base, update_in_place
 from tests.rpc.samples import MUTABLE, SAMPLES, through_json
 
 quick = settings(
@@ -112,7 +112,7 @@ def test_only_what_the_user_put_in_gets_an_identity():
 
     for value in SAMPLES:
         seen = []
-        Recording().contents(value, type(value), 0)
+        Recording().encode_by_value(value, type(value), 0)
         assert all(element in (["till"], [1], [2], {1: 2}, {3: 4}) for element in seen), value
 
 
@@ -144,8 +144,8 @@ def test_what_cannot_be_copied_exactly_goes_whole_to_other(value):
         def other(self, other, depth):
             return other is value
 
-    with pytest.raises(Unknown):
-        reduce(value, base_of(type(value)))
+    with pytest.raises(UnsupportedValue):
+        reduce(value, registered_base(type(value)))
     assert Handles().encode((value,)) == ["tuple", True]
 
 
@@ -164,7 +164,7 @@ def test_the_methods_of_a_subclass_do_not_run(base):
     for name in ("__setitem__", "__iter__", "__init__", "clear", "update", "extend", "items", "keys"):
         setattr(type(original), name, None)
     update_in_place(original, changed)
-    assert base_of(type(original)) is base and encode(original) == encode(changed)
+    assert registered_base(type(original)) is base and encode(original) == encode(changed)
 
 
 def test_refill_leaves_alone_what_it_cannot_change():

@@ -1,15 +1,17 @@
 """The time zones that dateutil's parser makes."""
 
 from datetime import timedelta
+from types import NoneType
 
 from dateutil import tz
 
-from .form import NONE, checked, constant, nested, register_type
+from .registry import inline, register_singleton, register_type
+from .validation import checked_builder
 
-constant("dateutil.tz.utc", tz.UTC)
+register_singleton("dateutil.tz.utc", tz.UTC)
 register_type(
     tz.tzoffset,
     "dateutil.tz.offset",
-    lambda zone: (nested(zone.tzname(None)), zone.utcoffset(None)),
-    checked(tz.tzoffset, {str, NONE}, timedelta),
+    reducer=lambda zone: (inline(zone.tzname(None)), zone.utcoffset(None)),
+    builder=checked_builder(tz.tzoffset, {str, NoneType}, timedelta),
 )

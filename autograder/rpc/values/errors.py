@@ -1,0 +1,25 @@
+"""The exceptions of encoding and decoding."""
+
+
+class NotSerializable(Exception):
+    """The sender cannot pass a value by value, for example because it is too large.
+
+    The message is a noun phrase, such as "a decimal too large to check", and students read it.
+    """
+
+
+class UnsupportedValue(NotSerializable):
+    """A value is within the limits, but no exact copy of it can be made. It can still become a proxy."""
+
+    value: object = None  # tells a container that is unsupported from one that holds such an element
+
+
+class BadMessage(Exception):
+    """The receiver got data that the encoder would never have produced."""
+
+
+def unsupported(value: object) -> UnsupportedValue:
+    """Make the exception that says that `value` cannot be copied."""
+    error = UnsupportedValue(f"an object of type `{type(value).__name__[:60]}`")
+    error.value = value
+    return error
