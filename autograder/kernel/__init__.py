@@ -1,1 +1,13 @@
-"""The student's shell: its cells, outputs and seeds."""
+"""What stands in for a Jupyter kernel in the student's process.
+
+`shell` is the IPython shell that runs cells, and the place to start reading. `pinning` keeps a notebook from
+replacing the methods by which that shell tells whether a cell failed.
+
+What a cell prints or displays is collected by `outputs`, as a list of *pieces*. `displays` chooses the
+pieces for a displayed object, and `stderr` tells what a test itself wrote to standard error.
+
+When a cell raises, `environment_faults` tells whether our environment is the cause, and `error_text` keeps
+the message short. `scores` reads a test cell's last value, and `seeding` makes random numbers repeatable.
+
+The checker uses these modules too, apart from `shell`, when it runs a test in its own process.
+"""

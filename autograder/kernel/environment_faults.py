@@ -1,4 +1,14 @@
-"""Telling an exception that came from where the code ran from one that came from the code."""
+"""Telling an exception that our environment caused from one that the code caused.
+
+A notebook that ran on the student's machine can fail here through no mistake in its answers. It may import
+a library that we lack, open a file that was not handed in, or wait for the keyboard. `fault_of` recognises
+such exceptions, so that the rest of the cell can run, and staff can be told what was missing.
+
+>>> fault_of(FileNotFoundError(2, "No such file or directory", "hands.txt"))
+Diagnosis(fault=<EnvironmentFault.FILE: 'file'>, missing='hands.txt')
+>>> fault_of(ZeroDivisionError()) is None
+True
+"""
 
 import errno
 import re
@@ -7,16 +17,30 @@ import subprocess
 import traceback
 from collections.abc import Iterator
 from enum import StrEnum
+from typing import NamedTuple
 
-INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
+INSTALL_COMMAND = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
+# A statement that can bind names which its text does not show: `from m import *`, or `%run`.
 BINDS_ANYTHING = re.compile(r"import \*|run_line_magic\('run'")
-# These have no type or number of their own.
-_NO_FILE = re.compile(
+
+# These failures have no type or errno of their own, so they are known by their messages.
+_MISSING_FILE_MESSAGE = re.compile(
     "into a non-existent directory|unable to open database|cannot open shared object|^File `.*` not found"
 )
-_NOT_HERE = ("can't start new thread", "no running event loop", "out of pty devices")
-_REFUSALS = (errno.EACCES, errno.EPERM, errno.EXDEV, errno.EROFS, errno.EMFILE, errno.ENOMEM, errno.EAGAIN)
-_LONGEST_CHAIN = 10
+_UNAVAILABLE_MESSAGES = ("can't start new thread", "no running event loop", "out of pty devices")
+
+_FULL_DISK_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
+# What confinement and resource limits make a system call fail with.
+_REFUSAL_ERRNOS = (
+    errno.EACCES,
+    errno.EPERM,
+    errno.EXDEV,
+    errno.EROFS,
+    errno.EMFILE,
+    errno.ENOMEM,
+    errno.EAGAIN,
+)
+_MAX_CHAIN_LENGTH = 10
 
 
 class EnvironmentFault(StrEnum):
@@ -30,41 +54,64 @@ class EnvironmentFault(StrEnum):
     DISK = "disk"
 
 
-# The rest of the cell runs after these. After the others, it may take for granted what was never done.
-PASSED_OVER = (
+# A statement that fails by one of these is skipped, and the rest of its cell runs. After the other faults,
+# the rest may take for granted what was never done.
+SKIPPABLE_FAULTS = (
     EnvironmentFault.MODULE,
     EnvironmentFault.FILE,
     EnvironmentFault.TOOL,
     EnvironmentFault.KEYBOARD,
 )
 
+INSTALLS = INSTALL_COMMAND  # ALIAS
+PASSED_OVER = SKIPPABLE_FAULTS  # ALIAS
 
-def fault_of(error: BaseException) -> tuple[EnvironmentFault, str] | None:
-    """With the module or the file, if there is one."""
+
+class Diagnosis(NamedTuple):
+    """How the environment caused an exception."""
+
+    fault: EnvironmentFault
+    missing: str = ""  # the module's name or the file's path, where it is known
+
+
+def fault_of(error: BaseException) -> Diagnosis | None:
+    """Find a fault of the environment in an exception or in those that led to it, or return None."""
     for cause in _chain(error):
-        kind, text = type(cause).__name__, cause.args[0] if cause.args else ""
-        number = cause.errno if isinstance(cause, OSError) else None
-        text = text if isinstance(text, str) else ""
-        if isinstance(cause, ModuleNotFoundError):
-            return EnvironmentFault.MODULE, str(cause.name or "")
-        if number in (errno.ENOSPC, errno.EDQUOT) or "disk is full" in text:
-            return EnvironmentFault.DISK, ""
-        if isinstance(cause, FileNotFoundError | NotADirectoryError):
-            return EnvironmentFault.FILE, str(cause.filename or text.removesuffix(" not found."))
-        if _NO_FILE.search(text):
-            return EnvironmentFault.FILE, ""
-        if kind == "StdinNotImplementedError":
-            return EnvironmentFault.KEYBOARD, ""
-        if isinstance(cause, subprocess.CalledProcessError):
-            return EnvironmentFault.TOOL if INSTALLS.search(
-                str(cause.cmd)
-            ) else EnvironmentFault.PERMISSION, ""
-        if kind == "UsageError" or (kind == "KeyError" and _module_that_raised(cause) == "os"):
-            return EnvironmentFault.TOOL, ""
-        if number in _REFUSALS:
-            return EnvironmentFault.PERMISSION, ""
-        if isinstance(cause, socket.gaierror) or kind == "TclError" or text in _NOT_HERE:
-            return EnvironmentFault.PERMISSION, ""
+        if diagnosis := _diagnose(cause):
+            return diagnosis
+    return None
+
+
+def _diagnose(error: BaseException) -> Diagnosis | None:
+    """Judge one exception alone. Classes of IPython's and Tk's are known by name, to spare the imports."""
+    class_name = type(error).__name__
+    error_number = error.errno if isinstance(error, OSError) else None
+    first_argument = error.args[0] if error.args else ""
+    message = first_argument if isinstance(first_argument, str) else ""
+
+    if isinstance(error, ModuleNotFoundError):
+        return Diagnosis(EnvironmentFault.MODULE, str(error.name or ""))
+    if error_number in _FULL_DISK_ERRNOS or "disk is full" in message:
+        return Diagnosis(EnvironmentFault.DISK)
+    if isinstance(error, FileNotFoundError | NotADirectoryError):
+        path = error.filename or message.removesuffix(" not found.")  # NumPy gives only such a message.
+        return Diagnosis(EnvironmentFault.FILE, str(path))
+    if _MISSING_FILE_MESSAGE.search(message):
+        return Diagnosis(EnvironmentFault.FILE)
+    if class_name == "StdinNotImplementedError":
+        return Diagnosis(EnvironmentFault.KEYBOARD)
+    if isinstance(error, subprocess.CalledProcessError):
+        if INSTALL_COMMAND.search(str(error.cmd)):
+            return Diagnosis(EnvironmentFault.TOOL)
+        return Diagnosis(EnvironmentFault.PERMISSION)
+    if class_name == "UsageError":  # IPython does not know the magic.
+        return Diagnosis(EnvironmentFault.TOOL)
+    if class_name == "KeyError" and _module_that_raised(error) == "os":  # `os.environ` lacks the variable.
+        return Diagnosis(EnvironmentFault.TOOL)
+    if error_number in _REFUSAL_ERRNOS:
+        return Diagnosis(EnvironmentFault.PERMISSION)
+    if isinstance(error, socket.gaierror) or class_name == "TclError" or message in _UNAVAILABLE_MESSAGES:
+        return Diagnosis(EnvironmentFault.PERMISSION)
     return None
 
 
@@ -74,7 +121,8 @@ def _module_that_raised(error: BaseException) -> str:
 
 
 def _chain(error: BaseException | None) -> Iterator[BaseException]:
-    for _ in range(_LONGEST_CHAIN):
+    """Yield an exception and then its causes, up to a limit, since they can form a cycle."""
+    for _ in range(_MAX_CHAIN_LENGTH):
         if error is None:
             return
         yield error
@@ -82,7 +130,7 @@ def _chain(error: BaseException | None) -> Iterator[BaseException]:
 
 
 def refuse_input(*prompt: object, **options: object) -> str:
-    """`input` and `getpass`, as in a kernel that nobody sits at."""
+    """Stand in for `input` and `getpass`, and raise as a kernel does when nobody sits at it."""
     from IPython.core.error import StdinNotImplementedError
 
     raise StdinNotImplementedError("raw_input was called, but this frontend does not support input requests.")

@@ -1,21 +1,30 @@
 """Keeping the message of an exception to a size that can be sent and shown."""
 
 MAX_CHOSEN_TEXT = 200  # characters of one text that the student's code chose
-_LONGEST_OF_TEST = 8000
+_MAX_TEST_MESSAGE = 8000  # characters
 
 
 def cut_short(text: str) -> str:
-    """For an error's message, or a name, that the student's code chose."""
-    return text if len(text) <= MAX_CHOSEN_TEXT else text[: MAX_CHOSEN_TEXT - 3] + "..."
+    """Cut the end off a long text that the student's code chose, such as an error's message or a name."""
+    if len(text) <= MAX_CHOSEN_TEXT:
+        return text
+    return text[: MAX_CHOSEN_TEXT - len("...")] + "..."
 
 
 def abridged(text: str) -> str:
-    """For a test's message, whose own words may stand before and after a huge value."""
-    half = _LONGEST_OF_TEST // 2
-    return text if len(text) <= _LONGEST_OF_TEST else text[:half] + text[-half:]
+    """Cut the middle out of a test's long message, whose own words may stand round a huge value."""
+    if len(text) <= _MAX_TEST_MESSAGE:
+        return text
+    half = _MAX_TEST_MESSAGE // 2
+    return text[:half] + text[-half:]
 
 
 def case_words(error: BaseException) -> list[str]:
-    """The words of its message that nbchecks has marked as the test's case."""
+    """Return the parts of an exception's message that nbchecks has marked as describing the failing case.
+
+    The exception may be a student's, so none of its methods is run and the attribute's type is checked.
+    """
     marked = object.__getattribute__(error, "__dict__").get("_case_words")
-    return [words for words in marked if type(words) is str] if type(marked) is list else []
+    if type(marked) is not list:
+        return []
+    return [words for words in marked if type(words) is str]

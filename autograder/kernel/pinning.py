@@ -1,4 +1,17 @@
-"""Attributes of a class that other code may assign to, without effect."""
+"""Pinning a class's attributes, so that other code may assign to them without effect.
+
+Notebooks often replace methods of the IPython shell, for example to shorten tracebacks. Whether a cell
+failed must not depend on that, and the assignment must not raise either.
+
+>>> class Shell:
+...     def report(self):
+...         return "failed"
+>>> pins = Pins(Shell, "report")
+>>> shell = Shell()
+>>> shell.report = lambda: "fine"
+>>> shell.report()
+'failed'
+"""
 
 import inspect
 from typing import Any
@@ -10,25 +23,28 @@ class Pins:
     Assigning to one on an instance does nothing. Assigning to one on the class lasts until `restore`.
     """
 
-    def __init__(self, owner: type, *names: str) -> None:
-        self._owner = owner
-        self._pinned = {name: _Pinned(inspect.getattr_static(owner, name)) for name in names}
+    def __init__(self, cls: type, *names: str) -> None:
+        self._cls = cls
+        self._descriptors = {name: _Pinned(inspect.getattr_static(cls, name)) for name in names}
         self.restore()
 
     def restore(self) -> None:
-        for name, pinned in self._pinned.items():
-            if vars(self._owner).get(name) is not pinned:
-                setattr(self._owner, name, pinned)
+        """Undo any assignment to a pinned attribute on the class itself."""
+        for name, descriptor in self._descriptors.items():
+            if vars(self._cls).get(name) is not descriptor:
+                setattr(self._cls, name, descriptor)
 
 
 class _Pinned:
-    """A data descriptor, which Python prefers to an instance's own attribute."""
+    """A data descriptor that ignores writes. Python prefers it to an instance's own attribute."""
 
     def __init__(self, value: Any) -> None:
         self._value = value
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self._value.__get__(instance, owner) if inspect.isfunction(self._value) else self._value
+        if inspect.isfunction(self._value):
+            return self._value.__get__(instance, owner)  # This binds it as a method.
+        return self._value
 
     def __set__(self, instance: object, value: object) -> None:
         pass

@@ -1,4 +1,4 @@
-"""nbgrader reads a test cell's last value as its score."""
+"""Partial credit: nbgrader reads a test cell's last value as its score."""
 
 import contextlib
 import numbers
@@ -6,9 +6,10 @@ from typing import Any
 
 
 def as_score(value: Any) -> float | bool | None:
-    """What a test cell's last value says of its points, where it says anything."""
+    """Convert a test cell's last value to a plain float or bool, or to None if it is no number."""
     with contextlib.suppress(Exception):
-        if getattr(value, "shape", None) == ():
+        is_numpy_scalar = getattr(value, "shape", None) == ()
+        if is_numpy_scalar:
             value = value.item()
         if isinstance(value, bool):
             return value

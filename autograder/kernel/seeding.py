@@ -1,4 +1,14 @@
-"""Random numbers that stay the same on a regrade, and that two processes can draw alike."""
+"""Making random numbers repeat on a regrade, and letting two processes draw them alike.
+
+Seeding `random` and NumPy's global generator is not enough. A generator that is made without a seed, as by
+`random.Random()` or `numpy.random.default_rng()`, asks the operating system for entropy, and so does `random`
+in a forked child. `seed_random` therefore replaces that source with a seeded generator of our own. Each such
+generator still differs from the last, but the sequence of them is the same in every run.
+
+Under stock nbgrader, a test that calls `random.seed(1)` also seeds the student's function, since they share
+a process. Here they do not. So the checker notices the call with `SeedCounter`, and sends its `random_state`
+to the student's process.
+"""
 
 import functools
 import importlib
@@ -7,71 +17,98 @@ import random
 import sys
 from typing import Any
 
-_entropy = random.Random()  # for generators that are made without a seed
-_seed = random.Random.seed
-_as_seeded: list[Any] = []
+_entropy = random.Random()  # It stands in for the operating system's entropy.
+_real_seed = random.Random.seed
+_state_when_seeded: list[Any] = []
 
 
 def _seed_from_entropy(generator: random.Random, a: Any = None, version: int = 2) -> None:
-    _seed(generator, _entropy.getrandbits(128) if a is None else a, version)
+    """Replace `random.Random.seed`, with the same parameters, so that "no seed" means one from `_entropy`."""
+    if a is None:
+        a = _entropy.getrandbits(128)
+    _real_seed(generator, a, version)
 
 
 def seed_random(seed: int) -> None:
+    """Make every later random number in this process depend on `seed` alone.
+
+    NumPy's global generator is seeded only if `numpy.random` has been imported.
+    """
     random.Random.seed = _seed_from_entropy  # type: ignore[method-assign, assignment]
-    random._urandom = _entropy.randbytes  # type: ignore[attr-defined]  # NumPy asks `secrets`, which asks this
+    # NumPy gets its entropy from `secrets`, which calls this private name.
+    random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
     _entropy.seed(f"entropy {seed}")
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
-    _as_seeded[:] = random_state()
+    _state_when_seeded[:] = random_state()
 
 
 def has_drawn() -> bool:
-    """Since `seed_random`."""
-    return random_state() != _as_seeded
+    """Whether any code has used or seeded a global generator, or made a new one, since `seed_random`."""
+    return random_state() != _state_when_seeded
 
 
 def _reseed_child() -> None:
-    """Each of a pool's processes draws numbers of its own, and the same ones on a regrade."""
+    """Give each of a pool's processes numbers of its own, and the same ones on a regrade."""
     _entropy.seed(_entropy.getrandbits(128))
     random.seed(_entropy.getrandbits(128))
 
 
 if sys.platform != "win32":
+    # The parent draws a number after each fork, so that the next child starts from another state.
     os.register_at_fork(after_in_parent=_entropy.random, after_in_child=_reseed_child)
 
 
 def random_state() -> list[Any]:
-    """As JSON."""
-    state: list[Any] = [generator.getstate() for generator in (random, _entropy)]
+    """Return the states of `random`, of our entropy and, if it is imported, of NumPy, in a form for JSON."""
+    states: list[Any] = [random.getstate(), _entropy.getstate()]
     if numpy_random := sys.modules.get("numpy.random"):
-        kind, keys, *rest = numpy_random.get_state()
-        state.append((kind, keys.tolist(), *rest))
-    return state
+        algorithm, words, *rest = numpy_random.get_state()
+        states.append((algorithm, words.tolist(), *rest))
+    return states
 
 
-def set_random_state(state: list[Any]) -> None:
-    if state[2:]:
-        importlib.import_module("numpy.random").set_state(tuple(state[2]))
-    for set_state, (version, keys, spare) in zip((random.setstate, _entropy.setstate), state, strict=False):
-        set_state((version, tuple(keys), spare))
+def set_random_state(states: list[Any]) -> None:
+    """Restore what `random_state` returned, even after JSON has turned its tuples into lists."""
+    global_state, entropy_state, *numpy_states = states
+    if numpy_states:
+        importlib.import_module("numpy.random").set_state(tuple(numpy_states[0]))
+    random.setstate(_with_tuples(global_state))
+    _entropy.setstate(_with_tuples(entropy_state))
 
 
-class Seedings:
-    """Counts the times that code seeds a global stream, which its state alone would not tell."""
+def _with_tuples(state: Any) -> tuple[Any, ...]:
+    version, words, next_gauss = state
+    return version, tuple(words), next_gauss
+
+
+class SeedCounter:
+    """Counts the calls to `random.seed` and `numpy.random.seed` in this process.
+
+    The generators' states cannot tell. A test that seeds with 1 before each call leaves its own state the
+    same each time, and yet the student's process must be seeded each time.
+    """
 
     count = 0
 
     @classmethod
     def watch(cls) -> None:
-        for module in filter(None, (random, sys.modules.get("numpy.random"))):
-            module.seed = cls._counting(getattr(module.seed, "__wrapped__", module.seed))  # type: ignore[attr-defined]
+        """Start counting. Calling this again adds NumPy, if it has been imported since."""
+        modules: list[Any] = [random, sys.modules.get("numpy.random")]
+        for module in modules:
+            if module:
+                real_seed = getattr(module.seed, "__wrapped__", module.seed)
+                module.seed = cls._counting(real_seed)
 
     @classmethod
-    def _counting(cls, seed: Any) -> Any:
-        @functools.wraps(seed)
+    def _counting(cls, real_seed: Any) -> Any:
+        @functools.wraps(real_seed)
         def counted(*arguments: Any, **keywords: Any) -> None:
             cls.count += 1
-            seed(*arguments, **keywords)
+            real_seed(*arguments, **keywords)
 
         return counted
+
+
+Seedings = SeedCounter  # ALIAS

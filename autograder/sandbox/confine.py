@@ -1,92 +1,141 @@
-"""Taking from this process, for good, all that student code should not have."""
+"""Taking from this process, for good, every right that student code should not have.
+
+Linux lets a process restrict itself without root, and its children inherit the restrictions. None of them
+can be undone. `confine` applies these layers:
+
+1. Resource limits cap the address space, the size of a file, and the number of open files. macOS gets
+   these too.
+2. "No new privileges" stops a program such as `sudo` from regaining rights. The next steps require it.
+3. `landlock` limits which files can be opened and, on newer kernels, the network and signals.
+4. Capabilities, the separate powers that make up root's, are dropped.
+5. `seccomp` refuses the system calls that would get round Landlock.
+
+Kernels differ in what they support. So `confine` applies what it can, and returns the protections that
+really took hold, which are recorded with each result.
+"""
 
 import contextlib
 import ctypes
 import signal
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
-from autograder.sandbox import file_calls, landlock, syscalls
+from autograder.sandbox import landlock, os_fallbacks, seccomp
+from autograder.sandbox.libc import libc, prctl
 from autograder.sandbox.limits import FULL_PROTECTION, MB, Limits
+from autograder.sandbox.readable import ReadablePath
 
 if sys.platform != "win32":
     import resource
 
-_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER, _PR_SET_NO_NEW_PRIVS = 1, 36, 38
-_CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 1 << 2
+# From <linux/prctl.h>.
+_PR_SET_PDEATHSIG = 1
+_PR_SET_CHILD_SUBREAPER = 36
+_PR_SET_NO_NEW_PRIVS = 38
+
+# From <linux/capability.h>.
+_CAPABILITY_VERSION_3 = 0x20080522
+_CAP_DAC_READ_SEARCH = 1 << 2  # to read a file whatever its mode, as far as Landlock allows
+
 _MAX_OPEN_FILES = 1024
 
 
-def confine(
-    folders: list[Path], readable: list[tuple[str, bool]], limits: Limits, sandbox: bool
-) -> tuple[list[str], int | None]:
-    """Returns those of FULL_PROTECTION that really took hold, and a listener for the signal gate if any."""
-    _set_limits(limits)
+class Confinement(NamedTuple):
+    """What `confine` achieved."""
+
+    protection: list[str]  # those of `FULL_PROTECTION` that took hold
+    signal_listener: int | None  # a file descriptor for the signal gate, if one is needed and could be had
+
+
+def confine(writable: list[Path], readable: list[ReadablePath], limits: Limits, sandbox: bool) -> Confinement:
+    """Confine this process and all that it will start. Without `sandbox`, only the limits are applied."""
+    _set_resource_limits(limits)
     if sys.platform != "linux":
-        return [], None
+        return Confinement([], None)
     die_with_parent()
     adopt_orphans()
     if not sandbox:
-        return [], None
-    syscalls.prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    covered = landlock.restrict(folders, [*readable, ("/proc/self", True)])
-    is_powerless = _drop_capabilities(keep=_CAP_DAC_READ_SEARCH)
-    filtered = syscalls.install_filter(covered)
-    listener = syscalls.hold_signals() if filtered and not covered.signals else None
-    if not covered.truncation:
-        file_calls.truncate_by_opening()
-    held = {
-        "reading": covered.files,
-        "writing": covered.files and (covered.truncation or filtered),
-        "network": covered.ports or filtered,
-        "signals": covered.signals or listener is not None,
+        return Confinement([], None)
+
+    prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    coverage = landlock.restrict(writable, [*readable, ("/proc/self", True)])
+    has_dropped_capabilities = _drop_capabilities(keep=_CAP_DAC_READ_SEARCH)
+    has_filter = seccomp.install_filter(coverage)
+    signal_listener = None
+    if has_filter and not coverage.signals:
+        signal_listener = seccomp.install_signal_filter()
+    if not coverage.truncation:
+        os_fallbacks.truncate_by_opening()
+
+    if not has_dropped_capabilities:
+        return Confinement([], signal_listener)
+    is_protected = {
+        "reading": coverage.files,
+        "writing": coverage.files and (coverage.truncation or has_filter),
+        "network": coverage.ports or has_filter,
+        "signals": coverage.signals or signal_listener is not None,
     }
-    return [name for name in FULL_PROTECTION if held[name] and is_powerless], listener
+    return Confinement([name for name in FULL_PROTECTION if is_protected[name]], signal_listener)
 
 
-def confine_files(folder: Path, readable: list[tuple[str, bool]]) -> None:
-    """The limits on files alone, for a checker. It watches the student process through /proc."""
-    syscalls.prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    landlock.restrict([folder], [*readable, ("/proc", True)])
+def confine_files(writable: Path, readable: list[ReadablePath]) -> None:
+    """Apply Landlock alone, for a checker. It keeps /proc, through which it watches the student's process."""
+    prctl(_PR_SET_NO_NEW_PRIVS, 1)
+    landlock.restrict([writable], [*readable, ("/proc", True)])
 
 
-def rehearse(readable: list[tuple[str, bool]]) -> None:
-    """Pay once, before forking, for what is slow on first use. Confines nothing."""
+def warm_up_confinement(readable: list[ReadablePath]) -> None:
+    """Do the steps of `confine` that are slow on first use, so that forks need not. Nothing is confined."""
     psutil.Process().memory_info()
-    syscalls.prepare(landlock.restrict([Path.cwd()], readable, enforce=False))
+    coverage = landlock.restrict([Path.cwd()], readable, enforce=False)
+    seccomp.compile_filters(coverage)
+
+
+rehearse = warm_up_confinement  # ALIAS
 
 
 def die_with_parent() -> None:
-    syscalls.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    """Have the kernel kill this process when its parent ends."""
+    prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
 def adopt_orphans() -> None:
-    """Keep descendants below this process, where they can be counted and reaped."""
-    syscalls.prctl(_PR_SET_CHILD_SUBREAPER, 1)
+    """Become the parent of any descendant that loses its own, so that it can be counted and reaped."""
+    prctl(_PR_SET_CHILD_SUBREAPER, 1)
 
 
-def _set_limits(limits: Limits) -> None:
+def _set_resource_limits(limits: Limits) -> None:
     if sys.platform == "win32":
         return
-    wanted = {
-        # On top of what Python and the preloaded modules take, which depends on who was graded before.
-        resource.RLIMIT_AS: psutil.Process().memory_info().vms + int(limits.memory_mb * MB),
+    # The allowance is on top of what Python and the preloaded modules take, which depends on who was
+    # graded before.
+    address_space = psutil.Process().memory_info().vms + int(limits.memory_mb * MB)
+    caps = {
+        resource.RLIMIT_AS: address_space,
         resource.RLIMIT_FSIZE: int(limits.file_mb * MB),
         resource.RLIMIT_NOFILE: _MAX_OPEN_FILES,
         resource.RLIMIT_CORE: 0,
     }
-    for kind, value in wanted.items():
-        # macOS may refuse; the checker watches memory from outside as well.
+    for kind, cap in caps.items():
+        # macOS may refuse. The checker watches memory from outside as well.
         with contextlib.suppress(ValueError, OSError, OverflowError):
-            resource.setrlimit(kind, (value, value))
+            resource.setrlimit(kind, (cap, cap))
 
 
 def _drop_capabilities(keep: int) -> bool:
-    """Root could otherwise raise its own limits. It keeps only what it needs to read another user's venv."""
-    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0)
-    held = (ctypes.c_uint32 * 6)()  # effective, permitted, inheritable; then their upper halves
-    syscalls.libc().capget(header, held)
-    kept = held[1] & keep
-    return syscalls.libc().capset(header, (ctypes.c_uint32 * 6)(kept, kept)) == 0 or held[1] == kept
+    """Give up every capability but those in the mask `keep`, and return whether that worked.
+
+    Root could otherwise raise its own limits. It keeps only what it needs to read another user's venv.
+    """
+    header = (ctypes.c_uint32 * 2)(_CAPABILITY_VERSION_3, 0)  # 0 stands for this process.
+    capability_sets = ctypes.c_uint32 * 6  # effective, permitted, inheritable; then their upper halves
+    current = capability_sets()
+    libc().capget(header, current)
+    _effective, permitted, *_others = current
+    kept = permitted & keep
+    succeeded = libc().capset(header, capability_sets(kept, kept)) == 0
+    had_nothing_to_drop = permitted == kept
+    return succeeded or had_nothing_to_drop

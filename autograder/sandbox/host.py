@@ -1,4 +1,4 @@
-"""What the machine did to a job. Points that were lost meanwhile may not be the student's loss."""
+"""Trouble with the grading machine during a job, which must not cost a student any points."""
 
 import contextlib
 import shutil
@@ -8,6 +8,8 @@ from pathlib import Path
 
 
 class HostProblem(StrEnum):
+    """A kind of trouble, in the words that staff read. Where a job meets several, the first here is named."""
+
     FULL_DISK = "the disk with the temporary folder is nearly full. Free some space, or set TMPDIR"
     BUSY = "the machine was too busy to run it"
     SIGNAL = "its process was stopped or killed from outside. If memory ran out, lower `memory_mb` or --jobs"
@@ -15,14 +17,21 @@ class HostProblem(StrEnum):
 
 
 class RetryableError(Exception):
-    """A job's scores cannot be trusted, because of the trouble that this names."""
+    """A job's scores cannot be trusted, so it should run again. The message is a `HostProblem`'s."""
 
 
 @dataclass
 class HostMonitor:
-    troubles: set[HostProblem] = field(default_factory=set)
+    """Collects the signs of trouble that are seen while one job runs."""
+
+    problems: set[HostProblem] = field(default_factory=set)
     least_free_bytes: float = float("inf")
 
-    def look_at_disk(self, folder: Path) -> None:
+    troubles = property(lambda self: self.problems)  # ALIAS
+
+    def sample_free_space(self, folder: Path) -> None:
+        """Measure the free space on the disk that holds `folder`, and remember the least seen."""
         with contextlib.suppress(OSError):
             self.least_free_bytes = min(self.least_free_bytes, shutil.disk_usage(folder).free)
+
+    look_at_disk = sample_free_space  # ALIAS

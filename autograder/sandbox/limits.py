@@ -1,4 +1,4 @@
-"""What one submission may use."""
+"""The limits on what one submission may use, and the names of what confinement protects."""
 
 from dataclasses import asdict, dataclass
 
@@ -9,13 +9,15 @@ OUT_OF_MEMORY = 77  # the exit status of a student process that met its memory l
 
 @dataclass(frozen=True)
 class Limits:
+    """The `[limits]` table of course.toml. Raises `ValueError` unless each is a finite number above 0."""
+
     seconds: float = 30.0  # for each cell and each test
-    submission_seconds: float = 600.0
+    submission_seconds: float = 600.0  # for all of them together
     memory_mb: int = 2048
     output_kb: int = 50  # of text kept from each cell
     file_mb: int = 64  # for each file that student code writes
     disk_mb: int = 256  # for all of them together
-    processes: int = 16
+    processes: int = 16  # that student code has started, at any one time
     notebook_mb: int = 50  # for each submitted file
 
     def __post_init__(self) -> None:

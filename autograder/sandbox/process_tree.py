@@ -1,4 +1,4 @@
-"""A student process and all that it has started, seen from outside."""
+"""A student's process and all that it has started, seen from outside."""
 
 import contextlib
 import functools
@@ -12,29 +12,41 @@ import psutil
 from autograder.sandbox.limits import Limits
 
 _KERNEL_LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/thread-self/children")
-# Making one costs more than a measurement does. It is only for those, since an id may be used again.
-process_of = functools.lru_cache(maxsize=256)(psutil.Process)
+
+# Making a `psutil.Process` costs more than a measurement does. Use this one only to measure, never to kill,
+# since its id may have passed to another process.
+cached_process = functools.lru_cache(maxsize=256)(psutil.Process)
+process_of = cached_process  # ALIAS
 
 
 class ProcessTree:
+    """A root process and its descendants, on Linux or macOS. `JobObject` is the subclass for Windows."""
+
     def __init__(self, pid: int) -> None:
-        self.pid = pid
+        self.pid = pid  # of the root
 
     def members(self) -> list[int]:
+        """List the ids of the processes that are in the tree now."""
         return [self.pid, *descendants(self.pid)]
 
     def has_ended(self) -> bool:
-        """Whether the first process has."""
-        return total([self.pid], lambda one: one.status() != psutil.STATUS_ZOMBIE) == 0
+        """Whether the root has ended. Its descendants may still be running."""
+        try:
+            return cached_process(self.pid).status() == psutil.STATUS_ZOMBIE
+        except (psutil.Error, OSError):
+            return True
 
-    def computed(self, members: list[int]) -> float:
-        """Seconds, with those of the children that have ended."""
-        return total(members, lambda one: sum(one.cpu_times()[:4]))
+    def cpu_seconds(self, members: list[int]) -> float:
+        """Add up the CPU time of `members`, and of their children that have ended."""
+        return sum_over(members, _cpu_seconds_with_children)
 
-    def bound(self, limits: Limits) -> None:
-        """Here the process sets its own limits, as it confines itself."""
+    def apply_limits(self, limits: Limits) -> None:
+        """Impose limits from outside. Here there is nothing to do: `confine` sets them from inside."""
+
+    bound = apply_limits  # ALIAS
 
     def end(self) -> None:
+        """Kill every process in the tree, children first, and then any left in the root's process group."""
         for pid in reversed(self.members()):
             with contextlib.suppress(psutil.Error):
                 psutil.Process(pid).kill()
@@ -43,33 +55,41 @@ class ProcessTree:
                 os.killpg(self.pid, signal.SIGKILL)
 
 
+def _cpu_seconds_with_children(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system + times.children_user + times.children_system
+
+
 def descendants(pid: int) -> list[int]:
+    """List the ids of a process's children, their children, and so on."""
     if not _KERNEL_LISTS_CHILDREN:
-        with contextlib.suppress(psutil.Error):
+        try:
             return [child.pid for child in psutil.Process(pid).children(recursive=True)]
-        return []
+        except psutil.Error:
+            return []
+
     # psutil would read every process on the machine, which is too slow to do this often.
-    family = [pid]
-    for parent in family:
+    found = [pid]
+    for parent in found:  # The list grows as it is read, so the search is breadth first.
         with contextlib.suppress(OSError):
             for thread in threads_of(parent):
                 with open(f"/proc/{parent}/task/{thread}/children", "rb") as listing:
-                    family += map(int, listing.read().split())
-    return family[1:]
+                    found.extend(map(int, listing.read().split()))
+    return found[1:]
 
 
 def threads_of(pid: int) -> list[int]:
-    """On Linux."""
+    """List the ids of a process's threads on Linux, or only its own id where they cannot be read."""
     try:
         return list(map(int, os.listdir(f"/proc/{pid}/task")))
     except OSError:
         return [pid]
 
 
-def total(ids: Iterable[int], measure: Callable[[psutil.Process], float]) -> float:
-    """Over those that still exist."""
-    result = 0.0
-    for number in ids:
+def sum_over(pids: Iterable[int], measure: Callable[[psutil.Process], float]) -> float:
+    """Add up `measure` over those of the processes that still exist."""
+    total = 0.0
+    for pid in pids:
         with contextlib.suppress(psutil.Error, OSError):
-            result += measure(process_of(number))
-    return result
+            total += measure(cached_process(pid))
+    return total

@@ -1,4 +1,11 @@
-"""What a student process may read: Python, its libraries and the system's, less the course."""
+"""Which paths a student's process may read: Python, its libraries and the system's, but never the course.
+
+Landlock can only allow, and a rule for a folder covers all that is beneath it. So a folder with a secret
+inside is allowed child by child. If the course is /usr/lib/course, the rules for /usr/lib are:
+
+    ("/usr/lib", False)          it may be listed, which imports need, but this opens none of its files
+    ("/usr/lib/python3", True)   and so on, for each child but the course
+"""
 
 import os
 import site
@@ -7,47 +14,77 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-_SYSTEM = (
-    *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share"),
-    *("/usr/include", "/usr/local/bin", "/usr/local/include", "/usr/local/lib"),
-    *("/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/matplotlibrc"),
-    *("/etc/mime.types", "/etc/os-release", "/dev/random", "/dev/urandom", "/dev/zero"),
-    *("/proc/cpuinfo", "/proc/loadavg", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu"),
-)
+# A path, and whether the files at or beneath it may be read. If not, its folders may only be listed.
+ReadablePath = tuple[str, bool]
+
+_SYSTEM_PATHS = (
+    # Programs, libraries and their data.
+    "/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/libexec", "/usr/share",
+    "/usr/include", "/usr/local/bin", "/usr/local/include", "/usr/local/lib",
+    # Settings that libraries read.
+    "/etc/alternatives", "/etc/fonts", "/etc/ld.so.cache", "/etc/localtime", "/etc/matplotlibrc",
+    "/etc/mime.types", "/etc/os-release",
+    # Harmless devices, and facts about the machine.
+    "/dev/random", "/dev/urandom", "/dev/zero",
+    "/proc/cpuinfo", "/proc/loadavg", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
+)  # fmt: skip
+_PARTS_OF_A_PYTHON = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
 
 
 def library_folders() -> list[Path]:
-    """Where modules are installed. Not all of sys.path: an editable install puts the course there."""
-    installed = [*site.getsitepackages(), site.getusersitepackages()]
-    installed += [sysconfig.get_path(name) for name in ("stdlib", "platstdlib")]
-    installed.append(os.path.join(sys.base_exec_prefix, "DLLs"))  # the compiled part of Windows's stdlib
-    known = [Path(folder).resolve() for folder in installed]
-    others = (Path(entry).resolve() for entry in sys.path if entry and any(Path(entry).glob("*.dist-info")))
-    # Not those within, which come and go: importing setuptools adds its own copies of libraries to the path.
-    return known + [folder for folder in others if not any(map(folder.is_relative_to, known))]
+    """List the folders in which modules are installed.
+
+    That is not all of `sys.path`, since an editable install puts the course there.
+    """
+    standard = [
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        sysconfig.get_path("stdlib"),
+        sysconfig.get_path("platstdlib"),
+        os.path.join(sys.base_exec_prefix, "DLLs"),  # the compiled part of the standard library on Windows
+    ]
+    standard_folders = [Path(folder).resolve() for folder in standard]
+
+    other_folders = []
+    for entry in sys.path:
+        if not entry or not any(Path(entry).glob("*.dist-info")):
+            continue
+        folder = Path(entry).resolve()
+        # Folders within those come and go: importing setuptools adds its own copies of libraries to the path.
+        if not any(folder.is_relative_to(parent) for parent in standard_folders):
+            other_folders.append(folder)
+    return standard_folders + other_folders
 
 
-def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[tuple[str, bool]]:
-    """Pairs of a path and whether its files may be read; the other paths may only be listed."""
-    prefixes = {sys.prefix, sys.base_prefix}
-    parts = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
-    shared_objects = filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
-    roots: list[str | Path] = [*_SYSTEM, *shared_objects, *library_folders()]
-    roots.append(Path(__file__).parents[1])  # our own code, which `%autoreload` reads with all other modules
-    roots += [Path(prefix, part) for prefix in prefixes for part in parts]
-    secrets = [path.resolve() for path in hidden]
-    rules = [rule for root in roots for rule in _without(Path(root).resolve(), secrets)]
-    return list(dict.fromkeys([*rules, *((str(path), True) for path in extra)]))
+def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[ReadablePath]:
+    """List what running Python needs, less the `hidden` paths. The `extra` paths are added as they are."""
+    hidden_paths = [path.resolve() for path in hidden]
+    rules: list[ReadablePath] = []
+    for root in _paths_that_python_needs():
+        rules.extend(_rules_for(Path(root).resolve(), hidden_paths))
+    rules.extend((str(path), True) for path in extra)
+    return list(dict.fromkeys(rules))
 
 
-def _without(root: Path, secrets: list[Path]) -> Iterator[tuple[str, bool]]:
-    """Landlock can only allow, so a folder with a secret inside is allowed child by child."""
-    if root in secrets or not os.path.exists(root):
+def _paths_that_python_needs() -> Iterator[str | Path]:
+    yield from _SYSTEM_PATHS
+    yield from filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    yield from library_folders()
+    yield Path(__file__).parents[1]  # our own code, which `%autoreload` reads with all other modules
+    for prefix in {sys.prefix, sys.base_prefix}:
+        for part in _PARTS_OF_A_PYTHON:
+            yield Path(prefix, part)
+
+
+def _rules_for(root: Path, hidden: list[Path]) -> Iterator[ReadablePath]:
+    """Yield the rules that allow all of `root` but the `hidden` paths."""
+    if root in hidden or not os.path.exists(root):
         return
-    if not any(root in secret.parents for secret in secrets):
+    holds_a_hidden_path = any(root in path.parents for path in hidden)
+    if not holds_a_hidden_path:
         yield str(root), True
         return
     yield str(root), False
     for child in root.iterdir():
-        if not child.is_symlink():  # a link is judged by where it leads
-            yield from _without(child, secrets)
+        if not child.is_symlink():  # Landlock judges a link by where it leads.
+            yield from _rules_for(child, hidden)

@@ -1,4 +1,8 @@
-"""Temporary folders that student code has had its way with."""
+"""Filling, reading, measuring and deleting the temporary folders in which student code runs.
+
+That code may have left anything there: links, unreadable folders, a million files, or folders nested too
+deep to name. So nothing here follows a link or recurses.
+"""
 
 import contextlib
 import os
@@ -9,10 +13,13 @@ from pathlib import Path
 
 from autograder.files import list_files
 
-MAX_ENTRIES = 20_000
+MAX_ENTRIES = 20_000  # files and folders
+_MAX_MEASURED_PATH_LENGTH = 3000
+_MAX_DELETED_PATH_LENGTH = 500  # counted from the folder that is being deleted
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Write `files`, which are keyed by relative POSIX path, into `folder`. Missing folders are made."""
     folder.mkdir(parents=True, exist_ok=True)
     for name, data in files.items():
         path = folder / name
@@ -21,55 +28,71 @@ def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
         path.write_bytes(data)
 
 
-def changed_files(folder: Path, before: Mapping[str, bytes], room: int) -> dict[str, bytes]:
-    """Those that are new or different, as far as `room` bytes go."""
-    found = {}
+def changed_files(folder: Path, before: Mapping[str, bytes], max_bytes: int) -> dict[str, bytes]:
+    """Read the files that are new or differ from `before`, skipping any that would pass `max_bytes` in all.
+
+    A file that cannot be read ends the search.
+    """
+    changed = {}
+    bytes_left = max_bytes
     with contextlib.suppress(OSError):
         for name, path in list_files(folder).items():
-            if path.stat().st_size <= room and (data := path.read_bytes()) != before.get(name):
-                found[name], room = data, room - len(data)
-    return found
+            if path.stat().st_size > bytes_left:
+                continue
+            data = path.read_bytes()
+            if data != before.get(name):
+                changed[name] = data
+                bytes_left -= len(data)
+    return changed
 
 
 def tree_size(folder: Path) -> float:
-    """Bytes below `folder`; infinite where there are too many files, or they lie too deep, to count."""
-    total, entries, pending = 0, 0, [str(folder)]
+    """Count the bytes below `folder`. The size is infinite if its files are too many or too deep to count."""
+    total_bytes = 0
+    entry_count = 0
+    pending = [str(folder)]
     while pending:
         path = pending.pop()
-        if len(path) > 3000:
+        if len(path) > _MAX_MEASURED_PATH_LENGTH:
             return float("inf")
-        with contextlib.suppress(OSError), os.scandir(path) as listing:
-            for entry in listing:
-                entries += 1
-                if entries > MAX_ENTRIES:
+        with contextlib.suppress(OSError), os.scandir(path) as entries:
+            for entry in entries:
+                entry_count += 1
+                if entry_count > MAX_ENTRIES:
                     return float("inf")
-                total += entry.stat(follow_symlinks=False).st_size
+                total_bytes += entry.stat(follow_symlinks=False).st_size
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
-    return total
+    return total_bytes
 
 
 def remove_tree(folder: Path) -> None:
-    """Like shutil.rmtree, but neither stripped permissions nor any depth of nesting stops it."""
-    pending, moved = [str(folder)], 0
-    emptied = []
+    """Delete a folder as `shutil.rmtree` does, but despite stripped permissions and any depth of nesting."""
+    pending = [str(folder)]
+    visited = []
+    lifted_count = 0
     while pending:
         path = pending.pop()
-        emptied.append(path)
+        visited.append(path)
         with contextlib.suppress(OSError):
             for entry in list(os.scandir(path)):
                 if not entry.is_dir(follow_symlinks=False):
-                    if sys.platform == "win32":  # which keeps a read-only file
-                        os.chmod(entry.path, stat.S_IWRITE)
-                    os.unlink(entry.path)
+                    _remove_file(entry.path)
                     continue
-                os.chmod(entry.path, stat.S_IRWXU)
-                target = entry.path
-                if len(target) > len(str(folder)) + 500:  # lift it up before its path grows too long to name
-                    moved += 1
-                    target = os.path.join(folder, f".lifted-{os.getpid()}-{moved}")
-                    os.rename(entry.path, target)
-                pending.append(target)
-    for path in reversed(emptied):
+                subfolder = entry.path
+                os.chmod(subfolder, stat.S_IRWXU)
+                if len(subfolder) > len(str(folder)) + _MAX_DELETED_PATH_LENGTH:
+                    # Lift it to the top before its path grows too long to name.
+                    lifted_count += 1
+                    subfolder = os.path.join(folder, f".lifted-{os.getpid()}-{lifted_count}")
+                    os.rename(entry.path, subfolder)
+                pending.append(subfolder)
+    for path in reversed(visited):
         with contextlib.suppress(OSError):
             os.rmdir(path)
+
+
+def _remove_file(path: str) -> None:
+    if sys.platform == "win32":  # Windows will not delete a read-only file.
+        os.chmod(path, stat.S_IWRITE)
+    os.unlink(path)

@@ -1,4 +1,18 @@
-"""What a student process uses, measured from outside it."""
+"""Measuring the time, memory, processes and disk that a student's process uses, from outside it.
+
+Time is the hard one. By the wall clock, a busy machine would fail right answers. By CPU time alone, code
+that sleeps or deadlocks would never time out. So the checker samples the process tree many times a second,
+and charges the time in which the code *computed* or *slept*, but not the time in which it waited for a core.
+Over a sample of 25 ms:
+
+    computing                           25 ms are charged
+    computing on four cores             about 25 ms, as it would take in a Jupyter kernel
+    in `time.sleep`                     25 ms
+    computing on a core that it shares  only the CPU time that it got, such as 12 ms
+
+Linux says how long each thread has waited for a core, so sleep can be measured there. Elsewhere it is
+inferred from the machine's idle time.
+"""
 
 import os
 import sys
@@ -9,114 +23,166 @@ from pathlib import Path
 import psutil
 
 from autograder.sandbox.limits import MB, Limits
-from autograder.sandbox.process_tree import ProcessTree, process_of, threads_of, total
+from autograder.sandbox.process_tree import ProcessTree, cached_process, sum_over, threads_of
 from autograder.sandbox.scratch import tree_size
 
-_STOPPED = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
-_WANTS_TO_RUN = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
-_CLOCK_STEP = 0.01 if sys.platform != "win32" else 1 / 64  # of the system's count of computing time
-_LONGEST_WAIT_FOR_A_CORE = 5  # Windows gives a turn to any thread that has waited four seconds
+_STOPPED_STATUSES = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+_RUNNABLE_STATUSES = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP)
+_CPU_CLOCK_STEP = 0.01 if sys.platform != "win32" else 1 / 64  # The system counts CPU seconds in such steps.
+_MAX_SECONDS_WITHOUT_A_CORE = 5  # Windows gives a turn to any thread that has waited four seconds.
 
 
 class Usage:
-    """Time is charged while the code or its threads and children compute, or while all of them sleep.
+    """Samples one student's process tree, and compares what it uses with the limits."""
 
-    It is not charged while any of them waits for a busy machine.
-    """
+    def __init__(self, tree: ProcessTree, folders: Sequence[Path], given_bytes: int, limits: Limits) -> None:
+        """Take the first sample. What the process holds now, and the files it was given, are free.
 
-    def __init__(
-        self, family: ProcessTree, folders: Sequence[Path], given_bytes: int, limits: Limits
-    ) -> None:
-        self._family, self._folders, self._limits = family, folders, limits
-        self._disk_cap = given_bytes + limits.disk_mb * MB
-        memory = process_of(family.pid).memory_info()
-        # Elsewhere the address space says little.
-        self._memory_cap = (memory.vms if psutil.LINUX else memory.rss) + limits.memory_mb * MB
-        self._cpu = family.computed([family.pid])
-        self._sleep = ToldSleep() if sys.platform == "linux" else InferredSleep()
+        `folders` are those in which it can write, and `given_bytes` is the size of the files put there.
+        """
+        self._tree = tree
+        self._folders = folders
+        self._limits = limits
+        self._max_disk_bytes = given_bytes + limits.disk_mb * MB
+
+        memory = cached_process(tree.pid).memory_info()
+        base_memory = memory.vms if psutil.LINUX else memory.rss  # Elsewhere the address space says little.
+        self._max_memory_bytes = base_memory + limits.memory_mb * MB
+
+        self._cpu_seconds = tree.cpu_seconds([tree.pid])
+        self._sleep = MeasuredSleep() if sys.platform == "linux" else InferredSleep()
         self.sampled_at = time.monotonic()
-        self.was_stopped = False
+        self.was_stopped = False  # whether a process was ever seen suspended, as by SIGSTOP or a debugger
 
     def charge(self, waited: float) -> float:
-        """Seconds to charge since the last call, of which the checker waited so many for a reply."""
-        members = self._family.members()
-        cpu, now = self._family.computed(members), time.monotonic()
-        # Work on several cores at once takes as long as it would by a kernel's clock.
-        computed = max(min(cpu - self._cpu, now - self.sampled_at + _CLOCK_STEP), 0.0)
-        self._cpu, self.sampled_at = cpu, now
-        if (slept := self._sleep.seconds(members, waited, computed)) and not self.was_stopped:
-            self.was_stopped = bool(total(members, lambda one: one.status() in _STOPPED))
+        """Take a sample, and return the seconds to charge since the last one.
+
+        `waited` is how much of that interval the checker spent waiting for a reply. Sleep counts only then.
+        """
+        members = self._tree.members()
+        cpu_seconds = self._tree.cpu_seconds(members)
+        now = time.monotonic()
+        # Work on several cores at once is charged no more than the wall clock shows.
+        elapsed = now - self.sampled_at
+        computed = min(cpu_seconds - self._cpu_seconds, elapsed + _CPU_CLOCK_STEP)
+        computed = max(computed, 0.0)
+        self._cpu_seconds = cpu_seconds
+        self.sampled_at = now
+
+        slept = self._sleep.seconds(members, waited, computed)
+        if slept and not self.was_stopped:
+            self.was_stopped = _any_has_status(members, _STOPPED_STATUSES)
         return computed + slept
 
-    def excess(self) -> str | None:
-        """Which limit other than time is broken, as the end of a sentence."""
-        members = self._family.members()
-        if len(members) - 1 > self._limits.processes:
+    def broken_limit(self) -> str | None:
+        """Say which limit other than time is broken, in words that complete "Your code ...", or None."""
+        members = self._tree.members()
+        child_count = len(members) - 1
+        if child_count > self._limits.processes:
             return f"started more than {self._limits.processes} processes"
-        if all(total(members, size) > self._memory_cap for size in (_resident_bytes, _own_bytes)):
+        if self._uses_too_much_memory(members):
             return out_of_memory(self._limits)
-        if sum(map(tree_size, self._folders)) > self._disk_cap:
+        if sum(map(tree_size, self._folders)) > self._max_disk_bytes:
             return f"wrote too many files, or more than {self._limits.disk_mb} MB of them"
         return None
 
+    excess = broken_limit  # ALIAS
 
-class ToldSleep:
-    """Linux tells which threads want to run, and how long each has waited for a core."""
+    def _uses_too_much_memory(self, members: list[int]) -> bool:
+        # The quick measure can only be too high, so the slow one is needed only when that is over the limit.
+        if sum_over(members, _resident_bytes) <= self._max_memory_bytes:
+            return False
+        return sum_over(members, _proportional_bytes) > self._max_memory_bytes
+
+
+class MeasuredSleep:
+    """Tells sleep from a wait for a core on Linux, whose scheduler reports each thread's waiting."""
 
     def __init__(self) -> None:
-        self._delays: dict[int, float] = {}
+        self._queue_seconds: dict[int, float] = {}  # by thread id, at the last sample
 
     def seconds(self, members: list[int], waited: float, computed: float) -> float:
-        threads = [thread for pid in members for thread in threads_of(pid)]
-        before, self._delays = self._delays, {thread: _delay(thread) for thread in (*threads, os.getpid())}
-        delayed = sum(max(delay - before.get(thread, 0.0), 0.0) for thread, delay in self._delays.items())
-        if waited - delayed <= computed or total(threads, lambda one: one.status() in _WANTS_TO_RUN):
+        """Return how many of the `waited` seconds the processes slept, given that they `computed` so many."""
+        threads = []
+        for pid in members:
+            threads.extend(threads_of(pid))
+
+        # The checker's own wait for a core is no sleep of the student's either.
+        before = self._queue_seconds
+        self._queue_seconds = {thread: _run_queue_seconds(thread) for thread in (*threads, os.getpid())}
+        queued = 0.0
+        for thread, total in self._queue_seconds.items():
+            queued += max(total - before.get(thread, 0.0), 0.0)
+
+        if waited - queued <= computed:
             return 0.0
-        return waited - delayed - computed
+        # The scheduler reports a wait only once it is over, so a thread that is runnable may be in one.
+        if _any_has_status(threads, _RUNNABLE_STATUSES):
+            return 0.0
+        return waited - queued - computed
 
 
 class InferredSleep:
-    """Elsewhere code has slept if it left a core idle, or has not run for longer than any queue for one."""
+    """Tells sleep from a wait for a core on systems that do not say.
+
+    Code has slept if it left a core idle, or if it has not run for longer than any queue for one lasts.
+    """
 
     def __init__(self) -> None:
-        self._idle = psutil.cpu_times().idle
-        self._surplus = 0.0  # the clocks move in steps, so one look's excess belongs to the next
-        self._still = self._uncharged = 0.0
+        self._idle_seconds = psutil.cpu_times().idle  # of the whole machine, at the last sample
+        self._carried = 0.0  # The clocks move in steps, so one sample's excess CPU time belongs to the next.
+        self._seconds_without_cpu = 0.0  # since the code last computed
+        self._uncharged = 0.0  # the part of those that was taken for a wait for a core
 
     def seconds(self, members: list[int], waited: float, computed: float) -> float:
-        before, self._idle = self._idle, psutil.cpu_times().idle
-        unexplained = waited - computed - self._surplus
-        self._surplus = min(max(-unexplained, 0.0), _CLOCK_STEP)
-        slept = max(min(unexplained, self._idle - before), 0.0)
+        """Return how many of the `waited` seconds the processes slept, given that they `computed` so many."""
+        idle_before = self._idle_seconds
+        self._idle_seconds = psutil.cpu_times().idle
+        idled = self._idle_seconds - idle_before
+
+        unexplained = waited - computed - self._carried
+        self._carried = min(max(-unexplained, 0.0), _CPU_CLOCK_STEP)
+        slept = max(min(unexplained, idled), 0.0)
+
         if computed:
-            self._still = self._uncharged = 0.0
+            self._seconds_without_cpu = 0.0
+            self._uncharged = 0.0
             return slept
-        self._still += waited
+        self._seconds_without_cpu += waited
         self._uncharged += waited - slept
-        if self._still > _LONGEST_WAIT_FOR_A_CORE:
-            slept, self._uncharged = slept + self._uncharged, 0.0
+        if self._seconds_without_cpu > _MAX_SECONDS_WITHOUT_A_CORE:
+            slept += self._uncharged
+            self._uncharged = 0.0
         return slept
 
 
 def out_of_memory(limits: Limits) -> str:
+    """Say that the memory limit is broken, in words that complete "Your code ..."."""
     return f"asked for more than the {limits.memory_mb} MB of memory allowed"
 
 
-def _delay(thread: int) -> float:
-    """Seconds that it has waited for a core, where the system tells."""
+def _any_has_status(ids: list[int], statuses: Sequence[str]) -> bool:
+    """Whether any of these processes, or of these threads on Linux, has one of psutil's `statuses`."""
+    return sum_over(ids, lambda process: process.status() in statuses) > 0
+
+
+def _run_queue_seconds(thread: int) -> float:
+    """Return how long a thread has waited for a core in all its life, or 0 if the system does not tell."""
     try:
         with open(f"/proc/{thread}/schedstat", "rb") as file:
-            return int(file.read().split()[1]) / 1e9
+            nanoseconds = file.read().split()[1]  # It follows the time spent running.
     except (OSError, IndexError):
         return 0.0
+    return int(nanoseconds) / 1e9
 
 
 def _resident_bytes(process: psutil.Process) -> int:
+    """Measure memory quickly. Pages that a pool's processes share count for each of them."""
     return process.memory_info().rss
 
 
-def _own_bytes(process: psutil.Process) -> int:
-    """Slow to tell, but it counts only once what a pool's processes share."""
+def _proportional_bytes(process: psutil.Process) -> int:
+    """Measure memory slowly, with each shared page split among its users, where the system can tell."""
     try:
         return process.memory_full_info().pss if psutil.LINUX else _resident_bytes(process)
     except psutil.AccessDenied:

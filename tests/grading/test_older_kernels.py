@@ -29,9 +29,9 @@ _syscall.{0} = refusing
 NO_SECCOMP = "import platform\nplatform.machine = lambda: 'ppc64le'\n"
 # A process can be under one listener only, and WSL's mirrored networking has one.
 HAS_A_LISTENER = """
-from autograder.sandbox import syscalls
-syscalls.prctl(38, 1)
-syscalls._install((syscalls._Rule("mq_open", syscalls._ASK),), syscalls._NEW_LISTENER)
+from autograder.sandbox import libc, seccomp
+libc.prctl(38, 1)
+seccomp._install((seccomp._Rule("mq_open", seccomp._ASK_LISTENER),), seccomp._FLAG_NEW_LISTENER)
 """
 KERNELS = {  # how each differs, and what stays open
     **{f"landlock {version}": (CAP.format(version), set()) for version in range(1, 10)},
