@@ -1,4 +1,4 @@
-"""Reading and writing files so that a crash never leaves half of one."""
+"""Helpers for files that every package may use: atomic writes, walking a folder, zips and digests."""
 
 import contextlib
 import fnmatch
@@ -10,14 +10,26 @@ import zipfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
+# Patterns of the names of files and folders that tools leave behind, and that nobody means to hand over.
 CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", "__MACOSX", "._*", ".*.partial")
-# No score depends on these packages. All else counts, so code that moves or is new cannot be overlooked.
-_NOT_GRADING_CODE = {"api", "authoring", "bundled", "cli", "grades", "lms", "marking", "roster"}
-_NOT_GRADING_CODE |= {"similarity", "store", "upkeep", "views", "web"}
+
+# The top-level packages on which no score depends. All other code counts for `code_digest`, so code that
+# moves or is new cannot be overlooked.
+_NOT_GRADING_CODE = frozenset({
+    "api", "authoring", "cli", "grades", "lms", "marking", "roster", "similarity", "store", "upkeep",
+    "views", "web",
+})  # fmt: skip
+_BUNDLED_COURSE = "bundled"  # a folder that only an installed wheel has
+
+_ZIP_DATE = (2020, 1, 1, 0, 0, 0)
+_ZIP_MADE_ON_UNIX = 3  # Unzip programs honour modes only then.
 
 
 def write_atomically(path: Path, content: bytes | str, private: bool = False) -> None:
-    """Write beside `path`, then rename over it. Missing folders are made. `private` keeps others out."""
+    """Write a file so that a crash never leaves half of it: first beside `path`, then renamed over it.
+
+    Missing folders are made, and text is written as UTF-8. A `private` file is readable only by its owner.
+    """
     data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name[:100]}.partial")
@@ -32,10 +44,16 @@ def write_atomically(path: Path, content: bytes | str, private: bool = False) ->
 
 
 def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool = False) -> dict[str, Path]:
-    """Every regular file below `folder`, sorted and keyed by its relative POSIX path."""
+    """Find every regular file below `folder`, sorted and keyed by its relative POSIX path.
+
+    A file or folder whose name matches a pattern in `ignore` is skipped, at any depth. A folder that does
+    not exist has no files, but one that cannot be read raises `OSError`.
+    """
+    if not is_folder(folder):
+        return {}
     patterns = tuple(ignore)
     found: dict[str, Path] = {}
-    pending = [(folder, "")] if is_folder(folder) else []
+    pending = [(folder, "")]
     while pending:
         directory, prefix = pending.pop()
         with os.scandir(directory) as entries:
@@ -50,7 +68,7 @@ def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool
 
 
 def is_folder(path: Path | str) -> bool:
-    """Unlike `Path.is_dir`, this raises in every version of Python where it cannot tell."""
+    """Whether `path` is a folder. Unlike `Path.is_dir`, this raises in every Python where it cannot tell."""
     try:
         return stat.S_ISDIR(os.stat(path).st_mode)
     except (FileNotFoundError, NotADirectoryError):
@@ -58,43 +76,56 @@ def is_folder(path: Path | str) -> bool:
 
 
 def remove_all_but(folder: Path, names: Collection[str]) -> None:
-    """With the folders that this leaves empty."""
+    """Delete each file below `folder` whose relative path is not in `names`, and any folder left empty."""
     for name, path in list_files(folder, ignore=()).items():
-        if name not in names:
-            path.unlink()
-            with contextlib.suppress(OSError):
-                for parent in path.parents[: name.count("/")]:
-                    parent.rmdir()
+        if name in names:
+            continue
+        path.unlink()
+        depth = name.count("/")
+        with contextlib.suppress(OSError):  # The first folder that is not empty ends the loop.
+            for parent in path.parents[:depth]:
+                parent.rmdir()
 
 
 def read_tree(folder: Path, ignore: Iterable[str] = CLUTTER) -> dict[str, bytes]:
-    """The contents of a folder of the staff's own, where links are trusted."""
-    return {name: path.read_bytes() for name, path in list_files(folder, ignore, follow_links=True).items()}
+    """Read every file below `folder`, by relative path. It follows links, so never use it on a student's."""
+    paths = list_files(folder, ignore, follow_links=True)
+    return {name: path.read_bytes() for name, path in paths.items()}
 
 
 def zip_bytes(files: Mapping[str, bytes], executable: Collection[str] = ()) -> bytes:
-    """A zip archive that depends on nothing but `files`, so a rerun gives the same bytes."""
+    """Make a zip archive that depends on nothing but its arguments, so that a rerun gives the same bytes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name in sorted(files):
-            entry = zipfile.ZipInfo(name, date_time=(2020, 1, 1, 0, 0, 0))
-            entry.create_system = 3  # Unix, so that the modes below are honoured
-            entry.external_attr = (0o100755 if name in executable else 0o100644) << 16
+            permissions = 0o755 if name in executable else 0o644
+            entry = zipfile.ZipInfo(name, date_time=_ZIP_DATE)
+            entry.create_system = _ZIP_MADE_ON_UNIX
+            entry.external_attr = (stat.S_IFREG | permissions) << 16
             archive.writestr(entry, files[name], zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
 
 def digest(*parts: object) -> str:
-    """A short fingerprint of bytes and of values with a stable repr."""
-    state = hashlib.sha256()
+    """Make a short fingerprint of some values. Bytes count as they are, and anything else by its repr.
+
+    Digests are stored, so a repr must be the same in every process. Renaming a class or a field that it
+    shows changes the digest.
+    """
+    hasher = hashlib.sha256()
     for part in parts:
         data = part if isinstance(part, bytes) else ascii(part).encode()
-        state.update(b"%d:" % len(data))
-        state.update(data)
-    return state.hexdigest()[:32]
+        hasher.update(b"%d:" % len(data))  # With the length, ("ab", "c") differs from ("a", "bc").
+        hasher.update(data)
+    return hasher.hexdigest()[:32]
 
 
 def code_digest() -> str:
-    """A fingerprint of our grading code as it is on disk, the same on every system."""
-    files = list_files(Path(__file__).parent, (*CLUTTER, *_NOT_GRADING_CODE), follow_links=True).values()
-    return digest(*(file.read_bytes().replace(b"\r\n", b"\n") for file in files if file.suffix == ".py"))
+    """Make a fingerprint of the code on disk that can change a score. It is the same on every system."""
+    paths = list_files(Path(__file__).parent, (*CLUTTER, _BUNDLED_COURSE), follow_links=True)
+    sources = []
+    for name, path in paths.items():
+        package = name.partition("/")[0]
+        if path.suffix == ".py" and package not in _NOT_GRADING_CODE:
+            sources.append(path.read_bytes().replace(b"\r\n", b"\n"))
+    return digest(*sources)

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from autograder.files import _NOT_GRADING_CODE
 from tests.support import REPO
 
 PACKAGE = REPO / "autograder"
@@ -13,7 +14,13 @@ PACKAGE = REPO / "autograder"
 
 @pytest.mark.parametrize(
     ("file", "regrades"),
-    [("checker/job.py", True), ("model.py", True), ("moved/here.py", True), ("views/report.py", False)],
+    [
+        ("checker/job.py", True),
+        ("model.py", True),
+        ("moved/here.py", True),
+        ("checker/views/here.py", True),
+        ("views/report.py", False),
+    ],
 )
 def test_a_change_to_grading_code_is_noticed_wherever_that_code_lies(tmp_path, file, regrades):
     copy = shutil.copytree(PACKAGE, tmp_path / "autograder")
@@ -27,3 +34,8 @@ def test_a_change_to_grading_code_is_noticed_wherever_that_code_lies(tmp_path, f
     with (copy / file).open("a") as changed:
         changed.write("# Another release.\n")
     assert (digest() != before) == regrades
+
+
+def test_every_name_that_is_exempt_from_regrading_is_a_top_level_package():
+    packages = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    assert _NOT_GRADING_CODE - packages == set()

@@ -1,1 +1,13 @@
-"""What an instructor does before handing out: starting, proving and releasing assignments."""
+"""What an instructor does before handing out: starting, checking and releasing assignments.
+
+| Command | Start at | Which uses |
+|---|---|---|
+| `init`, `new` | `scaffold` | `gitignore`, and the files in starter/ |
+| `check` | `check` | the `rules` for tests; the answer `bank` and its `bank_trials`; `mutation`; a `proof` |
+| `release` | `release` | `handout`, `single`, `added_cells`, `figures`, `lesson`, `guides` and `headroom` |
+| `gradescope` | `gradescope` | `installable`, and the scripts in gradescope_files/ |
+| `demo` | `sample_class` | the answer `bank` |
+
+Nothing goes to students until `check.releasable_plan` has passed it. That searches all that they would get
+for `leaks`, `leaked_numbers` and `stray_delimiters`.
+"""

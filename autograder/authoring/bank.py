@@ -1,7 +1,19 @@
-"""The answer bank: right and wrong answers to each question, in answers/<assignment>/<question>.py."""
+"""The answer bank: right and wrong answers to each question, in answers/<assignment>/<question>.py.
+
+Each answer starts with a heading that gives its kind and a title. Comments right below it say what is
+expected of it:
+
+    # %% wrong: forgets to sort
+    # hint: in any order
+    # score: 1
+    # also loses: median: it calls `spread`
+    def spread(numbers):
+        return numbers[-1] - numbers[0]
+"""
 
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 
 from autograder.course import CourseFolder
@@ -10,14 +22,24 @@ from autograder.files import list_files
 from autograder.model import Plan
 from autograder.text import read_typed_text
 
-KINDS = ("right", "wrong", "review", "equivalent")  # the last names a mutant that is the same program
 _HEADING = re.compile(r"^#[ \t]*%%(.*)$", re.MULTILINE)
-_FIELD = re.compile(r"\s*#[ \t]*(hint|score|also loses)[ \t]*:(.*)", re.IGNORECASE)
+_EXPECTATION = re.compile(r"\s*#[ \t]*(hint|score|also loses)[ \t]*:(.*)", re.IGNORECASE)
+
+
+class AnswerKind(StrEnum):
+    """What an answer's heading says of it."""
+
+    RIGHT = "right"
+    WRONG = "wrong"
+    REVIEW = "review"  # It must be flagged for a person.
+    EQUIVALENT = "equivalent"  # It is no answer: its title names a mutant that is the same program.
 
 
 @dataclass(frozen=True)
 class Answer:
-    kind: str
+    """One answer in the bank, with what grading it must lead to."""
+
+    kind: AnswerKind
     title: str
     source: str
     hint: str = ""  # text that one of its failure messages must hold
@@ -25,39 +47,58 @@ class Answer:
     also_loses: tuple[str, ...] = ()  # the other questions on which it rightly loses points
 
 
-Bank = dict[str, list[Answer]]
+Bank = dict[str, list[Answer]]  # by question key
 
 
 def read_bank(course: CourseFolder, plan: Plan) -> Bank:
-    """By question key. A written question's file ends in .md."""
+    """Read an assignment's bank, with an entry for every question. A written question's file ends in .md."""
     bank: Bank = {cell.question: [] for cell in plan.cells if cell.question}
     for name, path in list_files(course.root / "answers" / plan.assignment, follow_links=True).items():
         if path.suffix not in (".py", ".md") or path.stem == "README":
             continue
-        if (key := name.removesuffix(path.suffix)) not in bank:
+        key = name.removesuffix(path.suffix)
+        if key not in bank:
             raise UserError(f"{path} answers no question. Name it after one of: {', '.join(bank)}.")
         bank[key] += _read_answers(path)
     return bank
 
 
 def _read_answers(path: Path) -> list[Answer]:
-    pieces = _HEADING.split(read_typed_text(path))
-    return [_answer(path, heading, body) for heading, body in zip(pieces[1::2], pieces[2::2], strict=True)]
+    _preamble, *sections = _HEADING.split(read_typed_text(path))
+    headings = sections[0::2]
+    bodies = sections[1::2]
+    return [_parse_answer(path, heading, body) for heading, body in zip(headings, bodies, strict=True)]
 
 
-def _answer(path: Path, heading: str, body: str) -> Answer:
-    kind, _, title = (part.strip() for part in heading.partition(":"))
-    if kind.lower() not in KINDS:
-        raise UserError(f"{path} has `# %%{heading}`. Write `# %% right: a title`, or wrong, or review.")
-    fields = {}
-    while match := _FIELD.match(body):
-        fields[match[1].lower()], body = match[2].strip(), body[match.end() :]
+def _parse_answer(path: Path, heading: str, body: str) -> Answer:
+    """Parse one answer. `heading` is what follows its `# %%`, and `path` is only for messages."""
+    kind_word, _, title = heading.partition(":")
+    title = title.strip()
     try:
-        score = float(fields["score"]) if "score" in fields else None
+        kind = AnswerKind(kind_word.strip().lower())
     except ValueError:
-        raise UserError(f"{path}: {title!r} has the score {fields['score']!r}. Write a number.") from None
-    others, _, reason = fields.get("also loses", "").partition(":")
-    if "also loses" in fields and not reason.strip():
+        raise UserError(
+            f"{path} has `# %%{heading}`. Write `# %% right: a title`, or wrong, or review."
+        ) from None
+
+    expected = {}
+    while comment := _EXPECTATION.match(body):
+        name, value = comment.groups()
+        expected[name.lower()] = value.strip()
+        body = body[comment.end() :]
+
+    try:
+        score = float(expected["score"]) if "score" in expected else None
+    except ValueError:
+        raise UserError(f"{path}: {title!r} has the score {expected['score']!r}. Write a number.") from None
+    other_questions, _, reason = expected.get("also loses", "").partition(":")
+    if "also loses" in expected and not reason.strip():
         raise UserError(f"{path}: {title!r} does not say why. Write `# also loses: question: the reason`.")
-    also_loses, source = tuple(re.findall(r"[^\s,`]+", others)), body.strip("\n").rstrip()
-    return Answer(kind.lower(), title, source, fields.get("hint", ""), score, also_loses)
+    return Answer(
+        kind,
+        title,
+        source=body.strip("\n").rstrip(),
+        hint=expected.get("hint", ""),
+        score=score,
+        also_loses=tuple(re.findall(r"[^\s,`]+", other_questions)),
+    )

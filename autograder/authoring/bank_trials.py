@@ -1,89 +1,144 @@
-"""Proving the tests against the answer bank: each mistake is caught, named, and charged once on any seed."""
+"""Trying the tests on the answer bank: each mistake must be caught, named, and charged once on any seed.
+
+Each answer is graded in place of the reference's answer to its question, with the reference's answers to the
+others. It is then graded on further seeds, since a test that draws random cases may catch it only by luck.
+"""
 
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from autograder.authoring.bank import Answer, Bank
-from autograder.authoring.leaks import told_numbers
+from autograder.authoring.bank import Answer, AnswerKind, Bank
+from autograder.authoring.leaked_numbers import names_stated_in
 from autograder.authoring.proof import Proof, shortfalls
 from autograder.checker.job import Job
 from autograder.grading.trials import Trials
-from autograder.model import QuestionResult, Result, Role
+from autograder.model import PlanCell, QuestionResult, Result, Role
 from autograder.notes import listed
 
-_Entry = tuple[str, Answer]  # with the key of its question
+
+class _Entry(NamedTuple):
+    """An answer in the bank, with the key of its question."""
+
+    key: str
+    answer: Answer
+
+    @property
+    def questions_at_stake(self) -> list[str]:
+        """The keys of the questions on which it may lose points."""
+        return [self.key, *self.answer.also_loses]
+
+    def score_in(self, result: Result) -> float:
+        """Add up what it earned on those questions."""
+        at_stake = self.questions_at_stake
+        return round(sum(question.earned for question in result.questions if question.key in at_stake), 6)
 
 
 def try_bank(trials: Trials, bank: Bank, seeds: int, proof: Proof) -> None:
-    plan, tests = trials.plan, [cell for cell in trials.plan.cells if cell.role is Role.TEST]
-    tested = [key for key in plan.reference_answers if any(test.question == key for test in tests)]
-    answers = {key: [one for one in bank[key] if one.kind != "equivalent"] for key in tested}
-    jobs = {
-        (key, one): trials.job(
-            {key: one.source}, only=[] if one.kind == "right" or plan.carry_forward else [key]
-        )
-        for key in tested
-        for one in answers[key]
-    }
-    results = {entry: outcome.result for entry, outcome in trials.run(jobs).items()}
-    others = _on_other_seeds(trials, list(jobs), seeds)
-    for key in (key for key in tested if answers[key] or plan.policies.checks_tests):
-        idle = [test.grade_id for test in tests if test.question == key and test.points]
-        proof.findings += [f"\n{plan.assignment}: {key}"] if answers[key] else []
-        for answer in answers[key]:
-            result = results[key, answer]
-            question, caught = result.question(key), [part.grade_id for part in result.question(key).failed]
-            idle = [test for test in idle if answer.kind != "wrong" or test not in caught]
-            line = f"{answer.kind:6} {answer.title}: {question.earned:g}/{question.max_score:g}"
-            line += f", caught by {', '.join(caught)}" if caught else ""
-            gaps = [*_judge(answer, question, result), *_leaks(trials, answer, question)]
-            gaps += _spills(answer, key, result) if plan.carry_forward and answer.kind == "wrong" else ()
-            scores = sorted({_score(key, answer, one) for one in (result, *others[key, answer])})
-            if scores[1:]:
-                varies = f"scores {' or '.join(f'{score:g}' for score in scores)}, depending on the seed"
-                is_luck = any(not one.question(key).failed for one in (result, *others[key, answer]))
-                advice = "Test what it does exactly, or use more trials."
-                gaps += [f"{varies}. {advice}"] if plan.carry_forward or is_luck else []
-                line += f"; {varies}"
-            proof.findings.append(f"  {'GAP' if gaps else 'ok '} {line}")
-            proof.gaps += [f"{key}: the {answer.kind} answer {answer.title!r} {gap}" for gap in gaps]
-            proof.answers += 1
+    """Grade the bank's answers to each tested question on up to `seeds` seeds, and add to `proof`."""
+    plan = trials.plan
+    tests = [cell for cell in plan.cells if cell.role is Role.TEST]
+    entries_by_key: dict[str, list[_Entry]] = {}
+    for key in plan.reference_answers:
+        if any(test.question == key for test in tests):
+            answers = [answer for answer in bank[key] if answer.kind is not AnswerKind.EQUIVALENT]
+            entries_by_key[key] = [_Entry(key, answer) for answer in answers]
+    all_entries = [entry for entries in entries_by_key.values() for entry in entries]
+    first_results = _grade_on_first_seed(trials, all_entries)
+    other_results = _grade_on_other_seeds(trials, all_entries, seeds)
+
+    for key, entries in entries_by_key.items():
+        if not entries and not plan.policies.checks_tests:
+            continue
+        if entries:
+            proof.findings.append(f"\n{plan.assignment}: {key}")
+        for entry in entries:
+            _report(trials, entry, first_results[entry], other_results[entry], proof)
         advice = f"Strengthen it, or add one to answers/{plan.assignment}/{key}.py."
-        proof.gaps += [f"{test} catches no wrong answer. {advice}" for test in idle]
+        for test in _tests_that_catch_nothing(tests, key, entries, first_results):
+            proof.gaps.append(f"{test.grade_id} catches no wrong answer. {advice}")
 
 
-def _at_stake(key: str, answer: Answer) -> list[str]:
-    return [key, *answer.also_loses]
+def _grade_on_first_seed(trials: Trials, entries: list[_Entry]) -> dict[_Entry, Result]:
+    jobs = {}
+    for entry in entries:
+        # The other questions matter if the answer must pass them, or if its mistake must not cost them.
+        runs_all_tests = entry.answer.kind is AnswerKind.RIGHT or trials.plan.carry_forward
+        only = [] if runs_all_tests else [entry.key]
+        jobs[entry] = trials.job({entry.key: entry.answer.source}, only=only)
+    return {entry: outcome.result for entry, outcome in trials.run(jobs).items()}
 
 
-def _score(key: str, answer: Answer, result: Result) -> float:
-    return round(sum(q.earned for q in result.questions if q.key in _at_stake(key, answer)), 6)
+def _grade_on_other_seeds(trials: Trials, entries: list[_Entry], seeds: int) -> dict[_Entry, list[Result]]:
+    """Grade each answer on the seeds after the first. One that draws no random number needs no third."""
+    second_jobs = {}
+    if seeds > 1:
+        for entry in entries:
+            job = trials.job({entry.key: entry.answer.source}, seed=1, only=entry.questions_at_stake)
+            second_jobs[entry] = replace(job, asks_about_chance=True)
 
-
-def _on_other_seeds(trials: Trials, entries: list[_Entry], seeds: int) -> dict[_Entry, list[Result]]:
-    """An answer that draws no random number on the second seed needs no third."""
-    jobs = {
-        (key, one): replace(trials.job({key: one.source}, 1, _at_stake(key, one)), asks_about_chance=True)
-        for key, one in (entries if seeds > 1 else ())
-    }
-    found: dict[_Entry, list[Result]] = {entry: [] for entry in entries}
-    more: dict[tuple[_Entry, int], Job] = {}
-    for entry, outcome in trials.run(jobs).items():
-        found[entry].append(outcome.result)
+    results: dict[_Entry, list[Result]] = {entry: [] for entry in entries}
+    further_jobs: dict[tuple[_Entry, int], Job] = {}
+    for entry, outcome in trials.run(second_jobs).items():
+        results[entry].append(outcome.result)
         if outcome.drew_random:
-            more |= {(entry, seed): replace(jobs[entry], seed=seed) for seed in range(2, seeds)}
-    for (entry, _), outcome in trials.run(more).items():
-        found[entry].append(outcome.result)
-    return found
+            for seed in range(2, seeds):
+                further_jobs[entry, seed] = replace(second_jobs[entry], seed=seed)
+    for (entry, _seed), outcome in trials.run(further_jobs).items():
+        results[entry].append(outcome.result)
+    return results
 
 
-def _judge(answer: Answer, question: QuestionResult, result: Result) -> Iterator[str]:
-    if answer.kind == "right":
+def _tests_that_catch_nothing(
+    tests: list[PlanCell], key: str, entries: list[_Entry], results: dict[_Entry, Result]
+) -> list[PlanCell]:
+    """List a question's tests that carry points and that none of its wrong answers fails."""
+    failed_tests: set[str] = set()
+    for entry in entries:
+        if entry.answer.kind is AnswerKind.WRONG:
+            failed_tests.update(part.grade_id for part in results[entry].question(key).failed)
+    return [
+        test for test in tests if test.question == key and test.points and test.grade_id not in failed_tests
+    ]
+
+
+def _report(trials: Trials, entry: _Entry, result: Result, other_results: list[Result], proof: Proof) -> None:
+    """Add to `proof` a line on how one answer fared, and a gap for each thing that is wrong with that."""
+    key, answer = entry
+    question = result.question(key)
+    line = f"{answer.kind:6} {answer.title}: {question.earned:g}/{question.max_score:g}"
+    if question.failed:
+        line += f", caught by {', '.join(part.grade_id for part in question.failed)}"
+
+    gaps = [*_unmet_expectations(answer, question, result), *_leaked_numbers(trials, answer, question)]
+    if trials.plan.carry_forward and answer.kind is AnswerKind.WRONG:
+        gaps += _losses_elsewhere(entry, result)
+
+    all_results = [result, *other_results]
+    scores = sorted({entry.score_in(seed_result) for seed_result in all_results})
+    if len(scores) > 1:
+        variation = f"scores {' or '.join(f'{score:g}' for score in scores)}, depending on the seed"
+        line += f"; {variation}"
+        passes_by_luck = any(not seed_result.question(key).failed for seed_result in all_results)
+        if trials.plan.carry_forward or passes_by_luck:
+            gaps.append(f"{variation}. Test what it does exactly, or use more trials.")
+
+    proof.findings.append(f"  {'GAP' if gaps else 'ok '} {line}")
+    proof.gaps += [f"{key}: the {answer.kind} answer {answer.title!r} {gap}" for gap in gaps]
+    proof.answers += 1
+
+
+# Each of these yields the ends of sentences that begin with an answer's title.
+
+
+def _unmet_expectations(answer: Answer, question: QuestionResult, result: Result) -> Iterator[str]:
+    """Say where an answer did not get what its kind, its hint and its score call for."""
+    if answer.kind is AnswerKind.RIGHT:
         yield from shortfalls(result)
-    elif answer.kind == "review" and not any(note.is_open for note in result.notes):
+    elif answer.kind is AnswerKind.REVIEW and not any(note.is_open for note in result.notes):
         yield "is not marked for review. See `review_if_uses` in course.toml."
-    elif answer.kind == "wrong":
+    elif answer.kind is AnswerKind.WRONG:
         if not question.lost_points:
             yield "gets full marks. Add a test of that kind of mistake."
         elif not answer.hint:
@@ -94,22 +149,37 @@ def _judge(answer: Answer, question: QuestionResult, result: Result) -> Iterator
         yield f"earns {question.earned:g}, not the {answer.score:g} that its `# score:` line says."
 
 
-def _spills(answer: Answer, key: str, result: Result) -> Iterator[str]:
-    lost = [question.key for question in result.questions if question.lost_points and question.key != key]
-    if extra := [other for other in lost if other not in answer.also_loses]:
-        line = f"# also loses: {', '.join(lost)}: the reason"
-        yield f"also loses points on {listed(extra)}. Let those tests accept what follows, or add `{line}`."
-    if kept := [other for other in answer.also_loses if other not in lost]:
-        yield f"loses nothing on {listed(kept)}, though its `# also loses:` line says so."
+def _losses_elsewhere(entry: _Entry, result: Result) -> Iterator[str]:
+    """Say where the other questions on which it lost points are not those that the bank declares."""
+    declared = entry.answer.also_loses
+    lost = [
+        question.key for question in result.questions if question.lost_points and question.key != entry.key
+    ]
+    if undeclared := [key for key in lost if key not in declared]:
+        comment = f"# also loses: {', '.join(lost)}: the reason"
+        yield (
+            f"also loses points on {listed(undeclared)}. "
+            f"Let those tests accept what follows, or add `{comment}`."
+        )
+    if not_lost := [key for key in declared if key not in lost]:
+        yield f"loses nothing on {listed(not_lost)}, though its `# also loses:` line says so."
 
 
-def _leaks(trials: Trials, answer: Answer, question: QuestionResult) -> Iterator[str]:
-    """A message may repeat a number that the answer itself states or has worked out."""
-    right = (
-        trials.baseline.numbers.get(question.key, {}) if trials.plan.policies.checks_leaked_numbers else {}
-    )
-    told = [n for n in told_numbers(question.message, right) if n not in told_numbers(answer.source, right)]
-    own = trials.numbers({question.key: answer.source}).get(question.key, {}) if told else {}
-    for name in told:
-        if not any(math.isclose(abs(value), abs(right[name]), rel_tol=1e-3) for value in own.values()):
+def _leaked_numbers(trials: Trials, answer: Answer, question: QuestionResult) -> Iterator[str]:
+    """Say where the feedback on an answer states one of the reference's numbers.
+
+    A message may repeat a number that the answer itself states or has worked out.
+    """
+    if not trials.plan.policies.checks_leaked_numbers:
+        return
+    reference_numbers = trials.baseline.numbers.get(question.key, {})
+    in_message = names_stated_in(question.message, reference_numbers)
+    in_answer = names_stated_in(answer.source, reference_numbers)
+    suspects = [name for name in in_message if name not in in_answer]
+    if not suspects:
+        return
+    worked_out = trials.numbers({question.key: answer.source}).get(question.key, {}).values()
+    for name in suspects:
+        size = abs(reference_numbers[name])
+        if not any(math.isclose(abs(value), size, rel_tol=1e-3) for value in worked_out):
             yield f"is told the value of `{name}`, which is the answer: {question.message}"

@@ -1,4 +1,8 @@
-"""Proving an assignment: its tests are fair, they catch every known mistake, and nothing leaks."""
+"""Checking an assignment: its tests are fair, they catch every known mistake, and nothing leaks.
+
+`releasable_plan` runs the checks that protect students and solutions, before anything is handed out. `prove`
+is the `check` command, which runs those and also the slower ones that judge the tests.
+"""
 
 import contextlib
 from collections.abc import Callable, Iterator
@@ -6,17 +10,12 @@ from collections.abc import Callable, Iterator
 from autograder.authoring.bank import read_bank
 from autograder.authoring.bank_trials import try_bank
 from autograder.authoring.guides import helper_pages
-from autograder.authoring.handout import handed_out, reading_files
-from autograder.authoring.leaks import (
-    computed_numbers,
-    copied_secrets,
-    stated_numbers,
-    stray_markers,
-    student_texts,
-)
+from autograder.authoring.handout import lesson_files, side_files
+from autograder.authoring.leaked_numbers import computed_numbers, stated_numbers
+from autograder.authoring.leaks import copied_secrets, stray_delimiters, student_texts
 from autograder.authoring.mutation import try_mutants
 from autograder.authoring.proof import Proof, shortfalls
-from autograder.authoring.rules import read_tests
+from autograder.authoring.rules import lint_tests
 from autograder.backends.choice import open_backend
 from autograder.checker.job import Outcome
 from autograder.course import CourseFolder
@@ -33,6 +32,7 @@ from autograder.notes import listed
 
 @contextlib.contextmanager
 def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
+    """Plan an assignment afresh and try its reference, on checkers that stay open for further trials."""
     source = read_source(course, assignment)
     with open_backend(course, source) as backend:
         trials = Trials(backend, build_plan(course, assignment, source), with_numbers=True)
@@ -40,111 +40,159 @@ def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
         yield trials
 
 
+# Before handing out
+
+
 def releasable_plan(
     course: CourseFolder,
     assignment: str,
-    otherwise: str,
+    refusal: str,
     force: bool = False,
     warn: Callable[[str], None] = lambda text: None,
 ) -> Plan:
-    """A course without a course.toml never asked for our checks, so only a stray marker stops it."""
-    if unprotected := _unprotected_files(course):
-        raise Refused("\n  - ".join([f"{otherwise} No option overrides this:", *unprotected]))
+    """Return the tried plan of an assignment that may go to students, or raise `Refused`.
+
+    `refusal` is the first sentence of that error. Unprotected staff files and stray delimiters always stop a
+    release. Other faults become warnings with `force`, and in a course that never asked for our checks.
+    """
+    if unprotected := _unprotected_staff_files(course):
+        raise _refused(f"{refusal} No option overrides this:", unprotected)
     with open_trials(course, assignment) as trials:
-        markers, faults = _marker_faults(course, trials.plan), _release_faults(course, trials)
-    if markers or (faults and course.policies.refuses_faulty_release and not force):
-        advice = "No option overrides a stray marker." if markers else "--force overrides this."
-        heading = f"{otherwise} {advice} Mend {course.path('source', assignment)}:"
-        raise Refused("\n  - ".join([heading, *markers, *faults]))
+        strays = _stray_delimiters(course, trials.plan)
+        faults = _release_faults(course, trials)
+    if strays or (faults and course.policies.refuses_faulty_release and not force):
+        advice = "No option overrides a stray marker." if strays else "--force overrides this."
+        raise _refused(f"{refusal} {advice} Mend {course.path('source', assignment)}:", strays + faults)
     for fault in faults:
         warn(f"Warning: {assignment}: {fault}")
     return trials.plan
 
 
-def _unprotected_files(course: CourseFolder) -> list[str]:
-    """`staff_files` under a name that is no assignment's may be meant for any assignment."""
-    return [
-        f"{SETTINGS_FILE} has `staff_files` under [assignments.{name}], which is no assignment, so students "
-        f"could be handed {listed(files)}. Give that table its assignment's name, or delete it."
-        for name in course.orphaned_tables()
-        if (files := course.settings.of(name).staff_files)
-    ]
+def _refused(heading: str, faults: list[str]) -> Refused:
+    return Refused("\n  - ".join([heading, *faults]))
 
 
-def _texts(course: CourseFolder, plan: Plan) -> dict[str, str]:
-    return student_texts(plan, reading_files(course, plan.assignment) | handed_out(course, plan))
+def _unprotected_staff_files(course: CourseFolder) -> list[str]:
+    """Describe `staff_files` under a name that is no assignment's. They may be meant for any assignment."""
+    faults = []
+    for name in course.orphaned_tables():
+        if files := course.settings.of(name).staff_files:
+            faults.append(
+                f"{SETTINGS_FILE} has `staff_files` under [assignments.{name}], which is no assignment, so "
+                f"students could be handed {listed(files)}. Give that table its assignment's name, or "
+                "delete it."
+            )
+    return faults
 
 
-def _marker_faults(course: CourseFolder, plan: Plan) -> list[str]:
-    return list(stray_markers(course, plan, _texts(course, plan)))
+def _all_student_texts(course: CourseFolder, plan: Plan) -> dict[str, str]:
+    files = lesson_files(course, plan.assignment) | side_files(course, plan)
+    return student_texts(plan, files)
+
+
+def _stray_delimiters(course: CourseFolder, plan: Plan) -> list[str]:
+    return list(stray_delimiters(course, plan, _all_student_texts(course, plan)))
 
 
 def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
-    """A reference that fails, or a hand-out that seems to give something away."""
-    plan, baseline, texts = trials.plan, trials.baseline, _texts(course, trials.plan)
-    faults = [trials.without_solution()] if trials.unsolved else []
-    faults += [f"The reference {fault}" for fault in shortfalls(baseline.reference.result, trials.unsolved)]
+    """Describe each way in which the reference fails, or the hand-out seems to give something away."""
+    plan = trials.plan
+    reference = trials.baseline.reference
+    texts = _all_student_texts(course, plan)
+
+    faults = []
+    if trials.unsolved:
+        faults.append(trials.without_solution())
+    faults += [f"The reference {fault}" for fault in shortfalls(reference.result, trials.unsolved)]
     faults += copied_secrets(course, plan, texts)
     if plan.policies.expects_complete_reference:
-        faults += _failing_cells(plan, baseline.reference)
+        faults += _failing_cells(plan, reference)
     if plan.policies.checks_leaked_numbers:
-        pages = helper_pages(course)
-        prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
-        faults += list(stated_numbers(plan, prose, baseline.numbers)) or computed_numbers(trials)
-    for part in baseline.free_points:
+        faults += _leaked_numbers(course, trials, texts)
+    for part in trials.baseline.free_points:
         cause = "Is a solution outside its markers, or can the test not fail?"
         faults.append(f"The blank hand-out earns {part.score:g} on {part.grade_id}. {cause}")
     return faults
 
 
+def _leaked_numbers(course: CourseFolder, trials: Trials, texts: dict[str, str]) -> list[str]:
+    """Search notebooks and guides for the reference's numbers. A data file may hold any number by chance."""
+    pages = helper_pages(course)
+    prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
+    if stated := list(stated_numbers(trials.plan, prose, trials.baseline.numbers)):
+        return stated
+    return list(computed_numbers(trials))
+
+
+def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
+    """Describe each cell that raises with the reference answers, unless it is a test or is meant to."""
+    for notebook in plan.notebooks:
+        for index, cell in enumerate(notebook.cells):
+            outputs = reference.outputs[notebook.name][index]
+            errors = [output["traceback"][0] for output in outputs if output["output_type"] == "error"]
+            may_fail = cell.role is Role.TEST or "raises-exception" in cell.metadata.get("tags", ())
+            if errors and not may_fail:
+                place = f"Cell {index + 1} of {notebook.name}.ipynb"
+                yield f"{place} fails with the reference answers: {errors[0]}"
+
+
+# The `check` command
+
+
 def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Proof:
+    """Run every check on an assignment, on so many `seeds`. `mutate` also tries mutants of the reference."""
     if seeds < 1:
         raise UserError(f"The number of seeds is {seeds}. Give 1 or more.")
     with open_trials(course, assignment) as trials:
-        plan, bank = trials.plan, read_bank(course, trials.plan)
-        gaps = _unprotected_files(course) + _marker_faults(course, plan) + _release_faults(course, trials)
-        proof = Proof(assignment, gaps)
+        plan = trials.plan
+        bank = read_bank(course, plan)
+        proof = Proof(assignment, gaps=_unprotected_staff_files(course))
+        proof.gaps += _stray_delimiters(course, plan)
+        proof.gaps += _release_faults(course, trials)
         if plan.policies.checks_tests:
-            findings = [finding for notebook in plan.notebooks for finding in read_tests(notebook)]
-            proof.findings += [str(finding) for finding in findings if finding.waived_for]
-            proof.gaps += [str(finding) for finding in findings if not finding.waived_for]
-            proof.gaps += [] if proof.gaps else _unsteady(trials, seeds)
+            _add_broken_rules(plan, proof)
+            if not proof.gaps:  # A reference that fails already would be reported again for each seed.
+                proof.gaps += _flaky_reference(trials, seeds)
         try_bank(trials, bank, seeds, proof)
         if mutate:
             try_mutants(trials, bank, proof)
-        proof.findings += _separation(trials)
+        proof.findings += _isolation_summary(trials)
     return proof
 
 
-def _separation(trials: Trials) -> Iterator[str]:
+def _add_broken_rules(plan: Plan, proof: Proof) -> None:
+    """Add each rule that a test breaks as a gap, or only as a finding if the test waives it."""
+    for notebook in plan.notebooks:
+        for violation in lint_tests(notebook):
+            if violation.waived_for:
+                proof.findings.append(str(violation))
+            else:
+                proof.gaps.append(str(violation))
+
+
+def _flaky_reference(trials: Trials, seeds: int) -> Iterator[str]:
+    """Describe where the reference fails on another seed, or with the tests in its own process."""
+    jobs = {f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)}
+    if trials.plan.separate:
+        jobs["With the tests in its own process, as in stock nbgrader"] = trials.job(separate=False)
+    for condition, outcome in trials.run(jobs).items():
+        for fault in shortfalls(outcome.result):
+            yield f"{condition}, the reference {fault}"
+
+
+def _isolation_summary(trials: Trials) -> Iterator[str]:
+    """Say how many tests run isolated from students' code, or would, and why the others do not."""
     plan = trials.plan if trials.plan.separate else trials.variant("auto").plan
     tests = [cell for cell in plan.cells if cell.role is Role.TEST]
-    count = (
-        f"{sum(not test.in_process_reason for test in tests)} of the {len(tests)} tests of {plan.assignment}"
-    )
+    isolated = [test for test in tests if not test.in_process_reason]
+    count = f"{len(isolated)} of the {len(tests)} tests of {plan.assignment}"
     if trials.plan.separate:
         yield f"\n{count} run apart from students' code."
     else:
         yield "\nAll tests run in the students' process."
         yield f"Without `separate_tests = false`, {count} would run apart."
-    yield from (f"  {line}" for line in described(plan))
-    for (_, test), reason in evident_reasons(plan).items() if plan.separate is True else ():
-        yield f"  {test} is not safe apart: {reason}. Change it, or take out `separate_tests = true`."
-
-
-def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
-    for notebook in plan.notebooks:
-        for index, cell in enumerate(notebook.cells):
-            outputs, number = reference.outputs[notebook.name][index], index + 1
-            errors = [output["traceback"][0] for output in outputs if output["output_type"] == "error"]
-            may_fail = cell.role is Role.TEST or "raises-exception" in cell.metadata.get("tags", ())
-            if errors and not may_fail:
-                yield f"Cell {number} of {notebook.name}.ipynb fails with the reference answers: {errors[0]}"
-
-
-def _unsteady(trials: Trials, seeds: int) -> Iterator[str]:
-    jobs = {f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)}
-    if trials.plan.separate:
-        jobs["With the tests in its own process, as in stock nbgrader"] = trials.job(separate=False)
-    for how, outcome in trials.run(jobs).items():
-        yield from (f"{how}, the reference {fault}" for fault in shortfalls(outcome.result))
+    for line in described(plan):
+        yield f"  {line}"
+    if plan.separate is True:
+        for (_notebook, test), reason in evident_reasons(plan).items():
+            yield f"  {test} is not safe apart: {reason}. Change it, or take out `separate_tests = true`."

@@ -1,4 +1,8 @@
-"""Making a Gradescope autograder zip."""
+"""Making a Gradescope autograder zip.
+
+It holds pokergrade itself (see `installable`), Gradescope's two scripts, and the assignment as a `Bundle`.
+`backends.gradescope_run` is what runs at the other end.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from importlib import metadata
@@ -8,7 +12,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 
 from autograder.analysis.imports import outside_imports
 from autograder.authoring.check import releasable_plan
-from autograder.authoring.installable import NAME, installable_files, is_published
+from autograder.authoring.installable import DISTRIBUTION_NAME, installable_files, is_published
 from autograder.backends.gradescope_results import VISIBILITIES
 from autograder.backends.gradescope_run import Bundle
 from autograder.course import CourseFolder
@@ -17,37 +21,48 @@ from autograder.files import write_atomically, zip_bytes
 from autograder.grading.fallback import described
 from autograder.model import Plan, Role, code_in
 
-_SCRIPTS = ("setup.sh", "run_autograder")
 _TEMPLATES = Path(__file__).with_name("gradescope_files")
+_SCRIPTS = ("setup.sh", "run_autograder")
+_BUILD_BACKEND = "pack_wheel.py"
 
 
-def pack(
+def write_autograder_zip(
     course: CourseFolder,
-    name: str,
+    assignment: str,
     output: Path,
     visibility: str,
     packages: Sequence[str],
-    strict: bool,
+    require_sandbox: bool,
     force: bool,
     tell: Callable[[str], None],
 ) -> None:
-    """Tells how to set Gradescope up. A `strict` zip refuses to grade without confinement."""
+    """Write an assignment's zip to `output`, and `tell` staff how to set Gradescope up for it.
+
+    `visibility` is when the results of hidden tests are shown. `packages` are installed there besides those
+    that the notebooks import. Raises `Refused` where `release` would.
+    """
     if visibility not in VISIBILITIES:
         raise UserError(f"--visibility is one of {', '.join(VISIBILITIES)}, and not {visibility!r}.")
-    _check_output(course, output)
+    _check_output_path(course, output)
     for package in packages:
         _check_requirement(package)
-    plan = releasable_plan(course, name, "No zip was written.", force, tell)
-    files = installable_files([*_imported_packages(plan), *packages])
-    for name in (*_SCRIPTS, "pack_wheel.py"):
-        files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")  # a Windows checkout
-    files |= Bundle(plan, course.settings.preload, visibility, strict).files()
+    plan = releasable_plan(course, assignment, "No zip was written.", force, tell)
+
+    files = installable_files([*_imported_distributions(plan), *packages])
+    for name in (*_SCRIPTS, _BUILD_BACKEND):
+        # A checkout on Windows may have line ends that bash cannot read.
+        files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")
+    files |= Bundle(plan, course.settings.preload, visibility, require_sandbox).files()
     write_atomically(output, zip_bytes(files, executable=_SCRIPTS))
-    for line in _advice(course, plan):
+    for line in _setup_advice(course, plan):
         tell(line)
 
 
-def _check_output(course: CourseFolder, output: Path) -> None:
+pack = write_autograder_zip  # ALIAS
+
+
+def _check_output_path(course: CourseFolder, output: Path) -> None:
+    """Raise `UserError` unless `output` is a zip file outside every folder that goes to students."""
     if output.is_dir() or output.suffix.lower() != ".zip":
         raise UserError(f"--output must name a .zip file, such as autograder.zip, and not {output}.")
     for name in course.assignments():
@@ -57,21 +72,23 @@ def _check_output(course: CourseFolder, output: Path) -> None:
 
 
 def _check_requirement(package: str) -> None:
+    """Raise `UserError` unless `package` is a requirement that an index can meet."""
     try:
-        if not Requirement(package).url:
-            return
+        is_usable = not Requirement(package).url
     except InvalidRequirement:
-        pass
-    raise UserError(f"--with takes a package's name, such as scipy or 'scipy>=1.11', and not {package!r}.")
+        is_usable = False
+    if not is_usable:
+        raise UserError(
+            f"--with takes a package's name, such as scipy or 'scipy>=1.11', and not {package!r}."
+        )
 
 
-def _imported_packages(plan: Plan) -> Iterator[str]:
-    """The installed distributions that the notebooks, or the modules handed out with them, import."""
-    installed = metadata.packages_distributions()
-    for module in outside_imports(
-        code_in(plan.cells), plan.files | plan.staff_files, filter(str.isidentifier, installed)
-    ):
-        for name in sorted(set(installed[module]) - {NAME}):
+def _imported_distributions(plan: Plan) -> Iterator[str]:
+    """Yield the installed distributions that the notebooks, or the modules beside them, import."""
+    distributions_by_module = metadata.packages_distributions()
+    installed_modules = filter(str.isidentifier, distributions_by_module)
+    for module in outside_imports(code_in(plan.cells), plan.files | plan.staff_files, installed_modules):
+        for name in sorted(set(distributions_by_module[module]) - {DISTRIBUTION_NAME}):
             if not is_published(metadata.distribution(name)):
                 raise UserError(
                     f"{plan.assignment} imports {module}, which was installed from a folder or a link, so "
@@ -80,11 +97,11 @@ def _imported_packages(plan: Plan) -> Iterator[str]:
             yield name
 
 
-def _advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
-    boxes = [cell for cell in plan.cells if cell.points is not None]
-    tested = sum(cell.points or 0.0 for cell in boxes if cell.role is Role.TEST)
-    yield f"In Gradescope, set Autograder Points to {tested:g}. The zip holds the solutions: keep it private."
-    if by_hand := [f"{cell.question} ({cell.points:g})" for cell in boxes if cell.role is not Role.TEST]:
+def _setup_advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
+    scored = [cell for cell in plan.cells if cell.points is not None]
+    points = sum(cell.points or 0.0 for cell in scored if cell.role is Role.TEST)
+    yield f"In Gradescope, set Autograder Points to {points:g}. The zip holds the solutions: keep it private."
+    if by_hand := [f"{cell.question} ({cell.points:g})" for cell in scored if cell.role is not Role.TEST]:
         yield f"Enable manual grading there, and add these to the outline: {', '.join(by_hand)}."
     if course.settings.of(plan.assignment).due:
         yield "The zip applies no due date or late penalty: those of course.toml are left out."

@@ -1,4 +1,4 @@
-"""The help that goes with a hand-out. The manual's pages are its source, and the wheel carries them."""
+"""The help that goes with a hand-out. It is made from pages of the manual, which the wheel carries."""
 
 import re
 import textwrap
@@ -27,26 +27,40 @@ How to do {assignment}
 
 5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
 """
-_TROUBLE = "If something goes wrong"
+_TROUBLE_HEADING = "If something goes wrong"  # of a table in docs/students.md
+_TABLE_ROW = re.compile(r"(?m)^\| (.*) \| (.*) \|$")
 
 
 def how_to(course: CourseFolder, plan: Plan, lesson: str = "") -> str:
+    """Write the HOW-TO.txt of a hand-out's zip. `lesson` is the name of the file to read first, if any."""
     notebooks = " and ".join(f"{notebook.name}.ipynb" for notebook in plan.notebooks)
     first = f"Read {lesson} first; it is not graded.\n   " if lesson else ""
-    parts = [_HOW_TO.format(assignment=plan.assignment, notebooks=notebooks, first=first)]
-    parts += [f"{name} describes the helpers.\n" for name in helper_pages(course)]
+    paragraphs = [_HOW_TO.format(assignment=plan.assignment, notebooks=notebooks, first=first)]
+    paragraphs += [f"{name} describes the helpers.\n" for name in helper_pages(course)]
+    paragraphs.append(f"{_TROUBLE_HEADING}\n")
+    paragraphs += _troubleshooting()
+    return "\n".join(paragraphs)
+
+
+def _troubleshooting() -> list[str]:
+    """Turn each row of the manual's table of symptoms and advice into a paragraph of plain text."""
     page = (bundled_course() / "docs" / "students.md").read_text(encoding="utf-8")
-    _, *rows = re.findall(r"(?m)^\| (.*) \| (.*) \|$", page.partition(f"## {_TROUBLE}")[2])
-    indent = " " * 7
-    rows = [f"   {seen}\n{textwrap.indent(textwrap.fill(advice, 100), indent)}\n" for seen, advice in rows]
-    return "\n".join([*parts, f"{_TROUBLE}\n", *rows])
+    section = page.partition(f"## {_TROUBLE_HEADING}")[2]
+    _header, *rows = _TABLE_ROW.findall(section)
+    paragraphs = []
+    for symptom, advice in rows:
+        wrapped = textwrap.indent(textwrap.fill(advice, 100), " " * 7)
+        paragraphs.append(f"   {symptom}\n{wrapped}\n")
+    return paragraphs
 
 
 def helper_pages(course: CourseFolder) -> dict[str, bytes]:
-    """The page of each handed-out package that has one. The course's own comes before ours."""
-    found = {}
-    for name in (f"{package.replace('_', '-')}.md" for package in course.settings.hand_out):
+    """Read the page in docs/ of each handed-out package that has one. The course's own wins over ours."""
+    pages = {}
+    for package in course.settings.hand_out:
+        name = f"{package.replace('_', '-')}.md"
         for folder in (bundled_course(), course.root):
-            if (page := folder / "docs" / name).is_file():
-                found[name] = page.read_bytes()
-    return found
+            path = folder / "docs" / name
+            if path.is_file():
+                pages[name] = path.read_bytes()
+    return pages

@@ -1,4 +1,4 @@
-"""The files that students receive."""
+"""The files that students receive: an assignment's folder in release/, and its zip."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
@@ -14,84 +14,120 @@ from autograder.course.settings import TOOLKIT
 from autograder.model import Plan, PlanNotebook, code_in
 from autograder.notes import listed
 
+# Notebooks
 
-def released_document(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> Document:
-    with_ids, cells = all(cell.cell_id for cell in planned.cells), []
-    for cell in (cell for cell in planned.cells if not cell.is_withheld):
-        entry: dict[str, Any] = {"cell_type": cell.cell_type, "metadata": cell.metadata}
-        entry["source"] = cell.filled_in(answers or {})
-        entry |= {"id": cell.cell_id} if with_ids else {}
-        entry |= {"attachments": cell.attachments} if cell.attachments else {}
-        entry |= {"execution_count": None, "outputs": []} if cell.cell_type == "code" else {}
+
+def released_document(notebook: PlanNotebook, answers: Mapping[str, str] | None = None) -> Document:
+    """Make a notebook's JSON as stock nbgrader releases it, with any `answers` filled in by question key."""
+    has_cell_ids = all(cell.cell_id for cell in notebook.cells)
+    cells = []
+    for cell in notebook.cells:
+        if cell.is_withheld:
+            continue
+        entry: dict[str, Any] = {
+            "cell_type": cell.cell_type,
+            "metadata": cell.metadata,
+            "source": cell.filled_in(answers or {}),
+        }
+        if has_cell_ids:
+            entry["id"] = cell.cell_id
+        if cell.attachments:
+            entry["attachments"] = cell.attachments
+        if cell.cell_type == "code":
+            entry["execution_count"] = None
+            entry["outputs"] = []
         cells.append(entry)
-    return {"nbformat": 4, "nbformat_minor": 4 + with_ids, "metadata": planned.metadata, "cells": cells}
+    minor_version = 5 if has_cell_ids else 4  # Cell ids came with format 4.5.
+    return {"nbformat": 4, "nbformat_minor": minor_version, "metadata": notebook.metadata, "cells": cells}
 
 
 def document_bytes(document: Document) -> bytes:
+    """Write a notebook's JSON as Jupyter would save it."""
     return (nbformat.v4.writes_json(nbformat.from_dict(document)) + "\n").encode()
 
 
-def notebook_text(planned: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
-    """As stock nbgrader releases it, without our added cells."""
-    return document_bytes(released_document(planned, answers)).decode()
+def notebook_text(notebook: PlanNotebook, answers: Mapping[str, str] | None = None) -> str:
+    """Write a notebook as stock nbgrader releases it, without our added cells, and with any `answers`."""
+    return document_bytes(released_document(notebook, answers)).decode()
 
 
-def _notebooks(course: CourseFolder, plan: Plan, files: Iterable[str]) -> dict[str, bytes]:
+def _released_notebooks(course: CourseFolder, plan: Plan, files_beside: Iterable[str]) -> dict[str, bytes]:
+    """Write each notebook of a hand-out. Only a course with a course.toml gets our added cells."""
     notebooks = {}
-    for planned in plan.notebooks:
-        document = released_document(planned)
-        if course.settings_file.exists():
-            opening, closing = opening_program(document, files), closing_program(course, plan, planned)
+    for notebook in plan.notebooks:
+        document = released_document(notebook)
+        if not course.is_stock_nbgrader:
+            opening = opening_program(document, files_beside)
+            closing = closing_program(course, plan, notebook)
             document = with_added_cells(document, opening, closing)
-        notebooks[f"{planned.name}.ipynb"] = document_bytes(document)
+        notebooks[f"{notebook.name}.ipynb"] = document_bytes(document)
     return notebooks
 
 
+# Other files
+
+
 def _held_back(course: CourseFolder, plan: Plan) -> dict[str, str]:
-    """The option that keeps each from students. As under nbgrader, it is still there in grading."""
+    """Find the files that an option of nbgrader's keeps from students, each with that option.
+
+    As under nbgrader, they are still there in grading. Handed-out packages are never held back.
+    """
     packages = (*course.settings.hand_out, TOOLKIT)
-    own = {name: data for name, data in plan.files.items() if module_of(name) not in packages}
-    return {name: option for name, data in own.items() if (option := course.held_back(name, len(data)))}
+    options_by_file = {}
+    for name, data in plan.files.items():
+        if module_of(name) in packages:
+            continue
+        if option := course.held_back(name, len(data)):
+            options_by_file[name] = option
+    return options_by_file
 
 
 def held_back_warnings(course: CourseFolder, plan: Plan) -> Iterator[str]:
-    held = _held_back(course, plan)
-    for option in sorted(set(held.values())):
-        names = listed(name for name in held if held[name] == option)
+    """Warn that a file which an option leaves out of the hand-out is not thereby secret."""
+    options_by_file = _held_back(course, plan)
+    for option in sorted(set(options_by_file.values())):
+        names = listed(name for name in options_by_file if options_by_file[name] == option)
         yield (
             f"{plan.assignment}: {option} leaves {names} out of the hand-out. In grading, students' code can "
             "read such a file, unless course.toml names it in `staff_files`."
         )
 
 
-def handed_out(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """The files that go with the notebooks."""
-    held = _held_back(course, plan)
-    return {name: data for name, data in plan.files.items() if name not in held}
+def side_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
+    """Return the files that go to students with the notebooks, handed-out packages included."""
+    held_back = _held_back(course, plan)
+    return {name: data for name, data in plan.files.items() if name not in held_back}
 
 
-def _used(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """With a handed-out package only where a notebook imports it."""
-    unused = [package for package in course.settings.hand_out if not imports(code_in(plan.cells), package)]
-    return {name: data for name, data in handed_out(course, plan).items() if module_of(name) not in unused}
+def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
+    """Return the lesson, its pictures and the helpers' pages, which go into the zip and the single files."""
+    lesson = read_lesson(course, assignment)
+    files = helper_pages(course)
+    if lesson:
+        files |= lesson.files
+    return files
+
+
+# Whole hand-outs
 
 
 def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """What goes in release/<assignment>/."""
-    return (files := _used(course, plan)) | _notebooks(course, plan, files)
-
-
-def reading_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
-    """The lesson and the helpers' reference, which go into the zip and the single files."""
-    lesson = read_lesson(course, assignment)
-    return helper_pages(course) | (lesson.files if lesson else {})
+    """Return what goes in release/<assignment>/, without a handed-out package that no notebook imports."""
+    code = code_in(plan.cells)
+    unused = [package for package in course.settings.hand_out if not imports(code, package)]
+    files = {name: data for name, data in side_files(course, plan).items() if module_of(name) not in unused}
+    return files | _released_notebooks(course, plan, files)
 
 
 def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """All that a student needs, in one folder named after the assignment."""
-    lesson, given = read_lesson(course, plan.assignment), handed_out(course, plan)
+    """Return what goes in the zip: all that a student needs, in one folder named after the assignment."""
+    lesson = read_lesson(course, plan.assignment)
+    files_beside = side_files(course, plan)
     files = {"HOW-TO.txt": how_to(course, plan, lesson.name if lesson else "").encode()}
-    files |= reading_files(course, plan.assignment) | given | release_files(course, plan)
-    if lesson and (document := lesson.document):
-        files[lesson.name] = document_bytes(with_added_cells(document, opening_program(document, given)))
+    files |= lesson_files(course, plan.assignment)
+    files |= files_beside
+    files |= release_files(course, plan)
+    if lesson and lesson.document:
+        opening = opening_program(lesson.document, files_beside)
+        files[lesson.name] = document_bytes(with_added_cells(lesson.document, opening))
     return {f"{plan.assignment}/{name}": data for name, data in files.items()}

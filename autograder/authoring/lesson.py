@@ -1,7 +1,6 @@
-"""An assignment's lesson, with the pictures beside it that it shows."""
+"""An assignment's lesson, which course.toml names, with the pictures beside it that it shows."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,32 +16,53 @@ from autograder.views.pictures import picture_names
 
 @dataclass(frozen=True)
 class Lesson:
+    """What students read before an assignment. It is usually a notebook, but may be any file."""
+
     name: str  # in the zip
     data: bytes
-    document: dict[str, Any] | None  # unless it is no notebook
-    pictures: dict[str, bytes]
+    document: dict[str, Any] | None  # its JSON, if it is a notebook
+    pictures: dict[str, bytes]  # by relative path
 
     @property
     def files(self) -> dict[str, bytes]:
+        """The lesson and its pictures, by their names in the zip."""
         return self.pictures | {self.name: self.data}
 
 
 def read_lesson(course: CourseFolder, assignment: str) -> Lesson | None:
-    if (name := course.settings.of(assignment).lesson) is None:
+    """Read an assignment's lesson, or return None if it has none. A missing file raises `UserError`."""
+    setting = course.settings.of(assignment).lesson
+    if setting is None:
         return None
-    if not (path := course.root / name).is_file():
+    path = course.root / setting
+    if not path.is_file():
         raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
-    data, document, prose = path.read_bytes(), None, ""
-    with suppress(ValueError, LookupError, TypeError, AttributeError):
-        read = json.loads(nbformat.v4.writes_json(nbformat.from_dict(json.loads(decode_text(data)))))
-        prose = "\n\n".join("".join(c["source"]) for c in read["cells"] if c["cell_type"] == "markdown")
-        document = read
-    shown = {name: path.parent / name for name in picture_files(prose) if picture_names(name, [name])}
-    pictures = {name: file.read_bytes() for name, file in shown.items() if _is_public(course, file)}
+    data = path.read_bytes()
+    document, markdown = _parse_notebook(data)
+
+    pictures = {}
+    for name in picture_files(markdown):
+        file = path.parent / name
+        if picture_names(name, [name]) and _may_be_handed_out(course, file):
+            pictures[name] = file.read_bytes()
     return Lesson(f"lesson-{path.name}", data, document, pictures)
 
 
-def _is_public(course: CourseFolder, file: Path) -> bool:
-    """Of a source folder's files, only the plan says which students may have."""
-    sources = (course.path("source", name).resolve() for name in course.assignments())
-    return file.is_file() and not any(map(file.resolve().is_relative_to, sources))
+def _parse_notebook(data: bytes) -> tuple[dict[str, Any] | None, str]:
+    """Return a notebook's JSON and all its Markdown, or None and "" for a file that is no notebook."""
+    try:
+        notebook = nbformat.from_dict(json.loads(decode_text(data)))
+        # Writing it once shows that nbformat can, as it must for the hand-out.
+        document = json.loads(nbformat.v4.writes_json(notebook))
+        sources = ["".join(cell["source"]) for cell in document["cells"] if cell["cell_type"] == "markdown"]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None, ""
+    return document, "\n\n".join(sources)
+
+
+def _may_be_handed_out(course: CourseFolder, file: Path) -> bool:
+    """Whether a file exists outside source/. Of the files there, only a plan says which students may have."""
+    if not file.is_file():
+        return False
+    source_folders = (course.path("source", name).resolve() for name in course.assignments())
+    return not any(file.resolve().is_relative_to(folder) for folder in source_folders)

@@ -1,4 +1,14 @@
-"""A course folder: its paths, its settings and the plans of its assignments."""
+"""A course on disk: its folders, its two settings files, and the plans of its assignments.
+
+Start with `folder`, whose `CourseFolder` is what the other packages pass around. It gets course.toml from
+`settings` and nbgrader_config.py from `config`, and `options` says which of nbgrader's options we honour.
+
+An assignment is read in two steps. `source` reads its files cheaply, which is enough to tell whether anything
+changed. `plan` then runs nbgrader's own release steps to make the plan, which `cache` keeps between commands.
+
+The other modules each read one thing in a cell: the `delimiters` round a solution, a mark `scheme`, the
+`placeholders` that students fill in, nbgrader's `checksum`, and the `additions` that `release` makes.
+"""
 
 from autograder.course.folder import CourseFolder, bundled_course
 

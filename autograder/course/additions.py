@@ -1,7 +1,20 @@
 """What `release` adds to a notebook, in a form that can be taken out again without the plan.
 
-Only the text tells, since editors change ids and metadata. Students hold on to old hand-outs, so whatever
-was once written here must still be recognised.
+It adds two things: code cells at the top and the bottom, and in a single-file hand-out the pictures, as
+data: URLs. Editors change cells' ids and metadata, so each addition must be known by its text alone.
+
+A cell's program is *sealed*: it sits in a string literal that starts with its own digest. So our code can be
+told from what a student typed beside it, or into it.
+
+>>> cell = sealed_source(OPENING, "print('ready')")
+>>> without_added_code(cell + "\\nimport math")
+('import math', False)
+>>> without_added_code(cell.replace("'ready", "'steady"))
+('', True)
+
+A picture is *labelled*: its original address goes into a text chunk of the PNG.
+
+Students hold on to old hand-outs, so whatever form was once written here must still be recognised.
 """
 
 import ast
@@ -14,93 +27,149 @@ from typing import Any
 from autograder.analysis.names import plain_tree
 from autograder.files import digest
 
-# Colab shows a title in place of the code, and JupyterLab the first line.
-OPENING = "# @title Run this cell first. It gets the notebook ready."
-CLOSING = "# @title Ready to hand in? Run this cell to find out."
 LESSON_ENDING = "-lesson.ipynb"  # of a lesson as a single file
 
-_ASIDE = "# You need not read the next line. Leave it as it is."
-_OUR_COMMENT = re.compile(rf"#\s*|\s*(# )?({'|'.join(map(re.escape, (OPENING, CLOSING, _ASIDE)))})\s*")
-_SEAL = "# added by pokergrade "
-_STRING = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
-# A formatter may have changed the quotes and broken the line.
-_CALL = re.compile(rf"""__import__\(\s*+["']builtins["']\s*+\)\.exec\(\s*+({_STRING}),\s*+\{{\}},?\s*+\)""")
-_MOST_CALLS, _LONGEST_TYPED = 20, 1000  # in one cell; characters in a line
-_PNG = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]++)")
-_SEALED_STRING = re.compile(rf"""(?=["']{_SEAL})(?:{_STRING})""")
-_LABEL_ROOM = 4000  # characters of a picture's base64 within which its label lies
-_HEADER, _LABEL = 33, b"tEXtpokergrade\0"  # a PNG's first bytes, and the start of the chunk that we put next
 
-
-def single_name(assignment: str, notebook: str, is_only: bool) -> str:
+def single_file_name(assignment: str, notebook: str, is_only: bool) -> str:
+    """Name a notebook's single-file hand-out. `is_only` says that the assignment has no other notebook."""
     return f"{assignment}.ipynb" if is_only else f"{assignment}-{notebook}.ipynb"
 
 
+single_name = single_file_name  # ALIAS
+
+# Sealed cells
+
+# The cells' first lines. Colab shows a title in place of the code, and JupyterLab the first line.
+OPENING = "# @title Run this cell first. It gets the notebook ready."
+CLOSING = "# @title Ready to hand in? Run this cell to find out."
+_REASSURANCE = "# You need not read the next line. Leave it as it is."
+_SEAL = "# added by pokergrade "
+
+_ANY_OF_OUR_COMMENTS = "|".join(map(re.escape, (OPENING, CLOSING, _REASSURANCE)))
+# A line of ours, also after a student has commented the cell out.
+_OUR_COMMENT_LINE = re.compile(rf"#\s*|\s*(# )?({_ANY_OF_OUR_COMMENTS})\s*")
+_STRING_LITERAL = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
+_LITERAL_WITH_SEAL = re.compile(rf"""(?=["']{_SEAL})(?:{_STRING_LITERAL})""")
+# A formatter may have changed the quotes and broken the line.
+_EXEC_CALL = re.compile(
+    rf"""__import__\(\s*+["']builtins["']\s*+\)\.exec\(\s*+({_STRING_LITERAL}),\s*+\{{\}},?\s*+\)"""
+)
+_MAX_SEALS = 20  # that are looked at in one text
+_MAX_TYPED_LINE = 1000  # characters; a longer line is taken for a remnant of ours
+
+
 def sealed_source(title: str, program: str) -> str:
-    """One line of code, since VS Code folds nothing. It binds no name, and uses none that a student would."""
-    return f'{title}\n{_ASIDE}\n__import__("builtins").exec({_sealed(program)}, {{}})'
+    """Make the source of a cell that runs `program`.
+
+    It is one line of code, since VS Code folds nothing. It binds no name, and uses none that a student would.
+    """
+    return f'{title}\n{_REASSURANCE}\n__import__("builtins").exec({_sealed_literal(program)}, {{}})'
 
 
-def _sealed(program: str) -> str:
-    """A string literal that holds the program and its digest."""
+def _sealed_literal(program: str) -> str:
+    """Make a string literal that holds the program's digest, and then the program."""
     return ascii(f"{_SEAL}{digest(program)}\n{program}")
 
 
-def without_bulk(text: str) -> str:
-    """`text` without the files and pictures that a single file packs. Their seals and labels stay."""
-
-    def emptied(literal: re.Match[str]) -> str:
-        return _sealed("") if _is_sealed(literal[0]) else ascii(_SEAL)  # an edit stays an edit
-
-    def cut(url: re.Match[str]) -> str:
-        return url[0].removesuffix(url[1][_LABEL_ROOM:]) if _first_address(url[1]) else url[0]
-
-    return _PNG.sub(cut, _SEALED_STRING.sub(emptied, text, count=_MOST_CALLS), count=1000)
-
-
-def without_added_code(source: str) -> tuple[str, bool]:
-    """What the student typed in this cell, and whether they also typed into our line, which is left out."""
-    if not any(sign in source for sign in (_SEAL, _ASIDE, OPENING, CLOSING)):
-        return source, False
-    rest = _CALL.sub(lambda call: "" if _is_sealed(call[1]) else call[0], source, count=_MOST_CALLS)
-    lines = [line for line in rest.split("\n") if not _OUR_COMMENT.fullmatch(line)]
-    typed = [line for line in lines if _SEAL not in line and len(line) <= _LONGEST_TYPED]
-    is_broken = _SEAL in rest or (rest == source and typed != lines)
-    return "\n".join(typed if is_broken else lines).strip("\n"), is_broken
-
-
-def _is_sealed(literal: str) -> bool:
+def _has_intact_seal(literal: str) -> bool:
     with suppress(SyntaxError, ValueError):
-        seal, _, program = ast.literal_eval(plain_tree(literal, "eval")).partition("\n")
+        text = ast.literal_eval(plain_tree(literal, "eval"))
+        seal, _, program = text.partition("\n")
         return seal == _SEAL + digest(program)
     return False
 
 
+def without_added_code(source: str) -> tuple[str, bool]:
+    """Take our code out of a cell. Return what the student typed, and whether they typed into our line.
+
+    A line of ours that they changed is left out too, with whatever they typed into it.
+    """
+    if not any(sign in source for sign in (_SEAL, _REASSURANCE, OPENING, CLOSING)):
+        return source, False
+
+    def drop_if_intact(call: re.Match[str]) -> str:
+        return "" if _has_intact_seal(call[1]) else call[0]
+
+    rest = _EXEC_CALL.sub(drop_if_intact, source, count=_MAX_SEALS)
+    lines = [line for line in rest.split("\n") if not _OUR_COMMENT_LINE.fullmatch(line)]
+    typed_lines = [line for line in lines if _SEAL not in line and len(line) <= _MAX_TYPED_LINE]
+
+    found_no_intact_call = rest == source
+    is_broken = _SEAL in rest or (found_no_intact_call and typed_lines != lines)
+    kept_lines = typed_lines if is_broken else lines
+    return "\n".join(kept_lines).strip("\n"), is_broken
+
+
+# Labelled pictures
+
+_PNG_URL = re.compile(r"data:image/png;base64,([A-Za-z0-9+/=]++)")
+_MAX_PICTURES = 1000  # that are looked at in one text
+_LABEL_ROOM = 4000  # characters of a picture's base64 within which its label lies
+
+# A PNG is a signature and then chunks. Each is the length of its data, a type, the data, and a checksum.
+_PNG_HEADER_BYTES = 33  # the signature and the first chunk, after which we put ours
+_LENGTH_BYTES = 4
+_CHUNK_TYPE = b"tEXt"
+_KEYWORD = b"pokergrade\0"  # A text chunk's data is a keyword, and then the text.
+
+
 def labelled_picture(png: bytes, address: str) -> str:
-    """A data: URL to stand for `address`, which goes inside the PNG, where no editor looks."""
-    body = _LABEL + address.encode("unicode_escape")
-    chunk = (len(body) - 4).to_bytes(4) + body + zlib.crc32(body).to_bytes(4)
-    return f"data:image/png;base64,{base64.b64encode(png[:_HEADER] + chunk + png[_HEADER:]).decode()}"
+    """Make a data: URL to stand for `address`, which is kept inside the PNG, where no editor looks."""
+    data = _KEYWORD + address.encode("unicode_escape")
+    checksum = zlib.crc32(_CHUNK_TYPE + data)
+    chunk = len(data).to_bytes(_LENGTH_BYTES) + _CHUNK_TYPE + data + checksum.to_bytes(4)
+    labelled = png[:_PNG_HEADER_BYTES] + chunk + png[_PNG_HEADER_BYTES:]
+    return f"data:image/png;base64,{base64.b64encode(labelled).decode()}"
 
 
-def with_first_addresses(markdown: str) -> tuple[str, dict[str, Any]]:
-    """The text as it was before its pictures were put in, and those of them that were attachments."""
-    attached = {}
-
-    def first_address(url: re.Match[str]) -> str:
-        address = _first_address(url[1])
-        if address.startswith("attachment:"):
-            attached[address.removeprefix("attachment:")] = {"image/png": url[1]}
-        return address or url[0]
-
-    return _PNG.sub(first_address, markdown, count=1000), attached
-
-
-def _first_address(png: str) -> str:
-    """What the label of a picture in base64 says, if it has one."""
+def _original_address(png_in_base64: str) -> str:
+    """Read the address in a picture's label, or return "" if it has none."""
     with suppress(ValueError):
-        start = base64.b64decode(png[:_LABEL_ROOM])[_HEADER:]
-        if start[4:].startswith(_LABEL):
-            address = start[4 + len(_LABEL) : 8 + int.from_bytes(start[:4])].decode("unicode_escape")
+        chunk = base64.b64decode(png_in_base64[:_LABEL_ROOM])[_PNG_HEADER_BYTES:]
+        data_length = int.from_bytes(chunk[:_LENGTH_BYTES])
+        type_and_data = chunk[_LENGTH_BYTES:]
+        if type_and_data.startswith(_CHUNK_TYPE + _KEYWORD):
+            data = type_and_data.removeprefix(_CHUNK_TYPE)[:data_length]
+            address = data[len(_KEYWORD) :].decode("unicode_escape")
             return address if address.isprintable() else ""
     return ""
+
+
+def with_original_addresses(markdown: str) -> tuple[str, dict[str, Any]]:
+    """Undo the inlining of pictures. Return the text as it was, and the attachments that it then needs."""
+    attachments = {}
+
+    def restore(url: re.Match[str]) -> str:
+        address = _original_address(url[1])
+        if address.startswith("attachment:"):
+            attachments[address.removeprefix("attachment:")] = {"image/png": url[1]}
+        return address or url[0]
+
+    restored = _PNG_URL.sub(restore, markdown, count=_MAX_PICTURES)
+    return restored, attachments
+
+
+with_first_addresses = with_original_addresses  # ALIAS
+
+
+def without_packed_data(text: str) -> str:
+    """Take out of `text` the files and pictures that a single-file hand-out packs.
+
+    Seals and labels stay, so the functions above judge the result as they would have judged `text`.
+    """
+
+    def empty_program(literal: re.Match[str]) -> str:
+        # A broken seal must stay broken.
+        return _sealed_literal("") if _has_intact_seal(literal[0]) else ascii(_SEAL)
+
+    def cut_after_label(url: re.Match[str]) -> str:
+        png_in_base64 = url[1]
+        if not _original_address(png_in_base64):
+            return url[0]
+        return url[0].removesuffix(png_in_base64[_LABEL_ROOM:])
+
+    text = _LITERAL_WITH_SEAL.sub(empty_program, text, count=_MAX_SEALS)
+    return _PNG_URL.sub(cut_after_label, text, count=_MAX_PICTURES)
+
+
+without_bulk = without_packed_data  # ALIAS

@@ -1,4 +1,8 @@
-"""The plan of an assignment as its last faultless trial left it. Making one takes seconds."""
+"""Keeping an assignment's plan, as its last faultless trial left it, between commands.
+
+Making a plan and trying it takes seconds. So it is stored with a digest of everything that it was made from,
+and used again for as long as that digest stays the same.
+"""
 
 import contextlib
 import sys
@@ -6,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autograder.course.folder import CourseFolder
-from autograder.course.options import steady
+from autograder.course.options import with_stable_repr
 from autograder.course.source import Source
 from autograder.errors import UserError
 from autograder.files import code_digest, digest, write_atomically
@@ -18,39 +22,62 @@ _FORMAT = 1
 
 
 @dataclass(frozen=True)
-class _Entry:
-    made_from: str = ""
-    plan: Plan | None = None
+class _CacheFile:
+    """What is stored. The defaults stand for a file that does not exist."""
+
+    made_from: str = ""  # a digest of the plan's inputs
+    plan: Plan | None = None  # without its files, which are read from the source each time
 
 
 def read_cached_plan(course: CourseFolder, assignment: str, source: Source) -> Plan | None:
-    """None unless it was made from all that it would be made from now."""
+    """Return the stored plan, or None if there is none, it cannot be read, or any of its inputs changed."""
     with contextlib.suppress(OSError, UserError):
-        entry = read_json(_Entry, _path(course, assignment), _FORMAT, advice="")
-        if entry.plan and entry.made_from == _made_from(course, source):
-            return replace(entry.plan, files=source.files, staff_files=source.staff_files)
+        cached = read_json(_CacheFile, _cache_path(course, assignment), _FORMAT, advice="")
+        if cached.plan and cached.made_from == _digest_of_inputs(course, source):
+            return replace(cached.plan, files=source.files, staff_files=source.staff_files)
     return None
 
 
 def write_cached_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
-    """It holds the solutions, so it is kept from other users and from git."""
-    path = _path(course, plan.assignment)
-    entry = _Entry(_made_from(course, source), replace(plan.without_files(), limits=course.limits()))
-    with contextlib.suppress(OSError):  # the next command is only slower
+    """Store a tried plan. It holds the solutions, so it is kept from other users and from git."""
+    path = _cache_path(course, plan.assignment)
+    # The plan at hand may have the limits of this command's --timeout.
+    stored_plan = replace(plan.without_files(), limits=course.limits())
+    cached = _CacheFile(_digest_of_inputs(course, source), stored_plan)
+    with contextlib.suppress(OSError):  # Without a cache, the next command is only slower.
         write_atomically(path.with_name(".gitignore"), "*\n")
-        write_atomically(path, to_json(entry, format=_FORMAT), private=True)
+        write_atomically(path, to_json(cached, format=_FORMAT), private=True)
 
 
 def delete_cached_plan(course: CourseFolder, assignment: str) -> None:
-    _path(course, assignment).unlink(missing_ok=True)
+    """Delete an assignment's stored plan, if it has one."""
+    _cache_path(course, assignment).unlink(missing_ok=True)
 
 
-def _path(course: CourseFolder, assignment: str) -> Path:
+def _cache_path(course: CourseFolder, assignment: str) -> Path:
     return course.root / ".pokergrade_cache" / f"{assignment}.json"
 
 
-def _made_from(course: CourseFolder, source: Source) -> str:
-    libraries = sorted({found.name for folder in library_folders() for found in folder.glob("*.*-info")})
-    texts = source.notebooks, source.frames, source.fingerprint, source.options
-    options = steady(course.config), course.settings, course.limits(), course.settings_file.exists()
-    return digest(*texts, *options, code_digest(), sys.version, libraries)
+def _digest_of_inputs(course: CourseFolder, source: Source) -> str:
+    """Fingerprint all that a tried plan depends on: the source, the settings, our code and the libraries."""
+    return digest(
+        source.notebooks,
+        source.frames,
+        source.fingerprint,
+        source.options,
+        with_stable_repr(course.config),
+        course.settings,
+        course.limits(),
+        course.settings_file.exists(),
+        code_digest(),
+        sys.version,
+        _installed_libraries(),
+    )
+
+
+def _installed_libraries() -> list[str]:
+    """List the libraries' metadata folders, whose names hold their versions, as in numpy-2.1.0.dist-info."""
+    names: set[str] = set()
+    for folder in library_folders():
+        names.update(path.name for path in folder.glob("*.*-info"))
+    return sorted(names)

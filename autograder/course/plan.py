@@ -1,4 +1,12 @@
-"""From source notebooks to the plan, through nbgrader's own release steps."""
+"""Making an assignment's plan from its source notebooks, through nbgrader's own release steps.
+
+Each notebook is run through nbgrader's preprocessors in two stages. The first adds the header, the footer and
+any generated tests, which gives the *full* notebook. The second takes out solutions, hidden tests and mark
+schemes, which gives the *released* one. A `PlanCell` holds both texts of a cell.
+
+Cells are then grouped into questions. An answer or a task starts one, and a test joins the last answer in
+code above it. This module imports nbgrader, which is slow, so import it only where no cached plan will do.
+"""
 
 import copy
 import json
@@ -22,8 +30,8 @@ from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
 
 # The steps of `nbgrader generate_assignment`, less the one that writes to the gradebook.
-_FRAME_STEPS = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
-_RELEASE_STEPS = (
+_STEPS_THAT_ADD = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
+_STEPS_THAT_RELEASE = (
     preprocessors.LockCells,
     preprocessors.ClearSolutions,
     preprocessors.ClearOutput,
@@ -32,26 +40,25 @@ _RELEASE_STEPS = (
     preprocessors.ComputeChecksums,
 )
 
-# nbgrader logs a cell's full text before it raises; we report the error ourselves.
-_SILENT = logging.Logger("nbgrader", level=logging.CRITICAL)
+# nbgrader logs a cell's full text before it raises. We report the error ourselves.
+_SILENT_LOG = logging.Logger("nbgrader", level=logging.CRITICAL)
 
 
 def build_plan(course: CourseFolder, assignment: str, source: Source | None = None) -> Plan:
+    """Make an assignment's plan, before any trial. Raises `UserError` for a source that nbgrader refuses."""
     source = source or read_source(course, assignment)
-    several = len(source.notebooks) > 1
-    notebooks = tuple(
-        _plan_notebook(course, assignment, name, raw, f"{name}/" if several else "")
-        for name, raw in source.notebooks.items()
-    )
-    keys = [question.key for notebook in notebooks for question in notebook.questions]
-    if unknown := sorted(set(course.settings.of(assignment).questions) - set(keys)):
-        raise UserError(
-            f"{course.settings_file} has settings for the question {unknown[0]!r}, which {assignment} "
-            f"does not have. Delete them, or use one of: {', '.join(keys)}."
-        )
-    plan = Plan(assignment, notebooks, source.files, course.limits(), course.settings.separates(assignment))
-    return replace(
-        plan,
+    notebooks = []
+    for name, document in source.notebooks.items():
+        # A grade id is unique only within its notebook.
+        key_prefix = f"{name}/" if len(source.notebooks) > 1 else ""
+        notebooks.append(_plan_notebook(course, assignment, name, document, key_prefix))
+    _require_known_questions(course, assignment, notebooks)
+    return Plan(
+        assignment,
+        tuple(notebooks),
+        source.files,
+        course.limits(),
+        course.settings.separates(assignment),
         policies=course.policies,
         staff_files=source.staff_files,
         editable=course.editable(assignment),
@@ -60,36 +67,61 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
     )
 
 
-def _plan_notebook(course: CourseFolder, assignment: str, name: str, raw: Any, prefix: str) -> PlanNotebook:
-    folder = course.path("source", assignment)
-    path = folder / f"{name}.ipynb"
-    _require_python(raw, str(path))
-    resources = {"nbgrader": {"assignment": assignment, "notebook": name}, "metadata": {"path": str(folder)}}
-    try:
-        full = _apply(_FRAME_STEPS, nbformat.v4.to_notebook_json(raw), course, resources)
-        validator = MetadataValidator()
-        validator.log = _SILENT
-        validator.validate_nb(full)
-        released = _apply(_RELEASE_STEPS, copy.deepcopy(full), course, resources)
-    except Exception as error:
-        cause = str(getattr(error, "message", error)).strip().partition("\n")[0]
-        hint = " Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else " Mend it."
-        raise UserError(f"nbgrader cannot release {path}: {cause.rstrip('.')}.{hint}") from None
+def _require_known_questions(course: CourseFolder, assignment: str, notebooks: list[PlanNotebook]) -> None:
+    keys = [question.key for notebook in notebooks for question in notebook.questions]
+    if unknown := sorted(set(course.settings.of(assignment).questions) - set(keys)):
+        raise UserError(
+            f"{course.settings_file} has settings for the question {unknown[0]!r}, which {assignment} "
+            f"does not have. Delete them, or use one of: {', '.join(keys)}."
+        )
 
-    cells = _with_questions(
-        [_plan_cell(course, *pair) for pair in zip(full.cells, released.cells, strict=True)], prefix
-    )
-    ids = {cell.cell_id for cell in cells}
-    if None in ids or len(ids) < len(cells):  # the notebook format wants all or none
+
+def _plan_notebook(
+    course: CourseFolder, assignment: str, name: str, document: dict[str, Any], key_prefix: str
+) -> PlanNotebook:
+    full, released = _run_release_steps(course, assignment, name, document)
+    cells = []
+    for full_cell, released_cell in zip(full.cells, released.cells, strict=True):
+        cells.append(_plan_cell(course, full_cell, released_cell))
+    cells = list(_with_question_keys(cells, key_prefix))
+
+    cell_ids = {cell.cell_id for cell in cells}
+    if None in cell_ids or len(cell_ids) < len(cells):  # The format wants unique ids for all or none.
         cells = [replace(cell, cell_id=None) for cell in cells]
     if course.option("add_missing_cells", False, "OverwriteCells"):
-        cells = list(_withholding(cells))
+        cells = list(_with_withheld_tests(cells))
+
     questions = _questions(cells, course, assignment)
-    return PlanNotebook(name, tuple(cells), tuple(questions), _plain(released.metadata))
+    return PlanNotebook(name, tuple(cells), tuple(questions), _as_plain_dict(released.metadata))
 
 
-def _require_python(raw: dict[str, Any], path: str) -> None:
-    metadata = raw.get("metadata", {})
+# Running nbgrader
+
+
+def _run_release_steps(
+    course: CourseFolder, assignment: str, name: str, document: dict[str, Any]
+) -> tuple[NotebookNode, NotebookNode]:
+    """Return a source notebook's full form and its released form, which have the same cells."""
+    folder = course.path("source", assignment)
+    path = folder / f"{name}.ipynb"
+    _require_python(document, str(path))
+    resources = {"nbgrader": {"assignment": assignment, "notebook": name}, "metadata": {"path": str(folder)}}
+    try:
+        full = _apply(_STEPS_THAT_ADD, nbformat.v4.to_notebook_json(document), course, resources)
+        validator = MetadataValidator()
+        validator.log = _SILENT_LOG
+        validator.validate_nb(full)
+        released = _apply(_STEPS_THAT_RELEASE, copy.deepcopy(full), course, resources)
+    except Exception as error:
+        message = str(getattr(error, "message", error))
+        cause = message.strip().partition("\n")[0].rstrip(".")
+        advice = "Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else "Mend it."
+        raise UserError(f"nbgrader cannot release {path}: {cause}. {advice}") from None
+    return full, released
+
+
+def _require_python(document: dict[str, Any], path: str) -> None:
+    metadata = document.get("metadata", {})
     kernel = metadata.get("kernelspec", {})
     language = kernel.get("language") or metadata.get("language_info", {}).get("name") or "python"
     if not language.lower().startswith("python"):
@@ -100,15 +132,15 @@ def _require_python(raw: dict[str, Any], path: str) -> None:
 
 
 def _apply(steps: Iterable[Any], notebook: Any, course: CourseFolder, resources: Any) -> NotebookNode:
+    """Run a notebook through some of nbgrader's preprocessor classes, as the course configures them."""
     for step in steps:
-        # A copy, since nbgrader rewrites options as it reads them, which would change their digest.
-        preprocessor = step(
-            config=Config({step.__name__: options_of(course.config, step.__name__)}), log=_SILENT
-        )
+        # It gets a copy, since nbgrader rewrites options as it reads them, which would change their digest.
+        config = Config({step.__name__: options_of(course.config, step.__name__)})
+        preprocessor = step(config=config, log=_SILENT_LOG)
         # nbgrader looks for these files in the working directory, which it takes to be the course.
         for option in ("header", "footer"):
-            if name := getattr(preprocessor, option, ""):
-                setattr(preprocessor, option, str(course.root / name))
+            if file_name := getattr(preprocessor, option, ""):
+                setattr(preprocessor, option, str(course.root / file_name))
         if step is preprocessors.InstantiateTests:
             preprocessor.autotest_filename = str(autotests_file(course, resources["nbgrader"]["assignment"]))
         if preprocessor.enabled:
@@ -116,69 +148,90 @@ def _apply(steps: Iterable[Any], notebook: Any, course: CourseFolder, resources:
     return notebook
 
 
-def _plain(node: Any) -> dict[str, Any]:
-    """Plain dicts, so that a process which unpickles the plan need not import nbformat."""
+def _as_plain_dict(node: Any) -> dict[str, Any]:
+    """Copy a `NotebookNode` as dicts, so that a process which unpickles the plan need not import nbformat."""
     return json.loads(json.dumps(node))
 
 
+# Cells and questions
+
+
+def _role_of(cell: NotebookNode) -> Role:
+    if utils.is_task(cell):
+        return Role.TASK
+    if utils.is_solution(cell):
+        return Role.ANSWER
+    return Role.TEST if utils.is_grade(cell) else Role.GIVEN
+
+
 def _plan_cell(course: CourseFolder, full: NotebookNode, released: NotebookNode) -> PlanCell:
-    if utils.is_task(full):
-        role = Role.TASK
-    elif utils.is_solution(full):
-        role = Role.ANSWER
-    else:
-        role = Role.TEST if utils.is_grade(full) else Role.GIVEN
-    marks, attached = full.metadata.get("nbgrader", {}), _plain(released.get("attachments", {}))
+    nbgrader_metadata = full.metadata.get("nbgrader", {})
+    has_points = utils.is_grade(full) or utils.is_task(full)
+    # A picture that only the solution showed must not travel with the hand-out.
+    attachments = _as_plain_dict(released.get("attachments", {}))
+    shown_attachments = {name: data for name, data in attachments.items() if name in unquote(released.source)}
     return PlanCell(
-        role,
+        _role_of(full),
         full.cell_type,
         full.source,
         released.source,
         cell_id=full.get("id"),
-        grade_id=marks.get("grade_id"),
-        points=float(marks["points"]) if utils.is_grade(full) or utils.is_task(full) else None,
+        grade_id=nbgrader_metadata.get("grade_id"),
+        points=float(nbgrader_metadata["points"]) if has_points else None,
         locked=bool(utils.is_locked(full)),
-        metadata=_plain(released.metadata),
-        # A picture that only the solution showed must not travel with the hand-out.
-        attachments={name: data for name, data in attached.items() if name in unquote(released.source)},
+        metadata=_as_plain_dict(released.metadata),
+        attachments=shown_attachments,
         is_skipped=is_skipped(course, full),
     )
 
 
-def _with_questions(cells: list[PlanCell], prefix: str) -> list[PlanCell]:
-    """A test belongs to the last coded answer above it, or stands alone if there is none."""
-    keyed, coded = [], None
+def _is_code_answer(cell: PlanCell) -> bool:
+    return cell.role is Role.ANSWER and cell.cell_type == "code"
+
+
+def _with_question_keys(cells: list[PlanCell], key_prefix: str) -> Iterator[PlanCell]:
+    """Give each cell its question. A test joins the last answer in code above it, or else stands alone."""
+    last_code_answer = None
     for cell in cells:
-        key = None if cell.role is Role.GIVEN else f"{prefix}{cell.grade_id}"
-        if cell.role is Role.ANSWER and cell.cell_type == "code":
-            coded = key
-        elif cell.role is Role.TEST:
-            key = coded or key
-        keyed.append(replace(cell, question=key))
-    return keyed
+        key = None if cell.role is Role.GIVEN else f"{key_prefix}{cell.grade_id}"
+        if _is_code_answer(cell):
+            last_code_answer = key
+        elif cell.role is Role.TEST and last_code_answer:
+            key = last_code_answer
+        yield replace(cell, question=key)
 
 
-def _withholding(cells: list[PlanCell]) -> Iterator[PlanCell]:
-    """Stock nbgrader can put a test back only below another test or an answer."""
-    above = Role.GIVEN
+def _with_withheld_tests(cells: list[PlanCell]) -> Iterator[PlanCell]:
+    """Mark the wholly hidden tests that the hand-out can leave out.
+
+    Stock nbgrader must be able to put each back, which it can do only below another test or an answer.
+    """
+    role_above = Role.GIVEN
     for cell in cells:
-        is_empty = cell.role is Role.TEST and cell.source != cell.released and not has_code(cell.released)
-        yield replace(cell, is_withheld=is_empty and above in (Role.ANSWER, Role.TEST))
-        above = cell.role if cell.grade_id or cell.cell_type == "code" else above
+        has_hidden_part = cell.role is Role.TEST and cell.source != cell.released
+        is_wholly_hidden = has_hidden_part and not has_code(cell.released)
+        yield replace(cell, is_withheld=is_wholly_hidden and role_above in (Role.ANSWER, Role.TEST))
+        if cell.grade_id or cell.cell_type == "code":  # Plain prose in between does not matter.
+            role_above = cell.role
 
 
-def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> Iterable[Question]:
+def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> Iterator[Question]:
     settings = course.settings.of(assignment)
-    mentioned = identifiers("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
-    for key in dict.fromkeys(cell.question for cell in cells if cell.question):
-        first = next(cell for cell in cells if cell.question == key)
-        coded = first.role is Role.ANSWER and first.cell_type == "code"
-        names = defined_names(first.source, imports=False) if coded else ()
-        own_rule = settings.questions[key].review_if_uses if key in settings.questions else ()
+    names_in_tests = identifiers("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
+    first_cells: dict[str, PlanCell] = {}
+    for cell in cells:
+        if cell.question:
+            first_cells.setdefault(cell.question, cell)
+
+    for key, first in first_cells.items():
+        names = defined_names(first.source, imports=False) if _is_code_answer(first) else ()
+        review_if_uses = course.settings.review_if_uses + settings.review_if_uses
+        if key in settings.questions:
+            review_if_uses += settings.questions[key].review_if_uses
         yield Question(
             key,
             first.grade_id or key,
             names,
-            tested_names=tuple(name for name in names if name in mentioned),
-            review_if_uses=(*course.settings.review_if_uses, *settings.review_if_uses, *own_rule),
+            tested_names=tuple(name for name in names if name in names_in_tests),
+            review_if_uses=review_if_uses,
         )

@@ -1,4 +1,8 @@
-"""course.toml: what it may hold, and how it is read."""
+"""course.toml: what it may hold, and how it is read.
+
+Each table of the file is a pydantic model here, and each setting a field. docs/course-toml.md says what they
+mean, and a test fails for a setting that it does not mention.
+"""
 
 import re
 import tomllib
@@ -24,13 +28,14 @@ from autograder.text import read_typed_text
 
 FORMAT = 1
 TOOLKIT = "nbchecks"  # the package that goes with any notebook that imports it
+_TIME_WITHOUT_SECONDS = re.compile(r"-\d\d[ T]\d?\d:\d\d(?![:\d])")  # which TOML does not allow
 _DATE_ADVICE = "Write a time as 2027-02-01 23:59:00, with the seconds, or a date as 2027-02-01"
 
 
 def _end_of_day(value: Any) -> Any:
-    """A due date without a time lasts all of that day."""
+    """Turn a date without a time into the last second of that day. Pydantic checks anything else."""
     if isinstance(value, int | float):
-        raise ValueError("a number is no date")
+        raise ValueError("a number is no date")  # Pydantic would take it for a Unix time.
     if isinstance(value, str) and len(value.strip()) == len("2027-02-01"):
         value = date.fromisoformat(value.strip())
     if isinstance(value, date) and not isinstance(value, datetime):
@@ -38,8 +43,12 @@ def _end_of_day(value: Any) -> Any:
     return value
 
 
-def local(moment: datetime, zone: ZoneInfo) -> datetime:
+def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
+    """Express a time in `zone`. One that has no zone is taken to be in it already."""
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
+local = in_zone  # ALIAS
 
 
 Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
@@ -47,15 +56,21 @@ Separation = bool | Literal["auto"]
 
 
 class _Table(BaseModel):
+    """A table of course.toml. An unknown key is an error, since it is probably a misspelt setting."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class QuestionSettings(_Table):
+    """The table `[assignments.<name>.questions.<key>]`."""
+
     review_if_uses: tuple[str, ...] = ()
     solution_is_public: bool = False
 
 
 class AssignmentSettings(_Table):
+    """The table `[assignments.<name>]`. Where the course has the same setting, None defers to it."""
+
     lesson: str | None = None
     separate_tests: Separation | None = None
     carry_forward: bool | None = None
@@ -74,6 +89,8 @@ class AssignmentSettings(_Table):
 
 
 class TermSettings(_Table):
+    """The table `[term]`."""
+
     slip_days: int = Field(default=0, ge=0, strict=True)
     drop_lowest: int = Field(default=0, ge=0, strict=True)
     never_drop: tuple[str, ...] = ()
@@ -81,11 +98,15 @@ class TermSettings(_Table):
 
 
 class CanvasSettings(_Table):
+    """The table `[canvas]`."""
+
     url: str
     course_id: int = Field(gt=0)
 
 
 class Settings(_Table):
+    """The whole file. The defaults also serve a course that has none."""
+
     format: int = FORMAT
     separate_tests: Separation = "auto"
     carry_forward: bool = False
@@ -97,7 +118,7 @@ class Settings(_Table):
     term: TermSettings = Field(default_factory=TermSettings)
     canvas: CanvasSettings | None = None
     assignments: dict[str, AssignmentSettings] = {}
-    _limits_set: frozenset[str] = frozenset()
+    _limits_set: frozenset[str] = frozenset()  # the keys that the file has in `[limits]`
 
     @field_validator("timezone")
     @classmethod
@@ -110,63 +131,86 @@ class Settings(_Table):
 
     @model_validator(mode="after")
     def _closes_after_due(self) -> Self:
-        for name, own in self.assignments.items():
-            if own.due and own.closes and local(own.closes, self.zone) < local(own.due, self.zone):
+        for name, table in self.assignments.items():
+            if not (table.due and table.closes):
+                continue
+            if in_zone(table.closes, self.zone) < in_zone(table.due, self.zone):
                 raise ValueError(f"{name} `closes` before it is `due`")
         return self
 
     @property
     def zone(self) -> ZoneInfo:
+        """The course's time zone."""
         return ZoneInfo(self.timezone)
 
     def sets_limit(self, name: str) -> bool:
+        """Whether the file states this limit, even with its default value."""
         return name in self._limits_set
 
     def of(self, assignment: str) -> AssignmentSettings:
+        """Return an assignment's table, or the defaults if it has none."""
         return self.assignments.get(assignment) or AssignmentSettings()
 
     def separates(self, assignment: str) -> Separation:
-        own = self.of(assignment).separate_tests
-        return self.separate_tests if own is None else own
+        """Return the `separate_tests` that holds for an assignment: its own, or else the course's."""
+        override = self.of(assignment).separate_tests
+        return self.separate_tests if override is None else override
 
     def carries_forward(self, assignment: str) -> bool:
-        own = self.of(assignment).carry_forward
-        return self.carry_forward if own is None else own
+        """Return the `carry_forward` that holds for an assignment: its own, or else the course's."""
+        override = self.of(assignment).carry_forward
+        return self.carry_forward if override is None else override
 
 
 def read_settings(path: Path) -> Settings:
+    """Read course.toml, or return the defaults if it does not exist. Raises `UserError` for a faulty one."""
     if not path.exists():
         return Settings()
     text = read_typed_text(path)
     try:
-        table = tomllib.loads(text)
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        advice = _DATE_ADVICE if re.search(r"-\d\d[ T]\d?\d:\d\d(?![:\d])", text) else "Mend that line"
+        advice = _DATE_ADVICE if _TIME_WITHOUT_SECONDS.search(text) else "Mend that line"
         raise UserError(f"{path} is not valid TOML: {error}. {advice}.") from None
-    require_format(path, table.get("format"), FORMAT)
+    require_format(path, document.get("format"), FORMAT)
     try:
-        settings = Settings.model_validate(table)
+        settings = Settings.model_validate(document)
     except ValidationError as error:
-        problems = "; ".join(dict.fromkeys(_describe(problem) for problem in error.errors()))
-        raise UserError(f"{path}: {problems}.") from None
-    settings._limits_set = frozenset(table.get("limits", ()))
+        # A union's members each report the same mistake.
+        problems = dict.fromkeys(_describe(problem) for problem in error.errors())
+        raise UserError(f"{path}: {'; '.join(problems)}.") from None
+    settings._limits_set = frozenset(document.get("limits", ()))
     return settings
 
 
 def _describe(problem: Any) -> str:
-    place = ".".join(str(step) for step in problem["loc"])
+    """Put one of pydantic's errors into words for someone who is editing the file."""
+    location = problem["loc"]  # the keys that lead to the value
+    setting = ".".join(str(key) for key in location)
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        return f"`{place}` is not a setting. Its table may hold: {', '.join(_keys_beside(problem['loc']))}"
-    if "separate_tests" in problem["loc"][-2:-1]:
-        return f'`{place.partition("separate_tests")[0]}separate_tests` must be "auto", true or false'
-    if "extensions" in problem["loc"] or problem["loc"][-1:] in [("due",), ("closes",)]:
-        return f"`{place}` is no date and time. {_DATE_ADVICE}"
+        return f"`{setting}` is not a setting. Its table may hold: {', '.join(_settings_beside(location))}"
+    if "separate_tests" in location[-2:-1]:  # For a union, the last key names the member that was tried.
+        table = setting.partition("separate_tests")[0]
+        return f'`{table}separate_tests` must be "auto", true or false'
+    if "extensions" in location or location[-1:] in [("due",), ("closes",)]:
+        return f"`{setting}` is no date and time. {_DATE_ADVICE}"
     if problem["type"] == "tuple_type":
-        return f'`{place}` must be a list, such as ["name"]'
-    return f"`{place}`: {problem['msg'].removeprefix('Value error, ')}".removeprefix("``: ")
+        return f'`{setting}` must be a list, such as ["name"]'
+    message = problem["msg"].removeprefix("Value error, ")
+    return f"`{setting}`: {message}" if setting else message
 
 
-def _keys_beside(place: tuple[str, ...]) -> list[str]:
-    tables: dict[int, type[_Table]] = {1: Settings, 3: AssignmentSettings, 5: QuestionSettings}
-    tables[2] = TermSettings if place[0] == "term" else CanvasSettings
-    return list(vars(Limits()) if place[0] == "limits" else tables[len(place)].model_fields)
+def _settings_beside(location: tuple[str, ...]) -> list[str]:
+    """List the settings of the table that holds the key at `location`."""
+    match location:
+        case ("limits", *_):
+            return list(vars(Limits()))
+        case ("term", _):
+            return list(TermSettings.model_fields)
+        case ("canvas", _):
+            return list(CanvasSettings.model_fields)
+        case ("assignments", _, _):
+            return list(AssignmentSettings.model_fields)
+        case ("assignments", _, "questions", _, _):
+            return list(QuestionSettings.model_fields)
+    return list(Settings.model_fields)

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder import Course, Refused, UserError
-from autograder.authoring.mutation import mutants
+from autograder.authoring.mutants import mutants
 from autograder.files import write_atomically
 from tests.support import answer, checks, given, make_course, plan_of, pokergrade
 

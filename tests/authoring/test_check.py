@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
-from autograder.authoring.rules import read_tests
+from autograder.authoring.leaked_numbers import stated_numbers
+from autograder.authoring.leaks import copied_secrets, student_texts
+from autograder.authoring.rules import lint_tests
 from autograder.course import CourseFolder
 from tests.support import answer, checks, given, make_course, plan_of, pokergrade, quiz_cells, save_notebook
 
@@ -76,7 +77,7 @@ def test_a_solution_outside_its_markers_stops_a_release(tmp_path):
 def findings(tmp_path, test, prose="Write `spread`."):
     solution = f"{SOLUTION}\nclass Box: pass\ndef scale(x, by=2): pass"
     cells = [given("setup", "data = [1]"), given("ask", prose, "markdown"), answer("spread", solution), test]
-    return list(read_tests(plan_of(make_course(tmp_path, cells), "quiz").notebooks[0]))
+    return list(lint_tests(plan_of(make_course(tmp_path, cells), "quiz").notebooks[0]))
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 import pytest
 
 from autograder import Course, Refused
-from autograder.authoring.leaks import stray_markers, student_texts
+from autograder.authoring.leaks import stray_delimiters, student_texts
 from autograder.course import CourseFolder
 from tests.support import Heard, answer, checks, code, handout, make_course, plan_of, pokergrade, submit
 
@@ -52,7 +52,7 @@ def markers_in(root, cell, config="", file=""):
     make_course(root, [cell])
     (root / "nbgrader_config.py").write_text(config)
     plan = plan_of(root, "quiz")
-    return list(stray_markers(CourseFolder.open(root), plan, student_texts(plan, {"a.py": file.encode()})))
+    return list(stray_delimiters(CourseFolder.open(root), plan, student_texts(plan, {"a.py": file.encode()})))
 
 
 @pytest.mark.parametrize(

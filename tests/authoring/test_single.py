@@ -18,7 +18,7 @@ from PIL import Image
 from autograder import Course, Refused
 from autograder.authoring.figures import with_pictures_inside
 from autograder.authoring.in_notebook import unpacking
-from autograder.course.additions import with_first_addresses
+from autograder.course.additions import with_original_addresses
 from autograder.files import read_tree, zip_bytes
 from autograder.intake.submission import read_submission
 from tests.authoring.student import cell_of, filled
@@ -118,7 +118,7 @@ def test_it_holds_the_hand_outs_files_and_pictures_and_no_others(released):
 )
 def test_each_way_to_show_a_picture_is_put_in_and_can_be_taken_out(text, count):
     cell = with_pictures_inside(code(text, "markdown"), {"a.svg": SVG.format("").encode()}, pytest.fail)
-    assert len(pictures_in(cell["source"])) == count and with_first_addresses(cell["source"])[0] == text
+    assert len(pictures_in(cell["source"])) == count and with_original_addresses(cell["source"])[0] == text
 
 
 def test_a_drawing_takes_in_no_other_file_and_a_broken_one_is_named(tmp_path):

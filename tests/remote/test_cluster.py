@@ -112,7 +112,7 @@ def test_a_killed_worker_changes_no_result_and_leaves_nothing(cluster, course, t
 def test_only_workers_like_us_get_work_whenever_they_join(cluster, course, tmp_path, monkeypatch):
     altered = tmp_path / "altered"
     shutil.copytree(support.REPO / "autograder", altered / "autograder")
-    with open(altered / "autograder/engine/job.py", "a") as file:
+    with open(altered / "autograder/checker/job.py", "a") as file:
         file.write("# Another release under the same version number.\n")
     first = cluster.add_worker()
     cluster.joined(first)

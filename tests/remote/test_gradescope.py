@@ -85,10 +85,8 @@ def venv(archive, tmp_path_factory):
     (packages / "borrowed.pth").write_text("\n".join(site.getsitepackages()))
     python = folder / "venv/bin/python"
     source = unpack(archive, folder) / "source"
-    subprocess.run(
-        [python, "-m", "pip", "install", "-q", "--no-index", "--no-deps", "--ignore-installed", source],
-        check=True,
-    )
+    offline = ["--no-index", "--no-deps", "--no-build-isolation"]  # so it borrows `wheel` too
+    subprocess.run([python, "-m", "pip", "install", "-q", *offline, "--ignore-installed", source], check=True)
     where = subprocess.check_output(
         [python, "-P", "-c", "import autograder; print(autograder.__file__)"], text=True
     )

@@ -1,22 +1,14 @@
-"""The zip's build backend. package/ is a wheel already, only unpacked, so pip need fetch no build tool."""
+"""The zip's build backend, which pip calls. package/ is a wheel already, only unpacked."""
 
-import base64
-import hashlib
-import zipfile
+import subprocess
+import sys
 from pathlib import Path
 
 
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    package = Path("package")
-    [metadata] = package.glob("*.dist-info")
-    wheel_name, record = f"{metadata.stem}-py3-none-any.whl", []
-    with zipfile.ZipFile(Path(wheel_directory, wheel_name), "w") as wheel:
-        for path in sorted(filter(Path.is_file, package.rglob("*"))):
-            name, data = path.relative_to(package).as_posix(), path.read_bytes()
-            wheel.writestr(name, data)
-            checksum = base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
-            record.append(f"{name},sha256={checksum},{len(data)}\n")
-        wheel.writestr(f"{metadata.name}/RECORD", "".join(record) + f"{metadata.name}/RECORD,,\n")
-    return wheel_name
+    """Pack package/ into a wheel in `wheel_directory`, and return that file's name, as PEP 517 asks."""
+    subprocess.run([sys.executable, "-m", "wheel", "pack", "package", "-d", wheel_directory], check=True)
+    [dist_info] = Path("package").glob("*.dist-info")
+    return f"{dist_info.stem}-py3-none-any.whl"
