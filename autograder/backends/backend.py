@@ -1,4 +1,4 @@
-"""What all places that run jobs share: only a few jobs are in flight at a time."""
+"""The interface of every place that runs jobs."""
 
 import contextlib
 from abc import abstractmethod
@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from autograder.checker.job import Job, Outcome
 
-Key = TypeVar("Key")
+Key = TypeVar("Key")  # whatever the caller tells its jobs apart by
+
+_JOBS_IN_FLIGHT_PER_SLOT = 2  # One runs, and the next is ready.
 
 
 class CheckerDied(Exception):
@@ -20,29 +22,49 @@ class Postponed(CheckerDied):
 
 
 class Backend(contextlib.ExitStack):
-    """Runs jobs in one environment. Closing it ends its processes and the jobs under way, and no other's."""
+    """Runs jobs in one environment. A subclass implements `run`, and registers its clean-up as a callback.
 
-    def __init__(self, most: int) -> None:
+    Closing a backend ends its processes and the jobs under way, and leaves other backends alone.
+    """
+
+    def __init__(self, max_jobs: int) -> None:
         super().__init__()
-        self.slots = most  # how many jobs can run at once
-        self._threads = ThreadPoolExecutor(most)  # each only waits for another process
+        self.slots = max_jobs  # how many jobs can run at once now, which a subclass may lower
+        self._threads = ThreadPoolExecutor(max_jobs)  # Each thread only waits for another process.
         self.callback(self._threads.shutdown, wait=False, cancel_futures=True)
 
     @abstractmethod
     def run(self, job: Job) -> Outcome:
-        """Raises CheckerDied, or UserError if no job can finish. Any thread may call it."""
+        """Run one job, and wait for it. Any thread may call this.
+
+        Raises `CheckerDied` if this job failed, and `UserError` if no job can finish.
+        """
 
     def outcomes(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Job, Outcome | CheckerDied]]:
-        """In the order that they finish. `jobs` is read only as slots come free, which bounds memory."""
+        """Run jobs in parallel, and yield each with its outcome or its failure, as they finish.
+
+        `jobs` is read only as slots come free, which bounds memory.
+        """
         waiting = iter(jobs)
-        running: dict[Future[Outcome], tuple[Key, Job]] = {}
+        in_flight: dict[Future[Outcome], tuple[Key, Job]] = {}
         while True:
-            while len(running) < 2 * self.slots and (item := next(waiting, None)):
-                running[self._threads.submit(self.run, item[1])] = item
-            if not running:
+            while len(in_flight) < _JOBS_IN_FLIGHT_PER_SLOT * self.slots:
+                keyed_job = next(waiting, None)
+                if keyed_job is None:
+                    break
+                key, job = keyed_job
+                in_flight[self._threads.submit(self.run, job)] = (key, job)
+            if not in_flight:
                 return
+
             # Without a timeout, Ctrl-C would not get through on Windows.
-            done = wait(running, timeout=1, return_when=FIRST_COMPLETED).done
-            if future := next((future for future in running if future in done), None):
-                failure = future.exception()
-                yield *running.pop(future), failure if isinstance(failure, CheckerDied) else future.result()
+            finished = wait(in_flight, timeout=1, return_when=FIRST_COMPLETED).done
+            if not finished:
+                continue
+            oldest = next(future for future in in_flight if future in finished)
+            key, job = in_flight.pop(oldest)
+            failure = oldest.exception()
+            if isinstance(failure, CheckerDied):
+                yield key, job, failure
+            else:
+                yield key, job, oldest.result()  # This raises any other failure.

@@ -21,7 +21,11 @@ def open_backend(
     scheduler: str | None = None,
     warn: Callable[[str], None] = lambda text: None,
 ) -> Backend:
-    """No more checkers start than there are jobs `waiting`."""
+    """Open a backend for one assignment: on the Dask cluster at `scheduler`, or else on this machine.
+
+    `jobs` is how many may run at once, by default one for each core. On this machine, no more checkers start
+    than there are jobs `waiting`.
+    """
     preload = (*course.settings.preload, TOOLKIT)
     environment = environment_of(source.files, source.code, preload, hidden=[course.root])
     environment = replace(
@@ -31,7 +35,8 @@ def open_backend(
         staff_files=source.staff_files,
     )
     if not scheduler:
-        return LocalBackend(environment, min(jobs or available_cores(), waiting))
+        slots = min(jobs or available_cores(), waiting)
+        return LocalBackend(environment, slots)
     try:
         from autograder.backends.cluster import ClusterBackend
     except ImportError as error:

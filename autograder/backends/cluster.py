@@ -1,4 +1,12 @@
-"""Running jobs on a Dask cluster. Dask schedules and retries them; we say which workers may have them."""
+"""Running jobs on a Dask cluster. Dask schedules and retries them, and we say which workers may have them.
+
+A worker with another Python or other grading code could give other scores. So each worker is *vetted* before
+it gets any work: it must report the same `identity` as ours, and then gets this run's plugin, which owns its
+checkers. A background thread keeps vetting the workers that join, and notices when none is left.
+
+Each job is sent with the list of the workers that are usable then. Dask cannot widen that list later, so a
+job whose workers have all gone is cancelled and sent anew.
+"""
 
 import contextlib
 import logging
@@ -9,7 +17,7 @@ import time
 import uuid
 import warnings
 from collections.abc import Callable
-from concurrent.futures import wait
+from concurrent.futures import Future, wait
 from typing import Any
 
 from distributed import Client
@@ -21,18 +29,32 @@ from autograder.errors import UserError
 
 _ADDRESS = re.compile(r"((?P<scheme>tcp|tls)://)?(?P<host>[\w.-]+|\[[\w:.%]+\]):(?P<port>[0-9]{1,5})")
 _LOOPBACK = re.compile(r"localhost|127(\.\d+){3}|\[::1\]")
+_DASK_LOGGERS = (
+    "distributed",
+    "distributed.client",
+    "distributed.core",
+    "distributed.comm",
+    "distributed.batched",
+)
+
+# How long we wait.
 _CONNECT_SECONDS = 5
 _FIRST_WORKER_SECONDS = 5
 _NEXT_WORKER_SECONDS = 15  # long enough for Dask's nanny to restart one
 _ANSWER_SECONDS = 30
 _POLL_SECONDS = 0.25
-_MOST_JOBS = 2000
-_ATTEMPTS = 5
-_KEPT = "What was graded is saved, and the same command goes on from there."
+
+_DEFAULT_MAX_JOBS = 2000
+_MAX_SENDS = 5  # of each job
+_NOTHING_IS_LOST = "What was graded is saved, and the same command goes on from there."
 
 
-class _Call:
-    """Unpickling this makes the call. Sent as bytes to `pickle.loads`, it needs nothing of the scheduler."""
+class _CallOnUnpickling:
+    """An object whose unpickling makes a call.
+
+    A job is sent as these bytes, for `pickle.loads`. The scheduler then sees no class of ours, and need not
+    have pokergrade installed.
+    """
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
         self._call = (function, arguments)
@@ -42,62 +64,88 @@ class _Call:
 
 
 class ClusterBackend(Backend):
+    """Runs jobs on the vetted workers of the Dask scheduler at one address."""
+
     def __init__(
-        self, environment: Environment, address: str, most: int | None, warn: Callable[[str], None]
+        self, environment: Environment, address: str, max_jobs: int | None, warn: Callable[[str], None]
     ) -> None:
-        """At most `most` jobs run at once; by default one for each thread of each worker."""
-        super().__init__(most or _MOST_JOBS)
-        self._address, self._most, self._warn = _checked(address, warn), self.slots, warn
+        """Connect, and vet the workers that are there. Raises `UserError` if there is none, or one differs.
+
+        At most `max_jobs` run at once, and never more than the workers have threads.
+        """
+        self._max_jobs = max_jobs or _DEFAULT_MAX_JOBS
+        super().__init__(self._max_jobs)
+        self._address = _checked_address(address, warn)
+        self._warn = warn
         self._identity = cluster_worker.identity()
-        self._plugin = cluster_worker.Checkers(f"pokergrade-{uuid.uuid4().hex}", environment)
-        self._faults: dict[str, str] = {}  # of each worker, by address; empty for one that may work
-        self._failure, self._closing = "", threading.Event()
+        self._plugin = cluster_worker.CheckerPlugin(f"pokergrade-{uuid.uuid4().hex}", environment)
+        self._faults: dict[str, str] = {}  # why each worker is unusable, by address; empty for a usable one
+        self._failure = ""  # why no job can finish any more, once the background thread has found that
+        self._closing = threading.Event()
         try:
+            self._quieten_dask()
             self._connect()
-            self._await_workers()
+            self._wait_for_first_workers()
         except BaseException:
             self.close()
             raise
         self._executor = self._client.get_executor(pure=False, retries=2)
-        threading.Thread(target=self._watch, daemon=True).start()
+        threading.Thread(target=self._watch_workers, daemon=True).start()
 
-    @property
-    def _workers(self) -> set[str]:
-        return {address for address, fault in self._faults.copy().items() if not fault}
+    # Running jobs
 
     def run(self, job: Job) -> Outcome:
-        """Dask moves a job among the workers that we had. Only when all of those go is it sent anew."""
-        call, cause = pickle.dumps(_Call(cluster_worker.run_job, self._plugin.name, job)), ""
-        for _ in range(_ATTEMPTS):
-            while self._goes_on() and not (workers := self._workers):
-                time.sleep(_POLL_SECONDS)
+        call = pickle.dumps(_CallOnUnpickling(cluster_worker.run_job, self._plugin.name, job))
+        last_cause = ""
+        for _ in range(_MAX_SENDS):
+            workers = self._wait_for_usable_workers()
             future = self._executor.submit(pickle.loads, call, workers=sorted(workers))
-            while not wait([future], _POLL_SECONDS).done and self._goes_on() and workers & self._workers:
-                pass
-            if not future.cancel():
-                if isinstance(reply := future.exception() or future.result(), Outcome):
+            self._wait_while_any_is_left(future, workers)
+            has_finished = not future.cancel()
+            if has_finished:
+                reply = future.exception() or future.result()
+                if isinstance(reply, Outcome):
                     return reply
                 if isinstance(reply, CheckerDied | UserError):
                     raise reply
-                cause = f" ({reply!r})"
-            time.sleep(4 * _POLL_SECONDS)  # until `_watch` knows who is left
-        raise CheckerDied(f"the workers that had it were lost, or failed, {_ATTEMPTS} times{cause}")
+                last_cause = f" ({reply!r})"
+            time.sleep(4 * _POLL_SECONDS)  # By then the background thread knows who is left.
+        raise CheckerDied(f"the workers that had it were lost, or failed, {_MAX_SENDS} times{last_cause}")
 
-    def _goes_on(self) -> bool:
+    def _wait_for_usable_workers(self) -> set[str]:
+        while True:
+            self._raise_if_stopped()
+            if workers := self._usable_workers():
+                return workers
+            time.sleep(_POLL_SECONDS)
+
+    def _wait_while_any_is_left(self, future: Future[Any], workers: set[str]) -> None:
+        """Wait until a job has finished, or all the `workers` that it may run on have gone."""
+        while not wait([future], _POLL_SECONDS).done:
+            self._raise_if_stopped()
+            if workers.isdisjoint(self._usable_workers()):
+                return
+
+    def _raise_if_stopped(self) -> None:
         if self._failure or self._closing.is_set():
             raise UserError(self._failure or "Grading was stopped.")
-        return True
 
-    def _connect(self) -> None:
-        # Dask logs a traceback for each lost connection; we say what it means in one line.
-        def drop(record: logging.LogRecord) -> bool:
+    # The connection
+
+    def _quieten_dask(self) -> None:
+        """Silence Dask until we close. It logs a traceback for each lost connection, which we explain."""
+
+        def reject(record: logging.LogRecord) -> bool:
             return False
 
-        for part in ("", ".client", ".core", ".comm", ".batched"):
-            logging.getLogger(f"distributed{part}").addFilter(drop)
-            self.callback(logging.getLogger(f"distributed{part}").removeFilter, drop)
+        for name in _DASK_LOGGERS:
+            logger = logging.getLogger(name)
+            logger.addFilter(reject)
+            self.callback(logger.removeFilter, reject)
         self.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "Sending large graph")
+
+    def _connect(self) -> None:
         try:
             self._client = Client(self._address, set_as_default=False, timeout=_CONNECT_SECONDS)
         except Exception as error:
@@ -106,80 +154,109 @@ class ClusterBackend(Backend):
                 "address, that `dask scheduler` runs there, and whether it is tcp:// or tls://. TLS needs "
                 "the certificates in Dask's configuration: see docs/cluster.md."
             ) from None
-        self.callback(self._leave)
+        self.callback(self._disconnect)
 
-    def _await_workers(self) -> None:
+    def _disconnect(self) -> None:
+        """Remove our plugin and leave. If that fails, a worker tidies up after some idle time."""
+        self._closing.set()
+        with contextlib.suppress(Exception):
+            if self._client.status == "running" and self._usable_workers():
+                self._client.run(
+                    cluster_worker.remove_plugin,
+                    self._plugin.name,
+                    on_error="ignore",
+                    workers=list(self._usable_workers()),
+                    callback_timeout=_CONNECT_SECONDS,
+                )
+        with contextlib.suppress(Exception):
+            self._client.close(timeout=2)
+
+    # The workers
+
+    def _usable_workers(self) -> set[str]:
+        """Return the addresses of the workers that passed vetting and were there at the last look."""
+        return {address for address, fault in self._faults.copy().items() if not fault}
+
+    def _wait_for_first_workers(self) -> None:
+        """Wait briefly for a worker. At the start, one that differs is an error and no mere warning."""
         deadline = time.monotonic() + _FIRST_WORKER_SECONDS
-        while not (faults := self._survey()) and not self._workers and time.monotonic() < deadline:
+        faults = self._refresh_workers()
+        while not faults and not self._usable_workers() and time.monotonic() < deadline:
             time.sleep(_POLL_SECONDS)
+            faults = self._refresh_workers()
         if faults:
             raise UserError(
                 f"{' '.join(faults[:3])} Install the same pokergrade, on Python {self._identity['Python']}, "
                 f"for every worker ({len(faults)} of {len(self._faults)} differ), and restart them."
             )
-        if not self._workers:
+        if not self._usable_workers():
             raise UserError(f"The scheduler has no workers. Start some with `dask worker {self._address}`.")
 
-    def _watch(self) -> None:
-        last_worker = time.monotonic()
+    def _watch_workers(self) -> None:
+        """In the background, keep the list of workers fresh until we close or no job can finish."""
+        last_had_a_worker = time.monotonic()
         try:
             while not self._closing.wait(_POLL_SECONDS):
-                for fault in self._survey():
+                for fault in self._refresh_workers():
                     self._warn(f"{fault} It gets no work.")
-                if self._workers:
-                    last_worker = time.monotonic()
-                elif time.monotonic() - last_worker > _NEXT_WORKER_SECONDS:
-                    raise UserError(f"No usable worker is left at {self._address}. Start some. {_KEPT}")
+                if self._usable_workers():
+                    last_had_a_worker = time.monotonic()
+                elif time.monotonic() - last_had_a_worker > _NEXT_WORKER_SECONDS:
+                    raise UserError(
+                        f"No usable worker is left at {self._address}. Start some. {_NOTHING_IS_LOST}"
+                    )
         except Exception as error:
             self._failure = str(error) or repr(error)
 
-    def _survey(self) -> list[str]:
-        """Take on the workers that have joined, and return the faults of those that will not do."""
-        threads = self._listed()
-        new = {address: self._vet(address) for address in threads if address not in self._faults}
-        threads = self._listed() if any(new.values()) else threads  # one that left meanwhile has no fault
-        self._faults = {key: fault for key, fault in (self._faults | new).items() if key in threads}
-        self.slots = max(1, min(self._most, sum(threads[address] for address in self._workers)))
-        return [fault for address, fault in new.items() if fault and address in threads]
+    def _refresh_workers(self) -> list[str]:
+        """Vet the workers that have joined, and forget those that have left. Return the newcomers' faults."""
+        threads = self._threads_by_worker()
+        newcomers = {address: self._vet(address) for address in threads if address not in self._faults}
+        if any(newcomers.values()):
+            threads = self._threads_by_worker()  # One that failed only because it left has no fault.
+        known = self._faults | newcomers
+        self._faults = {address: fault for address, fault in known.items() if address in threads}
 
-    def _listed(self) -> dict[str, int]:
+        usable_threads = sum(threads[address] for address in self._usable_workers())
+        self.slots = max(1, min(self._max_jobs, usable_threads))
+        return [fault for address, fault in newcomers.items() if fault and address in threads]
+
+    def _threads_by_worker(self) -> dict[str, int]:
+        """Ask the scheduler for its workers, with how many threads each has."""
         with contextlib.suppress(Exception):
             if self._client.status == "running":
                 return self._client.nthreads(callback_timeout=_ANSWER_SECONDS)
-        raise UserError(f"The scheduler at {self._address} has stopped answering. Start it again. {_KEPT}")
+        raise UserError(
+            f"The scheduler at {self._address} has stopped answering. Start it again. {_NOTHING_IS_LOST}"
+        )
 
     def _vet(self, address: str) -> str:
-        only: dict[str, Any] = {"workers": [address], "callback_timeout": _ANSWER_SECONDS}
+        """Give a worker our plugin if it is like us, and return "". Otherwise say how it differs."""
+        on_this_worker: dict[str, Any] = {"workers": [address], "callback_timeout": _ANSWER_SECONDS}
         try:
-            ours, theirs = self._identity, self._client.run(cluster_worker.identity, **only)[address]
-            for what in ("Python", "pokergrade"):
-                if theirs[what] != ours[what]:
-                    return f"The worker {address} has {what} {theirs[what]}, and this is {ours[what]}."
-            if theirs["code"] != ours["code"]:
+            identity = self._client.run(cluster_worker.identity, **on_this_worker)[address]
+            for program in ("Python", "pokergrade"):
+                version = identity[program]
+                our_version = self._identity[program]
+                if version != our_version:
+                    return f"The worker {address} has {program} {version}, and this is {our_version}."
+            if identity["code"] != self._identity["code"]:
                 return f"The worker {address} has other grading code than this pokergrade."
-            self._client.run(cluster_worker.enlist, self._plugin, **only)
+            self._client.run(cluster_worker.add_plugin, self._plugin, **on_this_worker)
         except Exception as error:
             return f"The worker {address} cannot run this pokergrade ({error!r})."
         return ""
 
-    def _leave(self) -> None:
-        """Whatever fails here, a worker tidies up by itself once it has been idle for a while."""
-        self._closing.set()
-        with contextlib.suppress(Exception):
-            if self._client.status == "running" and self._workers:
-                options: Any = {"workers": list(self._workers), "callback_timeout": _CONNECT_SECONDS}
-                self._client.run(cluster_worker.dismiss, self._plugin.name, on_error="ignore", **options)
-        with contextlib.suppress(Exception):
-            self._client.close(timeout=2)
 
-
-def _checked(address: str, warn: Callable[[str], None]) -> str:
-    match = _ADDRESS.fullmatch(address := address.strip().removesuffix("/"))
-    if not match or not 0 < int(match["port"]) < 2**16:
+def _checked_address(address: str, warn: Callable[[str], None]) -> str:
+    """Tidy a scheduler's address, or raise `UserError`. It warns if solutions would travel unencrypted."""
+    address = address.strip().removesuffix("/")
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or not 0 < int(parts["port"]) < 2**16:
         raise UserError(
             f"--scheduler {address!r} is not an address. Give the one that `dask scheduler` prints, "
             "such as tls://host:8786 or tcp://127.0.0.1:8786."
         )
-    if match["scheme"] != "tls" and not _LOOPBACK.fullmatch(match["host"]):
+    if parts["scheme"] != "tls" and not _LOOPBACK.fullmatch(parts["host"]):
         warn(f"Solutions and hidden tests travel to {address} unencrypted. docs/cluster.md shows TLS.")
     return address

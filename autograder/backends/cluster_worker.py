@@ -1,4 +1,4 @@
-"""What runs on a Dask worker."""
+"""What runs on a Dask worker: a plugin that owns one run's checkers, and the calls that `cluster` makes."""
 
 import asyncio
 import os
@@ -23,83 +23,109 @@ from autograder.model import Cell, PlanCell, code_in
 from autograder.sandbox.readable import library_folders, readable_paths
 
 _IDLE_SECONDS = 10  # after which a run's checkers end, in case `grade` was killed and cannot say so
-_LOADED_CODE = code_digest()
+_CODE_WHEN_IMPORTED = code_digest()
 
 
 def identity() -> dict[str, Any]:
-    """Plain data, so that any other version can read it."""
+    """Describe this process's Python and grading code, for comparing a worker with the grader.
+
+    Any other release must be able to call this and read the result. So keep its name, and keep it plain data.
+    """
+    major, minor, *_ = sys.version_info
+    versions = (distribution.version for distribution in metadata.distributions(name="pokergrade"))
     return {
-        "Python": "{}.{}".format(*sys.version_info),
-        "pokergrade": next((found.version for found in metadata.distributions(name="pokergrade")), "none"),
-        "code": [_LOADED_CODE, code_digest()],  # they differ after an upgrade under a running worker
+        "Python": f"{major}.{minor}",
+        "pokergrade": next(versions, "none"),
+        "code": [_CODE_WHEN_IMPORTED, code_digest()],  # They differ after an upgrade under a running worker.
     }
 
 
-def installed_modules() -> set[str]:
+def _installed_modules() -> set[str]:
     return {module.name for module in pkgutil.iter_modules(map(str, library_folders()))}
 
 
-class Checkers(WorkerPlugin):
-    """One run's checkers on one worker. The hand-out travels with it, once."""
+class CheckerPlugin(WorkerPlugin):
+    """One run's checkers on one worker.
+
+    It is made by the grader and pickled to each worker, so the hand-out travels once and not with every job.
+    Dask calls `setup` and `teardown` there.
+    """
 
     def __init__(self, name: str, environment: Environment) -> None:
-        self.name, self._environment, self._graders_modules = name, environment, installed_modules()
+        self.name = name
+        self._environment = environment
+        self._modules_on_grader = _installed_modules()
 
     def setup(self, worker: Any) -> None:
-        self._address, self._lacks = worker.address, self._graders_modules - installed_modules()
-        environment = replace(self._environment, hidden=(*self._environment.hidden, *_secrets_of(worker)))
-        self._backend = LocalBackend(environment, 1, warm=False)
-        self._idle_timer = threading.Timer(_IDLE_SECONDS, self._backend.end_checkers)
+        self._address = worker.address
+        self._missing_modules = self._modules_on_grader - _installed_modules()
+        hidden = (*self._environment.hidden, *_private_paths(worker))
+        self._backend = LocalBackend(replace(self._environment, hidden=hidden), 1, warm=False)
+        self._idle_timer = threading.Timer(_IDLE_SECONDS, self._backend.end_idle_checkers)
 
     async def teardown(self, worker: Any) -> None:
         self._idle_timer.cancel()
         await asyncio.to_thread(self._backend.close)
 
     def run(self, job: Job) -> Outcome:
-        """An import that works for the grader and fails here would cost a student points."""
-        if names := self._lacking(job.plan.cells, {}):
-            lack = f"{job.plan.assignment} imports {names}, which the worker {self._address} lacks."
-            raise UserError(f"{lack} Install it there.")
-        if names := self._lacking(job.submission.cells, job.submission.files):
+        """Run a job, unless it imports what the grader has and this worker lacks: that would cost points."""
+        if names := self._missing_imports(job.plan.cells, {}):
+            problem = f"{job.plan.assignment} imports {names}, which the worker {self._address} lacks."
+            raise UserError(f"{problem} Install it there.")
+        if names := self._missing_imports(job.submission.cells, job.submission.files):
             raise CheckerDied(f"it imports {names}, which is not installed on one of the cluster's workers")
         try:
             return self._backend.run(job)
         finally:
-            self._idle_timer.cancel()
-            self._idle_timer = timer = threading.Timer(_IDLE_SECONDS, self._backend.end_checkers)
-            timer.daemon = True
-            timer.start()
+            self._restart_idle_timer()
 
-    def _lacking(self, cells: Iterable[Cell | PlanCell], files: Mapping[str, bytes]) -> str:
-        return ", ".join(
-            outside_imports(
-                code_in(cells),
-                {**files, **self._environment.handout, **self._environment.staff_files},
-                self._lacks,
-            )
-        )
+    def _restart_idle_timer(self) -> None:
+        self._idle_timer.cancel()
+        timer = threading.Timer(_IDLE_SECONDS, self._backend.end_idle_checkers)
+        timer.daemon = True
+        self._idle_timer = timer
+        timer.start()
+
+    def _missing_imports(self, cells: Iterable[Cell | PlanCell], files: Mapping[str, bytes]) -> str:
+        """Name the missing modules that these cells, or the files beside them, import."""
+        all_files = {**files, **self._environment.handout, **self._environment.staff_files}
+        return ", ".join(outside_imports(code_in(cells), all_files, self._missing_modules))
 
 
-# Dask installs a plugin on all workers or none, and one without our code would fail to start.
-async def enlist(plugin: Checkers, dask_worker: Any) -> None:
+async def add_plugin(plugin: CheckerPlugin, dask_worker: Any) -> None:
+    """Install a plugin on this worker alone. Dask passes `dask_worker`.
+
+    Dask's public way installs it on every worker, and one without our code would then fail to start.
+    """
     await dask_worker.plugin_add(plugin, name=plugin.name, catch_errors=False)
 
 
-async def dismiss(name: str, dask_worker: Any) -> None:
+async def remove_plugin(name: str, dask_worker: Any) -> None:
+    """Remove a run's plugin from this worker, which ends its checkers."""
     await dask_worker.plugin_remove(name=name)
 
 
-def run_job(name: str, job: Job) -> Outcome | Exception:
-    """Dask tries again where this raises, as when the worker is shutting down."""
+def run_job(plugin_name: str, job: Job) -> Outcome | Exception:
+    """Run a job with a run's plugin.
+
+    Our own failures are returned, because Dask tries a task again if it raises. That is wanted only for
+    others, as when the worker is shutting down.
+    """
     try:
-        return get_worker().plugins[name].run(job)  # type: ignore[attr-defined]
+        return get_worker().plugins[plugin_name].run(job)  # type: ignore[attr-defined]
     except (CheckerDied, UserError) as error:
         return error
 
 
-def _secrets_of(worker: Any) -> list[str]:
-    """The worker's working folder may be a copy of the course, and lie among the libraries."""
+def _private_paths(worker: Any) -> list[str]:
+    """List the worker's folders, configuration and keys, which students' code must not read.
+
+    Its working folder may be a copy of the course, and lie among the libraries. A path that Python itself
+    needs is left out.
+    """
     paths = [os.getcwd(), worker.local_directory, *dask.config.paths]
-    paths += [getattr(worker.security, f"tls_{role}_key", None) for role in ("worker", "client", "scheduler")]
+    for role in ("worker", "client", "scheduler"):
+        paths.append(getattr(worker.security, f"tls_{role}_key", None))
+    real_paths = [os.path.realpath(path) for path in paths if path]
     needed = {path for path, _ in readable_paths((), ())}
-    return [real for path in paths if path and (real := os.path.realpath(path)) not in needed]
+    return [path for path in real_paths if path not in needed]

@@ -1,4 +1,4 @@
-"""The page for staff: clusters, and each pair side by side with its evidence in words."""
+"""The page for staff: the clusters, and each pair side by side with its evidence in words."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from textwrap import shorten
+from typing import NamedTuple
 
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
@@ -16,13 +17,13 @@ from autograder.similarity.traits import Kind, Passage, Trait, traits_of
 from autograder.similarity.works import MOST_CHARACTERS
 from autograder.views.pages import render
 
-_MOST_SHOWN = 100  # pairs side by side. Past that, only those that bring in someone new.
-_MOST_QUOTED = 3
-_CROWD = 10
+_MAX_PAIRS_SHOWN = 100  # side by side. Past that, a pair is shown only if it brings in someone new.
+_MAX_EXAMPLES = 3  # of each kind of trait
+_MIN_CROWD = 10  # identical submissions that are worth a note, though they make no pair
 _SENTENCES = {
     Kind.SHAPE: "The marked code is built alike, apart from names and layout. Its rarest lines are",
     Kind.WORDING: "The marked text is worded alike. Its rarest phrases are",
-    Kind.REMARK: "Both have these words in a comment",
+    Kind.COMMENT: "Both have these words in a comment",
     Kind.NAME: "Both spell these names or strings alike",
     Kind.NUMBER: "Both wrote down these numbers",
     Kind.OUTPUT: "Both saved these numbers as output, as one run or one seed would give",
@@ -30,113 +31,210 @@ _SENTENCES = {
 }
 
 
+class _Span(NamedTuple):
+    """A stretch of a passage, which is highlighted if it is shared."""
+
+    is_shared: bool
+    text: str
+
+
+class _HighlightedPassage(NamedTuple):
+    passage: Passage
+    spans: list[_Span]
+
+
+class _Evidence(NamedTuple):
+    """One line of a pair's evidence."""
+
+    sentence: str
+    examples: list[str]
+    rarity: str = ""  # says who else has the examples
+
+
+class _PairDetails(NamedTuple):
+    """What the page shows of one pair."""
+
+    rows: list[list[list[_HighlightedPassage]]]  # Each row has two columns, and each of those some passages.
+    evidence: list[_Evidence]
+
+
 @dataclass(frozen=True)
 class _Side:
+    """One work of a pair, as it is shown."""
+
     author: Contributor
     shared: list[Trait]  # each occurrence of what counts as evidence
-    shown: list[int]  # passages
-    is_whole: bool
+    shown: list[int]  # the indexes of the passages to show
+    is_whole_copy: bool
 
-    def marked(self) -> Iterator[tuple[Passage, list[tuple[bool, str]]]]:
-        """Each passage in pieces, which are shared or not."""
-        for number in self.shown:
-            passage = self.author.passages[number]
-            marks = bytearray(len(passage.text))
-            for _, _, start, end in (trait for trait in self.shared if trait.passage == number):
-                marks[start:end] = b"\1" * (end - start)
-            runs = groupby(zip(marks, passage.text, strict=True), lambda entry: bool(entry[0]))
-            yield passage, [(is_shared, "".join(letter for _, letter in run)) for is_shared, run in runs]
+    def highlighted_passages(self) -> list[_HighlightedPassage]:
+        return [_HighlightedPassage(self.author.passages[index], self._spans(index)) for index in self.shown]
+
+    def _spans(self, passage_index: int) -> list[_Span]:
+        text = self.author.passages[passage_index].text
+        is_shared = [False] * len(text)  # for each character
+        for trait in self.shared:
+            if trait.passage == passage_index:
+                is_shared[trait.start : trait.end] = [True] * (trait.end - trait.start)
+
+        spans = []
+        start = 0
+        for flag, run in groupby(is_shared):
+            end = start + len(list(run))
+            spans.append(_Span(flag, text[start:end]))
+            start = end
+        return spans
 
     def quote(self, trait: Trait) -> str:
-        text, start, end = self.author.passages[trait.passage].text, trait.start, trait.end
-        if trait.key % len(Kind) == Kind.SHAPE:  # a few tokens say little without their line
-            start, end = text.rfind("\n", 0, start) + 1, f"{text}\n".index("\n", end)
+        """Return the text of a trait, shortened to fit a line."""
+        text = self.author.passages[trait.passage].text
+        start = trait.start
+        end = trait.end
+        if trait.kind is Kind.SHAPE:  # A few tokens say little without their line.
+            start = text.rfind("\n", 0, start) + 1
+            end = f"{text}\n".index("\n", end)
         return shorten(text[start:end].replace("`", ""), 130, placeholder=" ...")
 
 
-def compare_class(everyone: ClassList, against: Path | None) -> Pairs:
-    comparison = Comparison(everyone, against)
+def compare_class(class_list: ClassList, against: Path | None) -> Pairs:
+    """Do the `similar` command: find the pairs, write their page, and tell the listener of any caveat."""
+    comparison = Comparison(class_list, against)
     pairs = comparison.pairs()
-    notes = list(_notes(everyone, comparison, pairs))
-    details, seen = {}, set[str]()
-    for number, pair in enumerate(pairs, 1):
-        if number <= _MOST_SHOWN or not seen.issuperset(pair.students):
+    notes = list(_notes(class_list, comparison, pairs))
+
+    details = {}  # by the pair's number on the page
+    students_seen: set[str] = set()
+    for number, pair in enumerate(pairs, start=1):
+        if number <= _MAX_PAIRS_SHOWN or not students_seen.issuperset(pair.students):
             details[number] = _details(comparison, pair)
-        seen.update(pair.students)
-    titles = {author.id: author.title for author in comparison.authors}
-    values = {"pairs": pairs, "details": details, "clusters": clusters_in(pairs), "titles": titles}
-    text = render(
-        "similar.html", assignment=everyone.assignment, comparison=comparison, notes=notes, **values
+        students_seen.update(pair.students)
+
+    html = render(
+        "similar.html",
+        assignment=class_list.assignment,
+        comparison=comparison,
+        notes=notes,
+        pairs=pairs,
+        details=details,
+        clusters=clusters_in(pairs),
+        titles={author.id: author.title for author in comparison.authors},
     )
-    pairs.page = everyone.course.similarity_page(everyone.assignment)
-    write_atomically(pairs.page, text)
+    pairs.page = class_list.course.similarity_page(class_list.assignment)
+    write_atomically(pairs.page, html)
     for note in notes:
-        everyone.listener.message(note)
+        class_list.listener.message(note)
     return pairs
 
 
-def _notes(everyone: ClassList, comparison: Comparison, pairs: Pairs) -> Iterator[str]:
-    if ids := [one.id for one in comparison.authors if one.as_text and one.passages]:
+def _notes(class_list: ClassList, comparison: Comparison, pairs: Pairs) -> Iterator[str]:
+    """Yield what staff should know of the work that was not compared, or only in part."""
+    authors = comparison.authors
+    if ids := [author.id for author in authors if author.as_text and author.passages]:
         yield f"Compared as text, since the notebook cannot be read: {listed(ids)}."
-    if ids := [one.id for one in comparison.authors if not one.passages]:
+    if ids := [author.id for author in authors if not author.passages]:
         yield f"Nothing to compare was found for: {listed(ids)}."
-    if ids := [one.id for one in comparison.authors if one.is_cut]:
+    if ids := [author.id for author in authors if author.is_cut]:
         yield f"Over {MOST_CHARACTERS:,} characters, so the longest cells were cut: {listed(ids)}."
-    if ids := [one.id for one in comparison.outside if one.students]:
+    if ids := [author.id for author in comparison.outside if author.students]:
         yield f"Taken for a student's own earlier work, and not compared with theirs: {listed(ids)}."
-    paired, alike = {student for pair in pairs for student in pair.students}, defaultdict(list)
-    for one in comparison.inside:
-        if one.id not in paired:
-            alike[tuple(p.text for p in one.passages if p.form in ("code", "prose"))].append(one.id)
-    for texts, ids in alike.items():
-        if texts and len(ids) >= _CROWD:
-            yield f"{len(ids)} handed in the very same answers, too common or short for pairs: {listed(ids)}."
-    if not any(everyone.states[one.id].grading.result for one in comparison.inside):
-        yield f"Nothing is graded yet, so wrong results were not compared. {everyone.run_grade}"
+    for ids in _unpaired_crowds(comparison, pairs):
+        yield f"{len(ids)} handed in the very same answers, too common or short for pairs: {listed(ids)}."
+    if not any(class_list.states[author.id].grading.result for author in comparison.inside):
+        yield f"Nothing is graded yet, so wrong results were not compared. {class_list.run_grade}"
 
 
-def _details(comparison: Comparison, pair: Pair) -> dict[str, object]:
-    one, other = (comparison.places[student] for student in pair.students)
-    left, right = _side(comparison, one, other, pair), _side(comparison, other, one, pair)
-    columns = [list(left.marked()), list(right.marked())]
-    questions = [[passage.question for passage, _ in column] for column in columns]
-    # Answers stand level where both have the same ones, and otherwise follow each other.
-    rows = [[[a], [b]] for a, b in zip(*columns, strict=True)] if questions[0] == questions[1] else [columns]
-    return {"rows": rows, "evidence": list(_evidence(comparison, left, right))}
+def _unpaired_crowds(comparison: Comparison, pairs: Pairs) -> list[list[str]]:
+    """Find the large groups of students who handed in identical answers, and are in no pair."""
+    paired = {student for pair in pairs for student in pair.students}
+    ids_by_answers = defaultdict(list)
+    for author in comparison.inside:
+        answers = tuple(passage.text for passage in author.passages if passage.form in ("code", "prose"))
+        if answers and author.id not in paired:
+            ids_by_answers[answers].append(author.id)
+    return [ids for ids in ids_by_answers.values() if len(ids) >= _MIN_CROWD]
 
 
-def _side(comparison: Comparison, one: int, other: int, pair: Pair) -> _Side:
-    author, likeness = comparison.authors[one], comparison.scales.likeness(one, other)
-    keys, notable = set(likeness.keys[likeness.is_telling].tolist()), likeness.notable_passages()
-    shared = [trait for trait in traits_of(author.passages) if trait.key in keys]
-    named = {t.passage for t in shared if author.passages[t.passage].question in pair.questions}
-    shown = [number for number in sorted({*notable, *named}) if author.passages[number].form != "result"]
-    return _Side(author, shared, shown, likeness.is_whole)
+def _details(comparison: Comparison, pair: Pair) -> _PairDetails:
+    first, second = (comparison.work_of[student] for student in pair.students)
+    left = _side(comparison, first, second, pair)
+    right = _side(comparison, second, first, pair)
+    left_column = left.highlighted_passages()
+    right_column = right.highlighted_passages()
+
+    # Answers stand level where both have the same ones, and otherwise follow each other in one row.
+    left_questions = [shown.passage.question for shown in left_column]
+    right_questions = [shown.passage.question for shown in right_column]
+    if left_questions == right_questions:
+        rows = [[[on_left], [on_right]] for on_left, on_right in zip(left_column, right_column, strict=True)]
+    else:
+        rows = [[left_column, right_column]]
+    return _PairDetails(rows, list(_evidence(comparison, left, right)))
 
 
-def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[tuple[str, list[str], str]]:
-    """Each is a sentence, its examples, and who else has them."""
-    if left.is_whole:
-        yield "Nearly all of their own code is alike", [], ""
-    theirs = {passage.text for passage in right.author.passages}
-    shown = [left.author.passages[number] for number in left.shown]
-    if same := [one.question or one.file for one in shown if one.text in theirs and one.form != "output"]:
-        yield "These are the same, character for character", list(dict.fromkeys(same)), ""
+def _side(comparison: Comparison, work: int, other: int, pair: Pair) -> _Side:
+    author = comparison.authors[work]
+    likeness = comparison.index.likeness(work, other)
+    evidence_keys = set(likeness.keys[likeness.is_evidence].tolist())
+    shared = [trait for trait in traits_of(author.passages) if trait.key in evidence_keys]
+
+    # The other side may have named a question whose passage here is not notable by itself.
+    indexes = set(likeness.notable_passages())
+    for trait in shared:
+        if author.passages[trait.passage].question in pair.questions:
+            indexes.add(trait.passage)
+    shown = [index for index in sorted(indexes) if author.passages[index].form != "result"]
+    return _Side(author, shared, shown, likeness.is_whole_copy)
+
+
+def _evidence(comparison: Comparison, left: _Side, right: _Side) -> Iterator[_Evidence]:
+    """Put a pair's evidence into words, with examples from the left work."""
+    if left.is_whole_copy:
+        yield _Evidence("Nearly all of their own code is alike", [])
+    if names := _identical_passages(left, right):
+        yield _Evidence("These are the same, character for character", names)
     for kind, sentence in _SENTENCES.items():
-        holders = {t: comparison.scales.holders_of(t.key) for t in left.shared if t.key % len(Kind) == kind}
-        examples: list[Trait] = []
-        for trait in sorted(
-            holders, key=lambda t: (holders[t], t.passage not in left.shown, t.start - t.end)
-        ):
-            if len(examples) == _MOST_QUOTED or (examples and holders[trait] > holders[examples[0]]):
-                break
-            if not any(trait.key == one.key or _overlap(trait, one) for one in examples):
-                examples.append(trait)
-        if examples:
-            others = holders[examples[0]] - 2
-            rarity = f"{others} more of the {len(comparison.authors)}" if others else "nobody else"
-            yield sentence, list(dict.fromkeys(map(left.quote, examples))), f"Shared with {rarity}."
+        work_counts = {
+            trait: comparison.index.works_with(trait.key) for trait in left.shared if trait.kind is kind
+        }
+        examples = _rarest_examples(work_counts, left.shown)
+        if not examples:
+            continue
+        other_works = work_counts[examples[0]] - 2
+        who_else = f"{other_works} more of the {len(comparison.authors)}" if other_works else "nobody else"
+        quotes = list(dict.fromkeys(left.quote(trait) for trait in examples))
+        yield _Evidence(sentence, quotes, f"Shared with {who_else}.")
 
 
-def _overlap(one: Trait, other: Trait) -> bool:
-    return one.passage == other.passage and one.start < other.end and other.start < one.end
+def _identical_passages(left: _Side, right: _Side) -> list[str]:
+    """Name, by question or file, the passages shown on the left that the right work has word for word."""
+    right_texts = {passage.text for passage in right.author.passages}
+    names = []
+    for index in left.shown:
+        passage = left.author.passages[index]
+        if passage.text in right_texts and passage.form != "output":
+            names.append(passage.question or passage.file)
+    return list(dict.fromkeys(names))
+
+
+def _rarest_examples(work_counts: dict[Trait, int], shown: list[int]) -> list[Trait]:
+    """Pick a few different traits among those that the fewest works have.
+
+    Those in a passage that is `shown` come first, and then the longest.
+    """
+
+    def preference(trait: Trait) -> tuple[int, bool, int]:
+        length = trait.end - trait.start
+        return work_counts[trait], trait.passage not in shown, -length
+
+    fewest = min(work_counts.values(), default=0)
+    examples: list[Trait] = []
+    for trait in sorted(work_counts, key=preference):
+        if len(examples) == _MAX_EXAMPLES or work_counts[trait] > fewest:
+            break
+        if not any(trait.key == example.key or _overlap(trait, example) for example in examples):
+            examples.append(trait)
+    return examples
+
+
+def _overlap(first: Trait, second: Trait) -> bool:
+    return first.passage == second.passage and first.start < second.end and second.start < first.end

@@ -1,4 +1,4 @@
-"""The pairs that are worth a look, and the clusters that they form."""
+"""The pairs of works that are worth a look, and the clusters that they form."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,64 +6,86 @@ from pathlib import Path
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.similarity import gathering
-from autograder.similarity.weighing import Scales
+from autograder.similarity.scoring import TraitIndex
 from autograder.similarity.works import Reader
 
 
 @dataclass(frozen=True)
 class Pair:
-    students: tuple[str, str]  # the second may be from outside
+    """Two works that are alike, as `similar` reports them."""
+
+    students: tuple[str, str]  # The second may be from outside.
     score: float  # from 0.5, which is just worth a look, towards 1. It is no probability.
-    questions: tuple[str, ...]
+    questions: tuple[str, ...]  # the keys of those that hold the evidence
 
 
 class Pairs(list[Pair]):
+    """What `similar` returns: a list of pairs, most alike first, that also has the path of their page."""
+
     page: Path
 
 
 class Comparison:
-    def __init__(self, everyone: ClassList, against: Path | None) -> None:
-        reader = Reader(everyone.plan)
-        self.outside = gathering.outsiders(everyone, reader, against) if against else []
-        self.inside = list(gathering.classmates(everyone, reader))
+    """One assignment's works, read and indexed. A work is known by its author's index in `authors`."""
+
+    def __init__(self, class_list: ClassList, against: Path | None) -> None:
+        """Read the class's work, and any from the course or folder `against`."""
+        plan = class_list.plan
+        reader = Reader(plan)
+        self.outside = gathering.outsiders(class_list, reader, against) if against else []
+        self.inside = list(gathering.classmates(class_list, reader))
         if not self.inside:
-            folder = everyone.course.path("submitted", everyone.assignment, "<student>")
+            folder = class_list.course.path("submitted", class_list.assignment, "<student>")
             raise UserError(f"Nothing to compare in {folder}. Bring work in with `pokergrade collect`.")
         self.authors = [*self.inside, *self.outside]
-        self.places = {author.id: place for place, author in enumerate(self.authors)}
-        self._questions = [one.key for notebook in everyone.plan.notebooks for one in notebook.questions]
-        given, foreseen = gathering.given_passages(everyone, reader), gathering.foreseen_passages(everyone)
-        self.scales = Scales([author.passages for author in self.authors], len(self.inside), given, foreseen)
-
-    def pairs(self, least: float = 1.0) -> Pairs:
-        """Those with at least this much evidence, most alike first."""
-        found = []
-        for one, other in {(min(two), max(two)) for two in self.scales.candidates(least / 2)}:
-            is_own = self.authors[one].students & self.authors[other].students
-            if not is_own and (evidence := round(self.scales.evidence(one, other), 6)) >= least:
-                found.append((-evidence, one, other))
-        return Pairs(self._pair(one, other, -evidence) for evidence, one, other in sorted(found))
-
-    def _pair(self, one: int, other: int, evidence: float) -> Pair:
-        sides = [(one, other), (other, one)] if other < len(self.inside) else [(one, other)]
-        named = {
-            self.authors[a].passages[number].question
-            for a, b in sides
-            for number in self.scales.likeness(a, b).notable_passages()
-        }
-        questions = tuple(key for key in self._questions if key in named)
-        return Pair(
-            (self.authors[one].id, self.authors[other].id), round(evidence / (1 + evidence), 3), questions
+        self.work_of = {author.id: work for work, author in enumerate(self.authors)}
+        self._question_keys = [question.key for notebook in plan.notebooks for question in notebook.questions]
+        self.index = TraitIndex(
+            [author.passages for author in self.authors],
+            class_size=len(self.inside),
+            handed_out=gathering.given_passages(class_list, reader),
+            bank=gathering.foreseen_passages(class_list),
         )
+
+    def pairs(self, min_evidence: float = 1.0) -> Pairs:
+        """Find the pairs with at least this much evidence, most alike first."""
+        candidates = {(min(works), max(works)) for works in self.index.candidates(min_evidence / 2)}
+        found = []
+        for first, second in sorted(candidates):
+            have_a_student_in_common = self.authors[first].students & self.authors[second].students
+            if have_a_student_in_common:
+                continue
+            evidence = round(self.index.evidence(first, second), 6)
+            if evidence >= min_evidence:
+                found.append((evidence, self._pair(first, second, evidence)))
+        found.sort(key=lambda scored_pair: -scored_pair[0])  # Ties stay in the order of the works.
+        return Pairs(pair for _evidence, pair in found)
+
+    def _pair(self, first: int, second: int, evidence: float) -> Pair:
+        questions = self._notable_questions(first, second)
+        # An outside work need not answer our questions, so its labels are not trusted.
+        if second < len(self.inside):
+            questions |= self._notable_questions(second, first)
+        return Pair(
+            students=(self.authors[first].id, self.authors[second].id),
+            score=round(evidence / (1 + evidence), 3),
+            questions=tuple(key for key in self._question_keys if key in questions),
+        )
+
+    def _notable_questions(self, work: int, other: int) -> set[str]:
+        passages = self.authors[work].passages
+        return {passages[index].question for index in self.index.likeness(work, other).notable_passages()}
 
 
 def clusters_in(pairs: list[Pair]) -> list[list[str]]:
-    """Three or more who are joined by pairs, in the order of their strongest pair."""
+    """Find the groups of three or more whom pairs join, in the order of their strongest pair."""
     cluster_of: dict[str, list[str]] = {}
     for pair in pairs:
-        small, large = sorted((cluster_of.setdefault(one, [one]) for one in pair.students), key=len)
-        if small is not large:
-            large += small
-            cluster_of |= dict.fromkeys(small, large)
+        clusters = [cluster_of.setdefault(student, [student]) for student in pair.students]
+        smaller, larger = sorted(clusters, key=len)
+        if smaller is not larger:
+            larger.extend(smaller)
+            for student in smaller:
+                cluster_of[student] = larger
     distinct = {id(cluster): cluster for cluster in cluster_of.values()}
     return [sorted(cluster) for cluster in distinct.values() if len(cluster) > 2]

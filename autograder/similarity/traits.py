@@ -1,4 +1,13 @@
-"""The small traits of a piece of work, each of which another may share."""
+"""Breaking a piece of work into *traits*: small features, each of which another work may share.
+
+A trait is known by an integer key. Renaming the variables changes only the traits of the kind NAME:
+
+>>> def keys(code):
+...     traits = traits_of([Passage("code", code)])
+...     return {trait.key for trait in traits if trait.kind is not Kind.NAME}
+>>> keys("total = sum(ranks) + 1") == keys("points=sum( cards )+1")
+True
+"""
 
 import re
 import zlib
@@ -9,20 +18,24 @@ from enum import IntEnum
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from autograder.similarity.lines import OWN_NAME, Token, defined_in, statements_in
+from autograder.similarity.statements import AUTHORS_NAME, Token, names_defined_in, statements_in
 
-_RUN = 5  # tokens
+_TOKENS_IN_A_RUN = 5
+_MIN_NAME_LENGTH = 4
+_MAX_DIGITS = 6
 _WORD = re.compile(r"\d++(?:[.,]\d++)*+|[^\W\d_]++")
 _DECIMAL = re.compile(r"(?<![\w.])\d*+\.\d++")
-_MOST_DIGITS = 6
-_ABOVE = ""  # stands for the statement above, among the names of variables
+_SKIPPED_STATEMENTS = ("import", "from", "%", "!")  # by their first token
+_PREVIOUS_STATEMENT = ""  # a key among the variables' names, which no variable can have
 
 
 class Kind(IntEnum):
+    """What a trait is made from. `scoring` relies on this order, as in "every kind up to FLOW"."""
+
     SHAPE = 0  # a run of tokens within a statement, or a statement with its values
     FLOW = 1  # two statements in a row, or two uses of a variable, whatever stands between them
     WORDING = 2  # a run of words in a written answer
-    REMARK = 3  # a run of words in a comment or a docstring
+    COMMENT = 3  # a run of words in a comment or a docstring
     NAME = 4  # a name or a string, as it is spelt
     NUMBER = 5  # a decimal in a written answer or a comment
     OUTPUT = 6  # a decimal in the notebook's saved output
@@ -31,6 +44,8 @@ class Kind(IntEnum):
 
 @dataclass(frozen=True)
 class Passage:
+    """One text in a piece of work: a cell, a module, its saved output, or what a failed test said of it."""
+
     form: Literal["code", "prose", "output", "result"]
     text: str
     question: str = ""  # its key, if the passage belongs to one
@@ -38,93 +53,133 @@ class Passage:
 
 
 class Trait(NamedTuple):
-    key: int  # the same in every process. Its remainder by len(Kind) is its kind.
-    passage: int
-    start: int
+    """One occurrence of a trait in a work."""
+
+    key: int  # It is the same in every process, and its remainder by `len(Kind)` is its kind.
+    passage: int  # the index among the work's passages
+    start: int  # in that passage's text
     end: int
 
+    @property
+    def kind(self) -> Kind:
+        return Kind(self.key % len(Kind))
 
-_Found = Iterator[tuple[Kind, tuple[int, ...], int, int]]
+
+# A trait before it has a key: its kind, the numbers that it is made from, its start and its end. A large
+# class has millions, so it is a plain tuple.
+_RawTrait = tuple[Kind, tuple[int, ...], int, int]
 
 
 def traits_of(passages: Sequence[Passage]) -> list[Trait]:
-    """In the order of the text."""
-    own = {name for passage in passages if passage.form == "code" for name in defined_in(passage.text)}
-    kinds = len(Kind)
-    return [
-        Trait((hash(parts) >> 4) * kinds + kind, number, start, end)
-        for number, passage in enumerate(passages)
-        for kind, parts, start, end in _in_passage(passage, own)
-    ]
+    """List every trait of one work, in the order of its text."""
+    defined_names: set[str] = set()
+    for passage in passages:
+        if passage.form == "code":
+            defined_names |= names_defined_in(passage.text)
+
+    kind_count = len(Kind)
+    traits = []
+    for index, passage in enumerate(passages):
+        for kind, numbers, start, end in _passage_traits(passage, defined_names):
+            # The hash of integers is the same in every run. The shift makes room for the kind in 64 bits.
+            key = (hash(numbers) >> 4) * kind_count + kind
+            traits.append(Trait(key, index, start, end))
+    return traits
 
 
 @lru_cache(maxsize=4096)
-def _code(text: str) -> int:
-    """Unlike `hash`, this does not change from run to run."""
+def _stable_hash(text: str) -> int:
+    """Hash a text. Unlike `hash`, this does not change from run to run."""
     return zlib.crc32(text.encode("utf-8", "replace"))
 
 
-def _in_passage(passage: Passage, own: set[str]) -> _Found:
+def _passage_traits(passage: Passage, defined_names: set[str]) -> Iterator[_RawTrait]:
     if passage.form == "code":
-        return _in_code(passage.text, own)
+        return _code_traits(passage.text, defined_names)
     if passage.form == "prose":
-        return _in_words(Kind.WORDING, passage.text, 0)
+        return _word_traits(Kind.WORDING, passage.text, 0)
     if passage.form == "output":
-        return _decimals(Kind.OUTPUT, passage.text, 0)
-    return iter([(Kind.RESULT, (_code(passage.question), _code(passage.text)), 0, len(passage.text))])
+        return _decimal_traits(Kind.OUTPUT, passage.text, 0)
+    numbers = (_stable_hash(passage.question), _stable_hash(passage.text))
+    return iter([(Kind.RESULT, numbers, 0, len(passage.text))])
 
 
-def _in_code(code: str, own: set[str]) -> _Found:
+def _code_traits(code: str, defined_names: set[str]) -> Iterator[_RawTrait]:
     last_use: dict[str, int] = {}
-    seen: Counter[tuple[int, ...]] = Counter()
-    for line in statements_in(code, own):
-        if not line or line[0].text in ("import", "from", "%", "!"):
+    repeats: Counter[tuple[int, ...]] = Counter()
+    for statement in statements_in(code, defined_names):
+        if not statement or statement[0].text in _SKIPPED_STATEMENTS:
             continue
-        if len(line) == 1 and line[0].kind in ("comment", "string"):
-            yield from _in_words(Kind.REMARK, line[0].text, line[0].start)
+        first = statement[0]
+        if len(statement) == 1 and first.kind in ("comment", "string"):
+            yield from _word_traits(Kind.COMMENT, first.text, first.start)
             continue
-        if line[0].text in ("def", "class"):  # so that the order of functions does not matter
-            last_use, seen = {}, Counter()
-        for kind, parts, start, end in _in_statement(line, last_use):
-            # What a function repeats counts anew the second time, the fourth, the eighth and so on.
-            seen[parts] += kind != Kind.NAME
-            yield kind, (*parts, seen[parts].bit_length()), start, end
+        if first.text in ("def", "class"):  # Each starts afresh, so the order of functions does not matter.
+            last_use = {}
+            repeats = Counter()
+        for kind, numbers, start, end in _statement_traits(statement, last_use):
+            # What a function repeats is a new trait the second time, the fourth, the eighth and so on.
+            if kind != Kind.NAME:
+                repeats[numbers] += 1
+            yield kind, (*numbers, repeats[numbers].bit_length()), start, end
 
 
-def _in_statement(line: list[Token], last_use: dict[str, int]) -> _Found:
-    shapes = tuple(_code(token.shape) for token in line)
-    for at in range(max(len(line) - _RUN + 1, 1)):
-        yield Kind.SHAPE, shapes[at : at + _RUN], line[at].start, line[min(at + _RUN, len(line)) - 1].end
-    span, whole = (line[0].start, line[-1].end), hash(shapes)
-    values = [_code(token.text.strip("'\"")) for token in line if token.kind in ("number", "string")]
+def _statement_traits(statement: list[Token], last_use: dict[str, int]) -> Iterator[_RawTrait]:
+    """Yield one statement's traits, and update `last_use`, which has a hash of each variable's last use."""
+    shapes = tuple(_stable_hash(token.shape) for token in statement)
+
+    # Each run of tokens. A statement that is shorter than a run gives one.
+    run_count = max(len(statement) - _TOKENS_IN_A_RUN + 1, 1)
+    for first in range(run_count):
+        stop = min(first + _TOKENS_IN_A_RUN, len(statement))
+        yield Kind.SHAPE, shapes[first:stop], statement[first].start, statement[stop - 1].end
+
+    # The whole statement, with its values and with the statement before it.
+    start = statement[0].start
+    end = statement[-1].end
+    whole = hash(shapes)
+    values = [_stable_hash(_unquoted(token)) for token in statement if token.kind in ("number", "string")]
     if values:
-        yield Kind.SHAPE, (whole, *values), *span
-    if _ABOVE in last_use:
-        yield Kind.FLOW, (last_use[_ABOVE], whole), *span
-    last_use[_ABOVE] = whole
-    for at, token in enumerate(line):
-        if token.shape == OWN_NAME:
-            use = hash((shapes[max(at - 2, 0) : at], shapes[at + 1 : at + 3]))
+        yield Kind.SHAPE, (whole, *values), start, end
+    if _PREVIOUS_STATEMENT in last_use:
+        yield Kind.FLOW, (last_use[_PREVIOUS_STATEMENT], whole), start, end
+    last_use[_PREVIOUS_STATEMENT] = whole
+
+    # Each variable's use, by the two tokens on either side, with its use before. And how it is spelt.
+    for index, token in enumerate(statement):
+        if token.shape == AUTHORS_NAME:
+            use = hash((shapes[max(index - 2, 0) : index], shapes[index + 1 : index + 3]))
             if token.text in last_use:
                 yield Kind.FLOW, (last_use[token.text], use), token.start, token.end
             last_use[token.text] = use
-        if token.shape in (OWN_NAME, "string") and len(spelt := token.text.strip("'\"")) > 3:
-            yield Kind.NAME, (_code(spelt),), token.start, token.end
+        if token.shape in (AUTHORS_NAME, "string"):
+            spelling = _unquoted(token)
+            if len(spelling) >= _MIN_NAME_LENGTH:
+                yield Kind.NAME, (_stable_hash(spelling),), token.start, token.end
 
 
-def _in_words(kind: Kind, text: str, offset: int) -> _Found:
-    """Runs of two and of three words, so that changing a word here and there leaves most of them."""
+def _unquoted(token: Token) -> str:
+    return token.text.strip("'\"")
+
+
+def _word_traits(kind: Kind, text: str, offset: int) -> Iterator[_RawTrait]:
+    """Yield each run of two and of three words, so that changing a word here and there leaves most of them.
+
+    `offset` is where `text` starts in its passage.
+    """
     words = list(_WORD.finditer(text))
-    codes = tuple(_code(word[0].casefold()) for word in words)
-    for at, word in enumerate(words):
-        for end in range(at + 2, min(at + 3, len(words)) + 1):
-            yield kind, codes[at:end], offset + word.start(), offset + words[end - 1].end()
-    yield from _decimals(Kind.NUMBER, text, offset)
+    hashes = tuple(_stable_hash(word[0].casefold()) for word in words)
+    for first, word in enumerate(words):
+        for stop in (first + 2, first + 3):
+            if stop <= len(words):
+                yield kind, hashes[first:stop], offset + word.start(), offset + words[stop - 1].end()
+    yield from _decimal_traits(Kind.NUMBER, text, offset)
 
 
-def _decimals(kind: Kind, text: str, offset: int) -> _Found:
-    """One trait for each digit after the second, since longer numbers agree less often by chance."""
-    for match in _DECIMAL.finditer(text):
-        digits = match[0].replace(".", "").strip("0")
-        for place in range(2, min(len(digits), _MOST_DIGITS)):
-            yield kind, (_code(match[0].strip("0")), place), offset + match.start(), offset + match.end()
+def _decimal_traits(kind: Kind, text: str, offset: int) -> Iterator[_RawTrait]:
+    """Yield a trait for each digit after a decimal's second, since longer ones agree less often by chance."""
+    for decimal in _DECIMAL.finditer(text):
+        digits = decimal[0].replace(".", "").strip("0")
+        for position in range(2, min(len(digits), _MAX_DIGITS)):
+            numbers = (_stable_hash(decimal[0].strip("0")), position)
+            yield kind, numbers, offset + decimal.start(), offset + decimal.end()

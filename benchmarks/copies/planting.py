@@ -5,63 +5,92 @@ import random
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.files import digest
 from benchmarks.copies.disguises import Disguise, comment, disguised, pad, rename, reorder, rewrite
 
-_LEAST_LINES, _MOST_LINES = 15, 600
-_EACH = 3  # copies of each kind in a class
-_MOVED, _ALL, _PART = "Code moved to other cells", "All of those", "One function only, renamed and padded"
-KINDS: dict[str, tuple[Disguise, ...]] = {
-    "Unchanged": (),
-    "Renamed": (rename,),
-    "New comments and layout": (comment,),
-    "Functions reordered": (reorder,),
-    "Dead lines added": (pad,),
-    _MOVED: (),
-    _ALL: (rename, reorder, pad, comment),
-    "All, and statements rewritten": (rename, rewrite, reorder, pad, comment),
-    _PART: (rename, pad, comment),
+# Of the code in a public solution.
+_MIN_LINES = 15
+_MAX_LINES = 600
+_MIN_DISTINCTIVE_LINE_LENGTH = 20
+_COMMENT_OR_DOCSTRING = re.compile(r'(?s)""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*')
+
+_COPIES_OF_EACH_KIND = 3  # in a class
+
+
+class _Recipe(NamedTuple):
+    """How one kind of copy is made."""
+
+    disguises: tuple[Disguise, ...] = ()
+    moves_code: bool = False  # to other cells
+    takes_one_function: bool = False  # and adds it to the copier's own solution
+
+
+KINDS = {
+    "Unchanged": _Recipe(),
+    "Renamed": _Recipe((rename,)),
+    "New comments and layout": _Recipe((comment,)),
+    "Functions reordered": _Recipe((reorder,)),
+    "Dead lines added": _Recipe((pad,)),
+    "Code moved to other cells": _Recipe(moves_code=True),
+    "All of those": _Recipe((rename, reorder, pad, comment), moves_code=True),
+    "All, and statements rewritten": _Recipe((rename, rewrite, reorder, pad, comment), moves_code=True),
+    "One function only, renamed and padded": _Recipe((rename, pad, comment), takes_one_function=True),
 }
 
 
 @dataclass(frozen=True)
 class Planted:
+    """A class's answers, and which of its pairs are really copies."""
+
     cells: dict[str, list[str]]  # by student
     copies: dict[frozenset[str], str]  # the kind of each true pair
 
 
 def model_written() -> dict[str, str]:
-    parts = Path(__file__).with_name("model_written.txt").read_text("utf-8").split("# %%\n")[1:]
-    return {f"model{number}": ast.unparse(ast.parse(part)) for number, part in enumerate(parts)}
+    """Read the solutions that a language model wrote, by name, all in one layout."""
+    text = Path(__file__).with_name("model_written.txt").read_text("utf-8")
+    _preamble, *solutions = text.split("# %%\n")
+    return {f"model{number}": ast.unparse(ast.parse(source)) for number, source in enumerate(solutions)}
 
 
 def public_solutions(folder: Path) -> dict[str, str]:
-    """Left out: stubs, files full of data, and a fork, which shares half of its long lines with another."""
-    kept: dict[str, str] = {}
-    long_lines: list[set[str]] = []
+    """Read a folder of solutions, by author.
+
+    Stubs and files full of data are left out. So is a fork, which shares half of its long lines with another.
+    """
+    solutions = {}
+    long_lines_of_kept: list[set[str]] = []
     for path in sorted(folder.glob("*.py")):
+        # Some are in Python 2 and in no declared encoding, so `decode_python` would read them as empty.
         text = path.read_text("utf-8-sig", "replace")
-        code = re.sub(r'(?s)""".*?"""|\'\'\'.*?\'\'\'|#[^\n]*', "", text)
-        lines = [line for line in map(str.strip, code.splitlines()) if line]
-        own = {line for line in lines if len(line) >= 20}
-        is_fork = any(len(own & other) >= min(len(own), len(other)) / 2 for other in long_lines)
-        if _LEAST_LINES <= len(lines) <= _MOST_LINES and own and not is_fork:
-            kept[path.stem] = text
-            long_lines.append(own)
-    return kept
+        code = _COMMENT_OR_DOCSTRING.sub("", text)
+        lines = [line.strip() for line in code.splitlines() if line.strip()]
+        long_lines = {line for line in lines if len(line) >= _MIN_DISTINCTIVE_LINE_LENGTH}
+        is_fork = any(_share_half(long_lines, other) for other in long_lines_of_kept)
+        if _MIN_LINES <= len(lines) <= _MAX_LINES and long_lines and not is_fork:
+            solutions[path.stem] = text
+            long_lines_of_kept.append(long_lines)
+    return solutions
+
+
+def _share_half(lines: set[str], other_lines: set[str]) -> bool:
+    return len(lines & other_lines) >= min(len(lines), len(other_lines)) / 2
 
 
 def half_of(solutions: dict[str, str], half: int) -> dict[str, str]:
-    """Every second one, in the order of their names' digests."""
+    """Take every second solution, in the order of their names' digests. `half` is 0 or 1."""
     return {name: solutions[name] for name in sorted(solutions, key=digest)[half::2]}
 
 
-def in_cells(source: str, count: int, draws: random.Random | None = None) -> list[str]:
-    """Cut between top-level definitions: in order, or with `draws` into any cell."""
-    pieces, cells = re.split(r"(?m)^(?=def |class )", source), [""] * count
-    for number, piece in enumerate(pieces):
-        cells[draws.randrange(count) if draws else number * count // len(pieces)] += piece.rstrip() + "\n\n"
+def in_cells(source: str, cell_count: int, rng: random.Random | None = None) -> list[str]:
+    """Cut a solution into cells between its top-level definitions: in order, or with `rng` into any cell."""
+    definitions = re.split(r"(?m)^(?=def |class )", source)
+    cells = [""] * cell_count
+    for number, definition in enumerate(definitions):
+        index = rng.randrange(cell_count) if rng else number * cell_count // len(definitions)
+        cells[index] += definition.rstrip() + "\n\n"
     return cells
 
 
@@ -72,27 +101,31 @@ def _longest_function(source: str) -> str:
 
 def _parses(source: str) -> bool:
     try:
-        return bool(ast.parse(source))
+        ast.parse(source)
     except SyntaxError:
         return False
+    return True
 
 
-def plant(solutions: dict[str, str], count: int, seed: int) -> Planted:
-    """Only what parses can be disguised. Python 2 stays in the class, as honest work."""
-    draws = random.Random(seed)
-    cells = {name: in_cells(source, count) for name, source in solutions.items()}
+def plant(solutions: dict[str, str], cell_count: int, seed: int) -> Planted:
+    """Make a class of these solutions, with copies of each kind. No solution is in two true pairs.
+
+    Only what parses can be disguised. Python 2 stays in the class, as honest work.
+    """
+    rng = random.Random(seed)
+    cells = {name: in_cells(source, cell_count) for name, source in solutions.items()}
     unused = [name for name, source in solutions.items() if _parses(source)]
-    draws.shuffle(unused)
+    rng.shuffle(unused)
     copies = {}
-    for number, (kind, steps) in enumerate(list(KINDS.items()) * _EACH):
-        origin = unused.pop()
-        if kind == _PART:
+    for number, (kind, recipe) in enumerate(list(KINDS.items()) * _COPIES_OF_EACH_KIND):
+        author = unused.pop()
+        if recipe.takes_one_function:
             copier = unused.pop()
-            function = disguised(_longest_function(solutions[origin]), steps, draws)
-            cells[copier][draws.randrange(count)] += function
+            function = disguised(_longest_function(solutions[author]), recipe.disguises, rng)
+            cells[copier][rng.randrange(cell_count)] += function
         else:
-            copier, is_moved = f"copier{number}", kind == _MOVED or kind.startswith("All")
-            source = disguised(solutions[origin], steps, draws)
-            cells[copier] = in_cells(source, count, draws if is_moved else None)
-        copies[frozenset((origin, copier))] = kind
+            copier = f"copier{number}"
+            source = disguised(solutions[author], recipe.disguises, rng)
+            cells[copier] = in_cells(source, cell_count, rng if recipe.moves_code else None)
+        copies[frozenset((author, copier))] = kind
     return Planted(cells, copies)
