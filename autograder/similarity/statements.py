@@ -5,7 +5,7 @@ Each token has a *shape*, which is all that is compared. The code need not parse
 >>> for statement in statements_in("if (len(hand) > 5): hand.pop()", set()):
 ...     print([token.shape for token in statement])
 ['if', 'len()', '(', 'name', '<', 'number']
-['name', '.pop', '(']
+['name', '.', '.pop', '(']
 """
 
 import builtins

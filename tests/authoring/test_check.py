@@ -163,3 +163,19 @@ def test_comments_at_the_ends_of_lines_are_no_leak(tmp_path):
     cells = [given("setup", "full_deck = list(range(52))  # all\nhalf_deck = full_deck[::2]  # half")]
     plan = plan_of(make_course(tmp_path, cells), "quiz")
     assert list(copied_secrets(CourseFolder.open(tmp_path), plan, student_texts(plan, {}))) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        (b"# \xff is no UTF-8\n", "utf-8"),
+        (b"# coding: latin-1\n", "utf-8"),
+        (b"# coding: latin-1\n", "latin-1"),
+    ],
+)
+def test_a_module_is_searched_however_it_is_encoded(tmp_path, header, encoding):
+    solution = "résumé = sorted(values)[-1] - min(values)"
+    plan = plan_of(make_course(tmp_path, [answer("spread", solution)]), "quiz")
+    texts = student_texts(plan, {"helper.py": header + solution.encode(encoding)})
+    [leak] = copied_secrets(CourseFolder.open(tmp_path), plan, texts)
+    assert leak.startswith("helper.py would show")
