@@ -150,7 +150,7 @@ def test_what_cannot_be_copied_exactly_goes_whole_to_other(value):
 
 
 @pytest.mark.parametrize(("original", "changed"), MUTABLE, ids=kind_of)
-def test_refill_changes_a_value_in_place(original, changed):
+def test_an_update_changes_a_value_in_place(original, changed):
     assert is_mutable(type(original))
     update_in_place(original, changed)
     assert_same(original, changed)
@@ -167,7 +167,7 @@ def test_the_methods_of_a_subclass_do_not_run(base):
     assert registered_base(type(original)) is base and encode(original) == encode(changed)
 
 
-def test_refill_leaves_alone_what_it_cannot_change():
+def test_an_update_leaves_alone_what_it_cannot_change():
     original = np.zeros(2)
     for changed in (np.ones(3), np.ones(2, int), [1, 1], (1, 1)):
         with pytest.raises((TypeError, ValueError)):

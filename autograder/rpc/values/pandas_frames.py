@@ -157,7 +157,7 @@ def _build_frame(
 
 
 def _update_table(original: Any, changed: Any) -> None:
-    """Refill a series or a frame by calling `__init__` again. pandas has no public way to do that."""
+    """Update a series or a frame by calling `__init__` again. pandas has no public way to do that."""
     type(changed).__init__(original, changed)
     _set_metadata(original, *_reduce_metadata(changed))
 

@@ -77,9 +77,13 @@ def register_type(
     mutable: each value then keeps its identity, and a change on one side reaches the other. It raises
     `ValueError` for a change that cannot be made in place.
 
-    Both processes must make the call. Put it at the top level of a `stdlib_*` module, or for a third-party
-    library in a module that `lazy_loading` lists. Then add a value to tests/rpc/samples.py, where the tests
-    find it, send it, and damage its encoding.
+    Both processes must make the call, so put it at the top level of a module in this package. For the
+    standard library, that is a `stdlib_*` module, which `__init__` must import. For a third-party library, it
+    is a module that `lazy_loading._MODULES_BY_LIBRARY` lists.
+
+    Then add a value to tests/rpc/samples.py: to `STANDARD`, `NUMPY` or `PANDAS`, or for a mutable type a pair
+    to `MUTABLE`. The tests in that folder send each sample and damage its encoding, and fail for a tag that
+    has none.
     """
     _BUILDERS[tag] = builder
     if type(classes) is not list:
