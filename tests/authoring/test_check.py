@@ -4,8 +4,9 @@ import json
 
 import pytest
 
-from autograder.authoring.leaks import copied_secrets, stated_numbers, student_texts
-from autograder.authoring.rules import read_tests
+from autograder.authoring.leaked_numbers import stated_numbers
+from autograder.authoring.leaks import copied_secrets, student_texts
+from autograder.authoring.rules import lint_tests
 from autograder.course import CourseFolder
 from tests.support import answer, checks, given, make_course, plan_of, pokergrade, quiz_cells, save_notebook
 
@@ -76,7 +77,7 @@ def test_a_solution_outside_its_markers_stops_a_release(tmp_path):
 def findings(tmp_path, test, prose="Write `spread`."):
     solution = f"{SOLUTION}\nclass Box: pass\ndef scale(x, by=2): pass"
     cells = [given("setup", "data = [1]"), given("ask", prose, "markdown"), answer("spread", solution), test]
-    return list(read_tests(plan_of(make_course(tmp_path, cells), "quiz").notebooks[0]))
+    return list(lint_tests(plan_of(make_course(tmp_path, cells), "quiz").notebooks[0]))
 
 
 @pytest.mark.parametrize(
@@ -162,3 +163,19 @@ def test_comments_at_the_ends_of_lines_are_no_leak(tmp_path):
     cells = [given("setup", "full_deck = list(range(52))  # all\nhalf_deck = full_deck[::2]  # half")]
     plan = plan_of(make_course(tmp_path, cells), "quiz")
     assert list(copied_secrets(CourseFolder.open(tmp_path), plan, student_texts(plan, {}))) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "encoding"),
+    [
+        (b"# \xff is no UTF-8\n", "utf-8"),
+        (b"# coding: latin-1\n", "utf-8"),
+        (b"# coding: latin-1\n", "latin-1"),
+    ],
+)
+def test_a_module_is_searched_however_it_is_encoded(tmp_path, header, encoding):
+    solution = "résumé = sorted(values)[-1] - min(values)"
+    plan = plan_of(make_course(tmp_path, [answer("spread", solution)]), "quiz")
+    texts = student_texts(plan, {"helper.py": header + solution.encode(encoding)})
+    [leak] = copied_secrets(CourseFolder.open(tmp_path), plan, texts)
+    assert leak.startswith("helper.py would show")
