@@ -74,10 +74,6 @@ def format_points(value: float | None) -> str:
     return f"{value + 0.0:.6f}".rstrip("0").rstrip(".")
 
 
-readings = candidate_tables  # ALIAS
-points = format_points  # ALIAS
-
-
 def csv_text(rows: Iterable[Iterable[str | float | None]], quote_all: bool = False) -> str:
     """Write rows as CSV that is safe to open in a spreadsheet program."""
     text = io.StringIO()

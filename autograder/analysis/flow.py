@@ -26,7 +26,7 @@ from autograder.analysis.names import DEFINITIONS, bound_names, global_mentions,
 from autograder.analysis.parsing import parse
 from autograder.analysis.references import (
     MAX_PATH_LENGTH,
-    Dotted,  # ALIAS (for other modules; this one needs the import too)
+    Dotted,
     Reference,
     attribute_chain,
     import_bindings,

@@ -22,9 +22,6 @@ def definitions_with_endless_loops(source: str) -> set[str]:
     return {node.name for node in tree.body if isinstance(node, DEFINITIONS) and _has_endless_loop(node)}
 
 
-with_endless_loops = definitions_with_endless_loops  # ALIAS
-
-
 def _has_endless_loop(definition: ast.AST) -> bool:
     global_names = {name.id for name in global_mentions(definition) if not hasattr(builtins, name.id)}
     nodes = list(ast.walk(definition))

@@ -208,9 +208,6 @@ def names_checked_alone(statements: list[Statement], known: Collection[str]) -> 
     return found
 
 
-compared_among = names_checked_alone  # ALIAS
-
-
 def asserts(statement: Statement) -> bool:
     """Whether a statement has an `assert`, or calls a function such as `assert_equal`."""
     return any(isinstance(node, ast.Assert) or _is_assertion_call(node) for node in ast.walk(statement.node))

@@ -13,8 +13,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from autograder.analysis.parsing import parse  # ALIAS (for other modules; this one needs the import too)
-from autograder.analysis.parsing import parse_python as plain_tree  # ALIAS  # noqa: F401
+from autograder.analysis.parsing import parse
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)

@@ -46,9 +46,6 @@ def import_bindings(node: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Do
             yield path[0], path[:1]  # `import a.b` binds `a`
 
 
-imported = import_bindings  # ALIAS
-
-
 def attribute_chain(node: ast.AST) -> AttributeChain:
     """Split `a.b.c` into `a` and its attributes. `getattr(a, "b")` counts as `a.b`."""
     attributes: list[str] = []  # the last first

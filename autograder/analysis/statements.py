@@ -30,7 +30,7 @@ from autograder.analysis.names import (
     DEFINITIONS,
     bound_names,
     global_mentions,
-    root_name,  # ALIAS (for other modules; this one needs the import too)
+    root_name,
 )
 from autograder.analysis.parsing import parse, strip_margin
 
@@ -225,8 +225,6 @@ class Code:
         matches = _LOOKS_DEFINED.findall(plain_spaces(self.source))
         return frozenset(defined or assigned for defined, assigned in matches)
 
-    attempts = property(lambda self: self.attempted_names)  # ALIAS: attempts = attempted_names
-
 
 _recent_code = lru_cache(maxsize=64)(Code)
 
@@ -241,10 +239,6 @@ def cached_code(source: str) -> Code:
 def join_statements(statements: Iterable[Statement]) -> str:
     """Return the source of a cell that holds just these statements."""
     return "\n".join(statement.text for statement in statements)
-
-
-code_of = cached_code  # ALIAS
-joined = join_statements  # ALIAS
 
 
 def keys_of(statements: Iterable[Statement]) -> frozenset[object]:

@@ -19,8 +19,8 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
-from autograder.grading.saving import refresh, refresh_behind
-from autograder.listener import Listener
+from autograder.grading.saving import refresh_page, refresh_stale_pages
+from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
 from autograder.marking import decisions
@@ -88,11 +88,13 @@ class Assignment:
         force: bool = False,
     ) -> Path:
         """Write an autograder zip for Gradescope. Raises `Refused` where `release` would."""
-        from autograder.authoring.gradescope import pack
+        from autograder.authoring.gradescope import write_autograder_zip
 
         course = self._open_course_and_warn()
         path = _as_path(output) or course.root / f"{self.name}-gradescope.zip"
-        pack(course, self.name, path, visibility, _as_list(packages), require_sandbox, force, self._tell)
+        write_autograder_zip(
+            course, self.name, path, visibility, _as_list(packages), require_sandbox, force, self._tell
+        )
         return path
 
     # Collecting and grading.
@@ -198,12 +200,12 @@ class Assignment:
 
     def write_sheet(self, path: PathLike, hide_names: bool = False) -> int:
         """Write the answers that are still to be marked as .xlsx or .csv, and return how many."""
-        with self.marking().sitting() as session:
+        with self.marking().session() as session:
             return session.write_sheet(Path(path).expanduser(), hide_names)
 
     def import_sheet(self, path: PathLike, by: str = "") -> int:
         """Save that sheet's marks, all or none, and return how many students' answers got one."""
-        with self.marking().sitting() as session:
+        with self.marking().session() as session:
             return session.import_sheet(Path(path).expanduser(), by)
 
     def resolve(self, student: str, note: str = "", by: str = "") -> list[Note]:
@@ -264,7 +266,7 @@ class Assignment:
             ]
             pages = {}
             for standing in graded:
-                refresh(students, standing)
+                refresh_page(students, standing)
                 pages[standing.student] = students.course.feedback_page(self.name, standing.student)
             packed = packer.pack(students, graded)
 
@@ -306,7 +308,7 @@ class Assignment:
             students.course, self.name, standings, to.lower(), _as_path(roster), column, target
         )
         for warning in warnings:
-            self._tell(f"Warning: {warning}")
+            self._tell(as_warning(warning))
         exported = Export(text)
         exported.warnings = tuple(warnings)
         return exported
@@ -323,7 +325,7 @@ class Assignment:
                 return students.work(students.submitter(student))
 
             standings = self._standings_once_graded(students)
-            with_page = refresh_behind(students, standings)
+            with_page = refresh_stale_pages(students, standings)
             return write_report(students.course, self.name, standings, with_page, work_of)
 
     def similar(self, against: PathLike | None = None) -> "Pairs":

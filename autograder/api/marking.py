@@ -68,8 +68,6 @@ class Marking:
             }
             yield MarkingSession(class_list, groups)
 
-    sitting = session  # ALIAS
-
 
 class MarkingSession:
     """All that a marker can see and do in one request.
@@ -87,7 +85,7 @@ class MarkingSession:
 
     def submitter(self, student: str) -> str:
         """Whose folder counts for this student."""
-        return self._class_list.holder(student)
+        return self._class_list.submitter(student)
 
     def alias(self, student: str) -> str:
         """What stands for the student in a URL."""
@@ -98,7 +96,7 @@ class MarkingSession:
 
     def name(self, student: str) -> str:
         """What a page calls this work's author: the group's name, or the student's with their id."""
-        if group := self._class_list.enrolment.group_of.get(student):
+        if group := self._class_list.class_record.group_of.get(student):
             return group.name
         name = self._class_list.people.get(student, Person(student)).name
         return f"{name} ({student})" if name else student
@@ -175,4 +173,4 @@ class MarkingSession:
         if not self.questions:
             raise UserError(f"{self.assignment} has no question that is marked by hand.")
         if not any(groups.marks for groups in self.questions.values()):
-            raise UserError(f"Nothing is graded yet. {self._class_list.run_grade}")
+            raise UserError(f"Nothing is graded yet. {self._class_list.run_grade_advice}")

@@ -26,6 +26,7 @@ from autograder.errors import Refused, UserError
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import described
 from autograder.grading.trials import Trials
+from autograder.listener import as_warning
 from autograder.model import Plan, Role
 from autograder.notes import listed
 
@@ -64,7 +65,7 @@ def releasable_plan(
         advice = "No option overrides a stray marker." if strays else "--force overrides this."
         raise _refused(f"{refusal} {advice} Mend {course.path('source', assignment)}:", strays + faults)
     for fault in faults:
-        warn(f"Warning: {assignment}: {fault}")
+        warn(as_warning(f"{assignment}: {fault}"))
     return trials.plan
 
 

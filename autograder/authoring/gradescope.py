@@ -58,9 +58,6 @@ def write_autograder_zip(
         tell(line)
 
 
-pack = write_autograder_zip  # ALIAS
-
-
 def _check_output_path(course: CourseFolder, output: Path) -> None:
     """Raise `UserError` unless `output` is a zip file outside every folder that goes to students."""
     if output.is_dir() or output.suffix.lower() != ".zip":

@@ -14,7 +14,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from autograder.analysis.names import parse
+from autograder.analysis.parsing import parse
 from autograder.authoring.stray_delimiters import DelimiterFinder
 from autograder.course import CourseFolder
 from autograder.model import Plan, PlanCell, Role

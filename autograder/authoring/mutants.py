@@ -15,7 +15,7 @@ import copy
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from autograder.analysis.names import parse
+from autograder.analysis.parsing import parse
 from autograder.model import PlanCell
 
 UNCHANGED = ""  # the label of the solution itself

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from autograder.analysis.names import FUNCTIONS, bound_names, defined_names, parse
+from autograder.analysis.names import FUNCTIONS, bound_names, defined_names
+from autograder.analysis.parsing import parse
 from autograder.course.settings import TOOLKIT
 from autograder.model import PlanCell, PlanNotebook, Role
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from autograder.analysis.names import parse
+from autograder.analysis.parsing import parse
 from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import notebook_text
 from autograder.course import CourseFolder, bundled_course

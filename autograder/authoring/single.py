@@ -19,6 +19,7 @@ from autograder.course import CourseFolder
 from autograder.course.additions import LESSON_ENDING, single_file_name
 from autograder.errors import Refused
 from autograder.files import write_atomically
+from autograder.listener import as_warning
 from autograder.model import Plan
 
 _ADVICE_IF_TOO_LARGE = "Or do without single files: delete any in release/, and leave out --single."
@@ -40,7 +41,7 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
         faults: list[str] = []
         cells = [with_pictures_inside(cell, pictures, faults.append) for cell in document["cells"]]
         for fault in dict.fromkeys(faults):
-            warn(f"Warning: {path.name}: {fault}, so it may not show.")
+            warn(as_warning(f"{path.name}: {fault}, so it may not show."))
         cells = [_folded_in_colab(cell) for cell in cells]
         metadata = document["metadata"] | {"pokergrade": {"single_file_of": assignment}}
         document = document | {"cells": cells, "metadata": metadata}
@@ -62,7 +63,7 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
         if lesson.document:
             made[path] = make(path, lesson.document, lesson.pictures | packed_files)
         else:
-            warn(f"Warning: the lesson of {assignment} is no notebook, so it has no single file.")
+            warn(as_warning(f"the lesson of {assignment} is no notebook, so it has no single file."))
     return made
 
 
@@ -82,9 +83,6 @@ def rename_single_files(course: CourseFolder, old: str, new: str) -> None:
         if not renamed.exists():
             write_atomically(renamed, document_bytes(document))
         path.unlink()
-
-
-hand_singles_over = rename_single_files  # ALIAS
 
 
 def _folder_for(course: CourseFolder, assignment: str) -> Path:

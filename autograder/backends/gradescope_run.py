@@ -90,7 +90,7 @@ def _grade(root: Path) -> Json:
         outcome = backend.run(job)
         result = outcome.result
         # From here on, use only the alignment that counted.
-        submission = replace(outcome.reading or job.submission, other_alignment=None)
+        submission = replace(outcome.other_alignment or job.submission, other_alignment=None)
         public = result
         if bundle.visibility != "visible" and needs_public_run(plan, result):
             public_job = replace(job, submission=submission).with_visible_tests()

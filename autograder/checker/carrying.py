@@ -13,12 +13,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.analysis.names import FUNCTIONS, defined_names
-from autograder.analysis.statements import Code, code_of, needed_for
+from autograder.analysis.statements import Code, cached_code, needed_for
 from autograder.checker.cutting import cut_to
 from autograder.checker.isolated.replacements import Replacements
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
-from autograder.intake.outline import Slot, outline_of
+from autograder.intake.source_index import SourceCell, index_of
 from autograder.model import Cell, Part, PlanNotebook, QuestionResult, Role, Submission, Verdict
 from autograder.notes import CARRIED, Audience, Notes
 
@@ -91,27 +91,29 @@ def _failed_dependencies(
     notebook: PlanNotebook, cells: Sequence[Cell], question: str, wrong: Collection[str]
 ) -> list[FailedDependency]:
     """The functions of earlier `wrong` questions that the student's answer to a question uses."""
-    answers = outline_of(notebook).answers
-    answer = next((answer for answer in answers if answer.cell.question == question and answer.is_code), None)
+    answers = index_of(notebook).answers
+    answer = next(
+        (answer for answer in answers if answer.planned.question == question and answer.is_code), None
+    )
     if answer is None:
         return []
     end = _last_index(notebook, question)
     used = _names_used_by(answer, _cells_up_to(cells, end))
     dependencies = []
     for earlier in answers:
-        if earlier.index >= answer.index or earlier.cell.question not in wrong:
+        if earlier.index >= answer.index or earlier.planned.question not in wrong:
             continue
-        functions = set(_functions_in(earlier.cell.source)) & earlier.names
+        functions = set(_functions_in(earlier.planned.source)) & earlier.answer_names
         for cell in notebook.cells[earlier.index + 1 : end]:  # a name that is bound again is another's
             if cell.role in (Role.ANSWER, Role.GIVEN) and cell.cell_type == "code":
                 functions.difference_update(defined_names(cell.source))
         if names := sorted(functions & used):
-            key = str(earlier.cell.question)
+            key = str(earlier.planned.question)
             dependencies.append(FailedDependency(key, tuple(names), _last_index(notebook, key)))
     return dependencies
 
 
-def _names_used_by(answer: Slot, cells: Sequence[Cell]) -> set[str]:
+def _names_used_by(answer: SourceCell, cells: Sequence[Cell]) -> set[str]:
     """The names that a student's answer uses, however indirectly. It may go on in their own cells below."""
     all_statements = []
     answer_statements = []
@@ -119,13 +121,13 @@ def _names_used_by(answer: Slot, cells: Sequence[Cell]) -> set[str]:
     for cell in cells:
         if cell.cell_type != "code" or cell.role is Role.TEST:
             continue
-        statements = code_of(cell.to_run).statements
+        statements = cached_code(cell.to_run).statements
         all_statements += statements
         has_started |= cell.plan_index == answer.index
         if has_started and cell.plan_index in (answer.index, None):
             answer_statements += statements
     used_directly = {name for statement in answer_statements for name in statement.uses}
-    needed = needed_for(all_statements, answer.names | used_directly)
+    needed = needed_for(all_statements, answer.answer_names | used_directly)
     return used_directly | {name for statement in needed for name in statement.uses}
 
 

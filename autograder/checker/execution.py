@@ -37,7 +37,7 @@ def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
         return first
 
     second = _run_on_healthy_host(replace(job, submission=other_alignment), workspace, launcher)
-    second = replace(second, reading=other_alignment)
+    second = replace(second, other_alignment=other_alignment)
     better, worse = (second, first) if second.result.earned > first.result.earned else (first, second)
     pairs = list(zip(better.result.questions, worse.result.questions, strict=True))
     differing = [question.key for question, rival in pairs if question.earned != rival.earned]
@@ -57,7 +57,7 @@ def _run_on_healthy_host(job: Job, workspace: Workspace, launcher: Launcher) -> 
     """Run one alignment. Raises RetryableError if the machine may be to blame for lost points."""
     host = HostMonitor()
     outcome = _run_notebooks(job, workspace, launcher, host)
-    problems = host.troubles
+    problems = host.problems
     # Code that met a full disk may have filled it itself, but only if it had less room than its limit.
     met_full_disk = any(note.code == FULL_DISK for note in outcome.result.notes)
     room_needed = job.plan.limits.disk_mb * MB if met_full_disk else _FULL_DISK_BYTES

@@ -81,7 +81,7 @@ class Outcome:
     result: Result
     outputs: dict[str, list[list[Output]]]  # by notebook, for each cell of the submission
     profiles: dict[tuple[str, str], TestProfile] = field(default_factory=dict)  # by notebook and test
-    reading: Submission | None = None  # the submission's other alignment, where that is what counts
+    other_alignment: Submission | None = None  # the submission's, if that is the one that counts
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
 

@@ -14,7 +14,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from autograder.analysis.loops import with_endless_loops
+from autograder.analysis.loops import definitions_with_endless_loops
 from autograder.analysis.names import has_code
 from autograder.checker.cell_run import CellRun
 from autograder.kernel.error_report import Author
@@ -42,7 +42,7 @@ from autograder.sandbox.process import Budget, ProcessSetup, Stopped, StudentPro
 _MIN_REDUCED_SECONDS = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 _MAX_SKIPPED_ERRORS = 50  # of one cell, that we keep a report of
-_with_endless_loops = functools.lru_cache(maxsize=512)(with_endless_loops)
+_with_endless_loops = functools.lru_cache(maxsize=512)(definitions_with_endless_loops)
 
 ServeCell = Callable[[FromStudent, Budget], Message]  # answers a cell's call of a replaced function
 

@@ -24,7 +24,7 @@ import zlib
 from contextlib import suppress
 from typing import Any
 
-from autograder.analysis.names import plain_tree
+from autograder.analysis.parsing import parse_python
 from autograder.files import digest
 
 LESSON_ENDING = "-lesson.ipynb"  # of a lesson as a single file
@@ -34,8 +34,6 @@ def single_file_name(assignment: str, notebook: str, is_only: bool) -> str:
     """Name a notebook's single-file hand-out. `is_only` says that the assignment has no other notebook."""
     return f"{assignment}.ipynb" if is_only else f"{assignment}-{notebook}.ipynb"
 
-
-single_name = single_file_name  # ALIAS
 
 # Sealed cells
 
@@ -73,7 +71,7 @@ def _sealed_literal(program: str) -> str:
 
 def _has_intact_seal(literal: str) -> bool:
     with suppress(SyntaxError, ValueError):
-        text = ast.literal_eval(plain_tree(literal, "eval"))
+        text = ast.literal_eval(parse_python(literal, "eval"))
         seal, _, program = text.partition("\n")
         return seal == _SEAL + digest(program)
     return False
@@ -149,9 +147,6 @@ def with_original_addresses(markdown: str) -> tuple[str, dict[str, Any]]:
     return restored, attachments
 
 
-with_first_addresses = with_original_addresses  # ALIAS
-
-
 def without_packed_data(text: str) -> str:
     """Take out of `text` the files and pictures that a single-file hand-out packs.
 
@@ -170,6 +165,3 @@ def without_packed_data(text: str) -> str:
 
     text = _LITERAL_WITH_SEAL.sub(empty_program, text, count=_MAX_SEALS)
     return _PNG_URL.sub(cut_after_label, text, count=_MAX_PICTURES)
-
-
-without_bulk = without_packed_data  # ALIAS

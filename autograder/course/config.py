@@ -18,7 +18,7 @@ from traitlets.config import Config
 from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 from traitlets.utils.importstring import import_item
 
-from autograder.analysis.names import plain_tree
+from autograder.analysis.parsing import parse_python
 from autograder.course.options import CONFIGURABLES, modernise, options_of, unsupported_options
 from autograder.errors import UserError
 from autograder.sandbox.readable import library_folders
@@ -69,7 +69,7 @@ def _only_sets_options(file: Path) -> bool:
     if file.suffix == ".json":
         return b"plugin_class" not in content
     try:
-        tree = plain_tree(content)
+        tree = parse_python(content)
     except (SyntaxError, ValueError):
         return True  # Loading it reports the error.
     for node in ast.walk(tree):

@@ -20,6 +20,7 @@ from autograder.course.options import CONFIGURABLES, checked_option, options_of,
 from autograder.course.settings import Settings, read_settings
 from autograder.errors import UserError
 from autograder.files import CLUTTER
+from autograder.listener import as_warning
 from autograder.model import STOCK_NBGRADER_POLICIES, Policies
 from autograder.sandbox.limits import Limits
 
@@ -99,18 +100,20 @@ class CourseFolder:
     def warnings(self) -> Iterator[str]:
         """Warn of settings and options that were meant to change a score or a hand-out, and do not."""
         for text in self.unused_settings():
-            yield f"Warning: {text}"
+            yield as_warning(text)
         if names := [f"{section}.{name}" for section, name in unsupported_options(self.config)]:
             yield (
-                f"Warning: pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
-                "hand-outs may differ from stock nbgrader's."
+                as_warning(
+                    f"pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
+                    "hand-outs may differ from stock nbgrader's."
+                )
             )
         named = self._configured_root
         if named != self.root:
             why = "is not set by this course" if named.is_dir() else "does not exist"
-            yield f"Warning: CourseDirectory.root names {named}, which {why}. {self.root} is used instead."
+            yield as_warning(f"CourseDirectory.root names {named}, which {why}. {self.root} is used instead.")
         elif self.root != self.home and replace(self, root=self.home).assignments():
-            yield f"Warning: CourseDirectory.root names {named}, so the source in {self.home} is not used."
+            yield as_warning(f"CourseDirectory.root names {named}, so the source in {self.home} is not used.")
 
     def orphaned_tables(self) -> list[str]:
         """List the names in course.toml's `[assignments.<name>]` that are no assignment of the course."""

@@ -125,7 +125,6 @@ CONFIGURABLES = {
     "SaveAutoGrades": _Configurable(_NBGRADER_STEP, fixed=_ALWAYS_ON),
     "SaveCells": _Configurable(_NBGRADER_STEP, fixed=_ALWAYS_ON),
 }
-PARTS = CONFIGURABLES  # ALIAS
 
 # Options that change nothing with these values, in any section.
 _NEUTRAL_SETTINGS: tuple[tuple[str, Any], ...] = (
@@ -261,9 +260,6 @@ def with_stable_repr(value: Any) -> Any:
     if isinstance(code, CodeType):
         return _stable_code(code, getattr(value, "__globals__", {}))
     return type(value).__name__ if callable(value) else value
-
-
-steady = with_stable_repr  # ALIAS
 
 
 def _stable_class(cls: type) -> list[tuple[str, Any]]:

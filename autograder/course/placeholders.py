@@ -7,8 +7,8 @@ may answer in cells that nbgrader does not know as answers.
 import ast
 from collections.abc import Iterator
 
-from autograder.analysis.names import DEFINITIONS, has_code
-from autograder.analysis.statements import Code, root_name
+from autograder.analysis.names import DEFINITIONS, has_code, root_name
+from autograder.analysis.statements import Code
 from autograder.model import PlanCell, PlanNotebook, Role
 
 _STATEMENTS_WITH_A_VALUE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return)
@@ -28,9 +28,6 @@ def fill_in_cells(notebook: PlanNotebook) -> set[int]:
     if Role.ANSWER not in roles:
         return unlocked
     return {index for index in unlocked if _needs_filling_in(Code(code_cells[index].released))}
-
-
-gap_cells = fill_in_cells  # ALIAS
 
 
 def is_unsolved(answer: PlanCell) -> bool:

@@ -48,9 +48,6 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-local = in_zone  # ALIAS
-
-
 Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
 Separation = bool | Literal["auto"]
 

@@ -18,7 +18,7 @@ from typing import Any
 
 from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
-from autograder.course.options import options_of, steady
+from autograder.course.options import options_of, with_stable_repr
 from autograder.course.settings import TOOLKIT
 from autograder.errors import UserError
 from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
@@ -123,10 +123,6 @@ def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: flo
     return f"{tests}:{digest(limits, separates, carries_forward, code_digest())}"
 
 
-def has_tests(setup: str, tests: str) -> bool:  # ALIAS of store.migration.was_graded_with
-    return tests.startswith(setup.partition(":")[0])  # ALIAS
-
-
 def _fingerprint(
     course: CourseFolder,
     notebook_names: list[str],
@@ -137,7 +133,7 @@ def _fingerprint(
     """A digest of all that a hand-out is made from. Outputs and other metadata do not count."""
     texts = [(cell.get("cell_type"), _text_of(cell), cell["metadata"].get("nbgrader")) for cell in cells]
     stub_options = [
-        (step, steady(options))
+        (step, with_stable_repr(options))
         for step, options in sorted(course.config.items())
         if step.startswith("Clear") and options
     ]
@@ -154,9 +150,9 @@ def _options_digest(course: CourseFolder, assignment: str, cells: list[_Cell]) -
     return digest(
         templates.read_bytes() if has_autotests else b"",
         [index for index, cell in enumerate(cells) if is_skipped(course, cell)],
-        [steady(options_of(course.config, step)) for step in _STEPS_THAT_SHAPE_TESTS],
+        [with_stable_repr(options_of(course.config, step)) for step in _STEPS_THAT_SHAPE_TESTS],
         sorted(course.ignored),
-        steady(course.late_policy),
+        with_stable_repr(course.late_policy),
     )
 
 

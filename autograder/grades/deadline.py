@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from autograder.course.settings import AssignmentSettings, local
+from autograder.course.settings import AssignmentSettings, in_zone
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ def with_plugin_due(deadline: Deadline, gradebook_due: datetime | None) -> Deadl
 
 
 def _latest(dates: Sequence[datetime | None], zone: ZoneInfo) -> datetime | None:
-    given = [local(date, zone) for date in dates if date]
+    given = [in_zone(date, zone) for date in dates if date]
     return max(given, key=datetime.timestamp, default=None)
 
 

@@ -15,7 +15,6 @@ from autograder.course.settings import AssignmentSettings
 from autograder.grades.deadline import Deadline
 from autograder.model import Arrival, Standing
 from autograder.notes import Audience, Note
-from autograder.store.late_plugin import plugin_penalty  # ALIAS  # noqa: F401
 
 
 def apply_late_policy(
@@ -61,10 +60,6 @@ def notes_on_due_date(standing: Standing, deadline: Deadline) -> list[Note]:
         "due_date_unsure", text, Audience.STAFF, needs_person=True, advice=advice, subject=deadline.doubt
     )
     return [note]
-
-
-assess = apply_late_policy  # ALIAS
-doubts_about = notes_on_due_date  # ALIAS
 
 
 def penalty_warnings(settings: AssignmentSettings) -> list[str]:

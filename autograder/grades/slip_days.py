@@ -14,7 +14,7 @@ be wasted on work that is five days late:
 from collections.abc import Iterable
 from datetime import datetime
 
-from autograder.course.settings import AssignmentSettings, Settings, local
+from autograder.course.settings import AssignmentSettings, Settings, in_zone
 from autograder.grades.deadline import Deadline
 
 
@@ -24,7 +24,7 @@ def spending_order(settings: Settings, assignments: Iterable[str]) -> list[str]:
     for name in assignments:
         assignment = settings.of(name)
         if assignment.due and assignment.late_percent_per_day:
-            due_dates[name] = local(assignment.due, settings.zone)
+            due_dates[name] = in_zone(assignment.due, settings.zone)
     return sorted(due_dates, key=lambda name: due_dates[name])
 
 

@@ -60,7 +60,7 @@ class Batch:
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
         """Grade those of the `selected` students who need it, and return the standings of them all."""
-        submitters = dict.fromkeys(self.class_list.holder(student) for student in selected)
+        submitters = dict.fromkeys(self.class_list.submitter(student) for student in selected)
         self.pending = [student for student in submitters if self._needs_grading(student)]
         if self.pending:
             self._grade_pending()
@@ -120,7 +120,7 @@ class Batch:
         else:
             self._report_protection_gap(outcome.result)
             outcome = replace(outcome, result=_flag_broken_tests(outcome.result, self._broken_tests))
-            self._save(student, self._setup, outcome.reading or job.submission, outcome)
+            self._save(student, self._setup, outcome.other_alignment or job.submission, outcome)
 
     def _finished_jobs(self, backend: Backend) -> Iterator[_FinishedJob]:
         """Run the pending work on the cached plan while that holds, and any rest after a new trial."""

@@ -15,7 +15,7 @@ from functools import cached_property
 
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
-from autograder.course.source import has_tests, read_source, tests_digest
+from autograder.course.source import read_source, tests_digest
 from autograder.errors import UserError
 from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
@@ -23,7 +23,7 @@ from autograder.grading.group_work import find_group_work
 from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.slip_ledger import SlipLedger
 from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
-from autograder.listener import Listener
+from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.records import notes_on_folder, read_class_record
 from autograder.model import HandedIn, Person, Plan, Result, Standing, Status
@@ -34,6 +34,7 @@ from autograder.roster.index import StudentIndex
 from autograder.roster.roster_file import Field
 from autograder.store import backups, migration
 from autograder.store.gradebook import Gradebook
+from autograder.store.migration import was_graded_with
 from autograder.store.records import Override, StudentState
 from autograder.store.standing import combine, with_override
 from autograder.store.work import GradedCell, Work
@@ -52,12 +53,10 @@ class ClassList(contextlib.ExitStack):
         self.assignment = assignment
         self.listener = listener
         self.run_grade_advice = f"Run `pokergrade grade {assignment}`."
-        self.run_grade = self.run_grade_advice  # ALIAS
         self.source = read_source(course, assignment)
         self.tests = tests_digest(course, assignment, self.source)  # a digest of the tests as they are now
         self.book = self.enter_context(Gradebook(course, assignment, listener.message))
         self.class_record = read_class_record(course, assignment)
-        self.enrolment = self.class_record  # ALIAS
         refuse_if_renamed(course, self.book, listener)
 
         if only in self.class_record.group_of:
@@ -116,8 +115,6 @@ class ClassList(contextlib.ExitStack):
         if group is None:
             return student
         return self._group_choice(group).folder or student
-
-    holder = submitter  # ALIAS
 
     def can_grade(self, student: str) -> bool:
         """Whether the student has a folder that counts, under a name that the gradebook can store."""
@@ -209,7 +206,7 @@ class ClassList(contextlib.ExitStack):
     @cached_property
     def overrides(self) -> dict[str, Override]:
         """The stored excusals and adjustments. One from before a student handed in follows their new id."""
-        overrides = self.book.rulings()
+        overrides = self.book.overrides()
         former_ids = sorted(overrides.keys() - self.people.keys())
         if not former_ids:
             return overrides
@@ -224,8 +221,10 @@ class ClassList(contextlib.ExitStack):
                 overrides.setdefault(students[0], override)
             elif override.excused or override.adjustment:
                 self.listener.message(
-                    f"Warning: {former_id} was excused or adjusted in {self.assignment}, but nobody has that "
-                    "id now. If they have another, do it again under that."
+                    as_warning(
+                        f"{former_id} was excused or adjusted in {self.assignment}, but nobody has that "
+                        "id now. If they have another, do it again under that."
+                    )
                 )
         return overrides
 
@@ -235,9 +234,6 @@ class ClassList(contextlib.ExitStack):
         if student in self.class_record.excused:
             return replace(override, excused=True)
         return override
-
-    rulings = property(lambda self: self.overrides)  # ALIAS
-    ruling = override  # ALIAS
 
     # The plan.
 
@@ -276,7 +272,7 @@ class ClassList(contextlib.ExitStack):
 
     def work(self, student: str) -> Work:
         """Read the graded cells. For staff alone: stock nbgrader may have run them beside hidden tests."""
-        return self.book.work(student) or migration.adopted_work(self.autograded(student))
+        return self.book.work(student) or migration.work_from_autograded(self.autograded(student))
 
     def autograded(self, student: str) -> dict[str, list[GradedCell]]:
         """Read the cells in the student's autograded/, by notebook."""
@@ -317,7 +313,7 @@ class ClassList(contextlib.ExitStack):
 
         standing = combine(self.course, handed_in, result, state, self.deadline(student))
         setup = state.grading.setup
-        outdated = setup and not result.unreadable and not has_tests(setup, self.tests)
+        outdated = setup and not result.unreadable and not was_graded_with(setup, self.tests)
         return replace(standing, outdated=bool(outdated))
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:
@@ -358,7 +354,7 @@ class ClassList(contextlib.ExitStack):
         try:
             backups.back_up(self.book, unless_within)
         except UserError as error:
-            self.listener.message(f"Warning: {error}")
+            self.listener.message(as_warning(str(error)))
 
 
 def _is_valid_unicode(name: str) -> bool:

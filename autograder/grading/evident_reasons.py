@@ -11,10 +11,9 @@ import ast
 from collections.abc import Collection, Iterator, Mapping
 
 from autograder.analysis.aliases import NOTEBOOK, Aliases
-from autograder.analysis.flow import Dotted
 from autograder.analysis.imports import imports
 from autograder.analysis.names import FUNCTIONS
-from autograder.analysis.references import imported
+from autograder.analysis.references import Dotted, import_bindings
 from autograder.analysis.statements import Code, Statement
 from autograder.checker.isolated.script import script_of
 from autograder.model import Plan, PlanNotebook, Role, code_in
@@ -65,7 +64,7 @@ def _meanings_in_tests(plan: Plan, notebook: PlanNotebook) -> dict[int, Meanings
             for statement in script.tests[index].own_statements:
                 meanings |= aliases.expressions(statement)
                 if isinstance(statement.node, ast.Import | ast.ImportFrom):
-                    meanings[statement.node] = {path for _, path in imported(statement.node)}
+                    meanings[statement.node] = {path for _, path in import_bindings(statement.node)}
                 aliases.read(statement)
             for helper in script.tests[index].helpers:
                 meanings |= aliases.expressions(helper)

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 from autograder.course import CourseFolder
 from autograder.grading.class_list import ClassList
-from autograder.grading.saving import refresh, work_for_page
+from autograder.grading.saving import refresh_page, work_for_page
 from autograder.listener import Listener
 from autograder.lms import systems
 from autograder.lms.api import GradedClass, Publication
@@ -47,5 +47,5 @@ class _ClassWithPages(ClassList):
         return render_page(self.course, self.assignment, standing, work)
 
     def refreshed_page(self, student: str) -> bytes:
-        refresh(self, self.standing(student))
+        refresh_page(self, self.standing(student))
         return self.course.feedback_page(self.assignment, student).read_bytes()

@@ -20,7 +20,7 @@ from autograder.model import Person, Standing
 from autograder.notes import listed
 from autograder.roster.roster_file import Field
 from autograder.views.feedback import render_page
-from autograder.views.mail import MARK, as_mail, is_address
+from autograder.views.mail import DRAFT_HEADER, as_mail, is_address
 
 _NOT_IN_EXCHANGE = "The exchange returns feedback only to those who ran `nbgrader submit`."
 _NO_ADDRESS = "Their drafts have no address. Run `collect` with a --roster that has one."
@@ -124,7 +124,7 @@ class Packer:
             write_atomically(path, zip_bytes(files))
             return path
         for old_draft in path.glob("*.eml"):
-            if old_draft.name not in files and old_draft.read_bytes().startswith(MARK.encode()):
+            if old_draft.name not in files and old_draft.read_bytes().startswith(DRAFT_HEADER.encode()):
                 old_draft.unlink()  # or an outdated score would go out with the rest
         for name, data in files.items():
             write_atomically(path / name, data)

@@ -79,12 +79,14 @@ def work_for_page(class_list: ClassList, submitter: str) -> Work:
     try:
         return _work_of(class_list.plan, read_submission(class_list.plan, folder), None)
     except Unreadable as error:
-        raise UserError(f"No page can be made for {submitter}: {error} {class_list.run_grade}") from None
+        raise UserError(
+            f"No page can be made for {submitter}: {error} {class_list.run_grade_advice}"
+        ) from None
 
 
 def refresh_page(class_list: ClassList, standing: Standing) -> None:
     """Bring a student's page, and the gradebook's late penalty, up to today's marks and due dates."""
-    submitter = class_list.holder(standing.student)
+    submitter = class_list.submitter(standing.student)
     state = class_list.states[submitter]
     of_work = class_list.standing_of_work(submitter)
     if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
@@ -99,7 +101,7 @@ def refresh_stale_pages(class_list: ClassList, standings: list[Standing]) -> lis
     Work that has changed since it was graded gets none.
     """
     graded = [
-        standing for standing in standings if class_list.is_current(class_list.holder(standing.student))
+        standing for standing in standings if class_list.is_current(class_list.submitter(standing.student))
     ]
     for standing in graded:
         page = class_list.course.feedback_page(class_list.assignment, standing.student)
@@ -108,13 +110,9 @@ def refresh_stale_pages(class_list: ClassList, standings: list[Standing]) -> lis
     return graded
 
 
-refresh = refresh_page  # ALIAS
-refresh_behind = refresh_stale_pages  # ALIAS
-
-
 def _grading_of(class_list: ClassList, student: str) -> LastGrading:
     """The record of the work that counts for this student, who may be in a group."""
-    return class_list.states[class_list.holder(student)].grading
+    return class_list.states[class_list.submitter(student)].grading
 
 
 def _write_page(class_list: ClassList, standing: Standing, work: Work) -> None:
@@ -135,7 +133,7 @@ def _work_of(plan: Plan, submission: Submission, outcome: Outcome | None) -> Wor
         metadata = {}
         if cell.plan_index is not None:
             metadata = planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        graded = GradedCell(cell.cell_type, cell.source, outputs, metadata, planned.is_by_student(cell))
+        graded = GradedCell(cell.cell_type, cell.source, outputs, metadata, cell.is_by_student(planned))
         if cell.cell_type != "markdown" or graded.role not in (Role.ANSWER, Role.OWN):
             return graded
         handed_in = cell.attachments | named_pictures(cell.source, submission.files)

@@ -28,6 +28,7 @@ from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores, TrialScore, reasons_from, with_fallbacks
 from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
+from autograder.listener import as_warning
 from autograder.model import Cell, Part, Plan, PlanCell, PlanNotebook, Role, TestProfile, Verdict
 from autograder.notes import listed
 from autograder.store.records import CellKey
@@ -192,17 +193,19 @@ class Trials:
         """Faults for `grade` to tell of: a test that is edited after the deadline never passes `release`."""
         advice = f"Run `pokergrade check {self.plan.assignment}`, mend the source and grade again."
         for part in self.baseline.free_points:
-            yield f"Warning: a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}"
+            yield as_warning(f"a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
         for cell in self.plan.cells:
             if cell.profile.writes_to_stderr:
                 yield (
-                    f"Warning: {cell.grade_id} writes to standard error even for the reference, so only "
-                    'words such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
+                    as_warning(
+                        f"{cell.grade_id} writes to standard error even for the reference, so only "
+                        'words such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
+                    )
                 )
         if self.unsolved:
-            yield f"Warning: {self.without_solution()} Look at a few answers that lose points there."
+            yield as_warning(f"{self.without_solution()} Look at a few answers that lose points there.")
         for part in self._failed_by_solutions().values():
-            yield f"Warning: the reference answer fails {part.grade_id}. {advice}"
+            yield as_warning(f"the reference answer fails {part.grade_id}. {advice}")
 
     def without_solution(self) -> str:
         """A sentence for staff on the `unsolved` tests."""

@@ -20,10 +20,10 @@ from dataclasses import dataclass
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import strings_in
-from autograder.analysis.names import defined_names
-from autograder.analysis.statements import Code, Statement, root_name
+from autograder.analysis.names import defined_names, root_name
+from autograder.analysis.statements import Code, Statement
 from autograder.checker.isolated.script import TestScript, script_of
-from autograder.course.gaps import gap_cells, is_unsolved
+from autograder.course.placeholders import fill_in_cells, is_unsolved
 from autograder.course.settings import TOOLKIT
 from autograder.grading.unsolved_names import NameOwners
 from autograder.model import Behaviour, Part, Plan, PlanNotebook, Role, TestProfile, Verdict
@@ -76,7 +76,7 @@ def unsolved_tests(plan: Plan, unproven: Mapping[CellKey, Part]) -> dict[CellKey
             continue
         owners = NameOwners(course_modules=set(map(module_of, plan.files | plan.staff_files)))
         tests = script_of(notebook).tests
-        gaps = gap_cells(notebook)
+        gaps = fill_in_cells(notebook)
         for index, cell in enumerate(notebook.cells):
             if index in unsolved:
                 found[notebook.name, str(cell.grade_id)] = _read_test(plan, tests[index], owners)
@@ -104,13 +104,13 @@ def _without_solution(notebook: PlanNotebook, unproven: Mapping[str, Part]) -> I
     answers = [cell for cell in notebook.cells if cell.role is Role.ANSWER and cell.cell_type == "code"]
     unsolved_questions = {cell.question for cell in answers if is_unsolved(cell)}
     has_no_solutions = len(unsolved_questions) == len(answers)
-    gaps = gap_cells(notebook)
+    gaps = fill_in_cells(notebook)
     open_names: set[str] = set()  # that the gaps so far bind, and no solution
     is_incomplete = False  # whether a later solution may lack what an earlier one should have made
     for index, cell in enumerate(notebook.cells):
         if index in gaps:
             open_names.update(defined_names(cell.released, imports=False))
-            open_names.update(Code(cell.released).attempts)
+            open_names.update(Code(cell.released).attempted_names)
         elif cell in answers:
             open_names.difference_update(defined_names(cell.source))
         elif cell.role is Role.TEST and str(cell.grade_id) in unproven:

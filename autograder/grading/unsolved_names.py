@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.mentions import used_at_once
 from autograder.analysis.names import identifiers
-from autograder.analysis.references import imported
+from autograder.analysis.references import import_bindings
 from autograder.analysis.statements import Code, Statement, free_names
 from autograder.checker.isolated.script import TestScript
 from autograder.course.settings import TOOLKIT
@@ -141,7 +141,7 @@ class NameOwners:
         packages: set[str] = set()
         for node in ast.walk(statement.node):
             if isinstance(node, ast.Import | ast.ImportFrom):
-                packages.update(path[0] for _, path in imported(node))
+                packages.update(path[0] for _, path in import_bindings(node))
         packages -= self._familiar_packages
         packages.update(self._names[name].unfamiliar_library for name in statement.uses)
         return max(packages, default="")

@@ -16,7 +16,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from autograder.course.additions import without_bulk
+from autograder.course.additions import without_packed_data
 from autograder.errors import NotANotebook, Unreadable
 from autograder.notes import Notes
 from autograder.sandbox.limits import MB
@@ -25,7 +25,6 @@ from autograder.text import decode
 MAX_DEPTH = 400
 MAX_VALUES = 1_000_000
 MAX_CONTENT_MB = 16  # of everything but outputs: decoded, it can take eight times as much
-MOST_CONTENT_MB = MAX_CONTENT_MB  # ALIAS
 PADDING = b"\0\x1a \t\r\n"  # what editors and interrupted writes leave around a file
 _MIN_PACKED_BYTES = 10_000  # a shorter string holds nothing that `release` packed
 _MAX_BYTE_ORDER_MARK = 4  # bytes
@@ -140,7 +139,7 @@ def _without_packed_files(match: re.Match[bytes]) -> bytes:
         return string
     with suppress(ValueError):
         text = _PARSER.decode(string.decode())  # a string that we packed is valid UTF-8
-        shorter = without_bulk(text)
+        shorter = without_packed_data(text)
         if shorter != text:
             return json.dumps(shorter).encode()
     return string

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.course.additions import single_name
+from autograder.course.additions import single_file_name
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.align import align
@@ -110,7 +110,7 @@ class SubmissionFolder:
         plan = self._plan
         candidates = []
         for notebook in plan.notebooks:
-            as_single_file = single_name(plan.assignment, notebook.name, len(plan.notebooks) == 1)
+            as_single_file = single_file_name(plan.assignment, notebook.name, len(plan.notebooks) == 1)
             candidates.append(Candidate(name, raw, notebook, align(notebook, raw.cells), as_single_file))
         best = max(candidates, key=lambda candidate: candidate.notebook_score)
         doubts = _doubts(raw.notes)

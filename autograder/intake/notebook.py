@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.course.additions import with_first_addresses, without_added_code
+from autograder.course.additions import with_original_addresses, without_added_code
 from autograder.course.checksum import checksum, is_locked
 from autograder.errors import NotANotebook, Unreadable
 from autograder.intake.decoding import load_json, refuse_other_file_types, without_byte_order_mark
@@ -171,7 +171,7 @@ def _read_cell(entry: Any, notes: Notes) -> RawCell | None:
     if was_added_code_edited:
         text = "The long line of a folded cell had been edited. It was left out, with anything typed into it."
         notes.flag_for_review("added_cell_edited", text)
-    source, released_attachments = with_first_addresses(source)
+    source, released_attachments = with_original_addresses(source)
     pictures = {}
     if cell_type == "markdown":
         attachments = released_attachments | _as_dict(entry.get("attachments"))

@@ -59,9 +59,6 @@ def display_name(name: str) -> str:
     return text if len(text) <= 80 else f"{text[:40]}...{text[-37:]}"
 
 
-shown = display_name  # ALIAS
-
-
 def list_names(names: Iterable[str]) -> str:
     """Return the names of some files as a short list for a message."""
     return listed(display_name(name) for name in names)

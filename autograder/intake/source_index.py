@@ -21,7 +21,7 @@ from collections import Counter
 from functools import cached_property
 
 from autograder.analysis.statements import Code, Statement, free_names, keys_of, names_bound_by, plain_spaces
-from autograder.course.gaps import gap_cells
+from autograder.course.placeholders import fill_in_cells
 from autograder.model import PlanCell, PlanNotebook, Question, Role, code_in
 
 _QUOTED_WORD = re.compile(r"""["'](\w+)["']""")
@@ -60,9 +60,6 @@ class SourceCell:
             names = question.tested_names or question.names
             # A test's comment or own variable can match one by chance, so prefer those that it reads.
             self.answer_names = frozenset(names_in_tests.intersection(names) or names)
-
-    cell = property(lambda self: self.planned)  # ALIAS: cell = planned
-    names = property(lambda self: self.answer_names)  # ALIAS: names = answer_names
 
     @property
     def name(self) -> str:
@@ -163,7 +160,9 @@ class SourceIndex:
         self.cells = _source_cells(notebook)
         self.answers = [cell for cell in self.cells if cell.is_answer]
         self.setup = [cell for cell in self.cells if cell.is_code and cell.is_given]
-        self.gaps = [self.cells[index] for index in sorted(gap_cells(notebook))]  # unlocked, to be filled in
+        self.gaps = [
+            self.cells[index] for index in sorted(fill_in_cells(notebook))
+        ]  # unlocked, to be filled in
 
         tests = [cell for cell in self.cells if cell.is_test]
         self.tests_of: dict[SourceCell, list[SourceCell]] = {}

@@ -63,9 +63,6 @@ SKIPPABLE_FAULTS = (
     EnvironmentFault.KEYBOARD,
 )
 
-INSTALLS = INSTALL_COMMAND  # ALIAS
-PASSED_OVER = SKIPPABLE_FAULTS  # ALIAS
-
 
 class Diagnosis(NamedTuple):
     """How the environment caused an exception."""

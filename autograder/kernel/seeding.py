@@ -109,6 +109,3 @@ class SeedCounter:
             real_seed(*arguments, **keywords)
 
         return counted
-
-
-Seedings = SeedCounter  # ALIAS

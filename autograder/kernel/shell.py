@@ -29,7 +29,12 @@ from IPython.core.interactiveshell import ExecutionResult
 from traitlets import Type
 from traitlets.config import Config
 
-from autograder.kernel.environment_faults import BINDS_ANYTHING, INSTALLS, PASSED_OVER, refuse_input
+from autograder.kernel.environment_faults import (
+    BINDS_ANYTHING,
+    INSTALL_COMMAND,
+    SKIPPABLE_FAULTS,
+    refuse_input,
+)
 from autograder.kernel.error_report import Author, ErrorReport, report_error
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.pinning import Pins
@@ -230,7 +235,7 @@ class StudentShell(ZMQInteractiveShell):
         report = self.describe(error)
         report.statement = _text(node)
         is_knock_on = isinstance(error, NameError) and not self._skipped_words.isdisjoint({error.name, "*"})
-        can_go_on = is_knock_on or not failed or report.fault in PASSED_OVER
+        can_go_on = is_knock_on or not failed or report.fault in SKIPPABLE_FAULTS
         if self.is_in_test or not can_go_on:
             self._error = report
             return None
@@ -287,7 +292,7 @@ class StudentShell(ZMQInteractiveShell):
     def system(self, cmd: str) -> None:
         """`!command`, without the terminal that IPython would open for it."""
         command = self.var_expand(cmd, depth=1)
-        if INSTALLS.search(command):
+        if INSTALL_COMMAND.search(command):
             print(_SKIPPED_INSTALL)
             return
         with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as child:

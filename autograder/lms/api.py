@@ -8,7 +8,7 @@ from typing import Protocol
 
 from autograder.course import CourseFolder
 from autograder.grades.deadline import Deadline
-from autograder.listener import Listener
+from autograder.listener import Listener, as_warning
 from autograder.lms.collect_report import CollectReport
 from autograder.lms.downloads import ListFiles
 from autograder.model import Standing
@@ -51,7 +51,7 @@ class Publication:
     def __str__(self) -> str:
         lines = [f"  {change}" for change in self.changes]
         lines += [f"  {student} is held back: {reason}" for student, reason in self.held.items()]
-        lines += [f"Warning: {warning}" for warning in self.warnings]
+        lines += [as_warning(warning) for warning in self.warnings]
         counts = f"{len(self.changes)} to post, {len(self.unchanged)} up to date, {len(self.held)} held back"
         lines.append(f"{self.title!r} in {self.system}: {counts}.")
         return "\n".join(lines)

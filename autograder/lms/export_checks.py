@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from autograder.course import CourseFolder
-from autograder.course.settings import AssignmentSettings, local
+from autograder.course.settings import AssignmentSettings, in_zone
 from autograder.errors import UserError
 from autograder.lms import systems
 from autograder.lms.grade_sheets import Column, GradeSheet
@@ -126,4 +126,4 @@ def _has_new_date(
     if status.due is None:
         return False
     known_due = record.deadline(course, assignment, standing.person).due
-    return known_due is None or local(status.due, course.settings.zone) > known_due
+    return known_due is None or in_zone(status.due, course.settings.zone) > known_due

@@ -90,11 +90,11 @@ class AnswerGroups:
     def _excused_submitters(self) -> set[str]:
         """Those whose work needs no mark. A group's does, unless all its members are excused."""
         class_list = self._class_list
-        enrolment = class_list.enrolment
-        candidates = (*class_list.rulings, *enrolment.excused)
-        excused = {student for student in candidates if class_list.ruling(student).excused}
-        submitters = excused - enrolment.group_of.keys()
-        for group in enrolment.groups:
+        class_record = class_list.class_record
+        candidates = (*class_list.overrides, *class_record.excused)
+        excused = {student for student in candidates if class_list.override(student).excused}
+        submitters = excused - class_record.group_of.keys()
+        for group in class_record.groups:
             if excused.issuperset(group.members):
                 submitters.update(group.everyone)
         return submitters

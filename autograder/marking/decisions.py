@@ -37,7 +37,7 @@ def mark(
         for part in parts:
             cell = question.notebook, part.grade_id
             if cell not in state.marks:
-                raise UserError(f"The tests of {target} have changed. {class_list.run_grade}")
+                raise UserError(f"The tests of {target} have changed. {class_list.run_grade_advice}")
             require_same_points(class_list, state, cell)
         require_range(target, score, round(sum(part.points for part in parts), 6))
 
@@ -59,7 +59,7 @@ def resolve(class_list: ClassList, student: str, why: str, by: str) -> list[Note
     """Close the open notes on a student's work, and return them with their resolution."""
     submitter = _graded_submitter(class_list, student)
     if not class_list.is_current(submitter):
-        raise UserError(f"The files of {submitter} have changed. {class_list.run_grade}")
+        raise UserError(f"The files of {submitter} have changed. {class_list.run_grade_advice}")
     notes = [note for note in class_list.standing_of_work(submitter).notes if note.is_open]
     if not notes:
         return []
@@ -88,12 +88,12 @@ def resolve(class_list: ClassList, student: str, why: str, by: str) -> list[Note
 def excuse(class_list: ClassList, student: str, why: str, undo: bool, by: str) -> None:
     """Excuse a student from the assignment, or take that back with `undo`."""
     _require_student_and_reason(class_list, student, why)
-    if undo and student in class_list.enrolment.excused:
+    if undo and student in class_list.class_record.excused:
         raise UserError(
             f"The LMS has {student} as excused. Lift that there, and run `collect` with its roster."
         )
     words = {True: "excused", False: "not excused"}
-    change = f"from {words[class_list.ruling(student).excused]} to {words[not undo]}"
+    change = f"from {words[class_list.override(student).excused]} to {words[not undo]}"
     entry = audit_entry(name_in_log(by), "excuse", student=student, change=change, why=why)
     _save_override(class_list, entry, excused=not undo)
 
@@ -108,7 +108,7 @@ def adjust(class_list: ClassList, student: str, points: float, why: str, by: str
         status = class_list.standing(student).status
         if status in (Status.MISSING, Status.EXCUSED):
             raise UserError(f"{student} is {status}, and so has no score to adjust.")
-    change = f"from {class_list.ruling(student).adjustment:+g} to {float(points):+g}"
+    change = f"from {class_list.override(student).adjustment:+g} to {float(points):+g}"
     entry = audit_entry(name_in_log(by), "adjust", student=student, change=change, why=why)
     _save_override(class_list, entry, adjustment=float(points), reason=why)
 
@@ -130,7 +130,7 @@ def _save_override(class_list: ClassList, entry: AuditEntry, **changes: Any) -> 
     """Change those fields of the override of the student whom `entry` is about, and log it."""
     student = entry.student
     known_as = tuple(sorted(class_list.identities[student].keys))
-    inherited = class_list.rulings.get(student, Override())  # which may be stored under an earlier id
+    inherited = class_list.overrides.get(student, Override())  # which may be stored under an earlier id
     with class_list.book.writing():
         override = class_list.book.overrides().get(student, inherited)
         class_list.book.write_override(student, replace(override, known_as=known_as, **changes))
@@ -141,7 +141,7 @@ def _save_override(class_list: ClassList, entry: AuditEntry, **changes: Any) -> 
 
 def _require_student_and_reason(class_list: ClassList, student: str, why: str) -> None:
     if class_list.require(student) not in class_list.students:
-        members = ", ".join(class_list.enrolment.group_of[student].members)
+        members = ", ".join(class_list.class_record.group_of[student].members)
         raise UserError(f"{student} is a group's folder. Name one of its members: {members}.")
     if not why.strip():
         raise UserError("Give the reason, with --reason. It goes into the log.")
@@ -149,7 +149,7 @@ def _require_student_and_reason(class_list: ClassList, student: str, why: str) -
 
 def _graded_submitter(class_list: ClassList, student: str) -> str:
     """Whose folder counts for this student. Raises UserError unless its work has been graded."""
-    submitter = class_list.holder(class_list.require(student))
+    submitter = class_list.submitter(class_list.require(student))
     if not (class_list.can_grade(submitter) and class_list.result_in(class_list.states[submitter])):
         reason = class_list.standing_of_work(submitter).notes[0]
         raise UserError(f"{student} has no graded work. {reason}")

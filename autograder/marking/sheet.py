@@ -22,7 +22,7 @@ from autograder.marking.answer_groups import AnswerGroups, alias_of
 from autograder.marking.questions import ManualQuestion
 from autograder.marking.versions import rubric_version
 from autograder.model import Output, RubricItem
-from autograder.spreadsheets import Table, csv_text, points, spreadsheet_text
+from autograder.spreadsheets import Table, csv_text, format_points, spreadsheet_text
 from autograder.store.work import GradedCell
 
 # The sheet's titles in order, each with its column's width.
@@ -110,7 +110,7 @@ def _rows(class_list: ClassList, groups: AnswerGroups, hide_names: bool) -> Iter
             "Question": question.key,
             "Students": ", ".join(names),
             "Answer": _as_text(group.view.answer),
-            "Out of": points(question.points),
+            "Out of": format_points(question.points),
             "Comment": group.assessment.comment,
             "Leans on": _as_text(group.view.context),
             "How to mark": guide,

@@ -15,7 +15,7 @@ from autograder.marking.answer_groups import AnswerGroups, alias_of
 from autograder.marking.sheet import COLUMNS, RowKey, items_by_letter
 from autograder.marking.validation import typed_number
 from autograder.marking.versions import require_version, rubric_version
-from autograder.spreadsheets import Table, readings
+from autograder.spreadsheets import Table, candidate_tables
 
 _MAX_HEADER_ROW = 20
 # The apostrophe that keeps a spreadsheet from reading a text as a formula.
@@ -51,7 +51,7 @@ def read_answer_sheet(
 def _filled_rows(path: Path) -> Iterator[tuple[str, _Row]]:
     """Each row that has a mark, items or a comment, after its place in words."""
     tabs = []
-    for tab_number, table in enumerate(readings(path), 1):
+    for tab_number, table in enumerate(candidate_tables(path), 1):
         header_index = _find_header(table)
         if header_index is not None:
             tabs.append((tab_number, table, header_index))
@@ -158,6 +158,6 @@ def _listed_students(class_list: ClassList, text: str) -> list[str]:
     for student in sorted(class_list.submitters):
         spellings = student, alias_of(class_list.assignment, student)
         is_named = any(between_commas(spelling) in names for spelling in spellings)
-        if is_named and not class_list.ruling(student).excused:
+        if is_named and not class_list.override(student).excused:
             listed.append(student)
     return listed

@@ -67,8 +67,8 @@ def require_same_points(class_list: ClassList, state: StudentState, cell: CellKe
 
 
 def points_have_changed(class_list: ClassList, target: str) -> Conflict:
-    return Conflict(f"The points of {target} have changed since grading. {class_list.run_grade}")
+    return Conflict(f"The points of {target} have changed since grading. {class_list.run_grade_advice}")
 
 
 def work_has_changed(class_list: ClassList) -> Conflict:
-    return Conflict(f"This work, or the question, has changed since grading. {class_list.run_grade}")
+    return Conflict(f"This work, or the question, has changed since grading. {class_list.run_grade_advice}")

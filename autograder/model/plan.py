@@ -83,9 +83,6 @@ class PlanNotebook:
     questions: tuple[Question, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
 
-    def is_by_student(self, cell: Any) -> bool:  # ALIAS
-        return cell.is_by_student(self)
-
 
 @dataclass(frozen=True)
 class Policies:

@@ -17,7 +17,7 @@ from typing import Any
 from autograder.model import Behaviour
 from autograder.rpc import tags
 from autograder.rpc.array_views import rebuild_view
-from autograder.rpc.codec import BadMessage, NotSerializable
+from autograder.rpc.codec import NotSerializable
 from autograder.rpc.exceptions import rebuild_exception
 from autograder.rpc.identity import import_path_of
 from autograder.rpc.messages import CallbackId, ClassDescription, FromStudent, ValueMessage
@@ -26,7 +26,8 @@ from autograder.rpc.proxy_classes import make_proxy_class
 from autograder.rpc.setup_data import SetupData
 from autograder.rpc.setup_instances import VALUE_BASES, new_instance
 from autograder.rpc.shared_values import SharedValues
-from autograder.rpc.values import base_of, is_mutable, update_in_place
+from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.message import require_type
 
 # New ones, in one test.
@@ -85,15 +86,15 @@ class ClientObjects(SharedValues):
         self.setup_classes = self.setup_data.classes
         self._sends_docstrings = sends_docstrings
         encode = self._encode_protected if protects_setup_data else self.encode_object
-        self.encoder.other = encode  # type: ignore[method-assign]
+        self.encoder.encode_object = encode  # type: ignore[method-assign]
         self._max_proxies = len(self._proxies) + MAX_PROXIES
         self._max_classes = len(self._proxy_classes) + MAX_CLASSES
         self.changed.clear()
         self.reset_sync_budget()
 
-    def base_of(self, value: Any) -> type | None:
+    def registered_base(self, value: Any) -> type | None:
         if remote_of(value) is None:
-            return base_of(type(value))
+            return registered_base(type(value))
         base = getattr(remote_of(type(value)), "base", None)
         return base if base in VALUE_BASES else None
 
@@ -203,7 +204,7 @@ class ClientObjects(SharedValues):
         if module == "__main__":
             return self.setup_classes[name]
         kind = _BUILT_IN_TYPES[f"builtins:{name}"]
-        if base_of(kind) is not kind and not issubclass(kind, BaseException):
+        if registered_base(kind) is not kind and not issubclass(kind, BaseException):
             raise BadMessage("no class of a value or an exception")
         return kind
 

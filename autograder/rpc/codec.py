@@ -18,11 +18,12 @@ Every argument and result of every call comes through here, so the loops avoid c
 from binascii import b2a_base64
 from typing import Any
 
-from .values import Reduced, builder_for, is_mutable, reduce, registered_base
-from .values.errors import BadMessage, NotSerializable, UnsupportedValue, unsupported
-from .values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
+from values.errors import NotSerializable, UnsupportedValue, unsupported
 
-Unknown = UnsupportedValue  # ALIAS
+from autograder.sandbox.channel import BadMessage
+
+from .values import Reduced, builder_for, is_mutable, reduce, registered_base
+from .values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
 
 _JSON_SCALARS = frozenset({type(None), bool, int, float, str})
 _BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS  # So many bytes count as one item towards the limit.
@@ -54,7 +55,7 @@ class Encoder:
         self.items = 0  # the parts encoded so far, which the owner resets to start a new count
 
     def encode(self, value: Any, depth: int = 0) -> Any:
-        """Encode an immutable value of a registered class here, and leave any other to `other`."""
+        """Encode an immutable value of a registered class here, and leave any other to `encode_object`."""
         cls = type(value)
         if cls in _JSON_SCALARS:
             if cls is str and len(value) > MAX_BYTES:  # It is refused before JSON copies it.
@@ -71,9 +72,9 @@ class Encoder:
             try:
                 return self.encode_by_value(value, cls, depth)
             except UnsupportedValue as error:
-                if error.value is not value:  # It is about an element, which `other` has refused already.
+                if error.value is not value:  # It is about an element that has been refused already.
                     raise
-        return self.other(value, depth)
+        return self.encode_object(value, depth)
 
     def encode_by_value(self, value: Any, base: type, depth: int) -> list[Any]:
         """Encode the contents of `value`, as an instance of the registered class `base`."""
@@ -85,9 +86,7 @@ class Encoder:
         reduced = reduce(value, base)
         return self._encode_parts(reduced.tag, reduced.parts, depth)
 
-    contents = encode_by_value  # ALIAS
-
-    def other(self, value: Any, depth: int) -> Any:
+    def encode_object(self, value: Any, depth: int) -> Any:
         """Encode what may need an identity or a proxy: a mutable value, a subclass, or an unknown object.
 
         This is the hook that a connection replaces. By default it makes a plain copy, if it can.
@@ -118,7 +117,7 @@ class Encoder:
             ):
                 tree.append(part)
             elif cls is list and depth < MAX_DEPTH:
-                tree.append(self.other(part, depth + 1))
+                tree.append(self.encode_object(part, depth + 1))
             elif cls is bytes:
                 tree.append(self._encode_bytes(part))
             else:
@@ -144,7 +143,7 @@ class Decoder:
             raise BadMessage("untagged value")
         builder = builder_for(tree[0])
         if builder is None:
-            return self.other(tree, depth)
+            return self.decode_object(tree, depth)
         parts = tree[1:]
         position = 0  # For a few parts, counting is faster than `enumerate`.
         for part in parts:
@@ -153,6 +152,6 @@ class Decoder:
             position += 1  # noqa: SIM113
         return builder(parts)
 
-    def other(self, tree: list[Any], depth: int) -> Any:
+    def decode_object(self, tree: list[Any], depth: int) -> Any:
         """Decode a tree whose tag is not registered. A connection replaces this, to resolve references."""
         raise BadMessage("unknown tag")

@@ -20,13 +20,13 @@ from typing import Any, NoReturn, Protocol
 
 from autograder.kernel.error_text import case_words
 from autograder.kernel.outputs import Stream
-from autograder.kernel.seeding import Seedings, random_state
+from autograder.kernel.seeding import SeedCounter, random_state
 from autograder.model import Behaviour, Verdict
 from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.call_stack import Abandoned, on_behalf_of_test
 from autograder.rpc.client import Client
 from autograder.rpc.client_objects import StaleProxy, TooMany
-from autograder.rpc.codec import BadMessage, NotSerializable
+from autograder.rpc.codec import NotSerializable
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import (
     CALLBACK_CALLS,
@@ -46,6 +46,7 @@ from autograder.rpc.overlay import ABSENT, Place
 from autograder.rpc.proxies import CannotCross, remote_of
 from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Call, Query
+from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.process import Budget, Stopped
 
 MAX_NESTING = 200  # of calls back and forth
@@ -106,7 +107,7 @@ class Conversation:
         self._depth = 0  # of the callbacks that are running, one within another
         self._iterations: dict[int, int] = {}  # by the id of a proxy
         self._sent_patches: dict[Place, Any] = {}
-        self._seedings_sent = Seedings.count
+        self._seedings_sent = SeedCounter.count
 
         client.objects.setup_data.backups.clear()
         client.test = self
@@ -314,9 +315,9 @@ class Conversation:
         except NotSerializable as refusal:
             raise CannotCross(str(refusal)) from None
         self._sent_patches = patches
-        if self._seedings_sent != Seedings.count:
+        if self._seedings_sent != SeedCounter.count:
             message.random_state = random_state()
-            self._seedings_sent = Seedings.count
+            self._seedings_sent = SeedCounter.count
         return client.files.with_student_paths(message) if client.files.are_shared else message
 
     def _unpack(self, message: FromStudent) -> FromStudent:

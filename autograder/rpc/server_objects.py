@@ -13,7 +13,7 @@ from autograder.rpc.messages import ClassDescription, FromStudent
 from autograder.rpc.operations import SPECIAL_METHODS
 from autograder.rpc.setup_instances import VALUE_BASES
 from autograder.rpc.shared_values import SharedValues
-from autograder.rpc.values import base_of, is_mutable, update_in_place
+from autograder.rpc.values import is_mutable, registered_base, update_in_place
 
 
 class ServerObjects(SharedValues):
@@ -44,7 +44,7 @@ class ServerObjects(SharedValues):
         if type(value) is not list and self.number_of(value) is None:
             place = locate_view(value, self.shared())
             if place:
-                contents = self.encoder.contents(value, type(value), depth)
+                contents = self.encoder.encode_by_value(value, type(value), depth)
                 return [tags.VIEW, contents, *(self.encoder.encode(part, depth + 1) for part in place)]
         return super().encode_object(value, depth)
 
@@ -56,7 +56,7 @@ class ServerObjects(SharedValues):
             return self._box_class(value)
         if issubclass(kind, BaseException):
             return self._box_exception(value, depth)
-        if contents is not None and base_of(kind) not in VALUE_BASES:
+        if contents is not None and registered_base(kind) not in VALUE_BASES:
             # A subclass of DataFrame, say, cannot be both a value and a proxy in the checker.
             is_wanted_as_object = self.wants_own_objects and _adds_behaviour(kind)
             return self._box_proxy(value, None) if is_wanted_as_object else contents
@@ -65,7 +65,7 @@ class ServerObjects(SharedValues):
     def _box_class(self, kind: type) -> Any:
         if self.setup_classes.has(kind):
             return [tags.KNOWN_CLASS, "__main__", kind.__name__]
-        if is_built_in(kind) and (base_of(kind) or issubclass(kind, BaseException)):
+        if is_built_in(kind) and (registered_base(kind) or issubclass(kind, BaseException)):
             return [tags.KNOWN_CLASS, "builtins", kind.__name__]
         return [tags.CLASS, self._export_class(kind)]
 
@@ -120,7 +120,7 @@ class ServerObjects(SharedValues):
     def _unbox_proxy(self, depth: int, number: int, _class: int, _hash: Any, contents: Any = None) -> Any:
         """The student's own object, with any changes that the test has made to its contents."""
         value = self.exported[number]
-        if contents and is_mutable(base_of(type(value)) or object):
+        if contents and is_mutable(registered_base(type(value)) or object):
             update_in_place(value, self.decoder.decode(contents, depth + 1))
         return value
 
@@ -150,7 +150,7 @@ def _overrides(kind: type) -> dict[str, bool]:
 
     One that it sets to None, as `__hash__` often is, has False.
     """
-    base = base_of(kind)
+    base = registered_base(kind)
     if base not in VALUE_BASES:
         base = object
     public_names = (name for name in dir(base) if name[0] != "_")

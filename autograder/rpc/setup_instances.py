@@ -11,8 +11,8 @@ from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Mapping
 from typing import Any
 
-from autograder.rpc.codec import BadMessage
-from autograder.rpc.values import base_of, is_mutable, update_in_place
+from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.sandbox.channel import BadMessage
 
 # An instance of a subclass of these crosses with its contents, as well as with its class.
 VALUE_BASES = (
@@ -62,7 +62,7 @@ class SetupClasses(dict[str, type]):
     def instance(self, class_name: str, attributes: Any = (), contents: Any = None) -> Any:
         """A new instance, made without running any code of its class."""
         kind = self[class_name]
-        base = base_of(kind)
+        base = registered_base(kind)
         if issubclass(kind, enum.Enum) or not self.can_copy(kind, base):
             raise BadMessage("no class of a setup cell")
         value = new_instance(kind, base, contents)

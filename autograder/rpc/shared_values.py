@@ -27,10 +27,11 @@ from typing import Any
 
 from autograder.rpc import tags
 from autograder.rpc.array_views import is_view_of_live_array
-from autograder.rpc.codec import BadMessage, Decoder, Encoder, Unknown
+from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
 from autograder.rpc.messages import ValueMessage
 from autograder.rpc.setup_instances import SetupClasses, attributes_of, set_attributes
-from autograder.rpc.values import base_of, is_mutable, update_in_place
+from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.sandbox.channel import BadMessage
 
 _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag
 
@@ -57,8 +58,8 @@ class SharedValues(abc.ABC):
         self.newly_shared: list[int] = []  # the numbers of those that first crossed in the last message
         self.encoder = Encoder()
         self.decoder = Decoder()
-        self.encoder.other = self.encode_object  # type: ignore[method-assign]
-        self.decoder.other = self.decode_object  # type: ignore[method-assign]
+        self.encoder.encode_object = self.encode_object  # type: ignore[method-assign]
+        self.decoder.decode_object = self.decode_object  # type: ignore[method-assign]
 
         self._next_number = first_number
         self._values: dict[int, Any] = {}  # by number
@@ -82,13 +83,13 @@ class SharedValues(abc.ABC):
     def unbox(self, tree: list[Any], depth: int) -> Any:
         """The object that a tree from the other side's `box` stands for."""
 
-    def base_of(self, value: Any) -> type | None:
+    def registered_base(self, value: Any) -> type | None:
         """The well-known type that a value is an instance of, if any."""
-        return base_of(type(value))
+        return registered_base(type(value))
 
     def is_mutable(self, value: Any) -> bool:
         """Whether a value is copied and can change, and so needs a number."""
-        base = self.base_of(value)
+        base = self.registered_base(value)
         if base is not None:
             return is_mutable(base)
         return not isinstance(type(value), enum.EnumType) and self.setup_classes.can_copy(type(value), None)
@@ -155,7 +156,11 @@ class SharedValues(abc.ABC):
         """Add the contents of the values that have just been given numbers."""
         for number in self._unsent:  # which grows meanwhile, so that no depth of nesting recurses
             value = self._values[number]
-            tree = self.encoder.contents(value, list, 0) if type(value) is list else self._tree_of(value, 0)
+            tree = (
+                self.encoder.encode_by_value(value, list, 0)
+                if type(value) is list
+                else self._tree_of(value, 0)
+            )
             self._known_trees[number] = tree
             copies.append([number, tree])
         self.newly_shared += self._unsent
@@ -164,12 +169,12 @@ class SharedValues(abc.ABC):
     def _tree_of(self, value: Any, depth: int) -> Any:
         """A value's own tree: its contents if it can be copied, and otherwise its box."""
         kind = type(value)
-        base = self.base_of(value)
+        base = self.registered_base(value)
         contents = None
         if base is not None:
             try:
-                contents = self.encoder.contents(value, base, depth)
-            except Unknown:
+                contents = self.encoder.encode_by_value(value, base, depth)
+            except UnsupportedValue:
                 pass
             else:
                 if kind is base:
@@ -270,7 +275,7 @@ class SharedValues(abc.ABC):
 
     def overwrite(self, original: Any, changed: Any) -> None:
         """Make `original` equal to `changed` in place, so that all that refers to it sees the change."""
-        base = self.base_of(changed)
+        base = self.registered_base(changed)
         contents = changed
         if type(changed) is not base:
             if type(changed) is not type(original) or not self.setup_classes.can_copy(type(changed), base):
@@ -279,7 +284,7 @@ class SharedValues(abc.ABC):
                 object.__delattr__(original, name)
             set_attributes(original, attributes_of(changed))
             if base:
-                contents = self.decoder.decode(self.encoder.contents(changed, base, 0))
+                contents = self.decoder.decode(self.encoder.encode_by_value(changed, base, 0))
         if base:
             with contextlib.suppress(ValueError):  # an array cannot change its size here
                 update_in_place(original, contents)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from autograder.kernel.error_report import Author
 from autograder.kernel.shell import StudentShell
-from autograder.rpc.values import load_imported_rows
+from autograder.rpc.values import register_imported_libraries
 from autograder.rpc.worker import work
 from autograder.sandbox.forkserver import serve_forks, set_up_interpreter
 
@@ -36,7 +36,7 @@ def _preload(shell: StudentShell, handout: Path, modules: list[str]) -> None:
         with contextlib.suppress(Exception), shell.builtin_trap:
             importlib.import_module(module)
     sys.path.remove(str(handout))
-    load_imported_rows()
+    register_imported_libraries()
 
 
 def _warm_up(shell: StudentShell) -> None:

@@ -33,7 +33,7 @@ from autograder.sandbox.confine import confine
 from autograder.sandbox.control import Confine, Confined
 from autograder.sandbox.limits import OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import from_frame
-from autograder.sandbox.signal_gate import hand_over
+from autograder.sandbox.signal_gate import send_listener
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
 SLOW_STATEMENT_SECONDS = 0.003
@@ -49,7 +49,7 @@ def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: sock
         _move_into(scratch, shell)
         _limit_cores(limits)
         protection, listener = confine([scratch, Path.home()], readable, limits, setup.sandbox)
-        hand_over(connection, listener)
+        send_listener(connection, listener)
         seed_random(setup.seed)
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):

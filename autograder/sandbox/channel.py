@@ -7,17 +7,20 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-from autograder.rpc.codec import MAX_BYTES, MAX_ITEMS, BadMessage
-
 Frame = dict[str, Any]
 
-MAX_FRAME_BYTES = MAX_BYTES * 3 // 2  # base64 makes a value's bytes a third longer
+MAX_FRAME_BYTES = 24_000_000
+MAX_FRAME_ITEMS = 2_000_000  # parsed items take far more memory than their text
 _HEADER_BYTES = 4
 _CHUNK_BYTES = 1 << 16
 
 # Bound early, so that a student who rebinds something in `json` does not cut the connection.
 _dumps = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 _loads = json.JSONDecoder().raw_decode
+
+
+class BadMessage(Exception):
+    """The receiver got data that no honest sender would have produced."""
 
 
 class TooLarge(BadMessage):
@@ -47,8 +50,7 @@ class Channel:
     def send(self, frame: Frame) -> None:
         """Send a whole frame. Raises TooLarge, having sent nothing, for one that would be refused."""
         data = _dumps(frame).encode("ascii")
-        if len(data) > MAX_ITEMS:
-            _check_size(data)
+        _check_size(data)
         unsent: bytes | memoryview = len(data).to_bytes(_HEADER_BYTES) + data
         while True:
             try:
@@ -72,8 +74,7 @@ class Channel:
             self._read_more()
         data = buffer[_HEADER_BYTES:end]
         del buffer[:end]
-        if end > MAX_ITEMS:
-            _check_size(data)
+        _check_size(data)
         try:
             frame, length = _loads(data.decode("ascii"))
         except (ValueError, RecursionError):
@@ -97,7 +98,9 @@ class Channel:
 
 
 def _check_size(data: bytes | bytearray) -> None:
-    """Refuse a frame with too many bytes or items. Parsed items take far more memory than their text."""
+    """Refuse a frame with too many bytes or items."""
+    if len(data) <= MAX_FRAME_ITEMS:  # it cannot have more items than bytes
+        return
     items = data.count(b",") + data.count(b"[") + data.count(b"{")
-    if len(data) > MAX_FRAME_BYTES or items > 2 * MAX_ITEMS:
+    if len(data) > MAX_FRAME_BYTES or items > MAX_FRAME_ITEMS:
         raise TooLarge("message too large")

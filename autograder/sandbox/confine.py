@@ -94,9 +94,6 @@ def warm_up_confinement(readable: list[ReadablePath]) -> None:
     seccomp.compile_filters(coverage)
 
 
-rehearse = warm_up_confinement  # ALIAS
-
-
 def die_with_parent() -> None:
     """Have the kernel kill this process when its parent ends."""
     prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

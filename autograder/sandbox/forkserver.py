@@ -18,7 +18,7 @@ from typing import NoReturn
 
 from autograder.sandbox import shared_memory
 from autograder.sandbox.channel import Channel
-from autograder.sandbox.confine import adopt_orphans, rehearse
+from autograder.sandbox.confine import adopt_orphans, warm_up_confinement
 from autograder.sandbox.control import Fork, Forked, Kill, Killed, StartInterpreter
 from autograder.sandbox.message import from_frame
 from autograder.sandbox.process_tree import descendants
@@ -83,7 +83,7 @@ def serve_forks(
     if sys.platform != "linux":
         raise OSError("the fork launcher needs Linux")
     adopt_orphans()
-    rehearse(interpreter.readable)
+    warm_up_confinement(interpreter.readable)
     warm_up()
     control = Channel(interpreter.connection)
     child = 0

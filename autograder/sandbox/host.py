@@ -27,11 +27,7 @@ class HostMonitor:
     problems: set[HostProblem] = field(default_factory=set)
     least_free_bytes: float = float("inf")
 
-    troubles = property(lambda self: self.problems)  # ALIAS
-
     def sample_free_space(self, folder: Path) -> None:
         """Measure the free space on the disk that holds `folder`, and remember the least seen."""
         with contextlib.suppress(OSError):
             self.least_free_bytes = min(self.least_free_bytes, shutil.disk_usage(folder).free)
-
-    look_at_disk = sample_free_space  # ALIAS

@@ -145,8 +145,6 @@ class JobObject(ProcessTree):
             job_memory=psutil.Process(self.pid).memory_info().vms + int(limits.memory_mb * MB),
         )
 
-    bound = apply_limits  # ALIAS
-
     def end(self) -> None:
         _call("TerminateJobObject", self._job, 1)
         # Their files cannot be deleted until they have really gone.

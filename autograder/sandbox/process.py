@@ -97,7 +97,7 @@ class StudentProcess:
         except (OSError, EOFError):
             self.stop()
             raise LaunchError(launcher.last_error()) from None
-        self._tree.bound(setup.limits)
+        self._tree.apply_limits(setup.limits)
         given_bytes = sum(map(len, setup.files.values()))
         self._usage = Usage(self._tree, (self.scratch, self._home), given_bytes, setup.limits)
         self._channel = Channel(self._connection, on_wait=self._on_tick)
@@ -118,7 +118,7 @@ class StudentProcess:
         self._connection.settimeout(_STARTUP_SECONDS)
         channel = Channel(self._connection, on_wait=_give_up)
         channel.send(message.to_frame())
-        self._gate.take_over(self._connection)
+        self._gate.receive_listener(self._connection)
         return tuple(from_frame(channel.receive(), [Confined]).protection)
 
     def request(
@@ -170,7 +170,7 @@ class StudentProcess:
         self.is_alive = False
         try:
             status = self._launcher.stop()
-            self._host.look_at_disk(self.scratch)
+            self._host.sample_free_space(self.scratch)
             self.written_files = changed_files(self.scratch, self._setup.files, _MAX_WRITTEN_BYTES)
             return status
         finally:
@@ -183,7 +183,7 @@ class StudentProcess:
     def _on_tick(self) -> None:
         if self._tree.has_ended():  # a child of its own can hold the connection open after it has died
             raise EOFError
-        self._gate.answer()
+        self._gate.answer_pending()
         if self._charge_time():
             self._check_resources()
 
@@ -194,7 +194,7 @@ class StudentProcess:
             return False
         waited = now - max(self._asked_at, self._usage.sampled_at)
         if waited > _PAUSE_SECONDS:
-            self._host.troubles.add(HostProblem.PAUSE)
+            self._host.problems.add(HostProblem.PAUSE)
         waited = min(waited, _MAX_TICK_SECONDS)
         used = self._usage.charge(waited)
         for budget in self._budgets:
@@ -207,16 +207,16 @@ class StudentProcess:
     def _check_budget(self, budget: Budget) -> None:
         if budget.used > budget.seconds:
             if self._usage.was_stopped:
-                self._host.troubles.add(HostProblem.SIGNAL)
+                self._host.problems.add(HostProblem.SIGNAL)
             raise Stopped(budget.reason, is_timeout=True, needs_review=budget.needs_review)
         if budget.waited > (budget.seconds + 1) * WALL_CLOCK_FACTOR:
-            self._host.troubles.add(HostProblem.BUSY)
+            self._host.problems.add(HostProblem.BUSY)
             raise Stopped(f"did not finish in {budget.waited:.0f} s", is_timeout=True, needs_review=True)
 
     def _check_resources(self) -> None:
         """Raise Stopped if the process has too much memory, disk or too many children."""
-        self._host.look_at_disk(self.scratch)
-        if excess := self._usage.excess():
+        self._host.sample_free_space(self.scratch)
+        if excess := self._usage.broken_limit():
             raise Stopped(excess)
 
     def _why_it_ended(self) -> Stopped:
@@ -227,7 +227,7 @@ class StudentProcess:
         for _ in range(_TICKS_TO_END):
             if self._tree.has_ended():
                 break
-            self._gate.answer()
+            self._gate.answer_pending()
             time.sleep(TICK_SECONDS)
         else:
             return self.reject()
@@ -239,7 +239,7 @@ class StudentProcess:
         if status >= 0:
             return Stopped(f"made Python exit (status {status})")
         if status in _SENT_BY_OTHERS:
-            self._host.troubles.add(HostProblem.SIGNAL)
+            self._host.problems.add(HostProblem.SIGNAL)
         return Stopped(f"crashed Python ({signal.strsignal(-status) or 'killed'})")
 
 

@@ -16,7 +16,6 @@ _KERNEL_LISTS_CHILDREN = sys.platform == "linux" and os.path.exists("/proc/threa
 # Making a `psutil.Process` costs more than a measurement does. Use this one only to measure, never to kill,
 # since its id may have passed to another process.
 cached_process = functools.lru_cache(maxsize=256)(psutil.Process)
-process_of = cached_process  # ALIAS
 
 
 class ProcessTree:
@@ -42,8 +41,6 @@ class ProcessTree:
 
     def apply_limits(self, limits: Limits) -> None:
         """Impose limits from outside. Here there is nothing to do: `confine` sets them from inside."""
-
-    bound = apply_limits  # ALIAS
 
     def end(self) -> None:
         """Kill every process in the tree, children first, and then any left in the root's process group."""

@@ -46,9 +46,6 @@ def send_listener(connection: socket.socket, listener: int | None) -> None:
         os.close(listener)
 
 
-hand_over = send_listener  # ALIAS
-
-
 class SignalGate:
     """The checker's side: it allows or refuses each signal that one student's processes try to send."""
 
@@ -62,8 +59,6 @@ class SignalGate:
             return
         _data, descriptors, _flags, _address = socket.recv_fds(connection, 1, 1)
         self._listener = descriptors[0] if descriptors else None
-
-    take_over = receive_listener  # ALIAS
 
     def answer_pending(self) -> None:
         """Allow or refuse the signals that are waiting. Their senders are suspended until this is called."""
@@ -79,8 +74,6 @@ class SignalGate:
             with contextlib.suppress(OSError):  # The sender may have died meanwhile.
                 self._answer_one(listener)
             timeout_ms = _WAIT_FOR_NEXT_MS
-
-    answer = answer_pending  # ALIAS
 
     def _answer_one(self, listener: int) -> None:
         notification = fcntl.ioctl(listener, _IOCTL_NOTIF_RECV, bytes(_NOTIFICATION.size))

@@ -86,8 +86,6 @@ class Usage:
             return f"wrote too many files, or more than {self._limits.disk_mb} MB of them"
         return None
 
-    excess = broken_limit  # ALIAS
-
     def _uses_too_much_memory(self, members: list[int]) -> bool:
         # The quick measure can only be too high, so the slow one is needed only when that is over the limit.
         if sum_over(members, _resident_bytes) <= self._max_memory_bytes:

@@ -8,7 +8,7 @@ from autograder.authoring.bank import read_bank
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.intake.side_files import shown
+from autograder.intake.side_files import display_name
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
 from autograder.model import Person, Role, Verdict
@@ -68,7 +68,7 @@ def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[C
         folder_names = name.split("/")[:-1]
         authors = everyone.people.keys() & folder_names
         contributors.append(
-            _contributor(f"{root.name}/{name}", "", authors, reader.file(path, shown(path.name)))
+            _contributor(f"{root.name}/{name}", "", authors, reader.file(path, display_name(path.name)))
         )
     return contributors
 
@@ -105,7 +105,7 @@ def _contributor(contributor_id: str, name: str, students: set[str], extract: wo
         students=frozenset(students),
         passages=works.within_limit(extract.passages),
         as_text=extract.as_text,
-        is_cut=length > works.MOST_CHARACTERS,
+        is_cut=length > works.MAX_CHARACTERS,
     )
 
 

@@ -14,7 +14,7 @@ from autograder.notes import listed
 from autograder.similarity.gathering import Contributor
 from autograder.similarity.pairs import Comparison, Pair, Pairs, clusters_in
 from autograder.similarity.traits import Kind, Passage, Trait, traits_of
-from autograder.similarity.works import MOST_CHARACTERS
+from autograder.similarity.works import MAX_CHARACTERS
 from autograder.views.pages import render
 
 _MAX_PAIRS_SHOWN = 100  # side by side. Past that, a pair is shown only if it brings in someone new.
@@ -134,13 +134,13 @@ def _notes(class_list: ClassList, comparison: Comparison, pairs: Pairs) -> Itera
     if ids := [author.id for author in authors if not author.passages]:
         yield f"Nothing to compare was found for: {listed(ids)}."
     if ids := [author.id for author in authors if author.is_cut]:
-        yield f"Over {MOST_CHARACTERS:,} characters, so the longest cells were cut: {listed(ids)}."
+        yield f"Over {MAX_CHARACTERS:,} characters, so the longest cells were cut: {listed(ids)}."
     if ids := [author.id for author in comparison.outside if author.students]:
         yield f"Taken for a student's own earlier work, and not compared with theirs: {listed(ids)}."
     for ids in _unpaired_crowds(comparison, pairs):
         yield f"{len(ids)} handed in the very same answers, too common or short for pairs: {listed(ids)}."
     if not any(class_list.states[author.id].grading.result for author in comparison.inside):
-        yield f"Nothing is graded yet, so wrong results were not compared. {class_list.run_grade}"
+        yield f"Nothing is graded yet, so wrong results were not compared. {class_list.run_grade_advice}"
 
 
 def _unpaired_crowds(comparison: Comparison, pairs: Pairs) -> list[list[str]]:

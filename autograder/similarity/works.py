@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from autograder.course.additions import with_first_addresses, without_added_code
+from autograder.course.additions import with_original_addresses, without_added_code
 from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.decoding import PADDING
@@ -24,7 +24,6 @@ from autograder.similarity.traits import Passage
 from autograder.text import decode_text
 
 MAX_CHARACTERS = 100_000  # of one work
-MOST_CHARACTERS = MAX_CHARACTERS  # ALIAS
 _MAX_SCRIPT_CHARACTERS = 5 * MAX_CHARACTERS  # more, so that a longer file is still known to be cut
 _MAX_FILES = 20  # of one student
 _MAX_OUTPUT_LINES = 100
@@ -178,7 +177,7 @@ def _salvaged_cells(text: str) -> tuple[RawCell, ...]:
             cell_type = value
         elif field == "source":
             source, _ = without_added_code(value)
-            source, _ = with_first_addresses(source)
+            source, _ = with_original_addresses(source)
             cells.append(RawCell(cell_type, source))
     # An exported page or a PDF has the same boilerplate whoever made it.
     if cells or text.startswith(("<", "%PDF", "{", "PK")):

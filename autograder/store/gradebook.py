@@ -22,13 +22,14 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.course import CourseFolder
-from autograder.course.settings import local
+from autograder.course.settings import in_zone
 from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
-from autograder.grades.lateness import Deadline, plugin_penalty
+from autograder.grades.deadline import Deadline
 from autograder.model import Person, Plan, Standing
 from autograder.store import backups, migration, nbgrader_rows
 from autograder.store.database import Database
+from autograder.store.late_plugin import plugin_penalty
 from autograder.store.own_tables import (
     LOG,
     OVERRIDES,
@@ -155,8 +156,6 @@ class Gradebook(Database):
     def overrides(self) -> dict[str, Override]:
         """Excusals and adjustments, by the id that the student had when they were made."""
         return {row.student: from_json(Override, json.loads(row.data)) for row in self._own_rows(OVERRIDES)}
-
-    rulings = overrides  # ALIAS
 
     def history(self, student: str | None = None) -> list[AuditEntry]:
         """The log, or one student's part of it, oldest first."""
@@ -307,7 +306,7 @@ class Gradebook(Database):
             values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
         settings = self._course.settings
         if due := settings.of(self.assignment).due:
-            values["duedate"] = nbgrader_rows.stored_time(local(due, settings.zone))
+            values["duedate"] = nbgrader_rows.stored_time(in_zone(due, settings.zone))
         return self.put("assignment", key, values)
 
     def _put_own_row(self, table: str, student: str, data: str) -> None:

@@ -175,9 +175,6 @@ def work_from_autograded(notebooks: dict[str, list[GradedCell]]) -> Work:
     return Work(work.notebooks, digests)
 
 
-adopted_work = work_from_autograded  # ALIAS
-
-
 def _is_added_by_release(cell: dict[str, Any]) -> bool:
     source = "".join(cell["source"])
     return bool(source.strip("\n")) and not without_added_code(source)[0]

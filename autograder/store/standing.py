@@ -22,10 +22,12 @@ True
 from dataclasses import replace
 
 from autograder.course import CourseFolder
-from autograder.grades.lateness import Deadline, assess, doubts_about, plugin_penalty
+from autograder.grades.deadline import Deadline
+from autograder.grades.lateness import apply_late_policy, notes_on_due_date
 from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
 from autograder.notes import Note
 from autograder.store.hand_marks import current_selection
+from autograder.store.late_plugin import plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
 from autograder.store.records import CellKey, Override, StudentState
 from autograder.store.rescaling import scaled_to_result
@@ -52,7 +54,7 @@ def combine(
     gathered = [
         *handed_in.arrival.notes,
         *standing.notes,
-        *doubts_about(standing, deadline),
+        *notes_on_due_date(standing, deadline),
         *notes_on_marks(handed_in.assignment, questions, state),
         *result.notes,
     ]
@@ -82,7 +84,7 @@ def _with_lateness(
 ) -> Standing:
     """With the late penalty and its notes. nbgrader's late plugin, if in use, is asked for each notebook."""
     settings = course.settings.of(handed_in.assignment)
-    standing = assess(settings, course.settings.zone, standing, handed_in.arrival, deadline)
+    standing = apply_late_policy(settings, course.settings.zone, standing, handed_in.arrival, deadline)
     if deadline.plugin_due and not deadline.is_closed(handed_in.arrival.when):
         notebooks = dict.fromkeys(question.notebook for question in standing.questions)
         penalties = [plugin_penalty(course.config, standing, name, deadline) for name in notebooks]

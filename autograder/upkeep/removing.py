@@ -18,7 +18,7 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
-from autograder.listener import Listener
+from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.attempts import AttemptStore
 from autograder.lms.sent import forget_sent_grades
@@ -152,7 +152,7 @@ def _ids_in_former_assignments(course: CourseFolder, ids: set[str], listener: Li
     """Look for any of the student's `ids` in each assignment that has left the source."""
     found = {}
     for assignment, book in former_assignments(course, listener):
-        known = {*book.read(), *book.rulings(), *course.submitters(assignment)}
+        known = {*book.read(), *book.overrides(), *course.submitters(assignment)}
         if ids & known:
             found[assignment] = min(ids & known)
     return found
@@ -193,7 +193,7 @@ def _start_backup(course: CourseFolder, listener: Listener) -> Path:
         moment = time.strftime("%Y-%m-%d-%H%M%S", time.gmtime())
         folder = Path(tempfile.mkdtemp(prefix=f"removed-{moment}-", dir=book.backups))
         if not book.path:
-            listener.message("Warning: a gradebook on a database server is not backed up.")
+            listener.message(as_warning("a gradebook on a database server is not backed up."))
         elif book.tables():
             backups.copy_gradebook(book, "before-removing").rename(folder / book.path.name)
     return folder
@@ -254,7 +254,7 @@ def _delete_rows(book: Gradebook, student: str, identity: Identity, in_class: Co
         return
     with book.writing():
         former_ids = StudentIndex[str]()
-        for folder_id, override in book.rulings().items():
+        for folder_id, override in book.overrides().items():
             if folder_id not in in_class:
                 former_ids.add(folder_id, override.known_as)
         for folder_id in dict.fromkeys([student, *former_ids.with_any_id(identity.keys)]):

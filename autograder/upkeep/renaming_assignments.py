@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.authoring.scaffold import require_assignment_name
-from autograder.authoring.single import hand_singles_over
+from autograder.authoring.single import rename_single_files
 from autograder.course import CourseFolder
 from autograder.course.cache import delete_cached_plan
 from autograder.course.config import CONFIG_FILE
@@ -60,7 +60,7 @@ def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listene
         for move in moves:  # the source goes first: from then on, other commands say to finish this one
             _carry_out(move)
         _rename_feedback_pages(course, old, new)
-        hand_singles_over(course, old, new)
+        rename_single_files(course, old, new)
         delete_cached_plan(course, old)
         rename_assignment_settings(course, old, new)
         if old in stored:

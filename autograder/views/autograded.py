@@ -96,7 +96,7 @@ def _cell_json(planned: PlanNotebook, cell: Cell, outputs: list[Output], number:
     attachments = cell.attachments or (in_plan.attachments if in_plan else {})
     if cell.cell_type == "code":
         entry.update(execution_count=number, outputs=[for_formgrader(output) for output in outputs])
-    elif planned.is_by_student(cell) and (cell.cell_type != "markdown" or not is_inert(cell.source)):
+    elif cell.is_by_student(planned) and (cell.cell_type != "markdown" or not is_inert(cell.source)):
         entry.update(cell_type="markdown", source=fenced(cell.source))
     elif attachments:
         entry["attachments"] = attachments

@@ -5,12 +5,11 @@ from email.headerregistry import Address
 from email.message import EmailMessage
 from email.policy import SMTP
 
-from autograder.lms.worksheets import summary
+from autograder.lms.summaries import score_summary
 from autograder.model import Standing
 from autograder.notes import printable
 
 DRAFT_HEADER = "X-Pokergrade"  # tells our drafts from other mail in their folder
-MARK = DRAFT_HEADER  # ALIAS
 _ADDRESS = re.compile(r"[\w!#$%&'*+/^`{|}~-]+(\.[\w!#$%&'*+/^`{|}~-]+)*@[\w-]+(\.[\w-]+)+", re.ASCII)
 
 
@@ -30,7 +29,7 @@ def as_mail(assignment: str, standing: Standing, address: str, page: bytes) -> b
         message["To"] = Address(name.replace("=?", "= ?"), addr_spec=address)
     message["Subject"] = f"Feedback on {assignment}"
     greeting = f"Hello {name}".rstrip()
-    score = "" if standing.score is None else f"{summary(standing)}\n\n"
+    score = "" if standing.score is None else f"{score_summary(standing)}\n\n"
     message.set_content(f"{greeting},\n\n{score}Your feedback on {assignment} is attached.\n")
     message.add_attachment(page, "text", "html", filename=f"{assignment}.html", params={"charset": "utf-8"})
     return message.as_bytes()

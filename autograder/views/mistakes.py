@@ -20,7 +20,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from autograder.analysis.names import bound_names, global_mentions, parse
+from autograder.analysis.names import bound_names, global_mentions
+from autograder.analysis.parsing import parse
 from autograder.model import Part, QuestionResult, Role, Standing, Verdict
 from autograder.notes import CARRIED
 from autograder.store.work import Work

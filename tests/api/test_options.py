@@ -12,7 +12,7 @@ from nbgrader.coursedir import CourseDirectory
 
 from autograder import Course, UserError
 from autograder.course import CourseFolder
-from autograder.course.options import PARTS
+from autograder.course.options import CONFIGURABLES
 from autograder.course.source import read_source, setup_digest
 from autograder.course.source import tests_digest as digest_of_tests
 from autograder.store.migration import was_graded_with
@@ -48,7 +48,7 @@ def test_our_table_agrees_with_the_installed_nbgrader():
     steps = [getattr(preprocessors, name) for name in preprocessors.__all__ if name != "GetGrades"]
     others = [CourseDirectory, converters.Autograde, converters.GenerateAssignment]
     for kind in (*steps, *others, plugins.LateSubmissionPlugin):
-        part = PARTS[kind.__name__]
+        part = CONFIGURABLES[kind.__name__]
         assert kind.section_names()[2:] == [*part.parents, kind.__name__]
         assert set(part.honoured.split()) <= set(kind.class_traits(config=True))
 

@@ -32,7 +32,7 @@ def test_a_single_file_with_much_data_is_collected_and_graded(tmp_path):
     course = make_course(tmp_path / "course")
     (course / "source/quiz/data.bin").write_bytes(random.Random(0).randbytes(13_000_000))
     path = save_notebook(tmp_path / "download/ada/quiz.ipynb", released_single(course))
-    assert path.stat().st_size > decoding.MOST_CONTENT_MB * decoding.MB
+    assert path.stat().st_size > decoding.MAX_CONTENT_MB * decoding.MB
     quiz = Course(course).assignment("quiz")
     assert not quiz.collect(tmp_path / "download").problems
     [ada] = quiz.grade()
@@ -40,7 +40,7 @@ def test_a_single_file_with_much_data_is_collected_and_graded(tmp_path):
 
 
 def test_packed_files_and_pictures_do_not_count_but_an_edit_to_them_is_still_seen(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "MOST_CONTENT_MB", 2)
+    monkeypatch.setattr(decoding, "MAX_CONTENT_MB", 2)
     prose = "Un café: ![noise](noise.png)"
     course = make_course(tmp_path, [given("figure", prose, "markdown"), *quiz_cells()])
     (course / "source/quiz/noise.png").write_bytes(noise(800))
@@ -52,7 +52,7 @@ def test_packed_files_and_pictures_do_not_count_but_an_edit_to_them_is_still_see
 
 
 def test_a_notebook_that_leaves_no_room_for_work_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(decoding, "MOST_CONTENT_MB", 2)
+    monkeypatch.setattr(decoding, "MAX_CONTENT_MB", 2)
     attached = {"a.png": {"image/png": base64.b64encode(noise(600)).decode()}}
     bulky = {
         "words and signs": code(f"DATA = {list(range(49_000))}"),

@@ -13,12 +13,12 @@ from autograder.model import TestProfile
 from autograder.rpc import tags
 from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.client_objects import ClientObjects, Libraries
-from autograder.rpc.codec import BadMessage
 from autograder.rpc.messages import REPLIES_TO_TEST, Request, Result
 from autograder.rpc.proxies import remote_of
 from autograder.rpc.server_objects import ServerObjects
 from autograder.rpc.setup_instances import SetupClasses
-from autograder.rpc.values import base_of
+from autograder.rpc.values import registered_base
+from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.message import from_frame
 from tests.checker.cases import parts_of, trials_of
 from tests.support import answer, checks
@@ -112,7 +112,7 @@ def strangers(value, sent, seen):
         return []
     seen.add(id(value))
     if isinstance(value, type):
-        is_allowed = base_of(value) is value or value.__name__ in ("Node", "JSONDecoder")
+        is_allowed = registered_base(value) is value or value.__name__ in ("Node", "JSONDecoder")
         return (
             []
             if is_allowed or (value.__module__ == "builtins" and issubclass(value, BaseException))
@@ -123,7 +123,7 @@ def strangers(value, sent, seen):
     if isinstance(value, dict | list | tuple):
         items = [*value, *value.values()] if isinstance(value, dict) else value
         return [found for item in items for found in strangers(item, sent, seen)]
-    return [] if base_of(type(value)) or value is None or isinstance(value, float | str) else [value]
+    return [] if registered_base(type(value)) or value is None or isinstance(value, float | str) else [value]
 
 
 def test_the_undamaged_reply_is_read():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from autograder.analysis.loops import with_endless_loops
+from autograder.analysis.loops import definitions_with_endless_loops
 from tests.support import answer, checks, feedback_page, handout, make_course, pokergrade, submit
 
 PLAYS = (
@@ -58,4 +58,4 @@ def test_a_slow_answer_loses_only_the_tests_that_it_cannot_finish(tmp_path):
     ],
 )
 def test_only_a_loop_with_no_way_out_counts_as_endless(loop, is_endless):
-    assert with_endless_loops(f"def f(n, hand):\n    {loop}") == ({"f"} if is_endless else set())
+    assert definitions_with_endless_loops(f"def f(n, hand):\n    {loop}") == ({"f"} if is_endless else set())

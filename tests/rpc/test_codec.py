@@ -12,8 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
-from autograder.rpc.codec import BadMessage, NotSerializable, decode, encode
-from autograder.sandbox.channel import Channel
+from autograder.rpc.codec import NotSerializable, decode, encode
+from autograder.sandbox.channel import BadMessage, Channel
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 

@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from autograder.rpc.codec import BadMessage, Decoder, NotSerializable, decode, encode
+from autograder.rpc.codec import Decoder, NotSerializable, decode, encode
 from autograder.rpc.values import registry
+from autograder.sandbox.channel import BadMessage
 from tests.rpc.samples import SAMPLES, through_json
 
 
@@ -64,7 +65,7 @@ class Proxy:
 
 
 class WithProxies(Decoder):
-    def other(self, tree, depth):
+    def decode_object(self, tree, depth):
         return Proxy()
 
 

@@ -107,7 +107,7 @@ def test_a_stream_keeps_its_position_and_a_generator_its_children():
 
 def test_only_what_the_user_put_in_gets_an_identity():
     class Recording(Encoder):
-        def other(self, value, depth):
+        def encode_object(self, value, depth):
             seen.append(value)
 
     for value in SAMPLES:
@@ -141,7 +141,7 @@ CLOSED.close()
 )
 def test_what_cannot_be_copied_exactly_goes_whole_to_other(value):
     class Handles(Encoder):
-        def other(self, other, depth):
+        def encode_object(self, other, depth):
             return other is value
 
     with pytest.raises(UnsupportedValue):

@@ -15,7 +15,7 @@ from autograder.authoring.sample_class import write_downloads
 from autograder.cli import app
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.enrolment import Enrolment, Group, write_enrolment
+from autograder.roster.class_record import ClassRecord, Group, write_class_record
 from benchmarks.comparing import own_function
 from benchmarks.copies.disguises import comment, disguised, pad, rename, reorder
 from tests.support import (
@@ -173,8 +173,8 @@ def test_broken_work_is_compared_as_text(make):
 def test_partners_and_a_students_own_earlier_work_are_no_pair(make, tmp_path):
     root = make(4, partner=own(0), again=own(8), heir=own(9))
     people = {student: Person(student) for student in ("s0", "partner")}
-    enrolment = Enrolment(people=people, groups=[Group("Aces", ("s0", "partner"))])
-    write_enrolment(CourseFolder.open(root), "quiz", enrolment)
+    enrolment = ClassRecord(people=people, groups=[Group("Aces", ("s0", "partner"))])
+    write_class_record(CourseFolder.open(root), "quiz", enrolment)
     last = make(0, tmp_path / "last", again=own(8), left=own(9), friend=own(9))
     (last / "nbgrader_config.py").write_text("raise SystemExit('This must not run.')")
     assert found(root, last) == {("heir", "last/left"), ("heir", "last/friend")}

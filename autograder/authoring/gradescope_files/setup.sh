@@ -53,5 +53,5 @@ if ! install --only-binary :all: --constraint source/constraints.txt; then
     echo "The versions in constraints.txt are not all to be had here. Installing the newest that fit." >&2
     install
 fi
-venv/bin/python -P -c 'import autograder.backends.gradescope_run, autograder.sandbox.forkserver'
+venv/bin/python -P -c 'import autograder.backends.gradescope_run, autograder.rpc.student_main'
 echo "The grader is installed, on $(venv/bin/python --version)."

@@ -24,12 +24,12 @@ from autograder.checker.isolated.script import CellScript, Owner, Script
 from autograder.checker.isolated.steps import Step
 from autograder.checker.isolated.watchdog import bounded
 from autograder.kernel.outputs import Outputs
-from autograder.kernel.seeding import Seedings, random_state, seed_random, set_random_state
+from autograder.kernel.seeding import SeedCounter, random_state, seed_random, set_random_state
 from autograder.kernel.stderr import ErrorStream
 from autograder.rpc.call_stack import SETUP_FILE, TEST_FILE
 from autograder.rpc.identity import is_code
 from autograder.rpc.overlay import ABSENT
-from autograder.rpc.values import load_imported_rows
+from autograder.rpc.values import register_imported_libraries
 
 _SETUP_SEED = 0x5E7  # the same for the whole class, so that setup need run only once
 
@@ -74,8 +74,8 @@ class Namespace:
 
         self.activate()
         _import_ahead(script)
-        load_imported_rows()
-        Seedings.watch()
+        register_imported_libraries()
+        SeedCounter.watch()
         seed_random(_SETUP_SEED)
         self._setup_random_state = random_state()  # which tests' own draws leave alone
         first_test = min(script.tests, default=0)

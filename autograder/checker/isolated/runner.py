@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import attributes_in_messages, read_by_functions
 from autograder.analysis.names import defined_names, identifiers
-from autograder.analysis.statements import Statement, joined
+from autograder.analysis.statements import Statement, join_statements
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated.explaining import explain
 from autograder.checker.isolated.names import TestNames
@@ -138,7 +138,7 @@ class TestRunner:
         """
         student_copies = self._inspected_data(index)
         run = self._attempt(index, test, student_copies)
-        self._session.add_to_replay(joined(run.finished_statements))
+        self._session.add_to_replay(join_statements(run.finished_statements))
         if run.used_changed_data and not run.failure:
             failure = self._attempt(index, test, student_copies=(), protects_setup_data=True).failure
             if failure:

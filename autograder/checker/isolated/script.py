@@ -23,11 +23,10 @@ from typing import NamedTuple
 
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.dependencies import reachable
-from autograder.analysis.flow import Dotted
 from autograder.analysis.mentions import (
-    compared_among,
     holds_code,
     mentioned,
+    names_checked_alone,
     names_spelt_in,
     passed_to,
     read_by_functions,
@@ -35,7 +34,8 @@ from autograder.analysis.mentions import (
     used_at_once,
     words_in,
 )
-from autograder.analysis.statements import Code, Statement, joined
+from autograder.analysis.references import Dotted
+from autograder.analysis.statements import Code, Statement, join_statements
 from autograder.checker.isolated.steps import Step, compile_setup, compile_test, imports_from
 from autograder.model import PlanNotebook, Role
 
@@ -85,7 +85,7 @@ class TestScript:
             for statement in self.statements
             if statement not in self.own_statements and not isinstance(statement.node, ast.ClassDef)
         ]
-        self.text = joined(self.statements)
+        self.text = join_statements(self.statements)
         self.words = words_in(self.statements)
         self.heeds_warnings = any("warn" in word.lower() for word in self.words)
         self.reads_docstrings = "__doc__" in self.words or "getdoc" in self.words
@@ -291,7 +291,7 @@ class Script:
                 checkers_own.add(name)
         student_names = set(filter(self._is_students, self._names))
         arguments = passed_to(statements, student_names)  # a change to one of these shows as it is
-        return [names - arguments for names in compared_among(statements, checkers_own)]
+        return [names - arguments for names in names_checked_alone(statements, checkers_own)]
 
     # Names
 

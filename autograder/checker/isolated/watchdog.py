@@ -19,7 +19,7 @@ from autograder.model import Verdict
 from autograder.rpc.call_stack import Abandoned, Actor, actor_of
 from autograder.rpc.failure import Failure
 from autograder.sandbox.limits import MB
-from autograder.sandbox.process_tree import process_of
+from autograder.sandbox.process_tree import cached_process
 
 _MAX_GROWTH_BYTES = 300 * MB
 _MIN_SECONDS = 5  # however short the students' limit is
@@ -46,7 +46,7 @@ class _Watchdog:
         self._seconds = max(seconds, _MIN_SECONDS)
         self._on_limit = on_limit
         self._limits_memory = limits_memory
-        self._process = process_of(os.getpid())
+        self._process = cached_process(os.getpid())
         self._starting_bytes = self._process.memory_info().rss
         self._module_count = len(sys.modules)
         self._ticks = 0

@@ -22,7 +22,7 @@ from autograder.files import read_tree
 from autograder.model import PlanNotebook, Role
 from autograder.rpc.folder import Folder
 from autograder.rpc.inspecting import forward_inspection
-from autograder.rpc.values import load_imported_rows
+from autograder.rpc.values import register_imported_libraries
 from autograder.sandbox.scratch import remove_tree, write_tree
 
 _RECURSION_LIMIT = 5000  # calls back and forth take many frames each
@@ -122,4 +122,4 @@ def _import_all(modules: Iterable[str]) -> None:
     for module in sorted(set(modules) - sys.modules.keys()):
         with contextlib.suppress(Exception):
             importlib.import_module(module)
-    load_imported_rows()
+    register_imported_libraries()

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from autograder.course import CourseFolder
+from autograder.listener import as_warning
 from autograder.lms.feedback import FeedbackFormat
 from autograder.lms.moodle.download import BLIND_NAME, DEFAULT_TEAM
 from autograder.lms.moodle.worksheet import mark_as_used
@@ -61,6 +62,8 @@ def _warnings_on_team_ids(record: ClassRecord, worksheet: RosterFile) -> list[st
     if not at_risk:
         return []
     return [
-        "Warning: upload this only to a Moodle that was updated since April 2023. An older one gives the "
-        f"page of {listed(at_risk, 30)} to the student whose participant number equals the team's id."
+        as_warning(
+            "upload this only to a Moodle that was updated since April 2023. An older one gives the "
+            f"page of {listed(at_risk, 30)} to the student whose participant number equals the team's id."
+        )
     ]

@@ -22,7 +22,7 @@ The student's process can send any tree, so a builder trusts nothing:
 
 >>> decode(["fraction", "1e999999999", None])
 Traceback (most recent call last):
-autograder.rpc.values.errors.BadMessage: malformed value (ValueError)
+autograder.sandbox.channel.BadMessage: malformed value (ValueError)
 
 Start with `registry.register_type`, which explains how to add a type. `validation` has the checks that
 builders use, `limits` the sizes, and `errors` the exceptions. The other modules register types: those named
@@ -48,6 +48,3 @@ __all__ = [
     "registered_base",
     "update_in_place",
 ]
-
-base_of = registered_base  # ALIAS
-load_imported_rows = register_imported_libraries  # ALIAS

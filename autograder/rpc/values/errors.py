@@ -1,4 +1,4 @@
-"""The exceptions of encoding and decoding."""
+"""The exceptions of encoding. Decoding raises `sandbox.channel.BadMessage`."""
 
 
 class NotSerializable(Exception):
@@ -12,10 +12,6 @@ class UnsupportedValue(NotSerializable):
     """A value is within the limits, but no exact copy of it can be made. It can still become a proxy."""
 
     value: object = None  # tells a container that is unsupported from one that holds such an element
-
-
-class BadMessage(Exception):
-    """The receiver got data that the encoder would never have produced."""
 
 
 def unsupported(value: object) -> UnsupportedValue:

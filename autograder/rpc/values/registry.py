@@ -53,10 +53,9 @@ def register_type(
     `classes` is a class, or a list of classes that share the tag. A module's name stands for every class
     that is defined there, for a library that makes its classes at run time.
 
-    `tag` names the type on the wire. It must differ from every other tag, also from those that the
-    protocol uses for references, such as "copy" and "handle". A third-party type's tag starts with its
-    library's key in `lazy_loading` and a dot, as in "pandas.Series": that is how a receiver knows what to
-    import.
+    `tag` names the type on the wire. It must differ from every other tag, also from those in `rpc.tags`.
+    A third-party type's tag starts with its library's key in `lazy_loading` and a dot, as in
+    "pandas.Series": that is how a receiver knows what to import.
 
     `reducer(value)` returns a tuple of parts, each of which is encoded in turn.
       - A part that the user put into the value, such as a list's element, is returned as it is. It then

@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from datetime import timedelta
 
 from autograder.course import CourseFolder
-from autograder.course.settings import local
+from autograder.course.settings import in_zone
 from autograder.grades.deadline import Deadline, make_deadline
 from autograder.listener import Listener
 from autograder.lms.archives import Entry, why_refused
@@ -157,7 +157,7 @@ def _notes_on_due_date(course: CourseFolder, assignment: str, in_canvas: CanvasA
     if not (our_due and in_canvas.due_at):
         return []
     # Canvas adds 59 seconds to a due time of 23:59.
-    if in_canvas.due_at - local(our_due, zone) < timedelta(minutes=1):
+    if in_canvas.due_at - in_zone(our_due, zone) < timedelta(minutes=1):
         return []
     return [
         f"Canvas's due date, {in_canvas.due_at.astimezone(zone):%Y-%m-%d %H:%M %Z}, is later than `due` in "

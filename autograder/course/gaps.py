@@ -1,1 +1,0 @@
-from autograder.course.placeholders import gap_cells, is_unsolved  # ALIAS  # noqa: F401
