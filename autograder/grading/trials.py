@@ -196,11 +196,9 @@ class Trials:
             yield as_warning(f"a blank hand-out earns {part.score:g} on {part.grade_id}. {advice}")
         for cell in self.plan.cells:
             if cell.profile.writes_to_stderr:
-                yield (
-                    as_warning(
-                        f"{cell.grade_id} writes to standard error even for the reference, so only "
-                        'words such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
-                    )
+                yield as_warning(
+                    f"{cell.grade_id} writes to standard error even for the reference, so only words "
+                    'such as "failed" or "error" there fail it. Stock nbgrader would give everyone 0.'
                 )
         if self.unsolved:
             yield as_warning(f"{self.without_solution()} Look at a few answers that lose points there.")

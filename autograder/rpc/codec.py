@@ -8,9 +8,9 @@ types have a tag, and what their parts are. Decoding trusts nothing, and builds 
 >>> decode(["list", 1, ["tuple", 2.5, "a"]])
 [1, (2.5, 'a')]
 
-This module alone copies everything, and refuses what it cannot copy. A connection replaces the `other`
-method of its `Encoder` and its `Decoder`, to keep the identity of mutable values and to pass all other
-objects as proxies.
+This module alone copies everything, and refuses what it cannot copy. `shared_values` replaces
+`Encoder.encode_object` and `Decoder.decode_object`, to keep the identity of mutable values and to pass all
+other objects as proxies.
 
 Every argument and result of every call comes through here, so the loops avoid calls where they can.
 """
@@ -18,12 +18,10 @@ Every argument and result of every call comes through here, so the loops avoid c
 from binascii import b2a_base64
 from typing import Any
 
-from values.errors import NotSerializable, UnsupportedValue, unsupported
-
+from autograder.rpc.values import Reduced, builder_for, is_mutable, reduce, registered_base
+from autograder.rpc.values.errors import NotSerializable, UnsupportedValue, unsupported
+from autograder.rpc.values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
 from autograder.sandbox.channel import BadMessage
-
-from .values import Reduced, builder_for, is_mutable, reduce, registered_base
-from .values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
 
 _JSON_SCALARS = frozenset({type(None), bool, int, float, str})
 _BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS  # So many bytes count as one item towards the limit.

@@ -6,11 +6,11 @@ from textwrap import dedent
 import pytest
 
 from autograder.checker.session import Session
-from autograder.sandbox.channel import Author
+from autograder.kernel.error_report import Author
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import ForkLauncher
 from autograder.sandbox.limits import FULL_PROTECTION, Limits
-from autograder.sandbox.process import Budget, Setup
+from autograder.sandbox.process import Budget, ProcessSetup
 from tests.grading.escapes import BY_PROTECTION, ESCAPES, IMPORTS, landlock_version, targets
 from tests.support import answer, checks, grade, handout, make_course, pokergrade, submit
 
@@ -93,10 +93,12 @@ def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatc
     launcher = ForkLauncher(tmp_path / "root", [], {})
     launcher.warm(())
     try:
-        session = Session(launcher, Setup({}, (), Limits(), 0, sandbox=True), Budget(60, ""), HostMonitor())
+        session = Session(
+            launcher, ProcessSetup({}, (), Limits(), 0, sandbox=True), Budget(60, ""), HostMonitor()
+        )
 
         def failure(code):
-            return session.run(f"{IMPORTS}\n{code}", session.budget(), Author.STUDENT).failure
+            return session.run(f"{IMPORTS}\n{code}", session.new_budget(), Author.STUDENT).failure
 
         assert {name: failed for name, code in ORDINARY.items() if (failed := failure(dedent(code)))} == {}
         with targets(course) as places:

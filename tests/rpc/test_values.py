@@ -139,7 +139,7 @@ CLOSED.close()
     ],
     ids=kind_of,
 )
-def test_what_cannot_be_copied_exactly_goes_whole_to_other(value):
+def test_what_cannot_be_copied_exactly_goes_whole_to_the_connection(value):
     class Handles(Encoder):
         def encode_object(self, other, depth):
             return other is value
