@@ -57,13 +57,14 @@ def report_error(error: BaseException, authors: Mapping[str, Author], is_in_test
     if isinstance(error, SyntaxError):
         text = str(error.msg)
         if not is_in_test and not line:
-            line_number = error.lineno or 0
-            line = error.text or ""
+            # Code that raises one itself may have put anything into these.
+            line_number = error.lineno if type(error.lineno) is int else 0
+            line = str(error.text or "")
     builtin_type = next(kind for kind in type(error).__mro__ if kind.__module__ == "builtins")
     fault, missing = fault_of(error) or (None, "")
     scratch_folder = os.path.join(tempfile.gettempdir(), "")
     return ErrorReport(
-        type_name=type(error).__name__,
+        type_name=str(type(error).__name__),
         builtin_type_name=builtin_type.__name__,
         text=abridged(text),
         case_words=case_words(error),

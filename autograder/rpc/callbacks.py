@@ -13,6 +13,9 @@ _COPIED_IF_PRESENT = ("__annotations__", "__annotate__", "__type_params__")  # b
 class CallbackProxy:
     """Something of a test's. All that is known of it here is its number, or the name that it replaces."""
 
+    # These stay out of `__dict__`, which `functools.wraps` copies over the attributes of a student's object.
+    __slots__ = ("_binds", "_call_back", "_callback")
+
     was_probed = False  # whether code has looked for more in any of them, and so may fail for want of it
 
     def __init__(self, call_back: CallBack, callback: CallbackId) -> None:

@@ -132,7 +132,7 @@ class Request(FromTest):
     operation: str
     target: int | None = None  # the number of the student's object that is its first argument
     arguments: Encoded[tuple[Any, ...]]
-    keywords: Encoded[Keywords] = ()
+    keywords: Encoded[tuple[tuple[Any, Any], ...]] = ()  # a name may be of a subclass of `str`
     new_test: TestOptions | None = None  # in the first request of a test
     skips_sync: bool = False  # it can change nothing, so neither side looks for changes to shared values
 

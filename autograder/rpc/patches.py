@@ -51,7 +51,7 @@ class Patches(Overlay):
 
     def lift(self) -> None:
         discovered = self._discover() if self._candidates else ()
-        super().lift()
+        Overlay.lift(self)  # a test may have patched `super` too
         for place in discovered:
             self._allowlist.patches.record(place)
 

@@ -158,7 +158,9 @@ class Server:
                 raise RuntimeError("This function belongs to a test, which has ended.")
             self._state.overlay.lift()
             self._objects.is_nested = True
-            call = CallbackCall(callback=callback, arguments=arguments, keywords=tuple(keywords.items()))
+            # The checker takes only plain strings as names, and these may be NumPy's or an enumeration's.
+            pairs = tuple((str.__str__(name), value) for name, value in keywords.items())
+            call = CallbackCall(callback=callback, arguments=arguments, keywords=pairs)
             self._send_packed(self._pack(call))
             sys.setrecursionlimit(sys.getrecursionlimit() + _OUR_FRAMES)
             while True:

@@ -167,7 +167,7 @@ def _callees(name: str, namespace: dict[str, Any]) -> set[str]:
 
     def called_by(caller: str) -> Iterator[str]:
         function = namespace.get(caller)
-        if isinstance(function, types.FunctionType):
+        if type(function) is types.FunctionType:  # a callback passes `isinstance`, but has no code here
             for used in _names_in(function.__code__):
                 if isinstance(namespace.get(used), types.FunctionType):
                     yield used

@@ -38,6 +38,7 @@ Encoded = Annotated[T, "encoded"]
 Check = Callable[[Any], Any]
 
 _JSON_TYPES = (types.NoneType, bool, int, float, str, bytes)
+_SEQUENCE_TYPES = (list, tuple)
 
 
 @typing.dataclass_transform(kw_only_default=True)
@@ -149,7 +150,9 @@ def _check_for(annotation: Any) -> Check:
 
 def _require_sequence(value: Any) -> Any:
     """JSON has only lists, so a list will do for a tuple."""
-    return value if type(value) is list else require_type(tuple, value)
+    if type(value) not in _SEQUENCE_TYPES:
+        raise BadMessage("a part of the wrong type")
+    return value
 
 
 def _check_union(checks: list[Check], value: Any) -> Any:

@@ -28,6 +28,28 @@ def call(f):
     server = next(o for o in gc.get_objects() if type(o).__name__ == "Server")
     return server._call_back({}, ("/",), {{}})
 """
+COUNTED = """
+import functools
+class counted:
+    def __init__(self, f):
+        self.{function} = f
+        self.{count} = 0
+        functools.update_wrapper(self, f)
+    def __call__(self, x):
+        self.{count} += 1
+        return self.{function}(x), self.{count}
+"""
+# `exec` stands for a module of the student's: no line of the traceback is in a cell.
+PARSER = """
+exec('''
+def parse(text):
+    error = SyntaxError("bad token")
+    error.lineno = {line_number}
+    raise error
+''')
+"""
+AREA = "def area(width, height): return width * height\n"
+SUCCESSOR = "def successor(x): return x + 1\n"
 QUESTIONS = {
     "secret": Question(
         "def apply(f): return f(1)",
@@ -57,6 +79,60 @@ QUESTIONS = {
                 """
             ),
         },
+    ),
+    "decorator": Question(
+        COUNTED.format(function="function", count="count"),
+        "first, second = counted(lambda x: x), counted(lambda x: x + 1)\nassert second(1) == (2, 1)",
+        {
+            "has_attributes_named_like_ours": right(COUNTED.format(function="_callback", count="_binds")),
+            "has_more_of_them": right(COUNTED.format(function="_call_back", count="_number")),
+        },
+    ),
+    "keywords": Question(
+        f"{AREA}def best(): return dict(width=2, height=3)\ndef measure(f): return f(**best())",
+        "assert area(**best()) == measure(lambda width, height: width * height) == 6",
+        {
+            "are_numpy_strings": right(
+                f"import numpy as np\n{AREA}"
+                "def best(): return dict(zip(np.array(['width', 'height']), [2, 3]))\n"
+                "def measure(f): return f(**best())"
+            ),
+            "are_members": right(
+                f"import enum\n{AREA}"
+                "Side = enum.StrEnum('Side', 'width height')\n"
+                "def best(): return dict(zip(Side, [2, 3]))\n"
+                "def measure(f): return f(**best())"
+            ),
+        },
+    ),
+    "odd_surroundings": Question(
+        SUCCESSOR,
+        "assert successor(1) == 2",
+        {
+            "a_wrapped_built_in": right(
+                f"{SUCCESSOR}import builtins\nbuiltins.tuple = lambda *parts, kind=tuple: kind(*parts)"
+            ),
+            "a_class_name_that_is_a_number": right(
+                f"{SUCCESSOR}class Odd(type): __name__ = property(lambda kind: 5)\n"
+                "raise Odd('Error', (Exception,), {})()"
+            ),
+        },
+    ),
+    "own_module": Question(
+        PARSER.format(line_number=1),
+        "try: parse('1 +')\nexcept SyntaxError: pass\nelse: assert False",
+        {"raises_with_an_odd_line_number": right(PARSER.format(line_number=(1, 2)))},
+    ),
+    "without_super": Question(
+        "def twice(x): return 2 * x",
+        """
+        import builtins
+        saved = builtins.super
+        builtins.super = None
+        try: assert twice(1) == 2
+        finally: builtins.super = saved
+        """,
+        {"works": right("def twice(x): return x + x")},
     ),
     "fresh_lists": Question(
         "def feed(f):\n    f(first := [0])\n    first.append(1)\n    return 0",

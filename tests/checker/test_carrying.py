@@ -158,6 +158,12 @@ def test_a_crash_in_the_second_run_keeps_the_replacement(trials):
     assert lost(result) == {"double": 1, "quad": 2}
 
 
+def test_a_hang_in_the_second_run_costs_only_its_own_test(trials):
+    hangs = "def quad(x):\n    while x > 0: pass\n    return double(double(x))"
+    result = result_of(trials, WRONG | {"quad": hangs}, only=["double", "quad"])
+    assert lost(result) == {"double": 1, "quad": 2}
+
+
 @pytest.mark.parametrize(
     "tells",
     [
