@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: compiled demo test test-installed test-windows lint check bench
+.PHONY: compiled demo test test-all test-installed test-windows lint check bench
 
 demo: $(VENV)/.ready
 	$(BIN)/pokergrade demo demo
@@ -12,7 +12,10 @@ compiled: $(VENV)/.ready
 	$(BIN)/python -m compileall -q autograder nbchecks poker_helpers
 
 test: compiled
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
+
+test-all: test
+	$(BIN)/pytest -n auto --dist loadfile -m slow
 
 test-installed: $(VENV)/.ready
 	$(BIN)/pytest tests/installed/test_installed.py

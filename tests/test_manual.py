@@ -31,6 +31,8 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.slow
+
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
 
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import pandas
+import pytest
 from nbgrader.api import Gradebook
 
 from autograder import Course
@@ -16,6 +17,7 @@ def python(script):
     return subprocess.check_output([sys.executable, "-c", script], text=True)
 
 
+@pytest.mark.slow
 def test_our_gradebook_is_the_one_that_nbgrader_would_make(tmp_path):
     ours, theirs = (make_course(tmp_path / name, [*quiz_cells(), task("draw", 2, "Draw.")]) for name in "ab")
     Course(ours).assignment("quiz").release()

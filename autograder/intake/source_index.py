@@ -160,9 +160,8 @@ class SourceIndex:
         self.cells = _source_cells(notebook)
         self.answers = [cell for cell in self.cells if cell.is_answer]
         self.setup = [cell for cell in self.cells if cell.is_code and cell.is_given]
-        self.gaps = [
-            self.cells[index] for index in sorted(fill_in_cells(notebook))
-        ]  # unlocked, to be filled in
+        # The unlocked cells that students are to fill in.
+        self.gaps = [self.cells[index] for index in sorted(fill_in_cells(notebook))]
 
         tests = [cell for cell in self.cells if cell.is_test]
         self.tests_of: dict[SourceCell, list[SourceCell]] = {}

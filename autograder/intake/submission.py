@@ -18,7 +18,7 @@ from autograder.notes import Note, Notes
 _EXPORT_ENDINGS = (".py", ".pdf", ".html", ".htm", ".zip", ".rar", ".7z", ".gz", ".docx")
 _ANALYSIS_LOCK = threading.Lock()  # parsed code is cached, and filled in as it is used
 
-# This is added only if a test fails an answer, since a misread character may be the cause.
+# This is added only if a test costs points, since a misread character may be the cause.
 _NOT_UNICODE = Note(
     "not_unicode",
     "The file was not saved as UTF-8, so accented letters and symbols in it may have been misread. "

@@ -6,8 +6,9 @@ replacing the methods by which that shell tells whether a cell failed.
 What a cell prints or displays is collected by `outputs`, as a list of *pieces*. `displays` chooses the
 pieces for a displayed object, and `stderr` tells what a test itself wrote to standard error.
 
-When a cell raises, `environment_faults` tells whether our environment is the cause, and `error_text` keeps
-the message short. `scores` reads a test cell's last value, and `seeding` makes random numbers repeatable.
+When a cell raises, `error_report` describes the exception, `environment_faults` tells whether our environment
+is the cause, and `error_text` keeps the message short. `scores` reads a test cell's last value, and `seeding`
+makes random numbers repeatable.
 
 The checker uses these modules too, apart from `shell`, when it runs a test in its own process.
 """

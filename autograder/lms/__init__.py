@@ -1,6 +1,6 @@
 """Bringing work in from a learning management system (LMS), and sending grades and feedback back.
 
-All that differs between systems is in each one's adapter: `blackboard`, `brightspace`, `canvas` and `moodle`.
+All that differs between systems is in each one's adapter, which `systems` lists.
 No other code asks which system it is dealing with. To add one, read `adapter`, write a module like
 `brightspace`, and give it a line in `systems`.
 

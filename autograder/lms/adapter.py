@@ -70,7 +70,12 @@ class Adapter(IdRules):
     ranks_compare_across_students = False
 
     def read_download(self, entries: list[Entry], known: KnownNames) -> Download | None:
-        """Sort a download's files into attempts. Return None if they are not named in this system's way."""
+        """Sort a download's files into attempts. Return None if they are not named in this system's way.
+
+        After None it is asked again without each folder that encloses all the files, so it need not look
+        for the zip's own. To read a file of the system's, such as a receipt, first check that the entry has
+        no `refusal`, then call its `read`, and catch `Unreadable`.
+        """
         return None
 
     def notes_on_account(self, account: Account, group: Group | None) -> list[Note]:

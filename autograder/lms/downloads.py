@@ -24,7 +24,9 @@ class Attempt:
     account: Account
     entries: list[Entry] = field(default_factory=list)  # with the paths that they get in the student's folder
     rank: float | None = None  # higher for a later attempt. Without it, the files' dates give the order
-    time: str = ""  # of arrival, as the download gives it. Without a zone, it is read in the course's
+    # When it arrived, as text that `intake.timestamps.parse_time` reads. `timestamp_text` there writes such
+    # text. A time without a zone is read in the course's.
+    time: str = ""
     marked_late: bool = False
     attachment: str = ""  # kept in the receipt, for a system that needs it to return feedback
 

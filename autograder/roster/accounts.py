@@ -14,12 +14,21 @@ class Account:
 
     source: str  # the name of the LMS, or FOLDER
     key: str  # their id in that source
-    name: str = ""
+    name: str = ""  # as the download spells it
     email: str = ""  # learnt from a roster that matched them by id
 
 
 class IdRules:
-    """What one system's ids mean. Every LMS adapter is one of these, and the defaults suit a plain folder."""
+    """What one system's ids mean. Every LMS adapter is one of these, and the defaults suit a plain folder.
+
+    The three main rules answer separate questions:
+
+    - `rows_by_id`: which row of this assignment's roster is the account's? By default, names are compared
+      when no id matches. Forbid that if the system's ids are on its rosters, or an account that the roster
+      lacks is taken for a namesake.
+    - `id_kind`: under which id is the same student known in the next assignment?
+    - `is_own_roster`: can a row without work be given an account, so that feedback reaches that student too?
+    """
 
     # Which of a roster's ids an account's key is, such as Field.USERNAME. It links a student's assignments.
     # Leave it empty if the key changes from one assignment to the next.

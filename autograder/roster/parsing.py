@@ -220,6 +220,8 @@ def _is_student(row: Row, requires_id: bool) -> bool:
     if requires_id and not row.keys(Field.ID):
         return False
     filled_cells = [cell for cell in row.cells if cell]
+    if not filled_cells:  # its only text is in a column without a title
+        return False
     first_cell = filled_cells[0]
     # Someone may be called Count, but then their row has an id as well as that name.
     identifiers = len(row.ids) + bool(row.person.name)

@@ -179,6 +179,7 @@ class Conversation:
         """Make a request, and return its value. A query has no subject."""
         client = self._client
         patches = client.patches
+        # The test may have patched anything that our own code needs, so start again without its patches.
         if patches.in_force and (patches.owners or self.allowlist.is_recording):
             patches.lift()
             try:
@@ -194,9 +195,10 @@ class Conversation:
         if keywords:
             request.keywords = tuple(keywords.items())
         remote = remote_of(subject)
-        name = remote.name if remote else ""
+        name = remote.name if remote else ""  # by which messages and budgets know the subject
         if subject is not None:
             self.call_count += 1
+            # A number alone is the quickest way to name the subject, where that says all.
             if remote and remote.table is client.objects and not remote.has_contents:
                 request.target = remote.number
             else:
@@ -250,17 +252,18 @@ class Conversation:
     def _send(self, request: Request, name: str) -> FromStudent:
         """Send a request, serve the callbacks that come before its reply, and return that, unpacked."""
         client = self._client
-        if not self._depth:
-            reduced_budget = client.session.reduced_budget(name) if name else None
-            self._budgets = (self._budget, reduced_budget) if reduced_budget else (self._budget,)
+        if not self._depth:  # a request from within a callback runs on the outer one's time
+            self._budgets = self._budgets_for(name)
         if not self._has_begun:
-            if client.reconnect() and request.target is not None:
+            is_new_process = client.reconnect()
+            if is_new_process and request.target is not None:
                 raise self._abort_for_stale_proxy()
             request.new_test = self._begin()
         elif REQUESTS[request.operation].is_read_only:
             request.skips_sync = True
         if not client.process.is_alive:
             raise Stopped("had stopped")
+
         client.objects.current_name = request.arguments[0] if request.operation is Query.FETCH else name
         message = self._pack(request, sync=not request.skips_sync)
         self._has_begun = True
@@ -278,6 +281,11 @@ class Conversation:
         if reply.printed or reply.warnings:
             self._echo(reply)
         return reply
+
+    def _budgets_for(self, name: str) -> tuple[Budget, ...]:
+        """The test's own budget, and a shorter one if the function `name` leads to one that has hung."""
+        reduced = self._client.session.reduced_budget(name) if name else None
+        return (self._budget, reduced) if reduced else (self._budget,)
 
     def _begin(self) -> TestOptions:
         """Get the table of objects ready for this test, and return what the other side must know of it."""

@@ -51,15 +51,19 @@ def _restricted(proxy: Any, name: str, *arguments: Any) -> Any:
 
 
 def _binary(proxy: Any, name: str, other: Any, is_value: bool) -> Any:
-    """A comparison or an arithmetic operator, such as `__eq__` or `__radd__`."""
+    """A comparison or an arithmetic operator, such as `__eq__` or `__radd__`.
+
+    The student's own method runs only if the test's allowlist has the operator. Otherwise an object that
+    holds contents, such as one of a subclass of `str`, is judged by those. Any other gets Python's default,
+    but if that would pass over a method of the student's, the test is refused and a person looks.
+    """
     remote_class = remote_of(type(proxy))
     connection = remote_class.connection
-    is_equality = name in _EQUALITY_METHODS
-    related_methods = _EQUALITY_METHODS if is_equality else (name,)
-    # Building a set or a dict compares its items, and no request can be made in the middle of a reply.
-    is_overridden = not connection.is_decoding and not remote_class.overrides.keys().isdisjoint(
-        related_methods
-    )
+    related_methods = _EQUALITY_METHODS if name in _EQUALITY_METHODS else (name,)
+    is_overridden = not remote_class.overrides.keys().isdisjoint(related_methods)
+    if connection.is_decoding:
+        # Building a set or a dict compares its items, and no request can be made in the middle of a reply.
+        is_overridden = False
 
     profile_name = _name_in_profile(name)
     if remote_of(other) is not None:
@@ -68,19 +72,25 @@ def _binary(proxy: Any, name: str, other: Any, is_value: bool) -> Any:
     else:
         is_allowed = is_overridden and connection.test.allowlist.operators.allows(profile_name)
 
-    if not (is_overridden and is_allowed):
-        if is_overridden and not is_value and other is not None:
-            connection.test.forbid(proxy, f"use `{profile_name}` on")
-        base_method = getattr(remote_class.base, name, None) if is_value else None
+    if is_overridden and is_allowed:
+        return _forward_operator(proxy, name, other)
+    if is_value:
+        base_method = getattr(remote_class.base, name, None)
         return base_method(proxy, other) if base_method else NotImplemented
+    if is_overridden and other is not None:
+        connection.test.forbid(proxy, f"use `{profile_name}` on")
+    return NotImplemented
 
+
+def _forward_operator(proxy: Any, name: str, other: Any) -> Any:
+    """Apply a binary operator in the student's process."""
     operator = operations.REFLECTED.get(name, name)
     try:
-        result = connection.test.apply_operator(operator, proxy, other, name in operations.REFLECTED)
+        result = running_test(proxy).apply_operator(operator, proxy, other, name in operations.REFLECTED)
     except CannotCross:
         return NotImplemented
     plain_denial = name == "__ne__"  # the result that says "these differ"
-    if is_equality and result is not plain_denial:
+    if name in _EQUALITY_METHODS and result is not plain_denial:
         _refuse_if_equal_to_anything(proxy, name)
     return result
 

@@ -3,9 +3,10 @@
 The work is split between the two sides of that process's boundary.
 
 From outside, in the checker: `launch` starts the process, by way of `forkserver`, and `process` sends it
-requests over a `channel`. While it waits for a reply, it measures the `usage` of the whole `process_tree`
-(on Windows, a `job_object`) against the `limits`, and `host` records any trouble that was the machine's.
-`scratch` fills, measures and deletes the folder in which the process works.
+requests over a `channel`. Each is a typed `message`, and `control` has those that start and pace a process.
+While it waits for a reply, it measures the `usage` of the whole `process_tree` (on Windows, a `job_object`)
+against the `limits`, and `host` records any trouble that was the machine's. `scratch` fills, measures and
+deletes the folder in which the process works.
 
 From inside, before any student code runs: `confine` gives up the process's rights for good. On Linux it
 uses `landlock` to allow only the `readable` paths, and `seccomp` to refuse the system calls that Landlock

@@ -33,6 +33,7 @@ from tests.support import (
 )
 
 
+@pytest.mark.slow
 def test_the_manuals_notebook_runs_a_whole_assignment_in_a_real_kernel(tmp_path):
     reference = reference_answers(REPO, "whowin")
     borrowed = reference | {"cardNameToInt": "from poker_helpers import cardNameToInt"}
@@ -107,6 +108,7 @@ hw.mark("ada", "why", 1); hw.resolve("ada"); hw.feedback(); hw.report(); hw.expo
 
 @pytest.mark.filterwarnings("ignore:Object of type <SubmittedAssignment>")  # nbgrader's own
 @pytest.mark.parametrize("plugin", ['"late.Hourly"', "Hourly"])
+@pytest.mark.slow
 def test_a_configuration_that_computes_runs_in_its_folder_and_leaves_no_trace(tmp_path, plugin):
     course = make_course(tmp_path / "course")
     hand_in(course, "ada").with_name("timestamp.txt").write_text("2026-01-02 15:00:00 UTC")

@@ -79,6 +79,7 @@ def test_an_old_gradebook_that_a_newer_nbgrader_has_opened_is_left_for_its_upgra
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_a_table_that_nbgraders_upgrade_leaves_out_is_made(tmp_path):
     path = make_course(tmp_path) / "gradebook.db"
     nbgrader(tmp_path, "db", "student", "list")

@@ -64,7 +64,7 @@ def shared_kernel(tmp_path_factory):
         yield kernel
 
 
-class Sitting:
+class Student:
     def __init__(self, kernel, released, path):
         self.kernel, self.path, self.notebook = kernel, path, json.loads(released.read_bytes())
         kernel.start_afresh(save_notebook(path, self.notebook))
@@ -88,41 +88,41 @@ class Sitting:
 
 
 @pytest.fixture(params=[True, False], ids=["with cell ids", "without"])
-def sitting(request, course, shared_kernel, tmp_path):
+def student(request, course, shared_kernel, tmp_path):
     shared_kernel.with_ids = request.param
-    return Sitting(shared_kernel, course / "release/quiz/quiz.ipynb", tmp_path / "quiz.ipynb")
+    return Student(shared_kernel, course / "release/quiz/quiz.ipynb", tmp_path / "quiz.ipynb")
 
 
-def test_right_work_is_ready_though_later_cells_change_what_a_check_saw(sitting):
-    assert sitting.work_through(ANSWERS) == []
-    assert states(said := sitting.said()) == RIGHT and said.startswith("Ready") and said == sitting.said()
+def test_right_work_is_ready_though_later_cells_change_what_a_check_saw(student):
+    assert student.work_through(ANSWERS) == []
+    assert states(said := student.said()) == RIGHT and said.startswith("Ready") and said == student.said()
     assert "Question 1 [double]" in said
     assert "Monday 1 February 2027 at 23:59 (America/New_York time, UTC-05:00)" in said
     assert all(words in said for words in ("12 seconds", "locked", "double-click", "hidden tests"))
 
 
-def test_blank_work_is_unanswered(sitting):
-    sitting.work_through({})
-    assert states(said := sitting.said()).keys() == ANSWERS.keys() and said.startswith("Not ready")
+def test_blank_work_is_unanswered(student):
+    student.work_through({})
+    assert states(said := student.said()).keys() == ANSWERS.keys() and said.startswith("Not ready")
     assert {states(said)[key] for key in ("double", "quad", "secret", "share", "why")} == {"unanswered"}
 
 
-def test_nothing_passes_before_anything_has_run(sitting):
-    save_notebook(sitting.path, filled(sitting.notebook, ANSWERS))
-    assert states(sitting.said()) == dict.fromkeys(ANSWERS, "not run") | {"why": "written"}
-    sitting.path.unlink()
-    assert set(states(sitting.said()).values()) == {"unanswered", "not run", "look"}
+def test_nothing_passes_before_anything_has_run(student):
+    save_notebook(student.path, filled(student.notebook, ANSWERS))
+    assert states(student.said()) == dict.fromkeys(ANSWERS, "not run") | {"why": "written"}
+    student.path.unlink()
+    assert set(states(student.said()).values()) == {"unanswered", "not run", "look"}
 
 
-def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(sitting):
-    sitting.work_through(ANSWERS)
-    sitting.change("double", "def double(x):\n    return 3 * x")
-    sitting.run("test_share")
-    assert states(said := sitting.said()) == RIGHT | {"double": "failed", "quad": "failed"}
+def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(student):
+    student.work_through(ANSWERS)
+    student.change("double", "def double(x):\n    return 3 * x")
+    student.run("test_share")
+    assert states(said := student.said()) == RIGHT | {"double": "failed", "quad": "failed"}
     assert "It is 4." in said
-    sitting.run("test_double")
-    sitting.change("double", "def double(x):\n    return x * 2")
-    assert states(sitting.said()) == RIGHT
+    student.run("test_double")
+    student.change("double", "def double(x):\n    return x * 2")
+    assert states(student.said()) == RIGHT
 
 
 @pytest.mark.parametrize(
@@ -138,61 +138,61 @@ def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(s
         ("why", " ", "unanswered"),
     ],
 )
-def test_an_answer_that_was_right_is_spoilt(sitting, question, text, state):
-    sitting.work_through(ANSWERS)
-    sitting.change(question, text, run=question != "why")
-    assert states(sitting.said()) == RIGHT | {question: state}
+def test_an_answer_that_was_right_is_spoilt(student, question, text, state):
+    student.work_through(ANSWERS)
+    student.change(question, text, run=question != "why")
+    assert states(student.said()) == RIGHT | {question: state}
 
 
-def test_an_answer_that_was_not_run_or_not_saved(sitting):
-    sitting.work_through(ANSWERS)
-    sitting.change("quad", "def quad(x):\n    return 0", run=False)
-    assert states(sitting.said()) == RIGHT | {"quad": "not run"}
-    sitting.change("quad", "", run=False)
-    sitting.change("quad", ANSWERS["quad"], save=False)
-    assert states(said := sitting.said()) == RIGHT and said.startswith("Nearly") and "Save it." in said
+def test_an_answer_that_was_not_run_or_not_saved(student):
+    student.work_through(ANSWERS)
+    student.change("quad", "def quad(x):\n    return 0", run=False)
+    assert states(student.said()) == RIGHT | {"quad": "not run"}
+    student.change("quad", "", run=False)
+    student.change("quad", ANSWERS["quad"], save=False)
+    assert states(said := student.said()) == RIGHT and said.startswith("Nearly") and "Save it." in said
 
 
-def test_a_check_that_never_ran_is_run_and_leaves_no_trace(sitting):
-    save_notebook(sitting.path, filled(sitting.notebook, ANSWERS))
-    sitting.run("double")
-    sitting.kernel.run("del get_ipython().pokergrade_runs[:]; before = set(dir())")
-    assert states(sitting.said())["double"] == "passed"
-    assert sitting.kernel.run("print([n for n in set(dir()) - before if n[0] != '_'])") == "['before']\n"
+def test_a_check_that_never_ran_is_run_and_leaves_no_trace(student):
+    save_notebook(student.path, filled(student.notebook, ANSWERS))
+    student.run("double")
+    student.kernel.run("del get_ipython().pokergrade_runs[:]; before = set(dir())")
+    assert states(student.said())["double"] == "passed"
+    assert student.kernel.run("print([n for n in set(dir()) - before if n[0] != '_'])") == "['before']\n"
 
 
-def test_no_name_of_the_students_matters(sitting):
-    sitting.work_through(ANSWERS)
-    sitting.kernel.run("exec = print = len = sum = open = set = json = os = main = In = display = 0")
-    assert states(sitting.said()) == RIGHT
+def test_no_name_of_the_students_matters(student):
+    student.work_through(ANSWERS)
+    student.kernel.run("exec = print = len = sum = open = set = json = os = main = In = display = 0")
+    assert states(student.said()) == RIGHT
 
 
-def test_it_says_when_the_first_cell_was_skipped(sitting):
-    assert sitting.run("pokergrade-opening") == "The notebook is ready.\n"
-    assert "has not run. Run it first" not in sitting.said()
-    sitting.kernel.run("kept = vars(get_ipython()).pop('pokergrade_runs')")
-    said = sitting.said()
-    sitting.kernel.run("get_ipython().pokergrade_runs = kept")
+def test_it_says_when_the_first_cell_was_skipped(student):
+    assert student.run("pokergrade-opening") == "The notebook is ready.\n"
+    assert "has not run. Run it first" not in student.said()
+    student.kernel.run("kept = vars(get_ipython()).pop('pokergrade_runs')")
+    said = student.said()
+    student.kernel.run("get_ipython().pokergrade_runs = kept")
     assert said.startswith("The folded cell at the top has not run.")
 
 
-def test_a_notebook_that_cannot_be_read_is_not_called_ready(sitting):
-    sitting.work_through(ANSWERS)
-    sitting.path.write_text("{")
-    assert states(said := sitting.said()) == RIGHT | {"why": "look"} and said.startswith("Nearly")
+def test_a_notebook_that_cannot_be_read_is_not_called_ready(student):
+    student.work_through(ANSWERS)
+    student.path.write_text("{")
+    assert states(said := student.said()) == RIGHT | {"why": "look"} and said.startswith("Nearly")
 
 
-def test_colab_and_vs_code_have_their_own_ways_to_the_notebook(sitting, tmp_path):
-    sitting.work_through(ANSWERS)
-    elsewhere = str(sitting.path.rename(tmp_path / "renamed.ipynb"))
-    sitting.kernel.run(f"__vsc_ipynb_file__ = {elsewhere!r}")
-    assert states(sitting.said()) == RIGHT
-    live = filled(copy.deepcopy(sitting.notebook), {"why": "YOUR ANSWER HERE"})
+def test_colab_and_vs_code_have_their_own_ways_to_the_notebook(student, tmp_path):
+    student.work_through(ANSWERS)
+    elsewhere = str(student.path.rename(tmp_path / "renamed.ipynb"))
+    student.kernel.run(f"__vsc_ipynb_file__ = {elsewhere!r}")
+    assert states(student.said()) == RIGHT
+    live = filled(copy.deepcopy(student.notebook), {"why": "YOUR ANSWER HERE"})
     reply = f"lambda kind, timeout_sec: {{'get_ipynb': {{'ipynb': {live!r}}}}}[kind]"
     module = "sys.modules['google.colab._message']"
-    sitting.kernel.run(f"import sys, types; {module} = types.SimpleNamespace(blocking_request={reply})")
-    said = sitting.said()
-    sitting.kernel.run(f"del {module}")
+    student.kernel.run(f"import sys, types; {module} = types.SimpleNamespace(blocking_request={reply})")
+    said = student.said()
+    student.kernel.run(f"del {module}")
     assert states(said) == RIGHT | {"why": "unanswered"}
 
 
@@ -201,9 +201,9 @@ def test_the_starter_with_a_task(shared_kernel, tmp_path):
     source = json.loads((path := root / "source/week1/week1.ipynb").read_bytes())
     save_notebook(path, source | {"cells": [*source["cells"], task("plot", 1, "Draw it.")]})
     Course(root).assignment("week1").release()
-    sitting = Sitting(shared_kernel, released := root / "release/week1/week1.ipynb", released)
-    sitting.work_through({"median": "def median(numbers):\n    return 0"})
-    assert states(said := sitting.said()) == {"median": "failed", "why_median": "unanswered", "plot": "look"}
+    student = Student(shared_kernel, released := root / "release/week1/week1.ipynb", released)
+    student.work_through({"median": "def median(numbers):\n    return 0"})
+    assert states(said := student.said()) == {"median": "failed", "why_median": "unanswered", "plot": "look"}
     assert "Question 1 (3 points) [median]" in said and "returned 0, expected 4" in said and "Due" not in said
 
 

@@ -32,6 +32,8 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.slow
+
 ASSIGNMENTS = ["euler54", "combinatorics", "whowin"]
 
 

@@ -206,6 +206,7 @@ def test_it_is_read_as_the_plain_notebook_is(released, tmp_path, handling):
     assert ours == theirs and ours.notes == ()
 
 
+@pytest.mark.slow
 def test_grading_uses_todays_helpers_shows_nothing_added_and_loses_no_answer(course, tmp_path):
     old = single(course)
     (course / "source/quiz/shop.py").write_text("prices = [65, 400, 0]")

@@ -41,6 +41,7 @@ class counted:
 """
 # `exec` stands for a module of the student's: no line of the traceback is in a cell.
 PARSER = """
+parse = None
 exec('''
 def parse(text):
     error = SyntaxError("bad token")

@@ -90,7 +90,7 @@ QUESTIONS = {
 def trials(request, tmp_path_factory):
     settings = f"separate_tests = {request.param}\n[limits]\nseconds = 1\n"
     cells = list(cells_of(QUESTIONS))
-    with trials_of(tmp_path_factory.mktemp("mishaps"), cells, settings, {"hands.txt": "a\nb\n"}) as trials:
+    with trials_of(tmp_path_factory.mktemp("faults"), cells, settings, {"hands.txt": "a\nb\n"}) as trials:
         yield trials
 
 

@@ -56,7 +56,7 @@ def test_after_a_release_grading_needs_no_nbgrader_and_gives_the_same(tmp_path):
     Course(root).assignment("quiz").release()
     arguments, imports = ("grade", "quiz", "--course", root, "--json"), {"PYTHONPROFILEIMPORTTIME": "1"}
     quick, afresh = pokergrade(*arguments, env=imports), pokergrade(*arguments, "--force", env=imports)
-    assert "nbgrader" not in quick.stderr and "nbgrader" in afresh.stderr
+    assert " nbgrader" not in quick.stderr and " nbgrader" in afresh.stderr  # each module's line is indented
     assert quick.stdout == afresh.stdout
     assert [row["score"] for row in json.loads(quick.stdout)] == [7, 5]
 

@@ -30,6 +30,8 @@ from tests.support import (
     task,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("assignment", ["euler54", "combinatorics", "whowin"])
 def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignment):

@@ -14,7 +14,10 @@ from autograder.sandbox.process import Budget, ProcessSetup
 from tests.grading.escapes import BY_PROTECTION, ESCAPES, IMPORTS, landlock_version, targets
 from tests.support import answer, checks, grade, handout, make_course, pokergrade, submit
 
-pytestmark = pytest.mark.skipif(landlock_version() < 9, reason="needs a newer Landlock to cap")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(landlock_version() < 9, reason="needs a newer Landlock to cap"),
+]
 
 # Every Python that the grader starts runs this first. The kernel enforces only the rights that are asked for.
 CAP = "from landlockpy import _syscall\n_syscall.abi_version = lambda: {}\n"

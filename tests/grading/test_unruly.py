@@ -20,7 +20,7 @@ from tests.support import (
     submit,
 )
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the limits are Linux's")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="the limits are Linux's")]
 
 SETTINGS = "[limits]\nseconds = 1\nmemory_mb = 300\nfile_mb = 4\ndisk_mb = 8\nprocesses = 4\n"
 ALL_RIGHT = {"double": 3, "total": 2, "halve": 2, "why": None}

@@ -56,8 +56,8 @@ def pip_install(place, *arguments):
     run(place / "venv/bin/python", "-m", "pip", "install", "-c", REPO / "constraints.txt", *arguments)
 
 
-def assert_demo_works(place, folder):
-    printed = run(place / "venv/bin/pokergrade", "demo", "class", cwd=folder)
+def test_the_demo_runs_from_the_wheel(place, tmp_path):
+    printed = run(place / "venv/bin/pokergrade", "demo", "class", cwd=tmp_path)
     paths = [
         Path(line.split(": ", 1)[1].strip())
         for line in printed.partition("Open these:")[2].splitlines()
@@ -66,25 +66,16 @@ def assert_demo_works(place, folder):
     assert len(paths) == 15 and all(path.is_file() for path in paths)
     for name, best in (("euler54", 20), ("combinatorics", 17), ("whowin", 17)):
         rows = list(
-            csv.DictReader((folder / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())
+            csv.DictReader((tmp_path / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())
         )
         scored = [float(row["score"]) for row in rows if row["score"]]
         assert len(scored) >= 12 and max(scored) == best and min(scored) < best
         assert {row["status"] for row in rows} == {"graded", "review", "unreadable", "missing"}
-    with zipfile.ZipFile(folder / "class/release/whowin.zip") as archive:
+    with zipfile.ZipFile(tmp_path / "class/release/whowin.zip") as archive:
         assert b"No answer yet" in archive.read("whowin/HOW-TO.txt")
         assert b"compareTwoPlayers" in archive.read("whowin/poker-helpers.md")
-    pages = " ".join(page.read_text("utf-8") for page in folder.glob("class/feedback/*/*/*.html"))
+    pages = " ".join(page.read_text("utf-8") for page in tmp_path.glob("class/feedback/*/*/*.html"))
     assert "BEGIN" not in pages and "_check_" not in pages
-
-
-@pytest.fixture(scope="module")
-def demo_folder(tmp_path_factory):
-    return tmp_path_factory.mktemp("demo")
-
-
-def test_the_demo_runs_from_the_wheel(place, demo_folder):
-    assert_demo_works(place, demo_folder)
 
 
 @pytest.mark.parametrize(("package", "user"), [("wheel", None), ("wheel", NOBODY), ("checkout", NOBODY)])
@@ -115,10 +106,13 @@ def test_a_gradescope_zip_made_from_the_wheel_holds_no_other_solution(place, tmp
     assert "package/autograder/backends/local.py" in names and not any("bundled" in name for name in names)
 
 
-def test_the_demo_runs_again_from_a_git_url(place, demo_folder):
+def test_a_course_is_released_from_a_git_url(place, tmp_path):
     git = ("git", "-C", place / "checkout", "-c", "user.name=Test", "-c", "user.email=test@example.org")
     for arguments in (("init",), ("add", "."), ("commit", "-m", "Copy")):
         run(*git, *arguments)
     pip_install(place, "--force-reinstall", "--no-deps", f"git+{(place / 'checkout').as_uri()}")
     assert "git+file" in run(place / "venv/bin/python", "-m", "pip", "freeze")
-    assert_demo_works(place, demo_folder)
+    for arguments in (("init", "."), ("release", "euler54")):
+        run(place / "venv/bin/pokergrade", *arguments, cwd=tmp_path)
+    with zipfile.ZipFile(tmp_path / "release/euler54.zip") as archive:
+        assert {"euler54/euler54.ipynb", "euler54/poker-helpers.md"} <= set(archive.namelist())

@@ -13,6 +13,8 @@ from tests.course.trials import bank, questions
 from tests.intake import damage
 from tests.intake.sample import as_bytes, hand_in
 
+pytestmark = pytest.mark.slow
+
 ASSIGNMENTS = ("euler54", "combinatorics", "whowin")
 MIXES = 4  # for each of the right and the wrong notebook of each assignment
 UNNOTED = (damage.add_scratch, damage.add_heading, damage.tamper_with_metadata, damage.reformat)

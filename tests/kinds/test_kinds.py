@@ -20,6 +20,8 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.slow
+
 KINDS = programming.KINDS + objects.KINDS + data_science.KINDS
 POINTS = 2
 RIGHT = ["reference", "style_two", "style_three"]

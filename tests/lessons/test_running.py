@@ -9,6 +9,8 @@ from nbformat.v4 import new_code_cell
 
 from tests.lessons.lessons import ATTEMPTS, LESSONS, RIGHT, ROOT, code_cells, is_figure, printed, read
 
+pytestmark = pytest.mark.slow
+
 ONLY_WHAT_STUDENTS_HAVE = "import sys; sys.modules.update(autograder=None, nbgrader=None, scipy=None)"
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.lms.helpers import Desk
+from tests.lms.helpers import Workspace
 
 
 @pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path)
+def workspace(tmp_path):
+    return Workspace(tmp_path)

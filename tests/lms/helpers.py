@@ -31,7 +31,7 @@ def standing(person, score, status=Status.GRADED, **fields):
     return Standing(person, status, 20, (QuestionResult("q", "whowin", "q", (part,)),), **fields)
 
 
-class Desk:
+class Workspace:
     """An instructor's course with one assignment, whowin."""
 
     def __init__(self, folder):

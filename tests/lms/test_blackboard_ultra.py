@@ -23,25 +23,29 @@ def gradebook(titles, *cells, delimiter=",", encoding="utf-8-sig"):
 
 
 @pytest.fixture
-def desk(desk):
-    desk.collect({"jn.ipynb": "15", "aq.ipynb": "20"})
+def workspace(workspace):
+    workspace.collect({"jn.ipynb": "15", "aq.ipynb": "20"})
     for student in ("jn", "aq"):
-        (desk.submitted(student) / f"{student}.ipynb").rename(desk.submitted(student) / "whowin.ipynb")
-    return desk
+        (workspace.submitted(student) / f"{student}.ipynb").rename(
+            workspace.submitted(student) / "whowin.ipynb"
+        )
+    return workspace
 
 
-def uploaded(desk, roster=None):
-    rows, warnings = desk.export("blackboard", roster)
+def uploaded(workspace, roster=None):
+    rows, warnings = workspace.export("blackboard", roster)
     assert [row[:6] for row in rows] == [TITLES, *PEOPLE]
     return [row[6:] for row in rows], warnings
 
 
 @pytest.mark.parametrize(("delimiter", "encoding"), [(",", "utf-8-sig"), ("\t", "utf-16")])
-def test_a_full_gradebook_gets_the_feedback_columns(desk, delimiter, encoding):
+def test_a_full_gradebook_gets_the_feedback_columns(workspace, delimiter, encoding):
     cells = (["Needs Grading", "4"], ["", "5"], ["", ""])
-    report = desk.collect(None, gradebook([COLUMN, OTHER], *cells, delimiter=delimiter, encoding=encoding))
+    report = workspace.collect(
+        None, gradebook([COLUMN, OTHER], *cells, delimiter=delimiter, encoding=encoding)
+    )
     assert ([person.id for person in report.missing], report.problems) == (["gg"], [])
-    assert uploaded(desk)[0] == [
+    assert uploaded(workspace)[0] == [
         [COLUMN, "Feedback to Learner", "Feedback Format"],
         ["15", SUMMARY, "SMART_TEXT"],
         ["20", "Score: 20 of 20.", "SMART_TEXT"],
@@ -49,21 +53,26 @@ def test_a_full_gradebook_gets_the_feedback_columns(desk, delimiter, encoding):
     ]
 
 
-def test_our_summary_is_renewed_and_what_a_teacher_wrote_stays(desk):
+def test_our_summary_is_renewed_and_what_a_teacher_wrote_stays(workspace):
     teachers = ["- ask Bo", "PLAIN_TEXT", '<p>See me,\n"soon"</p> ', "HTML"]
     first = gradebook([COLUMN, *COMMENTS], [""] * 5, ["3", *teachers], [""] * 5)
-    assert uploaded(desk, first)[0][1:3] == [["15", "", "", SUMMARY, "SMART_TEXT"], ["20", *teachers]]
-    (desk.submitted("jn") / "whowin.ipynb").write_text("20")
+    assert uploaded(workspace, first)[0][1:3] == [["15", "", "", SUMMARY, "SMART_TEXT"], ["20", *teachers]]
+    (workspace.submitted("jn") / "whowin.ipynb").write_text("20")
     second = gradebook([COLUMN, *COMMENTS], ["15", "", "", f"<p>{SUMMARY}</p>", "HTML"], [""] * 5, [""] * 5)
-    assert uploaded(desk, second)[0][1] == ["20", "", "", "Score: 20 of 20.", "SMART_TEXT"]
+    assert uploaded(workspace, second)[0][1] == ["20", "", "", "Score: 20 of 20.", "SMART_TEXT"]
 
 
-def test_the_feedback_of_the_only_grade_may_stand_anywhere(desk):
+def test_the_feedback_of_the_only_grade_may_stand_anywhere(workspace):
     moved = gradebook(["feedback to learner", COLUMN], ["See me.", "3"], ["", ""], ["", ""])
-    assert uploaded(desk, moved)[0][1:3] == [["15", "See me.", ""], ["20", "Score: 20 of 20.", "SMART_TEXT"]]
+    assert uploaded(workspace, moved)[0][1:3] == [
+        ["15", "See me.", ""],
+        ["20", "Score: 20 of 20.", "SMART_TEXT"],
+    ]
 
 
-def test_feedback_that_the_roster_does_not_show_is_not_replaced(desk):
+def test_feedback_that_the_roster_does_not_show_is_not_replaced(workspace):
     others = ["4", "", "", "On the essay.", "HTML"]
-    rows, warnings = uploaded(desk, gradebook([COLUMN, OTHER, *COMMENTS], ["3", *others], [""] * 6, [""] * 6))
+    rows, warnings = uploaded(
+        workspace, gradebook([COLUMN, OTHER, *COMMENTS], ["3", *others], [""] * 6, [""] * 6)
+    )
     assert rows == [[COLUMN], ["15"], ["20"], [""]] and "The upload has no feedback" in warnings

@@ -53,11 +53,11 @@ def test_question_keys_collide_with_nothing():
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+cmd|x", "-2+3", "@SUM(A1)", " =1", "＝1"])
-def test_no_text_becomes_a_formula(desk, text):
+def test_no_text_becomes_a_formula(workspace, text):
     row = rows_of(plain_csv([standing(Person(text, text), 1, notes=notes(text))]))[1]
     assert [row[0][0], row[1][0], row[-1][0]] == ["'"] * 3
-    desk.collect(CANVAS)
-    rows, _ = desk.export("canvas", f"Student,ID,Section,Whowin (5)\n{text},1,A,\n")
+    workspace.collect(CANVAS)
+    rows, _ = workspace.export("canvas", f"Student,ID,Section,Whowin (5)\n{text},1,A,\n")
     assert rows[1] == [f"'{text.strip()}", "1", "A", "17.5"]
 
 
@@ -72,104 +72,107 @@ def test_no_text_becomes_a_formula(desk, text):
         ("王芳", "芳", "王"),
     ],
 )
-def test_names_match_however_they_are_spelt(desk, sender, first, last):
-    desk.collect(moodle(sender))
-    rows, warnings = desk.export(
+def test_names_match_however_they_are_spelt(workspace, sender, first, last):
+    workspace.collect(moodle(sender))
+    rows, warnings = workspace.export(
         "moodle", f"{MOODLE_TITLES}Ada,Quill,1,a@x.edu,\n{first},{last},2,b@x.edu,\n"
     )
     assert (grades(rows), warnings) == (["", "1"], "")
 
 
 @pytest.mark.parametrize("senders", [("Sam Lee", "Sam Lee", "Ada Quill"), ("Sam Lee", "Nobody", "Ada Quill")])
-def test_namesakes_stay_empty_until_staff_settle_them(desk, senders):
-    report = desk.collect(moodle(*senders), roster=NAMESAKES)
+def test_namesakes_stay_empty_until_staff_settle_them(workspace, senders):
+    report = workspace.collect(moodle(*senders), roster=NAMESAKES)
     assert report.missing == []
-    rows, warnings = desk.export("moodle")
+    rows, warnings = workspace.export("moodle")
     assert grades(rows) == ["", "", "3"]
     assert "7301 (Sam Lee) could be" in warnings and "matches.txt" in warnings
-    desk.write("course/collected/whowin/matches.txt", "# checked\n7301 = Lee1@x.edu\n7302=lee2@x.edu\n")
-    assert desk.export("moodle")[1] == ""
-    assert grades(desk.export("moodle")[0]) == ["1", "2", "3"]
+    workspace.write("course/collected/whowin/matches.txt", "# checked\n7301 = Lee1@x.edu\n7302=lee2@x.edu\n")
+    assert workspace.export("moodle")[1] == ""
+    assert grades(workspace.export("moodle")[0]) == ["1", "2", "3"]
 
 
-def test_two_senders_of_one_name_do_not_share_a_row(desk):
-    desk.collect(moodle("Ada Quill", "Ada Quill"))
-    assert grades(desk.export("moodle", NAMESAKES)[0]) == ["", "", ""]
+def test_two_senders_of_one_name_do_not_share_a_row(workspace):
+    workspace.collect(moodle("Ada Quill", "Ada Quill"))
+    assert grades(workspace.export("moodle", NAMESAKES)[0]) == ["", "", ""]
 
 
 @pytest.mark.parametrize("lines", ["7301 lee1@x.edu", "7301 = lee1@x.edu\n7302 = lee1@x.edu"])
-def test_a_faulty_match_is_refused(desk, lines):
-    desk.collect(moodle("Sam Lee", "Sam Lee"))
-    desk.write("course/collected/whowin/matches.txt", lines)
+def test_a_faulty_match_is_refused(workspace, lines):
+    workspace.collect(moodle("Sam Lee", "Sam Lee"))
+    workspace.write("course/collected/whowin/matches.txt", lines)
     with pytest.raises(UserError, match="matches.txt, line"):
-        desk.export("moodle", NAMESAKES)
+        workspace.export("moodle", NAMESAKES)
 
 
-def test_a_worksheet_teaches_the_emails_that_tell_namesakes_apart(desk):
+def test_a_worksheet_teaches_the_emails_that_tell_namesakes_apart(workspace):
     worksheet = "Identifier,Email address,Grade\nParticipant 7301,lee1@x.edu,\nParticipant 7302,lee2@x.edu,\n"
-    desk.collect(moodle("Sam Lee", "Sam Lee"), roster=worksheet)
-    assert grades(desk.export("moodle", NAMESAKES)[0]) == ["1", "2", ""]
+    workspace.collect(moodle("Sam Lee", "Sam Lee"), roster=worksheet)
+    assert grades(workspace.export("moodle", NAMESAKES)[0]) == ["1", "2", ""]
 
 
 @pytest.mark.parametrize(
     ("senders", "expected"), [(["Li Wei", "Wei Li"], ["2", "1"]), (["Li Wei"], ["", ""])]
 )
-def test_near_namesakes(desk, senders, expected):
-    desk.collect(moodle(*senders))
+def test_near_namesakes(workspace, senders, expected):
+    workspace.collect(moodle(*senders))
     assert (
-        grades(desk.export("moodle", f"{MOODLE_TITLES}Wei,Li,1,a@x.edu,\nLi,Wei,2,b@x.edu,\n")[0]) == expected
+        grades(workspace.export("moodle", f"{MOODLE_TITLES}Wei,Li,1,a@x.edu,\nLi,Wei,2,b@x.edu,\n")[0])
+        == expected
     )
 
 
-def test_a_dropped_student_does_not_fill_a_namesakes_row(desk):
-    desk.collect(CANVAS)
-    rows, warnings = desk.export(
+def test_a_dropped_student_does_not_fill_a_namesakes_row(workspace):
+    workspace.collect(CANVAS)
+    rows, warnings = workspace.export(
         "canvas", 'Student,ID,SIS User ID,Section,Whowin (5)\n"Quill, Ada",2,1,A,12\n'
     )
     assert grades(rows) == []
     assert "not on the roster" in warnings and "1 (quillada)" in warnings and "shows stays" in warnings
 
 
-def test_a_roster_given_later_changes_no_folder_and_a_latecomer_is_no_longer_missing(desk):
+def test_a_roster_given_later_changes_no_folder_and_a_latecomer_is_no_longer_missing(workspace):
     roster = MOODLE_TITLES + "Ada,Quill,,ada@x.edu,\nBen,Okafor,,ben@x.edu,\n"
-    desk.collect(moodle("Ada Quill"))
-    assert [row[2] for row in desk.export("csv", roster)[0][1:]] == ["graded", "missing"]
-    assert [person.name for person in desk.collect(moodle("Ada Quill"), roster=roster).missing] == [
+    workspace.collect(moodle("Ada Quill"))
+    assert [row[2] for row in workspace.export("csv", roster)[0][1:]] == ["graded", "missing"]
+    assert [person.name for person in workspace.collect(moodle("Ada Quill"), roster=roster).missing] == [
         "Ben Okafor"
     ]
-    desk.collect(moodle("Ada Quill", "Ben Okafor"))
-    assert list(read_class_record(desk.course, "whowin").people.values()) == [
+    workspace.collect(moodle("Ada Quill", "Ben Okafor"))
+    assert list(read_class_record(workspace.course, "whowin").people.values()) == [
         Person("7301", "Ada", "Quill", "ada@x.edu"),
         Person("7302", "Ben", "Okafor", "ben@x.edu"),
     ]
 
 
-def test_plain_folders_match_any_id_or_the_name(desk):
+def test_plain_folders_match_any_id_or_the_name(workspace):
     owners = ["AQuill", "0042", "cdiaz", "lee_dana", "whowin_42"]
-    desk.collect({f"{owner}/whowin.ipynb": str(index) for index, owner in enumerate(owners)})
+    workspace.collect({f"{owner}/whowin.ipynb": str(index) for index, owner in enumerate(owners)})
     roster = (
         "Student,ID,SIS User ID,SIS Login ID,Section,Whowin (5)\n"
         'A,1,,aquill,,\nB,2,0042,,,\nC,3,,cdiaz,,\n"Lee, Dana",4,,,,\nE,5,42,,,\n'
     )
-    assert grades(desk.export("canvas", roster)[0]) == ["0", "1", "2", "3", "4"]
+    assert grades(workspace.export("canvas", roster)[0]) == ["0", "1", "2", "3", "4"]
 
 
-def test_a_brightspace_roster_without_names(desk):
-    desk.collect({f"{n}-9 - Name {n} - Sep 24, 2026 926 PM/whowin.ipynb": str(n) for n in (1, 2, 3)})
+def test_a_brightspace_roster_without_names(workspace):
+    workspace.collect({f"{n}-9 - Name {n} - Sep 24, 2026 926 PM/whowin.ipynb": str(n) for n in (1, 2, 3)})
     titles = "OrgDefinedId,Whowin Points Grade,End-of-Line Indicator\n"
-    rows, _ = desk.export("brightspace", titles + "#3,,#\n#1,,#\n#2,,#\n")
+    rows, _ = workspace.export("brightspace", titles + "#3,,#\n#1,,#\n#2,,#\n")
     assert rows[1:] == [["#3", "3", "#"], ["#1", "1", "#"], ["#2", "2", "#"]]
-    rows, warnings = desk.export("brightspace", titles + "#3,,#\n#71,,#\n#72,,#\n")
+    rows, warnings = workspace.export("brightspace", titles + "#3,,#\n#71,,#\n#72,,#\n")
     assert [row[1] for row in rows[1:]] == ["", "", ""]
     assert "download it with first and last names" in warnings
 
 
-def test_a_worksheet_in_another_language(desk):
-    desk.collect(moodle("Teilnehmer_in"))
+def test_a_worksheet_in_another_language(workspace):
+    workspace.collect(moodle("Teilnehmer_in"))
     titles = (
         "ID;Vollständiger Name;Bewertung;Bestwertung;Zuletzt geändert (Abgabe);Zuletzt geändert (Bewertung)"
     )
-    rows, warnings = desk.export("moodle-worksheet", f"{titles}\nTeilnehmer/in7301;Ada Quill;;10,00;-;-\n")
+    rows, warnings = workspace.export(
+        "moodle-worksheet", f"{titles}\nTeilnehmer/in7301;Ada Quill;;10,00;-;-\n"
+    )
     assert rows == [titles.split(";"), ["Teilnehmer/in7301", "Ada Quill", "1", "10,00", "-", "-"]]
     assert "is 10, and ours is 20" in warnings
 
@@ -196,10 +199,10 @@ def test_a_worksheet_in_another_language(desk):
         ),
     ],
 )
-def test_only_the_assignments_column_is_uploaded(desk, to, titles, wanted, chosen):
-    desk.collect({"1/whowin.ipynb": "17.5"})
+def test_only_the_assignments_column_is_uploaded(workspace, to, titles, wanted, chosen):
+    workspace.collect({"1/whowin.ipynb": "17.5"})
     ids = "Student,ID,Section" if to == "canvas" else "Last Name,Username,First Name"
-    rows, warnings = desk.export(to, f"{ids},{','.join(titles)}\nQ,1,A{',9' * len(titles)}\n", wanted)
+    rows, warnings = workspace.export(to, f"{ids},{','.join(titles)}\nQ,1,A{',9' * len(titles)}\n", wanted)
     assert [row[:4] for row in rows] == [[*ids.split(","), titles[chosen]], ["Q", "1", "A", "17.5"]]
     assert rows[0][4:] == ["End-of-Line Indicator"] * (to == "brightspace")
     assert "maximum" not in warnings
@@ -217,16 +220,18 @@ def test_only_the_assignments_column_is_uploaded(desk, to, titles, wanted, chose
         ("blackboard", None, "needs a roster"),
     ],
 )
-def test_no_column_is_guessed(desk, to, roster, cause):
-    desk.write("course/source/euler54/euler54.ipynb", "{}")
-    desk.collect(CANVAS)
+def test_no_column_is_guessed(workspace, to, roster, cause):
+    workspace.write("course/source/euler54/euler54.ipynb", "{}")
+    workspace.collect(CANVAS)
     with pytest.raises(UserError, match=cause):
-        desk.export(to, roster)
+        workspace.export(to, roster)
 
 
-def test_a_differing_maximum_is_named_and_nothing_is_scaled(desk):
-    desk.collect(CANVAS, roster="student;id;whowin (5)\n;;Manual Posting\nPoints Possible;;100,00\nQ;1;\n")
-    rows, warnings = desk.export("canvas")
+def test_a_differing_maximum_is_named_and_nothing_is_scaled(workspace):
+    workspace.collect(
+        CANVAS, roster="student;id;whowin (5)\n;;Manual Posting\nPoints Possible;;100,00\nQ;1;\n"
+    )
+    rows, warnings = workspace.export("canvas")
     assert rows == [
         ["Student", "ID", "Section", "whowin (5)"],
         ["Points Possible", "", "", "100"],
@@ -235,14 +240,14 @@ def test_a_differing_maximum_is_named_and_nothing_is_scaled(desk):
     assert "is 100, and ours is 20" in warnings
 
 
-def test_canvas_needs_no_roster_but_is_warned(desk):
-    desk.collect(CANVAS)
-    rows, warnings = desk.export("canvas")
+def test_canvas_needs_no_roster_but_is_warned(workspace):
+    workspace.collect(CANVAS)
+    rows, warnings = workspace.export("canvas")
     assert rows[2] == ["quillada", "1", "", "17.5"]
     assert "new assignment" in warnings
 
 
-def test_warnings_name_the_students(desk):
+def test_warnings_name_the_students(workspace):
     standings = [
         standing(Person("ada"), None),
         standing(Person("ben"), 3, Status.REVIEW),
@@ -250,7 +255,7 @@ def test_warnings_name_the_students(desk):
         Standing(Person("di"), Status.UNGRADED, 20),
         standing(Person("ed"), 3, outdated=True),
     ]
-    unmarked, review, empty, ungraded, outdated = export(desk.course, "whowin", standings)[1]
+    unmarked, review, empty, ungraded, outdated = export(workspace.course, "whowin", standings)[1]
     assert "unmarked, and count as 0, for ada." in unmarked
     assert "`review`" in review and ": ben." in review
     assert "left empty: cy." in empty

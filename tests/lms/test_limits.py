@@ -48,83 +48,83 @@ def declaring(data, size):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_bad_zip_is_refused_and_its_sender_is_not_missing(desk, own_zip, cause):
-    report = desk.collect(
+def test_a_bad_zip_is_refused_and_its_sender_is_not_missing(workspace, own_zip, cause):
+    report = workspace.collect(
         {"quillada_1_10_work.zip": own_zip, **GOOD}, roster="Student,ID\nAda Quill,1\nBen,2\n"
     )
     assert cause in report.problems[0]
-    assert cause in read_receipt(desk.submitted("1")).problems[0]
+    assert cause in read_receipt(workspace.submitted("1")).problems[0]
     assert (report.new, report.missing) == (["1", "2"], [])
-    assert desk.work()["2"] == {"whowin.ipynb": "good"}
-    assert not any(name.endswith(".ipynb") for name in desk.work()["1"])
-    assert not list(desk.folder.rglob("escaped*"))
+    assert workspace.work()["2"] == {"whowin.ipynb": "good"}
+    assert not any(name.endswith(".ipynb") for name in workspace.work()["1"])
+    assert not list(workspace.folder.rglob("escaped*"))
 
 
-def test_a_zip_in_a_zip_is_opened(desk):
-    desk.collect({"quillada_1_10_work.zip": nested(2)})
-    assert desk.work() == {"1": {"whowin.ipynb": "deep"}}
+def test_a_zip_in_a_zip_is_opened(workspace):
+    workspace.collect({"quillada_1_10_work.zip": nested(2)})
+    assert workspace.work() == {"1": {"whowin.ipynb": "deep"}}
 
 
-def test_a_heap_of_files_does_not_crowd_out_the_notebook(desk):
+def test_a_heap_of_files_does_not_crowd_out_the_notebook(workspace):
     heap = {f"hw/a/{number}.txt": "" for number in range(1100)}
-    report = desk.collect({"quillada_1_10_work.zip": zipped({**heap, "hw/whowin.ipynb": "work"})})
-    assert desk.work()["1"]["whowin.ipynb"] == "work"
+    report = workspace.collect({"quillada_1_10_work.zip": zipped({**heap, "hw/whowin.ipynb": "work"})})
+    assert workspace.work()["1"]["whowin.ipynb"] == "work"
     assert "limit of 1,000 files" in report.problems[0]
     assert len(report.problems) == 11
 
 
-def test_many_large_files_stop_at_the_limit(desk):
+def test_many_large_files_stop_at_the_limit(workspace):
     own_zip = declaring(zipped({f"{number}.ipynb": "x" for number in range(6)}), 45 * 2**20)
-    assert "limit of 200 MB" in desk.collect({"quillada_1_10_work.zip": own_zip}).problems[0]
+    assert "limit of 200 MB" in workspace.collect({"quillada_1_10_work.zip": own_zip}).problems[0]
 
 
 @pytest.mark.parametrize(("count", "limit"), [(10, "200 times its own size"), (100, "limit is 4,096 MB")])
-def test_a_bomb_is_refused_before_anything_is_written(desk, count, limit):
+def test_a_bomb_is_refused_before_anything_is_written(workspace, count, limit):
     bomb = declaring(zipped({f"s{number}/whowin.ipynb": "x" for number in range(count)}), 45 * 2**20)
     with pytest.raises(UserError, match=limit):
-        desk.collect(desk.write("bomb.zip", bomb))
-    assert desk.work() == {}
+        workspace.collect(workspace.write("bomb.zip", bomb))
+    assert workspace.work() == {}
 
 
-def test_a_path_that_leaves_the_download_is_listed(desk):
-    report = desk.collect({"../escaped.ipynb": "x", **GOOD})
+def test_a_path_that_leaves_the_download_is_listed(workspace):
+    report = workspace.collect({"../escaped.ipynb": "x", **GOOD})
     assert report.problems == ["Not placed: ../escaped.ipynb: its path leaves the folder."]
-    assert list(desk.work()) == ["2"]
+    assert list(workspace.work()) == ["2"]
 
 
-def test_names_that_collide_keep_every_file(desk):
+def test_names_that_collide_keep_every_file(workspace):
     files = {"whowin.ipynb": "1", "WHOWIN.ipynb": "2", "data": "3", "data/x": "4", "a:b": "5", "a_b": "6"}
-    desk.collect({"quillada_1_10_work.zip": zipped(files)})
-    work = desk.work()["1"]
+    workspace.collect({"quillada_1_10_work.zip": zipped(files)})
+    work = workspace.work()["1"]
     assert sorted(work.values()) == list("123456")
     assert len({name.casefold() for name in work}) == 6
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="making links needs privileges on Windows")
-def test_links_in_a_folder_are_not_followed(desk):
-    own = desk.write("inbox/ada/notes.txt", "notes").parent
-    (own / "whowin.ipynb").symlink_to(desk.root / "source/whowin/whowin.ipynb")
-    (own.parent / "ben").symlink_to(desk.root / "source/whowin")
-    report = desk.collect(own.parent)
-    assert desk.work() == {"ada": {"notes.txt": "notes"}}
+def test_links_in_a_folder_are_not_followed(workspace):
+    own = workspace.write("inbox/ada/notes.txt", "notes").parent
+    (own / "whowin.ipynb").symlink_to(workspace.root / "source/whowin/whowin.ipynb")
+    (own.parent / "ben").symlink_to(workspace.root / "source/whowin")
+    report = workspace.collect(own.parent)
+    assert workspace.work() == {"ada": {"notes.txt": "notes"}}
     assert ["is a link" in problem for problem in report.problems] == [True, True]
 
 
 @pytest.mark.parametrize("packed", [False, True])
 @pytest.mark.parametrize(("limit", "size", "is_taken"), [(1, 2, False), (60, 51, True)])
-def test_the_courses_limit_for_a_notebook_holds_both_ways(desk, packed, limit, size, is_taken):
-    desk.settings(f"[limits]\nnotebook_mb = {limit}")
+def test_the_courses_limit_for_a_notebook_holds_both_ways(workspace, packed, limit, size, is_taken):
+    workspace.settings(f"[limits]\nnotebook_mb = {limit}")
     name, data = "whowin.ipynb", "x" * size * 2**20
     name, data = ("work.zip", zipped({name: data})) if packed else (name, data)
-    report = desk.collect({f"quillada_1_10_{name}": data, **GOOD})
-    assert (desk.submitted("1") / "whowin.ipynb").exists() == is_taken
+    report = workspace.collect({f"quillada_1_10_{name}": data, **GOOD})
+    assert (workspace.submitted("1") / "whowin.ipynb").exists() == is_taken
     assert (f"is {limit} MB (notebook_mb)" in " ".join(report.problems)) != is_taken
 
 
-def test_files_that_nbgraders_exchange_would_leave_out_are_named(desk):
+def test_files_that_nbgraders_exchange_would_leave_out_are_named(workspace):
     config = "c.CourseDirectory.include = ['*.py']\nc.CourseDirectory.max_file_size = 1"
-    desk.write("course/nbgrader_config.py", config)
+    workspace.write("course/nbgrader_config.py", config)
     files = {"whowin.ipynb": "x" * 2000, "a.py": "", "big.py": "x" * 2000, "b.txt": ""}
-    report = desk.collect({"quillada_1_10_work.zip": zipped(files)})
-    assert sorted(desk.work()["1"]) == ["a.py", "whowin.ipynb"]
+    report = workspace.collect({"quillada_1_10_work.zip": zipped(files)})
+    assert sorted(workspace.work()["1"]) == ["a.py", "whowin.ipynb"]
     assert [note.split()[-2] for note in report.notes] == ["b.txt", "big.py"]

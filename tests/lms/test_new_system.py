@@ -90,11 +90,11 @@ def test_there_and_back(quiz):
 
 
 def test_errors_offer_it(quiz):
-    with pytest.raises(UserError, match="Brightspace or ACME Learn, or a folder"):
+    with pytest.raises(UserError, match=" or ACME Learn, or a folder"):
         quiz.collect({"notes.txt": ""})
-    with pytest.raises(UserError, match="brightspace, acme"):
+    with pytest.raises(UserError, match=", acme"):
         quiz.hw.export("other")
-    with pytest.raises(UserError, match="brightspace, acme, nbgrader"):
+    with pytest.raises(UserError, match=", acme, nbgrader"):
         quiz.hw.feedback(to="other")
 
 

@@ -19,7 +19,10 @@ from tests.remote.dask_cluster import Cluster, alive, until
 from tests.support import QUIZ_ANSWERS, handout, pokergrade
 
 distributed = pytest.importorskip("distributed", reason="the `cluster` extra is not installed")
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it watches Linux's confined processes")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="it watches Linux's confined processes"),
+]
 
 # It marks its scratch folder, so that a test can tell when it is being graded.
 SLOW = "import time\nopen('busy', 'w').close()\ntime.sleep(0.7)\n"

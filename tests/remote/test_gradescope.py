@@ -20,7 +20,10 @@ from autograder.course import CourseFolder
 from tests import support
 from tests.support import QUIZ_ANSWERS, answer, checks, files_in, given, handout, pokergrade, save_notebook
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Gradescope's containers run Linux")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="Gradescope's containers run Linux"),
+]
 
 SETTINGS = """\
 format = 1

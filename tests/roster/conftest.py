@@ -1,1 +1,1 @@
-from tests.lms.conftest import desk  # noqa: F401
+from tests.lms.conftest import workspace  # noqa: F401

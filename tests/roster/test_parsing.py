@@ -57,8 +57,8 @@ FORMS = {
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_every_way_of_saving_gives_the_same_roster(desk, form):
-    roster = read_roster(desk.write("roster.csv", FORMS[form]))
+def test_every_way_of_saving_gives_the_same_roster(workspace, form):
+    roster = read_roster(workspace.write("roster.csv", FORMS[form]))
     assert is_gradebook(roster)
     assert [row.person for row in roster.rows] == [
         Person("48213", "José", "Núñez"),
@@ -81,6 +81,11 @@ def test_every_way_of_saving_gives_the_same_roster(desk, form):
         (b"PK\x03\x04 cut short", "not an Excel workbook"),
     ],
 )
-def test_a_bad_roster_is_refused_with_the_cause(desk, content, cause):
+def test_a_bad_roster_is_refused_with_the_cause(workspace, content, cause):
     with pytest.raises(UserError, match=cause):
-        read_roster(desk.write("roster.csv", content))
+        read_roster(workspace.write("roster.csv", content))
+
+
+def test_a_remark_in_a_column_without_a_title_is_no_student(workspace):
+    roster = read_roster(workspace.write("roster.csv", "Name,\nAda Quill,\n,ask Ben\n"))
+    assert [row.person.name for row in roster.rows] == ["Ada Quill"]

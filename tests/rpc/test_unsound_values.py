@@ -25,6 +25,14 @@ def places(tree):
 TREES = [*map(through_json, SAMPLES), ["None"], ["bool", True], ["float", 1.5], ["str", "a"]]
 
 
+@pytest.mark.parametrize("tag", ["list", "view"])
+def test_a_tag_that_is_taken_is_refused(tag):
+    builder = registry.builder_for(tag)
+    with pytest.raises(ValueError, match=f"'{tag}' is taken"):
+        registry.register_type(type("New", (), {}), tag, reducer=lambda value: (), builder=tuple)
+    assert registry.builder_for(tag) is builder
+
+
 def test_the_samples_cover_every_tag():
     tags = {node[0] for tree in TREES for node, _ in places(tree)}
     assert set(registry._BUILDERS) - tags <= {"pandas.ArrowDtype", "pandas.ArrowExtensionArray"}

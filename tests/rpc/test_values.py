@@ -105,6 +105,9 @@ def test_a_stream_keeps_its_position_and_a_generator_its_children():
     assert_same(decode(through_json(generator)).spawn(1)[0], generator.spawn(1)[0])
 
 
+PUT_IN = (["till"], [1], [2], {1: 2}, {3: 4})  # the mutable elements of the samples
+
+
 def test_only_what_the_user_put_in_gets_an_identity():
     class Recording(Encoder):
         def encode_object(self, value, depth):
@@ -113,7 +116,8 @@ def test_only_what_the_user_put_in_gets_an_identity():
     for value in SAMPLES:
         seen = []
         Recording().encode_by_value(value, type(value), 0)
-        assert all(element in (["till"], [1], [2], {1: 2}, {3: 4}) for element in seen), value
+        strangers = [element for element in seen if element not in PUT_IN]
+        assert not strangers, f"In {value!r}, `inline` these, or list them in PUT_IN if a user put them there"
 
 
 class Zone(dt.tzinfo):

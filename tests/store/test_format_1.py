@@ -27,6 +27,8 @@ from tests.support import (
     task,
 )
 
+pytestmark = pytest.mark.slow
+
 RELEASED = "91cd5ce"
 SETTINGS = 'review_if_uses = ["operator"]\n[assignments.quiz]\ndue = 2026-01-01\nlate_percent_per_day = 10\n'
 CHANGES = {

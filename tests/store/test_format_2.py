@@ -11,6 +11,8 @@ from tests.marking.editing import WRONG, cells, edit, hand_in, outcomes, rubric,
 from tests.store.released import formats, released_python
 from tests.support import feedback_page, grade, handout, make_course
 
+pytestmark = pytest.mark.slow
+
 RELEASED = "e233630"
 SETTINGS = 'review_if_uses = ["operator"]\n[assignments.quiz]\ndue = 2026-01-01\nlate_percent_per_day = 10\n'
 BORROWED = "import operator\ndef double(x):\n    return operator.mul(x, 2)"

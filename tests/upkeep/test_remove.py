@@ -56,6 +56,7 @@ def test_it_asks_backs_up_and_leaves_nothing_that_could_come_back(course):
     assert quiz.grade("ben", jobs=1)[0].score == 1
 
 
+@pytest.mark.slow
 def test_nothing_comes_back_for_a_student_whom_nbgrader_removed(course):
     make_course(course, cells(), assignment="week2")
     quiz, week = (Course(course).assignment(name) for name in ("quiz", "week2"))

@@ -12,6 +12,8 @@ from autograder.files import read_tree
 from tests.marking.course import hand_in, marks
 from tests.support import by_student, code, command, feedback_page, files_in, handout, nbgrader, submit
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def formgrader(course, tmp_path, visit):

@@ -11,6 +11,8 @@ from tests.marking import editing
 from tests.marking.course import MARKUP, marks
 from tests.support import by_student, command
 
+pytestmark = pytest.mark.slow
+
 
 class Server:
     def __init__(self, course):

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from types import NoneType
 from typing import Any, NamedTuple
 
+from autograder.rpc import tags
+
 from .errors import UnsupportedValue, unsupported
 from .lazy_loading import register_library
 
@@ -33,6 +35,8 @@ class _Registration(NamedTuple):
     reducer: Reducer
 
 
+_PROTOCOL_TAGS = {tag for name, tag in vars(tags).items() if name.isupper()}
+
 _REGISTRATIONS: dict[type | str, _Registration] = {}  # by class, or by a module's name
 _BUILDERS: dict[str, Builder] = {}  # by tag
 _UPDATERS: dict[type, Updater] = {}  # by class, for the mutable ones
@@ -53,7 +57,7 @@ def register_type(
     `classes` is a class, or a list of classes that share the tag. A module's name stands for every class
     that is defined there, for a library that makes its classes at run time.
 
-    `tag` names the type on the wire. It must differ from every other tag, also from those in `rpc.tags`.
+    `tag` names the type on the wire. A tag that is taken, here or in `rpc.tags`, raises ValueError.
     A third-party type's tag starts with its library's key in `lazy_loading` and a dot, as in
     "pandas.Series": that is how a receiver knows what to import.
 
@@ -84,9 +88,13 @@ def register_type(
     to `MUTABLE`. The tests in that folder send each sample and damage its encoding, and fail for a tag that
     has none.
     """
-    _BUILDERS[tag] = builder
     if type(classes) is not list:
         classes = [classes]
+    # The same classes may come again, since a lazy module that was interrupted runs anew.
+    is_repeat = all(cls in _REGISTRATIONS and _REGISTRATIONS[cls].tag == tag for cls in classes)
+    if tag in _PROTOCOL_TAGS or (tag in _BUILDERS and not is_repeat):
+        raise ValueError(f"The tag {tag!r} is taken. Choose another.")
+    _BUILDERS[tag] = builder
     for cls in classes:
         _REGISTRATIONS[cls] = _Registration(tag, reducer)
         if updater:

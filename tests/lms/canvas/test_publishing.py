@@ -114,11 +114,11 @@ def test_other_rubric_items_for_the_same_score_replace_the_feedback(tmp_path, ca
     quiz.hw.collect(from_="canvas")
     quiz.hw.grade()
     for text in ("Names the law.", "Gives an example."):
-        with quiz.hw.marking().sitting() as sitting:
-            sitting.change_item("why", None, text, 2, "ana")
-        with quiz.hw.marking().sitting() as sitting:
-            why = sitting.questions["why"]
-            why.save("11", why.pile("11").version, [why.rubric()[-1].id], None, "", "ana", False)
+        with quiz.hw.marking().session() as session:
+            session.change_item("why", None, text, 2, "ana")
+        with quiz.hw.marking().session() as session:
+            why = session.questions["why"]
+            why.save("11", why.group_of("11").version, [why.rubric()[-1].id], None, "", "ana", False)
         assert quiz.hw.publish(yes=True).posted == ["11"]
         assert canvas.grades() == {11: 9} and text in canvas.pages(11)[-1]
     quiz.hw.grade(force=True)
