@@ -102,11 +102,9 @@ class CourseFolder:
         for text in self.unused_settings():
             yield as_warning(text)
         if names := [f"{section}.{name}" for section, name in unsupported_options(self.config)]:
-            yield (
-                as_warning(
-                    f"pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
-                    "hand-outs may differ from stock nbgrader's."
-                )
+            yield as_warning(
+                f"pokergrade does not honour {', '.join(names)} in {CONFIG_FILE}, so scores or "
+                "hand-outs may differ from stock nbgrader's."
             )
         named = self._configured_root
         if named != self.root:

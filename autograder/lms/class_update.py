@@ -73,7 +73,7 @@ class ClassUpdate:
         folder_ids = assign_folder_ids(self.record, accounts, existing_folders, sources, are_teams)
 
         folders = {*existing_folders, *folder_ids.values()}
-        self.record.listed = {}  # they are worked out anew, and must lend no account to a folder
+        self.record.listed = {}  # they are worked out anew, and must give no account to a folder
         folder_accounts = self.record.accounts_of(sorted(folders))
         roster = build_roster(
             self._course, self._assignment, roster_file, folder_accounts, self.record.group_list, sources

@@ -273,9 +273,8 @@ class AnswerGroups:
                 AnswerVersion.parse(group.version).answer,
                 "The answer, or what it leans on, has changed since. It needs a new look.",
             )
-            if group.assessment == wanted and not self._class_list.states[student].is_unsettled(
-                question.cell
-            ):
+            is_unsettled = self._class_list.states[student].is_unsettled(question.cell)
+            if group.assessment == wanted and not is_unsettled:
                 return []  # as when a reply was lost, and it is sent again
             require_version(version, group.version, _given_meanwhile(group), overwrite_with=group.version)
 

@@ -30,6 +30,8 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = 'review_if_uses = ["operator"]\n[assignments.quiz]\ndue = 2026-01-01\n'
 HELPER = "import operator\ndef times(a, b):\n    return operator.mul(a, b)"
 

@@ -10,6 +10,8 @@ from autograder.authoring.rules import lint_tests
 from autograder.course import CourseFolder
 from tests.support import answer, checks, given, make_course, plan_of, pokergrade, quiz_cells, save_notebook
 
+pytestmark = pytest.mark.slow
+
 SOLUTION = "def spread(values):\n    ordered = sorted(values)\n    return ordered[-1] - ordered[0]"
 
 

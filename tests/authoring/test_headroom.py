@@ -13,6 +13,8 @@ from autograder.intake import decoding
 from autograder.intake.notebook import read_notebook
 from tests.support import QUIZ_ANSWERS, code, given, make_course, quiz_cells, save_notebook
 
+pytestmark = pytest.mark.slow
+
 
 def noise(side):
     picture = Image.frombytes("RGB", (side, side), random.Random(0).randbytes(3 * side * side))

@@ -7,6 +7,8 @@ from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
 from tests.support import REPO
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
 def test_a_slip_in_each_question_costs_once_and_gets_its_hint(assignment):

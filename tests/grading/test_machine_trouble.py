@@ -16,7 +16,10 @@ from autograder.backends.backend import Postponed
 from tests.checker.cases import trials_of
 from tests.support import answer, checks, command, handout, make_course, submit
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and /proc")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's signals and /proc"),
+]
 
 CELLS = [answer("f", "def f():\n    return 1"), checks("test_f", 1, "assert f() == 1, 'One.'")]
 # It names its process, so that the test knows when it is in the middle of a call.

@@ -34,6 +34,8 @@ from tests.support import (
     submit,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def course(tmp_path):

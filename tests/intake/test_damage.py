@@ -20,6 +20,7 @@ STUDENTS = {
 
 
 @pytest.mark.parametrize("student", STUDENTS)
+@pytest.mark.slow
 def test_random_mixes(tmp_path, student):
     answers, expected = STUDENTS[student]
     for seed in range(100):

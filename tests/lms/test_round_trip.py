@@ -9,6 +9,8 @@ import pytest
 from tests.lms.helpers import rows_of, zipped
 from tests.support import QUIZ_ANSWERS, handout, make_course, pokergrade, quiz_cells
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """
 timezone = "America/New_York"
 [assignments.quiz]

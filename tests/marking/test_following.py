@@ -30,6 +30,8 @@ from tests.support import (
     written,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def course(tmp_path):
@@ -102,14 +104,12 @@ def test_between_release_and_grade_every_score_stands_against_its_own_maximum(co
     assert graded(quiz) == AS_MARKED | {"cy": ("graded", 0, 4)} and in_formgrader(course, "ada") == (3, 4)
 
 
-@pytest.mark.slow
 def test_stock_nbgrader_may_be_the_first_to_see_the_new_points(course, quiz):
     edit(course, "why", points=2)
     nbgrader(course, "generate_assignment", "quiz", "--force")
     assert graded(quiz)["ada"] == ("graded", 1, 1.5)
 
 
-@pytest.mark.slow
 def test_marks_on_what_stock_nbgrader_graded_follow_too(course, quiz):
     for name in ("autograded", "feedback", "submitted/ben", "submitted/cy"):
         shutil.rmtree(course / name)

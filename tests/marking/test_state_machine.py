@@ -23,6 +23,8 @@ from tests.support import (
     written,
 )
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = ("ada", "ben")
 
 

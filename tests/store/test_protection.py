@@ -24,6 +24,8 @@ from tests.support import (
     pokergrade,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
@@ -73,7 +75,6 @@ def test_a_lost_gradebook_stops_every_command_until_its_backup_is_in_place(cours
     assert score(course) == 9 and "Nearly." in feedback_page(course, "quiz", "ada")
 
 
-@pytest.mark.slow
 def test_an_empty_gradebook_that_nbgrader_made_hides_no_loss_and_one_can_start_again(course):
     (course / "gradebook.db").unlink()
     nbgrader(course, "db", "student", "add", "ada")

@@ -13,6 +13,8 @@ from autograder.upkeep.settings_file import rename_assignment_settings
 from tests.marking.editing import AS_MARKED, cells, edit, hand_in, marked_course, outcomes, rubric
 from tests.support import by_student, feedback_page, make_course, pokergrade, records
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = """\
 [term]
 never_drop = ["quiz"]
