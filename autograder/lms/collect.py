@@ -104,6 +104,7 @@ class Collector:
         # Save before any folder is made, so that an interrupted run gives the same ids next time.
         update.save()
         report.source = download.source
+        report.source_title = systems.title_of(download.source)
         report.missing = update.missing
         report.problems += roster.problems
         report.groups = {group.name: group.members for group in roster.groups}

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from autograder.lms.systems import title_of
 from autograder.model import Person
 from autograder.roster.accounts import FOLDER
 
@@ -13,6 +12,7 @@ class CollectReport:
 
     assignment: str
     source: str  # the name of the LMS, or "folder"
+    source_title: str = ""  # what messages call that LMS
     new: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
@@ -36,7 +36,7 @@ class CollectReport:
     def _headline(self) -> str:
         if not self.has_download:
             return f"Updated the class of {self.assignment}."
-        source = "a plain folder" if self.source == FOLDER else f"a {title_of(self.source)} download"
+        source = "a plain folder" if self.source == FOLDER else f"a {self.source_title} download"
         counts = f"{len(self.new)} new, {len(self.replaced)} resubmitted, {len(self.unchanged)} unchanged"
         return f"Collected {self.assignment} from {source}: {counts}."
 

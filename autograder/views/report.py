@@ -85,9 +85,8 @@ def histogram(scores: list[float], maximum: float) -> list[Bin]:
     width = (maximum or 1) / _BINS
     counts = Counter[int]()
     for score in scores:
-        index = math.floor(
-            round(score / width, 9)
-        )  # rounded, so that a score on an edge is not just below it
+        # It is rounded first, so that a score on an edge is not just below it.
+        index = math.floor(round(score / width, 9))
         counts[min(index, _BINS - 1)] += 1
     return [Bin(index * width, (index + 1) * width, counts[index]) for index in range(_BINS)]
 
