@@ -112,7 +112,7 @@ def test_a_course_is_released_from_a_git_url(place, tmp_path):
         run(*git, *arguments)
     pip_install(place, "--force-reinstall", "--no-deps", f"git+{(place / 'checkout').as_uri()}")
     assert "git+file" in run(place / "venv/bin/python", "-m", "pip", "freeze")
-    for arguments in (("init", "."), ("release", "euler54")):
+    for arguments in (("init", "."), ("release", "euler54", "--zip")):
         run(place / "venv/bin/pokergrade", *arguments, cwd=tmp_path)
     with zipfile.ZipFile(tmp_path / "release/euler54.zip") as archive:
         assert {"euler54/euler54.ipynb", "euler54/poker-helpers.md"} <= set(archive.namelist())
