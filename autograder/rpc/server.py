@@ -39,6 +39,7 @@ from autograder.rpc.requests import REQUESTS
 from autograder.rpc.server_objects import ServerObjects
 from autograder.rpc.setup_instances import SetupClasses
 from autograder.sandbox.channel import Frame, TooLarge
+from autograder.sandbox.limits import Limits
 from autograder.sandbox.message import from_frame
 
 _OUR_FRAMES = 12  # for each call back and forth, which do not count against the code's depth of recursion
@@ -50,7 +51,9 @@ _BETWEEN_TESTS = TestOptions(
 class Server:
     """Answers the requests of all of a notebook's tests."""
 
-    def __init__(self, shell: StudentShell, send: Callable[[Frame], None], receive: Callable[[], Frame]):
+    def __init__(
+        self, shell: StudentShell, limits: Limits, send: Callable[[Frame], None], receive: Callable[[], Frame]
+    ) -> None:
         self.replacements: dict[str, FunctionProxy] = {}  # of the student's functions, by name
         self._shell = shell
         self._outputs = shell.outputs

@@ -45,6 +45,7 @@ def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: sock
         channel = Channel(connection)
         setup = from_frame(channel.receive(), [Confine])
         limits = Limits(**setup.limits)
+        channel.max_attached_bytes = limits.value_bytes
         scratch = Path(setup.scratch)
         _move_into(scratch, shell)
         _limit_cores(limits)
@@ -102,7 +103,7 @@ class _Worker:
         self._outputs = Outputs(int(limits.output_kb * 1000))
         shell.outputs = self._outputs
         shell.on_statement = self._report_statement
-        self._server = Server(shell, self._send, channel.receive)
+        self._server = Server(shell, limits, self._send, channel.receive)
         self._stderr = ErrorStream(
             self._outputs,
             is_test=lambda file: shell.authors.get(file) is Author.TEST,

@@ -33,6 +33,7 @@ class Channel:
     def __init__(self, connection: socket.socket, on_wait: Callable[[], None] = lambda: None) -> None:
         """`on_wait` is called whenever the socket's timeout passes, and may raise to give up."""
         self.connection = connection
+        self.max_attached_bytes = 0  # that a frame may bring along, beside its JSON
         self._on_wait = on_wait
         self._buffer = bytearray()
 

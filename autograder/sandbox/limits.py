@@ -24,3 +24,8 @@ class Limits:
         for name, value in asdict(self).items():
             if not 0 < value < float("inf"):
                 raise ValueError(f"{name} must be a number above 0, not {value}")
+
+    @property
+    def value_bytes(self) -> int:
+        """How much of arrays and tables one message may carry. Each side holds several copies meanwhile."""
+        return int(self.memory_mb * MB) // 4

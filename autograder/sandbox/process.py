@@ -84,6 +84,7 @@ class StudentProcess:
         self._host = host
         self._home = launcher.root / "home"
         self.scratch = launcher.root / "scratch"
+        self.limits = setup.limits
         self.is_alive = True
         self.written_files: dict[str, bytes] = {}  # filled in when it stops
         self._budgets: Sequence[Budget] = ()  # of the request that is under way
@@ -102,6 +103,7 @@ class StudentProcess:
         self._usage = Usage(self._tree, (self.scratch, self._home), given_bytes, setup.limits)
         self._channel = Channel(self._connection, on_wait=self._on_tick)
         self._channel.set_poll_interval(TICK_SECONDS)
+        self._channel.max_attached_bytes = setup.limits.value_bytes
 
     def _confine(self) -> tuple[str, ...]:
         """Have the new process confine itself. Returns the protections that it really got."""
