@@ -9,7 +9,8 @@ from typing import Any
 # Control characters drive a terminal, and direction marks reorder what it shows.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 SLOW = "slow"  # the code of the note on work that lost points only to the time limit
-CARRIED = "carried_forward"  # of the note on a question that also ran with an earlier function replaced
+CARRIED = "carried_forward"  # of the note on a question that also ran with the reference's earlier answers
+SECOND_OPINION = "second_opinion"  # of the note on a test that one process scores otherwise
 
 
 class Audience(StrEnum):
@@ -31,6 +32,7 @@ class Note:
     subject: str = ""  # tells it from other notes of its kind, as a question's key does
     basis: str = ""  # a digest of the work that it is about, if that is not the whole submission
     resolution: str = ""  # for staff alone: who closed it, when and why
+    other_score: float | None = None  # that staff may give the test `subject` in place of its own
 
     @property
     def is_open(self) -> bool:

@@ -8,7 +8,7 @@ import importlib
 import math
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -135,25 +135,35 @@ class Call(NamedTuple):
 def watch(*names: str) -> Iterator[list[Call]]:
     """Record the calls that return from these functions: the notebook's, or `module.function`."""
     calls: list[Call] = []
+    notebook = _notebook()
+    # A grader that keeps its tests apart from the notebook has the calls recorded there.
+    record = notebook.get("__record_calls__", recording)
+    with record(notebook, names, lambda *call: calls.append(Call(*call))):
+        yield calls
 
-    def recording(function: Callable[..., Any], module: str, name: str) -> Callable[..., Any]:
+
+@contextlib.contextmanager
+def recording(
+    notebook: dict[str, Any], names: Iterable[str], on_call: Callable[..., object]
+) -> Iterator[None]:
+    """Have these functions pass the arguments, keywords and result of each call to `on_call`."""
+
+    def wrapped(function: Callable[..., Any], module: str, name: str) -> Callable[..., Any]:
         def record(*arguments: Any, **keywords: Any) -> Any:
             before = _snapshot(arguments), {key: _snapshot(value) for key, value in keywords.items()}
             result = function(*arguments, **keywords)
-            calls.append(Call(*before, _snapshot(result)))
+            on_call(*before, _snapshot(result))
             return result
 
-        record.__module__, record.__name__, record.__qualname__ = (
-            module or "__main__",
-            name,
-            name,
-        )  # for pickle
+        # A pool of processes sends a function by these names.
+        record.__module__ = module or "__main__"
+        record.__name__ = record.__qualname__ = name
         return record
 
     with contextlib.ExitStack() as stack:
         for module, _, name in (name.rpartition(".") for name in names):
-            owner = vars(importlib.import_module(module)) if module else _notebook()
+            owner = vars(importlib.import_module(module)) if module else notebook
             if callable(original := owner.get(name)):
                 stack.callback(functools.partial(owner.__setitem__, name, original))
-                owner[name] = recording(original, module, name)
-        yield calls
+                owner[name] = wrapped(original, module, name)
+        yield

@@ -4,12 +4,15 @@ From the outside in:
 
     checker_process   the process that takes jobs, and forks for each
     execution         one job: its notebooks, a second alignment, and trouble with the machine. Start here.
-    notebook_runner   starts the student processes that one notebook needs
+    notebook_grader   the runs that one notebook needs, and which of their results count
+    notebook_runner   starts the student processes of one run
     notebook_run      goes through the cells in order, and scores each test
     session           a student's running notebook, which outlives hangs and crashes
     isolated          runs tests in this process, and decides whose each name is
+    in_process        runs those that cannot be isolated
 
 What a student reads of a failure is decided by `blame` (its likely cause), `allowance` and `wording` (how
-much of a message shows) and `exposure` (which outputs show). `carrying` tests a question again with an
-earlier wrong function replaced.
+much of a message shows) and `exposure` (which outputs show).
+
+A notebook runs again for `carrying` (with its `carrier`), for a `second_opinion`, and to undo `edited_setup`.
 """

@@ -5,6 +5,9 @@ counts as that code's choice, except for the words that are known to be ours, th
 
     `double` raised ValueError on line 3, `raise ValueError(seen)`: ['K000', 'K001', ...
                                                                     ^ only this counts
+
+Code that shares its process with a hidden test or a staff file can read those themselves, and can forge the
+test's case. It has no allowance at all.
 """
 
 import builtins
@@ -20,6 +23,7 @@ from autograder.rpc.failure import Failure
 MAX_CHOSEN_PER_QUESTION = 600
 _MAX_UNEXPOSED_TEXT = 1200  # in a failed check of code that has seen nothing hidden, to keep it readable
 _GAP = " ... "
+_NOTHING_TO_SHOW = "A check failed."
 
 
 @dataclass(frozen=True)
@@ -28,10 +32,13 @@ class Hint:
 
     failure: Failure
     is_exposed: bool  # whether the student's process had seen hidden input by then
+    holds_hidden: bool = False  # whether it had a hidden test itself, or a staff file
 
     @property
     def max_text_length(self) -> int:
         """The limit for one chosen text of this hint, apart from the question's allowance."""
+        if self.holds_hidden:
+            return 0
         is_safe = not self.is_exposed and self.failure.verdict is Verdict.FAILED
         return _MAX_UNEXPOSED_TEXT if is_safe else MAX_CHOSEN_TEXT
 
@@ -52,18 +59,22 @@ def within_allowance(
     `notebook` is the code that the student handed in, and `sent_texts` the texts that it sent to the tests.
     """
     messages = [hint.failure.message for hint in hints]
-    known = [_known_words(hint.failure, notebook) for hint in hints]
+    known = [_known_words(hint, notebook) for hint in hints]
     if _cut_to_fit(hints, known) == messages:  # which spares parsing the tests
         return messages
     for words, hint in zip(known, hints, strict=True):
-        words += wording.found_in(hint.failure.by_test, sent_texts)
-    return _cut_to_fit(hints, known)
+        staff_words = wording.without_secrets if hint.holds_hidden else wording
+        words += staff_words.found_in(hint.failure.by_test, sent_texts)
+    messages = _cut_to_fit(hints, known)
+    return [_NOTHING_TO_SHOW if message == _GAP else message.strip() for message in messages]
 
 
-def _known_words(failure: Failure, notebook: str) -> list[str]:
+def _known_words(hint: Hint, notebook: str) -> list[str]:
     """Our own words, and those that the student's process says are from the notebook, if they are."""
+    failure = hint.failure
+    case_words = () if hint.holds_hidden else failure.case_words
     confirmed = [words for words in failure.from_notebook if words in notebook or words in vars(builtins)]
-    return [*failure.own_words, *confirmed]
+    return [*failure.own_words, *case_words, *confirmed]
 
 
 def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[str]:
@@ -73,14 +84,15 @@ def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[s
     ]
     exposed_texts = []
     for hint, spans in split_hints:
-        if hint.is_exposed:
+        if hint.is_exposed and not hint.holds_hidden:
             exposed_texts += [span.text for span in spans if span.is_chosen]
     room = _share_out(exposed_texts)
 
     def shown(span: _Span, hint: Hint) -> str:
         if not span.is_chosen:
             return span.text
-        return _shortened(span.text, room[span.text] if hint.is_exposed else hint.max_text_length)
+        shares_room = hint.is_exposed and not hint.holds_hidden
+        return _shortened(span.text, room[span.text] if shares_room else hint.max_text_length)
 
     return ["".join(shown(span, hint) for span in spans) for hint, spans in split_hints]
 

@@ -1,25 +1,30 @@
-"""Carrying forward: a question that relies on an earlier wrong function runs again with the reference's.
+"""Carrying forward: questions that rely on an earlier wrong answer are tested again with the reference's.
 
-If `hand_rank` is wrong, a right `winner` that calls it fails its tests too. So the notebook runs a second
-time, with `hand_rank` replaced from the end of its own question on, and `winner` gets the better of its two
-scores. The code could learn from the reference's results, so nothing leaves that run but scores and the
-tests' own fixed words. docs/carrying-forward.md has the rules.
+If `hand_rank` is wrong, a right `winner` that calls it fails its tests too. So the notebook runs once more,
+and after the tests of each question that is still wrong, the reference's answer takes its place (see
+`carrier`). `winner` gets the better of its two scores. The code could read those answers, so nothing leaves
+that run but scores and the tests' own fixed words. docs/carrying-forward.md has the rules.
 """
 
 import ast
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from autograder.analysis.names import FUNCTIONS, defined_names
-from autograder.analysis.statements import Code, cached_code, needed_for
+from autograder.analysis.statements import (
+    Code,
+    Statement,
+    names_bound_by,
+    names_changed_by,
+    names_used_by,
+    needed_for,
+)
+from autograder.checker.carrier import Carriable, Carrier, SourceStatements
 from autograder.checker.cutting import cut_to
-from autograder.checker.isolated.replacements import Replacements
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
 from autograder.intake.source_index import SourceCell, index_of
-from autograder.model import Cell, Part, PlanNotebook, QuestionResult, Role, Submission, Verdict
+from autograder.model import Part, PlanNotebook, QuestionResult, Role, Verdict
 from autograder.notes import CARRIED, Audience, Notes
 
 _FINAL_SENTENCES = re.compile(r"(?s)(?:^\s*|[.?!]\s+)([A-Z`].* .*)")
@@ -28,180 +33,172 @@ _HOW_IT_FAILS = {
     Verdict.ERROR: "Your code stops with an error",
     Verdict.TIMEOUT: "Your code takes too long",
 }
+_NO_HINT = (
+    "So this answer has a mistake of its own. Mend the earlier one first, and then try yours on examples."
+)
 
 
-@dataclass(frozen=True)
-class FailedDependency:
-    """Functions that an earlier question got wrong or left blank, and that a later one uses."""
+class Carrying:
+    """What to carry into which questions of one notebook, and what came of it."""
 
-    question: str
-    names: tuple[str, ...]
-    end: int  # the index in the plan of that earlier question's last cell
+    def __init__(self, first: NotebookRun) -> None:
+        """Work out, from the first run, which wrong answers rely on earlier ones."""
+        self.dependencies: dict[str, list[Carriable]] = {}  # of each question that is to be tested again
+        self._job = first.job
+        self._first = first
+        self._notebook = first.notebook
+        self._cells = first.cells
+        self._results = {result.key: result for result in first.questions()}
+        wrong = [
+            answer
+            for answer in index_of(self._notebook).answers
+            if answer.is_code and self._results[str(answer.planned.question)].is_wrong
+        ]
+        if len(wrong) > 1:  # the first cannot rely on another
+            self._find_dependencies(wrong)
 
+    # What to carry
 
-Rerun = Callable[[Job, Sequence[FailedDependency]], NotebookRun]
+    def _find_dependencies(self, wrong: list[SourceCell]) -> None:
+        self._source = SourceStatements(self._notebook)
+        self._statements = [
+            Code(cell.to_run).statements if cell.cell_type == "code" and cell.role is not Role.TEST else []
+            for cell in self._cells
+        ]
+        asked_for = {answer: self._names_asked_for(answer) for answer in wrong}
+        for answer in wrong[1:]:
+            question = str(answer.planned.question)
+            if self._results[question].blank:
+                continue
+            used = self._names_used_by(answer)
+            for earlier in wrong[: wrong.index(answer)]:
+                if names := self._still_bound(asked_for[earlier] & used, earlier.index, answer.index):
+                    carriable = Carriable(str(earlier.planned.question), tuple(sorted(names)), earlier.index)
+                    self.dependencies.setdefault(question, []).append(carriable)
 
+    def _names_asked_for(self, answer: SourceCell) -> set[str]:
+        """The names that an answer is known by, and the given data that it changes for its tests."""
+        index = index_of(self._notebook)
+        statements = self._source.by_index[answer.index]
+        tests = index.tests_of[answer]
+        changed = {name for test in tests for name in test.planned.profile.student_names}
+        changed = changed & names_used_by(statements) | names_changed_by(statements)
+        imported = {name for cell in index.cells[: answer.index + 1] for name in cell.imported_names}
+        imported |= names_bound_by(statement for statement in statements if statement.is_import)
+        tested = {name for test in tests for name in test.reads}
+        return {*answer.answer_names, *(changed & tested - imported)}
 
-def carry_forward(job: Job, first: NotebookRun, rerun: Rerun, notes: Notes) -> list[QuestionResult]:
-    """Each question's better result, of the first run and any with its failed dependencies replaced."""
-    notebook = first.notebook
-    cells = job.submission.notebooks[notebook.name]
-    results = {question.key: question for question in first.questions()}
-    wrong = [key for key, result in results.items() if _is_wrong(result)]
-    # The first wrong question cannot depend on another.
-    pending = {
-        key: _failed_dependencies(notebook, cells, key, wrong) for key in wrong[1:] if not results[key].blank
-    }
-    while pending:
-        # What an earlier rerun has proved right stays the student's.
-        for key, dependencies in pending.items():
-            pending[key] = [
-                dependency for dependency in dependencies if _is_wrong(results[dependency.question])
-            ]
-        # Questions with the same failed dependencies share one rerun.
-        replaced = next(iter(pending.values()))
-        keys = [key for key in pending if pending[key] == replaced]
-        for key in keys:
-            del pending[key]
-        if not replaced:
-            continue
-        second = rerun(_job_for_questions(job, notebook, keys), replaced)
-        for result in second.questions():
-            if result.key in keys:
-                results[result.key] = _better(results[result.key], result, replaced, notebook, notes)
-        _pass_on_reviews(second.notes, [key for key in keys if _is_wrong(results[key])], notes)
-    return list(results.values())
+    def _names_used_by(self, answer: SourceCell) -> set[str]:
+        """The names that a student's answer uses, however indirectly.
 
+        It may go on in their own cells below.
+        """
+        all_statements: list[Statement] = []
+        answer_statements: list[Statement] = []
+        has_started = False
+        end = self._end_of(str(answer.planned.question))
+        for cell, statements in zip(self._cells[:end], self._statements, strict=False):
+            all_statements += statements
+            has_started |= cell.plan_index == answer.index
+            if has_started and cell.plan_index in (answer.index, None):
+                answer_statements += statements
+        used_directly = names_used_by(answer_statements)
+        return used_directly | names_used_by(needed_for(all_statements, answer.answer_names | used_directly))
 
-def _is_wrong(question: QuestionResult) -> bool:
-    return question.verdict is Verdict.BLANK or question.lost_points
+    def _still_bound(self, names: set[str], earlier: int, later: int) -> set[str]:
+        """Those of an earlier answer's names that the source does not define anew, up to and in a later one."""
+        for index in range(earlier + 1, later + 1):
+            names = names - self._source.fresh_names.get(index, set())
+        return names
 
+    def _end_of(self, question: str) -> int:
+        """How many of the student's cells there are up to and with a question's last."""
+        last = max(index for index, cell in enumerate(self._notebook.cells) if cell.question == question)
+        return next(count for count, cell in enumerate(self._cells, start=1) if cell.plan_index == last)
 
-def _last_index(notebook: PlanNotebook, question: str) -> int:
-    return max(index for index, cell in enumerate(notebook.cells) if cell.question == question)
+    # The run
 
+    def job_and_carrier(self) -> tuple[Job, Carrier]:
+        """A job that ends with the last question to test again, and has no more tests than those need."""
+        cells = self._cells[: max(map(self._end_of, self.dependencies))]
+        notebook = cut_to(self._notebook, self.dependencies, with_visible=self._uses_visible_tests())
+        job = replace(
+            self._job,
+            plan=replace(self._job.plan, notebooks=(notebook,)),
+            submission=replace(self._job.submission, notebooks={notebook.name: cells}),
+            is_carrying=True,
+        )
+        names: dict[tuple[str, int], set[str]] = {}
+        for carriables in self.dependencies.values():
+            for carriable in carriables:
+                names.setdefault((carriable.question, carriable.answer), set()).update(carriable.names)
+        carriables = [Carriable(question, tuple(names[question, index]), index) for question, index in names]
+        return job, Carrier(notebook, self._source, carriables, self._results, self.dependencies.keys())
 
-def _cells_up_to(cells: Sequence[Cell], plan_index: int) -> tuple[Cell, ...]:
-    """A student's cells, up to and with the one that has this index in the plan."""
-    last = next(index for index, cell in enumerate(cells) if cell.plan_index == plan_index)
-    return tuple(cells[: last + 1])
+    def _uses_visible_tests(self) -> bool:
+        """Whether the student's cells may rely on what the visible tests bind."""
+        bound = {name for cell in index_of(self._notebook).cells if cell.is_test for name in cell.binds}
+        return "*" in bound or any(bound & names_used_by(statements) for statements in self._statements)
 
+    # What came of it
 
-def _failed_dependencies(
-    notebook: PlanNotebook, cells: Sequence[Cell], question: str, wrong: Collection[str]
-) -> list[FailedDependency]:
-    """The functions of earlier `wrong` questions that the student's answer to a question uses."""
-    answers = index_of(notebook).answers
-    answer = next(
-        (answer for answer in answers if answer.planned.question == question and answer.is_code), None
-    )
-    if answer is None:
-        return []
-    end = _last_index(notebook, question)
-    used = _names_used_by(answer, _cells_up_to(cells, end))
-    dependencies = []
-    for earlier in answers:
-        if earlier.index >= answer.index or earlier.planned.question not in wrong:
-            continue
-        functions = set(_functions_in(earlier.planned.source)) & earlier.answer_names
-        for cell in notebook.cells[earlier.index + 1 : end]:  # a name that is bound again is another's
-            if cell.role in (Role.ANSWER, Role.GIVEN) and cell.cell_type == "code":
-                functions.difference_update(defined_names(cell.source))
-        if names := sorted(functions & used):
-            key = str(earlier.planned.question)
-            dependencies.append(FailedDependency(key, tuple(names), _last_index(notebook, key)))
-    return dependencies
-
-
-def _names_used_by(answer: SourceCell, cells: Sequence[Cell]) -> set[str]:
-    """The names that a student's answer uses, however indirectly. It may go on in their own cells below."""
-    all_statements = []
-    answer_statements = []
-    has_started = False
-    for cell in cells:
-        if cell.cell_type != "code" or cell.role is Role.TEST:
-            continue
-        statements = cached_code(cell.to_run).statements
-        all_statements += statements
-        has_started |= cell.plan_index == answer.index
-        if has_started and cell.plan_index in (answer.index, None):
-            answer_statements += statements
-    used_directly = {name for statement in answer_statements for name in statement.uses}
-    needed = needed_for(all_statements, answer.answer_names | used_directly)
-    return used_directly | {name for statement in needed for name in statement.uses}
-
-
-def _functions_in(source: str) -> Iterator[str]:
-    """The names that some code binds to functions, by `def` or by `lambda`."""
-    for statement in Code(source).statements:
-        node = statement.node
-        if isinstance(node, FUNCTIONS) or isinstance(getattr(node, "value", None), ast.Lambda):
-            yield from statement.binds
-
-
-def _job_for_questions(job: Job, notebook: PlanNotebook, questions: Sequence[str]) -> Job:
-    """A job that ends with the last of these questions, and has no more of the other tests than they need."""
-    cells = _cells_up_to(job.submission.notebooks[notebook.name], _last_index(notebook, questions[-1]))
-    plan = replace(job.plan, notebooks=(cut_to(notebook, questions, with_visible=True),))
-    return replace(job, plan=plan, submission=Submission({notebook.name: cells}))
-
-
-class Lockstep:
-    """Takes the reference's process through the notebook beside the student's, with no later solution."""
-
-    def __init__(
-        self, notebook: PlanNotebook, replaced: Sequence[FailedDependency], replacements: Replacements
-    ) -> None:
-        self._cells = notebook.cells
-        self._replaced = replaced
-        self._replacements = replacements
-        self._next_index = 0
-
-    def __call__(self, plan_index: int, random_state: list[Any] | None) -> None:
-        """Catch up with the student's process, which is about to run the cell at this index."""
-        last_answer = self._replaced[-1].end
-        for index in range(self._next_index, plan_index + 1):
-            cell = self._cells[index]
-            is_wanted = cell.role is Role.GIVEN or (cell.role is Role.ANSWER and index <= last_answer)
-            if is_wanted and cell.cell_type == "code" and not cell.is_skipped:
-                self._replacements.run_in_reference(
-                    cell.source, random_state if index == plan_index else None
+    def better_results(
+        self, second: NotebookRun, carrier: Carrier, notes: Notes
+    ) -> dict[str, QuestionResult]:
+        """The results of the second run that count, by question. Notes tell the student of that run."""
+        results = {result.key: result for result in second.questions()}
+        has_new_doubt = any(
+            note.needs_person and not notes.has(note.code, note.subject) for note in second.notes
+        )
+        better = {}
+        for key, carriables in self.dependencies.items():
+            first = self._results[key]
+            result = results[key]
+            carried = [carriable for carriable in carriables if carrier.is_carried.get(carriable.question)]
+            # A question that needed a fallback to prove itself right was carried, but needs no mending.
+            carried = [item for item in carried if not self._is_mended(item.question, results)] or carried
+            if not carried:
+                continue
+            names = " and ".join(dict.fromkeys(f"`{name}`" for item in carried for name in item.names))
+            notes.note(CARRIED, _told(first, result, names, carried), subject=key)
+            if result.earned > first.earned:
+                parts = [self._with_fixed_words(part, second, names) for part in result.parts]
+                better[key] = replace(result, parts=tuple(parts))
+            if (has_new_doubt or carrier.has_failed) and better.get(key, first).is_wrong:
+                text = f"{key} could not be tested in full with the earlier answers put right."
+                advice = "A slip may have cost twice."
+                notes.flag_for_review(
+                    "not_carried", text, audience=Audience.STAFF, advice=advice, subject=key
                 )
-            for dependency in self._replaced:
-                if dependency.end == index:
-                    self._replacements.replace(dependency.names)
-        self._next_index = plan_index + 1
+        return better
+
+    def _is_mended(self, question: str, results: dict[str, QuestionResult]) -> bool:
+        return question in self.dependencies and not results[question].is_wrong
+
+    def _with_fixed_words(self, part: Part, second: NotebookRun, names: str) -> Part:
+        """A part of the second run, without any words into which the code could have put a solution.
+
+        A test that fails in just the same way in both runs owes that to no slip, so its first message stands.
+        """
+        if part.verdict not in _HOW_IT_FAILS:
+            return part
+        message = f"{_HOW_IT_FAILS[part.verdict]} even with the staff's {names}."
+        first_part = self._first.part(part.grade_id)
+        if self._first.whole_message(part.grade_id) == second.whole_message(part.grade_id):
+            return replace(first_part, score=part.score, message=f"{message} {first_part.message}")
+        hints = []
+        if part.verdict is Verdict.FAILED:
+            hints = [hint for hint in _fixed_hints(self._notebook) if part.message.endswith(hint)]
+        return replace(part, message=f"{message} {max(hints, key=len, default=_NO_HINT)}", cause="")
 
 
-def _better(
-    first: QuestionResult,
-    second: QuestionResult,
-    replaced: Sequence[FailedDependency],
-    notebook: PlanNotebook,
-    notes: Notes,
-) -> QuestionResult:
-    """The result that counts. A note tells the student of the second run."""
-    names = " and ".join(f"`{name}`" for dependency in replaced for name in dependency.names)
-    mend = f"Mend your answer to {' and '.join(dependency.question for dependency in replaced)}"
+def _told(first: QuestionResult, second: QuestionResult, names: str, carried: Sequence[Carriable]) -> str:
+    """What a student reads of a question's second run."""
     text = f"So that one slip costs once, {first.key} was also tested with the staff's {names}."
+    mend = f"Mend your answer to {' and '.join(carriable.question for carriable in carried)}"
     if second.earned <= first.earned:
-        advice = f"{mend} first, since it may be behind the messages here."
-        notes.note(CARRIED, f"{text} That earned no more points. {advice}", subject=first.key)
-        return first
-    gain = f"That earned {second.earned:g} in place of {first.earned:g}, and counts."
-    notes.note(CARRIED, f"{text} {gain} {mend}.", subject=first.key)
-    return replace(second, parts=tuple(_without_values(part, names, notebook) for part in second.parts))
-
-
-def _without_values(part: Part, names: str, notebook: PlanNotebook) -> Part:
-    """A part with only fixed words. The code may have put what the reference told it into any other."""
-    if part.verdict not in _HOW_IT_FAILS:
-        return part
-    message = f"{_HOW_IT_FAILS[part.verdict]} even with the staff's {names}."
-    if part.verdict is Verdict.FAILED:
-        hints = [hint for hint in _fixed_hints(notebook) if part.message.endswith(hint)]
-        message = f"{message} {max(hints, key=len, default='')}".rstrip()
-    return replace(part, message=message, cause="")
+        return f"{text} That earned no more points. {mend} first, since it may be behind the messages here."
+    return f"{text} That earned {second.earned:g} in place of {first.earned:g}, and counts. {mend}."
 
 
 def _fixed_hints(notebook: PlanNotebook) -> Iterator[str]:
@@ -212,13 +209,3 @@ def _fixed_hints(notebook: PlanNotebook) -> Iterator[str]:
         for node in ast.walk(statement.node):
             if isinstance(node, ast.Constant) and type(node.value) is str:
                 yield from _FINAL_SENTENCES.findall(node.value.rstrip())
-
-
-def _pass_on_reviews(rerun_notes: Notes, still_wrong: list[str], notes: Notes) -> None:
-    """If the rerun met a doubt of its own, ask for a review of the questions that it left wrong."""
-    new = [note for note in rerun_notes if note.needs_person and not notes.has(note.code, note.subject)]
-    if not new:
-        return
-    for key in still_wrong:
-        text = f"{key} could not be tested in full with an earlier function replaced. A slip may cost twice."
-        notes.flag_for_review("not_carried", text, audience=Audience.STAFF, advice=new[0].words, subject=key)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.checker.cell_outputs import outputs_of
+from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.model import Output
 from autograder.rpc.failure import Failure
-from autograder.rpc.messages import Replacement, RunCell
+from autograder.rpc.messages import RunCell
 
 
 @dataclass
@@ -21,7 +22,7 @@ class CellRun:
     show: bool
     random_state: list[Any] | None = None
     history: Sequence[str] = ()
-    replacement: Replacement | None = None
+    options: CellOptions | None = None
     visible_part: str | None = None  # of a test whose source has a hidden part too
 
     # What came of it.
@@ -43,7 +44,7 @@ class CellRun:
             max_statements=max_statements,
             random_state=self.random_state,
             history=list(self.history),
-            replacement=self.replacement,
+            options=self.options,
         )
 
     def forget_hidden_input(self) -> None:

@@ -94,8 +94,6 @@ def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO
     """Run a job in a fork, so that the next finds nothing that its tests did, and setup runs only once."""
     with _last_resort(job):
         workspace.prepare(job)
-    if job.plan.carry_forward and not job.is_recording:
-        launcher.second_launcher()  # which must outlast the fork
     readable = None
     if job.plan.policies.confines_checker and workspace.environment.sandbox:
         readable = _readable(workspace.environment.hidden)

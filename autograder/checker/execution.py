@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from autograder.analysis.names import identifiers
 from autograder.checker.blame import FULL_DISK
-from autograder.checker.carrying import carry_forward
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Environment, Job, Outcome
+from autograder.checker.notebook_grader import NotebookGrader
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.notebook_runner import NotebookRunner
 from autograder.model import PlanNotebook, QuestionResult, Result, Submission, code_in, has_lost
@@ -77,25 +77,21 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: Hos
     """Run the notebooks in turn. Each finds the files that the earlier ones wrote."""
     plan = job.plan
     starting_files = _starting_files(job, workspace.environment)
-    runner = NotebookRunner(workspace, launcher, host, plan.limits)
-    carrying_runner = NotebookRunner(workspace, launcher, host, plan.limits)  # with time of its own
+    grader = NotebookGrader(functools.partial(NotebookRunner, workspace, launcher, host, plan.limits))
     notes = Notes(job.submission.notes)
     runs: list[NotebookRun] = []
     questions: list[QuestionResult] = []
     slow_questions: list[str] = []
     written_files: dict[str, bytes] = {}
     for notebook in plan.notebooks:
-        files = starting_files | written_files
-        run = runner.run(job, notebook, files)
-        runs.append(run)
-        written_files |= runner.written_files
-        notes += run.notes
-        if plan.carry_forward and not job.is_recording:
-            results = carry_forward(job, run, functools.partial(carrying_runner.rerun, files), notes)
-        else:
-            results = list(run.questions())
-        questions += results
-        slow_questions += [question.key for question in results if run.lost_only_to_time(question)]
+        graded = grader.grade(job, notebook, starting_files | written_files)
+        runs.append(graded.first)
+        written_files |= grader.first_runner.written_files
+        notes += graded.notes
+        questions += graded.results.values()
+        slow_questions += [
+            key for key, result in graded.results.items() if graded.first.lost_only_to_time(result)
+        ]
 
     if slow_questions:
         notes.append(_slow_note(slow_questions))
@@ -110,7 +106,7 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: Hos
         outputs={run.notebook.name: run.outputs() for run in runs},
         profiles={(run.notebook.name, test): found for run in runs for test, found in run.profiles.items()},
         files=_smallest_files(written_files),
-        drew_random=runner.drew_random or carrying_runner.drew_random,
+        drew_random=grader.drew_random,
     )
 
 

@@ -58,6 +58,12 @@ class Job:
     is_last_try: bool = False  # after earlier ones met trouble with the machine
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
+    is_carrying: bool = False  # whether the reference's earlier answers will run beside the student's
+
+    @property
+    def test_seed(self) -> int:
+        """Where each test's own random numbers start, so that they are not those of the student's code."""
+        return self.seed ^ 0x5EED
 
     def with_visible_tests(self) -> "Job":
         """A job that holds nothing hidden, so that all of its outcome may be shown at once."""

@@ -1,6 +1,6 @@
 """One notebook of a submission: the student's cells in order, and each test where it stands.
 
-    run = NotebookRun(job, notebook, session, wording, before_cell=None)
+    run = NotebookRun(job, notebook, session, wording, carrier=None)
     run.score(test_runner)                  # up to the last test
     run.finish(passes_files_on=False)       # the rest, for their outputs
     run.questions(), run.outputs()
@@ -9,19 +9,22 @@ All indexes here are those of the submission's cells, which include any that the
 """
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.analysis.imports import imports
 from autograder.analysis.names import has_code, identifiers
+from autograder.analysis.statements import Code, keys_of
 from autograder.checker.allowance import Hint, within_allowance
 from autograder.checker.blame import MAX_ADVICE, UNDEFINED, Blame, is_fault_in_test, note_fault
+from autograder.checker.carrier import SETUP_OPTIONS, Carrier
 from autograder.checker.cell_run import CellRun
 from autograder.checker.exposure import as_student_sees, shows_nothing_new
-from autograder.checker.isolated.runner import TestRunner
+from autograder.checker.in_process import run_in_process, staff_files_touched
+from autograder.checker.isolated.runner import TestRun, TestRunner
 from autograder.checker.job import Job
-from autograder.checker.scoring import score_test
+from autograder.checker.scoring import failure_on_stderr, score_test
 from autograder.checker.session import Session
 from autograder.checker.wording import Wording
 from autograder.files import digest
@@ -37,10 +40,8 @@ from autograder.model import (
     Verdict,
     code_in,
 )
+from autograder.notes import Audience
 from autograder.rpc.failure import Failure, sounds_like_failure
-
-# Takes the index in the plan that the notebook has come to, and the random state of the cell there.
-BeforeCell = Callable[[int, list[Any] | None], None]
 
 _identifiers = functools.cache(identifiers)
 _SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
@@ -65,45 +66,48 @@ class NotebookRun:
     """
 
     def __init__(
-        self,
-        job: Job,
-        notebook: PlanNotebook,
-        session: Session,
-        wording: Wording,
-        before_cell: BeforeCell | None,
+        self, job: Job, notebook: PlanNotebook, session: Session, wording: Wording, carrier: Carrier | None
     ) -> None:
+        """`carrier` is for a run that carries forward."""
+        self.job = job
         self.notebook = notebook
+        self.carrier = carrier
+        self.cells = job.submission.notebooks[notebook.name]
+        self.planned: dict[int, PlanCell] = {}  # for each cell that is not the student's own
         self.notes = session.notes
         self.protection = session.protection
+        self.test_runs: dict[int, TestRun] = {}  # of the isolated tests
+        self.random_states: dict[int, list[Any] | None] = {}  # that the other cells started from
         self.profiles: dict[str, TestProfile] = {}  # as recorded in a trial, by test
 
         self._session = session
-        self._before_cell = before_cell
         self._wording = wording
         self._sent_texts = session.sent_texts
         self._is_recording = job.is_recording
         self._questions = {question.key: question for question in notebook.questions}
-        self._cells = job.submission.notebooks[notebook.name]
-        self._code = code_in(self._cells)
-        self._planned: dict[int, PlanCell] = {}  # for each cell that is not the student's own
+        self._code = code_in(self.cells)
         self._answer_indexes: dict[str | None, int] = {}  # by question
+        self._indexes: dict[str, int] = {}  # of the cells that have score boxes, by their ids
         self._end_of_tests = 0
-        for index, cell in enumerate(self._cells):
+        for index, cell in enumerate(self.cells):
             if cell.role is Role.TEST:
                 self._end_of_tests = index + 1
             if cell.plan_index is not None:
-                planned = self._planned[index] = notebook.cells[cell.plan_index]
+                planned = self.planned[index] = notebook.cells[cell.plan_index]
+                if planned.points is not None or planned.role is Role.TEST:
+                    self._indexes[str(planned.grade_id)] = index
                 if planned.role is Role.ANSWER:
                     self._answer_indexes[planned.question] = index
 
         self._runs: dict[int, CellRun] = {}
-        self._parts: dict[int, Part] = {}  # as yet without messages
+        self._parts: dict[str, Part] = {}  # by their ids, and as yet without messages
         self._failed_tests: dict[int, _FailedTest] = {}
 
     # Running
 
     def score(self, test_runner: TestRunner | None) -> None:
         """Run the cells up to the last test. Without a runner, the tests run in the student's process."""
+        feed = self.carrier.feed(self._session, self._parts) if self.carrier else None
         for index in range(self._end_of_tests):
             if not self._is_test(index):
                 self._run_cell(index, test_runner)
@@ -111,7 +115,10 @@ class NotebookRun:
                 self._test_isolated(index, test_runner)
             else:
                 self._test_in_process(index)
+            if feed:
+                feed.after_cell(self.cells[index], self.random_states.get(index))
         self._blame()
+        self._note_staff_files()
         if self._is_recording:
             for index, run in self._runs.items():
                 if self._is_test(index) and run.pieces:
@@ -125,73 +132,78 @@ class NotebookRun:
         note_count = len(self.notes)
         if self._session.is_exposed and (passes_files_on or self._may_show_hidden_input()):
             self._session.rerun_without_hidden_input()
-        for index in range(self._end_of_tests, len(self._cells)):
+        for index in range(self._end_of_tests, len(self.cells)):
             self._run_cell(index, None)
         del self.notes[note_count:]  # time that ran out after the last test cost nothing
         self._note_stopped_cells()
 
-    def score_fallbacks(self, session: Session, before_cell: BeforeCell | None) -> None:
+    def score_fallbacks(self, session: Session) -> None:
         """Score the tests that cannot be isolated, in a second session. Nothing else of that run shows."""
         shown_runs, self._runs = self._runs, {}
+        first_states, self.random_states = self.random_states, {}
         session.continue_from(self._session)
         self._session = session
-        self._before_cell = before_cell
-        last = max(index for index, planned in self._planned.items() if planned.in_process_reason)
+        feed = self.carrier.feed(session, self._parts) if self.carrier else None
+        last = max(index for index, planned in self.planned.items() if planned.in_process_reason)
         for index in range(last + 1):
-            planned = self._planned.get(index)
+            planned = self.planned.get(index)
             if not planned or planned.role is not Role.TEST:
                 self._run_cell(index, None)
             elif planned.in_process_reason:
                 self._test_in_process(index)
-            elif planned.in_process_source is None:
-                self._run_test_cell(index, planned.released)
             else:
-                self._run_test_cell(index, planned.in_process_source)
+                self._run_test_cell(index, _sent_part_of(planned))
+            if feed:
+                feed.after_cell(self.cells[index], None)
         self._blame()
+        self._note_staff_files()
         self._runs = shown_runs
+        self.random_states = first_states
 
     def _run_cell(self, index: int, test_runner: TestRunner | None) -> None:
         """Run a cell that is no test. If it is marked by hand, give it a part."""
-        cell = self._cells[index]
-        planned = self._planned.get(index)
+        cell = self.cells[index]
+        planned = self.planned.get(index)
         if cell.cell_type == "code":
             is_skipped = planned and planned.is_skipped
             source = "" if is_skipped else cell.to_run
             random_state = test_runner.enter(cell) if test_runner and not is_skipped else None
-            if self._before_cell:
-                plan_index = max(above.plan_index or 0 for above in self._cells[: index + 1])
-                self._before_cell(plan_index, random_state)
+            self.random_states[index] = random_state
             author = Author.STUDENT if cell.is_by_student(self.notebook) else Author.SETUP
+            options = SETUP_OPTIONS if self.carrier and cell.role is Role.GIVEN else None
             session = self._session
             session.add_to_history(source)
-            self._runs[index] = session.run(source, session.new_budget(), author, random_state=random_state)
+            self._runs[index] = session.run(
+                source, session.new_budget(), author, random_state=random_state, options=options
+            )
         if planned and planned.points is not None:
             score = 0.0 if cell.blank else None
             verdict = Verdict.BLANK if cell.blank else Verdict.MANUAL
-            self._parts[index] = Part(str(planned.grade_id), planned.title, planned.points, score, verdict)
+            grade_id = str(planned.grade_id)
+            self._parts[grade_id] = Part(grade_id, planned.title, planned.points, score, verdict)
 
     def _test_isolated(self, index: int, test_runner: TestRunner) -> None:
-        test = self._planned[index]
-        plan_index = self._cells[index].plan_index or 0
+        test = self.planned[index]
+        plan_index = self.cells[index].plan_index or 0
         self._session.add_to_history(test.released)
         if test.in_process_reason:
             test_runner.skip(plan_index, test)
             return
-        run = test_runner.run(plan_index, test)
+        run = self.test_runs[index] = test_runner.run(plan_index, test)
         self._runs[index] = run.visible_run
         self._record(index, run.profile)
         failure = run.failure
         lacks_answer = not set(run.undefined_names).isdisjoint(self._tested_names(test))
         if failure and (lacks_answer or not run.made_calls):
             failure = self._failure_of_answer(test) or failure
-        if failure and failure.needs_review and test.points and not self._is_blank(test.question):
+        if run.failure and run.failure.needs_review and test.points and not self._is_blank(test.question):
             text = f"The test {test.grade_id} could not check this answer in the usual way."
-            advice = failure.message[:MAX_ADVICE]
+            advice = run.failure.message[:MAX_ADVICE]
             self.notes.flag_for_review("not_checked", text, advice=advice, subject=str(test.grade_id))
         self._score(index, failure or self._failure_on_stderr(index, run.visible_run), run.value, run.faults)
 
     def _test_in_process(self, index: int) -> None:
-        test = self._planned[index]
+        test = self.planned[index]
         run = self._run_test_cell(index, test.source)
         failure = run.failure
         if not failure:
@@ -207,21 +219,14 @@ class NotebookRun:
 
     def _run_test_cell(self, index: int, source: str) -> CellRun:
         """Run a test, or a part of one, in the student's process."""
-        test = self._planned[index]
-        session = self._session
-        tested_names = (name for question in self.notebook.questions for name in question.tested_names)
-        mentioned = [name for name in tested_names if name in _identifiers(source)]
-        budget = session.reduced_budget(*mentioned) or session.new_budget()
-        session.add_to_history(test.released)
-        run = self._runs[index] = session.run_test(source, test.released, budget)
-        if run.failure and run.failure.verdict is Verdict.TIMEOUT:
-            session.note_hang(set(mentioned).intersection(self._tested_names(test)))
+        run = self._runs[index] = run_in_process(self._session, self.notebook, self.planned[index], source)
+        self._record(index, TestProfile(files=tuple(self._session.opened_staff_files)))
         return run
 
     def _record(self, index: int, profile: TestProfile) -> None:
         """In a trial, add to a test's profile."""
         if self._is_recording:
-            grade_id = str(self._planned[index].grade_id)
+            grade_id = str(self.planned[index].grade_id)
             self.profiles[grade_id] = self.profiles.get(grade_id, TestProfile()).union(profile)
 
     # Why a test failed
@@ -229,19 +234,18 @@ class NotebookRun:
     def _score(
         self, index: int, failure: Failure | None, value: float | bool | None, faults: Sequence[Failure] = ()
     ) -> None:
-        self._parts[index], failure = score_test(self._planned[index], failure, value, self.notes)
+        part, failure = score_test(self.planned[index], failure, value, self.notes)
+        self._parts[part.grade_id] = part
         if failure:
-            self._failed_tests[index] = _FailedTest(Hint(failure, self._session.is_exposed), faults)
+            hint = Hint(failure, self._session.is_exposed, self._session.holds_hidden)
+            self._failed_tests[index] = _FailedTest(hint, faults)
 
     def _failure_on_stderr(self, index: int, run: CellRun) -> Failure | None:
-        """A test fails by writing to standard error, unless it always does and this sounds harmless."""
-        if not run.test_stderr:
-            return None
-        if not sounds_like_failure(run.test_stderr):
-            if self._planned[index].profile.writes_to_stderr:
-                return None
+        """How a test has failed by writing to standard error. A trial notes one that always writes there."""
+        failure = failure_on_stderr(self.planned[index], run.test_stderr)
+        if failure and not sounds_like_failure(run.test_stderr):
             self._record(index, TestProfile(writes_to_stderr=True))
-        return Failure.from_test_stderr(run.test_stderr)
+        return failure
 
     def _failure_of_answer(self, test: PlanCell) -> Failure | None:
         """Why a test's answer cell did not finish, which says more than "not defined" does."""
@@ -259,15 +263,15 @@ class NotebookRun:
         """Look for the causes of each new failure. An answer may be right at home, and fail here."""
         blame = Blame(self._runs.values())
         for index, failed in self._failed_tests.items():
-            part = self._parts[index]
+            part = self._parts[str(self.planned[index].grade_id)]
             has_full_marks = 0 < part.points == part.score
-            if not (failed.is_blamed or has_full_marks or self._is_blank(self._planned[index].question)):
+            if not (failed.is_blamed or has_full_marks or self._is_blank(self.planned[index].question)):
                 self._blame_test(index, failed, blame)
             failed.is_blamed = True
 
     def _blame_test(self, index: int, failed: _FailedTest, blame: Blame) -> None:
         """Ask for a review where the environment may be at fault, and add likely causes to the hint."""
-        test = self._planned[index]
+        test = self.planned[index]
         failure = failed.hint.failure
         names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
         in_test = (failure, *failed.faults)
@@ -301,6 +305,16 @@ class NotebookRun:
             may_name_module = not is_exposed or (is_imported and cause is causes[0])
             note_fault(self.notes, cause, question, may_name_module)
 
+    def _note_staff_files(self) -> None:
+        if self._is_recording:
+            return
+        for name in staff_files_touched(self._session, self.job, self.notebook):
+            text = f"The code opens or names the staff's {name}, which a test that runs beside it needs."
+            advice = "It may have taken its answers from there."
+            self.notes.flag_for_review(
+                "staff_file", text, audience=Audience.STAFF, advice=advice, subject=name
+            )
+
     def _note_stopped_cells(self) -> None:
         for run in self.cell_runs:
             if run.failure and run.failure.stop_reason:
@@ -310,13 +324,13 @@ class NotebookRun:
 
     def _may_show_hidden_input(self) -> bool:
         """Whether any exposed cell, or any that is still to run, could show what an answer has saved."""
-        still_to_run = self._cells[self._end_of_tests :]
+        still_to_run = self.cells[self._end_of_tests :]
         if any(cell.cell_type == "code" and has_code(cell.to_run) for cell in still_to_run):
             return True
         for index, run in self._runs.items():
             if self._is_test(index) or not run.is_exposed:
                 continue
-            if not shows_nothing_new(run, self._cells[index], self._planned.get(index)):
+            if not shows_nothing_new(run, self.cells[index], self.planned.get(index)):
                 return True
         return False
 
@@ -328,6 +342,23 @@ class NotebookRun:
             parts = self._of_question(self._worded_parts, question.key).values()
             is_blank = self._is_blank(question.key)
             yield QuestionResult(question.key, self.notebook.name, question.grade_id, tuple(parts), is_blank)
+
+    def part(self, grade_id: str) -> Part:
+        """The result of one test, with its message."""
+        return self._worded_parts[self._indexes[grade_id]]
+
+    def question_of(self, grade_id: str) -> str:
+        """The key of the question that a test belongs to."""
+        return str(self.planned[self._indexes[grade_id]].question)
+
+    def whole_message(self, grade_id: str) -> str:
+        """A test's message before any cut, to compare with another run's. It is not for showing."""
+        failed = self._failed_tests.get(self._indexes[grade_id])
+        return failed.hint.failure.message if failed else ""
+
+    def was_stopped(self, index: int) -> bool:
+        """Whether the process hung or crashed in a cell that is no test."""
+        return index in self._runs and self._runs[index].was_stopped
 
     def lost_only_to_time(self, question: QuestionResult) -> bool:
         """Whether a question lost points to the time limit alone.
@@ -343,12 +374,10 @@ class NotebookRun:
     def outputs(self) -> list[list[Output]]:
         """What the student may see under each cell."""
         outputs = []
-        for index in range(len(self._cells)):
+        for index in range(len(self.cells)):
             run = self._runs.get(index)
             if run and self._is_test(index):
-                run = as_student_sees(
-                    run, self._planned[index], self._worded_parts[index], self._is_recording
-                )
+                run = as_student_sees(run, self.planned[index], self._worded_parts[index], self._is_recording)
             outputs.append(run.outputs() if run else [])
         return outputs
 
@@ -360,7 +389,7 @@ class NotebookRun:
     @functools.cached_property
     def _worded_parts(self) -> dict[int, Part]:
         """The parts with their messages. The tests of one question share an allowance."""
-        parts = dict(self._parts)
+        parts = {self._indexes[grade_id]: part for grade_id, part in self._parts.items()}
         for question in self._questions:
             failed_tests = self._of_question(self._failed_tests, question)
             hints = [failed.hint for failed in failed_tests.values()]
@@ -371,14 +400,21 @@ class NotebookRun:
 
     def _of_question(self, by_index: dict[int, Any], question: str) -> dict[int, Any]:
         """Those entries whose cells belong to a question, in the notebook's order."""
-        indexes = (index for index in sorted(by_index) if self._planned[index].question == question)
+        indexes = (index for index in sorted(by_index) if self.planned[index].question == question)
         return {index: by_index[index] for index in indexes}
 
     def _is_test(self, index: int) -> bool:
-        return self._cells[index].role is Role.TEST
+        return self.cells[index].role is Role.TEST
 
     def _is_blank(self, question: str | None) -> bool:
-        return question in self._answer_indexes and self._cells[self._answer_indexes[question]].blank
+        return question in self._answer_indexes and self.cells[self._answer_indexes[question]].blank
 
     def _tested_names(self, test: PlanCell) -> tuple[str, ...]:
         return self._questions[str(test.question)].tested_names
+
+
+def _sent_part_of(test: PlanCell) -> str:
+    """What the process of the tests that fall back gets of another test: its visible part, or more."""
+    source = test.in_process_source or ""
+    is_all_visible = keys_of(Code(source).statements) <= keys_of(Code(test.released).statements)
+    return test.released if is_all_visible else source

@@ -8,7 +8,13 @@ from dataclasses import replace
 
 from autograder.model import Part, PlanCell, Verdict
 from autograder.notes import Audience, Notes
-from autograder.rpc.failure import Failure
+from autograder.rpc.failure import Failure, sounds_like_failure
+
+
+def failure_on_stderr(test: PlanCell, test_stderr: str) -> Failure | None:
+    """A test fails by writing to standard error, unless it always does and this sounds harmless."""
+    is_usual = test.profile.writes_to_stderr and not sounds_like_failure(test_stderr)
+    return Failure.from_test_stderr(test_stderr) if test_stderr and not is_usual else None
 
 
 def score_test(

@@ -17,20 +17,18 @@ from typing import Any
 from autograder.analysis.loops import definitions_with_endless_loops
 from autograder.analysis.names import has_code
 from autograder.checker.cell_run import CellRun
+from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.kernel.outputs import Outputs
 from autograder.kernel.stderr import MAX_TEST_STDERR
 from autograder.notes import Notes
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import (
-    CALLBACK_CALLS,
     AskRandomUse,
     Callees,
     CellResult,
     FindCallees,
-    FromStudent,
     RandomUse,
-    Replacement,
     StatementDone,
 )
 from autograder.rpc.recent_texts import RecentTexts
@@ -42,9 +40,8 @@ from autograder.sandbox.process import Budget, ProcessSetup, Stopped, StudentPro
 _MIN_REDUCED_SECONDS = 0.1
 _MAX_KEPT_OUTPUT = 20_000_000  # characters, for a whole notebook
 _MAX_SKIPPED_ERRORS = 50  # of one cell, that we keep a report of
+_CELL_REPLIES = (StatementDone, CellResult)
 _with_endless_loops = functools.lru_cache(maxsize=512)(definitions_with_endless_loops)
-
-ServeCell = Callable[[FromStudent, Budget], Message]  # answers a cell's call of a replaced function
 
 
 class Session:
@@ -63,7 +60,10 @@ class Session:
         self.protection = self.process.protection
         self.scratch = self.process.scratch
         self.files = setup.files
+        self.secret_files = secret_files
         self.is_exposed = bool(secret_files)  # whether the process has been given any hidden input
+        self.holds_hidden = bool(secret_files)  # whether it has a staff file, or a hidden test itself
+        self.opened_staff_files: set[str] = set()  # by the student's code
         self.sent_texts = RecentTexts()  # that it has sent to isolated tests
         self.notes = Notes()
 
@@ -71,7 +71,6 @@ class Session:
         self._setup = setup
         self._overall_budget = overall_budget
         self._host = host
-        self._secret_files = secret_files
         self._cells: list[CellRun] = []  # to replay
         self._unsent_history: list[str] = []  # that the shell's `In` lacks as yet
         self._hangs: Counter[str] = Counter()  # by the name of a function
@@ -79,7 +78,8 @@ class Session:
         self._kept_output = 0
         self._has_restarted = False
         self._own_error: Exception | None = None  # of the grader or the machine
-        self._serve_cell: ServeCell | None = None
+        if secret_files:
+            self.apply(CellOptions(staff_files=list(secret_files)))
 
     def continue_from(self, earlier: "Session") -> None:
         """Take over the notes and the hangs of an earlier run of the same notebook."""
@@ -107,9 +107,10 @@ class Session:
         author: Author,
         show: bool = True,
         random_state: list[Any] | None = None,
+        options: CellOptions | None = None,
     ) -> CellRun:
         """Run a cell. An error, a hang or a crash becomes the failure of the run that this returns."""
-        cell = CellRun(source, author, show, random_state)
+        cell = CellRun(source, author, show, random_state, options=options)
         if has_code(source):
             cell.history, self._unsent_history = self._unsent_history, []
             self._callees.clear()
@@ -117,12 +118,15 @@ class Session:
             self._cells.append(cell)
         return cell
 
-    def run_test(self, source: str, visible_part: str, budget: Budget) -> CellRun:
+    def run_test(
+        self, source: str, visible_part: str, budget: Budget, options: CellOptions | None
+    ) -> CellRun:
         """Run a test in the student's process. It shows nothing unless the student has all of its text."""
         has_hidden_part = source.strip() != visible_part.strip()
         if has_hidden_part and has_code(source):
             self.is_exposed = True
-        cell = self.run(source, budget, Author.TEST, show=not has_hidden_part)
+            self.holds_hidden = True
+        cell = self.run(source, budget, Author.TEST, show=not has_hidden_part, options=options)
         if has_hidden_part:
             cell.visible_part = visible_part
         return cell
@@ -132,11 +136,9 @@ class Session:
         if source:
             self._cells.append(CellRun(source, Author.TEST, show=False))
 
-    def replace(self, names: Iterable[str], setup_classes: Iterable[str], serve_cell: ServeCell) -> None:
-        """Turn these functions into callbacks. `serve_cell` answers the calls that cells make of them."""
-        self._serve_cell = serve_cell
-        replacement = Replacement(names=list(names), setup_classes=list(setup_classes))
-        cell = CellRun("pass", Author.TEST, show=False, replacement=replacement)
+    def apply(self, options: CellOptions) -> None:
+        """Carry out options that belong to no cell."""
+        cell = CellRun("pass", Author.TEST, show=False, options=options)
         self._run(cell, self.new_budget())
         self._cells.append(cell)
 
@@ -145,7 +147,7 @@ class Session:
         self.process.stop()
         self._overall_budget = Budget(self._overall_budget.seconds, self._overall_budget.reason)
         self._kept_output = 0
-        files = {name: data for name, data in self._setup.files.items() if name not in self._secret_files}
+        files = {name: data for name, data in self._setup.files.items() if name not in self.secret_files}
         self._setup = replace(self._setup, files=files)
         self.is_exposed = False
         for cell in self._cells:
@@ -167,7 +169,8 @@ class Session:
                 cell.skipped_errors.append(Failure.from_report(done.skipped_error))
 
         try:
-            result = self._result_of(cell.to_message(max_statements), budget, on_progress)
+            result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
+            assert isinstance(result, CellResult)
         except Stopped as stop:
             cell.was_stopped = True
             cell.failure = Failure.from_stop(stop, "This cell")
@@ -177,26 +180,13 @@ class Session:
             read_report = Failure.from_test_report if cell.author is Author.TEST else Failure.from_report
             cell.failure = read_report(result.error) if result.error else None
             cell.value = result.value
+            self.opened_staff_files |= set(result.opened_staff_files).intersection(self.secret_files)
             cell.test_stderr = result.test_stderr.strip()[-MAX_TEST_STDERR:]
         cell.is_exposed = self.is_exposed
         cell.pieces = outputs.drain()
         self._kept_output += sum(len(content) for _, content in cell.pieces)
         if cell.pieces and self._kept_output > _MAX_KEPT_OUTPUT:
             cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
-
-    def _result_of(
-        self, message: Message, budget: Budget, on_progress: Callable[[StatementDone], None]
-    ) -> CellResult:
-        """Wait for a cell's result, and meanwhile serve its calls of replaced functions."""
-        expected: list[type[Message]] = [StatementDone, CellResult]
-        if self._serve_cell:
-            expected += CALLBACK_CALLS
-        while True:
-            reply = self.request(message, expected, [budget], on_progress)
-            if isinstance(reply, CellResult):
-                return reply
-            assert self._serve_cell and isinstance(reply, FromStudent)
-            message = self._serve_cell(reply, budget)
 
     # Requests
 
@@ -249,6 +239,11 @@ class Session:
         seconds = self._setup.limits.seconds
         return Budget(seconds, f"did not finish within {seconds:g} s")
 
+    def refund(self, seconds: float, budgets: Sequence[Budget]) -> None:
+        """Take time that was not the code's own off these budgets, and off the overall one."""
+        for budget in (*budgets, self._overall_budget):
+            budget.used -= seconds
+
     def note_hang(self, names: Iterable[str]) -> None:
         """These functions have run out of time."""
         self._hangs.update(names)
@@ -300,7 +295,7 @@ class Session:
         One that raised runs whole, since its last statement may have done half of its work.
         """
         show = cell.show and keeps_outputs
-        again = CellRun(cell.source, cell.author, show, cell.random_state, cell.history, cell.replacement)
+        again = CellRun(cell.source, cell.author, show, cell.random_state, cell.history, cell.options)
         self._run(again, self.new_budget(), cell.finished_statements if cell.was_stopped else None)
         if keeps_outputs:
             cell.pieces = again.pieces

@@ -14,6 +14,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
+from autograder.analysis.names import root_name
 from autograder.analysis.parsing import parse
 
 _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
@@ -30,9 +31,20 @@ Phrases = list[str]  # the fixed parts of one expression
 class Wording:
     """The text in the staff's tests, setup cells and modules. They are parsed when first needed."""
 
-    def __init__(self, sources: Iterable[str], tested_names: Collection[str]) -> None:
+    def __init__(
+        self, sources: Iterable[str], tested_names: Collection[str], staff_modules: Iterable[str] = ()
+    ) -> None:
+        """`staff_modules` are the sources of the modules among the staff files, and `sources` all the rest."""
         self._sources = list(sources)
+        self._staff_modules = list(staff_modules)
         self._tested_names = tested_names
+
+    @cached_property
+    def without_secrets(self) -> "Wording":
+        """The same with only the checks of the staff's modules, for code that could quote all their text."""
+        trees = filter(None, map(parse, self._staff_modules))
+        checks = [ast.unparse(node) for tree in trees for node in ast.walk(tree) if _is_check(node)]
+        return Wording([*self._sources, *checks], self._tested_names)
 
     def found_in(self, message: str, sent_texts: Iterable[str]) -> Phrases:
         """The phrases of the template, and of the advice, that account for most of `message`.
@@ -57,7 +69,7 @@ class Wording:
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
-        trees = filter(None, map(parse, self._sources))
+        trees = filter(None, map(parse, [*self._sources, *self._staff_modules]))
         return [node for tree in trees for node in ast.walk(tree)]
 
     @cached_property
@@ -100,6 +112,13 @@ class Wording:
     def _calls_students_code(self, call: ast.Call) -> bool:
         """By the name of an answer, or through `nbchecks.call`."""
         return getattr(call.func, "id", "") in self._tested_names or getattr(call.func, "attr", "") == "call"
+
+
+def _is_check(node: ast.AST) -> bool:
+    """Whether a node is an `assert`, or raises an AssertionError."""
+    return isinstance(node, ast.Assert) or (
+        isinstance(node, ast.Raise) and root_name(node.exc) == "AssertionError"
+    )
 
 
 def _letters(text: str) -> str:

@@ -8,7 +8,7 @@ import ast
 from collections.abc import Iterator
 
 from autograder.analysis.names import DEFINITIONS, has_code, root_name
-from autograder.analysis.statements import Code
+from autograder.analysis.statements import Code, Statement
 from autograder.model import PlanCell, PlanNotebook, Role
 
 _STATEMENTS_WITH_A_VALUE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return)
@@ -45,14 +45,16 @@ def is_unsolved(answer: PlanCell) -> bool:
     return all(map(_is_placeholder, solution)) or any(map(_has_blank, solution))
 
 
+def is_gap(statement: Statement) -> bool:
+    """Whether a statement is a placeholder, or has a blank or an unfinished function."""
+    functions = [node for node in ast.walk(statement.node) if isinstance(node, ast.FunctionDef)]
+    has_unfinished_function = any(_is_placeholder(function.body[-1]) for function in functions)
+    return has_unfinished_function or _is_placeholder(statement.node) or _has_blank(statement.node)
+
+
 def _needs_filling_in(code: Code) -> bool:
-    """Whether code has a placeholder, a blank or an unfinished function, or does not parse."""
-    for statement in code.statements:
-        functions = [node for node in ast.walk(statement.node) if isinstance(node, ast.FunctionDef)]
-        has_unfinished_function = any(_is_placeholder(function.body[-1]) for function in functions)
-        if has_unfinished_function or _is_placeholder(statement.node) or _has_blank(statement.node):
-            return True
-    return not code.parses
+    """Whether code has a gap, or does not parse."""
+    return any(map(is_gap, code.statements)) or not code.parses
 
 
 def _is_placeholder(node: ast.stmt) -> bool:

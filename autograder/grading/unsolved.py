@@ -51,7 +51,6 @@ _UNTRIED_PARTS = {
     ("pytest", "MonkeyPatch"),
     ("sys", "modules"),
     ("unittest", "mock"),
-    (TOOLKIT, "watch"),
 }
 
 
@@ -127,11 +126,11 @@ def _without_solution(notebook: PlanNotebook, unproven: Mapping[str, Part]) -> I
 
 
 def _student_files(plan: Plan, statements: list[Statement]) -> set[str]:
-    """The files that an answer may write: editable ones, and any that is named here and not supplied."""
+    """The files that an answer may write, or be asked to read: editable ones, and others that are named here."""
     strings = {string for statement in statements for string in strings_in(statement)}
     named = set(filter(_FILE_NAME.fullmatch, strings))
-    supplied = plan.files.keys() | plan.staff_files.keys()
-    return (named - supplied) | set(plan.editable)
+    staff_modules = {name for name in plan.staff_files if name.endswith(".py")}
+    return (named - plan.files.keys() - staff_modules) | set(plan.editable)
 
 
 def _untried_uses(plan: Plan, test: TestScript, owners: NameOwners) -> Iterator[str]:

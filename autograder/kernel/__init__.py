@@ -10,5 +10,10 @@ When a cell raises, `error_report` describes the exception, `environment_faults`
 is the cause, and `error_text` keeps the message short. `scores` reads a test cell's last value, and `seeding`
 makes random numbers repeatable.
 
-The checker uses these modules too, apart from `shell`, when it runs a test in its own process.
+A cell may come with `cell_options`, which `option_handler` carries out: running the `reference` beside the
+student's answers, putting `given_names` back and keeping `random_streams` apart for a second opinion, and
+watching `staff_files`.
+
+The checker uses the modules for outputs, errors, scores and seeds too, when it runs a test in its own
+process.
 """

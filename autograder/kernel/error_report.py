@@ -6,6 +6,7 @@ import tempfile
 import traceback
 from collections.abc import Mapping
 from enum import StrEnum
+from types import FrameType
 
 from autograder.kernel.environment_faults import EnvironmentFault, fault_of
 from autograder.kernel.error_text import abridged, case_words, cut_short
@@ -18,6 +19,16 @@ class Author(StrEnum):
     STUDENT = "student"
     SETUP = "setup"
     TEST = "test"
+
+
+def acting_author(frame: FrameType | None, authors: Mapping[str, Author]) -> Author:
+    """Whether a frame runs for a test or for the student. Setup cells and libraries act for their caller."""
+    while frame:
+        author = authors.get(frame.f_code.co_filename, Author.SETUP)
+        if author is not Author.SETUP:
+            return author
+        frame = frame.f_back
+    return Author.SETUP
 
 
 class ErrorReport(Message):

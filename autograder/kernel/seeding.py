@@ -17,15 +17,15 @@ import random
 import sys
 from typing import Any
 
-_entropy = random.Random()  # It stands in for the operating system's entropy.
+entropy = random.Random()  # It stands in for the operating system's entropy.
 _real_seed = random.Random.seed
 _state_when_seeded: list[Any] = []
 
 
 def _seed_from_entropy(generator: random.Random, a: Any = None, version: int = 2) -> None:
-    """Replace `random.Random.seed`, with the same parameters, so that "no seed" means one from `_entropy`."""
+    """Replace `random.Random.seed`, with the same parameters, so that "no seed" means one from `entropy`."""
     if a is None:
-        a = _entropy.getrandbits(128)
+        a = entropy.getrandbits(128)
     _real_seed(generator, a, version)
 
 
@@ -36,8 +36,8 @@ def seed_random(seed: int) -> None:
     """
     random.Random.seed = _seed_from_entropy  # type: ignore[method-assign, assignment]
     # NumPy gets its entropy from `secrets`, which calls this private name.
-    random._urandom = _entropy.randbytes  # type: ignore[attr-defined]
-    _entropy.seed(f"entropy {seed}")
+    random._urandom = entropy.randbytes  # type: ignore[attr-defined]
+    entropy.seed(f"entropy {seed}")
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
@@ -51,18 +51,18 @@ def has_drawn() -> bool:
 
 def _reseed_child() -> None:
     """Give each of a pool's processes numbers of its own, and the same ones on a regrade."""
-    _entropy.seed(_entropy.getrandbits(128))
-    random.seed(_entropy.getrandbits(128))
+    entropy.seed(entropy.getrandbits(128))
+    random.seed(entropy.getrandbits(128))
 
 
 if sys.platform != "win32":
     # The parent draws a number after each fork, so that the next child starts from another state.
-    os.register_at_fork(after_in_parent=_entropy.random, after_in_child=_reseed_child)
+    os.register_at_fork(after_in_parent=entropy.random, after_in_child=_reseed_child)
 
 
 def random_state() -> list[Any]:
     """Return the states of `random`, of our entropy and, if it is imported, of NumPy, in a form for JSON."""
-    states: list[Any] = [random.getstate(), _entropy.getstate()]
+    states: list[Any] = [random.getstate(), entropy.getstate()]
     if numpy_random := sys.modules.get("numpy.random"):
         algorithm, words, *rest = numpy_random.get_state()
         states.append((algorithm, words.tolist(), *rest))
@@ -75,7 +75,7 @@ def set_random_state(states: list[Any]) -> None:
     if numpy_states:
         importlib.import_module("numpy.random").set_state(tuple(numpy_states[0]))
     random.setstate(_with_tuples(global_state))
-    _entropy.setstate(_with_tuples(entropy_state))
+    entropy.setstate(_with_tuples(entropy_state))
 
 
 def _with_tuples(state: Any) -> tuple[Any, ...]:

@@ -17,6 +17,7 @@ import re
 import subprocess
 import sys
 import time
+import types
 import warnings
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -116,6 +117,7 @@ class StudentShell(ZMQInteractiveShell):
     def __init__(self, **options: Any) -> None:
         self.authors: dict[str, Author] = {}  # of each cell that has run, by the name of its code's file
         self.source = ""  # of the running cell
+        self.reference_module = types.ModuleType("__main__")  # empty, except in a run that carries forward
         self._author = Author.STUDENT
         self._max_statements: int | None = None
         self._is_in_statement = False
@@ -128,6 +130,11 @@ class StudentShell(ZMQInteractiveShell):
     def is_in_test(self) -> bool:
         """Whether the running cell, or else the last one, is a test."""
         return self._author is Author.TEST
+
+    def use_module(self, module: types.ModuleType) -> None:
+        """Run cells, magics included, in this module's namespace from here on."""
+        self.user_module = module
+        self.user_ns = vars(module)
 
     def add_to_history(self, inputs: Iterable[str]) -> None:
         """Add cells to `In`. This is apart from running them, since a test's hidden part must stay out."""

@@ -37,7 +37,7 @@ class TestProfile:
     # What it takes from the student's process.
     student_names: tuple[str, ...] = ()  # beyond those that the source shows to be the student's
     rebindable_names: tuple[str, ...] = ()  # that the student's code may bind anew during the test
-    files: tuple[str, ...] = ()  # of which the student's version counts
+    files: tuple[str, ...] = ()  # of which the student's version counts, or the staff's that it may open
     behaviours: tuple[Behaviour, ...] = ()
 
     # What it does itself.

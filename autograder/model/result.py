@@ -109,6 +109,11 @@ class QuestionResult:
         return any(part.points for part in self.failed)
 
     @property
+    def is_wrong(self) -> bool:
+        """Whether it has lost points, or was left blank."""
+        return self.lost_points or self.verdict is Verdict.BLANK
+
+    @property
     def verdict(self) -> Verdict:
         """One verdict for all the parts.
 

@@ -4,28 +4,18 @@ import types
 from collections.abc import Callable
 from typing import Any
 
-from autograder.rpc.messages import CallbackId
-
-CallBack = Callable[[CallbackId, tuple[Any, ...], dict[str, Any]], Any]  # makes the call in the checker
-_COPIED_IF_PRESENT = ("__annotations__", "__annotate__", "__type_params__")  # by `functools.wraps`
+CallBack = Callable[[int, tuple[Any, ...], dict[str, Any]], Any]  # makes the call in the checker
 
 
 class CallbackProxy:
-    """Something of a test's. All that is known of it here is its number, or the name that it replaces."""
+    """Something of a test's. All that is known of it here is its number."""
 
     # These stay out of `__dict__`, which `functools.wraps` copies over the attributes of a student's object.
     __slots__ = ("_binds", "_call_back", "_callback")
 
-    was_probed = False  # whether code has looked for more in any of them, and so may fail for want of it
-
-    def __init__(self, call_back: CallBack, callback: CallbackId) -> None:
+    def __init__(self, call_back: CallBack, callback: int) -> None:
         self._call_back = call_back
         self._callback = callback
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _COPIED_IF_PRESENT:
-            CallbackProxy.was_probed = True
-        raise AttributeError(f"'{type(self).__name__}' object has no attribute '{name}'")
 
 
 class FunctionProxy(CallbackProxy):
@@ -34,7 +24,7 @@ class FunctionProxy(CallbackProxy):
     __class__ = types.FunctionType  # type: ignore[assignment]
 
     def __init__(
-        self, call_back: CallBack, callback: CallbackId, name: str, docstring: str | None, binds: bool
+        self, call_back: CallBack, callback: int, name: str, docstring: str | None, binds: bool
     ) -> None:
         """`binds` says whether it becomes a method when it is put in a class, as a function does."""
         super().__init__(call_back, callback)

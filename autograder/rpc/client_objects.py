@@ -16,15 +16,24 @@ from typing import Any
 
 from autograder.model import Behaviour
 from autograder.rpc import tags
+from autograder.rpc.abstract_types import register_as
 from autograder.rpc.array_views import rebuild_view
 from autograder.rpc.codec import NotSerializable
 from autograder.rpc.exceptions import rebuild_exception
 from autograder.rpc.identity import import_path_of
-from autograder.rpc.messages import CallbackId, ClassDescription, FromStudent, ValueMessage
-from autograder.rpc.proxies import Connection, Remote, RemoteClass, remote_of, set_remote
+from autograder.rpc.messages import ClassDescription, FromStudent, ValueMessage
+from autograder.rpc.proxies import (
+    Connection,
+    Remote,
+    RemoteClass,
+    describe_proxy,
+    is_function,
+    remote_of,
+    set_remote,
+)
 from autograder.rpc.proxy_classes import make_proxy_class
 from autograder.rpc.setup_data import SetupData
-from autograder.rpc.setup_instances import VALUE_BASES, new_instance
+from autograder.rpc.setup_instances import VALUE_BASES, new_instance, path_of
 from autograder.rpc.shared_values import SharedValues
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
 from autograder.sandbox.channel import BadMessage
@@ -61,6 +70,7 @@ class Libraries:
     test_words: Collection[str] = ()  # the identifiers in the tests. A class of such a name is recognised.
     recorded_classes: Collection[str] = ()  # that the reference's objects had in any test, as `module:name`
     staff_modules: Collection[str] = ()  # which the student's process does not have
+    handout_modules: Collection[str] = ()  # of which each process has the same, by dotted name
 
 
 class ClientObjects(SharedValues):
@@ -68,8 +78,9 @@ class ClientObjects(SharedValues):
 
     def __init__(self, connection: Connection, libraries: Libraries) -> None:
         super().__init__(first_number=0)
-        self.callbacks: dict[CallbackId, Callable[..., Any]] = {}  # all that the student's code may call
+        self.callbacks: dict[int, Callable[..., Any]] = {}  # all that the student's code may call
         self.current_name = ""  # the student's global name that new proxies are reached from
+        self.expects_functions = False  # whether the reply gives the values of the student's global names
         self._connection = connection
         self._libraries = libraries
         self._proxies: dict[int, Any] = {}  # by the student process's numbers
@@ -82,7 +93,8 @@ class ClientObjects(SharedValues):
         self, setup_values: dict[str, Any], sends_docstrings: bool, protects_setup_data: bool = False
     ) -> None:
         """`setup_values` are the checker's own copies of what the setup cells made, by name."""
-        self.setup_data = SetupData(setup_values)
+        imported = [module for module in self._libraries.handout_modules if module in sys.modules]
+        self.setup_data = SetupData(setup_values, imported)
         self.setup_classes = self.setup_data.classes
         self._sends_docstrings = sends_docstrings
         encode = self._encode_protected if protects_setup_data else self.encode_object
@@ -106,11 +118,14 @@ class ClientObjects(SharedValues):
 
     def box(self, value: Any, contents: Any, depth: int) -> Any:
         remote = remote_of(value)
-        # A proxy into the reference's process is no such proxy, and goes as a test's own object would.
-        if remote and remote.connection is self._connection:
+        exactness = self._connection.test.exactness
+        if remote:
             if remote.table is not self:
                 raise StaleProxy
+            if not is_function(value):
+                exactness.note(describe_proxy(value))
             return remote.tree if contents is None else [*remote.tree, contents]
+        exactness.note(f"an object of the test's, of type `{type(value).__name__}`")
         if contents is not None:
             return contents
         if isinstance(value, BaseException):
@@ -138,11 +153,8 @@ class ClientObjects(SharedValues):
         return [tags.TEST_ERROR, number, *(self.encoder.encode(part, depth + 1) for part in parts)]
 
     def _box_callable(self, function: Any) -> Any:
-        name = None
-        docstring = None
-        if remote_of(function) is None:
-            name = getattr(function, "__name__", None)
-            docstring = getattr(function, "__doc__", None)
+        name = getattr(function, "__name__", None)
+        docstring = getattr(function, "__doc__", None)
         if type(name) is not str:
             name = "function"
         if type(docstring) is not str or not self._sends_docstrings:
@@ -157,7 +169,7 @@ class ClientObjects(SharedValues):
         if remote_of(value):
             return None
         if isinstance(value, type) and self.setup_classes.has(value):
-            return f"__main__:{value.__name__}"
+            return path_of(value)
         path = import_path_of(value)
         if not path or _package_of(path) in self._libraries.staff_modules:
             return None
@@ -179,9 +191,14 @@ class ClientObjects(SharedValues):
 
     def unbox(self, tree: list[Any], depth: int) -> Any:
         tag, *parts = tree
+        exactness = self._connection.test.exactness
         if tag == tags.PROXY:
-            return self._unbox_proxy(depth, *parts)
+            proxy = self._unbox_proxy(depth, *parts)
+            if not (self.expects_functions and is_function(proxy)):
+                exactness.note(describe_proxy(proxy))
+            return proxy
         if tag == tags.CLASS:
+            exactness.note("a class of the student's")
             return self._unbox_class(*parts)
         if tag == tags.KNOWN_CLASS:
             return self._unbox_known_class(*parts)
@@ -191,6 +208,7 @@ class ClientObjects(SharedValues):
             return rebuild_view(*(self.decoder.decode(part, depth + 1) for part in parts))
         if tag == tags.TEST_OBJECT:
             [number] = parts
+            exactness.note("an object of the test's")
             return self._exported[number]
         raise BadMessage("unknown tag")
 
@@ -201,9 +219,9 @@ class ClientObjects(SharedValues):
         return local_class if local_class and local_class.__module__ != "builtins" else proxy_class
 
     def _unbox_known_class(self, module: str, name: str) -> type:
-        if module == "__main__":
-            return self.setup_classes[name]
-        kind = _BUILT_IN_TYPES[f"builtins:{name}"]
+        if setup_class := self.setup_classes.find(f"{module}:{name}"):
+            return setup_class
+        kind = _BUILT_IN_TYPES[f"{module}:{name}"]
         if registered_base(kind) is not kind and not issubclass(kind, BaseException):
             raise BadMessage("no class of a value or an exception")
         return kind
@@ -263,10 +281,13 @@ class ClientObjects(SharedValues):
             base=bases[0] if bases else None,
             local_class=local_class,
             ancestors=ancestors,
+            is_number="Number" in description.abstract_bases,
         )
         name = description.name[:_MAX_NAME_LENGTH]
         listed_only = [kind for kind in local_classes if kind not in built_in]
-        self._proxy_classes[description.number] = make_proxy_class(name, remote, bases, listed_only)
+        proxy_class = make_proxy_class(name, remote, bases, listed_only)
+        register_as(proxy_class, description.abstract_bases)
+        self._proxy_classes[description.number] = proxy_class
 
     def _local_class(self, path: str) -> type | None:
         """The checker's own class with this `module:name`, if the student's may count as that.
@@ -274,8 +295,8 @@ class ClientObjects(SharedValues):
         A module is imported only for a class that the reference's objects had.
         """
         module, _, name = path.partition(":")
-        if module == "__main__":
-            return self.setup_classes.get(name)
+        if module == "__main__" or module in self.setup_classes.modules:
+            return self.setup_classes.find(path)
         if path in _BUILT_IN_TYPES:
             return _BUILT_IN_TYPES[path]
         package = _package_of(path)

@@ -15,6 +15,7 @@ A test can catch any exception. So when a rule is broken, the failure is recorde
 
 import sys
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn, Protocol
 
@@ -27,6 +28,7 @@ from autograder.rpc.call_stack import Abandoned, on_behalf_of_test
 from autograder.rpc.client import Client
 from autograder.rpc.client_objects import StaleProxy, TooMany
 from autograder.rpc.codec import NotSerializable
+from autograder.rpc.exactness import Exactness
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import (
     CALLBACK_CALLS,
@@ -43,7 +45,7 @@ from autograder.rpc.messages import (
     UnsendableResult,
 )
 from autograder.rpc.overlay import ABSENT, Place
-from autograder.rpc.proxies import CannotCross, remote_of
+from autograder.rpc.proxies import CannotCross, describe_proxy, is_function, remote_of
 from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Call, Query
 from autograder.sandbox.channel import BadMessage
@@ -52,6 +54,8 @@ from autograder.sandbox.process import Budget, Stopped
 MAX_NESTING = 200  # of calls back and forth
 MAX_ITERATIONS = 100_000  # that one test takes of one iterator
 _MAX_FAULTS = 20
+_REAL_SHARE = 0.1  # of the time before a timeout, for crossing to be a possible cause
+_GIVE_FUNCTIONS_BY_NAME = (Query.FETCH, Query.WATCH, Query.UNWATCH)
 _MAX_DESCRIPTION_LENGTH = 200
 _FAILURE_KEY = "__failure__"  # under which an exception of the student's keeps its `Failure`
 
@@ -97,7 +101,8 @@ class Conversation:
         self.fatal: Failure | None = None  # stands even if the test catches `Abandoned`
         self.faults: list[Failure] = []  # of the environment, which the test may catch and word anew
         self.denied_attributes: list[tuple[Any, str]] = []
-        self.probed_callback = False  # whether the code wanted more of a test's function than to call it
+        self.exactness = Exactness()
+        self.watchers: list[Callable[..., object]] = []  # by the numbers of the watches. See `watching`.
         self.call_count = 0
 
         self._client = client
@@ -108,6 +113,7 @@ class Conversation:
         self._iterations: dict[int, int] = {}  # by the id of a proxy
         self._sent_patches: dict[Place, Any] = {}
         self._seedings_sent = SeedCounter.count
+        self._crossing_seconds = 0.0
 
         client.objects.setup_data.backups.clear()
         client.test = self
@@ -123,6 +129,11 @@ class Conversation:
         """End the test. Returns whether the code changed setup data that the reference leaves alone."""
         objects = self._client.objects
         self._client.is_in_test = False
+        if self._has_begun and objects.changed:
+            self.exactness.note("a value that was changed after it had crossed")
+        timed_out = self.fatal and self.fatal.verdict is Verdict.TIMEOUT
+        if timed_out and self._crossing_seconds > _REAL_SHARE * self._budget.seconds:
+            self.exactness.note("a timeout in which much of the time went on crossing")
         if not objects.setup_data.backups:
             return False
         objects.restore_setup_data()
@@ -133,6 +144,14 @@ class Conversation:
         objects = self._client.objects
         return objects.number_of(value) in objects.changed
 
+    def note_crossing(self, seconds: float) -> None:
+        """The checker has spent this time on the protocol. The student's process is let off as much.
+
+        It has done the same work at its end, and its own word for how long that took could not be trusted.
+        """
+        self._crossing_seconds += seconds
+        self._client.session.refund(seconds, self._budgets)
+
     # Ending the test early
 
     def abort(self, failure: Failure) -> Abandoned:
@@ -140,20 +159,27 @@ class Conversation:
         self.fatal = self.fatal or failure
         return Abandoned()
 
-    def flag_for_review(self, message: str) -> NoReturn:
-        """Fail the test on a rule of ours. The answer might pass under stock nbgrader, so a person looks."""
-        raise self.abort(Failure(Verdict.FAILED, message, needs_review=True))
+    def stop_at_limit(self, message: str) -> NoReturn:
+        """Fail the test on a limit of ours, which one process does not have."""
+        self.exactness.note(f'a limit ("{message}")')
+        raise self.abort(Failure(Verdict.FAILED, message))
+
+    def refuse(self, message: str) -> NoReturn:
+        """Fail the test on one of the rules in docs/security.md."""
+        self.exactness.note_refusal(message)
+        raise self.abort(Failure(Verdict.FAILED, message))
 
     def forbid(self, value: Any, use: str) -> NoReturn:
         """Fail the test for a use of the student's object that is not allowed, such as "use `==` on"."""
         kind = value if issubclass(type(value), type) else type(value)
-        self.flag_for_review(
+        self.refuse(
             f"This test cannot {use} an object of type `{kind.__name__}`. "
             "Give the kind of value that the question asks for."
         )
 
     def _abort_for_stale_proxy(self) -> Abandoned:
         message = "This test needs an object from an earlier one, which was lost when your code was stopped."
+        self.exactness.note("an object that was lost when the process was started again")
         return self.abort(Failure(Verdict.ERROR, message))
 
     # Requests
@@ -163,7 +189,7 @@ class Conversation:
         try:
             return self._request(operation, subject, arguments, keywords)
         except CannotCross as refusal:
-            self.flag_for_review(f"This test cannot pass {refusal} to your code.")
+            self.stop_at_limit(f"This test cannot pass {refusal} to your code.")
 
     def apply_operator(self, operator: str, subject: Any, other: Any, is_reflected: bool) -> Any:
         """Like `call` for a binary operator, but this raises CannotCross if `other` cannot go over."""
@@ -198,6 +224,8 @@ class Conversation:
         name = remote.name if remote else ""  # by which messages and budgets know the subject
         if subject is not None:
             self.call_count += 1
+            if remote and not (operation == "__call__" and is_function(subject)):
+                self.exactness.note(describe_proxy(subject))
             # A number alone is the quickest way to name the subject, where that says all.
             if remote and remote.table is client.objects and not remote.has_contents:
                 request.target = remote.number
@@ -213,14 +241,34 @@ class Conversation:
                 client.session.note_hang([name])
             raise self.abort(Failure.from_stop(stop, f"`{name}`" if name else "Your code")) from None
         if subject is None:
-            return _result_of_query(reply, operation)
+            return self._result_of_query(reply, operation)
+        if reply.has_watched_calls:
+            self._take_watched_calls(name)
         return self._result_of_call(reply, operation, name)
+
+    def _take_watched_calls(self, name: str) -> None:
+        """Pass the calls that the student's process has recorded to the test's watches."""
+        try:
+            while calls := self.query(Query.TAKE_WATCHED_CALLS):
+                for number, arguments, keywords, result in calls:
+                    self.watchers[number](arguments, keywords, result)
+        except CannotCross as refusal:
+            self.stop_at_limit(f"`{name}` passed {refusal} in a call that the test watches.")
+        except (TypeError, ValueError, IndexError):
+            raise self.abort(Failure.from_stop(self._client.process.reject(), f"`{name}`")) from None
+
+    def _result_of_query(self, reply: FromStudent, query: str) -> Any:
+        if isinstance(reply, Result) and type(reply.value) in REQUESTS[query].reply_types:
+            return reply.value
+        description = _description_of(reply) if isinstance(reply, UnsendableResult) else "an unreadable value"
+        self.exactness.note(description)
+        raise CannotCross(description)
 
     def _count_iteration(self, subject: Any, name: str) -> None:
         count = self._iterations.get(id(subject), 0) + 1
         self._iterations[id(subject)] = count
         if count > MAX_ITERATIONS:
-            self.flag_for_review(
+            self.stop_at_limit(
                 f"What `{name}` gave had not ended after {MAX_ITERATIONS:,} items. Does it ever end?"
             )
 
@@ -230,7 +278,7 @@ class Conversation:
         if isinstance(reply, Raised):
             raise self._exception_for_test(reply, operation, name)
         assert isinstance(reply, UnsendableResult)
-        self.flag_for_review(f"`{name}` gave back {_description_of(reply)}.")
+        self.stop_at_limit(f"`{name}` gave back {_description_of(reply)}.")
 
     def _exception_for_test(self, reply: Raised, operation: str, name: str) -> BaseException:
         """The exception to raise in the test, with what the student is to read if it is not caught."""
@@ -244,6 +292,9 @@ class Conversation:
         is_stray_stop = isinstance(error, StopIteration) and operation != "__next__"
         if is_stray_stop and not self.allowlist.behaviours.allows(Behaviour.RAISE_STOP_ITERATION):
             error = RuntimeError(f"{name} raised StopIteration")
+            self.exactness.note_refusal(
+                f"`{name}` raised StopIteration, which could end a loop of the test's."
+            )
         if operation == "__call__" and not failure.in_student_code:
             failure = replace(failure, function=name)
         object.__getattribute__(error, "__dict__")[_FAILURE_KEY] = failure.with_function_named()
@@ -265,6 +316,7 @@ class Conversation:
             raise Stopped("had stopped")
 
         client.objects.current_name = request.arguments[0] if request.operation is Query.FETCH else name
+        client.objects.expects_functions = request.operation in _GIVE_FUNCTIONS_BY_NAME
         message = self._pack(request, sync=not request.skips_sync)
         self._has_begun = True
         try:
@@ -291,13 +343,14 @@ class Conversation:
         """Get the table of objects ready for this test, and return what the other side must know of it."""
         client = self._client
         context = self.context
-        client.objects.callbacks.update(client.replacements.items())
         client.objects.begin_test(
             client.setup_values(), context.reads_docstrings, context.protects_setup_data
         )
+        setup_classes = client.objects.setup_classes
         returns_own_objects = Behaviour.RETURN_OWN_OBJECTS in self.allowlist.behaviours
         return TestOptions(
-            setup_classes=list(client.objects.setup_classes),
+            setup_classes=list(setup_classes.of_cells),
+            shared_modules=list(setup_classes.modules),
             shares_files=client.files.are_shared,
             wants_own_objects=returns_own_objects or self.allowlist.is_recording,
             records_warnings=context.heeds_warnings,
@@ -311,8 +364,10 @@ class Conversation:
             patches |= client.patches.patches
             if not _are_identical(patches, self._sent_patches):
                 _add_patches(message, patches)
+                self.exactness.note("a name or an attribute that the test replaced")
         if client.files.are_shared and (changes := client.files.changes_to_send()):
             message.files = changes
+            self.exactness.note("a file")
         client.objects.is_nested = self._depth > 0
         try:
             if not self._depth:
@@ -321,7 +376,9 @@ class Conversation:
         except StaleProxy:
             raise self._abort_for_stale_proxy() from None
         except NotSerializable as refusal:
+            self.exactness.note(str(refusal))
             raise CannotCross(str(refusal)) from None
+        self.exactness.look_at_message(message)
         self._sent_patches = patches
         if self._seedings_sent != SeedCounter.count:
             message.random_state = random_state()
@@ -332,11 +389,11 @@ class Conversation:
         """Decode a message, and make the changes that it tells of. If it is nonsense, end the process."""
         client = self._client
         client.is_decoding = True
-        self.probed_callback |= message.probed_callback
         try:
             if client.files.are_shared:
                 message = client.files.with_checker_paths(message)
             client.note_texts(texts_in(message))
+            self.exactness.look_at_message(message)
             client.objects.unpack(message)
             if isinstance(message, CALLBACK_CALLS) and message.callback not in client.objects.callbacks:
                 raise BadMessage("no callback")
@@ -344,13 +401,16 @@ class Conversation:
                 self.context.names.follow(name, value)
             for name in message.deleted_names:
                 self.context.names.follow(name, ABSENT)
+            if message.has_subclass:
+                self.exactness.note("an instance of a subclass")
             if message.files:
+                self.exactness.note("a file")
                 client.files.receive(message.files)
                 client.update_guard()
             return message
         except TooMany as excess:
             name = client.objects.current_name
-            self.flag_for_review(f"`{name}` gave back {excess}, which is too many to check.")
+            self.stop_at_limit(f"`{name}` gave back {excess}, which is too many to check.")
         except Exception:
             raise client.process.reject() from None
         finally:
@@ -364,47 +424,31 @@ class Conversation:
             stream = getattr(sys, kind)
             if not isinstance(stream, Stream):  # the test has put in its own, to read what is printed
                 self._client.note_texts([text])
+                self.exactness.note("prints that the test captures")
             if stream not in self.context.muted_streams:
                 stream.write(text)
         for warning in message.warnings:
+            self.exactness.note("a warning that the test records")
             warnings.warn(warning, stacklevel=1)
 
     # Callbacks
 
-    def serve_cell(self, call: FromStudent, budget: Budget) -> FromTest:
-        """The packed reply to a running cell that has called a replaced function. Raises Abandoned."""
-        self._client.reconnect()
-        self._begin()
-        self._has_begun = True
-        self._budgets = (budget,)
-        reply = self._answer_callback(self._unpack(call))
-        self._client.objects.drop_unused(reply)
-        return reply
-
     def _answer_callback(self, call: FromStudent) -> FromTest:
         """Run the function that the student's code has called, and return the packed reply."""
         if isinstance(call, UnsendableArguments):
-            self.flag_for_review(f"Your code passed {_description_of(call)} to a function of the test.")
+            self.stop_at_limit(f"Your code passed {_description_of(call)} to a function of the test.")
         if self._depth >= MAX_NESTING:
-            self.flag_for_review(f"Your code and the test called each other more than {MAX_NESTING} deep.")
+            self.stop_at_limit(f"Your code and the test called each other more than {MAX_NESTING} deep.")
         assert isinstance(call, CallbackCall)
-        objects = self._client.objects
-        shared_by_call = objects.newly_shared
         self._depth += 1
         try:
             outcome = self._run_callback(call)
             call.arguments = call.keywords = ()  # so that what the test has not kept can be dropped
             if self.fatal:
                 raise Abandoned
-            gives_proxy = isinstance(outcome, CallbackResult) and remote_of(outcome.value) is not None
-            reply = self._pack(outcome)
-            # A replaced function is called by many cells, and each call would cost more than the last.
-            # But an iterator that it returns still needs its arguments.
-            if call.callback in self._client.replacements and not gives_proxy:
-                objects.drop([*shared_by_call, *objects.newly_shared])
-            return reply
+            return self._pack(outcome)
         except CannotCross as refusal:
-            self.flag_for_review(f"This test cannot pass {refusal} to your code.")
+            self.stop_at_limit(f"This test cannot pass {refusal} to your code.")
         finally:
             self._depth -= 1
 
@@ -412,6 +456,7 @@ class Conversation:
         """Call a function of the test's, with the test's patches in force and the guard watching."""
         client = self._client
         function = client.objects.callbacks[call.callback]
+        self.exactness.note("a function of the test's")
         keywords = dict(call.keywords)
         was_in_callback = client.guard.is_in_callback
         client.guard.activate()
@@ -424,14 +469,6 @@ class Conversation:
         finally:
             client.patches.lift()
             client.guard.is_in_callback = was_in_callback
-
-
-def _result_of_query(reply: FromStudent, query: str) -> Any:
-    if isinstance(reply, Result) and type(reply.value) in REQUESTS[query].reply_types:
-        return reply.value
-    raise CannotCross(
-        _description_of(reply) if isinstance(reply, UnsendableResult) else "an unreadable value"
-    )
 
 
 def _description_of(message: UnsendableResult | UnsendableArguments) -> str:

@@ -41,9 +41,10 @@ class Failure:
     stop_reason: str = ""  # why the process was ended, as the end of a sentence
     function: str = ""  # the student's, which holds the line that `message` quotes
     statement: str = ""  # the top-level one of a cell that raised it
-    needs_review: bool = False  # something could not cross or was not allowed, so the answer may be right
+    needs_review: bool = False  # a rule has failed a test that the answer can pass, so it may be right
     # Who wrote which part of `message`. All the rest counts as the choice of the student's code.
-    own_words: tuple[str, ...] = ()  # ours, and a test's case
+    own_words: tuple[str, ...] = ()  # ours
+    case_words: tuple[str, ...] = ()  # a test's, that give its failing case
     from_notebook: tuple[str, ...] = ()  # a line or a name, if the student's process is to be believed
     by_test: str = ""  # a test's message, which may quote the student's values
 
@@ -153,6 +154,7 @@ class Failure:
             self,
             message=f"{self.message}\n{other.message}",
             own_words=self.own_words + other.own_words,
+            case_words=self.case_words + other.case_words,
             from_notebook=self.from_notebook + other.from_notebook,
         )
 
@@ -162,11 +164,11 @@ class Failure:
         return replace(self, message=self.message + added, by_test=added)
 
     def with_case(self, words: Iterable[str]) -> "Failure":
-        """A copy that counts as ours the words that nbchecks has marked as the call and expected value."""
+        """A copy that knows the words that nbchecks has marked as the call and expected value."""
         case = tuple(words)
         if len("".join(case)) > _MAX_CASE_LENGTH:
             return self
-        return replace(self, own_words=self.own_words + case)
+        return replace(self, case_words=self.case_words + case)
 
     def with_function_named(self) -> "Failure":
         """A copy whose message starts with the function that raised the error, if that is known."""

@@ -22,6 +22,7 @@ holds their JSON tree. See `shared_values`.
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author, ErrorReport
 from autograder.sandbox.control import Progress
 from autograder.sandbox.message import Encoded, Message
@@ -29,17 +30,9 @@ from autograder.sandbox.message import Encoded, Message
 Output = tuple[str, str]  # its kind, such as "stdout" or "png", and its content
 Keywords = tuple[tuple[str, Any], ...]
 FileChanges = tuple[tuple[str, bytes | None], ...]  # each path with its content, or None if it is gone
-CallbackId = int | str  # the number of a test's function, or the name of a replaced one
 
 
 # Running cells
-
-
-class Replacement(Message):
-    """Functions of the student's that are from now on callbacks, which lead to the reference's."""
-
-    names: list[str]
-    setup_classes: list[str]  # whose instances can cross to them
 
 
 class RunCell(Message):
@@ -51,7 +44,7 @@ class RunCell(Message):
     max_statements: int | None  # to replay only the first ones of a cell that was stopped
     random_state: list[Any] | None  # to start from, so that both processes draw the same numbers
     history: list[str]  # cells to add to `In` first
-    replacement: Replacement | None
+    options: CellOptions | None
 
 
 class StatementDone(Progress):
@@ -68,6 +61,7 @@ class CellResult(Message):
     error: ErrorReport | None
     value: float | bool | None  # what its last expression says of a test's points
     test_stderr: str  # what a test itself wrote to standard error
+    opened_staff_files: Sequence[str] = ()  # by the student's code, since the last cell
 
 
 # Questions about the notebook
@@ -120,7 +114,8 @@ class TestOptions(Message):
 
     __test__ = False  # for pytest
 
-    setup_classes: list[str]  # the names of the classes that both sides have
+    setup_classes: list[str]  # the names of the setup cells' classes, which both sides have
+    shared_modules: list[str]  # those of the hand-out whose classes count as such
     shares_files: bool
     wants_own_objects: bool  # whether the reference gives this test objects of its own classes
     records_warnings: bool
@@ -157,6 +152,7 @@ class ClassDescription(NamedTuple):
     path: str  # as `module:name`
     ancestors: list[int]  # their numbers, nearest first
     overrides: dict[str, bool]  # the methods that it has of its own. False for one that it sets to None.
+    abstract_bases: list[str]  # the names of those in `abstract_types` that it counts as
 
 
 class FromStudent(ValueMessage):
@@ -168,7 +164,8 @@ class FromStudent(ValueMessage):
     warnings: Encoded[tuple[Warning, ...]] = ()
     printed: Sequence[Output] = ()
     classes: Sequence[ClassDescription] = ()  # that the checker has not met yet
-    probed_callback: bool = False  # whether the code wanted more of a test's function than to call it
+    has_subclass: bool = False  # whether an instance of a subclass went as its well-known base
+    has_watched_calls: bool = False  # whether any are waiting. See `watching`.
 
 
 class Result(FromStudent):
@@ -193,7 +190,7 @@ class UnsendableResult(FromStudent):
 class CallbackCall(FromStudent):
     """The student's code calls a function that the test gave it."""
 
-    callback: CallbackId
+    callback: int
     arguments: Encoded[tuple[Any, ...]]
     keywords: Encoded[Keywords]
 
@@ -201,7 +198,7 @@ class CallbackCall(FromStudent):
 class UnsendableArguments(FromStudent):
     """The student's code calls a function of the test's with something that cannot cross."""
 
-    callback: CallbackId
+    callback: int
     description: str
 
 

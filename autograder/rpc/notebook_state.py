@@ -2,6 +2,7 @@
 
 import pkgutil
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from autograder.rpc.folder import Folder
@@ -9,16 +10,22 @@ from autograder.rpc.identity import fingerprint_of, import_path_of
 from autograder.rpc.messages import FromStudent, FromTest, Keywords
 from autograder.rpc.overlay import ABSENT, MAIN, Overlay
 
+_REFERENCE = "reference"  # stands for that namespace in the place of a patch
+
 
 class NotebookState:
     """Lives in the student's process. Its first methods are the handlers of the checker's queries."""
 
-    def __init__(self, names: dict[str, Any], shell_names: dict[str, Any]) -> None:
-        """`names` are the notebook's globals, and `shell_names` what IPython itself has put among them."""
+    def __init__(self, names: dict[str, Any], shell_names: dict[str, Any], reference: ModuleType) -> None:
+        """`names` are the notebook's globals, and `shell_names` what IPython itself has put among them.
+
+        `reference` has those of any answers that are carried forward, for which a test's patches hold too.
+        """
         self.names = names
         self.folder = Folder(Path.cwd())
         self.overlay = Overlay()  # what the running test has patched
         self._shell_names = shell_names
+        self._reference = reference
         self._watched: dict[str, Any] = {}  # the names that the test knows, with the values that it knows
 
     def fetch(self, name: str) -> tuple[Any, ...]:
@@ -66,6 +73,9 @@ class NotebookState:
         for owner, name, value in (*(message.patches or ()), *deletions):
             overlay.owners[owner, name] = pkgutil.resolve_name(owner)
             overlay.patches[owner, name] = value
+            if owner == MAIN:
+                overlay.owners[_REFERENCE, name] = self._reference
+                overlay.patches[_REFERENCE, name] = value
         patched_names = [name for owner, name in overlay.owners if owner == MAIN]
         self._watched = {name: self._value_of(name) for name in (*self._watched, *patched_names)}
 

@@ -16,13 +16,22 @@ from types import FrameType
 from typing import Any, NoReturn, Protocol
 
 from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.exactness import Exactness
 from autograder.rpc.requests import Call
 from autograder.rpc.setup_instances import VALUE_BASES
 
 # Any test may read these attributes, since they only convert or describe an object.
-_CONVERSIONS = frozenset({"keys", "values", "items", "tolist"})
+_CONVERSIONS = frozenset({"keys", "values", "items", "tolist", "numerator", "denominator", "real", "imag"})
 _DESCRIPTIONS = frozenset({"__name__", "__qualname__", "__module__", "__doc__"})
 _NEVER_FORWARDED = ("__array", "__class__", "__reduce", "__getstate__")  # the beginnings of names
+_FUNCTION_CLASSES = frozenset(
+    {
+        "builtins:function",
+        "builtins:builtin_function_or_method",
+        "functools:_lru_cache_wrapper",
+        "functools:partial",
+    }
+)
 
 REMOTE_KEY = "__remote__"  # under which a proxy, or a proxy class, keeps its `Remote`
 _class_attributes = vars(type)["__dict__"].__get__  # which works while a class is still being made
@@ -36,6 +45,7 @@ class RunningTest(Protocol):
     """What proxies need of the running test. See `Conversation`."""
 
     allowlist: Allowlist
+    exactness: Exactness
     denied_attributes: list[tuple[Any, str]]  # that the test asked of a proxy, and was not allowed
 
     def call(self, operation: str, subject: Any, /, *arguments: Any, **keywords: Any) -> Any: ...
@@ -87,6 +97,7 @@ class RemoteClass(Remote):
     local_class: type | None = None  # the checker's own copy of this class, if it has one
     shown_as: type | None = None  # what an instance gives as its `__class__`
     ancestors: Sequence[type] = ()
+    is_number: bool = False  # whether it counts as a `numbers.Number`
 
 
 def remote_of(value: Any) -> Any:
@@ -96,6 +107,18 @@ def remote_of(value: Any) -> Any:
     if type(type(value)) is ProxyClass:
         return object.__getattribute__(value, "__dict__")[REMOTE_KEY]
     return None
+
+
+def is_function(proxy: Any) -> bool:
+    """Whether a proxy stands for a function, perhaps with a cache or with some arguments filled in."""
+    return type(proxy) is not ProxyClass and remote_of(type(proxy)).path in _FUNCTION_CLASSES
+
+
+def describe_proxy(proxy: Any) -> str:
+    """A noun phrase for what a proxy, or a proxy class, stands for."""
+    if type(proxy) is ProxyClass:
+        return "a class of the student's"
+    return f"an object of type `{type(proxy).__name__}`"
 
 
 def set_remote(proxy: Any, remote: Remote) -> None:

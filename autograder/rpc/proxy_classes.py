@@ -57,14 +57,14 @@ def _build(name: str, remote: RemoteClass, bases: Sequence[type], local_classes:
 def _special_methods(remote: RemoteClass, inherited: set[str], is_value: bool) -> set[str]:
     """The special methods that a proxy class must define. `inherited` are its local ancestors' attributes."""
     own = {*remote.overrides, *operations.COMPARISONS}
-    methods = own | inherited
+    methods = own | inherited | {"__copy__", "__deepcopy__"}  # only the student's process can make a copy
     if "__missing__" in methods:
         methods.add("__getitem__")
     if remote.path.startswith("__main__:") and "__iter__" in methods:
         methods.add("__contains__")  # so that a trial sees `in`, which a student's class may define
     if is_value:  # the base's own methods stand, unless the student's class replaces them
         from_base = inherited.intersection(dir(remote.base))
-        methods -= from_base - own
+        methods -= from_base - own - {"__copy__"}
     else:
         methods |= {"__repr__", "__str__", "__format__", "__dir__"}
     return methods & operations.SPECIAL_METHODS

@@ -2,7 +2,7 @@
 
 `assert answer == 42` must not be decided by the student's `__eq__`, which could always say yes. So an
 operator that sees the test's operand is forwarded only if the test used it on the reference's objects too.
-Otherwise Python's default stands in, or the test is refused and a person looks.
+Otherwise Python's default stands in, or the test is refused.
 
 In a profile, `==` stands for both tests of equality, `<` for all four of order, and `__add__` also for
 `__iadd__` and `__radd__`: right answers differ in which of those they define.
@@ -10,7 +10,9 @@ In a profile, `==` stands for both tests of equality, `<` for all four of order,
 
 import contextlib
 import functools
+import numbers
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 from autograder.model import Behaviour
@@ -46,6 +48,8 @@ def _restricted(proxy: Any, name: str, *arguments: Any) -> Any:
         return getattr(remote_class.base, name)(proxy, *arguments)
     if name == "__contains__" and "__iter__" in remote_class.overrides:
         [wanted] = arguments
+        if not only_iterates:
+            test.exactness.note_refusal(f"An object of type `{type(proxy).__name__}` may not decide `in`.")
         return wanted in (item for item in proxy)  # so the checker compares
     test.forbid(proxy, f"use `{name}` of")
 
@@ -54,8 +58,8 @@ def _binary(proxy: Any, name: str, other: Any, is_value: bool) -> Any:
     """A comparison or an arithmetic operator, such as `__eq__` or `__radd__`.
 
     The student's own method runs only if the test's allowlist has the operator. Otherwise an object that
-    holds contents, such as one of a subclass of `str`, is judged by those. Any other gets Python's default,
-    but if that would pass over a method of the student's, the test is refused and a person looks.
+    holds contents, such as one of a subclass of `str`, is judged by those, and a number by its value. Any
+    other gets Python's default, but if that would pass over a method of the student's, the test is refused.
     """
     remote_class = remote_of(type(proxy))
     connection = remote_class.connection
@@ -74,6 +78,13 @@ def _binary(proxy: Any, name: str, other: Any, is_value: bool) -> Any:
 
     if is_overridden and is_allowed:
         return _forward_operator(proxy, name, other)
+    is_number = remote_class.is_number and not is_value
+    if is_overridden and (is_value or (is_number and remote_class.path.startswith("__main__:"))):
+        connection.test.exactness.note_refusal(
+            f"An object of type `{type(proxy).__name__}` was judged by its value, not by its own `{profile_name}`."
+        )
+    if is_overridden and is_number:
+        return _on_plain_number(proxy, name, other)
     if is_value:
         base_method = getattr(remote_class.base, name, None)
         return base_method(proxy, other) if base_method else NotImplemented
@@ -93,6 +104,21 @@ def _forward_operator(proxy: Any, name: str, other: Any) -> Any:
     if name in _EQUALITY_METHODS and result is not plain_denial:
         _refuse_if_equal_to_anything(proxy, name)
     return result
+
+
+def _on_plain_number(proxy: Any, name: str, other: Any) -> Any:
+    """Apply a binary operator here, to Python's own number for the student's. That sees no operand."""
+    if isinstance(proxy, numbers.Integral):
+        number: Any = int(proxy)
+    elif isinstance(proxy, numbers.Rational):
+        number = Fraction(int(proxy.numerator), int(proxy.denominator))
+    elif isinstance(proxy, numbers.Complex) and not isinstance(proxy, numbers.Real):
+        number = complex(proxy)
+    else:
+        number = float(proxy)
+    if name in operations.REFLECTED:
+        return operations.OPERATIONS[operations.REFLECTED[name]](other, number)
+    return operations.OPERATIONS[name](number, other)
 
 
 def _name_in_profile(method: str) -> str:
@@ -127,9 +153,12 @@ def _exit(proxy: Any, error_type: Any, error: Any, traceback: Any) -> bool:
     if not swallows or error is None:
         return False
     may_swallow = test.allowlist.behaviours.allows(Behaviour.SWALLOW_EXCEPTIONS)
-    if not may_swallow and not isinstance(error, AssertionError):
+    if may_swallow:
+        return True
+    if not isinstance(error, AssertionError):
         test.forbid(proxy, f"let {type(error).__name__} be swallowed by")
-    return may_swallow
+    test.exactness.note_refusal(f"An object of type `{type(proxy).__name__}` would swallow a failed check.")
+    return False
 
 
 def _array(proxy: Any, dtype: Any = None, copy: Any = None) -> Any:

@@ -18,6 +18,7 @@ from typing import Any
 
 from autograder.rpc.notebook_state import NotebookState
 from autograder.rpc.operations import OPERATIONS
+from autograder.rpc.watching import Watches
 
 
 class Call(StrEnum):
@@ -44,6 +45,9 @@ class Query(StrEnum):
     WRITTEN_FILES = "written files"
     BIND = "bind"
     SYNC = "sync"
+    WATCH = "watch"
+    UNWATCH = "unwatch"
+    TAKE_WATCHED_CALLS = "take watched calls"
 
 
 @dataclass(frozen=True)
@@ -51,14 +55,14 @@ class RequestType:
     """One row of the table."""
 
     handler: Callable[..., Any]  # runs in the student's process, on the request's arguments
-    uses_state: bool = False  # whether it is a method of `NotebookState`
+    method_of: type | None = None  # the class, if it is a method
     reply_types: tuple[type, ...] = ()  # of a query
     is_read_only: bool = False  # whether it can change no shared value
     is_lookup: bool = False  # whether its arguments tell the student's process no more than a name
 
 
 def _lookup(handler: Callable[..., Any], *reply_types: type, is_read_only: bool = True) -> RequestType:
-    return RequestType(handler, True, reply_types, is_read_only, is_lookup=True)
+    return RequestType(handler, NotebookState, reply_types, is_read_only, is_lookup=True)
 
 
 def _reflected(value: Any, other: Any, operator: str) -> Any:
@@ -90,12 +94,17 @@ REQUESTS: dict[str, RequestType] = {
     Call.INSPECT: RequestType(_inspect),
     Call.IMPORT: RequestType(importlib.import_module),
     Call.PUBLIC_NAMES: RequestType(_public_names),
-    Call.EVALUATE: RequestType(NotebookState.evaluate, uses_state=True),
+    Call.EVALUATE: RequestType(NotebookState.evaluate, NotebookState),
     Query.FETCH: _lookup(NotebookState.fetch, tuple),
     Query.IMPORT_PATH: _lookup(NotebookState.import_path, tuple),
     Query.FINGERPRINT: _lookup(NotebookState.fingerprint, str, NoneType),
     Query.READ_FILE: _lookup(NotebookState.read_file, bytes, NoneType),
     Query.WRITTEN_FILES: _lookup(NotebookState.written_files, tuple, is_read_only=False),
-    Query.BIND: RequestType(NotebookState.bind, uses_state=True, reply_types=(NoneType,)),
+    Query.BIND: RequestType(NotebookState.bind, NotebookState, reply_types=(NoneType,)),
     Query.SYNC: RequestType(_do_nothing, reply_types=(NoneType,)),
+    Query.WATCH: RequestType(Watches.watch, Watches, reply_types=(NoneType,)),
+    Query.UNWATCH: RequestType(Watches.unwatch, Watches, reply_types=(NoneType,)),
+    Query.TAKE_WATCHED_CALLS: RequestType(
+        Watches.take_calls, Watches, reply_types=(tuple,), is_read_only=True
+    ),
 }

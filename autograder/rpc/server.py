@@ -22,12 +22,10 @@ from autograder.rpc.messages import (
     CALLBACK_CALLS,
     CallbackCall,
     CallbackError,
-    CallbackId,
     CallbackResult,
     FromStudent,
     FromTest,
     Raised,
-    Replacement,
     Request,
     Result,
     TestOptions,
@@ -38,13 +36,14 @@ from autograder.rpc.notebook_state import NotebookState
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.server_objects import ServerObjects
 from autograder.rpc.setup_instances import SetupClasses
+from autograder.rpc.watching import Watches
 from autograder.sandbox.channel import Frame, TooLarge
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.message import from_frame
 
 _OUR_FRAMES = 12  # for each call back and forth, which do not count against the code's depth of recursion
 _BETWEEN_TESTS = TestOptions(
-    setup_classes=[], shares_files=False, wants_own_objects=False, records_warnings=False
+    setup_classes=[], shared_modules=[], shares_files=False, wants_own_objects=False, records_warnings=False
 )
 
 
@@ -54,19 +53,20 @@ class Server:
     def __init__(
         self, shell: StudentShell, limits: Limits, send: Callable[[Frame], None], receive: Callable[[], Frame]
     ) -> None:
-        self.replacements: dict[str, FunctionProxy] = {}  # of the student's functions, by name
         self._shell = shell
         self._outputs = shell.outputs
         self._send = send
         self._receive = receive
-        self._state = NotebookState(shell.user_ns, shell.user_ns_hidden)
+        self._state = NotebookState(shell.user_ns, shell.user_ns_hidden, shell.reference_module)
+        self._watches = Watches([shell.user_ns, vars(shell.reference_module)])
         self._objects = ServerObjects(self._call_back)
         self._options = _BETWEEN_TESTS
         self._warnings: list[Warning] = []  # that the test has yet to hear of
         self._depth = 0  # of the requests that are under way, one within another
         self._lock = threading.RLock()  # of the connection, since the code may call back from its threads
+        owners = {NotebookState: self._state, Watches: self._watches}
         self._handlers = {
-            name: types.MethodType(row.handler, self._state) if row.uses_state else row.handler
+            name: types.MethodType(row.handler, owners[row.method_of]) if row.method_of else row.handler
             for name, row in REQUESTS.items()
         }
         if sys.platform != "win32":
@@ -91,27 +91,22 @@ class Server:
         if self._options is not _BETWEEN_TESTS and pyplot and pyplot.get_fignums():
             pyplot.close("all")
         self._state.end_test()
+        self._watches.end_test()
         self._options = _BETWEEN_TESTS
-
-    def replace(self, replacement: Replacement) -> None:
-        """Have some of the student's functions lead to the reference's, by way of the checker."""
-        for name in replacement.names:
-            self.replacements[name] = FunctionProxy(self._call_back, name, name, None, binds=True)
-        self._share_classes(replacement.setup_classes)
 
     def _begin_test(self, options: TestOptions) -> None:
         self.end_test()
         self._options = options
         self._outputs.start_cell(MAX_PRINTED)
         self._objects.wants_own_objects = options.wants_own_objects
-        self._share_classes(options.setup_classes)
+        self._share_classes(options)
         if options.shares_files:
             self._state.folder.changes()  # so that only this test's own changes are reported
 
-    def _share_classes(self, names: list[str]) -> None:
-        values = {name: self._state.names.get(name) for name in names}
+    def _share_classes(self, options: TestOptions) -> None:
+        values = {name: self._state.names.get(name) for name in options.setup_classes}
         classes = {name: value for name, value in values.items() if isinstance(value, type)}
-        self._objects.setup_classes = SetupClasses(classes)
+        self._objects.setup_classes = SetupClasses(classes, options.shared_modules)
 
     def _perform(self, request: Request) -> FromStudent:
         """Run a request's handler, and return the packed reply.
@@ -154,10 +149,10 @@ class Server:
     def _record_warning(self, message: Any, *place: Any, **more: Any) -> None:
         self._warnings.append(message)
 
-    def _call_back(self, callback: CallbackId, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+    def _call_back(self, callback: int, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         """Call a function of the test's, and serve the requests that it makes meanwhile."""
         with self._lock:
-            if not self._depth and callback not in self.replacements:
+            if not self._depth:
                 raise RuntimeError("This function belongs to a test, which has ended.")
             self._state.overlay.lift()
             self._objects.is_nested = True
@@ -226,6 +221,8 @@ class Server:
     def _send_packed(self, message: FromStudent) -> None:
         self._objects.drop_unused(message)
         self._objects.add_notices(message)
+        if self._watches.calls:
+            message.has_watched_calls = True
         try:
             self._send(message.to_frame())
         except TooLarge:

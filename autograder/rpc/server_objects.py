@@ -6,8 +6,9 @@ import types
 from typing import Any
 
 from autograder.rpc import tags
+from autograder.rpc.abstract_types import abstract_names_of
 from autograder.rpc.array_views import locate_view
-from autograder.rpc.callbacks import CallBack, CallbackProxy, FunctionProxy, IteratorProxy
+from autograder.rpc.callbacks import CallBack, FunctionProxy, IteratorProxy
 from autograder.rpc.exceptions import is_built_in, rebuild_exception
 from autograder.rpc.messages import ClassDescription, FromStudent
 from autograder.rpc.operations import SPECIAL_METHODS
@@ -28,12 +29,13 @@ class ServerObjects(SharedValues):
         self._test_objects: dict[int, Any] = {}  # what stands here for those of the tests, by number
         self._test_object_numbers: dict[int, int] = {}  # by id
         self._unsent_classes: list[ClassDescription] = []
+        self._has_sent_subclass = False
 
     def add_notices(self, message: FromStudent) -> None:
-        """Tell in a message of any new classes, and of whether a callback was probed."""
-        if CallbackProxy.was_probed:
-            message.probed_callback = True
-            CallbackProxy.was_probed = False
+        """Tell in a message of any new classes, and of whether a subclass went as its base."""
+        if self._has_sent_subclass:
+            message.has_subclass = True
+            self._has_sent_subclass = False
         if self._unsent_classes:
             message.classes = self._unsent_classes
             self._unsent_classes = []
@@ -58,13 +60,14 @@ class ServerObjects(SharedValues):
             return self._box_exception(value, depth)
         if contents is not None and registered_base(kind) not in VALUE_BASES:
             # A subclass of DataFrame, say, cannot be both a value and a proxy in the checker.
+            self._has_sent_subclass = True
             is_wanted_as_object = self.wants_own_objects and _adds_behaviour(kind)
             return self._box_proxy(value, None) if is_wanted_as_object else contents
         return self._box_proxy(value, contents)
 
     def _box_class(self, kind: type) -> Any:
         if self.setup_classes.has(kind):
-            return [tags.KNOWN_CLASS, "__main__", kind.__name__]
+            return [tags.KNOWN_CLASS, kind.__module__, kind.__name__]
         if is_built_in(kind) and (registered_base(kind) or issubclass(kind, BaseException)):
             return [tags.KNOWN_CLASS, "builtins", kind.__name__]
         return [tags.CLASS, self._export_class(kind)]
@@ -99,7 +102,9 @@ class ServerObjects(SharedValues):
             path = f"{kind.__module__}:{kind.__qualname__}"
             number = self._export(kind)
             self._unsent_classes.append(
-                ClassDescription(number, kind.__name__, path, ancestors, _overrides(kind))
+                ClassDescription(
+                    number, kind.__name__, path, ancestors, _overrides(kind), abstract_names_of(kind)
+                )
             )
         return self._exported_numbers[id(kind)]
 

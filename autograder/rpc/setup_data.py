@@ -17,13 +17,14 @@ from autograder.rpc.setup_instances import SetupClasses
 class SetupData:
     """What the setup cells have made in the checker, as one test finds it."""
 
-    def __init__(self, values: dict[str, Any]) -> None:
-        """`values` are by their global names."""
+    def __init__(self, values: dict[str, Any], modules: Collection[str]) -> None:
+        """`values` are by their global names. `modules` are those of the hand-out that the checker has."""
         self.values = values
-        self.classes = SetupClasses()
+        classes = {}
         for name, value in values.items():
             if isinstance(value, type) and value.__module__ == "__main__" and value.__name__ == name:
-                self.classes[name] = value
+                classes[name] = value
+        self.classes = SetupClasses(classes, modules)
         self.backups: dict[int, tuple[Any, Any]] = {}  # by id: each changed part, and a copy from before
         self._spare_copies: dict[int, Any] = {}  # the memo of `deepcopy`
         self._ids: set[int] | None = None  # of all the parts, worked out when first needed
@@ -31,7 +32,7 @@ class SetupData:
     def includes(self, value: object) -> bool:
         """Whether this very object is one of the values, or lies within one."""
         if self._ids is None:
-            self._ids = _ids_within(self.values.values(), self.classes.values())
+            self._ids = _ids_within(self.values.values(), self.classes)
         return id(value) in self._ids
 
     def name_of(self, value: object) -> str | None:
@@ -47,7 +48,7 @@ class SetupData:
         return copy.deepcopy(value, self._spare_copies)
 
 
-def _ids_within(values: Collection[Any], classes: Collection[type]) -> set[int]:
+def _ids_within(values: Collection[Any], classes: SetupClasses) -> set[int]:
     """The ids of the values, and of all that they hold as containers or as instances of these classes."""
     ids = set()
     pending = list(values)
@@ -60,6 +61,6 @@ def _ids_within(values: Collection[Any], classes: Collection[type]) -> set[int]:
             pending += value.values()
         elif isinstance(value, list | tuple):
             pending += value
-        elif type(value) in classes:
+        elif classes.has(type(value)):
             pending += getattr(value, "__dict__", {}).values()
     return ids

@@ -1,4 +1,4 @@
-"""Instances of the classes that setup cells define.
+"""Instances of the classes that setup cells, or the hand-out's modules, define.
 
 Both processes have such a class, so an instance can cross as a copy of its attributes. The copy in the
 checker then has the checker's own methods, whatever the student has done to the class.
@@ -6,9 +6,10 @@ checker then has the checker's own methods, whatever the student has done to the
 
 import abc
 import enum
+import sys
 import typing
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
@@ -33,12 +34,32 @@ VALUE_BASES = (
 _STATELESS_BASES = (object, abc.ABC, typing.Generic)
 
 
-class SetupClasses(dict[str, type]):
-    """The classes that both processes have from the setup cells, by name."""
+def path_of(kind: type) -> str:
+    """A class's `module:name`."""
+    return f"{kind.__module__}:{kind.__name__}"
+
+
+class SetupClasses:
+    """The classes that both processes have from the staff. A message names each by its `module:name`."""
+
+    def __init__(self, of_cells: Mapping[str, type] | None = None, modules: Collection[str] = ()) -> None:
+        """`of_cells` are the setup cells' classes, by name. `modules` are the hand-out's, by dotted name."""
+        self.of_cells = of_cells or {}
+        self.modules = modules
+
+    def find(self, path: str) -> type | None:
+        """The class with this `module:name`, if it is one of them. Nothing is imported."""
+        module, _, name = path.partition(":")
+        if module == "__main__":
+            return self.of_cells.get(name)
+        if module not in self.modules:
+            return None
+        kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
+        return kind if isinstance(kind, type) and path_of(kind) == path else None
 
     def has(self, kind: type) -> bool:
         """Whether this very class is one of them, and not another of the same name."""
-        return self.get(kind.__name__) is kind
+        return self.find(path_of(kind)) is kind
 
     def can_copy(self, kind: type, base: type | None) -> bool:
         """Whether `kind` is one of them, and its instances are no more than their attributes and contents.
@@ -50,18 +71,21 @@ class SetupClasses(dict[str, type]):
         if issubclass(kind, enum.Enum):
             return True
         copyable = (*_STATELESS_BASES, *(base.__mro__ if base in VALUE_BASES else ()))
-        return all(ancestor.__module__ == "__main__" or ancestor in copyable for ancestor in kind.__mro__)
+        staffs = ("__main__", *self.modules)
+        return all(ancestor.__module__ in staffs or ancestor in copyable for ancestor in kind.__mro__)
 
-    def member(self, class_name: str, value: object) -> Any:
+    def member(self, path: str, value: object) -> Any:
         """The member of an enumeration that has this value."""
-        kind = self[class_name]
-        if not issubclass(kind, enum.Enum):
+        kind = self.find(path)
+        if kind is None or not issubclass(kind, enum.Enum):
             raise BadMessage("no enumeration")
         return kind(value)
 
-    def instance(self, class_name: str, attributes: Any = (), contents: Any = None) -> Any:
+    def instance(self, path: str, attributes: Any = (), contents: Any = None) -> Any:
         """A new instance, made without running any code of its class."""
-        kind = self[class_name]
+        kind = self.find(path)
+        if kind is None:
+            raise BadMessage("no class of a setup cell")
         base = registered_base(kind)
         if issubclass(kind, enum.Enum) or not self.can_copy(kind, base):
             raise BadMessage("no class of a setup cell")

@@ -29,7 +29,7 @@ from autograder.rpc import tags
 from autograder.rpc.array_views import is_view_of_live_array
 from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
 from autograder.rpc.messages import ValueMessage
-from autograder.rpc.setup_instances import SetupClasses, attributes_of, set_attributes
+from autograder.rpc.setup_instances import SetupClasses, attributes_of, path_of, set_attributes
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
 from autograder.sandbox.channel import BadMessage
 
@@ -182,9 +182,9 @@ class SharedValues(abc.ABC):
         if not self.setup_classes.can_copy(kind, base):
             return self.box(value, contents, depth)
         if isinstance(value, enum.Enum):
-            return [tags.MEMBER, kind.__name__, self.encoder.encode(value.value, depth + 1)]
+            return [tags.MEMBER, path_of(kind), self.encoder.encode(value.value, depth + 1)]
         attributes = self.encoder.encode(tuple(attributes_of(value).items()), depth + 1)
-        return [tags.INSTANCE, kind.__name__, attributes, contents]
+        return [tags.INSTANCE, path_of(kind), attributes, contents]
 
     def _tree_if_changed(self, number: int) -> Any:
         """The tree of a shared value if the other side does not know it so, and otherwise None."""

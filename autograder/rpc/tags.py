@@ -5,8 +5,8 @@ A tree is a list that starts with its tag. `values` has the tags of the well-kno
 
 # In both directions. See `shared_values`.
 COPY = "copy"  # number: a mutable value, whose contents travel in the message's `copies`
-INSTANCE = "instance"  # class name, attributes, contents: an instance of a setup cell's class
-MEMBER = "member"  # class name, value: a member of a setup cell's enumeration
+INSTANCE = "instance"  # class as `module:name`, attributes, contents: an instance of a setup cell's class
+MEMBER = "member"  # class likewise, value: a member of a setup cell's enumeration
 
 # Something of the student's. The checker sends the first two back to name the same object again.
 PROXY = "proxy"  # number, its class's number, hash, contents as a well-known value or None

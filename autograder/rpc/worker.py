@@ -12,6 +12,7 @@ from typing import Any, NoReturn
 
 from autograder.analysis.dependencies import reachable
 from autograder.kernel.error_report import Author, ErrorReport
+from autograder.kernel.option_handler import OptionHandler
 from autograder.kernel.outputs import Outputs, Stream
 from autograder.kernel.scores import as_score
 from autograder.kernel.seeding import has_drawn, seed_random, set_random_state
@@ -104,6 +105,7 @@ class _Worker:
         shell.outputs = self._outputs
         shell.on_statement = self._report_statement
         self._server = Server(shell, limits, self._send, channel.receive)
+        self._options = OptionHandler(shell)
         self._stderr = ErrorStream(
             self._outputs,
             is_test=lambda file: shell.authors.get(file) is Author.TEST,
@@ -138,20 +140,19 @@ class _Worker:
         self._outputs.muted = not cell.show
         self._server.end_test()
         self._outputs.start_cell()
-        if cell.random_state:
-            set_random_state(cell.random_state)
-        if cell.replacement:
-            self._server.replace(cell.replacement)
         self._shell.add_to_history(cell.history)
         self._stderr.take_test_stderr()
         self._statement_began = time.monotonic()
-        value, error = self._shell.run(cell.source, cell.max_statements, cell.author)
-        self._shell.user_ns.update(self._server.replacements)  # the cell may hold a copy of the wrong one
+        with self._options.applied(cell.options, cell.author):
+            if cell.random_state:
+                set_random_state(cell.random_state)
+            value, error = self._shell.run(cell.source, cell.max_statements, cell.author)
         return CellResult(
             outputs=self._outputs.drain(),
             error=error,
             value=as_score(value),
             test_stderr=self._stderr.take_test_stderr(),
+            opened_staff_files=self._options.staff_files.take_opened(),
         )
 
     def _report_statement(self, skipped_error: ErrorReport | None) -> None:

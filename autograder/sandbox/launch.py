@@ -91,8 +91,6 @@ class Launcher(ABC):
         """`hidden` are folders that the process must not read, even where they lie among the libraries."""
         self.root = root
         self._hidden = list(hidden)
-        self._handout = handout
-        self._second: Launcher | None = None
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
         write_tree(root / "site", {"sitecustomize.py": Path(shared_memory.__file__).read_bytes()})
         for folder in ("matplotlib", "ipython", "home"):
@@ -111,23 +109,8 @@ class Launcher(ABC):
         """End the process and all its children. Returns its exit status."""
 
     @abstractmethod
-    def _close(self) -> None:
-        """End whatever this kind of launcher keeps running."""
-
     def close(self) -> None:
         """End all processes for good. This may be called from another thread, at any moment."""
-        if self._second:
-            self._second.close()
-        self._close()
-
-    def second_launcher(self) -> "Launcher":
-        """A launcher for a second process at the same time. Neither can read the other's files."""
-        if not self._second:
-            hidden = [*self._hidden, str(self.root)]
-            second = type(self)(self.root / "second", hidden, self._handout)
-            second.warm(())
-            self._second = second
-        return self._second
 
     def last_error(self) -> str:
         """The last line that the interpreter wrote to standard error, which says why it did not start."""
@@ -201,7 +184,7 @@ class ForkLauncher(Launcher):
         except (OSError, EOFError):
             raise LaunchError(self.last_error()) from None
 
-    def _close(self) -> None:
+    def close(self) -> None:
         with contextlib.suppress(OSError):
             self._control.connection.shutdown(socket.SHUT_RDWR)
         if not descendants(self._server.pid):
@@ -227,7 +210,7 @@ class SubprocessLauncher(Launcher):
         self._tree.end()
         return process.wait()
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self.stop()
 
 

@@ -15,5 +15,5 @@ processes, and the main question is whose each name is:
     explaining    words a test's exception for the student
     watchdog      bounds the test's own time and memory
     workspace     the checker's folder, and the setup that it has run ahead
-    replacements  relays calls to the reference's functions, for carrying forward
+    inexactness   what calls for a second opinion, beyond what crossed
 """

@@ -19,7 +19,7 @@ def explain(error: BaseException, step: Step, names: TestNames, conversation: Co
     """The failure for an exception out of a test's statement. Raises Abandoned if a rule is behind it."""
     if unusable := names.unusable:
         name = min(unusable)
-        return Failure(Verdict.FAILED, f"`{name}` is {unusable[name]}.", needs_review=True)
+        return Failure(Verdict.FAILED, f"`{name}` is {unusable[name]}.")
     if failure := failure_of(error):
         return failure
     _forbid_denied_attribute(conversation)
@@ -39,7 +39,7 @@ def explain(error: BaseException, step: Step, names: TestNames, conversation: Co
 
 
 def _forbid_denied_attribute(conversation: Conversation) -> None:
-    """If the test was denied an attribute that the student's object does have, a person must look."""
+    """If the test was denied an attribute that the student's object does have, a rule has refused it."""
     for proxy, name in conversation.denied_attributes[-_MAX_DENIED_ATTRIBUTES:]:
         with contextlib.suppress(Exception):
             if conversation.call(Call.HAS_ATTRIBUTE, proxy, name) is True:

@@ -91,6 +91,12 @@ class TestNames:
         """The student's names that could not be fetched, each with a noun phrase for what it is."""
         return {name: state.unusable_as for name, state in self._names.items() if state.unusable_as}
 
+    @property
+    def given(self) -> set[str]:
+        """The names that the test reaches, and that have the checker's value rather than the student's."""
+        fetched = {name for name, state in self._names.items() if state.fetched is not _NOTHING}
+        return self._test.reaches - fetched - self._namespace.student_names()
+
     # Before the test
 
     def prepare(self, conversation: Conversation, student_copies: Iterable[str]) -> None:
@@ -145,7 +151,9 @@ class TestNames:
         if student_path is ABSENT:
             return ABSENT
         if type(student_path) is not str or student_path != path:
-            raise CannotCross(f"not {path.replace(':', '.').rstrip('.')}")
+            description = f"not {path.replace(':', '.').rstrip('.')}"
+            conversation.exactness.note_refusal(f"`{name}` is {description}, which the test compares with.")
+            raise CannotCross(description)
         return own_value
 
     def _take(self, name: str, value: Any) -> None:

@@ -12,7 +12,7 @@ process runs it, and `run` for each test. A test then has these steps:
 import contextlib
 import functools
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CodeType
@@ -24,9 +24,9 @@ from autograder.analysis.names import defined_names, identifiers
 from autograder.analysis.statements import Statement, join_statements
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated.explaining import explain
+from autograder.checker.isolated.inexactness import InexactNames, note_causes_of_failure
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
-from autograder.checker.isolated.replacements import Replacements
 from autograder.checker.isolated.script import TestScript
 from autograder.checker.isolated.steps import STUDENT_MODULE, Step
 from autograder.checker.isolated.watchdog import bounded
@@ -42,6 +42,7 @@ from autograder.rpc.call_stack import Abandoned
 from autograder.rpc.client import Client
 from autograder.rpc.client_objects import Libraries
 from autograder.rpc.conversation import Conversation, TestContext
+from autograder.rpc.exactness import Exactness
 from autograder.rpc.failure import Failure
 from autograder.rpc.guard import Guard
 from autograder.rpc.identity import is_code
@@ -49,10 +50,10 @@ from autograder.rpc.overlay import ABSENT
 from autograder.rpc.proxies import CannotCross, remote_of
 from autograder.rpc.requests import Call, Query
 from autograder.rpc.shared_files import SharedFiles
-from autograder.sandbox.process import Stopped
 from autograder.text import decode_python
 
-_TEST_SEED_MASK = 0x5EED  # so that a test draws other numbers than the student's code does
+_RECORD_CALLS = "__record_calls__"  # the global name under which `nbchecks.watch` looks for a grader
+_RECORDER = "nbchecks.notebook:recording"
 _eval = eval  # which a test may patch
 _identifiers = functools.lru_cache(maxsize=256)(identifiers)
 
@@ -67,6 +68,9 @@ class TestRun:
     failure: Failure | None = None
     value: float | bool | None = None  # what its last expression says of its points
     profile: TestProfile = TestProfile()  # with all that a trial has recorded
+    exactness: Exactness = field(default_factory=Exactness)
+    given_names: Collection[str] = ()  # that it reached, and that had the checker's values
+    drew_random: bool = False  # whether the test itself did
     made_calls: bool = False  # whether it used any of the student's objects
     undefined_names: Sequence[str] = ()  # the student's, which it wanted and did not find
     faults: Sequence[Failure] = ()  # of the environment, that the student's code raised
@@ -90,12 +94,12 @@ class TestRunner:
         folder: Path,
     ):
         """`folder` is the checker's working folder."""
-        self.drew_random = False  # whether a test has, in this process
         self._job = job
         self._environment = environment
         self._session = session
         self._namespace = namespace
-        self._folder = folder
+        self._inexact_names = InexactNames()
+        self._hidden_data: set[str] = set()  # the names that hidden statements have bound
         script = namespace.script
         cells = job.submission.notebooks[notebook.name]
         self._student_code = [cell.source for cell in cells if _runs_in_student_process(cell)]
@@ -104,24 +108,24 @@ class TestRunner:
             script.visible_names & _identifiers(source) for source in self._student_code
         )
         self._uses_eval = not script.words.isdisjoint({"eval", "exec"})
-        self._libraries = Libraries(
+        libraries = Libraries(
             test_words=script.words,
             recorded_classes={path for cell in notebook.cells for path in cell.profile.library_classes},
             staff_modules=set(map(module_of, environment.staff_files)),
+            handout_modules=_handout_modules(environment, job.plan.editable),
         )
         self._guard = Guard(folder, environment.staff_files, self._refuse)
-        self._client = self._client_for(session)
+        files = SharedFiles(folder, session.scratch, environment.handout, environment.staff_files)
+        self._client: Client[Conversation] = Client(
+            session, libraries, files, self._guard, namespace.setup_values, self._uses_eval
+        )
         self._client.holds_secrets = bool(environment.staff_files)
 
         namespace.activate()
         namespace.values[STUDENT_MODULE] = self._import_student_module
+        namespace.values[_RECORD_CALLS] = self._record_calls
         if self._uses_eval:
             namespace.values |= self._guard.guarded_builtins(self._evaluate_in_student_process)
-
-    def replacements(self, reference: Session) -> Replacements:
-        """The means to replace the student's functions by those that run in the `reference` session."""
-        self._read_by_functions |= self._namespace.script.read_by_functions
-        return Replacements(self._session, self._client, reference, self._client_for(reference))
 
     def enter(self, cell: Cell) -> list[Any] | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
@@ -150,7 +154,19 @@ class TestRunner:
                 names = "`, `".join(sorted(run.data_changed_by_student))
                 cause = f" The test uses `{names}` as given, but your notebook changes that."
                 run.failure = replace(run.failure.suffixed(cause), needs_review=True)
+
+        script = self._namespace.script.tests[index]
+        for step in script.steps:
+            if not (step.is_visible or step.statement.is_import):
+                self._hidden_data |= step.statement.binds
+        if run.failure and run.made_calls:
+            note_causes_of_failure(script, run.exactness, self._unseen_names())
+        self._inexact_names.pass_on(script, run.exactness)
         return run
+
+    def _unseen_names(self) -> set[str]:
+        """What hidden tests have bound, and the student's functions read, but the reference's do not."""
+        return (self._hidden_data & self._read_by_own_functions) - self._namespace.script.read_by_functions
 
     def skip(self, index: int, test: PlanCell) -> None:
         """Pass a test that runs elsewhere. It still leaves its imports, helpers and data to later ones."""
@@ -187,11 +203,8 @@ class TestRunner:
         script = self._namespace.script.tests[index]
         allowlist = Allowlist(test.profile, self._job.is_recording)
         modules_before = set(sys.modules) if allowlist.is_recording else set()
-        names = TestNames(self._namespace, script, allowlist, lambda name: name in self._read_by_functions)
-        if self._client.replacements:  # a cell that is replayed may call one, which it cannot within a test
-            with contextlib.suppress(Stopped):
-                self._session.running_process()
-        seed_random(self._job.seed ^ _TEST_SEED_MASK)
+        names = TestNames(self._namespace, script, allowlist, self._is_read)
+        seed_random(self._job.test_seed)
 
         outputs = Outputs(int(self._job.plan.limits.output_kb * 1000))
         stdout = Stream(outputs, "stdout")
@@ -209,26 +222,34 @@ class TestRunner:
         )
         conversation = Conversation(self._client, context)
         self._client.files.begin_test(allowlist, script.text)
-        run = TestRun(CellRun(test.released, Author.TEST, show=True, is_exposed=is_exposed))
+        visible_run = CellRun(test.released, Author.TEST, show=True, is_exposed=is_exposed)
+        run = TestRun(visible_run, exactness=conversation.exactness)
         try:
             with (
                 contextlib.redirect_stdout(stdout),
                 contextlib.redirect_stderr(stderr),
-                bounded(self._job.plan.limits.seconds, on_limit=conversation.abort),
+                bounded(
+                    self._job.plan.limits.seconds,
+                    on_limit=self._stop_at_limit,
+                    on_crossing=conversation.note_crossing,
+                ),
                 contextlib.suppress(Abandoned),
             ):
                 names.prepare(conversation, student_copies)
+                run.given_names = names.given
                 self._client.files.fetch_written(conversation.query, self._job.plan.editable)
+                if allowlist.files:
+                    conversation.exactness.note("a file")
                 self._run_steps(script, names, run, outputs)
                 conversation.flush()
-                if run.failure and not (run.failure.needs_review or names.undefined):
+                if run.failure and not (names.unusable or names.undefined):
                     run.data_changed_by_student = names.data_changed_by_student(conversation)
         except CannotCross as refusal:
-            conversation.abort(Failure(Verdict.FAILED, f"Your code left {refusal}.", needs_review=True))
+            conversation.abort(Failure(Verdict.FAILED, f"Your code left {refusal}."))
         finally:
             self._guard.deactivate()
 
-        self.drew_random |= self._job.asks_about_chance and has_drawn()
+        run.drew_random = has_drawn()
         self._note_outcome(run, names, outputs)
         names.commit(conversation)
         if allowlist.is_recording:
@@ -241,8 +262,6 @@ class TestRunner:
         """Complete a run with what the test's conversation has found."""
         conversation = self._client.test
         run.failure = conversation.fatal or run.failure
-        if run.failure and conversation.probed_callback:
-            run.failure = replace(run.failure, needs_review=True)
         run.faults = conversation.faults
         run.made_calls = conversation.call_count > 0
         run.undefined_names = names.undefined
@@ -318,17 +337,28 @@ class TestRunner:
     def _run_in_student_process(self, source: str) -> None:
         self._session.run(source, self._session.new_budget(), Author.TEST, show=False)
 
-    def _client_for(self, session: Session) -> Client[Conversation]:
-        environment = self._environment
-        files = SharedFiles(self._folder, session.scratch, environment.handout, environment.staff_files)
-        return Client(
-            session, self._libraries, files, self._guard, self._namespace.setup_values, self._uses_eval
-        )
-
     # What a test's code can lead to
 
     def _refuse(self, act: str) -> NoReturn:
-        self._client.test.flag_for_review(f"This test cannot {act}.")
+        self._client.test.refuse(f"This test cannot {act}.")
+
+    def _stop_at_limit(self, failure: Failure) -> None:
+        self._client.test.exactness.note(f'a limit ("{failure.message}")')
+        self._client.test.abort(failure)
+
+    @contextlib.contextmanager
+    def _record_calls(
+        self, notebook: object, names: Iterable[str], on_call: Callable[..., object]
+    ) -> Iterator[None]:
+        """Stands in for the recorder of `nbchecks.watch`. See `rpc.watching`."""
+        conversation = self._client.test
+        number = len(conversation.watchers)
+        conversation.watchers.append(on_call)
+        conversation.query(Query.WATCH, number, _RECORDER, tuple(names))
+        try:
+            yield
+        finally:
+            conversation.query(Query.UNWATCH, number)
 
     def _evaluate_in_student_process(self, expression: str) -> Any:
         return self._client.test.call(Call.EVALUATE, expression)
@@ -344,9 +374,14 @@ class TestRunner:
 
     # What the source tells
 
+    def _is_read(self, name: str) -> bool:
+        """Whether a function in the student's process mentions a global name."""
+        if name in self._read_by_own_functions:
+            return True
+        return self._job.is_carrying and name in self._namespace.script.read_by_functions
+
     @functools.cached_property
-    def _read_by_functions(self) -> set[str]:
-        """The global names that the functions in the student's notebook mention."""
+    def _read_by_own_functions(self) -> set[str]:
         return {name for source in self._student_code for name in read_by_functions(source)}
 
     def _words_of_helpers(self, script: TestScript) -> set[str]:
@@ -360,6 +395,12 @@ class TestRunner:
 
 def _runs_in_student_process(cell: Cell) -> bool:
     return cell.cell_type == "code" and cell.role is not Role.TEST
+
+
+def _handout_modules(environment: Environment, editable: Collection[str]) -> list[str]:
+    """The dotted names of the hand-out's modules that students are not meant to change."""
+    files = [name for name in environment.handout if name.endswith(".py") and name not in editable]
+    return [name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in files]
 
 
 def _is_own_code(value: Any) -> bool:

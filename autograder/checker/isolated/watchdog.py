@@ -23,6 +23,7 @@ from autograder.sandbox.process_tree import cached_process
 
 _MAX_GROWTH_BYTES = 300 * MB
 _MIN_SECONDS = 5  # however short the students' limit is
+_CROSSING_FACTOR = 2  # how many times a test's limit the protocol may take besides
 _TICK_SECONDS = 0.02
 _BUILT_INS = vars(builtins)
 _UNPATCHED_BUILT_INS = dict(_BUILT_INS)
@@ -30,26 +31,38 @@ _UNPATCHED_BUILT_INS = dict(_BUILT_INS)
 
 @contextlib.contextmanager
 def bounded(
-    seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool = True
+    seconds: float,
+    on_limit: Callable[[Failure], object],
+    limits_memory: bool = True,
+    on_crossing: Callable[[float], object] = lambda seconds: None,
 ) -> Iterator[None]:
     """Run a block within a limit. At the limit, call `on_limit` and raise Abandoned in the test's code.
 
     An exchange with the student's process is never cut short: the exception waits for the test's own code.
+    Time in the protocol has a limit of its own, and `on_crossing` is told of it.
     """
-    watchdog = _Watchdog(seconds, on_limit, limits_memory)
+    watchdog = _Watchdog(seconds, on_limit, limits_memory, on_crossing)
     with _ticking(watchdog.on_tick):
         yield
 
 
 class _Watchdog:
-    def __init__(self, seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool) -> None:
+    def __init__(
+        self,
+        seconds: float,
+        on_limit: Callable[[Failure], object],
+        limits_memory: bool,
+        on_crossing: Callable[[float], object],
+    ) -> None:
         self._seconds = max(seconds, _MIN_SECONDS)
         self._on_limit = on_limit
         self._limits_memory = limits_memory
         self._process = cached_process(os.getpid())
         self._starting_bytes = self._process.memory_info().rss
         self._module_count = len(sys.modules)
-        self._ticks = 0
+        self._on_crossing = on_crossing
+        self._own_seconds = 0.0
+        self._crossing_seconds = 0.0
 
     def on_tick(self, signal_number: int, frame: FrameType | None) -> None:
         """Check the limits, with the true built-ins: the test may have replaced `open`, or any other."""
@@ -69,8 +82,12 @@ class _Watchdog:
             self._starting_bytes = resident_bytes
             self._module_count = len(sys.modules)
             return
-        self._ticks += 1
-        if self._ticks * _TICK_SECONDS > self._seconds:
+        if actor is Actor.GRADER:
+            self._crossing_seconds += _TICK_SECONDS
+            self._on_crossing(_TICK_SECONDS)
+        else:
+            self._own_seconds += _TICK_SECONDS
+        if self._own_seconds > self._seconds or self._crossing_seconds > _CROSSING_FACTOR * self._seconds:
             self._on_limit(Failure(Verdict.TIMEOUT, "Checking your answer took too long."))
         elif self._limits_memory and resident_bytes - self._starting_bytes > _MAX_GROWTH_BYTES:
             self._on_limit(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))

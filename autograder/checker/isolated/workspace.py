@@ -13,13 +13,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from autograder.analysis.imports import module_of
+from autograder.checker.edited_setup import is_edited_setup
 from autograder.checker.isolated.namespace import Namespace
 from autograder.checker.isolated.runner import TestRunner
 from autograder.checker.isolated.script import Script, script_of
 from autograder.checker.job import Environment, Job
 from autograder.checker.session import Session
 from autograder.files import read_tree
-from autograder.model import PlanNotebook, Role
+from autograder.model import PlanNotebook
 from autograder.rpc.folder import Folder
 from autograder.rpc.inspecting import forward_inspection
 from autograder.rpc.values import register_imported_libraries
@@ -69,11 +70,8 @@ class Workspace:
 
     def test_runner(self, job: Job, notebook: PlanNotebook, session: Session) -> TestRunner:
         """A runner for a notebook's tests, on the prepared namespace if that fits, or else on a new one."""
-        edited = [
-            cell.plan_index
-            for cell in job.submission.notebooks[notebook.name]
-            if cell.role is Role.GIVEN and cell.cell_type == "code" and cell.is_by_student(notebook)
-        ]
+        cells = job.submission.notebooks[notebook.name]
+        edited = [cell.plan_index for cell in cells if is_edited_setup(cell, notebook)]
         script = self._script(job, notebook, edited)
         namespace, self._prepared = self._prepared, None
         if not (namespace and namespace.script is script):

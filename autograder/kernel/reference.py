@@ -1,0 +1,94 @@
+"""The reference's answers in the student's process, for a run that carries forward.
+
+They run in a namespace of their own, with setup cells of their own, so the student's helpers and changed data
+do not reach them. Only the names that a question asks for are then bound in the student's notebook:
+
+    reference's namespace                   student's notebook
+    raw = read_sales()                      raw = read_sales()
+    def tidy(table): ...                    def tidy(table): ...     # theirs, and stays
+    clean = tidy(raw)       --- carry -->   clean
+"""
+
+import contextlib
+import copy
+import types
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from autograder.kernel.error_report import ErrorReport
+from autograder.kernel.given_names import GivenNames
+from autograder.kernel.seeding import random_state, set_random_state
+from autograder.kernel.shell import StudentShell
+
+_ABSENT: Any = object()
+
+
+class Reference:
+    """Runs the source notebook's cells, and passes their values to the student's."""
+
+    def __init__(self, shell: StudentShell, given_names: GivenNames) -> None:
+        self._shell = shell
+        self._given_names = given_names
+        self._names = vars(shell.reference_module)
+        self._displaced: dict[str, Any] = {}  # the student's own value for each carried name
+        self._random_state: list[Any] | None = None  # where the reference's last cell left it
+
+    @contextlib.contextmanager
+    def running(self, is_setup: bool) -> Iterator[None]:
+        """Have the shell run cells in the reference's namespace, and on random numbers of its own."""
+        shell = self._shell
+        notebook_module = shell.user_module
+        report_statement = shell.on_statement
+        student_state = random_state()
+
+        def on_statement(skipped_error: ErrorReport | None) -> None:
+            if is_setup:
+                self._share_setup_classes()
+            report_statement(skipped_error)
+
+        if self._random_state:
+            set_random_state(self._random_state)
+        else:
+            self._names.update(shell.user_ns_hidden)
+        shell.use_module(shell.reference_module)
+        shell.on_statement = on_statement
+        try:
+            yield
+        finally:
+            shell.on_statement = report_statement
+            shell.use_module(notebook_module)
+            self._random_state = random_state()
+            set_random_state(student_state)
+
+    def carry(self, names: Collection[str]) -> None:
+        """Bind the reference's values in the student's notebook.
+
+        Data goes as a copy, since the student's later cells may change what the reference's still need. What
+        the reference's functions use stays one object, so that what they do to it shows.
+        """
+        notebook = self._shell.user_ns
+        functions = [value for value in self._names.values() if type(value) is types.FunctionType]
+        used = {name for function in functions for name in function.__code__.co_names} & self._names.keys()
+        copies = {id(self._names[name]): self._names[name] for name in used}  # the memo of `deepcopy`
+        for name in names:
+            if name not in self._names:
+                continue
+            self._displaced.setdefault(name, notebook.get(name, _ABSENT))
+            try:
+                notebook[name] = copy.deepcopy(self._names[name], copies)
+            except Exception:  # such as a connection to a database
+                notebook[name] = self._names[name]
+
+    def release(self, names: Collection[str]) -> None:
+        """Give carried names the student's own values back."""
+        notebook = self._shell.user_ns
+        for name in self._displaced.keys() & names:
+            notebook[name] = self._displaced.pop(name)
+            if notebook[name] is _ABSENT:
+                del notebook[name]
+
+    def _share_setup_classes(self) -> None:
+        """Use the notebook's copy of each setup class, or `except` and `isinstance` would tell two apart."""
+        for name, value in self._given_names.values.items():
+            if isinstance(value, type) and isinstance(self._names.get(name), type):
+                self._names[name] = value
