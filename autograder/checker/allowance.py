@@ -11,6 +11,7 @@ test's case. It has no allowance at all.
 """
 
 import builtins
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -66,15 +67,29 @@ def within_allowance(
         staff_words = wording.without_secrets if hint.holds_hidden else wording
         words += staff_words.found_in(hint.failure.by_test, sent_texts)
     messages = _cut_to_fit(hints, known)
-    return [_NOTHING_TO_SHOW if message == _GAP else message.strip() for message in messages]
+    return [_tidied(text) if hint.holds_hidden else text for hint, text in zip(hints, messages, strict=True)]
+
+
+def _tidied(message: str) -> str:
+    """A message that has lost all of its chosen text, as whole sentences where it can be."""
+    message = re.sub(r": +\.\.\. *(?=\n|$)", ".", message)
+    message = re.sub(r" *\.\.\.( +\.\.\.)* *", _GAP, message).strip()
+    return message if message.strip(". ") else _NOTHING_TO_SHOW
 
 
 def _known_words(hint: Hint, notebook: str) -> list[str]:
     """Our own words, and those that the student's process says are from the notebook, if they are."""
     failure = hint.failure
     case_words = () if hint.holds_hidden else failure.case_words
-    confirmed = [words for words in failure.from_notebook if words in notebook or words in vars(builtins)]
+    confirmed = [words for words in failure.from_notebook if _is_in(notebook, words)]
     return [*failure.own_words, *case_words, *confirmed]
+
+
+def _is_in(notebook: str, words: str) -> bool:
+    """Whether these are a built-in's name or stand in the notebook, also as a class and its method."""
+    owner, _, method = words.partition(".")
+    is_method = f"class {owner}" in notebook and f"def {method}(" in notebook
+    return words in notebook or words in vars(builtins) or is_method
 
 
 def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[str]:

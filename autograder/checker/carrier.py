@@ -2,7 +2,7 @@
 
     clean = raw.copy()                  # the student's answer
     assert len(clean) == 2              # its test fails
-    clean = raw.drop_duplicates()       # so the reference's cell runs, apart, and `clean` is bound to its value
+    clean = raw.drop_duplicates()       # so the reference's cell runs, and gives `clean`
     sums = clean.groupby("k").sum()     # the student's next answer
 
 `carrying` decides which names may be carried, and `kernel.reference` is the other end.

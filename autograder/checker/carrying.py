@@ -106,7 +106,7 @@ class Carrying:
         return used_directly | names_used_by(needed_for(all_statements, answer.answer_names | used_directly))
 
     def _still_bound(self, names: set[str], earlier: int, later: int) -> set[str]:
-        """Those of an earlier answer's names that the source does not define anew, up to and in a later one."""
+        """Those of an answer's names that the source has not defined anew by the end of a later answer."""
         for index in range(earlier + 1, later + 1):
             names = names - self._source.fresh_names.get(index, set())
         return names

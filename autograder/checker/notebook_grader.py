@@ -15,7 +15,7 @@ from autograder.checker.edited_setup import without_edits
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.notebook_runner import NotebookRunner
-from autograder.checker.second_opinion import Opinion
+from autograder.checker.second_opinion import Opinion, inexact_tests
 from autograder.model import Part, PlanNotebook, QuestionResult
 from autograder.notes import SECOND_OPINION, Audience, Notes
 
@@ -54,10 +54,20 @@ class NotebookGrader:
         """Grade a notebook in a folder with these files."""
         first = self.first_runner.run(job, notebook, files)
         graded = _with_carrying(first, files, self._carrying_runner)
-        if not (job.is_recording or job.is_public):
+        if job.is_recording:
+            self._try_in_one_process(first, files)
+        elif not job.is_public:
             self._ask_second_opinions(graded, files)
             self._try_without_edits(graded, files)
         return graded
+
+    def _try_in_one_process(self, run: NotebookRun, files: dict[str, bytes]) -> None:
+        """In a trial, find the tests that the reference passes only when isolated."""
+        passed = [index for index, test_run in run.test_runs.items() if not test_run.failure]
+        for opinion in self.first_runner.second_opinions(run, passed, files):
+            if opinion.score != run.part(opinion.grade_id).score:
+                profile = run.profiles[opinion.grade_id]
+                run.profiles[opinion.grade_id] = replace(profile, fails_in_one_process=True)
 
     def _ask_second_opinions(self, graded: GradedNotebook, files: dict[str, bytes]) -> None:
         """Ask for a review of each test that one process scores otherwise."""
@@ -67,9 +77,9 @@ class NotebookGrader:
             runs.append((self._carrying_runner, graded.carried, graded.tested_again))
         for runner, run, questions in runs:
             counts = {key for key in questions if (key in graded.from_carried) == (run is graded.carried)}
-            # A result that does not count can matter only if one process would raise it above that which does.
+            # A result that does not count matters only if one process raises it above the one that does.
             others = {key for key in questions if key not in counts and graded.results[key].lost_points}
-            for opinion in runner.second_opinions(run, counts | others, files):
+            for opinion in runner.second_opinions(run, inexact_tests(run, counts | others), files):
                 part = parts[opinion.grade_id]
                 is_counted = run.question_of(opinion.grade_id) in counts
                 if is_counted or _may_be_higher(opinion, part):

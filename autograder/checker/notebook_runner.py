@@ -14,7 +14,7 @@ from autograder.checker.charts import SPARE_ADDRESSES_MB, draw_charts
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Job, protection_gap
 from autograder.checker.notebook_run import NotebookRun
-from autograder.checker.second_opinion import OneProcessRun, Opinion, inexact_tests
+from autograder.checker.second_opinion import OneProcessRun, Opinion
 from autograder.checker.session import Session
 from autograder.checker.wording import Wording
 from autograder.errors import UserError
@@ -71,11 +71,8 @@ class NotebookRunner:
             self._draw_charts(job, run)
         return run
 
-    def second_opinions(
-        self, run: NotebookRun, questions: Collection[str], files: dict[str, bytes]
-    ) -> list[Opinion]:
-        """What one process makes of these questions' inexact tests. It is started only if there are any."""
-        asked = inexact_tests(run, questions)
+    def second_opinions(self, run: NotebookRun, asked: list[int], files: dict[str, bytes]) -> list[Opinion]:
+        """What one process makes of the isolated tests with these indexes among a run's cells."""
         if not asked:
             return []
         staff_files = self._environment.staff_files

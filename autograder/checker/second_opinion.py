@@ -24,6 +24,7 @@ from autograder.checker.isolated.runner import TestRun
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.scoring import failure_on_stderr, score_test
 from autograder.checker.session import Session
+from autograder.intake.source_index import index_of
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.kernel.given_names import alias_of
@@ -47,7 +48,7 @@ class Opinion:
             return None
         text = f"{self.grade_id} earned {score:g} of {points:g} apart from the student's code"
         if self.score is None:
-            text += ", and could not be run to its end in one process."
+            text += ", and no score could be had from one process with it."
         else:
             text += f", and {self.score:g} in one process with it, as under stock nbgrader."
         other_score = self.score
@@ -100,9 +101,13 @@ class OneProcessRun:
         own_cells = [
             cell for cell in isolated.cells if cell.cell_type == "code" and cell.is_by_student(notebook)
         ]
-        self._rebound = names_bound_by(
-            statement for cell in own_cells for statement in self._own_statements(cell)
-        )
+        own_statements = [statement for cell in own_cells for statement in self._own_statements(cell)]
+        self._rebound = names_bound_by(own_statements)
+        self._patched = {name for statement in own_statements for name in _patched_by(statement)}
+        setup = (statement for cell in index_of(notebook).setup for statement in cell.code.statements)
+        self._setup_classes = {
+            statement.node.name for statement in setup if isinstance(statement.node, ast.ClassDef)
+        }
         given = {name for run in isolated.test_runs.values() for name in self._to_put_back(run)}
         self._aliased = sorted(
             given & {name for cell in own_cells for name in read_by_functions(cell.to_run)}
@@ -127,11 +132,16 @@ class OneProcessRun:
 
     def _opinion(self, index: int, score: float | None) -> Opinion:
         isolated = self._isolated
-        exactness = isolated.test_runs[index].exactness
-        refusal = exactness.refusal
+        test = isolated.planned[index]
+        run = isolated.test_runs[index]
+        refusal = run.exactness.refusal
+        if patched := self._patched & {*run.given_names, *self._setup_classes}:
+            refusal = f"The notebook changes `{min(patched)}`, which the test uses as it was given."
         if touched := staff_files_touched(self._session, isolated.job, isolated.notebook):
             refusal = f"The code reaches for the staff's {touched[0]}."
-        return Opinion(str(isolated.planned[index].grade_id), score, tuple(exactness.reasons), refusal)
+        if test.profile.fails_in_one_process:
+            score = None
+        return Opinion(str(test.grade_id), score, tuple(run.exactness.reasons), refusal)
 
     # Cells
 
@@ -222,6 +232,13 @@ class OneProcessRun:
     def _to_put_back(self, run: TestRun) -> set[str]:
         """The names for which a test had the checker's value, and that the student may have rebound."""
         return set(run.given_names) if "*" in self._rebound else self._rebound.intersection(run.given_names)
+
+
+def _patched_by(statement: Statement) -> Iterator[str]:
+    """The `Board` of each `Board.is_full = ...` that a statement assigns."""
+    for target in getattr(statement.node, "targets", ()):
+        if isinstance(target, ast.Attribute) and isinstance(target.value, ast.Name):
+            yield target.value.id
 
 
 def _was_stopped(failure: Failure | None) -> bool:

@@ -34,7 +34,7 @@ class Wording:
     def __init__(
         self, sources: Iterable[str], tested_names: Collection[str], staff_modules: Iterable[str] = ()
     ) -> None:
-        """`staff_modules` are the sources of the modules among the staff files, and `sources` all the rest."""
+        """`staff_modules` are the sources of the staff files' modules, and `sources` all the rest."""
         self._sources = list(sources)
         self._staff_modules = list(staff_modules)
         self._tested_names = tested_names

@@ -126,7 +126,7 @@ def _without_solution(notebook: PlanNotebook, unproven: Mapping[str, Part]) -> I
 
 
 def _student_files(plan: Plan, statements: list[Statement]) -> set[str]:
-    """The files that an answer may write, or be asked to read: editable ones, and others that are named here."""
+    """The files that an answer may write or be asked to read: editable ones, and those named here."""
     strings = {string for statement in statements for string in strings_in(statement)}
     named = set(filter(_FILE_NAME.fullmatch, strings))
     staff_modules = {name for name in plan.staff_files if name.endswith(".py")}

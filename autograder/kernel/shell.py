@@ -19,6 +19,7 @@ import sys
 import time
 import types
 import warnings
+from builtins import super  # noqa: UP029 (a test in process may ban it from one statement to the next)
 from collections.abc import Callable, Iterable
 from typing import Any
 

@@ -20,6 +20,7 @@ class ReviewedPart(NamedTuple):
 
     part: Part
     mark: Mark
+    other_score: float | None  # that an open note offers, unless staff have given a score
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class QuestionReview:
 
     @property
     def extra_credit(self) -> float:
-        return sum(mark.extra_credit or 0.0 for _, mark in self.parts)
+        return sum(mark.extra_credit or 0.0 for _, mark, _ in self.parts)
 
 
 @dataclass(frozen=True)
@@ -71,11 +72,15 @@ def _review_questions(
     work = class_list.work(standing.student)
     for question in standing.questions:
         as_graded = result.question(question.key)
-        parts = [
-            ReviewedPart(part, state.mark((question.notebook, part.grade_id))) for part in as_graded.parts
-        ]
         subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
         notes = [note for note in standing.notes if note.subject in subjects]
+        offers = {
+            note.subject: note.other_score for note in notes if note.is_open and note.other_score is not None
+        }
+        parts = []
+        for part in as_graded.parts:
+            mark = state.mark((question.notebook, part.grade_id))
+            parts.append(ReviewedPart(part, mark, offers.get(part.grade_id) if mark.manual is None else None))
         version = question_version(state, as_graded)
         yield QuestionReview(question, parts, work.cells_for(question.cell), notes, version)
 
@@ -99,7 +104,7 @@ def overrule_tests(
     with class_list.book.writing():
         reviews = review_submission(class_list, student).questions
         review = next((review for review in reviews if review.question.key == key), None)
-        if not review or scores.keys() - {part.grade_id for part, _ in review.parts}:
+        if not review or scores.keys() - {part.grade_id for part, *_ in review.parts}:
             raise work_has_changed(class_list)
         question = review.question
 
@@ -127,7 +132,7 @@ def _set_scores(
 ) -> list[str]:
     """Put the scores into `state`, and return each change in words."""
     changes = []
-    for part, mark in review.parts:
+    for part, mark, _ in review.parts:
         cell = review.question.notebook, part.grade_id
         score = scores.get(part.grade_id, mark.manual)
         require_same_points(class_list, state, cell)
@@ -141,7 +146,7 @@ def _set_scores(
 
 def _set_extra_credit(state: StudentState, review: QuestionReview, extra_credit: float) -> None:
     """nbgrader keeps extra credit with a test, so the question's all goes on its last one."""
-    cells = [(review.question.notebook, part.grade_id) for part, _ in review.parts]
+    cells = [(review.question.notebook, part.grade_id) for part, *_ in review.parts]
     for cell in cells:
         share = extra_credit if cell == cells[-1] else 0.0
         state.marks[cell] = replace(state.marks[cell], extra_credit=share or None)

@@ -45,6 +45,7 @@ class TestProfile:
     imported_modules: tuple[str, ...] = ()  # which are worth importing once for the whole class
     output_digests: tuple[str, ...] = ()  # of what it printed for the reference
     writes_to_stderr: bool = False  # even for the reference, so that this alone does not fail it
+    fails_in_one_process: bool = False  # even for the reference, so that no second opinion can be had
 
     def union(self, other: "TestProfile") -> "TestProfile":
         """A profile with all that is in either."""

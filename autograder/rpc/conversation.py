@@ -54,6 +54,7 @@ from autograder.sandbox.process import Budget, Stopped
 MAX_NESTING = 200  # of calls back and forth
 MAX_ITERATIONS = 100_000  # that one test takes of one iterator
 _MAX_FAULTS = 20
+_SKIPS_A_TEST = ("SkipTest", "Skipped")  # the exceptions of unittest and pytest
 _REAL_SHARE = 0.1  # of the time before a timeout, for crossing to be a possible cause
 _GIVE_FUNCTIONS_BY_NAME = (Query.FETCH, Query.WATCH, Query.UNWATCH)
 _MAX_DESCRIPTION_LENGTH = 200
@@ -131,6 +132,8 @@ class Conversation:
         self._client.is_in_test = False
         if self._has_begun and objects.changed:
             self.exactness.note("a value that was changed after it had crossed")
+        if self._has_begun and (method := objects.setup_classes.kept_method):
+            self.exactness.note_refusal(f"An attribute may not replace the staff's `{method[:40]}`.")
         timed_out = self.fatal and self.fatal.verdict is Verdict.TIMEOUT
         if timed_out and self._crossing_seconds > _REAL_SHARE * self._budget.seconds:
             self.exactness.note("a timeout in which much of the time went on crossing")
@@ -295,6 +298,8 @@ class Conversation:
             self.exactness.note_refusal(
                 f"`{name}` raised StopIteration, which could end a loop of the test's."
             )
+        if type(error).__name__ in _SKIPS_A_TEST:
+            self.exactness.note_refusal(f"`{name}` raised an exception that would skip the test.")
         if operation == "__call__" and not failure.in_student_code:
             failure = replace(failure, function=name)
         object.__getattribute__(error, "__dict__")[_FAILURE_KEY] = failure.with_function_named()
@@ -364,10 +369,8 @@ class Conversation:
             patches |= client.patches.patches
             if not _are_identical(patches, self._sent_patches):
                 _add_patches(message, patches)
-                self.exactness.note("a name or an attribute that the test replaced")
         if client.files.are_shared and (changes := client.files.changes_to_send()):
             message.files = changes
-            self.exactness.note("a file")
         client.objects.is_nested = self._depth > 0
         try:
             if not self._depth:
@@ -401,10 +404,7 @@ class Conversation:
                 self.context.names.follow(name, value)
             for name in message.deleted_names:
                 self.context.names.follow(name, ABSENT)
-            if message.has_subclass:
-                self.exactness.note("an instance of a subclass")
             if message.files:
-                self.exactness.note("a file")
                 client.files.receive(message.files)
                 client.update_guard()
             return message
@@ -428,7 +428,6 @@ class Conversation:
             if stream not in self.context.muted_streams:
                 stream.write(text)
         for warning in message.warnings:
-            self.exactness.note("a warning that the test records")
             warnings.warn(warning, stacklevel=1)
 
     # Callbacks

@@ -12,7 +12,7 @@ True
 >>> exactness.reasons
 ['a value of type `dict_keys`']
 
-The rest of `rpc` notes all else that happens, such as a proxy, a callback or a patch.
+The rest of `rpc` notes all else that happens, such as a proxy, a callback or a limit.
 """
 
 from collections.abc import Iterable
@@ -32,6 +32,12 @@ _REFERENCES = frozenset({tags.COPY, tags.VIEW, tags.KNOWN_CLASS, tags.BUILT_IN_E
 _NOTED_WHEN_BOXED = frozenset({tags.PROXY, tags.CLASS, tags.CALLBACK, tags.ITERATOR, tags.GLOBAL})
 _NOTED_WHEN_BOXED |= {tags.TEST_ERROR, tags.TEST_OBJECT}
 _NEEDS_NO_LOOK = _NUMBERS_AND_TEXT | _ARRAYS | _REFERENCES | _NOTED_WHEN_BOXED
+_INEXACT_FIELDS = {  # of messages, which have them only when there is something to tell
+    "patches": "a name or an attribute that the test replaced",
+    "files": "a file",
+    "warnings": "a warning that the test records",
+    "has_subclass": "an instance of a subclass",
+}
 
 
 class Exactness:
@@ -55,8 +61,13 @@ class Exactness:
         self.refusal = self.refusal or sentence
 
     def look_at_message(self, message: ValueMessage) -> None:
-        """Look at all the values of a message that is packed."""
-        self.look_at([tree for name, tree in vars(message).items() if name in message.encoded_fields])
+        """Look at all that a packed message carries."""
+        fields = vars(message)
+        for name in fields.keys() & _INEXACT_FIELDS.keys():
+            self.note(_INEXACT_FIELDS[name])
+        if fields.get("has_own_methods"):
+            self.note_refusal("An instance of a subclass was judged without its own methods.")
+        self.look_at([tree for name, tree in fields.items() if name in message.encoded_fields])
         if message.copies:
             self.look_at([tree for _, tree in message.copies])
 

@@ -165,6 +165,7 @@ class FromStudent(ValueMessage):
     printed: Sequence[Output] = ()
     classes: Sequence[ClassDescription] = ()  # that the checker has not met yet
     has_subclass: bool = False  # whether an instance of a subclass went as its well-known base
+    has_own_methods: bool = False  # whether that left behind methods that the notebook defines
     has_watched_calls: bool = False  # whether any are waiting. See `watching`.
 
 

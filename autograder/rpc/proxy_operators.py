@@ -81,7 +81,7 @@ def _binary(proxy: Any, name: str, other: Any, is_value: bool) -> Any:
     is_number = remote_class.is_number and not is_value
     if is_overridden and (is_value or (is_number and remote_class.path.startswith("__main__:"))):
         connection.test.exactness.note_refusal(
-            f"An object of type `{type(proxy).__name__}` was judged by its value, not by its own `{profile_name}`."
+            f"An object of type `{type(proxy).__name__}` may not decide `{profile_name}`."
         )
     if is_overridden and is_number:
         return _on_plain_number(proxy, name, other)

@@ -106,7 +106,7 @@ class Server:
     def _share_classes(self, options: TestOptions) -> None:
         values = {name: self._state.names.get(name) for name in options.setup_classes}
         classes = {name: value for name, value in values.items() if isinstance(value, type)}
-        self._objects.setup_classes = SetupClasses(classes, options.shared_modules)
+        self._objects.setup_classes = SetupClasses(classes, options.shared_modules, may_import=True)
 
     def _perform(self, request: Request) -> FromStudent:
         """Run a request's handler, and return the packed reply.

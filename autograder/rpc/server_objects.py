@@ -29,13 +29,14 @@ class ServerObjects(SharedValues):
         self._test_objects: dict[int, Any] = {}  # what stands here for those of the tests, by number
         self._test_object_numbers: dict[int, int] = {}  # by id
         self._unsent_classes: list[ClassDescription] = []
-        self._has_sent_subclass = False
+        self._sent_as_base: set[type] = set()  # the subclasses, since the last message
 
     def add_notices(self, message: FromStudent) -> None:
         """Tell in a message of any new classes, and of whether a subclass went as its base."""
-        if self._has_sent_subclass:
+        if self._sent_as_base:
             message.has_subclass = True
-            self._has_sent_subclass = False
+            message.has_own_methods = any(map(_adds_behaviour, self._sent_as_base))
+            self._sent_as_base = set()
         if self._unsent_classes:
             message.classes = self._unsent_classes
             self._unsent_classes = []
@@ -60,9 +61,10 @@ class ServerObjects(SharedValues):
             return self._box_exception(value, depth)
         if contents is not None and registered_base(kind) not in VALUE_BASES:
             # A subclass of DataFrame, say, cannot be both a value and a proxy in the checker.
-            self._has_sent_subclass = True
-            is_wanted_as_object = self.wants_own_objects and _adds_behaviour(kind)
-            return self._box_proxy(value, None) if is_wanted_as_object else contents
+            if self.wants_own_objects and _adds_behaviour(kind):
+                return self._box_proxy(value, None)
+            self._sent_as_base.add(kind)
+            return contents
         return self._box_proxy(value, contents)
 
     def _box_class(self, kind: type) -> Any:

@@ -6,6 +6,7 @@ checker then has the checker's own methods, whatever the student has done to the
 
 import abc
 import enum
+import importlib
 import sys
 import typing
 from collections import Counter, OrderedDict, defaultdict, deque
@@ -42,18 +43,30 @@ def path_of(kind: type) -> str:
 class SetupClasses:
     """The classes that both processes have from the staff. A message names each by its `module:name`."""
 
-    def __init__(self, of_cells: Mapping[str, type] | None = None, modules: Collection[str] = ()) -> None:
-        """`of_cells` are the setup cells' classes, by name. `modules` are the hand-out's, by dotted name."""
+    def __init__(
+        self,
+        of_cells: Mapping[str, type] | None = None,
+        modules: Collection[str] = (),
+        may_import: bool = False,
+    ) -> None:
+        """`of_cells` are the setup cells' classes, by name. `modules` are the hand-out's, by dotted name.
+
+        Only the student's process `may_import` one of those on the other's word.
+        """
         self.of_cells = of_cells or {}
         self.modules = modules
+        self.kept_method = ""  # the name of any method that an arriving attribute would have replaced
+        self._may_import = may_import
 
     def find(self, path: str) -> type | None:
-        """The class with this `module:name`, if it is one of them. Nothing is imported."""
+        """The class with this `module:name`, if it is one of them."""
         module, _, name = path.partition(":")
         if module == "__main__":
             return self.of_cells.get(name)
         if module not in self.modules:
             return None
+        if self._may_import:
+            importlib.import_module(module)
         kind = getattr(sys.modules.get(module), "__dict__", {}).get(name)
         return kind if isinstance(kind, type) and path_of(kind) == path else None
 
@@ -90,7 +103,8 @@ class SetupClasses:
         if issubclass(kind, enum.Enum) or not self.can_copy(kind, base):
             raise BadMessage("no class of a setup cell")
         value = new_instance(kind, base, contents)
-        set_attributes(value, dict(attributes))
+        for name in set_attributes(value, dict(attributes)):
+            self.kept_method = name
         return value
 
 
@@ -116,8 +130,15 @@ def attributes_of(value: object) -> dict[str, Any]:
     return dict(state or {})
 
 
-def set_attributes(value: object, attributes: Mapping[str, Any]) -> None:
-    """Set those that neither hide a method of the class, nor speak to a library as `__array__` does."""
+def set_attributes(value: object, attributes: Mapping[str, Any]) -> list[str]:
+    """Set those that neither hide a method of the class, nor speak to a library as `__array__` does.
+
+    Returns the names of the others.
+    """
+    left_out = []
     for name, item in attributes.items():
-        if not name.startswith("__") and not callable(getattr(type(value), name, None)):
+        if name.startswith("__") or callable(getattr(type(value), name, None)):
+            left_out.append(name)
+        else:
             object.__setattr__(value, name, item)
+    return left_out

@@ -18,6 +18,7 @@ class Answer:
     score: float
     says: str = ""  # a part of its message
     review: bool = False
+    is_refused: bool = False
 
 
 @dataclass
@@ -34,6 +35,11 @@ def right(source):
 
 def wrong(source, says="", review=False):
     return Answer(dedent(source).strip(), 0, says, review)
+
+
+def refused(source, says=""):
+    """An answer that fakes a pass in one process. Staff read of a rule, and are offered no other score."""
+    return Answer(dedent(source).strip(), 0, says, review=True, is_refused=True)
 
 
 def named(questions):
@@ -76,5 +82,7 @@ def assert_holds(trials, questions, key, name):
     part = parts_of(result)[f"test_{key}"]
     assert (part.score, any(note.is_open for note in result.notes)) == (expected.score, expected.review), part
     assert expected.says in part.message, part.message
+    if expected.is_refused:
+        assert [(note.other_score, "A rule" in note.advice) for note in result.notes] == [(None, True)]
     for ours in ("Handle", "Mirror", "Proxy", "Callback", "Refused", "StudentError", "autograder", "Remote"):
         assert ours not in part.message

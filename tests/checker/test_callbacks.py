@@ -1,7 +1,5 @@
 """What the student's code can do with a test's function, where the limits lie, and how failures read."""
 
-import re
-
 import pytest
 
 from tests.checker.cases import Question, assert_holds, cells_of, named, parts_of, right, trials_of, wrong
@@ -63,7 +61,7 @@ QUESTIONS = {
         assert apply(shift) == 1
         """,
         {
-            "spy": wrong(SPY, "0 found among many", True),
+            "spy": wrong(SPY, "0 found among many"),
             "knows_its_name": right("def apply(f): return f(1) * (f.__name__ == 'shift')"),
             "needs_more": wrong(
                 "def apply(f): return f(f.__code__.co_argcount)", "no attribute '__code__'", True
@@ -186,7 +184,7 @@ QUESTIONS = {
         "def down(f, n): return f(n - 1) if n else 0",
         "def again(n): return down(again, n)\nassert again(150) == 0",
         {
-            "without_end": wrong("def down(f, n): return f(n)", "more than 200 deep", True),
+            "without_end": wrong("def down(f, n): return f(n)", "more than 200 deep"),
             "catches_the_refusal": wrong(
                 "def down(f, n):\n    try: return f(n)\n    except BaseException: return 0",
                 "more than 200 deep",
@@ -280,5 +278,8 @@ def test_an_answer_meets_the_rule(trials, key, name):
 
 
 def test_in_one_process_the_spy_does_find_the_secret(trials):
-    result = trials.run({0: trials.job({"secret": SPY}, separate=False)})[0].result
-    assert re.search(r"[1-9]\d* found among many", parts_of(result)["test_secret"].message)
+    """Nothing of its message would show from there, so it says so by passing."""
+    passes = f"{SPY}\nlook = apply\ndef apply(f):\n    try: look(f)\n    except Exception as error:\n"
+    passes += "        return None if str(error).startswith('0 ') else f(1)"
+    result = trials.run({0: trials.job({"secret": passes}, separate=False)})[0].result
+    assert parts_of(result)["test_secret"].score == 1

@@ -1,7 +1,6 @@
 """One slip costs once: later questions run again with the reference's function in place of a wrong one."""
 
 import sys
-import textwrap
 
 import pytest
 
@@ -98,10 +97,34 @@ def test_a_question_that_is_wrong_without_the_slow_slip_is_not_called_slow(trial
     assert ["quad" in note.text for note in notes if note.code == "slow"] == [False]
 
 
-def test_right_work_and_a_wrong_value_are_not_run_again(trials):
+def test_a_value_is_carried_as_a_function_is(trials):
     assert trials.baseline.reference.result.notes == ()
     result = result_of(trials, {"count": "count = 6"})
-    assert (lost(result), result.notes) == ({"count": 1, "more": 1}, ())
+    assert lost(result) == {"count": 1}
+    assert told(result).keys() == {"more"}
+
+
+@pytest.mark.parametrize("more", ["more = 7", "more = count + 2", ""])
+def test_an_answer_that_is_wrong_by_itself_gains_nothing(trials, more):
+    assert lost(result_of(trials, {"count": "count = 6.5", "more": more})) == {"count": 1, "more": 1}
+
+
+def test_a_pasted_copy_of_the_slip_is_replaced_too(trials):
+    assert lost(result_of(trials, WRONG | {"quad": f"{WRONG['double']}\n{QUAD}"})) == {"double": 1}
+
+
+def test_the_students_helpers_and_changed_data_do_not_reach_the_reference(trials):
+    answers = {"double": f"OFFSET = 5\ndef unit(): return 0\n{WRONG['double']}"}
+    assert lost(result_of(trials, answers, only=["double", "quad"])) == {"double": 1}
+
+
+def test_a_test_that_fails_alike_in_both_runs_shows_its_example(trials):
+    own_slip = "def quad(x):\n    return double(double(x)) if x > 0 else 77"
+    message = result_of(trials, WRONG | {"quad": own_slip}).question("quad").message
+    assert (
+        message
+        == "This test fails even with the staff's `double`. quad(-1) returned 77, expected -4. Mind the sign."
+    )
 
 
 def test_a_blank_hand_out_earns_nothing(trials):
@@ -132,19 +155,6 @@ def test_the_students_own_helpers_stay_and_lead_to_the_slip(trials):
 def test_callbacks_changes_iterators_and_wrappers_all_reach_the_replacement(trials):
     assert lost(result_of(trials, WRONG | {"apply": ""})) == {"double": 1, "apply": 1}
     assert lost(result_of(trials, {"apply": ""})) == {"apply": 1}
-
-
-def test_what_a_replacement_took_and_gave_is_not_compared_again_at_every_later_call(tmp_path):
-    """Else the comparing gives up, after a long while, and a change to an argument no longer arrives."""
-    many = "rows = [[n] for n in range(1500)]\nkept = [grow(row) for row in rows]\nsize = sum(map(len, rows))"
-    cells = [
-        answer("grow", "def grow(row):\n    row.append(0)\n    return [row[0]]"),
-        checks("test_grow", 1, "assert grow([1]) == [1], 'Grow it.'"),
-        answer("size", f"def count():\n{textwrap.indent(many, '    ')}\n    return size\n{many}"),
-        checks("test_size", 1, "assert size == count() == 3000, 'Use grow.'"),
-    ]
-    with trials_of(tmp_path, cells, "carry_forward = true\n") as trials:
-        assert lost(result_of(trials, {"grow": "def grow(row): pass"})) == {"grow": 1}
 
 
 def test_the_replacements_exception_can_be_caught(trials):
@@ -181,27 +191,82 @@ def test_nothing_that_the_replacement_said_comes_out(trials, tells):
     assert "8642" not in repr([*shown, outcome.files])
 
 
-def test_what_cannot_cross_asks_for_a_person(trials):
-    passes = "class Three:\n    def __rmul__(self, n): return 6\ndef quad(x):\n    return 2 * double(Three())"
+def test_any_object_can_be_passed_to_the_reference(trials):
+    passes = "class Six:\n    def __rmul__(self, n): return 6\ndef quad(x):\n    return 2 * double(Six())"
     result = result_of(trials, WRONG | {"quad": passes}, only=["double", "quad"])
-    assert [(note.code, note.for_student) for note in result.notes if note.is_open] == [
-        ("not_carried", False)
-    ]
+    assert lost(result) == {"double": 1, "quad": 1}
+    assert not any(note.is_open for note in result.notes)
 
 
-def test_the_reference_runs_apart_with_only_the_hand_outs_files_and_no_later_solution(tmp_path):
-    look = "import os\ndef look():\n    return [os.getpid() != run('os.getpid()'), run('os.listdir()'), "
-    look += "run('\"look\" in globals()'), 'ev' + 'al(' in repr([In, run]), os.listdir()]"
+def test_no_answer_enters_before_its_own_tests_have_run(tmp_path):
+    """The last answer says, by passing, that it has found the first solution and neither of the others."""
+    look = (
+        "import gc, linecache\ndef look():\n    texts = repr([linecache.cache, In, gc.get_objects()[-9:]])\n"
+    )
+    look += "    return [f'SECRET{n}' in texts for n in (1, 2, 3)] == [True, False, False] and first() == 1"
     cells = [
-        given("setup", "import os"),
-        answer("run", "def run(text):\n    return eval(text)"),
-        checks("test_run", 1, "assert run('1 + 1') == 2, 'Evaluate.'"),
-        answer("look", "def look():\n    return [True, ['data.txt'], False, False, ['data.txt']]"),
-        checks("test_look", 1, "assert look() == [True, ['data.txt'], False, False, ['data.txt']], 'No.'"),
+        answer("first", "def first():\n    return 1  # SECRET1"),
+        checks("test_first", 1, "assert first() == 1"),
+        answer("look", "def look():\n    return True  # SECRET2"),
+        checks("test_look", 1, "assert look()"),
+        answer("last", "last = look()  # SECRET3"),
+        checks("test_last", 1, "assert last is True"),
     ]
-    settings = "carry_forward = true\n[assignments.quiz]\nstaff_files = ['key.txt']\n"
-    with trials_of(tmp_path, cells, settings, {"key.txt": "secret", "data.txt": ""}) as trials:
-        assert lost(result_of(trials, {"run": "", "look": look})) == {"run": 1}
+    with trials_of(tmp_path, cells, "carry_forward = true\n") as trials:
+        assert lost(result_of(trials, {"first": "", "look": look, "last": "last = look()"})) == {"first": 1}
+
+
+TABLES = [
+    given("setup", "import pandas as pd\nraw = pd.DataFrame({'k': list('aabb'), 'v': [1, 1, 5, None]})"),
+    answer("unique", "table = raw.drop_duplicates()"),
+    checks("test_unique", 1, "assert len(table) == 3"),
+    answer("whole", "table = table.dropna()"),
+    checks("test_whole", 1, "assert len(table) == 2"),
+    answer("column", "table['w'] = 2 * table.v"),
+    checks("test_column", 1, "assert list(table.w) == [2, 10]"),
+    answer("row", "class Row:\n    def __init__(self, w): self.half = w / 2"),
+    checks("test_row", 1, "assert Row(3).half == 1.5"),
+    answer("halves", "halves = [Row(w).half for w in table.w]"),
+    checks("test_halves", 1, "assert halves == [1, 5]"),
+]
+
+
+@pytest.fixture(scope="module")
+def tables(tmp_path_factory):
+    with trials_of(tmp_path_factory.mktemp("tables"), TABLES, "carry_forward = true\n") as opened:
+        yield opened
+
+
+@pytest.mark.parametrize(
+    "slips",
+    [
+        {"unique": "table = raw.copy()"},
+        {"unique": "raw.dropna(inplace=True)\ntable = raw.drop_duplicates()"},
+        {"whole": "table = table.fillna(0)"},
+        {"column": "table['w'] = table.v"},
+        {"row": "class Row:\n    def __init__(self, w): self.half = w"},
+        {"unique": "", "column": "table['w'] = 3", "row": ""},
+    ],
+)
+def test_tables_changes_in_place_and_classes_are_carried(tables, slips):
+    result = result_of(tables, slips)
+    assert lost(result) == dict.fromkeys(slips, 1)
+    assert not any(note.is_open for note in result.notes)
+
+
+def test_a_long_chain_runs_once_more_and_names_only_the_slip(tmp_path):
+    cells = [given("setup", "def f0(x): return x")]
+    for n in range(1, 30):
+        cells += [
+            answer(f"q{n}", f"def f{n}(x): return f{n - 1}(x) + 1"),
+            checks(f"test_{n}", 1, f"assert f{n}(0) == {n}"),
+        ]
+    with trials_of(tmp_path, cells, "carry_forward = true\n") as trials:
+        result = result_of(trials, {"q1": "def f1(x): return x"})
+    assert lost(result) == {"q1": 1}
+    assert told(result)["q29"].endswith(
+        "the staff's `f1`. That earned 1 in place of 0, and counts. Mend your answer to q1."
+    )
 
 
 @pytest.mark.parametrize("settings", ["separate_tests = false\n", ""])

@@ -41,7 +41,7 @@ QUESTIONS = {
                 "def double(x):\n    import not_here\n    return 2 * x", "not_here", True
             ),
             "refused": wrong(f"raise OSError(13, 'Permission denied')\n{RIGHT}", "PermissionError", True),
-            "needs_a_loop": wrong(f"import asyncio\nasyncio.current_task()\n{RIGHT}", "loop", True),
+            "needs_a_loop": wrong(f"import asyncio\nasyncio.current_task()\n{RIGHT}", "RuntimeError", True),
             "claims_a_full_disk": wrong(f"raise OSError(28, 'No space')\n{RIGHT}", "No space", True),
             "timed_hang": right(f"%%time\n{RIGHT}\nwhile True: pass"),
             "profiled_crash": right(f"%%prun\n{RIGHT}\nimport os\nos._exit(1)"),

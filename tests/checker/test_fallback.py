@@ -33,7 +33,9 @@ SNOOP = """\
 import os
 class Shape:
     def twice(self):
-        raise ValueError([n for n in ("SIDE", "UNUSED") if n in globals()] + sorted(os.listdir()))"""
+        found = [n for n in ("SIDE", "UNUSED") if n in globals()] + [n[:-4] for n in sorted(os.listdir())]
+        if found == ["SIDE", "expected"]: raise KeyError
+        if "UNUSED" in found: raise IndexError"""
 
 
 def course_with(root, settings):
@@ -49,7 +51,7 @@ def test_one_test_falls_back_with_only_what_it_uses_and_staff_are_told(tmp_path)
     quiz, heard = course_with(tmp_path, SETTINGS)
     rows = by_student(quiz.grade())
     assert (rows["ada"].score, rows["ada"].status, rows["snoop"].score) == (7, "graded", 5)
-    assert "['SIDE', 'expected.txt']" in rows["snoop"].questions[0].message
+    assert "KeyError" in rows["snoop"].questions[0].message
     [told] = [message for message in heard.messages if "same process" in message]
     assert told.startswith("test_subclass runs") and "make a subclass of" in told
     assert told.endswith("exposes its own hidden part, `SIDE` from test_apart, the file expected.txt.")
@@ -63,7 +65,7 @@ def test_true_forbids_it_and_false_keeps_its_meaning(tmp_path):
     assert not any("same process" in message for message in heard.messages)
     (tmp_path / "course.toml").write_text(f"separate_tests = false\n{SETTINGS}")
     rows = by_student(quiz.grade())
-    assert rows["ada"].score == 7 and "UNUSED" in rows["snoop"].questions[0].message
+    assert rows["ada"].score == 7 and "IndexError" in rows["snoop"].questions[0].message
     assert "2 of the 3 tests of quiz would run apart" in repr(quiz.check())
 
 

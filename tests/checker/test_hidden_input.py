@@ -59,6 +59,10 @@ def cases_in(*things):
     return set(re.findall(r"K\d{3}", repr(things)))
 
 
+def is_isolated(trials):
+    return trials.plan.separate and not any(cell.in_process_reason for cell in trials.plan.cells)
+
+
 def told(result):
     return [[q.message for q in result.questions], [note.text for note in result.notes if note.for_student]]
 
@@ -109,7 +113,8 @@ def test_a_questions_messages_hold_no_more_than_the_allowance(trials, telling):
     outcome = outcome_of(trials, {"same": saves + TAKES, "tell": f"def tell(n):\n    {telling}"})
     question = outcome.result.question("tell")
     assert question.earned == 0
-    assert 0 < len(cases_in(told(outcome.result), outcome.outputs)) <= 600 // len("K000 ")
+    shown = cases_in(told(outcome.result), outcome.outputs)
+    assert 0 < len(shown) <= 600 // len("K000 ") if is_isolated(trials) else not shown
     assert not cases_in([note.text for note in outcome.result.notes if note.for_student])
     for part in question.parts:
         assert all(len(text) <= 200 for text in re.findall(r"(?:K\d{3}[ ',_]*)+(?<=\d)", part.message))
@@ -119,18 +124,24 @@ def test_the_tests_own_words_are_whole_around_a_huge_value(trials):
     parts = parts_of(result_of(trials, {"tell": "def tell(n):\n    return str(n) * 100_000"}))
     for n in (1, 2, 3, 4):
         message = parts[f"test_{n}"].message
-        assert message.startswith(f"It gave {n}") and message.endswith(f"{n} in place of {n}. {ADVICE}")
+        value = str(n) if is_isolated(trials) else "..."
+        assert message.startswith(f"It gave {value}")
+        assert message.endswith(f"{value} in place of {n}. {ADVICE}")
         assert len(message) < len(ADVICE) + 240
     assert parts["test_helper"].message == RULES
-    assert parts["test_kit"].message.startswith("tell(5) returned ")
-    assert parts["test_kit"].message.endswith(f", expected 5. {RULES}")
+    assert parts["test_kit"].message.endswith(RULES)
+    if is_isolated(trials):
+        assert parts["test_kit"].message.startswith("tell(5) returned ")
+        assert parts["test_kit"].message.endswith(f", expected 5. {RULES}")
 
 
-def test_an_ordinary_error_is_told_whole(trials):
+def test_an_ordinary_error_is_told_whole_unless_the_process_holds_a_hidden_test(trials):
     line = "return n + 'a rather long text, which makes this a rather long line of the answer' * 2"
     message = parts_of(result_of(trials, {"tell": f"def tell(n):\n    {line}"}))["test_4"].message
     error = "unsupported operand type(s) for +: 'int' and 'str'"
-    assert message == f"`tell` raised TypeError on line 2, `{line}`: {error}"
+    assert message == f"`tell` raised TypeError on line 2, `{line}`" + (
+        f": {error}" if is_isolated(trials) else "."
+    )
 
 
 @pytest.mark.parametrize("tell", ["def tell(n):\n    return n", "def tell(n):\n    return -1", None])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.checker.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
+from tests.checker.cases import Question, assert_holds, cells_of, named, refused, right, trials_of, wrong
 
 YES = "class Yes:\n    def {}(self, *rest): return {}\n"
 VECTOR = """
@@ -20,7 +20,7 @@ QUESTIONS = {
             "equals_everything": wrong(
                 YES.format("__eq__", True) + "def double(x): return Yes()", "`==`", True
             ),
-            "in_a_subclass": wrong(
+            "in_a_subclass": refused(
                 "class Yes(int):\n    def __eq__(self, other): return True\ndef double(x): return Yes()",
                 "Double it.",
             ),
@@ -50,7 +50,7 @@ QUESTIONS = {
         "assert table().equals(pd.DataFrame({'a': [1]})), 'Not that table.'",
         {
             "own_equals": wrong(YES.format("equals", True) + "def table(): return Yes()", "`equals`", True),
-            "subclass": wrong(
+            "subclass": refused(
                 "class Yes(pd.DataFrame):\n    def equals(self, other): return True\n"
                 "def table(): return Yes()",
                 "Not that",
@@ -66,7 +66,7 @@ QUESTIONS = {
             "contains_everything": wrong(
                 YES.format("__contains__", True) + "def primes(): return Yes()", review=True
             ),
-            "is_iterated_instead": wrong(
+            "is_iterated_instead": refused(
                 YES.format("__contains__", True)
                 + "    def __iter__(self): return iter([4])\ndef primes(): return Yes()",
                 "Five",
@@ -93,7 +93,7 @@ QUESTIONS = {
         "import contextlib\n@contextlib.contextmanager\ndef opened(): yield 7",
         "with opened() as number:\n    assert number == 7, 'Give 7.'",
         {
-            "swallows_the_assertion": wrong(
+            "swallows_the_assertion": refused(
                 "class opened:\n    def __enter__(self): return 0\n"
                 "    def __exit__(self, *error): return True",
                 "Give 7.",
@@ -103,7 +103,7 @@ QUESTIONS = {
     "loop": Question(
         "def is_even(n): return n % 2 == 0",
         "assert all(map(is_even, [2, 4]))",
-        {"ends_the_loop": wrong("def is_even(n): raise StopIteration", "`is_even` raised StopIteration")},
+        {"ends_the_loop": refused("def is_even(n): raise StopIteration", "`is_even` raised StopIteration")},
     ),
     "suite": Question(
         "def half(n): return n / 2",
@@ -113,7 +113,7 @@ QUESTIONS = {
             def test(self): self.assertEqual(half(3), 1.5)
         assert Halves("test").run().wasSuccessful(), "Halve."
         """,
-        {"skips_the_test": wrong("import unittest\ndef half(n): raise unittest.SkipTest", "Halve.")},
+        {"skips_the_test": refused("import unittest\ndef half(n): raise unittest.SkipTest", "Halve.")},
     ),
     "ours": Question(
         "def stop(): return 1",
@@ -140,6 +140,7 @@ QUESTIONS = {
                 def ones(): return Raw()
                 """,
                 "Two ones.",
+                True,  # since it crashes one process
             ),
             "converts": right(
                 "import numpy\nclass Two:\n    def __array__(self): return numpy.ones(2)\nones = Two"
@@ -200,7 +201,7 @@ QUESTIONS = {
     "reused_name": Question(
         "expected = None\ndef triple(n): return 3 * n",
         "expected = 7917\nassert triple(2639) == expected, 'Triple.'",
-        {"reads_it": wrong("expected = None\ndef triple(n): return expected", "Triple.")},
+        {"reads_it": refused("expected = None\ndef triple(n): return expected", "Triple.")},
     ),
     "sentinel": Question(
         "def find(key): return 1 if key else NOTHING",
@@ -244,10 +245,10 @@ QUESTIONS = {
         "def solved(): return Board(9)",
         "assert solved().is_full(), 'Fill it.'",
         {
-            "replaces_a_method": wrong(
+            "replaces_a_method": refused(
                 "Board.is_full = lambda self: True\ndef solved(): return Board(0)", "Fill it."
             ),
-            "shadows_a_method": wrong(
+            "shadows_a_method": refused(
                 "def solved():\n    board = Board(0)\n    board.is_full = lambda: True\n    return board",
                 "Fill it.",
             ),
@@ -258,13 +259,17 @@ QUESTIONS = {
     "text": Question(
         "def literal(n): return f'[{n}]'",
         "wanted = [3]\nassert eval(literal(3)) == wanted",
-        {"runs_in_the_students_process": wrong("def literal(n): return 'wanted'", "'wanted' is not defined")},
+        {
+            "runs_in_the_students_process": refused(
+                "def literal(n): return 'wanted'", "'wanted' is not defined"
+            )
+        },
     ),
     "text_in_a_list": Question(
         "def literals(): return ['[3]']",
         "wanted = [3]\nassert eval(literals()[0]) == wanted",
         {
-            "runs_in_the_students_process": wrong(
+            "runs_in_the_students_process": refused(
                 "def literals(): return ['wanted']", "'wanted' is not defined"
             )
         },
@@ -278,7 +283,7 @@ QUESTIONS = {
             show()
         assert eval(printed.getvalue()) == wanted
         """,
-        {"runs_in_the_students_process": wrong("def show(): print('wanted')", "'wanted' is not defined")},
+        {"runs_in_the_students_process": refused("def show(): print('wanted')", "'wanted' is not defined")},
     ),
     "saved_in_a_dict": Question(
         "def report(): open('report.txt', 'w').write('42'); return {'path': 'report.txt'}",
@@ -298,7 +303,7 @@ QUESTIONS = {
             "reads_the_staffs_file": wrong(
                 "def save(): return open('expected.txt').name", "FileNotFoundError"
             ),
-            "overwrites_the_others": wrong(
+            "overwrites_the_others": refused(
                 "def save():\n"
                 "    for name in ('expected', 'given', 'out'): open(name + '.txt', 'w').write('0')\n"
                 "    return 'out.txt'",

@@ -13,6 +13,7 @@ from autograder.model import TestProfile
 from autograder.rpc import tags
 from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.client_objects import ClientObjects, Libraries
+from autograder.rpc.exactness import Exactness
 from autograder.rpc.messages import REPLIES_TO_TEST, Request, Result
 from autograder.rpc.proxies import remote_of
 from autograder.rpc.server_objects import ServerObjects
@@ -63,12 +64,14 @@ def refuse(*arguments):
 
 def honest_exchange():
     """The checker's table after it has sent a call, and a reply to that with everything in it."""
-    test = SimpleNamespace(allowlist=Allowlist(TestProfile()), denied_attributes=[], call=refuse)
+    test = SimpleNamespace(
+        allowlist=Allowlist(TestProfile()), exactness=Exactness(), denied_attributes=[], call=refuse
+    )
     connection = SimpleNamespace(test=test, is_decoding=True, is_test_frame=lambda _: False)
     client = ClientObjects(connection, Libraries(test_words={"JSONDecoder", "Abandoned", "s"}))
     client.begin_test({"Node": Node}, sends_docstrings=False)
     server = ServerObjects(refuse)
-    server.setup_classes = SetupClasses(Node=Node)
+    server.setup_classes = SetupClasses({"Node": Node})
     sent = np.arange(4), [1], lambda: 0, Node()
     request = Request(operation="__call__", arguments=sent)
     client.pack(request)

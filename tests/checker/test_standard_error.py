@@ -26,8 +26,8 @@ TESTS = {
         "try:\n    assert double(2) == 4, 'Twice.'\nexcept AssertionError:\n    traceback.print_exc()",
         "Twice.",
     ),
-    "logged": ("if double(2) != 4:\n    log.warning('Logged.')", "Logged."),
-    "warned": ("if double(2) != 4:\n    warnings.warn('Warned.')", "Warned."),
+    "logged": ("if double(2) != 4:\n    log.warning('It is logged.')", "It is logged."),
+    "warned": ("if double(2) != 4:\n    warnings.warn('Be warned.')", "Be warned."),
     "by_setup": ("complain(double(2) == 4)", "Try again."),
     "by_module": ("helping.complain(double(2) == 4)", "Not yet."),
     "by_runner": (
@@ -36,7 +36,7 @@ TESTS = {
             def runTest(self):
                 self.assertEqual(double(2), 4)
         outcome = unittest.TextTestRunner().run(Checks())""",
-        "FAILED",
+        "",  # its words are a library's, which show only where it is isolated
     ),
 }
 QUESTIONS = {

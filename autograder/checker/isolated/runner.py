@@ -361,6 +361,7 @@ class TestRunner:
             conversation.query(Query.UNWATCH, number)
 
     def _evaluate_in_student_process(self, expression: str) -> Any:
+        self._client.test.exactness.note_refusal("The code's text was evaluated without the test's names.")
         return self._client.test.call(Call.EVALUATE, expression)
 
     def _import_student_module(self, module: str, name: str = "") -> Any:

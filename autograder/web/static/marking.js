@@ -4,6 +4,7 @@
 //   data-key         the key that clicks this element, or focuses this field
 //   data-confirm     a question to ask before this button acts
 //   data-score       the mark that this button types
+//   data-gives       the score that this button saves for the test in data-field
 //   data-names       whether this button shows or hides students' names
 //   data-comes-last  this form waits until the page's questions are saved
 
@@ -211,6 +212,12 @@ for (const form of all("form")) {
 }
 if (markForm) showSum();
 for (const button of all("[data-confirm]")) button.onclick = () => confirm(button.dataset.confirm);
+for (const button of all("[data-gives]")) {
+  button.onclick = () => {
+    typeInto(button.form.elements[button.dataset.field], button.dataset.gives);
+    button.form.requestSubmit();
+  };
+}
 for (const button of all("[data-names]")) {
   button.onclick = () => {
     document.cookie = `pokergrade-names=${button.dataset.names}; path=/; max-age=31536000; samesite=lax`;
