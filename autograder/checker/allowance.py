@@ -73,7 +73,7 @@ def within_allowance(
 def _tidied(message: str) -> str:
     """A message that has lost all of its chosen text, as whole sentences where it can be."""
     message = re.sub(r": +\.\.\. *(?=\n|$)", ".", message)
-    message = re.sub(r" *\.\.\.( +\.\.\.)* *", _GAP, message).strip()
+    message = re.sub(r" *\.\.\.( +\.+(?!\S))* *", _GAP, message).strip()
     return message if message.strip(". ") else _NOTHING_TO_SHOW
 
 

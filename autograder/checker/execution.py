@@ -107,6 +107,7 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: Hos
         profiles={(run.notebook.name, test): found for run in runs for test, found in run.profiles.items()},
         files=_smallest_files(written_files),
         drew_random=grader.drew_random,
+        second_opinions=tuple(grader.second_opinions),
     )
 
 

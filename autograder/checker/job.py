@@ -90,6 +90,7 @@ class Outcome:
     other_alignment: Submission | None = None  # the submission's, if that is the one that counts
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
+    second_opinions: tuple[str, ...] = ()  # the tests that needed one
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

@@ -41,6 +41,7 @@ class NotebookGrader:
     """Grades a submission's notebooks. Each kind of run has time of its own, for all of them together."""
 
     def __init__(self, new_runner: Callable[[], NotebookRunner]) -> None:
+        self.second_opinions: list[str] = []  # the tests that have needed one
         self.first_runner = new_runner()
         self._carrying_runner = new_runner()
         self._unedited_runner = new_runner()
@@ -80,6 +81,7 @@ class NotebookGrader:
             # A result that does not count matters only if one process raises it above the one that does.
             others = {key for key in questions if key not in counts and graded.results[key].lost_points}
             for opinion in runner.second_opinions(run, inexact_tests(run, counts | others), files):
+                self.second_opinions.append(opinion.grade_id)
                 part = parts[opinion.grade_id]
                 is_counted = run.question_of(opinion.grade_id) in counts
                 if is_counted or _may_be_higher(opinion, part):
