@@ -9,7 +9,7 @@ import pytest
 from autograder import Course
 from tests.marking import editing
 from tests.marking.course import MARKUP, marks
-from tests.support import by_student, command
+from tests.support import answer, by_student, checks, command, handout, make_course, submit
 
 pytestmark = pytest.mark.slow
 
@@ -198,3 +198,34 @@ def test_one_button_settles_everyones_marks_under_a_new_mark_scheme(tmp_path, vi
         server.kill()
     scaled = {"ada": ("graded", 1, 6), "ben": ("graded", 0, 4), "cy": ("graded", 0, None)}
     assert editing.outcomes(quiz.standings()) == scaled
+
+
+def test_one_key_gives_the_score_of_a_second_opinion_unless_a_rule_refused_the_answer(tmp_path, visit):
+    test = "import pickle\nassert pair() == (1, 2) == pickle.loads(pickle.dumps(pair()))"
+    course = make_course(
+        tmp_path / "pairs", [answer("pair", "pair = lambda: (1, 2)"), checks("test_pair", 2, test)]
+    )
+    answers = {
+        "ada": "from collections import namedtuple\nPair = namedtuple('Pair', 'a b')\npair = lambda: Pair(1, 2)",
+        "ben": "class Yes(int):\n    def __eq__(self, other): return True\npair = lambda: (Yes(), 2)",
+    }
+    for student, source in answers.items():
+        submit(course, "quiz", student, handout(course, "quiz", {"pair": source}))
+    (quiz := Course(course).assignment("quiz")).grade()
+    server = Server(course)
+    try:
+        page = visit(server.link)
+        page.get_by_role("link", name="Reviews and students").click()
+        page.wait_for_url("**/students")
+        press(page, "n")
+        text = page.inner_text("main")
+        assert "earned 0 of 2" in text and "2 in one process" in text and "namedtuple" in text
+        press(page, "o")
+        assert page.locator("[data-gives]").count() == 0
+        press(page, "r", "Enter")
+        press(page, "n")
+        assert "A rule" in page.inner_text("main") and page.locator("[data-gives]").count() == 0
+    finally:
+        server.kill()
+    ada = by_student(quiz.standings())["ada"]
+    assert (ada.status, ada.score) == ("graded", 2)
