@@ -88,14 +88,12 @@ count_four_of_a_kind = 13 * 48
 # %% wrong: None
 # hint: is None, expected one number
 # score: 0
-# also loses: high_card, summary: both are built from this count, and it is no number
 count_four_of_a_kind = None
 prob_four_of_a_kind = None
 
 # %% wrong: divides by five places
 # hint: expected a whole number
 # score: 0
-# also loses: high_card, summary: an impossible count is not followed; the check says so
 count_four_of_a_kind = 13 * 48 / 5
 prob_four_of_a_kind = count_four_of_a_kind / total_hands
 

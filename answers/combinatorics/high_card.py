@@ -138,6 +138,5 @@ prob_high_card = 1 - count_high_card / total_hands
 # %% wrong: forgets the suits, and then subtracts
 # hint: No category can hold
 # score: 0
-# also loses: summary: a table with a negative count in it is not accepted
 count_high_card = comb(13, 5) - count_straight - count_flush
 prob_high_card = count_high_card / total_hands

@@ -17,7 +17,6 @@ count_one_pair = prob_one_pair * total_hands
 # %% wrong: singles one after the other
 # hint: singles one after the other
 # score: 0
-# also loses: high_card, summary: it is more than all hands, so its complement is negative; the checks say so
 count_one_pair = 13 * comb(4, 2) * 12 * 4 * 11 * 4 * 10 * 4
 prob_one_pair = count_one_pair / total_hands
 
@@ -60,7 +59,6 @@ prob_one_pair = count_one_pair / total_hands
 # %% wrong: two suits for each single
 # hint: one suit, not two
 # score: 0
-# also loses: high_card, summary: it is more than all hands, so its complement is negative; the checks say so
 count_one_pair = 13 * 6 * comb(12, 3) * comb(4, 2) ** 3
 prob_one_pair = count_one_pair / total_hands
 
@@ -85,14 +83,12 @@ prob_one_pair = 0.42
 # %% wrong: commas make a tuple
 # hint: not 12,500
 # score: 0.25
-# also loses: high_card, summary: both are built from this count, and it is no number
 count_one_pair = 1, 98, 240
 prob_one_pair = 1098240 / total_hands
 
 # %% wrong: not a number
 # hint: expected one number
 # score: 0
-# also loses: high_card, summary: both are built from this count, and it is no number
 count_one_pair = float("nan")
 prob_one_pair = count_one_pair / total_hands
 

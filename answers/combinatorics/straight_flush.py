@@ -75,21 +75,18 @@ prob_straight_flush = count_straight_flush / total_hands
 # %% wrong: zeros
 # hint: not the number of straight flushes
 # score: 0
-# also loses: high_card, summary: an impossible count is not followed; the check says so
 count_straight_flush = 0
 prob_straight_flush = 0
 
 # %% wrong: text
 # hint: without quotes
 # score: 0
-# also loses: high_card, summary: both are built from this count, and it is no number
 count_straight_flush = "36"
 prob_straight_flush = "36 / 2598960"
 
 # %% wrong: takes the royal flushes from the runs
 # hint: no category can hold
 # score: 0
-# also loses: high_card, summary: an impossible count is not followed; the check says so
 count_straight_flush = 10 - 4 * 5
 prob_straight_flush = count_straight_flush / total_hands
 
