@@ -11,8 +11,8 @@ From the outside in:
     isolated          runs tests in this process, and decides whose each name is
     in_process        runs those that cannot be isolated
 
-What a student reads of a failure is decided by `blame` (its likely cause), `allowance` and `wording` (how
-much of a message shows) and `exposure` (which outputs show).
+`failed_tests` holds a run's failures. What a student reads of each is decided by `blame` (its likely cause),
+`allowance` and `wording` (how much of a message shows) and `exposure` (which outputs show).
 
 A notebook runs again for `carrying` (with its `carrier`), for a `second_opinion`, and to undo `edited_setup`.
 """

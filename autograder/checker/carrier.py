@@ -11,7 +11,6 @@
 import ast
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from autograder.analysis.statements import (
     Code,
@@ -25,8 +24,6 @@ from autograder.checker.session import Session
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.model import Cell, Part, PlanNotebook, QuestionResult, Role
-
-SETUP_OPTIONS = CellOptions(given_names=["*"])  # so that the reference can share the notebook's setup classes
 
 
 @dataclass(frozen=True)
@@ -115,12 +112,11 @@ class Feed:
         self._session = session
         self._parts = parts
         self._cells_to_run = list(carrier.needed_cells)
-        self._random_states: dict[int, list[Any] | None] = {}  # that the setup cells started from
         self._carried: set[str] = set()
         self._carried_code: set[str] = set()  # those of them that are functions or classes
 
-    def after_cell(self, cell: Cell, random_state: list[Any] | None) -> None:
-        """Follow one cell of the submission, which ran from this random state, if from any."""
+    def after_cell(self, cell: Cell) -> None:
+        """Follow one cell of the submission, which has just run."""
         carrier = self._carrier
         index = cell.plan_index
         if index is not None:
@@ -132,7 +128,6 @@ class Feed:
         if index is None:
             return
 
-        self._random_states[index] = random_state
         question = carrier.notebook.cells[index].question
         is_over = question in carrier.carriables and carrier.last_cells[question] == index
         if is_over and carrier.decide(str(question), self._parts):
@@ -150,18 +145,18 @@ class Feed:
         """Run the reference's cells up to this one. Without `with_answers`, stop at the first answer."""
         for next_index in [waiting for waiting in self._cells_to_run if waiting <= index]:
             cell = self._carrier.notebook.cells[next_index]
-            if cell.role is Role.ANSWER and not with_answers:
+            is_setup = cell.role is Role.GIVEN
+            if not (is_setup or with_answers):
                 return
             self._cells_to_run.remove(next_index)
             run = self._session.run(
                 cell.source,
                 self._session.new_budget(),
-                Author.STUDENT if cell.role is Role.ANSWER else Author.SETUP,
+                Author.SETUP if is_setup else Author.STUDENT,
                 show=False,
-                random_state=self._random_states.get(next_index),
-                options=CellOptions(is_reference=True),
+                options=CellOptions(is_reference=True, setup_index=next_index if is_setup else None),
             )
-            self._carrier.has_failed |= run.failure is not None and cell.role is Role.ANSWER
+            self._carrier.has_failed |= run.failure is not None and not is_setup
 
     def _carry(self, carriable: Carriable) -> None:
         statements = self._carrier.source.by_index[carriable.answer]

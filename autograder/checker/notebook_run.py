@@ -9,18 +9,19 @@ All indexes here are those of the submission's cells, which include any that the
 """
 
 import functools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from autograder.analysis.imports import imports
-from autograder.analysis.names import has_code, identifiers
+from autograder.analysis.names import has_code
 from autograder.analysis.statements import Code, keys_of
-from autograder.checker.allowance import Hint, within_allowance
-from autograder.checker.blame import MAX_ADVICE, UNDEFINED, Blame, is_fault_in_test, note_fault
-from autograder.checker.carrier import SETUP_OPTIONS, Carrier
+from autograder.checker.allowance import Hint
+from autograder.checker.blame import MAX_ADVICE
+from autograder.checker.carrier import Carrier
 from autograder.checker.cell_run import CellRun
 from autograder.checker.exposure import as_student_sees, shows_nothing_new
+from autograder.checker.failed_tests import FailedTest, FailedTests
 from autograder.checker.in_process import run_in_process, staff_files_touched
 from autograder.checker.isolated.runner import TestRun, TestRunner
 from autograder.checker.job import Job
@@ -28,6 +29,7 @@ from autograder.checker.scoring import failure_on_stderr, score_test
 from autograder.checker.session import Session
 from autograder.checker.wording import Wording
 from autograder.files import digest
+from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.model import (
     Output,
@@ -42,20 +44,6 @@ from autograder.model import (
 )
 from autograder.notes import Audience
 from autograder.rpc.failure import Failure, sounds_like_failure
-
-_identifiers = functools.cache(identifiers)
-_SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
-_EARLIER_LINE = "That may be because of an earlier line. "
-
-
-@dataclass
-class _FailedTest:
-    """What is known of why a test failed."""
-
-    hint: Hint
-    faults: Sequence[Failure]  # of the environment, which the test may have caught
-    is_blamed: bool = False  # whether its causes have been looked for
-    timed_out: bool = False  # for a hang, perhaps of an earlier cell
 
 
 class NotebookRun:
@@ -81,11 +69,9 @@ class NotebookRun:
         self.profiles: dict[str, TestProfile] = {}  # as recorded in a trial, by test
 
         self._session = session
-        self._wording = wording
         self._sent_texts = session.sent_texts
         self._is_recording = job.is_recording
         self._questions = {question.key: question for question in notebook.questions}
-        self._code = code_in(self.cells)
         self._answer_indexes: dict[str | None, int] = {}  # by question
         self._indexes: dict[str, int] = {}  # of the cells that have score boxes, by their ids
         self._end_of_tests = 0
@@ -101,7 +87,7 @@ class NotebookRun:
 
         self._runs: dict[int, CellRun] = {}
         self._parts: dict[str, Part] = {}  # by their ids, and as yet without messages
-        self._failed_tests: dict[int, _FailedTest] = {}
+        self._failed_tests = FailedTests(notebook, code_in(self.cells), wording)
 
     # Running
 
@@ -116,8 +102,8 @@ class NotebookRun:
             else:
                 self._test_in_process(index)
             if feed:
-                feed.after_cell(self.cells[index], self.random_states.get(index))
-        self._blame()
+                feed.after_cell(self.cells[index])
+        self._failed_tests.blame(self._runs, self._session)
         self._note_staff_files()
         if self._is_recording:
             for index, run in self._runs.items():
@@ -140,7 +126,6 @@ class NotebookRun:
     def score_fallbacks(self, session: Session) -> None:
         """Score the tests that cannot be isolated, in a second session. Nothing else of that run shows."""
         shown_runs, self._runs = self._runs, {}
-        first_states, self.random_states = self.random_states, {}
         session.continue_from(self._session)
         self._session = session
         feed = self.carrier.feed(session, self._parts) if self.carrier else None
@@ -154,11 +139,10 @@ class NotebookRun:
             else:
                 self._run_test_cell(index, _sent_part_of(planned))
             if feed:
-                feed.after_cell(self.cells[index], None)
-        self._blame()
+                feed.after_cell(self.cells[index])
+        self._failed_tests.blame(self._runs, self._session)
         self._note_staff_files()
         self._runs = shown_runs
-        self.random_states = first_states
 
     def _run_cell(self, index: int, test_runner: TestRunner | None) -> None:
         """Run a cell that is no test. If it is marked by hand, give it a part."""
@@ -168,9 +152,11 @@ class NotebookRun:
             is_skipped = planned and planned.is_skipped
             source = "" if is_skipped else cell.to_run
             random_state = test_runner.enter(cell) if test_runner and not is_skipped else None
-            self.random_states[index] = random_state
+            self.random_states.setdefault(index, random_state)
             author = Author.STUDENT if cell.is_by_student(self.notebook) else Author.SETUP
-            options = SETUP_OPTIONS if self.carrier and cell.role is Role.GIVEN else None
+            options = None
+            if self.carrier and cell.role is Role.GIVEN:  # the reference shares its classes and draws
+                options = CellOptions(given_names=["*"], setup_index=cell.plan_index)
             session = self._session
             session.add_to_history(source)
             self._runs[index] = session.run(
@@ -229,16 +215,19 @@ class NotebookRun:
             grade_id = str(self.planned[index].grade_id)
             self.profiles[grade_id] = self.profiles.get(grade_id, TestProfile()).union(profile)
 
-    # Why a test failed
+    # Scores and notes
 
     def _score(
         self, index: int, failure: Failure | None, value: float | bool | None, faults: Sequence[Failure] = ()
     ) -> None:
-        part, failure = score_test(self.planned[index], failure, value, self.notes)
+        test = self.planned[index]
+        part, failure = score_test(test, failure, value, self.notes)
         self._parts[part.grade_id] = part
         if failure:
             hint = Hint(failure, self._session.is_exposed, self._session.holds_hidden)
-            self._failed_tests[index] = _FailedTest(hint, faults)
+            has_full_marks = 0 < part.points == part.score
+            needs_blame = not (has_full_marks or self._is_blank(test.question))
+            self._failed_tests[index] = FailedTest(test, hint, faults, needs_blame)
 
     def _failure_on_stderr(self, index: int, run: CellRun) -> Failure | None:
         """How a test has failed by writing to standard error. A trial notes one that always writes there."""
@@ -258,52 +247,6 @@ class NotebookRun:
             return replace(failure, message=message, own_words=(message,))
         how = "because" if failure.function else "with"
         return failure.with_function_named().prefixed(f"Your answer's cell stopped {how} ")
-
-    def _blame(self) -> None:
-        """Look for the causes of each new failure. An answer may be right at home, and fail here."""
-        blame = Blame(self._runs.values())
-        for index, failed in self._failed_tests.items():
-            part = self._parts[str(self.planned[index].grade_id)]
-            has_full_marks = 0 < part.points == part.score
-            if not (failed.is_blamed or has_full_marks or self._is_blank(self.planned[index].question)):
-                self._blame_test(index, failed, blame)
-            failed.is_blamed = True
-
-    def _blame_test(self, index: int, failed: _FailedTest, blame: Blame) -> None:
-        """Ask for a review where the environment may be at fault, and add likely causes to the hint."""
-        test = self.planned[index]
-        failure = failed.hint.failure
-        names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
-        in_test = (failure, *failed.faults)
-        causes = [cause for cause in in_test if is_fault_in_test(cause, test.source, self._session.files)]
-        causes += blame.causes_of(failure, names)
-        if test.points:
-            self._note_faults([cause for cause in causes if cause.fault], str(test.question))
-
-        explained = failure
-        earlier = [cause for cause in causes if self._index_of(cause, default=index) <= index]
-        if failure.kind in UNDEFINED and earlier and earlier[0].message not in failure.message:
-            explained = explained.followed_by(earlier[0].with_function_named().prefixed(_EARLIER_LINE))
-        if any(cause.verdict is Verdict.TIMEOUT for cause in (failure, *causes)):
-            explained = explained.suffixed(f"\n{_SLOW_ADVICE}")
-            failed.timed_out = True
-        failed.hint = replace(failed.hint, failure=explained)
-
-    def _index_of(self, cause: Failure, default: int) -> int:
-        """The index of the cell in which a failure happened."""
-        for index, run in self._runs.items():
-            if any(cause is failure for failure in (*run.skipped_errors, run.failure)):
-                return index
-        return default
-
-    def _note_faults(self, causes: Sequence[Failure], question: str) -> None:
-        """Ask for reviews. Exposed code can make up modules' names, so the student reads one at most."""
-        for cause in causes:
-            run = self._runs.get(self._index_of(cause, default=-1))
-            is_exposed = run.is_exposed if run else self._session.is_exposed
-            is_imported = cause.missing in self._code and imports(self._code, cause.missing)
-            may_name_module = not is_exposed or (is_imported and cause is causes[0])
-            note_fault(self.notes, cause, question, may_name_module)
 
     def _note_staff_files(self) -> None:
         if self._is_recording:
@@ -338,10 +281,14 @@ class NotebookRun:
 
     def questions(self) -> Iterator[QuestionResult]:
         """The result of each question. Call this once all the tests have run."""
+        parts: dict[str | None, list[Part]] = defaultdict(list)
+        for index, part in sorted(self._worded_parts.items()):
+            parts[self.planned[index].question].append(part)
         for question in self.notebook.questions:
-            parts = self._of_question(self._worded_parts, question.key).values()
-            is_blank = self._is_blank(question.key)
-            yield QuestionResult(question.key, self.notebook.name, question.grade_id, tuple(parts), is_blank)
+            key = question.key
+            yield QuestionResult(
+                key, self.notebook.name, question.grade_id, tuple(parts[key]), self._is_blank(key)
+            )
 
     def part(self, grade_id: str) -> Part:
         """The result of one test, with its message."""
@@ -388,20 +335,11 @@ class NotebookRun:
 
     @functools.cached_property
     def _worded_parts(self) -> dict[int, Part]:
-        """The parts with their messages. The tests of one question share an allowance."""
+        """The parts with their messages."""
         parts = {self._indexes[grade_id]: part for grade_id, part in self._parts.items()}
-        for question in self._questions:
-            failed_tests = self._of_question(self._failed_tests, question)
-            hints = [failed.hint for failed in failed_tests.values()]
-            messages = within_allowance(hints, self._code, self._wording, self._sent_texts)
-            for index, message in zip(failed_tests, messages, strict=True):
-                parts[index] = replace(parts[index], message=message)
+        for index, message in self._failed_tests.messages(self._sent_texts).items():
+            parts[index] = replace(parts[index], message=message)
         return parts
-
-    def _of_question(self, by_index: dict[int, Any], question: str) -> dict[int, Any]:
-        """Those entries whose cells belong to a question, in the notebook's order."""
-        indexes = (index for index in sorted(by_index) if self.planned[index].question == question)
-        return {index: by_index[index] for index in indexes}
 
     def _is_test(self, index: int) -> bool:
         return self.cells[index].role is Role.TEST

@@ -128,7 +128,7 @@ class OneProcessRun:
             elif cell.cell_type == "code":
                 self._run_cell(index)
             if feed:
-                feed.after_cell(cell, isolated.random_states.get(index))
+                feed.after_cell(cell)
 
     def _opinion(self, index: int, score: float | None) -> Opinion:
         isolated = self._isolated
@@ -154,6 +154,7 @@ class OneProcessRun:
             return
         author = Author.STUDENT if cell.is_by_student(isolated.notebook) else Author.SETUP
         given_names = self._given_names(cell, planned) if planned else []
+        setup_index = cell.plan_index if isolated.carrier and cell.role is Role.GIVEN else None
         session.add_to_history(cell.to_run)
         run = session.run(
             cell.to_run,
@@ -161,7 +162,7 @@ class OneProcessRun:
             author,
             show=False,
             random_state=isolated.random_states.get(index),
-            options=CellOptions(given_names=given_names),
+            options=CellOptions(given_names=given_names, setup_index=setup_index),
         )
         self._has_stopped |= run.was_stopped and not isolated.was_stopped(index)
 

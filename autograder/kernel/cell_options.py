@@ -19,6 +19,7 @@ class CellOptions(Message):
 
     # `reference`
     is_reference: bool = False  # whether the cell runs in the reference's namespace
+    setup_index: int | None = None  # of a setup cell, which draws the same numbers in both namespaces
     carried_names: Sequence[str] = ()  # to bind to the reference's values, after the cell
     released_names: Sequence[str] = ()  # to get the student's own values back, after the cell
 

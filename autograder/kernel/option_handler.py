@@ -4,7 +4,6 @@ import contextlib
 from collections.abc import Iterator
 
 from autograder.kernel.cell_options import CellOptions
-from autograder.kernel.error_report import Author
 from autograder.kernel.given_names import GivenNames
 from autograder.kernel.random_streams import RandomStreams
 from autograder.kernel.reference import Reference
@@ -22,7 +21,7 @@ class OptionHandler:
         self._random_streams = RandomStreams(shell.authors)
 
     @contextlib.contextmanager
-    def applied(self, options: CellOptions | None, author: Author) -> Iterator[None]:
+    def applied(self, options: CellOptions | None) -> Iterator[None]:
         """The block in which to run a cell."""
         if options is None:
             yield
@@ -33,7 +32,9 @@ class OptionHandler:
             self._random_streams.split()
         with contextlib.ExitStack() as stack:
             if options.is_reference:
-                stack.enter_context(self._reference.running(is_setup=author is Author.SETUP))
+                stack.enter_context(self._reference.running(options.setup_index))
+            elif options.setup_index is not None:
+                self._reference.note_setup(options.setup_index)
             if options.test_seed is not None:
                 stack.enter_context(self._random_streams.in_test(options.test_seed))
             stack.enter_context(self._given_names.put_back(options.put_back, options.aliased))

@@ -32,23 +32,30 @@ class Reference:
         self._names = vars(shell.reference_module)
         self._displaced: dict[str, Any] = {}  # the student's own value for each carried name
         self._random_state: list[Any] | None = None  # where the reference's last cell left it
+        self._setup_states: dict[int | None, list[Any]] = {}  # where each setup cell began in the notebook
+
+    def note_setup(self, index: int) -> None:
+        """The notebook is about to run the setup cell with this index."""
+        self._setup_states[index] = random_state()
 
     @contextlib.contextmanager
-    def running(self, is_setup: bool) -> Iterator[None]:
-        """Have the shell run cells in the reference's namespace, and on random numbers of its own."""
+    def running(self, setup_index: int | None) -> Iterator[None]:
+        """Have the shell run a cell in the reference's namespace, and on random numbers of its own.
+
+        A setup cell, which has an index, draws those that it drew in the notebook.
+        """
         shell = self._shell
         notebook_module = shell.user_module
         report_statement = shell.on_statement
         student_state = random_state()
 
         def on_statement(skipped_error: ErrorReport | None) -> None:
-            if is_setup:
+            if setup_index is not None:
                 self._share_setup_classes()
             report_statement(skipped_error)
 
-        if self._random_state:
-            set_random_state(self._random_state)
-        else:
+        set_random_state(self._setup_states.get(setup_index) or self._random_state or student_state)
+        if self._random_state is None:
             self._names.update(shell.user_ns_hidden)
         shell.use_module(shell.reference_module)
         shell.on_statement = on_statement

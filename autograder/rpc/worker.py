@@ -143,9 +143,9 @@ class _Worker:
         self._shell.add_to_history(cell.history)
         self._stderr.take_test_stderr()
         self._statement_began = time.monotonic()
-        with self._options.applied(cell.options, cell.author):
-            if cell.random_state:
-                set_random_state(cell.random_state)
+        if cell.random_state:
+            set_random_state(cell.random_state)
+        with self._options.applied(cell.options):
             value, error = self._shell.run(cell.source, cell.max_statements, cell.author)
         return CellResult(
             outputs=self._outputs.drain(),

@@ -23,7 +23,7 @@ def wrong(title, source, more=""):
 
 def test_a_loss_on_another_question_is_a_gap_unless_the_bank_says_why(tmp_path):
     cells = [answer("a", "a = 3"), checks("test_a", 1, "assert a % 3 == 0, 'No.'")]
-    cells += [answer("b", "b = 1"), checks("test_b", 1, "assert b == a % 2, 'No.'")]  # which no carrying mends
+    cells += [answer("b", "b = 1"), checks("test_b", 1, "assert b == a % 2, 'No.'")]
     why = "# also loses: b: an even number is absurd"
     bank = wrong("spills", "a = 2") + wrong("says why", "a = 4", why) + wrong("stale", "a = 5", why)
     spills, stale = quiz(tmp_path, cells, {"a": bank, "b": wrong("0", "b = 0")}).check(seeds=1).gaps

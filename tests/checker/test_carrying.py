@@ -254,6 +254,20 @@ def test_tables_changes_in_place_and_classes_are_carried(tables, slips):
     assert not any(note.is_open for note in result.notes)
 
 
+@pytest.mark.parametrize("separate", ["true", "false"])
+def test_the_reference_works_on_the_same_random_setup_data(tmp_path, separate):
+    cells = [
+        given("setup", "import random\nrandom.random()"),
+        given("data", "data = [random.random() for _ in range(3)]\nrandom.shuffle(data)"),
+        answer("ranked", "ranked = sorted(data)"),
+        checks("test_ranked", 1, "assert ranked == sorted(data)"),
+        answer("least", "least = ranked[0]"),
+        checks("test_least", 1, "assert least == min(data)"),
+    ]
+    with trials_of(tmp_path, cells, f"carry_forward = true\nseparate_tests = {separate}\n") as trials:
+        assert lost(result_of(trials, {"ranked": "ranked = [random.random()]"})) == {"ranked": 1}
+
+
 def test_a_long_chain_runs_once_more_and_names_only_the_slip(tmp_path):
     cells = [given("setup", "def f0(x): return x")]
     for n in range(1, 30):

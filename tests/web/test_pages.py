@@ -206,7 +206,7 @@ def test_one_key_gives_the_score_of_a_second_opinion_unless_a_rule_refused_the_a
         tmp_path / "pairs", [answer("pair", "pair = lambda: (1, 2)"), checks("test_pair", 2, test)]
     )
     answers = {
-        "ada": "from collections import namedtuple\nPair = namedtuple('Pair', 'a b')\npair = lambda: Pair(1, 2)",
+        "ada": "from collections import namedtuple\nP = namedtuple('P', 'a b')\npair = lambda: P(1, 2)",
         "ben": "class Yes(int):\n    def __eq__(self, other): return True\npair = lambda: (Yes(), 2)",
     }
     for student, source in answers.items():
