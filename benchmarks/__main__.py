@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from benchmarks import calls, comparing, floor, grading, helpers, marking, peers, writer
+from benchmarks import calls, comparing, floor, grading, helpers, marking, peers, tables, writer
 from benchmarks.timing import Row, table
 
 
@@ -39,6 +39,7 @@ def main() -> None:
         "marking": together(marking.measure),
         "similar": rows(comparing.similar, (250, 1000, 2000)),
         "calls": together(calls.measure),
+        "tables": together(tables.measure),
         "helpers": together(helpers.measure),
     }
     if unknown := set(options.only or ()) - {*parts, *works}:

@@ -20,7 +20,7 @@ from autograder.rpc.guard import Guard
 from autograder.rpc.messages import REPLIES_TO_TEST, FromStudent, FromTest, Request
 from autograder.rpc.patches import Patches
 from autograder.rpc.proxies import RunningTest
-from autograder.rpc.recent_texts import RecentTexts
+from autograder.rpc.recent_texts import RecentTexts, SentText
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.shared_files import SharedFiles
 from autograder.sandbox.message import M, Message
@@ -71,7 +71,7 @@ class Client(Generic[Test]):
         self.setup_values = setup_values
         self.patches = Patches()
         self.process = session.process  # the one that `objects` belongs to
-        self.objects = ClientObjects(self, libraries)
+        self.objects = ClientObjects(self, libraries, self.process.limits.value_bytes)
         self.replacements: dict[str, Callable[..., Any]] = {}  # which the code may call at any time, by name
         self.holds_secrets = False  # whether the checker has hidden values, which any request might carry
         self.is_in_test = False
@@ -88,7 +88,7 @@ class Client(Generic[Test]):
         if process is self.process:
             return False
         self.process = process
-        self.objects = ClientObjects(self, self._libraries)
+        self.objects = ClientObjects(self, self._libraries, process.limits.value_bytes)
         return True
 
     def exchange(self, message: FromTest, budgets: Sequence[Budget]) -> FromStudent:
@@ -98,7 +98,7 @@ class Client(Generic[Test]):
         self.objects.drop_unused(message)
         return self.session.request(message, REPLIES_TO_TEST, budgets)
 
-    def note_texts(self, texts: list[str]) -> None:
+    def note_texts(self, texts: Sequence[SentText]) -> None:
         """Remember texts that the student's code has given a test, so that none is taken for the staff's."""
         self.session.sent_texts.extend(texts)
         if self._uses_eval or self.files.are_shared:

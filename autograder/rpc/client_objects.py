@@ -66,8 +66,8 @@ class Libraries:
 class ClientObjects(SharedValues):
     """Lasts as long as the student's process, so that a proxy outlives the test that got it."""
 
-    def __init__(self, connection: Connection, libraries: Libraries) -> None:
-        super().__init__(first_number=0)
+    def __init__(self, connection: Connection, libraries: Libraries, max_bytes: int) -> None:
+        super().__init__(first_number=0, max_bytes=max_bytes)
         self.callbacks: dict[CallbackId, Callable[..., Any]] = {}  # all that the student's code may call
         self.current_name = ""  # the student's global name that new proxies are reached from
         self._connection = connection

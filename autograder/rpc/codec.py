@@ -8,6 +8,11 @@ types have a tag, and what their parts are. Decoding trusts nothing, and builds 
 >>> decode(["list", 1, ["tuple", 2.5, "a"]])
 [1, (2.5, 'a')]
 
+Large parts are leaves of the class `Attachment`, whose bytes travel beside the JSON:
+
+>>> encode([0.5] * 10_000)  # doctest: +ELLIPSIS
+['list', <floats: ...>]
+
 This module alone copies everything, and refuses what it cannot copy. `shared_values` replaces
 `Encoder.encode_object` and `Decoder.decode_object`, to keep the identity of mutable values and to pass all
 other objects as proxies.
@@ -15,16 +20,38 @@ other objects as proxies.
 Every argument and result of every call comes through here, so the loops avoid calls where they can.
 """
 
+import operator
 from binascii import b2a_base64
+from collections.abc import Sequence
 from typing import Any
 
 from autograder.rpc.values import Reduced, builder_for, is_mutable, reduce, registered_base
-from autograder.rpc.values.errors import NotSerializable, UnsupportedValue, unsupported
-from autograder.rpc.values.limits import MAX_BYTES, MAX_DEPTH, MAX_ITEMS, TOO_MANY_ITEMS
-from autograder.sandbox.channel import BadMessage
+from autograder.rpc.values.attachments import RAW, Bulk, BulkBytes, attachments_in, size_of
+from autograder.rpc.values.errors import NotSerializable, OutOfRoom, UnsupportedValue, unsupported
+from autograder.rpc.values.limits import (
+    MAX_BYTES,
+    MAX_DEPTH,
+    MAX_ITEMS,
+    MIN_ATTACHED_BYTES,
+    MIN_ATTACHED_ITEMS,
+    TOO_MANY_ITEMS,
+)
+from autograder.rpc.values.runs import POINTER_BYTES, pack_run, unpack_run
+from autograder.sandbox.channel import Attachment, BadMessage
+from autograder.sandbox.limits import Limits
 
 _JSON_SCALARS = frozenset({type(None), bool, int, float, str})
-_BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS  # So many bytes count as one item towards the limit.
+_DEFAULT_VALUE_BYTES = Limits().value_bytes
+BYTES_PER_ITEM = MAX_BYTES // MAX_ITEMS  # So many bytes in the JSON count as one item towards the limit.
+_ITEMS_PER_ATTACHMENT = 4  # which its kind and its lengths take up in the JSON
+
+# The containers whose parts may go as runs, by tag, and as how many. A mapping has its keys and its values.
+_RUN_COUNTS = {
+    **dict.fromkeys(("list", "tuple", "set", "frozenset", "dict_keys", "dict_values"), 1),
+    **dict.fromkeys(("dict", "Counter", "OrderedDict", "dict_items"), 2),
+}
+# The tags whose builders read an attachment by themselves.
+_TAKES_ATTACHMENTS = frozenset({"bytes", "numpy.array", "pandas.StringArray", "pandas.ArrowExtensionArray"})
 
 
 def encode(value: object) -> Any:
@@ -49,8 +76,26 @@ def decode(tree: Any) -> Any:
 class Encoder:
     """Turns values into trees, and holds them to the limits on size and depth."""
 
-    def __init__(self) -> None:
-        self.items = 0  # the parts encoded so far, which the owner resets to start a new count
+    def __init__(self, max_bytes: int = _DEFAULT_VALUE_BYTES) -> None:
+        """`max_bytes` bounds the sizes of the attachments."""
+        self.max_bytes = max_bytes
+        self.start()
+
+    def start(self, known_tree: Any = None) -> None:
+        """Start a new count towards the limits.
+
+        `known_tree` is an earlier tree of the value that comes next. Its attachments are used again wherever
+        they still hold, which is far quicker than making new ones.
+        """
+        self.items = 0  # the parts encoded so far
+        self.attached_bytes = 0  # the sizes of the attachments so far
+        self._known_tree = known_tree
+        self._known_attachments: list[Attachment] | None = None  # listed when first needed
+        self._attachment_count = 0
+
+    def forget_known_tree(self) -> None:
+        """Let go of the tree that `start` was given, which may be large."""
+        self._known_tree = self._known_attachments = None
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         """Encode an immutable value of a registered class here, and leave any other to `encode_object`."""
@@ -66,6 +111,8 @@ class Encoder:
             return self._encode_parts("tuple", value, depth)
         if cls is Reduced:
             return self._encode_parts(value.tag, value.parts, depth)
+        if issubclass(cls, Bulk):
+            return self._encode_bulk(value, depth)
         if cls is not list and not is_mutable(cls) and registered_base(cls) is cls:
             try:
                 return self.encode_by_value(value, cls, depth)
@@ -94,14 +141,64 @@ class Encoder:
             raise unsupported(value)
         return self.encode_by_value(value, base, depth)
 
+    def attach(self, attachment: Attachment) -> Any:
+        """Count an attachment towards the limits, and return the leaf for it."""
+        self.attached_bytes += size_of(attachment, self._room())
+        self.items += _ITEMS_PER_ATTACHMENT
+        self._attachment_count += 1
+        return attachment
+
+    def _room(self) -> int:
+        return self.max_bytes - self.attached_bytes
+
+    def _known_attachment(self, ahead: int = 0) -> Attachment | None:
+        """The attachment that the known tree has in the place of the next one, or of one so many ahead."""
+        if self._known_attachments is None:
+            self._known_attachments = list(attachments_in(self._known_tree))
+        position = self._attachment_count + ahead
+        return self._known_attachments[position] if position < len(self._known_attachments) else None
+
+    def _encode_bulk(self, bulk: Bulk, depth: int) -> Any:
+        if bulk.min_size > self._room():
+            raise OutOfRoom
+        packed = bulk.pack(self._room(), self._known_attachment())
+        if isinstance(packed, Reduced):
+            return self._encode_parts(packed.tag, packed.parts, depth)
+        leaf = self.attach(packed)
+        return ["bytes", leaf] if packed.kind == RAW else leaf
+
     def _encode_bytes(self, data: bytes) -> list[Any]:
-        self.items += len(data) // _BYTES_PER_ITEM
+        if len(data) >= MIN_ATTACHED_BYTES:
+            return self._encode_bulk(BulkBytes(len(data), lambda: data), 0)
+        self.items += len(data) // BYTES_PER_ITEM
         if self.items > MAX_ITEMS:
-            raise NotSerializable("bytes too large to check" if len(data) > MAX_BYTES else TOO_MANY_ITEMS)
+            raise NotSerializable(TOO_MANY_ITEMS)
         return ["bytes", b2a_base64(data, newline=False).decode()]
 
+    def _encode_runs(self, parts: Sequence[Any], count: int) -> list[Any] | None:
+        """The leaves for a container's parts as so many runs of one length, or None if they are not that."""
+        if len(parts) * POINTER_BYTES > self._room():
+            raise OutOfRoom
+        length = len(parts) // count
+        runs = []
+        for position in range(count):
+            items = parts[position * length : (position + 1) * length]  # a snapshot, if it is a list
+            run = self._known_attachment(ahead=position)
+            if not (run and _are_identical(run.source, items)):
+                run = pack_run(items, self._room())
+                if run is None:
+                    return None
+                run.source = items
+            runs.append(run)
+        return [self.attach(run) for run in runs]
+
     def _encode_parts(self, tag: str, parts: Any, depth: int) -> list[Any]:
-        self.items += len(parts)
+        count = len(parts)
+        if count >= MIN_ATTACHED_ITEMS and tag in _RUN_COUNTS:
+            runs = self._encode_runs(parts, _RUN_COUNTS[tag])
+            if runs:
+                return [tag, *runs]
+        self.items += count
         if self.items > MAX_ITEMS:
             raise NotSerializable(TOO_MANY_ITEMS)
         tree: list[Any] = [tag]
@@ -123,8 +220,27 @@ class Encoder:
         return tree
 
 
+def _are_identical(snapshot: Any, items: Sequence[Any]) -> bool:
+    """Whether a run's snapshot has these very objects. They are immutable, so the run then still holds."""
+    if type(snapshot) not in (list, tuple) or len(snapshot) != len(items):
+        return False
+    return all(map(operator.is_, snapshot, items))
+
+
 class Decoder:
     """Turns trees into values, by the registered builders."""
+
+    def __init__(self, max_bytes: int = _DEFAULT_VALUE_BYTES) -> None:
+        """`max_bytes` bounds the sizes of the attachments, and of all else that is passed to `charge`."""
+        self.max_bytes = max_bytes
+        self.charged_bytes = 0  # so far, which the owner resets to start a new count
+        self.library_depth = 0  # how many trees of a library's types enclose the one that is being decoded
+
+    def charge(self, size: int) -> None:
+        """Count memory that a builder is about to take. Raises `OutOfRoom` at the limit."""
+        self.charged_bytes += size
+        if self.charged_bytes > self.max_bytes:
+            raise OutOfRoom
 
     def decode(self, tree: Any, depth: int = 0) -> Any:
         """Decode a tree's parts, and pass them to the builder for its tag.
@@ -137,18 +253,45 @@ class Decoder:
             return tree
         if depth > MAX_DEPTH + 1:
             raise BadMessage("nested too deeply")
-        if not tree or type(tree[0]) is not str:
+        if not tree or type(tag := tree[0]) is not str:
             raise BadMessage("untagged value")
-        builder = builder_for(tree[0])
+        builder = builder_for(tag)
         if builder is None:
             return self.decode_object(tree, depth)
         parts = tree[1:]
+        is_library_type = "." in tag
+        if is_library_type:
+            self.library_depth += 1
         position = 0  # For a few parts, counting is faster than `enumerate`.
         for part in parts:
             if type(part) not in _JSON_SCALARS:
-                parts[position] = self.decode(part, depth + 1)
+                if type(part) is not Attachment:
+                    parts[position] = self.decode(part, depth + 1)
+                elif tag in _TAKES_ATTACHMENTS:
+                    self._admit(part)
+                else:
+                    return builder(self._decode_runs(tag, tree[1:]))
             position += 1  # noqa: SIM113
+        if is_library_type:
+            self.library_depth -= 1
         return builder(parts)
+
+    def _admit(self, attachment: Attachment) -> None:
+        self.charge(size_of(attachment, self.max_bytes - self.charged_bytes))
+
+    def _decode_runs(self, tag: str, runs: list[Any]) -> list[Any]:
+        """The parts of a container that came as runs."""
+        if len(runs) != _RUN_COUNTS.get(tag):
+            raise BadMessage("a misplaced attachment")
+        parts = []
+        for run in runs:
+            self._admit(run)
+            *_, codes = run.sections
+            if codes:
+                raise BadMessage("codes outside a column")
+            run.source = unpack_run(run)
+            parts += run.source
+        return parts
 
     def decode_object(self, tree: list[Any], depth: int) -> Any:
         """Decode a tree whose tag is not registered. A connection replaces this, to resolve references."""

@@ -46,6 +46,7 @@ from autograder.rpc.overlay import ABSENT, Place
 from autograder.rpc.proxies import CannotCross, remote_of
 from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Call, Query
+from autograder.rpc.values.errors import OutOfRoom
 from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.process import Budget, Stopped
 
@@ -351,6 +352,8 @@ class Conversation:
         except TooMany as excess:
             name = client.objects.current_name
             self.flag_for_review(f"`{name}` gave back {excess}, which is too many to check.")
+        except OutOfRoom as excess:
+            self.flag_for_review(f"`{client.objects.current_name}` gave back {excess}.")
         except Exception:
             raise client.process.reject() from None
         finally:

@@ -12,11 +12,15 @@ import builtins
 import functools
 import os
 import sys
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import Any, NoReturn
 
+from autograder.rpc.attached_texts import has_text
 from autograder.rpc.call_stack import Actor, actor_of, on_behalf_of_test
+from autograder.rpc.recent_texts import SentText
+from autograder.rpc.values.attachments import RAW
+from autograder.sandbox.channel import Attachment
 
 # The beginnings of the names of audit events.
 _RUNS_CODE = (
@@ -34,6 +38,30 @@ _LIBRARY_FOLDERS = (sys.prefix, sys.base_prefix, "/usr/share")
 _active: "Guard | None" = None  # an audit hook cannot be removed, so the one hook asks this
 
 
+class StudentTexts:
+    """All the texts that the student's process has sent. Those of a long column stay packed."""
+
+    def __init__(self) -> None:
+        self._has_any = False
+        self._texts: set[str] = set()
+        self._attachments: dict[tuple[bytes, ...], Attachment] = {}  # by their sections, so each only once
+
+    def __bool__(self) -> bool:
+        """Whether it has sent any, or bytes that a test could decode."""
+        return self._has_any
+
+    def __contains__(self, text: str) -> bool:
+        return text in self._texts or any(has_text(packed, text) for packed in self._attachments.values())
+
+    def update(self, texts: Iterable[SentText]) -> None:
+        for text in texts:
+            self._has_any = True
+            if not isinstance(text, Attachment):
+                self._texts.add(text)
+            elif text.kind != RAW:
+                self._attachments[text.sections] = text
+
+
 class Guard:
     """Watches the tests of one notebook."""
 
@@ -42,7 +70,7 @@ class Guard:
         self._folder = folder
         self._staff_files = staff_files
         self._refuse = refuse
-        self.student_texts: set[str] = set()  # that the student's process has sent
+        self.student_texts = StudentTexts()
         self.has_student_files = False  # whether any has been written into `folder`
         self.is_in_callback = False  # whether the student's code has called the test's
 
@@ -67,7 +95,8 @@ class Guard:
             self._refuse("let your code reach the grader's files or programs")
         if self.has_student_files and event.startswith(_RUNS_CODE):
             self._refuse("run a program or unpickle, beside a file that your code wrote")
-        if path and os.fspath(path) in self.student_texts:
+        name = os.fspath(path)
+        if name and isinstance(name, str) and name in self.student_texts:
             relative_path = os.path.relpath(path, self._folder).replace(os.sep, "/")
             if relative_path.startswith("..") or relative_path in self._staff_files:
                 self._refuse("open a file that your code named but did not write")

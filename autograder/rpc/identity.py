@@ -17,7 +17,8 @@ import types
 from typing import Any
 
 from autograder.files import digest
-from autograder.rpc import codec
+from autograder.rpc.codec import Encoder
+from autograder.sandbox.channel import Attachment
 
 # The fingerprints that are no digests.
 CODE = "code"  # of a function, a class or a module
@@ -49,10 +50,20 @@ def fingerprint_of(value: object) -> str:
     if is_code(value):
         return CODE
     with contextlib.suppress(Exception):
-        return digest(repr(codec.encode(value)).encode())
+        return digest(repr(_DigestingEncoder().encode(value)).encode())
     with contextlib.suppress(Exception):
         return digest(_pickled(value))
     return UNKNOWN
+
+
+class _DigestingEncoder(Encoder):
+    """Keeps only a digest of each attachment. So it holds one at a time, and a value may have any size."""
+
+    def __init__(self) -> None:
+        super().__init__(max_bytes=sys.maxsize)
+
+    def attach(self, attachment: Attachment) -> Any:
+        return (repr(attachment),)  # in a tuple, so that no text can pass for it
 
 
 def _pickled(value: object) -> bytes:

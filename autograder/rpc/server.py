@@ -38,6 +38,7 @@ from autograder.rpc.notebook_state import NotebookState
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.server_objects import ServerObjects
 from autograder.rpc.setup_instances import SetupClasses
+from autograder.rpc.values.errors import OutOfRoom
 from autograder.sandbox.channel import Frame, TooLarge
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.message import from_frame
@@ -60,7 +61,7 @@ class Server:
         self._send = send
         self._receive = receive
         self._state = NotebookState(shell.user_ns, shell.user_ns_hidden)
-        self._objects = ServerObjects(self._call_back)
+        self._objects = ServerObjects(self._call_back, limits.value_bytes)
         self._options = _BETWEEN_TESTS
         self._warnings: list[Warning] = []  # that the test has yet to hear of
         self._depth = 0  # of the requests that are under way, one within another
@@ -131,6 +132,8 @@ class Server:
             else:
                 value = handler(*arguments, **keywords)
             reply = Result(value=value)
+        except OutOfRoom:  # in building the arguments
+            reply = UnsendableResult(description="nothing, since the test's data was too large to check")
         except BaseException as error:
             reply = Raised(error=error, report=self._shell.describe(error))
             error.__traceback__ = None
@@ -212,8 +215,6 @@ class Server:
             self._warnings = []
         try:
             self._objects.pack(message, sync)
-        except MemoryError:
-            raise
         except NotSerializable as refusal:
             message = _unsendable(message, str(refusal))
         except Exception:

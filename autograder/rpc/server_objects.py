@@ -19,8 +19,8 @@ from autograder.rpc.values import is_mutable, registered_base, update_in_place
 class ServerObjects(SharedValues):
     """Numbers each object that the checker has a proxy for, and keeps it alive for the whole notebook."""
 
-    def __init__(self, call_back: CallBack) -> None:
-        super().__init__(first_number=1)
+    def __init__(self, call_back: CallBack, max_bytes: int) -> None:
+        super().__init__(first_number=1, max_bytes=max_bytes)
         self.wants_own_objects = False  # see `TestOptions`
         self.exported: list[Any] = []  # the objects and classes that have proxies, by number
         self._call_back = call_back

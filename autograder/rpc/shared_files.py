@@ -7,7 +7,6 @@ For such a test, each message carries the files that have changed. Few tests nee
 where the trial has shown it. Staff files and Python source never cross.
 """
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -15,8 +14,10 @@ from typing import Any
 
 from autograder.model import Behaviour
 from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.attached_texts import with_text_replaced
 from autograder.rpc.folder import Change, Folder
 from autograder.rpc.requests import Query
+from autograder.sandbox.channel import Attachment
 from autograder.sandbox.message import M, from_frame
 
 # These only decide where the trial looks for files, so a match too many does no harm.
@@ -102,7 +103,14 @@ class SharedFiles:
 
 def _with_text_replaced(message: M, old: str, new: str) -> M:
     """A temporary file's path is absolute, and may stand anywhere in a value."""
-    old_in_json = json.dumps(old)[1:-1]
-    new_in_json = json.dumps(new)[1:-1]
-    text = json.dumps(message.to_frame()).replace(old_in_json, new_in_json)
-    return from_frame(json.loads(text), [type(message)])
+
+    def replaced(part: Any) -> Any:
+        if isinstance(part, str):
+            return str.__str__(part).replace(old, new)
+        if isinstance(part, list | tuple):
+            return [replaced(item) for item in part]
+        if isinstance(part, dict):
+            return {key: replaced(item) for key, item in part.items()}
+        return with_text_replaced(part, old, new) if isinstance(part, Attachment) else part
+
+    return from_frame(replaced(message.to_frame()), [type(message)])

@@ -13,7 +13,8 @@ place. The call above crosses as:
     Result   value=None                        copies=[[0, ["list", "As"]]]
 
 Syncing costs time on every call, so a value stops being shared once nothing but the table refers to it, or
-after much has been compared in vain.
+after much has been compared in vain. A large value is not encoded anew: the encoder compares its memory with
+the attachments of the known tree, and uses those again.
 """
 
 import abc
@@ -22,7 +23,7 @@ import enum
 import marshal
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from autograder.rpc import tags
@@ -31,7 +32,8 @@ from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
 from autograder.rpc.messages import ValueMessage
 from autograder.rpc.setup_instances import SetupClasses, attributes_of, set_attributes
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
-from autograder.sandbox.channel import BadMessage
+from autograder.rpc.values.errors import OutOfRoom
+from autograder.sandbox.channel import Attachment, BadMessage
 
 _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag
 
@@ -39,6 +41,7 @@ _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  #
 _MAX_WASTED_ITEMS = 1_000_000
 _MAX_SYNCS = 12
 _ITEMS_PER_COMPARISON = 100  # what looking at a value costs, however small it is
+_ATTACHED_BYTES_PER_ITEM = 256  # that take as long to compare as one item takes to encode
 
 # What `sys.getrefcount` says of a value that only a dict holds, which depends on the version of Python.
 _ONLY_IN_TABLE = (lambda table: sys.getrefcount(table[0]))({0: []})
@@ -50,14 +53,18 @@ class SharedValues(abc.ABC):
     A subclass says how objects that cannot be copied cross, in `box` and `unbox`.
     """
 
-    def __init__(self, first_number: int) -> None:
-        """One side starts at 0 and the other at 1. Each counts in twos, so their numbers never clash."""
+    def __init__(self, first_number: int, max_bytes: int) -> None:
+        """One side starts at 0 and the other at 1. Each counts in twos, so their numbers never clash.
+
+        `max_bytes` is how much of large values one message may carry.
+        """
         self.setup_classes = SetupClasses()
         self.is_nested = False  # whether we are within a call back to the test
         self.changed: set[int] = set()  # the numbers of values that have changed since they first crossed
         self.newly_shared: list[int] = []  # the numbers of those that first crossed in the last message
-        self.encoder = Encoder()
-        self.decoder = Decoder()
+        self.on_packed: Callable[[ValueMessage], None] | None = None  # sees each message, either way
+        self.encoder = Encoder(max_bytes)
+        self.decoder = Decoder(max_bytes)
         self.encoder.encode_object = self.encode_object  # type: ignore[method-assign]
         self.decoder.decode_object = self.decode_object  # type: ignore[method-assign]
 
@@ -119,26 +126,38 @@ class SharedValues(abc.ABC):
         to_sync = list(self._known_trees) if sync and not self._is_sync_paused() else []
         fields = message.__dict__
         copies: list[Any] = []
-        self.encoder.items = 0
+        self.encoder.start()
         self.newly_shared = []
         try:
             for name, value in fields.items():
                 if name in message.encoded_fields:
                     fields[name] = self.encoder.encode(value)
             self._add_unsent(copies)
-            for number in to_sync:
-                if tree := self._tree_if_changed(number):
-                    self._known_trees[number] = tree
-                    self.changed.add(number)
-                    copies.append([number, tree])
-                    self._add_unsent(copies)
-        except BaseException:
+            if to_sync:
+                self._add_changed(to_sync, copies)
+        except BaseException as error:
             self.drop_all()
+            if isinstance(error, MemoryError):  # It is our copy that did not fit, and no fault of the code's.
+                raise OutOfRoom from None
             raise
-        if to_sync:
-            self._syncs += 1
         if copies:
             message.copies = copies
+        if self.on_packed:
+            self.on_packed(message)
+
+    def _add_changed(self, numbers: list[int], copies: list[Any]) -> None:
+        """Sync these values: add the contents of those that have changed."""
+        self._syncs += 1
+        attached_bytes = self.encoder.attached_bytes
+        for number in numbers:
+            if tree := self._tree_if_changed(number):
+                self._known_trees[number] = tree
+                self.changed.add(number)
+                copies.append([number, tree])
+                self._add_unsent(copies)
+                attached_bytes += self.encoder.attached_bytes
+                if attached_bytes > self.encoder.max_bytes:
+                    raise OutOfRoom
 
     def encode_object(self, value: Any, depth: int) -> Any:
         """The tree for anything but an immutable well-known value. A mutable one is shared from here on."""
@@ -195,12 +214,18 @@ class SharedValues(abc.ABC):
         if could_be_same and all(map(operator.is_, value, known_tree[1:])):
             self._wasted_items += len(value) // 4 + _ITEMS_PER_COMPARISON
             return None
-        self.encoder.items = 0
-        tree = self._tree_of(value, 0)
-        # Unlike `==`, this tells 1 from 1.0 and takes NaN for itself.
-        if marshal.dumps(tree, 2) != marshal.dumps(known_tree, 2):
+        encoder = self.encoder
+        encoder.start(known_tree)
+        try:
+            tree = self._tree_of(value, 0)
+        finally:
+            encoder.forget_known_tree()
+        if not _are_same(tree, known_tree):
             return tree
-        self._wasted_items += self.encoder.items + _ITEMS_PER_COMPARISON
+        if encoder.attached_bytes:
+            self._known_trees[number] = tree  # whose snapshots may be newer
+        self._wasted_items += encoder.items + _ITEMS_PER_COMPARISON
+        self._wasted_items += encoder.attached_bytes // _ATTACHED_BYTES_PER_ITEM
         return None
 
     # Receiving
@@ -208,23 +233,36 @@ class SharedValues(abc.ABC):
     def unpack(self, message: ValueMessage) -> None:
         """Update the shared values from a message, and turn its `Encoded` fields back into values.
 
+        Raises `OutOfRoom` if they are too large to build, and the two sides then share nothing any more.
         A malformed message may raise any `Exception`.
         """
+        if self.on_packed:
+            self.on_packed(message)
         self.newly_shared = []
-        if message.copies:
-            self.newly_shared = [number for number, _ in message.copies if number not in self._values]
-            self._arrived_trees = dict(message.copies)
-            self._being_decoded = set()
-            for number, _ in reversed(message.copies):  # items before their containers
-                if number in self._arrived_trees:
-                    self._decode_copy(number, 0)
-        fields = message.__dict__
-        for name, tree in fields.items():
-            if check := message.encoded_fields.get(name):
-                fields[name] = check(self.decoder.decode(tree))
+        self.decoder.charged_bytes = self.decoder.library_depth = 0
+        try:
+            if message.copies:
+                self._decode_copies(message.copies)
+            fields = message.__dict__
+            for name, tree in fields.items():
+                if check := message.encoded_fields.get(name):
+                    fields[name] = check(self.decoder.decode(tree))
+        except (MemoryError, OutOfRoom):
+            self._dropped += self._arrived_trees.keys()
+            self._arrived_trees = {}
+            self.drop_all()
+            raise OutOfRoom from None
         if message.dropped:
             for number in self._values.keys() & message.dropped:
                 self._remove(number)
+
+    def _decode_copies(self, copies: Sequence[Any]) -> None:
+        self.newly_shared = [number for number, _ in copies if number not in self._values]
+        self._arrived_trees = dict(copies)
+        self._being_decoded = set()
+        for number, _ in reversed(copies):  # items before their containers
+            if number in self._arrived_trees:
+                self._decode_copy(number, 0)
 
     def decode_object(self, tree: list[Any], depth: int) -> Any:
         """The reverse of `encode_object`."""
@@ -233,7 +271,11 @@ class SharedValues(abc.ABC):
             _, number = tree
             if number not in self._values:
                 self._decode_early(number, depth)
-            return self._values[number]
+            value = self._values[number]
+            # A table's builder copies its columns, so naming one array many times must not be free.
+            if self.decoder.library_depth and registered_base(type(value)) is type(value):
+                self.decoder.charge(getattr(value, "nbytes", 0))
+            return value
         if tag == tags.MEMBER:
             _, class_name, value = tree
             return self.setup_classes.member(class_name, self.decoder.decode(value, depth + 1))
@@ -265,6 +307,10 @@ class SharedValues(abc.ABC):
             raise BadMessage("a value that holds itself")
         self._being_decoded.add(number)
         value = self.decoder.decode(self._arrived_trees[number], depth)
+        kind = type(value)
+        # Builders copy such parts too, as `bytearray` does its bytes, and could be given one many times.
+        if kind is not list and not is_mutable(kind) and registered_base(kind) is kind:
+            raise BadMessage("a shared value that cannot change")
         if number not in self._values:
             self._hold(number, value)
         elif value is not self._values[number]:
@@ -284,6 +330,7 @@ class SharedValues(abc.ABC):
                 object.__delattr__(original, name)
             set_attributes(original, attributes_of(changed))
             if base:
+                self.encoder.start()
                 contents = self.decoder.decode(self.encoder.encode_by_value(changed, base, 0))
         if base:
             with contextlib.suppress(ValueError):  # an array cannot change its size here
@@ -352,3 +399,13 @@ class SharedValues(abc.ABC):
         value = self._values.pop(number)
         self._numbers.pop(id(value), None)
         self._known_trees.pop(number, None)
+
+
+def _are_same(tree: Any, other: Any) -> bool:
+    """Compare two trees. Unlike `==`, this tells 1 from 1.0 and takes NaN for itself."""
+    try:
+        return marshal.dumps(tree, 2) == marshal.dumps(other, 2)
+    except ValueError:  # One of them has an attachment.
+        if type(tree) is list and type(other) is list:
+            return len(tree) == len(other) and all(map(_are_same, tree, other))
+        return type(tree) is Attachment and tree == other

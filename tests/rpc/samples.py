@@ -5,7 +5,6 @@ import collections as co
 import datetime as dt
 import importlib.util
 import io
-import json
 import pathlib
 import random
 import types
@@ -18,6 +17,7 @@ import numpy as np
 import pandas as pd
 
 from autograder.rpc.codec import encode
+from autograder.sandbox.channel import Channel
 
 PARIS = ZoneInfo("Europe/Paris")
 DAYS = pd.date_range("2024-03-29", periods=4, tz="Europe/Paris", name="day")
@@ -124,6 +124,77 @@ if importlib.util.find_spec("pytz"):
 
     STANDARD += [pytz.utc, pytz.FixedOffset(90), pytz.timezone("CET").localize(dt.datetime(2024, 7, 1))]
 
+# Values that are just long enough to cross as attachments.
+ROWS = np.arange(1100)
+FEW = [["Oslo", "Łódź", "", "\U0001f0a1"][row % 4] for row in ROWS]
+DISTINCT = [f"é{row}" for row in ROWS]
+DATES = [dt.date(2024, 1, 1) + dt.timedelta(row) for row in ROWS.tolist()]
+MOMENTS = pd.Series(pd.date_range("2024-03-29", periods=len(ROWS), freq="h", tz="Europe/Paris"))
+
+
+def with_gaps(items, *missing):
+    return [missing[row // 7 % len(missing)] if row % 7 == 3 else item for row, item in enumerate(items)]
+
+
+LONG_COLUMNS = [
+    *(
+        pd.Series(with_gaps(items, None, np.nan, pd.NA, pd.NaT), dtype=object)
+        for items in (FEW, DISTINCT, DATES, DATES[:2] * 550, (ROWS > 5).tolist(), ROWS.tolist())
+    ),
+    *(
+        pd.Series(with_gaps(items, None), dtype=kind)
+        for items in (FEW, DISTINCT, [None] * len(ROWS))
+        for kind in (str, "string[python]", "category")
+    ),
+    *(pd.Series(with_gaps(ROWS % 2, None), dtype=kind) for kind in ("Int64", "Float32", "boolean")),
+    *(
+        MOMENTS,
+        MOMENTS.dt.tz_localize(None),
+        MOMENTS - MOMENTS[0],
+        pd.Series([0.0, -0.0] * 550, dtype=object),
+    ),
+    pd.Series(["a\0b", "\ud800"] * 550, dtype=object),
+    pd.Series(np.array(FEW).astype(object)[::-1], pd.Index(DISTINCT, object), object),
+    pd.Series(ROWS, pd.MultiIndex.from_arrays([FEW, DISTINCT, MOMENTS])),
+]
+if importlib.util.find_spec("pyarrow"):
+    import pyarrow
+
+    LONG_COLUMNS += [
+        *(
+            column
+            for items in (DISTINCT * 2, with_gaps(FEW * 2, None))
+            for kind in ("string[pyarrow]", pd.ArrowDtype(pyarrow.string()))
+            for whole in [pd.Series(items, dtype=kind)]
+            for column in (whole[5:], pd.concat([whole[:3], whole[9:]], ignore_index=True))
+        ),
+        *(
+            pd.Series(pd.arrays.ArrowExtensionArray(pyarrow.array(with_gaps(items, None))))
+            for items in (ROWS.tolist(), ROWS / 7, (ROWS > 5).tolist(), DATES, MOMENTS, [b"x"] * len(ROWS))
+        ),
+    ]
+LONG = [
+    *(bytes(2000), bytearray(2000), ROWS.reshape(2, -1).T, ROWS > 5, np.array(FEW), np.array(FEW, object)),
+    *(
+        ROWS.tolist(),
+        tuple((ROWS / 7).tolist()),
+        list(ROWS),
+        list(ROWS / 7),
+        with_gaps(DISTINCT, None),
+        DATES,
+    ),
+    *([True, False] * 550, [None] * 1100, dict(zip(DISTINCT, DATES, strict=True)), co.Counter(DISTINCT)),
+    *(
+        pd.RangeIndex(1_002_000),
+        np.ma.array(ROWS, mask=ROWS % 2),
+        np.zeros(1100, np.dtype("i1,f8", align=True)),
+    ),
+    *LONG_COLUMNS,
+    pd.DataFrame({"n": ROWS, "few": FEW, "id": DISTINCT, "day": DATES, "at": MOMENTS}),
+]
+if hasattr(np.dtypes, "StringDType"):
+    LONG += [np.array(with_gaps(FEW, None), np.dtypes.StringDType(na_object=None))]
+
 USED = np.random.default_rng(1)
 USED.spawn(USED.integers(1, 3))
 
@@ -165,8 +236,29 @@ MUTABLE = [
         )
     ),
 ]
-SAMPLES = [*STANDARD, *NUMPY, *PANDAS, *(changed for _, changed in MUTABLE)]
+SAMPLES = [*STANDARD, *NUMPY, *PANDAS, *LONG, *(changed for _, changed in MUTABLE)]
+
+
+class Loopback(io.BytesIO):
+    """A connection that receives what has been sent on it."""
+
+    def send(self, data):
+        position = self.tell()
+        self.seek(0, io.SEEK_END)
+        self.write(data)
+        self.seek(position)
+        return len(data)
+
+    def recv(self, size):
+        return self.read(size)
+
+
+def carried(frame, max_bytes=10**9):
+    channel = Channel(Loopback())
+    channel.max_attached_bytes = max_bytes
+    channel.send(frame)
+    return channel.receive()
 
 
 def through_json(value):
-    return json.loads(json.dumps(encode(value)))
+    return carried({"tree": encode(value)})["tree"]

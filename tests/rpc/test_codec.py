@@ -14,6 +14,7 @@ from hypothesis.extra import numpy as arrays
 
 from autograder.rpc.codec import NotSerializable, decode, encode
 from autograder.sandbox.channel import BadMessage, Channel
+from tests.rpc.samples import through_json
 
 quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
@@ -30,7 +31,7 @@ plain = st.recursive(
 
 
 def across(value):
-    return decode(json.loads(json.dumps(encode(value))))
+    return decode(through_json(value))
 
 
 @quick
@@ -110,7 +111,7 @@ def test_the_limits_are_named():
     with pytest.raises(NotSerializable, match="a value with more than 1,000,000 items"):
         encode([[0] * 1000] * 1000)
     with pytest.raises(NotSerializable, match="too large"):
-        encode(np.broadcast_to(0, 10**7))
+        encode(np.broadcast_to(0, 10**12))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ import collections as co
 import copy
 import datetime as dt
 import io
-import json
 import pathlib
 import random
 import subprocess
@@ -48,7 +47,7 @@ def assert_same(got, want):
         assert (got.getvalue(), got.tell()) == (want.getvalue(), want.tell())
     elif not isinstance(want, np.random.BitGenerator):
         assert repr(got) == repr(want)
-    assert encode(got) == encode(want) or json.dumps(encode(got)) == json.dumps(encode(want))  # for NaN
+    assert encode(got) == encode(want) or repr(encode(got)) == repr(encode(want))  # for NaN
 
 
 def assert_crosses(value):

@@ -25,8 +25,9 @@ Traceback (most recent call last):
 autograder.sandbox.channel.BadMessage: malformed value (ValueError)
 
 Start with `registry.register_type`, which explains how to add a type. `validation` has the checks that
-builders use, `limits` the sizes, and `errors` the exceptions. The other modules register types: those named
-`stdlib_*` are imported here, and `lazy_loading` runs each of the rest when its library is first needed.
+builders use, `limits` the sizes, and `errors` the exceptions. Large parts cross as bytes beside the JSON: see
+`attachments`, and `runs` for many numbers or texts. The other modules register types: those named `stdlib_*`
+are imported here, and `lazy_loading` runs each of the rest when its library is first needed.
 """
 
 from . import (  # noqa: F401 (importing them registers their types)

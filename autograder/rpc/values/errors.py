@@ -8,6 +8,13 @@ class NotSerializable(Exception):
     """
 
 
+class OutOfRoom(NotSerializable):
+    """A message would carry more than `Limits.value_bytes`, or more than this process has memory for."""
+
+    def __init__(self) -> None:
+        super().__init__("a value too large to check")
+
+
 class UnsupportedValue(NotSerializable):
     """A value is within the limits, but no exact copy of it can be made. It can still become a proxy."""
 

@@ -17,15 +17,18 @@ from typing import Any, NamedTuple
 # For each library, the modules of this package that register its types. Each module must come after the
 # lazy modules that it imports, in its own list or in that of an enclosing library.
 _MODULES_BY_LIBRARY = {
-    "numpy": ["numpy_dtypes", "numpy_arrays"],
+    "numpy": ["numpy_dtypes", "numpy_columns", "numpy_arrays"],
     "numpy.ma": ["numpy_masked"],
     "numpy.random": ["numpy_random"],
     "pandas": [
         "numpy_dtypes",
+        "numpy_columns",
         "numpy_arrays",
         "pandas_scalars",
         "pandas_dtypes",
         "pandas_arrays",
+        "pandas_arrow",
+        "pandas_texts",
         "pandas_frames",
     ],
     "pytz": ["pytz_zones"],

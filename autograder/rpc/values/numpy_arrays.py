@@ -1,7 +1,7 @@
 """NumPy's arrays and scalars.
 
 An array's parts are its dtype, its contents, and then the length of each axis. Most arrays are *raw*: the
-dtype goes as its name, and the contents as bytes.
+dtype goes as its name, and the contents as bytes, which are attached if they are many.
 
 >>> from autograder.rpc.codec import encode
 >>> encode(np.array([[1, 2, 3]], "u1"))
@@ -21,10 +21,15 @@ from typing import Any
 
 import numpy as np
 
+from autograder.sandbox.channel import Attachment
+
+from .attachments import BulkBytes, BulkItems, padding
 from .errors import NotSerializable
-from .limits import MAX_ITEMS, TOO_MANY_ITEMS
-from .numpy_dtypes import NUMPY_DTYPE, checked_padding, dtype_from_name, is_within_limits, name_of_dtype
+from .limits import MIN_ATTACHED_BYTES
+from .numpy_columns import build_column, object_array
+from .numpy_dtypes import NUMPY_DTYPE, checked_padding, dtype_from_name, is_sound_shape, name_of_dtype
 from .registry import Reduced, inline, register_type
+from .runs import ItemType, register_item_type
 from .validation import checked_builder, require, require_types
 
 # Values of `dtype.kind`.
@@ -32,15 +37,10 @@ _RAW_KINDS = "biufcUSVMm"  # booleans, numbers, strings and bytes of a fixed len
 _POINTER_KINDS = "OT"  # objects, and strings of any length
 
 
-def check_size(shape: tuple[int, ...], itemsize: int) -> None:
-    """Raise `NotSerializable` if an array of this shape is too large to send."""
-    if not is_within_limits(shape, itemsize):
+def _check_shape(shape: tuple[int, ...], itemsize: int) -> None:
+    """Raise `NotSerializable` if the receiver would refuse an array of this shape."""
+    if not is_sound_shape(shape, itemsize):
         raise NotSerializable(f"an array too large to check (shape {shape})")
-
-
-def object_array(elements: Any) -> Any:
-    """Make a one-dimensional array of objects. Unlike `np.array`, this does not look into the elements."""
-    return np.fromiter(elements, object, len(elements))
 
 
 def _as_ndarray(array: Any) -> Any:
@@ -54,7 +54,7 @@ def _as_ndarray(array: Any) -> Any:
 @functools.lru_cache(maxsize=1024)
 def _checked_raw_name(dtype: Any, char: str, shape: tuple[int, ...]) -> str:
     """Check that a raw array can be sent, and name its dtype. `char` keeps equal dtypes apart."""
-    check_size(shape, dtype.itemsize)
+    _check_shape(shape, dtype.itemsize)
     require(dtype.itemsize, "unknown dtype")
     return name_of_dtype(dtype, char)
 
@@ -64,15 +64,16 @@ def _reduce_array(value: Any) -> tuple[Any, ...]:
     dtype = array.dtype
     shape = array.shape
     if dtype.kind in _RAW_KINDS and dtype.names is None and dtype.metadata is None:
-        return (_checked_raw_name(dtype, dtype.char, shape), array.tobytes()) + shape
+        name = _checked_raw_name(dtype, dtype.char, shape)
+        if array.nbytes < MIN_ATTACHED_BYTES:
+            return (name, array.tobytes()) + shape
+        return name, BulkBytes(array.nbytes, lambda: np.ascontiguousarray(array).ravel().view("u1")), *shape
 
-    check_size(shape, dtype.itemsize)
+    _check_shape(shape, dtype.itemsize)
     require(dtype.itemsize and dtype.metadata is None, "unknown dtype")
     if dtype.names is not None:
         return inline(dtype), _reduce_fields(array), *shape
-    if array.size > MAX_ITEMS:
-        raise NotSerializable(TOO_MANY_ITEMS)
-    return inline(dtype), Reduced("tuple", tuple(array.ravel().tolist())), *shape
+    return inline(dtype), BulkItems(array.size, lambda: array.ravel().tolist()), *shape
 
 
 def _reduce_fields(array: Any) -> tuple[Any, ...]:
@@ -80,9 +81,8 @@ def _reduce_fields(array: Any) -> tuple[Any, ...]:
 
     The padding is sent, as zeros, so that a short message cannot ask for much memory.
     """
-    padding = bytes(checked_padding(array.dtype) * array.size)
     columns = [inline(array[name]) for name in array.dtype.names]
-    return padding, *columns
+    return padding(checked_padding(array.dtype) * array.size), *columns
 
 
 # Receiving
@@ -98,8 +98,11 @@ def _build_array(parts: list[Any]) -> Any:
     if type(dtype) is str and type(contents) is bytes:
         return _build_raw_array(dtype, contents, shape)
 
-    require(type(dtype) in NUMPY_DTYPE and type(contents) is tuple, "bad array")
-    require(dtype.itemsize and is_within_limits(shape, dtype.itemsize), "array too large")
+    require(type(dtype) in NUMPY_DTYPE and dtype.itemsize, "bad array")
+    require(is_sound_shape(shape, dtype.itemsize), "array too large")
+    if type(contents) is Attachment and dtype.kind == "O":
+        return build_column(contents).reshape(shape)
+    require(type(contents) is tuple, "bad array")
     if dtype.names is not None:
         return _build_structured_array(dtype, shape, *contents)
     require(dtype.kind in _POINTER_KINDS, "bad array")
@@ -114,7 +117,7 @@ def _checked_raw_layout(dtype_name: str, shape: tuple[int, ...]) -> tuple[Any, i
     """Check that a raw array may be built, and return its dtype and its size in bytes."""
     dtype = dtype_from_name(dtype_name)
     require(dtype.kind in _RAW_KINDS and dtype.itemsize, "bad array")
-    require(is_within_limits(shape, dtype.itemsize), "bad array")
+    require(is_sound_shape(shape, dtype.itemsize), "bad array")
     return dtype, math.prod(shape) * dtype.itemsize
 
 
@@ -132,9 +135,9 @@ def _build_raw_array(dtype_name: str, data: bytes, shape: tuple[int, ...]) -> An
     return np.ndarray(shape, dtype, data).copy()
 
 
-def _build_structured_array(dtype: Any, shape: tuple[int, ...], padding: bytes, *columns: Any) -> Any:
-    require(type(padding) is bytes, "bad padding")
-    require(len(padding) == checked_padding(dtype) * math.prod(shape), "bad padding")
+def _build_structured_array(dtype: Any, shape: tuple[int, ...], zeros: bytes, *columns: Any) -> Any:
+    require(type(zeros) is bytes, "bad padding")
+    require(len(zeros) == checked_padding(dtype) * math.prod(shape), "bad padding")
     require_types(columns, np.ndarray)
     columns_by_name = dict(zip(dtype.names, columns, strict=True))
     for name, column in columns_by_name.items():
@@ -188,6 +191,22 @@ def _build_scalar(parts: list[Any]) -> Any:
 
 _SCALAR_CLASSES = {np.dtype(code).type for code in np.typecodes["All"] if code not in "OSU"}
 register_type([*_SCALAR_CLASSES, np.record], "numpy.scalar", reducer=_reduce_scalar, builder=_build_scalar)
+
+
+def _register_runs(cls: Any) -> None:
+    """Let a long list of these scalars, as `list(array)` gives, cross as a run."""
+    item_type = ItemType(
+        f"numpy.{cls.__name__}",
+        pack=lambda scalars: np.fromiter(scalars, cls, len(scalars)).tobytes(),
+        unpack=lambda payload: list(np.frombuffer(payload, cls)),
+        packed_bytes=np.dtype(cls).itemsize,
+        object_bytes=32,
+    )
+    register_item_type(cls, item_type)
+
+
+for _class in (np.float64, np.float32, np.int64, np.int32):
+    _register_runs(_class)
 
 # These two cannot go as arrays, which would drop their trailing zeros.
 register_type(

@@ -41,7 +41,7 @@ _StringDType: Any = getattr(np.dtypes, "StringDType", None)  # NumPy 1 lacks it.
 
 
 def is_within_limits(shape: tuple[int, ...], itemsize: int) -> bool:
-    """Whether an array of this shape is small enough to pass.
+    """Whether an array of this shape is small enough to pass without its contents being counted.
 
     Axes of length 0 are left out, so an empty array with a billion rows still counts as large.
     """
@@ -49,6 +49,11 @@ def is_within_limits(shape: tuple[int, ...], itemsize: int) -> bool:
         return False
     item_count = math.prod(filter(None, shape))
     return item_count * max(itemsize, 4) <= MAX_BYTES
+
+
+def is_sound_shape(shape: tuple[int, ...], itemsize: int) -> bool:
+    """Whether an array may have this shape. Its contents bound its axes, unless it is empty."""
+    return len(shape) <= MAX_DEPTH and (all(shape) or is_within_limits(shape, itemsize))
 
 
 # Flat dtypes

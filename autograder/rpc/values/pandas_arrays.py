@@ -1,17 +1,18 @@
 """pandas' extension arrays, which hold the values of a column or an index.
 
+`pandas_texts` and `pandas_arrow` have the rest of them.
+
 Builders copy the arrays that they are given: a sender who kept one could change it after the checks.
 """
 
 import functools
-from datetime import date
-from types import NoneType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .numpy_arrays import check_size, object_array
+from .errors import NotSerializable
+from .numpy_dtypes import is_within_limits
 from .pandas_dtypes import PANDAS_INDEX
 from .pandas_scalars import attributes_reducer, check_ordinals, from_utc
 from .registry import Builder, Reducer, inline, register_type
@@ -19,9 +20,14 @@ from .stdlib_datetimes import OPTIONAL_TIME_ZONE
 from .validation import checked_builder, require
 
 
-def checked_copy(array: Any, kinds: str) -> Any:
-    """Copy a NumPy array, which must have one axis, native byte order, and a `dtype.kind` among `kinds`."""
+def check_column(array: Any, kinds: str) -> None:
+    """Require of a NumPy array one axis, native byte order, and a `dtype.kind` among `kinds`."""
     require(array.ndim == 1 and array.dtype.kind in kinds and array.dtype.isnative, "bad column")
+
+
+def checked_copy(array: Any, kinds: str) -> Any:
+    """Copy a NumPy array that passes `check_column`."""
+    check_column(array, kinds)
     return array.copy()
 
 
@@ -32,40 +38,10 @@ def _update_array(original: Any, changed: Any) -> None:
         type(changed).__setitem__(original, slice(None), changed)
 
 
-def _register_array(classes: list[type], reducer: Reducer, builder: Builder) -> None:
+def register_array(classes: list[type], reducer: Reducer, builder: Builder) -> None:
     """Register mutable array classes, under a tag that is made from the name of the first."""
     register_type(classes, f"pandas.{classes[0].__name__}", reducer, builder, updater=_update_array)
 
-
-# Strings
-
-
-def _string_array_classes() -> list[type]:
-    public: list[Any] = [pd.arrays.StringArray, pd.arrays.ArrowStringArray]
-    # pandas 2 has a private subclass for the strings whose missing value is NaN.
-    private = []
-    for base in public:
-        private += [cls for cls in base.__subclasses__() if cls.__module__ == base.__module__]
-    return public + private
-
-
-def _reduce_strings(array: Any) -> tuple[Any, ...]:
-    check_size(array.shape, 1)
-    texts = array.to_numpy(object, na_value=None).tolist()
-    dtype = inline(array.dtype)
-    exact_texts = [None if text is None else str.__str__(text) for text in texts]
-    return dtype, *exact_texts
-
-
-def _build_strings(dtype: Any, *texts: str | None) -> Any:
-    return pd.array(object_array(texts), dtype)
-
-
-_register_array(
-    _string_array_classes(),
-    reducer=_reduce_strings,
-    builder=checked_builder(_build_strings, pd.StringDtype, rest={str, NoneType}),
-)
 
 # Booleans and numbers with a mask of missing values
 
@@ -81,7 +57,7 @@ def _build_nullable(cls: Any, values: Any, is_missing: Any) -> Any:
 
 
 for _class in (pd.arrays.BooleanArray, pd.arrays.IntegerArray, pd.arrays.FloatingArray):
-    _register_array(
+    register_array(
         [_class],
         reducer=_reduce_nullable,
         builder=checked_builder(functools.partial(_build_nullable, _class), np.ndarray, np.ndarray),
@@ -119,23 +95,23 @@ def _build_intervals(left: Any, right: Any, closed: str) -> Any:
     return pd.arrays.IntervalArray.from_arrays(left, right, closed, copy=True)
 
 
-_register_array(
+register_array(
     [pd.arrays.DatetimeArray, pd.arrays.TimedeltaArray],
     reducer=_reduce_times,
     builder=checked_builder(_build_times, np.ndarray, OPTIONAL_TIME_ZONE),
 )
-_register_array(
+register_array(
     [pd.arrays.PeriodArray],
     reducer=_reduce_periods,
     builder=checked_builder(_build_periods, np.ndarray, pd.PeriodDtype),
 )
-_register_array(
+register_array(
     [pd.arrays.IntervalArray],
     reducer=attributes_reducer("left", "right", "closed"),
     builder=checked_builder(_build_intervals, PANDAS_INDEX, PANDAS_INDEX, str),
 )
 
-# Categories, wrapped NumPy and Arrow arrays, and sparse arrays
+# Categories, wrapped NumPy arrays, and sparse arrays
 
 
 def _build_categorical(codes: Any, dtype: Any) -> Any:
@@ -146,20 +122,10 @@ def _build_wrapped_numpy(values: Any) -> Any:
     return pd.arrays.NumpyExtensionArray(checked_copy(values, "biufcOSU"))
 
 
-def _reduce_arrow(array: Any) -> tuple[Any, ...]:
-    check_size(array.shape, 1)
-    return inline(array.dtype), *array.__arrow_array__().to_pylist()
-
-
-def _build_arrow(dtype: Any, *values: Any) -> Any:
-    import pyarrow
-
-    return pd.arrays.ArrowExtensionArray(pyarrow.array(values, dtype.pyarrow_dtype))
-
-
 def _reduce_sparse(array: Any) -> tuple[Any, ...]:
     """Send a sparse array as a dense one, so that the receiver has no positions to check."""
-    check_size(array.shape, array.dtype.subtype.itemsize)
+    if not is_within_limits(array.shape, array.dtype.subtype.itemsize):
+        raise NotSerializable(f"a sparse array too large to check (shape {array.shape})")
     return inline(np.asarray(array)), inline(array.dtype), array.kind
 
 
@@ -167,20 +133,15 @@ def _build_sparse(dense: Any, dtype: Any, kind: str) -> Any:
     return pd.arrays.SparseArray(checked_copy(dense, "biufcOMm"), dtype=dtype, kind=kind)
 
 
-_register_array(
+register_array(
     [pd.Categorical],
     reducer=attributes_reducer("codes", "dtype"),
     builder=checked_builder(_build_categorical, np.ndarray, pd.CategoricalDtype),
 )
-_register_array(
+register_array(
     [pd.arrays.NumpyExtensionArray],
     reducer=lambda array: (inline(np.asarray(array)),),
     builder=checked_builder(_build_wrapped_numpy, np.ndarray),
-)
-_register_array(
-    [pd.arrays.ArrowExtensionArray],
-    reducer=_reduce_arrow,
-    builder=checked_builder(_build_arrow, pd.ArrowDtype, rest={NoneType, bool, int, float, str, bytes, date}),
 )
 # A sparse array cannot be assigned to, so it has no updater.
 register_type(

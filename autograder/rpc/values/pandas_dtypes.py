@@ -1,5 +1,6 @@
 """pandas' extension dtypes."""
 
+import re
 from types import NoneType
 from typing import Any
 
@@ -7,10 +8,11 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionDtype
 
+from .attachments import Bulk, padding
 from .numpy_dtypes import NUMPY_DTYPE
 from .pandas_scalars import OPTIONAL_OFFSET, attributes_reducer
 from .registry import inline, register_singleton, register_type
-from .stdlib_datetimes import OPTIONAL_TIME_ZONE
+from .stdlib_datetimes import OPTIONAL_TIME_ZONE, checked_zone_key
 from .validation import ANY, RegisteredSubclasses, checked_builder, require
 
 PANDAS_INDEX = RegisteredSubclasses(pd.Index)
@@ -23,26 +25,29 @@ _NULLABLE_DTYPES = (
     "Int8", "Int16", "Int32", "Int64", "UInt8", "UInt16", "UInt32", "UInt64",
 )  # fmt: skip
 _ARROW_TYPES = {
-    "bool", "float", "double", "string", "large_string", "binary", "date32[day]",
+    "bool", "float", "double", "string", "large_string", "binary", "null",
+    "date32[day]", "date64[ms]", "time32[s]", "time32[ms]", "time64[us]", "time64[ns]",
+    *(f"{kind}[{unit}]" for kind in ("timestamp", "duration") for unit in ("s", "ms", "us", "ns")),
     "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
 }  # fmt: skip
+_UTC_OFFSET = re.compile(r"[+-]\d\d:\d\d")
 
 
-def reduce_labels(index: Any) -> tuple[Any, bytes]:
+def reduce_labels(index: Any) -> tuple[Any, bytes | Bulk]:
     """Reduce an index that serves as categories, or as a level of a `MultiIndex`, and add padding.
 
     There pandas expands a `RangeIndex` into all its numbers. So that a short message cannot ask for much
     memory, the padding has a byte for each of them.
     """
     padding_size = len(index) if type(index) is pd.RangeIndex else 0
-    return inline(index), bytes(padding_size)
+    return inline(index), padding(padding_size)
 
 
-def checked_labels(index: Any, padding: bytes) -> Any:
+def checked_labels(index: Any, zeros: bytes) -> Any:
     """Check the two parts that `reduce_labels` gives, and return the index."""
-    require(type(index) in PANDAS_INDEX and type(padding) is bytes, "bad labels")
+    require(type(index) in PANDAS_INDEX and type(zeros) is bytes, "bad labels")
     if type(index) is pd.RangeIndex:
-        require(len(padding) == len(index), "bad labels")
+        require(len(zeros) == len(index), "bad labels")
     return index
 
 
@@ -64,17 +69,29 @@ def _build_string_dtype(storage: str, missing_is_na: bool) -> Any:
     return pd.StringDtype(storage, np.nan)
 
 
-def _reduce_arrow_dtype(dtype: Any) -> tuple[str]:
-    name = str(dtype.pyarrow_dtype)
+def _checked_arrow_zone(zone: str) -> str:
+    return zone if _UTC_OFFSET.fullmatch(zone) else checked_zone_key(zone)
+
+
+def _reduce_arrow_dtype(dtype: Any) -> tuple[str, ...]:
+    """Return the type's name, and a timestamp's zone if it has one."""
+    arrow_type = dtype.pyarrow_dtype
+    if zone := getattr(arrow_type, "tz", None):
+        return f"timestamp[{arrow_type.unit}]", _checked_arrow_zone(zone)
+    name = str(arrow_type)
     require(name in _ARROW_TYPES, "unknown Arrow type")
     return (name,)
 
 
-def _build_arrow_dtype(name: str) -> Any:
+def _build_arrow_dtype(name: str, zone: str | None = None) -> Any:
     import pyarrow
 
     require(name in _ARROW_TYPES, "unknown Arrow type")
-    return pd.ArrowDtype(pyarrow.type_for_alias(name))
+    arrow_type = pyarrow.type_for_alias(name)
+    if zone is not None:
+        require(pyarrow.types.is_timestamp(arrow_type), "unknown Arrow type")
+        arrow_type = pyarrow.timestamp(arrow_type.unit, _checked_arrow_zone(zone))
+    return pd.ArrowDtype(arrow_type)
 
 
 for _name in _NULLABLE_DTYPES:
@@ -95,7 +112,7 @@ register_type(
     pd.ArrowDtype,
     "pandas.ArrowDtype",
     reducer=_reduce_arrow_dtype,
-    builder=checked_builder(_build_arrow_dtype, str),
+    builder=checked_builder(_build_arrow_dtype, str, rest=str),
 )
 register_type(
     pd.DatetimeTZDtype,

@@ -12,15 +12,17 @@ import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
+from .attachments import padding
 from .errors import NotSerializable
-from .pandas_arrays import checked_copy
+from .limits import MAX_COLUMNS, MAX_ITEMS, MIN_ATTACHED_ITEMS
+from .numpy_columns import BulkColumn
+from .pandas_arrays import check_column, checked_copy
 from .pandas_dtypes import PANDAS_INDEX, checked_labels, reduce_labels
 from .pandas_scalars import OPTIONAL_OFFSET
-from .registry import inline, register_type
+from .registry import Reduced, inline, register_type
 from .stdlib_containers import build_dict, reduce_dict
 from .validation import ANY, RegisteredSubclasses, checked_builder, require, require_types
 
-_MAX_COLUMNS = 10_000
 _EXTENSION_ARRAY = RegisteredSubclasses(ExtensionArray)
 _INDEXES_WITH_FREQ = (pd.DatetimeIndex, pd.TimedeltaIndex)
 
@@ -30,13 +32,16 @@ def _reduce_values(series_or_index: Any) -> Any:
     array = series_or_index.array
     if type(array) is pd.arrays.NumpyExtensionArray:
         array = np.asarray(array)
+        if array.dtype == object and len(array) >= MIN_ATTACHED_ITEMS:
+            return Reduced("numpy.array", (inline(array.dtype), BulkColumn(array), len(array)))
     return inline(array)
 
 
-def _checked_values(values: Any) -> Any:
+def _checked_values(values: Any, copies_numpy: bool = True) -> Any:
     """Check the part that `_reduce_values` gives, and return a copy of it."""
     if type(values) is np.ndarray:
-        return checked_copy(values, "biufcOSVT")
+        check_column(values, "biufcOSVT")
+        return values.copy() if copies_numpy else values
     require(type(values) in _EXTENSION_ARRAY, "bad column")
     require(type(values) is not pd.arrays.NumpyExtensionArray, "bad column")
     return values.copy()
@@ -59,6 +64,22 @@ def _build_index(values: Any, name: Any, freq: Any) -> Any:
     with contextlib.suppress(ValueError):
         return type(index)(index, freq=freq)
     return index
+
+
+def _padding_size(numbers: range) -> int:
+    """A `RangeIndex` is short to describe. So beyond the limit on a `range`, it has a byte for each row."""
+    return max(len(numbers) - MAX_ITEMS, 0)
+
+
+def _reduce_range_index(index: Any) -> tuple[Any, ...]:
+    numbers = range(index.start, index.stop, index.step)
+    return numbers.start, numbers.stop, numbers.step, padding(_padding_size(numbers)), index.name
+
+
+def _build_range_index(start: int, stop: int, step: int, zeros: bytes, name: Any) -> Any:
+    numbers = range(start, stop, step)
+    require(len(zeros) == _padding_size(numbers), "bad padding")
+    return pd.RangeIndex(numbers, name=name)
 
 
 def _reduce_multi_index(index: Any) -> tuple[Any, ...]:
@@ -90,8 +111,8 @@ register_type(
 register_type(
     pd.RangeIndex,
     "pandas.RangeIndex",
-    reducer=lambda index: (inline(range(index.start, index.stop, index.step)), index.name),
-    builder=checked_builder(lambda numbers, name: pd.RangeIndex(numbers, name=name), range, ANY),
+    reducer=_reduce_range_index,
+    builder=checked_builder(_build_range_index, int, int, int, bytes, ANY),
 )
 register_type(
     pd.MultiIndex,
@@ -114,7 +135,6 @@ def _set_metadata(table: Any, allows_duplicates: bool, attrs: tuple[Any, ...]) -
 
 
 def _build_column(values: Any, index: Any) -> Any:
-    values = _checked_values(values)
     require(len(values) == len(index), "ragged table")
     return pd.Series(values, index, values.dtype, copy=False)
 
@@ -125,7 +145,7 @@ def _reduce_series(value: Any) -> tuple[Any, ...]:
 
 
 def _build_series(allows_duplicates: bool, attrs: tuple[Any, ...], index: Any, name: Any, values: Any) -> Any:
-    series = _build_column(values, index)
+    series = _build_column(_checked_values(values), index)
     series.name = name
     _set_metadata(series, allows_duplicates, attrs)
     return series
@@ -134,7 +154,7 @@ def _build_series(allows_duplicates: bool, attrs: tuple[Any, ...], index: Any, n
 def _reduce_frame(value: Any) -> tuple[Any, ...]:
     # A plain frame has no methods of a subclass, and no `attrs` that pandas would copy for each column.
     frame = pd.DataFrame(value)
-    if frame.shape[1] > _MAX_COLUMNS:
+    if frame.shape[1] > MAX_COLUMNS:
         raise NotSerializable(f"a table too large to check (shape {frame.shape})")
     parts = [*_reduce_metadata(value), inline(frame.index), inline(frame.columns)]
     for _, column in frame.items():
@@ -145,11 +165,14 @@ def _reduce_frame(value: Any) -> tuple[Any, ...]:
 def _build_frame(
     allows_duplicates: bool, attrs: tuple[Any, ...], index: Any, column_labels: Any, *columns: Any
 ) -> Any:
-    require(len(columns) == len(column_labels) <= _MAX_COLUMNS, "bad columns")
+    require(len(columns) == len(column_labels) <= MAX_COLUMNS, "bad columns")
     # Rows and columns are numbered at first, so that nothing is aligned by its labels.
     row_numbers = pd.RangeIndex(len(index))
-    numbered = {position: _build_column(values, row_numbers) for position, values in enumerate(columns)}
-    frame = pd.DataFrame(numbered, index=row_numbers)
+    numbered = {}
+    for position, values in enumerate(columns):
+        # pandas copies NumPy's arrays as it joins them into blocks.
+        numbered[position] = _build_column(_checked_values(values, copies_numpy=False), row_numbers)
+    frame = pd.DataFrame(numbered, index=row_numbers, copy=True)
     frame.index = index
     frame.columns = column_labels
     _set_metadata(frame, allows_duplicates, attrs)

@@ -64,7 +64,7 @@ def register_type(
     `reducer(value)` returns a tuple of parts, each of which is encoded in turn.
       - A part that the user put into the value, such as a list's element, is returned as it is. It then
         keeps its identity, and may arrive as a proxy. Wrap any other part in `inline`, unless it is
-        a number, a string, bytes or None.
+        a number, a string, bytes or None. One that may be large can be a `Bulk`: see `attachments`.
       - The same state must give the same parts, since changes are found by comparing encodings.
       - `value` may be an instance of a student's subclass. Prefer the base class's methods, as in
         `list.__iter__(value)`, so that no override runs.

@@ -6,8 +6,11 @@ import io
 from types import NoneType
 from typing import Any
 
+from autograder.sandbox.channel import Attachment
+
+from .attachments import RAW, Bulk, BulkBytes
 from .errors import NotSerializable
-from .limits import MAX_BYTES
+from .limits import MAX_BYTES, MIN_ATTACHED_BYTES
 from .registry import register_type
 from .validation import checked_builder, require
 
@@ -15,24 +18,27 @@ _TYPECODE = vars(array.array)["typecode"]  # the descriptor, which a subclass ca
 _UNICODE_TYPECODES = "uw"
 
 
-def _contents_of(buffer: Any) -> bytes:
-    """Copy the bytes of an object with the buffer protocol, unless they are too many."""
+def _contents_of(buffer: Any) -> bytes | Bulk:
+    """The bytes of an object with the buffer protocol, as a part."""
     with memoryview(buffer) as view:
-        if view.nbytes > MAX_BYTES:
-            raise NotSerializable("bytes too large to check")
-        return view.tobytes()
+        if view.nbytes < MIN_ATTACHED_BYTES:
+            return view.tobytes()
+        return BulkBytes(view.nbytes, lambda: memoryview(buffer))
 
 
 def _reduce_bytes(value: bytes) -> tuple[str]:
-    base64_text = binascii.b2a_base64(_contents_of(value), newline=False).decode()
-    return (base64_text,)
+    """Only the builder is used: the encoder has its own way with bytes, which may attach them."""
+    return (binascii.b2a_base64(value, newline=False).decode(),)
 
 
 def _build_bytes(parts: list[Any]) -> bytes:
     # Every NumPy array comes this way, so it is spared the cost of `checked_builder`.
-    if len(parts) != 1 or type(parts[0]) is not str:
-        raise ValueError("bad bytes")
-    return binascii.a2b_base64(parts[0])
+    [contents] = parts
+    if type(contents) is str:
+        return binascii.a2b_base64(contents)
+    require(type(contents) is Attachment and contents.kind == RAW, "bad bytes")
+    [data] = contents.sections
+    return data
 
 
 def _build_array(typecode: str, data: bytes) -> Any:

@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from types import NoneType, SimpleNamespace
 from typing import Any
 
-from .errors import NotSerializable
-from .limits import MAX_ITEMS, TOO_MANY_ITEMS
 from .registry import Builder, Reducer, Updater, register_type
 from .validation import ANY, checked_builder, require_types
 
@@ -19,13 +17,7 @@ from .validation import ANY, checked_builder, require_types
 
 def _elements_reducer(base: Any) -> Reducer:
     """Make a reducer that lists the elements of an instance of `base`."""
-
-    def reducer(value: Any) -> tuple[Any, ...]:
-        if base.__len__(value) > MAX_ITEMS:
-            raise NotSerializable(TOO_MANY_ITEMS)
-        return tuple(base.__iter__(value))
-
-    return reducer
+    return lambda value: tuple(base.__iter__(value))
 
 
 _reduce_list = _elements_reducer(list)
@@ -67,8 +59,6 @@ _DEFAULT_FACTORY = vars(defaultdict)["default_factory"]
 
 def reduce_dict(mapping: Any, base: Any = dict) -> tuple[Any, ...]:
     """Flatten a mapping to all its keys, and then all its values."""
-    if base.__len__(mapping) > MAX_ITEMS:
-        raise NotSerializable(TOO_MANY_ITEMS)
     return (*base.keys(mapping), *base.values(mapping))
 
 

@@ -37,7 +37,7 @@ def _register_with_zone(cls: Any, fields: tuple[str, ...]) -> None:
     )
 
 
-def _checked_zone_key(key: str) -> str:
+def checked_zone_key(key: str) -> str:
     """Return `key` if it names a known zone. `ZoneInfo` would make a path or an import of any other."""
     require(key in _available_zones(), "unknown time zone")
     return key
@@ -63,6 +63,6 @@ register_type(
 register_type(
     zoneinfo.ZoneInfo,
     "ZoneInfo",
-    reducer=lambda zone: (_checked_zone_key(zone.key),),
-    builder=checked_builder(lambda key: zoneinfo.ZoneInfo(_checked_zone_key(key)), str),
+    reducer=lambda zone: (checked_zone_key(zone.key),),
+    builder=checked_builder(lambda key: zoneinfo.ZoneInfo(checked_zone_key(key)), str),
 )
