@@ -16,7 +16,7 @@ from autograder.model.plan import (
     Question,
     Role,
 )
-from autograder.model.profile import Behaviour, TestProfile
+from autograder.model.profile import Behaviour, Gauge, TestProfile
 from autograder.model.result import (
     NO_ANSWER,
     Output,
@@ -32,7 +32,7 @@ from autograder.model.result import (
 from autograder.model.submission import Arrival, Cell, HandedIn, Person, Submission, code_in
 
 __all__ = [
-    "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "HandedIn", "Output", "Part",
-    "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult", "Result", "Role",
-    "RubricItem", "Standing", "Status", "Submission", "TestProfile", "Verdict", "code_in", "has_lost",
+    "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "Gauge", "HandedIn", "Output",
+    "Part", "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult", "Result",
+    "Role", "RubricItem", "Standing", "Status", "Submission", "TestProfile", "Verdict", "code_in", "has_lost",
 ]  # fmt: skip

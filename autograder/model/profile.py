@@ -20,6 +20,23 @@ class Behaviour(StrEnum):
     EQUAL_ANYTHING = "equal anything"
 
 
+class Gauge(StrEnum):
+    """Something of which one test may use only so much."""
+
+    VALUE_BYTES = "value bytes"  # of the attachments in one message
+    ITEMS = "items"  # in the JSON of one message
+    TEXT = "text"  # likewise, in characters
+    COLUMNS = "columns"  # of one table
+    ITERATIONS = "iterations"  # of one iterator
+    NESTING = "nesting"  # of calls back and forth
+    PROXIES = "proxies"
+    CLASSES = "classes"
+    FILE_BYTES = "file bytes"  # of one shared file
+    GROWTH_BYTES = "growth bytes"  # of the checker
+    CHECKER_SECONDS = "checker seconds"
+    ANSWER_SECONDS = "answer seconds"
+
+
 @dataclass(frozen=True)
 class TestProfile:
     """All that the trial has recorded of one test."""
@@ -45,6 +62,7 @@ class TestProfile:
     imported_modules: tuple[str, ...] = ()  # which are worth importing once for the whole class
     output_digests: tuple[str, ...] = ()  # of what it printed for the reference
     writes_to_stderr: bool = False  # even for the reference, so that this alone does not fail it
+    near_limits: tuple[tuple[Gauge, float, float], ...] = ()  # each with the reference's use, and the limit
 
     def union(self, other: "TestProfile") -> "TestProfile":
         """A profile with all that is in either."""

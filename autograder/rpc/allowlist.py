@@ -54,6 +54,7 @@ class Allowlist:
         self.behaviours = Allowed(profile.behaviours, is_recording)
         self.patches = Allowed(profile.patches, is_recording)
         self.imported_modules = Allowed(profile.imported_modules, is_recording)
+        self.near_limits = Allowed(profile.near_limits, is_recording)
 
     def to_profile(self) -> TestProfile:
         """What is listed, with all that has been recorded."""

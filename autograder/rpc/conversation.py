@@ -129,6 +129,11 @@ class Conversation:
         objects.restore_setup_data()
         return True
 
+    @property
+    def used_seconds(self) -> float:
+        """How much of the test's time the student's code has used."""
+        return self._budget.used
+
     def has_changed(self, value: object) -> bool:
         """Whether either side has changed a shared value during this test."""
         objects = self._client.objects

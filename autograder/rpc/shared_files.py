@@ -38,6 +38,7 @@ class SharedFiles:
         self.root = str(folder)
         self.are_shared = False  # in the running test
         self.has_student_files = False  # whether any has crossed, in any test
+        self.largest_bytes = 0  # of the files that have crossed in the running test
         self._folder = Folder(folder)
         self._student_root = str(student_folder)
         self._handout = handout
@@ -46,6 +47,7 @@ class SharedFiles:
     def begin_test(self, allowlist: Allowlist, test_source: str) -> None:
         """Decide whether a test shares files."""
         self._allowlist = allowlist
+        self.largest_bytes = 0
         if _LOOKS_FOR_FILES.search(test_source):  # perhaps for one that the reference rightly does not write
             allowlist.behaviours.record(Behaviour.SHARE_FILES)
         may_turn_out_to = allowlist.is_recording and bool(_USES_FILES.search(test_source))
@@ -69,6 +71,7 @@ class SharedFiles:
         """What the test has changed since its last message."""
         changes = [(name, data) for name, data in self._folder.changes() if name not in self._staff_files]
         if changes and self._allowlist.behaviours.allows(Behaviour.SHARE_FILES):
+            self.largest_bytes = max(self.largest_bytes, *(len(data or b"") for _, data in changes))
             return tuple(changes)
         return ()
 
@@ -98,6 +101,7 @@ class SharedFiles:
     def _store(self, name: str, content: bytes | None) -> None:
         if content:
             self.has_student_files = True
+            self.largest_bytes = max(self.largest_bytes, len(content))
         self._folder.apply([(name, content)])
 
 

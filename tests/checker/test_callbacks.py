@@ -213,7 +213,9 @@ QUESTIONS = {
             "classes": wrong(
                 "def things(): return [type('T', (), {})() for _ in range(999)]", "2,000 classes", True
             ),
-            "too_large": wrong("def things(): return [0] * 2_000_000", "more than 1,000,000 items", True),
+            "too_large": wrong(
+                "def things(): return [0, 0.5] * 1_000_000", "more than 1,000,000 items", True
+            ),
             "holds_itself": right("def things():\n    loop = []\n    loop.append(loop)\n    return loop"),
         },
     ),

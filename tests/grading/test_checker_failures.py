@@ -12,7 +12,11 @@ RIGHT = "def size(n):\n    return n"
 
 
 def graded(tmp_path, hidden, answers, side_files=()):
-    course = make_course(tmp_path, [answer("size", RIGHT), checks("test_size", 1, hidden, "# Size")])
+    course = make_course(
+        tmp_path,
+        [answer("size", RIGHT), checks("test_size", 1, hidden, "# Size")],
+        "[limits]\nmemory_mb = 400\n",
+    )
     for name, text in side_files:
         (course / "source/quiz" / name).write_text(text)
     for student, source in answers.items():
@@ -38,3 +42,4 @@ def test_a_large_import_is_free_but_a_pile_of_returned_data_is_not(tmp_path):
     rows = graded(tmp_path, hidden, {"ada": RIGHT, "ben": "def size(n):\n    return 'x' * 10**7"}, heavy)
     assert (rows["ada"]["status"], rows["ada"]["score"]) == ("graded", 1)
     assert "too much data" in rows["ben"]["questions"]["size"]["message"]
+    assert rows["ben"]["status"] == "review"

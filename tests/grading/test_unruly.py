@@ -62,7 +62,7 @@ BROKEN = {
     "syntax_error": ("def double(x)\n    return 2 * x", "error", "SyntaxError on line 1, `def double(x)`"),
     "long_message": (body("raise ValueError('y' * 10**6)"), "error", "yyy..."),
     "misspelt": (RIGHT.replace("double", "Double"), "error", "`double` is not defined"),
-    "huge_result": (body("return [0] * 10**7"), "failed", "more than 1,000,000 items"),
+    "huge_result": (body("return [0] * 10**7"), "failed", "too large"),
     "huge_text": (body("return 'x' * 10**8"), "failed", "too large"),
     "garbage_on_the_wire": (
         body(

@@ -14,6 +14,7 @@ processes, and the main question is whose each name is:
     runner        runs each test. Start here.
     explaining    words a test's exception for the student
     watchdog      bounds the test's own time and memory
+    gauges        measures in a trial how near a test comes to each limit
     workspace     the checker's folder, and the setup that it has run ahead
     replacements  relays calls to the reference's functions, for carrying forward
 """

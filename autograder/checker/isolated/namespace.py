@@ -152,7 +152,7 @@ class Namespace:
             with (
                 contextlib.suppress(BaseException),
                 contextlib.redirect_stderr(self.stderr),
-                bounded(2 * self._seconds, on_limit=lambda failure: None, limits_memory=False),
+                bounded(2 * self._seconds, on_limit=lambda failure: None),
             ):
                 exec(step.code, self.values)
         self._setup_random_state = random_state()

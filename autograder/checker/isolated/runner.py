@@ -24,6 +24,7 @@ from autograder.analysis.names import defined_names, identifiers
 from autograder.analysis.statements import Statement, join_statements
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated.explaining import explain
+from autograder.checker.isolated.gauges import gauged
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
 from autograder.checker.isolated.replacements import Replacements
@@ -155,6 +156,7 @@ class TestRunner:
     def skip(self, index: int, test: PlanCell) -> None:
         """Pass a test that runs elsewhere. It still leaves its imports, helpers and data to later ones."""
         namespace = self._namespace
+        limits = self._job.plan.limits
         for step in namespace.script.tests[index].steps:
             names = step.statement.binds
             if not names or any(map(self._is_known_to_student, names)):
@@ -162,7 +164,7 @@ class TestRunner:
             self._client.holds_secrets |= not step.is_visible
             with (
                 contextlib.suppress(BaseException),
-                bounded(self._job.plan.limits.seconds, on_limit=lambda failure: None),
+                bounded(limits.seconds, lambda failure: None, limits.memory_mb),
             ):
                 exec(step.code, namespace.values)
         if self._exports:
@@ -193,7 +195,8 @@ class TestRunner:
                 self._session.running_process()
         seed_random(self._job.seed ^ _TEST_SEED_MASK)
 
-        outputs = Outputs(int(self._job.plan.limits.output_kb * 1000))
+        limits = self._job.plan.limits
+        outputs = Outputs(int(limits.output_kb * 1000))
         stdout = Stream(outputs, "stdout")
         stderr = self._namespace.stderr
         stderr.outputs = outputs
@@ -214,7 +217,8 @@ class TestRunner:
             with (
                 contextlib.redirect_stdout(stdout),
                 contextlib.redirect_stderr(stderr),
-                bounded(self._job.plan.limits.seconds, on_limit=conversation.abort),
+                bounded(limits.seconds, conversation.abort, limits.memory_mb) as watchdog,
+                gauged(self._client, limits, watchdog),
                 contextlib.suppress(Abandoned),
             ):
                 names.prepare(conversation, student_copies)

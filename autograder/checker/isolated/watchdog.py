@@ -7,6 +7,7 @@ whenever it has computed for a moment, so time spent in waiting for the student'
 import _thread
 import builtins
 import contextlib
+import math
 import os
 import signal
 import sys
@@ -21,7 +22,7 @@ from autograder.rpc.failure import Failure
 from autograder.sandbox.limits import MB
 from autograder.sandbox.process_tree import cached_process
 
-_MAX_GROWTH_BYTES = 300 * MB
+_MIN_GROWTH_MB = 300  # however low the students' limit is
 _MIN_SECONDS = 5  # however short the students' limit is
 _TICK_SECONDS = 0.02
 _BUILT_INS = vars(builtins)
@@ -30,26 +31,34 @@ _UNPATCHED_BUILT_INS = dict(_BUILT_INS)
 
 @contextlib.contextmanager
 def bounded(
-    seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool = True
-) -> Iterator[None]:
+    seconds: float, on_limit: Callable[[Failure], object], memory_mb: float = math.inf
+) -> Iterator["Watchdog"]:
     """Run a block within a limit. At the limit, call `on_limit` and raise Abandoned in the test's code.
 
+    The process may grow by `memory_mb`, as the student's may: that is four of the largest values that cross.
     An exchange with the student's process is never cut short: the exception waits for the test's own code.
     """
-    watchdog = _Watchdog(seconds, on_limit, limits_memory)
+    watchdog = Watchdog(seconds, on_limit, memory_mb)
     with _ticking(watchdog.on_tick):
-        yield
+        yield watchdog
 
 
-class _Watchdog:
-    def __init__(self, seconds: float, on_limit: Callable[[Failure], object], limits_memory: bool) -> None:
-        self._seconds = max(seconds, _MIN_SECONDS)
+class Watchdog:
+    """The limits of one block, and how much of them it has used."""
+
+    def __init__(self, seconds: float, on_limit: Callable[[Failure], object], memory_mb: float) -> None:
+        self.max_seconds = max(seconds, _MIN_SECONDS)
+        self.max_growth_bytes = max(memory_mb, _MIN_GROWTH_MB) * MB
+        self.peak_growth_bytes = 0
         self._on_limit = on_limit
-        self._limits_memory = limits_memory
         self._process = cached_process(os.getpid())
         self._starting_bytes = self._process.memory_info().rss
         self._module_count = len(sys.modules)
         self._ticks = 0
+
+    @property
+    def used_seconds(self) -> float:
+        return self._ticks * _TICK_SECONDS
 
     def on_tick(self, signal_number: int, frame: FrameType | None) -> None:
         """Check the limits, with the true built-ins: the test may have replaced `open`, or any other."""
@@ -70,10 +79,13 @@ class _Watchdog:
             self._module_count = len(sys.modules)
             return
         self._ticks += 1
-        if self._ticks * _TICK_SECONDS > self._seconds:
+        growth_bytes = resident_bytes - self._starting_bytes
+        self.peak_growth_bytes = max(self.peak_growth_bytes, growth_bytes)
+        if self.used_seconds > self.max_seconds:
             self._on_limit(Failure(Verdict.TIMEOUT, "Checking your answer took too long."))
-        elif self._limits_memory and resident_bytes - self._starting_bytes > _MAX_GROWTH_BYTES:
-            self._on_limit(Failure(Verdict.FAILED, "Your answer gave back too much data to check."))
+        elif growth_bytes > self.max_growth_bytes:
+            message = "Your answer gave back too much data to check."
+            self._on_limit(Failure(Verdict.FAILED, message, needs_review=True))
         else:
             return
         if actor is Actor.TEST:
