@@ -19,7 +19,7 @@ The checker's end trusts nothing that arrives:
     client_objects  its table of proxies and callbacks, with `setup_data`
     proxies         what stands for the student's objects, with `proxy_classes` and `proxy_operators`
     allowlist       what one test may do with them
-    guard           keeps the student's text and files from being run
+    guard           keeps the student's text and files from being run, with `attached_texts`
     failure         why a cell or a test failed, in words for the student
 
 The student's end:

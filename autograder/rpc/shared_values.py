@@ -273,9 +273,11 @@ class SharedValues(abc.ABC):
                 self._decode_early(number, depth)
             value = self._values[number]
             # A table's builder copies its columns, so naming one array many times must not be free.
-            if self.decoder.library_depth and registered_base(type(value)) is type(value):
-                self.decoder.charge(getattr(value, "nbytes", 0))
+            if self.decoder.library_depth and _is_array(value):
+                self.decoder.charge(value.nbytes)
             return value
+        if tag in (tags.INSTANCE, tags.PROXY):
+            _require_own_parts(tree)
         if tag == tags.MEMBER:
             _, class_name, value = tree
             return self.setup_classes.member(class_name, self.decoder.decode(value, depth + 1))
@@ -399,6 +401,19 @@ class SharedValues(abc.ABC):
         value = self._values.pop(number)
         self._numbers.pop(id(value), None)
         self._known_trees.pop(number, None)
+
+
+def _is_array(value: object) -> bool:
+    """Whether a value is one of NumPy's or pandas' own arrays."""
+    kind = type(value)
+    return registered_base(kind) is kind and hasattr(kind, "nbytes")
+
+
+def _require_own_parts(tree: list[Any]) -> None:
+    """Refuse an object whose contents are a shared value. They are copied, and could be named many times."""
+    for part in tree:
+        if type(part) is list and part[:1] == [tags.COPY]:
+            raise BadMessage("shared contents")
 
 
 def _are_same(tree: Any, other: Any) -> bool:

@@ -16,8 +16,11 @@ import dateutil.tz
 import numpy as np
 import pandas as pd
 
-from autograder.rpc.codec import encode
-from autograder.sandbox.channel import Channel
+from autograder.rpc.codec import NotSerializable, encode
+from autograder.rpc.messages import Result
+from autograder.rpc.shared_values import SharedValues
+from autograder.sandbox.channel import BadMessage, Channel
+from autograder.sandbox.message import from_frame
 
 PARIS = ZoneInfo("Europe/Paris")
 DAYS = pd.date_range("2024-03-29", periods=4, tz="Europe/Paris", name="day")
@@ -189,6 +192,9 @@ LONG = [
         np.ma.array(ROWS, mask=ROWS % 2),
         np.zeros(1100, np.dtype("i1,f8", align=True)),
     ),
+    MOMENTS.dt.tz_localize(None).tolist(),
+    with_gaps(MOMENTS.dt.tz_localize(None).dt.as_unit("s"), pd.NaT),
+    [dt.datetime.max - dt.timedelta(row, row, row) for row in range(1100)],
     *LONG_COLUMNS,
     pd.DataFrame({"n": ROWS, "few": FEW, "id": DISTINCT, "day": DATES, "at": MOMENTS}),
 ]
@@ -258,6 +264,29 @@ def carried(frame, max_bytes=10**9):
     channel.max_attached_bytes = max_bytes
     channel.send(frame)
     return channel.receive()
+
+
+class End(SharedValues):
+    """One side's table of shared values, for values that need no proxy."""
+
+    def __init__(self, first_number, max_bytes=10**9):
+        super().__init__(first_number, max_bytes)
+
+    def box(self, value, contents, depth):
+        raise NotSerializable("an object")
+
+    def unbox(self, tree, depth):
+        raise BadMessage("unknown tag")
+
+    def send(self, value=None):
+        """The packed message as the other side gets it."""
+        message = Result(value=value)
+        self.pack(message)
+        return from_frame(carried(message.to_frame()), [Result])
+
+    def receive(self, message):
+        self.unpack(message)
+        return message.value
 
 
 def through_json(value):

@@ -103,8 +103,11 @@ QUESTIONS = {
     ),
     "groupby": Question(
         "by_order = orders.groupby(['city', 'id']).units.sum()",
-        "pd.testing.assert_series_equal(by_order, orders.groupby(['city', 'id']).units.sum(), check_index=False)\n"
-        "assert by_order.index.names == ['city', 'id'] and by_order['Lima', 'order-1'] == 1",
+        """
+        expected = orders.groupby(['city', 'id']).units.sum()
+        pd.testing.assert_series_equal(by_order, expected, check_index=False)
+        assert by_order.index.names == ['city', 'id'] and by_order['Lima', 'order-1'] == 1
+        """,
         {
             "right": right(
                 "by_order = orders.dropna(subset='city').set_index(['city', 'id']).units.sort_index()"
@@ -151,7 +154,11 @@ QUESTIONS = {
         },
     ),
     "lists": Question(
-        "ids = orders.id.tolist()\nunits = orders.units.tolist()\nshop_of = dict(zip(orders.id, orders.shop))",
+        """
+        ids = orders.id.tolist()
+        units = orders.units.tolist()
+        shop_of = dict(zip(orders.id, orders.shop))
+        """,
         "assert ids == list(orders.id) and units == list(orders.units) and shop_of['order-1001'] == 1",
         {
             "right": right(
@@ -160,9 +167,17 @@ QUESTIONS = {
             "wrong": wrong("ids = sorted(orders.id)\nunits = list(n % 9)\nshop_of = {'order-1001': 1}"),
         },
     ),
+    "list_of_times": Question(
+        "times = orders.placed.tolist()",
+        "assert len(times) == len(n) and times[-1] == orders.placed.max()",
+        {"right": right("times = sorted(orders.placed)"), "wrong": wrong("times = list(orders.due)")},
+    ),
     "nbchecks": Question(
         "cheap = orders[orders.units < 8]\nsquares = n**2",
-        "nbchecks.table('cheap', orders[orders.units < 8])\nnbchecks.array('squares', n * n)",
+        """
+        nbchecks.table('cheap', orders.loc[orders.units < 8, ['id', 'shop']])
+        nbchecks.array('squares', n * n)
+        """,
         {
             "right": right("cheap = orders.drop(orders.index[orders.units == 8])\nsquares = np.square(n)"),
             "wrong": wrong("cheap = orders[orders.units < 8].assign(shop=1)\nsquares = n**2"),

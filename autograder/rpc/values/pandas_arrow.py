@@ -39,7 +39,7 @@ class BulkArrowTexts(Bulk):
     def pack(self, room: int, previous: Attachment | None) -> Attachment:
         import pyarrow
 
-        known = previous.source if previous else None
+        known: Any = previous.source if previous else None
         is_known = type(known) is pyarrow.ChunkedArray and (known is self._texts or known.equals(self._texts))
         if previous and is_known:  # Arrow's arrays are immutable, so they are their own snapshots.
             return previous

@@ -1,5 +1,7 @@
 """pandas' scalars: missing values, date offsets, timestamps, durations, periods and intervals."""
 
+import operator
+from collections.abc import Sequence
 from datetime import time, timedelta
 from types import NoneType
 from typing import Any
@@ -8,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .registry import Reducer, inline, register_singleton, register_type
+from .runs import ItemType, are_naive, register_item_type
 from .stdlib_datetimes import OPTIONAL_TIME_ZONE
 from .validation import RegisteredSubclasses, checked_builder, require, require_types
 
@@ -77,6 +80,8 @@ register_type(
 
 # Times
 
+_UNITS = ("s", "ms", "us", "ns")
+
 
 def from_utc(times: Any, zone: Any) -> Any:
     """Convert a naive timestamp, or an array of them, from UTC to `zone`. Without a zone it stays naive."""
@@ -88,6 +93,27 @@ def from_utc(times: Any, zone: Any) -> Any:
 def _build_timestamp(utc_time: np.datetime64, zone: Any, fold: int) -> Any:
     value = from_utc(pd.Timestamp(utc_time), zone)
     return value if value.fold == fold else value.replace(fold=fold)
+
+
+def _pack_timestamps(timestamps: Sequence[Any]) -> bytes | None:
+    """Pack naive timestamps of one unit: first the unit's place in `_UNITS`, and then a number for each."""
+    unit, *other_units = set(map(operator.attrgetter("unit"), timestamps))
+    if other_units or not are_naive(timestamps):
+        return None
+    times = np.fromiter(map(pd.Timestamp.to_datetime64, timestamps), f"M8[{unit}]", len(timestamps))
+    return np.int64(_UNITS.index(unit)).tobytes() + times.tobytes()
+
+
+def _unpack_timestamps(payload: bytes) -> list[Any]:
+    numbers = np.frombuffer(payload, np.int64)
+    unit = _UNITS[numbers[0]]
+    return list(map(pd.Timestamp, numbers[1:].view(f"M8[{unit}]")))
+
+
+register_item_type(
+    pd.Timestamp,
+    ItemType("pandas.Timestamp", _pack_timestamps, _unpack_timestamps, packed_bytes=8, object_bytes=160),
+)
 
 
 def check_ordinals(ordinals: Any, freq: Any) -> None:

@@ -19,9 +19,10 @@ import array
 import functools
 import importlib
 import math
+import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date
+from datetime import date, datetime, timedelta
 from itertools import compress, repeat
 from types import NoneType
 from typing import Any, NamedTuple
@@ -30,12 +31,14 @@ from autograder.sandbox.channel import Attachment
 
 from .errors import OutOfRoom
 from .lazy_loading import register_library
+from .registry import registered_base
 from .validation import require
 
 TEXTS = "texts"
 POINTER_BYTES = 8
 _SEPARATORS = "\0\x1f\x1e\x1d\x1c"  # the first that no text holds is used
 _CODES_AT_A_TIME = 1 << 18
+_MICROSECOND = timedelta(microseconds=1)
 
 # The markers, and a table for `bytes.translate` that gives 1 for the first and 0 for the others.
 _PRESENT, _NONE, _NAN, _NA, _NAT = range(5)
@@ -60,6 +63,11 @@ def register_item_type(cls: type, item_type: ItemType) -> None:
     """Let runs be made of this very class, whose instances must be immutable."""
     _BY_CLASS[cls] = item_type
     _BY_KIND[item_type.kind] = item_type
+
+
+def _makes_runs(cls: type) -> bool:
+    # `registered_base` may only now register the class's library.
+    return registered_base(cls) is cls and cls in _BY_CLASS
 
 
 def _item_type_of(run: Attachment) -> ItemType:
@@ -89,12 +97,12 @@ class Split(NamedTuple):
 def split_missing(items: Sequence[Any]) -> Split | None:
     """Take the missing items out. Returns None unless the others are all of one type that makes runs."""
     markers_by_class = _markers_by_class()
-    if type(items[0]) not in _BY_CLASS and type(items[0]) not in markers_by_class:
+    if type(items[0]) not in markers_by_class and not _makes_runs(type(items[0])):
         return None
     classes = set(map(type, items))
     # Among other items a float can only be a missing one. Where all are missing, any type will do.
     cls, *others = (classes - markers_by_class.keys()) or {float}
-    if others or cls not in _BY_CLASS:
+    if others or not _makes_runs(cls):
         return None
     if classes == {cls}:
         return Split(_BY_CLASS[cls], items, b"")
@@ -217,6 +225,24 @@ def _unpack_dates(payload: bytes) -> list[date]:
     return list(map(date.fromordinal, _unpack_numbers("i", payload)))
 
 
+def are_naive(moments: Sequence[datetime]) -> bool:
+    """Whether none has a time zone or a fold, so that a number says all of each."""
+    has_zone = map(operator.is_not, map(operator.attrgetter("tzinfo"), moments), repeat(None))
+    return not any(has_zone) and not any(map(operator.attrgetter("fold"), moments))
+
+
+def _pack_datetimes(moments: Sequence[datetime]) -> bytes | None:
+    if not are_naive(moments):
+        return None
+    ages = map(operator.sub, moments, repeat(datetime.min))
+    return _pack_numbers("q", map(operator.floordiv, ages, repeat(_MICROSECOND)))
+
+
+def _unpack_datetimes(payload: bytes) -> list[datetime]:
+    ages = map(_MICROSECOND.__mul__, _unpack_numbers("q", payload))
+    return list(map(datetime.min.__add__, ages))
+
+
 def _numbers(kind: str, typecode: str) -> ItemType:
     pack = functools.partial(_pack_numbers, typecode)
     unpack = functools.partial(_unpack_numbers, typecode)
@@ -227,6 +253,9 @@ register_item_type(str, ItemType(TEXTS, _pack_texts, _unpack_texts, packed_bytes
 register_item_type(float, _numbers("floats", "d"))
 register_item_type(int, _numbers("integers", "q"))
 register_item_type(date, ItemType("dates", _pack_dates, _unpack_dates, packed_bytes=4, object_bytes=32))
+register_item_type(
+    datetime, ItemType("datetimes", _pack_datetimes, _unpack_datetimes, packed_bytes=8, object_bytes=48)
+)
 register_item_type(
     bool,
     ItemType("booleans", bytes, lambda payload: list(map(bool, payload)), packed_bytes=1, object_bytes=0),
