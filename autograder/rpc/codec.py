@@ -36,6 +36,7 @@ from autograder.rpc.values.limits import (
     MIN_ATTACHED_ITEMS,
     TOO_MANY_ITEMS,
 )
+from autograder.rpc.values.registry import BUILDERS
 from autograder.rpc.values.runs import POINTER_BYTES, pack_run, unpack_run
 from autograder.sandbox.channel import Attachment, BadMessage
 from autograder.sandbox.limits import Limits
@@ -79,23 +80,21 @@ class Encoder:
     def __init__(self, max_bytes: int = _DEFAULT_VALUE_BYTES) -> None:
         """`max_bytes` bounds the sizes of the attachments."""
         self.max_bytes = max_bytes
-        self.start()
-
-    def start(self, known_tree: Any = None) -> None:
-        """Start a new count towards the limits.
-
-        `known_tree` is an earlier tree of the value that comes next. Its attachments are used again wherever
-        they still hold, which is far quicker than making new ones.
-        """
+        # The owner resets these two to start a new count.
         self.items = 0  # the parts encoded so far
         self.attached_bytes = 0  # the sizes of the attachments so far
-        self._known_tree = known_tree
+        self._known_tree: Any = None
         self._known_attachments: list[Attachment] | None = None  # listed when first needed
         self._attachment_count = 0
 
-    def forget_known_tree(self) -> None:
-        """Let go of the tree that `start` was given, which may be large."""
-        self._known_tree = self._known_attachments = None
+    def compare_with(self, known_tree: Any) -> None:
+        """Give an earlier tree of the value that comes next, and afterwards None, to let go of that.
+
+        Its attachments are used again wherever they still hold, which is far quicker than making new ones.
+        """
+        self._known_tree = known_tree
+        self._known_attachments = None
+        self._attachment_count = 0
 
     def encode(self, value: Any, depth: int = 0) -> Any:
         """Encode an immutable value of a registered class here, and leave any other to `encode_object`."""
@@ -111,9 +110,11 @@ class Encoder:
             return self._encode_parts("tuple", value, depth)
         if cls is Reduced:
             return self._encode_parts(value.tag, value.parts, depth)
+        if cls is list or is_mutable(cls):
+            return self.encode_object(value, depth)
         if issubclass(cls, Bulk):
             return self._encode_bulk(value, depth)
-        if cls is not list and not is_mutable(cls) and registered_base(cls) is cls:
+        if registered_base(cls) is cls:
             try:
                 return self.encode_by_value(value, cls, depth)
             except UnsupportedValue as error:
@@ -168,9 +169,10 @@ class Encoder:
         return ["bytes", leaf] if packed.kind == RAW else leaf
 
     def _encode_bytes(self, data: bytes) -> list[Any]:
-        if len(data) >= MIN_ATTACHED_BYTES:
-            return self._encode_bulk(BulkBytes(len(data), lambda: data), 0)
-        self.items += len(data) // BYTES_PER_ITEM
+        size = len(data)
+        if size >= MIN_ATTACHED_BYTES:
+            return self._encode_bulk(BulkBytes(size, data.__bytes__), 0)
+        self.items += size // BYTES_PER_ITEM
         if self.items > MAX_ITEMS:
             raise NotSerializable(TOO_MANY_ITEMS)
         return ["bytes", b2a_base64(data, newline=False).decode()]
@@ -255,7 +257,7 @@ class Decoder:
             raise BadMessage("nested too deeply")
         if not tree or type(tag := tree[0]) is not str:
             raise BadMessage("untagged value")
-        builder = builder_for(tag)
+        builder = BUILDERS.get(tag) or builder_for(tag)  # The first is a short cut.
         if builder is None:
             return self.decode_object(tree, depth)
         parts = tree[1:]

@@ -66,17 +66,21 @@ def _cost_of(attachment: Attachment) -> int:
 def texts_in(message: FromStudent) -> list[SentText]:
     """The texts in the values of a message that is still packed."""
     trees = [tree for name, tree in vars(message).items() if name in _FIELDS_WITH_TEXTS]
-    trees += [tree for _, tree in message.copies]
+    if message.copies:
+        trees += [tree for _, tree in message.copies]
     return _texts_in_trees(trees)
 
 
 def _texts_in_trees(trees: Iterable[Any]) -> list[SentText]:
     texts: list[SentText] = []
     for tree in trees:
-        if type(tree) is str:
+        kind = type(tree)
+        if kind is int:  # the commonest
+            continue
+        if kind is str:
             texts.append(tree)
-        elif type(tree) is list:
+        elif kind is list:
             texts += _texts_in_trees(tree[1:])  # each starts with a tag
-        elif type(tree) is Attachment and may_hold_texts(tree):
+        elif kind is Attachment and may_hold_texts(tree):
             texts.append(Attachment(tree.kind, *tree.sections))  # which will keep no snapshot alive
     return texts

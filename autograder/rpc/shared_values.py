@@ -126,13 +126,14 @@ class SharedValues(abc.ABC):
         to_sync = list(self._known_trees) if sync and not self._is_sync_paused() else []
         fields = message.__dict__
         copies: list[Any] = []
-        self.encoder.start()
+        self.encoder.items = self.encoder.attached_bytes = 0
         self.newly_shared = []
         try:
             for name, value in fields.items():
                 if name in message.encoded_fields:
                     fields[name] = self.encoder.encode(value)
-            self._add_unsent(copies)
+            if self._unsent:
+                self._add_unsent(copies)
             if to_sync:
                 self._add_changed(to_sync, copies)
         except BaseException as error:
@@ -163,7 +164,7 @@ class SharedValues(abc.ABC):
         """The tree for anything but an immutable well-known value. A mutable one is shared from here on."""
         number = self._numbers.get(id(value))
         if number is None:
-            if type(value) is not list and not self.is_mutable(value):
+            if type(value) is not list and not is_mutable(type(value)) and not self.is_mutable(value):
                 return self._tree_of(value, depth)
             number = self._next_number
             self._next_number += 2
@@ -215,11 +216,12 @@ class SharedValues(abc.ABC):
             self._wasted_items += len(value) // 4 + _ITEMS_PER_COMPARISON
             return None
         encoder = self.encoder
-        encoder.start(known_tree)
+        encoder.items = encoder.attached_bytes = 0
+        encoder.compare_with(known_tree)
         try:
             tree = self._tree_of(value, 0)
         finally:
-            encoder.forget_known_tree()
+            encoder.compare_with(None)
         if not _are_same(tree, known_tree):
             return tree
         if encoder.attached_bytes:
@@ -332,7 +334,7 @@ class SharedValues(abc.ABC):
                 object.__delattr__(original, name)
             set_attributes(original, attributes_of(changed))
             if base:
-                self.encoder.start()
+                self.encoder.items = self.encoder.attached_bytes = 0
                 contents = self.decoder.decode(self.encoder.encode_by_value(changed, base, 0))
         if base:
             with contextlib.suppress(ValueError):  # an array cannot change its size here

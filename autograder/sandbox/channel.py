@@ -91,7 +91,8 @@ class Channel:
         """Send a whole frame. Raises TooLarge, having sent nothing, for one that would be refused."""
         sections = self._outgoing = []
         data = self._dumps(frame).encode("ascii")
-        _check_size(data)
+        if len(data) > MAX_FRAME_ITEMS:  # It cannot have more items than bytes.
+            _check_size(data)
         if not sections:
             self._write(len(data).to_bytes(_HEADER_BYTES) + data)
             return
@@ -127,6 +128,8 @@ class Channel:
     def receive(self) -> Frame:
         """The next frame. Raises EOFError if the other end has closed, and BadMessage for nonsense."""
         buffer = self._buffer
+        if not buffer:
+            buffer += self._read(_CHUNK_BYTES)
         while len(buffer) < _HEADER_BYTES:
             self._read_more()
         header = int.from_bytes(buffer[:_HEADER_BYTES])
@@ -137,7 +140,8 @@ class Channel:
             self._read_more()
         data = buffer[_HEADER_BYTES:end]
         del buffer[:end]
-        _check_size(data)
+        if len(data) > MAX_FRAME_ITEMS:
+            _check_size(data)
         if header < _HAS_ATTACHMENTS:
             return _parse(data, _loads)
         return self._receive_with_attachments(data)
@@ -214,8 +218,6 @@ def _parse(data: bytearray, loads: Callable[[str], tuple[Any, int]]) -> Frame:
 
 def _check_size(data: bytes | bytearray) -> None:
     """Refuse a frame with too many bytes or items."""
-    if len(data) <= MAX_FRAME_ITEMS:  # it cannot have more items than bytes
-        return
     items = data.count(b",") + data.count(b"[") + data.count(b"{")
     if len(data) > MAX_FRAME_BYTES or items > MAX_FRAME_ITEMS:
         raise TooLarge("message too large")

@@ -40,7 +40,7 @@ def test_a_tag_that_is_taken_is_refused(tag):
 
 def test_the_samples_cover_every_tag():
     tags = {node[0] for tree in TREES for node, _ in places(tree)}
-    assert set(registry._BUILDERS) - tags <= {"pandas.ArrowDtype", "pandas.ArrowExtensionArray"}
+    assert set(registry.BUILDERS) - tags <= {"pandas.ArrowDtype", "pandas.ArrowExtensionArray"}
 
 
 @pytest.mark.parametrize(

@@ -59,6 +59,15 @@ def _checked_raw_name(dtype: Any, char: str, shape: tuple[int, ...]) -> str:
     return name_of_dtype(dtype, char)
 
 
+def _memory_of(array: Any) -> Any:
+    """A raw array's bytes in C's order, which are copied only if they do not lie so already."""
+    return np.ascontiguousarray(array).ravel().view(np.uint8)
+
+
+def _elements_of(array: Any) -> list[Any]:
+    return array.ravel().tolist()
+
+
 def _reduce_array(value: Any) -> tuple[Any, ...]:
     array = value if type(value) is np.ndarray else _as_ndarray(value)
     dtype = array.dtype
@@ -67,13 +76,13 @@ def _reduce_array(value: Any) -> tuple[Any, ...]:
         name = _checked_raw_name(dtype, dtype.char, shape)
         if array.nbytes < MIN_ATTACHED_BYTES:
             return (name, array.tobytes()) + shape
-        return name, BulkBytes(array.nbytes, lambda: np.ascontiguousarray(array).ravel().view("u1")), *shape
+        return name, BulkBytes(array.nbytes, functools.partial(_memory_of, array)), *shape
 
     _check_shape(shape, dtype.itemsize)
     require(dtype.itemsize and dtype.metadata is None, "unknown dtype")
     if dtype.names is not None:
         return inline(dtype), _reduce_fields(array), *shape
-    return inline(dtype), BulkItems(array.size, lambda: array.ravel().tolist()), *shape
+    return inline(dtype), BulkItems(array.size, functools.partial(_elements_of, array)), *shape
 
 
 def _reduce_fields(array: Any) -> tuple[Any, ...]:

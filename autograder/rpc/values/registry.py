@@ -38,7 +38,7 @@ class _Registration(NamedTuple):
 _PROTOCOL_TAGS = {tag for name, tag in vars(tags).items() if name.isupper()}
 
 _REGISTRATIONS: dict[type | str, _Registration] = {}  # by class, or by a module's name
-_BUILDERS: dict[str, Builder] = {}  # by tag
+BUILDERS: dict[str, Builder] = {}  # by tag
 _UPDATERS: dict[type, Updater] = {}  # by class, for the mutable ones
 
 
@@ -92,9 +92,9 @@ def register_type(
         classes = [classes]
     # The same classes may come again, since a lazy module that was interrupted runs anew.
     is_repeat = all(cls in _REGISTRATIONS and _REGISTRATIONS[cls].tag == tag for cls in classes)
-    if tag in _PROTOCOL_TAGS or (tag in _BUILDERS and not is_repeat):
+    if tag in _PROTOCOL_TAGS or (tag in BUILDERS and not is_repeat):
         raise ValueError(f"The tag {tag!r} is taken. Choose another.")
-    _BUILDERS[tag] = builder
+    BUILDERS[tag] = builder
     for cls in classes:
         _REGISTRATIONS[cls] = _Registration(tag, reducer)
         if updater:
@@ -129,11 +129,11 @@ registered_base: Callable[[type], type | None] = functools.lru_cache(maxsize=102
 
 def builder_for(tag: str) -> Builder | None:
     """Return the builder for a tag, or None. A tag such as "pandas.Series" imports its library."""
-    if tag in _BUILDERS:
-        return _BUILDERS[tag]
+    if tag in BUILDERS:
+        return BUILDERS[tag]
     if "." in tag:
         register_library(tag, may_import=True)
-    return _BUILDERS.get(tag)
+    return BUILDERS.get(tag)
 
 
 def is_mutable(cls: type) -> bool:
