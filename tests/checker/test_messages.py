@@ -65,9 +65,11 @@ def honest_exchange():
     """The checker's table after it has sent a call, and a reply to that with everything in it."""
     test = SimpleNamespace(allowlist=Allowlist(TestProfile()), denied_attributes=[], call=refuse)
     connection = SimpleNamespace(test=test, is_decoding=True, is_test_frame=lambda _: False)
-    client = ClientObjects(connection, Libraries(test_words={"JSONDecoder", "Abandoned", "s"}))
+    client = ClientObjects(
+        connection, Libraries(test_words={"JSONDecoder", "Abandoned", "s"}), max_bytes=10**6
+    )
     client.begin_test({"Node": Node}, sends_docstrings=False)
-    server = ServerObjects(refuse)
+    server = ServerObjects(refuse, max_bytes=10**6)
     server.setup_classes = SetupClasses(Node=Node)
     sent = np.arange(4), [1], lambda: 0, Node()
     request = Request(operation="__call__", arguments=sent)

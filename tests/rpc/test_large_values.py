@@ -17,6 +17,7 @@ from autograder.rpc.shared_files import SharedFiles
 from autograder.rpc.values import numpy_columns
 from autograder.rpc.values.attachments import attachments_in
 from autograder.rpc.values.errors import OutOfRoom
+from tests.checker.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
 from tests.rpc.samples import DATES, DISTINCT, FEW, LONG, MOMENTS, ROWS, End
 from tests.rpc.test_values import assert_same, kind_of
 
@@ -176,6 +177,34 @@ def test_the_guard_knows_each_text_of_a_column(value):
     texts.update(texts_in(End(1).send(value)))
     assert "../key.csv" in texts and "1 + 1" in texts
     assert "key.csv" not in texts and "1 +" not in texts and "../key.csv1 + 1" not in texts
+
+
+GUARDED = {
+    "paths": Question(
+        "def saved():\n    open('out.txt', 'w').write('42')\n    return ['out.txt'] * 2000",
+        "assert open(saved()[-1]).read() == open('key.txt').read()",
+        {
+            "staff_file": wrong(
+                "def saved(): return ['key.txt'] * 2000", "named but did not write", review=True
+            )
+        },
+    ),
+    "formulas": Question(
+        "def formulas(): return ['6 * 7'] * 2000",
+        "expected = 42\nassert eval(formulas()[-1]) == expected",
+        {
+            "own_name": right("mine = 42\ndef formulas(): return ['mine'] * 2000"),
+            "name_of_the_test": wrong("def formulas(): return ['expected'] * 2000", "NameError"),
+        },
+    ),
+}
+
+
+def test_no_text_of_a_long_list_is_opened_or_run_in_the_checker(tmp_path):
+    settings = 'separate_tests = true\n[assignments.quiz]\nstaff_files = ["key.txt"]\n'
+    with trials_of(tmp_path, list(cells_of(GUARDED)), settings, {"key.txt": "42"}) as trials:
+        for key, name in named(GUARDED):
+            assert_holds(trials, GUARDED, key, name)
 
 
 def test_attached_bytes_count_as_text_and_a_list_of_numbers_does_not():

@@ -200,6 +200,11 @@ QUESTIONS = {
         },
     ),
 }
+CHANGES_SETUP_DATA = {
+    "argument": "def units_in(table, city):\n"
+    "    table['is_there'] = table.city == city\n"
+    "    return table.units[table.is_there].sum()"
+}
 TOO_LARGE = {
     "variable": "sold = orders.assign(note='x' * 2000)",
     "matrix": "def centred(matrix): return np.zeros((len(matrix), 1 + 2**26 // len(matrix)))",
@@ -212,7 +217,7 @@ def test_ordinary_tests_hold_on_large_tables(tmp_path, rows):
     cells = [given("data", SETUP.format(rows=rows)), *cells_of(QUESTIONS)]
     course = make_course(tmp_path, cells, "separate_tests = true\n")
     references = {key: dedent(question.reference) for key, question in QUESTIONS.items()}
-    submit(course, "quiz", "large", handout(course, "quiz", references | TOO_LARGE))
+    submit(course, "quiz", "large", handout(course, "quiz", references | CHANGES_SETUP_DATA | TOO_LARGE))
     for name in ("right", "wrong"):
         answers = {key: question.answers[name].source for key, question in QUESTIONS.items()}
         submit(course, "quiz", name, handout(course, "quiz", answers))
