@@ -20,7 +20,6 @@ the attachments of the known tree, and uses those again.
 import abc
 import contextlib
 import enum
-import marshal
 import operator
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -32,8 +31,9 @@ from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
 from autograder.rpc.messages import ValueMessage
 from autograder.rpc.setup_instances import SetupClasses, attributes_of, set_attributes
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.rpc.values.attachments import are_same_trees
 from autograder.rpc.values.errors import OutOfRoom
-from autograder.sandbox.channel import Attachment, BadMessage
+from autograder.sandbox.channel import BadMessage
 
 _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag
 
@@ -222,7 +222,7 @@ class SharedValues(abc.ABC):
             tree = self._tree_of(value, 0)
         finally:
             encoder.compare_with(None)
-        if not _are_same(tree, known_tree):
+        if not are_same_trees(tree, known_tree):
             return tree
         if encoder.attached_bytes:
             self._known_trees[number] = tree  # whose snapshots may be newer
@@ -416,13 +416,3 @@ def _require_own_parts(tree: list[Any]) -> None:
     for part in tree:
         if type(part) is list and part[:1] == [tags.COPY]:
             raise BadMessage("shared contents")
-
-
-def _are_same(tree: Any, other: Any) -> bool:
-    """Compare two trees. Unlike `==`, this tells 1 from 1.0 and takes NaN for itself."""
-    try:
-        return marshal.dumps(tree, 2) == marshal.dumps(other, 2)
-    except ValueError:  # One of them has an attachment.
-        if type(tree) is list and type(other) is list:
-            return len(tree) == len(other) and all(map(_are_same, tree, other))
-        return type(tree) is Attachment and tree == other

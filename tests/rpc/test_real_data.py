@@ -206,7 +206,7 @@ CHANGES_SETUP_DATA = {
     "    return table.units[table.is_there].sum()"
 }
 TOO_LARGE = {
-    "variable": "sold = orders.assign(note='x' * 2000)",
+    "variable": "sold = orders.assign(note='x' * (2**29 // len(orders)))",
     "matrix": "def centred(matrix): return np.zeros((len(matrix), 1 + 2**26 // len(matrix)))",
 }
 

@@ -15,6 +15,7 @@ said how much room is left, and what the same part was when it last crossed. So 
 never copied, and one that has not changed is only compared.
 """
 
+import marshal
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -97,3 +98,13 @@ def attachments_in(tree: Any) -> Iterator[Attachment]:
         for part in tree:
             if type(part) is list or type(part) is Attachment:
                 yield from attachments_in(part)
+
+
+def are_same_trees(tree: Any, other: Any) -> bool:
+    """Compare two trees. Unlike `==`, this tells 1 from 1.0 and takes NaN for itself."""
+    try:
+        return marshal.dumps(tree, 2) == marshal.dumps(other, 2)
+    except ValueError:  # One of them has an attachment.
+        if type(tree) is list and type(other) is list:
+            return len(tree) == len(other) and all(map(are_same_trees, tree, other))
+        return type(tree) is Attachment and tree == other

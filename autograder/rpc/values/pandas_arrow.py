@@ -1,7 +1,7 @@
 """pandas' arrays that are kept in Arrow's buffers. pyarrow is imported only when one crosses.
 
-Numbers, booleans and times go as two NumPy arrays: the values, and which of them are missing. Many texts go
-as an attachment with three sections:
+Numbers, booleans and times go as two NumPy arrays: the values, and which of them are missing. Many texts, or
+strings of bytes, go as an attachment with three sections:
 
     data        the texts in UTF-8, end to end
     offsets     where each starts in the data, and last where they end, as 64-bit integers
@@ -25,8 +25,14 @@ from .pandas_arrays import checked_copy, register_array
 from .registry import inline
 from .validation import ANY, checked_builder, require, require_types
 
-_TEXT_TYPES = ("string", "large_string")
+_TEXT_TYPES = ("string", "large_string", "binary")
 _OFFSET_BYTES = 8
+
+
+def _with_wide_offsets(arrow_type: Any) -> Any:
+    import pyarrow
+
+    return pyarrow.large_binary() if arrow_type == pyarrow.binary() else pyarrow.large_string()
 
 
 class BulkArrowTexts(Bulk):
@@ -44,7 +50,7 @@ class BulkArrowTexts(Bulk):
         if previous and is_known:  # Arrow's arrays are immutable, so they are their own snapshots.
             return previous
 
-        texts = self._texts.cast(pyarrow.large_string())
+        texts = self._texts.cast(_with_wide_offsets(self._texts.type))
         validity = b""
         if texts.null_count:
             validity = np.packbits(texts.is_valid().to_numpy(), bitorder="little").tobytes()
@@ -75,7 +81,7 @@ def build_arrow_texts(attachment: Attachment, arrow_type: Any) -> Any:
         pyarrow.py_buffer(validity) if validity else None,
         *map(pyarrow.py_buffer, (offset_bytes, data)),
     ]
-    texts = pyarrow.Array.from_buffers(pyarrow.large_string(), row_count, buffers)
+    texts = pyarrow.Array.from_buffers(_with_wide_offsets(arrow_type), row_count, buffers)
     if not data.isascii():
         texts.validate(full=True)
     attachment.source = pyarrow.chunked_array([texts.cast(arrow_type)])
@@ -97,7 +103,7 @@ def _reduce_arrow(array: Any) -> tuple[Any, ...]:
     name = str(values.type)
     if name in _TEXT_TYPES and len(values) >= MIN_ATTACHED_ITEMS:
         return dtype, BulkArrowTexts(values)
-    if name in (*_TEXT_TYPES, "binary", "null"):
+    if name in (*_TEXT_TYPES, "null"):
         return dtype, BulkItems(len(values), values.to_pylist)
     plain = values.combine_chunks().view(_plain_type(values.type))
     filled = plain.fill_null(False if name == "bool" else 0)
