@@ -137,7 +137,11 @@ def table(
     within: float = 1e-9,
 ) -> None:
     """These columns, row by row, whatever the index. A mistake is a function of the table."""
-    answer, columns = answer_of(subject), {name: list(values) for name, values in expected.items()}
+    answer = answer_of(subject)
+    columns = {
+        name: values if is_a(values, "pandas", "Series") else list(values)
+        for name, values in expected.items()
+    }
     rows = len(next(iter(columns.values())))
     got = answer.as_table()
     try:
@@ -150,6 +154,8 @@ def table(
         error.args = (f"{error} {advice}".rstrip(),)
         raise
     for name, values in columns.items():
+        if is_a(values, "pandas", "Series") and got[name].array.equals(values.array):  # type: ignore[union-attr]
+            continue  # A million rows would take long, one by one.
         for row, (found, wanted) in enumerate(zip(got[name], values, strict=True), start=1):
             if not (_same(found, wanted) or _close(number_in(found), number_in(wanted), within)):
                 cell = answer.part(f"row {row} of {name!r}", found)

@@ -76,7 +76,8 @@ def inexact_tests(run: NotebookRun, questions: Collection[str]) -> list[int]:
     indexes = []
     for index, test_run in run.test_runs.items():
         test = run.planned[index]
-        has_nothing_to_lose = test.question in blank and test_run.failure
+        is_in_review = test_run.failure and test_run.failure.needs_review
+        has_nothing_to_lose = test_run.failure and (test.question in blank or is_in_review)
         if (
             test.points
             and test.question in questions

@@ -20,6 +20,23 @@ class Behaviour(StrEnum):
     EQUAL_ANYTHING = "equal anything"
 
 
+class Gauge(StrEnum):
+    """Something of which one test may use only so much."""
+
+    VALUE_BYTES = "value bytes"  # of the attachments in one message
+    ITEMS = "items"  # in the JSON of one message
+    TEXT = "text"  # likewise, in characters
+    COLUMNS = "columns"  # of one table
+    ITERATIONS = "iterations"  # of one iterator
+    NESTING = "nesting"  # of calls back and forth
+    PROXIES = "proxies"
+    CLASSES = "classes"
+    FILE_BYTES = "file bytes"  # of one shared file
+    GROWTH_BYTES = "growth bytes"  # of the checker
+    CHECKER_SECONDS = "checker seconds"
+    ANSWER_SECONDS = "answer seconds"
+
+
 @dataclass(frozen=True)
 class TestProfile:
     """All that the trial has recorded of one test."""
@@ -38,6 +55,7 @@ class TestProfile:
     student_names: tuple[str, ...] = ()  # beyond those that the source shows to be the student's
     rebindable_names: tuple[str, ...] = ()  # that the student's code may bind anew during the test
     files: tuple[str, ...] = ()  # of which the student's version counts, or the staff's that it may open
+    masked_counts: tuple[int, ...] = ()  # of the missing items in the masked arrays that the reference gave
     behaviours: tuple[Behaviour, ...] = ()
 
     # What it does itself.
@@ -46,6 +64,7 @@ class TestProfile:
     output_digests: tuple[str, ...] = ()  # of what it printed for the reference
     writes_to_stderr: bool = False  # even for the reference, so that this alone does not fail it
     fails_in_one_process: bool = False  # even for the reference, so that no second opinion can be had
+    near_limits: tuple[tuple[Gauge, float, float], ...] = ()  # each with the reference's use, and the limit
 
     def union(self, other: "TestProfile") -> "TestProfile":
         """A profile with all that is in either."""

@@ -15,16 +15,19 @@ Both ends use:
 The checker's end trusts nothing that arrives:
 
     client          what lasts for a notebook
-    conversation    what lasts for one test: making requests, and serving callbacks
+    conversation    what lasts for one test: making requests, on its `conversation_state`
+    exchange        packing and unpacking its messages, and serving callbacks
+    exactness       whether its result can stand without a second opinion, with `masked_items`
     client_objects  its table of proxies and callbacks, with `setup_data`
-    proxies         what stands for the student's objects, with `proxy_classes` and `proxy_operators`
+    proxies         what stands for the student's objects, with `proxy_classes`, `proxy_operators` and
+                    `abstract_types`
     allowlist       what one test may do with them
-    guard           keeps the student's text and files from being run
+    guard           keeps the student's text and files from being run, with `attached_texts`
     failure         why a cell or a test failed, in words for the student
 
 The student's end:
 
     student_main    starts the process, and `worker` reads its messages
-    server          carries out requests, on the `notebook_state`
+    server          carries out requests, on the `notebook_state`, and does the `watching` of calls
     server_objects  its table of objects, and of the test's `callbacks`
 """

@@ -51,9 +51,11 @@ class Allowlist:
         self.student_names = Allowed(profile.student_names, is_recording)
         self.rebindable_names = Allowed(profile.rebindable_names, is_recording)
         self.files = Allowed(profile.files, is_recording)
+        self.masked_counts = Allowed(profile.masked_counts, is_recording)
         self.behaviours = Allowed(profile.behaviours, is_recording)
         self.patches = Allowed(profile.patches, is_recording)
         self.imported_modules = Allowed(profile.imported_modules, is_recording)
+        self.near_limits = Allowed(profile.near_limits, is_recording)
 
     def to_profile(self) -> TestProfile:
         """What is listed, with all that has been recorded."""

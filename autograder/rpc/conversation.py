@@ -1,85 +1,41 @@
-"""One test's exchanges with the student's process: all that lasts for a single test.
+"""One test's requests of the student's process: all that lasts for a single test.
 
 A request goes through these steps:
 
     call, query      a proxy or the checker asks. The test's patches are lifted while our own code runs.
-    _pack            the arguments become trees, and what the test has changed goes along
-    exchange         the student's process works, on the test's budget of time
-    _unpack          the reply becomes values, and what the code has changed is changed here
-    _run_callback    if the reply calls a function of the test's, that runs, and its result is packed in turn
+    Exchange.send    the request goes out, any callbacks are served, and the reply comes back. See `exchange`.
     _result_of_call  the value is returned, or the exception raised
-
-A test can catch any exception. So when a rule is broken, the failure is recorded in `fatal` first, and then
-`Abandoned` is raised. The record stands whatever the test does next.
 """
 
-import sys
-import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, NoReturn, Protocol
+from dataclasses import replace
+from typing import Any
 
 from autograder.kernel.error_text import case_words
-from autograder.kernel.outputs import Stream
-from autograder.kernel.seeding import SeedCounter, random_state
-from autograder.model import Behaviour, Verdict
-from autograder.rpc.allowlist import Allowlist
-from autograder.rpc.call_stack import Abandoned, on_behalf_of_test
+from autograder.model import Behaviour
+from autograder.rpc.call_stack import Abandoned
 from autograder.rpc.client import Client
-from autograder.rpc.client_objects import StaleProxy, TooMany
-from autograder.rpc.codec import NotSerializable
-from autograder.rpc.exactness import Exactness
+from autograder.rpc.conversation_state import ConversationState, TestContext
+from autograder.rpc.exchange import Exchange, description_of
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import (
-    CALLBACK_CALLS,
-    CallbackCall,
-    CallbackError,
-    CallbackResult,
     FromStudent,
-    FromTest,
     Raised,
     Request,
     Result,
-    TestOptions,
-    UnsendableArguments,
     UnsendableResult,
 )
-from autograder.rpc.overlay import ABSENT, Place
 from autograder.rpc.proxies import CannotCross, describe_proxy, is_function, remote_of
-from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Call, Query
 from autograder.sandbox.channel import BadMessage
-from autograder.sandbox.process import Budget, Stopped
+from autograder.sandbox.process import Stopped
 
-MAX_NESTING = 200  # of calls back and forth
 MAX_ITERATIONS = 100_000  # that one test takes of one iterator
 _MAX_FAULTS = 20
 _SKIPS_A_TEST = ("SkipTest", "Skipped")  # the exceptions of unittest and pytest
-_REAL_SHARE = 0.1  # of the time before a timeout, for crossing to be a possible cause
-_GIVE_FUNCTIONS_BY_NAME = (Query.FETCH, Query.WATCH, Query.UNWATCH)
-_MAX_DESCRIPTION_LENGTH = 200
+
+
 _FAILURE_KEY = "__failure__"  # under which an exception of the student's keeps its `Failure`
-
-
-class GlobalNames(Protocol):
-    """How a conversation keeps the two sides' global names alike. See `checker.isolated.names`."""
-
-    def overrides(self) -> dict[Place, Any]: ...
-    def follow(self, name: str, value: Any) -> None: ...
-
-
-@dataclass(frozen=True)
-class TestContext:
-    """What a conversation needs to know of its test."""
-
-    __test__ = False  # for pytest
-
-    allowlist: Allowlist
-    names: GlobalNames
-    reads_docstrings: bool = False
-    heeds_warnings: bool = False
-    protects_setup_data: bool = False  # see `setup_data`
-    muted_streams: tuple[object, ...] = ()  # which are not to get the student's prints
 
 
 def failure_of(error: BaseException) -> Failure | None:
@@ -92,29 +48,20 @@ def failure_of(error: BaseException) -> Failure | None:
     return failure.with_notes(map(str, notes)).with_case(case_words(error))
 
 
-class Conversation:
-    """Makes one test's requests, and serves the callbacks that they lead to."""
+class Conversation(ConversationState):
+    """Makes one test's requests, and turns their replies into values and exceptions."""
 
     def __init__(self, client: Client["Conversation"], context: TestContext) -> None:
         """Begin a test. From here on, all of the client's proxies work on its behalf."""
-        self.context = context
-        self.allowlist = context.allowlist
-        self.fatal: Failure | None = None  # stands even if the test catches `Abandoned`
+        super().__init__(context)
+        self.exchange = Exchange(client, self)
         self.faults: list[Failure] = []  # of the environment, which the test may catch and word anew
         self.denied_attributes: list[tuple[Any, str]] = []
-        self.exactness = Exactness()
         self.watchers: list[Callable[..., object]] = []  # by the numbers of the watches. See `watching`.
         self.call_count = 0
 
         self._client = client
-        self._budget = client.session.new_budget()
-        self._budgets: tuple[Budget, ...] = ()  # of the outermost request that is under way
-        self._has_begun = False  # whether the student's process knows of this test
-        self._depth = 0  # of the callbacks that are running, one within another
         self._iterations: dict[int, int] = {}  # by the id of a proxy
-        self._sent_patches: dict[Place, Any] = {}
-        self._seedings_sent = SeedCounter.count
-        self._crossing_seconds = 0.0
 
         client.objects.setup_data.backups.clear()
         client.test = self
@@ -123,20 +70,19 @@ class Conversation:
     def flush(self) -> None:
         """Pass on the test's last changes to values that both sides hold."""
         client = self._client
-        if self._has_begun and client.process.is_alive and not self.fatal and client.objects.is_dirty():
+        if (
+            self.exchange.has_begun
+            and client.process.is_alive
+            and not self.fatal
+            and client.objects.is_dirty()
+        ):
             self.query(Query.SYNC)
 
     def end(self) -> bool:
         """End the test. Returns whether the code changed setup data that the reference leaves alone."""
         objects = self._client.objects
         self._client.is_in_test = False
-        if self._has_begun and objects.changed:
-            self.exactness.note("a value that was changed after it had crossed")
-        if self._has_begun and (method := objects.setup_classes.kept_method):
-            self.exactness.note_refusal(f"An attribute may not replace the staff's `{method[:40]}`.")
-        timed_out = self.fatal and self.fatal.verdict is Verdict.TIMEOUT
-        if timed_out and self._crossing_seconds > _REAL_SHARE * self._budget.seconds:
-            self.exactness.note("a timeout in which much of the time went on crossing")
+        self.exchange.end()
         if not objects.setup_data.backups:
             return False
         objects.restore_setup_data()
@@ -146,44 +92,6 @@ class Conversation:
         """Whether either side has changed a shared value during this test."""
         objects = self._client.objects
         return objects.number_of(value) in objects.changed
-
-    def note_crossing(self, seconds: float) -> None:
-        """The checker has spent this time on the protocol. The student's process is let off as much.
-
-        It has done the same work at its end, and its own word for how long that took could not be trusted.
-        """
-        self._crossing_seconds += seconds
-        self._client.session.refund(seconds, self._budgets)
-
-    # Ending the test early
-
-    def abort(self, failure: Failure) -> Abandoned:
-        """Record that the test has failed, unless it has already. Returns the exception to raise."""
-        self.fatal = self.fatal or failure
-        return Abandoned()
-
-    def stop_at_limit(self, message: str) -> NoReturn:
-        """Fail the test on a limit of ours, which one process does not have."""
-        self.exactness.note(f'a limit ("{message}")')
-        raise self.abort(Failure(Verdict.FAILED, message))
-
-    def refuse(self, message: str) -> NoReturn:
-        """Fail the test on one of the rules in docs/security.md."""
-        self.exactness.note_refusal(message)
-        raise self.abort(Failure(Verdict.FAILED, message))
-
-    def forbid(self, value: Any, use: str) -> NoReturn:
-        """Fail the test for a use of the student's object that is not allowed, such as "use `==` on"."""
-        kind = value if issubclass(type(value), type) else type(value)
-        self.refuse(
-            f"This test cannot {use} an object of type `{kind.__name__}`. "
-            "Give the kind of value that the question asks for."
-        )
-
-    def _abort_for_stale_proxy(self) -> Abandoned:
-        message = "This test needs an object from an earlier one, which was lost when your code was stopped."
-        self.exactness.note("an object that was lost when the process was started again")
-        return self.abort(Failure(Verdict.ERROR, message))
 
     # Requests
 
@@ -238,7 +146,7 @@ class Conversation:
             self._count_iteration(subject, name)
 
         try:
-            reply = self._send(request, name)
+            reply = self.exchange.send(request, name)
         except Stopped as stop:
             if stop.is_timeout and name:
                 client.session.note_hang([name])
@@ -263,7 +171,7 @@ class Conversation:
     def _result_of_query(self, reply: FromStudent, query: str) -> Any:
         if isinstance(reply, Result) and type(reply.value) in REQUESTS[query].reply_types:
             return reply.value
-        description = _description_of(reply) if isinstance(reply, UnsendableResult) else "an unreadable value"
+        description = description_of(reply) if isinstance(reply, UnsendableResult) else "an unreadable value"
         self.exactness.note(description)
         raise CannotCross(description)
 
@@ -281,7 +189,7 @@ class Conversation:
         if isinstance(reply, Raised):
             raise self._exception_for_test(reply, operation, name)
         assert isinstance(reply, UnsendableResult)
-        self.stop_at_limit(f"`{name}` gave back {_description_of(reply)}.")
+        self.stop_at_limit(f"`{name}` gave back {description_of(reply)}.")
 
     def _exception_for_test(self, reply: Raised, operation: str, name: str) -> BaseException:
         """The exception to raise in the test, with what the student is to read if it is not caught."""
@@ -304,181 +212,3 @@ class Conversation:
             failure = replace(failure, function=name)
         object.__getattribute__(error, "__dict__")[_FAILURE_KEY] = failure.with_function_named()
         return error
-
-    def _send(self, request: Request, name: str) -> FromStudent:
-        """Send a request, serve the callbacks that come before its reply, and return that, unpacked."""
-        client = self._client
-        if not self._depth:  # a request from within a callback runs on the outer one's time
-            self._budgets = self._budgets_for(name)
-        if not self._has_begun:
-            is_new_process = client.reconnect()
-            if is_new_process and request.target is not None:
-                raise self._abort_for_stale_proxy()
-            request.new_test = self._begin()
-        elif REQUESTS[request.operation].is_read_only:
-            request.skips_sync = True
-        if not client.process.is_alive:
-            raise Stopped("had stopped")
-
-        client.objects.current_name = request.arguments[0] if request.operation is Query.FETCH else name
-        client.objects.expects_functions = request.operation in _GIVE_FUNCTIONS_BY_NAME
-        message = self._pack(request, sync=not request.skips_sync)
-        self._has_begun = True
-        try:
-            while True:
-                reply = self._unpack(client.exchange(message, self._budgets))
-                if not isinstance(reply, CALLBACK_CALLS):
-                    break
-                self._echo(reply)
-                message = self._answer_callback(reply)
-                client.objects.current_name = name
-        except BaseException:
-            client.process.stop()  # it may be in the middle of a call
-            raise
-        if reply.printed or reply.warnings:
-            self._echo(reply)
-        return reply
-
-    def _budgets_for(self, name: str) -> tuple[Budget, ...]:
-        """The test's own budget, and a shorter one if the function `name` leads to one that has hung."""
-        reduced = self._client.session.reduced_budget(name) if name else None
-        return (self._budget, reduced) if reduced else (self._budget,)
-
-    def _begin(self) -> TestOptions:
-        """Get the table of objects ready for this test, and return what the other side must know of it."""
-        client = self._client
-        context = self.context
-        client.objects.begin_test(
-            client.setup_values(), context.reads_docstrings, context.protects_setup_data
-        )
-        setup_classes = client.objects.setup_classes
-        returns_own_objects = Behaviour.RETURN_OWN_OBJECTS in self.allowlist.behaviours
-        return TestOptions(
-            setup_classes=list(setup_classes.of_cells),
-            shared_modules=list(setup_classes.modules),
-            shares_files=client.files.are_shared,
-            wants_own_objects=returns_own_objects or self.allowlist.is_recording,
-            records_warnings=context.heeds_warnings,
-        )
-
-    def _pack(self, message: FromTest, sync: bool = True) -> FromTest:
-        """Encode a message, with all that the test has changed since its last. Raises CannotCross."""
-        client = self._client
-        patches = self.context.names.overrides()
-        if patches or self._sent_patches or client.patches.patches:
-            patches |= client.patches.patches
-            if not _are_identical(patches, self._sent_patches):
-                _add_patches(message, patches)
-        if client.files.are_shared and (changes := client.files.changes_to_send()):
-            message.files = changes
-        client.objects.is_nested = self._depth > 0
-        try:
-            if not self._depth:
-                client.objects.stop_tracking_unchanged()
-            client.objects.pack(message, sync)
-        except StaleProxy:
-            raise self._abort_for_stale_proxy() from None
-        except NotSerializable as refusal:
-            self.exactness.note(str(refusal))
-            raise CannotCross(str(refusal)) from None
-        self.exactness.look_at_message(message)
-        self._sent_patches = patches
-        if self._seedings_sent != SeedCounter.count:
-            message.random_state = random_state()
-            self._seedings_sent = SeedCounter.count
-        return client.files.with_student_paths(message) if client.files.are_shared else message
-
-    def _unpack(self, message: FromStudent) -> FromStudent:
-        """Decode a message, and make the changes that it tells of. If it is nonsense, end the process."""
-        client = self._client
-        client.is_decoding = True
-        try:
-            if client.files.are_shared:
-                message = client.files.with_checker_paths(message)
-            client.note_texts(texts_in(message))
-            self.exactness.look_at_message(message)
-            client.objects.unpack(message)
-            if isinstance(message, CALLBACK_CALLS) and message.callback not in client.objects.callbacks:
-                raise BadMessage("no callback")
-            for name, value in message.rebound_names:
-                self.context.names.follow(name, value)
-            for name in message.deleted_names:
-                self.context.names.follow(name, ABSENT)
-            if message.files:
-                client.files.receive(message.files)
-                client.update_guard()
-            return message
-        except TooMany as excess:
-            name = client.objects.current_name
-            self.stop_at_limit(f"`{name}` gave back {excess}, which is too many to check.")
-        except Exception:
-            raise client.process.reject() from None
-        finally:
-            client.is_decoding = False
-
-    def _echo(self, message: FromStudent) -> None:
-        """Print and warn here as the student's code did there, so that a test can capture both."""
-        for kind, text in message.printed:
-            if kind not in ("stdout", "stderr"):
-                continue
-            stream = getattr(sys, kind)
-            if not isinstance(stream, Stream):  # the test has put in its own, to read what is printed
-                self._client.note_texts([text])
-                self.exactness.note("prints that the test captures")
-            if stream not in self.context.muted_streams:
-                stream.write(text)
-        for warning in message.warnings:
-            warnings.warn(warning, stacklevel=1)
-
-    # Callbacks
-
-    def _answer_callback(self, call: FromStudent) -> FromTest:
-        """Run the function that the student's code has called, and return the packed reply."""
-        if isinstance(call, UnsendableArguments):
-            self.stop_at_limit(f"Your code passed {_description_of(call)} to a function of the test.")
-        if self._depth >= MAX_NESTING:
-            self.stop_at_limit(f"Your code and the test called each other more than {MAX_NESTING} deep.")
-        assert isinstance(call, CallbackCall)
-        self._depth += 1
-        try:
-            outcome = self._run_callback(call)
-            call.arguments = call.keywords = ()  # so that what the test has not kept can be dropped
-            if self.fatal:
-                raise Abandoned
-            return self._pack(outcome)
-        except CannotCross as refusal:
-            self.stop_at_limit(f"This test cannot pass {refusal} to your code.")
-        finally:
-            self._depth -= 1
-
-    def _run_callback(self, call: CallbackCall) -> FromTest:
-        """Call a function of the test's, with the test's patches in force and the guard watching."""
-        client = self._client
-        function = client.objects.callbacks[call.callback]
-        self.exactness.note("a function of the test's")
-        keywords = dict(call.keywords)
-        was_in_callback = client.guard.is_in_callback
-        client.guard.activate()
-        client.guard.is_in_callback = True
-        client.patches.apply()
-        try:
-            return CallbackResult(value=on_behalf_of_test(function, *call.arguments, **keywords))
-        except BaseException as error:
-            return CallbackError(error=error)
-        finally:
-            client.patches.lift()
-            client.guard.is_in_callback = was_in_callback
-
-
-def _description_of(message: UnsendableResult | UnsendableArguments) -> str:
-    return message.description[:_MAX_DESCRIPTION_LENGTH]
-
-
-def _are_identical(patches: dict[Place, Any], others: dict[Place, Any]) -> bool:
-    """This compares by identity, since `==` could run any code."""
-    return patches.keys() == others.keys() and all(value is others[place] for place, value in patches.items())
-
-
-def _add_patches(message: FromTest, patches: dict[Place, Any]) -> None:
-    message.patches = tuple((*place, value) for place, value in patches.items() if value is not ABSENT)
-    message.deleted_attributes = [place for place, value in patches.items() if value is ABSENT]

@@ -15,11 +15,13 @@ True
 The rest of `rpc` notes all else that happens, such as a proxy, a callback or a limit.
 """
 
+import math
 from collections.abc import Iterable
 from typing import Any
 
 from autograder.rpc import tags
 from autograder.rpc.messages import ValueMessage
+from autograder.sandbox.channel import Attachment
 
 _MAX_REASONS = 5
 
@@ -32,6 +34,7 @@ _REFERENCES = frozenset({tags.COPY, tags.VIEW, tags.KNOWN_CLASS, tags.BUILT_IN_E
 _NOTED_WHEN_BOXED = frozenset({tags.PROXY, tags.CLASS, tags.CALLBACK, tags.ITERATOR, tags.GLOBAL})
 _NOTED_WHEN_BOXED |= {tags.TEST_ERROR, tags.TEST_OBJECT}
 _NEEDS_NO_LOOK = _NUMBERS_AND_TEXT | _ARRAYS | _REFERENCES | _NOTED_WHEN_BOXED
+_PLAIN_RUNS = frozenset({"texts", "floats", "integers", "booleans"})
 _INEXACT_FIELDS = {  # of messages, which have them only when there is something to tell
     "patches": "a name or an attribute that the test replaced",
     "files": "a file",
@@ -77,9 +80,21 @@ class Exactness:
             if type(tree) is not list:
                 if tree != tree:  # containers compare by identity first, which a copy has lost
                     self.note("a NaN")
+                elif type(tree) is Attachment:
+                    self._look_at_run(tree)
             elif tree[0] in _CONTAINERS:
                 self.look_at(tree)
             elif tree[0] in (tags.INSTANCE, tags.MEMBER):
                 self.note("an instance of a class of the staff's")
             elif tree[0] not in _NEEDS_NO_LOOK and not tree[0].startswith("pandas."):
                 self.note(f"a value of type `{tree[0][:40]}`")
+
+    def _look_at_run(self, run: Attachment) -> None:
+        """Look at the items of a long container, which are packed as in `values.runs`."""
+        if not run.sections:  # There was no room for it, which its decoding will tell.
+            return
+        payload, markers, _ = run.sections
+        if run.kind not in _PLAIN_RUNS and not run.kind.startswith("numpy."):
+            self.note(f"a long list of {run.kind[:40]}")
+        elif markers or (run.kind == "floats" and math.isnan(sum(memoryview(payload).cast("d")))):
+            self.note("a long list with missing items")

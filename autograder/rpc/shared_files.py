@@ -7,7 +7,6 @@ For such a test, each message carries the files that have changed. Few tests nee
 where the trial has shown it. Staff files and Python source never cross.
 """
 
-import json
 import re
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
@@ -15,8 +14,10 @@ from typing import Any
 
 from autograder.model import Behaviour
 from autograder.rpc.allowlist import Allowlist
+from autograder.rpc.attached_texts import with_text_replaced
 from autograder.rpc.folder import Change, Folder
 from autograder.rpc.requests import Query
+from autograder.sandbox.channel import Attachment
 from autograder.sandbox.message import M, from_frame
 
 # These only decide where the trial looks for files, so a match too many does no harm.
@@ -37,6 +38,7 @@ class SharedFiles:
         self.root = str(folder)
         self.are_shared = False  # in the running test
         self.has_student_files = False  # whether any has crossed, in any test
+        self.largest_bytes = 0  # of the files that have crossed in the running test
         self._folder = Folder(folder)
         self._student_root = str(student_folder)
         self._handout = handout
@@ -45,6 +47,7 @@ class SharedFiles:
     def begin_test(self, allowlist: Allowlist, test_source: str) -> None:
         """Decide whether a test shares files."""
         self._allowlist = allowlist
+        self.largest_bytes = 0
         if _LOOKS_FOR_FILES.search(test_source):  # perhaps for one that the reference rightly does not write
             allowlist.behaviours.record(Behaviour.SHARE_FILES)
         may_turn_out_to = allowlist.is_recording and bool(_USES_FILES.search(test_source))
@@ -68,18 +71,26 @@ class SharedFiles:
         """What the test has changed since its last message."""
         changes = [(name, data) for name, data in self._folder.changes() if name not in self._staff_files]
         if changes and self._allowlist.behaviours.allows(Behaviour.SHARE_FILES):
+            self.largest_bytes = max(self.largest_bytes, *(len(data or b"") for _, data in changes))
             return tuple(changes)
         return ()
 
-    def receive(self, changes: Iterable[Change]) -> None:
-        """Make those of the student's changes that are allowed. A hand-out file is changed only if listed."""
+    def receive(self, changes: Iterable[Change]) -> list[str]:
+        """Make those of the student's changes that are allowed. A hand-out file is changed only if listed.
+
+        Returns the names of the staff's files and the hand-out's that it has left as they were.
+        """
         if not (self.are_shared and self._allowlist.behaviours.allows(Behaviour.SHARE_FILES)):
-            return
+            return []
+        kept = []
         for name, content in changes:
-            if not self._may_cross(name):
-                continue
-            if name not in self._handout or self._allowlist.files.allows(name) or content is None:
+            if self._may_cross(name) and (
+                name not in self._handout or self._allowlist.files.allows(name) or content is None
+            ):
                 self._store(name, content)
+            elif name in self._handout or name in self._staff_files:
+                kept.append(name)
+        return kept
 
     def with_student_paths(self, message: M) -> M:
         """A packed message to the student's process, with absolute paths leading into its own folder."""
@@ -97,12 +108,20 @@ class SharedFiles:
     def _store(self, name: str, content: bytes | None) -> None:
         if content:
             self.has_student_files = True
+            self.largest_bytes = max(self.largest_bytes, len(content))
         self._folder.apply([(name, content)])
 
 
 def _with_text_replaced(message: M, old: str, new: str) -> M:
     """A temporary file's path is absolute, and may stand anywhere in a value."""
-    old_in_json = json.dumps(old)[1:-1]
-    new_in_json = json.dumps(new)[1:-1]
-    text = json.dumps(message.to_frame()).replace(old_in_json, new_in_json)
-    return from_frame(json.loads(text), [type(message)])
+
+    def replaced(part: Any) -> Any:
+        if isinstance(part, str):
+            return str.__str__(part).replace(old, new)
+        if isinstance(part, list | tuple):
+            return [replaced(item) for item in part]
+        if isinstance(part, dict):
+            return {key: replaced(item) for key, item in part.items()}
+        return with_text_replaced(part, old, new) if isinstance(part, Attachment) else part
+
+    return from_frame(replaced(message.to_frame()), [type(message)])

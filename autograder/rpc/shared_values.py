@@ -13,16 +13,16 @@ place. The call above crosses as:
     Result   value=None                        copies=[[0, ["list", "As"]]]
 
 Syncing costs time on every call, so a value stops being shared once nothing but the table refers to it, or
-after much has been compared in vain.
+after much has been compared in vain. A large value is not encoded anew: the encoder compares its memory with
+the attachments of the known tree, and uses those again.
 """
 
 import abc
 import contextlib
 import enum
-import marshal
 import operator
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from autograder.rpc import tags
@@ -31,6 +31,8 @@ from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
 from autograder.rpc.messages import ValueMessage
 from autograder.rpc.setup_instances import SetupClasses, attributes_of, path_of, set_attributes
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.rpc.values.attachments import are_same_trees
+from autograder.rpc.values.errors import OutOfRoom
 from autograder.sandbox.channel import BadMessage
 
 _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag
@@ -39,6 +41,7 @@ _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  #
 _MAX_WASTED_ITEMS = 1_000_000
 _MAX_SYNCS = 12
 _ITEMS_PER_COMPARISON = 100  # what looking at a value costs, however small it is
+_ATTACHED_BYTES_PER_ITEM = 256  # that take as long to compare as one item takes to encode
 
 # What `sys.getrefcount` says of a value that only a dict holds, which depends on the version of Python.
 _ONLY_IN_TABLE = (lambda table: sys.getrefcount(table[0]))({0: []})
@@ -50,14 +53,17 @@ class SharedValues(abc.ABC):
     A subclass says how objects that cannot be copied cross, in `box` and `unbox`.
     """
 
-    def __init__(self, first_number: int) -> None:
-        """One side starts at 0 and the other at 1. Each counts in twos, so their numbers never clash."""
+    def __init__(self, first_number: int, max_bytes: int) -> None:
+        """One side starts at 0 and the other at 1. Each counts in twos, so their numbers never clash.
+
+        `max_bytes` is how much of large values one message may carry.
+        """
         self.setup_classes = SetupClasses()
         self.is_nested = False  # whether we are within a call back to the test
         self.changed: set[int] = set()  # the numbers of values that have changed since they first crossed
-        self.newly_shared: list[int] = []  # the numbers of those that first crossed in the last message
-        self.encoder = Encoder()
-        self.decoder = Decoder()
+        self.on_packed: Callable[[ValueMessage], None] | None = None  # sees each message, either way
+        self.encoder = Encoder(max_bytes)
+        self.decoder = Decoder(max_bytes)
         self.encoder.encode_object = self.encode_object  # type: ignore[method-assign]
         self.decoder.decode_object = self.decode_object  # type: ignore[method-assign]
 
@@ -119,32 +125,44 @@ class SharedValues(abc.ABC):
         to_sync = list(self._known_trees) if sync and not self._is_sync_paused() else []
         fields = message.__dict__
         copies: list[Any] = []
-        self.encoder.items = 0
-        self.newly_shared = []
+        self.encoder.items = self.encoder.attached_bytes = 0
         try:
             for name, value in fields.items():
                 if name in message.encoded_fields:
                     fields[name] = self.encoder.encode(value)
-            self._add_unsent(copies)
-            for number in to_sync:
-                if tree := self._tree_if_changed(number):
-                    self._known_trees[number] = tree
-                    self.changed.add(number)
-                    copies.append([number, tree])
-                    self._add_unsent(copies)
-        except BaseException:
+            if self._unsent:
+                self._add_unsent(copies)
+            if to_sync:
+                self._add_changed(to_sync, copies)
+        except BaseException as error:
             self.drop_all()
+            if isinstance(error, MemoryError):  # It is our copy that did not fit, and no fault of the code's.
+                raise OutOfRoom from None
             raise
-        if to_sync:
-            self._syncs += 1
         if copies:
             message.copies = copies
+        if self.on_packed:
+            self.on_packed(message)
+
+    def _add_changed(self, numbers: list[int], copies: list[Any]) -> None:
+        """Sync these values: add the contents of those that have changed."""
+        self._syncs += 1
+        attached_bytes = self.encoder.attached_bytes
+        for number in numbers:
+            if tree := self._tree_if_changed(number):
+                self._known_trees[number] = tree
+                self.changed.add(number)
+                copies.append([number, tree])
+                self._add_unsent(copies)
+                attached_bytes += self.encoder.attached_bytes
+                if attached_bytes > self.encoder.max_bytes:
+                    raise OutOfRoom
 
     def encode_object(self, value: Any, depth: int) -> Any:
         """The tree for anything but an immutable well-known value. A mutable one is shared from here on."""
         number = self._numbers.get(id(value))
         if number is None:
-            if type(value) is not list and not self.is_mutable(value):
+            if type(value) is not list and not is_mutable(type(value)) and not self.is_mutable(value):
                 return self._tree_of(value, depth)
             number = self._next_number
             self._next_number += 2
@@ -163,7 +181,6 @@ class SharedValues(abc.ABC):
             )
             self._known_trees[number] = tree
             copies.append([number, tree])
-        self.newly_shared += self._unsent
         self._unsent.clear()
 
     def _tree_of(self, value: Any, depth: int) -> Any:
@@ -195,12 +212,19 @@ class SharedValues(abc.ABC):
         if could_be_same and all(map(operator.is_, value, known_tree[1:])):
             self._wasted_items += len(value) // 4 + _ITEMS_PER_COMPARISON
             return None
-        self.encoder.items = 0
-        tree = self._tree_of(value, 0)
-        # Unlike `==`, this tells 1 from 1.0 and takes NaN for itself.
-        if marshal.dumps(tree, 2) != marshal.dumps(known_tree, 2):
+        encoder = self.encoder
+        encoder.items = encoder.attached_bytes = 0
+        encoder.compare_with(known_tree)
+        try:
+            tree = self._tree_of(value, 0)
+        finally:
+            encoder.compare_with(None)
+        if not are_same_trees(tree, known_tree):
             return tree
-        self._wasted_items += self.encoder.items + _ITEMS_PER_COMPARISON
+        if encoder.attached_bytes:
+            self._known_trees[number] = tree  # whose snapshots may be newer
+        self._wasted_items += encoder.items + _ITEMS_PER_COMPARISON
+        self._wasted_items += encoder.attached_bytes // _ATTACHED_BYTES_PER_ITEM
         return None
 
     # Receiving
@@ -208,23 +232,34 @@ class SharedValues(abc.ABC):
     def unpack(self, message: ValueMessage) -> None:
         """Update the shared values from a message, and turn its `Encoded` fields back into values.
 
+        Raises `OutOfRoom` if they are too large to build, and the two sides then share nothing any more.
         A malformed message may raise any `Exception`.
         """
-        self.newly_shared = []
-        if message.copies:
-            self.newly_shared = [number for number, _ in message.copies if number not in self._values]
-            self._arrived_trees = dict(message.copies)
-            self._being_decoded = set()
-            for number, _ in reversed(message.copies):  # items before their containers
-                if number in self._arrived_trees:
-                    self._decode_copy(number, 0)
-        fields = message.__dict__
-        for name, tree in fields.items():
-            if check := message.encoded_fields.get(name):
-                fields[name] = check(self.decoder.decode(tree))
+        if self.on_packed:
+            self.on_packed(message)
+        self.decoder.charged_bytes = self.decoder.library_depth = 0
+        try:
+            if message.copies:
+                self._decode_copies(message.copies)
+            fields = message.__dict__
+            for name, tree in fields.items():
+                if check := message.encoded_fields.get(name):
+                    fields[name] = check(self.decoder.decode(tree))
+        except (MemoryError, OutOfRoom):
+            self._dropped += self._arrived_trees.keys()
+            self._arrived_trees = {}
+            self.drop_all()
+            raise OutOfRoom from None
         if message.dropped:
             for number in self._values.keys() & message.dropped:
                 self._remove(number)
+
+    def _decode_copies(self, copies: Sequence[Any]) -> None:
+        self._arrived_trees = dict(copies)
+        self._being_decoded = set()
+        for number, _ in reversed(copies):  # items before their containers
+            if number in self._arrived_trees:
+                self._decode_copy(number, 0)
 
     def decode_object(self, tree: list[Any], depth: int) -> Any:
         """The reverse of `encode_object`."""
@@ -233,7 +268,13 @@ class SharedValues(abc.ABC):
             _, number = tree
             if number not in self._values:
                 self._decode_early(number, depth)
-            return self._values[number]
+            value = self._values[number]
+            # A table's builder copies its columns, so naming one array many times must not be free.
+            if self.decoder.library_depth and _is_array(value):
+                self.decoder.charge(value.nbytes)
+            return value
+        if tag in (tags.INSTANCE, tags.PROXY):
+            _require_own_parts(tree)
         if tag == tags.MEMBER:
             _, class_name, value = tree
             return self.setup_classes.member(class_name, self.decoder.decode(value, depth + 1))
@@ -265,6 +306,10 @@ class SharedValues(abc.ABC):
             raise BadMessage("a value that holds itself")
         self._being_decoded.add(number)
         value = self.decoder.decode(self._arrived_trees[number], depth)
+        kind = type(value)
+        # Builders copy such parts too, as `bytearray` does its bytes, and could be given one many times.
+        if kind is not list and not is_mutable(kind) and registered_base(kind) is kind:
+            raise BadMessage("a shared value that cannot change")
         if number not in self._values:
             self._hold(number, value)
         elif value is not self._values[number]:
@@ -284,6 +329,7 @@ class SharedValues(abc.ABC):
                 object.__delattr__(original, name)
             set_attributes(original, attributes_of(changed))
             if base:
+                self.encoder.items = self.encoder.attached_bytes = 0
                 contents = self.decoder.decode(self.encoder.encode_by_value(changed, base, 0))
         if base:
             with contextlib.suppress(ValueError):  # an array cannot change its size here
@@ -297,18 +343,20 @@ class SharedValues(abc.ABC):
         This counts references, so the caller must have let go of the values that it has no more use for.
         """
         if self._values and not self._is_sync_paused():
-            numbers = filter(self._may_drop_within_call, self._values) if self.is_nested else self._values
+            # Within a call, the other side may pass its large table to every callback.
+            numbers = filter(self._is_ours, self._values) if self.is_nested else self._values
             for number in sorted(numbers):  # containers first, since that may free their items
-                if sys.getrefcount(self._values[number]) <= _ONLY_IN_TABLE:
+                is_unused = sys.getrefcount(self._values[number]) <= _ONLY_IN_TABLE
+                # A view changes with its array, although nothing else refers to the view itself.
+                if is_unused and not (self._is_ours(number) and is_view_of_live_array(self._values[number])):
                     self.drop([number])
         if self._dropped:
             message.dropped = [*message.dropped, *self._dropped]
             self._dropped = []
 
-    def _may_drop_within_call(self, number: int) -> bool:
-        """Only a value that this side sent: the other side may pass its large table to every callback."""
-        is_ours = number % 2 == self._next_number % 2
-        return is_ours and not is_view_of_live_array(self._values[number])
+    def _is_ours(self, number: int) -> bool:
+        """Whether this side sent a value first."""
+        return number % 2 == self._next_number % 2
 
     def drop(self, numbers: Iterable[int]) -> None:
         """Stop sharing these values. The other side hears of it in the next message."""
@@ -322,15 +370,17 @@ class SharedValues(abc.ABC):
         self._unsent.clear()
         self.drop(list(self._values))
 
-    def stop_tracking_unchanged(self) -> None:
+    def stop_tracking_unchanged(self) -> bool:
         """If the budget for syncs is spent, drop all that has never changed, and start a new budget.
 
-        This is for between calls, when none of those values is an argument.
+        This is for between calls, when none of those values is an argument. Returns whether it has given up.
         """
-        if self._is_over_budget():
-            never_changed = self._known_trees.keys() - self.changed
-            self.drop([number for number in never_changed if not self._tree_if_changed(number)])
-            self.reset_sync_budget()
+        if not self._is_over_budget():
+            return False
+        never_changed = self._known_trees.keys() - self.changed
+        self.drop([number for number in never_changed if not self._tree_if_changed(number)])
+        self.reset_sync_budget()
+        return True
 
     def reset_sync_budget(self) -> None:
         """Forget how much has been compared in vain."""
@@ -352,3 +402,16 @@ class SharedValues(abc.ABC):
         value = self._values.pop(number)
         self._numbers.pop(id(value), None)
         self._known_trees.pop(number, None)
+
+
+def _is_array(value: object) -> bool:
+    """Whether a value is one of NumPy's or pandas' own arrays."""
+    kind = type(value)
+    return registered_base(kind) is kind and hasattr(kind, "nbytes")
+
+
+def _require_own_parts(tree: list[Any]) -> None:
+    """Refuse an object whose contents are a shared value. They are copied, and could be named many times."""
+    for part in tree:
+        if type(part) is list and part[:1] == [tags.COPY]:
+            raise BadMessage("shared contents")

@@ -29,6 +29,10 @@ def passes_for_review(source):
     return Answer(source, 1, review=True)
 
 
+def refused_for_masks(source):
+    return wrong(source, "masked", review=True)
+
+
 QUESTIONS = {
     # Differences that are not mended
     "snapshot": Question(
@@ -148,6 +152,31 @@ QUESTIONS = {
         {
             "makes_its_own": right("import shop\ndef dearest(pens): return shop.Pen(3)"),
             "cheapest": wrong("def dearest(pens): return pens[0]"),
+        },
+    ),
+    # A masked item equals everything, also in one process
+    "masked": Question(
+        "def roots(): return np.array([np.nan, 1, 2])\nhalves = np.array([0.5, 1])",
+        "kept = halves\nnp.testing.assert_allclose(roots(), [np.nan, 1, 2])\n"
+        "assert np.ma.allclose(kept, [0.5, 1])",
+        {
+            "all": refused_for_masks("def roots(): return np.ma.masked_all(3)\nhalves = [0.5, 1]"),
+            "the_wrong_ones": refused_for_masks(
+                "def roots(): return np.ma.masked_less([0, 0, 2], 2)\nhalves = [0.5, 1]"
+            ),
+            "a_variable": refused_for_masks(
+                "def roots(): return [np.nan, 1, 2]\nhalves = np.ma.masked_all(2)"
+            ),
+            "none": right("def roots(): return np.ma.array([np.nan, 1, 2])\nhalves = np.ma.array([0.5, 1])"),
+            "those_that_are_missing": right("def roots(): return np.ma.sqrt([-1, 1, 4])\nhalves = [0.5, 1]"),
+        },
+    ),
+    "masked_on_purpose": Question(
+        "def positive(): return np.ma.masked_less([-1, 2], 0)",
+        "np.testing.assert_array_equal(positive(), [0, 2])",
+        {
+            "as_many": right("def positive(): return np.ma.masked_where([1, 0], [7, 2])"),
+            "more": refused_for_masks("def positive(): return np.ma.masked_all(2)"),
         },
     ),
     # What must cause no difference

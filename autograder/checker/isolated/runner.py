@@ -24,6 +24,7 @@ from autograder.analysis.names import defined_names, identifiers
 from autograder.analysis.statements import Statement, join_statements
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated.explaining import explain
+from autograder.checker.isolated.gauges import gauged
 from autograder.checker.isolated.inexactness import InexactNames, note_causes_of_failure
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
@@ -41,7 +42,8 @@ from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.call_stack import Abandoned
 from autograder.rpc.client import Client
 from autograder.rpc.client_objects import Libraries
-from autograder.rpc.conversation import Conversation, TestContext
+from autograder.rpc.conversation import Conversation
+from autograder.rpc.conversation_state import TestContext
 from autograder.rpc.exactness import Exactness
 from autograder.rpc.failure import Failure
 from autograder.rpc.guard import Guard
@@ -76,6 +78,7 @@ class TestRun:
     faults: Sequence[Failure] = ()  # of the environment, that the student's code raised
     finished_statements: list[Statement] = field(default_factory=list)  # the visible ones
     used_changed_data: bool = False  # whether it ran on setup data that the student's code had changed
+    has_masked_items: bool = False  # more than the reference gave it
     data_changed_by_student: set[str] = field(default_factory=set)  # if it failed on the checker's own copy
 
 
@@ -135,25 +138,12 @@ class TestRunner:
         return None if cell.plan_index is None else self._namespace.enter(cell.plan_index)
 
     def run(self, index: int, test: PlanCell) -> TestRun:
-        """Run the test with this index in the plan's notebook.
-
-        If the student's code has changed setup data, the test runs again on the other version of it. Should
-        that change the verdict, the test fails and a person looks.
-        """
+        """Run the test with this index in the plan's notebook."""
         student_copies = self._inspected_data(index)
         run = self._attempt(index, test, student_copies)
         self._session.add_to_replay(join_statements(run.finished_statements))
-        if run.used_changed_data and not run.failure:
-            failure = self._attempt(index, test, student_copies=(), protects_setup_data=True).failure
-            if failure:
-                failure = failure.prefixed("Your code changes the notebook's own data. Without that change: ")
-                run.failure = replace(failure, needs_review=True)
-        elif run.failure and run.data_changed_by_student:
-            on_student_data = self._attempt(index, test, student_copies | run.data_changed_by_student)
-            if not on_student_data.failure:
-                names = "`, `".join(sorted(run.data_changed_by_student))
-                cause = f" The test uses `{names}` as given, but your notebook changes that."
-                run.failure = replace(run.failure.suffixed(cause), needs_review=True)
+        if doubt := self._failure_to_review(index, test, run, student_copies):
+            run.failure = replace(doubt, needs_review=True)
 
         script = self._namespace.script.tests[index]
         for step in script.steps:
@@ -164,6 +154,30 @@ class TestRunner:
         self._inexact_names.pass_on(script, run.exactness)
         return run
 
+    def _failure_to_review(
+        self, index: int, test: PlanCell, run: TestRun, student_copies: set[str]
+    ) -> Failure | None:
+        """Run a test again where its verdict may rest on changed setup data, or on masked items.
+
+        If the two runs disagree, the test fails and a person looks.
+        """
+        if run.failure and run.data_changed_by_student:
+            if self._attempt(index, test, student_copies | run.data_changed_by_student).failure:
+                return None
+            names = "`, `".join(sorted(run.data_changed_by_student))
+            return run.failure.suffixed(f" The test uses `{names}` as given, but your notebook changes that.")
+        if run.used_changed_data and not run.failure:
+            failure = self._attempt(index, test, student_copies=(), protects_setup_data=True).failure
+            if failure:
+                return failure.prefixed("Your code changes the notebook's own data. Without that change: ")
+        if run.has_masked_items and not run.failure:
+            filled = self._attempt(index, test, student_copies, fills_masked_items=True)
+            if filled.failure or filled.value != run.value:
+                return Failure.fixed(
+                    Verdict.FAILED, "Your answer passes only because some of its items are masked."
+                )
+        return None
+
     def _unseen_names(self) -> set[str]:
         """What hidden tests have bound, and the student's functions read, but the reference's do not."""
         return (self._hidden_data & self._read_by_own_functions) - self._namespace.script.read_by_functions
@@ -171,6 +185,7 @@ class TestRunner:
     def skip(self, index: int, test: PlanCell) -> None:
         """Pass a test that runs elsewhere. It still leaves its imports, helpers and data to later ones."""
         namespace = self._namespace
+        limits = self._job.plan.limits
         for step in namespace.script.tests[index].steps:
             names = step.statement.binds
             if not names or any(map(self._is_known_to_student, names)):
@@ -178,7 +193,7 @@ class TestRunner:
             self._client.holds_secrets |= not step.is_visible
             with (
                 contextlib.suppress(BaseException),
-                bounded(self._job.plan.limits.seconds, on_limit=lambda failure: None),
+                bounded(limits.seconds, lambda failure: None, limits.memory_mb),
             ):
                 exec(step.code, namespace.values)
         if self._exports:
@@ -197,7 +212,12 @@ class TestRunner:
         return inspected
 
     def _attempt(
-        self, index: int, test: PlanCell, student_copies: Collection[str], protects_setup_data: bool = False
+        self,
+        index: int,
+        test: PlanCell,
+        student_copies: Collection[str],
+        protects_setup_data: bool = False,
+        fills_masked_items: bool = False,
     ) -> TestRun:
         """Run a test once, with the student's version of the setup data named in `student_copies`."""
         script = self._namespace.script.tests[index]
@@ -206,7 +226,8 @@ class TestRunner:
         names = TestNames(self._namespace, script, allowlist, self._is_read)
         seed_random(self._job.test_seed)
 
-        outputs = Outputs(int(self._job.plan.limits.output_kb * 1000))
+        limits = self._job.plan.limits
+        outputs = Outputs(int(limits.output_kb * 1000))
         stdout = Stream(outputs, "stdout")
         stderr = self._namespace.stderr
         stderr.outputs = outputs
@@ -218,6 +239,7 @@ class TestRunner:
             reads_docstrings=script.reads_docstrings,
             heeds_warnings=script.heeds_warnings,
             protects_setup_data=protects_setup_data,
+            fills_masked_items=fills_masked_items,
             muted_streams=(stdout, stderr) if is_exposed else (),
         )
         conversation = Conversation(self._client, context)
@@ -229,10 +251,9 @@ class TestRunner:
                 contextlib.redirect_stdout(stdout),
                 contextlib.redirect_stderr(stderr),
                 bounded(
-                    self._job.plan.limits.seconds,
-                    on_limit=self._stop_at_limit,
-                    on_crossing=conversation.note_crossing,
-                ),
+                    limits.seconds, self._stop_at_limit, limits.memory_mb, conversation.exchange.note_crossing
+                ) as watchdog,
+                gauged(self._client, limits, watchdog),
                 contextlib.suppress(Abandoned),
             ):
                 names.prepare(conversation, student_copies)
@@ -262,6 +283,9 @@ class TestRunner:
         """Complete a run with what the test's conversation has found."""
         conversation = self._client.test
         run.failure = conversation.fatal or run.failure
+        if masked_count := conversation.masked_items.count:
+            conversation.allowlist.masked_counts.record(masked_count)
+            run.has_masked_items = masked_count > max(conversation.allowlist.masked_counts, default=0)
         run.faults = conversation.faults
         run.made_calls = conversation.call_count > 0
         run.undefined_names = names.undefined

@@ -38,7 +38,7 @@ class _Registration(NamedTuple):
 _PROTOCOL_TAGS = {tag for name, tag in vars(tags).items() if name.isupper()}
 
 _REGISTRATIONS: dict[type | str, _Registration] = {}  # by class, or by a module's name
-_BUILDERS: dict[str, Builder] = {}  # by tag
+BUILDERS: dict[str, Builder] = {}  # by tag
 _UPDATERS: dict[type, Updater] = {}  # by class, for the mutable ones
 
 
@@ -64,7 +64,7 @@ def register_type(
     `reducer(value)` returns a tuple of parts, each of which is encoded in turn.
       - A part that the user put into the value, such as a list's element, is returned as it is. It then
         keeps its identity, and may arrive as a proxy. Wrap any other part in `inline`, unless it is
-        a number, a string, bytes or None.
+        a number, a string, bytes or None. One that may be large can be a `Bulk`: see `attachments`.
       - The same state must give the same parts, since changes are found by comparing encodings.
       - `value` may be an instance of a student's subclass. Prefer the base class's methods, as in
         `list.__iter__(value)`, so that no override runs.
@@ -92,9 +92,9 @@ def register_type(
         classes = [classes]
     # The same classes may come again, since a lazy module that was interrupted runs anew.
     is_repeat = all(cls in _REGISTRATIONS and _REGISTRATIONS[cls].tag == tag for cls in classes)
-    if tag in _PROTOCOL_TAGS or (tag in _BUILDERS and not is_repeat):
+    if tag in _PROTOCOL_TAGS or (tag in BUILDERS and not is_repeat):
         raise ValueError(f"The tag {tag!r} is taken. Choose another.")
-    _BUILDERS[tag] = builder
+    BUILDERS[tag] = builder
     for cls in classes:
         _REGISTRATIONS[cls] = _Registration(tag, reducer)
         if updater:
@@ -129,11 +129,11 @@ registered_base: Callable[[type], type | None] = functools.lru_cache(maxsize=102
 
 def builder_for(tag: str) -> Builder | None:
     """Return the builder for a tag, or None. A tag such as "pandas.Series" imports its library."""
-    if tag in _BUILDERS:
-        return _BUILDERS[tag]
+    if tag in BUILDERS:
+        return BUILDERS[tag]
     if "." in tag:
         register_library(tag, may_import=True)
-    return _BUILDERS.get(tag)
+    return BUILDERS.get(tag)
 
 
 def is_mutable(cls: type) -> bool:
