@@ -17,7 +17,7 @@ from autograder.rpc.shared_files import SharedFiles
 from autograder.rpc.values import numpy_columns
 from autograder.rpc.values.attachments import attachments_in
 from autograder.rpc.values.errors import OutOfRoom
-from tests.checker.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
+from tests.checker.cases import Question, assert_holds, cells_of, named, refused, right, trials_of, wrong
 from tests.rpc.samples import DATES, DISTINCT, FEW, LONG, MOMENTS, ROWS, End
 from tests.rpc.test_values import assert_same, kind_of
 
@@ -194,7 +194,7 @@ GUARDED = {
         "expected = 42\nassert eval(formulas()[-1]) == expected",
         {
             "own_name": right("mine = 42\ndef formulas(): return ['mine'] * 2000"),
-            "name_of_the_test": wrong("def formulas(): return ['expected'] * 2000", "NameError"),
+            "name_of_the_test": refused("def formulas(): return ['expected'] * 2000", "NameError"),
         },
     ),
 }
