@@ -16,6 +16,7 @@ The questions that are built on them:
 - `aliases`: which imported thing does an expression stand for?
 - `flow`: from which imported things was a value computed?
 - `leftovers`: which `raise NotImplementedError` did the student forget to delete?
+- `paths`: which absolute paths are written in it?
 - `loops`: which functions hold a loop that cannot end?
 
 `imports` and `tokens` work on text, so they also serve for code that does not parse.

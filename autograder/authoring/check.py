@@ -25,6 +25,7 @@ from autograder.course.source import read_source
 from autograder.errors import Refused, UserError
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import described
+from autograder.grading.shared_data import readable_files
 from autograder.grading.trials import Trials
 from autograder.listener import as_warning
 from autograder.model import Plan, Role
@@ -158,6 +159,7 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
         if mutate:
             try_mutants(trials, bank, proof)
         proof.findings += _isolation_summary(trials)
+        proof.findings += readable_files(plan)
     return proof
 
 

@@ -15,11 +15,13 @@ from autograder.authoring.check import releasable_plan
 from autograder.authoring.installable import DISTRIBUTION_NAME, installable_files, is_published
 from autograder.backends.gradescope_results import VISIBILITIES
 from autograder.backends.gradescope_run import Bundle
+from autograder.checker.file_access import required_files
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.fallback import described
 from autograder.model import Plan, Role, code_in
+from autograder.notes import listed
 
 _TEMPLATES = Path(__file__).with_name("gradescope_files")
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -104,4 +106,6 @@ def _setup_advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
         yield "The zip applies no due date or late penalty: those of course.toml are left out."
     if not plan.separate:
         yield "These tests run in the students' process, where their code could read one or fake a pass."
+    if shared := [*plan.shared.folders, *required_files(plan)]:
+        yield f"The zip holds no shared data. Put it at the same paths in the image: {listed(shared, 20)}."
     yield from described(plan)

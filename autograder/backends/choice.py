@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 
 from autograder.backends.backend import Backend
 from autograder.backends.local import LocalBackend, available_cores
@@ -27,7 +28,7 @@ def open_backend(
     than there are jobs `waiting`.
     """
     preload = (*course.settings.preload, TOOLKIT)
-    environment = environment_of(source.files, source.code, preload, hidden=[course.root])
+    environment = environment_of(source.files, source.code, preload, _private_paths(course))
     environment = replace(
         environment,
         packages=course.settings.hand_out,
@@ -45,3 +46,13 @@ def open_backend(
             'run `pip install ".[cluster]"` in the folder of pokergrade\'s source.'
         ) from None
     return ClusterBackend(environment, scheduler, jobs, warn)
+
+
+def _private_paths(course: CourseFolder) -> list[Path]:
+    """The course folder, and those of its parts that a link or nbgrader's options put elsewhere."""
+    steps = ("source", "submitted", "autograded", "feedback")
+    parts = [course.root / course.option(f"{step}_directory", step) for step in steps]
+    parts += [course.path("source", assignment) for assignment in course.assignments()]
+    parts += filter(None, [course.root / "answers", course.gradebook])
+    resolved = dict.fromkeys(part.resolve() for part in parts)
+    return [course.root, *(path for path in resolved if not path.is_relative_to(course.root))]

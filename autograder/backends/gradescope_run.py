@@ -80,7 +80,9 @@ def main(root: Path) -> int:
 
 def _grade(root: Path) -> Json:
     bundle = Bundle.read(root / "source")
-    plan = bundle.plan
+    # `shared_data` may be meant for other assignments. The files that this one opens must still be here.
+    present_folders = tuple(filter(os.path.isdir, bundle.plan.shared.folders))
+    plan = replace(bundle.plan, shared=replace(bundle.plan.shared, folders=present_folders))
     environment = environment_of(plan.files, code_in(plan.cells), bundle.preload, (root, root / "source"))
     environment = replace(environment, require_sandbox=bundle.require_sandbox, staff_files=plan.staff_files)
     job = job_for(plan, read_submission(plan, root / "submission"))

@@ -3,6 +3,7 @@
 From the outside in:
 
     checker_process   the process that takes jobs, and forks for each
+    file_access       confines the tests, and opens shared data. `survey` finds that data in the trial.
     execution         one job: its notebooks, a second alignment, and trouble with the machine. Start here.
     notebook_runner   starts the student processes that one notebook needs
     notebook_run      goes through the cells in order, and scores each test

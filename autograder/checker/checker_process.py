@@ -8,7 +8,6 @@ import builtins
 import contextlib
 import errno
 import faulthandler
-import functools
 import gc
 import getpass
 import os
@@ -23,17 +22,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
+from autograder.checker.ctypes_review import with_ctypes_review
 from autograder.checker.execution import execute
+from autograder.checker.file_access import FileAccess
 from autograder.checker.isolated.workspace import Workspace
-from autograder.checker.job import Environment, Job
+from autograder.checker.job import Environment, Job, Outcome
+from autograder.checker.survey import record_tests, survey_setup
 from autograder.errors import UserError
 from autograder.kernel.environment_faults import refuse_input
-from autograder.sandbox.confine import confine_files, die_with_parent
+from autograder.sandbox.confine import die_with_parent
 from autograder.sandbox.host import HostProblem, RetryableError
 from autograder.sandbox.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError
 from autograder.sandbox.process import WALL_CLOCK_FACTOR
-from autograder.sandbox.readable import readable_paths
 from autograder.sandbox.scratch import remove_tree
+from autograder.sandbox.shared_data import ROOT_PREFIX
 
 _PROCESSES_PER_JOB = 4  # that may each use up the submission's time
 _MAX_TIMER_SECONDS = 1e6
@@ -57,29 +59,31 @@ def main() -> None:
     builtins.input = getpass.getpass = refuse_input
 
     environment: Environment = pickle.load(requests)
-    root = Path(tempfile.mkdtemp(prefix="pokergrade-")).resolve()
+    root = Path(tempfile.mkdtemp(prefix=ROOT_PREFIX)).resolve()
     launcher_type = LAUNCHERS[environment.launcher or next(iter(LAUNCHERS))]
     launcher = launcher_type(root, environment.hidden, environment.handout)
     os.environ["MPLCONFIGDIR"] = str(root / "matplotlib")
     launcher.warm(environment.warm)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
+        access = FileAccess(environment, launcher)
         workspace = Workspace(root / "checker", environment)
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
         run = _run_in_fork if isinstance(launcher, ForkLauncher) else _run
         while True:
-            run(jobs.get(), workspace, launcher, replies)
+            run(jobs.get(), workspace, access, replies)
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
         _exit(launcher)
 
 
-def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
+def _run(job: Job, workspace: Workspace, access: FileAccess, replies: IO[bytes]) -> None:
     """Run a job in this process, and send the reply."""
     with _last_resort(job):
         try:
-            reply: object = execute(job, workspace, launcher)
+            access.confine(job)
+            reply: object = _outcome_of(job, workspace, access)
         except (RetryableError, LaunchError, UserError) as error:
             reply = error
         except OSError as error:
@@ -90,23 +94,29 @@ def _run(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes])
     replies.flush()
 
 
-def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO[bytes]) -> None:
+def _outcome_of(job: Job, workspace: Workspace, access: FileAccess) -> Outcome:
+    if job.surveys == "setup":
+        return survey_setup(job, access)
+    if job.is_recording:
+        return record_tests(job, access, lambda: execute(job, workspace, access.launcher))
+    outcome = execute(job, workspace, access.launcher)
+    return with_ctypes_review(outcome, job, access.environment, access.launcher.root)
+
+
+def _run_in_fork(job: Job, workspace: Workspace, access: FileAccess, replies: IO[bytes]) -> None:
     """Run a job in a fork, so that the next finds nothing that its tests did, and setup runs only once."""
+    launcher = access.launcher
     with _last_resort(job):
         workspace.prepare(job)
+        access.prepare(job)
     if job.plan.carry_forward and not job.is_recording:
         launcher.second_launcher()  # which must outlast the fork
-    readable = None
-    if job.plan.policies.confines_checker and workspace.environment.sandbox:
-        readable = _readable(workspace.environment.hidden)
     gc.freeze()  # a collection in the child would copy every page that it touches
     child = os.fork()
     if child == 0:
         try:
             die_with_parent()
-            if readable:
-                confine_files(launcher.root, readable)
-            _run(job, workspace, launcher, replies)
+            _run(job, workspace, access, replies)
             os._exit(0)
         except BaseException:
             sys.excepthook(*sys.exc_info())
@@ -120,11 +130,6 @@ def _run_in_fork(job: Job, workspace: Workspace, launcher: Launcher, replies: IO
         print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
     if status:  # no reply was sent, so the backend must learn of it by our end
         _exit(launcher)
-
-
-@functools.cache
-def _readable(hidden: tuple[str, ...]) -> list[tuple[str, bool]]:
-    return readable_paths((), map(Path, hidden))
 
 
 @contextlib.contextmanager

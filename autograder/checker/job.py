@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from autograder.analysis.imports import imports
 from autograder.errors import UserError
@@ -58,6 +59,8 @@ class Job:
     is_last_try: bool = False  # after earlier ones met trouble with the machine
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
+    # In the trial: whose files are to be recorded, while the staff's code may read anything. See `survey`.
+    surveys: Literal["setup", "tests"] | None = None
 
     def with_visible_tests(self) -> "Job":
         """A job that holds nothing hidden, so that all of its outcome may be shown at once."""
@@ -84,6 +87,9 @@ class Outcome:
     other_alignment: Submission | None = None  # the submission's, if that is the one that counts
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
+    opened_paths: tuple[
+        str, ...
+    ] = ()  # in the trial: the shared data that was opened, or that tests tried to
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

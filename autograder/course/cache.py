@@ -5,6 +5,7 @@ and used again for as long as that digest stays the same.
 """
 
 import contextlib
+import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,7 +34,7 @@ def read_cached_plan(course: CourseFolder, assignment: str, source: Source) -> P
     """Return the stored plan, or None if there is none, it cannot be read, or any of its inputs changed."""
     with contextlib.suppress(OSError, UserError):
         cached = read_json(_CacheFile, _cache_path(course, assignment), _FORMAT, advice="")
-        if cached.plan and cached.made_from == _digest_of_inputs(course, source):
+        if cached.plan and cached.made_from == _digest_of_inputs(course, source, cached.plan):
             return replace(cached.plan, files=source.files, staff_files=source.staff_files)
     return None
 
@@ -43,7 +44,7 @@ def write_cached_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
     path = _cache_path(course, plan.assignment)
     # The plan at hand may have the limits of this command's --timeout.
     stored_plan = replace(plan.without_files(), limits=course.limits())
-    cached = _CacheFile(_digest_of_inputs(course, source), stored_plan)
+    cached = _CacheFile(_digest_of_inputs(course, source, plan), stored_plan)
     with contextlib.suppress(OSError):  # Without a cache, the next command is only slower.
         write_atomically(path.with_name(".gitignore"), "*\n")
         write_atomically(path, to_json(cached, format=_FORMAT), private=True)
@@ -58,7 +59,7 @@ def _cache_path(course: CourseFolder, assignment: str) -> Path:
     return course.root / ".pokergrade_cache" / f"{assignment}.json"
 
 
-def _digest_of_inputs(course: CourseFolder, source: Source) -> str:
+def _digest_of_inputs(course: CourseFolder, source: Source, plan: Plan) -> str:
     """Fingerprint all that a tried plan depends on: the source, the settings, our code and the libraries."""
     return digest(
         source.notebooks,
@@ -72,7 +73,16 @@ def _digest_of_inputs(course: CourseFolder, source: Source) -> str:
         code_digest(),
         sys.version,
         _installed_libraries(),
+        [_state_of(Path(path)) for path in (*plan.shared.opened_by_setup, *plan.shared.read_by_tests)],
     )
+
+
+def _state_of(path: Path) -> object:
+    """What decides which shared files the trial finds: a folder's names, and where a file really is."""
+    try:
+        return sorted(os.listdir(path)) if path.is_dir() else str(path.resolve(strict=True))
+    except (OSError, RuntimeError):
+        return None
 
 
 def _installed_libraries() -> list[str]:

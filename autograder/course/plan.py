@@ -13,6 +13,7 @@ import json
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -27,7 +28,7 @@ from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
 from autograder.course.source import Source, autotests_file, is_skipped, read_source
 from autograder.errors import UserError
-from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
+from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData
 
 # The steps of `nbgrader generate_assignment`, less the one that writes to the gradebook.
 _STEPS_THAT_ADD = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
@@ -64,7 +65,20 @@ def build_plan(course: CourseFolder, assignment: str, source: Source | None = No
         editable=course.editable(assignment),
         ignored=course.ignored,
         carry_forward=course.settings.carries_forward(assignment),
+        shared=SharedData(_shared_folders(course, assignment)),
     )
+
+
+def _shared_folders(course: CourseFolder, assignment: str) -> tuple[str, ...]:
+    """The folders of `shared_data`. Whether they exist is for the machine that grades to say."""
+    folders = course.settings.shared_folders(assignment)
+    for folder in folders:
+        if Path(folder).is_absolute() and Path(folder).resolve().is_relative_to(course.root):
+            raise UserError(
+                f"`shared_data` in {course.settings_file} names {folder}, which is in the course folder, and "
+                "that stays closed to students' code. Move the data out, or put it beside the notebook."
+            )
+    return folders
 
 
 def _require_known_questions(course: CourseFolder, assignment: str, notebooks: list[PlanNotebook]) -> None:

@@ -7,11 +7,12 @@ mean, and a test fails for a setting that it does not mention.
 import re
 import tomllib
 from datetime import date, datetime, time
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
+    AfterValidator,
     BaseModel,
     BeforeValidator,
     ConfigDict,
@@ -48,6 +49,17 @@ def in_zone(moment: datetime, zone: ZoneInfo) -> datetime:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
+def _absolute_folder(text: str) -> str:
+    """Check a folder of shared data by its text. Either system's form will do, since course.toml travels."""
+    path = PurePosixPath(text) if text.startswith("/") else PureWindowsPath(text)
+    if not path.is_absolute() or "\0" in text:
+        raise ValueError(f'{text!r} is no absolute path; write one such as "/srv/data"')
+    if path.parent == path or ".." in path.parts:
+        raise ValueError(f"{text!r} would open too much; name the data's own folder, without `..`")
+    return text
+
+
+SharedFolder = Annotated[str, AfterValidator(_absolute_folder)]
 Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
 Separation = bool | Literal["auto"]
 
@@ -72,6 +84,7 @@ class AssignmentSettings(_Table):
     separate_tests: Separation | None = None
     carry_forward: bool | None = None
     staff_files: tuple[str, ...] = ()
+    shared_data: tuple[SharedFolder, ...] = ()
     review_if_uses: tuple[str, ...] = ()
     due: Deadline | None = None
     closes: Deadline | None = None
@@ -108,6 +121,7 @@ class Settings(_Table):
     separate_tests: Separation = "auto"
     carry_forward: bool = False
     hand_out: tuple[str, ...] = ()
+    shared_data: tuple[SharedFolder, ...] = ()
     preload: tuple[str, ...] = ("numpy", "numpy.random", "pandas", "matplotlib.pyplot")
     review_if_uses: tuple[str, ...] = ()
     timezone: str = "UTC"
@@ -158,6 +172,10 @@ class Settings(_Table):
         override = self.of(assignment).carry_forward
         return self.carry_forward if override is None else override
 
+    def shared_folders(self, assignment: str) -> tuple[str, ...]:
+        """Return the `shared_data` that holds for an assignment: the course's and its own."""
+        return tuple(sorted({*self.shared_data, *self.of(assignment).shared_data}))
+
 
 def read_settings(path: Path) -> Settings:
     """Read course.toml, or return the defaults if it does not exist. Raises `UserError` for a faulty one."""
@@ -183,6 +201,8 @@ def read_settings(path: Path) -> Settings:
 def _describe(problem: Any) -> str:
     """Put one of pydantic's errors into words for someone who is editing the file."""
     location = problem["loc"]  # the keys that lead to the value
+    if location[-2:-1] == ("shared_data",):  # The last key is a position in the list.
+        location = location[:-1]
     setting = ".".join(str(key) for key in location)
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"`{setting}` is not a setting. Its table may hold: {', '.join(_settings_beside(location))}"

@@ -5,7 +5,7 @@ makes two digests that are stored with each result:
 
 - `tests_digest` covers all that the staff wrote and that decides a score. If it changes, results are
   "outdated".
-- `setup_digest` adds the limits and our own code. If it changes, `grade` runs the work again.
+- `setup_digest` adds the limits, `shared_data` and our own code. If it changes, `grade` runs the work again.
 
 Gradebooks hold these digests, so a change to what goes into them outdates every class's results.
 """
@@ -120,7 +120,8 @@ def setup_digest(course: CourseFolder, assignment: str, tests: str, seconds: flo
     limits = {name: float(value) for name, value in vars(course.limits(seconds)).items()}
     separates = course.settings.separates(assignment)
     carries_forward = course.settings.carries_forward(assignment)
-    return f"{tests}:{digest(limits, separates, carries_forward, code_digest())}"
+    shared_folders = course.settings.shared_folders(assignment)
+    return f"{tests}:{digest(limits, separates, carries_forward, shared_folders, code_digest())}"
 
 
 def _fingerprint(

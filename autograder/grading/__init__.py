@@ -4,7 +4,7 @@ Start with `class_list`, which joins the gradebook to submitted/ and tells where
 read `batch`, which is one run of `grade`, and `saving`, which stores each result.
 
 - Before any student's work runs, `trials` tries the reference and a blank. `fallback`, `evident_reasons` and
-  `unsolved` work out which tests need special care.
+  `unsolved` work out which tests need special care, and `shared_data` which files stay readable.
 - After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
   leave them under an old name. `regrouping` does the like when a group changes.
 - `returning` packs the feedback, `publishing` posts it to Canvas, and `term` adds the assignments up.

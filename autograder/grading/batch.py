@@ -149,9 +149,10 @@ class Batch:
     def _start_jobs(self, backend: Backend, plan: Plan) -> Iterator[_FinishedJob]:
         """Run all work that is not finished yet on this plan. Outcomes come in any order."""
         from autograder.grading.fallback import described
+        from autograder.grading.shared_data import readable_files
 
-        for fallback in described(plan):
-            self._report(fallback)
+        for line in (*readable_files(plan), *described(plan)):
+            self._report(line)
         self.class_list.plan = plan
         if not self._has_begun:
             self._has_begun = True

@@ -4,7 +4,8 @@ Before a class is graded, the *trial* runs the reference and a blank, and comple
 finds:
 
 - each test's profile: what it needs of an answer, and so what a student's answer is allowed;
-- which tests score wrongly when isolated, and so must *fall back* into a process with the student's code.
+- which tests score wrongly when isolated, and so must *fall back* into a process with the student's code;
+- which files elsewhere on the machine the setup cells and the tests read (see `shared_data`).
 
 One test's falling back can change how a later one fares, so the trial repeats until nothing changes.
 """
@@ -26,6 +27,7 @@ from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores, TrialScore, reasons_from, with_fallbacks
+from autograder.grading.shared_data import tests_may_read_files, with_setup_files, with_test_files
 from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
 from autograder.listener import as_warning
@@ -74,6 +76,7 @@ class Trials:
         self._fallback_reasons = evident_reasons(plan) if plan.separate == "auto" else {}
         self._exposes_whole_tests = False  # to the process of those that fall back
 
+        plan = with_setup_files(plan, self._run_alone)
         reference, scores = self._try_until_settled(plan)
         self.plan = _with_profiles(self.plan, reference.profiles)
         self.plan = _with_profiles(self.plan, {key: test.profile for key, test in self.unsolved.items()})
@@ -83,9 +86,15 @@ class Trials:
 
     def _try_until_settled(self, plan: Plan) -> tuple[Outcome, Scores]:
         """Repeat the trial until it finds nothing new, and return the last one's results."""
+        has_surveyed_tests = False
         while True:
             self.plan = with_fallbacks(plan, self._fallback_reasons, self._exposes_whole_tests)
             reference, scores = self._try(self.plan)
+            if not has_surveyed_tests and tests_may_read_files(self.plan, reference):
+                has_surveyed_tests = True
+                plan = replace(plan, shared=with_test_files(self.plan, self._run_alone).shared)
+                if plan.shared != self.plan.shared:
+                    continue
             noisy_tests = [key for key, profile in reference.profiles.items() if profile.writes_to_stderr]
             if noisy_tests:  # which have failed for that alone
                 plan = _with_profiles(plan, dict.fromkeys(noisy_tests, TestProfile(writes_to_stderr=True)))
@@ -132,6 +141,9 @@ class Trials:
         reference = _tests_of(outcomes["reference"])
         blank = _tests_of(outcomes["blank"])
         return outcomes["reference"], {key: TrialScore(reference[key], blank[key]) for key in reference}
+
+    def _run_alone(self, job: Job) -> Outcome:
+        return self.run({0: job})[0]
 
     @functools.cached_property
     def _in_process_scores(self) -> Scores:

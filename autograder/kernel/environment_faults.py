@@ -19,6 +19,8 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from autograder.sandbox.audit.judge import NO_PROGRAMS
+
 INSTALL_COMMAND = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt|apt-get)\b.*\b(un)?install\b")
 # A statement that can bind names which its text does not show: `from m import *`, or `%run`.
 BINDS_ANYTHING = re.compile(r"import \*|run_line_magic\('run'")
@@ -28,6 +30,7 @@ _MISSING_FILE_MESSAGE = re.compile(
     "into a non-existent directory|unable to open database|cannot open shared object|^File `.*` not found"
 )
 _UNAVAILABLE_MESSAGES = ("can't start new thread", "no running event loop", "out of pty devices")
+_SQLITE_REFUSALS = ("not authorized", "authorization denied", "attempt to write a readonly database")
 
 _FULL_DISK_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
 # What confinement and resource limits make a system call fail with.
@@ -48,7 +51,7 @@ class EnvironmentFault(StrEnum):
 
     MODULE = "module"
     FILE = "file"
-    TOOL = "tool"  # a magic, an installer, or an environment variable
+    TOOL = "tool"  # a magic, an installer, a program where none may run, or an environment variable
     KEYBOARD = "keyboard"
     PERMISSION = "permission"  # or a screen, or a program that works without one
     DISK = "disk"
@@ -105,7 +108,9 @@ def _diagnose(error: BaseException) -> Diagnosis | None:
         return Diagnosis(EnvironmentFault.TOOL)
     if class_name == "KeyError" and _module_that_raised(error) == "os":  # `os.environ` lacks the variable.
         return Diagnosis(EnvironmentFault.TOOL)
-    if error_number in _REFUSAL_ERRNOS:
+    if isinstance(error, PermissionError) and error.strerror == NO_PROGRAMS:
+        return Diagnosis(EnvironmentFault.TOOL)
+    if error_number in _REFUSAL_ERRNOS or message in _SQLITE_REFUSALS:
         return Diagnosis(EnvironmentFault.PERMISSION)
     if isinstance(error, socket.gaierror) or class_name == "TclError" or message in _UNAVAILABLE_MESSAGES:
         return Diagnosis(EnvironmentFault.PERMISSION)

@@ -15,6 +15,7 @@ from autograder.model.plan import (
     Policies,
     Question,
     Role,
+    SharedData,
 )
 from autograder.model.profile import Behaviour, TestProfile
 from autograder.model.result import (
@@ -34,5 +35,6 @@ from autograder.model.submission import Arrival, Cell, HandedIn, Person, Submiss
 __all__ = [
     "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "HandedIn", "Output", "Part",
     "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult", "Result", "Role",
-    "RubricItem", "Standing", "Status", "Submission", "TestProfile", "Verdict", "code_in", "has_lost",
+    "RubricItem", "SharedData", "Standing", "Status", "Submission", "TestProfile", "Verdict", "code_in",
+    "has_lost",
 ]  # fmt: skip

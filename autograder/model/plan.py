@@ -92,18 +92,27 @@ class Policies:
     checks_tests: bool = True  # `check` holds test cells to our rules, and wants a wrong answer for each
     checks_leaked_numbers: bool = True  # prose, helpers and hints must not state a final answer
     refuses_faulty_release: bool = True  # without it, `release` only warns of a fault in the source
-    confines_checker: bool = False  # tests are kept from the course folder, as students' code is
 
 
-# A course without a course.toml never asked for our rules. Its tests were written to share the student's
-# process, so they may run what a student gives them, such as SQL.
+# A course without a course.toml never asked for our rules.
 STOCK_NBGRADER_POLICIES = Policies(
     expects_complete_reference=False,
     checks_tests=False,
     checks_leaked_numbers=False,
     refuses_faulty_release=False,
-    confines_checker=True,
 )
+
+
+@dataclass(frozen=True)
+class SharedData:
+    """What can be read on the machine that grades, beyond Python and the hand-out. All paths are absolute.
+
+    The trial finds the last two. A folder among those can be listed, which opens none of its files.
+    """
+
+    folders: tuple[str, ...] = ()  # the setting `shared_data`
+    opened_by_setup: tuple[str, ...] = ()
+    read_by_tests: tuple[str, ...] = ()  # which students' code cannot read
 
 
 @dataclass(frozen=True)
@@ -120,6 +129,7 @@ class Plan:
     editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
     ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
     carry_forward: bool = False  # whether a wrong function is replaced for the later questions that use it
+    shared: SharedData = SharedData()
 
     @property
     def cells(self) -> list[PlanCell]:

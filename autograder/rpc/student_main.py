@@ -12,14 +12,16 @@ from autograder.kernel.shell import StudentShell
 from autograder.rpc.values import register_imported_libraries
 from autograder.rpc.worker import work
 from autograder.sandbox.forkserver import serve_forks, set_up_interpreter
+from autograder.sandbox.pool_workers import watch_pools
 
 
 def main() -> None:
     """Make the shell and import the course's libraries, then serve as the launcher has asked."""
     interpreter = set_up_interpreter()
+    watch_pools(Path.home())
     shell = StudentShell.create()
     preload = functools.partial(_preload, shell, interpreter.root / "handout")
-    run_student = functools.partial(work, shell, interpreter.readable)
+    run_student = functools.partial(work, shell, interpreter)
     preload(interpreter.preload)
     if interpreter.is_fork_server:
         serve_forks(interpreter, functools.partial(_warm_up, shell), preload, run_student)

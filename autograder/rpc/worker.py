@@ -28,18 +28,22 @@ from autograder.rpc.messages import (
     StatementDone,
 )
 from autograder.rpc.server import Server
+from autograder.sandbox.audit import hook
+from autograder.sandbox.audit.rules import Rules, rules_for
 from autograder.sandbox.channel import Channel, Frame
 from autograder.sandbox.confine import confine
-from autograder.sandbox.control import Confine, Confined
-from autograder.sandbox.limits import OUT_OF_MEMORY, Limits
+from autograder.sandbox.control import Confine, Confined, OpenedFiles, WatchFiles
+from autograder.sandbox.forkserver import Interpreter
+from autograder.sandbox.limits import FULL_PROTECTION, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import from_frame
+from autograder.sandbox.opened_files import SetupRecorder
 from autograder.sandbox.signal_gate import send_listener
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
 SLOW_STATEMENT_SECONDS = 0.003
 
 
-def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: socket.socket) -> NoReturn:
+def work(shell: StudentShell, interpreter: Interpreter, connection: socket.socket) -> NoReturn:
     """Confine this process as the first message says, then serve until the connection closes."""
     try:
         channel = Channel(connection)
@@ -49,12 +53,17 @@ def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: sock
         scratch = Path(setup.scratch)
         _move_into(scratch, shell)
         _limit_cores(limits)
-        protection, listener = confine([scratch, Path.home()], readable, limits, setup.sandbox)
+        writable = [scratch, Path.home()]
+        readable = [*interpreter.readable, *setup.shared]
+        protection, listener = confine(writable, readable, limits, setup.sandbox)
         send_listener(connection, listener)
         seed_random(setup.seed)
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):
                 os.dup2(nothing.fileno(), descriptor)
+        lacking = [name for name in FULL_PROTECTION if name not in protection]
+        if setup.sandbox and lacking:
+            _stand_in(shell, rules_for(interpreter.root, lacking, readable, writable))
         worker = _Worker(shell, channel, limits, setup.helpers)
         channel.send(Confined(protection=list(protection)).to_frame())
         worker.serve()
@@ -64,6 +73,14 @@ def work(shell: StudentShell, readable: list[tuple[str, bool]], connection: sock
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(1)
+
+
+def _stand_in(shell: StudentShell, rules: Rules) -> None:
+    """Have the audit hook refuse what the system does not."""
+    authors = shell.authors
+    staff = (Author.SETUP, Author.TEST)
+    judge = hook.install(is_by_staff=lambda frame: authors.get(frame.f_code.co_filename) in staff)
+    judge.enforce(rules)
 
 
 def _move_into(scratch: Path, shell: StudentShell) -> None:
@@ -99,6 +116,7 @@ class _Worker:
         self._shell = shell
         self._channel = channel
         self._pid = os.getpid()
+        self._recorder = SetupRecorder(shell.authors)
         self._statement_began = 0.0
         self._outputs = Outputs(int(limits.output_kb * 1000))
         shell.outputs = self._outputs
@@ -116,12 +134,15 @@ class _Worker:
         """Answer messages for ever. What the code's threads print between two of them is dropped."""
         with self._shell.builtin_trap:  # `display` and `get_ipython`, in a test's calls as in a cell
             while True:
-                message = from_frame(self._channel.receive(), (Request, RunCell, FindCallees, AskRandomUse))
+                expected = (Request, RunCell, FindCallees, AskRandomUse, WatchFiles)
+                message = from_frame(self._channel.receive(), expected)
                 self._outputs.muted = False
                 if isinstance(message, Request):
                     self._server.respond(message)
                 elif isinstance(message, RunCell):
                     self._send(self._run_cell(message).to_frame())
+                elif isinstance(message, WatchFiles):
+                    self._send(OpenedFiles(paths=self._recorder.next_cell(message.roots)).to_frame())
                 elif isinstance(message, FindCallees):
                     names = _callees(message.name, self._shell.user_ns)
                     self._send(Callees(names=sorted(names)).to_frame())

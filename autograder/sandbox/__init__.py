@@ -11,7 +11,11 @@ deletes the folder in which the process works.
 From inside, before any student code runs: `confine` gives up the process's rights for good. On Linux it
 uses `landlock` to allow only the `readable` paths, and `seccomp` to refuse the system calls that Landlock
 does not cover. On older kernels, the `signal_gate` and `os_fallbacks` fill the gaps. `shared_memory` keeps
-`multiprocessing` working without /dev/shm.
+`multiprocessing` working without /dev/shm, and `pool_workers` notices one that is killed from outside. Where
+the system lacks a protection, the hook in `audit` stands in.
+
+`shared_data` makes the rules for files elsewhere on the machine that a course needs. `opened_files` finds
+those in the trial, with `inotify`.
 
 Start with `process` and `confine`. docs/security.md says what users are promised.
 """

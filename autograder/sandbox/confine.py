@@ -16,6 +16,7 @@ really took hold, which are recorded with each result.
 
 import contextlib
 import ctypes
+import os
 import signal
 import sys
 from pathlib import Path
@@ -81,10 +82,29 @@ def confine(writable: list[Path], readable: list[ReadablePath], limits: Limits, 
     return Confinement([name for name in FULL_PROTECTION if is_protected[name]], signal_listener)
 
 
-def confine_files(writable: Path, readable: list[ReadablePath]) -> None:
-    """Apply Landlock alone, for a checker. It keeps /proc, through which it watches the student's process."""
+def would_confine_files() -> bool:
+    """Whether this kernel has Landlock. Nothing is confined."""
+    return landlock.restrict([], [], enforce=False).files
+
+
+def confine_files(writable: Path, readable: list[ReadablePath]) -> bool:
+    """Apply Landlock alone, for a checker, and return whether it took hold.
+
+    The checker keeps /proc, through which it watches the student's process.
+    """
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    landlock.restrict([writable], [*readable, ("/proc", True)])
+    return landlock.restrict([writable], [*readable, ("/proc", True)]).files
+
+
+def reopen_for_reading(writable: Path) -> None:
+    """Make each file that is open outside `writable` read-only, since Landlock checks only the opening."""
+    assert sys.platform == "linux"
+    for file in psutil.Process().open_files():
+        if file.mode == "r" or Path(file.path).is_relative_to(writable):
+            continue
+        with contextlib.suppress(OSError), open(file.path, "rb", buffering=0) as reopened:
+            reopened.seek(file.position)
+            os.dup2(reopened.fileno(), file.fd, inheritable=False)
 
 
 def warm_up_confinement(readable: list[ReadablePath]) -> None:

@@ -32,6 +32,18 @@ class Forked(Message):
     pid: int
 
 
+class MeasureMemory(Message):
+    """How much memory do these processes use together? A confined checker may not look so closely."""
+
+    pids: list[int]
+
+
+class MemoryUsed(Message):
+    """The reply to `MeasureMemory`."""
+
+    size: int  # in bytes
+
+
 class Kill(Message):
     """End the student process and all of its children."""
 
@@ -53,12 +65,25 @@ class Confine(Message):
     seed: int
     sandbox: bool
     limits: dict[str, Any]  # the fields of `Limits`
+    shared: list[tuple[str, bool]]  # what it may read, beyond Python and its own folders
 
 
 class Confined(Message):
     """The reply to `Confine`, sent before any student code has run."""
 
     protection: list[str]  # what the process is really kept from
+
+
+class WatchFiles(Message):
+    """Record what the next cell opens under these paths, and tell what the last one has opened."""
+
+    roots: list[str]
+
+
+class OpenedFiles(Message):
+    """The reply to `WatchFiles`."""
+
+    paths: list[str]
 
 
 class Progress(Message):

@@ -19,9 +19,9 @@ from typing import NoReturn
 from autograder.sandbox import shared_memory
 from autograder.sandbox.channel import Channel
 from autograder.sandbox.confine import adopt_orphans, warm_up_confinement
-from autograder.sandbox.control import Fork, Forked, Kill, Killed, StartInterpreter
-from autograder.sandbox.message import from_frame
-from autograder.sandbox.process_tree import descendants
+from autograder.sandbox.control import Fork, Forked, Kill, Killed, MeasureMemory, MemoryUsed, StartInterpreter
+from autograder.sandbox.message import Message, from_frame
+from autograder.sandbox.process_tree import descendants, proportional_bytes
 from autograder.sandbox.readable import library_folders, readable_paths
 from autograder.sandbox.scratch import remove_tree
 
@@ -103,7 +103,7 @@ def serve_forks(
             os.close(descriptors[0])
             control.send(Forked(pid=child).to_frame())
 
-            from_frame(control.receive(), [Kill])
+            _measure_until_killed(control)
             status = _end_group(child)
             child = 0
             control.send(Killed(status=status).to_frame())
@@ -114,6 +114,15 @@ def serve_forks(
             _end_group(child)
         remove_tree(interpreter.root)
         os._exit(0)
+
+
+def _measure_until_killed(control: Channel) -> None:
+    """Answer the launcher's questions about memory, until it asks for the student process to be ended."""
+    while True:
+        request: Message = from_frame(control.receive(), [Kill, MeasureMemory])
+        if not isinstance(request, MeasureMemory):
+            return
+        control.send(MemoryUsed(size=proportional_bytes(request.pids)).to_frame())
 
 
 def _end_group(leader: int) -> int:

@@ -14,10 +14,11 @@ from typing import Any
 
 from autograder.sandbox import shared_memory
 from autograder.sandbox.channel import Channel
-from autograder.sandbox.control import Fork, Forked, Kill, Killed, StartInterpreter
+from autograder.sandbox.control import Fork, Forked, Kill, Killed, MeasureMemory, MemoryUsed, StartInterpreter
 from autograder.sandbox.job_object import JobObject
 from autograder.sandbox.message import from_frame
 from autograder.sandbox.process_tree import ProcessTree, descendants
+from autograder.sandbox.readable import ReadablePath
 from autograder.sandbox.scratch import write_tree
 
 _STUDENT_PROGRAM = "autograder.rpc.student_main"  # the module whose `main` a new interpreter runs
@@ -90,6 +91,7 @@ class Launcher(ABC):
     def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
         """`hidden` are folders that the process must not read, even where they lie among the libraries."""
         self.root = root
+        self.shared: list[ReadablePath] = []  # what its processes may read beyond Python, from now on
         self._hidden = list(hidden)
         self._handout = handout
         self._second: Launcher | None = None
@@ -127,6 +129,7 @@ class Launcher(ABC):
             second = type(self)(self.root / "second", hidden, self._handout)
             second.warm(())
             self._second = second
+        self._second.shared = self.shared
         return self._second
 
     def last_error(self) -> str:
@@ -176,6 +179,18 @@ class Launcher(ABC):
         }
 
 
+class _ForkedTree(ProcessTree):
+    """A fork server's child. A confined checker cannot read its memory map, so the server does."""
+
+    def __init__(self, pid: int, control: Channel) -> None:
+        super().__init__(pid)
+        self._control = control
+
+    def proportional_bytes(self, members: list[int]) -> int:
+        self._control.send(MeasureMemory(pids=members).to_frame())
+        return from_frame(self._control.receive(), [MemoryUsed]).size
+
+
 class ForkLauncher(Launcher):
     """Has a warm server fork each process, so that none waits for imports. This needs Linux."""
 
@@ -190,7 +205,7 @@ class ForkLauncher(Launcher):
                 socket.send_fds(self._control.connection, [b"+"], [child_end.fileno()])
             self._control.send(Fork(preload=list(preload)).to_frame())
             forked = from_frame(self._control.receive(), [Forked])
-            return ProcessTree(forked.pid), our_end
+            return _ForkedTree(forked.pid, self._control), our_end
         except (OSError, EOFError):
             raise LaunchError(self.last_error()) from None
 

@@ -25,6 +25,7 @@ from autograder.sandbox.host import HostMonitor, HostProblem
 from autograder.sandbox.launch import Launcher, LaunchError
 from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import M, Message, from_frame
+from autograder.sandbox.pool_workers import KILLED_WORKER_FLAG, SENT_BY_OTHERS
 from autograder.sandbox.scratch import changed_files, remove_tree, write_tree
 from autograder.sandbox.signal_gate import SignalGate
 from autograder.sandbox.usage import Usage, out_of_memory
@@ -37,7 +38,6 @@ _PAUSE_SECONDS = 2  # a longer gap between ticks means that the machine was paus
 _TICKS_TO_END = 200  # a dying process closes its connection before it is gone
 _MAX_WRITTEN_BYTES = 64 * MB  # of the files that are kept when the process ends
 _WINDOWS_CRASH = 0xC0000000  # and the exit statuses above it
-_SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
 
 class Stopped(BaseException):
@@ -116,6 +116,7 @@ class StudentProcess:
             seed=setup.seed,
             sandbox=setup.sandbox,
             limits=limits,
+            shared=self._launcher.shared,
         )
         self._connection.settimeout(_STARTUP_SECONDS)
         channel = Channel(self._connection, on_wait=_give_up)
@@ -171,6 +172,8 @@ class StudentProcess:
             return 0
         self.is_alive = False
         try:
+            if os.path.lexists(self._home / KILLED_WORKER_FLAG):  # first, since we are about to kill them too
+                self._host.problems.add(HostProblem.SIGNAL)
             status = self._launcher.stop()
             self._host.sample_free_space(self.scratch)
             self.written_files = changed_files(self.scratch, self._setup.files, _MAX_WRITTEN_BYTES)
@@ -240,7 +243,7 @@ class StudentProcess:
             return Stopped(f"crashed Python (status {status:#x})")
         if status >= 0:
             return Stopped(f"made Python exit (status {status})")
-        if status in _SENT_BY_OTHERS:
+        if status in SENT_BY_OTHERS:
             self._host.problems.add(HostProblem.SIGNAL)
         return Stopped(f"crashed Python ({signal.strsignal(-status) or 'killed'})")
 

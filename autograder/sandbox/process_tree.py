@@ -39,6 +39,10 @@ class ProcessTree:
         """Add up the CPU time of `members`, and of their children that have ended."""
         return sum_over(members, _cpu_seconds_with_children)
 
+    def proportional_bytes(self, members: list[int]) -> int:
+        """Measure the memory of `members` slowly, counting what they share only once."""
+        return proportional_bytes(members)
+
     def apply_limits(self, limits: Limits) -> None:
         """Impose limits from outside. Here there is nothing to do: `confine` sets them from inside."""
 
@@ -55,6 +59,18 @@ class ProcessTree:
 def _cpu_seconds_with_children(process: psutil.Process) -> float:
     times = process.cpu_times()
     return times.user + times.system + times.children_user + times.children_system
+
+
+def proportional_bytes(pids: Iterable[int]) -> int:
+    """Measure memory with each shared page split among its users, where the system can tell."""
+
+    def measure(process: psutil.Process) -> int:
+        with contextlib.suppress(psutil.AccessDenied):
+            if psutil.LINUX:
+                return process.memory_full_info().pss
+        return process.memory_info().rss
+
+    return int(sum_over(pids, measure))
 
 
 def descendants(pid: int) -> list[int]:

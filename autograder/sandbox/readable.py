@@ -16,6 +16,7 @@ from pathlib import Path
 
 # A path, and whether the files at or beneath it may be read. If not, its folders may only be listed.
 ReadablePath = tuple[str, bool]
+EVERYTHING = ("/", True)  # for the staff's own code, while we find out what it reads
 
 _SYSTEM_PATHS = (
     # Programs, libraries and their data.
@@ -27,8 +28,11 @@ _SYSTEM_PATHS = (
     # Harmless devices, and facts about the machine.
     "/dev/random", "/dev/urandom", "/dev/zero",
     "/proc/cpuinfo", "/proc/loadavg", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
+    # On macOS. Its time zones are a link that leads out of /usr/share.
+    "/System/Library", "/Library/Fonts", "/etc/apache2/mime.types", "/usr/share/zoneinfo",
 )  # fmt: skip
 _PARTS_OF_A_PYTHON = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
+_PARTS_ON_WINDOWS = ("Library", "Scripts", "tcl", "python.exe")
 
 
 def library_folders() -> list[Path]:
@@ -67,12 +71,15 @@ def readable_paths(extra: Iterable[Path], hidden: Iterable[Path]) -> list[Readab
 
 
 def _paths_that_python_needs() -> Iterator[str | Path]:
-    yield from _SYSTEM_PATHS
+    if sys.platform == "win32":
+        yield Path(os.environ.get("SYSTEMROOT", r"C:\Windows"), "Fonts")
+    else:
+        yield from _SYSTEM_PATHS
     yield from filter(os.path.isabs, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
     yield from library_folders()
     yield Path(__file__).parents[1]  # our own code, which `%autoreload` reads with all other modules
     for prefix in {sys.prefix, sys.base_prefix}:
-        for part in _PARTS_OF_A_PYTHON:
+        for part in _PARTS_OF_A_PYTHON + (_PARTS_ON_WINDOWS if sys.platform == "win32" else ()):
             yield Path(prefix, part)
 
 

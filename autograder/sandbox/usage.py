@@ -90,7 +90,7 @@ class Usage:
         # The quick measure can only be too high, so the slow one is needed only when that is over the limit.
         if sum_over(members, _resident_bytes) <= self._max_memory_bytes:
             return False
-        return sum_over(members, _proportional_bytes) > self._max_memory_bytes
+        return self._tree.proportional_bytes(members) > self._max_memory_bytes
 
 
 class MeasuredSleep:
@@ -177,11 +177,3 @@ def _run_queue_seconds(thread: int) -> float:
 def _resident_bytes(process: psutil.Process) -> int:
     """Measure memory quickly. Pages that a pool's processes share count for each of them."""
     return process.memory_info().rss
-
-
-def _proportional_bytes(process: psutil.Process) -> int:
-    """Measure memory slowly, with each shared page split among its users, where the system can tell."""
-    try:
-        return process.memory_full_info().pss if psutil.LINUX else _resident_bytes(process)
-    except psutil.AccessDenied:
-        return _resident_bytes(process)

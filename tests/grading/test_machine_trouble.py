@@ -45,11 +45,11 @@ def trials(tmp_path_factory):
         yield trials
 
 
-def graded_despite(trials, act):
+def graded_despite(trials, act, source=WAITS):
     """`act` gets each student process that is in a call, and its number from 0."""
     seen = []
     with ThreadPoolExecutor(1) as threads:
-        future = threads.submit(trials._backend.run, trials.job({"f": WAITS}))
+        future = threads.submit(trials._backend.run, trials.job({"f": source}))
         while not future.done():
             for process in psutil.Process().children(recursive=True):
                 with contextlib.suppress(psutil.Error):
@@ -135,3 +135,40 @@ def test_work_that_met_a_full_disk_waits_for_the_next_run(tmp_path):
 
     assert scores_with("5m") == ({"tidies_up": "ungraded", "catches": "ungraded", "wrong": "graded"}, 1, 2)
     assert scores_with("50m") == ({"tidies_up": 1, "catches": 1, "wrong": "graded"}, 0, 0)
+
+
+# Each has a worker call `work`, which names that process, and gives back what it returns.
+WORK = "import concurrent.futures, multiprocessing\n" + WAITS.replace("def f():", "def work():")
+POOLS = {
+    "executor": "with concurrent.futures.ProcessPoolExecutor(2) as pool: return pool.submit(work).result()",
+    "executor left open": "return concurrent.futures.ProcessPoolExecutor(1).submit(work).result()",
+    "pool": "with multiprocessing.Pool(2) as pool: return pool.apply(work)",
+    "queue": (
+        "queue = multiprocessing.Queue()\n    "
+        "multiprocessing.Process(target=lambda: queue.put(work())).start()\n    return queue.get()"
+    ),
+}
+
+
+@pytest.mark.parametrize("signal", ["kill", "terminate"])
+@pytest.mark.parametrize("pool", POOLS)
+def test_a_pools_process_that_is_killed_once_runs_again(trials, pool, signal):
+    source = f"{WORK}\ndef f():\n    {POOLS[pool]}"
+    result = graded_despite(trials, lambda process, number: number or getattr(process, signal)(), source)
+    assert (result.earned, result.notes) == (1, ())
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "with multiprocessing.Pool(2) as pool: pool.apply_async(time.sleep, [9])",
+        "(child := multiprocessing.Process(target=time.sleep, args=[9])).start(); child.kill(); child.join()",
+        "with concurrent.futures.ProcessPoolExecutor(2) as pool: pool.submit(os._exit, 1).exception()",
+        "with concurrent.futures.ProcessPoolExecutor(2) as pool: pool.submit(os.abort).exception()",
+        "multiprocessing.Pool(2).apply(time.sleep, [9])",
+    ],
+)
+def test_a_pool_that_ends_its_own_processes_is_no_trouble(trials, ending):
+    source = f"import concurrent.futures, multiprocessing, os, time\ndef f():\n    {ending}\n    return 2"
+    # A first try raises Postponed at any sign of trouble.
+    assert trials._backend._try_once(trials.job({"f": source})).result.earned == 0

@@ -1,6 +1,5 @@
 """Each version of Landlock, by capping this kernel's, and kernels that refuse a feature."""
 
-import os
 from textwrap import dedent
 
 import pytest
@@ -12,6 +11,7 @@ from autograder.sandbox.launch import ForkLauncher
 from autograder.sandbox.limits import FULL_PROTECTION, Limits
 from autograder.sandbox.process import Budget, ProcessSetup
 from tests.grading.escapes import BY_PROTECTION, ESCAPES, IMPORTS, landlock_version, targets
+from tests.grading.kernels import CAP, NO_SECCOMP, with_site
 from tests.support import answer, checks, grade, handout, make_course, pokergrade, submit
 
 pytestmark = [
@@ -19,8 +19,8 @@ pytestmark = [
     pytest.mark.skipif(landlock_version() < 9, reason="needs a newer Landlock to cap"),
 ]
 
-# Every Python that the grader starts runs this first. The kernel enforces only the rights that are asked for.
-CAP = "from landlockpy import _syscall\n_syscall.abi_version = lambda: {}\n"
+# What the system leaves open can be seen only without the audit hook that would stand in.
+NO_HOOK = "import sys\nsys.addaudithook = lambda hook: None\n"
 REFUSES = """
 real = _syscall.{0}
 def refusing(first, *rest):
@@ -29,7 +29,6 @@ def refusing(first, *rest):
     return real(first, *rest)
 _syscall.{0} = refusing
 """
-NO_SECCOMP = "import platform\nplatform.machine = lambda: 'ppc64le'\n"
 # A process can be under one listener only, and WSL's mirrored networking has one.
 HAS_A_LISTENER = """
 from autograder.sandbox import libc, seccomp
@@ -83,15 +82,13 @@ ORDINARY = {
 }
 
 
-def as_on(kernel, folder):
-    (folder / "kernel").mkdir()
-    (folder / "kernel" / "sitecustomize.py").write_text(KERNELS[kernel][0])
-    return {"PYTHONPATH": f"{folder / 'kernel'}{os.pathsep}{os.environ['PYTHONPATH']}"}
+def as_on(kernel, folder, more=""):
+    return with_site(KERNELS[kernel][0] + more, folder)
 
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", as_on(kernel, tmp_path)["PYTHONPATH"])
+    monkeypatch.setenv("PYTHONPATH", as_on(kernel, tmp_path, NO_HOOK)["PYTHONPATH"])
     course = make_course(tmp_path / "course")
     launcher = ForkLauncher(tmp_path / "root", [], {})
     launcher.warm(())
@@ -116,7 +113,7 @@ def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatc
 
 @pytest.fixture
 def course(tmp_path):
-    """A plain nbgrader course, whose tests are confined too."""
+    """Its test moves a file, as a confined checker may."""
     moves = "import os\nos.mkdir('in')\nopen('x', 'w').close()\nos.rename('x', 'in/x')\nassert f == 1"
     root = make_course(tmp_path / "course", [answer("f", "f = 1"), checks("test_f", 1, moves)], None)
     submit(root, "quiz", "ada", handout(root, "quiz", {"f": "f = 1"}))

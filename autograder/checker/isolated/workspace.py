@@ -76,7 +76,7 @@ class Workspace:
         ]
         script = self._script(job, notebook, edited)
         namespace, self._prepared = self._prepared, None
-        if not (namespace and namespace.script is script):
+        if job.surveys or not (namespace and namespace.script is script):  # a survey must see setup run
             namespace = self._new_namespace(job, script)
         self._has_run_tests = True
         return TestRunner(job, self.environment, notebook, session, namespace, self._path)

@@ -1,0 +1,59 @@
+"""The trial's part in shared data: asking for surveys, and telling staff what they found.
+
+`checker.survey` explains a survey. Each runs alone, since it cannot tell which process opened a file from
+compiled code. A course that reads nothing outside its hand-out needs none.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Literal
+
+from autograder.checker.file_access import paths_in_staff_code
+from autograder.checker.job import Job, Outcome, job_for
+from autograder.checker.survey import paths_in_setup
+from autograder.intake.submission import submission_with
+from autograder.model import Plan
+from autograder.notes import listed
+
+Run = Callable[[Job], Outcome]
+
+_MAX_LISTED = 20
+
+
+def with_setup_files(plan: Plan, run: Run) -> Plan:
+    """The plan with the files that its setup cells open, which students' code may then read."""
+    if not any(map(paths_in_setup, plan.cells)):
+        return plan
+    opened = _survey(plan, "setup", run)
+    if opened:
+        opened &= _survey(plan, "setup", run)  # Someone else may have opened a file meanwhile.
+    return replace(plan, shared=replace(plan.shared, opened_by_setup=tuple(sorted(opened))))
+
+
+def tests_may_read_files(plan: Plan, reference: Outcome) -> bool:
+    """Whether the tests need a survey, given the reference's outcome without one."""
+    return bool(plan.separate and (reference.opened_paths or paths_in_staff_code(plan)))
+
+
+def with_test_files(plan: Plan, run: Run) -> Plan:
+    """The plan with the further files that its tests read."""
+    opened = _survey(plan, "tests", run).difference(plan.shared.opened_by_setup)
+    return replace(plan, shared=replace(plan.shared, read_by_tests=tuple(sorted(opened))))
+
+
+def _survey(plan: Plan, kind: Literal["setup", "tests"], run: Run) -> set[str]:
+    job = job_for(plan, submission_with(plan, plan.reference_answers))
+    return set(run(replace(job, is_recording=True, surveys=kind)).opened_paths)
+
+
+def readable_files(plan: Plan) -> Iterator[str]:
+    """Lines for staff on what can be read outside the hand-out."""
+    shared = plan.shared
+    if shared.folders:
+        yield f"Students' code can read all that is in `shared_data`: {', '.join(shared.folders)}."
+    if shared.opened_by_setup:
+        paths = listed(shared.opened_by_setup, _MAX_LISTED)
+        yield f"Students' code can read what the setup cells open: {paths}."
+    if shared.read_by_tests:
+        paths = listed(shared.read_by_tests, _MAX_LISTED)
+        yield f"Only the tests can read what they open for the reference: {paths}."
