@@ -56,10 +56,11 @@ def _texts_in(source: str) -> Iterator[str]:
             if not is_new_part:
                 unfinished.add(node.left)
             continuations.add(node.right)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str | bytes):
+            text = node.value if isinstance(node.value, str) else node.value.decode("utf-8", "replace")
             before = "}" if node in continuations else ""
             after = "{" if node in unfinished else ""
-            yield before + node.value + after
+            yield before + text + after
 
 
 def _fixed_part(text: str) -> str:

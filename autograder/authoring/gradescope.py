@@ -106,6 +106,6 @@ def _setup_advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
         yield "The zip applies no due date or late penalty: those of course.toml are left out."
     if not plan.separate:
         yield "These tests run in the students' process, where their code could read one or fake a pass."
-    if shared := [*plan.shared.folders, *required_files(plan)]:
+    if shared := [*plan.shared.folders, *required_files(plan, plan.staff_files)]:
         yield f"The zip holds no shared data. Put it at the same paths in the image: {listed(shared, 20)}."
     yield from described(plan)

@@ -22,7 +22,7 @@ _FULL_DISK_BYTES = MB  # a disk with no more than this free counts as full
 _MAX_KEPT_FILES_BYTES = 10 * MB
 _MIN_FILE_BYTES = 4096  # what even an empty file counts as
 _POOLS = {"multiprocessing", "ProcessPoolExecutor"}
-_SENDS_SIGNALS = {"kill", "killpg", "pthread_kill", "raise_signal", "pkill", "terminate"}
+_SENDS_SIGNALS = {"kill", "killpg", "pthread_kill", "raise_signal", "pkill"}
 
 
 def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:

@@ -12,6 +12,7 @@ that runs the job. Where there is no Landlock, or no fork, the audit hook refuse
 import os
 import socket
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from types import FrameType
 
@@ -31,6 +32,7 @@ from autograder.sandbox.launch import ForkLauncher, Launcher
 from autograder.sandbox.opened_files import lies_under, start_listening
 from autograder.sandbox.readable import EVERYTHING, ReadablePath, readable_paths
 from autograder.sandbox.shared_data import Hidden, rules_for_folders, rules_for_opened
+from autograder.text import decode_python
 
 # The modules of ours that only pass a test's call on.
 _GO_BETWEENS = ("autograder.sandbox.audit.", "autograder.sandbox.os_fallbacks")
@@ -72,7 +74,8 @@ class FileAccess:
         resolved = (os.path.realpath(path) for path in shared.read_by_tests)
         self._for_tests = [(path, not os.path.isdir(path)) for path in resolved]
         self._missing = [folder for folder in shared.folders if not os.path.isdir(folder)]
-        self._missing += [path for path in required_files(job.plan) if not os.path.exists(path)]
+        required = required_files(job.plan, self.environment.staff_files)
+        self._missing += [path for path in required if not os.path.exists(path)]
 
     def confine(self, job: Job) -> None:
         """Confine this process for a job. Raises UserError if shared data is missing on this machine."""
@@ -91,6 +94,7 @@ class FileAccess:
         if job.surveys == "tests":
             readable.append(EVERYTHING)
         if self._forks:
+            shared_memory.pass_on(root / "site")
             reopen_for_reading(root)
             if confine_files(root, readable):
                 return
@@ -108,7 +112,8 @@ class FileAccess:
         """Give SQLite, other programs and `multiprocessing` a place that confinement leaves open."""
         folder.mkdir()
         os.environ["TMPDIR"] = os.environ[shared_memory.FOLDER_VARIABLE] = str(folder)
-        shared_memory.install()
+        if self._forks:
+            shared_memory.install()
 
 
 def is_graders_doing(frame: FrameType) -> bool:
@@ -126,18 +131,20 @@ def _is_test(frame: FrameType) -> bool:
     return frame.f_code.co_filename in (TEST_FILE, SETUP_FILE)
 
 
-def paths_in_staff_code(plan: Plan) -> list[str]:
-    """The absolute paths that are written in a plan's tests and setup cells."""
+def paths_in_staff_code(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
+    """The absolute paths that are written in a plan's tests and setup cells, and in the staff's modules."""
     cells = [cell for cell in plan.cells if cell.cell_type == "code" and cell.role is not Role.ANSWER]
-    return sorted({path for cell in cells for path in written_paths(cell.source)})
+    sources = [cell.source for cell in cells]
+    sources += [decode_python(data) for name, data in staff_files.items() if name.endswith(".py")]
+    return sorted({path for source in sources for path in written_paths(source)})
 
 
-def required_files(plan: Plan) -> list[str]:
+def required_files(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
     """The shared files without which an assignment cannot be graded.
 
     That leaves out what a library reads for a test, which differs from machine to machine.
     """
     shared = plan.shared
-    named = [*shared.folders, *paths_in_staff_code(plan)] if shared.read_by_tests else []
+    named = [*shared.folders, *paths_in_staff_code(plan, staff_files)] if shared.read_by_tests else []
     named_by_tests = [path for path in shared.read_by_tests if lies_under(path, named)]
     return [*shared.opened_by_setup, *named_by_tests]

@@ -78,7 +78,7 @@ def _opened_by_setup(notebook: PlanNotebook, session: Session) -> Iterator[str]:
 
 def record_tests(job: Job, access: FileAccess, run: Callable[[], Outcome]) -> Outcome:
     """Run a job of the trial, and add to its outcome what its tests opened or tried to."""
-    roots = paths_in_staff_code(job.plan) if job.surveys else []
+    roots = paths_in_staff_code(job.plan, access.environment.staff_files) if job.surveys else []
     search_path = {os.path.abspath(folder) for folder in sys.path}  # which every import lists
     with recording(roots, is_exempt=is_graders_doing) as opened:
         outcome = run()

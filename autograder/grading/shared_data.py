@@ -17,7 +17,7 @@ from autograder.notes import listed
 
 Run = Callable[[Job], Outcome]
 
-_MAX_LISTED = 20
+_MAX_LISTED = 50
 
 
 def with_setup_files(plan: Plan, run: Run) -> Plan:
@@ -32,7 +32,7 @@ def with_setup_files(plan: Plan, run: Run) -> Plan:
 
 def tests_may_read_files(plan: Plan, reference: Outcome) -> bool:
     """Whether the tests need a survey, given the reference's outcome without one."""
-    return bool(plan.separate and (reference.opened_paths or paths_in_staff_code(plan)))
+    return bool(plan.separate and (reference.opened_paths or paths_in_staff_code(plan, plan.staff_files)))
 
 
 def with_test_files(plan: Plan, run: Run) -> Plan:

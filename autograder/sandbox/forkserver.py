@@ -47,10 +47,8 @@ def set_up_interpreter() -> Interpreter:
     sys.path[:] = [entry for entry in sys.path if not _is_hidden(Path(entry).resolve(), hidden, libraries)]
     readable = readable_paths([root / "handout", root / "matplotlib", root / "site"], [root, *hidden])
 
-    # site/ has the same patch as a `sitecustomize`, for any Python that the student's code starts.
     shared_memory.install()
-    search_path = filter(None, (str(root / "site"), os.getenv("PYTHONPATH")))
-    os.environ["PYTHONPATH"] = os.pathsep.join(search_path)
+    shared_memory.pass_on(root / "site")
     return Interpreter(connection, root, readable, options.preload, options.fork)
 
 

@@ -8,6 +8,7 @@ nothing need be known of it.
 import contextlib
 import functools
 import os
+import shutil
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import PurePath
@@ -119,5 +120,8 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
     if event not in _EVENTS or not _hooks or not isinstance(arguments[0], str | bytes | os.PathLike):
         return
     with contextlib.suppress(Exception):  # A test may have replaced anything that is used here.
+        path = os.fsdecode(arguments[0])
+        if event == "subprocess.Popen":
+            path = shutil.which(path) or path
         for on_open in _hooks:
-            on_open(os.path.abspath(os.fsdecode(arguments[0])), sys._getframe(1))
+            on_open(os.path.abspath(path), sys._getframe(1))

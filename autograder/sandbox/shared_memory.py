@@ -42,6 +42,12 @@ def install() -> None:
     heap.Arena._dir_candidates = [os.environ[FOLDER_VARIABLE]]  # type: ignore[attr-defined]
 
 
+def pass_on(site: os.PathLike[str]) -> None:
+    """Have each Python that this process starts use the private folder too. `site` has this file's copy."""
+    search_path = filter(None, (os.fspath(site), os.getenv("PYTHONPATH")))
+    os.environ["PYTHONPATH"] = os.pathsep.join(search_path)
+
+
 def _path(name: str) -> str:
     """The file that stands for a named semaphore or block of shared memory."""
     return os.path.join(os.environ[FOLDER_VARIABLE], "shm-" + name.replace("/", ""))

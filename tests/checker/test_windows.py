@@ -45,8 +45,10 @@ QUESTIONS = {
 @pytest.fixture(scope="module")
 def trials(tmp_path_factory):
     settings = "[limits]\nseconds = 3\nmemory_mb = 300\nprocesses = 2\n"
-    with trials_of(tmp_path_factory.mktemp("windows"), list(cells_of(QUESTIONS)), settings) as trials:
-        yield trials
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("POKERGRADE_SANDBOX", "off")  # or the audit hook would refuse the programs first
+        with trials_of(tmp_path_factory.mktemp("windows"), list(cells_of(QUESTIONS)), settings) as trials:
+            yield trials
 
 
 @pytest.mark.parametrize(("key", "name"), named(QUESTIONS))

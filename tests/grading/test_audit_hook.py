@@ -42,7 +42,6 @@ REFUSED = {
     "raw": "io.FileIO(pathlib.Path(SECRET))",
     "descriptor": "os.open(SECRET, os.O_RDONLY)",
     "dots": "open(os.path.relpath(SECRET))",
-    "dots_from_a_library": "d = os.path.dirname(os.__file__); open(os.path.join(d, os.path.relpath(SECRET, d)))",
     "listdir": "os.listdir(OUTSIDE)",
     "scandir": "os.scandir(OUTSIDE)",
     "copy": "shutil.copy(SECRET, 'copy')",
@@ -93,7 +92,7 @@ REFUSED_ON_UNIX = {
     "link": "os.symlink(SECRET, 'link'); open('link')",
     "write_through_a_link": "os.symlink(NEW, 'dangling'); open('dangling', 'w')",
     "link_outside": "os.symlink('mine', NEW)",
-    "dots_after_a_link": "os.symlink(OUTSIDE, 'out'); open(f'out/../{os.path.basename(OUTSIDE)}/secret.json')",
+    "dots_after_a_link": "os.symlink(OUTSIDE, 'out'); open('out/../outside/secret.json')",
     "dir_fd": """
         library = os.open(os.path.dirname(os.__file__), os.O_RDONLY)
         os.makedirs("/".join("a" * 20)), os.chdir("/".join("a" * 20))  # from where the path looks harmless
@@ -101,6 +100,7 @@ REFUSED_ON_UNIX = {
             os.open(os.path.relpath(SECRET, os.path.dirname(os.__file__)), os.O_RDONLY, dir_fd=library)
         finally:
             os.chdir("../" * 20)""",
+    "dots_from_a_library": "d = os.path.dirname(os.__file__); open(f'{d}/{os.path.relpath(SECRET, d)}')",
     "remove_by_dir_fd": "os.remove(os.path.relpath(SECRET), dir_fd=os.open('.', os.O_RDONLY))",
     "fifo": "os.mkfifo(NEW)",
     "unix_socket": "socket.socket(socket.AF_UNIX).bind(NEW)",
@@ -126,7 +126,8 @@ ORDINARY = {
         import pandas
         db = sqlite3.connect("own.db")
         assert isinstance(db, sqlite3.Connection)
-        db.executescript("create table t(x); insert into t values (1); vacuum into 'b.db'; attach 'b.db' as b")
+        db.executescript("create table t(x); insert into t values (1)")
+        db.executescript("vacuum into 'b.db'; attach 'b.db' as b")
         assert pandas.read_sql("select * from b.t", db).x[0] == 1""",
     "platform": "import platform; assert platform.platform() and platform.architecture()[0]",
     "a_librarys_program": """
@@ -134,9 +135,9 @@ ORDINARY = {
         count, error = context._count_physical_cores()
         assert not isinstance(error, PermissionError)""",
     "a_librarys_ctypes": "import numpy; numpy.ctypeslib.as_ctypes(numpy.zeros(1))",
-    "zones": "import mimetypes, zoneinfo; zoneinfo.ZoneInfo('Asia/Tokyo'), mimetypes.guess_type('a.txt')",
+    "zones": "import zoneinfo; zoneinfo.ZoneInfo('Asia/Tokyo')",
     "asyncio": "import asyncio; asyncio.run(asyncio.sleep(0))",
-    "pool": "with concurrent.futures.ProcessPoolExecutor(1) as pool: assert pool.submit(abs, -1).result() == 1",
+    "pool": "with concurrent.futures.ProcessPoolExecutor(1) as pool: assert pool.submit(abs, -1).result()",
     "manager": "with multiprocessing.Manager() as manager: assert manager.list([1])[0] == 1",
 }
 

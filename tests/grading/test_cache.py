@@ -129,7 +129,7 @@ def test_a_test_that_something_outside_the_course_broke_is_found_before_it_costs
     (quiz := Course(root, heard).assignment("quiz")).release()
     for student, text in {"ada": "", "ben": "x = 42", "cy": "x = 6 * 7"}.items():
         submit(root, "quiz", student, handout(root, "quiz", {"x": text}))
-    key.unlink()
+    key.write_text("41")
 
     assert recalled(root)
     standings = by_student(quiz.grade(jobs=1))

@@ -20,7 +20,8 @@ def graded(tmp_path, hidden, answers, side_files=()):
     return grade(course, "quiz", "--jobs", "1")
 
 
-def test_losing_the_warm_server_in_the_last_test_is_no_zero_and_stops_nobody(tmp_path):
+def test_losing_the_warm_server_in_the_last_test_is_no_zero_and_stops_nobody(tmp_path, monkeypatch):
+    monkeypatch.setenv("POKERGRADE_SANDBOX", "off")  # A confined test cannot signal the server.
     hidden = """\
 import psutil
 if size(0) == "unlucky":

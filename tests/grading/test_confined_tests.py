@@ -30,7 +30,7 @@ assert number == int(open(os.sep + os.path.join({parts}, "course", "key.txt")).r
 """
 NEEDS_TEMPORARY_FILES = """
 import multiprocessing, subprocess
-with multiprocessing.Pool(1) as pool:
+with multiprocessing.get_context("spawn").Pool(1) as pool:
     assert pool.apply(abs, [-1]) == 1
 subprocess.run("mktemp", check=True)
 """
@@ -40,7 +40,7 @@ subprocess.run("mktemp", check=True)
 def place(request, tmp_path_factory):
     """A folder, and the trials of the course in it, which has a course.toml."""
     top = tmp_path_factory.mktemp("tests").resolve()
-    for name in ("cases/1.txt", "course/key.txt", "course/other.txt"):
+    for name in ("c.txt", "cases/1.txt", "course/key.txt", "course/other.txt"):
         (top / name).parent.mkdir(exist_ok=True)
         (top / name).write_text("1")
     for name in ("shop.db", "course/book.db"):
@@ -50,6 +50,7 @@ def place(request, tmp_path_factory):
         given("setup", f"import sqlite3\nshop = sqlite3.connect('{top}/shop.db')"),
         answer("number", "number = 1"),
         checks("test_number", 1, READS_CASES.format(parts=f"*{top.parts[1:]}")),
+        checks("test_from_c", 1, f"import ctypes\nassert ctypes.CDLL(None).open(b'{top}/c.txt', 0) > number"),
         checks("test_tools", 1, NEEDS_TEMPORARY_FILES + "assert number"),
         answer("query", "query = 'select * from t'"),
         checks("test_query", 1, "shop.executescript(query)"),
@@ -72,8 +73,9 @@ def passes(trials, key, value):
 
 def test_what_the_tests_read_for_the_reference_stays_readable_to_them_alone(place):
     top, trials = place
-    assert result_of(trials, {}).earned == 5
-    expected = ("cases", "cases/1.txt", "course/key.txt")
+    assert result_of(trials, {}).earned == 6
+    from_c = ["c.txt"] if sys.platform == "linux" else []
+    expected = (*from_c, "cases", "cases/1.txt", "course/key.txt")
     assert trials.plan.shared.read_by_tests == tuple(str(top / name) for name in expected)
     peeks = result_of(trials, {"number": f"number = int(open('{top}/course/key.txt').read())"})
     assert "PermissionError" in parts_of(peeks)["test_number"].message
@@ -94,3 +96,15 @@ def test_sql_writes_nothing_even_on_a_connection_that_setup_made(place):
     assert not passes(trials, "query", "pragma journal_mode = off; drop table t")
     assert not os.path.exists(top / "course/written.db") and (top / "shop.db").read_bytes() == before
     assert passes(trials, "query", "create temp table mine(x); attach 'own.db' as own; create table own.u(x)")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a pool that forks")
+def test_a_confined_checker_counts_what_a_pool_shares_only_once(tmp_path):
+    shares = """import multiprocessing, time
+table = b"x" * 200_000_000
+with multiprocessing.get_context("fork").Pool(4) as pool:
+    count = len(pool.map(time.sleep, [0.2] * 4))"""
+    cells = [answer("count", "count = 4"), checks("test_count", 1, "assert count == 4")]
+    with trials_of(tmp_path, cells, "[limits]\nmemory_mb = 500\n") as trials:
+        assert result_of(trials, {"count": shares}).earned == 1

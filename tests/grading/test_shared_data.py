@@ -36,7 +36,8 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="makes links, an
 FILES = """
     plain.txt by_path.txt year2025.txt globbed/a.txt globbed/b.txt globbed/c.md by_function.txt from_c.txt
     unopened.txt .dot .hidden/file in_another_cell.txt for_a_hidden_test.txt for_an_answer.txt helpers_own.txt
-    ../elsewhere/linked.txt ../elsewhere/other.txt ../elsewhere/.token ../folder/any.txt ../folder/deep/any.txt
+    ../elsewhere/linked.txt ../elsewhere/other.txt ../elsewhere/.token
+    ../folder/any.txt ../folder/deep/any.txt
 """
 SETUP = """
 import contextlib, ctypes, glob, os, sqlite3
@@ -59,8 +60,8 @@ with contextlib.suppress(OSError):
 """
 OPENED = "plain.txt by_path.txt year2025.txt globbed globbed/a.txt globbed/b.txt link shop.db by_function.txt"
 CLOSED = """
-    unopened.txt globbed/c.md .dot .hidden/file link_to_dot link_to_course in_another_cell.txt for_an_answer.txt
-    for_a_hidden_test.txt helpers_own.txt ../elsewhere/other.txt ../folder/link_to_course
+    unopened.txt globbed/c.md .dot .hidden/file link_to_dot link_to_course in_another_cell.txt
+    for_an_answer.txt for_a_hidden_test.txt helpers_own.txt ../elsewhere/other.txt ../folder/link_to_course
     ../folder/course/course.toml ../folder/link_to_data/unopened.txt
 """
 
@@ -219,5 +220,5 @@ def test_a_term_with_shared_data(tmp_path):
     pokergrade("release", "quiz", "--course", course, expect=0)
     done = pokergrade("gradescope", "quiz", "--course", course, expect=0)
     assert "holds no shared data" in " ".join(done.stderr.split())
-    for archive in (course / "release/quiz.zip", course / "quiz-gradescope.zip"):
-        assert b"PRIVATE" not in files_in(archive).values()
+    assert b"PRIVATE" not in files_in(course / "quiz-gradescope.zip").values()
+    assert [path.name for path in (course / "release/quiz").iterdir()] == ["quiz.ipynb"]
