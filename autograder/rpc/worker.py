@@ -37,6 +37,7 @@ from autograder.sandbox.forkserver import Interpreter
 from autograder.sandbox.limits import FULL_PROTECTION, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import from_frame
 from autograder.sandbox.opened_files import SetupRecorder
+from autograder.sandbox.pool_workers import wait_for_dying_workers
 from autograder.sandbox.signal_gate import send_listener
 
 # Long enough to have started processes or filled the disk, so the checker looks before we go on.
@@ -153,6 +154,7 @@ class _Worker:
     def _send(self, frame: Frame) -> None:
         if os.getpid() != self._pid:  # student code forked, and its child came back here
             os._exit(0)
+        wait_for_dying_workers()
         self._channel.send(frame)
 
     def _run_cell(self, cell: RunCell) -> CellResult:

@@ -23,8 +23,8 @@ KILLED_WORKER_FLAG = ".killed-worker"  # a file in the process's home folder
 # As exit statuses. Each is a way of ending a process on purpose, which no fault in it causes.
 SENT_BY_OTHERS = [-getattr(signal, name, 0) for name in ("SIGKILL", "SIGTERM", "SIGHUP", "SIGQUIT")]
 
-_MAX_MILLISECONDS_TO_DIE = 200  # A dying process closes its files before it has an exit status.
-_workers: weakref.WeakSet[Any] = weakref.WeakSet()  # `Popen`s that this process has not signalled
+_MAX_MILLISECONDS_TO_DIE = 200
+_workers: weakref.WeakSet[Any] = weakref.WeakSet()  # `Popen`s that run, and that we have not signalled
 
 
 def watch_pools(home: Path) -> None:
@@ -71,18 +71,34 @@ def _wrap_signalling(popen_class: Any) -> None:
     native = popen_class._send_signal
 
     def send_signal(popen: Any, number: int) -> None:
-        from multiprocessing.connection import wait
-
-        # A broken pool signals all its workers, the dead one too.
-        if popen in _workers and popen.poll() is None and wait([popen.sentinel], 0):
-            for _ in range(_MAX_MILLISECONDS_TO_DIE):
-                if popen.poll() is not None:
-                    break
-                time.sleep(0.001)
+        if popen in _workers:
+            _wait_if_dying(popen)  # A broken pool signals all its workers, the dead one too.
         _workers.discard(popen)
         native(popen, number)
 
     popen_class._send_signal = send_signal
+
+
+def wait_for_dying_workers() -> None:
+    """Call this before each reply. A pool can report that it is broken before its worker has a status."""
+    if _workers:
+        with contextlib.suppress(RuntimeError):  # Another thread has started a worker meanwhile.
+            for popen in list(_workers):
+                _wait_if_dying(popen)
+
+
+def _wait_if_dying(popen: Any) -> None:
+    """If a worker has closed its files, poll it until it has a status, which may set the flag."""
+    from multiprocessing.connection import wait
+
+    with contextlib.suppress(OSError, ValueError):  # Another thread has closed the sentinel meanwhile.
+        if popen.returncode is None and not wait([popen.sentinel], 0):
+            return
+        for _ in range(_MAX_MILLISECONDS_TO_DIE):
+            if popen.poll() is not None:
+                break
+            time.sleep(0.001)
+    _workers.discard(popen)
 
 
 def _look_at_workers(flag: Path, *signal_arguments: object) -> None:

@@ -138,7 +138,8 @@ def test_work_that_met_a_full_disk_waits_for_the_next_run(tmp_path):
 
 
 # Each has a worker call `work`, which names that process, and gives back what it returns.
-WORK = "import concurrent.futures, multiprocessing\n" + WAITS.replace("def f():", "def work():")
+FORKS = "import concurrent.futures, multiprocessing, os, time\nmultiprocessing.set_start_method('fork')\n"
+WORK = FORKS + WAITS.replace("def f():", "def work():")
 POOLS = {
     "executor": "with concurrent.futures.ProcessPoolExecutor(2) as pool: return pool.submit(work).result()",
     "executor left open": "return concurrent.futures.ProcessPoolExecutor(1).submit(work).result()",
@@ -169,6 +170,6 @@ def test_a_pools_process_that_is_killed_once_runs_again(trials, pool, signal):
     ],
 )
 def test_a_pool_that_ends_its_own_processes_is_no_trouble(trials, ending):
-    source = f"import concurrent.futures, multiprocessing, os, time\ndef f():\n    {ending}\n    return 2"
+    source = f"{FORKS}def f():\n    {ending}\n    return 2"
     # A first try raises Postponed at any sign of trouble.
     assert trials._backend._try_once(trials.job({"f": source})).result.earned == 0
