@@ -3,6 +3,7 @@
 From the outside in:
 
     checker_process   the process that takes jobs, and forks for each
+    file_access       confines the tests, and opens shared data. `survey` finds that data in the trial.
     execution         one job: its notebooks, a second alignment, and trouble with the machine. Start here.
     notebook_grader   the runs that one notebook needs, and which of their results count
     notebook_runner   starts the student processes of one run

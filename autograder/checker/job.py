@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from autograder.analysis.imports import imports
 from autograder.errors import UserError
@@ -59,6 +60,8 @@ class Job:
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
     is_carrying: bool = False  # whether the reference's earlier answers will run beside the student's
+    # In the trial: whose files are to be recorded, while the staff's code may read anything. See `survey`.
+    surveys: Literal["setup", "tests"] | None = None
 
     @property
     def test_seed(self) -> int:
@@ -91,6 +94,8 @@ class Outcome:
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
     second_opinions: tuple[str, ...] = ()  # the tests that needed one
+    # In the trial: the shared data that was opened, or that tests tried to open.
+    opened_paths: tuple[str, ...] = ()
 
 
 def protection_gap(protection: Sequence[str]) -> str | None:

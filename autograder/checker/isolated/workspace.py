@@ -74,7 +74,7 @@ class Workspace:
         edited = [cell.plan_index for cell in cells if is_edited_setup(cell, notebook)]
         script = self._script(job, notebook, edited)
         namespace, self._prepared = self._prepared, None
-        if not (namespace and namespace.script is script):
+        if job.surveys or not (namespace and namespace.script is script):  # a survey must see setup run
             namespace = self._new_namespace(job, script)
         self._has_run_tests = True
         return TestRunner(job, self.environment, notebook, session, namespace, self._path)
