@@ -3,7 +3,7 @@
 | Command | Start at | Which uses |
 |---|---|---|
 | `init`, `new` | `scaffold` | `gitignore`, and the files in starter/ |
-| `check` | `check` | the `rules` for tests; the answer `bank` and its `bank_trials`; `mutation`; a `proof` |
+| `check` | `check` | `rules` for tests, the `bank`, `bank_trials`, `mutation`, `near_limits`, a `proof` |
 | `release` | `release` | `handout`, `single`, `added_cells`, `figures`, `lesson`, `guides` and `headroom` |
 | `gradescope` | `gradescope` | `installable`, and the scripts in gradescope_files/ |
 | `demo` | `sample_class` | the answer `bank` |

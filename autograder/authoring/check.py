@@ -14,6 +14,7 @@ from autograder.authoring.handout import lesson_files, side_files
 from autograder.authoring.leaked_numbers import computed_numbers, stated_numbers
 from autograder.authoring.leaks import copied_secrets, stray_delimiters, student_texts
 from autograder.authoring.mutation import try_mutants
+from autograder.authoring.near_limits import near_limits
 from autograder.authoring.proof import Proof, shortfalls
 from autograder.authoring.rules import lint_tests
 from autograder.backends.choice import open_backend
@@ -160,6 +161,7 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
             try_mutants(trials, bank, proof)
         proof.findings += _isolation_summary(trials)
         proof.findings += readable_files(plan)
+        proof.findings += map(as_warning, near_limits(plan))
     return proof
 
 

@@ -31,7 +31,7 @@ from autograder.sandbox.confine import confine_files, reopen_for_reading, would_
 from autograder.sandbox.launch import ForkLauncher, Launcher
 from autograder.sandbox.opened_files import lies_under, start_listening
 from autograder.sandbox.readable import EVERYTHING, ReadablePath, readable_paths
-from autograder.sandbox.shared_data import Hidden, rules_for_folders, rules_for_opened
+from autograder.sandbox.shared_data import Hidden, rules_for_folders, rules_for_opened, rules_for_tests
 from autograder.text import decode_python
 
 # The modules of ours that only pass a test's call on.
@@ -71,8 +71,7 @@ class FileAccess:
             *rules_for_folders(shared.folders, self.hidden),
             *rules_for_opened(shared.opened_by_setup, self.hidden),
         ]
-        resolved = (os.path.realpath(path) for path in shared.read_by_tests)
-        self._for_tests = [(path, not os.path.isdir(path)) for path in resolved]
+        self._for_tests = rules_for_tests(shared.read_by_tests)
         self._missing = [folder for folder in shared.folders if not os.path.isdir(folder)]
         required = required_files(job.plan, self.environment.staff_files)
         self._missing += [path for path in required if not os.path.exists(path)]

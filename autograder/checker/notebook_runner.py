@@ -51,7 +51,7 @@ class NotebookRunner:
     ) -> NotebookRun:
         """Run a notebook in a folder with these files."""
         is_isolated = bool(job.plan.separate)
-        secret_files: Collection[str] = () if is_isolated else self._environment.staff_files
+        secret_files: Collection[str] = () if is_isolated else self._all_secret_files(job)
         with self._student_session(job, notebook, files, secret_files, self._main_budget) as session:
             run = NotebookRun(job, notebook, session, self._wording(job, notebook), carrier)
             run.score(self._workspace.test_runner(job, notebook, session) if is_isolated else None)
@@ -75,11 +75,14 @@ class NotebookRunner:
         """What one process makes of the isolated tests with these indexes among a run's cells."""
         if not asked:
             return []
-        staff_files = self._environment.staff_files
-        with self._student_session(
-            run.job, run.notebook, files, staff_files, self._opinion_budget
-        ) as session:
+        job = run.job
+        secret_files = self._all_secret_files(job)
+        with self._student_session(job, run.notebook, files, secret_files, self._opinion_budget) as session:
             return list(OneProcessRun(run, asked, session).opinions())
+
+    def _all_secret_files(self, job: Job) -> list[str]:
+        """The names of the staff files, and the absolute paths of what the tests read elsewhere."""
+        return [*self._environment.staff_files, *job.plan.shared.read_by_tests]
 
     def _draw_charts(self, job: Job, run: NotebookRun) -> None:
         """Draw a notebook's charts, all in the time of one cell."""
@@ -107,14 +110,16 @@ class NotebookRunner:
         secret_files: Collection[str],
         budget: Budget,
     ) -> Iterator[Session]:
-        """A session for the student's code, which also gets the staff files named in `secret_files`.
+        """A session for the student's code, which can also read the `secret_files`.
 
         Raises UserError if it is less confined than staff have required.
         """
         if job.is_public:
             secret_files = ()
-        files = files | {name: self._environment.staff_files[name] for name in secret_files}
+        staff_files = self._environment.staff_files
+        files = files | {name: staff_files[name] for name in secret_files if name in staff_files}
         setup = self._setup(job, code_in(job.submission.notebooks[notebook.name]), files)
+        setup = replace(setup, test_files=[path for path in secret_files if path not in staff_files])
         with contextlib.closing(Session(self._launcher, setup, budget, self._host, secret_files)) as session:
             gap = protection_gap(session.protection)
             if gap and self._environment.require_sandbox:

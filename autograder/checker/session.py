@@ -55,7 +55,7 @@ class Session:
         host: HostMonitor,
         secret_files: Collection[str] = (),
     ) -> None:
-        """Start the first process. `secret_files` are those of the setup's that students were not given."""
+        """Start the first process. `secret_files` are the setup's files and paths that students lack."""
         self.process = StudentProcess(launcher, setup, host)
         self.protection = self.process.protection
         self.scratch = self.process.scratch
@@ -148,7 +148,7 @@ class Session:
         self._overall_budget = Budget(self._overall_budget.seconds, self._overall_budget.reason)
         self._kept_output = 0
         files = {name: data for name, data in self._setup.files.items() if name not in self.secret_files}
-        self._setup = replace(self._setup, files=files)
+        self._setup = replace(self._setup, files=files, test_files=())
         self.is_exposed = False
         for cell in self._cells:
             cell.forget_hidden_input()

@@ -21,7 +21,7 @@ class StaffFileWatch:
         self._opened: set[str] = set()
 
     def watch(self, names: Iterable[str]) -> None:
-        """Start to watch these files of the working folder."""
+        """Start to watch these files."""
         self._names = {os.path.realpath(name): name for name in names}
         sys.addaudithook(self._on_event)
 

@@ -1,6 +1,6 @@
 """Keeping what a student's process supplies from being run, or from naming what the checker opens.
 
-A test has the instructor's rights, and may act on what an answer gives it:
+A test can read the staff's files, and may act on what an answer gives it:
 
     open(save_report()).read()      # the answer could name the staff's file of expected results
     pickle.load(open("model.pkl"))  # the answer wrote that file, so loading it would run their code

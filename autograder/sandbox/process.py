@@ -27,6 +27,7 @@ from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import M, Message, from_frame
 from autograder.sandbox.pool_workers import KILLED_WORKER_FLAG, SENT_BY_OTHERS
 from autograder.sandbox.scratch import changed_files, remove_tree, write_tree
+from autograder.sandbox.shared_data import rules_for_tests
 from autograder.sandbox.signal_gate import SignalGate
 from autograder.sandbox.usage import Usage, out_of_memory
 
@@ -72,6 +73,7 @@ class ProcessSetup:
     sandbox: bool  # whether to confine it
     helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
     spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
+    test_files: Sequence[str] = ()  # absolute paths that only a process with all the tests may read
 
 
 class StudentProcess:
@@ -116,7 +118,7 @@ class StudentProcess:
             seed=setup.seed,
             sandbox=setup.sandbox,
             limits=limits,
-            shared=self._launcher.shared,
+            shared=[*self._launcher.shared, *rules_for_tests(setup.test_files)],
         )
         self._connection.settimeout(_STARTUP_SECONDS)
         channel = Channel(self._connection, on_wait=_give_up)

@@ -65,6 +65,11 @@ def rules_for_folders(folders: Iterable[str], hidden: Hidden) -> Iterator[Readab
             pending += [child for child in path.iterdir() if not child.is_symlink()]
 
 
+def rules_for_tests(paths: Iterable[str]) -> list[ReadablePath]:
+    """The rules that let these files be read and these folders listed, wherever they are."""
+    return [(path, not os.path.isdir(path)) for path in map(os.path.realpath, paths)]
+
+
 def rules_for_opened(paths: Iterable[str], hidden: Hidden) -> Iterator[ReadablePath]:
     """Yield the rules that let these files be read and these folders listed, unless hidden or dot-files."""
     for written in map(Path, paths):

@@ -9,6 +9,7 @@ from autograder.authoring.near_limits import near_limits
 from autograder.formats import from_json, to_json
 from autograder.model import TestProfile
 from tests.checker.cases import Question, assert_holds, cells_of, named, right, trials_of, wrong
+from tests.support import make_course, pokergrade
 
 QUESTIONS = {
     "small": Question("def small(): return bytes(10**6)", "assert len(small()) == 10**6"),
@@ -65,6 +66,14 @@ def test_each_warning_names_the_test_the_limit_and_the_setting(trials):
         "In test_file, the reference shares a file of 1 MB, and the limit is 2 MB. A right answer may need "
         "more. Raise `file_mb` in course.toml.",
     ]
+
+
+@pytest.mark.slow
+def test_check_prints_the_warning(tmp_path):
+    cells = list(cells_of({"data": QUESTIONS["data"]}))
+    course = make_course(tmp_path, cells, "[limits]\nmemory_mb = 400\n")
+    done = pokergrade("check", "--course", course, "--seeds", 1)
+    assert "In test_data, the reference passes 30 MB of data at once" in " ".join(done.stdout.split())
 
 
 def test_the_readings_survive_the_cache(trials):

@@ -25,6 +25,22 @@ def test_a_slip_in_each_question_costs_once_and_gets_its_hint(assignment):
         assert " ".join(slips[key].hint.split()) in " ".join(outcome.result.question(key).message.split())
 
 
+@pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
+def test_right_answers_need_no_second_opinion(assignment):
+    course = CourseFolder.open(REPO)
+    with open_trials(course, assignment) as trials:
+        bank = read_bank(course, trials.plan)
+        jobs = {
+            (key, one.title): trials.job({key: one.source}, only=[key])
+            for key in trials.plan.reference_answers
+            for one in bank[key]
+            if one.kind == "right"
+        }
+        outcomes = trials.run(jobs)
+    assert len(outcomes) >= 10
+    assert not [answer for answer, outcome in outcomes.items() if outcome.second_opinions]
+
+
 def test_two_games_that_happen_to_be_alike_do_not_cost_a_second_point():
     """With one board for all games, the same opponent comes twice in a row once in 990 games."""
     one_board = """

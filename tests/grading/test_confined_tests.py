@@ -81,6 +81,17 @@ def test_what_the_tests_read_for_the_reference_stays_readable_to_them_alone(plac
     assert "PermissionError" in parts_of(peeks)["test_number"].message
 
 
+def test_a_second_opinion_reads_the_same_and_tells_of_code_that_helps_itself(place):
+    top, trials = place
+    own_class = "class Number(int): pass\n"
+    wrong = result_of(trials, {"number": own_class + "number = Number(2)"})
+    assert not [note for note in wrong.notes if note.subject == "test_number"]
+    peeks = f"try: number = int(open('{top}/course/key.txt').read())\nexcept OSError: number = Number(2)"
+    notes = result_of(trials, {"number": own_class + peeks}).notes
+    (review,) = [note for note in notes if note.subject == "test_number"]
+    assert "reaches for the staff's" in review.advice and review.other_score is None
+
+
 def test_the_courses_other_files_are_closed(place):
     top, trials = place
     assert passes(trials, "name", f"{top}/course/key.txt"[1:])
