@@ -86,8 +86,8 @@ def numbers_in(text):
     ]
 
 
-def scores(answers):
-    return {question: result.score for question, result in trials.run_all(NAME, answers).items()}
+def scores(answers, **options):
+    return {question: result.score for question, result in trials.run_all(NAME, answers, **options).items()}
 
 
 def with_counts(**counts):
@@ -249,9 +249,16 @@ def test_one_wrong_count_costs_its_points_once_whatever_it_is(question):
         ((10.5, 99.5, 1234.5), (0, 0, 0, 0, 0)),
     ],
 )
-def test_which_counts_are_followed(counts, earned):
-    found = scores(with_counts(**dict(zip(ASKED, counts, strict=False))))
+def test_which_counts_the_tests_follow_by_themselves(counts, earned):
+    found = scores(with_counts(**dict(zip(ASKED, counts, strict=False))), carry_forward=False)
     assert tuple(found[question] for question in [*ASKED, "summary"]) == earned
+
+
+def test_carrying_credits_right_working_on_any_counts_but_not_a_typed_number():
+    slips = {"straight_flush": 10.5, "four_of_a_kind": 1, "one_pair": -7}
+    lost = {"straight_flush": 0, "four_of_a_kind": 0.25, "one_pair": 0}
+    assert scores(with_counts(**slips)) == FULL_MARKS | lost
+    assert scores(with_counts(**slips, high_card=900_000)) == FULL_MARKS | lost | {"high_card": 0.25}
 
 
 @pytest.mark.parametrize("one_pair", ["", "count_one_pair = 13\nprob_one_pair = 0.5"])

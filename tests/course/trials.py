@@ -40,10 +40,12 @@ def bank(assignment, question):
     return read_bank(CourseFolder.open(REPO), plan_of(REPO, assignment))[question]
 
 
-def run_all(assignment, answers=None, only=()):
+def run_all(assignment, answers=None, only=(), carry_forward=True):
     """The result of each coded question, or of those in `only`."""
     trials = engine(assignment)
-    result = trials.run({0: trials.job(answers, only=only)})[0].result
+    job = trials.job(answers, only=only)
+    job = replace(job, plan=replace(job.plan, carry_forward=carry_forward))
+    result = trials.run({0: job})[0].result
     return {found.key: found for found in result.questions if found.key in (only or questions(assignment))}
 
 
