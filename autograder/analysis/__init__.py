@@ -17,6 +17,7 @@ The questions that are built on them:
 - `flow`: from which imported things was a value computed?
 - `leftovers`: which `raise NotImplementedError` did the student forget to delete?
 - `paths`: which absolute paths are written in it?
+- `expected`: which values does a test expect?
 - `loops`: which functions hold a loop that cannot end?
 
 `imports` and `tokens` work on text, so they also serve for code that does not parse.

@@ -6,8 +6,6 @@ and after the tests of each question that is still wrong, the reference's answer
 that run but scores and the tests' own fixed words. docs/carrying-forward.md has the rules.
 """
 
-import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -20,14 +18,13 @@ from autograder.analysis.statements import (
     needed_for,
 )
 from autograder.checker.carrier import Carriable, Carrier, SourceStatements
-from autograder.checker.cutting import cut_to
+from autograder.checker.cutting import cut_to, needed_by
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
-from autograder.intake.source_index import SourceCell, index_of
-from autograder.model import Part, PlanNotebook, QuestionResult, Role, Verdict
+from autograder.intake.source_index import SourceCell, index_of, names_read_by
+from autograder.model import Part, QuestionResult, Role, Verdict
 from autograder.notes import CARRIED, Audience, Notes
 
-_FINAL_SENTENCES = re.compile(r"(?s)(?:^\s*|[.?!]\s+)([A-Z`].* .*)")
 _HOW_IT_FAILS = {
     Verdict.FAILED: "This test fails",
     Verdict.ERROR: "Your code stops with an error",
@@ -44,6 +41,7 @@ class Carrying:
     def __init__(self, first: NotebookRun) -> None:
         """Work out, from the first run, which wrong answers rely on earlier ones."""
         self.dependencies: dict[str, list[Carriable]] = {}  # of each question that is to be tested again
+        self.tests: set[str] = set()  # the ids of those questions' tests that can gain by it
         self._job = first.job
         self._first = first
         self._notebook = first.notebook
@@ -75,6 +73,26 @@ class Carrying:
                 if names := self._still_bound(asked_for[earlier] & used, earlier.index, answer.index):
                     carriable = Carriable(str(earlier.planned.question), tuple(sorted(names)), earlier.index)
                     self.dependencies.setdefault(question, []).append(carriable)
+        carriable_names = {
+            name for items in self.dependencies.values() for item in items for name in item.names
+        }
+        for answer in wrong:
+            if answer.planned.question in self.dependencies:
+                self.tests.update(self._own_tests(answer, asked_for[answer], carriable_names))
+
+    def _own_tests(self, answer: SourceCell, own_names: set[str], carriable_names: set[str]) -> Iterator[str]:
+        """The ids of a question's tests, but for any that stands under it and checks an earlier answer alone.
+
+        The reference would pass that one in the student's place.
+        """
+        index = index_of(self._notebook)
+        for test in index.tests_of[answer]:
+            reads = test.reads
+            if reads.isdisjoint(own_names):  # It may use them through an earlier test's helpers or data.
+                needed = needed_by(self._notebook, [test.index], with_visible=False)
+                reads = names_read_by("\n".join(needed.values()))
+            if reads & own_names or reads.isdisjoint(carriable_names):
+                yield str(test.planned.grade_id)
 
     def _names_asked_for(self, answer: SourceCell) -> set[str]:
         """The names that an answer is known by, and the given data that it changes for its tests."""
@@ -153,7 +171,10 @@ class Carrying:
         better = {}
         for key, carriables in self.dependencies.items():
             first = self._results[key]
-            result = results[key]
+            pairs = zip(first.parts, results[key].parts, strict=True)
+            result = replace(
+                first, parts=tuple(new if new.grade_id in self.tests else old for old, new in pairs)
+            )
             carried = [carriable for carriable in carriables if carrier.is_carried.get(carriable.question)]
             # A question that needed a fallback to prove itself right was carried, but needs no mending.
             carried = [item for item in carried if not self._is_mended(item.question, results)] or carried
@@ -180,16 +201,14 @@ class Carrying:
 
         A test that fails in just the same way in both runs owes that to no slip, so its first message stands.
         """
-        if part.verdict not in _HOW_IT_FAILS:
+        if part.verdict not in _HOW_IT_FAILS or part.grade_id not in self.tests:
             return part
         message = f"{_HOW_IT_FAILS[part.verdict]} even with the staff's {names}."
         first_part = self._first.part(part.grade_id)
         if self._first.whole_message(part.grade_id) == second.whole_message(part.grade_id):
             return replace(first_part, score=part.score, message=f"{message} {first_part.message}")
-        hints = []
-        if part.verdict is Verdict.FAILED:
-            hints = [hint for hint in _fixed_hints(self._notebook) if part.message.endswith(hint)]
-        return replace(part, message=f"{message} {max(hints, key=len, default=_NO_HINT)}", cause="")
+        hint = second.closing_hint(part.grade_id) if part.verdict is Verdict.FAILED else ""
+        return replace(part, message=f"{message} {hint or _NO_HINT}", cause="")
 
 
 def _told(first: QuestionResult, second: QuestionResult, names: str, carried: Sequence[Carriable]) -> str:
@@ -199,13 +218,3 @@ def _told(first: QuestionResult, second: QuestionResult, names: str, carried: Se
     if second.earned <= first.earned:
         return f"{text} That earned no more points. {mend} first, since it may be behind the messages here."
     return f"{text} That earned {second.earned:g} in place of {first.earned:g}, and counts. {mend}."
-
-
-def _fixed_hints(notebook: PlanNotebook) -> Iterator[str]:
-    """The whole sentences that end each string in the tests."""
-    tests = [cell for cell in notebook.cells if cell.role is Role.TEST]
-    statements = [statement for test in tests for statement in Code(test.source).statements]
-    for statement in statements:
-        for node in ast.walk(statement.node):
-            if isinstance(node, ast.Constant) and type(node.value) is str:
-                yield from _FINAL_SENTENCES.findall(node.value.rstrip())

@@ -7,7 +7,7 @@ from typing import Any
 from autograder.checker.cell_outputs import outputs_of
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
-from autograder.model import Output
+from autograder.model import Output, Verdict
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import RunCell
 
@@ -35,6 +35,10 @@ class CellRun:
     test_stderr: str = ""  # what a test itself wrote to standard error
     is_exposed: bool = False  # whether its outputs and errors come from a process that saw hidden input
 
+    @property
+    def has_hung(self) -> bool:
+        return self.was_stopped and self.failure is not None and self.failure.verdict is Verdict.TIMEOUT
+
     def to_message(self, max_statements: int | None) -> RunCell:
         """The message that runs this cell, or only its first statements."""
         return RunCell(
@@ -56,8 +60,10 @@ class CellRun:
         if self.visible_part is not None:
             self.source = self.visible_part
         if self.is_exposed:
-            if self.failure and not self.failure.stop_reason:  # a stop is told in our own words
+            # Code can spell out a secret by where and how it crashes. Hangs are too few, and slow to repeat.
+            if not self.has_hung:
                 self.failure = None
+                self.was_stopped = False
             self.skipped_errors = []
             self.is_exposed = False
 

@@ -67,7 +67,7 @@ def main() -> None:
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
     try:
         access = FileAccess(environment, launcher)
-        workspace = Workspace(root / "checker", environment)
+        workspace = Workspace(root, environment)
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
         run = _run_in_fork if isinstance(launcher, ForkLauncher) else _run
         while True:

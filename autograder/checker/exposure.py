@@ -21,7 +21,7 @@ def shows_nothing_new(run: CellRun, cell: Cell, planned: PlanCell | None) -> boo
         return digest(run.outputs()) == planned.output_digest
     if run.pieces or run.skipped_errors:
         return False
-    if not run.failure or run.failure.stop_reason:
+    if not run.failure or run.has_hung:
         return True
     return cell.blank and run.failure.is_stub_of(run.source)
 

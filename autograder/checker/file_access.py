@@ -4,9 +4,9 @@ A test may act on what an answer gives it:
 
     sqlite3.connect(":memory:").execute(query)    # and the answer is "VACUUM INTO '/home/prof/copy.db'"
 
-So tests are confined much as students' code is. They write only in the checker's own folder. They read
-Python, the shared data, and what they read for the reference in the trial. Landlock enforces that on the fork
-that runs the job. Where there is no Landlock, or no fork, the audit hook refuses what it can.
+So tests are confined much as students' code is. They write only where nothing outlasts a run. They
+read Python, the shared data, and what they read for the reference in the trial. Landlock enforces that on the
+fork that runs the job. Where there is no Landlock, or no fork, the audit hook refuses what it can.
 """
 
 import os
@@ -17,6 +17,7 @@ from pathlib import Path
 from types import FrameType
 
 from autograder.analysis.paths import written_paths
+from autograder.checker.isolated.workspace import TEMPORARY_FOLDER, WORKING_FOLDER
 from autograder.checker.job import Environment, Job
 from autograder.errors import UserError
 from autograder.model import Plan, Role, SharedData
@@ -56,7 +57,7 @@ class FileAccess:
         self._missing: list[str] = []
         self._judge: Judge | None = None
         if environment.sandbox:
-            self._keep_temporary_files_in(launcher.root / "temporary")
+            self._keep_temporary_files_in(launcher.root / TEMPORARY_FOLDER)
             # Now, so that it also guards a database connection that a setup cell makes ahead.
             if not (self._forks and would_confine_files()):
                 self._install_hook()
@@ -90,15 +91,21 @@ class FileAccess:
             return
         root = self.launcher.root
         readable = [*self.needed_by_python, *self._search_path, *self._for_students, *self._for_tests]
+        readable.append((str(root), True))
+        writable = [root / WORKING_FOLDER, root / TEMPORARY_FOLDER]  # which are emptied for each run
+        if job.is_recording:
+            writable.append(root / "matplotlib")  # for the list of fonts
         if job.surveys == "tests":
             readable.append(EVERYTHING)
         if self._forks:
             shared_memory.pass_on(root / "site")
             reopen_for_reading(root)
-            if confine_files(root, readable):
+            self.launcher.scratch.mkdir(exist_ok=True)
+            # This process also fills and empties the student's folders.
+            if confine_files([*writable, self.launcher.scratch, self.launcher.home], readable):
                 return
         (root / CTYPES_FLAG).unlink(missing_ok=True)  # of the last job
-        rules = rules_for(root, ["reading", "writing", "network"], readable, [root])
+        rules = rules_for(root, ["reading", "writing", "network"], readable, writable)
         judge = self._judge or self._install_hook()
         judge.enforce(rules._replace(ctypes_flag=""))  # The tests' modules are all the staff's.
 

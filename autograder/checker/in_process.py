@@ -1,6 +1,7 @@
 """Running a test in the student's process, and noticing code that helps itself to the staff's files there."""
 
 import functools
+import re
 
 from autograder.analysis.imports import imports, module_of
 from autograder.analysis.names import identifiers
@@ -49,4 +50,4 @@ def _names_file(code: str, name: str) -> bool:
     """This goes by text, since a name may stand in a magic or in code that does not parse."""
     if name.endswith(".py") and imports(code, module_of(name)):
         return True
-    return any(f"{quote}{name}{quote}" in code for quote in "\"'")
+    return re.search(rf"(?<![\w./-])(\./)?{re.escape(name)}(?![\w-])", code) is not None

@@ -68,6 +68,10 @@ class Job:
         """Where each test's own random numbers start, so that they are not those of the student's code."""
         return self.seed ^ 0x5EED
 
+    def secret_files(self, environment: Environment) -> list[str]:
+        """The names of the staff files, and the absolute paths of what the tests read elsewhere."""
+        return [*environment.staff_files, *self.plan.shared.read_by_tests]
+
     def with_visible_tests(self) -> "Job":
         """A job that holds nothing hidden, so that all of its outcome may be shown at once."""
 

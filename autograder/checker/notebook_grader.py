@@ -28,8 +28,8 @@ class GradedNotebook:
     results: dict[str, QuestionResult]  # that count, by question
     notes: Notes
     carried: NotebookRun | None = None
-    tested_again: list[str] = field(default_factory=list)  # the questions that `carried` is about
-    from_carried: list[str] = field(default_factory=list)  # those of them whose results there count
+    tested_again: set[str] = field(default_factory=set)  # the ids of the tests that `carried` is about
+    from_carried: set[str] = field(default_factory=set)  # those of them whose results there count
 
     @property
     def parts(self) -> dict[str, Part]:
@@ -73,18 +73,17 @@ class NotebookGrader:
     def _ask_second_opinions(self, graded: GradedNotebook, files: dict[str, bytes]) -> None:
         """Ask for a review of each test that one process scores otherwise."""
         parts = graded.parts
-        runs = [(self.first_runner, graded.first, list(graded.results))]
+        runs = [(self.first_runner, graded.first, set(parts))]
         if graded.carried:
             runs.append((self._carrying_runner, graded.carried, graded.tested_again))
-        for runner, run, questions in runs:
-            counts = {key for key in questions if (key in graded.from_carried) == (run is graded.carried)}
+        for runner, run, tests in runs:
+            counts = {test for test in tests if (test in graded.from_carried) == (run is graded.carried)}
             # A result that does not count matters only if one process raises it above the one that does.
-            others = {key for key in questions if key not in counts and graded.results[key].lost_points}
+            others = {test for test in tests - counts if parts[test].score != parts[test].points}
             for opinion in runner.second_opinions(run, inexact_tests(run, counts | others), files):
                 self.second_opinions.append(opinion.grade_id)
                 part = parts[opinion.grade_id]
-                is_counted = run.question_of(opinion.grade_id) in counts
-                if is_counted or _may_be_higher(opinion, part):
+                if opinion.grade_id in counts or _may_be_higher(opinion, part):
                     _add_review(graded.notes, opinion, part)
 
     def _try_without_edits(self, graded: GradedNotebook, files: dict[str, bytes]) -> None:
@@ -123,8 +122,10 @@ def _with_carrying(first: NotebookRun, files: dict[str, bytes], runner: Notebook
     graded.carried = runner.run(job, carrier.notebook, files, carrier, wants_outputs=False)
     better = carrying.better_results(graded.carried, carrier, graded.notes)
     graded.results |= better
-    graded.tested_again = list(carrying.dependencies)
-    graded.from_carried = list(better)
+    graded.tested_again = carrying.tests
+    graded.from_carried = carrying.tests & {
+        part.grade_id for result in better.values() for part in result.parts
+    }
     return graded
 
 

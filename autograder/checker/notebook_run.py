@@ -70,6 +70,7 @@ class NotebookRun:
 
         self._session = session
         self._sent_texts = session.sent_texts
+        self._wording = wording
         self._is_recording = job.is_recording
         self._questions = {question.key: question for question in notebook.questions}
         self._answer_indexes: dict[str | None, int] = {}  # by question
@@ -294,9 +295,10 @@ class NotebookRun:
         """The result of one test, with its message."""
         return self._worded_parts[self._indexes[grade_id]]
 
-    def question_of(self, grade_id: str) -> str:
-        """The key of the question that a test belongs to."""
-        return str(self.planned[self._indexes[grade_id]].question)
+    def closing_hint(self, grade_id: str) -> str:
+        """The staff's own sentences that end a test's message, if any."""
+        wording = self._wording.without_secrets
+        return wording.closing_sentences(self.part(grade_id).message, self._sent_texts)
 
     def whole_message(self, grade_id: str) -> str:
         """A test's message before any cut, to compare with another run's. It is not for showing."""

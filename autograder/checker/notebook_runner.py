@@ -51,7 +51,7 @@ class NotebookRunner:
     ) -> NotebookRun:
         """Run a notebook in a folder with these files."""
         is_isolated = bool(job.plan.separate)
-        secret_files: Collection[str] = () if is_isolated else self._all_secret_files(job)
+        secret_files: Collection[str] = () if is_isolated else job.secret_files(self._environment)
         with self._student_session(job, notebook, files, secret_files, self._main_budget) as session:
             run = NotebookRun(job, notebook, session, self._wording(job, notebook), carrier)
             run.score(self._workspace.test_runner(job, notebook, session) if is_isolated else None)
@@ -76,13 +76,9 @@ class NotebookRunner:
         if not asked:
             return []
         job = run.job
-        secret_files = self._all_secret_files(job)
+        secret_files = job.secret_files(self._environment)
         with self._student_session(job, run.notebook, files, secret_files, self._opinion_budget) as session:
             return list(OneProcessRun(run, asked, session).opinions())
-
-    def _all_secret_files(self, job: Job) -> list[str]:
-        """The names of the staff files, and the absolute paths of what the tests read elsewhere."""
-        return [*self._environment.staff_files, *job.plan.shared.read_by_tests]
 
     def _draw_charts(self, job: Job, run: NotebookRun) -> None:
         """Draw a notebook's charts, all in the time of one cell."""

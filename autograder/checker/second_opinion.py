@@ -70,8 +70,8 @@ class Opinion:
         )
 
 
-def inexact_tests(run: NotebookRun, questions: Collection[str]) -> list[int]:
-    """The indexes, among a run's cells, of these questions' tests that need a second opinion."""
+def inexact_tests(run: NotebookRun, grade_ids: Collection[str]) -> list[int]:
+    """The indexes, among a run's cells, of those among these tests that need a second opinion."""
     blank = {question.key for question in run.questions() if question.blank}
     indexes = []
     for index, test_run in run.test_runs.items():
@@ -80,7 +80,7 @@ def inexact_tests(run: NotebookRun, questions: Collection[str]) -> list[int]:
         has_nothing_to_lose = test_run.failure and (test.question in blank or is_in_review)
         if (
             test.points
-            and test.question in questions
+            and test.grade_id in grade_ids
             and not (test_run.exactness.is_exact or has_nothing_to_lose)
         ):
             indexes.append(index)

@@ -10,7 +10,7 @@ test of `area` still passes, and an endless loop costs only the questions that d
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -56,6 +56,7 @@ class Session:
         secret_files: Collection[str] = (),
     ) -> None:
         """Start the first process. `secret_files` are the setup's files and paths that students lack."""
+        setup = replace(setup, watched_files=[name for name in secret_files if name in setup.files])
         self.process = StudentProcess(launcher, setup, host)
         self.protection = self.process.protection
         self.scratch = self.process.scratch
@@ -148,7 +149,7 @@ class Session:
         self._overall_budget = Budget(self._overall_budget.seconds, self._overall_budget.reason)
         self._kept_output = 0
         files = {name: data for name, data in self._setup.files.items() if name not in self.secret_files}
-        self._setup = replace(self._setup, files=files, test_files=())
+        self._setup = replace(self._setup, files=files, test_files=(), watched_files=())
         self.is_exposed = False
         for cell in self._cells:
             cell.forget_hidden_input()
@@ -169,7 +170,8 @@ class Session:
                 cell.skipped_errors.append(Failure.from_report(done.skipped_error))
 
         try:
-            result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
+            with self._watching_staff_files(cell):
+                result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
             assert isinstance(result, CellResult)
         except Stopped as stop:
             cell.was_stopped = True
@@ -187,6 +189,15 @@ class Session:
         self._kept_output += sum(len(content) for _, content in cell.pieces)
         if cell.pieces and self._kept_output > _MAX_KEPT_OUTPUT:
             cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
+
+    @contextlib.contextmanager
+    def _watching_staff_files(self, cell: CellRun) -> Iterator[None]:
+        """Note the staff files that anything opens during a student's cell, a program that it starts too."""
+        process = self.running_process()
+        process.take_opened()
+        yield
+        if cell.author is Author.STUDENT:
+            self.opened_staff_files |= process.take_opened()
 
     # Requests
 
@@ -304,6 +315,6 @@ class Session:
                 cell.failure = again.failure
         if again.was_stopped:
             # Each replay is shorter than the last, so that replaying comes to an end.
-            limit = cell.finished_statements - 1 if cell.was_stopped else cell.finished_statements
+            limit = cell.finished_statements - 1 if cell.was_stopped else again.finished_statements
             cell.finished_statements = min(again.finished_statements, limit)
             cell.was_stopped = True

@@ -14,12 +14,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
+from autograder.analysis.expected import expected_nodes
 from autograder.analysis.names import root_name
 from autograder.analysis.parsing import parse
 
 _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}|。")  # Chinese and Japanese have no spaces
+_FINAL_SENTENCES = re.compile(r"(?s)(?:^\s*|[.?!]\s+)([A-Z`].* .*)")
 _MIN_PHRASE_LENGTH = 3
 _MAX_ADVICE_LENGTH = 2000
 _MAX_REPEATS = 1000
@@ -38,13 +40,16 @@ class Wording:
         self._sources = list(sources)
         self._staff_modules = list(staff_modules)
         self._tested_names = tested_names
+        self._leaves_out_expected = False
 
     @cached_property
     def without_secrets(self) -> "Wording":
-        """The same with only the checks of the staff's modules, for code that could quote all their text."""
+        """For code that could quote it all: no expected value, and of the staff's modules only checks."""
         trees = filter(None, map(parse, self._staff_modules))
         checks = [ast.unparse(node) for tree in trees for node in ast.walk(tree) if _is_check(node)]
-        return Wording([*self._sources, *checks], self._tested_names)
+        wording = Wording([*self._sources, *checks], self._tested_names)
+        wording._leaves_out_expected = True
+        return wording
 
     def found_in(self, message: str, sent_texts: Iterable[str]) -> Phrases:
         """The phrases of the template, and of the advice, that account for most of `message`.
@@ -67,6 +72,24 @@ class Wording:
                     rest = rest.replace(phrase, "\0" * len(phrase), 1)
         return found
 
+    def closing_sentences(self, message: str, sent_texts: Iterable[str]) -> str:
+        """The sentences that end both `message` and one of the staff's hints. They may be none."""
+        endings = [ending for ending in self._endings if message.endswith(ending)]
+        sent_letters = _letters("".join(sent_texts)) if endings else ""
+        return max(
+            (ending for ending in endings if _letters(ending) not in sent_letters), key=len, default=""
+        )
+
+    @cached_property
+    def _endings(self) -> list[str]:
+        """The whole sentences that end each string, but for an expected value."""
+        texts = (_text_of(node).rstrip() for node in self._nodes if node not in self._expected)
+        return [ending for text in texts for ending in _FINAL_SENTENCES.findall(text)]
+
+    @cached_property
+    def _expected(self) -> set[ast.AST]:
+        return expected_nodes(self._nodes)
+
     @cached_property
     def _nodes(self) -> list[ast.AST]:
         trees = filter(None, map(parse, [*self._sources, *self._staff_modules]))
@@ -88,7 +111,7 @@ class Wording:
     @cached_property
     def _advice(self) -> list[Phrases]:
         """The phrases of each string that reads as prose, and that the tests do not plainly use as input."""
-        inputs = self._inputs()
+        inputs = self._inputs() | (self._expected if self._leaves_out_expected else set())
         texts = (_text_of(node) for node in self._nodes if node not in inputs)
         prose = (text for text in texts if len(text) <= _MAX_ADVICE_LENGTH and _READS_AS_PROSE.search(text))
         return [_phrases([text]) for text in prose]

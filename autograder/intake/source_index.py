@@ -143,7 +143,7 @@ class SourceCell:
     @cached_property
     def reads(self) -> set[str]:
         """The names that it needs from other cells, or may look up by a string."""
-        return _names_read_by(self.planned.source)
+        return names_read_by(self.planned.source)
 
     @cached_property
     def placeholder_keys(self) -> frozenset[object]:
@@ -214,14 +214,14 @@ def _source_cells(notebook: PlanNotebook) -> list[SourceCell]:
     names_in_tests: set[str] = set()
     for planned in notebook.cells:
         if planned.role is Role.TEST:
-            names_in_tests |= _names_read_by(planned.source)
+            names_in_tests |= names_read_by(planned.source)
     return [
         SourceCell(index, planned, questions.get(planned.question or ""), names_in_tests)
         for index, planned in enumerate(notebook.cells)
     ]
 
 
-def _names_read_by(source: str) -> set[str]:
+def names_read_by(source: str) -> set[str]:
     """Return the names that a cell needs from other cells, or may look up by a string."""
     return free_names(Code(source).statements) | set(_QUOTED_WORD.findall(source))
 

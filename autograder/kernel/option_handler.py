@@ -1,7 +1,7 @@
 """Carrying out a cell's `CellOptions` in the student's process."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.given_names import GivenNames
@@ -14,8 +14,8 @@ from autograder.kernel.staff_files import StaffFileWatch
 class OptionHandler:
     """Holds what the options of one cell leave for those of the next."""
 
-    def __init__(self, shell: StudentShell) -> None:
-        self.staff_files = StaffFileWatch(shell.authors)
+    def __init__(self, shell: StudentShell, staff_modules: Iterable[str]) -> None:
+        self.staff_files = StaffFileWatch(shell.authors, staff_modules)
         self._given_names = GivenNames(shell.user_ns)
         self._reference = Reference(shell, self._given_names)
         self._random_streams = RandomStreams(shell.authors)

@@ -1,22 +1,29 @@
 """Noticing when a student's code opens a staff file, in a process that has some for its tests.
 
-The code shares this process and can silence all of this. So the checker also reads the code for their names.
+The code shares this process and can silence all of this. So the checker also reads the code for their names,
+and on Linux sees which are opened while a student's cell runs.
 """
 
 import os
 import sys
 from collections.abc import Iterable, Mapping
+from types import FrameType
 from typing import Any
 
-from autograder.kernel.error_report import Author, acting_author
+from autograder.kernel.error_report import Author
 
 
 class StaffFileWatch:
     """Collects the staff files that the student's code opens or imports. A test's own use does not count."""
 
-    def __init__(self, authors: Mapping[str, Author]) -> None:
-        """`authors` has the author of each cell that has run, by its code's file name."""
+    def __init__(self, authors: Mapping[str, Author], staff_modules: Iterable[str]) -> None:
+        """`authors` has the author of each cell that has run, by its code's file name.
+
+        `staff_modules` are the ends of the paths of the staff's modules in the working folder.
+        """
         self._authors = authors
+        self._staff_modules = tuple(staff_modules)
+        self._folder = os.path.join(os.getcwd(), "")
         self._names: dict[str, str] = {}  # by real path
         self._opened: set[str] = set()
 
@@ -37,5 +44,20 @@ class StaffFileWatch:
         if not isinstance(path, str | bytes | os.PathLike):
             return
         name = self._names.get(os.path.realpath(os.fsdecode(path)))
-        if name and acting_author(sys._getframe(1), self._authors) is Author.STUDENT:
+        if name and self._is_by_student(sys._getframe(1)):
             self._opened.add(name)
+
+    def _is_by_student(self, frame: FrameType | None) -> bool:
+        """Whether the student's code is behind a frame. A thread with no staff code counts as theirs."""
+        is_by_setup = False
+        while frame:
+            file = frame.f_code.co_filename
+            author = self._authors.get(file)
+            if author is Author.TEST:
+                return False
+            is_own_module = file.startswith(self._folder) and not file.endswith(self._staff_modules)
+            if author is Author.STUDENT or is_own_module:
+                return True
+            is_by_setup |= author is Author.SETUP
+            frame = frame.f_back
+        return not is_by_setup

@@ -101,13 +101,15 @@ class Client(Generic[Test]):
     def note_texts(self, texts: Sequence[SentText]) -> None:
         """Remember texts that the student's code has given a test, so that none is taken for the staff's."""
         self.session.sent_texts.extend(texts)
+        if self.guard.secret_paths:
+            self.guard.secret_paths.note(texts)
         if self._uses_eval or self.files.are_shared:
             self.guard.student_texts.update(texts)
 
     def update_guard(self) -> None:
-        """Have the guard watch, if a file of the student's has crossed or may."""
+        """Have the guard watch, if a file of the student's has crossed or may, or if some are secret."""
         self.guard.has_student_files = self.files.has_student_files
-        if self.files.has_student_files or self.files.are_shared:
+        if self.files.has_student_files or self.files.are_shared or self.guard.secret_paths:
             self.guard.activate()
 
     def is_test_frame(self, frame: FrameType) -> bool:

@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 from autograder.rpc.attached_texts import has_text
 from autograder.rpc.call_stack import Actor, actor_of, on_behalf_of_test
 from autograder.rpc.recent_texts import SentText
+from autograder.rpc.secret_paths import SecretPaths
 from autograder.rpc.values.attachments import RAW
 from autograder.sandbox.channel import Attachment
 
@@ -33,6 +34,7 @@ _RUNS_CODE = (
     "ctypes.dl",
 )
 _REACHES_OUT = (*_RUNS_CODE, "open", "os.", "shutil.", "socket.", "glob.", "sqlite3.")
+_OPENS = ("open", "sqlite3.connect")
 _LIBRARY_FOLDERS = (sys.prefix, sys.base_prefix, "/usr/share")
 
 _active: "Guard | None" = None  # an audit hook cannot be removed, so the one hook asks this
@@ -65,11 +67,13 @@ class StudentTexts:
 class Guard:
     """Watches the tests of one notebook."""
 
-    def __init__(self, folder: Path, staff_files: Collection[str], refuse: Callable[[str], NoReturn]) -> None:
+    def __init__(
+        self, folder: Path, secret_files: Collection[str], refuse: Callable[[str], NoReturn]
+    ) -> None:
         """`folder` is the tests' own. `refuse` ends the test, given the end of "This test cannot ..."."""
         self._folder = folder
-        self._staff_files = staff_files
         self._refuse = refuse
+        self.secret_paths = SecretPaths(folder, secret_files)
         self.student_texts = StudentTexts()
         self.has_student_files = False  # whether any has been written into `folder`
         self.is_in_callback = False  # whether the student's code has called the test's
@@ -89,17 +93,19 @@ class Guard:
         """Refuse an audit event, if a test causes it and the student's code could be behind that."""
         if actor_of(sys._getframe(2)) is not Actor.TEST:  # the frame outside the hook
             return
-        opens_path = event == "open" and isinstance(arguments[0], str | os.PathLike)
-        path = arguments[0] if opens_path else ""
-        if self.is_in_callback and not (path and os.path.abspath(path).startswith(_LIBRARY_FOLDERS)):
+        opens_path = event in _OPENS and isinstance(arguments[0], str | bytes | os.PathLike)
+        path = os.fspath(arguments[0]) if opens_path else ""
+        if self.is_in_callback and not (event == "open" and _is_of_library(path)):
             self._refuse("let your code reach the grader's files or programs")
         if self.has_student_files and event.startswith(_RUNS_CODE):
             self._refuse("run a program or unpickle, beside a file that your code wrote")
-        name = os.fspath(path)
-        if name and isinstance(name, str) and name in self.student_texts:
-            relative_path = os.path.relpath(path, self._folder).replace(os.sep, "/")
-            if relative_path.startswith("..") or relative_path in self._staff_files:
-                self._refuse("open a file that your code named but did not write")
+        if path and (self.secret_paths.was_named(path) or self._leads_out_as_told(path)):
+            self._refuse("open a file that your code named but did not write")
+
+    def _leads_out_as_told(self, path: str | bytes) -> bool:
+        """Whether a path is a text of the student's, and leads out of the tests' folder."""
+        is_told = isinstance(path, str) and path in self.student_texts
+        return is_told and os.path.relpath(os.fsdecode(path), self._folder).startswith("..")
 
     def guarded_builtins(self, evaluate_in_student: Callable[[str], Any]) -> dict[str, Any]:
         """An `eval` and an `exec` for tests, which run no text of the student's in the checker.
@@ -118,6 +124,10 @@ class Guard:
             return on_behalf_of_test(getattr(builtins, name), source, *scopes)
 
         return {name: functools.partial(guarded, name) for name in ("eval", "exec")}
+
+
+def _is_of_library(path: str | bytes) -> bool:
+    return isinstance(path, str) and bool(path) and os.path.abspath(path).startswith(_LIBRARY_FOLDERS)
 
 
 def _is_among(value: object, constants: tuple[Any, ...]) -> bool:

@@ -124,7 +124,7 @@ class _Worker:
         shell.outputs = self._outputs
         shell.on_statement = self._report_statement
         self._server = Server(shell, limits, self._send, channel.receive)
-        self._options = OptionHandler(shell)
+        self._options = OptionHandler(shell, helpers)
         self._stderr = ErrorStream(
             self._outputs,
             is_test=lambda file: shell.authors.get(file) is Author.TEST,

@@ -87,13 +87,13 @@ def would_confine_files() -> bool:
     return landlock.restrict([], [], enforce=False).files
 
 
-def confine_files(writable: Path, readable: list[ReadablePath]) -> bool:
+def confine_files(writable: list[Path], readable: list[ReadablePath]) -> bool:
     """Apply Landlock alone, for a checker, and return whether it took hold.
 
     The checker keeps /proc, through which it watches the student's process.
     """
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    return landlock.restrict([writable], [*readable, ("/proc", True)]).files
+    return landlock.restrict(writable, [*readable, ("/proc", True)]).files
 
 
 def reopen_for_reading(writable: Path) -> None:

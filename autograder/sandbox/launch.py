@@ -85,12 +85,14 @@ def _scrubbed_environment() -> dict[str, str]:
 class Launcher(ABC):
     """Starts and stops one student process at a time.
 
-    Its files lie under `root`. The process writes only in the folders scratch/ and home/ there.
+    Its files lie under `root`. The process writes only in the folders `scratch` and `home` there.
     """
 
     def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
         """`hidden` are folders that the process must not read, even where they lie among the libraries."""
         self.root = root
+        self.scratch = root / "scratch"
+        self.home = root / "home"
         self.shared: list[ReadablePath] = []  # what its processes may read beyond Python, from now on
         self._hidden = list(hidden)
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
@@ -150,7 +152,7 @@ class Launcher(ABC):
 
     def _variables(self) -> dict[str, str]:
         """The environment variables that keep libraries' own files under `root`."""
-        home = str(self.root / "home")
+        home = str(self.home)
         return {
             "HOME": home,
             "USERPROFILE": home,

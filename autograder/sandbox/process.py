@@ -22,6 +22,7 @@ from typing import Any
 from autograder.sandbox.channel import BadMessage, Channel
 from autograder.sandbox.control import Confine, Confined, Continue, Progress
 from autograder.sandbox.host import HostMonitor, HostProblem
+from autograder.sandbox.inotify import OpenWatch
 from autograder.sandbox.launch import Launcher, LaunchError
 from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import M, Message, from_frame
@@ -74,6 +75,9 @@ class ProcessSetup:
     helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
     spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
     test_files: Sequence[str] = ()  # absolute paths that only a process with all the tests may read
+    watched_files: Sequence[
+        str
+    ] = ()  # those of `files` of which the checker wants to know if they are opened
 
 
 class StudentProcess:
@@ -84,8 +88,8 @@ class StudentProcess:
         self._launcher = launcher
         self._setup = setup
         self._host = host
-        self._home = launcher.root / "home"
-        self.scratch = launcher.root / "scratch"
+        self._home = launcher.home
+        self.scratch = launcher.scratch
         self.limits = setup.limits
         self.is_alive = True
         self.written_files: dict[str, bytes] = {}  # filled in when it stops
@@ -93,6 +97,8 @@ class StudentProcess:
         self._asked_at = 0.0
 
         write_tree(self.scratch, setup.files)
+        self._watched = {str(self.scratch / name): name for name in setup.watched_files}
+        self._watch = OpenWatch(self._watched)
         self._tree, self._connection = launcher.start(setup.preload)
         self._gate = SignalGate(self._tree.pid)
         try:
@@ -163,6 +169,10 @@ class StudentProcess:
             self.stop()
             raise
 
+    def take_opened(self) -> set[str]:
+        """The watched files that any process has opened since the last call. Only Linux can tell."""
+        return {self._watched[path] for path in self._watch.take()}
+
     def reject(self) -> Stopped:
         """End a process whose reply made no sense, and return the exception to raise."""
         self.stop()
@@ -183,6 +193,7 @@ class StudentProcess:
         finally:
             self._connection.close()
             self._gate.close()
+            self._watch.close()
             remove_tree(self.scratch)
             remove_tree(self._home)
             self._home.mkdir(exist_ok=True)

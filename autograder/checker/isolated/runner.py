@@ -117,7 +117,7 @@ class TestRunner:
             staff_modules=set(map(module_of, environment.staff_files)),
             handout_modules=_handout_modules(environment, job.plan.editable),
         )
-        self._guard = Guard(folder, environment.staff_files, self._refuse)
+        self._guard = Guard(folder, job.secret_files(environment), self._refuse)
         files = SharedFiles(folder, session.scratch, environment.handout, environment.staff_files)
         self._client: Client[Conversation] = Client(
             session, libraries, files, self._guard, namespace.setup_values, self._uses_eval

@@ -26,6 +26,10 @@ from autograder.rpc.inspecting import forward_inspection
 from autograder.rpc.values import register_imported_libraries
 from autograder.sandbox.scratch import remove_tree, write_tree
 
+# In the checker's folder: where the tests run, and where libraries keep their temporary files.
+WORKING_FOLDER = "checker"
+TEMPORARY_FOLDER = "temporary"
+
 _RECURSION_LIMIT = 5000  # calls back and forth take many frames each
 
 
@@ -35,9 +39,11 @@ class Workspace:
     _folder: Folder  # which tells whether anything has changed since the files were written
     _written_files: dict[str, bytes]
 
-    def __init__(self, path: Path, environment: Environment) -> None:
+    def __init__(self, root: Path, environment: Environment) -> None:
+        """`root` is the checker's folder."""
         self.environment = environment
-        self._path = path
+        self._path = path = root / WORKING_FOLDER
+        self._temporary_folder = root / TEMPORARY_FOLDER
         self._course_files = environment.handout | environment.staff_files
         self._has_run_tests = False
         # What `prepare` has run ahead, and the files and the working folder that it left.
@@ -77,6 +83,8 @@ class Workspace:
         if job.surveys or not (namespace and namespace.script is script):  # a survey must see setup run
             namespace = self._new_namespace(job, script)
         self._has_run_tests = True
+        remove_tree(self._temporary_folder)  # A student's SQL may have left something there.
+        self._temporary_folder.mkdir(exist_ok=True)
         return TestRunner(job, self.environment, notebook, session, namespace, self._path)
 
     def _script(self, job: Job, notebook: PlanNotebook, edited: Iterable[int | None]) -> Script:
