@@ -18,6 +18,7 @@ from autograder.analysis.statements import (
     cached_code,
     free_names,
     names_bound_by,
+    names_used_by,
     needed_for,
 )
 from autograder.checker.session import Session
@@ -48,6 +49,23 @@ class SourceStatements:
         self.fresh_names = {
             index: names_bound_by(statements) - free_names(statements)
             for index, statements in self.by_index.items()
+        }
+        self._answers_classes = {
+            index: classes
+            for index, statements in self.by_index.items()
+            if notebook.cells[index].role is Role.ANSWER and (classes := _classes_in(statements))
+        }
+
+    def classes_behind(self, answer: int, names: Collection[str]) -> set[str]:
+        """The classes of earlier answers that these names of an answer use, however indirectly."""
+        if not any(index < answer for index in self._answers_classes):
+            return set()
+        statements = [
+            statement for index, cell in self.by_index.items() if index <= answer for statement in cell
+        ]
+        used = names_used_by(needed_for(statements, names))
+        return used & {
+            name for index, classes in self._answers_classes.items() if index < answer for name in classes
         }
 
 
@@ -96,12 +114,17 @@ class Carrier:
         }
         statements = [statement for cell in cells.values() for statement in cell]
         names = {name for carriable in self.carriables.values() for name in carriable.names}
-        needed = set(needed_for(statements, names))
-        changed = {name for statement in needed for name in statement.binds}
-        # Such a call may change its argument, as `shuffle(deck)` does.
-        calls = [statement for statement in statements if _arguments_of_call(statement) & changed]
-        needed.update(calls, needed_for(statements, {name for call in calls for name in call.uses}))
-        return [index for index, cell in cells.items() if not needed.isdisjoint(cell)]
+        while True:
+            needed = set(needed_for(statements, names))
+            changed = names_bound_by(needed)
+            # Such a call may change its argument, as `shuffle(deck)` does.
+            needed.update(statement for statement in statements if _arguments_of_call(statement) & changed)
+            indexes = [index for index, cell in cells.items() if not needed.isdisjoint(cell)]
+            # A cell runs whole, so what its other statements use is needed too.
+            used = names_used_by(statement for index in indexes for statement in cells[index])
+            if used <= names:
+                return indexes
+            names |= used
 
 
 class Feed:
@@ -167,6 +190,10 @@ class Feed:
     def _apply(self, carried: Collection[str] = (), released: Collection[str] = ()) -> None:
         if carried or released:
             self._session.apply(CellOptions(carried_names=sorted(carried), released_names=sorted(released)))
+
+
+def _classes_in(statements: list[Statement]) -> set[str]:
+    return {statement.node.name for statement in statements if isinstance(statement.node, ast.ClassDef)}
 
 
 def _defines_code(statement: Statement) -> bool:

@@ -71,6 +71,8 @@ class Carrying:
             used = self._names_used_by(answer)
             for earlier in wrong[: wrong.index(answer)]:
                 if names := self._still_bound(asked_for[earlier] & used, earlier.index, answer.index):
+                    # Or else `except` and `==` would tell the reference's class from the student's.
+                    names |= self._source.classes_behind(earlier.index, names)
                     carriable = Carriable(str(earlier.planned.question), tuple(sorted(names)), earlier.index)
                     self.dependencies.setdefault(question, []).append(carriable)
         carriable_names = {

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from autograder.checker.cell_outputs import outputs_of
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
+from autograder.kernel.seeding import RandomState
 from autograder.model import Output, Verdict
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import RunCell
@@ -20,7 +20,7 @@ class CellRun:
     source: str
     author: Author
     show: bool
-    random_state: list[Any] | None = None
+    random_state: RandomState | None = None
     history: Sequence[str] = ()
     options: CellOptions | None = None
     visible_part: str | None = None  # of a test whose source has a hidden part too

@@ -12,7 +12,6 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from autograder.analysis.names import has_code
 from autograder.analysis.statements import Code, keys_of
@@ -31,6 +30,7 @@ from autograder.checker.wording import Wording
 from autograder.files import digest
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
+from autograder.kernel.seeding import RandomState
 from autograder.model import (
     Output,
     Part,
@@ -65,7 +65,7 @@ class NotebookRun:
         self.notes = session.notes
         self.protection = session.protection
         self.test_runs: dict[int, TestRun] = {}  # of the isolated tests
-        self.random_states: dict[int, list[Any] | None] = {}  # that the other cells started from
+        self.random_states: dict[int, RandomState | None] = {}  # that the other cells started from
         self.profiles: dict[str, TestProfile] = {}  # as recorded in a trial, by test
 
         self._session = session

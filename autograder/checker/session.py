@@ -20,6 +20,7 @@ from autograder.checker.cell_run import CellRun
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author
 from autograder.kernel.outputs import Outputs
+from autograder.kernel.seeding import RandomState
 from autograder.kernel.stderr import MAX_TEST_STDERR
 from autograder.notes import Notes
 from autograder.rpc.failure import Failure
@@ -107,7 +108,7 @@ class Session:
         budget: Budget,
         author: Author,
         show: bool = True,
-        random_state: list[Any] | None = None,
+        random_state: RandomState | None = None,
         options: CellOptions | None = None,
     ) -> CellRun:
         """Run a cell. An error, a hang or a crash becomes the failure of the run that this returns."""

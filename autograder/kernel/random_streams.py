@@ -7,7 +7,7 @@ first swaps that one's state in:
     size = random.randint(1, 9)     # the test's stream
     assert len(deal(size)) == size  # `deal` shuffles, from the student's
 
-As when isolated, a seed that the test sets holds for the student's code too.
+A generator that the test has seeded is shared from then on, as under stock nbgrader.
 """
 
 import contextlib
@@ -19,7 +19,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from autograder.kernel.error_report import Author, acting_author
-from autograder.kernel.seeding import entropy, random_state, seed_random, set_random_state
+from autograder.kernel.seeding import RandomState, entropy, random_state, seed_random, set_random_state
 
 
 class RandomStreams:
@@ -30,8 +30,8 @@ class RandomStreams:
         self._authors = authors
         self._is_in_test = False
         self._is_tests_turn = False  # whether the generators hold the test's state
-        self._waiting_state: list[Any] = []  # the other one's
-        self._was_seeded = False  # by the test, since the student's code last drew
+        self._waiting_state: RandomState = {}  # the other one's
+        self._seeded: set[str] = set()  # the names of the generators that the test has seeded
 
     def split(self) -> None:
         """Start to watch draws.
@@ -43,7 +43,7 @@ class RandomStreams:
             for name in module.__all__:
                 function = getattr(module, name)
                 if not isinstance(function, type) and not name.startswith(("get_", "set", "getstate")):
-                    setattr(module, name, self._watched(function, is_seed=name == "seed"))
+                    setattr(module, name, self._watched(function, module.__name__ if name == "seed" else ""))
         entropy.getrandbits = self._watched(entropy.getrandbits)  # type: ignore[method-assign]
         if sys.platform != "win32":
             os.register_at_fork(before=lambda: self._give_turn(to_test=False))
@@ -61,14 +61,18 @@ class RandomStreams:
         finally:
             self._give_turn(to_test=False)
             self._is_in_test = False
+            self._seeded.clear()
 
-    def _watched(self, function: Callable[..., Any], is_seed: bool = False) -> Callable[..., Any]:
+    def _watched(self, function: Callable[..., Any], seeds: str = "") -> Callable[..., Any]:
+        """`seeds` names the generator, if the function is its `seed`."""
+
         @functools.wraps(function)
         def draw(*arguments: Any, **keywords: Any) -> Any:
             if self._is_in_test:
                 is_by_test = acting_author(sys._getframe(1), self._authors) is Author.TEST
                 self._give_turn(to_test=is_by_test)
-                self._was_seeded |= is_seed and is_by_test
+                if seeds and is_by_test:
+                    self._seeded.add(seeds)
             return function(*arguments, **keywords)
 
         return draw
@@ -78,7 +82,7 @@ class RandomStreams:
             return
         self._is_tests_turn = to_test
         state = random_state()
-        if not self._was_seeded:
-            set_random_state(self._waiting_state)
+        set_random_state(
+            {name: other for name, other in self._waiting_state.items() if name not in self._seeded}
+        )
         self._waiting_state = state
-        self._was_seeded = False

@@ -17,7 +17,7 @@ from typing import Any
 
 from autograder.kernel.error_report import ErrorReport
 from autograder.kernel.given_names import GivenNames
-from autograder.kernel.seeding import random_state, set_random_state
+from autograder.kernel.seeding import RandomState, random_state, set_random_state
 from autograder.kernel.shell import StudentShell
 
 _ABSENT: Any = object()
@@ -31,8 +31,8 @@ class Reference:
         self._given_names = given_names
         self._names = vars(shell.reference_module)
         self._displaced: dict[str, Any] = {}  # the student's own value for each carried name
-        self._random_state: list[Any] | None = None  # where the reference's last cell left it
-        self._setup_states: dict[int | None, list[Any]] = {}  # where each setup cell began in the notebook
+        self._random_state: RandomState | None = None  # where the reference's last cell left it
+        self._setup_states: dict[int | None, RandomState] = {}  # where each setup cell began in the notebook
 
     def note_setup(self, index: int) -> None:
         """The notebook is about to run the setup cell with this index."""
@@ -71,11 +71,10 @@ class Reference:
         """Bind the reference's values in the student's notebook.
 
         Data goes as a copy, since the student's later cells may change what the reference's still need. What
-        the reference's functions use stays one object, so that what they do to it shows.
+        the carried functions use stays one object, so that what they do to it shows.
         """
         notebook = self._shell.user_ns
-        functions = [value for value in self._names.values() if type(value) is types.FunctionType]
-        used = {name for function in functions for name in function.__code__.co_names} & self._names.keys()
+        used = self._used_by_functions([*self._displaced, *names])
         copies = {id(self._names[name]): self._names[name] for name in used}  # the memo of `deepcopy`
         for name in names:
             if name not in self._names:
@@ -94,8 +93,22 @@ class Reference:
             if notebook[name] is _ABSENT:
                 del notebook[name]
 
+    def _used_by_functions(self, names: Collection[str]) -> set[str]:
+        """The reference's names that its functions among these mention, however indirectly."""
+        used: set[str] = set()
+        pending = list(names)
+        while pending:
+            value = self._names.get(pending.pop())
+            if type(value) is types.FunctionType:
+                new = (self._names.keys() & value.__code__.co_names) - used
+                used |= new
+                pending += new
+        return used
+
     def _share_setup_classes(self) -> None:
-        """Use the notebook's copy of each setup class, or `except` and `isinstance` would tell two apart."""
+        """Use the notebook's setup classes and sentinels, or `except` and `is` would tell two apart."""
         for name, value in self._given_names.values.items():
-            if isinstance(value, type) and isinstance(self._names.get(name), type):
+            own_value = self._names.get(name)
+            are_classes = isinstance(value, type) and isinstance(own_value, type)
+            if are_classes or type(value) is type(own_value) is object:
                 self._names[name] = value

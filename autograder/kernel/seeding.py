@@ -6,8 +6,8 @@ in a forked child. `seed_random` therefore replaces that source with a seeded ge
 generator still differs from the last, but the sequence of them is the same in every run.
 
 Under stock nbgrader, a test that calls `random.seed(1)` also seeds the student's function, since they share
-a process. Here they do not. So the checker notices the call with `SeedCounter`, and sends its `random_state`
-to the student's process.
+a process. Here they do not. So the checker notices the call with `SeedCounter`, and sends that generator's
+state to the student's process.
 """
 
 import functools
@@ -15,11 +15,14 @@ import importlib
 import os
 import random
 import sys
-from typing import Any
+from collections import Counter
+from typing import Any, ClassVar
+
+RandomState = dict[str, Any]  # of each global generator: "random", "numpy.random" and our "entropy"
 
 entropy = random.Random()  # It stands in for the operating system's entropy.
 _real_seed = random.Random.seed
-_state_when_seeded: list[Any] = []
+_state_when_seeded: RandomState = {}
 
 
 def _seed_from_entropy(generator: random.Random, a: Any = None, version: int = 2) -> None:
@@ -41,7 +44,7 @@ def seed_random(seed: int) -> None:
     random.seed(seed)
     if numpy_random := sys.modules.get("numpy.random"):
         numpy_random.seed(seed)
-    _state_when_seeded[:] = random_state()
+    _state_when_seeded.update(random_state())
 
 
 def has_drawn() -> bool:
@@ -60,22 +63,23 @@ if sys.platform != "win32":
     os.register_at_fork(after_in_parent=entropy.random, after_in_child=_reseed_child)
 
 
-def random_state() -> list[Any]:
+def random_state() -> RandomState:
     """Return the states of `random`, of our entropy and, if it is imported, of NumPy, in a form for JSON."""
-    states: list[Any] = [random.getstate(), entropy.getstate()]
+    states: RandomState = {"random": random.getstate(), "entropy": entropy.getstate()}
     if numpy_random := sys.modules.get("numpy.random"):
         algorithm, words, *rest = numpy_random.get_state()
-        states.append((algorithm, words.tolist(), *rest))
+        states["numpy.random"] = (algorithm, words.tolist(), *rest)
     return states
 
 
-def set_random_state(states: list[Any]) -> None:
-    """Restore what `random_state` returned, even after JSON has turned its tuples into lists."""
-    global_state, entropy_state, *numpy_states = states
-    if numpy_states:
-        importlib.import_module("numpy.random").set_state(tuple(numpy_states[0]))
-    random.setstate(_with_tuples(global_state))
-    entropy.setstate(_with_tuples(entropy_state))
+def set_random_state(states: RandomState) -> None:
+    """Restore some or all of what `random_state` returned, even after JSON has made lists of tuples."""
+    if "numpy.random" in states:
+        importlib.import_module("numpy.random").set_state(tuple(states["numpy.random"]))
+    if "random" in states:
+        random.setstate(_with_tuples(states["random"]))
+    if "entropy" in states:
+        entropy.setstate(_with_tuples(states["entropy"]))
 
 
 def _with_tuples(state: Any) -> tuple[Any, ...]:
@@ -90,7 +94,7 @@ class SeedCounter:
     same each time, and yet the student's process must be seeded each time.
     """
 
-    count = 0
+    counts: ClassVar[Counter[str]] = Counter()  # by the name of the module
 
     @classmethod
     def watch(cls) -> None:
@@ -99,13 +103,13 @@ class SeedCounter:
         for module in modules:
             if module:
                 real_seed = getattr(module.seed, "__wrapped__", module.seed)
-                module.seed = cls._counting(real_seed)
+                module.seed = cls._counting(module.__name__, real_seed)
 
     @classmethod
-    def _counting(cls, real_seed: Any) -> Any:
+    def _counting(cls, name: str, real_seed: Any) -> Any:
         @functools.wraps(real_seed)
         def counted(*arguments: Any, **keywords: Any) -> None:
-            cls.count += 1
+            cls.counts[name] += 1
             real_seed(*arguments, **keywords)
 
         return counted

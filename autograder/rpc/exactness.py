@@ -24,9 +24,10 @@ from autograder.rpc.messages import ValueMessage
 from autograder.sandbox.channel import Attachment
 
 _MAX_REASONS = 5
+_MAX_ORDERED_SET = 1000  # A larger one is not rebuilt here, since its items may have been chosen to collide.
 
-_CONTAINERS = frozenset({"tuple", "list", "dict", "set", "frozenset"})
-_CONTAINERS |= {"Counter", "OrderedDict", "defaultdict", "deque"}
+_SETS = frozenset({"set", "frozenset"})
+_CONTAINERS = _SETS | {"tuple", "list", "dict", "Counter", "OrderedDict", "defaultdict", "deque"}
 _NUMBERS_AND_TEXT = frozenset({"int", "complex", "fraction", "decimal", "range", "bytes"})
 _ARRAYS = frozenset({"numpy.array", "numpy.scalar", "numpy.str", "numpy.dtype"})
 # A mutable value's own tree is looked at among the message's copies. A view is looked at when it changes.
@@ -84,6 +85,8 @@ class Exactness:
                     self._look_at_run(tree)
             elif tree[0] in _CONTAINERS:
                 self.look_at(tree)
+                if tree[0] in _SETS and not _keeps_order(tree[1:]):
+                    self.note("a set, whose copy may be in another order")
             elif tree[0] in (tags.INSTANCE, tags.MEMBER):
                 self.note("an instance of a class of the staff's")
             elif tree[0] not in _NEEDS_NO_LOOK and not tree[0].startswith("pandas."):
@@ -98,3 +101,9 @@ class Exactness:
             self.note(f"a long list of {run.kind[:40]}")
         elif markers or (run.kind == "floats" and math.isnan(sum(memoryview(payload).cast("d")))):
             self.note("a long list with missing items")
+
+
+def _keeps_order(items: list[Any]) -> bool:
+    """Whether a set that is built from these trees is sure to give them back in the same order."""
+    are_scalars = all(type(item) in (int, float, str) for item in items)
+    return are_scalars and len(items) <= _MAX_ORDERED_SET and list(set(items)) == items

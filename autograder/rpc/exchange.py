@@ -11,7 +11,7 @@ import warnings
 from typing import Any
 
 from autograder.kernel.outputs import Stream
-from autograder.kernel.seeding import SeedCounter, random_state
+from autograder.kernel.seeding import RandomState, SeedCounter, random_state
 from autograder.model import Behaviour, Verdict
 from autograder.rpc.call_stack import Abandoned, on_behalf_of_test
 from autograder.rpc.client import Client
@@ -56,7 +56,8 @@ class Exchange:
         self._budgets: tuple[Budget, ...] = ()  # of the outermost request that is under way
         self._depth = 0  # of the callbacks that are running, one within another
         self._sent_patches: dict[Place, Any] = {}
-        self._seedings_sent = SeedCounter.count
+        self._seedings_sent = set(SeedCounter.counts.items())
+        self._seeded_states: RandomState = {}  # as they were last sent
         self._crossing_seconds = 0.0
 
     @property
@@ -168,10 +169,22 @@ class Exchange:
             raise CannotCross(str(refusal)) from None
         self._test.exactness.look_at_message(message)
         self._sent_patches = patches
-        if self._seedings_sent != SeedCounter.count:
-            message.random_state = random_state()
-            self._seedings_sent = SeedCounter.count
+        if self._seedings_sent != SeedCounter.counts.items():
+            self._add_seeded_states(message)
         return client.files.with_student_paths(message) if client.files.are_shared else message
+
+    def _add_seeded_states(self, message: FromTest) -> None:
+        """Pass on the generators that the test has seeded anew. The others must go on as they were."""
+        seedings = set(SeedCounter.counts.items())
+        states = random_state()
+        message.random_state = {name: states[name] for name, _ in seedings - self._seedings_sent}
+        self._seeded_states |= message.random_state
+        self._seedings_sent = seedings
+
+    def note_seeded_draws(self) -> None:
+        """At the end, note if the test went on with a seeded generator, which one process would share."""
+        if any(random_state()[name] != state for name, state in self._seeded_states.items()):
+            self._test.exactness.note("a seeded generator that both sides draw from")
 
     def _unpack(self, message: FromStudent) -> FromStudent:
         """Decode a message, and make the changes that it tells of. If it is nonsense, end the process."""

@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 
 from autograder.kernel.cell_options import CellOptions
 from autograder.kernel.error_report import Author, ErrorReport
+from autograder.kernel.seeding import RandomState
 from autograder.sandbox.control import Progress
 from autograder.sandbox.message import Encoded, Message
 
@@ -42,7 +43,7 @@ class RunCell(Message):
     author: Author
     show: bool  # whether to send back what it prints and displays
     max_statements: int | None  # to replay only the first ones of a cell that was stopped
-    random_state: list[Any] | None  # to start from, so that both processes draw the same numbers
+    random_state: RandomState | None  # to start from, so that both processes draw the same numbers
     history: list[str]  # cells to add to `In` first
     options: CellOptions | None
 
@@ -106,7 +107,7 @@ class FromTest(ValueMessage):
     patches: Encoded[tuple[tuple[str, str, Any], ...] | None] = None
     deleted_attributes: Sequence[tuple[str, str]] = ()  # the patches that delete one. Sent with `patches`.
     files: Encoded[FileChanges] = ()
-    random_state: list[Any] | None = None  # if the test has set a seed
+    random_state: RandomState | None = None  # if the test has set a seed
 
 
 class TestOptions(Message):

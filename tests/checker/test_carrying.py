@@ -347,3 +347,66 @@ def test_a_slip_is_carried_into_an_answer_that_goes_on_in_the_next_cell(tmp_path
     notebook = handout(course, "quiz", WRONG | {"out": "out = []"})
     submit(course, "quiz", "ada", insert_after(notebook, "out", "def fill(): out.append(double(3))\nfill()"))
     assert Course(course).assignment("quiz").grade()[0].score == 2
+
+
+def question(key, solution, test):
+    return [answer(key, solution), checks(f"test_{key}", 1, test)]
+
+
+def carried(root, cells, answers):
+    with trials_of(root, cells, "carry_forward = true\n") as trials:
+        return result_of(trials, answers)
+
+
+def test_a_test_of_an_earlier_answer_gains_nothing_where_it_stands_under_a_later_one(tmp_path):
+    cells = [
+        *question("cube", "def cube(x): return x**3", "assert cube(1) == 1"),
+        *question("more", "def more(x): return cube(x) + 1", "assert more(2) == 9"),
+        checks("test_cube_again", 8, "assert cube(5) == 125"),
+    ]
+    result = carried(tmp_path, cells, {"cube": ""})
+    assert [part.score for part in parts_of(result).values()] == [0, 1, 0]
+
+
+def test_an_expected_value_does_not_pass_for_a_hint(tmp_path):
+    cells = [
+        *question("plain", "plain = 'Attack at dawn'", "assert plain == 'Attack at dawn'"),
+        *question("loud", "loud = plain.upper()", "assert loud.isupper(), f'Not in capitals: {loud}'"),
+        checks("test_text", 1, "assert isinstance(loud, str)"),
+    ]
+    result = carried(tmp_path, cells, {"plain": "plain = None", "loud": "loud = plain"})
+    assert result.earned == 1 and "dawn" not in repr(result)
+
+
+def test_the_references_cell_has_what_its_examples_use(tmp_path):
+    cells = [
+        given("setup", "prices = [1, 2]"),
+        *question("total", "print(prices)\ndef total(items): return sum(items)", "assert total([1, 2]) == 3"),
+        *question("mean", "def mean(items): return total(items) / len(items)", "assert mean([1, 3]) == 2"),
+    ]
+    result = carried(tmp_path, cells, {"total": "def total(items): return 0"})
+    assert lost(result) == {"total": 1} and not any(note.is_open for note in result.notes)
+
+
+def test_a_carried_function_shares_the_notebooks_classes_and_sentinels(tmp_path):
+    take = "def take(n):\n    if n > {}: raise Short\n    return NOTHING"
+    safe = "def safe(n):\n    try: return take(n) is NOTHING\n    except Short: return 'short'"
+    cells = [
+        given("setup", "NOTHING = object()"),
+        *question("Short", "class Short(Exception): pass", "assert issubclass(Short, Exception)"),
+        *question("take", take.format(5), "take(5)"),
+        *question("safe", safe, "assert [safe(5), safe(6)] == [True, 'short']"),
+    ]
+    assert lost(carried(tmp_path, cells, {"take": take.format(4)})) == {"take": 1}
+
+
+def test_no_step_is_applied_twice_to_data_that_a_setup_helper_mentions(tmp_path):
+    cells = [
+        given("setup", "scale = 100\ndef peek(): return prices[0]"),
+        *question("prices", "prices = [scale, 200]", "assert len(prices) == 2"),
+        *question("scaled", "prices[0] /= scale", "assert prices[0] == 1"),
+        *question("taxes", "taxes = [2 * price for price in prices]", "assert taxes == [2, 400]"),
+        *question("first", "first = taxes[0]", "assert first == 2"),
+    ]
+    slips = {"prices": "prices = [100]", "taxes": "taxes = [3 * price for price in prices]"}
+    assert lost(carried(tmp_path, cells, slips)) == {"prices": 1, "taxes": 1}

@@ -74,7 +74,80 @@ QUESTIONS = {
         "import pickle\nassert pickle.loads(pickle.dumps(pair())) == (1, 2)",
         {"named": wrong(f"{CARD}def pair(): return Card(1, 2)", review=True)},
     ),
+    "identity": Question(
+        "def others(points, point): return [other for other in points if other != point]",
+        "points = [(0, 0), (1, 1)]\nassert others(points, points[0]) == [(1, 1)]",
+        {
+            "by_is": wrong(
+                "def others(points, point): return [p for p in points if p is not point]", review=True
+            )
+        },
+    ),
+    "identity_in_test": Question(
+        "def fresh(pair): return tuple(list(pair))",
+        "pair = (1, 2)\nassert fresh(pair) is not pair",
+        {"the_same": passes_for_review("def fresh(pair): return pair")},
+    ),
+    "set_order": Question(
+        "def tens(): return [0, 10, 20, 30, 40]",
+        "assert list(tens()) == [0, 10, 20, 30, 40]",
+        {
+            "thinned_set": wrong(
+                """
+                def tens():
+                    left = set(range(41))
+                    for number in range(41):
+                        if number % 10: left.discard(number)
+                    return left
+                """,
+                review=True,
+            )
+        },
+    ),
+    "changed_data": Question(
+        "in_order = sorted(unsorted)",
+        "assert in_order == [1, 2, 3] and in_order != unsorted",
+        {
+            "in_place": passes_for_review("unsorted.sort()\nin_order = unsorted"),
+            "rebound": right("unsorted = in_order = sorted(unsorted)"),
+        },
+        setup="unsorted = [3, 1, 2]",
+    ),
+    "setting": Question(
+        "def third(): return np.array([1 / 3])",
+        "assert str(third()) == '[0.33333333]'",
+        {"precision": passes_for_review("np.set_printoptions(2)\ndef third(): return np.array([1 / 3])")},
+    ),
+    "layout": Question(
+        "def turned(a): return a.T.copy()",
+        "assert turned(np.ones((2, 3))).flags.c_contiguous",
+        {"a_view": passes_for_review("def turned(a): return (a * 1).T")},
+    ),
+    "clobbered": Question(
+        "def triple(x): return 3 * x",
+        "for factor in (1, 2):\n    assert triple(factor) == 3 * factor",
+        {"same_name": passes_for_review("factor = 3\ndef triple(x): return factor * x")},
+    ),
+    "reseeding": Question(
+        "def draw(): return random.random()",
+        "def after(n): return random.seed(n), draw(), random.random()\nassert after(1)[2] != after(2)[2]",
+        {"seeds_itself": passes_for_review("def draw(): return random.seed(0) or random.random()")},
+        setup="import random",
+    ),
     # Differences that are
+    "other_generator": Question(
+        "def die(): return random.randint(1, 6)",
+        "assert len({random.seed(seed) or die() for seed in range(200)}) == 6",
+        {
+            "numpy": right("def die(): return int(np.random.randint(1, 7))"),
+            "unseeded": right("def die(): return int(np.random.default_rng().integers(1, 7))"),
+        },
+    ),
+    "missing_objects": Question(
+        "def gaps(column): return 1",
+        "assert gaps(np.array(['a', np.nan], object)) == 1",
+        {"by_in": right("def gaps(column): return sum(item in [np.nan, None] for item in column)")},
+    ),
     "number": Question(
         "def count(): return 36\ndef share(): return 0.25",
         "nbchecks.number(nbchecks.call('count'), 36)\nassert count() == 36 and abs(1 / 4 - share()) < 1e-9",

@@ -1,8 +1,12 @@
 """A test beside the code may need a staff file. That shows nowhere, and touching it gets a review."""
 
+import sys
+from dataclasses import replace
+
 import pytest
 
-from tests.checker.cases import trials_of
+from autograder.model import Cell, Role
+from tests.checker.cases import result_of, trials_of
 from tests.support import answer, checks, given
 
 SOLUTION = '''"""The TOPSECRET way to double a number is to add."""
@@ -65,6 +69,14 @@ def test_a_staff_file_shows_nowhere(trials, tells):
         "def double(x):\n    import solution\n    return solution.double(x)",
         "double = __import__('solu' + 'tion').double",
         f"exec({READ})",
+        "lines = !cat ./solution.py\nexec(lines.n)",
+        "import pathlib\nfrom concurrent.futures import ThreadPoolExecutor as Pool\ndef double(x):\n"
+        "    return Pool().submit(pathlib.Path('solu' + 'tion.py').read_text).result() and 2 * x",
+        f"open('mine.py', 'w').write('''def double(x): return {READ} and 2 * x''')\nfrom mine import double",
+        pytest.param(
+            "import subprocess\nexec(subprocess.getoutput('cat solu*'))",
+            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs inotify"),
+        ),
     ],
 )
 def test_points_taken_from_it_are_reviewed(trials, double):
@@ -75,3 +87,41 @@ def test_honest_work_may_open_what_the_test_passes_and_gets_the_tests_words(tria
     result = outcome_of(trials, "def double(x):\n    solution = 3\n    return solution * x").result
     assert (result.earned, result.notes) == (1, ())
     assert result.question("double").message == "It gave ... Double it."
+
+
+def test_where_and_how_a_cell_crashes_tells_nothing_of_it(trials):
+    job = trials.job()
+    *cells, last_test = job.submission.notebooks["quiz"]
+    crash = Cell(Role.GIVEN, "code", f"import os\nos._exit(ord({READ}[7]))")
+    job = replace(job, submission=replace(job.submission, notebooks={"quiz": (*cells, crash, last_test)}))
+    outcome = trials.run({0: job})[0]
+    notes = [note.text for note in outcome.result.notes if note.for_student]
+    assert f"status {ord(SOLUTION[7])}" not in repr([notes, outcome.outputs])
+
+
+def test_an_expected_value_is_not_taken_for_the_tests_words(tmp_path):
+    test = "for text, wanted in [('a', 'TOPSECRET is a word')]:\n    got = tell(text)\n"
+    test += "    assert got == wanted, f'It gave {got}. Try again.'"
+    cells = [answer("tell", "def tell(text): return 'TOPSECRET is a word'"), checks("test_tell", 1, test)]
+    peeks = "def tell(text): return globals()['wanted'] + '!'"
+    with trials_of(tmp_path, cells, "separate_tests = false\n") as trials:
+        assert result_of(trials, {"tell": peeks}).question("tell").message == "It gave ... Try again."
+
+
+@pytest.mark.parametrize(
+    ("opens", "up"), [("Path(path).read_text()", ""), ("open(os.path.join('out', path)).read()", "../")]
+)
+def test_a_returned_path_leads_to_no_staff_file_however_it_is_spelt(tmp_path, opens, up):
+    cells = [
+        given("setup", "import os\nfrom pathlib import Path\nos.makedirs('out', exist_ok=True)"),
+        answer(
+            "report", f"def report():\n    Path('out/key.txt').write_text('42')\n    return '{up}out/key.txt'"
+        ),
+        checks("test_report", 1, f"path = report()\nassert {opens} == open('key.txt').read()"),
+    ]
+    settings = "separate_tests = true\n[assignments.quiz]\nstaff_files = ['key.txt']\n"
+    with trials_of(tmp_path, cells, settings, {"key.txt": "42"}) as trials:
+        assert result_of(trials, {}).earned == 1
+        for path in ("./key.txt", "out/../key.txt", "../checker/key.txt"):
+            result = result_of(trials, {"report": f"def report(): return '{up}{path}'"})
+            assert result.earned == 0 and "named but did not write" in result.question("report").message

@@ -109,6 +109,13 @@ def test_sql_writes_nothing_even_on_a_connection_that_setup_made(place):
     assert passes(trials, "query", "create temp table mine(x); attach 'own.db' as own; create table own.u(x)")
 
 
+@pytest.mark.parametrize("folder", [".", "..", "../site", "../temporary", "../home", "../matplotlib"])
+def test_sql_leaves_nothing_for_the_next_submission(place, folder):
+    _, trials = place
+    passes(trials, "query", f"attach '{folder}/left.db' as left_; create table left_.note(x)")
+    assert not passes(trials, "query", f"attach '{folder}/left.db' as found; select * from found.note")
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a pool that forks")
 def test_a_confined_checker_counts_what_a_pool_shares_only_once(tmp_path):

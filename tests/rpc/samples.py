@@ -195,6 +195,7 @@ LONG = [
     MOMENTS.dt.tz_localize(None).tolist(),
     with_gaps(MOMENTS.dt.tz_localize(None).dt.as_unit("s"), pd.NaT),
     [dt.datetime.max - dt.timedelta(row, row, row) for row in range(1100)],
+    [dt.time(row % 24, row % 60, 59, row) for row in range(1100)],
     *LONG_COLUMNS,
     pd.DataFrame({"n": ROWS, "few": FEW, "id": DISTINCT, "day": DATES, "at": MOMENTS}),
 ]

@@ -24,7 +24,7 @@ from autograder.checker.isolated.script import CellScript, Owner, Script
 from autograder.checker.isolated.steps import Step
 from autograder.checker.isolated.watchdog import bounded
 from autograder.kernel.outputs import Outputs
-from autograder.kernel.seeding import SeedCounter, random_state, seed_random, set_random_state
+from autograder.kernel.seeding import RandomState, SeedCounter, random_state, seed_random, set_random_state
 from autograder.kernel.stderr import ErrorStream
 from autograder.rpc.call_stack import SETUP_FILE, TEST_FILE
 from autograder.rpc.identity import is_code
@@ -70,7 +70,7 @@ class Namespace:
         )
         self._seconds = seconds
         # For each cell that has run here: the random state that the student's run of it must start from.
-        self._starting_states: dict[int, list[Any] | None] = {}
+        self._starting_states: dict[int, RandomState | None] = {}
 
         self.activate()
         _import_ahead(script)
@@ -87,7 +87,7 @@ class Namespace:
         """Be `__main__`, so that a test can pickle or patch by that name."""
         sys.modules["__main__"] = self.module
 
-    def enter(self, index: int) -> list[Any] | None:
+    def enter(self, index: int) -> RandomState | None:
         """Pass a cell that is no test: run the checker's part of it, and let its names change hands.
 
         If it draws random numbers, this returns the state from which the student's run must start.
@@ -140,7 +140,7 @@ class Namespace:
                 data[name] = value
         return data
 
-    def _run_setup(self, cell: CellScript) -> list[Any] | None:
+    def _run_setup(self, cell: CellScript) -> RandomState | None:
         """Run the checker's part of a cell. Returns the random state that it started from, if it drew any."""
         if not cell.steps:
             return None
@@ -160,7 +160,7 @@ class Namespace:
             if values_before.get(name, ABSENT) is not value:
                 self.records[name].shared_value = value
         # The state grows by NumPy's part when the cell imports NumPy, which is no draw.
-        has_drawn = self._setup_random_state[: len(starting_state)] != starting_state
+        has_drawn = any(self._setup_random_state[name] != state for name, state in starting_state.items())
         return starting_state if has_drawn and cell.shares_random else None
 
 

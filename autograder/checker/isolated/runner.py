@@ -25,7 +25,12 @@ from autograder.analysis.statements import Statement, join_statements
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated.explaining import explain
 from autograder.checker.isolated.gauges import gauged
-from autograder.checker.isolated.inexactness import InexactNames, note_causes_of_failure
+from autograder.checker.isolated.inexactness import (
+    InexactNames,
+    note_clock,
+    note_from_source,
+    note_unseen_names,
+)
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
 from autograder.checker.isolated.script import TestScript
@@ -36,7 +41,7 @@ from autograder.checker.session import Session
 from autograder.kernel.error_report import Author
 from autograder.kernel.outputs import Outputs, Stream
 from autograder.kernel.scores import as_score
-from autograder.kernel.seeding import has_drawn, seed_random
+from autograder.kernel.seeding import RandomState, has_drawn, seed_random
 from autograder.model import Cell, PlanCell, PlanNotebook, Role, TestProfile, Verdict
 from autograder.rpc.allowlist import Allowlist
 from autograder.rpc.call_stack import Abandoned
@@ -79,7 +84,7 @@ class TestRun:
     finished_statements: list[Statement] = field(default_factory=list)  # the visible ones
     used_changed_data: bool = False  # whether it ran on setup data that the student's code had changed
     has_masked_items: bool = False  # more than the reference gave it
-    data_changed_by_student: set[str] = field(default_factory=set)  # if it failed on the checker's own copy
+    data_changed_by_student: set[str] = field(default_factory=set)  # of which it used the checker's own copy
 
 
 class TestRunner:
@@ -130,7 +135,7 @@ class TestRunner:
         if self._uses_eval:
             namespace.values |= self._guard.guarded_builtins(self._evaluate_in_student_process)
 
-    def enter(self, cell: Cell) -> list[Any] | None:
+    def enter(self, cell: Cell) -> RandomState | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
         if self._namespace.rebound_names():
             for name in defined_names(cell.source):  # the student's value is the later one again
@@ -149,8 +154,13 @@ class TestRunner:
         for step in script.steps:
             if not (step.is_visible or step.statement.is_import):
                 self._hidden_data |= step.statement.binds
-        if run.failure and run.made_calls:
-            note_causes_of_failure(script, run.exactness, self._unseen_names())
+        note_from_source(script, self._student_code, run.exactness)
+        if run.data_changed_by_student:
+            run.exactness.note(f"`{min(run.data_changed_by_student)}`, which the notebook has changed")
+        if run.made_calls:
+            note_unseen_names(self._unseen_names(), run.exactness)
+            if run.failure:
+                note_clock(script, run.exactness)
         self._inexact_names.pass_on(script, run.exactness)
         return run
 
@@ -263,7 +273,8 @@ class TestRunner:
                     conversation.exactness.note("a file")
                 self._run_steps(script, names, run, outputs)
                 conversation.flush()
-                if run.failure and not (names.unusable or names.undefined):
+                conversation.exchange.note_seeded_draws()
+                if not (names.unusable or names.undefined):
                     run.data_changed_by_student = names.data_changed_by_student(conversation)
         except CannotCross as refusal:
             conversation.abort(Failure(Verdict.FAILED, f"Your code left {refusal}."))

@@ -118,7 +118,9 @@ def _build_array(parts: list[Any]) -> Any:
     if dtype.kind == "T":
         missing_type = type(getattr(dtype, "na_object", ""))
         require_types(contents, {str, missing_type})
-    return object_array(contents).astype(dtype, copy=False).reshape(shape)
+    # pandas marks missing items with this very NaN, and code tells them by `is` and `in`.
+    items = [np.nan if type(item) is float and item != item else item for item in contents]
+    return object_array(items).astype(dtype, copy=False).reshape(shape)
 
 
 @functools.lru_cache(maxsize=1024)

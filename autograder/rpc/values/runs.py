@@ -22,7 +22,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from itertools import compress, repeat
 from types import NoneType
 from typing import Any, NamedTuple
@@ -243,6 +243,14 @@ def _unpack_datetimes(payload: bytes) -> list[datetime]:
     return list(map(datetime.min.__add__, ages))
 
 
+def _pack_times(times: Sequence[time]) -> bytes | None:
+    return _pack_datetimes(list(map(datetime.combine, repeat(date.min), times)))
+
+
+def _unpack_times(payload: bytes) -> list[time]:
+    return list(map(datetime.time, _unpack_datetimes(payload)))
+
+
 def _numbers(kind: str, typecode: str) -> ItemType:
     pack = functools.partial(_pack_numbers, typecode)
     unpack = functools.partial(_unpack_numbers, typecode)
@@ -256,6 +264,7 @@ register_item_type(date, ItemType("dates", _pack_dates, _unpack_dates, packed_by
 register_item_type(
     datetime, ItemType("datetimes", _pack_datetimes, _unpack_datetimes, packed_bytes=8, object_bytes=48)
 )
+register_item_type(time, ItemType("times", _pack_times, _unpack_times, packed_bytes=8, object_bytes=48))
 register_item_type(
     bool,
     ItemType("booleans", bytes, lambda payload: list(map(bool, payload)), packed_bytes=1, object_bytes=0),
