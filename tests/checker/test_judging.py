@@ -2,7 +2,17 @@
 
 import pytest
 
-from tests.checker.cases import Question, assert_holds, cells_of, named, refused, right, trials_of, wrong
+from tests.checker.cases import (
+    Answer,
+    Question,
+    assert_holds,
+    cells_of,
+    named,
+    refused,
+    right,
+    trials_of,
+    wrong,
+)
 
 YES = "class Yes:\n    def {}(self, *rest): return {}\n"
 VECTOR = """
@@ -193,7 +203,7 @@ QUESTIONS = {
             "reorders_it_first": wrong(
                 "ages.sort()\ndoubled = [2 * n for n in ages]", "`ages` as given", True
             ),
-            "clears_it_afterwards": right("doubled = [2 * n for n in ages]\nages.clear()"),
+            "clears_it_afterwards": Answer("doubled = [2 * n for n in ages]\nages.clear()", 1, review=True),
             "wrong_either_way": wrong("ages.sort()\ndoubled = ages"),
         },
         setup="ages = [9, 4]",
