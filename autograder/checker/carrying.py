@@ -21,6 +21,7 @@ from autograder.checker.carrier import Carriable, Carrier, SourceStatements
 from autograder.checker.cutting import cut_to, needed_by
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
+from autograder.course.placeholders import is_unsolved
 from autograder.intake.source_index import SourceCell, index_of, names_read_by
 from autograder.model import Part, QuestionResult, Role, Verdict
 from autograder.notes import CARRIED, Audience, Notes
@@ -64,12 +65,13 @@ class Carrying:
             for cell in self._cells
         ]
         asked_for = {answer: self._names_asked_for(answer) for answer in wrong}
+        solved = [answer for answer in wrong if not is_unsolved(answer.planned)]
         for answer in wrong[1:]:
             question = str(answer.planned.question)
             if self._results[question].blank:
                 continue
             used = self._names_used_by(answer)
-            for earlier in wrong[: wrong.index(answer)]:
+            for earlier in (earlier for earlier in solved if earlier.index < answer.index):
                 if names := self._still_bound(asked_for[earlier] & used, earlier.index, answer.index):
                     # Or else `except` and `==` would tell the reference's class from the student's.
                     names |= self._source.classes_behind(earlier.index, names)
@@ -97,7 +99,7 @@ class Carrying:
                 yield str(test.planned.grade_id)
 
     def _names_asked_for(self, answer: SourceCell) -> set[str]:
-        """The names that an answer is known by, and the given data that it changes for its tests."""
+        """The names that an answer is known by or its stub binds, and the data that it changes for tests."""
         index = index_of(self._notebook)
         statements = self._source.by_index[answer.index]
         tests = index.tests_of[answer]
@@ -106,7 +108,7 @@ class Carrying:
         imported = {name for cell in index.cells[: answer.index + 1] for name in cell.imported_names}
         imported |= names_bound_by(statement for statement in statements if statement.is_import)
         tested = {name for test in tests for name in test.reads}
-        return {*answer.answer_names, *(changed & tested - imported)}
+        return {*answer.answer_names, *(answer.binds - imported), *(changed & tested - imported)}
 
     def _names_used_by(self, answer: SourceCell) -> set[str]:
         """The names that a student's answer uses, however indirectly.
@@ -122,8 +124,11 @@ class Carrying:
             has_started |= cell.plan_index == answer.index
             if has_started and cell.plan_index in (answer.index, None):
                 answer_statements += statements
+        # Two answers do not rely on each other for calling one module, as `plt.plot(values)` does.
+        modules = names_bound_by(statement for statement in all_statements if statement.is_import)
+        makers = [statement for statement in all_statements if statement.binds or statement.touches - modules]
         used_directly = names_used_by(answer_statements)
-        return used_directly | names_used_by(needed_for(all_statements, answer.answer_names | used_directly))
+        return used_directly | names_used_by(needed_for(makers, answer.answer_names | used_directly))
 
     def _still_bound(self, names: set[str], earlier: int, later: int) -> set[str]:
         """Those of an answer's names that the source has not defined anew by the end of a later answer."""

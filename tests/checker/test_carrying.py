@@ -15,6 +15,7 @@ from tests.support import (
     handout,
     insert_after,
     make_course,
+    marked,
     submit,
 )
 
@@ -410,3 +411,32 @@ def test_no_step_is_applied_twice_to_data_that_a_setup_helper_mentions(tmp_path)
     ]
     slips = {"prices": "prices = [100]", "taxes": "taxes = [3 * price for price in prices]"}
     assert lost(carried(tmp_path, cells, slips)) == {"prices": 1, "taxes": 1}
+
+
+def test_a_value_that_a_given_line_makes_from_the_slip_is_carried(tmp_path):
+    cell = "def unique(items):\n    {}\ndata = unique([2, 1, 2])"
+    solution = "### BEGIN SOLUTION\n    return sorted(set(items))\n    ### END SOLUTION"
+    cells = [
+        marked("unique", cell.format(solution), solution=True),
+        checks("test_unique", 1, "assert unique([1, 1]) == [1]"),
+        *question("total", "total = sum(data)", "assert total == 3"),
+    ]
+    assert lost(carried(tmp_path, cells, {"unique": cell.format("return items")})) == {"unique": 1}
+
+
+def test_answers_that_share_only_a_module_are_not_tested_again(tmp_path):
+    cells = [
+        given("setup", "import random"),
+        *question("items", "items = [1, 2]", "assert len(items) == 2"),
+        *question("die", "die = random.choice([6])", "assert die == 6"),
+    ]
+    slips = {"items": "items = [1]\nrandom.shuffle(items)", "die": "die = random.choice([5])"}
+    assert not told(carried(tmp_path, cells, slips))
+
+
+def test_a_question_without_a_solution_is_not_carried(tmp_path):
+    cells = [
+        *question("side", "side = ...", "assert side == 2"),
+        *question("area", "area = ...", "assert area == 4"),
+    ]
+    assert carried(tmp_path, cells, {"side": "side = 1", "area": "area = side**2"}).notes == ()
