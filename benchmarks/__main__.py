@@ -5,10 +5,10 @@ import contextlib
 import os
 import platform
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from benchmarks import calls, comparing, floor, grading, helpers, marking, peers, tables, writer
+from benchmarks import calls, carrying, comparing, crossing, floor, grading, helpers, marking, peers, writer
 from benchmarks.timing import Row, table
 
 
@@ -30,6 +30,7 @@ def main() -> None:
 
     parts: dict[str, Iterable[Any]] = {
         "class": rows(lambda work: grading.whole_class(work, options.submissions), works),
+        "carrying": chain(rows(carrying.in_class, works), rows(carrying.under_chain, (10, 100))),
         "student": rows(grading.one_student, works),
         "floor": rows(floor.further_submission, works),
         "otter": rows(peers.against_otter, ["trivial"]),
@@ -39,7 +40,7 @@ def main() -> None:
         "marking": together(marking.measure),
         "similar": rows(comparing.similar, (250, 1000, 2000)),
         "calls": together(calls.measure),
-        "tables": together(tables.measure),
+        "crossing": together(crossing.measure),
         "helpers": together(helpers.measure),
     }
     if unknown := set(options.only or ()) - {*parts, *works}:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.store.gradebook import Gradebook
-from benchmarks.classes import released_class, set_carrying
+from benchmarks.classes import released_class
 from benchmarks.timing import Figure, Row, Run, copy_of, pokergrade, timed
 
 TARGETS = {"trivial": 80, "combinatorics": 80, "euler54": 20, "whowin": 15, "tables": None}
@@ -39,15 +39,11 @@ def _stock_seconds(course: Path, work: str, ours: Scores, *options: str) -> floa
 
 
 def whole_class(work: str, size: int = 100) -> Iterator[Row]:
-    with released_class(work, size) as course, copy_of(course) as carried:
-        set_carrying(carried, True)
-        pokergrade(carried, "release", work)
+    with released_class(work, size) as course:
         while True:
             with copy_of(course) as copy:
                 first, rerun = grade(copy, work).seconds, grade(copy, work).seconds
                 allowed, ours = max(2 * pokergrade(copy, "--help").seconds, first / 10), scores_in(copy, work)
-            with copy_of(carried) as copy:
-                carrying = grade(copy, work).seconds
             peer = _stock_seconds(course, work, ours)
             yield {
                 "Work": work,
@@ -55,7 +51,6 @@ def whole_class(work: str, size: int = 100) -> Iterator[Row]:
                 "pokergrade, s": Figure(first),
                 "Ratio": Figure(peer / first, least=TARGETS[work]),
                 "Target": str(TARGETS[work] or "none"),
-                "Ratio when carrying": Figure(peer / carrying),
                 "Rerun, as a share of its target": Figure(rerun / allowed, most=1),
             }
 
