@@ -213,6 +213,27 @@ def asserts(statement: Statement) -> bool:
     return any(isinstance(node, ast.Assert) or _is_assertion_call(node) for node in ast.walk(statement.node))
 
 
+@functools.lru_cache(maxsize=1024)
+def asks_for_identity(statement: Statement) -> bool:
+    """Whether a statement uses `id`, or `is` on anything but None, a boolean or a type."""
+    for node in ast.walk(statement.node):
+        match node:
+            case ast.Call(func=ast.Name(id="id")):
+                return True
+            case ast.Compare(left, [ast.Is() | ast.IsNot(), *_], [right, *_]):
+                if not (_is_unique(left) or _is_unique(right)):
+                    return True
+    return False
+
+
+def _is_unique(node: ast.expr) -> bool:
+    """Whether an expression gives one of those values of which each process has only one."""
+    match node:
+        case ast.Constant(value=None | True | False) | ast.Call(func=ast.Name(id="type")):
+            return True
+    return False
+
+
 def passed_to(statements: Iterable[Statement], functions: Collection[str]) -> set[str]:
     """Return the names that the statements pass, as they are, to any of these functions."""
     names: set[str] = set()

@@ -48,13 +48,10 @@ class Carrying:
         self._notebook = first.notebook
         self._cells = first.cells
         self._results = {result.key: result for result in first.questions()}
-        wrong = [
-            answer
-            for answer in index_of(self._notebook).answers
-            if answer.is_code and self._results[str(answer.planned.question)].is_wrong
-        ]
+        wrong = {key for key, result in self._results.items() if result.is_wrong}
         if len(wrong) > 1:  # the first cannot rely on another
-            self._find_dependencies(wrong)
+            answers = index_of(self._notebook).answers
+            self._find_dependencies([one for one in answers if one.is_code and one.planned.question in wrong])
 
     # What to carry
 

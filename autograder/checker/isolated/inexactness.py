@@ -1,10 +1,9 @@
 """What makes a test inexact although the protocol has seen nothing of it. `rpc.exactness` has the rest."""
 
-import ast
-import functools
 import re
 from collections.abc import Collection
 
+from autograder.analysis.mentions import asks_for_identity
 from autograder.analysis.statements import cached_code, free_names, names_bound_by
 from autograder.checker.isolated.script import TestScript
 from autograder.rpc.exactness import Exactness
@@ -14,6 +13,7 @@ _MAY_ASK_FOR_IDENTITY = re.compile(r"\bis\b|\bid\(")
 _CHANGES_A_SETTING = re.compile(
     r"\b([gs]etcontext|set_printoptions|set_option|seterr|setlocale)\(|pd\.options"
 )
+_IDENTITY = "code that tells equal values apart by `is` or `id`"
 _NOT_COPIED = {"flags", "strides", "getsizeof", "memory_usage", "__cause__", "__context__", "__traceback__"}
 
 
@@ -42,14 +42,23 @@ class InexactNames:
                 self._reasons |= dict.fromkeys(statement.changes, exactness.reasons)
 
 
-def note_from_source(test: TestScript, student_code: Collection[str], exactness: Exactness) -> None:
-    """Note what the code of a test, or of the student's notebook, does that a copy cannot follow."""
-    if _asks_for_identity(test.text) or any(map(_asks_for_identity, student_code)):
-        exactness.note("code that tells equal values apart by `is` or `id`")
-    if any(_CHANGES_A_SETTING.search(source) for source in student_code):
-        exactness.note("a setting that the notebook changes for its whole process")
-    if hidden_parts := test.words & _NOT_COPIED:
-        exactness.note(f"`{min(hidden_parts)}`, which a copy does not keep")
+def reasons_in_notebook(sources: Collection[str]) -> list[str]:
+    """What the code in the student's process does that a copy cannot follow, in any test."""
+    reasons = []
+    suspects = filter(_MAY_ASK_FOR_IDENTITY.search, sources)
+    if any(
+        asks_for_identity(statement) for source in suspects for statement in cached_code(source).statements
+    ):
+        reasons.append(_IDENTITY)
+    if any(map(_CHANGES_A_SETTING.search, sources)):
+        reasons.append("a setting that the notebook changes for its whole process")
+    return reasons
+
+
+def reasons_in_test(test: TestScript) -> list[str]:
+    """What a test's own code does that a copy cannot follow."""
+    reasons = [f"`{word}`, which a copy does not keep" for word in sorted(test.words & _NOT_COPIED)]
+    return [*reasons, _IDENTITY] if test.asks_for_identity else reasons
 
 
 def note_unseen_names(unseen_names: Collection[str], exactness: Exactness) -> None:
@@ -63,27 +72,3 @@ def note_clock(test: TestScript, exactness: Exactness) -> None:
     """Note if a test that has failed reads a clock."""
     if _READS_A_CLOCK.search(test.text):
         exactness.note("a clock that also counts the time for crossing")
-
-
-@functools.lru_cache(maxsize=1024)
-def _asks_for_identity(source: str) -> bool:
-    """Whether code uses `id`, or `is` on anything but None, a boolean or a type."""
-    if not _MAY_ASK_FOR_IDENTITY.search(source):
-        return False
-    for statement in cached_code(source).statements:
-        for node in ast.walk(statement.node):
-            match node:
-                case ast.Call(func=ast.Name(id="id")):
-                    return True
-                case ast.Compare(left, [ast.Is() | ast.IsNot(), *_], [right, *_]):
-                    if not (_is_unique(left) or _is_unique(right)):
-                        return True
-    return False
-
-
-def _is_unique(node: ast.expr) -> bool:
-    """Whether an expression gives one of those values of which each process has only one."""
-    match node:
-        case ast.Constant(value=None | True | False) | ast.Call(func=ast.Name(id="type")):
-            return True
-    return False

@@ -28,8 +28,9 @@ from autograder.checker.isolated.gauges import gauged
 from autograder.checker.isolated.inexactness import (
     InexactNames,
     note_clock,
-    note_from_source,
     note_unseen_names,
+    reasons_in_notebook,
+    reasons_in_test,
 )
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
@@ -111,6 +112,7 @@ class TestRunner:
         script = namespace.script
         cells = job.submission.notebooks[notebook.name]
         self._student_code = [cell.source for cell in cells if _runs_in_student_process(cell)]
+        self._inexact_code = reasons_in_notebook(self._student_code)
         # Whether the student's cells may rely on what the visible tests bind.
         self._exports = "*" in script.visible_names or any(
             script.visible_names & _identifiers(source) for source in self._student_code
@@ -154,15 +156,20 @@ class TestRunner:
         for step in script.steps:
             if not (step.is_visible or step.statement.is_import):
                 self._hidden_data |= step.statement.binds
-        note_from_source(script, self._student_code, run.exactness)
+        self._note_inexactness(script, run)
+        self._inexact_names.pass_on(script, run.exactness)
+        return run
+
+    def _note_inexactness(self, script: TestScript, run: TestRun) -> None:
+        """Add the reasons for a second opinion that no message has shown."""
+        for reason in (*self._inexact_code, *reasons_in_test(script)):
+            run.exactness.note(reason)
         if run.data_changed_by_student:
             run.exactness.note(f"`{min(run.data_changed_by_student)}`, which the notebook has changed")
         if run.made_calls:
             note_unseen_names(self._unseen_names(), run.exactness)
             if run.failure:
                 note_clock(script, run.exactness)
-        self._inexact_names.pass_on(script, run.exactness)
-        return run
 
     def _failure_to_review(
         self, index: int, test: PlanCell, run: TestRun, student_copies: set[str]

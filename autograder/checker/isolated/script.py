@@ -24,6 +24,7 @@ from typing import NamedTuple
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.dependencies import reachable
 from autograder.analysis.mentions import (
+    asks_for_identity,
     holds_code,
     mentioned,
     names_checked_alone,
@@ -89,6 +90,7 @@ class TestScript:
         self.words = words_in(self.statements)
         self.heeds_warnings = any("warn" in word.lower() for word in self.words)
         self.reads_docstrings = "__doc__" in self.words or "getdoc" in self.words
+        self.asks_for_identity = any(map(asks_for_identity, self.statements))
         self.may_rebind = {name for statement in self.statements for name in rebindable(statement)}
 
 
