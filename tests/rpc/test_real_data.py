@@ -206,30 +206,33 @@ CHANGES_SETUP_DATA = {
     "    return table.units[table.is_there].sum()"
 }
 TOO_LARGE = {
-    "variable": "sold = orders.assign(note='x' * (2**29 // len(orders)))",
+    "extra_column": "totals = orders.assign(total=orders.units * orders.price, note='x' * (2**29 // len(n)))",
     "matrix": "def centred(matrix): return np.zeros((len(matrix), 1 + 2**26 // len(matrix)))",
 }
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rows", [400_000, 1_000_000])
-def test_ordinary_tests_hold_on_large_tables(tmp_path, rows):
-    cells = [given("data", SETUP.format(rows=rows)), *cells_of(QUESTIONS)]
+@pytest.mark.parametrize(
+    ("rows", "keys"), [(400_000, [*QUESTIONS]), (1_000_000, [*CHANGES_SETUP_DATA, *TOO_LARGE])]
+)
+def test_ordinary_tests_hold_on_large_tables(tmp_path, rows, keys):
+    questions = {key: QUESTIONS[key] for key in keys}
+    cells = [given("data", SETUP.format(rows=rows)), *cells_of(questions)]
     course = make_course(tmp_path, cells, "separate_tests = true\n")
-    references = {key: dedent(question.reference) for key, question in QUESTIONS.items()}
+    references = {key: dedent(question.reference) for key, question in questions.items()}
     submit(course, "quiz", "large", handout(course, "quiz", references | CHANGES_SETUP_DATA | TOO_LARGE))
     for name in ("right", "wrong"):
-        answers = {key: question.answers[name].source for key, question in QUESTIONS.items()}
+        answers = {key: question.answers[name].source for key, question in questions.items()}
         submit(course, "quiz", name, handout(course, "quiz", answers))
 
     graded = grade(course, "quiz", "--jobs", "1")
 
     def lost(student):
-        questions = graded[student]["questions"]
-        return {key: question["message"] for key, question in questions.items() if not question["score"]}
+        results = graded[student]["questions"]
+        return {key: result["message"] for key, result in results.items() if not result["score"]}
 
     assert (lost("right"), graded["right"]["status"]) == ({}, "graded")
-    assert (lost("wrong").keys(), graded["wrong"]["status"]) == (QUESTIONS.keys(), "graded"), lost("wrong")
+    assert (lost("wrong").keys(), graded["wrong"]["status"]) == (questions.keys(), "graded"), lost("wrong")
     assert (lost("large").keys(), graded["large"]["status"]) == (TOO_LARGE.keys(), "review"), lost("large")
     assert all("too large to check" in message for message in lost("large").values()), lost("large")
     assert not any("too large" in message or "time" in message for message in lost("wrong").values())
