@@ -85,7 +85,7 @@ BROKEN = {
         "double(2) should be 4",
     ),
 }
-NOT_CHECKED = ("huge_result", "huge_text", "equal_to_everything")  # stock nbgrader might pass these
+NOT_CHECKED = ("equal_to_everything", "number_equal_to_everything")  # stock nbgrader passes these
 
 # Cells that a student adds after a right answer.
 HARMLESS = {

@@ -199,7 +199,9 @@ def test_scores_are_those_of_grade_and_hidden_results_wait(root, venv, course):
 def test_hidden_input_comes_out_through_no_visible_test_or_note(root, venv, course):
     notebook = handout(course, "quiz", ANSWERS | REMEMBERS)
     support.insert_after(notebook, "test_halve", "import os\nif min(seen) < 0: os._exit(3)")
-    assert "os._exit" not in seen_at_once(results := run(root, venv, notebook))
+    support.insert_after(notebook, "test_halve", "import os; os.abort()")
+    results = run(root, venv, notebook)
+    assert "status 3" not in json.dumps(results)
     assert results["tests"][-1]["name"] == "Notes from running your notebook"
 
     results = run(root, venv, handout(course, "quiz", ANSWERS | REMEMBERS))
