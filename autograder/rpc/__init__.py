@@ -22,7 +22,8 @@ The checker's end trusts nothing that arrives:
     proxies         what stands for the student's objects, with `proxy_classes`, `proxy_operators` and
                     `abstract_types`
     allowlist       what one test may do with them
-    guard           keeps the student's text and files from being run, with `attached_texts` and `secret_paths`
+    guard           keeps the student's text and files from being run, with `attached_texts`
+                    and `secret_paths`
     failure         why a cell or a test failed, in words for the student
 
 The student's end:
