@@ -29,6 +29,6 @@ windows "$scripts/python.exe" -m pip install --quiet -c constraints.txt -e ".[te
 if [ $# = 0 ]; then
     rm -rf "$home/demo"
     windows "$scripts/pokergrade.exe" demo .venv-wine/demo
-    set -- tests/checker tests/rpc tests/sandbox
+    set -- tests/checker tests/rpc tests/sandbox tests/grading/test_audit_hook.py
 fi
 windows "$scripts/pytest.exe" -n auto --dist loadfile "$@"
