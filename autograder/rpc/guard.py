@@ -105,7 +105,7 @@ class Guard:
     def _leads_out_as_told(self, path: str | bytes) -> bool:
         """Whether a path is a text of the student's, and leads out of the tests' folder."""
         is_told = isinstance(path, str) and path in self.student_texts
-        return is_told and os.path.relpath(os.fsdecode(path), self._folder).startswith("..")
+        return is_told and not Path(os.path.abspath(os.fsdecode(path))).is_relative_to(self._folder)
 
     def guarded_builtins(self, evaluate_in_student: Callable[[str], Any]) -> dict[str, Any]:
         """An `eval` and an `exec` for tests, which run no text of the student's in the checker.

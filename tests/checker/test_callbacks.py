@@ -1,5 +1,7 @@
 """What the student's code can do with a test's function, where the limits lie, and how failures read."""
 
+import sys
+
 import pytest
 
 from tests.checker.cases import Question, assert_holds, cells_of, named, parts_of, right, trials_of, wrong
@@ -172,7 +174,8 @@ QUESTIONS = {
         {
             "by_way_of_a_library": wrong(
                 "import sys\ndef length(read): return len(read(sys.prefix + '/../' * 20 + 'dev/null'))",
-                "files",
+                # On Windows this is no device, so the audit hook refuses it before the rule does.
+                "Permission denied" if sys.platform == "win32" else "files",
                 True,
             ),
             "opens_a_file_through_it": wrong(

@@ -309,6 +309,7 @@ QUESTIONS = {
         "assert open(save()).read() == open('expected.txt').read() == open('given.txt').read(), 'Write 42.'",
         {
             "another_name": right("def save(): open('mine.txt', 'w').write('42'); return 'mine.txt'"),
+            "name_with_dots": right("def save(): open('..mine', 'w').write('42'); return '..mine'"),
             "names_the_staffs_file": wrong("def save(): return 'expected.txt'", "did not write", True),
             "reads_the_staffs_file": wrong(
                 "def save(): return open('expected.txt').name", "FileNotFoundError"
