@@ -39,6 +39,24 @@ def watch_pools(home: Path) -> None:
     _wrap_signalling(popen_fork.Popen)
     _wrap_polling(popen_fork.Popen, flag)
     _wrap_polling(popen_forkserver.Popen, flag)
+    for name in ("kill", "killpg"):
+        _retry_if_interrupted(name)
+
+
+def _retry_if_interrupted(name: str) -> None:
+    """Make a function of `os` that sends a signal try again, as Python does for other system calls.
+
+    On older kernels such a call waits for the `signal_gate`, and our handler of SIGCHLD would make it fail.
+    """
+    native = getattr(os, name)
+
+    @functools.wraps(native)
+    def send(target: int, number: int) -> None:
+        while True:
+            with contextlib.suppress(InterruptedError):
+                return native(target, number)
+
+    setattr(os, name, send)
 
 
 def _wrap_start(popen_class: Any, flag: Path) -> None:

@@ -72,6 +72,15 @@ ORDINARY = {
         with multiprocessing.Pool(2) as pool:
             assert pool.map(abs, [-1]) == [1]
         assert multiprocessing.active_children() == []""",
+    "signals_while_workers_end": """
+        import multiprocessing, time
+        workers = [multiprocessing.Process(target=time.sleep, args=[n / 30]) for n in (1, 2, 3, 4, 300)]
+        for worker in workers:
+            worker.start()
+        while any(worker.is_alive() for worker in workers[:-1]):
+            os.kill(workers[-1].pid, 0)
+        workers[-1].kill()
+        workers[-1].join()""",
     "a_program_ends_another": "assert subprocess.call('timeout 0.01 sleep 9', shell=True) == 124",
     "a_program_aborts": "assert subprocess.run('kill -ABRT $$', shell=True).returncode == -signal.SIGABRT",
     "signals_itself": """
