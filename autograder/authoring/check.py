@@ -6,6 +6,7 @@ is the `check` command, which runs those and also the slower ones that judge the
 
 import contextlib
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from autograder.authoring.bank import read_bank
 from autograder.authoring.bank_trials import try_bank
@@ -179,7 +180,9 @@ def _flaky_reference(trials: Trials, seeds: int) -> Iterator[str]:
     """Describe where the reference fails on another seed, or with the tests in its own process."""
     jobs = {f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)}
     if trials.plan.separate:
-        jobs["With the tests in its own process, as in stock nbgrader"] = trials.job(separate=False)
+        # The trial's profiles say nothing of one process, so this run is not held to them.
+        job = replace(trials.job(separate=False), is_recording=True)
+        jobs["With the tests in its own process, as in stock nbgrader"] = job
     for condition, outcome in trials.run(jobs).items():
         for fault in shortfalls(outcome.result):
             yield f"{condition}, the reference {fault}"

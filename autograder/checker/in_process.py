@@ -46,6 +46,16 @@ def staff_files_touched(session: Session, job: Job, notebook: PlanNotebook) -> l
     return sorted(named | (session.opened_staff_files - opened_by_reference))
 
 
+def staff_files_read_unheard(session: Session, notebook: PlanNotebook) -> set[str]:
+    """The staff files that a program, a pool or compiled code has opened, unlike for the reference.
+
+    Nothing tells whose code did that, so this holds only for tests that the trial has run in this way too.
+    """
+    profiles = [cell.profile for cell in notebook.cells]
+    as_for_reference = {name for profile in profiles for name in (*profile.files, *profile.unheard_files)}
+    return session.unheard_staff_files - as_for_reference
+
+
 def _names_file(code: str, name: str) -> bool:
     """This goes by text, since a name may stand in a magic or in code that does not parse."""
     if name.endswith(".py") and imports(code, module_of(name)):

@@ -21,7 +21,7 @@ from autograder.checker.carrier import Carrier
 from autograder.checker.cell_run import CellRun
 from autograder.checker.exposure import as_student_sees, shows_nothing_new
 from autograder.checker.failed_tests import FailedTest, FailedTests
-from autograder.checker.in_process import run_in_process, staff_files_touched
+from autograder.checker.in_process import run_in_process, staff_files_read_unheard, staff_files_touched
 from autograder.checker.isolated.runner import TestRun, TestRunner
 from autograder.checker.job import Job
 from autograder.checker.scoring import failure_on_stderr, score_test
@@ -208,6 +208,7 @@ class NotebookRun:
         """Run a test, or a part of one, in the student's process."""
         run = self._runs[index] = run_in_process(self._session, self.notebook, self.planned[index], source)
         self._record(index, TestProfile(files=tuple(self._session.opened_staff_files)))
+        self._record(index, TestProfile(unheard_files=tuple(self._session.unheard_staff_files)))
         return run
 
     def _record(self, index: int, profile: TestProfile) -> None:
@@ -252,7 +253,9 @@ class NotebookRun:
     def _note_staff_files(self) -> None:
         if self._is_recording:
             return
-        for name in staff_files_touched(self._session, self.job, self.notebook):
+        touched = staff_files_touched(self._session, self.job, self.notebook)
+        unheard = staff_files_read_unheard(self._session, self.notebook)
+        for name in sorted(unheard.union(touched)):
             text = f"The code opens or names the staff's {name}, which a test that runs beside it needs."
             advice = "It may have taken its answers from there."
             self.notes.flag_for_review(

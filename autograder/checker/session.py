@@ -10,7 +10,7 @@ test of `area` still passes, and an endless loop costs only the questions that d
 import contextlib
 import functools
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -66,6 +66,7 @@ class Session:
         self.is_exposed = bool(secret_files)  # whether the process has been given any hidden input
         self.holds_hidden = bool(secret_files)  # whether it has a staff file, or a hidden test itself
         self.opened_staff_files: set[str] = set()  # by the student's code
+        self.unheard_staff_files: set[str] = set()  # that a program, a pool or compiled code has opened
         self.sent_texts = RecentTexts()  # that it has sent to isolated tests
         self.notes = Notes()
 
@@ -171,8 +172,8 @@ class Session:
                 cell.skipped_errors.append(Failure.from_report(done.skipped_error))
 
         try:
-            with self._watching_staff_files(cell):
-                result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
+            self.running_process().take_opened()  # These are not this cell's.
+            result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
             assert isinstance(result, CellResult)
         except Stopped as stop:
             cell.was_stopped = True
@@ -183,7 +184,7 @@ class Session:
             read_report = Failure.from_test_report if cell.author is Author.TEST else Failure.from_report
             cell.failure = read_report(result.error) if result.error else None
             cell.value = result.value
-            self.opened_staff_files |= set(result.opened_staff_files).intersection(self.secret_files)
+            self._note_staff_files(cell, result)
             cell.test_stderr = result.test_stderr.strip()[-MAX_TEST_STDERR:]
         cell.is_exposed = self.is_exposed
         cell.pieces = outputs.drain()
@@ -191,14 +192,15 @@ class Session:
         if cell.pieces and self._kept_output > _MAX_KEPT_OUTPUT:
             cell.pieces = [("stdout", "[Left out: this notebook's output is too large.]\n")]
 
-    @contextlib.contextmanager
-    def _watching_staff_files(self, cell: CellRun) -> Iterator[None]:
-        """Note the staff files that anything opens during a student's cell, a program that it starts too."""
-        process = self.running_process()
-        process.take_opened()
-        yield
+    def _note_staff_files(self, cell: CellRun, result: CellResult) -> None:
+        """Note the staff files that a cell has opened, by the process's word and by what the system saw."""
+        self.opened_staff_files |= set(result.opened_staff_files).intersection(self.secret_files)
+        seen = self.process.take_opened()
         if cell.author is Author.STUDENT:
-            self.opened_staff_files |= process.take_opened()
+            self.opened_staff_files.update(seen)
+        else:
+            heard = Counter(dict(result.staff_file_openings))
+            self.unheard_staff_files.update(seen - heard)
 
     # Requests
 

@@ -1,11 +1,13 @@
 """Noticing when a student's code opens a staff file, in a process that has some for its tests.
 
 The code shares this process and can silence all of this. So the checker also reads the code for their names,
-and on Linux sees which are opened while a student's cell runs.
+and on Linux counts their openings. Any that Python has not heard of are by a program, a pool or compiled
+code.
 """
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from types import FrameType
 from typing import Any
@@ -26,6 +28,7 @@ class StaffFileWatch:
         self._folder = os.path.join(os.getcwd(), "")
         self._names: dict[str, str] = {}  # by real path
         self._opened: set[str] = set()
+        self._openings: Counter[str] = Counter()
 
     def watch(self, names: Iterable[str]) -> None:
         """Start to watch these files."""
@@ -37,6 +40,11 @@ class StaffFileWatch:
         opened, self._opened = self._opened, set()
         return sorted(opened)
 
+    def take_openings(self) -> list[tuple[str, int]]:
+        """Return how often anyone's Python code has opened each since the last call, a test's too."""
+        openings, self._openings = self._openings, Counter()
+        return list(openings.items())
+
     def _on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in ("open", "sqlite3.connect", "os.link", "os.rename"):
             return
@@ -44,7 +52,10 @@ class StaffFileWatch:
         if not isinstance(path, str | bytes | os.PathLike):
             return
         name = self._names.get(os.path.realpath(os.fsdecode(path)))
-        if name and self._is_by_student(sys._getframe(1)):
+        if not name:
+            return
+        self._openings[name] += 1
+        if self._is_by_student(sys._getframe(1)):
             self._opened.add(name)
 
     def _is_by_student(self, frame: FrameType | None) -> bool:

@@ -61,6 +61,7 @@ class TestProfile:
     # What it does itself.
     patches: tuple[tuple[str, str], ...] = ()  # each with the dotted name of a module or class
     imported_modules: tuple[str, ...] = ()  # which are worth importing once for the whole class
+    unheard_files: tuple[str, ...] = ()  # staff files that it reads by a program or by compiled code
     output_digests: tuple[str, ...] = ()  # of what it printed for the reference
     writes_to_stderr: bool = False  # even for the reference, so that this alone does not fail it
     fails_in_one_process: bool = False  # even for the reference, so that no second opinion can be had

@@ -63,6 +63,7 @@ class CellResult(Message):
     value: float | bool | None  # what its last expression says of a test's points
     test_stderr: str  # what a test itself wrote to standard error
     opened_staff_files: Sequence[str] = ()  # by the student's code, since the last cell
+    staff_file_openings: Sequence[tuple[str, int]] = ()  # how many Python has heard of, whoever's they are
 
 
 # Questions about the notebook

@@ -176,6 +176,7 @@ class _Worker:
             value=as_score(value),
             test_stderr=self._stderr.take_test_stderr(),
             opened_staff_files=self._options.staff_files.take_opened(),
+            staff_file_openings=self._options.staff_files.take_openings(),
         )
 
     def _report_statement(self, skipped_error: ErrorReport | None) -> None:

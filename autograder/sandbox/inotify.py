@@ -7,11 +7,12 @@ import contextlib
 import os
 import struct
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from autograder.sandbox.libc import libc
 
+_IN_CLOSE = 0x18
 _IN_OPEN = 0x20
 _EVENT = struct.Struct("iIII")  # `inotify_event`: the watch, a mask, a cookie, and the length of the name
 _MAX_WATCHES = 4000  # Older systems allow each user 8,192.
@@ -21,8 +22,13 @@ _READ_BYTES = 1 << 16
 class OpenWatch:
     """Watches paths until it is closed. On other systems, or if the kernel refuses, it sees nothing."""
 
-    def __init__(self, roots: Iterable[str]) -> None:
-        """Watch these files and folders, and the folders and links below them, the nearest first."""
+    def __init__(self, roots: Iterable[str], counts_repeats: bool = False) -> None:
+        """Watch these files and folders, and the folders and links below them, the nearest first.
+
+        The kernel merges like events that follow each other. `counts_repeats` asks for closings too, which
+        keep them apart, but fill its queue twice as fast.
+        """
+        mask = _IN_OPEN | _IN_CLOSE if counts_repeats else _IN_OPEN
         self._paths: defaultdict[int, list[str]] = defaultdict(list)  # by watch. Links give one many names.
         self._descriptor = -1
         pending = list(roots)
@@ -31,7 +37,7 @@ class OpenWatch:
         if self._descriptor < 0:
             return
         for path in pending:  # The list grows as it is read.
-            watch = libc().inotify_add_watch(self._descriptor, os.fsencode(path), _IN_OPEN)
+            watch = libc().inotify_add_watch(self._descriptor, os.fsencode(path), mask)
             if watch < 0:
                 continue
             is_new = watch not in self._paths
@@ -40,9 +46,9 @@ class OpenWatch:
                 pending += _folders_and_links_in(path)[: _MAX_WATCHES - len(pending)]
             self.take()  # our own listing
 
-    def take(self) -> set[str]:
-        """The files and folders that have been opened since the last call."""
-        opened: set[str] = set()
+    def take(self) -> Counter[str]:
+        """How often, at least, each file and folder has been opened since the last call."""
+        opened: Counter[str] = Counter()
         while self._descriptor >= 0:
             try:
                 events = os.read(self._descriptor, _READ_BYTES)
@@ -50,11 +56,12 @@ class OpenWatch:
                 break
             offset = 0
             while offset < len(events):
-                watch, _mask, _cookie, length = _EVENT.unpack_from(events, offset)
+                watch, mask, _cookie, length = _EVENT.unpack_from(events, offset)
                 offset += _EVENT.size
                 name = os.fsdecode(events[offset : offset + length].rstrip(b"\0"))
                 offset += length
-                opened.update(os.path.join(path, name) if name else path for path in self._paths[watch])
+                if mask & _IN_OPEN:
+                    opened.update(os.path.join(path, name) if name else path for path in self._paths[watch])
         return opened
 
     def close(self) -> None:

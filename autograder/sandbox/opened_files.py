@@ -43,7 +43,7 @@ def recording(roots: Iterable[str], is_exempt: Callable[[FrameType], bool]) -> I
             yield opened
         finally:
             _hooks.remove(on_open)
-            opened |= watch.take()
+            opened.update(watch.take())
 
 
 class SetupRecorder:
@@ -63,7 +63,7 @@ class SetupRecorder:
 
     def next_cell(self, roots: list[str]) -> list[str]:
         """Return what the last cell has opened. `roots` are the paths that the next has written."""
-        opened = self._opened | (self._watch.take() - self._opened_by_libraries)
+        opened = self._opened | (self._watch.take().keys() - self._opened_by_libraries)
         self._watch.close()
         for file in self._cell_files:
             self._roots_by_file.setdefault(file, self._roots)

@@ -15,6 +15,7 @@ import os
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -75,9 +76,7 @@ class ProcessSetup:
     helpers: Sequence[str] = ()  # those of `files` that are the staff's modules
     spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
     test_files: Sequence[str] = ()  # absolute paths that only a process with all the tests may read
-    watched_files: Sequence[
-        str
-    ] = ()  # those of `files` of which the checker wants to know if they are opened
+    watched_files: Sequence[str] = ()  # those of `files` whose openings the checker counts
 
 
 class StudentProcess:
@@ -98,7 +97,7 @@ class StudentProcess:
 
         write_tree(self.scratch, setup.files)
         self._watched = {str(self.scratch / name): name for name in setup.watched_files}
-        self._watch = OpenWatch(self._watched)
+        self._watch = OpenWatch(self._watched, counts_repeats=True)
         self._tree, self._connection = launcher.start(setup.preload)
         self._gate = SignalGate(self._tree.pid)
         try:
@@ -169,9 +168,9 @@ class StudentProcess:
             self.stop()
             raise
 
-    def take_opened(self) -> set[str]:
-        """The watched files that any process has opened since the last call. Only Linux can tell."""
-        return {self._watched[path] for path in self._watch.take()}
+    def take_opened(self) -> Counter[str]:
+        """How often any process has opened each watched file since the last call. Only Linux can tell."""
+        return Counter({self._watched[path]: count for path, count in self._watch.take().items()})
 
     def reject(self) -> Stopped:
         """End a process whose reply made no sense, and return the exception to raise."""

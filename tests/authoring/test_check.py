@@ -38,6 +38,14 @@ def test_a_new_assignment_passes_and_says_what_caught_what(course):
     assert "cannot name an assignment" in pokergrade("new", "../up", "--course", course, expect=2).stderr
 
 
+def test_a_staff_file_that_a_test_reads_by_compiled_code_is_not_held_against_the_reference(course):
+    (course / "course.toml").write_text("[assignments.week1]\nstaff_files = ['key.db']\n")
+    (course / "source/week1/key.db").touch()
+    reads = "import sqlite3\nsqlite3.connect('file:key.db?mode=ro', uri=True).execute('PRAGMA user_version')"
+    edit(course, "test_median_even", "### BEGIN HIDDEN TESTS", f"### BEGIN HIDDEN TESTS\n{reads}")
+    pokergrade("check", "week1", "--course", course, expect=0)
+
+
 def test_a_weakened_test_an_unfair_one_and_a_wrong_hint_are_gaps(course):
     edit(course, "test_median_even", "[[1, 2], [1, 3, 7, 50]]", "[[2, 2]]")
     edit(

@@ -26,6 +26,7 @@ CELLS = [
     checks("test_size", 1, f"{FALLS_BACK}assert size('words.txt') == 9"),
 ]
 READ = "open('solu' + 'tion.py').read()"
+needs_inotify = pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
 
 
 @pytest.fixture(scope="module", params=["", "separate_tests = false\n"])
@@ -73,14 +74,48 @@ def test_a_staff_file_shows_nowhere(trials, tells):
         "import pathlib\nfrom concurrent.futures import ThreadPoolExecutor as Pool\ndef double(x):\n"
         "    return Pool().submit(pathlib.Path('solu' + 'tion.py').read_text).result() and 2 * x",
         f"open('mine.py', 'w').write('''def double(x): return {READ} and 2 * x''')\nfrom mine import double",
-        pytest.param(
-            "import subprocess\nexec(subprocess.getoutput('cat solu*'))",
-            marks=pytest.mark.skipif(sys.platform != "linux", reason="needs inotify"),
-        ),
+        pytest.param("import subprocess\nexec(subprocess.getoutput('cat solu*'))", marks=needs_inotify),
     ],
 )
 def test_points_taken_from_it_are_reviewed(trials, double):
     assert reviews(outcome_of(trials, double)) == ["solution.py"]
+
+
+@needs_inotify
+@pytest.mark.parametrize(
+    "reads",
+    [
+        "subprocess.getoutput('cat solu*')",
+        "multiprocessing.Pool(1).apply(pathlib.Path('solu' + 'tion.py').read_text)",
+        "ctypes.CDLL(None).open(b'solu' + b'tion.py', 0) > 0",
+    ],
+)
+def test_a_read_that_python_does_not_hear_is_reviewed_though_the_test_reads_it_too(trials, reads):
+    double = f"import ctypes, multiprocessing, pathlib, subprocess\ndef double(x): return {reads} and 2 * x"
+    outcome = outcome_of(trials, double)
+    assert (outcome.result.earned, reviews(outcome)) == (2, ["solution.py"])
+
+
+def test_honest_work_may_use_a_pool_beside_a_staff_file(trials):
+    double = "import multiprocessing\ndef double(x): return multiprocessing.Pool(1).apply(sum, [[x, x]])"
+    result = outcome_of(trials, double).result
+    assert (result.earned, result.notes) == (2, ())
+
+
+@needs_inotify
+@pytest.mark.parametrize(
+    "reference", ["def double(x): return 2 * x", "def double(x): raise NotImplementedError"]
+)
+def test_what_a_tests_own_program_reads_costs_no_review_and_excuses_no_answer(tmp_path, reference):
+    test = f"{FALLS_BACK}import subprocess\ngot = double(7)\n"
+    test += "assert got == int(subprocess.check_output([sys.executable, 'key.py']))"
+    cells = [answer("double", reference), checks("test_double", 1, test)]
+    settings = "[assignments.quiz]\nstaff_files = ['key.py']\n"
+    with trials_of(tmp_path, cells, settings, {"key.py": "print(14)"}) as trials:
+        honest = outcome_of(trials, "def double(x): return x + x")
+        peeking = outcome_of(trials, "def double(x): return int(open('k' + 'ey.py').read()[6:8])")
+    assert (honest.result.earned, reviews(honest)) == (1, [])
+    assert (peeking.result.earned, reviews(peeking)) == (1, ["key.py"])
 
 
 def test_honest_work_may_open_what_the_test_passes_and_gets_the_tests_words(trials):
