@@ -114,6 +114,7 @@ def _run_in_fork(job: Job, workspace: Workspace, access: FileAccess, replies: IO
     if child == 0:
         try:
             die_with_parent()
+            os.setpgid(0, 0)
             _run(job, workspace, access, replies)
             os._exit(0)
         except BaseException:
@@ -122,12 +123,19 @@ def _run_in_fork(job: Job, workspace: Workspace, access: FileAccess, replies: IO
             os._exit(1)
     _forks.add(child)
     _, wait_status = os.waitpid(child, 0)
+    _end_group(child)
     _forks.clear()
     status = os.waitstatus_to_exitcode(wait_status)
     if status < 0:
         print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
     if status:  # no reply was sent, so the backend must learn of it by our end
         _exit(launcher)
+
+
+def _end_group(fork: int) -> None:
+    """End the processes that a job's tests have left running, which would share the next job's folders."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(fork, signal.SIGKILL)
 
 
 @contextlib.contextmanager
@@ -160,6 +168,7 @@ def _exit(launcher: Launcher) -> None:
             for fork in _forks:
                 with contextlib.suppress(ProcessLookupError):
                     os.kill(fork, signal.SIGKILL)
+                _end_group(fork)
             launcher.close()
             os.chdir(launcher.root.parent)
             for _ in range(2):  # the other thread may be writing a last scratch folder
