@@ -34,6 +34,7 @@ from autograder.sandbox.confine import die_with_parent
 from autograder.sandbox.host import HostProblem, RetryableError
 from autograder.sandbox.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError
 from autograder.sandbox.process import WALL_CLOCK_FACTOR
+from autograder.sandbox.process_tree import ProcessTree
 from autograder.sandbox.scratch import remove_tree
 from autograder.sandbox.shared_data import ROOT_PREFIX
 
@@ -123,19 +124,13 @@ def _run_in_fork(job: Job, workspace: Workspace, access: FileAccess, replies: IO
             os._exit(1)
     _forks.add(child)
     _, wait_status = os.waitpid(child, 0)
-    _end_group(child)
+    ProcessTree(child).end()  # What its tests have left running would share the next job's folders.
     _forks.clear()
     status = os.waitstatus_to_exitcode(wait_status)
     if status < 0:
         print(f"the checker was killed ({signal.strsignal(-status)})", file=sys.stderr, flush=True)
     if status:  # no reply was sent, so the backend must learn of it by our end
         _exit(launcher)
-
-
-def _end_group(fork: int) -> None:
-    """End the processes that a job's tests have left running, which would share the next job's folders."""
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(fork, signal.SIGKILL)
 
 
 @contextlib.contextmanager
@@ -166,9 +161,7 @@ def _exit(launcher: Launcher) -> None:
     with _exit_lock:
         try:
             for fork in _forks:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(fork, signal.SIGKILL)
-                _end_group(fork)
+                ProcessTree(fork).end()
             launcher.close()
             os.chdir(launcher.root.parent)
             for _ in range(2):  # the other thread may be writing a last scratch folder

@@ -207,8 +207,9 @@ class NotebookRun:
     def _run_test_cell(self, index: int, source: str) -> CellRun:
         """Run a test, or a part of one, in the student's process."""
         run = self._runs[index] = run_in_process(self._session, self.notebook, self.planned[index], source)
-        self._record(index, TestProfile(files=tuple(self._session.opened_staff_files)))
-        self._record(index, TestProfile(unheard_files=tuple(self._session.unheard_staff_files)))
+        opened = tuple(self._session.opened_staff_files)
+        unheard = tuple(self._session.unheard_staff_files)
+        self._record(index, TestProfile(files=opened, unheard_files=unheard))
         return run
 
     def _record(self, index: int, profile: TestProfile) -> None:

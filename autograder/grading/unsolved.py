@@ -15,7 +15,7 @@ test that seems to need more falls back.
 import ast
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from autograder.analysis.aliases import Aliases
 from autograder.analysis.imports import module_of
@@ -90,8 +90,12 @@ def _read_test(plan: Plan, test: TestScript, owners: NameOwners) -> UnsolvedTest
     """`owners` has read the cells above the test."""
     names = owners.student_names_in(test)
     files = _student_files(plan, [*test.statements, *owners.setup_behind(test)])
-    profile = _FREE_USE.union(TestProfile(student_names=tuple(names), files=tuple(files)))
-    profile = replace(profile, unheard_files=tuple(plan.staff_files))  # No trial shows how it reads them.
+    own_needs = TestProfile(
+        student_names=tuple(names),
+        files=tuple(files),
+        unheard_files=tuple(plan.staff_files),  # No trial shows how it reads them.
+    )
+    profile = _FREE_USE.union(own_needs)
     obstacles = [*owners.doubts_about(test), *_untried_uses(plan, test, owners)]
     if not (names or files):
         obstacles.append("does not show which of its names is the answer")
