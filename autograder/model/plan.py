@@ -128,7 +128,7 @@ class Plan:
     staff_files: dict[str, bytes] = field(default_factory=dict)  # which only tests see
     editable: tuple[str, ...] = ()  # those of `files` of which a student's own version counts
     ignored: tuple[str, ...] = ()  # patterns of the names of submitted files and folders that do not count
-    carry_forward: bool = False  # whether a wrong function is replaced for the later questions that use it
+    carry_forward: bool = False  # whether a wrong answer is replaced for the later questions that use it
     shared: SharedData = SharedData()
 
     @property

@@ -47,6 +47,7 @@ def _retry_if_interrupted(name: str) -> None:
     """Make a function of `os` that sends a signal try again, as Python does for other system calls.
 
     On older kernels such a call waits for the `signal_gate`, and our handler of SIGCHLD would make it fail.
+    `SA_RESTART` would not do: the handler must also run while the code waits on a queue.
     """
     native = getattr(os, name)
 

@@ -1,4 +1,4 @@
-"""One slip costs once: later questions run again with the reference's function in place of a wrong one."""
+"""One slip costs once: later questions run again with the reference's answer in place of a wrong one."""
 
 import sys
 
