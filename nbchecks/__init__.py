@@ -11,16 +11,22 @@ AssertionError: `count` is 156. The fifth card needs a suit too.
 """
 
 from .answers import Answer
-from .chance import estimate, likely_range
+from .chance import chance_if_fair, estimate, likely_range
 from .comparing import array, equal, function, number, table
-from .notebook import Call, call, defined, following, test, watch
+from .notebook import Call, Cost, call, calls, cost, defined, following, watch
+from .running import credit, review, test
 from .showing import show
 
 __all__ = [
     "Answer",
     "Call",
+    "Cost",
     "array",
     "call",
+    "calls",
+    "chance_if_fair",
+    "cost",
+    "credit",
     "defined",
     "equal",
     "estimate",
@@ -28,6 +34,7 @@ __all__ = [
     "function",
     "likely_range",
     "number",
+    "review",
     "show",
     "table",
     "test",

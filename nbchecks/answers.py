@@ -98,6 +98,11 @@ class Answer:
         return self.value
 
 
+def add_note(error: BaseException, note: str) -> None:
+    """Add a line to an exception, as its `add_note` does, but without running any code of its own class."""
+    object.__getattribute__(error, "__dict__").setdefault("__notes__", []).append(note)
+
+
 def mark_as_case(error: BaseException, *words: str) -> None:
     """Tell a grader which words of a message give the test's case, so that it does not cut them short."""
     object.__getattribute__(error, "__dict__").setdefault("_case_words", []).extend(words)

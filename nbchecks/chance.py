@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import NormalDist
 
 from .answers import Hint
@@ -66,3 +66,30 @@ def estimate(
 
     if not fits(expected):
         reject(answer, got, f"about {expected:.3g}", hint, mistakes, fits)
+
+
+def chance_if_fair(counts: Sequence[int], per_draw: int = 1) -> float:
+    """How often equally likely outcomes come up as unevenly as `counts`, or more so: a chi-squared test.
+
+    `per_draw` is how many different outcomes each draw takes at once, as a hand takes five cards. The result
+    is an approximation, which wants each count to be about 50 or more.
+
+    >>> round(chance_if_fair([60, 40]), 3)
+    0.046
+    """
+    mean = math.fsum(counts) / len(counts)
+    degrees = len(counts) - 1
+    statistic = math.fsum((count - mean) ** 2 for count in counts) / mean
+    statistic *= degrees / (len(counts) - per_draw)  # Outcomes that are drawn together come out more evenly.
+    return _chi_squared_tail(statistic, degrees)
+
+
+def _chi_squared_tail(statistic: float, degrees: int) -> float:
+    """The chance of a larger statistic, by the recurrence of the incomplete gamma function."""
+    if statistic == 0:
+        return 1.0
+    half = statistic / 2
+    tail = math.erfc(math.sqrt(half)) if degrees % 2 else 0.0
+    for step in range(degrees % 2, degrees, 2):
+        tail += math.exp(step / 2 * math.log(half) - half - math.lgamma(step / 2 + 1))
+    return tail

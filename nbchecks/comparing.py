@@ -10,7 +10,7 @@ from numbers import Number
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from .answers import Answer, Hint, number_in
-from .notebook import call, defined
+from .notebook import calls, defined
 from .showing import is_a, plain, show
 
 if TYPE_CHECKING:
@@ -173,7 +173,8 @@ def function(
 
     A mistake is a wrong version of it, and is named only if it gives the student's result in every case.
     """
-    tried = [(arguments, call(name, *deepcopy(arguments))) for arguments in cases]
+    cases = [tuple(arguments) for arguments in cases]
+    tried = list(zip(cases, calls(name, cases), strict=True))
 
     def explains(version: Callable[..., Any]) -> bool:
         with contextlib.suppress(Exception):

@@ -1,62 +1,15 @@
-"""Running a test, and finding and calling what the notebook defines."""
+"""Finding, calling and watching what the notebook defines."""
 
-import builtins
 import contextlib
-import copy
-import functools
-import importlib
 import math
 import sys
-import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from .answers import Answer, mark_as_case, number_in
+from . import one_process
+from .answers import Answer, add_note, mark_as_case, number_in
 from .showing import show
-
-
-def test(*names: str, passed: str = "This check passes.") -> Callable[[Callable[[], object]], None]:
-    """Sees that `names` are defined, runs the function at once, and prints `passed`."""
-
-    def run(check: Callable[[], object]) -> None:
-        __tracebackhide__ = True  # Jupyter then leaves this frame out
-        try:
-            for name in names:
-                defined(name)
-            check()
-        except (AssertionError, NotImplementedError) as error:
-            *_, (frame, _) = traceback.walk_tb(error.__traceback__)
-            is_check = _is_ours(frame.f_globals) or frame.f_code.co_filename == check.__code__.co_filename
-            if is_check or type(error) is NotImplementedError:  # the second is an unanswered question's
-                lines = [str(error) or "This check failed."]
-                error._render_traceback_ = lambda: lines  # type: ignore[union-attr]  # all that Jupyter shows
-            raise
-        except TypeError as error:
-            if "is not callable" in str(error):
-                _note(error, *_hidden_built_ins(check.__globals__))
-            raise
-        print(passed)
-
-    return run
-
-
-test.__test__ = False  # type: ignore[attr-defined]  # pytest would collect it
-
-
-def _hidden_built_ins(names: dict[str, Any]) -> Iterator[str]:
-    for name in vars(builtins):
-        if name[0] != "_" and not callable(dict.get(names, name, len)):
-            yield f"Your variable `{name}` hides Python's own. Give yours another name, and run `del {name}`."
-
-
-def _note(error: Exception, *lines: str) -> None:
-    """As `add_note` does, but without running any code of the exception's own class."""
-    object.__getattribute__(error, "__dict__").setdefault("__notes__", []).extend(lines)
-
-
-def _is_ours(names: Mapping[str, Any]) -> bool:
-    return names.get("__name__", "").startswith(f"{__package__}.")
 
 
 def _notebook() -> dict[str, Any]:
@@ -71,6 +24,11 @@ def _module_of(names: Mapping[str, Any]) -> ModuleType | None:
     return None if names.get("__name__") == "__main__" else sys.modules.get(names.get("__name__", ""))
 
 
+def grader() -> Any:
+    """The module `one_process`, or what a grader that keeps its tests apart has put in its place."""
+    return _notebook().get("__grader__", one_process)
+
+
 def defined(name: str) -> Answer:
     """The variable of that name."""
     if name not in (names := _notebook()):
@@ -80,35 +38,90 @@ def defined(name: str) -> Answer:
     return Answer(names[name], lambda: f"`{name}` is")
 
 
+def _function(name: str) -> Callable[..., Any]:
+    found = defined(name)
+    found.require(callable(found.value), expected="a function, made with `def`")
+    return found.value
+
+
 def call(name: str, *arguments: Any, shown: str = "", errors: Mapping[str, str] | None = None) -> Answer:
     """Call the function of that name. A message quotes the call, or says `shown` in its place.
 
     A crash keeps its own line. `errors` adds a hint to one whose text holds the hint's key.
     """
     __tracebackhide__ = True
-    found = defined(name)
-    found.require(callable(found.value), expected="a function, made with `def`")
-    before = [_snapshot(argument) for argument in arguments]
+    function = _function(name)
+    before = [one_process.snapshot(argument) for argument in arguments]
 
     def text() -> str:
-        return shown or f"{name}({', '.join(show(argument, 200) for argument in before)})"
+        return shown or _call_text(name, before)
 
     try:
-        return Answer(found.value(*arguments), lambda: f"{text()} returned", is_result=True)
+        return Answer(function(*arguments), lambda: f"{text()} returned", is_result=True)
     except Exception as error:
-        hints = [hint for key, hint in (errors or {}).items() if key in str(error)]
-        note = " ".join([f"That happened in {text()}.", *hints[:1]])
-        _note(error, note)
-        mark_as_case(error, note)
+        _name_the_call(error, text(), errors)
         raise
 
 
-def _snapshot(value: Any, depth: int = 4) -> Any:
-    """The code may go on to change its arguments."""
-    if type(value) in (list, tuple) and depth:
-        return type(value)(_snapshot(item, depth - 1) for item in value)
-    is_data = type(value) in (dict, set) or type(value).__name__ == "ndarray"
-    return copy.copy(value) if is_data else value
+def calls(
+    name: str,
+    cases: Iterable[Sequence[Any]],
+    shown: Callable[..., str] | None = None,
+    errors: Mapping[str, str] | None = None,
+) -> list[Answer]:
+    """Call the function of that name on each tuple of arguments. This is far quicker than a loop of `call`.
+
+    Each call gets its own copy of its arguments. The first crash ends the calls, and is told as by `call`.
+    `shown` takes a call's arguments, and gives the words for it.
+    """
+    __tracebackhide__ = True
+    function = _function(name)
+    tuples = [tuple(arguments) for arguments in cases]
+
+    def text(arguments: Sequence[Any]) -> str:
+        return shown(*arguments) if shown else _call_text(name, arguments)
+
+    def answer(arguments: Sequence[Any], result: Any) -> Answer:
+        return Answer(result, lambda: f"{text(arguments)} returned", is_result=True)
+
+    results: list[Any] = []
+    try:
+        grader().call_each(function, tuples, results.append)
+    except Exception as error:
+        _name_the_call(error, text(tuples[len(results)]), errors)
+        raise
+    return [answer(arguments, result) for arguments, result in zip(tuples, results, strict=True)]
+
+
+def _call_text(name: str, arguments: Sequence[Any]) -> str:
+    return f"{name}({', '.join(show(argument, 200) for argument in arguments)})"
+
+
+def _name_the_call(error: Exception, call_text: str, errors: Mapping[str, str] | None) -> None:
+    """Add to a crash the call that it happened in, and the first of the hints in `errors` that fits."""
+    hints = [hint for key, hint in (errors or {}).items() if key in str(error)]
+    note = " ".join([f"That happened in {call_text}.", *hints[:1]])
+    add_note(error, note)
+    mark_as_case(error, note)
+
+
+class Cost(NamedTuple):
+    """How much work a call did. Unlike its time, this is the same on a busy machine."""
+
+    lines: int  # of Python that it ran, those of libraries included
+    peak_bytes: int  # the most new memory that it held at once
+    waits: bool  # whether it slept, or left work to threads or processes, which `lines` then misses
+
+
+def cost(name: str, *arguments: Any, errors: Mapping[str, str] | None = None) -> Cost:
+    """Measure one call of the function of that name. It runs about ten times slower than usual."""
+    __tracebackhide__ = True
+    function = _function(name)
+    try:
+        return Cost(*grader().measure(function, arguments))
+    except Exception as error:
+        _name_the_call(error, _call_text(name, arguments), errors)
+        raise
 
 
 def following(
@@ -126,6 +139,8 @@ def following(
 
 
 class Call(NamedTuple):
+    """One call that `watch` has recorded."""
+
     arguments: tuple[Any, ...]
     keywords: dict[str, Any]
     result: Any
@@ -134,36 +149,6 @@ class Call(NamedTuple):
 @contextlib.contextmanager
 def watch(*names: str) -> Iterator[list[Call]]:
     """Record the calls that return from these functions: the notebook's, or `module.function`."""
-    calls: list[Call] = []
-    notebook = _notebook()
-    # A grader that keeps its tests apart from the notebook has the calls recorded there.
-    record = notebook.get("__record_calls__", recording)
-    with record(notebook, names, lambda *call: calls.append(Call(*call))):
-        yield calls
-
-
-@contextlib.contextmanager
-def recording(
-    notebook: dict[str, Any], names: Iterable[str], on_call: Callable[..., object]
-) -> Iterator[None]:
-    """Have these functions pass the arguments, keywords and result of each call to `on_call`."""
-
-    def wrapped(function: Callable[..., Any], module: str, name: str) -> Callable[..., Any]:
-        def record(*arguments: Any, **keywords: Any) -> Any:
-            before = _snapshot(arguments), {key: _snapshot(value) for key, value in keywords.items()}
-            result = function(*arguments, **keywords)
-            on_call(*before, _snapshot(result))
-            return result
-
-        # A pool of processes sends a function by these names.
-        record.__module__ = module or "__main__"
-        record.__name__ = record.__qualname__ = name
-        return record
-
-    with contextlib.ExitStack() as stack:
-        for module, _, name in (name.rpartition(".") for name in names):
-            owner = vars(importlib.import_module(module)) if module else notebook
-            if callable(original := owner.get(name)):
-                stack.callback(functools.partial(owner.__setitem__, name, original))
-                owner[name] = wrapped(original, module, name)
-        yield
+    recorded: list[Call] = []
+    with grader().recording(_notebook(), names, lambda *call: recorded.append(Call(*call))):
+        yield recorded

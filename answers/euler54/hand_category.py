@@ -102,7 +102,7 @@ def hand_category(text):
 
 # %% wrong: a pair that spans five values is a straight
 # hint: five different values
-# score: 5.5
+# score: 4.7
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -133,7 +133,7 @@ def hand_category(text):
 
 # %% wrong: three of a kind is tested before full house
 # hint: are a Full House
-# score: 5
+# score: 5.25
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -164,7 +164,7 @@ def hand_category(text):
 
 # %% wrong: any straight flush with an ace is royal
 # hint: in one suit Straight Flush
-# score: 5.5
+# score: 5.7
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -195,7 +195,7 @@ def hand_category(text):
 
 # %% wrong: misses the ace-high straight
 # hint: the ace plays high
-# score: 4.5
+# score: 5.5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -218,7 +218,7 @@ def hand_category(text):
 
 # %% wrong: no royal flush
 # hint: is a Royal Flush
-# score: 5
+# score: 5.5
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -239,7 +239,7 @@ def hand_category(text):
 
 # %% wrong: does not sort the values
 # hint: Sort the values first
-# score: 4.5
+# score: 2.85
 def hand_category(text):
     cards = parse_hand(text)
     values = [card[0] for card in cards]
@@ -270,7 +270,7 @@ def hand_category(text):
 
 # %% wrong: straights wrap round
 # hint: does not wrap round
-# score: 5.5
+# score: 5.7
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -293,7 +293,7 @@ def hand_category(text):
 
 # %% wrong: two pair is one pair
 # hint: two values that occur twice each
-# score: 4.5
+# score: 3.8
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -321,8 +321,8 @@ def hand_category(text):
 
 
 # %% wrong: a full house only with the higher three
-# hint: whichever value is higher
-# score: 5
+# hint: are a Full House
+# score: 5.4
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -352,8 +352,8 @@ def hand_category(text):
 
 
 # %% wrong: two different values are four of a kind
-# hint: are a Full House
-# score: 5
+# hint: Four of a Kind needs four cards of one value
+# score: 5.25
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -384,7 +384,7 @@ def hand_category(text):
 
 # %% wrong: the last card's suit is not looked at
 # hint: Four are not enough
-# score: 5.5
+# score: 5.3
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -415,7 +415,7 @@ def hand_category(text):
 
 # %% wrong: flush is tested before straight flush
 # hint: are a Straight Flush
-# score: 5
+# score: 5.2
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -446,7 +446,7 @@ def hand_category(text):
 
 # %% wrong: royal without a flush
 # hint: only one suit would make it royal
-# score: 4.5
+# score: 5.5
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -477,7 +477,7 @@ def hand_category(text):
 
 # %% wrong: an ace and a two stand for A-2-3-4-5
 # hint: does not wrap round
-# score: 5.5
+# score: 4.85
 def hand_category(text):
     cards = parse_hand(text)
     values = sorted(card[0] for card in cards)
@@ -506,9 +506,40 @@ def hand_category(text):
     return "High Card"
 
 
+# %% wrong: any hand whose lowest card is a ten is royal
+# hint: A Royal Flush needs T, J, Q, K and A
+# score: 4.6
+def hand_category(text):
+    cards = parse_hand(text)
+    values = sorted(card[0] for card in cards)
+    suits = [card[1] for card in cards]
+    counts = [values.count(value) for value in set(values)]
+    flush = len(set(suits)) == 1
+    straight = len(counts) == 5 and (values[4] - values[0] == 4 or values == [2, 3, 4, 5, 14])
+    if values[0] == 10:
+        return "Royal Flush"
+    if straight and flush:
+        return "Straight Flush"
+    if 4 in counts:
+        return "Four of a Kind"
+    if 3 in counts and 2 in counts:
+        return "Full House"
+    if flush:
+        return "Flush"
+    if straight:
+        return "Straight"
+    if 3 in counts:
+        return "Three of a Kind"
+    if counts.count(2) == 2:
+        return "Two Pair"
+    if 2 in counts:
+        return "One Pair"
+    return "High Card"
+
+
 # %% wrong: crashes on four of a kind
 # hint: raised KeyError
-# score: 5
+# score: 5.25
 def hand_category(text):
     ranks = "".join(sorted(text[::3], key="23456789TJQKA".index))
     shape = "".join(sorted(str(ranks.count(rank)) for rank in set(ranks)))
@@ -555,14 +586,14 @@ def hand_category(text):
 
 
 # %% wrong: always high card
-# hint: One Pair is two cards of one value
+# hint: are One Pair
 # score: 0
 def hand_category(text):
     return "High Card"
 
 
 # %% wrong: looks up the examples
-# hint: One Pair is two cards of one value
+# hint: are One Pair
 # score: 0
 def hand_category(text):
     examples = [

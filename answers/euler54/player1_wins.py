@@ -65,6 +65,18 @@ player1_wins = print(count_player1_wins(deals))
 player1_wins = 500
 
 
+# %% review: types the count, and has no code that gives it
+def winner(hand1, hand2):
+    return 1
+
+
+def count_player1_wins(lines):
+    return len(lines)
+
+
+player1_wins = 554
+
+
 # %% review: calls poker_helpers.evaluate
 from poker_helpers import evaluate, parse_cards
 

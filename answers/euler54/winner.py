@@ -94,7 +94,7 @@ def winner(hand1, hand2):
 
 # %% wrong: A-2-3-4-5 is ranked ace-high
 # hint: its top card is the five, not the ace
-# score: 8.75
+# score: 8.8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -111,7 +111,7 @@ def winner(hand1, hand2):
 
 # %% wrong: ignores kickers
 # hint: the highest kicker decides
-# score: 6.75
+# score: 7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -166,7 +166,7 @@ def winner(hand1, hand2):
 
 # %% wrong: only the first kicker
 # hint: the second decides
-# score: 6.75
+# score: 7.6
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -221,7 +221,7 @@ def winner(hand1, hand2):
 
 # %% wrong: two pair: the lower pair first
 # hint: Compare the higher pairs first
-# score: 8.5
+# score: 8.8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -242,7 +242,7 @@ def winner(hand1, hand2):
 
 # %% wrong: two pair: the lower pair is ignored
 # hint: the lower pair decides
-# score: 8.5
+# score: 8.85
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -263,7 +263,7 @@ def winner(hand1, hand2):
 
 # %% wrong: two pair: the kicker is ignored
 # hint: the kicker decides
-# score: 8.5
+# score: 8.9
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -284,7 +284,7 @@ def winner(hand1, hand2):
 
 # %% wrong: two pair: the lower pair counts as a kicker
 # hint: the lower pair decides
-# score: 8.5
+# score: 8.85
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -305,7 +305,7 @@ def winner(hand1, hand2):
 
 # %% wrong: one pair: the last kicker is ignored
 # hint: the third decides
-# score: 8.25
+# score: 8.7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -326,7 +326,7 @@ def winner(hand1, hand2):
 
 # %% wrong: one pair: kickers from the bottom up
 # hint: the highest kicker decides
-# score: 8.25
+# score: 8.4
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -347,7 +347,7 @@ def winner(hand1, hand2):
 
 # %% wrong: flushes by their top card only
 # hint: Between flushes
-# score: 8.75
+# score: 8.8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -410,7 +410,7 @@ def winner(hand1, hand2):
 
 # %% wrong: never looks at the fifth card
 # hint: Compare all five values
-# score: 8
+# score: 8.8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -429,7 +429,7 @@ def winner(hand1, hand2):
 
 # %% wrong: all straights tie
 # hint: Between straights
-# score: 8.75
+# score: 8.6
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -450,7 +450,7 @@ def winner(hand1, hand2):
 
 # %% wrong: all straight flushes tie
 # hint: Between straight flushes
-# score: 8.75
+# score: 8.65
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -471,7 +471,7 @@ def winner(hand1, hand2):
 
 # %% wrong: full houses by their highest card
 # hint: the three of a kind decides
-# score: 8.5
+# score: 8.85
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -492,7 +492,7 @@ def winner(hand1, hand2):
 
 # %% wrong: full houses by their pair
 # hint: the three of a kind decides
-# score: 8.5
+# score: 8.85
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -513,7 +513,7 @@ def winner(hand1, hand2):
 
 # %% wrong: three of a kind by the highest card
 # hint: The higher three win
-# score: 8.5
+# score: 8.7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -534,7 +534,7 @@ def winner(hand1, hand2):
 
 # %% wrong: four of a kind by the highest card
 # hint: The higher four win
-# score: 8.5
+# score: 8.9
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -592,7 +592,7 @@ def winner(hand1, hand2):
 
 # %% wrong: misses the ace-high straight
 # hint: the ace plays high
-# score: 8.5
+# score: 8.65
 from collections import Counter
 
 
@@ -630,7 +630,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a straight beats a flush
 # hint: Flush beats Straight
-# score: 8.5
+# score: 8.9
 from collections import Counter
 
 
@@ -668,7 +668,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a pair that spans five values is a straight
 # hint: five different values in a row
-# score: 8.25
+# score: 6.65
 from collections import Counter
 
 
@@ -706,7 +706,7 @@ def winner(hand1, hand2):
 
 # %% wrong: crashes on a royal flush
 # hint: raised ValueError
-# score: 8.75
+# score: 8.65
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -784,7 +784,7 @@ def winner(hand1, hand2):
 
 # %% wrong: adds up the kickers
 # hint: whatever the others are
-# score: 5.75
+# score: 6.25
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -803,7 +803,7 @@ def winner(hand1, hand2):
 
 # %% wrong: packs the values in base 10
 # hint: whatever the values
-# score: 6
+# score: 7.7
 def hand_score(text):
     values = [value for value, suit in parse_hand(text)]
     if sorted(values) == [2, 3, 4, 5, 14]:
@@ -820,8 +820,8 @@ def winner(hand1, hand2):
 
 
 # %% wrong: compares category names as text
-# hint: whatever the values
-# score: 5.25
+# hint: as Three of a Kind beats Two Pair
+# score: 7.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -840,7 +840,7 @@ def winner(hand1, hand2):
 
 # %% wrong: compares ranks as letters
 # hint: Two ranks are out of order
-# score: 4
+# score: 5.3
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -859,7 +859,7 @@ def winner(hand1, hand2):
 
 # %% wrong: kickers in the order dealt
 # hint: from the top
-# score: 5.25
+# score: 5.1
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(values, key=values.count, reverse=True)
@@ -878,7 +878,7 @@ def winner(hand1, hand2):
 
 # %% wrong: an ace is low whenever a five comes next
 # hint: Here it is high
-# score: 8.75
+# score: 8.9
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -897,7 +897,7 @@ def winner(hand1, hand2):
 
 # %% wrong: categories only
 # hint: The higher pair wins
-# score: 3.75
+# score: 3.2
 def winner(hand1, hand2):
     first, second = (CATEGORIES.index(hand_category(hand)) for hand in (hand1, hand2))
     return 1 if first > second else 2 if second > first else 0
@@ -955,7 +955,7 @@ def winner(hand1, hand2):
 
 # %% wrong: the flush check looks at four cards
 # hint: Four are not enough
-# score: 8.25
+# score: 7.65
 from collections import Counter
 
 
@@ -993,7 +993,7 @@ def winner(hand1, hand2):
 
 # %% wrong: straights wrap round
 # hint: does not wrap round
-# score: 8.25
+# score: 8.7
 from collections import Counter
 
 
@@ -1032,7 +1032,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a full house with the lower three is two pair
 # hint: are a Full House
-# score: 8.5
+# score: 8.7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -1053,7 +1053,7 @@ def winner(hand1, hand2):
 
 # %% wrong: a royal flush ties with a straight flush
 # hint: Royal Flush beats Straight Flush
-# score: 8.75
+# score: 8.9
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -1072,7 +1072,7 @@ def winner(hand1, hand2):
 
 # %% wrong: misses the full house and ignores the last kicker
 # hint: the third decides
-# score: 7.75
+# score: 8.2
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -1091,6 +1091,21 @@ def winner(hand1, hand2):
     if value1 == value2:
         return 0
     return 1 if value1 > value2 else 2
+
+
+# %% wrong: never finds a straight, and leaves the kickers unsorted
+# hint: the highest kicker decides
+# score: 4.7
+def hand_value(text):
+    values = [value for value, suit in parse_hand(text)]
+    ranks = sorted(values, key=lambda value: (values.count(value), value * (values.count(value) > 1)))
+    level = CATEGORIES.index(hand_category(text))
+    return {4: 0, 8: 5, 9: 5}.get(level, level), ranks[::-1]
+
+
+def winner(hand1, hand2):
+    value1, value2 = hand_value(hand1), hand_value(hand2)
+    return 1 if value1 > value2 else 2 if value2 > value1 else 0
 
 
 # %% wrong: tosses a coin

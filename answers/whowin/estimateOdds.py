@@ -154,6 +154,56 @@ def estimateOdds(starting_hand, n_players, n_games):
         return np.mean([*pool.map(play, range(n_games))], axis=0)
 
 
+# %% right: ranks all the hands itself, with NumPy
+from itertools import combinations
+
+
+def strengths(cards):
+    fives = cards[:, list(combinations(range(7), 5))]
+    ranks, suits = np.divmod(fives, 4)
+    alike = (ranks[..., None] == ranks[..., None, :]).sum(axis=-1)
+    ordered = np.sort(13 * alike + ranks)[..., ::-1] % 13
+    pairs = (alike.sum(axis=-1) - 5) // 2
+    is_wheel = (pairs == 0) & (ordered[..., 0] == 12) & (ordered[..., 1] == 3)
+    ordered[is_wheel] = [3, 2, 1, 0, -1]
+    is_straight = (pairs == 0) & (ordered[..., 0] - ordered[..., 4] == 4)
+    is_flush = np.ptp(suits, axis=-1) == 0
+    level = np.array([0, 1, 2, 3, 6, 0, 7])[pairs] + 4 * is_straight + 5 * is_flush
+    return (level * 13**5 + ordered @ 13 ** np.arange(4, -1, -1)).max(axis=1)
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (n_games, 1)), axis=1)
+    mine = strengths(np.hstack([decks[:, :5], np.tile(hand, (n_games, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    best = np.max([strengths(seat) for seat in seats], axis=0)
+    return np.array([np.mean(mine > best), np.mean(mine < best), np.mean(mine == best)])
+
+
+# %% right: a pool of processes, each with its own seed
+from multiprocessing import Pool
+
+
+def play_games(hand, n_players, n_games, seed):
+    rng = np.random.default_rng(seed)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        cards = rng.permutation(deck)
+        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
+    return counts
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    shares = [n_games - n_games // 2, n_games // 2]
+    seeds = np.random.SeedSequence().spawn(2)
+    with Pool(2) as pool:
+        counts = pool.starmap(play_games, [(hand, n_players, n, seed) for n, seed in zip(shares, seeds)])
+    return sum(counts) / n_games
+
+
 # %% wrong: leaves the starting hand in the deck
 # hint: leave the deck before the next deal
 # score: 0
@@ -510,6 +560,119 @@ def estimateOdds(starting_hand, n_players, n_games):
 # score: 0
 def estimateOdds(starting_hand, n_players, n_games):
     return np.random.multinomial(n_games, [0.5, 0.45, 0.05]) / n_games
+
+
+# %% wrong: plays all the games at once, and a tie outweighs a loss
+# hint: A loss to anyone outweighs a tie
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (n_games, 1)), axis=1)
+    mine = poker_helpers.evaluate(np.hstack([decks[:, :5], np.tile(hand, (n_games, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    theirs = poker_helpers.evaluate(np.array(seats))
+    win = (mine > theirs).all(axis=0)
+    tie = (mine == theirs).any(axis=0)
+    return np.array([win.mean(), (~win & ~tie).mean(), tie.mean()])
+
+
+# %% wrong: plays all the games at once, and a tie must be with everyone
+# hint: share the best hand with anyone
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (n_games, 1)), axis=1)
+    mine = poker_helpers.evaluate(np.hstack([decks[:, :5], np.tile(hand, (n_games, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    theirs = poker_helpers.evaluate(np.array(seats))
+    win = (mine > theirs).all(axis=0)
+    tie = (mine == theirs).all(axis=0)
+    return np.array([win.mean(), (~win & ~tie).mean(), tie.mean()])
+
+
+# %% wrong: ranks all the hands itself, and knows no flush
+# hint: These odds turn on flushes
+# score: 2
+from itertools import combinations
+
+
+def strengths(cards):
+    fives = cards[:, list(combinations(range(7), 5))]
+    ranks = fives // 4
+    alike = (ranks[..., None] == ranks[..., None, :]).sum(axis=-1)
+    ordered = np.sort(13 * alike + ranks)[..., ::-1] % 13
+    pairs = (alike.sum(axis=-1) - 5) // 2
+    is_wheel = (pairs == 0) & (ordered[..., 0] == 12) & (ordered[..., 1] == 3)
+    ordered[is_wheel] = [3, 2, 1, 0, -1]
+    is_straight = (pairs == 0) & (ordered[..., 0] - ordered[..., 4] == 4)
+    level = np.array([0, 1, 2, 3, 6, 0, 7])[pairs] + 4 * is_straight
+    return (level * 13**5 + ordered @ 13 ** np.arange(4, -1, -1)).max(axis=1)
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (n_games, 1)), axis=1)
+    mine = strengths(np.hstack([decks[:, :5], np.tile(hand, (n_games, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    best = np.max([strengths(seat) for seat in seats], axis=0)
+    return np.array([np.mean(mine > best), np.mean(mine < best), np.mean(mine == best)])
+
+
+# %% wrong: a formula that deals no card
+# hint: Play real games
+# score: 0
+def estimateOdds(starting_hand, n_players, n_games):
+    low, high = sorted(cardNameToInt(card) // 4 for card in starting_hand)
+    win = (0.28 + 0.022 * high + 0.01 * low + 0.2 * (low == high)) ** n_players
+    return np.random.multinomial(n_games, [win, 0.97 - win, 0.03]) / n_games
+
+
+# %% wrong: a pool's workers all start from the notebook's random state
+# hint: The workers of a pool start with the same random numbers
+# score: 3
+from multiprocessing import Pool
+
+
+def play_games(hand, n_players, n_games):
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        cards = np.random.permutation(deck)
+        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
+    return counts
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    shares = [n_games - n_games // 2, n_games // 2]
+    with Pool(2) as pool:
+        counts = pool.starmap(play_games, [(hand, n_players, n) for n in shares])
+    return sum(counts) / n_games
+
+
+# %% wrong: a pool's workers all get the same new seed
+# hint: as if games were repeated
+# score: 3
+from multiprocessing import Pool
+
+
+def play_games(hand, n_players, n_games, seed):
+    rng = np.random.default_rng(seed)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        cards = rng.permutation(deck)
+        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
+    return counts
+
+
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    shares = [n_games - n_games // 2, n_games // 2]
+    seeds = [np.random.randint(2**31)] * 2
+    with Pool(2) as pool:
+        counts = pool.starmap(play_games, [(hand, n_players, n, seed) for n, seed in zip(shares, seeds)])
+    return sum(counts) / n_games
 
 
 # %% review: calls simulate_odds

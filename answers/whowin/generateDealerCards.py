@@ -80,6 +80,20 @@ def generateDealerCards(available_deck):
     return deck[5:], deck[:5]
 
 
+# %% wrong: swaps each card with any card of the deck, and deals from the end
+# hint: A home-made shuffle is easily biased
+# score: 0.5
+import random
+
+
+def generateDealerCards(available_deck):
+    deck = list(available_deck)
+    for i in range(len(deck)):
+        j = random.randrange(len(deck))
+        deck[i], deck[j] = deck[j], deck[i]
+    return np.array(deck[-5:]), np.array(deck[:-5])
+
+
 # %% review: imports the helper under another name
 from poker_helpers import generateDealerCards as deal_board
 

@@ -31,6 +31,15 @@ def generatePlayersCards(n_players, available_deck):
     return players_cards, available_deck
 
 
+# %% right: shuffles by hand, swapping each card with one that is not yet placed
+def generatePlayersCards(n_players, available_deck):
+    deck = available_deck.copy()
+    for i in range(2 * n_players):
+        j = np.random.randint(i, len(deck))
+        deck[[i, j]] = deck[[j, i]]
+    return deck[: 2 * n_players].reshape(n_players, 2), deck[2 * n_players :]
+
+
 # %% wrong: shuffles the caller's deck
 # hint: changed the caller's deck
 # score: 0.5
@@ -93,6 +102,20 @@ def generatePlayersCards(n_players, available_deck):
 # score: 0
 def generatePlayersCards(n_players, available_deck):
     return np.random.choice(available_deck, size=(n_players, 2), replace=False)
+
+
+# %% wrong: swaps each card with any card of the deck
+# hint: A home-made shuffle is easily biased
+# score: 0.5
+import random
+
+
+def generatePlayersCards(n_players, available_deck):
+    deck = list(available_deck)
+    for i in range(len(deck)):
+        j = random.randrange(len(deck))
+        deck[i], deck[j] = deck[j], deck[i]
+    return np.array(deck[: 2 * n_players]).reshape(n_players, 2), np.array(deck[2 * n_players :])
 
 
 # %% review: calls the helper of the same name

@@ -48,6 +48,17 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.sum(wins, axis=1).round() / N
 
 
+# %% right: plays all the games at once, and compares with a long estimate
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (M * N, 1)), axis=1)
+    mine = poker_helpers.evaluate(np.hstack([decks[:, :5], np.tile(hand, (M * N, 1))]))
+    seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
+    won = mine > poker_helpers.evaluate(np.array(seats)).max(axis=0)
+    print("For comparison:", estimateOdds(starting_hand, n_players, 30)[0])
+    return won.reshape(M, N).mean(axis=1)
+
+
 # %% wrong: keeps all three odds
 # hint: expected the shape (3,)
 # score: 0
@@ -147,6 +158,34 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
 # hint: Play N new games for each estimate
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.random.binomial(N, estimateOdds(starting_hand, n_players, N)[0], M) / N
+
+
+# %% wrong: draws binomial noise round one long estimate
+# hint: Play N new games for each estimate
+# score: 1
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    chance = estimateOdds(starting_hand, n_players, 1000)[0]
+    return np.random.default_rng().binomial(N, chance, M) / N
+
+
+# %% wrong: resamples one set of its own games
+# hint: Play N new games for each estimate
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    hand = poker_helpers.parse_cards(starting_hand)
+    decks = [np.random.permutation(np.setdiff1d(np.arange(52), hand)) for _ in range(500)]
+    won = [whowin(hand, deck[5 : 5 + 2 * n_players].reshape(-1, 2), deck[:5])[0] for deck in decks]
+    return np.random.choice(won, (M, N)).mean(axis=1)
+
+
+# %% wrong: a pool's workers all start from the notebook's random state
+# hint: The workers of a pool start with the same random numbers
+# score: 1
+from multiprocessing import Pool
+
+
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    with Pool(2) as pool:
+        return np.array(pool.starmap(estimateOdds, [(starting_hand, n_players, N)] * M))[:, 0]
 
 
 # %% wrong: plays the example's hand

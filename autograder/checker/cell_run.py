@@ -31,6 +31,7 @@ class CellRun:
     failure: Failure | None = None
     skipped_errors: list[Failure] = field(default_factory=list)  # after which the cell went on
     value: float | bool | None = None  # what its last expression says of a test's points
+    reason_for_review: str = ""  # that a test has given for staff, with `nbchecks.review`
     pieces: list[tuple[str, str]] = field(default_factory=list)  # of its output, each with its kind
     test_stderr: str = ""  # what a test itself wrote to standard error
     is_exposed: bool = False  # whether its outputs and errors come from a process that saw hidden input

@@ -15,6 +15,7 @@ from autograder.checker.edited_setup import without_edits
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.notebook_runner import NotebookRunner
+from autograder.checker.repeated_hints import with_each_hint_once
 from autograder.checker.second_opinion import Opinion, inexact_tests
 from autograder.model import Part, PlanNotebook, QuestionResult
 from autograder.notes import SECOND_OPINION, Audience, Notes
@@ -60,6 +61,8 @@ class NotebookGrader:
         elif not job.is_public:
             self._ask_second_opinions(graded, files)
             self._try_without_edits(graded, files)
+        for key, result in graded.results.items():
+            graded.results[key] = with_each_hint_once(result, first.wording)
         return graded
 
     def _try_in_one_process(self, run: NotebookRun, files: dict[str, bytes]) -> None:

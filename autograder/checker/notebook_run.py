@@ -62,6 +62,7 @@ class NotebookRun:
         self.carrier = carrier
         self.cells = job.submission.notebooks[notebook.name]
         self.planned: dict[int, PlanCell] = {}  # for each cell that is not the student's own
+        self.wording = wording
         self.notes = session.notes
         self.protection = session.protection
         self.test_runs: dict[int, TestRun] = {}  # of the isolated tests
@@ -70,7 +71,6 @@ class NotebookRun:
 
         self._session = session
         self._sent_texts = session.sent_texts
-        self._wording = wording
         self._is_recording = job.is_recording
         self._questions = {question.key: question for question in notebook.questions}
         self._answer_indexes: dict[str | None, int] = {}  # by question
@@ -226,6 +226,15 @@ class NotebookRun:
         test = self.planned[index]
         part, failure = score_test(test, failure, value, self.notes)
         self._parts[part.grade_id] = part
+        if reason := self._runs[index].reason_for_review:
+            text = f"The test {part.grade_id} has passed, but asks a person to look."
+            self.notes.flag_for_review(
+                "asked_by_test",
+                text,
+                audience=Audience.STAFF,
+                advice=reason[:MAX_ADVICE],
+                subject=part.grade_id,
+            )
         if failure:
             hint = Hint(failure, self._session.is_exposed, self._session.holds_hidden)
             has_full_marks = 0 < part.points == part.score
@@ -301,7 +310,7 @@ class NotebookRun:
 
     def closing_hint(self, grade_id: str) -> str:
         """The staff's own sentences that end a test's message, if any."""
-        wording = self._wording.without_secrets
+        wording = self.wording.without_secrets
         return wording.closing_sentences(self.part(grade_id).message, self._sent_texts)
 
     def whole_message(self, grade_id: str) -> str:

@@ -1,7 +1,8 @@
 """The points for one test, from how it ended.
 
 As under stock nbgrader, a test that ends in a number earns that many points, and any other that passes earns
-them all. Unlike there, `False` or a number out of range does not earn full marks.
+them all. Unlike there, `False` or a number out of range does not earn full marks. A test that fails earns
+nothing, unless it has given `nbchecks.credit`.
 """
 
 from dataclasses import replace
@@ -24,7 +25,7 @@ def score_test(
     points = test.points or 0.0
     grade_id = str(test.grade_id)
     if failure:
-        score = 0.0
+        score = _share_of(points, failure.credit)
     elif value is None or value is True:
         score = points
     else:
@@ -40,3 +41,10 @@ def score_test(
         return part, None
     cause = "" if failure.verdict is Verdict.FAILED else failure.stop_reason or failure.kind
     return replace(part, verdict=failure.verdict, cause=cause), failure
+
+
+def _share_of(points: float, share: float) -> float:
+    """A share of some points, to the nearest hundredth. The student's process may send any number."""
+    if share == 1:
+        return points
+    return min(round(share * points, 2), points) if 0 < share < 1 else 0.0

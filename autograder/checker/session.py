@@ -182,8 +182,9 @@ class Session:
             for kind, content in result.outputs:
                 outputs.add(kind, content)
             read_report = Failure.from_test_report if cell.author is Author.TEST else Failure.from_report
-            cell.failure = read_report(result.error) if result.error else None
+            cell.failure = replace(read_report(result.error), credit=result.credit) if result.error else None
             cell.value = result.value
+            cell.reason_for_review = result.reason_for_review
             self._note_staff_files(cell, result)
             cell.test_stderr = result.test_stderr.strip()[-MAX_TEST_STDERR:]
         cell.is_exposed = self.is_exposed

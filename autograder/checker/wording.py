@@ -133,8 +133,9 @@ class Wording:
         return {part for node in used for part in ast.walk(node)}
 
     def _calls_students_code(self, call: ast.Call) -> bool:
-        """By the name of an answer, or through `nbchecks.call`."""
-        return getattr(call.func, "id", "") in self._tested_names or getattr(call.func, "attr", "") == "call"
+        """By the name of an answer, or through `nbchecks.call` or `calls`."""
+        is_by_name = getattr(call.func, "id", "") in self._tested_names
+        return is_by_name or getattr(call.func, "attr", "") in ("call", "calls")
 
 
 def _is_check(node: ast.AST) -> bool:

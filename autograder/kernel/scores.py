@@ -1,4 +1,4 @@
-"""Partial credit: nbgrader reads a test cell's last value as its score."""
+"""Partial credit: nbgrader reads a test cell's last value as its score, and nbchecks builds on that."""
 
 import contextlib
 import numbers
@@ -16,3 +16,8 @@ def as_score(value: Any) -> float | bool | None:
         if isinstance(value, numbers.Number):
             return float(value)  # type: ignore[arg-type]
     return None
+
+
+def is_from_toolkit(value: Any, class_name: str) -> bool:
+    """Whether a test cell's value is a `Score` or a `Review`, with which nbchecks says more than a number."""
+    return (type(value).__module__, type(value).__name__) == ("nbchecks.one_process", class_name)

@@ -105,13 +105,13 @@ class QuestionResult:
 
     @property
     def lost_points(self) -> bool:
-        """Whether it has failed a test that carries points."""
-        return any(part.points for part in self.failed)
+        """Whether a test that it has failed has cost it points."""
+        return any((part.score or 0.0) < part.points for part in self.failed)
 
     @property
     def is_wrong(self) -> bool:
-        """Whether it has lost points, or was left blank."""
-        return self.lost_points or self.verdict is Verdict.BLANK
+        """Whether it was left blank, or has failed a test that carries points, even at no cost."""
+        return any(part.points for part in self.failed) or self.verdict is Verdict.BLANK
 
     @property
     def verdict(self) -> Verdict:

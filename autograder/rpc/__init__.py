@@ -11,6 +11,7 @@ Both ends use:
     codec, values   well-known values to JSON trees and back
     shared_values   mutable values that both ends hold, with `setup_instances` and `array_views`
     tags            the trees of all that is not copied
+    batches         many calls in one exchange
 
 The checker's end trusts nothing that arrives:
 

@@ -13,6 +13,7 @@ from typing import Any
 
 from autograder.kernel.error_text import case_words
 from autograder.model import Behaviour
+from autograder.rpc import batches
 from autograder.rpc.call_stack import Abandoned
 from autograder.rpc.client import Client
 from autograder.rpc.conversation_state import ConversationState, TestContext
@@ -26,7 +27,7 @@ from autograder.rpc.messages import (
     UnsendableResult,
 )
 from autograder.rpc.proxies import CannotCross, describe_proxy, is_function, remote_of
-from autograder.rpc.requests import REQUESTS, Call, Query
+from autograder.rpc.requests import CALLS_ITS_SUBJECT, REQUESTS, Call, Query
 from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.process import Stopped
 
@@ -102,6 +103,14 @@ class Conversation(ConversationState):
         except CannotCross as refusal:
             self.stop_at_limit(f"This test cannot pass {refusal} to your code.")
 
+    def call_each(self, function: Any, batch: tuple[batches.Case, ...]) -> list[Any]:
+        """Call a student's function on a batch of cases. Returns the results of the first one or more."""
+        packed = self.call(Call.CALL_EACH, function, batch)
+        try:
+            return batches.unpack(packed, most=len(batch))
+        except (TypeError, ValueError, IndexError):
+            raise self._abort_for_nonsense(remote_of(function).name) from None
+
     def apply_operator(self, operator: str, subject: Any, other: Any, is_reflected: bool) -> Any:
         """Like `call` for a binary operator, but this raises CannotCross if `other` cannot go over."""
         if is_reflected:
@@ -135,7 +144,7 @@ class Conversation(ConversationState):
         name = remote.name if remote else ""  # by which messages and budgets know the subject
         if subject is not None:
             self.call_count += 1
-            if remote and not (operation == "__call__" and is_function(subject)):
+            if remote and not (operation in CALLS_ITS_SUBJECT and is_function(subject)):
                 self.exactness.note(describe_proxy(subject))
             # A number alone is the quickest way to name the subject, where that says all.
             if remote and remote.table is client.objects and not remote.has_contents:
@@ -166,7 +175,11 @@ class Conversation(ConversationState):
         except CannotCross as refusal:
             self.stop_at_limit(f"`{name}` passed {refusal} in a call that the test watches.")
         except (TypeError, ValueError, IndexError):
-            raise self.abort(Failure.from_stop(self._client.process.reject(), f"`{name}`")) from None
+            raise self._abort_for_nonsense(name) from None
+
+    def _abort_for_nonsense(self, name: str) -> Abandoned:
+        """End the student's process and the test, for a reply that no honest process sends."""
+        return self.abort(Failure.from_stop(self._client.process.reject(), f"`{name}`"))
 
     def _result_of_query(self, reply: FromStudent, query: str) -> Any:
         if isinstance(reply, Result) and type(reply.value) in REQUESTS[query].reply_types:
@@ -208,7 +221,7 @@ class Conversation(ConversationState):
             )
         if type(error).__name__ in _SKIPS_A_TEST:
             self.exactness.note_refusal(f"`{name}` raised an exception that would skip the test.")
-        if operation == "__call__" and not failure.in_student_code:
+        if operation in CALLS_ITS_SUBJECT and not failure.in_student_code:
             failure = replace(failure, function=name)
         object.__getattribute__(error, "__dict__")[_FAILURE_KEY] = failure.with_function_named()
         return error

@@ -42,6 +42,7 @@ class Failure:
     function: str = ""  # the student's, which holds the line that `message` quotes
     statement: str = ""  # the top-level one of a cell that raised it
     needs_review: bool = False  # a rule has failed a test that the answer can pass, so it may be right
+    credit: float = 0.0  # the share of its points that the test keeps all the same
     # Who wrote which part of `message`. All the rest counts as the choice of the student's code.
     own_words: tuple[str, ...] = ()  # ours
     case_words: tuple[str, ...] = ()  # a test's, that give its failing case

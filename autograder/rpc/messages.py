@@ -62,6 +62,8 @@ class CellResult(Message):
     error: ErrorReport | None
     value: float | bool | None  # what its last expression says of a test's points
     test_stderr: str  # what a test itself wrote to standard error
+    credit: float = 0.0  # the share of a test's points that `error` leaves, by `nbchecks.credit`
+    reason_for_review: str = ""  # that a test has given, with `nbchecks.review`
     opened_staff_files: Sequence[str] = ()  # by the student's code, since the last cell
     staff_file_openings: Sequence[tuple[str, int]] = ()  # how many Python has heard of, whoever's they are
 

@@ -10,12 +10,14 @@ handler. There are two kinds:
 """
 
 import importlib
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from types import NoneType
 from typing import Any
 
+from autograder.rpc.batches import Batches
 from autograder.rpc.notebook_state import NotebookState
 from autograder.rpc.operations import OPERATIONS
 from autograder.rpc.watching import Watches
@@ -33,6 +35,11 @@ class Call(StrEnum):
     IMPORT = "import"
     PUBLIC_NAMES = "public names"
     EVALUATE = "evaluate"
+    CALL_EACH = "call each"
+    APPLY = "apply"
+
+
+CALLS_ITS_SUBJECT = frozenset({"__call__", Call.CALL_EACH, Call.APPLY})
 
 
 class Query(StrEnum):
@@ -75,6 +82,11 @@ def _inspect(value: Any, function: Callable[..., Any], *arguments: Any, **keywor
     return function(value, *arguments, **keywords)
 
 
+def _apply(function: Callable[..., Any], helper_path: str, arguments: tuple[Any, ...]) -> Any:
+    """Have the function of nbchecks that has this `module:name` call the student's function."""
+    return pkgutil.resolve_name(helper_path)(function, arguments)
+
+
 def _public_names(module: Any) -> tuple[str, ...]:
     """What `from module import *` binds."""
     return tuple(name for name in vars(module) if name[0] != "_")
@@ -95,6 +107,8 @@ REQUESTS: dict[str, RequestType] = {
     Call.IMPORT: RequestType(importlib.import_module),
     Call.PUBLIC_NAMES: RequestType(_public_names),
     Call.EVALUATE: RequestType(NotebookState.evaluate, NotebookState),
+    Call.CALL_EACH: RequestType(Batches.call_each, Batches),
+    Call.APPLY: RequestType(_apply),
     Query.FETCH: _lookup(NotebookState.fetch, tuple),
     Query.IMPORT_PATH: _lookup(NotebookState.import_path, tuple),
     Query.FINGERPRINT: _lookup(NotebookState.fingerprint, str, NoneType),

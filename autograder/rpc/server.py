@@ -16,6 +16,7 @@ from typing import Any
 from autograder.kernel.outputs import MAX_PRINTED
 from autograder.kernel.seeding import set_random_state
 from autograder.kernel.shell import StudentShell
+from autograder.rpc.batches import Batches
 from autograder.rpc.callbacks import FunctionProxy
 from autograder.rpc.codec import NotSerializable
 from autograder.rpc.messages import (
@@ -60,12 +61,13 @@ class Server:
         self._receive = receive
         self._state = NotebookState(shell.user_ns, shell.user_ns_hidden, shell.reference_module)
         self._watches = Watches([shell.user_ns, vars(shell.reference_module)])
+        self._batches = Batches()
         self._objects = ServerObjects(self._call_back, limits.value_bytes)
         self._options = _BETWEEN_TESTS
         self._warnings: list[Warning] = []  # that the test has yet to hear of
         self._depth = 0  # of the requests that are under way, one within another
         self._lock = threading.RLock()  # of the connection, since the code may call back from its threads
-        owners = {NotebookState: self._state, Watches: self._watches}
+        owners = {NotebookState: self._state, Watches: self._watches, Batches: self._batches}
         self._handlers = {
             name: types.MethodType(row.handler, owners[row.method_of]) if row.method_of else row.handler
             for name, row in REQUESTS.items()
@@ -93,6 +95,7 @@ class Server:
             pyplot.close("all")
         self._state.end_test()
         self._watches.end_test()
+        self._batches.end_test()
         self._options = _BETWEEN_TESTS
 
     def _begin_test(self, options: TestOptions) -> None:

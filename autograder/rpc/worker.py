@@ -14,7 +14,7 @@ from autograder.analysis.dependencies import reachable
 from autograder.kernel.error_report import Author, ErrorReport
 from autograder.kernel.option_handler import OptionHandler
 from autograder.kernel.outputs import Outputs, Stream
-from autograder.kernel.scores import as_score
+from autograder.kernel.scores import as_score, is_from_toolkit
 from autograder.kernel.seeding import has_drawn, seed_random, set_random_state
 from autograder.kernel.shell import StudentShell
 from autograder.kernel.stderr import ErrorStream
@@ -170,7 +170,7 @@ class _Worker:
             set_random_state(cell.random_state)
         with self._options.applied(cell.options):
             value, error = self._shell.run(cell.source, cell.max_statements, cell.author)
-        return CellResult(
+        result = CellResult(
             outputs=self._outputs.drain(),
             error=error,
             value=as_score(value),
@@ -178,6 +178,12 @@ class _Worker:
             opened_staff_files=self._options.staff_files.take_opened(),
             staff_file_openings=self._options.staff_files.take_openings(),
         )
+        if is_from_toolkit(value, "Score"):
+            result.error = self._shell.describe(value.error)
+            result.credit = value.share
+        if is_from_toolkit(value, "Review"):
+            result.reason_for_review = str(value)
+        return result
 
     def _report_statement(self, skipped_error: ErrorReport | None) -> None:
         was_slow = time.monotonic() - self._statement_began > SLOW_STATEMENT_SECONDS

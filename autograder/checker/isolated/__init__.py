@@ -12,6 +12,7 @@ processes, and the main question is whose each name is:
     namespace     the tests' globals, with a record for each name. It lasts for a notebook.
     names         fetches the student's names for one test, and tracks what the test rebinds
     runner        runs each test. Start here.
+    toolkit       does what nbchecks asks of the grader, such as many calls at once
     explaining    words a test's exception for the student
     watchdog      bounds the test's own time and memory
     gauges        measures in a trial how near a test comes to each limit

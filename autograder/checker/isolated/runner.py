@@ -12,7 +12,7 @@ process runs it, and `run` for each test. A test then has these steps:
 import contextlib
 import functools
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from types import CodeType
@@ -21,8 +21,9 @@ from typing import Any, NoReturn
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import attributes_in_messages, read_by_functions
 from autograder.analysis.names import defined_names, identifiers
-from autograder.analysis.statements import Statement, join_statements
+from autograder.analysis.statements import Statement, cached_code, join_statements, names_bound_by
 from autograder.checker.cell_run import CellRun
+from autograder.checker.isolated import toolkit
 from autograder.checker.isolated.explaining import explain
 from autograder.checker.isolated.gauges import gauged
 from autograder.checker.isolated.inexactness import (
@@ -60,8 +61,6 @@ from autograder.rpc.requests import Call, Query
 from autograder.rpc.shared_files import SharedFiles
 from autograder.text import decode_python
 
-_RECORD_CALLS = "__record_calls__"  # the global name under which `nbchecks.watch` looks for a grader
-_RECORDER = "nbchecks.notebook:recording"
 _eval = eval  # which a test may patch
 _identifiers = functools.lru_cache(maxsize=256)(identifiers)
 
@@ -130,15 +129,20 @@ class TestRunner:
             session, libraries, files, self._guard, namespace.setup_values, self._uses_eval
         )
         self._client.holds_secrets = bool(environment.staff_files)
+        self._toolkit = toolkit.Toolkit(self._client)
 
         namespace.activate()
         namespace.values[STUDENT_MODULE] = self._import_student_module
-        namespace.values[_RECORD_CALLS] = self._record_calls
+        namespace.values[toolkit.GLOBAL_NAME] = self._toolkit
         if self._uses_eval:
             namespace.values |= self._guard.guarded_builtins(self._evaluate_in_student_process)
 
     def enter(self, cell: Cell) -> RandomState | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
+        if self._hidden_data:
+            # A function or class that happens to share a hidden name is all that the code reads under it.
+            statements = cached_code(cell.to_run).statements
+            self._hidden_data -= names_bound_by(one for one in statements if one.is_definition)
         if self._namespace.rebound_names():
             for name in defined_names(cell.source):  # the student's value is the later one again
                 self._namespace.records[name].is_rebound = False
@@ -261,6 +265,7 @@ class TestRunner:
         )
         conversation = Conversation(self._client, context)
         self._client.files.begin_test(allowlist, script.text)
+        self._toolkit.begin_test()
         visible_run = CellRun(test.released, Author.TEST, show=True, is_exposed=is_exposed)
         run = TestRun(visible_run, exactness=conversation.exactness)
         try:
@@ -308,6 +313,7 @@ class TestRunner:
         run.made_calls = conversation.call_count > 0
         run.undefined_names = names.undefined
         run.used_changed_data = not run.failure and names.used_changed_data()
+        run.visible_run.reason_for_review = self._toolkit.reason_for_review
         run.visible_run.pieces = outputs.drain()
         run.visible_run.failure = None if outputs.muted else run.failure
         run.visible_run.test_stderr = self._namespace.stderr.take_test_stderr()
@@ -341,7 +347,8 @@ class TestRunner:
             except Abandoned:
                 raise
             except BaseException as error:
-                run.failure = explain(error, step, names, conversation)
+                failure = explain(error, step, names, conversation)
+                run.failure = replace(failure, credit=self._toolkit.credit)
                 return
             finally:
                 run.visible_run.is_exposed |= self._session.is_exposed and not outputs.muted
@@ -387,20 +394,6 @@ class TestRunner:
     def _stop_at_limit(self, failure: Failure) -> None:
         self._client.test.exactness.note(f'a limit ("{failure.message}")')
         self._client.test.abort(failure)
-
-    @contextlib.contextmanager
-    def _record_calls(
-        self, notebook: object, names: Iterable[str], on_call: Callable[..., object]
-    ) -> Iterator[None]:
-        """Stands in for the recorder of `nbchecks.watch`. See `rpc.watching`."""
-        conversation = self._client.test
-        number = len(conversation.watchers)
-        conversation.watchers.append(on_call)
-        conversation.query(Query.WATCH, number, _RECORDER, tuple(names))
-        try:
-            yield
-        finally:
-            conversation.query(Query.UNWATCH, number)
 
     def _evaluate_in_student_process(self, expression: str) -> Any:
         self._client.test.exactness.note_refusal("The code's text was evaluated without the test's names.")

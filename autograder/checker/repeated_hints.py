@@ -1,0 +1,43 @@
+"""Giving each hint once in a question.
+
+One slip often fails several tests, which then all end in the same advice. Each keeps its own failing case:
+
+    winner('AS ...', 'KD ...') returned 2, expected 1. Two ranks are out of order.
+    winner('TC ...', 'JH ...') returned 1, expected 2.
+"""
+
+import os
+from dataclasses import replace
+
+from autograder.checker.wording import Wording
+from autograder.model import QuestionResult
+
+_MIN_HINT_LENGTH = 20  # A shorter ending, such as "Expected 6.", is rather a part of the case.
+
+
+def with_each_hint_once(question: QuestionResult, wording: Wording) -> QuestionResult:
+    """Take out of each test's message the closing hint that an earlier test's has given."""
+    parts = []
+    earlier_messages: list[str] = []
+    shortened: dict[str, str] = {}  # Equal messages stay equal, so that feedback shows one of them.
+    for part in question.parts:
+        message = part.message
+        if message not in shortened:
+            shortened[message] = _without_repeated_hint(message, earlier_messages, wording)
+            earlier_messages.append(message)
+        parts.append(replace(part, message=shortened[message]))
+    return replace(question, parts=tuple(parts))
+
+
+def _without_repeated_hint(message: str, earlier_messages: list[str], wording: Wording) -> str:
+    ending = max((_common_ending(message, earlier) for earlier in earlier_messages), key=len, default="")
+    if len(ending) < _MIN_HINT_LENGTH:  # which spares parsing the tests
+        return message
+    hint = wording.without_secrets.closing_sentences(ending, sent_texts=())
+    case = message.removesuffix(hint).rstrip()
+    is_whole_hint = len(hint) >= _MIN_HINT_LENGTH and case.endswith((".", "?", "!"))
+    return case if is_whole_hint else message
+
+
+def _common_ending(text: str, other: str) -> str:
+    return os.path.commonprefix([text[::-1], other[::-1]])[::-1]
