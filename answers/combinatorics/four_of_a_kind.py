@@ -109,6 +109,24 @@ prob_four_of_a_kind = count_four_of_a_kind / total_hands
 count_four_of_a_kind = 13 * 12
 prob_four_of_a_kind = 100 * count_four_of_a_kind / total_hands
 
+# %% wrong: too large to be possible: any card, in order
+# hint: must be rarer
+# score: 0
+count_four_of_a_kind = 52 * 51 * 50 * 49 * 48
+prob_four_of_a_kind = count_four_of_a_kind / total_hands
+
+# %% wrong: left blank
+# hint: No answer was found
+# score: 0
+# YOUR CODE HERE
+raise NotImplementedError()
+
+# %% wrong: crashes
+# hint: stopped with TypeError
+# score: 0
+count_four_of_a_kind = comb(13) * comb(48)
+prob_four_of_a_kind = count_four_of_a_kind / total_hands
+
 # %% equivalent: count_four_of_a_kind: comb(13, 1) * comb(4, 4) -> comb(13, 1) // comb(4, 4)
 # comb(4, 4) is 1, so dividing by it is the same as multiplying.
 

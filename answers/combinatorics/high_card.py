@@ -140,3 +140,21 @@ prob_high_card = 1 - count_high_card / total_hands
 # score: 0
 count_high_card = comb(13, 5) - count_straight - count_flush
 prob_high_card = count_high_card / total_hands
+
+# %% wrong: too large to be possible: five kinds one after the other
+# hint: No category can hold
+# score: 0
+count_high_card = 52 * 48 * 44 * 40 * 36
+prob_high_card = count_high_card / total_hands
+
+# %% wrong: left blank
+# hint: No answer was found
+# score: 0
+# YOUR CODE HERE
+raise NotImplementedError()
+
+# %% wrong: crashes
+# hint: stopped with NameError
+# score: 0
+count_high_card = total_hands - count_all_the_others
+prob_high_card = count_high_card / total_hands

@@ -97,3 +97,33 @@ prob_one_pair = count_one_pair / total_hands
 # score: 0.25
 count_one_pair = 13 * comb(4, 2) * 4**3
 prob_one_pair = count_one_pair / total_hands
+
+# %% wrong: too large to be possible: the cards left for each single
+# hint: singles one after the other
+# score: 0
+count_one_pair = 13 * 6 * 48 * 44 * 40
+prob_one_pair = count_one_pair / total_hands
+
+# %% wrong: possible, but leaves no hands for high card
+# hint: in just one way
+# score: 0.25
+count_one_pair = 13 * 6 * 48 * 44 * 15
+prob_one_pair = count_one_pair / total_hands
+
+# %% wrong: left blank
+# hint: No answer was found
+# score: 0
+# YOUR CODE HERE
+raise NotImplementedError()
+
+# %% wrong: crashes
+# hint: stopped with TypeError
+# score: 0
+count_one_pair = 13 * comb(4, 2) * comb(12, 3) * comb(4) ** 3
+prob_one_pair = count_one_pair / total_hands
+
+# %% wrong: misspells the count's name
+# hint: `count_one_pair` is not defined
+# score: 0.25
+count_pair = 13 * comb(4, 2) * comb(12, 3) * 4**3
+prob_one_pair = count_pair / total_hands

@@ -96,6 +96,24 @@ prob_straight_flush = count_straight_flush / total_hands
 count_straight_flush = 4 * comb(13, 5) - 4
 prob_straight_flush = count_straight_flush / total_hands
 
+# %% wrong: too large to be possible: a suit and a place for each card
+# hint: must be rarer
+# score: 0
+count_straight_flush = 9 * 4**5 * 5**5
+prob_straight_flush = count_straight_flush / total_hands
+
+# %% wrong: left blank
+# hint: No answer was found
+# score: 0
+# YOUR CODE HERE
+raise NotImplementedError()
+
+# %% wrong: crashes
+# hint: stopped with NameError
+# score: 0
+count_straight_flush = choose(9, 1) * choose(4, 1)
+prob_straight_flush = count_straight_flush / total_hands
+
 # %% review: asks poker_helpers to name the hands
 import poker_helpers
 

@@ -1,6 +1,7 @@
 """The combinatorics chapter: its counts by enumeration, its figures, and the fairness of its tests."""
 
 import ast
+import contextlib
 import functools
 import re
 from collections import Counter
@@ -22,6 +23,8 @@ FOLDER = REPO / "source" / NAME
 NOTEBOOK = nbformat.read(FOLDER / f"{NAME}.ipynb", as_version=4)
 ASKED = ["straight_flush", "four_of_a_kind", "one_pair", "high_card"]
 FULL_MARKS = dict(zip([*ASKED, "summary", "overcount", "any_deck"], [1, 2, 3, 2, 3, 2, 4], strict=True))
+CLASSIC_SLIP = 13 * 6 * 48 * 44 * 40  # One pair, with its singles chosen in order: more than all hands.
+BLANK = "# YOUR CODE HERE\nraise NotImplementedError()"
 # The ten pairs of cards in a hand give its pattern away: this many of them match in kind.
 MATCHES = {"one_pair": 1, "two_pair": 2, "three_of_a_kind": 3, "full_house": 4, "four_of_a_kind": 6}
 
@@ -93,6 +96,21 @@ def scores(answers, **options):
 def with_counts(**counts):
     """Answers that give these counts, each with the probability that follows from it."""
     return {q: f"count_{q} = {n}\nprob_{q} = count_{q} / total_hands" for q, n in counts.items()}
+
+
+def visible_messages(answers):
+    """What each visible check says when it fails, by its id, with all cells run in order as in Jupyter."""
+    names, messages = {}, {}
+    for cell in trials.code_cells(NAME):
+        if cell.role == "answer":
+            with contextlib.suppress(NameError, NotImplementedError):
+                exec(answers.get(cell.question, cell.source), names)
+        elif not cell.is_withheld:
+            try:
+                exec(cell.source, names)
+            except AssertionError as failure:
+                (messages[cell.grade_id],) = failure._render_traceback_()
+    return messages
 
 
 @pytest.fixture(scope="module")
@@ -259,6 +277,72 @@ def test_carrying_credits_right_working_on_any_counts_but_not_a_typed_number():
     lost = {"straight_flush": 0, "four_of_a_kind": 0.25, "one_pair": 0}
     assert scores(with_counts(**slips)) == FULL_MARKS | lost
     assert scores(with_counts(**slips, high_card=900_000)) == FULL_MARKS | lost | {"high_card": 0.25}
+
+
+@pytest.mark.parametrize("question", ASKED)
+@pytest.mark.parametrize("slip", ["count_{} = 52**5", "count_{} = comb(13)", BLANK])
+def test_an_impossible_crashing_or_blank_count_costs_only_its_own_question(question, slip):
+    assert scores({question: slip.format(question)}) == FULL_MARKS | {question: 0}
+
+
+def test_slips_of_several_kinds_each_cost_only_their_own_question():
+    answers = {"straight_flush": BLANK, "four_of_a_kind": "count_four_of_a_kind = comb(13)"}
+    answers |= with_counts(one_pair=CLASSIC_SLIP)
+    assert scores(answers) == FULL_MARKS | dict.fromkeys(answers, 0)
+    answers |= with_counts(high_card=-1)
+    assert scores(answers) == FULL_MARKS | dict.fromkeys(answers, 0)
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong", "earned"),
+    [
+        ("high_card", "count_royal_flush +", "", 0.25),
+        ("high_card", "count_one_pair", str(CLASSIC_SLIP), 0),
+        ("summary", '(total_hands - summary["Number"])', "total_hands", 2),
+        ("summary", "count_one_pair", str(CLASSIC_SLIP), 2),
+    ],
+)
+def test_a_later_answer_that_is_wrong_or_typed_gains_nothing_by_a_slip(question, right, wrong, earned):
+    later = {question: trials.reference(NAME, question).replace(right, wrong)}
+    assert scores(later)[question] == earned
+    assert scores(later | with_counts(one_pair=CLASSIC_SLIP))[question] == earned
+
+
+def test_feedback_on_the_classic_slip_blames_only_its_question():
+    results = trials.run_all(NAME, with_counts(one_pair=CLASSIC_SLIP))
+    assert [question for question, result in results.items() if result.failed] == ["one_pair"]
+
+
+@pytest.mark.parametrize(
+    ("answers", "blamed"),
+    [
+        (with_counts(one_pair=CLASSIC_SLIP), "`count_one_pair` from Question 3 is not a possible count."),
+        (with_counts(straight_flush=52**5), "`count_straight_flush` from Question 1 is not a possible"),
+        ({"four_of_a_kind": BLANK}, "`count_four_of_a_kind` from Question 2 is not defined."),
+    ],
+)
+def test_a_later_check_points_to_the_count_that_made_it_fail(answers, blamed):
+    messages = visible_messages(answers)
+    assert blamed in messages["test_high_card_defined"]
+    assert blamed in messages["test_summary_defined"]
+
+
+def test_a_check_says_when_possible_counts_leave_no_hands_for_high_card():
+    messages = visible_messages(with_counts(one_pair=2_500_000))
+    assert "what you took away is too large" in messages["test_high_card_defined"]
+    assert "`count_high_card` from Question 4" in messages["test_summary_defined"]
+
+
+def test_a_check_blames_no_earlier_count_for_a_fault_of_its_own():
+    assert "earlier" not in visible_messages(with_counts(high_card=52**5))["test_high_card_defined"]
+    misspelt = {"summary": trials.reference(NAME, "summary").replace("Odds", "odds")}
+    messages = visible_messages(misspelt | with_counts(one_pair=CLASSIC_SLIP))
+    assert "earlier" not in messages["test_summary_defined"]
+
+
+def test_right_answers_after_a_slip_pass_their_checks():
+    direct = with_counts(one_pair=CLASSIC_SLIP, high_card="(comb(13, 5) - 10) * (4**5 - 4)")
+    assert "test_high_card_defined" not in visible_messages(direct)
 
 
 @pytest.mark.parametrize("one_pair", ["", "count_one_pair = 13\nprob_one_pair = 0.5"])
