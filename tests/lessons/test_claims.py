@@ -3,7 +3,7 @@
 import ast
 from collections import Counter
 from itertools import combinations, combinations_with_replacement
-from math import comb, prod
+from math import comb, prod, sqrt
 from unittest.mock import Mock
 
 import numpy as np
@@ -33,6 +33,18 @@ def run_cells(lesson, *ids, **names):
     for cell_id in ids:
         exec(text_of(lesson, cell_id), names)
     return names
+
+
+def chance_that_the_interval_holds(chance, games):
+    """How often an estimate is within two of its own standard errors of `chance`, by the binomial law."""
+    total = 0
+    chance_of_hits = (1 - chance) ** games
+    for hits in range(games + 1):
+        share = hits / games
+        if abs(share - chance) <= 2 * sqrt(share * (1 - share) / games):
+            total += chance_of_hits
+        chance_of_hits *= (games - hits) / (hits + 1) * chance / (1 - chance)
+    return total
 
 
 def test_five_cards_match_in_six_ways():
@@ -97,6 +109,29 @@ def test_the_short_deck_swaps_two_pairs_of_categories():
     assert counts["Flush"] / comb(36, 5) < 5108 / comb(52, 5)
     assert counts["Full House"] / comb(36, 5) > 3744 / comb(52, 5)
     assert run_cells("2-counting", "setup", "deck", "short")["short"] == counts
+
+
+def test_dealing_the_short_deck_confirms_its_counts():
+    lesson = "2-counting"
+    names = run_cells(lesson, "setup", "deck", "short", "dealt")
+    counted, dealt = names["short"], names["dealt"]
+    assert dealt.total() == counted.total()
+    assert says(lesson, "dealt-caption", "more than 10,000 hands is within 2% of its count")
+    errors = {name: abs(dealt[name] / count - 1) for name, count in counted.items()}
+    assert max(error for name, error in errors.items() if counted[name] > 10_000) < 0.02
+    assert max(errors.values()) > 0.1
+    assert dealt["Flush"] < dealt["Full House"]
+    for name, count in counted.items():
+        assert abs(dealt[name] - count) < 3 * sqrt(count), name
+
+
+def test_the_recipe_for_a_short_deck_flush():
+    lesson = "2-counting"
+    in_order = "A6789TJQKA"
+    runs = [in_order[low : low + 5] for low in range(len(in_order) - 4)]
+    assert says(lesson, "dealt-caption", f"{len(runs)} sets", f"{'-'.join(runs[0])} to {'-'.join(runs[-1])}")
+    by_recipe, listed = eval(text_of(lesson, "short-flush"), run_cells(lesson, "setup", "deck", "short"))
+    assert by_recipe == listed == 4 * (comb(9, 5) - len(runs))
 
 
 def test_with_seven_cards_only_high_card_is_out_of_order():
@@ -167,3 +202,44 @@ def test_the_intervals_keep_their_promise():
     runs = [ph.simulate_odds(hand, board=flop, games=1000, rng=rng) for _ in range(2000)]
     assert np.mean([run.win for run in runs]) == pytest.approx(truth, abs=0.001)
     assert np.mean([abs(run.win - truth) <= 2 * run.stderr for run in runs]) == pytest.approx(0.95, abs=0.015)
+
+
+def test_the_intervals_fail_for_two_aces(capsys):
+    lesson = "3-simulation"
+    hands = list(combinations(range(52), 2))
+    aces = [hand for hand in hands if min(hand) >= ph.cardNameToInt("Ac")]
+    chance = len(aces) / len(hands)
+    assert says(lesson, "rare-intro", f"{len(hands):,} starting hands, {len(aces)} are", "20,000 students")
+    assert says(lesson, "rare-intro", f"one deal in {1 / chance:g}.") and "20_000" in text_of(lesson, "rare")
+    assert says(lesson, "chart-intro", "With 100 deals", "little more than a third", "Most students see no")
+    assert 1 / 3 < chance_that_the_interval_holds(chance, 100) < 0.38
+    assert (1 - chance) ** 100 > 0.5
+
+    names = run_cells(lesson, "setup", "exact")
+    names = run_cells(lesson, "law", **names, rng=np.random.default_rng(0))
+    assert names["standard_error"](0, 100) == 0
+    capsys.readouterr()
+    run_cells(lesson, "rare", **names)
+    _heading, *rows = capsys.readouterr().out.replace(",", "").replace("%", "").splitlines()
+    for row in rows:
+        games, expected, saw_none, held = map(float, row.split())
+        assert expected == round(games * chance, 1)
+        assert saw_none == pytest.approx(100 * (1 - chance) ** games, abs=1.5)
+        assert held == pytest.approx(100 * chance_that_the_interval_holds(chance, int(games)), abs=1.5)
+
+
+def test_the_rule_of_thumb_for_rare_events():
+    lesson = "3-simulation"
+    assert says(lesson, "chart-intro", "at least 10 hits and 10 misses", "more than 9 times in 10")
+    assert says(lesson, "opponents-caption", "far less often for a rare", "at least 10 hits and 10 misses")
+    # Hits and misses play the same part, so chances up to a half cover them all.
+    for games in [*range(20, 101), 250, 1000, 5000]:
+        for expected_hits in np.arange(10, min(games / 2, 30) + 0.01, 0.1):
+            assert chance_that_the_interval_holds(expected_hits / games, games) > 0.9, (games, expected_hits)
+    assert chance_that_the_interval_holds(0.05, 10_000) == pytest.approx(0.95, abs=0.01)
+
+
+@pytest.mark.parametrize("games", [100, 1000, 1_000_000])
+def test_what_no_hits_suggest(games):
+    assert says("3-simulation", "chart-intro", "below about $3/N$", "shown itself 95 times in 100")
+    assert 1 - (1 - 3 / games) ** games == pytest.approx(0.95, abs=0.005)

@@ -75,5 +75,6 @@ def test_no_check_leans_on_a_name_of_the_notebook(lesson, capsys):
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_first_cell_says_what_to_do_without_the_helpers(lesson, monkeypatch):
     monkeypatch.setitem(sys.modules, "poker_helpers", None)
-    with pytest.raises(ModuleNotFoundError, match="keep its `poker_helpers` folder beside this notebook"):
+    advice = "perhaps folded, run it first.*keep its `poker_helpers` folder beside this notebook"
+    with pytest.raises(ModuleNotFoundError, match=advice):
         exec(code_cells(read(lesson))[0].source, {})

@@ -22,7 +22,7 @@ GRADED_NAMES = (
 HARMLESS_FUNCTIONS = {
     "1-cards-and-hands": "settled_by standing",
     "2-counting": "make_deck draw_card count probability suited has_ace rainbows is_rainbow draw_shares "
-    "strangers",
+    "tally_short_deck strangers",
     "3-simulation": "heart_comes standard_error",
 }
 
@@ -94,6 +94,20 @@ def test_the_exercises_checks_state_no_graded_answer():
 def test_no_chart_of_categories_is_for_five_cards_of_the_full_deck():
     source = "\n".join(cell.source for lesson in LESSONS for cell in code_cells(read(lesson)))
     assert re.findall(r"(?m)^draw_shares\((\w+)", source) == ["short", "best_of_seven"]
+
+
+def test_only_the_short_deck_is_dealt_in_fives_and_tallied():
+    """Tallies of five cards from the full deck would be close to the assignment's answers."""
+    cell = next(cell for cell in read("2-counting").cells if cell.id == "dealt")
+    rows = printed(cell).splitlines()[1:]
+    counted, dealt = ([int(row.split()[at].replace(",", "")) for row in rows] for at in (-3, -2))
+    assert sum(counted) == sum(dealt) == comb(36, 5)
+
+
+@each_lesson
+def test_the_reader_is_told_to_run_folded_cells(lesson):
+    """In a single file, a folded cell unpacks the helpers."""
+    assert "folded to one line. Run those too" in read(lesson).cells[0].source
 
 
 @each_lesson
