@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import functools
+import json
 import re
 from collections import Counter
 from itertools import chain, combinations, permutations, product
@@ -15,7 +16,7 @@ import pytest
 from nbconvert import HTMLExporter
 
 from tests.course import trials
-from tests.support import REPO
+from tests.support import REPO, git, grade, pokergrade, submit
 from tools import draw_figures
 
 NAME = "combinatorics"
@@ -374,6 +375,25 @@ def test_the_visible_checks_refuse_only_impossible_numbers(count, prob, blamed):
     for question in ASKED:
         message = trials.failures(results[question]).get(f"test_{question}_defined", "")
         assert message.partition("_")[0].strip("`") == blamed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("commit", ["91cd5ce", "e233630"])
+def test_a_filled_hand_out_of_an_earlier_release_gets_full_marks(tmp_path, commit):
+    def released(folder):
+        return json.loads(git("show", f"{commit}:{folder}/{NAME}/{NAME}.ipynb"))
+
+    solved = {cell["id"]: cell["source"] for cell in released("source")["cells"]}
+    notebook = released("release")
+    for cell in notebook["cells"]:
+        if cell["metadata"].get("nbgrader", {}).get("solution"):
+            cell["source"] = solved[cell["id"]]
+    course = tmp_path / "course"
+    pokergrade("init", course, expect=0)
+    submit(course, NAME, "ada", notebook)
+    row = grade(course, NAME)["ada"]
+    assert (row["score"], row["status"]) == (sum(FULL_MARKS.values()), "graded")
+    assert [question["message"] for question in row["questions"].values() if question["message"]] == []
 
 
 def test_no_hint_states_a_graded_number(graded_numbers_in):
