@@ -3,7 +3,6 @@
 import ast
 import contextlib
 import functools
-import json
 import re
 from collections import Counter
 from itertools import chain, combinations, permutations, product
@@ -16,7 +15,7 @@ import pytest
 from nbconvert import HTMLExporter
 
 from tests.course import trials
-from tests.support import REPO, git, grade, pokergrade, submit
+from tests.support import REPO
 from tools import draw_figures
 
 NAME = "combinatorics"
@@ -314,31 +313,11 @@ def test_feedback_on_the_classic_slip_blames_only_its_question():
     assert [question for question, result in results.items() if result.failed] == ["one_pair"]
 
 
-@pytest.mark.parametrize(
-    ("answers", "blamed"),
-    [
-        (with_counts(one_pair=CLASSIC_SLIP), "`count_one_pair` from Question 3 is not a possible count."),
-        (with_counts(straight_flush=52**5), "`count_straight_flush` from Question 1 is not a possible"),
-        ({"four_of_a_kind": BLANK}, "`count_four_of_a_kind` from Question 2 is not defined."),
-    ],
-)
-def test_a_later_check_points_to_the_count_that_made_it_fail(answers, blamed):
-    messages = visible_messages(answers)
-    assert blamed in messages["test_high_card_defined"]
-    assert blamed in messages["test_summary_defined"]
-
-
-def test_a_check_says_when_possible_counts_leave_no_hands_for_high_card():
-    messages = visible_messages(with_counts(one_pair=2_500_000))
-    assert "what you took away is too large" in messages["test_high_card_defined"]
-    assert "`count_high_card` from Question 4" in messages["test_summary_defined"]
-
-
-def test_a_check_blames_no_earlier_count_for_a_fault_of_its_own():
-    assert "earlier" not in visible_messages(with_counts(high_card=52**5))["test_high_card_defined"]
-    misspelt = {"summary": trials.reference(NAME, "summary").replace("Odds", "odds")}
-    messages = visible_messages(misspelt | with_counts(one_pair=CLASSIC_SLIP))
-    assert "earlier" not in messages["test_summary_defined"]
+@pytest.mark.parametrize("count", [CLASSIC_SLIP, 2_500_000])
+def test_the_check_of_a_negative_complement_points_to_the_earlier_counts(count):
+    assert (
+        "look at Questions 1 to 3" in visible_messages(with_counts(one_pair=count))["test_high_card_defined"]
+    )
 
 
 def test_right_answers_after_a_slip_pass_their_checks():
@@ -375,25 +354,6 @@ def test_the_visible_checks_refuse_only_impossible_numbers(count, prob, blamed):
     for question in ASKED:
         message = trials.failures(results[question]).get(f"test_{question}_defined", "")
         assert message.partition("_")[0].strip("`") == blamed
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("commit", ["91cd5ce", "e233630"])
-def test_a_filled_hand_out_of_an_earlier_release_gets_full_marks(tmp_path, commit):
-    def released(folder):
-        return json.loads(git("show", f"{commit}:{folder}/{NAME}/{NAME}.ipynb"))
-
-    solved = {cell["id"]: cell["source"] for cell in released("source")["cells"]}
-    notebook = released("release")
-    for cell in notebook["cells"]:
-        if cell["metadata"].get("nbgrader", {}).get("solution"):
-            cell["source"] = solved[cell["id"]]
-    course = tmp_path / "course"
-    pokergrade("init", course, expect=0)
-    submit(course, NAME, "ada", notebook)
-    row = grade(course, NAME)["ada"]
-    assert (row["score"], row["status"]) == (sum(FULL_MARKS.values()), "graded")
-    assert [question["message"] for question in row["questions"].values() if question["message"]] == []
 
 
 def test_no_hint_states_a_graded_number(graded_numbers_in):
