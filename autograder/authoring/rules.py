@@ -137,6 +137,7 @@ def _breaches(test: PlanCell, tree: ast.Module, context: _Context) -> Iterator[_
         problem = "gives points for existence, type or shape alone; check a value, or set its points to 0"
         yield _Breach("form", problem)
     yield from _unannounced_keywords(tree, context)
+    yield from _misstated_points(test, tree)
 
 
 def _overwritten_names(test: PlanCell, tree: ast.Module, context: _Context) -> Iterator[_Breach]:
@@ -228,3 +229,15 @@ def _unannounced_keywords(tree: ast.Module, context: _Context) -> Iterator[_Brea
                 "keyword",
                 f"passes an argument to `{function}` by name, which the question never asks students to keep",
             )
+
+
+def _misstated_points(test: PlanCell, tree: ast.Module) -> Iterator[_Breach]:
+    """Yield a breach if a test tells nbchecks other points than its cell's, since nbgrader goes by them."""
+    for node in ast.walk(tree):
+        if not (isinstance(node, ast.Call) and ast.unparse(node.func) == f"{TOOLKIT}.test"):
+            continue
+        for keyword in node.keywords:
+            stated = keyword.value
+            if keyword.arg == "points" and isinstance(stated, ast.Constant) and stated.value != test.points:
+                problem = f"says `points={stated.value!r}`, but its cell has {test.points:g}; make them agree"
+                yield _Breach(_NOT_WAIVABLE, problem)

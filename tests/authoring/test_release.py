@@ -79,15 +79,17 @@ def test_wholly_hidden_tests_are_left_out_where_stock_nbgrader_puts_them_back(tm
     assert automatic_scores(stock, "quiz") == automatic_scores(root, "quiz")
 
 
+@pytest.mark.parametrize("commit", ["91cd5ce", "e233630"])
 @pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_a_filled_hand_out_of_the_first_release_still_gets_full_marks(course, name):
+def test_a_filled_hand_out_of_an_earlier_release_still_gets_full_marks(course, name, commit):
     def released(folder):
-        return json.loads(git("show", f"91cd5ce:{folder}/{name}/{name}.ipynb"))
+        return json.loads(git("show", f"{commit}:{folder}/{name}/{name}.ipynb"))
 
+    solved = {cell["id"]: cell["source"] for cell in released("source")["cells"]}
     notebook = released("release")
-    for cell, solved in zip(notebook["cells"], released("source")["cells"], strict=True):
+    for cell in notebook["cells"]:
         if cell["metadata"].get("nbgrader", {}).get("solution"):
-            cell["source"] = solved["source"]
+            cell["source"] = solved[cell["id"]]
     submit(course, name, "ada", notebook)
     row = grade(course, name)["ada"]
     assert row["status"] == "graded"

@@ -399,3 +399,15 @@ def test_time_spent_on_crossing_is_not_the_students(tmp_path):
 def test_a_blank_hand_out_needs_no_review(trials):
     blank = job_for(trials.plan, submission_with(trials.plan, {}))
     assert trials.run({0: blank})[0].result.notes == ()
+
+
+def test_a_students_helper_with_the_name_of_a_hidden_one_causes_no_review(tmp_path):
+    cells = [
+        answer("first", "first = 1"),
+        checks("test_first", 1, "def _twice(n): return 2 * n\nassert first == 1"),
+        answer("double", "def double(n): return n + n"),
+        checks("test_double", 1, "assert double(4) == _twice(4)"),
+    ]
+    with trials_of(tmp_path, cells) as trials:
+        result = result_of(trials, {"double": "def _twice(): return 2\ndef double(n): return _twice() * n"})
+    assert (result.earned, [note.code for note in result.notes if note.is_open]) == (2, [])

@@ -4,9 +4,10 @@ import math
 from fractions import Fraction
 from itertools import accumulate
 
+import numpy as np
 import pytest
 
-from nbchecks import estimate, likely_range
+from nbchecks import chance_if_fair, estimate, likely_range
 from tests.checks.support import each_awkward, failure, result, variable
 
 
@@ -66,3 +67,24 @@ def test_an_awkward_value_is_no_estimate(value):
 
 def test_a_mistake_of_an_estimate_may_lie_above_one():
     failure(estimate, variable(50), 0.5, 100, mistakes={50: "A percentage."})
+
+
+@pytest.mark.parametrize(
+    ("n_outcomes", "statistic"), [(2, 10.828), (3, 13.816), (14, 34.528), (101, 149.449)]
+)
+def test_the_chance_of_uneven_counts_is_the_tabled_one(n_outcomes, statistic):
+    """Each statistic is the chi-squared table's for 1 in 1,000."""
+    gap = math.sqrt(statistic * 1000 / 2)
+    counts = [1000 + gap, 1000 - gap, *[1000] * (n_outcomes - 2)]
+    assert chance_if_fair(counts) == pytest.approx(0.001, rel=1e-3)
+
+
+def test_even_counts_are_no_surprise():
+    assert chance_if_fair([7, 7, 7]) == 1
+
+
+def test_fair_hands_look_uneven_as_often_as_it_says():
+    rng = np.random.default_rng(0)
+    hands = rng.random((1000, 200, 10)).argsort() < 5
+    chances = [chance_if_fair(counts, per_draw=5) for counts in hands.sum(axis=1).tolist()]
+    assert np.quantile(chances, [0.1, 0.5, 0.9]) == pytest.approx([0.1, 0.5, 0.9], abs=0.04)

@@ -6,6 +6,7 @@ import itertools
 import random
 import re
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -73,16 +74,42 @@ def wrong_winners():
     return [entry for entry in trials.bank(NAME, "winner") if entry.kind == "wrong"]
 
 
-def failed_tests(namespace, question):
-    """Runs a question's hidden tests in `namespace`, as stock nbgrader does. Gives the ids that fail."""
-    failed = []
+def losses(namespace, question):
+    """Runs a question's hidden tests in `namespace`, as stock nbgrader does. Gives each failure's cost."""
+    lost = {}
     for cell in trials.code_cells(NAME):
         if cell.grade_id == "test_helpers" or (cell.question == question and cell.points):
-            try:
-                exec(cell.source, namespace)
-            except AssertionError:
-                failed.append(cell.grade_id)
-    return failed
+            with mock.patch("sys.displayhook") as shown:
+                try:
+                    exec(cell.source, namespace)
+                except AssertionError:
+                    lost[cell.grade_id] = cell.points
+            if shown.called and isinstance(score := shown.call_args.args[0], float):
+                lost[cell.grade_id] = round(cell.points - score, 2)
+    return lost
+
+
+def with_winner(reference, source):
+    """The reference's names, with another `winner`."""
+    exec(source, names := dict(reference))
+    return names
+
+
+def misnaming(*names, given="High Card"):
+    """A `hand_category` that gives one name to all the hands of these categories."""
+    return lambda hand: given if category(hand) in names else category(hand)
+
+
+def ranking_by(name_of):
+    """A `winner` that is right, but for taking each hand's category from `name_of`."""
+
+    def winner(*hands):
+        first, second = (
+            (poker_helpers.CATEGORIES.index(name_of(hand)), deciding_ranks(hand)) for hand in hands
+        )
+        return 0 if first == second else 1 if first > second else 2
+
+    return winner
 
 
 def outside_lines(name):
@@ -115,12 +142,12 @@ def hidden_calls(reference):
             calls.append(arguments)
             return reference[name](*arguments)
 
-        assert failed_tests(reference | {name: recording}, name) == []
+        assert losses(reference | {name: recording}, name) == {}
     return seen
 
 
 def test_a_right_answer_is_called_few_times(hidden_calls):
-    assert sum(map(len, hidden_calls.values())) <= 1600
+    assert sum(map(len, hidden_calls.values())) <= 4000
 
 
 def test_reference_gives_376_on_eulers_file(reference):
@@ -169,7 +196,7 @@ def test_reference_judges_poker_txt_as_poker_helpers_does(reference, deals):
 
 def test_each_wrong_winner_miscounts_poker_txt_unless_it_errs_on_ties_alone(reference, deals):
     def count(source):
-        exec(source, names := dict(reference))
+        names = with_winner(reference, source)
         with contextlib.suppress(ValueError):  # a crash gives no count
             return [names["winner"](*deal) for deal in deals].count(1)
 
@@ -201,16 +228,117 @@ def test_hidden_hands_are_shuffled(hidden_calls, question):
         assert len({one.index(max(one, key=RANKS.index)) for one in ranks}) >= 3
 
 
-@pytest.mark.parametrize("demoted", poker_helpers.CATEGORIES[4:])
-def test_a_winner_that_misses_a_category_fails_no_tie_break(reference, demoted):
-    names = dict(reference)
-    names["hand_category"] = lambda hand: "High Card" if category(hand) == demoted else category(hand)
-    exec(trials.reference(NAME, "winner"), names)
-    failed = set(failed_tests(names, "winner"))
-    if demoted == "Straight":  # then A-2-3-4-5 is missed too
-        failed.remove("test_winner_low_ace")
-    assert len(failed) == 1
-    assert failed <= {"test_winner_straight_or_flush", "test_winner_full_house", "test_winner_straight_flush"}
+@pytest.mark.parametrize("demoted", poker_helpers.CATEGORIES[1:])
+def test_a_slip_in_a_shared_helper_costs_winner_nothing(reference, demoted):
+    name_of = misnaming(demoted)
+    shared = losses(reference | {"hand_category": name_of, "winner": ranking_by(name_of)}, "winner")
+    assert shared and not any(shared.values())
+    assert sum(losses(reference | {"winner": ranking_by(name_of)}, "winner").values()) > 0
+
+
+@pytest.mark.parametrize(("n_misnamed", "is_excused"), [(3, True), (4, False)])
+def test_nothing_is_excused_unless_seven_categories_are_mostly_right(reference, n_misnamed, is_excused):
+    name_of = misnaming(*poker_helpers.CATEGORIES[-n_misnamed:])
+    lost = losses(reference | {"hand_category": name_of, "winner": ranking_by(name_of)}, "winner")
+    assert any(lost.values()) != is_excused
+
+
+def test_misnaming_the_common_hands_excuses_no_constant_winner(reference):
+    name_of = misnaming(*poker_helpers.CATEGORIES[:3], given="Flush")
+    lost = losses(reference | {"hand_category": name_of, "winner": lambda *_: 1}, "winner")
+    assert sum(lost.values()) == 9
+
+
+def test_a_misspelled_name_excuses_no_wrong_tie_break(reference):
+    [source] = [entry.source for entry in wrong_winners() if entry.title == "ignores kickers"]
+    names = with_winner(reference, source)
+    misspelling = names | {"hand_category": misnaming("One Pair", given="Pair")}
+    assert losses(misspelling, "winner") == losses(names, "winner")
+
+
+def test_a_shared_slip_that_spoils_the_count_costs_only_hand_category():
+    def with_own_helper(question):
+        return trials.reference(NAME, question).replace("hand_category(", "classify(")
+
+    never_a_full_house = with_own_helper("hand_category").replace("counts == [2, 3]", "False")
+    answers = {
+        "hand_category": f"{never_a_full_house}\nhand_category = classify",
+        "winner": with_own_helper("winner"),
+    }
+    results = trials.run_all(NAME, answers)
+    assert [key for key, result in results.items() if result.lost_points] == ["hand_category"]
+    assert "costs nothing here" in results["winner"].message
+    assert trials.run_all(NAME, answers, carry_forward=False)["player1_wins"].earned == 0
+
+
+def test_the_score_of_winner_follows_its_rate_of_error(reference):
+    rng = random.Random(0)
+    deck = [rank + suit for rank in RANKS for suit in "CDHS"]
+    cards = [rng.sample(deck, 10) for _ in range(1500)]
+    deals = [(" ".join(ten[:5]), " ".join(ten[5:])) for ten in cards]
+    titles = [
+        "all flushes tie",
+        "one pair: kickers from the bottom up",
+        "highest card first, even against a pair",
+        "compares ranks as letters",
+        "categories only",
+    ]
+    sources = {entry.title: entry.source for entry in wrong_winners()}
+    errors, lost = [], []
+    for names in (with_winner(reference, sources[title]) for title in titles):
+        errors.append(sum(names["winner"](*deal) != true_winner(*deal) for deal in deals))
+        lost.append(sum(losses(names, "winner").values()))
+    assert errors == sorted(set(errors))
+    assert lost == sorted(set(lost))
+
+
+def test_each_test_scores_alone_as_it_does_after_the_others(reference):
+    names = reference | {"winner": ranking_by(misnaming("Straight"))}
+    in_order = losses(dict(names), "winner")
+    with mock.patch.object(trials, "code_cells", return_value=with_tests_reversed(trials.code_cells(NAME))):
+        assert losses(dict(names), "winner") == in_order
+    assert len(in_order) > 1
+
+
+def with_tests_reversed(cells):
+    helpers = [cell for cell in cells if cell.grade_id == "test_helpers"]
+    return helpers + [cell for cell in reversed(cells) if cell not in helpers]
+
+
+@pytest.mark.parametrize(
+    ("name_of", "absent"),
+    [
+        (misnaming("Straight"), ["five different values", "plays high", "may play low"]),
+        (misnaming("Straight", given="Straight Flush"), ["Four are not enough", "wrap round"]),
+    ],
+)
+def test_no_hint_names_a_cause_that_the_results_do_not_show(reference, capsys, name_of, absent):
+    messages = []
+    for question, names in [
+        ("hand_category", {"hand_category": name_of}),
+        ("winner", {"winner": ranking_by(name_of)}),
+    ]:
+        namespace = reference | names
+        for cell in trials.code_cells(NAME):
+            if cell.grade_id == "test_helpers" or (cell.question == question and cell.points):
+                try:
+                    exec(cell.source, namespace)
+                except AssertionError as failure:
+                    messages.append(str(failure))
+    said = " ".join([*messages, capsys.readouterr().out])
+    assert "Straight" in said
+    assert [cause for cause in absent if cause in said] == []
+
+
+@pytest.mark.parametrize(
+    ("working", "needs_review"), [([], True), (["winner"], False), (QUESTIONS[2:4], False)]
+)
+def test_a_typed_count_gets_a_review_unless_the_code_gives_it(working, needs_review):
+    answers = {question: "" for question in ["winner", "count_player1_wins"] if question not in working}
+    engine = trials.engine(NAME)
+    result = engine.run({0: engine.job(answers | {"player1_wins": "player1_wins = 554"})})[0].result
+    assert result.question("player1_wins").earned == 1
+    assert [note.for_student for note in result.notes if note.is_open] == [False] * needs_review
 
 
 @pytest.mark.parametrize("value", [None, 1, "text", [], [[]] * 5, {}, np.ones((5, 2))])
@@ -218,18 +346,19 @@ def test_a_winner_that_misses_a_category_fails_no_tie_break(reference, demoted):
 def test_nonsense_gets_a_hint_and_no_points(reference, monkeypatch, question, value):
     monkeypatch.chdir(FOLDER)
     names = reference | {question: value if question == "player1_wins" else lambda *_: value}
-    tests = [cell.grade_id for cell in trials.code_cells(NAME) if cell.question == question and cell.points]
-    assert failed_tests(names, question) == tests
+    tests = [cell for cell in trials.code_cells(NAME) if cell.question == question and cell.points]
+    assert losses(names, question) == {cell.grade_id: cell.points for cell in tests}
 
 
-def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference):
+def test_tests_survive_a_shared_namespace_and_leave_it_alone(reference, monkeypatch):
+    monkeypatch.chdir(FOLDER)
     names = reference | {"player1_wins": 554}
     names |= dict.fromkeys(["list", "tuple", "str", "set", "sum", "max", "min", "round", "abs", "all"])
     names |= dict.fromkeys(["type", "sorted", "random"])
     before = dict(names)
-    assert [failed_tests(names, question) for question in QUESTIONS] == [[]] * 5
+    assert [losses(names, question) for question in QUESTIONS] == [{}] * 5
     assert names.items() >= before.items()
-    assert all(name.startswith("_") for name in names.keys() - before)
+    assert all(name == "_" or name.startswith("__") for name in names.keys() - before)
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,9 @@
 """The whowin assignment: the strength and fairness of its hidden tests, and the odds that they quote."""
 
-import ast
 import csv
 import itertools
 import json
-import time
+import re
 
 import numpy as np
 import pytest
@@ -22,11 +21,11 @@ def answer(question, title):
     return {entry.title: entry.source for entry in trials.bank(NAME, question)}[title]
 
 
-def calls_in(test_id, function):
-    """The literal arguments, after the first, of each call that a test cell makes to a helper."""
-    [source] = [cell.source for cell in trials.code_cells(NAME) if cell.grade_id == test_id]
-    calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
-    return [[*map(ast.literal_eval, call.args[1:])] for call in calls if ast.unparse(call.func) == function]
+def helpers():
+    """The names that the cell `test_helpers` defines."""
+    names = {}
+    list(in_one_namespace(names, questions=[]))
+    return names
 
 
 def in_one_namespace(namespace, questions, answers=None):
@@ -93,37 +92,53 @@ def test_the_quoted_odds_against_one_opponent_are_the_exact_ones():
     if not path.exists():
         pytest.skip(f"{path.name} is not in ../shared/data")
     rows = {row["hand"]: row for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines())}
-    [(hand, _, quoted)] = calls_in("test_estimateOdds_one_opponent", "_check_odds")
 
-    exact = [int(rows["32o"][outcome]) / int(rows["32o"]["total"]) for outcome in ("win", "lose", "tie")]
-    assert (hand, quoted) == ("3h 2c", pytest.approx(exact, abs=1e-4))
+    def exact(hand, outcome):
+        first, second = hand.split()
+        name = first[0] + second[0] + ("" if first[0] == second[0] else "s" if first[1] == second[1] else "o")
+        return pytest.approx(int(rows[name][outcome]) / int(rows[name]["total"]), abs=5e-5)
+
+    names = helpers()
+    for table in names["__HEADS_UP_TABLES"]:
+        assert (table.win, table.tie) == (exact(table.hand, "win"), exact(table.hand, "tie"))
+    for table in names["__CROWDED_TABLES"]:
+        assert names["__WIN_HEADS_UP"][table.hand] == exact(table.hand, "win")
 
 
-def test_the_quoted_chances_of_winning_agree_with_a_long_simulation():
-    quoted = calls_in("test_estimateOdds_many_opponents", "_check_odds")
+def test_the_quoted_odds_at_crowded_tables_agree_with_a_long_simulation():
+    for table in helpers()["__CROWDED_TABLES"]:
+        odds = poker_helpers.simulate_odds(table.hand, table.n_players, games=300_000, rng=1)
+        for quoted, found in [(table.win, odds.win), (table.tie, odds.tie)]:
+            assert quoted == pytest.approx(found, abs=4 * (found * (1 - found) / 300_000) ** 0.5)
 
-    assert len(quoted) == 2
-    for hand, n_players, [chance] in quoted:
-        odds = poker_helpers.simulate_odds(hand, n_players, games=200_000, rng=1)
-        assert chance == pytest.approx(odds.win, abs=4 * odds.stderr)
+
+def games_in_each_test(title, delay):
+    """How many games the tests ask of an answer whose `whowin` starts with the statement `delay`."""
+    played, counts = [], []
+    slow = trials.reference(NAME, "whowin").replace(
+        "    results =", f"    played.append(1); {delay}\n    results ="
+    )
+    answers = {"whowin": slow, "estimateOdds": answer("estimateOdds", title)}
+    for _ in in_one_namespace({"played": played}, ["estimateOdds", "monteCarloSimulation"], answers):
+        counts.append(len(played) - sum(counts))
+    return counts
 
 
 @pytest.mark.parametrize(
     "title", ["the student's own functions, and a mean", "binds whowin as a default argument"]
 )
-def test_an_answer_that_takes_10_ms_a_game_has_time_for_every_test(title, monkeypatch):
-    clock, spent = [0.0], []
-    monkeypatch.setattr(time, "perf_counter", lambda: clock[0])
-    ticking = "    clock[0] += 0.01\n    ### BEGIN SOLUTION"
-    [whowin] = [cell.source for cell in trials.code_cells(NAME) if cell.grade_id == "whowin"]
-    answers = {
-        "whowin": whowin.replace("    ### BEGIN SOLUTION", ticking),
-        "estimateOdds": answer("estimateOdds", title),
-    }
+def test_an_answer_that_waits_10_ms_a_game_has_time_for_every_test(title):
+    assert 500 < max(games_in_each_test(title, "import time; False and time.sleep(0.01)")) < 2500
 
-    for _ in in_one_namespace({"clock": clock}, ["estimateOdds", "monteCarloSimulation"], answers):
-        spent.append(clock[0] - sum(spent))
-    assert 5 < max(spent) < 28
+
+def test_a_cheap_answer_that_cannot_be_watched_plays_many_games():
+    assert max(games_in_each_test("binds whowin as a default argument", "pass")) > 20_000
+
+
+def test_no_test_reads_a_clock():
+    assert not [
+        cell.grade_id for cell in trials.code_cells(NAME) if re.search(r"import.* time|time\.\w", cell.source)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -146,7 +161,7 @@ def test_the_tests_work_in_the_students_namespace_and_leave_it_alone():
         before = dict(namespace)
         exec(cell.source, namespace)
         if cell.role == "test":
-            assert all(name.startswith("_") for name in namespace.keys() - before.keys())
+            assert all(name == "_" or name.startswith("__") for name in namespace.keys() - before.keys())
             assert all(namespace[name] is value for name, value in before.items())
         elif cell.role == "given":
             assert all(namespace.get(name) is before.get(name) for name in QUESTIONS)
