@@ -1,6 +1,7 @@
 """Running a test, and saying how it went."""
 
 import builtins
+import sys
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -39,7 +40,8 @@ def test(
             check()
         except Exception as error:
             _make_readable(error, check)
-            if not (points and remarks.share):
+            is_unanswered = type(error) is NotImplementedError
+            if is_unanswered or not (points and remarks.share):
                 raise
             grader().fail_with_credit(error, remarks.share, points)
         else:
@@ -72,7 +74,7 @@ def _make_readable(error: Exception, check: Callable[[], object]) -> None:
             add_note(error, advice)
     if not isinstance(error, AssertionError | NotImplementedError):
         return
-    *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+    *_, (frame, _) = traceback.walk_tb(sys.exc_info()[2])  # A grader may hide a student's error's own.
     is_check = _is_ours(frame.f_globals) or frame.f_code.co_filename == check.__code__.co_filename
     if is_check or type(error) is NotImplementedError:  # the second is an unanswered question's
         lines = [str(error) or "This check failed."]

@@ -111,7 +111,7 @@ def winner(hand1, hand2):
 
 # %% wrong: ignores kickers
 # hint: the highest kicker decides
-# score: 6.05
+# score: 6.55
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -166,7 +166,7 @@ def winner(hand1, hand2):
 
 # %% wrong: only the first kicker
 # hint: the second decides
-# score: 6.9
+# score: 7.3
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -305,7 +305,7 @@ def winner(hand1, hand2):
 
 # %% wrong: one pair: the last kicker is ignored
 # hint: the third decides
-# score: 8.6
+# score: 8.7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -326,7 +326,7 @@ def winner(hand1, hand2):
 
 # %% wrong: one pair: kickers from the bottom up
 # hint: the highest kicker decides
-# score: 8.2
+# score: 8.4
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -389,7 +389,7 @@ def winner(hand1, hand2):
 
 # %% wrong: high cards by their top card only
 # hint: Compare all five values
-# score: 7.75
+# score: 8
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -410,7 +410,7 @@ def winner(hand1, hand2):
 
 # %% wrong: never looks at the fifth card
 # hint: Compare all five values
-# score: 8.7
+# score: 8.75
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -784,7 +784,7 @@ def winner(hand1, hand2):
 
 # %% wrong: adds up the kickers
 # hint: whatever the others are
-# score: 5.7
+# score: 6.1
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -803,7 +803,7 @@ def winner(hand1, hand2):
 
 # %% wrong: packs the values in base 10
 # hint: whatever the values
-# score: 8
+# score: 7.7
 def hand_score(text):
     values = [value for value, suit in parse_hand(text)]
     if sorted(values) == [2, 3, 4, 5, 14]:
@@ -821,7 +821,7 @@ def winner(hand1, hand2):
 
 # %% wrong: compares category names as text
 # hint: as Three of a Kind beats Two Pair
-# score: 7.6
+# score: 7.5
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -840,7 +840,7 @@ def winner(hand1, hand2):
 
 # %% wrong: compares ranks as letters
 # hint: Two ranks are out of order
-# score: 5.15
+# score: 5.4
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -859,7 +859,7 @@ def winner(hand1, hand2):
 
 # %% wrong: kickers in the order dealt
 # hint: from the top
-# score: 4.5
+# score: 4.95
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(values, key=values.count, reverse=True)
@@ -897,7 +897,7 @@ def winner(hand1, hand2):
 
 # %% wrong: categories only
 # hint: The higher pair wins
-# score: 2.7
+# score: 3.2
 def winner(hand1, hand2):
     first, second = (CATEGORIES.index(hand_category(hand)) for hand in (hand1, hand2))
     return 1 if first > second else 2 if second > first else 0
@@ -955,7 +955,7 @@ def winner(hand1, hand2):
 
 # %% wrong: the flush check looks at four cards
 # hint: Four are not enough
-# score: 7.6
+# score: 7.55
 from collections import Counter
 
 
@@ -993,7 +993,7 @@ def winner(hand1, hand2):
 
 # %% wrong: straights wrap round
 # hint: does not wrap round
-# score: 8.6
+# score: 8.65
 from collections import Counter
 
 
@@ -1072,7 +1072,7 @@ def winner(hand1, hand2):
 
 # %% wrong: misses the full house and ignores the last kicker
 # hint: the third decides
-# score: 8.1
+# score: 8.2
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(set(values), key=lambda value: (values.count(value), value), reverse=True)
@@ -1095,7 +1095,7 @@ def winner(hand1, hand2):
 
 # %% wrong: never finds a straight, and leaves the kickers unsorted
 # hint: the highest kicker decides
-# score: 4.2
+# score: 4.7
 def hand_value(text):
     values = [value for value, suit in parse_hand(text)]
     ranks = sorted(values, key=lambda value: (values.count(value), value * (values.count(value) > 1)))

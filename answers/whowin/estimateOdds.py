@@ -512,6 +512,34 @@ def estimateOdds(starting_hand, n_players, n_games):
     return counts / n_games
 
 
+# %% wrong: shuffles with a few swaps
+# hint: Every deal must be equally likely
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        deck = [card for card in range(52) if card not in hand.tolist()]
+        for i, j in np.random.randint(50, size=(25, 2)).tolist():
+            deck[i], deck[j] = deck[j], deck[i]
+        counts += whowin(hand, np.reshape(deck[5 : 5 + 2 * n_players], (-1, 2)), np.array(deck[:5]))
+    return counts / n_games
+
+
+# %% wrong: picks the opponents' cards with a mask, which leaves them sorted
+# hint: of the opponents held a pair
+# score: 3
+def estimateOdds(starting_hand, n_players, n_games):
+    hand = poker_helpers.parse_cards(starting_hand)
+    deck = np.setdiff1d(np.arange(52), hand)
+    counts = np.zeros(3)
+    for game in range(n_games):
+        cards = np.random.permutation(deck)
+        others = deck[np.isin(deck, cards[5 : 5 + 2 * n_players])]
+        counts += whowin(hand, others.reshape(-1, 2), cards[:5])
+    return counts / n_games
+
+
 # %% wrong: has no ace of spades
 # hint: never got ['As']
 # score: 3

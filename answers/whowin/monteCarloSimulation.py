@@ -59,6 +59,21 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return won.reshape(M, N).mean(axis=1)
 
 
+# %% right: gives each estimate a new seed
+play_games = estimateOdds
+
+
+def estimateOdds(starting_hand, n_players, n_games, seed=None):
+    if seed:
+        np.random.seed(seed)
+    return play_games(starting_hand, n_players, n_games)
+
+
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    seeds = np.random.default_rng().integers(1, 2**31, M).tolist()
+    return [estimateOdds(starting_hand, n_players, N, seed=seed)[0] for seed in seeds]
+
+
 # %% wrong: keeps all three odds
 # hint: expected the shape (3,)
 # score: 0
@@ -102,7 +117,7 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
 
 
 # %% wrong: counts ties as wins
-# hint: Keep the win fraction, and nothing else
+# hint: Keep the win fraction, just as it is
 # score: 1
 def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.array([1 - estimateOdds(starting_hand, n_players, N)[1] for i in range(M)])
@@ -186,6 +201,17 @@ from multiprocessing import Pool
 def monteCarloSimulation(M, N, n_players, starting_hand):
     with Pool(2) as pool:
         return np.array(pool.starmap(estimateOdds, [(starting_hand, n_players, N)] * M))[:, 0]
+
+
+# %% wrong: seeds each estimate with its place
+# hint: set no seed
+# score: 1
+def monteCarloSimulation(M, N, n_players, starting_hand):
+    wins = []
+    for i in range(M):
+        np.random.seed(i)
+        wins.append(estimateOdds(starting_hand, n_players, N)[0])
+    return wins
 
 
 # %% wrong: plays the example's hand

@@ -209,6 +209,21 @@ def whowin(start_cards, players_cards, dealer_cards):
     return np.array([0, 1, 0])
 
 
+# %% wrong: ranks the hands itself, with a straight above a flush
+# hint: Seat by seat, you
+# score: 6
+def ranked(hand, board):
+    strength = poker_helpers.evaluate(np.concatenate([hand, board]))
+    level = poker_helpers.CATEGORIES.index(poker_helpers.category(strength))
+    return {4: 5, 5: 4}.get(level, level), strength
+
+
+def whowin(start_cards, players_cards, dealer_cards):
+    mine = ranked(start_cards, dealer_cards)
+    best = max(ranked(other, dealer_cards) for other in players_cards)
+    return np.array([mine > best, mine < best, mine == best], dtype=int)
+
+
 # %% review: calls exact_odds on the finished board
 def whowin(start_cards, players_cards, dealer_cards):
     odds = poker_helpers.exact_odds(start_cards, players_cards, dealer_cards)

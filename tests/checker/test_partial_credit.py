@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.checks.support import run
 from tests.support import (
     answer,
     automatic_scores,
@@ -76,6 +77,14 @@ def test_a_failure_with_credit_keeps_its_message(rows):
     assert messages(rows["partly"])[0].endswith("Mind the zero.")
     assert messages(rows["forgiven"])[0].endswith("Text was not asked for.")
     assert messages(rows["crashes"])[0].startswith("`double` raised ZeroDivisionError on line 1")
+
+
+def test_an_unanswered_question_keeps_no_credit():
+    def double(x):
+        raise NotImplementedError
+
+    with pytest.raises(NotImplementedError):
+        run("@nbchecks.test(points=2)\ndef _():\n    nbchecks.credit(0.5)\n    double(1)", double=double)
 
 
 def test_only_a_test_that_passes_asks_for_a_review(rows):

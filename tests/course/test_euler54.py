@@ -249,10 +249,11 @@ def test_misnaming_the_common_hands_excuses_no_constant_winner(reference):
     assert sum(lost.values()) == 9
 
 
-def test_a_misspelled_name_excuses_no_wrong_tie_break(reference):
+@pytest.mark.parametrize("given", ["Pair", None])
+def test_what_names_no_category_excuses_no_wrong_tie_break(reference, given):
     [source] = [entry.source for entry in wrong_winners() if entry.title == "ignores kickers"]
     names = with_winner(reference, source)
-    misspelling = names | {"hand_category": misnaming("One Pair", given="Pair")}
+    misspelling = names | {"hand_category": misnaming("One Pair", given=given)}
     assert losses(misspelling, "winner") == losses(names, "winner")
 
 

@@ -112,6 +112,24 @@ def test_the_quoted_odds_at_crowded_tables_agree_with_a_long_simulation():
             assert quoted == pytest.approx(found, abs=4 * (found * (1 - found) / 300_000) ** 0.5)
 
 
+def test_the_quoted_ties_of_two_slips_agree_with_a_simulation():
+    names, n_games = helpers(), 40_000
+    for table in names["__CROWDED_TABLES"]:
+        hand = poker_helpers.parse_cards(table.hand)
+        decks = np.random.default_rng(0).permuted(
+            np.tile(np.delete(np.arange(52), hand), (n_games, 1)), axis=1
+        )
+        seats = [
+            np.tile(hand, (n_games, 1)),
+            *np.hsplit(decks[:, 5 : 5 + 2 * table.n_players], table.n_players),
+        ]
+        mine, *theirs = poker_helpers.evaluate(np.array([np.hstack([seat, decks[:, :5]]) for seat in seats]))
+        is_tied = mine == np.array(theirs)
+        for slip, found in [("ANYONE", is_tied.any(axis=0)), ("EVERYONE", is_tied.all(axis=0))]:
+            quoted = names[f"__TIE_WITH_{slip}"][table.hand]
+            assert quoted == pytest.approx(found.mean(), abs=4 * found.std() / n_games**0.5)
+
+
 def games_in_each_test(title, delay):
     """How many games the tests ask of an answer whose `whowin` starts with the statement `delay`."""
     played, counts = [], []
