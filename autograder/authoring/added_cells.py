@@ -1,8 +1,8 @@
 """The opening and closing cells that `release` adds to a hand-out.
 
-The opening cell finds or unpacks the hand-out's files. The closing cell tells the student how each question
-stands. Students install nothing of ours, so each cell holds the whole text of a module in `in_notebook`,
-followed by a call to its `main` with this notebook's data as literals:
+The opening cell finds or unpacks the hand-out's files. The closing cell runs the saved notebook, and tells
+the student how each question stands. Students install nothing of ours, so each cell holds the whole text of a
+module in `in_notebook`, followed by a call to its `main` with this notebook's data as literals:
 
     <the text of in_notebook/opening.py>
     main(['poker_helpers'], 'The notebook is ready.\\n')
@@ -12,20 +12,21 @@ of the plan, so no score or digest sees them. `course.additions` takes them out 
 """
 
 import base64
-import hashlib
-import re
-from collections.abc import Iterable, Iterator, Mapping
+import copy
+import json
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from autograder.analysis.imports import module_of
-from autograder.analysis.names import has_code, identifiers
-from autograder.analysis.statements import Code
+from autograder.analysis.imports import imports, module_of
+from autograder.authoring.description import describe_handout
 from autograder.course import CourseFolder
-from autograder.course.additions import CLOSING, OPENING, sealed_source
-from autograder.course.settings import TOOLKIT, in_zone
+from autograder.course.additions import CLOSING, OPENING, file_reminder, module_reminder, sealed_source
+from autograder.course.checksum import checksum
+from autograder.course.settings import TOOLKIT
 from autograder.files import zip_bytes
-from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
+from autograder.model import Plan, PlanNotebook
 from autograder.text import decode_python
 from autograder.views.pictures import picture_names
 
@@ -33,9 +34,6 @@ Document = dict[str, Any]  # a notebook's JSON
 
 _PROGRAMS = Path(__file__).with_name("in_notebook")
 _READY_MESSAGE = "The notebook is ready.\n"
-_HEADING = re.compile(r"(?m)^#{1,6} +(.+)|^\*\*(.+?)\.?\*\*")  # or bold words at the start of a line
-_FENCED_CODE = re.compile(r"(?s)```.*?```")
-_GENERATED_GRADE_ID = re.compile(r"cell-[0-9a-f]+")  # as nbgrader's toolbar makes them
 
 
 def with_added_cells(document: Document, opening: str, closing: str = "") -> Document:
@@ -107,133 +105,45 @@ def unpacking_program(course: CourseFolder, assignment: str, files: Mapping[str,
     return _program("opening", [], "") + _program("unpacking", assignment, packages, packed)
 
 
-# The closing cell. A "place" is an index among the cells that students get.
+def with_reminder(document: Document, files: Collection[str]) -> Document:
+    """Copy a single-file hand-out, and have it say what to do if its opening cell was skipped.
 
-
-def closing_program(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> str:
-    """Make the program that tells a student how each question stands, and how to hand in."""
-    cells = [cell for cell in notebook.cells if not cell.is_withheld]
-    visible_names = identifiers("\n".join(cell.released for cell in cells))  # Any other is a secret.
-    questions = []
-    for question in notebook.questions:
-        if description := _describe_question(question, cells, visible_names):
-            questions.append(description)
-    given_digests = [_digest_of_given_code(cell) for cell in cells]
-    last_set = _places_last_set(cells, visible_names)
-    advice = list(_advice(course, plan, cells))
-    return _program("closing", questions, given_digests, last_set, advice)
-
-
-def _places_last_set(cells: list[PlanCell], visible_names: set[str]) -> dict[str, int]:
-    """Find, for each name, the last cell that changes it in the reference."""
-    last_set = {}
-    for place, cell in enumerate(cells):
-        if cell.cell_type != "code":
+    The reminder goes into the first of the course's cells that needs one of `files`, which would fail there.
+    """
+    cells = list(document["cells"])
+    for index, cell in enumerate(cells):
+        source = "".join(cell["source"])
+        marks = cell["metadata"].get("nbgrader", {})
+        is_course_code = cell["cell_type"] == "code" and not marks.get("solution")
+        # A cell magic must stay on the first line.
+        if not is_course_code or source.lstrip().startswith("%%"):
             continue
-        code = Code(cell.source if cell.role is Role.ANSWER else cell.released)
-        for statement in code.statements:
-            for name in sorted(statement.touches & visible_names):
-                last_set[name] = place
-    return last_set
+        modules = sorted({module_of(name) for name in files if imports(source, module_of(name))})
+        data_files = [name for name in files if name in source and not name.endswith(".py")]
+        if modules or data_files:
+            line = module_reminder(modules[0]) if modules else file_reminder(data_files[0])
+            cells[index] = _with_source(cell, line + source)
+            break
+    return document | {"cells": cells}
 
 
-def _digest_of_given_code(cell: PlanCell) -> str:
-    """Fingerprint a setup or test cell just as the closing program does. Other cells get ""."""
-    if cell.cell_type != "code" or cell.role is Role.ANSWER:
-        return ""
-    without_spaces = "".join(cell.released.split())
-    return hashlib.sha256(without_spaces.encode("utf-8", "replace")).hexdigest()[:8]
+def _with_source(cell: dict[str, Any], source: str) -> dict[str, Any]:
+    """Copy a cell with other text, and a checksum by which `nbgrader validate` finds it unchanged."""
+    metadata = copy.deepcopy(cell["metadata"])
+    marks = metadata.get("nbgrader", {})
+    if "checksum" in marks:
+        marks["checksum"] = checksum(source, cell["cell_type"], marks)
+    return cell | {"source": source, "metadata": metadata}
 
 
-def _describe_question(
-    question: Question, cells: list[PlanCell], visible_names: set[str]
-) -> dict[str, Any] | None:
-    """Describe a question for the closing program, or return None if students see nothing of it."""
-    places = [place for place, cell in enumerate(cells) if cell.question == question.key]
-    if not places:
-        return None
-    checks = []
-    for place in places:
-        cell = cells[place]
-        if cell.role is Role.TEST and has_code(cell.released):
-            checks.append({"place": place, "code": cell.released, "points": cell.points})
-    first_place = places[0]
-    first = cells[first_place]
-    if first.role is Role.TEST and not checks:
-        return None
-
-    names = [name for name in question.tested_names if name in visible_names]
-    title = _title(question, names, cells[: first_place + 1])
-    return {
-        "id": question.grade_id,
-        "cell_id": first.cell_id,
-        "title": title or f"Cell {first_place + 1}",
-        "kind": _kind_of_question(first),
-        "place": first_place,
-        "stub": first.released if first.role is Role.ANSWER else "",
-        "names": names,
-        "checks": checks,
-    }
+# The closing cell
 
 
-def _kind_of_question(first_cell: PlanCell) -> str:
-    if first_cell.role is Role.TASK:
-        return "task"
-    return "code" if first_cell.cell_type == "code" else "written"
-
-
-def _title(question: Question, names: list[str], cells_so_far: list[PlanCell]) -> str:
-    """Make a title such as "Question 2 [spread]". An id that means nothing gives way to the tested names."""
-    label = ", ".join(names) if _GENERATED_GRADE_ID.fullmatch(question.grade_id) else question.grade_id
-    parts = []
-    if heading := _last_heading(cells_so_far):
-        parts.append(heading)
-    if label:
-        parts.append(f"[{label}]")
-    return " ".join(parts)
-
-
-def _last_heading(cells: list[PlanCell]) -> str:
-    """Find the last heading that has a number, such as "Question 2", or else the last of all."""
-    headings = []
-    for cell in cells:
-        if cell.cell_type == "markdown" and cell.role is not Role.ANSWER:
-            prose = _FENCED_CODE.sub("", cell.released)
-            headings += [heading or bold for heading, bold in _HEADING.findall(prose)]
-    numbered = [heading for heading in headings if re.search(r"\b\d", heading)]
-    candidates = numbered or headings
-    return candidates[-1].replace("`", "").strip() if candidates else ""
-
-
-def _advice(course: CourseFolder, plan: Plan, cells: list[PlanCell]) -> Iterator[str]:
-    """Yield the lines that the closing cell prints last."""
-    other_files = "".join(f" and {name}" for name in plan.editable)
-    yield "To hand in:"
-    yield "  1. Save. Restart the kernel and run all cells, as grading will. Then read this list again."
-    yield "  2. Save once more. In Colab, choose File > Download > Download .ipynb."
-    yield f"  3. Hand in this .ipynb file{other_files}, not a PDF or a link."
-    yield ""
-    if due := course.settings.of(plan.assignment).due:
-        due = in_zone(due, course.settings.zone)
-        zone = course.settings.timezone
-        if zone != "UTC":
-            offset = due.isoformat()[-len("+00:00") :]
-            zone += f" time, UTC{offset}"
-        yield f"Due: {due:%A} {due.day} {due:%B %Y at %H:%M} ({zone})."
-    each = _duration(plan.limits.seconds)
-    total = _duration(plan.limits.submission_seconds)
-    yield f"Time limit: in grading, each cell may run for {each}, and all of them for {total}."
-
-    tests = [cell for cell in plan.cells if cell.role is Role.TEST]
-    if tests:
-        yield "The checks are locked. If your editor lets you change one, grading puts it back."
-    if any(test.source != test.released for test in tests):
-        yield "Grading runs hidden tests too, so passing a check does not promise the points."
-    if any(cell.role is Role.ANSWER and cell.cell_type != "code" for cell in cells):
-        yield "To edit a written answer, double-click it, type, and press Shift+Enter."
-
-
-def _duration(seconds: float) -> str:
-    if seconds >= 120 and seconds % 60 == 0:
-        return f"{seconds / 60:g} minutes"
-    return f"{seconds:g} seconds"
+def closing_program(
+    course: CourseFolder, plan: Plan, notebook: PlanNotebook, files: Mapping[str, bytes]
+) -> str:
+    """Make the program that tells a student whether a notebook is ready. `files` are those beside it."""
+    paths = sorted((_PROGRAMS / "readiness").glob("*.py"), key=lambda path: path.name)
+    modules = {path.name: decode_python(path.read_bytes()) for path in paths}
+    handout = describe_handout(course, plan, notebook, files)
+    return _program("closing", modules, json.dumps(asdict(handout)))

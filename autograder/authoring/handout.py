@@ -58,7 +58,7 @@ def _released_notebooks(course: CourseFolder, plan: Plan, files_beside: Iterable
         document = released_document(notebook)
         if not course.is_stock_nbgrader:
             opening = opening_program(document, files_beside)
-            closing = closing_program(course, plan, notebook)
+            closing = closing_program(course, plan, notebook, side_files(course, plan))
             document = with_added_cells(document, opening, closing)
         notebooks[f"{notebook.name}.ipynb"] = document_bytes(document)
     return notebooks

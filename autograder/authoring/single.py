@@ -9,7 +9,13 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from autograder.authoring.added_cells import Document, closing_program, unpacking_program, with_added_cells
+from autograder.authoring.added_cells import (
+    Document,
+    closing_program,
+    unpacking_program,
+    with_added_cells,
+    with_reminder,
+)
 from autograder.authoring.figures import with_pictures_inside
 from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import document_bytes, released_document, side_files
@@ -32,7 +38,8 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
     """
     assignment = plan.assignment
     folder = _folder_for(course, assignment)
-    packed_files = helper_pages(course) | side_files(course, plan)
+    files_beside = side_files(course, plan)
+    packed_files = helper_pages(course) | files_beside
     opening = unpacking_program(course, assignment, packed_files)
 
     def make(path: Path, document: Document, pictures: Mapping[str, bytes], closing: str = "") -> bytes:
@@ -45,12 +52,13 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
         cells = [_folded_in_colab(cell) for cell in cells]
         metadata = document["metadata"] | {"pokergrade": {"single_file_of": assignment}}
         document = document | {"cells": cells, "metadata": metadata}
+        document = with_reminder(document, files_beside)
         return document_bytes(with_added_cells(document, opening, closing))
 
     made = {}
     for notebook in plan.notebooks:
         path = folder / single_file_name(assignment, notebook.name, is_only=len(plan.notebooks) == 1)
-        closing = "" if course.is_stock_nbgrader else closing_program(course, plan, notebook)
+        closing = "" if course.is_stock_nbgrader else closing_program(course, plan, notebook, files_beside)
         made[path] = make(path, released_document(notebook), packed_files, closing)
         require_headroom(plan, path.name, made[path], _ADVICE_IF_TOO_LARGE)
 

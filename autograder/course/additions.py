@@ -1,7 +1,8 @@
 """What `release` adds to a notebook, in a form that can be taken out again without the plan.
 
-It adds two things: code cells at the top and the bottom, and in a single-file hand-out the pictures, as
-data: URLs. Editors change cells' ids and metadata, so each addition must be known by its text alone.
+It adds code cells at the top and the bottom. A single-file hand-out also gets its pictures as data: URLs, and
+one line that reminds students of the top cell. Editors change cells' ids and metadata, so each addition must
+be known by its text alone.
 
 A cell's program is *sealed*: it sits in a string literal that starts with its own digest. So our code can be
 told from what a student typed beside it, or into it.
@@ -96,6 +97,34 @@ def without_added_code(source: str) -> tuple[str, bool]:
     is_broken = _SEAL in rest or (found_no_intact_call and typed_lines != lines)
     kept_lines = typed_lines if is_broken else lines
     return "\n".join(kept_lines).strip("\n"), is_broken
+
+
+# The reminder, which is the first line of a cell that needs what the opening cell unpacks
+
+_REMINDER_TEXT = "First run the folded cell at the top. It unpacks the files for this notebook."
+# A formatter may have changed the quotes and broken the line.
+_REMINDER = re.compile(
+    rf"""\Aassert __import__\([^\n]*+(?:\n[^\n]*+){{0,4}}?(?<={re.escape(_REMINDER_TEXT)}["'])(?:\n\))?\n"""
+)
+
+
+def module_reminder(module: str) -> str:
+    """Make a line that says what to do if a module has not been unpacked. It binds no name."""
+    return f'assert __import__("importlib.util").util.find_spec({module!a}), "{_REMINDER_TEXT}"\n'
+
+
+def file_reminder(file: str) -> str:
+    """Make a line that says what to do if a data file has not been unpacked. It binds no name."""
+    return f'assert __import__("os").path.exists({file!a}), "{_REMINDER_TEXT}"\n'
+
+
+def without_reminder(source: str) -> str:
+    """Take the reminder out of a cell.
+
+    >>> without_reminder(module_reminder("shop") + "import shop")
+    'import shop'
+    """
+    return _REMINDER.sub("", source)
 
 
 # Labelled pictures

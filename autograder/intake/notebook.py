@@ -11,7 +11,7 @@ import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from autograder.course.additions import with_original_addresses, without_added_code
+from autograder.course.additions import with_original_addresses, without_added_code, without_reminder
 from autograder.course.checksum import checksum, is_locked
 from autograder.errors import NotANotebook, Unreadable
 from autograder.intake.decoding import load_json, refuse_other_file_types, without_byte_order_mark
@@ -185,6 +185,7 @@ def _read_cell(entry: Any, notes: Notes) -> RawCell | None:
     as_released = False
     if grade_id:
         as_released = nbgrader_metadata.get("checksum") == checksum(source, cell_type, nbgrader_metadata)
+    source = without_reminder(source)  # only now, since the checksum covers it
     return RawCell(cell_type, source, cell_id, grade_id, is_locked(nbgrader_metadata), as_released, pictures)
 
 

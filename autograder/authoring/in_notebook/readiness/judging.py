@@ -1,0 +1,180 @@
+"""How each question stands, from the saved cells and one run of them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from enum import Enum
+
+from .copies import describe_second_version
+from .explaining import Explainer, first_failure
+from .forbidden import forbidden_helpers
+from .handout import Question
+from .layout import NOT_SAVED, Cell, Layout
+from .messages import Cause
+from .process import Run
+from .syntax import names_bound_in, statements_in, words_in
+
+
+class State(Enum):
+    """The word that stands beside a question."""
+
+    PASSED = "passed"
+    FAILED = "failed"
+    UNANSWERED = "unanswered"
+    NOT_RUN = "not run"
+    WRITTEN = "written"
+    NO_CHECK = "no check"
+    LOOK = "look"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """How one question stands."""
+
+    state: State
+    remark: str = ""
+
+    @property
+    def needs_work(self) -> bool:
+        return self.state in (State.FAILED, State.UNANSWERED, State.NOT_RUN)
+
+
+class Judge:
+    """Judges one run. `files` are those that it had, and `kernel_names` exist in the student's own kernel."""
+
+    def __init__(
+        self, layout: Layout, run: Run, files: dict[str, bytes], kernel_names: Collection[str]
+    ) -> None:
+        self._layout = layout
+        self._run = run
+        self._files = files
+        self._explainer = Explainer(layout, run, kernel_names)
+        self.standings = [self._standing(question) for question in layout.handout.questions]
+        self.remarks = self._remarks_on_cells()  # on what belongs to no question's standing
+
+    def _standing(self, question: Question) -> Standing:
+        if question.is_task:
+            return Standing(State.LOOK, "A person marks this. See for yourself that you have done it.")
+        if question.answer is None:
+            return self._by_checks(question, None)
+        answer_cell = self._layout.cell_at(question.answer)
+        if answer_cell.role == "written answer":
+            return self._written(answer_cell)
+        answer = self._layout.answer_to(question)
+        if answer is None:
+            return Standing(State.UNANSWERED, self._where_to_answer(question, answer_cell))
+        return self._coded(question, answer)
+
+    # Written answers
+
+    def _written(self, answer_cell: Cell) -> Standing:
+        under = self._layout.own_cells_under(answer_cell)
+        stray = next((cell for cell in under if not (cell.is_code and statements_in(cell.source))), None)
+        if stray and answer_cell.position == NOT_SAVED:
+            return Standing(State.WRITTEN, f"Its answer cell is gone, so the {stray.description} counts.")
+        if stray and answer_cell.is_blank:
+            return Standing(
+                State.UNANSWERED,
+                f"Your words are below the answer cell, in the {stray.description}. Double-click the answer "
+                "cell, and move them into it.",
+            )
+        if answer_cell.is_blank:
+            return Standing(State.UNANSWERED)
+        stub = self._layout.handout.written_stub
+        if stub and stub in answer_cell.source:
+            return Standing(State.UNANSWERED, f'The answer still says "{stub}". Replace those words.')
+        if stray:
+            return Standing(
+                State.WRITTEN,
+                f"A person will mark the answer cell. If the {stray.description} is part of your answer, "
+                "move its words into the answer cell.",
+            )
+        return Standing(State.WRITTEN, "A person will mark it.")
+
+    # Answers in code
+
+    def _where_to_answer(self, question: Question, answer_cell: Cell) -> str:
+        for cell in self._layout.cells:
+            if cell.original is None and names_bound_in(cell.source).intersection(question.names):
+                return f"If the {cell.description} is your answer, move its code into the answer cell."
+        if answer_cell.position == NOT_SAVED:
+            return "Its answer cell is gone. Add a code cell right under the question, and answer there."
+        return ""
+
+    def _coded(self, question: Question, answer: Cell) -> Standing:
+        if second_version := describe_second_version(question, answer, self._layout):
+            return Standing(State.FAILED, second_version)
+        if helpers := forbidden_helpers(question, self._layout, self._files):
+            return Standing(
+                State.FAILED,
+                f"It uses `{helpers[0]}`, which this question does not allow. Write that part yourself, or "
+                "your answer will be shown to staff.",
+            )
+        if answer not in self._run:
+            return _NOT_REACHED
+        outcome = self._run[answer]
+        if outcome.failure and outcome.failure.cause is Cause.UNANSWERED:
+            return Standing(State.UNANSWERED, self._explainer.explain(answer, "Its cell", outcome.failure))
+        if question.checks:
+            return self._by_checks(question, answer)
+
+        if first_failure(outcome):
+            return Standing(State.FAILED, self._explainer.explain(answer, "Its answer cell"))
+        defined = {name for later in self._run.values() for name in later.defined}
+        if question.names and defined.isdisjoint(question.names):
+            return Standing(State.FAILED, f"`{question.names[0]}` is not defined. Check its spelling.")
+        return Standing(State.NO_CHECK, "It has no check that you can see. Try it on cases of your own.")
+
+    def _by_checks(self, question: Question, answer: Cell | None) -> Standing:
+        for check in map(self._layout.cell_at, question.checks):
+            if check not in self._run:
+                return _NOT_REACHED
+            if failure := self._run[check].failure:
+                state = State.UNANSWERED if failure.cause is Cause.UNANSWERED else State.FAILED
+                if answer and self._run[answer].failure:
+                    return Standing(state, self._explainer.explain(answer, "Its answer cell"))
+                return Standing(state, self._explainer.explain(check, "When it is checked, your code"))
+            if changed := self._describe_changed_value(check):
+                return Standing(State.FAILED, changed)
+        return Standing(State.PASSED)
+
+    def _describe_changed_value(self, check: Cell) -> str:
+        """Tell of a given value that a check saw as the student changed it. Grading keeps the course's."""
+        for name in sorted(words_in(check.source).intersection(self._layout.handout.given_names)):
+            given = None
+            current = None
+            changer = check
+            for cell, outcome in self._run.items():
+                if cell is check:
+                    break
+                if outcome.given_values[name] != current:
+                    current = outcome.given_values[name]
+                    changer = cell
+                    given = given if cell.is_students else current
+            if current != given:
+                return (
+                    f"The {changer.description} changes `{name}`, but grading checks against the course's "
+                    "own value. Work on a copy with another name."
+                )
+        return ""
+
+    # Other cells
+
+    def _remarks_on_cells(self) -> list[str]:
+        remarks = []
+        for cell in self._layout.cells:
+            is_stub = cell.role == "coded answer" and cell.is_blank
+            is_accounted_for = is_stub or cell.role == "check" or cell in self._explainer.explained
+            if cell in self._run and not is_accounted_for:
+                remarks.append(self._explainer.explain(cell, f"The {cell.description}"))
+            if cell.was_edited:
+                remarks.append(f"You changed the locked {cell.description}. Grading puts it back.")
+            if cell.was_moved and cell.is_code:
+                remarks.append(f"You moved the {cell.description}. Grading puts it back, as this check did.")
+            if cell.copy_of and cell.copy_of.role == "coded answer" and cell.is_code:
+                remarks.append(f"The {cell.description} is a copy of an answer cell. Grading runs it too.")
+        return list(dict.fromkeys(filter(None, remarks)))
+
+
+_NOT_REACHED = Standing(State.NOT_RUN, "The notebook was stopped before it got here.")
