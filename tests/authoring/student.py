@@ -35,10 +35,10 @@ def students_python(folder):
 
 
 class Kernel:
-    """Started beside a notebook, as JupyterLab does. Without `with_ids` it is not told which cell runs."""
+    """Started beside a notebook, as JupyterLab does."""
 
-    def __init__(self, python, notebook, with_ids=True):
-        self.with_ids, self.errors = with_ids, []
+    def __init__(self, python, notebook):
+        self.errors = []
         self._manager = KernelManager()
         self._manager.kernel_spec.argv = [str(python), "-E", "-m", "ipykernel", "-f", "{connection_file}"]
         self._manager.start_kernel(cwd=notebook.parent, env=os.environ | {"JPY_SESSION_NAME": str(notebook)})
@@ -55,16 +55,22 @@ class Kernel:
 
     def run(self, cell):
         """What a cell, or some code, prints or raises."""
-        cell = {"source": cell} if isinstance(cell, str) else cell
-        content = {"code": "".join(cell["source"]), "silent": False, "stop_on_error": False}
-        metadata = {"cellId": cell.get("id")} if self.with_ids else {}
-        request = self._client.session.msg("execute_request", content, metadata=metadata)
-        self._client.shell_channel.send(request)
+        return self.wait_for(self.start(cell))
+
+    def start(self, cell):
+        """Returns the request's id."""
+        source = cell if isinstance(cell, str) else "".join(cell["source"])
+        return self._client.execute(source, stop_on_error=False)
+
+    def interrupt(self):
+        self._manager.interrupt_kernel()
+
+    def wait_for(self, request_id):
         said = ""
         while True:
             message = self._client.get_iopub_msg(timeout=120)
             content = message["content"]
-            if message["parent_header"].get("msg_id") != request["header"]["msg_id"]:
+            if message["parent_header"].get("msg_id") != request_id:
                 continue
             if content.get("execution_state") == "idle":
                 return said
@@ -87,7 +93,7 @@ class Kernel:
         """Far quicker than a restart."""
         self.run(f"__import__('os').chdir({str(path.parent)!r})")
         self.says_it_runs(path)
-        self.run("get_ipython().reset(); vars(get_ipython()).get('pokergrade_runs', []).clear()")
+        self.run("get_ipython().reset()")
 
 
 def cell_of(notebook, cell_id):
@@ -103,3 +109,13 @@ def filled(notebook, answers):
 def states(printed):
     """What the last cell says of each question."""
     return {name: state.strip() for state, name in re.findall(r"(?m)^  (\w.{11}).*\[(.*)\]$", printed)}
+
+
+def verdict(printed):
+    """The first words of the last cell's verdict."""
+    (words,) = re.findall(r"(?m)^(Ready|Nearly ready|Not ready|Not checked)\b", printed)
+    return words
+
+
+def unwrapped(printed):
+    return " ".join(printed.split())

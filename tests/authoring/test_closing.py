@@ -1,217 +1,314 @@
-"""The "ready to hand in?" cell, in a real kernel."""
+"""What the "ready to hand in?" cell says of a saved notebook, beside what the grader gives that file."""
 
 import copy
-import json
 import sys
+from dataclasses import dataclass, field
 
 import pytest
 
 from autograder import Course
-from tests.authoring.student import Kernel, cell_of, filled, states
-from tests.support import answer, checks, given, make_course, save_notebook, submit, task, written
+from tests.authoring.shop_course import (
+    ANSWERS,
+    FILES,
+    FULL_MARKS,
+    OLD_DOUBLE,
+    RIGHT,
+    passes_visible_checks,
+    released_course,
+    solved,
+    write_files,
+)
+from tests.authoring.student import Kernel, cell_of, filled, states, unwrapped, verdict
+from tests.support import by_student, code, save_notebook, submit
 
-SETTINGS = """format = 1
-timezone = "America/New_York"
-[limits]
-seconds = 12
-[assignments.quiz]
-due = 2027-02-01
-"""
-CELLS = [
-    given(
-        "intro",
-        "# A quiz\n\n## Question 1\n\nDefine `double`, `quad`, `rows`, `secret` and `share`.",
-        "markdown",
+DOUBLE, QUAD, TOTAL = ANSWERS["double"], ANSWERS["quad"], ANSWERS["total"]
+STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
+
+
+# What a student may do to a solved notebook
+
+
+def typed(**texts):
+    return lambda notebook: filled(notebook, texts)
+
+
+def put_below(notebook, cell_id, cell):
+    cells = notebook["cells"]
+    cells.insert(cells.index(cell_of(notebook, cell_id)) + 1, cell)
+
+
+def added(source, below, cell_type="code"):
+    def add(notebook):
+        put_below(notebook, below, code(source, cell_type) | {"id": f"own{len(notebook['cells'])}"})
+
+    return add
+
+
+def copied(cell_id, source, below):
+    def paste(notebook):
+        duplicate = copy.deepcopy(cell_of(notebook, cell_id))
+        put_below(notebook, below, duplicate | {"id": f"copy{len(notebook['cells'])}", "source": source})
+
+    return paste
+
+
+def deleted(cell_id):
+    return lambda notebook: notebook["cells"].remove(cell_of(notebook, cell_id))
+
+
+def moved(cell_id, below):
+    def move(notebook):
+        notebook["cells"].remove(cell := cell_of(notebook, cell_id))
+        put_below(notebook, below, cell)
+
+    return move
+
+
+def without_metadata(notebook):
+    for number, cell in enumerate(notebook["cells"][:-1]):
+        cell.update(metadata={}, id=f"renumbered{number}")
+
+
+@dataclass
+class Case:
+    """Some changes to a solved notebook, and what should come of them."""
+
+    changes: list
+    verdict: str
+    score: float  # from the grader, if the notebook alone is handed in
+    states: dict = field(default_factory=dict)  # that differ from those of right answers
+    words: str = ""
+    files: dict = field(default_factory=dict)  # beside the notebook
+
+    def notebook(self, course):
+        notebook = solved(course)
+        for change in self.changes:
+            change(notebook)
+        return notebook
+
+
+def ready(*changes, words="", files=None):
+    return Case(changes, "Ready", FULL_MARKS, words=words, files=files or {})
+
+
+def not_ready(*changes, score, words, files=None, **states):
+    return Case(changes, "Not ready", score, states, words, files or {})
+
+
+def nearly_ready(*changes, score, words, files=None, **states):
+    return Case(changes, "Nearly ready", score, states, words, files or {})
+
+
+WITH_HELPER = "def twice(x):\n    return x + x\ndef double(x):\n    return twice(x)"
+NOTEBOOK_HABITS = f"""\
+!pip install --no-index no-such-package
+%pip install --no-index no-such-package
+%no_such_magic
+import no_such_module
+no_such_module.start()
+name = input("Your name? ")
+import asyncio
+await asyncio.sleep(0)
+print("♠")
+%time unit = 1
+{TOTAL} * unit"""
+POOL = """\
+import multiprocessing
+def price(line):
+    return int(line)
+with multiprocessing.get_context("fork").Pool(2) as pool:
+    total = sum(pool.map(price, open("prices.txt").readlines()))"""
+
+CASES = {
+    "an answer that fails": not_ready(
+        typed(double="def double(x):\n    return x"),
+        score=3,
+        words="It is 4.",
+        double="failed",
+        quad="failed",
     ),
-    given("setup", "prices = [120, 345]"),
-    answer("double", "def double(x):\n    return 2 * x"),
-    checks("test_double", 1, "assert double(-7919) == -15838, 'Hush.'", "assert double(2) == 4, 'It is 4.'"),
-    answer("quad", "def quad(x):\n    return double(double(x))"),
-    checks("test_quad", 1, visible="assert quad(1) == 4"),
-    answer("rows", "rows = list(prices)"),
-    checks("test_rows", 1, visible="assert len(rows) == 2, 'Two rows.'"),
-    answer("more_rows", "rows.append(0)"),
-    checks("test_more_rows", 1, visible="assert rows.pop() == 0 and len(rows) == 2, 'Add a zero.'"),
-    given("tidy", "rows = None"),
-    answer("secret", "staffs_own_helper = 41\nsecret = staffs_own_helper + 1"),
-    checks("test_secret", 1, "assert secret == 42, 'No.'", "# Hidden"),
-    answer("share", "share = 1"),
-    checks("test_share", 2, visible="2 * share"),
-    written("why", 1),
-]
-ANSWERS = {
-    "double": "def double(x):\n    return x + x",
-    "quad": "def quad(x):\n    return 2 * double(x)",
-    "rows": "rows = prices[:]",
-    "more_rows": "rows += [0]",
-    "secret": "secret = 7",
-    "share": "share = 1",
-    "why": "It evens out.",
+    "partial credit, a syntax error and a misspelt name": not_ready(
+        typed(total="total = 1", quad="def quad(x)\n    return 4 * x", secret="secrte = 42"),
+        score=4,
+        words="Its check gives 1 of 2 points.",
+        quad="failed",
+        total="failed",
+        secret="failed",
+    ),
+    "a leftover raise": not_ready(
+        typed(total=f"{STUB}\n{TOTAL}"), score=7, words="Replace that line", total="unanswered"
+    ),
+    # Copies
+    "harmless copies": ready(
+        copied("double", OLD_DOUBLE, below="setup"),
+        copied("quad", f"# The same.\n{QUAD}", below="test_quad"),
+        copied("total", STUB, below="total"),
+        copied("test_double", "assert double(2) == 4, 'It is 4.'", below="why"),
+        words="is a copy of an answer cell",
+    ),
+    "the answer in a copy of its stub": ready(typed(double=STUB), copied("double", DOUBLE, below="double")),
+    "an old copy below the check": not_ready(
+        copied("double", OLD_DOUBLE, below="test_quad"),
+        score=7,  # with a review, since the two readings differ
+        words="a copy of its answer cell defines `double` again",
+        double="failed",
+    ),
+    "an old version pasted as text": not_ready(
+        added(OLD_DOUBLE, below="double"), score=5, words="another cell defines `double`", double="failed"
+    ),
+    "a renamed copy that breaks a helper": not_ready(
+        typed(double=WITH_HELPER),
+        copied("double", WITH_HELPER.replace("double", "broken").replace("x + x", "abs(2 * x)"), "double"),
+        score=5,
+        words="give `twice` a new name",
+        double="failed",
+    ),
+    "the same below all questions": ready(
+        typed(double=WITH_HELPER),
+        copied("double", WITH_HELPER.replace("double", "broken").replace("x + x", "0"), below="why"),
+    ),
+    # Other damage
+    "answers that go on in, or stand in, the next cell": ready(
+        typed(total="total = 0", quad=STUB),
+        added("for line in open('prices.txt'):\n    total += int(line)", below="total"),
+        added(QUAD, below="quad"),
+    ),
+    "an answer far from its stub": not_ready(
+        typed(quad=STUB), added(QUAD, below="why"), score=7, words="move its code", quad="unanswered"
+    ),
+    "a helper below the check": not_ready(
+        typed(quad="def quad(x):\n    return four * x"),
+        added("four = 4", below="test_quad"),
+        score=7,
+        words="`four` is defined only further down",
+        quad="failed",
+    ),
+    "deleted and moved cells": ready(
+        deleted("setup"), deleted("test_double"), moved("quad", below="test_total"), words="You moved"
+    ),
+    "a weakened check and a deleted one": not_ready(
+        typed(quad="def quad(x):\n    return 0", test_quad="pass", total="total = 1"),
+        deleted("test_total"),
+        score=5,
+        words="You changed the locked cell",
+        quad="failed",
+        total="failed",
+    ),
+    "an import in a locked cell": ready(
+        typed(setup="import shop, operator\nimport math\nSIZES = []", secret="secret = math.isqrt(1764)")
+    ),
+    "changed given data": not_ready(
+        typed(quad="SIZES = [4, 8]\ndef quad(x):\n    return x"),
+        score=6,
+        words="changes `SIZES`",
+        quad="failed",
+    ),
+    "lost metadata": ready(without_metadata),
+    "code typed into the closing cell": ready(
+        typed(secret="pass"),
+        lambda notebook: cell_of(notebook, "pokergrade-closing")["source"].append("\nsecret = 42"),
+    ),
+    # Files and libraries
+    "own data through an own module": nearly_ready(
+        typed(total="from mine import total"),
+        files={
+            "mine.py": b"total = int(open('data/sum.txt').read())",
+            "data/sum.txt": b"465",
+            "idle.py": b"",
+        },
+        score=5,
+        words="Your code needs data, mine.py, which",
+        total="look",
+    ),
+    "an own module that only a hidden test reaches": nearly_ready(
+        typed(double="import mine\ndef double(x):\n    return 2 * x if x > 0 else mine.twice(x)"),
+        files={"mine.py": b"twice = lambda x: 2 * x"},
+        score=5,
+        words="Your code needs mine.py",
+        double="look",
+        quad="look",
+    ),
+    "an own file that no answer needs": ready(
+        added("print(open('euler.txt').read())", below="why"),
+        files={"euler.txt": b"1"},
+        words="needs euler.txt, which is not among the hand-out's files",
+    ),
+    "a changed file of the hand-out": nearly_ready(
+        typed(total="total = int(open('prices.txt').read())"),
+        files={"prices.txt": b"465"},
+        score=5,
+        words="Your prices.txt differs from the hand-out's",
+        total="look",
+    ),
+    "other line ends in such a file": ready(files={"prices.txt": b"120\r\n345\r\n"}),
+    "a library that the hand-out never mentions": nearly_ready(
+        typed(total=f"import iniconfig\n{TOTAL} * bool(iniconfig)"),
+        score=7,  # since this machine's grader happens to have it
+        words="Your code imports iniconfig",
+        total="look",
+    ),
+    # Running
+    "habits of notebooks": ready(typed(total=NOTEBOOK_HABITS, secret="%%time\nsecret = 42")),
+    "an answer from the keyboard": not_ready(
+        typed(total="total = int(input())"), score=5, words="waits for `input()`", total="failed"
+    ),
+    "a crash and an exit that cost nothing": ready(
+        typed(double=f"{DOUBLE}\nimport os\nos._exit(3)"),
+        added("exit()", below="quad"),
+        words="made Python crash or exit",
+    ),
+    "a crash in a check": not_ready(
+        typed(quad="import os\ndef quad(x):\n    os._exit(3)"),
+        score=6,
+        words="made Python crash or exit",
+        quad="failed",
+        total="not run",
+        secret="not run",
+    ),
+    "a long experiment": ready(
+        added("import time\ntime.sleep(20)", below="test_double"),
+        words="`import time` ran for more than the limit of 3 seconds",
+    ),
+    # Written answers
+    "words beside the placeholder": not_ready(
+        typed(why="YOUR ANSWER HERE\n\nIt evens out."), score=7, words="still says", why="unanswered"
+    ),
+    "more words in a new cell": ready(added("And so on.", "why", "markdown"), words="move its words into"),
 }
-RIGHT = dict.fromkeys(ANSWERS, "passed") | {"secret": "no check", "why": "written"}
+if sys.platform == "linux":  # Elsewhere a pool cannot run a notebook's function, in grading or in a kernel.
+    CASES["a pool"] = ready(typed(total=POOL))
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
-    root = make_course(tmp_path_factory.mktemp("course"), CELLS, SETTINGS)
-    Course(root).assignment("quiz").release()
-    return root
+    return released_course(tmp_path_factory.mktemp("course"))
 
 
 @pytest.fixture(scope="module")
-def shared_kernel(tmp_path_factory):
+def standings(course):
+    """What the grader gives each case's notebook."""
+    for number, case in enumerate(CASES.values()):
+        submit(course, "quiz", f"s{number}", case.notebook(course))
+    graded = by_student(Course(course).assignment("quiz").grade())
+    return {name: graded[f"s{number}"] for number, name in enumerate(CASES)}
+
+
+@pytest.fixture(scope="module")
+def kernel(tmp_path_factory):
     with Kernel(sys.executable, tmp_path_factory.mktemp("kernel") / "none.ipynb") as kernel:
         yield kernel
 
 
-class Student:
-    def __init__(self, kernel, released, path):
-        self.kernel, self.path, self.notebook = kernel, path, json.loads(released.read_bytes())
-        kernel.start_afresh(save_notebook(path, self.notebook))
+@pytest.mark.parametrize("name", CASES)
+def test_it_is_ready_only_if_the_grader_agrees(course, standings, kernel, tmp_path, name):
+    case = CASES[name]
+    write_files(tmp_path, FILES | case.files)
+    kernel.start_afresh(save_notebook(tmp_path / "quiz.ipynb", case.notebook(course)))
+    said = kernel.run(cell_of(solved(course), "pokergrade-closing"))
 
-    def work_through(self, answers):
-        save_notebook(self.path, filled(self.notebook, answers))
-        return self.kernel.run_all(self.notebook)
-
-    def change(self, cell_id, text, run=True, save=True):
-        filled(self.notebook, {cell_id: text})
-        if save:
-            save_notebook(self.path, self.notebook)
-        if run:
-            self.run(cell_id)
-
-    def run(self, cell_id):
-        return self.kernel.run(cell_of(self.notebook, cell_id))
-
-    def said(self):
-        return self.run("pokergrade-closing")
-
-
-@pytest.fixture(params=[True, False], ids=["with cell ids", "without"])
-def student(request, course, shared_kernel, tmp_path):
-    shared_kernel.with_ids = request.param
-    return Student(shared_kernel, course / "release/quiz/quiz.ipynb", tmp_path / "quiz.ipynb")
-
-
-def test_right_work_is_ready_though_later_cells_change_what_a_check_saw(student):
-    assert student.work_through(ANSWERS) == []
-    assert states(said := student.said()) == RIGHT and said.startswith("Ready") and said == student.said()
-    assert "Question 1 [double]" in said
-    assert "Monday 1 February 2027 at 23:59 (America/New_York time, UTC-05:00)" in said
-    assert all(words in said for words in ("12 seconds", "locked", "double-click", "hidden tests"))
-
-
-def test_blank_work_is_unanswered(student):
-    student.work_through({})
-    assert states(said := student.said()).keys() == ANSWERS.keys() and said.startswith("Not ready")
-    assert {states(said)[key] for key in ("double", "quad", "secret", "share", "why")} == {"unanswered"}
-
-
-def test_nothing_passes_before_anything_has_run(student):
-    save_notebook(student.path, filled(student.notebook, ANSWERS))
-    assert states(student.said()) == dict.fromkeys(ANSWERS, "not run") | {"why": "written"}
-    student.path.unlink()
-    assert set(states(student.said()).values()) == {"unanswered", "not run", "look"}
-
-
-def test_a_changed_answer_counts_without_its_check_and_so_do_those_that_use_it(student):
-    student.work_through(ANSWERS)
-    student.change("double", "def double(x):\n    return 3 * x")
-    student.run("test_share")
-    assert states(said := student.said()) == RIGHT | {"double": "failed", "quad": "failed"}
-    assert "It is 4." in said
-    student.run("test_double")
-    student.change("double", "def double(x):\n    return x * 2")
-    assert states(student.said()) == RIGHT
-
-
-@pytest.mark.parametrize(
-    ("question", "text", "state"),
-    [
-        ("quad", "def quad(x)\n    return 4 * x", "failed"),
-        ("quad", "def quad(x):\n    raise SystemExit", "failed"),
-        ("share", "share = 1\nraise NotImplementedError", "unanswered"),
-        ("quad", "async def quad(x):\n    return 4 * x", "failed"),
-        ("share", "share = 0.5", "failed"),
-        ("share", f"share = 1\nopen({__file__!r}).close()", "failed"),
-        ("share", f"share = 1  # not {__file__!r}", "passed"),
-        ("why", " ", "unanswered"),
-    ],
-)
-def test_an_answer_that_was_right_is_spoilt(student, question, text, state):
-    student.work_through(ANSWERS)
-    student.change(question, text, run=question != "why")
-    assert states(student.said()) == RIGHT | {question: state}
-
-
-def test_an_answer_that_was_not_run_or_not_saved(student):
-    student.work_through(ANSWERS)
-    student.change("quad", "def quad(x):\n    return 0", run=False)
-    assert states(student.said()) == RIGHT | {"quad": "not run"}
-    student.change("quad", "", run=False)
-    student.change("quad", ANSWERS["quad"], save=False)
-    assert states(said := student.said()) == RIGHT and said.startswith("Nearly") and "Save it." in said
-
-
-def test_a_check_that_never_ran_is_run_and_leaves_no_trace(student):
-    save_notebook(student.path, filled(student.notebook, ANSWERS))
-    student.run("double")
-    student.kernel.run("del get_ipython().pokergrade_runs[:]; before = set(dir())")
-    assert states(student.said())["double"] == "passed"
-    assert student.kernel.run("print([n for n in set(dir()) - before if n[0] != '_'])") == "['before']\n"
-
-
-def test_no_name_of_the_students_matters(student):
-    student.work_through(ANSWERS)
-    student.kernel.run("exec = print = len = sum = open = set = json = os = main = In = display = 0")
-    assert states(student.said()) == RIGHT
-
-
-def test_it_says_when_the_first_cell_was_skipped(student):
-    assert student.run("pokergrade-opening") == "The notebook is ready.\n"
-    assert "has not run. Run it first" not in student.said()
-    student.kernel.run("kept = vars(get_ipython()).pop('pokergrade_runs')")
-    said = student.said()
-    student.kernel.run("get_ipython().pokergrade_runs = kept")
-    assert said.startswith("The folded cell at the top has not run.")
-
-
-def test_a_notebook_that_cannot_be_read_is_not_called_ready(student):
-    student.work_through(ANSWERS)
-    student.path.write_text("{")
-    assert states(said := student.said()) == RIGHT | {"why": "look"} and said.startswith("Nearly")
-
-
-def test_colab_and_vs_code_have_their_own_ways_to_the_notebook(student, tmp_path):
-    student.work_through(ANSWERS)
-    elsewhere = str(student.path.rename(tmp_path / "renamed.ipynb"))
-    student.kernel.run(f"__vsc_ipynb_file__ = {elsewhere!r}")
-    assert states(student.said()) == RIGHT
-    live = filled(copy.deepcopy(student.notebook), {"why": "YOUR ANSWER HERE"})
-    reply = f"lambda kind, timeout_sec: {{'get_ipynb': {{'ipynb': {live!r}}}}}[kind]"
-    module = "sys.modules['google.colab._message']"
-    student.kernel.run(f"import sys, types; {module} = types.SimpleNamespace(blocking_request={reply})")
-    said = student.said()
-    student.kernel.run(f"del {module}")
-    assert states(said) == RIGHT | {"why": "unanswered"}
-
-
-def test_the_starter_with_a_task(shared_kernel, tmp_path):
-    Course(root := make_course(tmp_path / "course")).new("week1")
-    source = json.loads((path := root / "source/week1/week1.ipynb").read_bytes())
-    save_notebook(path, source | {"cells": [*source["cells"], task("plot", 1, "Draw it.")]})
-    Course(root).assignment("week1").release()
-    student = Student(shared_kernel, released := root / "release/week1/week1.ipynb", released)
-    student.work_through({"median": "def median(numbers):\n    return 0"})
-    assert states(said := student.said()) == {"median": "failed", "why_median": "unanswered", "plot": "look"}
-    assert "Question 1 (3 points) [median]" in said and "returned 0, expected 4" in said and "Due" not in said
-
-
-def test_it_holds_no_secret_and_a_new_due_date_regrades_nobody(course):
-    text = (course / "release/quiz/quiz.ipynb").read_text()
-    assert not any(secret in text for secret in ("7919", "Hush", "staffs_own_helper"))
-    submit(course, "quiz", "ada", filled(json.loads(text), ANSWERS))
-    (ada,) = Course(course).assignment("quiz").grade()
-    assert ada.score == 6 and ada.status == "graded"
-    (course / "course.toml").write_text(SETTINGS.replace("02-01", "03-01"))
-    assert Course(course).assignment("quiz").grade().graded == ()
+    assert verdict(said) == case.verdict, said
+    assert states(said) == RIGHT | case.states, said
+    assert case.words in unwrapped(said)
+    assert standings[name].score == case.score
+    if case.verdict == "Ready":
+        assert passes_visible_checks(standings[name]) and standings[name].status == "graded"

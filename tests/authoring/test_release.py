@@ -11,7 +11,7 @@ import pytest
 
 from autograder import Course
 from autograder.files import read_tree
-from tests.authoring.student import Kernel, cell_of, filled, states, students_python
+from tests.authoring.student import Kernel, cell_of, filled, states, students_python, verdict
 from tests.support import (
     QUIZ_ANSWERS,
     REPO,
@@ -79,19 +79,33 @@ def test_wholly_hidden_tests_are_left_out_where_stock_nbgrader_puts_them_back(tm
     assert automatic_scores(stock, "quiz") == automatic_scores(root, "quiz")
 
 
-@pytest.mark.parametrize("name", ASSIGNMENTS)
-def test_a_filled_hand_out_of_the_first_release_still_gets_full_marks(course, name):
+def filled_hand_out_of(commit, name):
     def released(folder):
-        return json.loads(git("show", f"91cd5ce:{folder}/{name}/{name}.ipynb"))
+        return json.loads(git("show", f"{commit}:{folder}/{name}/{name}.ipynb"))
 
+    def grade_id_if_answer(cell):
+        marks = cell["metadata"].get("nbgrader", {})
+        return marks.get("solution") and marks["grade_id"]
+
+    solutions = {grade_id_if_answer(cell): cell["source"] for cell in released("source")["cells"]}
     notebook = released("release")
-    for cell, solved in zip(notebook["cells"], released("source")["cells"], strict=True):
-        if cell["metadata"].get("nbgrader", {}).get("solution"):
-            cell["source"] = solved["source"]
-    submit(course, name, "ada", notebook)
-    row = grade(course, name)["ada"]
-    assert row["status"] == "graded"
-    assert {question["verdict"] for question in row["questions"].values()} - {"manual"} == {"passed"}
+    for cell in notebook["cells"]:
+        if grade_id := grade_id_if_answer(cell):
+            cell["source"] = solutions[grade_id]
+    return notebook
+
+
+@pytest.mark.parametrize("name", ASSIGNMENTS)
+def test_filled_hand_outs_of_earlier_releases_get_full_marks_without_their_added_cells(course, name):
+    commits = ["91cd5ce", "e233630", "6264297"]
+    for commit in commits:
+        submit(course, name, commit, filled_hand_out_of(commit, name))
+    rows = grade(course, name)
+    for commit in commits:
+        verdicts = {question["verdict"] for question in rows[commit]["questions"].values()}
+        assert rows[commit]["status"] == "graded" and verdicts - {"manual"} == {"passed"}
+        graded = (course / "autograded" / commit / name / f"{name}.ipynb").read_text("utf-8")
+        assert "added by pokergrade" not in graded and "@title" not in graded
 
 
 @pytest.fixture(scope="module")
@@ -126,8 +140,10 @@ def test_each_zip_and_single_file_runs_in_a_students_python_and_earns_its_points
         nbformat.validate(notebook := json.loads(path.read_bytes()))
         save_notebook(path, filled(notebook, reference_answers(course, name)))
         with Kernel(python, path) as kernel:
-            assert kernel.run_all(notebook) == []
-            assert kernel.run(notebook["cells"][-1]).startswith("Ready to hand in")
+            *cells, closing = notebook["cells"]
+            assert kernel.run_all({"cells": cells}) == []
+            said = kernel.run(closing)
+            assert verdict(said) == "Ready" and "Also note" not in said, said
         shutil.copytree(path.parent, course / "submitted" / student / name)
     standings = Course(course).assignment(name).grade(["zip", "single"])
     assert [(one.status, one.score) for one in standings] == [("graded", points)] * 2
@@ -148,8 +164,9 @@ def test_a_handout_away_from_its_folder_says_so_and_once_back_fails_kindly(cours
         assert "needs nbchecks" in said and "restart the kernel" in said
         assert ("poker.txt" in said) == (name == "euler54")
         kernel.says_it_runs(path)  # as after a restart, which keeps the old folder
-        errors = kernel.run_all(notebook)
-        assert set(states(kernel.run(notebook["cells"][-1])).values()) == {"unanswered"}
+        *cells, closing = notebook["cells"]
+        errors = kernel.run_all({"cells": cells})
+        assert set(states(kernel.run(closing)).values()) == {"unanswered"}
     assert len(errors) >= 5
     assert all(
         error.startswith(("NotImplementedError: No answer yet", "AssertionError: ")) for error in errors
@@ -159,6 +176,8 @@ def test_a_handout_away_from_its_folder_says_so_and_once_back_fails_kindly(cours
 def test_a_lesson_runs_as_a_single_file(course, python, tmp_path):
     nbformat.validate(notebook := json.loads((course / "release/euler54-lesson.ipynb").read_bytes()))
     with Kernel(python, tmp_path / "lesson.ipynb") as kernel:
+        skipping = [cell for cell in notebook["cells"][:8] if cell["id"] != "pokergrade-opening"]
+        assert "First run the folded cell at the top" in kernel.run_all({"cells": skipping})[0]
         assert kernel.run_all(notebook | {"cells": notebook["cells"][:8]}) == []
     assert (tmp_path / "poker_helpers/cards.py").is_file()
 

@@ -13,6 +13,7 @@ import sys
 
 import nbformat
 import pytest
+from nbgrader.utils import compute_checksum
 from PIL import Image
 
 from autograder import Course, Refused
@@ -21,7 +22,7 @@ from autograder.authoring.in_notebook import unpacking
 from autograder.course.additions import with_original_addresses
 from autograder.files import read_tree, zip_bytes
 from autograder.intake.submission import read_submission
-from tests.authoring.student import cell_of, filled
+from tests.authoring.student import Kernel, cell_of, filled
 from tests.support import (
     QUIZ_ANSWERS,
     Heard,
@@ -177,6 +178,11 @@ def formatted(notebook):
         cell["source"] = text.replace(".exec(", ".exec(\r\n    ", 1).replace(", {})\n", ",\n    {},\n)\n")
 
 
+def reminder_formatted(notebook):
+    cell = cell_of(notebook, "setup")
+    cell["source"] = "".join(cell["source"]).replace("find_spec('shop')", 'find_spec(\n    "shop"\n)')
+
+
 def commented_out(notebook):
     cell = cell_of(notebook, CLOSING)
     cell["source"] = [f"# {line}" for line in cell["source"]]
@@ -191,6 +197,7 @@ HANDLING = {
     "copied": lambda notebook: notebook["cells"].append(code(cell_of(notebook, OPENING)["source"])),
     "made text": lambda notebook: cell_of(notebook, CLOSING).update(cell_type="markdown"),
     "formatted": formatted,
+    "reminder formatted": reminder_formatted,
     "commented out": commented_out,
 }
 
@@ -204,6 +211,30 @@ def test_it_is_read_as_the_plain_notebook_is(released, tmp_path, handling):
         for student, one in (("ada", notebook), ("ben", plain))
     )
     assert ours == theirs and ours.notes == ()
+
+
+def test_skipping_the_first_cell_brings_a_message_that_says_what_to_do(released, tmp_path):
+    notebook = single(released[0])
+    setup = cell_of(notebook, "setup")
+    with Kernel(sys.executable, tmp_path / "quiz.ipynb") as kernel:
+        assert kernel.run(setup).startswith("AssertionError: First run the folded cell at the top.")
+        kernel.run(cell_of(notebook, OPENING))
+        assert kernel.run(setup) == "" and kernel.run("print(prices)") == "[120, 345]\n"
+    # Otherwise `nbgrader validate` would say that the student had changed the cell.
+    as_read = nbformat.from_dict(setup | {"source": "".join(setup["source"])})
+    assert compute_checksum(as_read) == setup["metadata"]["nbgrader"]["checksum"]
+
+
+def test_the_reminder_also_serves_a_data_file(tmp_path):
+    cells = quiz_cells()
+    cells[1] = given("setup", 'prices = [int(line) for line in open("prices.txt")]')
+    course = make_course(tmp_path / "course", cells)
+    (course / "source/quiz/prices.txt").write_text("120\n345\n")
+    release(course, single=True)
+    with pytest.raises(AssertionError, match="First run the folded cell"):
+        exec("".join(cell_of(single(course), "setup")["source"]), {})
+    folder = submit(course, "quiz", "ada", single(course)).parent
+    assert read_submission(plan_of(course, "quiz"), folder).notes == ()
 
 
 @pytest.mark.slow
@@ -230,7 +261,9 @@ def test_grading_uses_todays_helpers_shows_nothing_added_and_loses_no_answer(cou
         quiz.similar().page.read_text("utf-8"),
         *map(bytes.decode, read_tree(course / "autograded", ["*.jpg"]).values()),
     ]
-    assert not any(sign in text for text in shown for sign in ("@title", "pokergrade_runs"))
+    assert not any(
+        sign in text for text in shown for sign in ("@title", "added by pokergrade", "First run the folded")
+    )
 
     nbgrader(stock, "autograde", "quiz")
     ours = {key: score for key, score in automatic_scores(course, "quiz").items() if key[0] == "ada"}

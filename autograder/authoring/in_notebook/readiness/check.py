@@ -26,7 +26,7 @@ def check_saved_notebook(handout_json: str, kernel_names: dict[str, Any], worksp
         _check(handout, notebook, kernel_names, workspace)
     except NotebookNotFound as error:
         report.print_not_checked(str(error), handout)
-    except OSError as error:
+    except (OSError, RecursionError) as error:
         reason = (
             f"This computer could not run the check: {error}. Restart the kernel and run all cells instead."
         )

@@ -48,8 +48,9 @@ class Fence:
         self._notebook_names = notebook_names
         self._is_up = False
         self._real_import = builtins.__import__
+        self._home = _real(os.path.expanduser("~"))
         # Of the folders around a path, the innermost that is listed here decides.
-        self._is_allowed = dict.fromkeys(map(_real, _library_folders()), True)
+        self._is_allowed = dict.fromkeys(map(_real, _library_folders(self._home)), True)
         self._is_allowed.update(dict.fromkeys(map(_real, job.homes), False))
         self._is_allowed.update(dict.fromkeys(map(_real, (job.folder, tempfile.gettempdir())), True))
 
@@ -89,10 +90,10 @@ class Fence:
         path = _real(written)
         if self._allows(path) or not (is_creating or os.path.exists(path)):
             return  # Python reports a missing file by itself.
-        if self.is_learning:
-            self._is_allowed.setdefault(path, True)
-            return
-        raise OutsideFolder(errno.EACCES, "Grading will not have this path", os.path.abspath(written))
+        if not self.is_learning:
+            raise OutsideFolder(errno.EACCES, "Grading will not have this path", os.path.abspath(written))
+        if path.is_file():
+            self._is_allowed[path] = True
 
     def _allows(self, path: Path) -> bool:
         for folder in (path, *path.parents):
@@ -100,6 +101,8 @@ class Fence:
                 return True
             if folder in self._is_allowed:
                 return self._is_allowed[folder]
+            if folder.parent == self._home and folder.name.startswith("."):
+                return True
         return False
 
 
@@ -107,15 +110,13 @@ def _real(path: str | Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _library_folders() -> list[str | Path]:
+def _library_folders(home: Path) -> list[str | Path]:
     """List where Python, its libraries and the system keep their own files."""
-    home = Path(os.path.expanduser("~"))
     folders: list[str | Path] = [sys.prefix, sys.base_prefix, *sys.path, *_SYSTEM_FOLDERS, os.devnull]
     folders += [
         os.environ[name] for name in ("SYSTEMROOT", "MPLCONFIGDIR", "XDG_CACHE_HOME") if name in os.environ
     ]
     folders += [home / name for name in _SETTINGS_FOLDERS]
-    folders += home.glob(".*")
     # An installer may have linked its packages from a store of its own.
     for entry in sys.path:
         if entry.endswith("-packages"):

@@ -21,11 +21,9 @@ from itertools import combinations
 
 from .handout import Question, text_digest
 from .layout import Layout
+from .references import IMPORTED, Dotted, attribute_chain, import_bindings, references_in
 from .syntax import DEFINITIONS, IMPORTS, names_bound_by, names_bound_in, statements_in
 
-Dotted = tuple[str, ...]  # such as ("package", "module", "function")
-
-_IMPORTED = ""  # leads a reference that starts from a module, rather than from a global name
 _MAX_PATH_LENGTH = 8
 _FILLING_METHODS = ("append", "add", "extend", "insert", "setdefault", "update", "sort")
 
@@ -113,7 +111,7 @@ class _Scope:
             if isinstance(statement, IMPORTS):
                 self._read_import(statement, is_certain)
             elif isinstance(statement, DEFINITIONS):
-                self._bind(statement.name, _Value(references=_references(statement)), is_certain)
+                self._bind(statement.name, _Value(references=references_in(statement)), is_certain)
             elif hasattr(statement, "body"):
                 self._read_compound(statement, control)
             else:
@@ -130,14 +128,14 @@ class _Scope:
                 continue
             seen.add(reference)
             name, attributes = reference[0], reference[1:]
-            if name == _IMPORTED:
+            if name == IMPORTED:
                 origins.add(attributes[:_MAX_PATH_LENGTH])
                 continue
             value = self._look_up(name)
             if name in self._other_answers and (value.is_from_answer or not value.aliases):
                 continue
             origins |= value.made_with
-            pending += [(_IMPORTED, *alias, *attributes) for alias in value.aliases]
+            pending += [(IMPORTED, *alias, *attributes) for alias in value.aliases]
             pending += value.references
         return frozenset(origins)
 
@@ -156,7 +154,7 @@ class _Scope:
         )
 
     def _read_import(self, statement: ast.Import | ast.ImportFrom, is_certain: bool) -> None:
-        for name, path in _import_bindings(statement):
+        for name, path in import_bindings(statement):
             if name != "*":
                 self._bind(name, _Value(aliases=frozenset({path})), is_certain)
                 continue
@@ -174,7 +172,7 @@ class _Scope:
         children = list(ast.iter_child_nodes(statement))
         header = [child for child in children if isinstance(child, (ast.expr, ast.withitem))]
         for part in header:
-            control |= self.origins(_references(part))
+            control |= self.origins(references_in(part))
         for name in (name for part in header for name in names_bound_by(part)):
             self._bind(name, _Value(made_with=control), is_certain=True)
         for child in children:
@@ -185,11 +183,11 @@ class _Scope:
 
     def _read_simple(self, statement: ast.stmt, control: frozenset[Dotted], is_certain: bool) -> None:
         """Take in an assignment, or a call such as `found.append(...)`."""
-        references = _references(statement)
+        references = references_in(statement)
         made_with = control | self.origins(references)
         expression = getattr(statement, "value", None)
         aliases: frozenset[Dotted] = frozenset()
-        if chain := _attribute_chain(expression):
+        if chain := attribute_chain(expression):
             aliases = frozenset((*alias, *chain[1:]) for alias in self._look_up(chain[0]).aliases)
         value = _Value(aliases, made_with, references if isinstance(expression, ast.Lambda) else frozenset())
         for name in names_bound_by(statement):
@@ -199,65 +197,10 @@ class _Scope:
                 self._bind(name, _Value(made_with=made_with), is_certain=False)
 
 
-def _import_bindings(statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, Dotted]]:
-    """Yield each name that an import binds, with the dotted path that it stands for."""
-    for alias in statement.names:
-        path = tuple(alias.name.split("."))
-        if isinstance(statement, ast.ImportFrom):
-            yield alias.asname or alias.name, (*(statement.module or "").split("."), *path)
-        elif alias.asname:
-            yield alias.asname, path
-        else:
-            yield path[0], path[:1]
-
-
-def _attribute_chain(node: ast.AST | None) -> Dotted:
-    """Return ("a", "b", "c") for `a.b.c`, and nothing for any other kind of expression."""
-    if isinstance(node, ast.Attribute) and (start := _attribute_chain(node.value)):
-        return (*start, node.attr)
-    return (node.id,) if isinstance(node, ast.Name) else ()
-
-
-def _references(tree: ast.AST) -> frozenset[Dotted]:
-    """Return the global names that some code reads, with their attributes, and its local imports' too."""
-    local_names: set[str] = set()
-    local_imports: dict[str, Dotted] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.arg):
-            local_names.add(node.arg)
-        elif isinstance(node, ast.comprehension):
-            local_names.update(names_bound_by(node.target))
-        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            local_names.update(name for statement in node.body for name in names_bound_by(statement))
-        elif isinstance(node, IMPORTS):
-            local_imports.update(_import_bindings(node))
-
-    references = set()
-    for name, *attributes in _chains_read(tree):
-        if name in local_imports:
-            references.add((_IMPORTED, *local_imports[name], *attributes))
-        elif name not in local_names:
-            references.add((name, *attributes))
-    return frozenset(references)
-
-
-def _chains_read(node: ast.AST) -> Iterator[Dotted]:
-    """Yield each `a.b.c` that some code reads, but for those in assertions and printouts."""
-    is_print = isinstance(node, ast.Expr) and _attribute_chain(getattr(node.value, "func", None)) == (
-        "print",
-    )
-    if chain := _attribute_chain(node):
-        if isinstance(getattr(node, "ctx", None), ast.Load):
-            yield chain
-    elif not (is_print or isinstance(node, ast.Assert)):
-        for child in ast.iter_child_nodes(node):
-            yield from _chains_read(child)
-
-
 def _filled_names(statement: ast.stmt) -> Iterator[str]:
     """Yield the names whose objects get something put into them, as in `a[0] = x` and `a.append(x)`."""
     for node in ast.walk(statement):
         if isinstance(node, (ast.Subscript, ast.Attribute)):
             is_filling = isinstance(node.ctx, ast.Store) or getattr(node, "attr", "") in _FILLING_METHODS
             if is_filling:
-                yield from _attribute_chain(node.value)[:1]
+                yield from attribute_chain(node.value)[:1]

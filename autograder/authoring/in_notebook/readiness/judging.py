@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
@@ -40,6 +41,9 @@ class Standing:
         return self.state in (State.FAILED, State.UNANSWERED, State.NOT_RUN)
 
 
+_NOT_REACHED = Standing(State.NOT_RUN, "The notebook was stopped before it got here.")
+
+
 class Judge:
     """Judges one run. `files` are those that it had, and `kernel_names` exist in the student's own kernel."""
 
@@ -70,7 +74,7 @@ class Judge:
 
     def _written(self, answer_cell: Cell) -> Standing:
         under = self._layout.own_cells_under(answer_cell)
-        stray = next((cell for cell in under if not (cell.is_code and statements_in(cell.source))), None)
+        stray = next((cell for cell in under if _is_prose(cell)), None)
         if stray and answer_cell.position == NOT_SAVED:
             return Standing(State.WRITTEN, f"Its answer cell is gone, so the {stray.description} counts.")
         if stray and answer_cell.is_blank:
@@ -116,13 +120,15 @@ class Judge:
         outcome = self._run[answer]
         if outcome.failure and outcome.failure.cause is Cause.UNANSWERED:
             return Standing(State.UNANSWERED, self._explainer.explain(answer, "Its cell", outcome.failure))
-        if question.checks:
-            return self._by_checks(question, answer)
+        standing = self._by_checks(question, answer) if question.checks else self._unchecked(question, answer)
+        if not standing.needs_work and (missing := self._explainer.explain_missing_name(answer)):
+            return Standing(State.FAILED, missing)
+        return standing
 
-        if first_failure(outcome):
+    def _unchecked(self, question: Question, answer: Cell) -> Standing:
+        if first_failure(self._run[answer]):
             return Standing(State.FAILED, self._explainer.explain(answer, "Its answer cell"))
-        defined = {name for later in self._run.values() for name in later.defined}
-        if question.names and defined.isdisjoint(question.names):
+        if question.names and self._explainer.defined_names.isdisjoint(question.names):
             return Standing(State.FAILED, f"`{question.names[0]}` is not defined. Check its spelling.")
         return Standing(State.NO_CHECK, "It has no check that you can see. Try it on cases of your own.")
 
@@ -142,8 +148,8 @@ class Judge:
     def _describe_changed_value(self, check: Cell) -> str:
         """Tell of a given value that a check saw as the student changed it. Grading keeps the course's."""
         for name in sorted(words_in(check.source).intersection(self._layout.handout.given_names)):
-            given = None
-            current = None
+            given: int | None = None  # its hash, as the course's cells last left it
+            current: int | None = None
             changer = check
             for cell, outcome in self._run.items():
                 if cell is check:
@@ -177,4 +183,9 @@ class Judge:
         return list(dict.fromkeys(filter(None, remarks)))
 
 
-_NOT_REACHED = Standing(State.NOT_RUN, "The notebook was stopped before it got here.")
+def _is_prose(cell: Cell) -> bool:
+    """Whether a cell may hold a written answer. In a code cell that is a comment, a string or an error."""
+    if not cell.is_code:
+        return True
+    statements = statements_in(cell.source)
+    return all(isinstance(one, ast.Expr) and isinstance(one.value, ast.Constant) for one in statements)

@@ -167,6 +167,8 @@ class Layout:
             return [cell]
         cell.was_edited = True
         added = Cell(_added_code(saved.source, original), True, saved.position)
+        if not added.source:
+            return [cell]
         return [added, cell] if original.role == "check" else [cell, added]
 
 

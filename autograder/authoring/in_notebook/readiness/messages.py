@@ -50,8 +50,8 @@ class Outcome:
     seconds: float = 0.0
     failure: Failure | None = None  # that ended it
     skipped: list[Failure] = field(default_factory=list)  # after which it went on
-    defined: list[str] = field(default_factory=list)  # those of the job's `answer_names` that then exist
-    given_values: dict[str, int] = field(default_factory=dict)  # a hash for each of its `given_names`
+    defined: list[str] = field(default_factory=list)  # the global names that then exist
+    given_values: dict[str, int] = field(default_factory=dict)  # a hash for each of the job's `given_names`
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -90,7 +90,6 @@ class Job:
     withheld_libraries: list[str]  # likewise
     shared_folders: list[str]  # as in `Handout`
     given_names: list[str]  # likewise
-    answer_names: list[str]
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

@@ -91,7 +91,6 @@ def _started(
         withheld_libraries=supplies.withheld_libraries,
         shared_folders=handout.shared_folders,
         given_names=handout.given_names,
-        answer_names=[name for question in handout.questions for name in question.names],
     )
     (job_folder / JOB_FILE).write_text(job.to_json(), encoding="utf-8")
     (job_folder / LOG_FILE).touch()

@@ -23,6 +23,8 @@ def print_start(notebook: SavedNotebook) -> None:
         return
     when = time.strftime("%H:%M:%S on %d %B", time.localtime(notebook.saved_at))
     print(f"Checking {notebook.path}")
+    if notebook.is_guess:
+        print("That is the only file of this notebook in the folder. See that it is the one you have open.")
     print(f"It was saved at {when}, {_how_long_ago(time.time() - notebook.saved_at)}.")
     print("If you have changed anything since, save and run this cell again.")
     print("Running it from the top in a fresh Python...\n", flush=True)

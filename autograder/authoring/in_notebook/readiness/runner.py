@@ -43,7 +43,7 @@ def _run_cells(job: Job, shell: Shell, fence: Fence, log: TextIO) -> None:
         began = time.monotonic()
         shell.run(cell, outcome, on_statement=record)
         outcome.seconds = time.monotonic() - began
-        outcome.defined = [name for name in job.answer_names if name in shell.user_ns]
+        outcome.defined = list(shell.user_ns)
         outcome.given_values = {name: _hash_of(shell.user_ns.get(name)) for name in job.given_names}
         outcome.is_finished = True
         record(outcome)

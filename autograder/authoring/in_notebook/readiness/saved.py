@@ -49,6 +49,7 @@ class SavedNotebook:
     packed_files: str  # a single-file hand-out's zip in base64, or else ""
     path: Path | None = None  # None in Colab
     saved_at: float = 0.0
+    is_guess: bool = False  # the kernel did not know the file, and this is the only one beside it
     doubt: str = ""  # why this may not be the file that the student has open
 
 
@@ -57,14 +58,16 @@ def find_notebook(handout: Handout, kernel_names: dict[str, Any]) -> SavedNotebo
     if colab := sys.modules.get("google.colab._message"):
         return _ask_colab(colab)
 
-    told = kernel_names.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME")
-    told_path = Path(told).resolve() if told else None
+    told_path = _path_known_to_kernel(kernel_names)
     folders = {Path.cwd(), told_path.parent} if told_path else {Path.cwd()}
     found = _notebooks_in(folders, handout)
     if told_path in found:
         return _with_doubt_if_outdated(found[told_path], list(found.values()))
+    if told_path and told_path.is_file():
+        raise NotebookNotFound(f"{told_path} cannot be read as this notebook. Save, and run this cell again.")
     if len(found) == 1:
-        return found.popitem()[1]
+        [only] = found.values()
+        return replace(only, is_guess=True)
     if found:
         names = ", ".join(sorted(path.name for path in found))
         raise NotebookNotFound(
@@ -75,6 +78,15 @@ def find_notebook(handout: Handout, kernel_names: dict[str, Any]) -> SavedNotebo
         f"This cell cannot find a saved file of this notebook in {Path.cwd()}. Save it, and run this cell "
         f"again. If you have moved it, {_HOW_TO_RECONNECT}."
     )
+
+
+def _path_known_to_kernel(kernel_names: dict[str, Any]) -> Path | None:
+    told = kernel_names.get("__vsc_ipynb_file__") or os.getenv("JPY_SESSION_NAME")
+    if not told:
+        return None
+    # An older Jupyter gives the path from its own folder, and starts the kernel in the notebook's.
+    path = Path(told) if os.path.isabs(told) else Path(Path(told).name)
+    return path.resolve()
 
 
 def _ask_colab(messages: Any) -> SavedNotebook:

@@ -149,6 +149,9 @@ class _ErrorStream(io.TextIOBase):
     cell_file = ""
     written_by_cell = ""
 
+    def fileno(self) -> int:
+        return 2
+
     def write(self, text: str) -> int:
         files = [frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1))]
         writers = [file for file in files if not file.startswith(_STANDARD_LIBRARY) or "-packages" in file]
@@ -162,17 +165,20 @@ def _refuse_input(*prompt: object, **options: object) -> str:
     raise StdinNotImplementedError("Nobody is at the keyboard in grading.")
 
 
+def _cause_of(error: BaseException | None) -> Cause:
+    for kind in type(error).__mro__:
+        if kind in _CAUSES:
+            return _CAUSES[kind]
+    return Cause.OTHER
+
+
 def _describe(error: BaseException) -> Failure:
-    """Describe an exception by its own type, or by a want of something that led to it."""
-    for link in (error, error.__cause__ or error.__context__):
-        # The most specific class comes first.
-        causes = [_CAUSES[kind] for kind in type(link).__mro__ if kind in _CAUSES]
-        if causes and (link is error or causes[0] in (Cause.OUTSIDE, Cause.NETWORK)):
-            cause = causes[0]
-            subject = getattr(link, "filename", None) or getattr(link, "name", None) or ""
-            break
-    else:
-        cause, subject = Cause.OTHER, ""
+    """Describe an exception, or the refusal of ours that a library has wrapped in it."""
+    wrapped = error.__cause__ or error.__context__
+    if wrapped is not None and _cause_of(wrapped) in (Cause.OUTSIDE, Cause.NETWORK):
+        error = wrapped
+    cause = _cause_of(error)
+    subject = getattr(error, "filename", None) or getattr(error, "name", None) or ""
     message = " ".join([str(error), *getattr(error, "__notes__", ())])
     if cause is not Cause.CHECK:
         message = f"{type(error).__name__}: {message}".removesuffix(": ")
