@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from autograder.analysis.names import defined_names, has_code, identifiers
-from autograder.analysis.statements import Code
+from autograder.analysis.statements import Code, free_names
 from autograder.authoring.in_notebook.readiness import handout
 from autograder.authoring.in_notebook.readiness.handout import Handout, HandoutCell, file_digest, text_digest
 from autograder.course import CourseFolder
@@ -36,9 +36,8 @@ def describe_handout(
         key=digest(plan.assignment, notebook.name),
         file_name=f"{notebook.name}.ipynb",
         other_notebooks=[f"{other.name}.ipynb" for other in plan.notebooks if other is not notebook],
-        cells=[_describe_cell(place, cell) for place, cell in enumerate(cells)],
+        cells=[_describe_cell(cell, cells[:place]) for place, cell in enumerate(cells)],
         questions=[question for question in questions if question],
-        given_names=_given_names(cells),
         written_stub=course.option("text_stub", "YOUR ANSWER HERE", "ClearSolutions"),
         files={name: file_digest(files[name]) for name in sorted(files)},
         editable=list(plan.editable),
@@ -49,10 +48,11 @@ def describe_handout(
     )
 
 
-def _describe_cell(place: int, cell: PlanCell) -> HandoutCell:
+def _describe_cell(cell: PlanCell, cells_above: list[PlanCell]) -> HandoutCell:
     role = _role(cell)
+    names_read = free_names(Code(cell.released).statements) if role == "check" else set()
     return HandoutCell(
-        place=place,
+        place=len(cells_above),
         role=role,
         source="" if role == "prose" else cell.released,
         digest=text_digest(cell.released),
@@ -62,6 +62,7 @@ def _describe_cell(place: int, cell: PlanCell) -> HandoutCell:
         # Without its hidden part, a test's last value is not its score.
         points=cell.points if role == "check" and cell.source.split() == cell.released.split() else None,
         may_write_to_stderr=cell.profile.writes_to_stderr,
+        given_names=sorted(names_read & _given_names(cells_above)) if names_read else [],
     )
 
 
@@ -74,20 +75,16 @@ def _role(cell: PlanCell) -> handout.Role:
     return "check" if cell.role is Role.TEST else "setup"
 
 
-def _given_names(cells: list[PlanCell]) -> list[str]:
-    """List the names that locked setup cells assign, that checks read, and that no answer is to change."""
+def _given_names(cells_above: list[PlanCell]) -> set[str]:
+    """Return the names that locked setup cells have assigned so far, and that no answer was to change."""
     given: set[str] = set()
-    checked: set[str] = set()
-    students: set[str] = set()
-    for cell in cells:
+    for cell in cells_above:
         role = _role(cell)
-        if role == "check":
-            checked |= identifiers(cell.released)
-        elif role == "setup" and cell.locked:
+        if role == "setup" and cell.locked:
             given.update(defined_names(cell.released, imports=False))
         elif role in ("setup", "coded answer"):
-            students.update(*(statement.touches for statement in Code(cell.source).statements))
-    return sorted((given & checked) - students)
+            given.difference_update(*(statement.touches for statement in Code(cell.source).statements))
+    return given
 
 
 def _describe_question(

@@ -21,11 +21,12 @@ How to do {assignment}
    YOUR CODE HERE or YOUR ANSWER HERE, and press Shift+Enter to run a cell. Add as many cells as you like.
 
 4. Check your work. Run the checks below each answer; one that fails says what is wrong. Passing them is
-   only a start: grading runs hidden tests too, so try cases of your own. When you are done, choose
-   Kernel > Restart Kernel and Run All Cells, see that no cell fails, and save. If the last cell is
-   "Ready to hand in?", do what it says.
+   only a start: grading runs hidden tests too, so try cases of your own. When you are done, save.
+   If the last cell is "Ready to hand in?", run it and do what it says: it runs your saved file from the
+   top, as grading will. If not, choose Kernel > Restart Kernel and Run All Cells, and see that no cell fails.
 
-5. Hand in {notebooks} only: the notebook file itself, not a PDF or a link.
+5. Hand in {notebooks}: the notebook file itself, not a PDF or a link. If your code needs a
+   file of your own, hand that in too.
 """
 _TROUBLE_HEADING = "If something goes wrong"  # of a table in docs/students.md
 _TABLE_ROW = re.compile(r"(?m)^\| (.*) \| (.*) \|$")

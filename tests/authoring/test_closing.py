@@ -149,9 +149,16 @@ CASES = {
     "the answer in a copy of its stub": ready(typed(double=STUB), copied("double", DOUBLE, below="double")),
     "an old copy below the check": not_ready(
         copied("double", OLD_DOUBLE, below="test_quad"),
-        score=7,  # with a review, since the two readings differ
+        score=7,  # with a review, since its two readings differ
         words="a copy of its answer cell defines `double` again",
         double="failed",
+    ),
+    "an old copy that differs only in its loop": not_ready(
+        typed(total="total = 0\nfor price in (120, 345):\n    total += price"),
+        copied("total", "total = 0\nfor price in (120,):\n    total += price", below="total"),
+        score=7,
+        words="defines `total` again",
+        total="failed",
     ),
     "an old version pasted as text": not_ready(
         added(OLD_DOUBLE, below="double"), score=5, words="another cell defines `double`", double="failed"
@@ -203,6 +210,7 @@ CASES = {
         words="changes `SIZES`",
         quad="failed",
     ),
+    "scratch that reuses a given name after its check": ready(added("SIZES = None", below="test_quad")),
     "lost metadata": ready(without_metadata),
     "code typed into the closing cell": ready(
         typed(secret="pass"),

@@ -116,7 +116,7 @@ def test_a_deleted_helper_is_named_though_no_visible_check_reaches_it(student):
     student.save(double="def double(x):\n    return 2 * x if x > 0 else negative(x)")
     said = student.said()
     assert states(said) == RIGHT | {"double": "failed", "quad": "failed"}
-    assert "`negative` exists in your running kernel" in said
+    assert "`negative` exists in your running kernel" in unwrapped(said)
 
 
 def test_plots_are_drawn_without_a_screen(student):
@@ -132,7 +132,7 @@ def test_the_network_is_out_of_reach(student):
         student.save(secret=f"import urllib.request\nsecret = urllib.request.urlopen({address!r})")
         said = student.said()
         server.shutdown()
-    assert states(said) == RIGHT | {"secret": "failed"} and "uses the internet" in said
+    assert states(said) == RIGHT | {"secret": "failed"} and "uses the internet" in unwrapped(said)
 
 
 # Finding the file
@@ -157,7 +157,7 @@ def test_a_later_version_under_another_name_leaves_a_doubt_until_this_one_is_sav
     later = save_notebook(student.path.with_name("later.ipynb"), filled(student.notebook, {"why": "So."}))
     os.utime(later, (0, 1.1e9))
     said = student.said()
-    assert verdict(said) == "Nearly ready" and "later.ipynb was saved later" in said
+    assert verdict(said) == "Nearly ready" and "later.ipynb was saved later" in unwrapped(said)
     student.save(why="Because.")
     assert verdict(student.said()) == "Ready"
 
@@ -236,7 +236,11 @@ def test_the_starter_with_a_task(kernel, tmp_path):
     student.save(median="def median(numbers):\n    return 0")
     said = student.said()
     assert states(said) == {"median": "failed", "why_median": "unanswered", "plot": "look"}
-    assert "Question 1 (3 points) [median]" in said and "returned 0, expected 4" in said and "Due" not in said
+    assert (
+        "Question 1 (3 points) [median]" in said
+        and "returned 0, expected 4" in unwrapped(said)
+        and "Due" not in said
+    )
 
     student.save(median="from statistics import median", why_median="It ignores outliers.")
     assert verdict(student.said()) == "Ready"

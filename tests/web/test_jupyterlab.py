@@ -198,7 +198,7 @@ def test_a_copy_under_a_new_name_is_ready(lab, grade):
     lab.type("def broken_double(x):\n    return 0")
     said = lab.save_and_check()
     assert verdict(said) == "Ready" and states(said) == RIGHT
-    assert "`def broken_double(x):` is a copy of an answer cell" in said
+    assert "`def broken_double(x):` is a copy of an answer cell" in unwrapped(said)
     standing = grade()
     assert (standing.status, standing.score) == ("graded", FULL_MARKS)
 
@@ -208,7 +208,9 @@ def test_an_old_copy_below_the_answer_is_not_ready_until_it_is_deleted(lab, grad
     lab.paste_copy("double", below="double")
     lab.answer("double", "def double(x):\n    return x * 2")
     said = lab.save_and_check()
-    assert verdict(said) == "Not ready" and "a copy of its answer cell defines `double` again" in said
+    assert verdict(said) == "Not ready" and "a copy of its answer cell defines `double` again" in unwrapped(
+        said
+    )
     assert grade().score == FULL_MARKS - 2
 
     lab.select("double")
@@ -222,7 +224,9 @@ def test_an_own_module_must_be_handed_in_too(lab, grade):
     lab.answer("total", "import mine\ntotal = mine.add_up()")
     said = lab.save_and_check()
     assert (
-        verdict(said) == "Nearly ready" and "needs mine.py" in said and "Hand that in too" in unwrapped(said)
+        verdict(said) == "Nearly ready"
+        and "needs mine.py" in unwrapped(said)
+        and "Hand that in too" in unwrapped(said)
     )
     assert not passes_visible_checks(grade())
     assert grade(module).score == FULL_MARKS
@@ -248,7 +252,7 @@ def test_a_deleted_cell_whose_name_lives_on_is_not_ready(lab, grade):
     lab.answer("quad", "def quad(x):\n    return FOUR * x\nprint(quad(1))")
     assert lab.run(lab.select("quad")).strip() == "4"
     said = lab.save_and_check()
-    assert verdict(said) == "Not ready" and "`FOUR` exists in your running kernel" in said
+    assert verdict(said) == "Not ready" and "`FOUR` exists in your running kernel" in unwrapped(said)
     assert not passes_visible_checks(grade())
 
 
@@ -263,7 +267,7 @@ def test_a_written_answer_must_be_saved_in_its_own_cell(lab, grade):
 
     lab.add_cell("why", "It evens out in the long run.", "m")
     said = lab.save_and_check()
-    assert verdict(said) == "Not ready" and "Your words are below the answer cell" in said
+    assert verdict(said) == "Not ready" and "Your words are below the answer cell" in unwrapped(said)
     assert not is_blank()  # The grader moves them in.
 
     lab.answer("why", "It evens out.")
@@ -276,7 +280,7 @@ def test_a_written_answer_must_be_saved_in_its_own_cell(lab, grade):
 def test_a_forbidden_helper_is_named(lab, grade):
     lab.answer("double", "from shop import doubled as two\ndef double(x):\n    return two(x)")
     said = lab.save_and_check()
-    assert verdict(said) == "Not ready" and "It uses `shop.doubled`" in said
+    assert verdict(said) == "Not ready" and "It uses `shop.doubled`" in unwrapped(said)
     standing = grade()
     assert standing.status == "review" and [note.code for note in standing.notes] == ["borrowed"]
 
@@ -284,5 +288,7 @@ def test_a_forbidden_helper_is_named(lab, grade):
 def test_a_cell_over_the_time_limit_is_stopped(lab, grade):
     lab.answer("total", "import time\ntime.sleep(20)\ntotal = 465")
     said = lab.save_and_check()
-    assert states(said) == RIGHT | {"total": "failed"} and "more than the limit of 3 seconds" in said
+    assert states(said) == RIGHT | {"total": "failed"} and "more than the limit of 3 seconds" in unwrapped(
+        said
+    )
     assert not passes_visible_checks(grade())

@@ -11,27 +11,74 @@ from itertools import takewhile
 
 from .handout import Question
 from .layout import Cell, Layout
-from .syntax import DEFINITIONS, names_bound_by, statements_in
+from .references import references_in
+from .syntax import DEFINITIONS, names_bound_by, names_bound_in, statements_in
 
 
 def describe_second_version(question: Question, answer: Cell, layout: Layout) -> str:
     """Tell the student of a cell that defines part of an answer again with other code, or return ""."""
-    first = _definitions(answer)
     below = layout.cells_below(answer)
     for cell in layout.cells:
-        is_later = cell in below or cell.position > answer.position
-        if cell.original or not cell.is_code or not is_later:
+        is_later = cell in below or cell.position > answer.position  # The answer may have been put back.
+        if cell.original or not cell.is_code or not is_later or _code_of(cell) == _code_of(answer):
             continue
-        for name, statement in _definitions(cell).items():
-            differs = name in first and ast.dump(statement) != ast.dump(first[name])
-            if differs and _could_count(name, statement, cell, question, answer, layout):
-                what = "a copy of its answer cell" if cell.copy_of else "another cell"
-                return (
-                    f"Further down, {what} defines `{name}` again, and grading may use that version. It is "
-                    f"the {cell.description}. Keep the version that you mean in the answer cell. Then delete "
-                    f"the other cell, or give `{name}` a new name there."
-                )
+        if cell.copy_of and cell.copy_of.place == question.answer:
+            what = "a copy of its answer cell"
+            names = _replaced_by_copy(cell, question, answer, layout)
+        else:
+            what = "another cell"
+            names = _replaced_by_other_cell(cell, question, answer, layout)
+        if names:
+            return (
+                f"Further down, {what} defines `{names[0]}` again, and grading may use that version. It is "
+                f"the {cell.description}. Keep the version that you mean in the answer cell. Then delete "
+                f"the other cell, or give `{names[0]}` a new name there."
+            )
     return ""
+
+
+def _replaced_by_copy(copy: Cell, question: Question, answer: Cell, layout: Layout) -> list[str]:
+    """List the answer's names, and then its helpers', whose values may come from a changed copy."""
+    # Right under the answer, it may be the second half of a cell that was split, which only goes on.
+    is_right_under = copy in layout.own_cells_under(answer)
+    replaced = set(_definitions(copy)) if is_right_under else names_bound_in(copy.source)
+    names = sorted(replaced & names_bound_in(answer.source) & set(question.names))
+
+    # A helper is never run ahead of its place, so it counts only for the questions below it.
+    if any(cell.role in ("coded answer", "check") for cell in layout.cells_below(copy)):
+        functions = [one for one in statements_in(answer.source) if isinstance(one, DEFINITIONS)]
+        helpers = {reference[0] for function in functions for reference in references_in(function)}
+        names += sorted(helpers & _defined_differently(copy, answer))
+    return names
+
+
+def _replaced_by_other_cell(cell: Cell, question: Question, answer: Cell, layout: Layout) -> list[str]:
+    """List the answer's names of which a cell that is no copy holds another version, and not scratch."""
+    is_right_under = cell in layout.own_cells_under(answer)
+    section = takewhile(lambda other: other.role != "coded answer", layout.cells_below(answer))
+    is_in_section = cell in section
+    names = []
+    for name in sorted(_defined_differently(cell, answer).intersection(question.names)):
+        is_asked_once = sum(name in other.names for other in layout.handout.questions) == 1
+        if isinstance(_definitions(cell)[name], DEFINITIONS):
+            counts = is_asked_once or is_right_under
+        else:  # Right under the answer, a variable may still be being worked out.
+            counts = is_asked_once and is_in_section and not is_right_under
+        if counts:
+            names.append(name)
+    return names
+
+
+def _code_of(cell: Cell) -> list[str]:
+    """Return a value that is equal for cells which differ only in layout and comments."""
+    return [ast.dump(statement) for statement in statements_in(cell.source)]
+
+
+def _defined_differently(cell: Cell, answer: Cell) -> set[str]:
+    """Return the names that both cells set afresh, and by different statements."""
+    first = _definitions(answer)
+    second = _definitions(cell)
+    return {name for name in first.keys() & second.keys() if ast.dump(first[name]) != ast.dump(second[name])}
 
 
 def _definitions(cell: Cell) -> dict[str, ast.stmt]:
@@ -44,25 +91,3 @@ def _definitions(cell: Cell) -> dict[str, ast.stmt]:
             used = {node.id for node in ast.walk(statement.value) if isinstance(node, ast.Name)}
             definitions.update(dict.fromkeys(set(names_bound_by(statement)) - used, statement))
     return definitions
-
-
-def _could_count(
-    name: str, statement: ast.stmt, cell: Cell, question: Question, answer: Cell, layout: Layout
-) -> bool:
-    """Whether a later definition of one of an answer's names could be the one that its tests meet."""
-    is_copy = cell.copy_of is not None and cell.copy_of.place == question.answer
-    is_function = isinstance(statement, DEFINITIONS)
-    if name not in question.names:
-        # A helper is never run ahead of its place, so it counts only for the questions below it.
-        has_question_below = any(
-            other.role in ("coded answer", "check") for other in layout.cells_below(cell)
-        )
-        return is_copy and is_function and has_question_below
-
-    is_asked_once = sum(name in other.names for other in layout.handout.questions) == 1
-    if is_copy or (is_function and is_asked_once):
-        return True
-    if cell in layout.own_cells_under(answer):
-        return is_function  # A variable may be worked out over several cells.
-    up_to_next_answer = takewhile(lambda other: other.role != "coded answer", layout.cells_below(answer))
-    return is_asked_once and cell in up_to_next_answer

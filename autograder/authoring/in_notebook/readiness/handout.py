@@ -27,6 +27,7 @@ class HandoutCell:
     is_locked: bool
     points: float | None  # of a check whose last value is its score
     may_write_to_stderr: bool  # whether a check does so even for a right answer
+    given_names: list[str]  # of the setup cells' values, which a check reads as the course gave them
 
     @property
     def is_answer(self) -> bool:
@@ -55,7 +56,6 @@ class Handout:
     other_notebooks: list[str]  # of the same assignment, by their files' names
     cells: list[HandoutCell]
     questions: list[Question]
-    given_names: list[str]  # of the setup cells' values, which checks read as the course gave them
     written_stub: str  # "YOUR ANSWER HERE"
     files: dict[str, str]  # a `file_digest` for each relative path
     editable: list[str]  # those of `files` of which the student's version counts

@@ -6,6 +6,7 @@ import ast
 from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum
+from itertools import takewhile
 
 from .copies import describe_second_version
 from .explaining import Explainer, first_failure
@@ -14,7 +15,7 @@ from .handout import Question
 from .layout import NOT_SAVED, Cell, Layout
 from .messages import Cause
 from .process import Run
-from .syntax import names_bound_in, statements_in, words_in
+from .syntax import names_bound_in, statements_in
 
 
 class State(Enum):
@@ -133,7 +134,8 @@ class Judge:
         return Standing(State.NO_CHECK, "It has no check that you can see. Try it on cases of your own.")
 
     def _by_checks(self, question: Question, answer: Cell | None) -> Standing:
-        for check in map(self._layout.cell_at, question.checks):
+        for place in question.checks:
+            check = self._layout.cell_at(place)
             if check not in self._run:
                 return _NOT_REACHED
             if failure := self._run[check].failure:
@@ -141,29 +143,28 @@ class Judge:
                 if answer and self._run[answer].failure:
                     return Standing(state, self._explainer.explain(answer, "Its answer cell"))
                 return Standing(state, self._explainer.explain(check, "When it is checked, your code"))
-            if changed := self._describe_changed_value(check):
-                return Standing(State.FAILED, changed)
+            for name in self._layout.handout.cells[place].given_names:
+                if changer := self._cell_that_changed(name, check):
+                    return Standing(
+                        State.FAILED,
+                        f"The {changer.description} changes `{name}`, but grading checks against the "
+                        "course's own value. Work on a copy with another name.",
+                    )
         return Standing(State.PASSED)
 
-    def _describe_changed_value(self, check: Cell) -> str:
-        """Tell of a given value that a check saw as the student changed it. Grading keeps the course's."""
-        for name in sorted(words_in(check.source).intersection(self._layout.handout.given_names)):
-            given: int | None = None  # its hash, as the course's cells last left it
-            current: int | None = None
-            changer = check
-            for cell, outcome in self._run.items():
-                if cell is check:
-                    break
-                if outcome.given_values[name] != current:
-                    current = outcome.given_values[name]
-                    changer = cell
-                    given = given if cell.is_students else current
-            if current != given:
-                return (
-                    f"The {changer.description} changes `{name}`, but grading checks against the course's "
-                    "own value. Work on a copy with another name."
-                )
-        return ""
+    def _cell_that_changed(self, name: str, check: Cell) -> Cell | None:
+        """Find a cell of the student's by which a check met another value than the course's cells gave."""
+        given = None  # These two are hashes.
+        current = None
+        changer = None
+        for cell in takewhile(lambda cell: cell is not check, self._run):
+            after = self._run[cell].given_values[name]
+            if after != current and cell.is_students:
+                changer = cell
+            elif after != current:
+                given = after
+            current = after
+        return changer if current != given else None
 
     # Other cells
 
@@ -178,7 +179,8 @@ class Judge:
                 remarks.append(f"You changed the locked {cell.description}. Grading puts it back.")
             if cell.was_moved and cell.is_code:
                 remarks.append(f"You moved the {cell.description}. Grading puts it back, as this check did.")
-            if cell.copy_of and cell.copy_of.role == "coded answer" and cell.is_code:
+            is_copy = cell.is_code and cell.copy_of is not None and cell.copy_of.role == "coded answer"
+            if is_copy and not any(cell.description in standing.remark for standing in self.standings):
                 remarks.append(f"The {cell.description} is a copy of an answer cell. Grading runs it too.")
         return list(dict.fromkeys(filter(None, remarks)))
 

@@ -89,7 +89,7 @@ class Job:
     homes: list[str]  # as in `Supplies`
     withheld_libraries: list[str]  # likewise
     shared_folders: list[str]  # as in `Handout`
-    given_names: list[str]  # likewise
+    given_names: list[str]  # of all the checks
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

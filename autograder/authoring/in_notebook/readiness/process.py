@@ -90,7 +90,7 @@ def _started(
         homes=[str(home) for home in supplies.homes],
         withheld_libraries=supplies.withheld_libraries,
         shared_folders=handout.shared_folders,
-        given_names=handout.given_names,
+        given_names=sorted({name for cell in handout.cells for name in cell.given_names}),
     )
     (job_folder / JOB_FILE).write_text(job.to_json(), encoding="utf-8")
     (job_folder / LOG_FILE).touch()

@@ -11,7 +11,7 @@ from .judging import Standing
 from .saved import SavedNotebook
 from .supplies import Inventory, top_level_names
 
-_WIDTH = 100
+_WIDTH = 88  # which a laptop's JupyterLab shows without breaking words
 _STATE_WIDTH = 12
 _MAX_REMARK_LENGTH = 500
 
@@ -24,7 +24,7 @@ def print_start(notebook: SavedNotebook) -> None:
     when = time.strftime("%H:%M:%S on %d %B", time.localtime(notebook.saved_at))
     print(f"Checking {notebook.path}")
     if notebook.is_guess:
-        print("That is the only file of this notebook in the folder. See that it is the one you have open.")
+        print("It is the only version in the folder. See that it is the one you have open.")
     print(f"It was saved at {when}, {_how_long_ago(time.time() - notebook.saved_at)}.")
     print("If you have changed anything since, save and run this cell again.")
     print("Running it from the top in a fresh Python...\n", flush=True)
@@ -59,14 +59,13 @@ def print_result(handout: Handout, standings: list[Standing], condition: str, re
         print(f"  {standing.state.value:<{_STATE_WIDTH}}{question.title}")
         if standing.remark:
             print(_wrapped(standing.remark, margin, margin))
+    if left:
+        print("\nMend the first of them, save, and run this cell again.")
+        print("Unfinished work can be handed in too.")
     if remarks:
         print("\nAlso note:")
     for remark in remarks:
         print(_wrapped(remark, "  - ", "    "))
-    if left:
-        print(
-            "\nMend the first of them, save, and run this cell again. Unfinished work can be handed in too."
-        )
     print("", *handout.advice, sep="\n")
 
 

@@ -44,7 +44,8 @@ def _run_cells(job: Job, shell: Shell, fence: Fence, log: TextIO) -> None:
         shell.run(cell, outcome, on_statement=record)
         outcome.seconds = time.monotonic() - began
         outcome.defined = list(shell.user_ns)
-        outcome.given_values = {name: _hash_of(shell.user_ns.get(name)) for name in job.given_names}
+        for name in job.given_names:
+            outcome.given_values[name] = _hash_of(shell.user_ns.get(name))
         outcome.is_finished = True
         record(outcome)
 

@@ -179,7 +179,9 @@ def _describe(error: BaseException) -> Failure:
         error = wrapped
     cause = _cause_of(error)
     subject = getattr(error, "filename", None) or getattr(error, "name", None) or ""
-    message = " ".join([str(error), *getattr(error, "__notes__", ())])
+    message = str(error)
+    for note in getattr(error, "__notes__", ()):
+        message = f"{message.rstrip('.')}. {note}"
     if cause is not Cause.CHECK:
         message = f"{type(error).__name__}: {message}".removesuffix(": ")
     return Failure(cause, message[:_MAX_MESSAGE_LENGTH], str(subject))
