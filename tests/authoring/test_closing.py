@@ -160,6 +160,13 @@ CASES = {
         words="defines `total` again",
         total="failed",
     ),
+    "a wrong copy above an answer that was made text": not_ready(
+        copied("quad", "quad = None", below="intro"),
+        lambda notebook: cell_of(notebook, "quad").update(cell_type="markdown"),
+        score=6,
+        words="not callable",
+        quad="failed",
+    ),
     "an old version pasted as text": not_ready(
         added(OLD_DOUBLE, below="double"), score=5, words="another cell defines `double`", double="failed"
     ),

@@ -188,5 +188,6 @@ def test_a_zip_holds_the_lesson_and_the_manuals_help(course, name):
         assert sum(f"{name}/lesson-" in file for file in archive.namelist()) == 1
         assert archive.read(f"{name}/poker-helpers.md") == (REPO / "docs/poker-helpers.md").read_bytes()
         how_to = " ".join(archive.read(f"{name}/HOW-TO.txt").decode().split())
-    _, *rows = re.findall(r"(?m)^\| (.*) \| (.*) \|$", (REPO / "docs/students.md").read_text("utf-8"))
+    troubles = (REPO / "docs/students.md").read_text("utf-8").partition("## If something goes wrong")[2]
+    _, *rows = re.findall(r"(?m)^\| (.*) \| (.*) \|$", troubles)
     assert len(rows) >= 5 and all(f"{seen} {advice}" in how_to for seen, advice in rows)

@@ -10,8 +10,8 @@ In the student's kernel:
 6. `report` prints that.
 
 In the fresh process, `runner` gives the cells to the `shell`, and `fence` keeps them from what grading lacks.
-`messages` has what passes between the two, and `ending` ends the process.
-`syntax` and `references` read code.
+`messages` has what passes between the two, and `ending` ends the process. `syntax` and `references` read
+a cell's code.
 
 The grader repairs more than `layout` does. Where it would have to guess, the student is asked to tidy up.
 """

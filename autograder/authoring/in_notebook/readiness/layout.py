@@ -105,8 +105,8 @@ class Layout:
                 claims[label.place].append(cell)
         return {place: max(cells, key=self._strength_of_claim) for place, cells in claims.items()}
 
-    def _strength_of_claim(self, cell: SavedCell) -> tuple[bool, bool]:
-        """Prefer the original to a copy, unless only the copy holds an answer."""
+    def _strength_of_claim(self, cell: SavedCell) -> tuple[bool, ...]:
+        """Prefer the original to a copy, unless only the copy holds an answer, or has the right type."""
         label = self._labels[cell]
         is_the_original = cell.cell_id == label.cell_id
         is_unchanged = text_digest(cell.source) == label.digest
@@ -115,7 +115,8 @@ class Layout:
         question = next(question for question in self.handout.questions if question.answer == label.place)
         has_work = bool(cell.source.strip()) and not is_unchanged
         defines_answer = not question.names or not names_bound_in(cell.source).isdisjoint(question.names)
-        return has_work and defines_answer, is_the_original
+        has_right_type = cell.is_code == (label.role == "coded answer")
+        return has_work and defines_answer, has_right_type, is_the_original
 
     def _places_in_order(self) -> set[int]:
         """Return the places of the cells that were not moved."""
