@@ -310,6 +310,7 @@ def with_tests_reversed(cells):
     ("name_of", "absent"),
     [
         (misnaming("Straight"), ["five different values", "plays high", "may play low"]),
+        (lambda hand: misnaming("Straight")(hand) if "T" in hand else category(hand), ["plays high"]),
         (misnaming("Straight", given="Straight Flush"), ["Four are not enough", "wrap round"]),
     ],
 )
