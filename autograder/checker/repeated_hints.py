@@ -35,8 +35,9 @@ def _without_repeated_hint(message: str, earlier_messages: list[str], wording: W
         return message
     hint = wording.without_secrets.closing_sentences(ending, sent_texts=())
     case = message.removesuffix(hint).rstrip()
-    is_whole_hint = len(hint) >= _MIN_HINT_LENGTH and case.endswith((".", "?", "!"))
-    return case if is_whole_hint else message
+    # A case that the allowance has cut off says too little without its hint.
+    is_whole_case = case.endswith((".", "?", "!")) and not case.endswith("...")
+    return case if is_whole_case and len(hint) >= _MIN_HINT_LENGTH else message
 
 
 def _common_ending(text: str, other: str) -> str:

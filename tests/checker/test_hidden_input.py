@@ -14,7 +14,8 @@ from tests.support import answer, checks, given, save_notebook
 CASES = [f"K{number:03}" for number in range(300)]
 SAVES = "seen = []\ndef same(x):\n    seen.append(x)\n    return x\n"
 TAKES = "def some():\n    return ' '.join(seen.pop() for _ in seen[:50])\n"  # others at each call
-ADVICE = "Think about " + "what the question really asks for, and " * 20 + "try again."
+# Each test has advice of its own, since a question gives each hint once.
+ADVICE = "Think about " + "what the question really asks for, and " * 20 + "try step {} again."
 RULES = "Remember that " + "each rule of the game holds here too, and " * 15 + "no other."
 HEADINGS = {"isolated": "", "one process": "", "fallback": "import sys\nsys.setrecursionlimit(3000)\n"}
 
@@ -30,11 +31,11 @@ def cells(heading):
         answer("tell", "def tell(n):\n    return n"),
         checks("test_visible", 1, visible="got = tell(0)\nprint(got)\nassert got == 0, f'Not {got}.'"),
         *(
-            checks(f"test_{n}", 1, f"{heading}same({CASES})\n" + quoting.format(n, ADVICE))
+            checks(f"test_{n}", 1, f"{heading}same({CASES})\n" + quoting.format(n, ADVICE.format(n)))
             for n in (1, 2, 3, 4)
         ),
         checks("test_helper", 1, f"{heading}verify(tell(6) == 6)"),
-        checks("test_kit", 1, f"{heading}nbchecks.equal(nbchecks.call('tell', 5), 5, {RULES!r})"),
+        checks("test_kit", 1, f"{heading}nbchecks.equal(nbchecks.call('tell', 5), 5, {ADVICE.format(5)!r})"),
     ]
 
 
@@ -126,13 +127,13 @@ def test_the_tests_own_words_are_whole_around_a_huge_value(trials):
         message = parts[f"test_{n}"].message
         value = str(n) if is_isolated(trials) else "..."
         assert message.startswith(f"It gave {value}")
-        assert message.endswith(f"{value} in place of {n}. {ADVICE}")
+        assert message.endswith(f"{value} in place of {n}. {ADVICE.format(n)}")
         assert len(message) < len(ADVICE) + 240
     assert parts["test_helper"].message == RULES
-    assert parts["test_kit"].message.endswith(RULES)
+    assert parts["test_kit"].message.endswith(ADVICE.format(5))
     if is_isolated(trials):
         assert parts["test_kit"].message.startswith("tell(5) returned ")
-        assert parts["test_kit"].message.endswith(f", expected 5. {RULES}")
+        assert parts["test_kit"].message.endswith(f", expected 5. {ADVICE.format(5)}")
 
 
 def test_an_ordinary_error_is_told_whole_unless_the_process_holds_a_hidden_test(trials):
