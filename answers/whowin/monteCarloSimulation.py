@@ -48,14 +48,13 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.sum(wins, axis=1).round() / N
 
 
-# %% right: plays all the games at once, and compares with a long estimate
+# %% right: plays all the games at once
 def monteCarloSimulation(M, N, n_players, starting_hand):
     hand = poker_helpers.parse_cards(starting_hand)
     decks = np.random.default_rng().permuted(np.tile(np.setdiff1d(np.arange(52), hand), (M * N, 1)), axis=1)
     mine = poker_helpers.evaluate(np.hstack([decks[:, :5], np.tile(hand, (M * N, 1))]))
     seats = [np.hstack([decks[:, :5], decks[:, 5 + 2 * i : 7 + 2 * i]]) for i in range(n_players)]
     won = mine > poker_helpers.evaluate(np.array(seats)).max(axis=0)
-    print("For comparison:", estimateOdds(starting_hand, n_players, 30)[0])
     return won.reshape(M, N).mean(axis=1)
 
 

@@ -153,6 +153,17 @@ def test_a_cheap_answer_that_cannot_be_watched_plays_many_games():
     assert max(games_in_each_test("binds whowin as a default argument", "pass")) > 20_000
 
 
+def test_estimates_that_are_only_compared_with_estimateOdds_do_not_rest_on_it():
+    right = answer("monteCarloSimulation", "plays all the games at once")
+    comparing = right.replace(
+        "    return", "    print(estimateOdds(starting_hand, n_players, 30))\n    return"
+    )
+    engine = trials.engine(NAME)
+    job = engine.job({"monteCarloSimulation": comparing}, only=["monteCarloSimulation"])
+    result = engine.run({0: job})[0].result
+    assert (result.question("monteCarloSimulation").earned, result.notes) == (2, ())
+
+
 def test_no_test_reads_a_clock():
     assert not [
         cell.grade_id for cell in trials.code_cells(NAME) if re.search(r"import.* time|time\.\w", cell.source)
