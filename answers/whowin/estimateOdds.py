@@ -181,29 +181,6 @@ def estimateOdds(starting_hand, n_players, n_games):
     return np.array([np.mean(mine > best), np.mean(mine < best), np.mean(mine == best)])
 
 
-# %% right: a pool of processes, each with its own seed
-from multiprocessing import Pool
-
-
-def play_games(hand, n_players, n_games, seed):
-    rng = np.random.default_rng(seed)
-    deck = np.setdiff1d(np.arange(52), hand)
-    counts = np.zeros(3)
-    for game in range(n_games):
-        cards = rng.permutation(deck)
-        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
-    return counts
-
-
-def estimateOdds(starting_hand, n_players, n_games):
-    hand = poker_helpers.parse_cards(starting_hand)
-    shares = [n_games - n_games // 2, n_games // 2]
-    seeds = np.random.SeedSequence().spawn(2)
-    with Pool(2) as pool:
-        counts = pool.starmap(play_games, [(hand, n_players, n, seed) for n, seed in zip(shares, seeds)])
-    return sum(counts) / n_games
-
-
 # %% wrong: leaves the starting hand in the deck
 # hint: leave the deck before the next deal
 # score: 0
@@ -653,54 +630,6 @@ def estimateOdds(starting_hand, n_players, n_games):
     low, high = sorted(cardNameToInt(card) // 4 for card in starting_hand)
     win = (0.28 + 0.022 * high + 0.01 * low + 0.2 * (low == high)) ** n_players
     return np.random.multinomial(n_games, [win, 0.97 - win, 0.03]) / n_games
-
-
-# %% wrong: a pool's workers all start from the notebook's random state
-# hint: The workers of a pool start with the same random numbers
-# score: 3
-from multiprocessing import Pool
-
-
-def play_games(hand, n_players, n_games):
-    deck = np.setdiff1d(np.arange(52), hand)
-    counts = np.zeros(3)
-    for game in range(n_games):
-        cards = np.random.permutation(deck)
-        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
-    return counts
-
-
-def estimateOdds(starting_hand, n_players, n_games):
-    hand = poker_helpers.parse_cards(starting_hand)
-    shares = [n_games - n_games // 2, n_games // 2]
-    with Pool(2) as pool:
-        counts = pool.starmap(play_games, [(hand, n_players, n) for n in shares])
-    return sum(counts) / n_games
-
-
-# %% wrong: a pool's workers all get the same new seed
-# hint: as if games were repeated
-# score: 3
-from multiprocessing import Pool
-
-
-def play_games(hand, n_players, n_games, seed):
-    rng = np.random.default_rng(seed)
-    deck = np.setdiff1d(np.arange(52), hand)
-    counts = np.zeros(3)
-    for game in range(n_games):
-        cards = rng.permutation(deck)
-        counts += whowin(hand, cards[5 : 5 + 2 * n_players].reshape(-1, 2), cards[:5])
-    return counts
-
-
-def estimateOdds(starting_hand, n_players, n_games):
-    hand = poker_helpers.parse_cards(starting_hand)
-    shares = [n_games - n_games // 2, n_games // 2]
-    seeds = [np.random.randint(2**31)] * 2
-    with Pool(2) as pool:
-        counts = pool.starmap(play_games, [(hand, n_players, n, seed) for n, seed in zip(shares, seeds)])
-    return sum(counts) / n_games
 
 
 # %% review: calls simulate_odds

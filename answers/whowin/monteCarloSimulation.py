@@ -191,17 +191,6 @@ def monteCarloSimulation(M, N, n_players, starting_hand):
     return np.random.choice(won, (M, N)).mean(axis=1)
 
 
-# %% wrong: a pool's workers all start from the notebook's random state
-# hint: The workers of a pool start with the same random numbers
-# score: 1
-from multiprocessing import Pool
-
-
-def monteCarloSimulation(M, N, n_players, starting_hand):
-    with Pool(2) as pool:
-        return np.array(pool.starmap(estimateOdds, [(starting_hand, n_players, N)] * M))[:, 0]
-
-
 # %% wrong: seeds each estimate with its place
 # hint: set no seed
 # score: 1
