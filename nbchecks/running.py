@@ -74,7 +74,8 @@ def _make_readable(error: Exception, check: Callable[[], object]) -> None:
             add_note(error, advice)
     if not isinstance(error, AssertionError | NotImplementedError):
         return
-    *_, (frame, _) = traceback.walk_tb(sys.exc_info()[2])  # A grader may hide a student's error's own.
+    # In grading, an exception of the student's may be a proxy, whose `__traceback__` cannot be read.
+    *_, (frame, _) = traceback.walk_tb(sys.exc_info()[2])
     is_check = _is_ours(frame.f_globals) or frame.f_code.co_filename == check.__code__.co_filename
     if is_check or type(error) is NotImplementedError:  # the second is an unanswered question's
         lines = [str(error) or "This check failed."]

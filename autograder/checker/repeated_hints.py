@@ -7,6 +7,7 @@ One slip often fails several tests, which then all end in the same advice. Each 
 """
 
 import os
+from collections.abc import Iterable
 from dataclasses import replace
 
 from autograder.checker.wording import Wording
@@ -18,18 +19,16 @@ _MIN_HINT_LENGTH = 20  # A shorter ending, such as "Expected 6.", is rather a pa
 def with_each_hint_once(question: QuestionResult, wording: Wording) -> QuestionResult:
     """Take out of each test's message the closing hint that an earlier test's has given."""
     parts = []
-    earlier_messages: list[str] = []
     shortened: dict[str, str] = {}  # Equal messages stay equal, so that feedback shows one of them.
     for part in question.parts:
         message = part.message
         if message not in shortened:
-            shortened[message] = _without_repeated_hint(message, earlier_messages, wording)
-            earlier_messages.append(message)
+            shortened[message] = _without_repeated_hint(message, shortened.keys(), wording)
         parts.append(replace(part, message=shortened[message]))
     return replace(question, parts=tuple(parts))
 
 
-def _without_repeated_hint(message: str, earlier_messages: list[str], wording: Wording) -> str:
+def _without_repeated_hint(message: str, earlier_messages: Iterable[str], wording: Wording) -> str:
     ending = max((_common_ending(message, earlier) for earlier in earlier_messages), key=len, default="")
     if len(ending) < _MIN_HINT_LENGTH:  # which spares parsing the tests
         return message
