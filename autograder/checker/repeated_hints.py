@@ -32,7 +32,7 @@ def _without_repeated_hint(message: str, earlier_messages: Iterable[str], wordin
     ending = max((_common_ending(message, earlier) for earlier in earlier_messages), key=len, default="")
     if len(ending) < _MIN_HINT_LENGTH:  # which spares parsing the tests
         return message
-    hint = wording.without_secrets.closing_sentences(ending, sent_texts=())
+    hint = wording.staff_ending(ending)
     case = message.removesuffix(hint).rstrip()
     # A case that the allowance has cut off says too little without its hint.
     is_whole_case = case.endswith((".", "?", "!")) and not case.endswith("...")

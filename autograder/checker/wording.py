@@ -80,11 +80,18 @@ class Wording:
             (ending for ending in endings if _letters(ending) not in sent_letters), key=len, default=""
         )
 
+    def staff_ending(self, message: str) -> str:
+        """The sentences that end both `message` and any string of the staff's, even a secret one."""
+        return max((ending for ending in self._all_endings if message.endswith(ending)), key=len, default="")
+
     @cached_property
     def _endings(self) -> list[str]:
         """The whole sentences that end each string, but for an expected value."""
-        texts = (_text_of(node).rstrip() for node in self._nodes if node not in self._expected)
-        return [ending for text in texts for ending in _FINAL_SENTENCES.findall(text)]
+        return _final_sentences(node for node in self._nodes if node not in self._expected)
+
+    @cached_property
+    def _all_endings(self) -> list[str]:
+        return _final_sentences(self._nodes)
 
     @cached_property
     def _expected(self) -> set[ast.AST]:
@@ -136,6 +143,11 @@ class Wording:
         """By the name of an answer, or through `nbchecks.call` or `calls`."""
         is_by_name = getattr(call.func, "id", "") in self._tested_names
         return is_by_name or getattr(call.func, "attr", "") in ("call", "calls")
+
+
+def _final_sentences(nodes: Iterable[ast.AST]) -> list[str]:
+    """The whole sentences that end each of these nodes that is a string."""
+    return [ending for node in nodes for ending in _FINAL_SENTENCES.findall(_text_of(node).rstrip())]
 
 
 def _is_check(node: ast.AST) -> bool:

@@ -164,6 +164,15 @@ def test_estimates_that_are_only_compared_with_estimateOdds_do_not_rest_on_it():
     assert (result.question("monteCarloSimulation").earned, result.notes) == (2, ())
 
 
+def test_a_slip_that_fails_three_tests_is_named_once():
+    last_only = (
+        "def whowin(hand, others, board):\n    return np.eye(3)[compareTwoPlayers(hand, others[-1], board)]"
+    )
+    result = trials.run(NAME, "whowin", last_only)
+    assert len([part for part in result.failed if part.points]) == 3
+    assert result.message.count("Only the last opponent counts.") == 1
+
+
 def test_no_test_reads_a_clock():
     assert not [
         cell.grade_id for cell in trials.code_cells(NAME) if re.search(r"import.* time|time\.\w", cell.source)
