@@ -9,3 +9,7 @@ c.ClearSolutions.code_stub = {
 }
 # Hand-outs leave out the test cells that are wholly hidden. With this, stock nbgrader puts them back.
 c.OverwriteCells.add_missing_cells = True
+# Text sources hold solutions, and stock nbgrader would hand them out. pokergrade adds these lines.
+c.CourseDirectory.ignore.extend(['combinatorics.py', 'combinatorics.py[~.]*', '.combinatorics.py.*', '#combinatorics.py#'])
+c.CourseDirectory.ignore.extend(['euler54.py', 'euler54.py[~.]*', '.euler54.py.*', '#euler54.py#'])
+c.CourseDirectory.ignore.extend(['whowin.py', 'whowin.py[~.]*', '.whowin.py.*', '#whowin.py#'])

@@ -60,6 +60,12 @@ class Assignment:
 
     # Authoring.
 
+    def convert(self, to: str) -> list[Path]:
+        """Make the source a text, "py" or "md", or notebooks alone, "ipynb". Returns the files to edit."""
+        from autograder.authoring.converting import convert_source
+
+        return convert_source(self._open_course(), self.name, to)
+
     def check(self, mutate: bool = False, seeds: int = 10) -> "Proof":
         """Prove the tests against the reference and the answer bank. The proof's `gaps` are to be mended."""
         from autograder.authoring.check import prove

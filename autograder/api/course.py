@@ -37,16 +37,18 @@ class Course:
         return f"Course({str(self.root)!r})"
 
     @classmethod
-    def create(cls, path: PathLike, listener: Listener | None = None) -> Self:
-        """Make a course with the three poker assignments. Files that are there already stay."""
+    def create(cls, path: PathLike, listener: Listener | None = None, empty: bool = False) -> Self:
+        """Make a course with the three poker assignments, or an `empty` one. Files that are there stay."""
         from autograder.authoring.gitignore import write_gitignore
-        from autograder.authoring.scaffold import init_course
+        from autograder.authoring.scaffold import init_course, sync_bundled_texts
 
         listener = listener or default_listener()
-        for name in init_course(Path(path).expanduser()):
+        for name in init_course(Path(path).expanduser(), empty):
             listener.message(f"Kept your own {name}.")
         course = cls(path, listener)
         write_gitignore(course._folder, listener.message)
+        if not empty:
+            sync_bundled_texts(course._folder)
         return course
 
     @classmethod
@@ -79,11 +81,11 @@ class Course:
         """All assignments in source/."""
         return [Assignment(name, self._reopen, self._listener) for name in self._reopen().assignments()]
 
-    def new(self, name: str) -> list[Path]:
-        """Start an assignment. Returns the source notebook and answer bank that it wrote."""
+    def new(self, name: str, ipynb: bool = False) -> list[Path]:
+        """Start an assignment as a text or, with `ipynb`, a notebook and a bank. Returns those files."""
         from autograder.authoring.scaffold import new_assignment
 
-        return new_assignment(self._reopen(), name)
+        return new_assignment(self._reopen(), name, ipynb)
 
     def rename(self, old: str, new: str, by: str = "") -> Assignment:
         """Rename "hw", "hw/CELL" or "hw/NOTEBOOK.ipynb", with all that is stored under that name.

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from autograder.analysis.imports import outside_imports
 from autograder.authoring.check import releasable_plan
-from autograder.authoring.installable import DISTRIBUTION_NAME, installable_files, is_published
+from autograder.authoring.installable import installable_files, is_published
+from autograder.authoring.requirements import imported_distributions
 from autograder.backends.gradescope_results import VISIBILITIES
 from autograder.backends.gradescope_run import Bundle
 from autograder.checker.file_access import required_files
@@ -50,7 +50,7 @@ def write_autograder_zip(
         _check_requirement(package)
     plan = releasable_plan(course, assignment, "No zip was written.", force, tell)
 
-    files = installable_files([*_imported_distributions(plan), *packages])
+    files = installable_files([*_published_distributions(plan), *packages])
     for name in (*_SCRIPTS, _BUILD_BACKEND):
         # A checkout on Windows may have line ends that bash cannot read.
         files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")
@@ -82,12 +82,10 @@ def _check_requirement(package: str) -> None:
         )
 
 
-def _imported_distributions(plan: Plan) -> Iterator[str]:
+def _published_distributions(plan: Plan) -> Iterator[str]:
     """Yield the installed distributions that the notebooks, or the modules beside them, import."""
-    distributions_by_module = metadata.packages_distributions()
-    installed_modules = filter(str.isidentifier, distributions_by_module)
-    for module in outside_imports(code_in(plan.cells), plan.files | plan.staff_files, installed_modules):
-        for name in sorted(set(distributions_by_module[module]) - {DISTRIBUTION_NAME}):
+    for module, names in imported_distributions(code_in(plan.cells), plan.files | plan.staff_files).items():
+        for name in names:
             if not is_published(metadata.distribution(name)):
                 raise UserError(
                     f"{plan.assignment} imports {module}, which was installed from a folder or a link, so "

@@ -2,7 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Iterable
 
+from autograder.analysis.imports import module_of
 from autograder.course import CourseFolder, bundled_course
 from autograder.model import Plan
 
@@ -11,7 +13,7 @@ How to do {assignment}
 
 1. Install Python 3.11 or later. Then, in a terminal:
 
-       python -m pip install jupyterlab numpy pandas matplotlib
+       python -m pip install {libraries}
 
 2. Unzip this folder, and keep everything in it together. In a terminal in this folder, run:
 
@@ -32,12 +34,17 @@ _TROUBLE_HEADING = "If something goes wrong"  # of a table in docs/students.md
 _TABLE_ROW = re.compile(r"(?m)^\| (.*) \| (.*) \|$")
 
 
-def how_to(course: CourseFolder, plan: Plan, lesson: str = "") -> str:
-    """Write the HOW-TO.txt of a hand-out's zip. `lesson` is the name of the file to read first, if any."""
+def how_to(plan: Plan, libraries: Iterable[str], pages: Iterable[str], lesson: str = "") -> str:
+    """Write the HOW-TO.txt of a hand-out's zip.
+
+    Students are to install `libraries`. `pages` and `lesson` name the helpers' pages and what to read first.
+    """
     notebooks = " and ".join(f"{notebook.name}.ipynb" for notebook in plan.notebooks)
     first = f"Read {lesson} first; it is not graded.\n   " if lesson else ""
-    paragraphs = [_HOW_TO.format(assignment=plan.assignment, notebooks=notebooks, first=first)]
-    paragraphs += [f"{name} describes the helpers.\n" for name in helper_pages(course)]
+    to_install = " ".join(["jupyterlab", *libraries])
+    steps = _HOW_TO.format(assignment=plan.assignment, libraries=to_install, notebooks=notebooks, first=first)
+    paragraphs = [steps]
+    paragraphs += [f"{name} describes the helpers.\n" for name in pages]
     paragraphs.append(f"{_TROUBLE_HEADING}\n")
     paragraphs += _troubleshooting()
     return "\n".join(paragraphs)
@@ -55,10 +62,16 @@ def _troubleshooting() -> list[str]:
     return paragraphs
 
 
-def helper_pages(course: CourseFolder) -> dict[str, bytes]:
-    """Read the page in docs/ of each handed-out package that has one. The course's own wins over ours."""
+def helper_pages(course: CourseFolder, files: Iterable[str] | None = None) -> dict[str, bytes]:
+    """Read the page in docs/ of each handed-out package that has one, or of those among `files`.
+
+    The course's own page wins over ours.
+    """
+    packages = set(course.settings.hand_out)
+    if files is not None:
+        packages &= set(map(module_of, files))
     pages = {}
-    for package in course.settings.hand_out:
+    for package in sorted(packages):
         name = f"{package.replace('_', '-')}.md"
         for folder in (bundled_course(), course.root):
             path = folder / "docs" / name

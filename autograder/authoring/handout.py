@@ -5,13 +5,15 @@ from typing import Any
 
 import nbformat
 
-from autograder.analysis.imports import imports, module_of
+from autograder.analysis.imports import module_of
 from autograder.authoring.added_cells import Document, closing_program, opening_program, with_added_cells
 from autograder.authoring.guides import helper_pages, how_to
 from autograder.authoring.lesson import read_lesson
+from autograder.authoring.requirements import libraries_to_install, needed_packages
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
-from autograder.model import Plan, PlanNotebook, code_in
+from autograder.course.source import package_files
+from autograder.model import Plan, PlanNotebook, Role
 from autograder.notes import listed
 
 # Notebooks
@@ -58,7 +60,7 @@ def _released_notebooks(course: CourseFolder, plan: Plan, files_beside: Iterable
         document = released_document(notebook)
         if not course.is_stock_nbgrader:
             opening = opening_program(document, files_beside)
-            closing = closing_program(course, plan, notebook, side_files(course, plan))
+            closing = closing_program(course, plan, notebook, packed_files(course, plan))
             document = with_added_cells(document, opening, closing)
         notebooks[f"{notebook.name}.ipynb"] = document_bytes(document)
     return notebooks
@@ -94,13 +96,30 @@ def held_back_warnings(course: CourseFolder, plan: Plan) -> Iterator[str]:
 
 
 def side_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
-    """Return the files that go to students with the notebooks, handed-out packages included."""
+    """Return the files that students may have beside the notebooks, with all the handed-out packages."""
     held_back = _held_back(course, plan)
     return {name: data for name, data in plan.files.items() if name not in held_back}
 
 
+def packed_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
+    """Return the side files of the zip and the single files, which hold the lesson too."""
+    lesson = read_lesson(course, plan.assignment)
+    return _side_files_for(course, plan, lesson.text if lesson else "")
+
+
+def _side_files_for(course: CourseFolder, plan: Plan, lesson_text: str) -> dict[str, bytes]:
+    """Return the side files, with only those packages that the notebooks or a lesson import."""
+    files = side_files(course, plan)
+    text = "\n".join([lesson_text, *(cell.source for cell in plan.cells)])
+    needed = needed_packages(text, files, (*course.settings.hand_out, TOOLKIT))
+    if TOOLKIT in needed and TOOLKIT not in map(module_of, files):
+        files |= package_files(course, TOOLKIT)
+    unused = set(course.settings.hand_out) - needed
+    return {name: data for name, data in files.items() if module_of(name) not in unused}
+
+
 def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
-    """Return the lesson, its pictures and the helpers' pages, which go into the zip and the single files."""
+    """Return the lesson, its pictures and all the helpers' pages: what students may get to read."""
     lesson = read_lesson(course, assignment)
     files = helper_pages(course)
     if lesson:
@@ -113,18 +132,22 @@ def lesson_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
 
 def release_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """Return what goes in release/<assignment>/, without a handed-out package that no notebook imports."""
-    code = code_in(plan.cells)
-    unused = [package for package in course.settings.hand_out if not imports(code, package)]
-    files = {name: data for name, data in side_files(course, plan).items() if module_of(name) not in unused}
+    files = _side_files_for(course, plan, lesson_text="")
     return files | _released_notebooks(course, plan, files)
 
 
 def archive_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """Return what goes in the zip: all that a student needs, in one folder named after the assignment."""
     lesson = read_lesson(course, plan.assignment)
-    files_beside = side_files(course, plan)
-    files = {"HOW-TO.txt": how_to(course, plan, lesson.name if lesson else "").encode()}
-    files |= lesson_files(course, plan.assignment)
+    files_beside = packed_files(course, plan)
+    pages = helper_pages(course, files_beside)
+    # Students need what the solutions import, and not what the hidden tests do.
+    texts = [cell.source if cell.role is Role.ANSWER else cell.released for cell in plan.cells]
+    libraries = libraries_to_install("\n".join([*texts, lesson.text if lesson else ""]), files_beside)
+
+    files = {"HOW-TO.txt": how_to(plan, libraries, pages, lesson.name if lesson else "").encode()}
+    files |= pages
+    files |= lesson.files if lesson else {}
     files |= files_beside
     files |= release_files(course, plan)
     if lesson and lesson.document:

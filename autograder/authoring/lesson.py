@@ -28,6 +28,13 @@ class Lesson:
         """The lesson and its pictures, by their names in the zip."""
         return self.pictures | {self.name: self.data}
 
+    @property
+    def text(self) -> str:
+        """Its prose and its code."""
+        if self.document:
+            return "\n".join("".join(cell["source"]) for cell in self.document["cells"])
+        return self.data.decode("utf-8", "replace")
+
 
 def read_lesson(course: CourseFolder, assignment: str) -> Lesson | None:
     """Read an assignment's lesson, or return None if it has none. A missing file raises `UserError`."""

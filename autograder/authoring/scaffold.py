@@ -1,29 +1,56 @@
 """Starting a course (`init`), and starting an assignment in one (`new`). Neither overwrites a file."""
 
+import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.config import CONFIG_FILE
 from autograder.course.folder import SETTINGS_FILE
+from autograder.course.texts.finding import SUFFIXES
+from autograder.course.texts.ignoring import require_ignored
+from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
 from autograder.files import read_tree, write_atomically
 
+# Code there ends in .py.txt, so that no tool takes it for ours.
 _STARTER = Path(__file__).with_name("starter")
 
 
-def init_course(folder: Path) -> list[str]:
-    """Copy the bundled course into `folder`. Return the files there that differ, and were left alone."""
+# A course
+
+
+def init_course(folder: Path, empty: bool = False) -> list[str]:
+    """Write the bundled course into `folder`, or only settings if `empty`.
+
+    Returns the files there that differ, and were left alone.
+    """
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the course.")
-    kept = []
-    for name, data in _bundled_files().items():
-        path = folder / name
-        if not path.exists() and not path.is_symlink():
-            write_atomically(path, data)
-        elif not path.is_file() or path.read_bytes() != data:
-            kept.append(name)
+    files = _empty_course_files(folder) if empty else _bundled_files()
+    kept = [name for name, data in files.items() if _is_other_file(folder / name, data)]
+    for name, data in files.items():
+        if not _exists(folder / name) and not _has_other_form(folder, name, files):
+            write_atomically(folder / name, data)
+    if empty:
+        (folder / "source").mkdir(exist_ok=True)
     return kept
+
+
+def sync_bundled_texts(course: CourseFolder) -> None:
+    """Do for the texts that `init` has written what any command would: keep them from stock nbgrader."""
+    for assignment in course.assignments():
+        if (bundled_course() / "source" / assignment).is_dir():
+            sync_texts(course, assignment)
+
+
+def _empty_course_files(folder: Path) -> dict[str, bytes]:
+    course_id = re.sub(r"[^A-Za-z0-9_-]+", "-", folder.resolve().name).strip("-") or "course"
+    config = (
+        (_STARTER / f"{CONFIG_FILE}.txt").read_bytes().replace(b"COURSE_ID", json.dumps(course_id).encode())
+    )
+    return {CONFIG_FILE: config, SETTINGS_FILE: (_STARTER / SETTINGS_FILE).read_bytes()}
 
 
 def _bundled_files() -> dict[str, bytes]:
@@ -35,14 +62,39 @@ def _bundled_files() -> dict[str, bytes]:
     return files
 
 
+def _exists(path: Path) -> bool:
+    return path.exists() or path.is_symlink()
+
+
+def _is_other_file(path: Path, data: bytes | None) -> bool:
+    """Whether something is at `path` that is not a file with this data."""
+    return _exists(path) and not (path.is_file() and path.read_bytes() == data)
+
+
+def _has_other_form(folder: Path, name: str, files: Mapping[str, bytes]) -> bool:
+    """Whether the course has its own version of this source, as a notebook or a text. Ours would clash."""
+    suffixes = (*SUFFIXES, ".ipynb")
+    path = Path(name)
+    if path.parts[0] != "source" or path.suffix not in suffixes:
+        return False
+    forms = [path.with_suffix(suffix).as_posix() for suffix in suffixes]
+    return any(_is_other_file(folder / form, files.get(form)) for form in forms)
+
+
+# An assignment
+
+
 def require_assignment_name(name: str) -> None:
     """Raise `UserError` unless `name` is fit to name an assignment, and so its folders."""
     if not re.fullmatch(r"\w[\w-]{0,63}", name):
         raise UserError(f"{name!r} cannot name an assignment. Use letters, digits, - and _, as in week-3.")
 
 
-def new_assignment(course: CourseFolder, name: str) -> list[Path]:
-    """Write the starter notebook and its answer bank as a new assignment, and return their paths."""
+def new_assignment(course: CourseFolder, name: str, as_notebook: bool = False) -> list[Path]:
+    """Write a small assignment to start from, and return the files to edit.
+
+    That is a text source or, `as_notebook`, a notebook and its answer bank.
+    """
     require_assignment_name(name)
     source_folder = course.path("source", name)
     bank_folder = course.root / "answers" / name
@@ -50,12 +102,16 @@ def new_assignment(course: CourseFolder, name: str) -> list[Path]:
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} exists already, and `new` overwrites nothing. Choose another name.")
 
-    starter_files = read_tree(_STARTER)
-    notebook = starter_files.pop("starter.ipynb").replace(b"ASSIGNMENT", name.encode())
-    files = {source_folder / f"{name}.ipynb": notebook}
-    # The rest is the bank. Its files end in .py.txt here, so that no tool takes them for our code.
-    for file_name, data in starter_files.items():
-        files[bank_folder / file_name.removesuffix(".txt")] = data
-    for path, data in files.items():
-        write_atomically(path, data)
-    return list(files)
+    if as_notebook:
+        starters = {
+            source_folder / f"{name}.ipynb": "starter.ipynb",
+            bank_folder / "median.py": "median.py.txt",
+        }
+    else:
+        text = source_folder / f"{name}.py"
+        require_ignored(course, text)
+        starters = {text: "starter.py.txt"}
+    for path, starter in starters.items():
+        write_atomically(path, (_STARTER / starter).read_bytes().replace(b"ASSIGNMENT", name.encode()))
+    sync_texts(course, name)
+    return list(starters)

@@ -18,7 +18,7 @@ from autograder.authoring.added_cells import (
 )
 from autograder.authoring.figures import with_pictures_inside
 from autograder.authoring.guides import helper_pages
-from autograder.authoring.handout import document_bytes, released_document, side_files
+from autograder.authoring.handout import document_bytes, packed_files, released_document
 from autograder.authoring.headroom import require_headroom
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
@@ -38,9 +38,9 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
     """
     assignment = plan.assignment
     folder = _folder_for(course, assignment)
-    files_beside = side_files(course, plan)
-    packed_files = helper_pages(course) | files_beside
-    opening = unpacking_program(course, assignment, packed_files)
+    files_beside = packed_files(course, plan)
+    carried_files = helper_pages(course, files_beside) | files_beside
+    opening = unpacking_program(course, assignment, carried_files)
 
     def make(path: Path, document: Document, pictures: Mapping[str, bytes], closing: str = "") -> bytes:
         if path.exists() and _assignment_of(path) != assignment:
@@ -59,7 +59,7 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
     for notebook in plan.notebooks:
         path = folder / single_file_name(assignment, notebook.name, is_only=len(plan.notebooks) == 1)
         closing = "" if course.is_stock_nbgrader else closing_program(course, plan, notebook, files_beside)
-        made[path] = make(path, released_document(notebook), packed_files, closing)
+        made[path] = make(path, released_document(notebook), carried_files, closing)
         require_headroom(plan, path.name, made[path], _ADVICE_IF_TOO_LARGE)
 
     if lesson := read_lesson(course, assignment):
@@ -69,7 +69,7 @@ def single_files(course: CourseFolder, plan: Plan, warn: Callable[[str], None]) 
                 f"{assignment} was not released: its lesson and a notebook would both be {path.name}."
             )
         if lesson.document:
-            made[path] = make(path, lesson.document, lesson.pictures | packed_files)
+            made[path] = make(path, lesson.document, lesson.pictures | carried_files)
         else:
             warn(as_warning(f"the lesson of {assignment} is no notebook, so it has no single file."))
     return made

@@ -30,6 +30,7 @@ _COMMANDS: list[Callable[..., None]] = [
     author.demo,
     author.init,
     author.new,
+    author.convert,
     author.check,
     author.release,
     lms.collect,

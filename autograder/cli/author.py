@@ -67,18 +67,40 @@ def _run_demo_assignment(folder: Path, assignment: "autograder.Assignment") -> l
     ]
 
 
-def init(folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")]) -> None:
-    """Make a course folder with the three assignments. Overwrites nothing."""
-    autograder.Course.create(folder, TERMINAL)
-    say(f"The course is in {folder}. It holds the solutions, so keep it private.")
-    say("Next, in that folder: pokergrade release --zip")
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")],
+    empty: Annotated[bool, typer.Option("--empty", help="Leave out the poker course.")] = False,
+) -> None:
+    """Make a course folder, with the three poker assignments or without. Overwrites nothing."""
+    autograder.Course.create(folder, TERMINAL, empty)
+    say(f"The course is in {folder}. Solutions and grades are kept there, so keep it private.")
+    say(f"Next, in that folder: pokergrade {'new NAME' if empty else 'release --zip'}")
 
 
-def new(assignment: AssignmentArgument, course: CourseOption = HERE) -> None:
-    """Start an assignment: a small source notebook and its answer bank."""
-    for path in open_course(course).new(assignment):
+def new(
+    assignment: AssignmentArgument,
+    course: CourseOption = HERE,
+    ipynb: Annotated[
+        bool, typer.Option("--ipynb", help="Write a notebook and an answer bank instead.")
+    ] = False,
+) -> None:
+    """Start an assignment: one small text file to edit."""
+    paths = open_course(course).new(assignment, ipynb)
+    for path in paths:
         say(f"Wrote {path}")
-    say(f"Edit them, then run: pokergrade check {assignment}")
+    say(f"Edit {'it' if len(paths) == 1 else 'them'}, then run: pokergrade check {assignment}")
+
+
+def convert(
+    assignment: AssignmentArgument,
+    to: Annotated[
+        str, typer.Option(metavar="py|md|ipynb", help="With ipynb, only the notebooks stay.")
+    ] = "py",
+    course: CourseOption = HERE,
+) -> None:
+    """Write an assignment's notebooks as text, to edit from now on."""
+    for path in open_course(course).assignment(assignment).convert(to):
+        say(f"The source is {path}")
 
 
 def _chosen_assignments(folder: Path, names: list[str] | None) -> list["autograder.Assignment"]:

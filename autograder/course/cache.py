@@ -46,7 +46,7 @@ def write_cached_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
     stored_plan = replace(plan.without_files(), limits=course.limits())
     cached = _CacheFile(_digest_of_inputs(course, source, plan), stored_plan)
     with contextlib.suppress(OSError):  # Without a cache, the next command is only slower.
-        write_atomically(path.with_name(".gitignore"), "*\n")
+        course.make_cache()
         write_atomically(path, to_json(cached, format=_FORMAT), private=True)
 
 
@@ -56,7 +56,7 @@ def delete_cached_plan(course: CourseFolder, assignment: str) -> None:
 
 
 def _cache_path(course: CourseFolder, assignment: str) -> Path:
-    return course.root / ".pokergrade_cache" / f"{assignment}.json"
+    return course.cache_path / f"{assignment}.json"
 
 
 def _digest_of_inputs(course: CourseFolder, source: Source, plan: Plan) -> str:

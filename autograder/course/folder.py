@@ -18,8 +18,9 @@ from autograder.course.config import CONFIG_FILE, all_config_files, config_files
 from autograder.course.discovery import names_with_folder
 from autograder.course.options import CONFIGURABLES, checked_option, options_of, unsupported_options
 from autograder.course.settings import Settings, read_settings
+from autograder.course.texts.finding import possible_texts, text_sources, without_text_patterns
 from autograder.errors import UserError
-from autograder.files import CLUTTER
+from autograder.files import CLUTTER, write_atomically
 from autograder.listener import as_warning
 from autograder.model import STOCK_NBGRADER_POLICIES, Policies
 from autograder.sandbox.limits import Limits
@@ -182,6 +183,18 @@ class CourseFolder:
         return self.root / "reports" / f"{assignment}-similar.html"
 
     @property
+    def cache_path(self) -> Path:
+        """Where we keep what can be made again. It holds solutions."""
+        return self.root / ".pokergrade_cache"
+
+    def make_cache(self) -> Path:
+        """Make the cache's folder, which keeps itself out of git, and return it."""
+        gitignore = self.cache_path / ".gitignore"
+        if not gitignore.exists():
+            write_atomically(gitignore, "*\n")
+        return self.cache_path
+
+    @property
     def gradebook(self) -> Path | None:
         """The gradebook's SQLite file, or None if it is on a database server."""
         url = _SQLITE_URL.fullmatch(self.db_url)
@@ -202,19 +215,26 @@ class CourseFolder:
     # Assignments and students
 
     def assignments(self) -> list[str]:
-        """List the names of the source folders that hold a notebook."""
+        """List the names of the source folders that hold a notebook, or a text to write one from."""
         names = names_with_folder(lambda name: self.path("source", name))
-        return [name for name in names if self.source_notebooks(name)]
+        return [name for name in names if _holds_a_source(self.path("source", name))]
 
     def source_notebooks(self, assignment: str) -> list[Path]:
-        """List an assignment's notebooks, in order of their names."""
-        return sorted(self.path("source", assignment).glob("[!.]*.ipynb"))
+        """List an assignment's notebooks by name, with any that are still to be written from a text."""
+        folder = self.path("source", assignment)
+        from_texts = [text.with_suffix(".ipynb") for text in text_sources(folder)]
+        return sorted({*folder.glob("[!.]*.ipynb"), *from_texts})
 
     def require(self, assignment: str) -> str:
         """Return the assignment's name without any trailing slash, or raise `UserError` if there is none."""
         name = assignment.rstrip("/\\")
         known = self.assignments()
         if name not in known:
+            for path in possible_texts(self.path("source", name))[:1]:
+                raise UserError(
+                    f'{path} is no source, since none of its cells has `answer="id"`, `test="id"` or '
+                    '`task="id"`. `pokergrade new NAME` writes an example.'
+                )
             choice = f"Choose from: {', '.join(known)}." if known else "Start one with `pokergrade new NAME`."
             raise UserError(f"There is no assignment {assignment!r} in {self.path('source', '')}. {choice}")
         return name
@@ -256,7 +276,7 @@ class CourseFolder:
     @property
     def ignored(self) -> tuple[str, ...]:
         """Patterns of the files that are neither handed out nor taken in."""
-        return (*CLUTTER, *self.option("ignore", ["feedback"]))
+        return (*CLUTTER, *without_text_patterns(self.option("ignore", ["feedback"])))
 
     @property
     def is_stock_nbgrader(self) -> bool:
@@ -351,7 +371,11 @@ class CourseFolder:
 def _looks_like_course(folder: Path) -> bool:
     if config_files_in(folder) or (folder / SETTINGS_FILE).exists():
         return True
-    return any(folder.glob("source/[!.]*/[!.]*.ipynb"))
+    return any(map(_holds_a_source, folder.glob("source/[!.]*/")))
+
+
+def _holds_a_source(folder: Path) -> bool:
+    return any(folder.glob("[!.]*.ipynb")) or bool(text_sources(folder))
 
 
 def _not_a_course(folder: Path) -> UserError:

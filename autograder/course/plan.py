@@ -27,6 +27,7 @@ from autograder.analysis.names import defined_names, has_code, identifiers
 from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
 from autograder.course.source import Source, autotests_file, is_skipped, read_source
+from autograder.course.texts.places import place_of
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData
 
@@ -40,6 +41,8 @@ _STEPS_THAT_RELEASE = (
     preprocessors.ClearMarkScheme,
     preprocessors.ComputeChecksums,
 )
+
+_DELIMITER_WORD = "BEGIN"  # A refused cell is most often at fault in the line that has this.
 
 # nbgrader logs a cell's full text before it raises. We report the error ourselves.
 _SILENT_LOG = logging.Logger("nbgrader", level=logging.CRITICAL)
@@ -130,8 +133,23 @@ def _run_release_steps(
         message = str(getattr(error, "message", error))
         cause = message.strip().partition("\n")[0].rstrip(".")
         advice = "Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else "Mend it."
-        raise UserError(f"nbgrader cannot release {path}: {cause}. {advice}") from None
+        index = _first_cell_refused(document, course, resources)
+        line = None if index is None else place_of(course, assignment, name, index, _DELIMITER_WORD)
+        raise UserError(
+            f"nbgrader cannot release {folder / line if line else path}: {cause}. {advice}"
+        ) from None
     return full, released
+
+
+def _first_cell_refused(document: dict[str, Any], course: CourseFolder, resources: Any) -> int | None:
+    """Find the first cell that fails the release steps by itself. nbgrader does not say which it was."""
+    for index, cell in enumerate(document["cells"]):
+        try:
+            alone = nbformat.v4.to_notebook_json(document | {"cells": [cell]})
+            _apply(_STEPS_THAT_RELEASE, alone, course, resources)
+        except Exception:
+            return index
+    return None
 
 
 def _require_python(document: dict[str, Any], path: str) -> None:

@@ -11,19 +11,21 @@ Gradebooks hold these digests, so a change to what goes into them outdates every
 """
 
 import importlib.util
-import json
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
+from autograder.course.notebook_files import read_notebook
 from autograder.course.options import options_of, with_stable_repr
 from autograder.course.settings import TOOLKIT
+from autograder.course.texts.agreement import unstamped
+from autograder.course.texts.finding import patterns_for
+from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
 from autograder.files import CLUTTER, code_digest, digest, list_files, read_tree
 from autograder.notes import listed
-from autograder.text import decode_text
 
 _STEPS_THAT_SHAPE_TESTS = ("InstantiateTests", "ClearSolutions", "ClearHiddenTests", "ClearMarkScheme")
 
@@ -45,9 +47,15 @@ class Source:
 
 
 def read_source(course: CourseFolder, assignment: str) -> Source:
-    """Read an assignment's source. Raises UserError for a file that is missing or is no notebook."""
-    notebooks = {path.stem: _read_notebook(path) for path in course.source_notebooks(assignment)}
-    side_files = read_tree(course.path("source", assignment), (*course.ignored, "*.ipynb"))
+    """Read an assignment's source, once any text and its notebook agree.
+
+    Raises UserError for a file that is missing or faulty.
+    """
+    text_patterns = [
+        pattern for text in sync_texts(course, assignment) for pattern in patterns_for(text.name)
+    ]
+    notebooks = {path.stem: unstamped(read_notebook(path)) for path in course.source_notebooks(assignment)}
+    side_files = read_tree(course.path("source", assignment), (*course.ignored, *text_patterns, "*.ipynb"))
     staff_files = _staff_files(course, assignment)
     own_cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
     frames = _header_and_footer(course)
@@ -55,9 +63,9 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
 
     files = {name: data for name, data in side_files.items() if name not in staff_files}
     for package in course.settings.hand_out:
-        files.update(_package_files(course, package))
+        files.update(package_files(course, package))
     if imports(_code_of(cells), TOOLKIT) and TOOLKIT not in map(module_of, files):
-        files.update(_package_files(course, TOOLKIT))
+        files.update(package_files(course, TOOLKIT))
 
     return Source(
         notebooks=notebooks,
@@ -173,20 +181,6 @@ def _points(cell: _Cell) -> float:
         return 0.0  # building the plan names this fault
 
 
-def _read_notebook(path: Path) -> dict[str, Any]:
-    """A notebook's parsed JSON, checked just enough that this module can read its cells."""
-    try:
-        notebook = json.loads(decode_text(path.read_bytes()))
-        for cell in notebook["cells"]:
-            _text_of(cell)
-            nbgrader_metadata(cell)
-    except (OSError, ValueError) as error:
-        raise UserError(f"{path} cannot be read: {error}. Restore it from a good copy.") from None
-    except (LookupError, TypeError, AttributeError):
-        raise UserError(f"{path} is not a version 4 notebook. Open it in Jupyter and save it.") from None
-    return notebook
-
-
 def _header_and_footer(course: CourseFolder) -> list[_Cell]:
     """The cells that nbgrader puts around each notebook."""
     if not course.option("enabled", True, "IncludeHeaderFooter"):
@@ -194,7 +188,7 @@ def _header_and_footer(course: CourseFolder) -> list[_Cell]:
     cells = []
     for option in ("header", "footer"):
         if name := course.option(option, "", "IncludeHeaderFooter"):
-            cells += _read_notebook(course.root / name)["cells"]
+            cells += read_notebook(course.root / name)["cells"]
     return cells
 
 
@@ -219,7 +213,7 @@ def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
     return found
 
 
-def _package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
+def package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
     """The files of a package or a module to hand out. The course's own copy comes before an installed one."""
     places = [course.root / package, course.root / f"{package}.py", bundled_course() / package]
     spec = importlib.util.find_spec(package) if package.isidentifier() else None

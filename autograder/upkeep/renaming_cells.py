@@ -11,13 +11,14 @@ To the gradebook, a renaming first looks like any other edit: one cell has gone,
 Steps 2 to 4 are one transaction.
 """
 
-import json
 import re
 from collections.abc import Collection
 from typing import Any
 
 from autograder.course import CourseFolder
+from autograder.course.notebook_files import notebook_bytes, read_notebook
 from autograder.course.source import nbgrader_metadata
+from autograder.course.texts.syncing import rename_notebook, sync_texts
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically
 from autograder.grading.class_list import ClassList
@@ -123,8 +124,7 @@ def _rename_notebook(
     if old in notebooks and new not in notebooks:
         if not re.fullmatch(r"\w[\w .-]{0,99}", new):
             raise UserError(f"{new!r} cannot name a notebook. Use letters, digits, spaces, - and _.")
-        folder = class_list.course.path("source", class_list.assignment)
-        (folder / f"{old}{_SUFFIX}").rename(folder / f"{new}{_SUFFIX}")
+        rename_notebook(class_list.course, class_list.assignment, old, new)
         return moved(in_source | stored)
     cells = moved(stored - in_source)
     if not (cells and new in notebooks):
@@ -177,16 +177,17 @@ def _find_cell(name: str, cells: Collection[CellKey]) -> CellKey | None:
 
 
 def _write_id(class_list: ClassList, cell: CellKey, new_id: str) -> None:
-    """Change the cell's id in its source notebook."""
+    """Change the cell's id in its source notebook, and so in any text."""
     name, old_id = cell
-    notebook = class_list.source.notebooks[name]
+    path = class_list.course.path("source", class_list.assignment) / f"{name}{_SUFFIX}"
+    notebook = read_notebook(path)
     found = [source_cell for source_cell in notebook["cells"] if _grade_id(source_cell) == old_id]
     if not found:
         raise UserError(f"{old_id} is in the header or the footer. Rename it there, and run this again.")
     for source_cell in found:
         source_cell["metadata"]["nbgrader"]["grade_id"] = new_id
-    path = class_list.course.path("source", class_list.assignment) / f"{name}{_SUFFIX}"
-    write_atomically(path.resolve(), json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
+    write_atomically(path.resolve(), notebook_bytes(notebook))
+    sync_texts(class_list.course, class_list.assignment)
 
 
 def _rename_in_bank(course: CourseFolder, assignment: str, old_key: str, new_key: str) -> None:

@@ -1,0 +1,122 @@
+"""Keeping each text source and its notebook in agreement.
+
+If their contents differ, the one that has not changed since their last `agreement` is written anew. If both
+have, a person must choose.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from autograder.course.folder import CourseFolder
+from autograder.course.notebook_files import notebook_bytes, read_notebook
+from autograder.course.texts.agreement import Agreement, amendment_path, stamp_of, stamped
+from autograder.course.texts.finding import possible_texts, text_sources
+from autograder.course.texts.ignoring import require_ignored
+from autograder.course.texts.notebooks import Document, content_digest, notebook_for
+from autograder.errors import UserError
+from autograder.files import write_atomically
+from autograder.text import decode_text
+
+
+def sync_texts(course: CourseFolder, assignment: str) -> list[Path]:
+    """Bring each of an assignment's text sources and its notebook into agreement, and list the texts."""
+    folder = course.path("source", assignment)
+    texts = text_sources(folder)
+    _require_one_text_each(folder, texts)
+    for text in texts:
+        require_ignored(course, text)
+        if not Agreement(course, assignment, text).covers(*_read_both(text)):
+            with _locked(course):
+                _sync(course, assignment, text)
+    return texts
+
+
+def rename_notebook(course: CourseFolder, assignment: str, old: str, new: str) -> None:
+    """Rename a source notebook together with any text. The names have no suffix."""
+    folder = course.path("source", assignment)
+    texts = [text for text in text_sources(folder) if text.stem == old]
+    for text in texts:
+        if text.with_stem(new).exists():
+            raise UserError(f"{text.with_stem(new)} exists already. Choose another name.")
+        require_ignored(course, text.with_stem(new))
+    (folder / f"{old}.ipynb").rename(folder / f"{new}.ipynb")
+    for text in texts:
+        text.rename(text.with_stem(new))
+        amendment_path(text).unlink(missing_ok=True)
+    sync_texts(course, assignment)
+
+
+def _require_one_text_each(folder: Path, texts: list[Path]) -> None:
+    """Raise `UserError` if a notebook has two texts, or one that is no longer known for a source."""
+    notebooks = [text.with_suffix(".ipynb") for text in texts]
+    for path in possible_texts(folder):
+        notebook = path.with_suffix(".ipynb")
+        if notebooks.count(notebook) > 1:
+            raise UserError(f"{folder} has both {path.stem}.py and {path.stem}.md as sources. Keep one.")
+        # It would be handed out, beside a notebook that is out of date.
+        if notebook not in notebooks and notebook.exists() and stamp_of(read_notebook(notebook)):
+            raise UserError(
+                f'{path} has no cell with `answer="id"`, `test="id"` or `task="id"`, though {notebook.name} '
+                "was written from a text. Mend its cells or, if it is for students, give it another name."
+            )
+
+
+def _read_both(text: Path) -> tuple[bytes, bytes | None]:
+    """Read a text, and its notebook if there is one."""
+    notebook = text.with_suffix(".ipynb")
+    return text.read_bytes(), notebook.read_bytes() if notebook.exists() else None
+
+
+@contextlib.contextmanager
+def _locked(course: CourseFolder) -> Iterator[None]:
+    """Let one command at a time write the files. In a read-only course there is nothing to guard."""
+    from filelock import FileLock
+
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError):
+            stack.enter_context(FileLock(course.make_cache() / "texts.lock"))
+        yield
+
+
+def _sync(course: CourseFolder, assignment: str, text: Path) -> None:
+    """Write whichever file is behind. Each is read only once, so that the next command sees a later save."""
+    from autograder.course.texts.reading import read_text
+    from autograder.course.texts.writing import text_for
+
+    notebook_path = text.with_suffix(".ipynb")
+    text_data, notebook_data = _read_both(text)
+    agreement = Agreement(course, assignment, text)
+    notebook = None if notebook_data is None else read_notebook(notebook_path, notebook_data)
+    content = read_text(text, decode_text(text_data))
+    from_text = notebook_for(content, earlier=notebook or agreement.notebook)
+
+    behind = _file_behind(assignment, text, from_text, notebook, agreement) if notebook else notebook_path
+    if notebook is None or behind == notebook_path:
+        notebook = stamped(from_text)
+        notebook_data = notebook_bytes(notebook)
+        write_atomically(notebook_path.resolve(), notebook_data)
+    elif behind == text:
+        text_data = text_for(notebook, text, decode_text(text_data)).encode("utf-8", "replace")
+        write_atomically(text.resolve(), text_data)
+    agreement.renew(notebook, text_data, notebook_data)
+
+
+def _file_behind(
+    assignment: str, text: Path, from_text: Document, notebook: Document, agreement: Agreement
+) -> Path | None:
+    """Say which file must follow the other, if either. Raises `UserError` if both have changed."""
+    in_text = content_digest(from_text)
+    in_notebook = content_digest(notebook)
+    if in_text == in_notebook:
+        return None
+    agreed = agreement.agreed_digest(notebook, in_text)
+    if in_notebook == agreed:
+        return text.with_suffix(".ipynb")
+    if in_text == agreed:
+        return text
+    raise UserError(
+        f"{text} and {text.with_suffix('.ipynb')} have both changed, so neither was touched. To keep the "
+        "text, delete the notebook. To keep the notebook, delete the text and run "
+        f"`pokergrade convert {assignment} --to {text.suffix[1:]}`."
+    )
