@@ -1,6 +1,6 @@
 """A course that has nothing to do with poker: how it starts, and what its hand-outs hold."""
 
-import json
+import base64
 import re
 import shutil
 
@@ -77,18 +77,9 @@ def test_a_hand_out_holds_the_packages_that_it_imports_and_names_the_libraries(t
         *("tools.py", "units.py", "for_lessons.py", "nbchecks"),
     }
     assert b"install jupyterlab matplotlib pandas pillow python-dateutil\n" in zipped["quiz/HOW-TO.txt"]
-    opening = json.loads(single.read_text())["cells"][0]
-    assert "for_lessons" in unpacked_by(opening) and "poker" not in unpacked_by(opening)
-
-
-def unpacked_by(opening_cell):
-    """The names of the files that a single file carries."""
-    import base64
-
-    from autograder.course.additions import program_of
-
-    packed = re.search(r"'(UEsD[\w+/=]+)'", program_of(opening_cell))[1]
-    return " ".join(files_in(base64.b64decode(packed)))
+    packed = re.search(r"UEsD[\w+/=]+", single.read_text())[0]  # how a zip starts, in base64
+    carried = {name.split("/")[0] for name in files_in(base64.b64decode(packed))}
+    assert carried == {"tools.py", "units.py", "for_lessons.py", "nbchecks"}
 
 
 RIGHT = {
