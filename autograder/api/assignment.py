@@ -79,6 +79,12 @@ class Assignment:
             follow_source(students, plan)  # stock nbgrader needs its rows
             return write_release(students.course, plan, zip, single, self._tell)
 
+    def preview(self) -> Path:
+        """Write a page with the hand-out, and the feedback that the blank and each wrong answer would get."""
+        from autograder.authoring.preview import write_preview
+
+        return write_preview(self._open_course_and_warn(), self.name, self._listener)
+
     def gradescope(
         self,
         output: PathLike | None = None,
