@@ -5,16 +5,39 @@ shows. The page is the last thing that is written for a submission, so the right
 nothing was cut short.
 """
 
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.files import digest
 from autograder.model import Part, QuestionResult, Standing
-from autograder.notes import CARRIED
+from autograder.notes import CARRIED, Note
 from autograder.store.records import LastGrading
 from autograder.store.work import Work
 
 _STAMP_WITHIN_BYTES = 200
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What a student reads about their answers, in the order of the page. Make one with `feedback_on`."""
+
+    notes: list[Note]
+    carried: dict[str, str]  # by question: the note that it also ran with the staff's earlier answers
+    questions: list[QuestionResult]
+    work: Work
+
+
+def feedback_on(questions: Iterable[QuestionResult], notes: Iterable[Note], work: Work) -> Feedback:
+    """Arrange some graded questions for a page. The notes that are for staff are left out."""
+    notes = list(notes)
+    return Feedback(
+        notes=[note for note in notes if note.for_student and note.code != CARRIED],
+        carried={note.subject: note.text for note in notes if note.code == CARRIED},
+        questions=sorted(questions, key=_urgency),
+        work=work,
+    )
 
 
 def render_page(course: CourseFolder, assignment: str, standing: Standing, work: Work) -> str:
@@ -26,11 +49,8 @@ def render_page(course: CourseFolder, assignment: str, standing: Standing, work:
         "feedback.html",
         assignment=assignment,
         standing=standing,
-        notes=[note for note in standing.notes if note.for_student and note.code != CARRIED],
-        carried={note.subject: note.text for note in standing.notes if note.code == CARRIED},
         submitted_at=submitted_at,
-        questions=sorted(standing.questions, key=_urgency),
-        work=work,
+        feedback=feedback_on(standing.questions, standing.notes, work),
     )
 
 
