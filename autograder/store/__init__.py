@@ -11,5 +11,6 @@ the types of what is stored for each student, and then read `gradebook`, which r
   change of points. Both change a `StudentState` in memory, and their callers save it.
 - What it all comes to: `standing`, with `mark_notes` and `resolutions`.
 - Renaming and removing: `renaming` changes records, and `moving` moves and deletes rows.
+- What goes on to the next term: `inherited_rubrics`.
 - All that is known of older formats and of stock nbgrader's results: `migration`.
 """

@@ -29,6 +29,7 @@ from autograder.grades.deadline import Deadline
 from autograder.model import Person, Plan, Standing
 from autograder.store import backups, migration, nbgrader_rows
 from autograder.store.database import Database
+from autograder.store.inherited_rubrics import restate_inherited_rubrics
 from autograder.store.late_plugin import plugin_penalty
 from autograder.store.own_tables import (
     LOG,
@@ -39,7 +40,7 @@ from autograder.store.own_tables import (
     WORK,
     removed_students,
 )
-from autograder.store.planned_cells import stored_cells, sync_notebooks
+from autograder.store.planned_cells import copy_cells, stored_cells, sync_notebooks
 from autograder.store.records import FORMAT, AuditEntry, CellKey, Mark, Override, StudentState
 from autograder.store.rubrics_and_locks import RubricsAndLocks
 from autograder.store.work import Work
@@ -84,12 +85,17 @@ class Gradebook(Database):
             backups.require_no_earlier_work(self._course, self, self._course.assignments())
             return defaultdict(StudentState), {}
         with self.transaction(writing=False):
-            rows = self.run("SELECT id, first_name, last_name, email FROM student")
+            people = self.people()
             states = self.read(student)
             if not (states or student):
                 backups.require_no_earlier_work(self._course, self, [self.assignment])
+        return states, people
+
+    def people(self) -> dict[str, Person]:
+        """Everyone whom nbgrader knows, by id."""
+        rows = self._query("SELECT id, first_name, last_name, email FROM student")
         people = [Person(*(text or "" for text in row)) for row in rows]
-        return states, {person.id: person for person in people}
+        return {person.id: person for person in people}
 
     def read(self, student: str | None = None) -> dict[str, StudentState]:
         """Each student's state, or only that of `student`. Looking up anyone else gives an empty state."""
@@ -235,7 +241,19 @@ class Gradebook(Database):
     def sync(self, plan: Plan) -> None:
         """Give nbgrader the plan's cells. A cell that leaves takes its marks along, so read them first."""
         with self.writing():
+            shared = self.rubrics_and_locks()
+            if shared.inherited_scales:
+                restate_inherited_rubrics(shared, self._course, plan, self.read().values(), self.cells())
+                self.write_rubrics_and_locks(shared)
             sync_notebooks(self, self._put_assignment(), plan.notebooks)
+
+    def write_due_date(self, due: datetime) -> None:
+        """Set nbgrader's own due date."""
+        self.put("assignment", {"id": self._put_assignment()}, {"duedate": nbgrader_rows.stored_time(due)})
+
+    def write_cells_of(self, other: "Gradebook") -> None:
+        """Give nbgrader the cells that another gradebook has for this assignment, without any marks."""
+        copy_cells(other, self, self.assignment, self._put_assignment())
 
     def write_work(self, student: str, work: Work) -> None:
         compressed = zlib.compress(to_json(work).encode(), level=1)

@@ -135,10 +135,10 @@ def complete_scales(
             _, grade_id = cell
             question = planned[cell].scale.question if cell in planned else grade_id
             scales.append(MarkScale(cell, points, question))
-    return grading.with_scales(_with_likely_scheme(scale, planned.get(scale.cell)) for scale in scales)
+    return grading.with_scales(with_likely_scheme(scale, planned.get(scale.cell)) for scale in scales)
 
 
-def _with_likely_scheme(scale: MarkScale, planned: PlannedScale | None) -> MarkScale:
+def with_likely_scheme(scale: MarkScale, planned: PlannedScale | None) -> MarkScale:
     """Take an unrecorded mark scheme to be today's, if today's can have gone with the scale's points."""
     if scale.scheme is not None or planned is None:
         return scale

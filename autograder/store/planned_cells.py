@@ -14,9 +14,12 @@ from autograder.store.database import Database
 from autograder.store.records import CellKey
 
 _TABLE_BY_KIND = {"GradeCell": "grade_cells", "TaskCell": "task_cells", "SolutionCell": "solution_cells"}
-_CELLS = """SELECT n.name, c.name, coalesce(g.max_score, t.max_score) FROM assignment a
+_FROM_CELLS = """FROM assignment a
     JOIN notebook n ON n.assignment_id = a.id JOIN base_cell c ON c.notebook_id = n.id
     LEFT JOIN grade_cells g ON g.id = c.id LEFT JOIN task_cells t ON t.id = c.id WHERE a.name = :assignment"""
+_CELLS = f"SELECT n.name, c.name, coalesce(g.max_score, t.max_score) {_FROM_CELLS}"
+_CELL_ROWS = f"""SELECT n.name, n.kernelspec, c.name, c.type, coalesce(g.max_score, t.max_score),
+    g.cell_type, t.cell_type {_FROM_CELLS}"""
 
 
 def stored_cells(database: Database, assignment: str) -> dict[CellKey, float | None]:
@@ -26,6 +29,17 @@ def stored_cells(database: Database, assignment: str) -> dict[CellKey, float | N
         if cells.get((notebook, grade_id)) is None:  # of a cell's two rows, only one has the points
             cells[notebook, grade_id] = points
     return cells
+
+
+def copy_cells(old: Database, new: Database, assignment: str, new_assignment_id: str) -> None:
+    """Copy the rows of an assignment's answers, tests and tasks to a gradebook that has none of them."""
+    for row in old.run(_CELL_ROWS, assignment=assignment):
+        notebook, kernelspec, grade_id, kind, points, type_if_graded, type_if_task = row
+        key = {"assignment_id": new_assignment_id, "name": notebook}
+        notebook_id = new.put("notebook", key, {"kernelspec": kernelspec})
+        cell_id = new.put("base_cell", {"notebook_id": notebook_id, "name": grade_id, "type": kind}, {})
+        columns = {} if points is None else {"max_score": points, "cell_type": type_if_graded or type_if_task}
+        new.put(_TABLE_BY_KIND[kind], {"id": cell_id}, columns)
 
 
 def sync_notebooks(database: Database, assignment_id: str, notebooks: tuple[PlanNotebook, ...]) -> None:

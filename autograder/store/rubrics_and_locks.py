@@ -46,6 +46,8 @@ class RubricsAndLocks:
     taken_over: list[str] = field(default_factory=list)  # each a question's key, a space and an item's id
     holds: list[AnswerLock] = field(default_factory=list)
     earlier_rubrics: dict[str, list[EarlierRubric]] = field(default_factory=dict)  # by question, oldest first
+    # By question: what a rubric from an earlier term is stated against, until students' records say so.
+    inherited_scales: dict[str, MarkScale] = field(default_factory=dict)
 
     @property
     def locks(self) -> list[AnswerLock]:
@@ -90,6 +92,8 @@ class RubricsAndLocks:
             return False
         self.rubrics[new_key] = self.rubrics.pop(question)
         self.earlier_rubrics[new_key] = self.earlier_rubrics.pop(question, [])
+        if question in self.inherited_scales:
+            self.inherited_scales[new_key] = self.inherited_scales.pop(question)
         self.set_taken_over(new_key, self.ids_taken_over(question))
         self.set_taken_over(question, [])
         return True
