@@ -181,6 +181,10 @@ class CourseFolder:
         """The page that `similar` writes."""
         return self.root / "reports" / f"{assignment}-similar.html"
 
+    def preview_page(self, assignment: str) -> Path:
+        """The page that `preview` writes."""
+        return self.root / "reports" / f"{assignment}-preview.html"
+
     @property
     def gradebook(self) -> Path | None:
         """The gradebook's SQLite file, or None if it is on a database server."""

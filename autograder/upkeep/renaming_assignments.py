@@ -62,6 +62,7 @@ def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listene
         _rename_feedback_pages(course, old, new)
         rename_single_files(course, old, new)
         delete_cached_plan(course, old)
+        course.preview_page(old).unlink(missing_ok=True)  # It shows a hand-out under the old name.
         rename_assignment_settings(course, old, new)
         if old in stored:
             with book.writing():
