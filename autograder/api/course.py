@@ -114,6 +114,13 @@ class Course:
         with self._folder.locked(self._listener.message):
             return remove_student(self._reopen(), str(student), yes, self._listener)
 
+    def next_term(self, path: PathLike, days: int) -> Self:
+        """Copy the teaching material and the rubrics to a new course, whose dates are `days` later."""
+        from autograder.upkeep.next_term import copy_for_next_term
+
+        folder = copy_for_next_term(self._reopen(), Path(path), days, self._listener)
+        return type(self)(folder, self._listener)
+
     def export(self, output: PathLike | None = None) -> Export:
         """The term as CSV: a row for each student, with their total. It is also written to `output`."""
         from autograder.grading.term import term_table

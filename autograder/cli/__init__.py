@@ -1,8 +1,9 @@
 """What a user types and reads. It holds no use case: each command is a call to `autograder.Course`.
 
-A command is a function in `author`, `grade`, `lms`, `mark` or `upkeep`, and is listed in `_COMMANDS` below.
-Typer makes its options from its parameters, and its help from its docstring. `common` has the ways to print
-and to exit, `options` the options that several commands take, and `summary` what `grade` prints.
+A command is a function in `author`, `grade`, `lms`, `mark`, `preview` or `upkeep`, and is listed in
+`_COMMANDS` below. Typer makes its options from its parameters, and its help from its docstring. `common` has
+the ways to print and to exit, `options` the options that several commands take, and `summary` what `grade`
+prints.
 """
 
 import atexit
@@ -14,7 +15,7 @@ from collections.abc import Callable
 
 import typer
 
-from autograder.cli import author, grade, lms, mark, upkeep
+from autograder.cli import author, grade, lms, mark, preview, upkeep
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -31,6 +32,7 @@ _COMMANDS: list[Callable[..., None]] = [
     author.init,
     author.new,
     author.check,
+    preview.preview,
     author.release,
     lms.collect,
     grade.grade,
@@ -48,6 +50,7 @@ _COMMANDS: list[Callable[..., None]] = [
     upkeep.settle,
     upkeep.rename,
     upkeep.remove,
+    upkeep.next_term,
 ]
 for command in _COMMANDS:
     settings = {

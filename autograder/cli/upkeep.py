@@ -1,11 +1,14 @@
-"""The commands that keep marks right when the source or the class changes."""
+"""The commands that keep marks right when the source or the class changes, and start the next term."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from autograder.cli.common import exit_if, open_course, say
+import autograder
+from autograder.cli.common import TERMINAL, exit_if, open_course, say
 from autograder.cli.options import HERE, AssignmentArgument, ByOption, CourseOption
+from autograder.listener import Listener, is_warning
 from autograder.notes import listed
 
 _OLD_NAME_HELP = "An assignment, or a part of one: hw, hw/CELL or hw/NOTEBOOK.ipynb."
@@ -56,3 +59,24 @@ def settle(
             "Mark those again, or settle them in another way."
         )
     exit_if(settled.left)
+
+
+class _NewsAsOutput(Listener):
+    """Prints news as a command's output. Warnings still go to standard error."""
+
+    def message(self, text: str) -> None:
+        if is_warning(text):
+            TERMINAL.message(text)
+        else:
+            say(text)
+
+
+def next_term(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the new course.")],
+    days: Annotated[int, typer.Option(metavar="N", help="How much later each date is. 364 keeps weekdays.")],
+    course: CourseOption = HERE,
+) -> None:
+    """Copy the course for the next term, with its rubrics and later dates, and without its students."""
+    new_course = autograder.Course(course, _NewsAsOutput()).next_term(folder, days)
+    say(f"The new course is in {new_course.root}.")
+    say("Mend any dates in the notebooks' text. Then, in that folder: pokergrade release --zip")

@@ -1,0 +1,263 @@
+"""Rewriting course.toml for the next term, with its comments and layout left as they are.
+
+>>> text = "[assignments.hw]\\ndue = 2027-02-01  # a Monday\\n# Ada was ill.\\nextensions.ada = 2027-02-03\\n"
+>>> settings = Settings.model_validate(tomllib.loads(text))
+>>> print(next_settings_text(text, settings, days=182, lessons={}), end="")
+[assignments.hw]
+due = 2027-08-02  # a Monday
+
+A comment on a dropped setting must go with it, since it may name a student. tomlkit files the comment above a
+table under the table before. So the text is first cut into statements, each with the comments above it, and
+tomlkit edits one statement at a time.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import Enum
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import tomlkit
+from tomlkit.items import InlineTable, Item
+
+from autograder.course.settings import AssignmentSettings, Settings, in_zone
+
+Keys = tuple[str, ...]  # those that lead from the top of the file to a table or a value
+
+
+class Fate(Enum):
+    """What becomes of a setting in the next term."""
+
+    KEPT = "kept"
+    MOVED = "moved"  # It is a date of an assignment's.
+    DROPPED = "dropped"  # It is about a student, or about this term's course in the LMS.
+
+
+# A star stands for any name. A test fails for a setting that is missing here.
+_SETTINGS_BY_FATE = {
+    Fate.KEPT: """
+        format separate_tests carry_forward hand_out shared_data preload review_if_uses timezone limits
+        term.slip_days term.drop_lowest term.never_drop term.missing
+        assignments.*.lesson assignments.*.separate_tests assignments.*.carry_forward
+        assignments.*.staff_files assignments.*.shared_data assignments.*.review_if_uses
+        assignments.*.grace_minutes assignments.*.late_percent_per_day assignments.*.late_percent_max
+        assignments.*.max_slip_days assignments.*.weight
+        assignments.*.questions.*.review_if_uses assignments.*.questions.*.solution_is_public
+    """,
+    Fate.MOVED: "assignments.*.due assignments.*.closes",
+    # All of [canvas] goes, since its `url` is not valid without a `course_id`.
+    Fate.DROPPED: "assignments.*.extensions assignments.*.canvas_id canvas",
+}
+_COMMENTED_OUT_EXTENSIONS = re.compile(r"""\bextensions["']?\s*(=|\]|\.["'\w])""")
+_SHORTEST_TELLING_ID = 3  # A shorter one, such as 2, stands in comments by chance.
+
+
+def fate_of(keys: Keys) -> Fate | None:
+    """Look up a setting, or anything inside one. A table of several settings has no fate of its own."""
+    for fate, settings in _SETTINGS_BY_FATE.items():
+        for setting in settings.split():
+            pattern = setting.split(".")
+            pairs = zip(pattern, keys, strict=False)
+            if len(keys) >= len(pattern) and all(wanted in ("*", key) for wanted, key in pairs):
+                return fate
+    return None
+
+
+def moved_dates(table: AssignmentSettings) -> dict[str, datetime | None]:
+    """The values of an assignment's settings that move, by name."""
+    return {name: value for name, value in table if fate_of(("assignments", "*", name)) is Fate.MOVED}
+
+
+def days_later(moment: datetime, days: int, zone: ZoneInfo) -> datetime:
+    """The time that the clocks of `zone` show alike so many days later, even if they change in between."""
+    return in_zone(moment, zone) + timedelta(days=days)
+
+
+def next_settings_text(text: str, settings: Settings, days: int, lessons: Mapping[str, str]) -> str:
+    """Rewrite the `text` that `settings` were read from. `lessons` are new paths, by assignment."""
+    editor = _Editor(settings, days, lessons)
+    students = {student for table in settings.assignments.values() for student in table.extensions}
+    pieces = []
+    is_in_dropped_table = False
+    for statement in _statements(text):
+        pieces.append(_without_students(_comments_kept(statement, is_in_dropped_table), students))
+        if not statement.is_dropped:
+            pieces.append(editor.edited(statement))
+        if statement.is_header:
+            is_in_dropped_table = statement.is_dropped
+    return "".join(pieces)
+
+
+# Statements and their comments
+
+
+@dataclass(frozen=True)
+class _Statement:
+    """A table's header, or a key with its value. The last one of a file has only comments."""
+
+    comments: str  # the comments and blank lines since the statement before
+    text: str
+    table: Keys  # the one that it stands in, or for a header none
+    keys: Keys  # from the top of the file
+
+    @property
+    def is_header(self) -> bool:
+        return self.text.lstrip().startswith("[")
+
+    @property
+    def is_dropped(self) -> bool:
+        return fate_of(self.keys) is Fate.DROPPED
+
+
+def _statements(text: str) -> Iterator[_Statement]:
+    """Cut a valid file into statements. Each ends at the first line with which it parses by itself."""
+    table: Keys = ()
+    comments = ""
+    pending = ""
+    for line in re.findall(r".*\n|.+", text):
+        pending += line
+        try:
+            is_comment = not tomllib.loads(pending)
+        except tomllib.TOMLDecodeError:
+            continue
+        if is_comment:
+            comments += pending
+        else:
+            keys = _own_keys(pending)
+            if pending.lstrip().startswith("["):
+                table = keys
+                yield _Statement(comments, pending, (), keys)
+            else:
+                yield _Statement(comments, pending, table, table + keys)
+            comments = ""
+        pending = ""
+    yield _Statement(comments, "", (), ())
+
+
+def _own_keys(statement: str) -> Keys:
+    """The parts of a header's name, or of a dotted key."""
+    keys = []
+    item: Any = tomlkit.parse(statement)
+    while isinstance(item, Mapping) and item and not isinstance(item, InlineTable):
+        [(key, item)] = item.items()
+        keys.append(key)
+    return tuple(keys)
+
+
+def _comments_kept(statement: _Statement, is_in_dropped_table: bool) -> str:
+    """The lines above a statement, without those that belong to something that is dropped."""
+    lines = statement.comments.splitlines(keepends=True)
+    after_last_blank = max((number for number, line in enumerate(lines, 1) if not line.strip()), default=0)
+    set_off = "".join(lines[:after_last_blank])
+    right_above = "".join(lines[after_last_blank:])
+
+    if is_in_dropped_table:
+        if statement.is_dropped or not statement.text:
+            return ""
+        # This header ends the table. A comment is its own only if a blank line parts that from the table.
+        return f"\n{right_above}" if set_off else ""
+    if not statement.is_dropped:
+        return statement.comments
+    # The next header brings its own blank line.
+    return set_off.removesuffix("\n") if statement.is_header else set_off
+
+
+def _without_students(comments: str, students: set[str]) -> str:
+    """Take out each run of comments that holds an old extension, or names a student who has one."""
+    ids = [re.escape(student) for student in students if len(student) >= _SHORTEST_TELLING_ID]
+
+    def unless_private(run: re.Match[str]) -> str:
+        names_student = any(re.search(rf"(?i)(?<!\w){id_}(?!\w)", run[0]) for id_ in ids)
+        return "" if names_student or _COMMENTED_OUT_EXTENSIONS.search(run[0]) else run[0]
+
+    return re.sub(r"(?m)(?:^\n)?(?:^[ \t]*#.*\n?)+", unless_private, comments)
+
+
+# Values
+
+
+@dataclass(frozen=True)
+class _Editor:
+    """Gives the settings that are not dropped their values for the next term."""
+
+    settings: Settings
+    days: int
+    lessons: Mapping[str, str]
+
+    def edited(self, statement: _Statement) -> str:
+        """The statement's new text."""
+        if statement.is_header or not statement.text:
+            return statement.text
+        document = tomlkit.parse(statement.text)
+        *parents, last = statement.keys[len(statement.table) :]
+        table: Any = document
+        for key in parents:
+            table = table[key]
+
+        old = table[last]
+        new = self._value(statement.keys, old)
+        if new is old:
+            return statement.text
+        table[last] = new
+        if isinstance(old, Mapping) and _has_dropped_setting(statement.keys, old):
+            new.trivia.comment_ws = new.trivia.comment = ""  # It may be about what was dropped.
+        return tomlkit.dumps(document)
+
+    def _value(self, keys: Keys, old: Any) -> Any:
+        """The new value, which is `old` itself unless something changes."""
+        fate = fate_of(keys)
+        if fate is None:
+            return self._inline_table(keys, old)
+        match keys:
+            case ("assignments", assignment, setting) if fate is Fate.MOVED:
+                moment = getattr(self.settings.of(assignment), setting)
+                return _moved(old, moment, self.days, self.settings.zone)
+            case ("assignments", assignment, "lesson") if assignment in self.lessons:
+                return tomlkit.string(self.lessons[assignment])
+        return old
+
+    def _inline_table(self, keys: Keys, old: Any) -> Any:
+        """Build the table anew, since tomlkit leaves stray commas where it deletes from one."""
+        values = {}
+        is_changed = False
+        for key, value in old.items():
+            if fate_of((*keys, key)) is Fate.DROPPED:
+                is_changed = True
+            else:
+                values[key] = self._value((*keys, key), value)
+                is_changed |= values[key] is not value
+        return tomlkit.value(_inline_text(values)) if is_changed else old
+
+
+def _inline_text(value: Any) -> str:
+    """Write a value on one line, with each date, number and string spelt as it was."""
+    if not isinstance(value, Mapping):
+        return tomlkit.item(value).as_string()
+    pairs = [f"{tomlkit.key(key).as_string()} = {_inline_text(item)}" for key, item in value.items()]
+    return "{" + ", ".join(pairs) + "}"
+
+
+def _has_dropped_setting(keys: Keys, value: Any) -> bool:
+    if fate := fate_of(keys):
+        return fate is Fate.DROPPED
+    return any(_has_dropped_setting((*keys, key), item) for key, item in value.items())
+
+
+def _moved(old: Item, moment: datetime, days: int, zone: ZoneInfo) -> Item:
+    """Write a date so many days later, in the form that it had. `moment` is what `old` was read as."""
+    later = days_later(moment, days, zone)
+    if moment.tzinfo is None:
+        later = later.replace(tzinfo=None)
+    elif moment.utcoffset() != in_zone(moment, zone).utcoffset():  # It was given in another zone, such as Z.
+        later = later.astimezone(moment.tzinfo)
+
+    spelling = old.as_string()
+    old_day = moment.date().isoformat()
+    has_same_time = (later.time(), later.utcoffset()) == (moment.time(), moment.utcoffset())
+    if has_same_time and old_day in spelling:
+        return tomlkit.value(spelling.replace(old_day, later.date().isoformat()))
+    written = later.isoformat(sep="T" if "T" in spelling else " ").replace("+00:00", "Z")
+    return tomlkit.string(written) if isinstance(old, str) else tomlkit.value(written)
