@@ -182,6 +182,10 @@ class CourseFolder:
         """The page that `similar` writes."""
         return self.root / "reports" / f"{assignment}-similar.html"
 
+    def preview_page(self, assignment: str) -> Path:
+        """The page that `preview` writes."""
+        return self.root / "reports" / f"{assignment}-preview.html"
+
     @property
     def cache_path(self) -> Path:
         """Where we keep what can be made again. It holds solutions."""
