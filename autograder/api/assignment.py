@@ -75,12 +75,13 @@ class Assignment:
     def release(self, zip: bool = False, force: bool = False, single: bool = False) -> list[Path]:
         """Write the hand-outs, and return where they are. Raises `Refused` for a faulty source."""
         from autograder.authoring.check import releasable_plan
+        from autograder.authoring.due_dates import past_due_warnings
         from autograder.authoring.handout import held_back_warnings
         from autograder.authoring.release import write_release
 
         course = self._open_course_and_warn()
         plan = releasable_plan(course, self.name, f"{self.name} was not released.", force, self._tell)
-        self._tell(*held_back_warnings(course, plan))
+        self._tell(*held_back_warnings(course, plan), *past_due_warnings(course, self.name))
         with self._open_class(locked=True) as students:
             follow_source(students, plan)  # stock nbgrader needs its rows
             return write_release(students.course, plan, zip, single, self._tell)

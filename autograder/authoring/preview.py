@@ -20,7 +20,7 @@ from autograder.course.plan import build_plan
 from autograder.course.source import nbgrader_metadata, read_source
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.grading.saving import _work_of
+from autograder.grading.saving import graded_work
 from autograder.grading.trials import Trials
 from autograder.intake.submission import submission_with
 from autograder.listener import Listener, as_warning
@@ -150,7 +150,7 @@ def _sample(trials: Trials, answer: WrongAnswer | None, job: Job, outcome: Outco
             remark = "No test takes points from this wrong answer."
     return Sample(
         label,
-        feedback_on(questions, result.notes, _work_of(trials.plan, job.submission, outcome)),
+        feedback_on(questions, result.notes, graded_work(trials.plan, job.submission, outcome)),
         score=sum(question.earned for question in questions),
         max_score=sum(question.max_score for question in questions),
         remark=remark,

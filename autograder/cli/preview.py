@@ -42,5 +42,6 @@ def open_in_browser(page: Path) -> None:
 
 
 def _has_display() -> bool:
+    """WSL and remote editors have none of their own, and name a way to the user's in BROWSER."""
     is_desktop_system = sys.platform in ("win32", "darwin")
-    return is_desktop_system or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
+    return is_desktop_system or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))

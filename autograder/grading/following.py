@@ -19,14 +19,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from autograder.course import CourseFolder
-from autograder.course.scheme import read_scheme
-from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import refuse_if_renumbered
-from autograder.model import Plan, Role
+from autograder.model import Plan
 from autograder.store.hand_marks import set_aside_all_but
 from autograder.store.migration import complete_scales
+from autograder.store.planned_scales import planned_scales
 from autograder.store.records import (
     CellKey,
     MarkScale,
@@ -40,27 +38,6 @@ from autograder.store.rescaling import points_changed_since, rescale_marks, resc
 from autograder.store.rubrics_and_locks import RubricsAndLocks
 
 _NAME_IN_LOG = "pokergrade"
-
-
-def planned_scales(course: CourseFolder, plan: Plan) -> dict[CellKey, PlannedScale]:
-    """The scale of each cell that has points, as the source has it now."""
-    planned = {}
-    for notebook in plan.notebooks:
-        question_ids = {question.key: question.grade_id for question in notebook.questions}
-        for cell in notebook.cells:
-            if cell.points is None:
-                continue
-            question_key = str(cell.question)
-            scheme = read_scheme(course, cell)
-            scale = MarkScale(
-                cell=(notebook.name, str(cell.grade_id)),
-                points=cell.points,
-                question=question_ids[question_key],
-                scheme=digest(scheme.text.split()),
-                identity=cell.cell_id or digest(cell.source),
-            )
-            planned[scale.cell] = PlannedScale(scale, question_key, scheme.items, cell.role is Role.TEST)
-    return planned
 
 
 def follow_source(class_list: ClassList, plan: Plan, tell: bool = True) -> tuple[MarkScale, ...]:

@@ -42,7 +42,7 @@ def save_result(
     """
     course = class_list.course
     plan = class_list.plan
-    work = _work_of(plan, submission, outcome) if outcome.outputs else work_in({})
+    work = graded_work(plan, submission, outcome) if outcome.outputs else work_in({})
     files = class_list.handed_in(student).files
     grading = LastGrading(outcome.result, files, setup, work.digests).with_scales(scales)
 
@@ -77,7 +77,7 @@ def work_for_page(class_list: ClassList, submitter: str) -> Work:
 
     folder = class_list.course.path("submitted", class_list.assignment, submitter)
     try:
-        return _work_of(class_list.plan, read_submission(class_list.plan, folder), None)
+        return graded_work(class_list.plan, read_submission(class_list.plan, folder), None)
     except Unreadable as error:
         raise UserError(
             f"No page can be made for {submitter}: {error} {class_list.run_grade_advice}"
@@ -125,7 +125,7 @@ def _write_page(class_list: ClassList, standing: Standing, work: Work) -> None:
     write_atomically(course.feedback_page(assignment, standing.student), page)
 
 
-def _work_of(plan: Plan, submission: Submission, outcome: Outcome | None) -> Work:
+def graded_work(plan: Plan, submission: Submission, outcome: Outcome | None) -> Work:
     """The submission's cells, with their outputs if it has run, and with the pictures that they name."""
     other_files = plan.files | (outcome.files if outcome else {})
 

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.following import follow_source, planned_scales
+from autograder.grading.following import follow_source
 from autograder.marking.validation import name_in_log
+from autograder.store.planned_scales import planned_scales
 from autograder.store.records import CellKey, PlannedScale, StudentState, audit_entry, is_name_of
 from autograder.store.rescaling import Settlement, settle_marks
 

@@ -9,10 +9,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from autograder.course import CourseFolder
-from autograder.course.scheme import read_scheme
-from autograder.files import digest
 from autograder.model import Plan
 from autograder.store.migration import with_likely_scheme
+from autograder.store.planned_scales import planned_scales
 from autograder.store.records import CellKey, MarkScale, PlannedScale, StudentState, is_name_of
 from autograder.store.rescaling import rescale_rubric
 from autograder.store.rubrics_and_locks import RubricsAndLocks
@@ -62,7 +61,10 @@ def restate_inherited_rubrics(
 ) -> None:
     """Let the inherited rubrics follow the source, until there are students' records for them to follow."""
     if not any(state.grading.scales for state in states):
-        for planned in _planned_questions(course, plan):
+        for planned in planned_scales(course, plan).values():
+            _, grade_id = planned.scale.cell
+            if grade_id != planned.scale.question:  # A rubric belongs to a question's own cell.
+                continue
             if states:
                 # Stock nbgrader has graded. Its rows are what the records will take their scales from.
                 points = stored_points.get(planned.scale.cell) or planned.scale.points
@@ -70,22 +72,6 @@ def restate_inherited_rubrics(
             _restate(shared, planned)
     if states:
         shared.inherited_scales.clear()
-
-
-def _planned_questions(course: CourseFolder, plan: Plan) -> list[PlannedScale]:
-    """The scale of each question that is marked by hand, as the source has it now."""
-    planned = []
-    for notebook in plan.notebooks:
-        question_ids = {question.key: question.grade_id for question in notebook.questions}
-        for cell in notebook.cells:
-            key = str(cell.question)
-            if cell.points is None or cell.grade_id != question_ids[key]:
-                continue
-            scheme = read_scheme(course, cell)
-            grade_id = question_ids[key]
-            scale = MarkScale((notebook.name, grade_id), cell.points, grade_id, digest(scheme.text.split()))
-            planned.append(PlannedScale(scale, key, scheme.items, is_test=False))
-    return planned
 
 
 def _restate(shared: RubricsAndLocks, planned: PlannedScale) -> None:

@@ -29,7 +29,6 @@ from autograder.upkeep.teaching_material import (
     config_modules,
     left_behind,
     path_in_next_term,
-    source_names,
     teaching_material,
 )
 
@@ -135,7 +134,7 @@ def _fill_gradebook(old: CourseFolder, new: CourseFolder, days: int, listener: L
     """Bring the rubrics along, and the due dates that only nbgrader has. Returns what to tell staff."""
     with Gradebook(old, "", listener.message) as book:
         stored = book.assignments()
-    in_source = source_names(old)
+    in_source = old.assignments()
 
     report = []
     for assignment in sorted(stored):
@@ -174,7 +173,7 @@ def _copy_assignment(old_book: Gradebook, new: CourseFolder, days: int, listener
 
 def _new_dates(new: CourseFolder, listener: Listener) -> Iterator[str]:
     zone = new.settings.zone
-    for assignment in sorted({*source_names(new), *new.settings.assignments}):
+    for assignment in sorted({*new.assignments(), *new.settings.assignments}):
         dates = moved_dates(new.settings.of(assignment))
         if not dates["due"]:
             with Gradebook(new, assignment, listener.message) as book:

@@ -22,11 +22,12 @@ from autograder.course.texts.syncing import rename_notebook, sync_texts
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically
 from autograder.grading.class_list import ClassList
-from autograder.grading.following import follow_source, planned_scales
+from autograder.grading.following import follow_source
 from autograder.listener import Listener
 from autograder.model import RubricItem
 from autograder.store import moving
 from autograder.store.hand_marks import bring_back
+from autograder.store.planned_scales import planned_scales
 from autograder.store.records import AuditEntry, CellKey, PlannedScale, StudentState, audit_entry, is_name_of
 from autograder.store.renaming import Renaming
 from autograder.store.rescaling import rescale_marks, rescale_rubric

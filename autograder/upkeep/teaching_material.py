@@ -12,7 +12,6 @@ from pathlib import Path
 
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
-from autograder.course.discovery import names_with_folder
 from autograder.course.settings import TOOLKIT
 from autograder.files import CLUTTER, list_files
 from autograder.text import decode_python
@@ -26,7 +25,7 @@ NAMED_FILES = {
     ("InstantiateTests", "autotest_filename"): "autotests.yml",
 }
 _NEVER_COPIED = (*CLUTTER, ".git", ".hg", ".svn")  # even from a folder that is material
-_TEXT_SUFFIXES = (".py", ".md")  # of a source that is kept as text, and of an answer bank's files
+_BANK_SUFFIXES = (".py", ".md")
 _CLASS_NAME = re.compile(r"\w+(\.\w+)*\.[A-Z]\w*")  # as a `plugin_class` is named
 
 
@@ -39,24 +38,13 @@ def path_in_next_term(course: CourseFolder, setting: str) -> str:
     return str(path)
 
 
-def source_names(course: CourseFolder) -> list[str]:
-    """List the assignments, also those whose source is only a text file so far."""
-    with_notebook = course.assignments()
-
-    def has_text_source(name: str) -> bool:
-        return any((course.path("source", name) / f"{name}{suffix}").is_file() for suffix in _TEXT_SUFFIXES)
-
-    names = names_with_folder(lambda name: course.path("source", name))
-    return [name for name in names if name in with_notebook or has_text_source(name)]
-
-
 def teaching_material(old: CourseFolder, new: CourseFolder) -> Files:
     """List all to copy but the settings and the configuration. `new` says where the sources go."""
     files: Files = {}
-    for name in source_names(old):
+    for name in old.assignments():
         files |= _folder(old.path("source", name), new.path("source", name).relative_to(new.root))
         bank = _folder(old.root / "answers" / name, Path("answers", name))
-        files |= {place: file for place, file in bank.items() if file.suffix in _TEXT_SUFFIXES}
+        files |= {place: file for place, file in bank.items() if file.suffix in _BANK_SUFFIXES}
     for package in (*old.settings.hand_out, TOOLKIT):
         files |= _folder(old.root / package, Path(package))
 
@@ -91,7 +79,7 @@ def _single_files(course: CourseFolder) -> Iterator[str]:
 
 def _private_places(course: CourseFolder) -> set[Path]:
     """Where students' work and grades really lie. A link among the material may lead there."""
-    assignments = source_names(course)
+    assignments = course.assignments()
     places = [course.root / name for name in ("collected", "downloaded", "reports", "backups")]
     places += course.root.glob(".pokergrade*")
     places += filter(None, [course.gradebook])

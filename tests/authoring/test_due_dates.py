@@ -5,10 +5,11 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from autograder import Course
 from autograder.authoring.due_dates import past_due_warnings
 from autograder.course import CourseFolder
 from autograder.store.gradebook import Gradebook
-from tests.support import make_course
+from tests.support import Heard, make_course
 
 
 def warnings(folder, dates, zone="America/New_York"):
@@ -31,6 +32,13 @@ def test_dates_to_come_get_no_warning(tmp_path, dates):
 def test_a_date_that_has_passed_is_named(tmp_path, dates, words):
     [warning] = warnings(tmp_path, dates)
     assert warning.startswith(words)
+
+
+def test_release_gives_the_warning_and_goes_on(tmp_path):
+    [warning] = warnings(tmp_path, "due = 2020-02-03")
+    heard = Heard()
+    [folder] = Course(tmp_path, heard).assignment("quiz").release()
+    assert heard.messages == [warning] and (folder / "quiz.ipynb").exists()
 
 
 @pytest.mark.parametrize(("zone", "hours", "count"), [("Asia/Tokyo", -2, 1), ("Pacific/Honolulu", 2, 0)])

@@ -31,7 +31,9 @@ def test_from_nothing_to_a_hand_out_in_four_commands(tmp_path):
     assert sorted(read_tree(root)) == [".gitignore", "course.toml", "nbgrader_config.py"]
     for command in (["new", "hw"], ["check", "hw"], ["release", "hw", "--zip"]):
         pokergrade(*command, cwd=root, expect=0)
-    assert sorted(read_tree(root / "source")) == ["hw/hw.ipynb", "hw/hw.py"] and not (root / "answers").exists()
+    assert (
+        sorted(read_tree(root / "source")) == ["hw/hw.ipynb", "hw/hw.py"] and not (root / "answers").exists()
+    )
     files = read_tree(root, ignore=("*.zip", ".pokergrade*")) | files_in(root / "release/hw.zip")
     assert [name for name, data in files.items() if re.search(rb"(?i)poker(?!grade)", data)] == []
 

@@ -128,17 +128,18 @@ def test_a_source_that_release_refuses_can_be_previewed_without_a_bank(tmp_path)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_a_browser_starts_only_with_a_display_and_is_not_waited_for(tmp_path, monkeypatch):
+def test_a_text_browser_starts_only_if_it_is_named_and_is_not_waited_for(tmp_path, monkeypatch):
     opened, done = tmp_path / "opened", tmp_path / "done"
-    browser = tmp_path / "browser"
+    browser = tmp_path / "lynx"
     wait = f"for _ in $(seq 100); do [ -e {done} ] || sleep 0.1; done"
     browser.write_text(f'#!/bin/sh\necho "$1" >> {opened}\n{wait}\necho closed >> {opened}\n')
     browser.chmod(0o755)
-    monkeypatch.setenv("BROWSER", str(browser))
-    for name in ("DISPLAY", "WAYLAND_DISPLAY"):
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setenv("TERM", "xterm")
+    for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"):
         monkeypatch.delenv(name, raising=False)
     open_in_browser(tmp_path / "first.html")
-    monkeypatch.setenv("WAYLAND_DISPLAY", str(tmp_path / "no-display"))
+    monkeypatch.setenv("BROWSER", str(browser))
     open_in_browser(tmp_path / "second.html")
 
     deadline = time.monotonic() + 20

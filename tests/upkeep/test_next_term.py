@@ -181,12 +181,13 @@ def test_all_kinds_of_material_come_along(tmp_path):
     settings = f'hand_out = ["my_tools"]\n[assignments.quiz]\nlesson = "{lesson.as_posix()}"\n'
     (old / "course.toml").write_bytes(settings.replace("\n", "\r\n").encode("utf-8-sig"))
     material = [
-        *("source/quiz/data/a.csv", "source/quiz/.quiz.sync", "source/text/text.md", "answers/text/q.py"),
+        *("source/quiz/data/a.csv", "source/quiz/.quiz.py.sync", "source/text/text.md", "answers/text/q.py"),
         *("notes/img/die.png", "my_tools/__init__.py", "docs/my-tools.md", "autotests.yml", "base.py"),
         *("plugins/rates.py", "numbers_of_days.py", ".gitignore"),
     ]
     others = ["notes/img/class.png", "docs/minutes.md", "plugins/roster.csv", "mail.py", "source/old/a.csv"]
     write(old, dict.fromkeys(material + others, "# text"))
+    write(old, {"source/text/text.md": '```python answer="q"\nq = 1\n```\n'})
     programs = {
         "policy.py": "import numbers_of_days",
         "plugins/late.py": "from . import rates\nclass Late: ...",
