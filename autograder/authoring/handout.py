@@ -13,6 +13,7 @@ from autograder.authoring.requirements import libraries_to_install, needed_packa
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
 from autograder.course.source import package_files
+from autograder.errors import UserError
 from autograder.model import Plan, PlanNotebook, Role
 from autograder.notes import listed
 
@@ -103,7 +104,10 @@ def side_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
 
 def packed_files(course: CourseFolder, plan: Plan) -> dict[str, bytes]:
     """Return the side files of the zip and the single files, which hold the lesson too."""
-    lesson = read_lesson(course, plan.assignment)
+    try:
+        lesson = read_lesson(course, plan.assignment)
+    except UserError:  # `release` has refused a missing lesson by now, and `preview` does without it.
+        lesson = None
     return _side_files_for(course, plan, lesson.text if lesson else "")
 
 
