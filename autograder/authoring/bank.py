@@ -19,7 +19,7 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import list_files
-from autograder.model import Plan
+from autograder.model import Plan, Role
 from autograder.text import read_typed_text
 
 _HEADING = re.compile(r"^#[ \t]*%%(.*)$", re.MULTILINE)
@@ -61,6 +61,15 @@ def read_bank(course: CourseFolder, plan: Plan) -> Bank:
             raise UserError(f"{path} answers no question. Name it after one of: {', '.join(bank)}.")
         bank[key] += _read_answers(path)
     return bank
+
+
+def has_answers_in_code(bank: Bank, plan: Plan) -> bool:
+    """Whether an assignment has a bank to prove its tests by. Written samples and equivalents make none."""
+    for cell in plan.cells:
+        is_coded = cell.role is Role.ANSWER and cell.cell_type == "code"
+        if is_coded and any(answer.kind is not AnswerKind.EQUIVALENT for answer in bank[str(cell.question)]):
+            return True
+    return False
 
 
 def _read_answers(path: Path) -> list[Answer]:

@@ -55,7 +55,10 @@ def try_bank(trials: Trials, bank: Bank, seeds: int, proof: Proof) -> None:
             proof.findings.append(f"\n{plan.assignment}: {key}")
         for entry in entries:
             _report(trials, entry, first_results[entry], other_results[entry], proof)
-        advice = f"Strengthen it, or add one to answers/{plan.assignment}/{key}.py."
+        advice = (
+            f"Strengthen it, or add one to answers/{plan.assignment}/{key}.py. "
+            "An assignment without any bank is tried on mutants instead."
+        )
         for test in _tests_that_catch_nothing(tests, key, entries, first_results):
             proof.gaps.append(f"{test.grade_id} catches no wrong answer. {advice}")
 
@@ -67,7 +70,7 @@ def _grade_on_first_seed(trials: Trials, entries: list[_Entry]) -> dict[_Entry, 
         runs_all_tests = entry.answer.kind is AnswerKind.RIGHT or trials.plan.carry_forward
         only = [] if runs_all_tests else [entry.key]
         jobs[entry] = trials.job({entry.key: entry.answer.source}, only=only)
-    return {entry: outcome.result for entry, outcome in trials.run(jobs).items()}
+    return {entry: outcome.result for entry, outcome in trials.run(jobs, "the bank").items()}
 
 
 def _grade_on_other_seeds(trials: Trials, entries: list[_Entry], seeds: int) -> dict[_Entry, list[Result]]:
@@ -80,12 +83,12 @@ def _grade_on_other_seeds(trials: Trials, entries: list[_Entry], seeds: int) -> 
 
     results: dict[_Entry, list[Result]] = {entry: [] for entry in entries}
     further_jobs: dict[tuple[_Entry, int], Job] = {}
-    for entry, outcome in trials.run(second_jobs).items():
+    for entry, outcome in trials.run(second_jobs, "the bank on a second seed").items():
         results[entry].append(outcome.result)
         if outcome.drew_random:
             for seed in range(2, seeds):
                 further_jobs[entry, seed] = replace(second_jobs[entry], seed=seed)
-    for (entry, _seed), outcome in trials.run(further_jobs).items():
+    for (entry, _seed), outcome in trials.run(further_jobs, "the bank on further seeds").items():
         results[entry].append(outcome.result)
     return results
 

@@ -1,45 +1,57 @@
 """Checking an assignment: its tests are fair, they catch every known mistake, and nothing leaks.
 
 `releasable_plan` runs the checks that protect students and solutions, before anything is handed out. `prove`
-is the `check` command, which runs those and also the slower ones that judge the tests.
+is the `check` command, which runs those and also the slower ones that judge the tests: by the
+answer bank or, if the assignment has none, by mutants.
 """
 
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from autograder.authoring.bank import read_bank
+from autograder.authoring.bank import has_answers_in_code, read_bank
 from autograder.authoring.bank_trials import try_bank
 from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import lesson_files, side_files
 from autograder.authoring.leaked_numbers import computed_numbers, stated_numbers
-from autograder.authoring.leaks import copied_secrets, stray_delimiters, student_texts
+from autograder.authoring.leaks import copied_secrets, public_solutions, stray_delimiters, student_texts
+from autograder.authoring.mutant_search import try_likely_mutants
 from autograder.authoring.mutation import try_mutants
 from autograder.authoring.near_limits import near_limits
 from autograder.authoring.proof import Proof, shortfalls
 from autograder.authoring.rules import lint_tests
+from autograder.authoring.short_answers import computed_short_answers, stated_short_answers
+from autograder.authoring.stated_points import misstated_points
+from autograder.backends.backend import Backend
 from autograder.backends.choice import open_backend
 from autograder.checker.job import Outcome
 from autograder.course import CourseFolder
 from autograder.course.folder import SETTINGS_FILE
 from autograder.course.plan import build_plan
-from autograder.course.source import read_source
+from autograder.course.source import Source, read_source
 from autograder.errors import Refused, UserError
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import described
 from autograder.grading.shared_data import readable_files
-from autograder.grading.trials import Trials
+from autograder.grading.trials import Progress, Trials, no_progress
 from autograder.listener import as_warning
 from autograder.model import Plan, Role
 from autograder.notes import listed
 
+BackendOpener = Callable[[CourseFolder, Source], contextlib.AbstractContextManager[Backend]]
+
 
 @contextlib.contextmanager
-def open_trials(course: CourseFolder, assignment: str) -> Iterator[Trials]:
+def open_trials(
+    course: CourseFolder,
+    assignment: str,
+    progress: Progress = no_progress,
+    opener: BackendOpener = open_backend,
+) -> Iterator[Trials]:
     """Plan an assignment afresh and try its reference, on checkers that stay open for further trials."""
     source = read_source(course, assignment)
-    with open_backend(course, source) as backend:
-        trials = Trials(backend, build_plan(course, assignment, source), with_numbers=True)
+    with opener(course, source) as backend:
+        trials = Trials(backend, build_plan(course, assignment, source), with_numbers=True, progress=progress)
         trials.remember(course, source)
         yield trials
 
@@ -112,20 +124,31 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     if plan.policies.expects_complete_reference:
         faults += _failing_cells(plan, reference)
     if plan.policies.checks_leaked_numbers:
-        faults += _leaked_numbers(course, trials, texts)
+        faults += _leaked_answers(course, trials, texts)
     for part in trials.baseline.free_points:
         cause = "Is a solution outside its markers, or can the test not fail?"
         faults.append(f"The blank hand-out earns {part.score:g} on {part.grade_id}. {cause}")
     return faults
 
 
-def _leaked_numbers(course: CourseFolder, trials: Trials, texts: dict[str, str]) -> list[str]:
-    """Search notebooks and guides for the reference's numbers. A data file may hold any number by chance."""
+def _leaked_answers(course: CourseFolder, trials: Trials, texts: dict[str, str]) -> list[str]:
+    """Describe, for each of the reference's numbers and short answers, the first place that gives it away."""
+    baseline = trials.baseline
+    # A data file may hold any number by chance.
     pages = helper_pages(course)
     prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
-    if stated := list(stated_numbers(trials.plan, prose, trials.baseline.numbers)):
-        return stated
-    return list(computed_numbers(trials))
+    leaks = [
+        *stated_numbers(trials.plan, prose, baseline.numbers),
+        *stated_short_answers(trials.plan, baseline.numbers, baseline.words),
+        *computed_numbers(trials),
+        *computed_short_answers(trials),
+    ]
+    public = public_solutions(course, trials.plan)
+    first_leaks: dict[tuple[str, str], str] = {}
+    for leak in leaks:
+        if leak.question not in public:
+            first_leaks.setdefault((leak.question, leak.name), leak.text)
+    return list(first_leaks.values())
 
 
 def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
@@ -143,11 +166,17 @@ def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
 # The `check` command
 
 
-def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Proof:
-    """Run every check on an assignment, on so many `seeds`. `mutate` also tries mutants of the reference."""
-    if seeds < 1:
-        raise UserError(f"The number of seeds is {seeds}. Give 1 or more.")
-    with open_trials(course, assignment) as trials:
+def prove(
+    course: CourseFolder,
+    assignment: str,
+    mutate: bool,
+    seeds: int,
+    progress: Progress = no_progress,
+    opener: BackendOpener = open_backend,
+) -> Proof:
+    """Run every check on an assignment, on so many `seeds`. `mutate` tries every mutant of the reference."""
+    require_seeds(seeds)
+    with open_trials(course, assignment, progress, opener) as trials:
         plan = trials.plan
         bank = read_bank(course, plan)
         proof = Proof(assignment, gaps=_unprotected_staff_files(course))
@@ -157,13 +186,26 @@ def prove(course: CourseFolder, assignment: str, mutate: bool, seeds: int) -> Pr
             _add_broken_rules(plan, proof)
             if not proof.gaps:  # A reference that fails already would be reported again for each seed.
                 proof.gaps += _flaky_reference(trials, seeds)
-        try_bank(trials, bank, seeds, proof)
+        if plan.policies.checks_tests:
+            proof.gaps += misstated_points(plan)
+        else:
+            proof.findings += map(as_warning, misstated_points(plan))
+        if has_answers_in_code(bank, plan):
+            try_bank(trials, bank, seeds, proof)
+        else:
+            try_likely_mutants(trials, proof, tries_all=mutate)
         if mutate:
             try_mutants(trials, bank, proof)
         proof.findings += _isolation_summary(trials)
         proof.findings += readable_files(plan)
         proof.findings += map(as_warning, near_limits(plan))
     return proof
+
+
+def require_seeds(seeds: int) -> None:
+    """Raise `UserError` for a number of seeds that would try nothing."""
+    if seeds < 1:
+        raise UserError(f"The number of seeds is {seeds}. Give 1 or more.")
 
 
 def _add_broken_rules(plan: Plan, proof: Proof) -> None:
@@ -178,12 +220,25 @@ def _add_broken_rules(plan: Plan, proof: Proof) -> None:
 
 def _flaky_reference(trials: Trials, seeds: int) -> Iterator[str]:
     """Describe where the reference fails on another seed, or with the tests in its own process."""
-    jobs = {f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)}
+    seed_jobs = {
+        f"With other random numbers (seed {seed})": trials.job(seed=seed) for seed in range(1, seeds)
+    }
+    first_jobs = {
+        condition: replace(job, asks_about_chance=True)
+        for condition, job in seed_jobs.items()
+        if job.seed == 1
+    }
     if trials.plan.separate:
         # The trial's profiles say nothing of one process, so this run is not held to them.
         job = replace(trials.job(separate=False), is_recording=True)
-        jobs["With the tests in its own process, as in stock nbgrader"] = job
-    for condition, outcome in trials.run(jobs).items():
+        first_jobs["With the tests in its own process, as in stock nbgrader"] = job
+    outcomes = trials.run(first_jobs, "the reference in other ways")
+
+    # A run that drew no random number would go the same way on any seed.
+    if any(outcome.drew_random for condition, outcome in outcomes.items() if condition in seed_jobs):
+        further_jobs = {condition: job for condition, job in seed_jobs.items() if condition not in outcomes}
+        outcomes |= trials.run(further_jobs, "the reference on further seeds")
+    for condition, outcome in outcomes.items():
         for fault in shortfalls(outcome.result):
             yield f"{condition}, the reference {fault}"
 

@@ -9,14 +9,14 @@ A number counts as stated if it appears exactly, or rounded to four or more digi
 (['chance'], [])
 
 Short numbers turn up by chance. One of two significant digits is sought only in its own question's tests,
-and one of a single digit not at all.
+and one of a single digit is left to `short_answers`.
 """
 
 import math
 import re
 from collections.abc import Iterator, Mapping
 
-from autograder.authoring.leaks import hint_texts
+from autograder.authoring.leaks import Leak, hint_texts
 from autograder.grading.trials import Trials
 from autograder.model import Plan, Role
 
@@ -28,7 +28,7 @@ _MIN_DIGITS_WHEN_ROUNDED = 4
 
 def stated_numbers(
     plan: Plan, texts: Mapping[str, str], answers: Mapping[str, Mapping[str, float]]
-) -> Iterator[str]:
+) -> Iterator[Leak]:
     """Describe, for each of the reference's numbers, the first test, text or hint that states it.
 
     `answers` holds those numbers, by question and name. `texts` holds what students can read, by place.
@@ -45,11 +45,12 @@ def stated_numbers(
             searched = own_tests | prose if is_distinctive else own_tests
             for place, text in searched.items():
                 if names_stated_in(text, {name: value}):
-                    yield f"{place} states the value of `{name}`, which is the answer. Take the number out."
+                    fault = f"{place} states the value of `{name}`, which is the answer."
+                    yield Leak(key, name, f"{fault} Take the number out.")
                     break
 
 
-def computed_numbers(trials: Trials) -> Iterator[str]:
+def computed_numbers(trials: Trials) -> Iterator[Leak]:
     """Describe each test whose message works a final answer out, as in f"Expected {total}".
 
     No search of the source can find those. So the reference is graded with each of its numbers a little off.
@@ -67,7 +68,8 @@ def computed_numbers(trials: Trials) -> Iterator[str]:
     for (key, name), outcome in trials.run(jobs).items():
         for part in outcome.result.question(key).failed:
             if names_stated_in(part.message, {name: answers[key][name]}):
-                yield f"{part.grade_id} tells a wrong answer the value of `{name}`: {part.message}"
+                text = f"{part.grade_id} tells a wrong answer the value of `{name}`: {part.message}"
+                yield Leak(key, name, text)
 
 
 def names_stated_in(text: str, numbers: Mapping[str, float]) -> list[str]:

@@ -2,7 +2,8 @@
 
 A cell's *secret* is the lines of its source that its released text lacks. It has leaked if most of it stands
 in any one text that students can read, such as another cell, the lesson or a helper module. Spaces and the
-style of quotes are ignored, so reformatting hides nothing. `leaked_numbers` searches for final answers.
+style of quotes are ignored, so reformatting hides nothing. `leaked_numbers` and `short_answers` search for
+final answers.
 
 A *place* says where a text is, in words for staff: "quiz.ipynb, cell 3 (spread)", or a file's name.
 """
@@ -12,7 +13,7 @@ import contextlib
 import json
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from autograder.analysis.parsing import parse
 from autograder.authoring.stray_delimiters import DelimiterFinder
@@ -30,6 +31,15 @@ _QUOTABLE_LINE_STARTS = ("#", "import ", "from ", "def ")
 _NAME_OF_SECRET = {Role.TEST: "hidden tests", Role.TASK: "mark scheme"}
 _READS_AS_SENTENCE = re.compile(r"[.?!]\s*$|[^\W\d]{2} [^\W\d]{2}")
 _MESSAGE_PARAMETERS = ("hint", "mistakes")  # of nbchecks' functions
+
+
+class Leak(NamedTuple):
+    """A place that gives away the value of a variable which a question asks for."""
+
+    question: str  # its key
+    name: str
+    text: str  # the message for staff
+
 
 # What students can read
 
@@ -138,8 +148,7 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
     """Describe each of `texts`, and each hint, that holds most of some cell's secret."""
     finder = DelimiterFinder(course)
     cells = _cells_by_place(plan)
-    question_settings = course.settings.of(plan.assignment).questions
-    public_solutions = {key for key, settings in question_settings.items() if settings.solution_is_public}
+    public = public_solutions(course, plan)
 
     everywhere = {place: _normalised(text) for place, text in texts.items()}
     # Visible tests and hints rightly share their scaffolding with hidden tests.
@@ -149,7 +158,7 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
         everywhere[f"A hint of {origin}"] = _normalised(text)
 
     for cell in cells.values():
-        if cell.role is Role.ANSWER and cell.question in public_solutions:
+        if cell.role is Role.ANSWER and cell.question in public:
             continue
         secret = _secret_lines(cell, finder)
         secret_length = sum(map(len, secret))
@@ -161,6 +170,12 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
             if found_length >= _SHARE_THAT_LEAKS * secret_length:
                 what = _NAME_OF_SECRET.get(cell.role, "solution")
                 yield f"{place} would show students the {what} of {cell.grade_id}. Take that text out of it."
+
+
+def public_solutions(course: CourseFolder, plan: Plan) -> set[str]:
+    """Find the keys of the questions whose solutions, as course.toml says, are no secret."""
+    question_settings = course.settings.of(plan.assignment).questions
+    return {key for key, settings in question_settings.items() if settings.solution_is_public}
 
 
 def _normalised(text: str) -> str:

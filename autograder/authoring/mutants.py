@@ -12,7 +12,8 @@
 
 import ast
 import copy
-from collections.abc import Iterator
+import itertools
+from collections.abc import Callable, Container, Iterator
 from typing import Any, NamedTuple
 
 from autograder.analysis.parsing import parse
@@ -48,7 +49,7 @@ _DROPPABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.For, 
 _CONDITION_FIELDS = ("test", "ifs")
 
 
-class _Site(NamedTuple):
+class Site(NamedTuple):
     """A node that may be changed, and where it sits in the tree."""
 
     scope: str  # the function or top-level variable that it is part of, for its label
@@ -69,30 +70,58 @@ class _Site(NamedTuple):
             setattr(self.parent, self.field, original)
 
 
-def mutants(cell: PlanCell) -> dict[str, str]:
-    """Make each program that is one change away from an answer cell's solution, by label.
+class Mutant(NamedTuple):
+    """A changed program, and the change that made it."""
 
-    Lines that students are given stay as they are. The solution itself comes first, under `UNCHANGED`.
+    label: str
+    source: str
+    site: Site
+    replacement: ast.AST
+
+
+Mutation = Callable[[Site], Iterator[ast.AST]]  # yields each node that may take the place of a site's
+
+
+def mutants(cell: PlanCell) -> dict[str, str]:
+    """Make the programs that a bank's `--mutate` must catch, by label.
+
+    The solution itself comes first, under `UNCHANGED`.
     """
-    tree = parse(cell.source) or ast.Module([], [])
+    return {UNCHANGED: unchanged(cell)} | {mutant.label: mutant.source for mutant in mutate(cell, slips)}
+
+
+def unchanged(cell: PlanCell) -> str:
+    """Write an answer cell's solution as its mutants are written: without comments or IPython's syntax."""
+    return ast.unparse(_tree_of(cell))
+
+
+def mutate(cell: PlanCell, *mutations: Mutation) -> list[Mutant]:
+    """Make each program that one of `mutations` makes of a solution. Lines that students are given stay."""
+    tree = _tree_of(cell)
     released_lines = set(cell.released.split("\n"))
     numbered_lines = enumerate(cell.source.split("\n"), start=1)
     solution_line_numbers = {number for number, line in numbered_lines if line not in released_lines}
+    sites = [
+        site for site in _sites(tree, "cell") if getattr(site.node, "lineno", None) in solution_line_numbers
+    ]
 
-    programs = {UNCHANGED: ast.unparse(tree)}
-    seen = set(programs.values())
-    for site in list(_sites(tree, scope="cell")):
-        if getattr(site.node, "lineno", None) not in solution_line_numbers:
-            continue
-        for replacement in _replacements(site.node, is_condition=site.field in _CONDITION_FIELDS):
+    found: dict[str, Mutant] = {}
+    seen = {ast.unparse(tree)}
+    for mutation, site in itertools.product(mutations, sites):
+        for replacement in mutation(site):
             program = site.unparse_with(replacement, tree)
             if program not in seen:
                 seen.add(program)
-                programs[_unique(_label(site, replacement), programs)] = program
-    return programs
+                label = _unique(_label(site, replacement), found)
+                found[label] = Mutant(label, program, site, replacement)
+    return list(found.values())
 
 
-def _label(site: _Site, replacement: ast.AST) -> str:
+def _tree_of(cell: PlanCell) -> ast.Module:
+    return parse(cell.source) or ast.Module([], [])
+
+
+def _label(site: Site, replacement: ast.AST) -> str:
     """Describe a change, as in `f: a > b -> a >= b`. With no line number, it outlives edits elsewhere."""
     if isinstance(site.node, ast.Constant | ast.Name | ast.Slice):
         # A lone `1 -> 2` says too little, so a leaf is shown inside its parent.
@@ -104,7 +133,7 @@ def _label(site: _Site, replacement: ast.AST) -> str:
     return f"{site.scope}: {before.splitlines()[0]} -> {after.splitlines()[0]}"
 
 
-def _unique(label: str, taken: dict[str, str]) -> str:
+def _unique(label: str, taken: Container[str]) -> str:
     """Add " #2", " #3" and so on to a label that is taken."""
     candidate = label
     number = 1
@@ -114,7 +143,7 @@ def _unique(label: str, taken: dict[str, str]) -> str:
     return candidate
 
 
-def _sites(parent: ast.AST, scope: str) -> Iterator[_Site]:
+def _sites(parent: ast.AST, scope: str) -> Iterator[Site]:
     """Yield every node below `parent` but docstrings, in order."""
     for field, value in ast.iter_fields(parent):
         children = value if isinstance(value, list) else [value]
@@ -127,19 +156,24 @@ def _sites(parent: ast.AST, scope: str) -> Iterator[_Site]:
                 inner_scope = node.name
             elif isinstance(node, ast.Assign) and isinstance(parent, ast.Module):
                 inner_scope = ast.unparse(node.targets[0])
-            yield _Site(inner_scope, parent, field, node)
+            yield Site(inner_scope, parent, field, node)
             yield from _sites(node, inner_scope)
 
 
-def _copy_with(node: ast.AST, **fields: Any) -> ast.AST:
+def copy_with(node: ast.AST, **fields: Any) -> ast.AST:
+    """A shallow copy of a node, with other values in some fields."""
     changed = copy.copy(node)
     vars(changed).update(fields)
     return changed
 
 
-def _replacements(node: Any, is_condition: bool) -> Iterator[ast.AST]:
-    """Yield each node that a slip might have put in place of this one."""
-    if is_condition:
+def slips(site: Site) -> Iterator[ast.AST]:
+    """Yield each node that a slip might have put at a site.
+
+    A new kind here would give every existing bank new survivors. It belongs in `likely_mutants`.
+    """
+    node: Any = site.node
+    if site.field in _CONDITION_FIELDS:
         yield ast.UnaryOp(ast.Not(), node)
     if isinstance(node, _DROPPABLE):
         yield ast.Pass()
@@ -147,10 +181,10 @@ def _replacements(node: Any, is_condition: bool) -> Iterator[ast.AST]:
         case ast.Compare(ops=operators):
             for i, comparison in enumerate(operators):
                 for other in _OTHER_OPERATORS[type(comparison)]:
-                    yield _copy_with(node, ops=[*operators[:i], other(), *operators[i + 1 :]])
+                    yield copy_with(node, ops=[*operators[:i], other(), *operators[i + 1 :]])
         case ast.BinOp(op=operator) | ast.AugAssign(op=operator) | ast.BoolOp(op=operator):
             for other in _OTHER_OPERATORS.get(type(operator), []):
-                yield _copy_with(node, op=other())
+                yield copy_with(node, op=other())
             # Each operand alone.
             if isinstance(node, ast.BoolOp):
                 yield from node.values
@@ -167,19 +201,19 @@ def _replacements(node: Any, is_condition: bool) -> Iterator[ast.AST]:
         case ast.Constant(value=str(text)):
             yield ast.Constant(text[1:] or "?")
         case ast.Name(id=name, ctx=ast.Load()) if name in _OTHER_FUNCTIONS:
-            yield _copy_with(node, id=_OTHER_FUNCTIONS[name])
+            yield copy_with(node, id=_OTHER_FUNCTIONS[name])
         case ast.Attribute(attr=name) if name in _OTHER_FUNCTIONS:
-            yield _copy_with(node, attr=_OTHER_FUNCTIONS[name])
+            yield copy_with(node, attr=_OTHER_FUNCTIONS[name])
         case ast.Call(args=args, keywords=keywords):
             # Two neighbouring arguments swapped, and then each keyword left out.
             for i in range(len(args) - 1):
-                yield _copy_with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])
+                yield copy_with(node, args=[*args[:i], args[i + 1], args[i], *args[i + 2 :]])
             for i in range(len(keywords)):
-                yield _copy_with(node, keywords=[*keywords[:i], *keywords[i + 1 :]])
+                yield copy_with(node, keywords=[*keywords[:i], *keywords[i + 1 :]])
         case ast.Slice(lower=lower, upper=upper):
-            yield _copy_with(node, lower=None if lower else ast.Constant(1))
-            yield _copy_with(node, upper=None if upper else ast.Constant(-1))
-            yield _copy_with(node, step=None)
+            yield copy_with(node, lower=None if lower else ast.Constant(1))
+            yield copy_with(node, upper=None if upper else ast.Constant(-1))
+            yield copy_with(node, step=None)
         case ast.Break():
             yield from (ast.Continue(), ast.Pass())
         case ast.Continue():

@@ -1,15 +1,18 @@
 """Mutation testing: grading the `mutants` of each reference answer, to find what its tests miss.
 
 A mutant that gets full marks *survives*. That is a gap in the tests, unless the mutant is really the same
-program, which staff declare in the bank as `# %% equivalent: <its label>`.
+program, which staff declare in the bank as `# %% equivalent: <its label>`. Without a bank, the
+further kinds of `likely_mutants` are tried too, and a survivor is only advice.
 """
 
 import time
 from dataclasses import replace
 
-from autograder.authoring.bank import AnswerKind, Bank
-from autograder.authoring.mutants import UNCHANGED, mutants
+from autograder.authoring.bank import AnswerKind, Bank, has_answers_in_code
+from autograder.authoring.likely_mutants import likely_mutants
+from autograder.authoring.mutants import UNCHANGED, mutants, unchanged
 from autograder.authoring.proof import Proof
+from autograder.checker.job import Job
 from autograder.grading.trials import Trials
 from autograder.model import PlanCell, Role
 
@@ -26,13 +29,23 @@ def try_mutants(trials: Trials, bank: Bank, proof: Proof) -> None:
 def _try_mutants_of(cell: PlanCell, trials: Trials, bank: Bank, proof: Proof) -> None:
     key = str(cell.question)
     assignment = trials.plan.assignment
-    programs = mutants(cell)
+    has_bank = has_answers_in_code(bank, trials.plan)
+    if has_bank:
+        programs = mutants(cell)
+    else:
+        programs = {UNCHANGED: unchanged(cell)} | {
+            mutant.label: mutant.source for mutant in likely_mutants(cell)
+        }
+    complaints = proof.gaps if has_bank else proof.advice
+
     survivors = _survivors(trials, key, programs)
     if survivors is None:
-        proof.gaps.append(f"{key} cannot be mutated: its reference fails, or needs IPython's own syntax.")
+        complaints.append(f"{key} cannot be mutated: its reference fails, or needs IPython's own syntax.")
         return
 
     mutant_count = len(programs) - 1  # One of them is the unchanged solution.
+    if not has_bank:
+        proof.mutants += mutant_count
     caught_count = mutant_count - len(survivors)
     proof.findings.append(f"\n{assignment}: {key}: {caught_count} of {mutant_count} mutants are caught")
 
@@ -41,14 +54,14 @@ def _try_mutants_of(cell: PlanCell, trials: Trials, bank: Bank, proof: Proof) ->
         if label in equivalents:
             proof.findings.append(f"  ok  equivalent {label}")
             continue
-        proof.findings.append(f"  GAP survives {label}")
-        proof.gaps.append(
+        proof.findings.append(f"  {'GAP' if has_bank else '?  '} survives {label}")
+        complaints.append(
             f"{key}: the mutant `{label}` gets full marks. Add a test that catches it or, if it is the same "
             f"program, add `# %% equivalent: {label}` to answers/{assignment}/{key}.py."
         )
     for label in equivalents:
         if label not in survivors:
-            proof.gaps.append(f"{key}: the bank calls `{label}` equivalent, but no such mutant survives.")
+            complaints.append(f"{key}: the bank calls `{label}` equivalent, but no such mutant survives.")
 
 
 def _survivors(trials: Trials, key: str, programs: dict[str, str]) -> list[str] | None:
@@ -59,14 +72,18 @@ def _survivors(trials: Trials, key: str, programs: dict[str, str]) -> list[str] 
     jobs = {label: trials.job({key: program}, only=[key]) for label, program in programs.items()}
     unchanged_job = jobs.pop(UNCHANGED)
     started = time.monotonic()
-    unchanged = trials.run({UNCHANGED: unchanged_job})[UNCHANGED]
-    if unchanged.result.question(key).lost_points:
+    outcome = trials.run({UNCHANGED: unchanged_job})[UNCHANGED]
+    if outcome.result.question(key).lost_points:
         return None
     elapsed = time.monotonic() - started
 
-    # Many a mutant never ends, and need not be given the full limit to show it.
-    limits = trials.plan.limits
-    short_limits = replace(limits, seconds=min(limits.seconds, 1 + 4 * elapsed))
-    plan = replace(unchanged_job.plan, limits=short_limits)
-    outcomes = trials.run({label: replace(job, plan=plan) for label, job in jobs.items()})
+    jobs = {label: with_short_limit(job, elapsed) for label, job in jobs.items()}
+    outcomes = trials.run(jobs, f"every mutant of {key}")
     return [label for label in jobs if not outcomes[label].result.question(key).lost_points]
+
+
+def with_short_limit(job: Job, reference_seconds: float) -> Job:
+    """Cut a mutant's time for each cell. Many a mutant never ends, and needs no full limit to show it."""
+    limits = job.plan.limits
+    short_limits = replace(limits, seconds=min(limits.seconds, 1 + 4 * reference_seconds))
+    return replace(job, plan=replace(job.plan, limits=short_limits))

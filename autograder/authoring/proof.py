@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
+from autograder.listener import is_warning
 from autograder.model import Result
 from autograder.store.records import CellKey
 
@@ -15,14 +16,33 @@ class Proof:
     gaps: list[str]  # the faults to be mended
     findings: list[str] = field(default_factory=list)  # lines that only inform, such as what caught an answer
     answers: int = 0  # how many of the bank's were graded
+    advice: list[str] = field(default_factory=list)  # what may be worth mending, and fails nothing
+    mutants: int = 0  # how many were graded in place of a bank
 
     def __repr__(self) -> str:
-        verdict = (
-            f"{len(self.gaps)} to mend" if self.gaps else f"passed, with {self.answers} answers from the bank"
-        )
-        lines = [*self.findings, f"\n{self.assignment}: {verdict}."]
-        lines += [f"  - {gap}" for gap in self.gaps]
-        return "\n".join(lines)
+        return "\n".join([*self.findings, "", *self._conclusion()])
+
+    @property
+    def summary(self) -> str:
+        """The report without the findings that call for nothing."""
+        return "\n".join([*filter(is_warning, self.findings), *self._conclusion()])
+
+    def _conclusion(self) -> Iterator[str]:
+        if self.gaps:
+            yield f"{self.assignment}: {len(self.gaps)} to mend."
+        elif self.answers:
+            yield f"{self.assignment}: passed, with {self.answers} answers from the bank."
+        elif self.mutants:
+            mutants = "1 mutant" if self.mutants == 1 else f"{self.mutants} mutants"
+            yield f"{self.assignment}: passed, with the blank and {mutants}."
+        else:
+            yield f"{self.assignment}: passed, with the blank."
+        for gap in self.gaps:
+            yield f"  - {gap}"
+        if self.advice:
+            yield "Advice:"
+        for line in self.advice:
+            yield f"  - {line}"
 
 
 def shortfalls(result: Result, excepted: Collection[CellKey] = ()) -> Iterator[str]:

@@ -20,7 +20,7 @@ WAIVABLE_RULES = ("id", "overwrite", "last-value", "message", "form", "keyword")
 _NOT_WAIVABLE = ""  # in place of a rule's name
 
 _WAIVER = re.compile(r"(?im)^[ \t]*#[ \t]*waive[ \t]+([\w-]+)[ \t]*(?::(.*))?$")
-_TOOLKIT_CHECK = rf"{TOOLKIT}\.(equal|number|array|table|function|estimate)"
+_TOOLKIT_CHECK = rf"{TOOLKIT}\.(equal|number|choice|array|series|table|plot|model|function|estimate)"
 # The names of functions that check something, and of those that are known to return None.
 _CHECKING_FUNCTION = re.compile(rf"assert|raises|{_TOOLKIT_CHECK}|\.(require|fail)$")
 _FUNCTION_WITHOUT_RESULT = re.compile(rf"print|(.*\.)?assert\w*|{_TOOLKIT_CHECK}")
@@ -197,8 +197,9 @@ def _faulty_asserts(tree: ast.Module) -> Iterator[_Breach]:
 
 
 def _checks_only_form(tree: ast.Module) -> bool:
-    """Whether a test has no check but `assert`s on existence, type or shape."""
+    """Whether a test has no check but `assert`s on existence, type or shape, or a bare `as_choice`."""
     conditions = []
+    checks_options = False
     for node in ast.walk(tree):
         if isinstance(node, ast.Raise):
             return False
@@ -206,7 +207,9 @@ def _checks_only_form(tree: ast.Module) -> bool:
             return False
         if isinstance(node, ast.Assert):
             conditions.append(node.test)
-    return bool(conditions) and all(map(_is_about_form, conditions))
+        if isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
+            checks_options |= ast.unparse(node.value.func).endswith(".as_choice")
+    return (checks_options or bool(conditions)) and all(map(_is_about_form, conditions))
 
 
 def _is_about_form(condition: ast.expr) -> bool:

@@ -1,6 +1,7 @@
 """The interface of every place that runs jobs."""
 
 import contextlib
+import time
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -40,11 +41,22 @@ class Backend(contextlib.ExitStack):
         Raises `CheckerDied` if this job failed, and `UserError` if no job can finish.
         """
 
-    def outcomes(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Job, Outcome | CheckerDied]]:
+    def outcomes(
+        self, jobs: Iterable[tuple[Key, Job]], seconds: dict[Key, float] | None = None
+    ) -> Iterator[tuple[Key, Job, Outcome | CheckerDied]]:
         """Run jobs in parallel, and yield each with its outcome or its failure, as they finish.
 
-        `jobs` is read only as slots come free, which bounds memory.
+        `jobs` is read only as slots come free, which bounds memory. `seconds` is filled in with how long
+        each job took, without its wait for a slot.
         """
+
+        def run_timed(key: Key, job: Job) -> Outcome:
+            started = time.monotonic()
+            outcome = self.run(job)
+            if seconds is not None:
+                seconds[key] = time.monotonic() - started
+            return outcome
+
         waiting = iter(jobs)
         in_flight: dict[Future[Outcome], tuple[Key, Job]] = {}
         while True:
@@ -53,7 +65,7 @@ class Backend(contextlib.ExitStack):
                 if keyed_job is None:
                     break
                 key, job = keyed_job
-                in_flight[self._threads.submit(self.run, job)] = (key, job)
+                in_flight[self._threads.submit(run_timed, key, job)] = (key, job)
             if not in_flight:
                 return
 

@@ -6,18 +6,20 @@ from pathlib import Path
 
 from autograder.backends.backend import Backend
 from autograder.backends.local import LocalBackend, available_cores
-from autograder.checker.job import environment_of
+from autograder.checker.job import Environment, environment_of
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
 from autograder.course.source import Source
 from autograder.errors import UserError
+
+USUAL_WAITING = 8  # jobs, for a caller that cannot tell how many it will have
 
 
 def open_backend(
     course: CourseFolder,
     source: Source,
     jobs: int | None = None,
-    waiting: int = 8,
+    waiting: int = USUAL_WAITING,
     require_sandbox: bool = False,
     scheduler: str | None = None,
     warn: Callable[[str], None] = lambda text: None,
@@ -27,14 +29,7 @@ def open_backend(
     `jobs` is how many may run at once, by default one for each core. On this machine, no more checkers start
     than there are jobs `waiting`.
     """
-    preload = (*course.settings.preload, TOOLKIT)
-    environment = environment_of(source.files, source.code, preload, _private_paths(course))
-    environment = replace(
-        environment,
-        packages=course.settings.hand_out,
-        require_sandbox=require_sandbox,
-        staff_files=source.staff_files,
-    )
+    environment = replace(environment_for(course, source), require_sandbox=require_sandbox)
     if not scheduler:
         slots = min(jobs or available_cores(), waiting)
         return LocalBackend(environment, slots)
@@ -46,6 +41,13 @@ def open_backend(
             'run `pip install ".[cluster]"` in the folder of pokergrade\'s source.'
         ) from None
     return ClusterBackend(environment, scheduler, jobs, warn)
+
+
+def environment_for(course: CourseFolder, source: Source) -> Environment:
+    """All that a checker is told of an assignment before its first job."""
+    preload = (*course.settings.preload, TOOLKIT)
+    environment = environment_of(source.files, source.code, preload, _private_paths(course))
+    return replace(environment, packages=course.settings.hand_out, staff_files=source.staff_files)
 
 
 def _private_paths(course: CourseFolder) -> list[Path]:

@@ -1,7 +1,9 @@
 """The commands for making and handing out assignments."""
 
+import contextlib
 import subprocess
 import sysconfig
+import time
 from pathlib import Path
 from typing import Annotated
 
@@ -96,11 +98,16 @@ def check(
     assignments: AssignmentsArgument = None,
     course: CourseOption = HERE,
     mutate: Annotated[
-        bool, typer.Option("--mutate", help="Also try small changes to the reference.")
+        bool, typer.Option("--mutate", help="Try every small change to the reference.")
     ] = False,
     seeds: Annotated[int, typer.Option(metavar="N", help="Try each answer on this many seeds.")] = 10,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again on each save, until Ctrl-C.")] = False,
 ) -> None:
-    """Prove the tests against the reference and the answer bank, and look for leaks."""
+    """Prove the tests against the reference, and the answer bank or mutants. Look for leaks."""
+    if watch:
+        with contextlib.suppress(KeyboardInterrupt):
+            _check_on_each_save(course, assignments, mutate, seeds)
+        return
     gaps = []
     for assignment in _chosen_assignments(course, assignments):
         warn(f"Checking {assignment.name}...")
@@ -108,6 +115,17 @@ def check(
         say(proof)
         gaps += proof.gaps
     exit_if(gaps)
+
+
+def _check_on_each_save(folder: Path, names: list[str] | None, mutate: bool, seeds: int) -> None:
+    first, *others = _chosen_assignments(folder, names)
+    also = [other.name for other in others] if names else None
+    warn("Watching for saves. Press Ctrl-C to stop.")
+    with contextlib.closing(first.watch(mutate, seeds, also)) as results:
+        for result in results:
+            TERMINAL.progress_bar.close()  # An error may have cut the work short.
+            say(f"\n{time.strftime('%H:%M:%S')}")
+            say(f"Error: {result}" if isinstance(result, UserError) else result.summary)
 
 
 def release(

@@ -13,9 +13,9 @@ One test's falling back can change how a later one fares, so the trial repeats u
 import contextlib
 import functools
 import json
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any, Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
 from autograder.checker.cutting import cut_to
@@ -35,20 +35,35 @@ from autograder.model import Cell, Part, Plan, PlanCell, PlanNotebook, Role, Tes
 from autograder.notes import listed
 from autograder.store.records import CellKey
 
-# The reference may have rebound any built-in. Only a finite float can be sought in the hand-out.
-_PRINT_NUMBERS = """\
-def _print_numbers(names):
-    from builtins import Exception, float, globals, isinstance, print
+# The reference may have rebound any built-in. Only a finite float, a truth value or a few short texts can be
+# sought in the hand-out.
+_PRINT_VALUES = """\
+def _print_values(names):
+    from builtins import Exception, all, bool, float, globals, isinstance, len, list, print, set, sorted, str
+    from builtins import tuple, type
     import contextlib, json, math, numbers
-    found = {{key: {{}} for key in names}}
+    found = {{kind: {{key: {{}} for key in names}} for kind in ("numbers", "words")}}
     for key, name in [(key, name) for key in names for name in names[key]]:
         with contextlib.suppress(Exception):
-            if isinstance(value := globals()[name], numbers.Real) and math.isfinite(value):
-                found[key][name] = float(value)
+            value = globals()[name]
+            if isinstance(value, numbers.Real) and math.isfinite(value):
+                found["numbers"][key][name] = float(value)
+            if type(value).__name__ in ("bool", "bool_"):
+                found["words"][key][name] = bool(value)
+            is_several = isinstance(value, (list, tuple, set))
+            items = value if is_several else [value]
+            if 0 < len(items) <= 10 and all(isinstance(item, str) and len(item) <= 60 for item in items):
+                found["words"][key][name] = sorted(value) if is_several else value
     print(json.dumps(found))
-_print_numbers({names!r})"""
+_print_values({names!r})"""
 
 Numbers = dict[str, dict[str, float]]  # the answers that are numbers, by question and name
+Words = dict[str, dict[str, bool | str | list[str]]]  # likewise, those that are truth values or short texts
+Progress = Callable[[str, int, int], None]  # as `Listener.progress`
+
+
+def no_progress(label: str, done: int, total: int) -> None:
+    """Tell nobody."""
 
 
 @dataclass(frozen=True)
@@ -58,31 +73,39 @@ class Baseline:
     reference: Outcome
     free_points: list[Part]  # what the blank earns
     numbers: Numbers  # the reference's
+    words: Words  # likewise
 
 
 class Trials:
     """A plan that has been through its trial, and the means to try other answers on it."""
 
-    def __init__(self, backend: Backend, plan: Plan, with_numbers: bool = False) -> None:
+    def __init__(
+        self, backend: Backend, plan: Plan, with_numbers: bool = False, progress: Progress = no_progress
+    ) -> None:
         """Run the trial. `self.plan` then says where each test runs, and what it may do.
 
-        `with_numbers` also finds the reference's numeric answers, for `check` to look for in the hand-out.
+        `with_numbers` also finds the reference's short answers, for `check` to look for in the hand-out.
         """
         self.plan = plan
         self.unsolved: dict[CellKey, UnsolvedTest] = {}  # the tests for which the source has no solution
         self._backend = backend
+        self._progress = progress
         self._with_numbers = with_numbers
         self._cut_plans: dict[frozenset[str], Plan] = {}
         self._fallback_reasons = evident_reasons(plan) if plan.separate == "auto" else {}
         self._exposes_whole_tests = False  # to the process of those that fall back
 
+        self.report("the reference and the blank", 0, 1)
         plan = with_setup_files(plan, self._run_alone)
         reference, scores = self._try_until_settled(plan)
+        self.report("the reference and the blank", 1, 1)
         self.plan = _with_profiles(self.plan, reference.profiles)
         self.plan = _with_profiles(self.plan, {key: test.profile for key, test in self.unsolved.items()})
         self.plan = _with_output_digests(self.plan, reference)
         free_points = [score.blank for score in scores.values() if score.blank.score]
-        self.baseline = Baseline(reference, free_points, _read_numbers(reference) if with_numbers else {})
+        numbers = _read_values(reference, "numbers") if with_numbers else {}
+        words = _read_values(reference, "words") if with_numbers else {}
+        self.baseline = Baseline(reference, free_points, numbers, words)
 
     def _try_until_settled(self, plan: Plan) -> tuple[Outcome, Scores]:
         """Repeat the trial until it finds nothing new, and return the last one's results."""
@@ -136,7 +159,7 @@ class Trials:
         for name, answers in (("reference", plan.reference_answers), ("blank", {})):
             jobs[name] = replace(job_for(plan, submission_with(plan, answers)), is_recording=True)
         if self._with_numbers:
-            _add_cell_that_prints_numbers(jobs["reference"])
+            _add_cell_that_prints_values(jobs["reference"])
         outcomes = self.run(jobs)
         reference = _tests_of(outcomes["reference"])
         blank = _tests_of(outcomes["blank"])
@@ -174,24 +197,52 @@ class Trials:
             plan = self._cut_to(frozenset(only))
         return replace(job_for(plan, submission), seed=seed)
 
+    def short_job(self, answers: Mapping[str, str], question: str) -> Job:
+        """A quick job for one question's result. It stops after its tests, and carries nothing forward."""
+        job = self.job(answers, only=[question])
+        notebooks = []
+        cells_by_notebook = {}
+        for notebook in job.plan.notebooks:
+            cells = job.submission.notebooks[notebook.name]
+            own_indexes = {index for index, cell in enumerate(notebook.cells) if cell.question == question}
+            ends = [end for end, cell in enumerate(cells, start=1) if cell.plan_index in own_indexes]
+            notebooks.append(notebook)
+            cells_by_notebook[notebook.name] = cells[: max(ends, default=len(cells))]
+            if ends:
+                break
+        plan = replace(job.plan, notebooks=tuple(notebooks), carry_forward=False)
+        return replace(job, plan=plan, submission=replace(job.submission, notebooks=cells_by_notebook))
+
     def numbers(self, answers: Mapping[str, str]) -> Numbers:
         """The numeric answers, as in the baseline, with these answers in place of the reference's."""
         job = self.job(answers, only=answers)
-        _add_cell_that_prints_numbers(job)
+        _add_cell_that_prints_values(job)
         [outcome] = self.run({0: job}).values()
-        return _read_numbers(outcome)
+        return _read_values(outcome, "numbers")
 
-    def run(self, jobs: Mapping[Key, Job]) -> dict[Key, Outcome]:
-        """The outcome of each job, under its key. Raises UserError if any could not be run."""
-        outcomes = {}
-        for key, _, outcome in self._backend.outcomes(jobs.items()):
+    def run(
+        self, jobs: Mapping[Key, Job], what: str = "", seconds: dict[Key, float] | None = None
+    ) -> dict[Key, Outcome]:
+        """The outcome of each job, by key and in order. Raises UserError if any could not be run.
+
+        Progress is reported if `what` says what the jobs try. `seconds` is filled in with each one's time.
+        """
+        outcomes: dict[Key, Outcome] = {}
+        self.report(what, 0, len(jobs))
+        for key, _, outcome in self._backend.outcomes(jobs.items(), seconds):
             if isinstance(outcome, CheckerDied):
                 message = f"The tests of {self.plan.assignment} could not be tried: {outcome}."
                 if not isinstance(outcome, Postponed):
                     message += " If a test ends its own process, mend it, or set `separate_tests = false`."
                 raise UserError(message)
             outcomes[key] = outcome
-        return outcomes
+            self.report(what, len(outcomes), len(jobs))
+        return {key: outcomes[key] for key in jobs}
+
+    def report(self, what: str, done: int, total: int) -> None:
+        """Tell how far the trying of `what` has come, unless it has no name or there is nothing to do."""
+        if what and total:
+            self._progress(f"{self.plan.assignment}: trying {what}", done, total)
 
     def _cut_to(self, questions: frozenset[str]) -> Plan:
         if questions not in self._cut_plans:
@@ -290,7 +341,7 @@ def _with_output_digests(plan: Plan, reference: Outcome) -> Plan:
     notebooks = []
     for notebook in plan.notebooks:
         cells = []
-        # There may be one more output, of the cell that prints the numbers.
+        # There may be one more output, of the cell that prints the values.
         for cell, outputs in zip(notebook.cells, reference.outputs[notebook.name], strict=False):
             if outputs and cell.role is Role.GIVEN:
                 cell = replace(cell, output_digest=digest(outputs))
@@ -299,18 +350,18 @@ def _with_output_digests(plan: Plan, reference: Outcome) -> Plan:
     return replace(plan, notebooks=tuple(notebooks))
 
 
-def _add_cell_that_prints_numbers(job: Job) -> None:
+def _add_cell_that_prints_values(job: Job) -> None:
     for notebook in job.plan.notebooks:
         names = {question.key: question.tested_names for question in notebook.questions}
-        cell = Cell(Role.OWN, "code", _PRINT_NUMBERS.format(names=names))
+        cell = Cell(Role.OWN, "code", _PRINT_VALUES.format(names=names))
         job.submission.notebooks[notebook.name] += (cell,)
 
 
-def _read_numbers(outcome: Outcome) -> Numbers:
+def _read_values(outcome: Outcome, kind: Literal["numbers", "words"]) -> dict[str, dict[str, Any]]:
     """What that last cell of each notebook printed, if it got so far."""
-    numbers: Numbers = {}
+    values: dict[str, dict[str, Any]] = {}
     for outputs in outcome.outputs.values():
         with contextlib.suppress(LookupError, ValueError):
             last_cell = outputs[-1]
-            numbers |= json.loads(last_cell[0]["text"])
-    return numbers
+            values |= json.loads(last_cell[0]["text"])[kind]
+    return values

@@ -58,6 +58,14 @@ def test_a_surviving_mutant_is_a_gap_until_it_is_caught_or_called_equivalent(tmp
     assert "`size: gone` equivalent, but no such mutant survives" in gap
 
 
+def test_one_answer_in_the_bank_calls_for_a_wrong_one_for_every_test(tmp_path):
+    cells = [answer("a", "a = 3"), checks("test_a", 1, "assert a == 3, 'No.'")]
+    cells += [answer("b", "b = 1"), checks("test_b", 1, "assert b == 1, 'No.'")]
+    proof = quiz(tmp_path, cells, {"a": wrong("even", "a = 2")}).check(seeds=1)
+    [gap] = proof.gaps
+    assert gap.startswith("test_b catches no wrong answer") and not proof.advice and not proof.mutants
+
+
 def test_only_the_solution_is_mutated(tmp_path):
     cell = answer("f", "    return x + 1")
     cell["source"] = f"LIMIT = 5\ndef f(x):\n    '''Add 1.'''\n{cell['source']}"

@@ -123,11 +123,5 @@ def test_tests_in_the_students_process_meet_the_same_rules(tmp_path):
         course = make_course(tmp_path / mode, cells, f"separate_tests = {mode}")
         gaps[mode] = Course(course).assignment("quiz").check().gaps
     assert gaps["false"] == gaps["true"]
-    for rule in (
-        "fails with the reference",
-        "states the value",
-        "needs an id",
-        "no message",
-        "catches no wrong",
-    ):
+    for rule in ("fails with the reference", "states the value", "needs an id", "no message"):
         assert rule in " ".join(gaps["false"])
