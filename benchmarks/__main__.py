@@ -8,7 +8,19 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from benchmarks import calls, carrying, comparing, crossing, floor, grading, helpers, marking, peers, writer
+from benchmarks import (
+    calls,
+    carrying,
+    comparing,
+    crossing,
+    floor,
+    grading,
+    helpers,
+    marking,
+    peers,
+    watching,
+    writer,
+)
 from benchmarks.timing import Row, table
 
 
@@ -39,6 +51,7 @@ def main() -> None:
         "scaling": rows(grading.large_class, (400, 4000)),
         "marking": together(marking.measure),
         "similar": rows(comparing.similar, (250, 1000, 2000)),
+        "watch": rows(watching.after_save, watching.EDITED_CELLS),
         "calls": together(calls.measure),
         "crossing": together(crossing.measure),
         "helpers": together(helpers.measure),

@@ -82,6 +82,39 @@ _TABLES = {
     ),
 }
 
+_SHORT_ANSWERS = {
+    "mean_price": Task(
+        "mean_price = sales.price.dropna().mean()",
+        ("mean()", "median()"),
+        "assert 1 < mean_price < 50, 'Give a price.'",
+        "assert np.isclose(mean_price, np.mean(sales.price.to_numpy())), 'Take the mean.'",
+    ),
+    "large_sales": Task(
+        "large_sales = sales[sales.units >= 15].sort_values('price')",
+        (">=", ">"),
+        "assert list(large_sales) == list(sales), 'Keep the columns.'",
+        "assert list(large_sales.price) == sorted(sales.query('units > 14').price), 'Filter, and sort.'",
+    ),
+    "busiest_month": Task(
+        "busiest_month = sales.month.value_counts().idxmax()",
+        ("idxmax", "idxmin"),
+        "assert busiest_month in range(1, 13), 'Give a month.'",
+        "assert (sales.month == busiest_month).sum() == np.bincount(sales.month).max(), 'Count the sales.'",
+    ),
+    "price_range": Task(
+        "def price_range(table):\n    return table.price.max() - table.price.min()",
+        (" - ", " + "),
+        "assert price_range(sales.head(1)) == 0, 'One sale has no range.'",
+        "assert price_range(sales) == np.ptp(sales.price.to_numpy()), 'Subtract the least from the most.'",
+    ),
+    "best_chart": Task(
+        "best_chart = 'b'",
+        ("'b'", "'c'"),
+        "assert best_chart in ('a', 'b', 'c'), 'Give a letter.'",
+        "assert best_chart == 'b', 'Think of what the bars would show.'",
+    ),
+}
+
 # Each has its setup cell, and its questions by id.
 WORKS = {"trivial": ("", {f"add{n}": _adding(n) for n in range(10)}), "tables": (_SALES, _TABLES)}
 
@@ -96,6 +129,20 @@ def write_work(root: Path, assignment: str) -> None:
         bank = f"# %% right: as asked\n{task.right}\n# %% wrong: a slip\n{task.right.replace(*task.slip)}\n"
         write_atomically(root / "answers" / assignment / f"{key}.py", bank)
     write_source(root, assignment, cells)
+
+
+def write_shop_source(root: Path, assignment: str) -> Path:
+    """Ten questions on a table, each with a visible test and a hidden one, and no bank. Returns its path."""
+    cells = [_cell("setup", _SALES, locked=True)]
+    for key, task in (_TABLES | _SHORT_ANSWERS).items():
+        hidden = f"### BEGIN HIDDEN TESTS\n{task.hidden}\n### END HIDDEN TESTS"
+        cells += [
+            answer_cell(key, task.right),
+            _cell(f"test_{key}_example", task.visible, grade=True, locked=True, points=0),
+            checking_cell(f"test_{key}", hidden),
+        ]
+    write_source(root, assignment, cells)
+    return root / "source" / assignment / f"{assignment}.ipynb"
 
 
 def write_source(root: Path, assignment: str, cells: list[dict[str, Any]]) -> None:
