@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import signal
 import subprocess
 import sys
 import tempfile
@@ -12,10 +11,11 @@ from pathlib import Path
 from typing import IO
 
 from autograder.files import write_atomically
-from benchmarks.timing import Figure, Row, pokergrade, timed
+from benchmarks.timing import Figure, Row, pokergrade, seconds_of, timed
 from benchmarks.works import write_shop_source
 
 _TARGET_SECONDS = 3
+_SECONDS_TO_EDIT = 4
 # For each kind of edit: a text that the source has once, and what it becomes, with a place for a new number.
 _EDITS = {
     "A solution": ("table.units * table.price", "table.price * table.units * {0} / {0}"),
@@ -26,42 +26,52 @@ EDITED_CELLS = tuple(_EDITS)
 
 
 def after_save(edited: str) -> Iterator[Row]:
-    """Ten questions without a bank. Each save gives the source a text that it never had."""
+    """Ten questions without a bank. Each save gives the source a text that it never had.
+
+    The first save of each run comes after a pause, and the second as soon as that one has its answer, while
+    the next checkers are still starting.
+    """
     old, new = _EDITS[edited]
+    numbers = itertools.count(2)
     with tempfile.TemporaryDirectory() as folder:
         course = Path(folder)
         write_atomically(course / "course.toml", "format = 1\n")
         notebook = write_shop_source(course, "shop")
         original = notebook.read_text(encoding="utf-8")
-        with _watching(course) as output:
+
+        def save_and_wait(output: IO[str]) -> None:
+            write_atomically(notebook, original.replace(old, new.format(next(numbers))))
             _wait_for_verdict(output)
-            for number in itertools.count(2):
-                began = time.perf_counter()
-                write_atomically(notebook, original.replace(old, new.format(number)))
+
+        while True:
+            with _watching(course) as output:
                 _wait_for_verdict(output)
-                watched = time.perf_counter() - began
-                yield {
-                    "Edit": edited,
-                    "`check --watch`, s": Figure(watched, most=_TARGET_SECONDS),
-                    "`check`, s": Figure(pokergrade(course, "check").seconds),
-                    "`nbgrader validate`, s": Figure(
-                        timed(course, "nbgrader", "validate", str(notebook)).seconds
-                    ),
-                }
+                time.sleep(_SECONDS_TO_EDIT)
+                after_pause = seconds_of(save_and_wait, output)
+                at_once = seconds_of(save_and_wait, output)
+            cold = pokergrade(course, "check").seconds
+            validated = timed(course, "nbgrader", "validate", str(notebook)).seconds
+            yield {
+                "Edit": edited,
+                "`check --watch`, s": Figure(after_pause, most=_TARGET_SECONDS),
+                "Saved again at once, s": Figure(at_once),
+                "`check`, s": Figure(cold),
+                "`nbgrader validate`, s": Figure(validated),
+            }
 
 
 @contextlib.contextmanager
 def _watching(course: Path) -> Iterator[IO[str]]:
-    """Run `check --watch` in a course, and give what it prints."""
+    """Run `check --watch` in a course, and give its standard output."""
     command = [sys.executable, "-m", "autograder", "check", "--watch"]
     with subprocess.Popen(
-        command, cwd=course, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, cwd=course, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         assert process.stdout
         try:
             yield process.stdout
         finally:
-            process.send_signal(signal.SIGTERM)
+            process.terminate()
 
 
 def _wait_for_verdict(output: IO[str]) -> None:

@@ -107,8 +107,10 @@ def _promise_of(mutant: Mutant) -> _Promise:
                 return _Promise.WRONG_VALUE
             # A damaged text is a wrong value if it is the answer, but as a column's name it crashes.
             return _Promise.WRONG_OR_CRASH if _is_result(site) else _Promise.CRASH_OR_HANG
+        case (ast.Constant(value=float(share)), ast.Constant(value=float(new_share))) if 0 < share < 1:
+            return _Promise.WRONG_VALUE if 0 < new_share < 1 else _Promise.WRONG_OR_CRASH
         case (ast.Call() as call, ast.Call() as changed) if call.func is changed.func:
-            swaps_arguments = call.args != changed.args
+            swaps_arguments = call.args != changed.args and set(call.args) == set(changed.args)
             return _Promise.CRASH_OR_HANG if swaps_arguments else _Promise.WRONG_OR_CRASH
         case (node, ast.BinOp(left=inner) | ast.Subscript(value=inner)) if inner is node:
             return _Promise.WRONG_OR_CRASH  # The result's type is not known.
@@ -126,6 +128,8 @@ def _mix_ups(site: Site) -> Iterator[ast.AST]:
     match site.node:
         case ast.Constant(value=str(text)) if other := other_choice(text):
             yield ast.Constant(other)
+        case ast.Constant(value=float(share)) if 0 < share < 1:
+            yield ast.Constant(share / 2)  # One more or less would be no share at all.
         case ast.Attribute(attr=name, ctx=ast.Load()) if name in _CONFUSED and site.field == "func":
             yield copy_with(site.node, attr=_CONFUSED[name])
         case ast.Call(func=ast.Attribute(value=receiver)) if not _is_module(receiver):
@@ -139,6 +143,10 @@ def _mix_ups(site: Site) -> Iterator[ast.AST]:
             if len(items) > 1 and _is_result(site):
                 yield copy_with(site.node, elts=items[:-1])
 
+    if isinstance(site.node, ast.Call) and _takes_only_data(site.node):
+        # Half of the rows, as in `model.fit(X[::2], y[::2])`.
+        halves = [ast.Subscript(argument, ast.Slice(step=ast.Constant(2))) for argument in site.node.args]
+        yield copy_with(site.node, args=halves)
     if _is_result(site) and isinstance(site.node, ast.Call | ast.Attribute | ast.Subscript | ast.ListComp):
         yield ast.BinOp(site.node, ast.Add(), ast.Constant(1))
         yield ast.Subscript(site.node, ast.Slice(upper=ast.Constant(-1)))
@@ -161,6 +169,12 @@ def _is_result(site: Site) -> bool:
     if isinstance(site.parent, ast.Assign):
         return site.field == "value" and site.parent.col_offset == 0
     return isinstance(site.parent, ast.Return)
+
+
+def _takes_only_data(call: ast.Call) -> bool:
+    """Whether a method gets several variables or columns by position, and nothing else."""
+    are_data = all(isinstance(argument, ast.Name | ast.Attribute | ast.Subscript) for argument in call.args)
+    return isinstance(call.func, ast.Attribute) and len(call.args) > 1 and are_data
 
 
 def _is_module(node: ast.AST) -> bool:

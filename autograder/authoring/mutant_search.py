@@ -95,7 +95,7 @@ def try_likely_mutants(trials: Trials, proof: Proof, tries_all: bool = False) ->
             if test in search.caught:
                 proof.findings.append(f"  ok  {test} catches {search.caught[test].label}")
             else:
-                proof.findings.append(f"  ?   {test} catches no mutant")
+                proof.findings.append(f"  ?   {test} catches no mutant that gives a wrong value")
                 proof.advice.append(_advice(search, test))
     if not tries_all:  # `--mutate` goes on to count them all.
         proof.mutants += sum(search.tried for search in searches)

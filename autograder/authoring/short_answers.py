@@ -31,7 +31,8 @@ _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.?!]\s+|\n\s*\n")
 # A sentence with one of these names a value as one possibility.
 _HYPOTHETICAL = re.compile(r"(?i)\b(?:e\.g|example|instance|such as|like|if|whether|either|suppose|say)\b")
 # What follows a value that stands alone, and is neither the article "a" nor the first of several options.
-_THEN_THE_END = r"(?=\s*$|[.!;](?:\s|$)|,? (?:not|but|because|since|got)\b| \((?!\w\)))"
+# A text that ends in a space is a piece of an f-string, and goes on.
+_THEN_THE_END = r"(?=$|[.!;](?:\s|$)|,? (?:not|but|because|since|got)\b|(?<! a) \((?!\w\)))"
 _IS = r"(?: is| was| should be| must be| ?:| ==?)"
 _VERBS_THAT_HAND_OVER = (
     r"to|be|value|value of|assign|store|put|string|text|integer|float|list|holds?|contains?"
@@ -80,7 +81,7 @@ def stated_short_answers(plan: Plan, numbers: Numbers, words: Words) -> Iterator
                     text = f"{place} shows students the value of `{name}`, which is the answer. {advice}"
                     yield Leak(variables[name].question, name, text)
             if is_test:
-                remarks = "\n".join([*_COMMENT.findall(cell.released), hints[cell.grade_id]])
+                remarks = "\n".join([_comments_in(cell.released), hints[cell.grade_id]])
                 for variable in _called_the_answer(remarks, cell, variables):
                     text = f"A hint or comment of {cell.grade_id} states the value of `{variable.name}`"
                     yield Leak(variable.question, variable.name, f"{text}, which is the answer. Take it out.")
@@ -126,7 +127,7 @@ def calls_it_the_answer(text: str, name: str, value: Any, is_about_it: bool = Fa
     after_opening = rf"(?:{'|'.join(openings)}) +(?:option )?{stated}{_THEN_THE_END}"
     before_verdict = rf"(?:^|\boption |: ){stated} is (?:the )?(?:right|correct|answer)\b"
     for line in text.split("\n"):
-        for sentence in _SENTENCE_END.split(line.strip()):
+        for sentence in _SENTENCE_END.split(line.lstrip()):
             match = re.search(f"{after_opening}|{before_verdict}", sentence, re.IGNORECASE)
             if match and not _HYPOTHETICAL.search(sentence[: match.start()]):
                 return True
@@ -142,6 +143,12 @@ def _called_the_answer(remarks: str, test: PlanCell, variables: dict[str, _Varia
         # "Expected 3" may be about a length or an example, but "Expected b" is hardly about anything else.
         if calls_it_the_answer(remarks, name, variable.value, is_about_it=bool(_texts_in(variable.value))):
             yield variable
+
+
+def _comments_in(source: str) -> str:
+    """Give each comment a line, but for one that goes on with the sentence of the last."""
+    comments = "\n".join(comment.strip() for comment in _COMMENT.findall(source))
+    return re.sub(r"\n(?=[a-z])", " ", comments)
 
 
 def _pattern_of(value: Any) -> str:
@@ -189,7 +196,7 @@ def _cells_with_variables(
             # The trial reads values at the notebook's end, by when a later question may have used the name.
             rebound = _assignments("\n".join(later.source for later in _later_answers(notebook, index)))
             final_values = numbers.get(key, {}) | words.get(key, {})
-            instructions = "\n\n".join([*prose, *_COMMENT.findall(cell.released)])
+            instructions = "\n\n".join([*prose, _comments_in(cell.released)])
             given = _assignments(cell.released)
             for name, statement in _assignments(cell.source).items():
                 variables.pop(name, None)

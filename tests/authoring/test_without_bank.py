@@ -100,6 +100,8 @@ def test_further_seeds_are_tried_only_if_a_random_number_was_drawn(tmp_path):
         ("x = df.dropna()", "x = df"),
         ("x = df['age'].mean()", "x = df['age'].median()"),
         ("x = df[df['kept'].isin(names) & mask]", "x = df[df['kept'].isin(names) | mask]"),
+        ("x = split(df, share=0.5)", "x = split(df, share=0.25)"),
+        ("x = model.fit(X, y)", "x = model.fit(X[::2], y[::2])"),
         ("x = sorted(names)", "x = names"),
         ("x = len(df)", "x = len(df) + 1"),
     ],
