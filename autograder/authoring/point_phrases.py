@@ -24,6 +24,7 @@ class Kind(Enum):
     LABEL = auto()  # "**Question 1 (3 points).**", likewise
     ASIDE = auto()  # "Name it `total`. (2 pts)", or without points if its figure may be anything else
     WHOLE = auto()  # "This assignment has 20 points."
+    PART = auto()  # "This question is worth 3 points."
     TOTAL = auto()  # "Total: 20 points", which may be the whole's or that of the section around it
     OPENING = auto()  # "20 points, about two hours.", which is the whole's if no question has begun
 
@@ -101,9 +102,11 @@ _SENTENCE_FORMS = {
         # This homework is due on Friday. It is worth 20 marks.
         rf"{_START}this {_ASSIGNMENT} (?:is|has|covers|takes)\b[^.]*(?:\. it| and) is worth {_FIGURE}",
     ],
-    Kind.TOTAL: [
+    Kind.PART: [
         # This question is worth 3 points.
         rf"\bthis {_QUESTION} {_IS_WORTH} {_AT_MOST}{_FIGURE}",
+    ],
+    Kind.TOTAL: [
         # Total: 20 points
         rf"{_START}(?:total|total score|maximum score|grade scale) ?[:=] ?{_FIGURE}",
         # Total marks: 20

@@ -94,12 +94,14 @@ class _Outline:
         if mark.kind is Kind.WHOLE:
             return "the notebook", wholes
 
-        if mark.kind not in _DIVIDERS:
+        if mark.kind is Kind.PART:
+            return "the question", self._scopes_of_aside(index) + self._scopes_around(index)
+        if mark.kind in (Kind.TOTAL, Kind.OPENING) and is_in_introduction:
+            return "the notebook", wholes + self._scopes_around(index)
+        if mark.kind is Kind.OPENING:
+            return "", []
+        if mark.kind is Kind.TOTAL:
             nearby = self._scopes_around(index) + self._scopes_of_aside(index)
-            if is_in_introduction:
-                return "the notebook", wholes + nearby
-            if mark.kind is Kind.OPENING:
-                return "", []
             is_at_end = not _has_cells(self.entries[index:])
             return ("the notebook", wholes + nearby) if is_at_end else ("its section", nearby + wholes)
 

@@ -45,7 +45,7 @@ def complaints(*pieces):
 )
 def test_a_total_is_compared(text):
     assert complaints(text, "**Question 1.**", 12, "**Question 2.**", 8) == []
-    [found] = complaints(text, "**Question 1.**", 20, "**Question 2.**", 2)
+    [found] = complaints(text, 20, 2)
     assert found.startswith("quiz.ipynb, cell 1 states 20 points, but the notebook is worth 22.")
 
 
