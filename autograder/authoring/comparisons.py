@@ -122,7 +122,7 @@ class _Reader:
                         own_names.add(inner.id)
                 outer = {name: value for name, value in self._variables.items() if name not in own_names}
                 yield from _Reader(outer, self._constants).demands_in(ast.Module(body, []))
-            case ast.Module(body=body) | ast.With(body=body) | ast.Try(body=body):
+            case ast.Module(body=body) | ast.ClassDef(body=body) | ast.With(body=body) | ast.Try(body=body):
                 for statement in body:
                     yield from self.demands_in(statement)
 

@@ -27,6 +27,7 @@ def leaked(*cells):
         ("answer = answer.lower()\nright = 'b'\nassert answer == right", "answer"),
         ("if answer != 'b':\n    raise AssertionError('No.')", "answer"),
         ("assert digest(answer) == digest('b')", "answer"),
+        ("class Check(TestCase):\n    def test(self):\n        self.assertEqual(answer, 'b')", "answer"),
         ("assert_equal(answer, 'b')", "answer"),
         ("@nbchecks.test('answer')\ndef _():\n    nbchecks.choice('answer', 'b')", "answer"),
         ("nbchecks.equal(nbchecks.defined('answer'), expected='b')", "answer"),
