@@ -63,7 +63,7 @@ def computed_numbers(trials: Trials) -> Iterator[Leak]:
             if _significant_digits(value) >= _MIN_DIGITS:
                 change = "+ 1" if value.is_integer() else "* 21 / 20"
                 wrong_answer = f"{solutions[key]}\n{name} = {name} {change}"
-                jobs[key, name] = trials.job({key: wrong_answer}, only=[key])
+                jobs[key, name] = trials.short_job({key: wrong_answer}, key)
 
     for (key, name), outcome in trials.run(jobs).items():
         for part in outcome.result.question(key).failed:

@@ -211,7 +211,10 @@ class Trials:
             if ends:
                 break
         plan = replace(job.plan, notebooks=tuple(notebooks), carry_forward=False)
-        return replace(job, plan=plan, submission=replace(job.submission, notebooks=cells_by_notebook))
+        submission = replace(job.submission, notebooks=cells_by_notebook)
+        # A public job gets no second opinion, which changes no score. But it also gets no secret file.
+        has_secret_files = bool(self.plan.staff_files or plan.shared.read_by_tests)
+        return replace(job, plan=plan, submission=submission, is_public=not has_secret_files)
 
     def numbers(self, answers: Mapping[str, str]) -> Numbers:
         """The numeric answers, as in the baseline, with these answers in place of the reference's."""
