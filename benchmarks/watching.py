@@ -26,7 +26,7 @@ EDITED_CELLS = tuple(_EDITS)
 
 
 def after_save(edited: str) -> Iterator[Row]:
-    """Ten questions without a bank. Each save gives the source a text that it never had.
+    """Ten questions in a text, without a bank. Each save gives the source a text that it never had.
 
     The first save of each run comes after a pause, and the second as soon as that one has its answer, while
     the next checkers are still starting.
@@ -37,10 +37,12 @@ def after_save(edited: str) -> Iterator[Row]:
         course = Path(folder)
         write_atomically(course / "course.toml", "format = 1\n")
         notebook = write_shop_source(course, "shop")
-        original = notebook.read_text(encoding="utf-8")
+        pokergrade(course, "convert", "shop")
+        text = notebook.with_suffix(".py")
+        original = text.read_text(encoding="utf-8")
 
         def save_and_wait(output: IO[str]) -> None:
-            write_atomically(notebook, original.replace(old, new.format(next(numbers))))
+            write_atomically(text, original.replace(old, new.format(next(numbers))))
             _wait_for_verdict(output)
 
         while True:

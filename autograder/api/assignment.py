@@ -7,7 +7,7 @@ Slow imports wait inside the methods that need them, to keep a rerun of `grade` 
 import contextlib
 import math
 import os
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -71,18 +71,6 @@ class Assignment:
         from autograder.authoring.check import prove
 
         return prove(self._open_course_and_warn(), self.name, mutate, seeds, self._listener.progress)
-
-    def watch(
-        self, mutate: bool = False, seeds: int = 10, also: Iterable[str] | None = ()
-    ) -> Generator["Proof | UserError", None, None]:
-        """Yield what `check` returns or raises, now and after each save, until the iterator is closed.
-
-        `also` names further assignments to watch. None stands for all of the course's, new ones included.
-        """
-        from autograder.authoring.watch import watch
-
-        names = None if also is None else [self.name, *_as_list(also)]
-        return watch(self._open_folder(), names, mutate, seeds, self._listener)
 
     def release(self, zip: bool = False, force: bool = False, single: bool = False) -> list[Path]:
         """Write the hand-outs, and return where they are. Raises `Refused` for a faulty source."""

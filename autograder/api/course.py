@@ -1,5 +1,6 @@
 """A course, and the way to its assignments."""
 
+from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -13,6 +14,7 @@ from autograder.store import backups
 from autograder.store.database import Database
 
 if TYPE_CHECKING:
+    from autograder.authoring.proof import Proof
     from autograder.marking.markers import Markers
     from autograder.upkeep.removing import Removal
 
@@ -86,6 +88,18 @@ class Course:
         from autograder.authoring.scaffold import new_assignment
 
         return new_assignment(self._reopen(), name, ipynb)
+
+    def watch(
+        self, *names: str, mutate: bool = False, seeds: int = 10
+    ) -> Generator["Proof | UserError", None, None]:
+        """Yield what `check` returns or raises, now and after each save, until the iterator is closed.
+
+        Without `names` it watches all assignments, new ones included.
+        """
+        from autograder.authoring.watch import watch
+
+        folder = self._reopen()
+        return watch(folder, [folder.require(name) for name in names], mutate, seeds, self._listener)
 
     def rename(self, old: str, new: str, by: str = "") -> Assignment:
         """Rename "hw", "hw/CELL" or "hw/NOTEBOOK.ipynb", with all that is stored under that name.

@@ -1,20 +1,27 @@
 """Checking an assignment: its tests are fair, they catch every known mistake, and nothing leaks.
 
 `releasable_plan` runs the checks that protect students and solutions, before anything is handed out. `prove`
-is the `check` command, which runs those and also the slower ones that judge the tests: by the
-answer bank or, if the assignment has none, by mutants.
+is the `check` command, which runs those and also the slower ones that judge the tests: by the answer bank or,
+if the assignment has none, by mutants.
 """
 
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
+from autograder.analysis.parsing import parse, parse_python
 from autograder.authoring.bank import has_answers_in_code, read_bank
 from autograder.authoring.bank_trials import try_bank
 from autograder.authoring.guides import helper_pages
 from autograder.authoring.handout import lesson_files, side_files
 from autograder.authoring.leaked_numbers import computed_numbers, stated_numbers
-from autograder.authoring.leaks import copied_secrets, public_solutions, stray_delimiters, student_texts
+from autograder.authoring.leaks import (
+    cells_by_place,
+    copied_secrets,
+    public_solutions,
+    stray_delimiters,
+    student_texts,
+)
 from autograder.authoring.mutant_search import try_likely_mutants
 from autograder.authoring.mutation import try_mutants
 from autograder.authoring.near_limits import near_limits
@@ -35,7 +42,7 @@ from autograder.grading.fallback import described
 from autograder.grading.shared_data import readable_files
 from autograder.grading.trials import Progress, Trials, no_progress
 from autograder.listener import as_warning
-from autograder.model import Plan, Role
+from autograder.model import Plan, Role, TextLine
 from autograder.notes import listed
 
 BackendOpener = Callable[[CourseFolder, Source], contextlib.AbstractContextManager[Backend]]
@@ -119,7 +126,8 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     faults = []
     if trials.unsolved:
         faults.append(trials.without_solution())
-    faults += [f"The reference {fault}" for fault in shortfalls(reference.result, trials.unsolved)]
+    faults += _broken_tests(plan)
+    faults += [f"The reference {fault}" for fault in shortfalls(reference.result, trials.unsolved, plan)]
     faults += copied_secrets(course, plan, texts)
     if plan.policies.expects_complete_reference:
         faults += _failing_cells(plan, reference)
@@ -136,7 +144,8 @@ def _leaked_answers(course: CourseFolder, trials: Trials, texts: dict[str, str])
     baseline = trials.baseline
     # A data file may hold any number by chance.
     pages = helper_pages(course)
-    prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in pages}
+    cells = cells_by_place(trials.plan)
+    prose = {place: text for place, text in texts.items() if ".ipynb" in place or place in (*pages, *cells)}
     leaks = [
         *stated_numbers(trials.plan, prose, baseline.numbers),
         *stated_short_answers(trials.plan, baseline.numbers, baseline.words),
@@ -160,7 +169,25 @@ def _failing_cells(plan: Plan, reference: Outcome) -> Iterator[str]:
             may_fail = cell.role is Role.TEST or "raises-exception" in cell.metadata.get("tags", ())
             if errors and not may_fail:
                 place = f"Cell {index + 1} of {notebook.name}.ipynb"
+                if cell.line:
+                    place = str(_line_of_error(cell.line, cell.source, errors[0]))
                 yield f"{place} fails with the reference answers: {errors[0]}"
+
+
+def _line_of_error(start: TextLine, source: str, message: str) -> TextLine:
+    """Find the line of a cell that an error's message quotes, or else its first."""
+    quoted = [line.strip() for line in source.split("\n") if line.strip() and line.strip() in message]
+    return start.of_words(source, max(quoted, key=len, default=""))
+
+
+def _broken_tests(plan: Plan) -> Iterator[str]:
+    """Name the line of each test in a text that is no valid Python. Students are never told a test's line."""
+    for cell in plan.cells:
+        if cell.role is Role.TEST and cell.line and not parse(cell.source):
+            try:
+                parse_python(cell.source)
+            except SyntaxError as error:
+                yield f"{cell.line.plus((error.lineno or 1) - 1)} is no valid Python: {error.msg}."
 
 
 # The `check` command
@@ -186,7 +213,6 @@ def prove(
             _add_broken_rules(plan, proof)
             if not proof.gaps:  # A reference that fails already would be reported again for each seed.
                 proof.gaps += _flaky_reference(trials, seeds)
-        if plan.policies.checks_tests:
             proof.gaps += misstated_points(plan)
         else:
             proof.findings += map(as_warning, misstated_points(plan))

@@ -23,30 +23,13 @@ _MAX_ITEMS = 10  # of a short answer
 _MAX_CHARACTERS = 60
 # Steps that only tidy a value, so that what is left is still the answer.
 _TIDYING_METHODS = {
-    "lower",
-    "upper",
-    "casefold",
-    "strip",
-    "lstrip",
-    "rstrip",
-    "title",
-    "replace",
-    "item",
-    "tolist",
-}
+    "lower", "upper", "casefold", "strip", "lstrip", "rstrip", "title", "replace", "item", "tolist",
+}  # fmt: skip
 _TIDYING_FUNCTIONS = {"str", "int", "float", "list", "tuple", "set", "frozenset", "sorted"}
 # Checks of a subject and a value, by their names in lower case and without underscores or "assert".
 _EQUALITIES = {
-    "equal",
-    "equals",
-    "eq",
-    "is",
-    "listequal",
-    "setequal",
-    "tupleequal",
-    "dictequal",
-    "countequal",
-}
+    "equal", "equals", "eq", "is", "listequal", "setequal", "tupleequal", "dictequal", "countequal",
+}  # fmt: skip
 _NEAR_EQUALITIES = {"almostequal", "almostequals", "allclose", "isclose", "arrayequal"}
 _TOOLKIT_CHECKS = {"equal", "number", "choice", "array"}
 
@@ -175,15 +158,14 @@ class _Reader:
 
     def _equality(self, left: ast.expr, right: ast.expr) -> Iterator[Demand]:
         match left, right:
-            case (subject, ast.Call(func=function, args=[expected])) if ast.unparse(function).endswith(
-                "approx"
+            case (
+                subject,
+                ast.Call(func=ast.Name(id="approx") | ast.Attribute(attr="approx"), args=[expected]),
             ):
                 yield from self._near_equality(subject, expected)
             case (ast.Call(func=ast.Name(id="round"), args=[subject, *_]), expected):
                 yield from self._near_equality(subject, expected)
-            case (ast.Call(func=first, args=[subject]), ast.Call(func=second, args=[expected])) if ast.dump(
-                first
-            ) == ast.dump(second) and ast.unparse(first) not in ("len", "type"):
+            case (ast.Call(args=[subject]), ast.Call(args=[expected])) if _call_one_function(left, right):
                 yield from self._equality(subject, expected)  # as in `digest(answer) == digest("b")`
             case _:
                 for subject, expected in ((left, right), (right, left)):
@@ -256,6 +238,12 @@ class _Reader:
             case ast.Call(func=ast.Name(id=function), args=[inner]) if function in _TIDYING_FUNCTIONS:
                 return self._value_of(inner)
         return literal_of(node)
+
+
+def _call_one_function(left: Any, right: Any) -> bool:
+    """Whether two calls are of one function, and that keeps more of a value than its form."""
+    function = ast.unparse(left.func)
+    return function == ast.unparse(right.func) and function not in ("len", "type")
 
 
 def _are_alike(demands: list[Demand]) -> bool:

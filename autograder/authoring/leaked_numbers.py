@@ -39,7 +39,7 @@ def stated_numbers(
         own_tests = {}
         for cell in plan.cells:
             if cell.role is Role.TEST and cell.question == key:
-                own_tests[f"The test {cell.grade_id}"] = f"{cell.released}\n{hints[cell.grade_id]}"
+                own_tests[f"The test {cell.label}"] = f"{cell.released}\n{hints[cell.grade_id]}"
         for name, value in numbers.items():
             is_distinctive = _significant_digits(value) >= _MIN_DIGITS_IN_PROSE
             searched = own_tests | prose if is_distinctive else own_tests

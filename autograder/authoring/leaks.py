@@ -5,7 +5,7 @@ in any one text that students can read, such as another cell, the lesson or a he
 style of quotes are ignored, so reformatting hides nothing. `leaked_numbers` and `short_answers` search for
 final answers.
 
-A *place* says where a text is, in words for staff: "quiz.ipynb, cell 3 (spread)", or a file's name.
+A *place* says where a text is, in words for staff: "quiz.py, line 12", or a file's name.
 """
 
 import ast
@@ -46,7 +46,7 @@ class Leak(NamedTuple):
 
 def student_texts(plan: Plan, files: Mapping[str, bytes]) -> dict[str, str]:
     """Collect the released text of each cell, and the text of each of `files`, by place."""
-    texts = {place: cell.released for place, cell in _cells_by_place(plan).items()}
+    texts = {place: cell.released for place, cell in cells_by_place(plan).items()}
     for name, data in files.items():
         texts[name] = "\n".join(_decodings(name, data))
         if ".ipynb" in name:
@@ -69,14 +69,12 @@ def _decodings(name: str, data: bytes) -> list[str]:
     return texts
 
 
-def _cells_by_place(plan: Plan) -> dict[str, PlanCell]:
+def cells_by_place(plan: Plan) -> dict[str, PlanCell]:
+    """All of a plan's cells, each under its place."""
     cells = {}
     for notebook in plan.notebooks:
-        for number, cell in enumerate(notebook.cells, start=1):
-            place = f"{notebook.name}.ipynb, cell {number}"
-            if cell.grade_id:
-                place += f" ({cell.grade_id})"
-            cells[place] = cell
+        for index, cell in enumerate(notebook.cells):
+            cells[notebook.place_of(index)] = cell
     return cells
 
 
@@ -133,11 +131,13 @@ def _message_strings(node: ast.AST, is_in_message: bool = False) -> Iterator[str
 def stray_delimiters(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
     """Describe each of `texts` that holds a line which looks like a delimiter."""
     finder = DelimiterFinder(course)
-    cells = _cells_by_place(plan)
+    cells = cells_by_place(plan)
     for place, text in texts.items():
-        if place in cells:
+        if cell := cells.get(place):
             # A cell is judged by its source, since the course's stub may hold what looks like a delimiter.
-            line = finder.stray_in_cell(cells[place].source)
+            line = finder.stray_in_cell(cell.source)
+            if line and cell.line:
+                place = str(cell.line.of_words(cell.source, line))
         else:
             line = finder.stray_in(text.splitlines())
         if line:
@@ -147,7 +147,7 @@ def stray_delimiters(course: CourseFolder, plan: Plan, texts: Mapping[str, str])
 def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -> Iterator[str]:
     """Describe each of `texts`, and each hint, that holds most of some cell's secret."""
     finder = DelimiterFinder(course)
-    cells = _cells_by_place(plan)
+    cells = cells_by_place(plan)
     public = public_solutions(course, plan)
 
     everywhere = {place: _normalised(text) for place, text in texts.items()}

@@ -48,9 +48,7 @@ class _Search:
     scores: dict[str, float] = field(default_factory=dict)  # the solution's, on the tests that it passes
     seconds: float = 0.0  # that the solution took
     caught: dict[str, CaughtMutant] = field(default_factory=dict)  # by test
-    noticed_crash: set[str] = field(
-        default_factory=set
-    )  # the tests that failed a mutant which does not count
+    noticed_crash: set[str] = field(default_factory=set)  # tests that failed a mutant which does not count
     tried: int = 0
     hangs: int = 0
 

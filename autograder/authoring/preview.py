@@ -9,9 +9,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autograder.authoring.bank import AnswerKind, read_bank
+from autograder.authoring.bank import AnswerKind, has_answers_in_code, read_bank
 from autograder.authoring.figures import picture_files
 from autograder.authoring.handout import archive_files, release_files
+from autograder.authoring.mutant_search import caught_mutants
 from autograder.backends.backend import Backend, CheckerDied
 from autograder.backends.choice import open_backend
 from autograder.checker.job import Job, Outcome, job_for
@@ -105,13 +106,20 @@ def _missing_pictures(notebook: str, cells: list[HandoutCell], files: Mapping[st
 
 
 def _wrong_answers(course: CourseFolder, trials: Trials) -> list[WrongAnswer]:
-    """List the wrong answers to show: those of the bank, in the order of the questions."""
-    return [
-        WrongAnswer(key, answer.title or "A wrong answer", answer.source)
-        for key, answers in read_bank(course, trials.plan).items()
-        for answer in answers
-        if answer.kind is AnswerKind.WRONG
-    ]
+    """List the wrong answers to show: those of the bank and, if it has none in code, mutants."""
+    bank = read_bank(course, trials.plan)
+    wrong_answers = []
+    if not has_answers_in_code(bank, trials.plan):
+        for mutant in caught_mutants(trials):
+            _scope, _, change = mutant.label.partition(": ")
+            wrong_answers.append(
+                WrongAnswer(mutant.question, f"The solution, with `{change}`", mutant.source)
+            )
+    for key, answers in bank.items():
+        for answer in answers:
+            if answer.kind is AnswerKind.WRONG:
+                wrong_answers.append(WrongAnswer(key, answer.title or "A wrong answer", answer.source))
+    return wrong_answers
 
 
 def _graded_samples(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from autograder.listener import is_warning
-from autograder.model import Result
+from autograder.model import Plan, Result
 from autograder.store.records import CellKey
 
 
@@ -45,15 +45,16 @@ class Proof:
             yield f"  - {line}"
 
 
-def shortfalls(result: Result, excepted: Collection[CellKey] = ()) -> Iterator[str]:
+def shortfalls(result: Result, excepted: Collection[CellKey] = (), plan: Plan | None = None) -> Iterator[str]:
     """Say how work that should be right fell short, in words that complete "The reference ...".
 
-    A failure of one of the `excepted` tests does not count.
+    A failure of one of the `excepted` tests does not count. With the `plan`, a test's line is named too.
     """
+    labels = {(cell.question, cell.grade_id): cell.label for cell in plan.cells} if plan else {}
     for question in result.questions:
         for part in question.failed:
             if (question.notebook, part.grade_id) not in excepted:
-                yield f"fails {part.grade_id}: {part.message}"
+                yield f"fails {labels.get((question.key, part.grade_id), part.grade_id)}: {part.message}"
     for note in result.notes:
         if note.is_open:
             yield f"is marked for review: {note}"

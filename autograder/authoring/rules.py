@@ -37,7 +37,7 @@ _PARAMETER_IN_PROSE = re.compile(r"`[^`]+`|\w+(?==)|(?<=keyword argument )\w+")
 class Violation:
     """A rule that a test breaks. Its `str` is the message for staff."""
 
-    test: str  # its grade id
+    test: str  # its label
     rule: str  # empty for one that cannot be waived
     problem: str  # completes a sentence that starts with the test's id
     waived_for: str = ""  # the reason that the test gives
@@ -108,7 +108,7 @@ def _note_options(solution: ast.Module, context: _Context) -> None:
 
 def _violations(test: PlanCell, tree: ast.Module, context: _Context) -> Iterator[Violation]:
     """Yield a test's faulty waivers, and then the rules that it breaks."""
-    name = str(test.grade_id)
+    name = test.label
     waivers = {rule.lower(): reason.strip() for rule, reason in _WAIVER.findall(test.source)}
     for rule, reason in waivers.items():
         if rule not in WAIVABLE_RULES:
@@ -132,7 +132,7 @@ def _breaches(test: PlanCell, tree: ast.Module, context: _Context) -> Iterator[_
     yield from _overwritten_names(test, tree, context)
     if _ends_in_a_value(tree):
         yield _Breach("last-value", "ends in a bare expression, which is read as a score; use `assert`")
-    yield from _faulty_asserts(tree)
+    yield from _faulty_asserts(test, tree)
     if test.points and _checks_only_form(tree):
         problem = "gives points for existence, type or shape alone; check a value, or set its points to 0"
         yield _Breach("form", problem)
@@ -183,11 +183,11 @@ def _returns_a_value(node: ast.AST) -> bool:
     return any(map(_returns_a_value, ast.iter_child_nodes(node)))
 
 
-def _faulty_asserts(tree: ast.Module) -> Iterator[_Breach]:
+def _faulty_asserts(test: PlanCell, tree: ast.Module) -> Iterator[_Breach]:
     for node in ast.walk(tree):
         if not isinstance(node, ast.Assert):
             continue
-        line = node.lineno
+        line = test.line.plus(node.lineno - 1).number if test.line else node.lineno
         if node.msg is None and "approx(" not in ast.unparse(node):
             problem = f"has an `assert` on line {line} with no message; the message is the student's hint"
             yield _Breach("message", problem)

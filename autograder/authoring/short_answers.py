@@ -69,9 +69,9 @@ def stated_short_answers(plan: Plan, numbers: Numbers, words: Words) -> Iterator
     """
     hints = hint_texts(plan)
     for notebook in plan.notebooks:
-        for number, cell, variables in _cells_with_variables(notebook, numbers, words):
+        for index, cell, variables in _cells_with_variables(notebook, numbers, words):
             is_test = cell.role is Role.TEST
-            place = f"The test {cell.grade_id}" if is_test else f"{notebook.name}.ipynb, cell {number},"
+            place = f"The test {cell.label}" if is_test else notebook.place_of(index)
             known_values = {name: variable.value for name, variable in variables.items()}
             for name, value in compared_values(cell.released, known_values):
                 if not variables[name].is_handed_over(value):
@@ -83,7 +83,7 @@ def stated_short_answers(plan: Plan, numbers: Numbers, words: Words) -> Iterator
             if is_test:
                 remarks = "\n".join([_comments_in(cell.released), hints[cell.grade_id]])
                 for variable in _called_the_answer(remarks, cell, variables):
-                    text = f"A hint or comment of {cell.grade_id} states the value of `{variable.name}`"
+                    text = f"A hint or comment of {cell.label} states the value of `{variable.name}`"
                     yield Leak(variable.question, variable.name, f"{text}, which is the answer. Take it out.")
 
 
@@ -185,7 +185,7 @@ def _wrong_value_for(variable: _Variable, plan: Plan) -> str:
 def _cells_with_variables(
     notebook: PlanNotebook, numbers: Numbers, words: Words
 ) -> Iterator[tuple[int, PlanCell, dict[str, _Variable]]]:
-    """Yield each test and setup cell with its number, and the variables that still hold an answer there."""
+    """Yield each test and setup cell with its index, and the variables that still hold an answer there."""
     variables: dict[str, _Variable] = {}
     prose: list[str] = []
     for index, cell in enumerate(notebook.cells):
@@ -211,7 +211,7 @@ def _cells_with_variables(
             for name, statement in _assignments(cell.released).items():
                 if not _reads(statement, name):  # `answer = answer.lower()` leaves it the answer.
                     variables.pop(name, None)
-            yield index + 1, cell, dict(variables)
+            yield index, cell, dict(variables)
 
 
 def _later_answers(notebook: PlanNotebook, index: int) -> list[PlanCell]:

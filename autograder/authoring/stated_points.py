@@ -12,6 +12,7 @@ without its bonus points.
 
 import itertools
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
@@ -47,8 +48,8 @@ class _Outline:
 
     def __init__(self, notebook: PlanNotebook) -> None:
         self.entries: list[_Entry] = []
-        for number, cell in enumerate(notebook.cells, start=1):
-            place = f"{notebook.name}.ipynb, cell {number}" + (f" ({cell.grade_id})" if cell.grade_id else "")
+        for index, cell in enumerate(notebook.cells):
+            place = notebook.place_of(index)
             if cell.cell_type == "markdown":
                 self.entries += [_Entry(place, cell, mark) for mark in marks_in(cell.released)]
             if cell.question:
@@ -233,6 +234,8 @@ def _fits(stated: float, scopes: list[_Scope]) -> bool:
 
 def _complaint(entry: _Entry, stated: float, what: str, scope: _Scope) -> str:
     unit = "point" if stated == 1 else "points"
-    return (
-        f"{entry.place} states {stated:g} {unit}, but {what} is worth {_points_in(scope):g}. Make them agree."
-    )
+    place = entry.place
+    if entry.cell.line:
+        figure = re.search(rf"(?i)(?<![\d.]){stated:g} ?(points?|pts?|marks?)\b", entry.cell.source)
+        place = str(entry.cell.line.of_words(entry.cell.source, figure[0] if figure else ""))
+    return f"{place} states {stated:g} {unit}, but {what} is worth {_points_in(scope):g}. Make them agree."

@@ -31,7 +31,7 @@ class _Outdated(Exception):
 
 
 def watch(
-    course: CourseFolder, names: Sequence[str] | None, mutate: bool, seeds: int, listener: Listener
+    course: CourseFolder, names: Sequence[str], mutate: bool, seeds: int, listener: Listener
 ) -> Generator[Proof | UserError, None, None]:
     """Yield each assignment's proof, or the error that prevents one, now and after each change.
 
@@ -52,7 +52,7 @@ class _Watcher:
     def __init__(
         self,
         course: CourseFolder,
-        names: Sequence[str] | None,
+        names: Sequence[str],
         mutate: bool,
         seeds: int,
         listener: Listener,

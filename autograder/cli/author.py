@@ -140,10 +140,9 @@ def check(
 
 
 def _check_on_each_save(folder: Path, names: list[str] | None, mutate: bool, seeds: int) -> None:
-    first, *others = _chosen_assignments(folder, names)
-    also = [other.name for other in others] if names else None
+    results = open_course(folder).watch(*names or (), mutate=mutate, seeds=seeds)
     warn("Watching for saves. Press Ctrl-C to stop.")
-    with contextlib.closing(first.watch(mutate, seeds, also)) as results:
+    with contextlib.closing(results):
         for result in results:
             TERMINAL.progress_bar.close()  # An error may have cut the work short.
             say(f"\n{time.strftime('%H:%M:%S')}")

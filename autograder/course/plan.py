@@ -26,10 +26,10 @@ from traitlets.config import Config
 from autograder.analysis.names import defined_names, has_code, identifiers
 from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
-from autograder.course.source import Source, autotests_file, is_skipped, read_source
-from autograder.course.texts.places import place_of
+from autograder.course.source import Source, autotests_file, frame_cells, is_skipped, read_source
+from autograder.course.texts.lines import lines_of_cells
 from autograder.errors import UserError
-from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData
+from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData, TextLine
 
 # The steps of `nbgrader generate_assignment`, less the one that writes to the gradebook.
 _STEPS_THAT_ADD = (preprocessors.IncludeHeaderFooter, preprocessors.InstantiateTests)
@@ -41,8 +41,6 @@ _STEPS_THAT_RELEASE = (
     preprocessors.ClearMarkScheme,
     preprocessors.ComputeChecksums,
 )
-
-_DELIMITER_WORD = "BEGIN"  # A refused cell is most often at fault in the line that has this.
 
 # nbgrader logs a cell's full text before it raises. We report the error ourselves.
 _SILENT_LOG = logging.Logger("nbgrader", level=logging.CRITICAL)
@@ -96,10 +94,12 @@ def _require_known_questions(course: CourseFolder, assignment: str, notebooks: l
 def _plan_notebook(
     course: CourseFolder, assignment: str, name: str, document: dict[str, Any], key_prefix: str
 ) -> PlanNotebook:
-    full, released = _run_release_steps(course, assignment, name, document)
+    lines = lines_of_cells(course, assignment, name)
+    full, released = _run_release_steps(course, assignment, name, document, lines)
+    line_by_index = dict(enumerate(lines, start=len(frame_cells(course, "header"))))
     cells = []
-    for full_cell, released_cell in zip(full.cells, released.cells, strict=True):
-        cells.append(_plan_cell(course, full_cell, released_cell))
+    for index, (full_cell, released_cell) in enumerate(zip(full.cells, released.cells, strict=True)):
+        cells.append(replace(_plan_cell(course, full_cell, released_cell), line=line_by_index.get(index)))
     cells = list(_with_question_keys(cells, key_prefix))
 
     cell_ids = {cell.cell_id for cell in cells}
@@ -116,9 +116,12 @@ def _plan_notebook(
 
 
 def _run_release_steps(
-    course: CourseFolder, assignment: str, name: str, document: dict[str, Any]
+    course: CourseFolder, assignment: str, name: str, document: dict[str, Any], lines: list[TextLine]
 ) -> tuple[NotebookNode, NotebookNode]:
-    """Return a source notebook's full form and its released form, which have the same cells."""
+    """Return a source notebook's full form and its released form, which have the same cells.
+
+    `lines` are those of its cells in its text, if it has one.
+    """
     folder = course.path("source", assignment)
     path = folder / f"{name}.ipynb"
     _require_python(document, str(path))
@@ -133,22 +136,21 @@ def _run_release_steps(
         message = str(getattr(error, "message", error))
         cause = message.strip().partition("\n")[0].rstrip(".")
         advice = "Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else "Mend it."
-        index = _first_cell_refused(document, course, resources)
-        line = None if index is None else place_of(course, assignment, name, index, _DELIMITER_WORD)
-        raise UserError(
-            f"nbgrader cannot release {folder / line if line else path}: {cause}. {advice}"
-        ) from None
+        place = _line_refused(document, lines, course, resources) or path.name
+        raise UserError(f"nbgrader cannot release {folder / str(place)}: {cause}. {advice}") from None
     return full, released
 
 
-def _first_cell_refused(document: dict[str, Any], course: CourseFolder, resources: Any) -> int | None:
-    """Find the first cell that fails the release steps by itself. nbgrader does not say which it was."""
-    for index, cell in enumerate(document["cells"]):
+def _line_refused(
+    document: dict[str, Any], lines: list[TextLine], course: CourseFolder, resources: Any
+) -> TextLine | None:
+    """Find in a text the first cell that fails the release steps by itself. nbgrader does not say which."""
+    for cell, line in zip(document["cells"], lines, strict=False):
         try:
             alone = nbformat.v4.to_notebook_json(document | {"cells": [cell]})
             _apply(_STEPS_THAT_RELEASE, alone, course, resources)
         except Exception:
-            return index
+            return line.of_words("".join(cell["source"]), "BEGIN")  # It is most likely about a delimiter.
     return None
 
 

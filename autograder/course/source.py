@@ -13,7 +13,7 @@ Gradebooks hold these digests, so a change to what goes into them outdates every
 import importlib.util
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Any, Literal
 
 from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
@@ -58,7 +58,7 @@ def read_source(course: CourseFolder, assignment: str) -> Source:
     side_files = read_tree(course.path("source", assignment), (*course.ignored, *text_patterns, "*.ipynb"))
     staff_files = _staff_files(course, assignment)
     own_cells = [cell for notebook in notebooks.values() for cell in notebook["cells"]]
-    frames = _header_and_footer(course)
+    frames = frame_cells(course, "header") + frame_cells(course, "footer")
     cells = own_cells + frames
 
     files = {name: data for name, data in side_files.items() if name not in staff_files}
@@ -181,15 +181,11 @@ def _points(cell: _Cell) -> float:
         return 0.0  # building the plan names this fault
 
 
-def _header_and_footer(course: CourseFolder) -> list[_Cell]:
-    """The cells that nbgrader puts around each notebook."""
-    if not course.option("enabled", True, "IncludeHeaderFooter"):
-        return []
-    cells = []
-    for option in ("header", "footer"):
-        if name := course.option(option, "", "IncludeHeaderFooter"):
-            cells += read_notebook(course.root / name)["cells"]
-    return cells
+def frame_cells(course: CourseFolder, option: Literal["header", "footer"]) -> list[_Cell]:
+    """The cells that nbgrader puts above each notebook, or below it."""
+    is_enabled = course.option("enabled", True, "IncludeHeaderFooter")
+    name = course.option(option, "", "IncludeHeaderFooter")
+    return read_notebook(course.root / name)["cells"] if is_enabled and name else []
 
 
 def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:

@@ -16,6 +16,7 @@ from autograder.model.plan import (
     Question,
     Role,
     SharedData,
+    TextLine,
 )
 from autograder.model.profile import Behaviour, Gauge, TestProfile
 from autograder.model.result import (
@@ -35,6 +36,6 @@ from autograder.model.submission import Arrival, Cell, HandedIn, Person, Submiss
 __all__ = [
     "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "Gauge", "HandedIn", "Output",
     "Part", "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult", "Result",
-    "Role", "RubricItem", "SharedData", "Standing", "Status", "Submission", "TestProfile", "Verdict",
-    "code_in", "has_lost",
+    "Role", "RubricItem", "SharedData", "Standing", "Status", "Submission", "TestProfile", "TextLine",
+    "Verdict", "code_in", "has_lost",
 ]  # fmt: skip

@@ -23,6 +23,26 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
+class TextLine:
+    """A line of a text source. Its `str` is how a message names it."""
+
+    file: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.number}"
+
+    def plus(self, lines: int) -> "TextLine":
+        """The line that is so many further down."""
+        return replace(self, number=self.number + lines)
+
+    def of_words(self, source: str, words: str) -> "TextLine":
+        """The line with `words`, in a `source` that starts here. If it lacks them, this one."""
+        before, found, _ = source.partition(words) if words else ("", "", "")
+        return self.plus(before.count("\n") if found else 0)
+
+
+@dataclass(frozen=True)
 class PlanCell:
     """One cell of a source notebook."""
 
@@ -39,6 +59,7 @@ class PlanCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     is_skipped: bool = False  # a setup cell that the source tags as not to be run
     is_withheld: bool = False  # a wholly hidden test, which the hand-out leaves out
+    line: TextLine | None = field(default=None, compare=False)  # where `source` starts, if it is from a text
 
     # The trial fills in the rest.
     profile: TestProfile = TestProfile()  # of a test
@@ -52,6 +73,11 @@ class PlanCell:
         if self.role is Role.ANSWER:
             return answers.get(str(self.question), self.released)
         return self.released
+
+    @property
+    def label(self) -> str:
+        """What messages for staff call it: its grade id and, if it is from a text, its line."""
+        return f"{self.grade_id} ({self.line})" if self.line else str(self.grade_id)
 
     @property
     def title(self) -> str:
@@ -82,6 +108,13 @@ class PlanNotebook:
     cells: tuple[PlanCell, ...]
     questions: tuple[Question, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
+
+    def place_of(self, index: int) -> str:
+        """Tell staff where a cell is, as in "hw.py, line 12" or "hw.ipynb, cell 3 (spread)"."""
+        cell = self.cells[index]
+        if cell.line:
+            return str(cell.line)
+        return f"{self.name}.ipynb, cell {index + 1}" + (f" ({cell.grade_id})" if cell.grade_id else "")
 
 
 @dataclass(frozen=True)

@@ -119,6 +119,13 @@ def test_renaming_drops_the_page(previewed, tmp_path):
     assert list((course / "reports").iterdir()) == []
 
 
+def test_without_a_bank_the_wrong_answers_are_mutants(tmp_path):
+    cells = [answer("low", "low = min(4, 7)"), checks("test_low", 1, "assert low == 4, 'Take the least.'")]
+    page = Course(make_course(tmp_path, cells)).assignment("quiz").preview().read_text(encoding="utf-8")
+    _blank, mutant = BeautifulSoup(page, "html.parser").select(".sample")
+    assert "The solution, with" in mutant.summary.text and "Take the least." in mutant.text
+
+
 def test_a_source_that_release_refuses_can_be_previewed_without_a_bank(tmp_path):
     course = make_course(tmp_path, [answer("one", "one = 2"), checks("test_one", 1, "assert one == 1")])
     done = pokergrade("preview", "quiz", "--no-browser", "--course", course, expect=0)

@@ -32,7 +32,7 @@ def test_each_kind_of_input_brings_a_result_like_that_of_check(tmp_path):
     reads_option = "import string\nassert n == string.wanted, 'No.'"
     course = make_course(tmp_path, cells("import string\nstring.wanted = 3", reads_option))
     quiz = Course(course).assignment("quiz")
-    with contextlib.closing(quiz.watch()) as results:
+    with contextlib.closing(Course(course).watch("quiz")) as results:
         assert not next(results).gaps
 
         # What the old setup cell did to a library must not outlive it.
@@ -70,7 +70,7 @@ def test_a_save_during_a_check_is_answered_in_place_of_it_and_no_other_write_is(
             if done and saves:
                 save(course, saves.pop())
 
-    with contextlib.closing(Course(course, Saver()).assignment("quiz").watch(also=None)) as results:
+    with contextlib.closing(Course(course, Saver()).watch()) as results:
         assert "The reference fails test_n" in next(results).gaps[0]
         save(course, cells(test="assert n == 4, 'No.'"))
         (course / "notes.txt").write_text("No input.")

@@ -3,7 +3,10 @@
 import pytest
 
 from autograder import Course
+from autograder.course import CourseFolder
+from autograder.course.plan import build_plan
 from autograder.errors import UserError
+from tests.support import code, save_notebook
 from tests.texts.samples import LIGHT, MARKDOWN, MYST, PERCENT, cells_of, text_course
 
 
@@ -107,9 +110,6 @@ MISTAKES = [
 
 @pytest.mark.parametrize(("name", "old", "new", "line", "words"), MISTAKES)
 def test_a_mistake_is_told_with_its_file_and_line(tmp_path, name, old, new, line, words):
-    from autograder.course import CourseFolder
-    from autograder.course.plan import build_plan
-
     text = PERCENT if name == "hw.py" else MARKDOWN
     assert old in text
     path = text_course(tmp_path, text.replace(old, new, 1), name)
@@ -128,3 +128,32 @@ def test_a_text_of_a_later_format_is_refused(tmp_path):
     path = text_course(tmp_path, "# ---\n# jupyter:\n#   pokergrade:\n#     format: 2\n# ---\n" + PERCENT)
     with pytest.raises(UserError, match="Upgrade"):
         cells_of(path)
+
+
+def test_check_names_the_line_of_what_it_finds(tmp_path):
+    changes = [
+        ("1.** Define", "1.**\n#\n# This homework has 4 points.\n#\n# Define"),
+        ("import math", "import math\nlimit = 1 / 0"),
+        ("spread([1, 2])", "x = 1\n### BEGIN SOLUTON"),
+        (', "The list may be in any order."', ""),
+        ("# %% editable", '# %% test="test_more" points=0\nx = 2\nassert (spread([1]) == 0\n\n# %% editable'),
+    ]
+    text = PERCENT
+    for old, new in changes:
+        text = text.replace(old, new)
+    text_course(tmp_path, text)
+    save_notebook(tmp_path / "header.ipynb", [code("# Statistics", "markdown")])
+    (tmp_path / "nbgrader_config.py").write_text("c.IncludeHeaderFooter.header = 'header.ipynb'")
+    gaps = Course(tmp_path).assignment("hw").check().gaps
+
+    def line_of(words):
+        return text[: text.index(words)].count("\n") + 1
+
+    for words, finding in [
+        ("4 points", " states 4 points"),
+        ("1 / 0", " fails with the reference"),
+        ("SOLUTON", " has the marker"),
+        ("assert (", " is no valid Python"),
+        ("### BEGIN HIDDEN", f") has an `assert` on line {line_of('assert spread')} with no message"),
+    ]:
+        assert any(f"hw.py, line {line_of(words)}{finding}" in gap for gap in gaps), gaps

@@ -11,7 +11,7 @@ two files into agreement, so start there.
 | `reading`, `writing` | Go from a text to its cells, each with its line, and back. Both use `magics`. |
 | `cell_options` | Turns options such as `answer="spread"` into nbgrader's metadata, and back. |
 | `notebooks` | Makes a notebook of a text's cells, with `cell_ids` that last, and tells what it holds. |
-| `places` | Finds the file and the line of a cell, for a message. |
+| `lines` | Finds the line of each cell, for messages. |
 
 jupytext is slow to import, so `reading` and `writing` are imported only once a file has changed.
 """

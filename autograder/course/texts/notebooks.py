@@ -35,6 +35,7 @@ class TextCell:
     source: str  # without blank lines at its end
     options: Options
     line: int = 0  # where it starts in the file, from 1
+    source_line: int = 0  # where its source does
     layout: dict[str, Any] = field(default_factory=dict)  # jupytext's notes on how it is written
 
 

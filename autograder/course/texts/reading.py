@@ -116,7 +116,7 @@ class _Reader:
             )
         except (ValueError, TypeError, AttributeError) as error:
             raise self._mistake(1, f"The header cannot be read: {error}.") from None
-        cells = [TextCell("raw", header_cell.source, {}, line=1)] if header_cell else []
+        cells = [TextCell("raw", header_cell.source, {}, line=1, source_line=1)] if header_cell else []
 
         lines = [_with_plain_spaces(line) for line in self._lines]
         while position < len(lines):
@@ -171,7 +171,8 @@ class _Reader:
             first = self._line_by_id.setdefault(cell_id, numbers[0])
             if first != numbers[0]:
                 raise self._mistake(numbers[0], f"The cell on line {first} has the id {cell_id!r} too.")
-        return TextCell(cell_type, split_ending(source)[0], options, numbers[0], layout)
+        source_line = self._line_of_source(source, numbers)
+        return TextCell(cell_type, split_ending(source)[0], options, numbers[0], source_line, layout)
 
     def _type_and_source(self, cell: Any, options: dict[str, Any], numbers: range) -> tuple[str, str]:
         """Work out what a cell is in the notebook, and take the options that say so out of `options`."""
@@ -203,6 +204,14 @@ class _Reader:
                     "This line starts no cell. Is it mistyped, or is a string or a cell above not closed?"
                 )
                 raise self._mistake(number, f"{problem} {self._advice}")
+
+    def _line_of_source(self, source: str, numbers: range) -> int:
+        """Find where a cell's source starts, below whatever opens the cell."""
+        for offset, text in enumerate(source.split("\n")):
+            for number, line in self._numbered_lines(numbers):
+                if text.strip() and line.rstrip().endswith(text.strip()):
+                    return number - offset
+        return numbers[0]
 
     def _numbered_lines(self, numbers: range) -> Iterator[tuple[int, str]]:
         return zip(numbers, self._lines[numbers.start - 1 : numbers.stop - 1], strict=False)
