@@ -12,10 +12,14 @@ AssertionError: `count` is 156. The fifth card needs a suit too.
 
 from .answers import Answer
 from .chance import chance_if_fair, estimate, likely_range
-from .comparing import array, equal, function, number, table
+from .choices import choice
+from .comparing import array, equal, function, number
+from .models import model
 from .notebook import Call, Cost, call, calls, cost, defined, following, watch
+from .plots import plot
 from .running import credit, review, test
 from .showing import show
+from .tables import series, table
 
 __all__ = [
     "Answer",
@@ -25,6 +29,7 @@ __all__ = [
     "call",
     "calls",
     "chance_if_fair",
+    "choice",
     "cost",
     "credit",
     "defined",
@@ -33,8 +38,11 @@ __all__ = [
     "following",
     "function",
     "likely_range",
+    "model",
     "number",
+    "plot",
     "review",
+    "series",
     "show",
     "table",
     "test",

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from .options import name_of, options_in
 from .showing import is_a, plain, show
 
 if TYPE_CHECKING:
@@ -27,13 +28,18 @@ class Answer:
     origin: Callable[[], str]  # as in "f(3) returned" or "`count` is"
     is_result: bool = False  # of a call, so that what was expected is an example and no secret
     whole: Answer | None = None  # the answer that this is a part of
+    noun: str = ""  # what messages say in place of the value, as "a bar chart"
 
     def part(self, label: str, value: Any) -> Answer:
         """Something in this answer, such as one cell of a table."""
         return Answer(value, lambda: f"{self}, in which {label} is", self.is_result, whole=self)
 
+    def called(self, noun: str) -> Answer:
+        """This answer, with other words for its value in messages."""
+        return replace(self, noun=noun)
+
     def __str__(self) -> str:
-        return f"{self.origin()} {show(self.value)}"
+        return f"{self.origin()} {self.noun or show(self.value)}"
 
     def fail(self, hint: Hint = "", expected: str = "") -> NoReturn:
         if self.value is None and self.is_result and self.whole is None:
@@ -96,6 +102,22 @@ class Answer:
             self.require(count == 1, hint, f"one column named {column!r}")
         self.require(rows in (None, len(self.value)), expected=f"{rows} rows")
         return self.value
+
+    def as_series(self) -> pandas.Series:
+        """A pandas Series."""
+        is_table = is_a(self.value, "pandas", "DataFrame")
+        hint = "Take one column, with single brackets." if is_table else ""
+        self.require(is_a(self.value, "pandas", "Series"), hint, "a pandas Series")
+        return self.value
+
+    def as_choice(self, options: Iterable[Any]) -> frozenset[str]:
+        """Any number of these options, in lower case. It knows no key, so it can give nothing away."""
+        options = sorted(options, key=str) if isinstance(options, set | frozenset) else list(options)
+        names = frozenset(map(name_of, options))
+        chosen = options_in(self.value, names)
+        if chosen is None or not chosen <= names:
+            self.fail(expected=f"a choice from {show(options, 300)}")
+        return chosen
 
 
 def add_note(error: BaseException, note: str) -> None:

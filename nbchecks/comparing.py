@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
-from numbers import Number
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
-from .answers import Answer, Hint, number_in
+from .answers import Answer, Hint
+from .closeness import Tolerance, same
 from .notebook import calls, defined
-from .showing import is_a, plain, show
-
-if TYPE_CHECKING:
-    import pandas
+from .showing import show
 
 Subject = str | Answer  # a variable's name, or what `call` or `defined` gave
 Mistakes = Mapping[Any, str]  # a wrong value, or a function that knows one, and its hint
+
+NOT_RIGHT = "That is not right."
 
 
 def answer_of(subject: Subject) -> Answer:
@@ -33,11 +32,11 @@ def reject(
     fits: Callable[[Any], bool],
 ) -> NoReturn:
     """Fail with the hint of the first mistake that fits. A variable's right value is never told."""
-    hint = _hint_for(got, mistakes, fits) or hint
-    answer.fail(hint or ("" if answer.is_result else "That is not right."), expected * answer.is_result)
+    hint = hint_for(got, mistakes, fits) or hint
+    answer.fail(hint or ("" if answer.is_result else NOT_RIGHT), expected * answer.is_result)
 
 
-def _hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -> str:
+def hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -> str:
     """The hint of the first mistake that fits, if any does."""
     for mistake, hint in (mistakes or {}).items():
         with contextlib.suppress(Exception):  # a mistake need not expect a value of this shape
@@ -46,39 +45,16 @@ def _hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) 
     return ""
 
 
-def _text_of(hint: Hint) -> str:
+def text_of(hint: Hint) -> str:
+    """The words of a hint, which may be a function that works them out."""
     return hint() if callable(hint) else hint
 
 
 def equal(subject: Subject, expected: Any, hint: Hint = "", mistakes: Mistakes | None = None) -> None:
     """Numbers compare by value, and a list, tuple, dict or set must be of that kind."""
     answer = answer_of(subject)
-    if not _same(got := answer.value, expected):
-        reject(answer, got, show(expected), hint, mistakes, lambda wrong: _same(got, wrong))
-
-
-def _same(got: Any, expected: Any) -> bool:
-    got, expected = plain(got), plain(expected)
-    if is_a(expected, "numpy", "ndarray"):
-        return is_a(got, "numpy", "ndarray") and _same(got.tolist(), expected.tolist())
-    for kind in (list, tuple):
-        if isinstance(expected, kind):
-            return isinstance(got, kind) and len(got) == len(expected) and all(map(_same, got, expected))
-    if isinstance(expected, dict):
-        has_keys = isinstance(got, dict) and got.keys() == expected.keys()
-        return has_keys and all(_same(got[key], value) for key, value in expected.items())
-    if isinstance(expected, float):
-        return _close(number_in(got), expected, 1e-9) or (type(got) is float and repr(got) == repr(expected))
-    if got is expected or expected is None:
-        return got is expected
-    with contextlib.suppress(ArithmeticError, TypeError, ValueError):  # as from `bool` of an array
-        is_kin = all(isinstance(got, kin) == isinstance(expected, kin) for kin in (str, Number, Set))
-        return is_kin and not hasattr(type(got), "__array__") and bool(got == expected)
-    return False
-
-
-def _close(got: float, expected: float, within: float) -> bool:
-    return math.isclose(got, expected, rel_tol=within, abs_tol=0 if expected else within)
+    if not same(got := answer.value, expected):
+        reject(answer, got, show(expected), hint, mistakes, lambda wrong: same(got, wrong))
 
 
 def number(
@@ -88,16 +64,21 @@ def number(
     mistakes: Mistakes | None = None,
     within: float = 1e-12,
     also: Iterable[float] = (),
+    absolute: float = 0,
 ) -> None:
-    """`within` is a share of the value, and `also` are other right ones. A mistake may be a tuple."""
+    """`within` is a share of the value, `absolute` a distance, and `also` are other right values.
+
+    A mistake may be a tuple of numbers.
+    """
     answer = answer_of(subject)
     got = answer.as_number()
 
     def fits(mistake: Any) -> bool:
         values = mistake if isinstance(mistake, tuple) else [mistake]
-        return any(math.isclose(got, one, rel_tol=within) for one in values)
+        return any(math.isclose(got, one, rel_tol=within, abs_tol=absolute) for one in values)
 
-    if not any(_close(got, one, within) for one in (expected, *also)):
+    tolerance = Tolerance(within, absolute)
+    if not any(tolerance.allows(got, one) for one in (expected, *also)):
         reject(answer, got, show(expected), hint, mistakes, fits)
 
 
@@ -108,58 +89,27 @@ def array(
     mistakes: Mistakes | None = None,
     within: float = 1e-9,
     lists: bool = False,
+    absolute: float = 0,
 ) -> None:
     """The shape, then each number. With `lists`, a list will do. A mistake's key is a tuple."""
     import numpy
 
     answer, wanted = answer_of(subject), numpy.asarray(expected)
     got = answer.as_array(lists=lists)
+    tolerance = Tolerance(within, absolute)
 
     def fits(values: Any) -> bool:
         pairs = zip(got.flat, numpy.ravel(values), strict=False)
-        return numpy.shape(values) == got.shape and all(_close(one, other, within) for one, other in pairs)
+        return numpy.shape(values) == got.shape and all(tolerance.allows(one, other) for one, other in pairs)
 
     if got.shape != wanted.shape:
         # How many numbers a variable should hold is a part of the answer, unless it already holds as many.
         may_tell = answer.is_result or got.size == wanted.size
         shape = f"the shape {wanted.shape}" if may_tell else "another shape"
-        advice = _hint_for(got, mistakes, fits) or _text_of(hint)
+        advice = hint_for(got, mistakes, fits) or text_of(hint)
         answer.fail(f"Its shape is {got.shape}. {advice}", shape)
     if not fits(wanted):
         reject(answer, got, show(wanted.tolist()), hint, mistakes, fits)
-
-
-def table(
-    subject: Subject,
-    expected: Mapping[str, Sequence[Any]] | pandas.DataFrame,
-    hint: Hint = "",
-    mistakes: Mistakes | None = None,
-    within: float = 1e-9,
-) -> None:
-    """These columns, row by row, whatever the index. A mistake is a function of the table."""
-    answer = answer_of(subject)
-    columns = {
-        name: values if is_a(values, "pandas", "Series") else list(values)
-        for name, values in expected.items()
-    }
-    rows = len(next(iter(columns.values())))
-    got = answer.as_table()
-    try:
-        answer.as_table(list(columns))
-        # The number of rows of a variable's right value is a part of the answer.
-        more_or_fewer = "more" if len(got) < rows else "fewer"
-        answer.require(len(got) == rows, expected=f"{rows if answer.is_result else more_or_fewer} rows")
-    except AssertionError as error:
-        advice = _hint_for(got, mistakes, lambda _: False) or _text_of(hint)
-        error.args = (f"{error} {advice}".rstrip(),)
-        raise
-    for name, values in columns.items():
-        if is_a(values, "pandas", "Series") and got[name].array.equals(values.array):  # type: ignore[union-attr]
-            continue  # A million rows would take long, one by one.
-        for row, (found, wanted) in enumerate(zip(got[name], values, strict=True), start=1):
-            if not (_same(found, wanted) or _close(number_in(found), number_in(wanted), within)):
-                cell = answer.part(f"row {row} of {name!r}", found)
-                reject(cell, got, show(wanted), hint, mistakes, lambda wrong: False)
 
 
 def function(
@@ -168,6 +118,7 @@ def function(
     right: Callable[..., Any],
     hint: Hint = "",
     mistakes: Mapping[Callable[..., Any], str] | None = None,
+    absolute: float = 0,
 ) -> None:
     """Compare the student's function with `right`, on each tuple of arguments.
 
@@ -178,12 +129,14 @@ def function(
 
     def explains(version: Callable[..., Any]) -> bool:
         with contextlib.suppress(Exception):
-            return all(_same(got.value, version(*deepcopy(arguments))) for arguments, got in tried)
+            return all(same(got.value, version(*deepcopy(arguments)), absolute) for arguments, got in tried)
         return False
 
     def cause() -> str:
         named = (its_hint for version, its_hint in (mistakes or {}).items() if explains(version))
-        return next(named, None) or _text_of(hint)
+        return next(named, None) or text_of(hint)
 
     for arguments, got in tried:
-        equal(got, right(*deepcopy(arguments)), cause)
+        expected = right(*deepcopy(arguments))
+        if not same(got.value, expected, absolute):
+            got.fail(cause, show(expected))

@@ -1,7 +1,7 @@
 """What a test asks of its grader, done in the notebook's own process, as in Jupyter and under nbgrader.
 
 A grader that keeps its tests apart from the notebook has functions of the same names. It offers them in the
-global variable `__grader__`, and runs `recording` and `measure` in the notebook's process.
+global variable `__grader__`, and runs `recording`, `measure` and `apply` in the notebook's process.
 """
 
 import contextlib
@@ -33,6 +33,15 @@ def call_each(
     __tracebackhide__ = True
     for arguments in cases:
         on_result(snapshot(function(*copy.deepcopy(arguments))))
+
+
+def apply(helper: Callable[[Any, tuple[Any, ...]], Any], value: Any, arguments: tuple[Any, ...] = ()) -> Any:
+    """Have a function of this package look at one of the notebook's objects, and give plain values.
+
+    The notebook's code can change what comes back, so that must be data to judge, and never a verdict.
+    """
+    __tracebackhide__ = True
+    return helper(value, arguments)
 
 
 @contextlib.contextmanager

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from autograder.analysis.dependencies import reachable
 
-_COMPARES_TWO = ("equal", "number", "array", "table")  # of nbchecks
+_COMPARES_TWO = ("equal", "number", "array", "table", "series", "choice")  # of nbchecks
 
 
 def expected_nodes(nodes: Sequence[ast.AST]) -> set[ast.AST]:

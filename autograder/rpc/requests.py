@@ -82,9 +82,9 @@ def _inspect(value: Any, function: Callable[..., Any], *arguments: Any, **keywor
     return function(value, *arguments, **keywords)
 
 
-def _apply(function: Callable[..., Any], helper_path: str, arguments: tuple[Any, ...]) -> Any:
-    """Have the function of nbchecks that has this `module:name` call the student's function."""
-    return pkgutil.resolve_name(helper_path)(function, arguments)
+def _apply(value: Any, helper_path: str, arguments: tuple[Any, ...]) -> Any:
+    """Have the function of nbchecks that has this `module:name` call, or look at, the student's object."""
+    return pkgutil.resolve_name(helper_path)(value, arguments)
 
 
 def _public_names(module: Any) -> tuple[str, ...]:

@@ -55,6 +55,13 @@ class Toolkit:
         """Have the student's process measure one call. The figures are its own word."""
         return self._client.test.call(Call.APPLY, function, _MEASURE, arguments)
 
+    def apply(self, helper: Callable[..., Any], value: Any, arguments: tuple[Any, ...] = ()) -> Any:
+        """Have the student's process run its own copy of a function of nbchecks on a value other than None.
+
+        The test then uses no attribute of the object, so its allowlist does not bind the answer to one class.
+        """
+        return self._client.test.call(Call.APPLY, value, f"{helper.__module__}:{helper.__name__}", arguments)
+
     @contextlib.contextmanager
     def recording(
         self, notebook: object, names: Iterable[str], on_call: Callable[..., object]
