@@ -18,6 +18,7 @@ The questions that are built on them:
 - `leftovers`: which `raise NotImplementedError` did the student forget to delete?
 - `paths`: which absolute paths are written in it?
 - `expected`: which values does a test expect?
+- `subjects`: which of the student's variables and functions is a line of a test about?
 - `loops`: which functions hold a loop that cannot end?
 
 `imports` and `tokens` work on text, so they also serve for code that does not parse.

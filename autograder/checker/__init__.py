@@ -13,7 +13,8 @@ From the outside in:
     in_process        runs those that cannot be isolated
 
 `failed_tests` holds a run's failures. What a student reads of each is decided by `blame` (its likely cause),
-`allowance` and `wording` (how much of a message shows), `repeated_hints` and `exposure` (which outputs show).
+`expected_values` (what a library's assertion may tell), `allowance` and `wording` (how much of a message
+shows), `repeated_hints` and `exposure` (which outputs show).
 
 A notebook runs again for `carrying` (with its `carrier`), for a `second_opinion`, and to undo `edited_setup`.
 """

@@ -19,6 +19,7 @@ from autograder.checker.allowance import Hint
 from autograder.checker.blame import MAX_ADVICE
 from autograder.checker.carrier import Carrier
 from autograder.checker.cell_run import CellRun
+from autograder.checker.expected_values import without_expected_value
 from autograder.checker.exposure import as_student_sees, shows_nothing_new
 from autograder.checker.failed_tests import FailedTest, FailedTests
 from autograder.checker.in_process import run_in_process, staff_files_read_unheard, staff_files_touched
@@ -236,6 +237,9 @@ class NotebookRun:
                 subject=part.grade_id,
             )
         if failure:
+            if not self._is_recording:  # Only staff read of the trial.
+                ran_in_process = index not in self.test_runs
+                failure = without_expected_value(failure, self.job.plan, self.notebook, test, ran_in_process)
             hint = Hint(failure, self._session.is_exposed, self._session.holds_hidden)
             has_full_marks = 0 < part.points == part.score
             needs_blame = not (has_full_marks or self._is_blank(test.question))

@@ -7,8 +7,8 @@ What a cell prints or displays is collected by `outputs`, as a list of *pieces*.
 pieces for a displayed object, and `stderr` tells what a test itself wrote to standard error.
 
 When a cell raises, `error_report` describes the exception, `environment_faults` tells whether our environment
-is the cause, and `error_text` keeps the message short. `scores` reads a test cell's last value, and `seeding`
-makes random numbers repeatable.
+is the cause, `library_assertions` whether a library has worded it, and `error_text` keeps the message short.
+`scores` reads a test cell's last value, and `seeding` makes random numbers repeatable.
 
 A cell may come with `cell_options`, which `option_handler` carries out: running the `reference` beside the
 student's answers, putting `given_names` back and keeping `random_streams` apart for a second opinion, and

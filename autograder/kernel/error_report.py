@@ -10,6 +10,7 @@ from types import FrameType
 
 from autograder.kernel.environment_faults import EnvironmentFault, fault_of
 from autograder.kernel.error_text import abridged, case_words, cut_short
+from autograder.kernel.library_assertions import FailedAssertion, failed_assertion
 from autograder.sandbox.message import Message
 
 
@@ -45,6 +46,7 @@ class ErrorReport(Message):
     fault: EnvironmentFault | None
     missing: str  # the module or the file, if that is the fault
     statement: str = ""  # the top-level statement that raised it, if a cell did
+    assertion: FailedAssertion | None = None  # the library's that a test has failed, if that gave `text`
 
 
 def report_error(error: BaseException, authors: Mapping[str, Author], is_in_test: bool) -> ErrorReport:
@@ -85,7 +87,15 @@ def report_error(error: BaseException, authors: Mapping[str, Author], is_in_test
         function=function,
         fault=fault,
         missing=cut_short(missing.removeprefix(scratch_folder)),
+        assertion=_assertion_in_test(error, authors) if is_in_test else None,
     )
+
+
+def _assertion_in_test(error: BaseException, authors: Mapping[str, Author]) -> FailedAssertion | None:
+    """The outermost frame of a test is the running one's. Any other test only lends it a helper."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__))
+    test_file = next((file for file in files if authors.get(file) is Author.TEST), None)
+    return failed_assertion(error, lambda code: code.co_filename == test_file)
 
 
 def _function_of(qualified_name: str) -> str:

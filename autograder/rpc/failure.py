@@ -15,6 +15,7 @@ from dataclasses import dataclass, replace
 from autograder.kernel.environment_faults import EnvironmentFault
 from autograder.kernel.error_report import ErrorReport
 from autograder.kernel.error_text import abridged, cut_short
+from autograder.kernel.library_assertions import FailedAssertion
 from autograder.model import Verdict
 from autograder.sandbox.process import Stopped
 
@@ -48,6 +49,9 @@ class Failure:
     case_words: tuple[str, ...] = ()  # a test's, that give its failing case
     from_notebook: tuple[str, ...] = ()  # a line or a name, if the student's process is to be believed
     by_test: str = ""  # a test's message, which may quote the student's values
+    assertion: FailedAssertion | None = (
+        None  # the library's whose text is in `by_test`, with what it expected
+    )
 
     @classmethod
     def from_report(cls, report: ErrorReport) -> "Failure":
@@ -83,6 +87,7 @@ class Failure:
             return raised
         failure = cls.from_test_error(raised.kind, is_check, report.text, "", raised.fault, raised.missing)
         failure = replace(failure, kind=raised.kind, builtin=raised.builtin, detail=raised.detail)
+        failure = replace(failure, assertion=report.assertion)
         if is_check:  # a check may have caught a fault of the environment, and reported it in its own words
             failure = replace(failure, fault=raised.fault, missing=raised.missing)
         return failure.with_case(report.case_words)

@@ -1,11 +1,15 @@
 """Finding out why an isolated test ended in an exception, and wording that for the student."""
 
 import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from types import CodeType
 
 from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.steps import Step
 from autograder.kernel.environment_faults import fault_of
 from autograder.kernel.error_text import case_words
+from autograder.kernel.library_assertions import failed_assertion
 from autograder.model import Verdict
 from autograder.rpc.conversation import Conversation, failure_of
 from autograder.rpc.failure import Failure
@@ -15,8 +19,13 @@ _MAX_QUOTED_LENGTH = 200  # of a visible statement
 _MAX_DENIED_ATTRIBUTES = 20  # that are looked into
 
 
-def explain(error: BaseException, step: Step, names: TestNames, conversation: Conversation) -> Failure:
-    """The failure for an exception out of a test's statement. Raises Abandoned if a rule is behind it."""
+def explain(
+    error: BaseException, step: Step, steps: list[Step], names: TestNames, conversation: Conversation
+) -> Failure:
+    """The failure for an exception out of one of a test's `steps`.
+
+    Raises Abandoned if a rule is behind it.
+    """
     if unusable := names.unusable:
         name = min(unusable)
         return Failure(Verdict.FAILED, f"`{name}` is {unusable[name]}.")
@@ -35,7 +44,18 @@ def explain(error: BaseException, step: Step, names: TestNames, conversation: Co
     fault, missing = fault_of(error) or (None, "")
     is_check = isinstance(error, AssertionError)
     failure = Failure.from_test_error(type(error).__name__, is_check, detail, line, fault, missing)
-    return failure.with_case(case_words(error))
+    # All tests are compiled under one file name, and equal code can stand in two of them.
+    own_code = {id(code) for one in steps for code in _code_in(one.code)}
+    assertion = failed_assertion(error, lambda code: id(code) in own_code)
+    return replace(failure, assertion=assertion).with_case(case_words(error))
+
+
+def _code_in(code: CodeType) -> Iterator[CodeType]:
+    """Some code, and that of the functions inside it."""
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _code_in(constant)
 
 
 def _forbid_denied_attribute(conversation: Conversation) -> None:

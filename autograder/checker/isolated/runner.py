@@ -347,7 +347,7 @@ class TestRunner:
             except Abandoned:
                 raise
             except BaseException as error:
-                failure = explain(error, step, names, conversation)
+                failure = explain(error, step, script.steps, names, conversation)
                 run.failure = replace(failure, credit=self._toolkit.credit)
                 return
             finally:

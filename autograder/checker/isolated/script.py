@@ -40,7 +40,7 @@ from autograder.analysis.statements import Code, Statement, join_statements
 from autograder.checker.isolated.steps import Step, compile_setup, compile_test, imports_from
 from autograder.model import PlanNotebook, Role
 
-_STATEFUL_MODULES = ("matplotlib.pyplot",)  # the student's code draws its figures, so the module is theirs
+STATEFUL_MODULES = ("matplotlib.pyplot",)  # the student's code draws its figures, so the module is theirs
 _PROCESS_MODULES = {"sys", "os"}
 _PROCESS_SETTINGS = {"set_option", "set_printoptions", "getcontext"}
 _DRAWS = re.compile(r"random|seed|rng|sample|shuffle")  # in a name
@@ -143,7 +143,7 @@ class Script:
     ) -> None:
         answers = [cell.source for cell in cells if cell and cell.role is Role.ANSWER]
         written_modules = [magic[1] for magic in map(_WRITES_MODULE.match, answers) if magic]
-        self.student_modules = {*editable_modules, *written_modules, *_STATEFUL_MODULES}
+        self.student_modules = {*editable_modules, *written_modules, *STATEFUL_MODULES}
         self.mentioned_by_answers = words_in(
             statement for answer in answers for statement in Code(answer).statements
         )
