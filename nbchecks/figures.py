@@ -144,9 +144,7 @@ def _bars(axes: Any) -> Iterator[tuple[bool, numpy.ndarray]]:
 def _outlines(axes: Any) -> Iterator[Any]:
     """The corners of each shape that may be a histogram without separate bars."""
     for patch in axes.patches:
-        is_shape = is_a(patch, "matplotlib.patches", "Polygon") or is_a(
-            patch, "matplotlib.patches", "StepPatch"
-        )
+        is_shape = any(is_a(patch, "matplotlib.patches", kind) for kind in ("Polygon", "StepPatch"))
         if is_shape and _is_data(patch, patch.get_data_transform()):
             yield patch.get_path().vertices
     for collection in axes.collections:

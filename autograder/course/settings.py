@@ -30,7 +30,8 @@ from autograder.text import read_typed_text
 FORMAT = 1
 TOOLKIT = "nbchecks"  # the package that goes with any notebook that imports it
 _USUAL_LIBRARIES = (
-    "numpy", "numpy.random", "pandas", "matplotlib.pyplot", "seaborn", "sklearn.ensemble", "sklearn.linear_model",
+    "numpy", "numpy.random", "pandas", "matplotlib.pyplot", "seaborn",
+    "sklearn.ensemble", "sklearn.linear_model",
 )  # fmt: skip
 _TIME_WITHOUT_SECONDS = re.compile(r"-\d\d[ T]\d?\d:\d\d(?![:\d])")  # which TOML does not allow
 _DATE_ADVICE = "Write a time as 2027-02-01 23:59:00, with the seconds, or a date as 2027-02-01"

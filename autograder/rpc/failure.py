@@ -49,9 +49,7 @@ class Failure:
     case_words: tuple[str, ...] = ()  # a test's, that give its failing case
     from_notebook: tuple[str, ...] = ()  # a line or a name, if the student's process is to be believed
     by_test: str = ""  # a test's message, which may quote the student's values
-    assertion: FailedAssertion | None = (
-        None  # the library's whose text is in `by_test`, with what it expected
-    )
+    assertion: FailedAssertion | None = None  # the library's, whose text in `by_test` has what it expected
 
     @classmethod
     def from_report(cls, report: ErrorReport) -> "Failure":

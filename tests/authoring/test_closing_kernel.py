@@ -258,7 +258,7 @@ def test_a_second_notebook_with_an_editable_module_shared_data_and_unittest(kern
         "result = unittest.main(argv=[''], exit=False)"
     )
     cells = [
-        given("ask", "Define `rate`.", "markdown"),
+        given("ask", "Set `rate` to 3.", "markdown"),
         answer("rate", "rate = 3"),
         checks("t", 1, visible=check),
     ]
