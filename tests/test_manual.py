@@ -20,14 +20,11 @@ from autograder.sandbox.limits import Limits
 from tests.support import (
     QUIZ_ANSWERS,
     REPO,
-    answer,
-    checks,
     grade,
     handout,
     make_course,
     pokergrade,
     reference_answers,
-    save_notebook,
     submit,
 )
 
@@ -72,32 +69,26 @@ def test_a_term_from_release_to_upload(tmp_path):
     )
 
 
-def test_adding_a_question_then_fixing_its_test(tmp_path):
-    course, (start, prove) = make_course(tmp_path), blocks("writing-questions.md", "sh")
-    solution, test, bank = blocks("writing-questions.md", "python")
-    run_block(start, course)
-    path = course / "source/week4/week4.ipynb"
-    notebook = json.loads(path.read_text())
-    notebook["cells"] += [
-        answer("spread", "") | {"source": solution},
-        checks("test_spread", 2) | {"source": test},
-    ]
-    save_notebook(path, notebook)
-    (course / "answers/week4/spread.py").write_text(bank)
-    submit(
-        course,
-        "week4",
-        "me",
-        handout(course, "week4", {"spread": "def spread(n):\n    return max(n) - min(n[:3])"}),
-    )
-    run_block(prove, course)
-    assert grade(course, "week4")["me"]["score"] == 2
+def test_the_guide_to_writing_questions_quotes_the_example():
+    example = (REPO / "examples/kiosk.py").read_text(encoding="utf-8")
+    assert [block for block in blocks("writing-questions.md", "python") if block not in example] == []
 
-    notebook["cells"][-1]["source"] = test.replace("[9, -1, 3]", "[9, 3, 5, -1]")
-    save_notebook(path, notebook)
-    run_block(prove, course)
-    question = grade(course, "week4")["me"]["questions"]["spread"]
-    assert question["score"] == 0 and "spread([9, 3, 5, -1]) returned 6" in question["message"]
+
+def test_writing_a_course_then_fixing_a_test(tmp_path):
+    [commands] = blocks("writing-questions.md", "sh")
+    course = run_block(commands, tmp_path)
+    assert (course / "release/kiosk.zip").is_file()
+
+    (course / "source/kiosk/kiosk.ipynb").unlink()
+    (course / "source/kiosk/kiosk.py").unlink()
+    path = course / "source/kiosk/kiosk.md"
+    [text] = re.findall(r"(?ms)^````markdown\n(.*?)^````", text_of("text-sources.md"))
+    path.write_text(text)
+    flawed = {"spread": "def spread(n):\n    return max(n) - min(n[:3])"}
+    submit(course, "kiosk", "me", handout(course, "kiosk", flawed))
+    assert grade(course, "kiosk")["me"]["score"] == 2
+    path.write_text(text.replace("[9, -1, 3]", "[9, 3, 5, -1]"))
+    assert grade(course, "kiosk")["me"]["questions"]["spread"]["message"] == "The list may be in any order."
 
 
 def test_an_existing_course(tmp_path):
@@ -116,7 +107,7 @@ def test_sample_settings_are_valid(tmp_path, page):
 
 
 def test_every_command_and_setting_is_in_the_reference():
-    commands = [command.callback.__name__ for command in app.registered_commands]
+    commands = [command.callback.__name__.replace("_", "-") for command in app.registered_commands]
     assert [name for name in commands if f"| `{name}" not in text_of("commands.md")] == []
     tables = (Settings, AssignmentSettings, QuestionSettings, TermSettings, CanvasSettings)
     settings = {name for table in tables for name in table.model_fields} | set(vars(Limits()))

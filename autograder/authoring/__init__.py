@@ -3,12 +3,18 @@
 | Command | Start at | Which uses |
 |---|---|---|
 | `init`, `new` | `scaffold` | `gitignore`, and the files in starter/ |
-| `check` | `check` | `rules` for tests, the `bank`, `bank_trials`, `mutation`, `near_limits`, a `proof` |
-| `release` | `release` | `handout`, `single`, `added_cells`, `figures`, `lesson`, `guides` and `headroom` |
+| `convert` | `converting` | `course.texts` |
+| `check` | `check` | `rules` for tests, `stated_points` with `point_phrases`, `near_limits`, a `proof` |
+| Its wrong answers | `bank_trials` | the `bank`; without one, `mutant_search` and `likely_mutants` |
+| `check --mutate` | `mutation` | `mutants` |
+| `check --watch` | `watch` | `inputs` |
+| `preview` | `preview` | the hand-out, and those wrong answers |
+| `release` | `release` | `handout`, `single`, `figures`, `lesson`, `guides`, `requirements`, `headroom` |
 | The added cells | `added_cells` | `description`, and the programs in `in_notebook` |
 | `gradescope` | `gradescope` | `installable`, and the scripts in gradescope_files/ |
 | `demo` | `sample_class` | the answer `bank` |
 
 Nothing goes to students until `check.releasable_plan` has passed it. That searches all that they would get
-for `leaks`, `leaked_numbers` and `stray_delimiters`.
+for `leaks`, `leaked_numbers`, `short_answers` (by `comparisons`) and `stray_delimiters`. `due_dates` warns of
+a date that has passed.
 """
