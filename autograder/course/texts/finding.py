@@ -34,8 +34,7 @@ def is_text_source(text: str, suffix: str) -> bool:
 
 def possible_texts(folder: Path) -> list[Path]:
     """List the files in an assignment's folder that are named as a text source would be."""
-    paths = [path for suffix in SUFFIXES for path in folder.glob(f"[!.]*{suffix}")]
-    return sorted(filter(Path.is_file, paths))
+    return sorted(path for path in folder.glob("[!.]*") if path.suffix in SUFFIXES and path.is_file())
 
 
 def text_sources(folder: Path) -> list[Path]:
