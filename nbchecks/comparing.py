@@ -20,6 +20,8 @@ NOT_RIGHT = "That is not right."
 
 
 def answer_of(subject: Subject) -> Answer:
+    if not isinstance(subject, str | Answer):
+        raise TypeError("A check takes a variable's name in quotes, or what `nbchecks.call` gave.")
     return defined(subject) if isinstance(subject, str) else subject
 
 

@@ -38,14 +38,17 @@ def table(
         answer.as_table(list(columns))
         _require_length(answer, len(next(iter(columns.values()))), "rows")
 
+    pairs = [(got[name], values, tolerance) for name, values in columns.items()]
     if any_order:
-        row = _stray_row([(got[name], values, tolerance) for name, values in columns.items()])
+        row = _stray_row(pairs)
         if row is not None:
             cells = answer.part(f"row {row + 1}", {name: got[name].iloc[row] for name in columns})
             reject(cells, got, "another row", hint, mistakes, lambda wrong: False)
         return
     for name, values in columns.items():
         if difference := _first_difference(got[name], values, tolerance):
+            if _stray_row(pairs) is None:
+                answer = answer.called("a table with the right rows in another order")
             row, found, wanted = difference
             cell = answer.part(f"row {row + 1} of {name!r}", found)
             reject(cell, got, show(wanted), hint, mistakes, lambda wrong: False)
@@ -88,11 +91,15 @@ def series(
         if (row := _stray_row([*label_columns, (got, values, tolerance)])) is not None:
             reject(value_at(row), got, "another value", hint, mistakes, fits)
         return
-    if labels is not None and (difference := _first_difference(got.index, labels, _OF_LABELS)):
-        row, found, wanted = difference
-        reject(answer.part(f"label {row + 1}", found), got, show(wanted), hint, mistakes, fits)
-    if difference := _first_difference(got, values, tolerance):
-        row, _, wanted = difference
+    wrong_label = None if labels is None else _first_difference(got.index, labels, _OF_LABELS)
+    wrong_value = _first_difference(got, values, tolerance)
+    if (wrong_label or wrong_value) and _stray_row([*label_columns, (got, values, tolerance)]) is None:
+        answer = answer.called("a Series with the right values in another order")
+    if wrong_label:
+        row, found, wanted = wrong_label
+        reject(answer.part(f"the label of row {row + 1}", found), got, show(wanted), hint, mistakes, fits)
+    if wrong_value:
+        row, _, wanted = wrong_value
         reject(value_at(row), got, show(wanted), hint, mistakes, fits)
 
 

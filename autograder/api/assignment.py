@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from autograder.api.display import Export, Feedback, Standings
 from autograder.course import CourseFolder
+from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
 from autograder.grading.batch import Batch
 from autograder.grading.class_list import ClassList
@@ -359,12 +360,14 @@ class Assignment:
     def _open_course_and_warn(self) -> CourseFolder:
         course = self._open_course()
         self._tell(*course.warnings())
+        sync_texts(course, self.name, self._tell)  # Reading the source would do this too, but say nothing.
         return course
 
     @contextlib.contextmanager
     def _open_class(self, locked: bool = False, only: str | None = None) -> Iterator[ClassList]:
         """Open the class. A command that writes files asks for it `locked`, and gets a backup first."""
         course = self._open_course()
+        sync_texts(course, self.name, self._tell)
         lock = course.locked(self._listener.message) if locked else contextlib.nullcontext()
         with lock, ClassList(course, self.name, self._listener, only) as students:
             if locked:

@@ -6,6 +6,7 @@ if the assignment has none, by mutants.
 """
 
 import contextlib
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -26,7 +27,7 @@ from autograder.authoring.mutant_search import try_likely_mutants
 from autograder.authoring.mutation import try_mutants
 from autograder.authoring.near_limits import near_limits
 from autograder.authoring.proof import Proof, shortfalls
-from autograder.authoring.rules import lint_tests
+from autograder.authoring.rules import HARMLESS_RULES, lint_tests
 from autograder.authoring.short_answers import computed_short_answers, stated_short_answers
 from autograder.authoring.stated_points import misstated_points
 from autograder.backends.backend import Backend
@@ -44,6 +45,8 @@ from autograder.grading.trials import Progress, Trials, no_progress
 from autograder.listener import as_warning
 from autograder.model import Plan, Role, TextLine
 from autograder.notes import listed
+
+_LINE_IN_CELL = re.compile(r" on line \d+(?=, `)")  # as an error's message gives it
 
 BackendOpener = Callable[[CourseFolder, Source], contextlib.AbstractContextManager[Backend]]
 
@@ -86,7 +89,7 @@ def releasable_plan(
     if strays or (faults and course.policies.refuses_faulty_release and not force):
         advice = "No option overrides a stray marker." if strays else "--force overrides this."
         raise _refused(f"{refusal} {advice} Mend {course.path('source', assignment)}:", strays + faults)
-    for fault in faults:
+    for fault in (*faults, *misstated_points(trials.plan)):
         warn(as_warning(f"{assignment}: {fault}"))
     return trials.plan
 
@@ -126,11 +129,14 @@ def _release_faults(course: CourseFolder, trials: Trials) -> list[str]:
     faults = []
     if trials.unsolved:
         faults.append(trials.without_solution())
-    faults += _broken_tests(plan)
-    faults += [f"The reference {fault}" for fault in shortfalls(reference.result, trials.unsolved, plan)]
-    faults += copied_secrets(course, plan, texts)
+    # A cell that fails comes first, since it is the likely cause of any failed test.
     if plan.policies.expects_complete_reference:
         faults += _failing_cells(plan, reference)
+    faults += _broken_tests(plan)
+    faults += [f"The reference {fault}" for fault in shortfalls(reference.result, trials.unsolved, plan)]
+    if all(cell.line for cell in plan.cells):  # Beside a line of the text, one of the cell would mislead.
+        faults = [_LINE_IN_CELL.sub("", fault) for fault in faults]
+    faults += copied_secrets(course, plan, texts)
     if plan.policies.checks_leaked_numbers:
         faults += _leaked_answers(course, trials, texts)
     for part in trials.baseline.free_points:
@@ -206,17 +212,18 @@ def prove(
     with open_trials(course, assignment, progress, opener) as trials:
         plan = trials.plan
         bank = read_bank(course, plan)
+        has_bank = has_answers_in_code(bank, plan)
         proof = Proof(assignment, gaps=_unprotected_staff_files(course))
         proof.gaps += _stray_delimiters(course, plan)
         proof.gaps += _release_faults(course, trials)
         if plan.policies.checks_tests:
-            _add_broken_rules(plan, proof)
+            _add_broken_rules(plan, proof, has_bank)
             if not proof.gaps:  # A reference that fails already would be reported again for each seed.
                 proof.gaps += _flaky_reference(trials, seeds)
             proof.gaps += misstated_points(plan)
         else:
             proof.findings += map(as_warning, misstated_points(plan))
-        if has_answers_in_code(bank, plan):
+        if has_bank:
             try_bank(trials, bank, seeds, proof)
         else:
             try_likely_mutants(trials, proof, tries_all=mutate)
@@ -234,12 +241,14 @@ def require_seeds(seeds: int) -> None:
         raise UserError(f"The number of seeds is {seeds}. Give 1 or more.")
 
 
-def _add_broken_rules(plan: Plan, proof: Proof) -> None:
-    """Add each rule that a test breaks as a gap, or only as a finding if the test waives it."""
+def _add_broken_rules(plan: Plan, proof: Proof, has_bank: bool) -> None:
+    """Add each rule that a test breaks as a gap. One that the test waives is only a finding."""
     for notebook in plan.notebooks:
         for violation in lint_tests(notebook):
             if violation.waived_for:
                 proof.findings.append(str(violation))
+            elif violation.rule in HARMLESS_RULES and not has_bank:
+                proof.advice.append(str(violation))
             else:
                 proof.gaps.append(str(violation))
 

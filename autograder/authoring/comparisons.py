@@ -24,6 +24,7 @@ _MAX_CHARACTERS = 60
 # Steps that only tidy a value, so that what is left is still the answer.
 _TIDYING_METHODS = {
     "lower", "upper", "casefold", "strip", "lstrip", "rstrip", "title", "replace", "item", "tolist",
+    "to_list", "to_dict",
 }  # fmt: skip
 _TIDYING_FUNCTIONS = {"str", "int", "float", "list", "tuple", "set", "frozenset", "sorted"}
 # Checks of a subject and a value, by their names in lower case and without underscores or "assert".
@@ -31,7 +32,7 @@ _EQUALITIES = {
     "equal", "equals", "eq", "is", "listequal", "setequal", "tupleequal", "dictequal", "countequal",
 }  # fmt: skip
 _NEAR_EQUALITIES = {"almostequal", "almostequals", "allclose", "isclose", "arrayequal"}
-_TOOLKIT_CHECKS = {"equal", "number", "choice", "array"}
+_TOOLKIT_CHECKS = {"equal", "number", "choice", "array", "series"}
 
 Demand = tuple[str, Any]  # a variable's name, and the value that it must have
 
@@ -56,17 +57,12 @@ def literal_of(node: ast.AST) -> Any:
     except (ValueError, TypeError):
         return UNKNOWN
     if isinstance(value, dict):
-        # Only one of letters or truth values, as the answers to several choices are, counts as short.
-        are_choices = all(map(_is_choice, value.values()))
-        return value if value and are_choices else UNKNOWN
-    items = value if isinstance(value, list | tuple | set) else [value]
+        items = list(value.values())
+    else:
+        items = list(value) if isinstance(value, list | tuple | set) else [value]
     are_scalars = all(isinstance(item, str | int | float) for item in items)
     is_short = 0 < len(items) <= _MAX_ITEMS and all(len(str(item)) <= _MAX_CHARACTERS for item in items)
     return value if are_scalars and is_short else UNKNOWN
-
-
-def _is_choice(value: Any) -> bool:
-    return isinstance(value, bool) or (isinstance(value, str) and len(value) == 1)
 
 
 def _constants_in(tree: ast.Module) -> dict[str, Any]:
@@ -167,6 +163,8 @@ class _Reader:
                 yield from self._near_equality(subject, expected)
             case (ast.Call(args=[subject]), ast.Call(args=[expected])) if _call_one_function(left, right):
                 yield from self._equality(subject, expected)  # as in `digest(answer) == digest("b")`
+            case (ast.Call(func=ast.Name(id="list"), args=[subject]), ast.List()) if _holds_floats(right):
+                yield from self._equality(subject, right)  # Those are no table's columns.
             case _:
                 for subject, expected in ((left, right), (right, left)):
                     name, value = self._variable_in(subject), self._value_of(expected)
@@ -238,6 +236,10 @@ class _Reader:
             case ast.Call(func=ast.Name(id=function), args=[inner]) if function in _TIDYING_FUNCTIONS:
                 return self._value_of(inner)
         return literal_of(node)
+
+
+def _holds_floats(node: ast.expr) -> bool:
+    return any(isinstance(part, ast.Constant) and isinstance(part.value, float) for part in ast.walk(node))
 
 
 def _call_one_function(left: Any, right: Any) -> bool:

@@ -28,6 +28,7 @@ _SHARE_THAT_LEAKS = 0.7
 
 # Questions and examples quote signatures, and anyone may import the same things.
 _QUOTABLE_LINE_STARTS = ("#", "import ", "from ", "def ")
+_BEFORE_EXPRESSION = re.compile(r"^(?:return|\w+=(?!=))")  # in a normalised line
 _NAME_OF_SECRET = {Role.TEST: "hidden tests", Role.TASK: "mark scheme"}
 _READS_AS_SENTENCE = re.compile(r"[.?!]\s*$|[^\W\d]{2} [^\W\d]{2}")
 _MESSAGE_PARAMETERS = ("hint", "mistakes")  # of nbchecks' functions
@@ -154,6 +155,12 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
     # Visible tests and hints rightly share their scaffolding with hidden tests.
     test_places = {place for place, cell in cells.items() if cell.role is Role.TEST}
     outside_tests = {place: text for place, text in everywhere.items() if place not in test_places}
+    tests_and_scratch = [
+        place
+        for place, cell in cells.items()
+        if cell.role is Role.TEST
+        or (cell.role is Role.GIVEN and cell.cell_type == "code" and not cell.locked)
+    ]
     for origin, text in hint_texts(plan).items():
         everywhere[f"A hint of {origin}"] = _normalised(text)
 
@@ -161,15 +168,23 @@ def copied_secrets(course: CourseFolder, plan: Plan, texts: Mapping[str, str]) -
         if cell.role is Role.ANSWER and cell.question in public:
             continue
         secret = _secret_lines(cell, finder)
-        secret_length = sum(map(len, secret))
-        if secret_length < _MIN_SECRET_LENGTH:
-            continue
-        searched = outside_tests if cell.role is Role.TEST else everywhere
-        for place, text in searched.items():
-            found_length = sum(len(line) for line in secret if line in text)
-            if found_length >= _SHARE_THAT_LEAKS * secret_length:
-                what = _NAME_OF_SECRET.get(cell.role, "solution")
-                yield f"{place} would show students the {what} of {cell.grade_id}. Take that text out of it."
+        places = _places_with(secret, outside_tests if cell.role is Role.TEST else everywhere)
+        if cell.role is Role.ANSWER and cell.cell_type == "code":
+            # A test that lost its markers, or a scratch cell, has the expression without the solution's name.
+            expressions = {_BEFORE_EXPRESSION.sub("", line) for line in secret}
+            places += _places_with(expressions, {place: everywhere[place] for place in tests_and_scratch})
+        for place in dict.fromkeys(places):
+            what = _NAME_OF_SECRET.get(cell.role, "solution")
+            yield f"{place} would show students the {what} of {cell.grade_id}. Take that text out of it."
+
+
+def _places_with(secret: set[str], texts: Mapping[str, str]) -> list[str]:
+    """List the places whose normalised text holds most of a secret's lines."""
+    length = sum(map(len, secret))
+    if length < _MIN_SECRET_LENGTH:
+        return []
+    found = {place: sum(len(line) for line in secret if line in text) for place, text in texts.items()}
+    return [place for place in texts if found[place] >= _SHARE_THAT_LEAKS * length]
 
 
 def public_solutions(course: CourseFolder, plan: Plan) -> set[str]:

@@ -17,6 +17,7 @@ from autograder.course.settings import TOOLKIT
 from autograder.model import PlanCell, PlanNotebook, Role
 
 WAIVABLE_RULES = ("id", "overwrite", "last-value", "message", "form", "keyword")
+HARMLESS_RULES = ("id", "message")  # No score depends on these, so without a bank they are only advice.
 _NOT_WAIVABLE = ""  # in place of a rule's name
 
 _WAIVER = re.compile(r"(?im)^[ \t]*#[ \t]*waive[ \t]+([\w-]+)[ \t]*(?::(.*))?$")

@@ -18,6 +18,7 @@ from autograder.authoring.inputs import folders_of_inputs, state_of
 from autograder.authoring.proof import Proof
 from autograder.backends.standby import Standby
 from autograder.course import CourseFolder
+from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
 from autograder.listener import Listener
 
@@ -141,6 +142,8 @@ class _Watcher:
         """Find an assignment that has no result for its present state, and return its name and that state."""
         course = self._reopen()
         for name in self._names or course.assignments():
+            with contextlib.suppress(UserError, OSError):  # The check will report it.
+                sync_texts(course, name, self._listener.message)
             state = state_of(course, name)
             if state != self._reported.get(name):
                 return name, state

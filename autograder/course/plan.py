@@ -42,6 +42,13 @@ _STEPS_THAT_RELEASE = (
     preprocessors.ComputeChecksums,
 )
 
+# By some words of nbgrader's complaint.
+_ADVICE_FOR_TEXTS = {
+    "non-solution cell": 'Give the cell\'s first line `answer="id"`.',
+    "non-grade cell": 'Give the cell\'s first line `test="test_id" points=1`, or its own id and points.',
+    "no end": "Add the line with END, in the same cell.",
+}
+
 # nbgrader logs a cell's full text before it raises. We report the error ourselves.
 _SILENT_LOG = logging.Logger("nbgrader", level=logging.CRITICAL)
 
@@ -136,8 +143,13 @@ def _run_release_steps(
         message = str(getattr(error, "message", error))
         cause = message.strip().partition("\n")[0].rstrip(".")
         advice = "Run `nbgrader update` on it." if isinstance(error, SchemaTooOldError) else "Mend it."
-        place = _line_refused(document, lines, course, resources) or path.name
-        raise UserError(f"nbgrader cannot release {folder / str(place)}: {cause}. {advice}") from None
+        line = _line_refused(document, lines, course, resources)
+        if line:
+            advice = next(
+                (text for words, text in _ADVICE_FOR_TEXTS.items() if words in cause.lower()), advice
+            )
+        place = folder / str(line) if line else path
+        raise UserError(f"nbgrader cannot release {place}: {cause}. {advice}") from None
     return full, released
 
 

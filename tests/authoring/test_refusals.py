@@ -121,7 +121,8 @@ def test_tests_in_the_students_process_meet_the_same_rules(tmp_path):
     gaps = {}
     for mode in ("true", "false"):
         course = make_course(tmp_path / mode, cells, f"separate_tests = {mode}")
-        gaps[mode] = Course(course).assignment("quiz").check().gaps
+        proof = Course(course).assignment("quiz").check()
+        gaps[mode] = proof.gaps + proof.advice
     assert gaps["false"] == gaps["true"]
     for rule in ("fails with the reference", "states the value", "needs an id", "no message"):
         assert rule in " ".join(gaps["false"])

@@ -6,7 +6,7 @@ from autograder import Course, Refused
 from autograder.authoring.rules import lint_tests
 from autograder.authoring.short_answers import stated_short_answers
 from tests.authoring.plans import plan_with, prose
-from tests.support import answer, checks, given, make_course
+from tests.support import answer, checks, code, given, make_course
 
 SOLUTION = "answer = 'b'\nfirst = 'a'\nseveral = ['c', 'a']\nn = 7\nflag = True\ndef f(x): return x"
 
@@ -147,3 +147,28 @@ def test_a_public_solution_or_a_course_without_course_toml_waives_it(tmp_path):
     gaps = Course(make_course(tmp_path / "public", CELLS, public)).assignment("quiz").check(seeds=1).gaps
     assert [gap.split("`")[1] for gap in gaps] == ["letter", "day"]
     assert not Course(make_course(tmp_path / "stock", CELLS[:2], None)).assignment("quiz").check().gaps
+
+
+@pytest.mark.parametrize(
+    ("visible", "names"),
+    [
+        ("assert means.to_dict() == {'a': 1.5, 'b': 2.0}", ["means"]),
+        ("assert list(means) == [1.5, 2.0]", ["means"]),
+        ("nbchecks.series('means', {'a': 1.5, 'b': 2.0})", ["means"]),
+        ("assert list(means) == ['year', 'score'] and list(means.index) == ['a', 'b']", []),
+    ],
+)
+def test_the_values_of_a_short_series_are_an_answer_and_its_labels_are_not(visible, names):
+    assert leaked(answer("q", "means = table.mean()"), checks("test_q", 1, visible=visible)) == names
+
+
+def test_a_solutions_expression_in_a_visible_test_or_a_scratch_cell_is_refused(tmp_path):
+    expression = "sorted(words, key=str.lower)[::-1]"
+    cells = [
+        given("setup", "words = ['b', 'A']"),
+        answer("last_first", f"last_first = {expression}"),
+        checks("test_last_first", 1, visible=f"assert {expression} == last_first, 'No.'"),
+        code(f"{expression}  # my scratch"),
+    ]
+    with pytest.raises(Refused, match=r"(?s)cell 3 .* would show students .*cell 4 would show students"):
+        Course(make_course(tmp_path, cells)).assignment("quiz").release()

@@ -114,3 +114,11 @@ def test_a_wrong_value_comes_first_and_no_value_last(solution, first):
 def test_a_bank_is_not_held_to_the_further_kinds():
     cell = plan_with(answer("x", "x = df.dropna().mean()")).cells[0]
     assert list(mutants(cell).values()) == ["x = df.dropna().mean()", "pass"]
+
+
+def test_rules_that_decide_no_score_are_advice_until_there_is_a_bank(tmp_path):
+    course = make_course(tmp_path, [answer("n", "n = 1 + 2"), checks("q1", 1, "assert n == 3")])
+    proof = Course(course).assignment("quiz").check()
+    assert proof.gaps == [] and len(proof.advice) == 2
+    write_atomically(course / "answers/quiz/n.py", "# %% right: typed\nn = 3\n")
+    assert set(proof.advice) <= set(Course(course).assignment("quiz").check().gaps)

@@ -109,7 +109,7 @@ def test_a_table_is_compared_row_by_row_whatever_its_index():
     assert table(variable(got), {"a": ["x", "y"], "b": [0.3, math.nan]}) is None
     table(variable(got), got)
     message = failure(table, variable(got), {"a": ["y", "x"]}, mistakes={lambda t: len(t) == 2: "Sort it."})
-    assert message.endswith("in which row 1 of 'a' is 'x'. Sort it.")
+    assert message.endswith("the right rows in another order, in which row 1 of 'a' is 'x'. Sort it.")
 
 
 @each_awkward("signalling Decimal")  # see test_known_faults.py

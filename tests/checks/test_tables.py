@@ -109,7 +109,9 @@ def test_a_series_is_compared_with_a_series_a_mapping_or_values(expected, any_or
 
 def test_labels_go_with_their_values():
     assert series(variable(TOTALS[::-1]), TOTALS, any_order=True) is None
-    assert failure(series, result(TOTALS[::-1]), TOTALS).endswith("label 1 is 'oil', expected 'tea'.")
+    assert failure(series, result(TOTALS[::-1]), TOTALS).endswith(
+        "the right values in another order, in which the label of row 1 is 'oil', expected 'tea'."
+    )
     swapped = TOTALS.set_axis(["jam", "tea", "oil"])
     assert "the value for 'jam' is 7919.0. That" in failure(series, variable(swapped), TOTALS, any_order=True)
     renamed = variable(TOTALS.rename({"jam": "ham"}))
@@ -153,3 +155,8 @@ def test_a_function_and_a_mistake_take_the_absolute_tolerance():
     run(source, f=lambda n: [round(n / 3, 2)])
     assert failure(run, source, f=lambda n: [round(n / 3, 1)]).startswith("f(1) returned [0.3], expected")
     assert failure(number, variable(0.33), 5, mistakes={1 / 3: "Third."}, absolute=0.005).endswith("Third.")
+
+
+def test_an_author_who_passes_the_value_is_told_to_pass_its_name():
+    with pytest.raises(TypeError, match="name in quotes"):
+        series(TOTALS, TOTALS)

@@ -96,7 +96,7 @@ MISTAKES = [
     ("hw.py", '[markdown] answer="why"', '[markdwon] answer="why"', 21, "cannot be read"),
     ("hw.py", " points=3", "", 21, "marked by hand"),
     ("hw.py", "    ### END SOLUTION\n", "", 9, "no end solution"),
-    ("hw.py", 'answer="spread"', "", 9, "non-solution cell"),
+    ("hw.py", 'answer="spread"', "", 9, 'first line `answer="id"`'),
     ("hw.py", 'test="test_spread" points=2', "", 14, "non-grade cell"),
     ("hw.py", "# %% [markdown]\n", "# ---\n# jupyter:\n#   a: [\n# ---\n# %% [markdown]\n", 1, "YAML"),
     ("hw.md", '```python answer="spread"', '```py answer="spread"', 7, "starts no cell"),
@@ -144,7 +144,8 @@ def test_check_names_the_line_of_what_it_finds(tmp_path):
     text_course(tmp_path, text)
     save_notebook(tmp_path / "header.ipynb", [code("# Statistics", "markdown")])
     (tmp_path / "nbgrader_config.py").write_text("c.IncludeHeaderFooter.header = 'header.ipynb'")
-    gaps = Course(tmp_path).assignment("hw").check().gaps
+    proof = Course(tmp_path).assignment("hw").check()
+    gaps = proof.gaps + proof.advice
 
     def line_of(words):
         return text[: text.index(words)].count("\n") + 1

@@ -9,7 +9,7 @@ import pytest
 from autograder import Course
 from autograder.errors import UserError
 from autograder.files import read_tree
-from tests.support import REPO, copy_course, handout, submit
+from tests.support import REPO, Heard, code, copy_course, handout, submit
 from tests.texts.samples import LIGHT, MARKDOWN, MYST, PERCENT, cells_of, edit, text_course
 
 # Read at once: a test that opens the project's own course would bring its notebooks up to date.
@@ -80,6 +80,18 @@ def test_a_text_that_follows_stays_in_its_format(tmp_path, name, typed):
     assert first_signs[-1] == [line[:4] for line in typed.splitlines() if "answer" in line][-1]
     notebook_of(text).unlink()
     assert cells_of(text) == followed and "import os" in all_code(text)
+
+
+def test_staff_are_told_when_the_text_follows(text):
+    notebook = json.loads(notebook_of(text).read_text())
+    notebook["cells"].append(code("my_scratch = 1") | {"id": "new"})
+    notebook_of(text).write_text(json.dumps(notebook))
+    heard = Heard()
+    for _ in range(2):
+        Course(text.parents[2], heard).assignment("hw").standings()
+    [message] = heard.messages
+    assert "hw.py has been rewritten" in message and "1 more cell," in message
+    assert text.read_text().endswith("# %% editable=true\nmy_scratch = 1\n")
 
 
 def test_a_text_that_follows_keeps_its_titles_and_quotes(tmp_path):

@@ -5,7 +5,7 @@ have, a person must choose.
 """
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.course.folder import CourseFolder
@@ -19,8 +19,13 @@ from autograder.files import write_atomically
 from autograder.text import decode_text
 
 
-def sync_texts(course: CourseFolder, assignment: str) -> list[Path]:
-    """Bring each of an assignment's text sources and its notebook into agreement, and list the texts."""
+def sync_texts(
+    course: CourseFolder, assignment: str, tell: Callable[[str], None] = lambda message: None
+) -> list[Path]:
+    """Bring each of an assignment's text sources and its notebook into agreement, and list the texts.
+
+    `tell` gets a message for each text that had to follow its notebook.
+    """
     folder = course.path("source", assignment)
     texts = text_sources(folder)
     _require_one_text_each(folder, texts)
@@ -28,7 +33,7 @@ def sync_texts(course: CourseFolder, assignment: str) -> list[Path]:
         require_ignored(course, text)
         if not Agreement(course, assignment, text).covers(*_read_both(text)):
             with _locked(course):
-                _sync(course, assignment, text)
+                _sync(course, assignment, text, tell)
     return texts
 
 
@@ -79,7 +84,7 @@ def _locked(course: CourseFolder) -> Iterator[None]:
         yield
 
 
-def _sync(course: CourseFolder, assignment: str, text: Path) -> None:
+def _sync(course: CourseFolder, assignment: str, text: Path, tell: Callable[[str], None]) -> None:
     """Write whichever file is behind. Each is read only once, so that the next command sees a later save."""
     from autograder.course.texts.reading import read_text
     from autograder.course.texts.writing import text_for
@@ -99,7 +104,16 @@ def _sync(course: CourseFolder, assignment: str, text: Path) -> None:
     elif behind == text:
         text_data = text_for(notebook, text, decode_text(text_data)).encode("utf-8", "replace")
         write_atomically(text.resolve(), text_data)
+        tell(_news_of_following(text, added=len(notebook["cells"]) - len(content.cells)))
     agreement.renew(notebook, text_data, notebook_data)
+
+
+def _news_of_following(text: Path, added: int) -> str:
+    """A cell that was added in Jupyter may be the staff's own scratch work."""
+    news = f"{text.stem}.ipynb was edited, so {text.name} has been rewritten from it."
+    if added > 0:
+        news += f" It has {added} more {'cell' if added == 1 else 'cells'}, which students will get too."
+    return news
 
 
 def _file_behind(
