@@ -1,11 +1,16 @@
 """The check of a multiple-choice answer. Its own words never depend on the key."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from .answers import Hint
 from .comparing import NOT_RIGHT, Mistakes, Subject, answer_of, hint_for
 from .options import items_of, name_of, options_in
+
+# An option that is in brackets or quotes, unless it is a label such as "(b)".
+_CODE = re.compile(r"""(?!\(\w+\)$)[([{'"].*[)\]}'"]""")
+_USE_LETTERS = "Give each option a letter, and ask for that."
 
 
 def choice(
@@ -20,6 +25,9 @@ def choice(
     A mistake is a wrong option among those chosen, a tuple of all that were, or a function of their set.
     """
     answer = answer_of(subject)
+    for option in map(str, items_of(expected)):
+        if _CODE.fullmatch(option.strip()):
+            raise ValueError(f"`choice` overlooks the brackets and quotes of {option}. {_USE_LETTERS}")
     key: frozenset[str] | None
     if options is None:
         key = _names_in(expected, known=frozenset())
@@ -31,6 +39,8 @@ def choice(
     else:
         options = options if isinstance(options, set | frozenset) else list(options)
         known = frozenset(map(name_of, options))
+        if len(known) < len(set(map(str, options))):
+            raise ValueError(f"`choice` would take some of these `options` for the same. {_USE_LETTERS}")
         key = options_in(expected, known)
         if key is None or not key <= known:
             raise ValueError("The right answer of this `choice` is not among its `options`.")

@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from .answers import number_in
 from .showing import is_a, plain
 
+ROOM = 1 + 1e-6  # on an absolute tolerance: as floats, 0.38 and 0.375 are a little over 0.005 apart
+
 
 class Tolerance(NamedTuple):
     """How far a number may be off. As in `math.isclose`, meeting either bound is enough."""
@@ -18,7 +20,7 @@ class Tolerance(NamedTuple):
 
     def allows(self, got: float, expected: float) -> bool:
         distance = self.absolute if expected else max(self.absolute, self.within)
-        return math.isclose(got, expected, rel_tol=self.within, abs_tol=distance)
+        return math.isclose(got, expected, rel_tol=self.within, abs_tol=distance * ROOM)
 
 
 def same(got: Any, expected: Any, absolute: float = 0.0) -> bool:
@@ -33,7 +35,7 @@ def same(got: Any, expected: Any, absolute: float = 0.0) -> bool:
     if isinstance(expected, dict):
         has_keys = isinstance(got, dict) and got.keys() == expected.keys()
         return has_keys and all(same(got[key], value, absolute) for key, value in expected.items())
-    if absolute and abs(number_in(got) - number_in(expected)) <= absolute:
+    if absolute and abs(number_in(got) - number_in(expected)) <= absolute * ROOM:
         return True
     if isinstance(expected, float):
         is_close = Tolerance().allows(number_in(got), expected)

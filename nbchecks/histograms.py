@@ -20,20 +20,26 @@ def is_histogram_of(values: Array, layers: Sequence[Bars]) -> bool:
     values = numpy.sort(values)
     if not (len(values) and layers):
         return False
-    for edges in _shared_edges(layers):
+    for edges in _shared_edges(layers, values):
         lengths = numpy.sum([layer.lengths for layer in layers], axis=0)
         if any(_are_counts(values, edges, counts) for counts in _as_counts(lengths, edges, len(values))):
             return True
     return len(layers) > 1 and _fill_own_bins(values, layers)
 
 
-def _shared_edges(layers: Sequence[Bars]) -> Iterator[Array]:
+def _shared_edges(layers: Sequence[Bars], values: Array) -> Iterator[Array]:
     """The edges of the bins, if all layers have the same. Their bars may be stacked or side by side."""
     first = layers[0]
     for layer in layers:
         if len(layer.widths) != len(first.widths) or not numpy.allclose(layer.widths, first.widths, atol=0):
             return
-    yield _edges(numpy.mean([layer.centres for layer in layers], axis=0), first.widths)
+    edges = _edges(numpy.mean([layer.centres for layer in layers], axis=0), first.widths)
+    yield edges
+    # With `align="left"`, each bar stands over its bin's left edge. Shifted data would look the same, unless
+    # the bins span just the values.
+    shifted = edges + (edges[1] - edges[0]) / 2
+    if numpy.allclose(shifted[[0, -1]], values[[0, -1]], rtol=_FUZZ):
+        yield shifted
 
 
 def _edges(centres: Array, widths: Array) -> Array:

@@ -137,8 +137,10 @@ class Data:
             groups = _regrouped(numpy.column_stack(columns), [bars.centres for bars in panel.bars])
             if values:
                 groups = [group[group[:, -1] != 0] for group in groups]
-            if any(self._selections(groups, [False] * len(groups), wanted, tolerances)):
-                return True
+            # A bar that is drawn again over itself looks like one.
+            for drawn in (groups, [numpy.unique(group, axis=0) for group in groups]):
+                if any(self._selections(drawn, [False] * len(drawn), wanted, tolerances)):
+                    return True
         return False
 
     def _is_histogram(self, panel: Panel, places: Scale | None, values: Scale | None) -> bool:

@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy
 
-from .closeness import Tolerance, cell_value, same
+from .closeness import ROOM, Tolerance, cell_value, same
 from .showing import is_a, plain
 
 Array = numpy.ndarray
@@ -111,7 +111,7 @@ def _key_of(value: Any) -> Hashable | None:
 def are_close(got: Array, wanted: Array, tolerances: Sequence[Tolerance]) -> Array:
     """For each pair of rows, whether all their numbers are close. Either side may be a single row."""
     within, absolute = numpy.array(tolerances, dtype=float).T
-    allowed = numpy.maximum(within * numpy.maximum(abs(got), abs(wanted)), absolute)
+    allowed = numpy.maximum(within * numpy.maximum(abs(got), abs(wanted)), absolute * ROOM)
     allowed = numpy.where(wanted == 0, numpy.maximum(allowed, within), allowed)
     return (abs(got - wanted) <= allowed).all(axis=-1)
 

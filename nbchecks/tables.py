@@ -28,7 +28,8 @@ def table(
 ) -> None:
     """These columns in any order, row by row, whatever the index. A mistake is a function of the table.
 
-    With `any_order` the rows may come in any order too, each as often as in `expected`.
+    With `any_order` the rows may come in any order too, each as often as in `expected`. An index of
+    `expected` that has a name, or is no count, then says which row is which.
     """
     answer = answer_of(subject)
     columns = {name: _column(values) for name, values in expected.items()}
@@ -40,7 +41,7 @@ def table(
 
     pairs = [(got[name], values, tolerance) for name, values in columns.items()]
     if any_order:
-        row = _stray_row(pairs)
+        row = _stray_row([*pairs, *_index_pairs(got, expected)])
         if row is not None:
             cells = answer.part(f"row {row + 1}", {name: got[name].iloc[row] for name in columns})
             reject(cells, got, "another row", hint, mistakes, lambda wrong: False)
@@ -101,6 +102,23 @@ def series(
     if wrong_value:
         row, _, wanted = wrong_value
         reject(value_at(row), got, show(wanted), hint, mistakes, fits)
+
+
+def _index_pairs(got: pandas.DataFrame, expected: Any) -> Iterator[tuple[Any, Any, Tolerance]]:
+    """Each level of an index that means something, with the student's index or their column of that name."""
+    if not is_a(expected, "pandas", "DataFrame"):
+        return
+    for level, name in enumerate(expected.index.names):
+        labels = expected.index.get_level_values(level)
+        if name is None and labels.dtype.kind in "iu":
+            continue
+        if name is not None and list(got.columns).count(name) == 1:
+            found = got[name]
+        elif name is not None and name in got.index.names:
+            found = got.index.get_level_values(name)
+        else:
+            found = got.index.get_level_values(min(level, got.index.nlevels - 1))
+        yield found, labels, _OF_LABELS
 
 
 def _labels_and_values(expected: Any) -> tuple[Any, Any]:

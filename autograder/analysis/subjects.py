@@ -118,7 +118,9 @@ class SubjectFinder:
         binders = self._binders(name, call) if name else []
         if not name or not self._is_students(name, binders):
             return False
-        return isinstance(call.func, ast.Name) or self._is_code(binders) or self._is_from_module(binders)
+        # What a variable gives when it is called, as a fitted polynomial does, is an answer and no example.
+        is_unknown = isinstance(call.func, ast.Name) and self._in_answers.isdisjoint(binders)
+        return is_unknown or self._is_code(binders) or self._is_from_module(binders)
 
     def _is_students(self, name: str, binders: Sequence[ast.stmt]) -> bool:
         if binders and isinstance(binders[-1], ast.Import | ast.ImportFrom):

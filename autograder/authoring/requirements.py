@@ -20,7 +20,7 @@ _IMPLIED_LIBRARIES = {
 
 
 def needed_packages(text: str, files: Mapping[str, bytes], packages: Collection[str]) -> set[str]:
-    """Find those of `packages` that `text` imports, by itself or through the other modules in `files`."""
+    """Find those of `packages` that `text` uses, by itself or through the other modules in `files`."""
     code_by_module: dict[str, str] = {}
     for name, data in files.items():
         if name.endswith(".py"):
@@ -28,11 +28,19 @@ def needed_packages(text: str, files: Mapping[str, bytes], packages: Collection[
             code_by_module[module] = f"{code_by_module.get(module, '')}\n{decode_python(data)}"
 
     def imported_by(code: str) -> list[str]:
-        return [package for package in packages if imports(code, package)]
+        return [package for package in packages if imports(code, package) or _names_its_files(code, package)]
 
     side_modules = [code for module, code in code_by_module.items() if module not in packages]
     directly = imported_by("\n".join([text, *side_modules]))
     return reachable(directly, lambda package: imported_by(code_by_module.get(package, "")))
+
+
+def _names_its_files(code: str, package: str) -> bool:
+    """Whether code reaches a package without an import, as in `open("data/a.csv")` or `%run tools.py`."""
+    name = re.escape(package)
+    in_quotes = rf"""["'](\./)?{name}(["'/\\]|\.\w)"""
+    in_magic = rf"(?m)^[ \t]*[%!]\w.*\b{name}\b"
+    return bool(re.search(in_quotes, code) or re.search(in_magic, code))
 
 
 def imported_distributions(code: str, files: Mapping[str, bytes]) -> dict[str, list[str]]:

@@ -34,7 +34,7 @@ Option = tuple[str, str]  # a section and a name
 Overrides = dict[Option, str]
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback")
-_STUDENT_OPTIONS = {"db_students": [], "student_id_exclude": ""}  # with their defaults
+_STUDENT_OPTIONS = {"db_students": [], "student_id": "", "student_id_exclude": ""}  # with empty values
 _DEFAULT_EXCHANGE = "/usr/local/share/nbgrader/exchange"  # nbgrader's
 _HEADING = "# Set by `pokergrade next-term`, so that this course shares nothing with the term before."
 

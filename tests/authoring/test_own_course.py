@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from autograder import Course
+from autograder.authoring.requirements import needed_packages
 from autograder.files import read_tree
 from tests.support import (
     REPO,
@@ -82,6 +83,19 @@ def test_a_hand_out_holds_the_packages_that_it_imports_and_names_the_libraries(t
     packed = re.search(r"UEsD[\w+/=]+", single.read_text())[0]  # how a zip starts, in base64
     carried = {name.split("/")[0] for name in files_in(base64.b64decode(packed))}
     assert carried == {"tools.py", "units.py", "for_lessons.py", "nbchecks"}
+
+
+@pytest.mark.parametrize(
+    ("text", "needed"),
+    [
+        ('pd.read_csv("tools/a.csv")', {"tools"}),
+        ("%run tools.py", {"tools"}),
+        ("importlib.import_module('tools')", {"tools"}),
+        ("Do without `tools` and 'toolsmiths'.", set()),
+    ],
+)
+def test_a_package_can_be_needed_without_an_import(text, needed):
+    assert needed_packages(text, {}, ["tools"]) == needed
 
 
 RIGHT = {

@@ -21,12 +21,14 @@ np.random.seed(0)
 total = 7919
 cleaned = pd.DataFrame({"a": [7919.0], "b": ["a secret phrase"]})
 prices.append(7919)
+fit = np.poly1d([1, 7919])
 def double(n): return 2 * n
 """
 WRONG = """
 total = 0
 cleaned = pd.DataFrame({"a": [0.0], "b": ["mine"]})
 prices.append(0)
+fit = np.poly1d([1, 0])
 def double(n): return 0
 """
 FILES = {
@@ -54,6 +56,7 @@ HIDDEN = {
     "def check(got):\n    case.assertListEqual([got], [7919])\ncheck(total)": TOTAL,
     "@nbchecks.test('total', 'cleaned')\ndef _():\n    close(len(cleaned), 1)\n    close(total, 7919)": TOTAL,
     "close(double(1) + total, 7921)": "`double` or `total` is not right.",
+    "close(fit(0), 7919)": "`fit` is not right.",
     "import marking\nmarking.verify(total)": TOTAL,
     "from frames.testing import assert_identical\nassert_identical(total, 7919)": TOTAL,
     "for name in ['total']:\n    close(globals()[name] + double(0), 7919)": "A check failed.",

@@ -71,6 +71,7 @@ PICTURES = {
         "'bar', means.index, means",
         """
         new(); p = plt.bar(means.index, means)
+        new(); p = plt.bar(df.g, df.g.map(means))
         p = sns.barplot(df, x="g", y="a", hue="g", legend=True, n_boot=5, ax=new())
         p = means.sort_values().plot.barh(ax=new())
         p = sns.catplot(df, y="g", x="a", kind="bar", errorbar=None)
@@ -90,6 +91,7 @@ PICTURES = {
         "'hist', df.a",
         """
         new(); p = plt.hist(df.a)
+        new(); p = plt.hist(df.a, bins=4, align="left")
         p = sns.histplot(df, x="a", hue="g", kde=True, ax=new())
         p = df.hist("a", bins=23)
         p = sns.displot(df, x="a", stat="percent", binwidth=0.7)

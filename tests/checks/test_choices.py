@@ -91,3 +91,9 @@ def test_a_mistake_is_a_wrong_option_or_a_whole_choice(typed, hint):
 def test_a_key_that_is_no_option_is_the_authors_error(expected):
     with pytest.raises(ValueError, match="not among"):
         choice(variable([]), expected, options="abc")
+
+
+@pytest.mark.parametrize(("key", "options"), [("(1, 2)", None), ("[]", None), ("2.0", ["2", "2.0"])])
+def test_options_that_would_pass_for_each_other_are_refused(key, options):
+    with pytest.raises(ValueError, match="Give each option a letter"):
+        choice(variable(key), key, options=options)

@@ -160,3 +160,20 @@ def test_a_function_and_a_mistake_take_the_absolute_tolerance():
 def test_an_author_who_passes_the_value_is_told_to_pass_its_name():
     with pytest.raises(TypeError, match="name in quotes"):
         series(TOTALS, TOTALS)
+
+
+@each_order
+@pytest.mark.parametrize("exact", [0.375, 0.125, 12.625, 1234.565])
+def test_a_number_rounded_from_half_way_is_within_half_a_place(exact, any_order):
+    rounded = round(exact, 2)
+    number(variable(rounded), exact, absolute=0.005)
+    series(variable(pd.Series([rounded])), [exact], absolute=0.005, any_order=any_order)
+    assert failure(number, variable(exact + 0.00501), exact, absolute=0.005)
+
+
+def test_in_any_order_a_groups_value_stays_with_its_label():
+    expected = pd.DataFrame({"group": ["A", "B"], "sum": [3, 7]}).set_index("group")
+    for right in (expected[::-1], expected.reset_index(), expected.rename_axis(None)):
+        table(variable(right), expected, any_order=True)
+    for wrong in (expected.assign(sum=[7, 3]), expected.reset_index(drop=True)):
+        assert "not right" in failure(table, variable(wrong), expected, any_order=True)

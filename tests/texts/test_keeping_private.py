@@ -51,6 +51,7 @@ def test_stock_nbgrader_leaves_the_text_out_and_gives_the_same_scores(tmp_path, 
     ("name", "content"),
     [
         ("nbgrader_config.py", "c.CourseDirectory.ignore = ('feedback',)"),
+        ("nbgrader_config.py", "c.GenerateAssignmentApp.CourseDirectory.ignore = ['feedback']"),
         ("nbgrader_config.json", '{"CourseDirectory": {"ignore": ["feedback"]}}'),
     ],
 )

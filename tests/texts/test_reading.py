@@ -94,6 +94,8 @@ MISTAKES = [
     ("hw.py", 'test="test_spread"', 'test="spread"', 13, "line 7"),
     ("hw.py", 'test="test_spread" ', "", 13, "Only a test"),
     ("hw.py", '[markdown] answer="why"', '[markdwon] answer="why"', 21, "cannot be read"),
+    ("hw.py", "points=2", "points=2  # points=5", 13, "twice"),
+    ("hw.py", 'answer="why" points=3', "Answer", 21, "cannot be read"),
     ("hw.py", " points=3", "", 21, "marked by hand"),
     ("hw.py", "    ### END SOLUTION\n", "", 9, "no end solution"),
     ("hw.py", 'answer="spread"', "", 9, 'first line `answer="id"`'),

@@ -149,6 +149,28 @@ def test_a_notebook_from_elsewhere_counts(text):
     assert "import re" in all_code(text)
 
 
+def test_a_text_that_follows_is_backed_up(text):
+    edit(notebook_of(text), "import math", "import os")
+    cells_of(text)
+    assert list(read_tree(text.parents[2] / "backups").values()) == [PERCENT.encode()]
+
+
+def test_a_hand_out_in_the_notebooks_place_is_refused(text):
+    notebook_of(text).write_text(json.dumps(handout(text.parents[2], "hw")))
+    with pytest.raises(UserError, match="replaced by a hand-out"):
+        cells_of(text)
+    assert text.read_text() == PERCENT
+
+
+def test_a_renamed_text_does_not_double_the_assignment(text):
+    renamed = text.rename(text.with_stem("week1"))
+    with pytest.raises(UserError, match="rename hw/hw.ipynb week1.ipynb"):
+        cells_of(renamed)
+    text.write_text(PERCENT)
+    Course(text.parents[2], heard := Heard()).assignment("hw").standings()
+    assert "week1.py is a source too" in heard.messages[0]
+
+
 def test_an_emptied_text_does_not_empty_the_notebook(text):
     before = notebook_of(text).read_bytes()
     text.write_text("")

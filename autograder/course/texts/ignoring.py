@@ -35,9 +35,14 @@ def require_ignored(course: CourseFolder, text: Path) -> None:
 
 
 def _ignores(config: Config, name: str) -> bool:
-    option = options_of(config, "CourseDirectory").get("ignore", [])
-    patterns = checked_option("CourseDirectory", "ignore", option, [])
-    return any(fnmatchcase(name, pattern) for pattern in patterns)
+    """A list for one command alone, as in `c.GenerateAssignmentApp.CourseDirectory`, must have it too."""
+    sections = [section for section in config.values() if isinstance(section, Config)]
+    own_options = [options_of(section, "CourseDirectory") for section in sections]
+    for options in (options_of(config, "CourseDirectory"), *(one for one in own_options if "ignore" in one)):
+        patterns = checked_option("CourseDirectory", "ignore", options.get("ignore", []), [])
+        if not any(fnmatchcase(name, pattern) for pattern in patterns):
+            return False
+    return True
 
 
 def _is_ignored_in(folder: Path, name: str) -> bool:

@@ -19,7 +19,7 @@ from jupytext.formats import get_format_implementation
 from jupytext.header import header_to_metadata_and_cell
 from jupytext.myst import MystMetadataParsingError, myst_to_notebook
 
-from autograder.course.texts.cell_options import KINDS, OptionError, id_in, metadata_for
+from autograder.course.texts.cell_options import OptionError, id_in, metadata_for
 from autograder.course.texts.magics import with_live_magics
 from autograder.course.texts.notebooks import FORMAT, OUR_METADATA, Content, TextCell, split_ending
 from autograder.errors import UserError
@@ -47,6 +47,8 @@ _CELL_BORDERS = {
     ),
 }
 _CELL_END = re.compile(r"(`{3,}|<!--\s*#end\w+\s*-->)\s*")  # in a .md text
+_GARBLED_TITLE = re.compile(r'^(answer|Answer|ANSWER|test|task)\b|[\[\]"=]')  # It was meant as options.
+_QUOTED = re.compile(r'"(?:[^"\\]|\\.)*"')
 _WELL_FORMED_START = re.compile(r"\s*#\s*%%\s|```|<!--\s*#")
 
 
@@ -157,11 +159,14 @@ class _Reader:
         layout = {name: options.pop(name) for name in _LAYOUT if name in options}
         cell_type, source = self._type_and_source(cell, options, numbers)
 
-        first_word = re.split(r"\W", str(layout.get("title", "")))[0]
-        has_garbled_title = first_word in KINDS or re.search(r"[\[\]\"=]", str(layout.get("title", "")))
-        if "incorrectly_encoded_metadata" in options or has_garbled_title:
+        if "incorrectly_encoded_metadata" in options or _GARBLED_TITLE.search(str(layout.get("title", ""))):
             problem = f"These options cannot be read. Put an id in straight quotes. {self._advice}"
             raise self._mistake(numbers[0], problem)
+        # jupytext takes an option's last value, even from behind a `#`.
+        bare_line = _QUOTED.sub("", self._lines[numbers[0] - 1])
+        for name in options:
+            if len(re.findall(rf"\b{re.escape(name)}\s*=", bare_line)) > 1:
+                raise self._mistake(numbers[0], f"`{name}` stands twice on this line. Keep one.")
         self._require_no_inner_border(source, numbers)
         try:
             metadata_for(options, cell_type)

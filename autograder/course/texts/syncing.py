@@ -13,9 +13,9 @@ from autograder.course.notebook_files import notebook_bytes, read_notebook
 from autograder.course.texts.agreement import Agreement, amendment_path, stamp_of, stamped
 from autograder.course.texts.finding import possible_texts, text_sources
 from autograder.course.texts.ignoring import require_ignored
-from autograder.course.texts.notebooks import Document, content_digest, notebook_for
+from autograder.course.texts.notebooks import Document, content_digest, content_of, notebook_for
 from autograder.errors import UserError
-from autograder.files import write_atomically
+from autograder.files import digest, write_atomically
 from autograder.text import decode_text
 
 
@@ -97,23 +97,55 @@ def _sync(course: CourseFolder, assignment: str, text: Path, tell: Callable[[str
     from_text = notebook_for(content, earlier=notebook or agreement.notebook)
 
     behind = _file_behind(assignment, text, from_text, notebook, agreement) if notebook else notebook_path
+    if notebook is None and not agreement.notebook:
+        _look_at_other_notebooks(assignment, text, from_text, tell)
     if notebook is None or behind == notebook_path:
         notebook = stamped(from_text)
         notebook_data = notebook_bytes(notebook)
         write_atomically(notebook_path.resolve(), notebook_data)
     elif behind == text:
-        text_data = text_for(notebook, text, decode_text(text_data)).encode("utf-8", "replace")
+        new_text = text_for(notebook, text, decode_text(text_data))
+        # The notebook may have been put back by mistake, and then the text was the only copy of some work.
+        backup = course.root / "backups" / "texts" / assignment / f"{text.name}.{digest(text_data)[:8]}"
+        write_atomically(backup, text_data, private=True)
+        text_data = new_text.encode("utf-8", "replace")
         write_atomically(text.resolve(), text_data)
-        tell(_news_of_following(text, added=len(notebook["cells"]) - len(content.cells)))
+        tell(_news_of_following(text, backup, added=len(notebook["cells"]) - len(content.cells)))
     agreement.renew(notebook, text_data, notebook_data)
 
 
-def _news_of_following(text: Path, added: int) -> str:
+def _look_at_other_notebooks(assignment: str, text: Path, new: Document, tell: Callable[[str], None]) -> None:
+    """Before a text gets its first notebook, see that this does not double the assignment's questions."""
+    others = sorted(text.parent.glob("[!.]*.ipynb"))
+    with_text = {source.stem for source in text_sources(text.parent)}
+    for path in others:
+        other = read_notebook(path)
+        if path.stem not in with_text and stamp_of(other) and _answer_ids(other) & _answer_ids(new):
+            raise UserError(
+                f"{path} has lost its text, and {text.name} has the same questions. If you renamed "
+                "the text, give it its old name, and run "
+                f"`pokergrade rename {assignment}/{path.name} {text.stem}.ipynb`. "
+                "If the notebook is no longer wanted, delete it."
+            )
+    if others:
+        tell(f"{text.name} is a source too, so {assignment} now has the notebook {text.stem}.ipynb as well.")
+
+
+def _answer_ids(notebook: Document) -> set[str]:
+    return {cell.options["answer"] for cell in content_of(notebook).cells if "answer" in cell.options}
+
+
+def _is_handout(notebook: Document) -> bool:
+    """Whether cells have the checksums that a release gives them."""
+    return any("checksum" in (cell["metadata"].get("nbgrader") or {}) for cell in notebook["cells"])
+
+
+def _news_of_following(text: Path, backup: Path, added: int) -> str:
     """A cell that was added in Jupyter may be the staff's own scratch work."""
     news = f"{text.stem}.ipynb was edited, so {text.name} has been rewritten from it."
     if added > 0:
         news += f" It has {added} more {'cell' if added == 1 else 'cells'}, which students will get too."
-    return news
+    return f"{news} The earlier text is {backup}."
 
 
 def _file_behind(
@@ -127,6 +159,11 @@ def _file_behind(
     agreed = agreement.agreed_digest(notebook, in_text)
     if in_notebook == agreed:
         return text.with_suffix(".ipynb")
+    if agreement.notebook and _is_handout(notebook) and not _is_handout(agreement.notebook):
+        raise UserError(
+            f"{text.with_suffix('.ipynb')} has been replaced by a hand-out, which has no solutions. "
+            f"Delete it, and it is written again from {text.name}."
+        )
     if in_text == agreed:
         return text
     raise UserError(
