@@ -89,7 +89,8 @@ def _without(message: str, quoted: str) -> str:
     """A message with one GAP for each stretch that it has taken from another, however it laid that out."""
     lines = {line.strip() for line in quoted.splitlines()} - {""}
     for line in sorted(lines, key=len, reverse=True):
-        message = message.replace(line, GAP).replace(repr(line)[1:-1], GAP)
+        for form in (line, repr(line)[1:-1], line.lower(), line.upper()):
+            message = message.replace(form, GAP)
     return re.sub(rf"{GAP}(?:(?:\s|\\n)*{GAP})*", GAP, message)
 
 
