@@ -18,7 +18,7 @@ SOLUTION = "def spread(values):\n    ordered = sorted(values)\n    return ordere
 @pytest.fixture
 def course(tmp_path):
     root = make_course(tmp_path)
-    pokergrade("new", "week1", "--course", root, expect=0)
+    pokergrade("new", "week1", "--ipynb", "--course", root, expect=0)
     return root
 
 

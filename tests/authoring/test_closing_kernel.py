@@ -227,7 +227,7 @@ def test_the_total_time_limit_holds_too(kernel, tmp_path):
 
 
 def test_the_starter_with_a_task(kernel, tmp_path):
-    Course(root := make_course(tmp_path / "course")).new("week1")
+    Course(root := make_course(tmp_path / "course")).new("week1", ipynb=True)
     source = json.loads((path := root / "source/week1/week1.ipynb").read_bytes())
     save_notebook(path, source | {"cells": [*source["cells"], task("plot", 1, "Draw it.")]})
     Course(root).assignment("week1").release()

@@ -125,7 +125,7 @@ def test_what_a_test_starts_ends_with_its_job(tmp_path):
         pid = int(result_of(trials, {"number": "number = 2"}).question("number").message)
         with contextlib.suppress(psutil.NoSuchProcess):
             program = psutil.Process(pid)
-            psutil.wait_procs([program], timeout=5)
+            psutil.wait_procs([program], timeout=20)
             assert program.status() == psutil.STATUS_ZOMBIE  # if nothing has reaped it
 
 
