@@ -62,6 +62,11 @@ def _troubleshooting() -> list[str]:
     return paragraphs
 
 
+def page_name(package: str) -> str:
+    """The name in docs/ of a handed-out package's reference."""
+    return f"{package.replace('_', '-')}.md"
+
+
 def helper_pages(course: CourseFolder, files: Iterable[str] | None = None) -> dict[str, bytes]:
     """Read the page in docs/ of each handed-out package that has one, or of those among `files`.
 
@@ -72,7 +77,7 @@ def helper_pages(course: CourseFolder, files: Iterable[str] | None = None) -> di
         packages &= set(map(module_of, files))
     pages = {}
     for package in sorted(packages):
-        name = f"{package.replace('_', '-')}.md"
+        name = page_name(package)
         for folder in (bundled_course(), course.root):
             path = folder / "docs" / name
             if path.is_file():

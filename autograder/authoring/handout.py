@@ -56,12 +56,13 @@ def notebook_text(notebook: PlanNotebook, answers: Mapping[str, str] | None = No
 
 def _released_notebooks(course: CourseFolder, plan: Plan, files_beside: Iterable[str]) -> dict[str, bytes]:
     """Write each notebook of a hand-out. Only a course with a course.toml gets our added cells."""
+    files_in_zip = {} if course.is_stock_nbgrader else packed_files(course, plan)
     notebooks = {}
     for notebook in plan.notebooks:
         document = released_document(notebook)
         if not course.is_stock_nbgrader:
             opening = opening_program(document, files_beside)
-            closing = closing_program(course, plan, notebook, packed_files(course, plan))
+            closing = closing_program(course, plan, notebook, files_in_zip)
             document = with_added_cells(document, opening, closing)
         notebooks[f"{notebook.name}.ipynb"] = document_bytes(document)
     return notebooks

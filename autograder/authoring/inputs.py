@@ -1,7 +1,6 @@
 """All that `check` reads of an assignment: a digest of it, and the folders in which it can change."""
 
 import contextlib
-import importlib.util
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from autograder.authoring.handout import lesson_files
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
-from autograder.course.source import read_source
+from autograder.course.source import package_places, read_source
 from autograder.errors import UserError
 from autograder.files import digest, list_files, read_tree
 
@@ -36,7 +35,9 @@ def _broken_files(course: CourseFolder, assignment: str) -> str:
 def folders_of_inputs(course: CourseFolder, assignment: str) -> set[Path]:
     """List each folder that holds an input, or in which one may appear, with all its subfolders by name."""
     source_folder = course.path("source", assignment)
-    trees = [source_folder, course.root / "answers" / assignment, *_package_places(course)]
+    trees = [source_folder, course.root / "answers" / assignment]
+    for package in (*course.settings.hand_out, TOOLKIT):
+        trees += package_places(course, package)
     # A new assignment starts as an empty folder beside this one.
     folders = {course.root / "docs", source_folder.parent, *source_folder.parent.glob("*/")}
     files = [course.settings_file, *course.home.glob("nbgrader_config.*"), *_named_files(course, assignment)]
@@ -47,16 +48,6 @@ def folders_of_inputs(course: CourseFolder, assignment: str) -> set[Path]:
     for file in files:
         folders |= {file.parent, file.resolve().parent}  # It may be a link.
     return {folder for folder in folders if folder.is_dir()}
-
-
-def _package_places(course: CourseFolder) -> Iterator[Path]:
-    """Where each handed-out package may be: in the course, or installed."""
-    for package in (*course.settings.hand_out, TOOLKIT):
-        yield course.root / package
-        spec = importlib.util.find_spec(package) if package.isidentifier() else None
-        if spec and spec.origin:
-            origin = Path(spec.origin)
-            yield origin.parent if spec.submodule_search_locations else origin
 
 
 def _named_files(course: CourseFolder, assignment: str) -> Iterator[Path]:

@@ -17,8 +17,9 @@ from autograder.backends.backend import Backend, CheckerDied
 from autograder.backends.choice import open_backend
 from autograder.checker.job import Job, Outcome, job_for
 from autograder.course import CourseFolder
+from autograder.course.notebook_files import nbgrader_metadata
 from autograder.course.plan import build_plan
-from autograder.course.source import nbgrader_metadata, read_source
+from autograder.course.source import read_source
 from autograder.errors import UserError
 from autograder.files import write_atomically
 from autograder.grading.saving import graded_work

@@ -53,7 +53,7 @@ class _Outline:
             if cell.cell_type == "markdown":
                 self.entries += [_Entry(place, cell, mark) for mark in marks_in(cell.released)]
             if cell.question:
-                is_bonus = mentions_bonus(f"{cell.grade_id} {_title_of(cell)}")
+                is_bonus = mentions_bonus(f"{cell.grade_id} {cell.first_comment}")
                 self.entries.append(_Entry(place, cell, is_bonus=is_bonus))
         for index, entry in enumerate(self.entries):
             if entry.mark and entry.mark.is_bonus:
@@ -69,7 +69,7 @@ class _Outline:
                 yield from self._misstated_by_title(entry)
 
     def _misstated_by_title(self, entry: _Entry) -> Iterator[str]:
-        title = _title_of(entry.cell)
+        title = entry.cell.first_comment
         stated = points_in_title(title)
         if stated is None or _fits(stated, [[entry]]):
             return
@@ -209,12 +209,6 @@ def _is_sibling(mark: Mark, other: Mark) -> bool:
 def _starts_questions(entry: _Entry) -> bool:
     """Whether an entry shows that the introduction is over."""
     return not entry.mark or bool(entry.mark.number)
-
-
-def _title_of(cell: PlanCell) -> str:
-    """A test's first line, if that is a comment that students see."""
-    first_line = cell.released.strip().partition("\n")[0]
-    return first_line.lstrip("# ") if cell.role is Role.TEST and first_line.startswith("#") else ""
 
 
 def _has_cells(scope: _Scope) -> bool:

@@ -234,9 +234,9 @@ class CourseFolder:
         name = assignment.rstrip("/\\")
         known = self.assignments()
         if name not in known:
-            for path in possible_texts(self.path("source", name))[:1]:
+            if texts := possible_texts(self.path("source", name)):
                 raise UserError(
-                    f'{path} is no source, since none of its cells has `answer="id"`, `test="id"` or '
+                    f'{texts[0]} is no source, since none of its cells has `answer="id"`, `test="id"` or '
                     '`task="id"`. `pokergrade new NAME` writes an example.'
                 )
             choice = f"Choose from: {', '.join(known)}." if known else "Start one with `pokergrade new NAME`."

@@ -8,13 +8,18 @@ from autograder.errors import UserError
 from autograder.text import decode_text
 
 
+def nbgrader_metadata(cell: dict[str, Any]) -> dict[str, Any]:
+    """What nbgrader has noted of a cell, if anything."""
+    return cell["metadata"].get("nbgrader") or {}
+
+
 def read_notebook(path: Path, data: bytes | None = None) -> dict[str, Any]:
     """Parse a notebook, and check just enough that its cells can be read. `data` is its bytes, if at hand."""
     try:
         notebook = json.loads(decode_text(path.read_bytes() if data is None else data))
         for cell in notebook["cells"]:
             "".join(cell["source"])
-            cell["metadata"].get("nbgrader")
+            nbgrader_metadata(cell)
     except (OSError, ValueError) as error:
         raise UserError(f"{path} cannot be read: {error}. Restore it from a good copy.") from None
     except (LookupError, TypeError, AttributeError):

@@ -17,7 +17,7 @@ from typing import Any, Literal
 
 from autograder.analysis.imports import imports, module_of
 from autograder.course.folder import CourseFolder, bundled_course
-from autograder.course.notebook_files import read_notebook
+from autograder.course.notebook_files import nbgrader_metadata, read_notebook
 from autograder.course.options import options_of, with_stable_repr
 from autograder.course.settings import TOOLKIT
 from autograder.course.texts.agreement import unstamped
@@ -93,10 +93,6 @@ def is_skipped(course: CourseFolder, cell: _Cell) -> bool:
 def is_part_of_question(cell: _Cell) -> bool:
     """Whether a source cell is an answer, a test or a task."""
     return any(nbgrader_metadata(cell).get(flag) for flag in ("grade", "solution", "task"))
-
-
-def nbgrader_metadata(cell: _Cell) -> dict[str, Any]:
-    return cell["metadata"].get("nbgrader") or {}
 
 
 def autotests_file(course: CourseFolder, assignment: str) -> Path:
@@ -209,14 +205,19 @@ def _staff_files(course: CourseFolder, assignment: str) -> dict[str, bytes]:
     return found
 
 
-def package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
-    """The files of a package or a module to hand out. The course's own copy comes before an installed one."""
+def package_places(course: CourseFolder, package: str) -> list[Path]:
+    """Where a package or a module to hand out may be. The course's own copy comes before an installed one."""
     places = [course.root / package, course.root / f"{package}.py", bundled_course() / package]
     spec = importlib.util.find_spec(package) if package.isidentifier() else None
     if spec and spec.origin:
         origin = Path(spec.origin)
         places.append(origin.parent if spec.submodule_search_locations else origin)
-    for place in places:
+    return places
+
+
+def package_files(course: CourseFolder, package: str) -> dict[str, bytes]:
+    """The files of a package or a module to hand out, from the first of its places that exists."""
+    for place in package_places(course, package):
         if place.is_dir():
             return {f"{package}/{name}": data for name, data in read_tree(place).items()}
         if place.is_file():

@@ -11,7 +11,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 
 from autograder.course import CourseFolder
-from autograder.course.source import is_part_of_question, nbgrader_metadata, read_source
+from autograder.course.notebook_files import nbgrader_metadata
+from autograder.course.source import is_part_of_question, read_source
 from autograder.errors import UserError
 from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener

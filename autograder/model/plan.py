@@ -80,13 +80,17 @@ class PlanCell:
         return f"{self.grade_id} ({self.line})" if self.line else str(self.grade_id)
 
     @property
+    def first_comment(self) -> str:
+        """A test's first line, if that is a comment that students see."""
+        first_line = self.released.strip().partition("\n")[0]
+        return first_line.lstrip("# ") if self.role is Role.TEST and first_line.startswith("#") else ""
+
+    @property
     def title(self) -> str:
         """What feedback calls this score box: a test's first line, if a comment, less any "(2 points)"."""
         if self.role is not Role.TEST:
             return "Marked by hand"
-        first_line = self.released.strip().partition("\n")[0]
-        comment = first_line.lstrip("# ") if first_line.startswith("#") else ""
-        return _POINTS_IN_TITLE.sub("", comment) or str(self.grade_id)
+        return _POINTS_IN_TITLE.sub("", self.first_comment) or str(self.grade_id)
 
 
 @dataclass(frozen=True)

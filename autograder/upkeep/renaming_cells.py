@@ -16,8 +16,7 @@ from collections.abc import Collection
 from typing import Any
 
 from autograder.course import CourseFolder
-from autograder.course.notebook_files import notebook_bytes, read_notebook
-from autograder.course.source import nbgrader_metadata
+from autograder.course.notebook_files import nbgrader_metadata, notebook_bytes, read_notebook
 from autograder.course.texts.syncing import rename_notebook, sync_texts
 from autograder.errors import UserError
 from autograder.files import list_files, write_atomically

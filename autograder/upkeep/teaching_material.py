@@ -10,6 +10,7 @@ import re
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from autograder.authoring.guides import page_name
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
@@ -68,7 +69,7 @@ def _single_files(course: CourseFolder) -> Iterator[str]:
         yield course.option(name, default, section)
     for package in (*course.settings.hand_out, TOOLKIT):
         yield f"{package}.py"
-        yield f"docs/{package.replace('_', '-')}.md"
+        yield f"docs/{page_name(package)}"
     for assignment, settings in course.settings.assignments.items():
         if settings.lesson and (course.root / settings.lesson).is_file():
             yield settings.lesson

@@ -13,6 +13,7 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from typing import Any
 
+from autograder.course.notebook_files import nbgrader_metadata
 from autograder.course.texts.cell_options import AUTOMATIC_ID, KINDS, id_in, options_for
 from autograder.files import digest
 
@@ -71,7 +72,7 @@ def assign_ids(cells: list[_Cell], earlier_cells: Sequence[_Cell]) -> None:
 
 
 def _grade_id(cell: _Cell) -> str | None:
-    return (cell["metadata"].get("nbgrader") or {}).get("grade_id")
+    return nbgrader_metadata(cell).get("grade_id")
 
 
 def _unused(wanted: str, in_use: set[str | None]) -> str:

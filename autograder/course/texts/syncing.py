@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.course.folder import CourseFolder
-from autograder.course.notebook_files import notebook_bytes, read_notebook
+from autograder.course.notebook_files import nbgrader_metadata, notebook_bytes, read_notebook
 from autograder.course.texts.agreement import Agreement, amendment_path, stamp_of, stamped
 from autograder.course.texts.finding import possible_texts, text_sources
 from autograder.course.texts.ignoring import require_ignored
@@ -137,7 +137,7 @@ def _answer_ids(notebook: Document) -> set[str]:
 
 def _is_handout(notebook: Document) -> bool:
     """Whether cells have the checksums that a release gives them."""
-    return any("checksum" in (cell["metadata"].get("nbgrader") or {}) for cell in notebook["cells"])
+    return any("checksum" in nbgrader_metadata(cell) for cell in notebook["cells"])
 
 
 def _news_of_following(text: Path, backup: Path, added: int) -> str:
