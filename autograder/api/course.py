@@ -40,13 +40,12 @@ class Course:
 
     @classmethod
     def create(cls, path: PathLike, listener: Listener | None = None, empty: bool = False) -> Self:
-        """Make a course with the three poker assignments, or an `empty` one. Files that are there stay."""
+        """Make the poker course, or an `empty` one. A course that is there only gains what it lacks."""
         from autograder.authoring.gitignore import write_gitignore
         from autograder.authoring.scaffold import init_course, sync_bundled_texts
 
         listener = listener or default_listener()
-        for name in init_course(Path(path).expanduser(), empty):
-            listener.message(f"Kept your own {name}.")
+        init_course(Path(path).expanduser(), empty, listener.message)
         course = cls(path, listener)
         write_gitignore(course._folder, listener.message)
         if not empty:

@@ -2,7 +2,7 @@
 
 | Command | Start at | Which uses |
 |---|---|---|
-| `init`, `new` | `scaffold` | `gitignore`, and the files in starter/ |
+| `init`, `new` | `scaffold` | `poker_course`, `gitignore`, and the files in starter/ |
 | `convert` | `converting` | `course.texts` |
 | `check` | `check` | `rules` for tests, `stated_points` with `point_phrases`, `near_limits`, a `proof` |
 | Its wrong answers | `bank_trials` | the `bank`; without one, `mutant_search` and `likely_mutants` |
@@ -10,6 +10,7 @@
 | `check --watch` | `watch` | `inputs` |
 | `preview` | `preview` | the hand-out, and those wrong answers |
 | `release` | `release` | `handout`, `single`, `figures`, `lesson`, `guides`, `requirements`, `headroom` |
+| A lesson from a text | `lesson_outputs` | `course.texts` |
 | The added cells | `added_cells` | `description`, and the programs in `in_notebook` |
 | `gradescope` | `gradescope` | `installable`, and the scripts in gradescope_files/ |
 | `demo` | `sample_class` | the answer `bank` |

@@ -23,6 +23,7 @@ from autograder.authoring.leaks import (
     stray_delimiters,
     student_texts,
 )
+from autograder.authoring.lesson_outputs import run_lesson
 from autograder.authoring.mutant_search import try_likely_mutants
 from autograder.authoring.mutation import try_mutants
 from autograder.authoring.near_limits import near_limits
@@ -84,6 +85,7 @@ def releasable_plan(
     if unprotected := _unprotected_staff_files(course):
         raise _refused(f"{refusal} No option overrides this:", unprotected)
     with open_trials(course, assignment) as trials:
+        run_lesson(course, trials.plan, warn)
         strays = _stray_delimiters(course, trials.plan)
         faults = _release_faults(course, trials)
     if strays or (faults and course.policies.refuses_faulty_release and not force):
@@ -214,6 +216,7 @@ def prove(
         bank = read_bank(course, plan)
         has_bank = has_answers_in_code(bank, plan)
         proof = Proof(assignment, gaps=_unprotected_staff_files(course))
+        run_lesson(course, plan, proof.findings.append)
         proof.gaps += _stray_delimiters(course, plan)
         proof.gaps += _release_faults(course, trials)
         if plan.policies.checks_tests:

@@ -9,6 +9,7 @@ import nbformat
 
 from autograder.authoring.figures import picture_files
 from autograder.course import CourseFolder
+from autograder.course.texts.lessons import sync_lesson
 from autograder.errors import UserError
 from autograder.text import decode_text
 from autograder.views.pictures import picture_names
@@ -38,10 +39,9 @@ class Lesson:
 
 def read_lesson(course: CourseFolder, assignment: str) -> Lesson | None:
     """Read an assignment's lesson, or return None if it has none. A missing file raises `UserError`."""
-    setting = course.settings.of(assignment).lesson
-    if setting is None:
+    path = sync_lesson(course, assignment)
+    if path is None:
         return None
-    path = course.root / setting
     if not path.is_file():
         raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
     data = path.read_bytes()

@@ -4,6 +4,7 @@ The blank and each wrong answer are graded as a student's work is. Nothing is st
 checks of `release` is made, so that an unfinished source can be looked at too.
 """
 
+import contextlib
 import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -20,6 +21,7 @@ from autograder.course import CourseFolder
 from autograder.course.notebook_files import nbgrader_metadata
 from autograder.course.plan import build_plan
 from autograder.course.source import read_source
+from autograder.course.texts.lessons import sync_lesson
 from autograder.errors import UserError
 from autograder.files import write_atomically
 from autograder.grading.saving import graded_work
@@ -42,6 +44,8 @@ class WrongAnswer(NamedTuple):
 
 def write_preview(course: CourseFolder, assignment: str, listener: Listener) -> Path:
     """Write an assignment's preview page, and return its path."""
+    with contextlib.suppress(UserError):  # The page warns of it.
+        sync_lesson(course, assignment, listener.message)
     source = read_source(course, assignment)
     with open_backend(course, source) as backend:
         trials = Trials(backend, build_plan(course, assignment, source))

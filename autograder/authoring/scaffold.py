@@ -1,18 +1,18 @@
-"""Starting a course (`init`), and starting an assignment in one (`new`). Neither overwrites a file."""
+"""Starting a course (`init`), and starting an assignment in one (`new`). Neither replaces a file."""
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from pathlib import Path
 
+from autograder.authoring.poker_course import write_missing, write_poker_course
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.config import CONFIG_FILE
 from autograder.course.folder import SETTINGS_FILE
-from autograder.course.texts.finding import SUFFIXES
 from autograder.course.texts.ignoring import require_ignored
 from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
-from autograder.files import read_tree, write_atomically
+from autograder.files import write_atomically
 
 # Code there ends in .py.txt, so that no tool takes it for ours.
 _STARTER = Path(__file__).with_name("starter")
@@ -21,21 +21,18 @@ _STARTER = Path(__file__).with_name("starter")
 # A course
 
 
-def init_course(folder: Path, empty: bool = False) -> list[str]:
+def init_course(folder: Path, empty: bool = False, tell: Callable[[str], None] = lambda text: None) -> None:
     """Write the bundled course into `folder`, or only settings if `empty`.
 
-    Returns the files there that differ, and were left alone.
+    A course that is there gains the units that it lacks. `tell` hears of those, and of what was left alone.
     """
     if folder.exists() and not folder.is_dir():
         raise UserError(f"{folder} is a file. Name a folder for the course.")
-    files = _empty_course_files(folder) if empty else _bundled_files()
-    kept = [name for name, data in files.items() if _is_other_file(folder / name, data)]
-    for name, data in files.items():
-        if not _exists(folder / name) and not _has_other_form(folder, name, files):
-            write_atomically(folder / name, data)
     if empty:
+        write_missing(folder, _empty_course_files(folder), tell)
         (folder / "source").mkdir(exist_ok=True)
-    return kept
+    else:
+        write_poker_course(folder, tell)
 
 
 def sync_bundled_texts(course: CourseFolder) -> None:
@@ -51,34 +48,6 @@ def _empty_course_files(folder: Path) -> dict[str, bytes]:
         (_STARTER / f"{CONFIG_FILE}.txt").read_bytes().replace(b"COURSE_ID", json.dumps(course_id).encode())
     )
     return {CONFIG_FILE: config, SETTINGS_FILE: (_STARTER / SETTINGS_FILE).read_bytes()}
-
-
-def _bundled_files() -> dict[str, bytes]:
-    course = bundled_course()
-    files = {name: (course / name).read_bytes() for name in (CONFIG_FILE, SETTINGS_FILE)}
-    for folder in ("source", "answers", "notebooks"):
-        for name, data in read_tree(course / folder).items():
-            files[f"{folder}/{name}"] = data
-    return files
-
-
-def _exists(path: Path) -> bool:
-    return path.exists() or path.is_symlink()
-
-
-def _is_other_file(path: Path, data: bytes | None) -> bool:
-    """Whether something is at `path` that is not a file with this data."""
-    return _exists(path) and not (path.is_file() and path.read_bytes() == data)
-
-
-def _has_other_form(folder: Path, name: str, files: Mapping[str, bytes]) -> bool:
-    """Whether the course has its own version of this source, as a notebook or a text. Ours would clash."""
-    suffixes = (*SUFFIXES, ".ipynb")
-    path = Path(name)
-    if path.parts[0] != "source" or path.suffix not in suffixes:
-        return False
-    forms = [path.with_suffix(suffix).as_posix() for suffix in suffixes]
-    return any(_is_other_file(folder / form, files.get(form)) for form in forms)
 
 
 # An assignment

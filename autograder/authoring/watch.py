@@ -18,6 +18,7 @@ from autograder.authoring.inputs import folders_of_inputs, state_of
 from autograder.authoring.proof import Proof
 from autograder.backends.standby import Standby
 from autograder.course import CourseFolder
+from autograder.course.texts.lessons import sync_lesson
 from autograder.course.texts.syncing import sync_texts
 from autograder.errors import UserError
 from autograder.listener import Listener
@@ -144,6 +145,7 @@ class _Watcher:
         for name in self._names or course.assignments():
             with contextlib.suppress(UserError, OSError):  # The check will report it.
                 sync_texts(course, name, self._listener.message)
+                sync_lesson(course, name, self._listener.message)
             state = state_of(course, name)
             if state != self._reported.get(name):
                 return name, state

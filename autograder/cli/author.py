@@ -73,7 +73,7 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to make the course.")],
     empty: Annotated[bool, typer.Option("--empty", help="Leave out the poker course.")] = False,
 ) -> None:
-    """Make a course folder, with the three poker assignments or without. Overwrites nothing."""
+    """Make a course folder, or add to one the poker assignments that it lacks. Overwrites nothing."""
     autograder.Course.create(folder, TERMINAL, empty)
     say(f"The course is in {folder}. Solutions and grades are kept there, so keep it private.")
     say(f"Next, in that folder: pokergrade {'new NAME' if empty else 'release --zip'}")

@@ -14,6 +14,8 @@ from autograder.authoring.guides import page_name
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
+from autograder.course.texts.agreement import amendment_path
+from autograder.course.texts.lessons import lesson_text
 from autograder.files import CLUTTER, list_files
 from autograder.text import decode_python
 
@@ -71,11 +73,18 @@ def _single_files(course: CourseFolder) -> Iterator[str]:
         yield f"{package}.py"
         yield f"docs/{page_name(package)}"
     for assignment, settings in course.settings.assignments.items():
-        if settings.lesson and (course.root / settings.lesson).is_file():
-            yield settings.lesson
-            lesson = read_lesson(course, assignment)
-            for picture in lesson.pictures if lesson else ():
-                yield str(Path(settings.lesson).parent / picture)
+        if settings.lesson:
+            for name in _names_of_lesson(course, assignment, course.root / settings.lesson):
+                yield str(Path(settings.lesson).parent / name)
+
+
+def _names_of_lesson(course: CourseFolder, assignment: str, named: Path) -> Iterator[str]:
+    """Yield the files of the lesson that the settings name, from its folder: any text and pictures too."""
+    yield named.name
+    if text := lesson_text(named):
+        yield from (text.name, f"{text.stem}.ipynb", amendment_path(text).name)
+    if (text or named.is_file()) and (lesson := read_lesson(course, assignment)):
+        yield from lesson.pictures
 
 
 def _private_places(course: CourseFolder) -> set[Path]:

@@ -6,6 +6,7 @@ two files into agreement, so start there.
 | Module | Does |
 |---|---|
 | `finding` | Tells a text source from a file that is handed out. |
+| `lessons` | Finds and syncs the text of a lesson, which lies outside source/. |
 | `agreement` | Tells which of the two files has been edited. |
 | `ignoring` | Keeps stock nbgrader from handing a text out. |
 | `reading`, `writing` | Go from a text to its cells, each with its line, and back. Both use `magics`. |

@@ -67,12 +67,12 @@ class _Record:
 
 
 class Agreement:
-    """The last agreement of one text and its notebook."""
+    """The last agreement of one text and its notebook. `group` names the folder for its record."""
 
-    def __init__(self, course: CourseFolder, assignment: str, text: Path) -> None:
+    def __init__(self, course: CourseFolder, group: str, text: Path) -> None:
         self._course = course
         self._amendment_path = amendment_path(text)
-        self._record_path = course.cache_path / "texts" / assignment / f"{text.stem}.json"
+        self._record_path = course.cache_path / "texts" / group / f"{text.stem}.json"
         self._record = _read(_Record, self._record_path)
 
     @property

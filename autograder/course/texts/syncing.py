@@ -31,10 +31,25 @@ def sync_texts(
     _require_one_text_each(folder, texts)
     for text in texts:
         require_ignored(course, text)
-        if not Agreement(course, assignment, text).covers(*_read_both(text)):
-            with _locked(course):
-                _sync(course, assignment, text, tell)
+        is_new = not text.with_suffix(".ipynb").exists() and not Agreement(course, assignment, text).notebook
+        if is_new:
+            _look_at_other_notebooks(assignment, text, tell)
+        way_back = f" and run `pokergrade convert {assignment} --to {text.suffix[1:]}`"
+        sync_text(course, assignment, text, tell, way_back)
     return texts
+
+
+def sync_text(
+    course: CourseFolder, group: str, text: Path, tell: Callable[[str], None], way_back: str = ""
+) -> None:
+    """Bring one text and its notebook into agreement.
+
+    `group` names the folder for its record and its backups. `way_back` ends the advice to delete the text,
+    should both have changed.
+    """
+    if not Agreement(course, group, text).covers(*_read_both(text)):
+        with _locked(course):
+            _sync(course, group, text, tell, way_back)
 
 
 def rename_notebook(course: CourseFolder, assignment: str, old: str, new: str) -> None:
@@ -84,21 +99,19 @@ def _locked(course: CourseFolder) -> Iterator[None]:
         yield
 
 
-def _sync(course: CourseFolder, assignment: str, text: Path, tell: Callable[[str], None]) -> None:
+def _sync(course: CourseFolder, group: str, text: Path, tell: Callable[[str], None], way_back: str) -> None:
     """Write whichever file is behind. Each is read only once, so that the next command sees a later save."""
     from autograder.course.texts.reading import read_text
     from autograder.course.texts.writing import text_for
 
     notebook_path = text.with_suffix(".ipynb")
     text_data, notebook_data = _read_both(text)
-    agreement = Agreement(course, assignment, text)
+    agreement = Agreement(course, group, text)
     notebook = None if notebook_data is None else read_notebook(notebook_path, notebook_data)
     content = read_text(text, decode_text(text_data))
     from_text = notebook_for(content, earlier=notebook or agreement.notebook)
 
-    behind = _file_behind(assignment, text, from_text, notebook, agreement) if notebook else notebook_path
-    if notebook is None and not agreement.notebook:
-        _look_at_other_notebooks(assignment, text, from_text, tell)
+    behind = _file_behind(text, from_text, notebook, agreement, way_back) if notebook else notebook_path
     if notebook is None or behind == notebook_path:
         notebook = stamped(from_text)
         notebook_data = notebook_bytes(notebook)
@@ -106,7 +119,7 @@ def _sync(course: CourseFolder, assignment: str, text: Path, tell: Callable[[str
     elif behind == text:
         new_text = text_for(notebook, text, decode_text(text_data))
         # The notebook may have been put back by mistake, and then the text was the only copy of some work.
-        backup = course.root / "backups" / "texts" / assignment / f"{text.name}.{digest(text_data)[:8]}"
+        backup = course.root / "backups" / "texts" / group / f"{text.name}.{digest(text_data)[:8]}"
         write_atomically(backup, text_data, private=True)
         text_data = new_text.encode("utf-8", "replace")
         write_atomically(text.resolve(), text_data)
@@ -114,8 +127,11 @@ def _sync(course: CourseFolder, assignment: str, text: Path, tell: Callable[[str
     agreement.renew(notebook, text_data, notebook_data)
 
 
-def _look_at_other_notebooks(assignment: str, text: Path, new: Document, tell: Callable[[str], None]) -> None:
+def _look_at_other_notebooks(assignment: str, text: Path, tell: Callable[[str], None]) -> None:
     """Before a text gets its first notebook, see that this does not double the assignment's questions."""
+    from autograder.course.texts.reading import read_text
+
+    new = notebook_for(read_text(text, decode_text(text.read_bytes())))
     others = sorted(text.parent.glob("[!.]*.ipynb"))
     with_text = {source.stem for source in text_sources(text.parent)}
     for path in others:
@@ -149,7 +165,7 @@ def _news_of_following(text: Path, backup: Path, added: int) -> str:
 
 
 def _file_behind(
-    assignment: str, text: Path, from_text: Document, notebook: Document, agreement: Agreement
+    text: Path, from_text: Document, notebook: Document, agreement: Agreement, way_back: str
 ) -> Path | None:
     """Say which file must follow the other, if either. Raises `UserError` if both have changed."""
     in_text = content_digest(from_text)
@@ -168,6 +184,5 @@ def _file_behind(
         return text
     raise UserError(
         f"{text} and {text.with_suffix('.ipynb')} have both changed, so neither was touched. To keep the "
-        "text, delete the notebook. To keep the notebook, delete the text and run "
-        f"`pokergrade convert {assignment} --to {text.suffix[1:]}`."
+        f"text, delete the notebook. To keep the notebook, delete the text{way_back}."
     )
