@@ -121,17 +121,22 @@ def function(
     hint: Hint = "",
     mistakes: Mapping[Callable[..., Any], str] | None = None,
     absolute: float = 0,
+    shown: Callable[..., str] | None = None,
+    errors: Mapping[str, str] | None = None,
+    read: Callable[[Answer], Any] = lambda got: got.value,
 ) -> None:
     """Compare the student's function with `right`, on each tuple of arguments.
 
     A mistake is a wrong version of it, and is named only if it gives the student's result in every case.
+    `shown` and `errors` are as for `calls`. `read` takes from each answer the value to compare.
     """
+    __tracebackhide__ = True
     cases = [tuple(arguments) for arguments in cases]
-    tried = list(zip(cases, calls(name, cases), strict=True))
+    tried = list(zip(cases, calls(name, cases, shown, errors), strict=True))
 
     def explains(version: Callable[..., Any]) -> bool:
         with contextlib.suppress(Exception):
-            return all(same(got.value, version(*deepcopy(arguments)), absolute) for arguments, got in tried)
+            return all(same(read(got), version(*deepcopy(arguments)), absolute) for arguments, got in tried)
         return False
 
     def cause() -> str:
@@ -140,5 +145,5 @@ def function(
 
     for arguments, got in tried:
         expected = right(*deepcopy(arguments))
-        if not same(got.value, expected, absolute):
+        if not same(read(got), expected, absolute):
             got.fail(cause, show(expected))
