@@ -13,3 +13,5 @@ c.OverwriteCells.add_missing_cells = True
 c.CourseDirectory.ignore.extend(['combinatorics.py', 'combinatorics.py[~.]*', '.combinatorics.py.*', '#combinatorics.py#'])
 c.CourseDirectory.ignore.extend(['euler54.py', 'euler54.py[~.]*', '.euler54.py.*', '#euler54.py#'])
 c.CourseDirectory.ignore.extend(['whowin.py', 'whowin.py[~.]*', '.whowin.py.*', '#whowin.py#'])
+c.CourseDirectory.ignore.extend(['ranges.py', 'ranges.py[~.]*', '.ranges.py.*', '#ranges.py#'])
+c.CourseDirectory.ignore.extend(['decisions.py', 'decisions.py[~.]*', '.decisions.py.*', '#decisions.py#'])

@@ -47,6 +47,15 @@ def check_answer(
         print(f"Not yet. {next(known, advice)}".rstrip())
 
 
+def check_fraction(answer: Any, right: float, within: float, hints: Mapping[Any, str], **words: Any) -> None:
+    """As `check_answer`, for a probability. A percentage is told that it is one."""
+    is_marked = isinstance(answer, str) and answer.strip().endswith("%")
+    if is_marked or (isinstance(answer, int | float) and 1 < answer < 100):
+        print("Not yet. That looks like a percentage. Give a number from 0 to 1, such as 0.25 for 25%.")
+    else:
+        check_answer(answer, right, within=within, hints=hints, **words)
+
+
 def check_function(function: Any, cases: Mapping[tuple, Any], *, advice: str = "", why: str = "") -> None:
     """Try `function` on `cases`, a mapping from arguments to results, and report the first that it misses.
 

@@ -1,5 +1,7 @@
 """Checks on what callers pass in, with errors written for beginners."""
 
+import math
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,26 @@ def read_count(value: Any, where: str, most: int | None = None) -> int:
         allowed = "of at least 1" if most is None else f"from 1 to {most}"
         raise ValueError(f"{where} must be a whole number {allowed}, but it is {brief(value)}.")
     return int(value)
+
+
+def read_probability(value: Any, where: str) -> float:
+    """A number from 0 to 1."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+        raise ValueError(f"{where} must be a probability from 0 to 1, but it is {brief(value)}.")
+    return float(value)
+
+
+def read_amount(value: Any, where: str, least: float = -math.inf) -> float:
+    """A finite number of chips."""
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Real)
+        or not math.isfinite(value)
+        or float(value) < least
+    ):
+        allowed = "" if least == -math.inf else f" of at least {least:g}"
+        raise ValueError(f"{where} must be a number{allowed}, but it is {brief(value)}.")
+    return float(value)
 
 
 def read_rng(rng: Any) -> np.random.Generator:

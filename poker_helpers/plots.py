@@ -1,12 +1,13 @@
 """Charts. They need matplotlib, which is imported only when one is drawn."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from .cards import brief
+from .inputs import read_probability
 from .odds import Odds, starting_hands
+from .ranges import read_name
 
 
 def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any = None) -> Any:
@@ -14,15 +15,39 @@ def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any 
 
     `chances` maps each name in `starting_hands()` to a probability or an `Odds`, or lists them in that order.
     """
-    names = list(starting_hands())
-    grid = _read_chances(chances, names).reshape(13, 13)
+    grid = _read_chances(chances, list(starting_hands())).reshape(13, 13)
     ax = ax or _new_axes(7.6, 7.0)
     from matplotlib.ticker import PercentFormatter
 
+    image = _draw_chart(ax, grid, title)
+    ax.figure.colorbar(image, ax=ax, shrink=0.75, format=PercentFormatter(1))
+    return ax
+
+
+def plot_range(chances: Any, title: str = "The range", ax: Any = None, darkest: float | None = None) -> Any:
+    """Draw a range on the 13 by 13 chart, and return its matplotlib axes.
+
+    `chances` maps names such as "AKs" to probabilities, and a name that it lacks is impossible. Give two
+    charts the same `darkest` probability, and their colours can be compared.
+    """
+    if not hasattr(chances, "keys"):
+        raise ValueError(f"chances must be a dict such as {{'AA': 0.4, 'AKs': 0.6}}, not {brief(chances)}.")
+    known = {read_name(name): _read_chance(p, f"The chance for {name}") for name, p in dict(chances).items()}
+    grid = np.array([known.get(name, 0.0) for name in starting_hands()]).reshape(13, 13)
+    ax = ax or _new_axes(6.4, 6.8)
+    _draw_chart(ax, np.ma.masked_equal(grid, 0), title, vmin=0, vmax=darkest or grid.max() or 1)
+    return ax
+
+
+def _draw_chart(ax: Any, grid: np.ndarray, title: str, **scale: float) -> Any:
+    """Draw a probability for each starting hand, and return the image. A masked one is greyed out."""
     # This colour map darkens steadily, so the chart reads in grey and to the colour-blind.
-    image = ax.imshow(grid, cmap="YlGnBu")
-    for name, (row, column) in zip(names, np.ndindex(13, 13), strict=True):
+    image = ax.imshow(grid, cmap="YlGnBu", **scale)
+    for name, (row, column) in zip(starting_hands(), np.ndindex(13, 13), strict=True):
         chance = grid[row, column]
+        if chance is np.ma.masked:
+            ax.text(column, row, name, fontsize=8, ha="center", va="center", color="#8a9099")
+            continue
         style = {"ha": "center", "va": "center", "color": "white" if image.norm(chance) > 0.6 else "black"}
         ax.text(column, row - 0.17, name, fontsize=9, fontweight="bold", **style)
         ax.text(column, row + 0.22, f"{100 * chance:.1f}", fontsize=8, **style)
@@ -31,8 +56,7 @@ def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any 
     ax.vlines(edges, -0.5, 12.5, color="white", linewidth=0.8)
     ax.set(xticks=[], yticks=[], title=title, frame_on=False)
     ax.set_xlabel("In percent. Pairs on the diagonal, suited (s) above it, offsuit (o) below.")
-    ax.figure.colorbar(image, ax=ax, shrink=0.75, format=PercentFormatter(1))
-    return ax
+    return image
 
 
 def plot_convergence(
@@ -74,6 +98,29 @@ def plot_convergence(
     return ax
 
 
+def plot_bankrolls(paths: Any, title: str = "Possible futures of one bankroll", ax: Any = None) -> Any:
+    """Draw the rows of `simulate_bankrolls`, and return the matplotlib axes. A cross marks each ruin."""
+    paths = np.asarray(paths)
+    if paths.ndim != 2 or not paths.size or paths.dtype.kind not in "iuf":
+        raise ValueError(f"paths must hold a row of numbers for each player, but it is {brief(paths)}.")
+    ax = ax or _new_axes(7.0, 3.5)
+
+    broke = paths[paths.min(axis=1) <= 0]
+    playing = paths[paths.min(axis=1) > 0]
+    ruined_at = (broke <= 0).argmax(axis=1)
+    ax.plot(playing.T, color="#0b4f8a", alpha=0.3, linewidth=0.7)
+    for path, end in zip(broke, ruined_at, strict=True):
+        ax.plot(path[: end + 1], color="#c8500a", alpha=0.6, linewidth=0.7)
+    ax.plot([], color="#0b4f8a", label=f"Still playing: {len(playing)}")
+    ax.plot(
+        ruined_at, np.zeros(len(broke)), "x", color="#c8500a", label=f"Broke: {len(broke)}", clip_on=False
+    )
+    ax.set(xlabel="Bets made", ylabel="Chips", title=title, xlim=(0, paths.shape[1] - 1), ylim=(0, None))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False, loc="upper left")
+    return ax
+
+
 def _new_axes(width: float, height: float) -> Any:
     try:
         import matplotlib.pyplot as plt
@@ -85,11 +132,7 @@ def _new_axes(width: float, height: float) -> Any:
 
 
 def _read_chance(chance: Any, where: str) -> Any:
-    if isinstance(chance, Odds):
-        return chance.win
-    if isinstance(chance, bool) or not isinstance(chance, Real) or not 0 <= float(chance) <= 1:
-        raise ValueError(f"{where} must be a probability from 0 to 1, but it is {brief(chance)}.")
-    return float(chance)
+    return chance.win if isinstance(chance, Odds) else read_probability(chance, where)
 
 
 def _read_chances(chances: Any, names: list[str]) -> np.ndarray:
