@@ -362,9 +362,9 @@ plt.show()
 #
 # ## Play: follow a whole hand
 #
-# He will act again on the flop, the turn and the river, and each time **the last posterior becomes the new prior**. All
-# that we need is the likelihood of a bet, for any two cards on any board. Here is Marlow's. Press the buttons under the
-# cell to choose his moves, and watch his range change. On each street the new cards count as soon as he has acted.
+# He will act again on the flop, the turn and the river. These rounds are called **streets**, and each time **the last
+# posterior becomes the new prior**. All that we need is the likelihood of a bet, for any two cards on any board. Here
+# is Marlow's. Press the buttons under the cell to choose his moves, and watch his range change.
 
 # %% id="play"
 def bet_chance(holding, board):

@@ -11,10 +11,11 @@ from .kuhn import KUHN_ENDINGS, kuhn_bot, kuhn_payoff, kuhn_situations
 from .kuhn_picture import show_kuhn
 from .kuhn_regrets import kuhn_best_reply, kuhn_exploitability, kuhn_walk
 from .money import simulate_bankrolls, simulate_results
+from .money_plots import plot_bankrolls, plot_results
 from .odds import Odds, exact_odds, simulate_odds, simulate_wins, starting_hands
 from .pictures import Picture, show
 from .playing import Playable, play_bankroll, play_kuhn, play_range
-from .plots import plot_bankrolls, plot_convergence, plot_range, plot_starting_hands
+from .plots import plot_convergence, plot_range, plot_starting_hands
 from .ranges import combos
 from .showdown import compareTwoPlayers
 from .strength import best_five, category, describe, evaluate
@@ -52,6 +53,7 @@ __all__ = [
     "plot_bankrolls",
     "plot_convergence",
     "plot_range",
+    "plot_results",
     "plot_starting_hands",
     "show",
     "show_kuhn",

@@ -16,7 +16,7 @@ def plot_starting_hands(chances: Any, title: str = "Chance of winning", ax: Any 
     `chances` maps each name in `starting_hands()` to a probability or an `Odds`, or lists them in that order.
     """
     grid = _read_chances(chances, list(starting_hands())).reshape(13, 13)
-    ax = ax or _new_axes(7.6, 7.0)
+    ax = ax or new_axes(7.6, 7.0)
     from matplotlib.ticker import PercentFormatter
 
     image = _draw_chart(ax, grid, title)
@@ -34,7 +34,7 @@ def plot_range(chances: Any, title: str = "The range", ax: Any = None, darkest: 
         raise ValueError(f"chances must be a dict such as {{'AA': 0.4, 'AKs': 0.6}}, not {brief(chances)}.")
     known = {read_name(name): _read_chance(p, f"The chance for {name}") for name, p in dict(chances).items()}
     grid = np.array([known.get(name, 0.0) for name in starting_hands()]).reshape(13, 13)
-    ax = ax or _new_axes(6.4, 6.8)
+    ax = ax or new_axes(6.4, 6.8)
     _draw_chart(ax, np.ma.masked_equal(grid, 0), title, vmin=0, vmax=darkest or grid.max() or 1)
     return ax
 
@@ -80,7 +80,7 @@ def plot_convergence(
         centre = _read_chance(exact, "exact")
         reach = z * np.sqrt(centre * (1 - centre) / games)
         band = "Where 95% of estimates fall"
-    ax = ax or _new_axes(7.2, 4.0)
+    ax = ax or new_axes(7.2, 4.0)
     from matplotlib.ticker import NullFormatter, PercentFormatter
 
     ax.plot(games, estimate, color="#0b4f8a", linewidth=1.6, label=f"Estimate (ends at {estimate[-1]:.2%})")
@@ -98,30 +98,8 @@ def plot_convergence(
     return ax
 
 
-def plot_bankrolls(paths: Any, title: str = "Possible futures of one bankroll", ax: Any = None) -> Any:
-    """Draw the rows of `simulate_bankrolls`, and return the matplotlib axes. A cross marks each ruin."""
-    paths = np.asarray(paths)
-    if paths.ndim != 2 or not paths.size or paths.dtype.kind not in "iuf":
-        raise ValueError(f"paths must hold a row of numbers for each player, but it is {brief(paths)}.")
-    ax = ax or _new_axes(7.0, 3.5)
-
-    broke = paths[paths.min(axis=1) <= 0]
-    playing = paths[paths.min(axis=1) > 0]
-    ruined_at = (broke <= 0).argmax(axis=1)
-    ax.plot(playing.T, color="#0b4f8a", alpha=0.3, linewidth=0.7)
-    for path, end in zip(broke, ruined_at, strict=True):
-        ax.plot(path[: end + 1], color="#c8500a", alpha=0.6, linewidth=0.7)
-    ax.plot([], color="#0b4f8a", label=f"Still playing: {len(playing)}")
-    ax.plot(
-        ruined_at, np.zeros(len(broke)), "x", color="#c8500a", label=f"Broke: {len(broke)}", clip_on=False
-    )
-    ax.set(xlabel="Bets made", ylabel="Chips", title=title, xlim=(0, paths.shape[1] - 1), ylim=(0, None))
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, loc="upper left")
-    return ax
-
-
-def _new_axes(width: float, height: float) -> Any:
+def new_axes(width: float, height: float) -> Any:
+    """The axes of a new figure of this many inches."""
     try:
         import matplotlib.pyplot as plt
     except ImportError:

@@ -2,6 +2,7 @@
 // As in Python, a strategy gives the chance of betting or calling. Here it is `strategy[moves][card]`.
 
 const CARDS = [0, 1, 2];
+const KING = 2;
 const CARD_WORDS = ["jack", "queen", "king"];
 const STAKE = 2;  // of a bet that is called
 const DEALS = 6;
@@ -26,7 +27,8 @@ function bestReply(first) {
       bet: [against((card) => -bets(card)), against((card) => bets(card) * STAKE * showdown(card))],
     };
     for (const [moves, [out, putIn]] of Object.entries(worths)) {
-      strategy[moves][mine] = Number(putIn > out);
+      // The king can only gain by putting a chip in, even where the notes expect no such chance.
+      strategy[moves][mine] = Number(putIn > out || mine === KING);
       gain += Math.max(out, putIn);
     }
   }

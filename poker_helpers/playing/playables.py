@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
+from .. import svg
 from ..cards import NAMES, brief, parse_cards
 from ..inputs import read_count, read_probability, read_table
 from ..kuhn import kuhn_bot
 from ..odds import starting_hands
-from ..pictures import show
 from ..ranges import combos
 
 _STREETS = {"Before the flop": 0, "On the flop": 3, "On the turn": 4, "On the river": 5}  # cards on the board
 _MOST_CHIPS = 100
+_GAP = 8  # around a card
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,18 +89,21 @@ def play_range(hand: Any, board: Any, bet_chance: Callable[[str, str], float]) -
         moves = [_chances_of_moves(holding, mine, cards, bet_chance) for _, holding in holdings]
         likelihoods.append(dict(zip(("check", "bet"), np.transpose(moves), strict=True)))
 
-    charts = {"": _chart(rows, likelihoods[0]["check"] + likelihoods[0]["bet"])}
-    for length in range(1, len(streets) + 1):
+    charts = {}
+    for length in range(len(streets) + 1):
+        # A chart is shown beside the cards of the street that comes next.
+        in_sight = likelihoods[min(length, len(streets) - 1)]
+        is_possible = in_sight["check"] + in_sight["bet"]
         for line in product(("check", "bet"), repeat=length):
-            weights = np.prod([likelihoods[street][move] for street, move in enumerate(line)], axis=0)
-            charts[" ".join(line)] = _chart(rows, weights)
+            factors = [likelihoods[street][move] for street, move in enumerate(line)]
+            charts[" ".join(line)] = _chart(rows, np.prod([is_possible, *factors], axis=0))
 
     settings = {
         "names": names,
         "charts": charts,
-        "hand": show(mine).svg,
+        "hand": _row_of_cards(mine, places=2),
         "streets": [
-            {"name": name, "board": show(cards).svg if cards else ""} for name, cards in streets.items()
+            {"name": name, "board": _row_of_cards(cards, places=5)} for name, cards in streets.items()
         ],
     }
     return _playable("range", settings, "A range chart that changes with each bet.")
@@ -107,6 +111,15 @@ def play_range(hand: Any, board: Any, bet_chance: Callable[[str, str], float]) -
 
 def _playable(name: str, settings: dict[str, Any], description: str) -> Playable:
     return Playable(name, settings, f"{description} Run this cell in a notebook to play.")
+
+
+def _row_of_cards(cards: list[int], places: int) -> str:
+    """A picture of some cards, and of the places that are still empty."""
+    step = svg.CARD_WIDTH + _GAP
+    parts = [svg.card_face(card, _GAP + place * step, _GAP) for place, card in enumerate(cards)]
+    parts += [svg.empty_place(_GAP + place * step, _GAP) for place in range(len(cards), places)]
+    title = " ".join(NAMES[card] for card in cards) or "No cards yet"
+    return svg.felt(parts, places * step + _GAP, svg.CARD_HEIGHT + 2 * _GAP, title)
 
 
 def _chances_of_moves(

@@ -482,8 +482,14 @@ def _():
 #
 # A good decision pays on average, but you must survive long enough to see the average. You have `bankroll` chips, and
 # bet one at a time. Each bet wins a chip with the chance $p$, and otherwise loses one. You stop when you have `goal`
-# chips, or none.
-#
+# chips, or none. Here are twelve players who each start with 10 chips, stop at 20, and win 53% of their bets.
+
+# %% id="chart_ruin" tags=["skip-execution"]
+# %matplotlib inline
+ax = poker_helpers.plot_bankrolls(poker_helpers.simulate_bankrolls(10, 0.53, 300, 12, rng=3), goal=20)
+
+
+# %% [markdown] id="question_risk_of_ruin"
 # Let $S_k$ be the chance of *success*, of reaching the goal, from $k$ chips. The next bet takes you up or down, so
 #
 # $$S_k = p\,S_{k+1} + (1-p)\,S_{k-1}, \qquad S_0 = 0, \qquad S_\text{goal} = 1.$$
@@ -562,6 +568,10 @@ with open("results.csv", encoding="utf-8") as file:
 
 for player, chips in sessions.items():
     print(f"{player}: {len(chips)} sessions, mean {np.mean(chips):+.1f} chips. They begin {chips[:6]}.")
+
+# %% id="chart_results" tags=["skip-execution"]
+# %matplotlib inline
+ax = poker_helpers.plot_results(sessions)
 
 
 # %% [markdown] id="question_win_rate_interval"

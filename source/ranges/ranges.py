@@ -675,12 +675,27 @@ def _():
 ### END HIDDEN TESTS
 
 
-# %% [markdown] id="question_read_hand"
+# %% [markdown] id="part4_range"
 # A **range** is a prior over starting hands. We write it as a dict of **weights**: `{"AA": 1, "T9s": 0.5}` says that
 # Marlow gets here with all of his aces, and with ten-nine suited half of the time. A weight is for **each combination**
-# of its name, so a name with more combinations is likelier.
-#
-# Say that you can see the `Ah`, and that he bets with 90% of his aces and 30% of his ten-nines.
+# of its name, so a name with more combinations is likelier. Only the proportions between weights matter, so they may be
+# above 1. Here is a fuller range, and how often he bets with each hand.
+
+# %% id="setup_range"
+strong = ["AA", "KK", "QQ", "JJ", "TT", "AKs", "AQs", "AKo"]
+middling = ["99", "88", "77", "AJs", "ATs", "KQs", "KJs", "QJs", "JTs", "AQo", "AJo", "KQo"]
+hopeful = ["66", "55", "A5s", "T9s", "98s", "87s", "76s"]
+marlows_weights = dict.fromkeys(strong + middling, 1) | dict.fromkeys(hopeful, 0.5)
+marlows_bets = dict.fromkeys(strong, 0.9) | dict.fromkeys(middling, 0.1) | dict.fromkeys(hopeful, 0.3)
+
+# %% id="chart_range" tags=["skip-execution"]
+# %matplotlib inline
+ax = poker_helpers.plot_range(marlows_weights, title="Marlow's weights: how often he plays each hand")
+
+
+# %% [markdown] id="question_read_hand"
+# Take just two of those names. Say that you can see the `Ah`, and that he bets with 90% of his aces and 30% of his
+# ten-nines.
 #
 # | Name | Weight | Combinations | Prior | Chance of a bet | Posterior |
 # |---|---|---|---|---|---|
@@ -692,8 +707,8 @@ def _():
 # bets. A name that he cannot hold gets 0. The table shows
 # `read_hand({"AA": 1, "T9s": 0.5}, {"AA": 0.9, "T9s": 0.3}, "Ah")`.
 #
-# Use your `count_combos` and your `posterior`. To see a result on the 13 by 13 chart, pass it to
-# `poker_helpers.plot_range`.
+# Use your `count_combos` and your `posterior`. Once it works, see what a bet does to his whole range, with
+# `poker_helpers.plot_range(read_hand(marlows_weights, marlows_bets, "Kh Qh"))` in a cell of your own.
 
 # %% answer="read_hand"
 def read_hand(weights, bet_chances, seen):
