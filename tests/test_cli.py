@@ -9,6 +9,7 @@ from autograder import Course
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import read_tree
+from tests.course.units import ASSIGNMENTS
 from tests.support import grade, hand_in, make_course, pokergrade, quiz_cells, submit
 
 HEAVY = {
@@ -110,7 +111,7 @@ def test_init_overwrites_nothing_and_demo_keeps_out_of_a_real_class(tmp_path):
     assert "Kept your own course.toml" in pokergrade("init", tmp_path, expect=0).stderr
     assert "holds students' work" in pokergrade("demo", tmp_path, expect=2).stderr
     assert read_tree(tmp_path) == before
-    assert CourseFolder.open(tmp_path).assignments() == ["combinatorics", "euler54", "whowin"]
+    assert CourseFolder.open(tmp_path).assignments() == sorted(ASSIGNMENTS)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="such file names cannot exist")

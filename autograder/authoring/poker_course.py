@@ -4,6 +4,7 @@ A *unit* is an assignment's source and answer bank, its lesson, and its tables i
 each other, so a unit of which the folder has a version of its own is left alone as a whole.
 """
 
+import tomllib
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from autograder.course import CourseFolder, bundled_course
 from autograder.course.config import CONFIG_FILE
 from autograder.course.folder import SETTINGS_FILE
 from autograder.course.settings import read_settings
+from autograder.errors import UserError
 from autograder.files import read_tree, write_atomically
 from autograder.notes import listed
 from autograder.text import read_typed_text
@@ -86,26 +88,43 @@ def _has_other_files(folder: Path, name: str, files: Files) -> bool:
 def _add_tables(path: Path, units: list[str]) -> None:
     """Give course.toml what these units need. Its comments, and all that it sets already, stay."""
     read_settings(path)  # This names any fault in the file.
-    ours = tomlkit.parse(read_typed_text(bundled_course() / SETTINGS_FILE))
+    ours = tomllib.loads(read_typed_text(bundled_course() / SETTINGS_FILE))
     before = read_typed_text(path)
     document = tomlkit.parse(before)
 
-    packages = document.setdefault("hand_out", [])
-    packages.extend(package for package in ours["hand_out"].unwrap() if package not in packages)
-    assignments = document.setdefault("assignments", tomlkit.table(is_super_table=True))
-    for name in units:
-        _add_missing(assignments, {name: ours.unwrap()["assignments"][name]})
+    needed = {
+        "hand_out": ours["hand_out"],
+        "assignments": {name: ours["assignments"][name] for name in units},
+    }
+    wanted = tomllib.loads(before)
+    _add_missing(wanted, needed)
+    _add_missing(document, needed)
 
+    # tomlkit can put a table above keys that then fall into it, so what it wrote is read back.
     after = document.as_string()
+    if not _reads_as(after, wanted):
+        raise UserError(
+            f"{path} is laid out in a way that `init` cannot add to. Add these settings yourself, and run it "
+            f"again:\n\n{tomlkit.dumps(needed)}"
+        )
     if after != before:
         line_end = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
         write_atomically(path.resolve(), after.replace("\n", line_end))
 
 
 def _add_missing(table: dict, additions: Mapping) -> None:
-    """Copy into `table` each key of `additions` that it lacks, at any depth."""
+    """Copy into `table` each key of `additions` that it lacks, at any depth, and each package to hand out."""
     for key, value in additions.items():
         if key not in table:
             table[key] = value
         elif isinstance(value, Mapping):
             _add_missing(table[key], value)
+        elif key == "hand_out":
+            table[key].extend(item for item in value if item not in table[key])
+
+
+def _reads_as(text: str, settings: Mapping) -> bool:
+    try:
+        return tomllib.loads(text) == settings
+    except tomllib.TOMLDecodeError:
+        return False

@@ -30,7 +30,7 @@ def check_safe_bankroll(answer: Any) -> None:
             40: "That is safe enough, but so is a smaller one.",
         },
         advice="Choose from 10, 20, 30 and 40.",
-        why="The risks are about 30%, 9%, 3% and 1%: each further 10 chips multiply it by about 0.3.",
+        why="The risks are about 30%, 9%, 2% and 1%: each further 10 chips multiply it by about 0.3.",
     )
 
 

@@ -1,16 +1,17 @@
-"""A sample of what `make check` tries on the three assignments."""
+"""A sample of what `make check` tries on the poker assignments."""
 
 import pytest
 
 from autograder.authoring.bank import read_bank
 from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
+from tests.course.units import ASSIGNMENTS
 from tests.support import REPO
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_a_slip_in_each_question_costs_once_and_gets_its_hint(assignment):
     course = CourseFolder.open(REPO)
     with open_trials(course, assignment) as trials:
@@ -25,7 +26,7 @@ def test_a_slip_in_each_question_costs_once_and_gets_its_hint(assignment):
         assert " ".join(slips[key].hint.split()) in " ".join(outcome.result.question(key).message.split())
 
 
-@pytest.mark.parametrize("assignment", ["combinatorics", "euler54", "whowin"])
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_right_answers_need_no_second_opinion(assignment):
     course = CourseFolder.open(REPO)
     with open_trials(course, assignment) as trials:

@@ -12,6 +12,7 @@ import pytest
 from autograder import Course
 from autograder.files import read_tree
 from tests.authoring.student import Kernel, cell_of, filled, states, students_python, verdict
+from tests.course.units import ASSIGNMENTS, CODED_POINTS
 from tests.support import (
     QUIZ_ANSWERS,
     REPO,
@@ -33,8 +34,6 @@ from tests.support import (
 )
 
 pytestmark = pytest.mark.slow
-
-ASSIGNMENTS = ["euler54", "combinatorics", "whowin"]
 
 
 @pytest.fixture(scope="module")
@@ -95,7 +94,7 @@ def filled_hand_out_of(commit, name):
     return notebook
 
 
-@pytest.mark.parametrize("name", ASSIGNMENTS)
+@pytest.mark.parametrize("name", ["euler54", "combinatorics", "whowin"])
 def test_filled_hand_outs_of_earlier_releases_get_full_marks_without_their_added_cells(course, name):
     commits = ["91cd5ce", "e233630", "6264297"]
     for commit in commits:
@@ -128,7 +127,7 @@ def test_a_students_python_has_nothing_of_ours(python, tmp_path):
     assert subprocess.check_output([python, "-E", "-c", script], cwd=tmp_path, text=True).split() == names[:4]
 
 
-@pytest.mark.parametrize(("name", "points"), [("euler54", 20), ("combinatorics", 17), ("whowin", 17)])
+@pytest.mark.parametrize(("name", "points"), CODED_POINTS.items())
 def test_each_zip_and_single_file_runs_in_a_students_python_and_earns_its_points(
     course, python, tmp_path, name, points
 ):

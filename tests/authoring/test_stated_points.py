@@ -5,6 +5,7 @@ import pytest
 from autograder import Course
 from autograder.authoring.stated_points import misstated_points
 from tests.authoring.plans import plan_with, prose
+from tests.course.units import ASSIGNMENTS
 from tests.support import REPO, answer, checks, make_course, plan_of, save_notebook, task, written
 
 
@@ -160,7 +161,7 @@ def test_with_several_notebooks_a_total_may_be_of_one_or_of_all(tmp_path):
     assert list(misstated_points(plan_of(tmp_path, "quiz"))) == []
 
 
-@pytest.mark.parametrize("assignment", ["euler54", "combinatorics", "whowin"])
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_the_poker_assignments_state_their_points(assignment):
     assert list(misstated_points(plan_of(REPO, assignment))) == []
 

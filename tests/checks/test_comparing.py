@@ -130,6 +130,17 @@ def test_a_wrong_version_is_named_only_if_it_explains_every_case():
     assert failure(check_square, lambda n: min(n + n, 6)) == "f(3) returned 6, expected 9. Other."
 
 
+def test_a_function_may_be_read_and_shown_in_the_tests_own_way():
+    test = """nbchecks.function(
+        'f', [(2,)], lambda n: [n, n], mistakes={lambda n: [n, 0]: 'Halves.'}, shown=lambda n: f'Twice {n}',
+        errors={'by zero': 'No dividing.'}, read=lambda got: list(got.value))"""
+    run(test, f=lambda n: (n, n))
+    assert failure(run, test, f=lambda n: (n, 0)) == "Twice 2 returned (2, 0), expected [2, 2]. Halves."
+    with pytest.raises(ZeroDivisionError) as caught:
+        run(test, f=lambda n: n / 0)
+    assert caught.value.__notes__ == ["That happened in Twice 2. No dividing."]
+
+
 def test_a_function_cannot_change_the_cases():
     cases = [([1, 2],)]
     run("nbchecks.function('f', cases, lambda items: items[-1])", f=list.pop, cases=cases)

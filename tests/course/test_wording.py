@@ -1,4 +1,4 @@
-"""What the test cells of all three assignments look like, and what they say to a student."""
+"""What the test cells of all the assignments look like, and what they say to a student."""
 
 import contextlib
 import re
@@ -6,10 +6,10 @@ import re
 import pytest
 
 from tests.course import trials
+from tests.course.units import ASSIGNMENTS
 from tests.support import REPO
 
-NAMES = ["euler54", "combinatorics", "whowin"]
-each_assignment = pytest.mark.parametrize("name", NAMES)
+each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 
 
 def checking_cells(name):
@@ -29,7 +29,7 @@ def test_a_visible_check_prints_one_line_when_it_passes(name, capsys):
     namespace = {}
     with contextlib.chdir(REPO / "source" / name):
         for cell in trials.code_cells(name):
-            if not cell.is_withheld:
+            if not cell.is_withheld and not cell.is_skipped:
                 exec(cell.source, namespace)
                 printed = capsys.readouterr().out.splitlines()
                 assert cell.role != "test" or len(printed) == 1, cell.grade_id

@@ -62,3 +62,39 @@ def hints(question):
     """The messages of the tests that failed, each by an assertion and not by an error."""
     assert {part.verdict for part in question.parts} <= {"passed", "failed"}, failures(question)
     return list(failures(question).values())
+
+
+def says(assignment, cell_id, *phrases):
+    """Whether a cell of the source has all these phrases, however its lines are broken."""
+    cell = next(cell for cell in plan_of(REPO, assignment).cells if cell.grade_id == cell_id)
+    return all(phrase in " ".join(cell.source.split()) for phrase in phrases)
+
+
+def reference_names(assignment):
+    """What the setup cells and the reference's answers define, in this process."""
+    names = {}
+    with contextlib.chdir(REPO / "source" / assignment), contextlib.redirect_stdout(None):
+        for cell in code_cells(assignment):
+            if cell.role != "test" and not cell.is_skipped:
+                exec(cell.source, names)
+    return names
+
+
+def failing_tests(assignment, functions):
+    """The ids of the tests that these functions fail, in this process."""
+    names = reference_names(assignment) | functions
+    failing = []
+    for cell in code_cells(assignment):
+        if cell.role == "test" and (cell.question in functions or cell.grade_id == "test_helpers"):
+            try:
+                exec(cell.source, names)
+            except AssertionError:
+                failing.append(cell.grade_id)
+    return failing
+
+
+def points_with(assignment, functions):
+    """The points of all tests but those that fail with these functions in place of the reference's."""
+    failing = failing_tests(assignment, functions)
+    tests = [cell for cell in code_cells(assignment) if cell.role == "test"]
+    return sum(cell.points for cell in tests if cell.grade_id not in failing)

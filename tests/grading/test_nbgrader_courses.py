@@ -8,6 +8,7 @@ from nbgrader.api import Gradebook
 
 from autograder.authoring.bank import read_bank
 from autograder.course import CourseFolder
+from tests.course.units import ASSIGNMENTS
 from tests.support import (
     KERNEL,
     answer,
@@ -33,7 +34,7 @@ from tests.support import (
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("assignment", ["euler54", "combinatorics", "whowin"])
+@pytest.mark.parametrize("assignment", ASSIGNMENTS)
 def test_stock_nbgrader_gives_our_assignments_the_same_scores(tmp_path, assignment):
     ours, theirs = copy_course(tmp_path / "ours", carry_forward=False), tmp_path / "theirs"
     reference = reference_answers(ours, assignment)

@@ -14,6 +14,7 @@ import sys
 sys.modules.update(dict.fromkeys(["poker_helpers", "autograder", "matplotlib", "IPython", "pandas"]))
 import copied
 print(copied.show("As Kd"), copied.simulate_odds("As Ks", board="Qs Js Ts").win)
+assert "<script>" in copied.play_kuhn()._repr_html_()
 try:
     copied.plot_convergence([0, 1])
 except ImportError as error:
@@ -21,16 +22,14 @@ except ImportError as error:
 """
 
 
-def test_a_copy_of_the_python_files_needs_only_numpy(tmp_path):
-    (tmp_path / "copied").mkdir()
-    for file in PACKAGE.glob("*.py"):
-        shutil.copy(file, tmp_path / "copied")
+def test_a_copy_needs_only_numpy(tmp_path):
+    shutil.copytree(PACKAGE, tmp_path / "copied")
     run = subprocess.run([sys.executable, "-c", USE_A_COPY], cwd=tmp_path, capture_output=True, text=True)
     assert run.stdout.startswith("As Kd 1.0\nCharts need matplotlib"), run.stderr
 
 
 def test_no_graded_count_is_given_away():
-    for file in [*PACKAGE.glob("*.py"), MANUAL]:
+    for file in [*PACKAGE.rglob("*.py"), MANUAL]:
         text = re.sub(r"(?<=\d)[,_](?=\d{3})", "", file.read_text(encoding="utf-8"))
         assert not re.findall(r"\b(?:36|624|1098240|1302540|109824)\b", text), file
 

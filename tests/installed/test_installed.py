@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.course.units import CODED_POINTS
 from tests.support import REPO
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="lays out a venv as Linux does")
@@ -63,8 +64,8 @@ def test_the_demo_runs_from_the_wheel(place, tmp_path):
         for line in printed.partition("Open these:")[2].splitlines()
         if ": " in line
     ]
-    assert len(paths) == 15 and all(path.is_file() for path in paths)
-    for name, best in (("euler54", 20), ("combinatorics", 17), ("whowin", 17)):
+    assert len(paths) == 25 and all(path.is_file() for path in paths)
+    for name, best in CODED_POINTS.items():
         rows = list(
             csv.DictReader((tmp_path / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())
         )
@@ -74,6 +75,8 @@ def test_the_demo_runs_from_the_wheel(place, tmp_path):
     with zipfile.ZipFile(tmp_path / "class/release/whowin.zip") as archive:
         assert b"No answer yet" in archive.read("whowin/HOW-TO.txt")
         assert b"compareTwoPlayers" in archive.read("whowin/poker-helpers.md")
+    with zipfile.ZipFile(tmp_path / "class/release/decisions.zip") as archive:
+        assert b"bestReply" in archive.read("decisions/poker_helpers/playing/kuhn.js")
     pages = " ".join(page.read_text("utf-8") for page in tmp_path.glob("class/feedback/*/*/*.html"))
     assert "BEGIN" not in pages and "_check_" not in pages
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import nbformat
 
 ROOT = Path(__file__).parents[2]
-LESSONS = ["1-cards-and-hands", "2-counting", "3-simulation"]
+LESSONS = ["1-cards-and-hands", "2-counting", "3-simulation", "4-reading-a-hand", "5-call-fold-or-bluff"]
 RIGHT = "Right!"
 
 # For each exercise's cell: what a student might put in place of the dots, and words of the verdict.
@@ -116,11 +116,74 @@ ATTEMPTS = {
             '"As Ks"': "only one of each card",
         },
     },
+    "4-reading-a-hand": {
+        "exercise-gutshot": {
+            "Fraction(4, 46)": RIGHT,
+            "0.087": RIGHT,
+            "4 / 47": "unseen now",
+            "8 / 46": "Only a ten",
+            "43 / 47 * 4 / 46": "the miss has happened",
+            "0.165": "Only one is left",
+            "8.7": "a percentage",
+        },
+        "exercise-independent": {
+            "[True, False, False, True]": RIGHT,
+            "True, False, True, True": "(c)",
+            "[True, True, False, True]": "(b)",
+            "[True]": "list of four",
+        },
+        "exercise-ace-king": {"6": RIGHT, "16": "full deck", "8": "ace on the board", "13": "row or column"},
+        "exercise-checked": {
+            "float(chance(is_good, [h for h in holdings for _ in range(1 if is_good(h) else 9)]))": RIGHT,
+            "0.1": "other way round",
+            "0.164": "the prior",
+            "20.1 / 1225": "Normalise",
+        },
+        "exercise-likeliest": {
+            '["77", "22"]': RIGHT,
+            '"22 77"': RIGHT,
+            '["qq", "AA"]': "aces and queens",
+            '["77"]': "Start again",
+            '["AK", "77"]': "not the name of a starting hand",
+        },
+    },
+    "5-call-fold-or-bluff": {
+        "exercise-break-even": {
+            "1 / 6": RIGHT,
+            "0.17": RIGHT,
+            "0.2": "five losses",
+            "1 / 7": "already holds",
+        },
+        "exercise-safe": {"30": RIGHT, "20": "several times", "40": "a smaller one", "25": "Choose from"},
+        "exercise-sessions": {"256": RIGHT, "512": "square root", "64": "two standard errors"},
+        "exercise-bluffing": {"1 / 3": RIGHT, "0.5": "other way round", "0.25": "Divide it"},
+        "exercise-queen-calls": {
+            "expected_value([(1 / 3, 3), (2 / 3, -1)])": RIGHT,
+            "0.33": RIGHT,
+            "1": "leaves out",
+            "-2 / 3": "whole hand",
+        },
+    },
 }
 
 
 def read(lesson):
     return nbformat.read(ROOT / "notebooks" / f"{lesson}.ipynb", as_version=4)
+
+
+def text_of(lesson, cell_id):
+    return next(cell.source for cell in read(lesson).cells if cell.id == cell_id)
+
+
+def says(lesson, cell_id, *phrases):
+    return all(phrase in " ".join(text_of(lesson, cell_id).split()) for phrase in phrases)
+
+
+def run_cells(lesson, *ids, **names):
+    """The names that these cells of a lesson define, starting from `names`."""
+    for cell_id in ids:
+        exec(text_of(lesson, cell_id), names)
+    return names
 
 
 def code_cells(notebook):

@@ -1,4 +1,4 @@
-"""What the lessons' prose says about poker, worked out afresh."""
+"""What the first three lessons' prose says about poker, worked out afresh."""
 
 import ast
 from collections import Counter
@@ -11,28 +11,13 @@ import pytest
 
 import poker_helpers as ph
 from tests.helpers.oracle import deals, outside, value
-from tests.lessons.lessons import read
+from tests.lessons.lessons import run_cells, says, text_of
 from tests.support import records
 
 
 def out_of_order(counts):
     """Each (weaker, stronger) pair of categories in which the weaker is the rarer. Give the weakest first."""
     return [(weak, strong) for weak, strong in combinations(counts, 2) if counts[weak] < counts[strong]]
-
-
-def text_of(lesson, cell_id):
-    return next(cell.source for cell in read(lesson).cells if cell.id == cell_id)
-
-
-def says(lesson, cell_id, *phrases):
-    return all(phrase in " ".join(text_of(lesson, cell_id).split()) for phrase in phrases)
-
-
-def run_cells(lesson, *ids, **names):
-    """The names that these cells of a lesson define, starting from `names`."""
-    for cell_id in ids:
-        exec(text_of(lesson, cell_id), names)
-    return names
 
 
 def chance_that_the_interval_holds(chance, games):

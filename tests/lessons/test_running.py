@@ -11,7 +11,9 @@ from tests.lessons.lessons import ATTEMPTS, LESSONS, RIGHT, ROOT, code_cells, is
 
 pytestmark = pytest.mark.slow
 
-ONLY_WHAT_STUDENTS_HAVE = "import sys; sys.modules.update(autograder=None, nbgrader=None, scipy=None)"
+ONLY_WHAT_STUDENTS_HAVE = (
+    "import sys; sys.modules.update(autograder=None, nbgrader=None, scipy=None, ipywidgets=None)"
+)
 
 
 @pytest.fixture(scope="module", params=LESSONS)
@@ -32,6 +34,11 @@ def run(request, tmp_path_factory):
     return lesson, folder, {cell.id: cell for cell in code_cells(notebook)}
 
 
+def playables(cell):
+    pages = [output.get("data", {}).get("text/html", "") for output in cell.outputs]
+    return [page for page in pages if page.startswith("<poker-")]
+
+
 def test_it_uses_the_helpers_beside_it_and_warns_of_nothing(run):
     _, folder, cells = run
     assert (folder / "poker_helpers" / "__init__.py").samefile(printed(cells["helpers-path"]).strip())
@@ -44,6 +51,7 @@ def test_the_saved_outputs_are_those_of_a_fresh_run(run):
         fresh = cells[saved.id]
         assert printed(fresh) == printed(saved), saved.id
         assert sum(map(is_figure, fresh.outputs)) == sum(map(is_figure, saved.outputs)), saved.id
+        assert playables(fresh) == playables(saved), "delete the notebook, and run `pokergrade release`"
 
 
 def test_a_blank_exercise_gets_a_kind_word(run):

@@ -17,6 +17,8 @@ GRADED_NAMES = (
     "parse_hand|hand_category|count_player1_wins|player1_wins|full_houses|two_pairs|count_flawed_three"
     "|(?:count|prob)_(?:straight_flush|four_of_a_kind|one_pair|high_card)|estimateOdds|monteCarloSimulation"
     "|compareTwoPlayers|generatePlayersCards|generateDealerCards"
+    "|hit_chance|prob_given_\\w+|count_combos|read_hand|pot_share|equity_against|call_value|bluff_value"
+    "|risk_of_ruin|win_rate_interval|kuhn_value|match_regrets|kuhn_strategy"
 )
 # Whoever adds a function to a lesson must list it here, and so decide that it answers no graded question.
 HARMLESS_FUNCTIONS = {
@@ -24,6 +26,8 @@ HARMLESS_FUNCTIONS = {
     "2-counting": "make_deck draw_card count probability suited has_ace rainbows is_rainbow draw_shares "
     "tally_short_deck strangers",
     "3-simulation": "heart_comes standard_error",
+    "4-reading-a-hand": "chance turn_hits river_hits has_ace is_good shares bet_chance",
+    "5-call-fold-or-bluff": "expected_value bluffer",
 }
 
 
@@ -31,7 +35,7 @@ def leaks(text):
     """The graded names, counts and five-card probabilities that a text states."""
     text = re.sub(r"(?<=\d)[,_](?=\d{3})", "", text).replace("leaves 36 cards", "")
     text = re.sub(r"± [\d.]+", "", text)  # A standard error may match by chance.
-    found = re.findall(rf"\b(?:{GRADED_NAMES})\b|\b(?:winner|whowin)\(", text)
+    found = re.findall(rf"\b(?:{GRADED_NAMES})\b|\b(?:winner|whowin|posterior)\(", text)
     for number in re.findall(r"(?<![\w.#])\d+(?:\.\d+)?(?!\w)", text):
         decimals, digits = len(number.partition(".")[2]), len(number.replace(".", "").lstrip("0"))
         for count in GRADED_COUNTS:
@@ -88,7 +92,8 @@ def test_no_graded_function_is_defined(lesson):
 
 
 def test_the_exercises_checks_state_no_graded_answer():
-    assert leaks((ROOT / "poker_helpers" / "lessons.py").read_text("utf-8")) == []
+    checks = [path.read_text("utf-8") for path in (ROOT / "poker_helpers" / "lessons").glob("*.py")]
+    assert len(checks) > len(LESSONS) and leaks("\n".join(checks)) == []
 
 
 def test_no_chart_of_categories_is_for_five_cards_of_the_full_deck():
@@ -102,6 +107,11 @@ def test_only_the_short_deck_is_dealt_in_fives_and_tallied():
     rows = printed(cell).splitlines()[1:]
     counted, dealt = ([int(row.split()[at].replace(",", "")) for row in rows] for at in (-3, -2))
     assert sum(counted) == sum(dealt) == comb(36, 5)
+
+
+@each_lesson
+def test_no_cell_waits_for_a_key_or_needs_a_widget_library(lesson):
+    assert not re.search(r"\binput\(|widgets", "\n".join(cell.source for cell in code_cells(read(lesson))))
 
 
 @each_lesson

@@ -9,6 +9,7 @@ import pytest
 from autograder import Course
 from autograder.errors import UserError
 from autograder.files import read_tree
+from tests.course.units import ASSIGNMENTS
 from tests.support import REPO, Heard, code, copy_course, handout, submit
 from tests.texts.samples import LIGHT, MARKDOWN, MYST, PERCENT, cells_of, edit, text_course
 
@@ -46,7 +47,7 @@ def ids(text):
 
 def test_our_own_notebooks_are_current(tmp_path):
     root = copy_course(tmp_path)
-    for name in ("euler54", "combinatorics", "whowin"):
+    for name in ASSIGNMENTS:
         cells_of(root / "source" / name / f"{name}.py")
     assert read_tree(root / "source") == OUR_SOURCES, "run `pokergrade release`, and commit source/"
 

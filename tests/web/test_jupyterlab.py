@@ -24,7 +24,7 @@ from tests.authoring.shop_course import (
     write_files,
 )
 from tests.authoring.student import states, unwrapped, verdict
-from tests.support import by_student, save_notebook, submit
+from tests.support import by_student, code, save_notebook, submit
 
 pytestmark = pytest.mark.slow
 
@@ -292,3 +292,16 @@ def test_a_cell_over_the_time_limit_is_stopped(lab, grade):
         said
     )
     assert not passes_visible_checks(grade())
+
+
+def test_a_game_is_played_by_keyboard_after_run_all(server, page):
+    _, root = server
+    cells = [code("import poker_helpers\npoker_helpers.play_kuhn()"), code("print('The', 'end')")]
+    lab = Lab(page, root, save_notebook(root / "game.ipynb", cells))
+    lab.command("notebook:run-all-cells")
+    page.get_by_text("The end").wait_for()
+    game = page.locator("poker-kuhn")
+    game.get_by_role("button", name="Bet 1").click()
+    lab.press("Enter", "Space", "Enter", "Enter", "d", "d")  # The last two would delete the cell.
+    assert game.get_by_text("Hands played: 3.").is_visible()
+    lab.close()
