@@ -16,6 +16,7 @@ The questions that are built on them:
 - `aliases`: which imported thing does an expression stand for?
 - `flow`: from which imported things was a value computed?
 - `leftovers`: which `raise NotImplementedError` did the student forget to delete?
+- `placeholders`: where has a source left a gap for students to fill?
 - `paths`: which absolute paths are written in it?
 - `expected`: which values does a test expect?
 - `subjects`: which of the student's variables and functions is a line of a test about?

@@ -9,6 +9,7 @@ that run but scores and the tests' own fixed words. docs/carrying-forward.md has
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from autograder.analysis.placeholders import is_unsolved
 from autograder.analysis.statements import (
     Code,
     Statement,
@@ -21,7 +22,6 @@ from autograder.checker.carrier import Carriable, Carrier, SourceStatements
 from autograder.checker.cutting import cut_to, needed_by
 from autograder.checker.job import Job
 from autograder.checker.notebook_run import NotebookRun
-from autograder.course.placeholders import is_unsolved
 from autograder.intake.source_index import SourceCell, index_of, names_read_by
 from autograder.model import Part, QuestionResult, Role, Verdict
 from autograder.notes import CARRIED, Audience, Notes

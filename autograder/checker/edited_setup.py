@@ -7,8 +7,8 @@ The variables of an edited cell are the student's, since a source may mean them 
 runs once more with the source's statements back in their places. Filling a gap is no such edit, and stays.
 """
 
+from autograder.analysis.placeholders import fill_in_cells, is_gap
 from autograder.analysis.statements import Code, Statement, join_statements, keys_of, names_bound_by
-from autograder.course.placeholders import fill_in_cells, is_gap
 from autograder.model import Cell, PlanNotebook, Role
 
 

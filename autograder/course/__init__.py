@@ -7,8 +7,8 @@ An assignment is read in two steps. `source` reads its files cheaply, which is e
 changed. `plan` then runs nbgrader's own release steps to make the plan, which `cache` keeps between commands.
 A source that is written as text becomes a notebook first, in `texts`.
 
-The other modules each read one thing in a cell: the `delimiters` round a solution, a mark `scheme`, the
-`placeholders` that students fill in, nbgrader's `checksum`, and the `additions` that `release` makes.
+The other modules each read one thing in a cell: the `delimiters` round a solution, a mark `scheme`,
+nbgrader's `checksum`, and the `additions` that `release` makes.
 """
 
 from autograder.course.folder import CourseFolder, bundled_course

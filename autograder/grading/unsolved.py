@@ -21,9 +21,9 @@ from autograder.analysis.aliases import Aliases
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import strings_in
 from autograder.analysis.names import defined_names, root_name
+from autograder.analysis.placeholders import fill_in_cells, is_unsolved
 from autograder.analysis.statements import Code, Statement
 from autograder.checker.isolated.script import TestScript, script_of
-from autograder.course.placeholders import fill_in_cells, is_unsolved
 from autograder.course.settings import TOOLKIT
 from autograder.grading.unsolved_names import NameOwners
 from autograder.model import Behaviour, Part, Plan, PlanNotebook, Role, TestProfile, Verdict

@@ -20,8 +20,8 @@ import weakref
 from collections import Counter
 from functools import cached_property
 
+from autograder.analysis.placeholders import fill_in_cells
 from autograder.analysis.statements import Code, Statement, free_names, keys_of, names_bound_by, plain_spaces
-from autograder.course.placeholders import fill_in_cells
 from autograder.model import PlanCell, PlanNotebook, Question, Role, code_in
 
 _QUOTED_WORD = re.compile(r"""["'](\w+)["']""")
