@@ -12,7 +12,7 @@ Where the test was isolated, we also know what the student's process sent, and n
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from autograder.analysis.expected import expected_nodes
 from autograder.analysis.names import root_name
@@ -56,11 +56,11 @@ class Wording:
 
         `sent_texts` are those that the student's process has sent.
         """
-        sent_letters = _letters("".join(sent_texts))
+        sent_letters = cache(lambda: _letters("".join(sent_texts)))  # which takes seconds for a large table
         rest = message.replace("\n", " ")  # which `textwrap.fill` may have put in
 
         def present(phrases: Phrases) -> Phrases:
-            return [phrase for phrase in phrases if phrase in rest and _letters(phrase) not in sent_letters]
+            return [phrase for phrase in phrases if phrase in rest and _letters(phrase) not in sent_letters()]
 
         found: Phrases = []
         for candidates in (self._templates, self._advice, self._advice):
