@@ -1,9 +1,11 @@
-"""Ordinary data-science tests on large tables run isolated and score rightly, with the default limits."""
+"""Ordinary data-science tests on large tables run isolated and score rightly, within the default limits."""
 
 from textwrap import dedent
 
 import pytest
 
+from autograder.rpc.values.limits import MAX_ITEMS
+from autograder.sandbox.limits import Limits
 from tests.checker.cases import Question, cells_of, right, wrong
 from tests.support import given, grade, handout, make_course, submit
 
@@ -36,7 +38,7 @@ QUESTIONS = {
         "pd.testing.assert_frame_equal(sold, orders[orders.units > 0])",
         {
             "right": right("sold = orders.query('units != 0')"),
-            "wrong": wrong("sold = orders[orders.units > 0].copy()\nsold.loc[300_001, 'id'] = 'order-0'"),
+            "wrong": wrong("sold = orders[orders.units > 0].copy()\nsold.loc[90_001, 'id'] = 'order-0'"),
         },
     ),
     "argument": Question(
@@ -81,8 +83,8 @@ QUESTIONS = {
         """
         restock(5)
         assert all(half(x) == x / 2 for x in range(100))
-        restock(300_000)
-        assert list(book.index[book.units == 99]) == [5, 300_000]
+        restock(90_000)
+        assert list(book.index[book.units == 99]) == [5, 90_000]
         """,
         {
             "right": right(
@@ -205,22 +207,38 @@ CHANGES_SETUP_DATA = {
     "    table['is_there'] = table.city == city\n"
     "    return table.units[table.is_there].sum()"
 }
-TOO_LARGE = {
-    "extra_column": "totals = orders.assign(total=orders.units * orders.price, note='x' * (2**29 // len(n)))",
-    "matrix": "def centred(matrix): return np.zeros((len(matrix), 1 + 2**26 // len(matrix)))",
+TOO_LARGE = {  # given the most bytes that may cross
+    "extra_column": "totals = orders.assign(total=orders.units * orders.price, note='x' * ({} // len(n)))",
+    "matrix": "def centred(matrix): return np.zeros((len(matrix), 1 + {} // 8 // len(matrix)))",
 }
+# These need many rows to pass the limits that no setting lowers, such as that on the items in a frame.
+FEW_COLUMNS = ["groupby", "changed_setup", "lists", "list_of_times", "nbchecks", "file"]
+WHOLE_TABLES = [key for key in QUESTIONS if key not in FEW_COLUMNS]
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("rows", "keys"), [(400_000, [*QUESTIONS]), (1_000_000, [*CHANGES_SETUP_DATA, *TOO_LARGE])]
+    ("rows", "share", "keys"),
+    [
+        (400_000, 1, FEW_COLUMNS),
+        (120_000, 0.3, WHOLE_TABLES),  # as near to the limits as 400,000 rows are to the defaults
+        (1_000_000, 1, [*CHANGES_SETUP_DATA, *TOO_LARGE]),
+    ],
 )
-def test_ordinary_tests_hold_on_large_tables(tmp_path, rows, keys):
+def test_ordinary_tests_hold_on_large_tables(tmp_path, rows, share, keys):
+    """`share` is of the default limits on time and memory."""
+    assert 10 * rows > MAX_ITEMS, "A table of ten columns must be too large to cross item by item."
+    names = ("seconds", "submission_seconds", "memory_mb")
+    limits = {name: round(share * getattr(Limits(), name)) for name in names}
+    settings = "".join(f"{name} = {value}\n" for name, value in limits.items())
     questions = {key: QUESTIONS[key] for key in keys}
     cells = [given("data", SETUP.format(rows=rows)), *cells_of(questions)]
-    course = make_course(tmp_path, cells, "separate_tests = true\n")
-    references = {key: dedent(question.reference) for key, question in questions.items()}
-    submit(course, "quiz", "large", handout(course, "quiz", references | CHANGES_SETUP_DATA | TOO_LARGE))
+    course = make_course(tmp_path, cells, f"separate_tests = true\n[limits]\n{settings}")
+    most = Limits(**limits).value_bytes
+    too_large = {key: source.format(most) for key, source in TOO_LARGE.items() if key in keys}
+    if too_large:
+        references = {key: dedent(question.reference) for key, question in questions.items()}
+        submit(course, "quiz", "large", handout(course, "quiz", references | CHANGES_SETUP_DATA | too_large))
     for name in ("right", "wrong"):
         answers = {key: question.answers[name].source for key, question in questions.items()}
         submit(course, "quiz", name, handout(course, "quiz", answers))
@@ -233,6 +251,8 @@ def test_ordinary_tests_hold_on_large_tables(tmp_path, rows, keys):
 
     assert (lost("right"), graded["right"]["status"]) == ({}, "graded")
     assert (lost("wrong").keys(), graded["wrong"]["status"]) == (questions.keys(), "graded"), lost("wrong")
-    assert (lost("large").keys(), graded["large"]["status"]) == (TOO_LARGE.keys(), "review"), lost("large")
-    assert all("too large to check" in message for message in lost("large").values()), lost("large")
     assert not any("too large" in message or "time" in message for message in lost("wrong").values())
+    if too_large:
+        large = lost("large")
+        assert (large.keys(), graded["large"]["status"]) == (too_large.keys(), "review"), large
+        assert all("too large to check" in message for message in large.values()), large
