@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 from autograder import Listener
+from tests.warm_python import run_module
 
 REPO = Path(__file__).resolve().parents[1]
 KERNEL = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
@@ -27,9 +28,7 @@ def command(*arguments):
 
 def pokergrade(*arguments, expect=None, env=None, cwd=None):
     """Run the command. `expect` is its exit status, if that matters."""
-    done = subprocess.run(
-        command(*arguments), capture_output=True, encoding="utf-8", env=os.environ | (env or {}), cwd=cwd
-    )
+    done = run_module("autograder", arguments, os.environ | (env or {}), cwd)
     assert "Traceback (most recent call last)" not in done.stderr, done.stderr
     assert expect is None or done.returncode == expect, (
         f"exit {done.returncode}\n{done.stdout}\n{done.stderr}"
@@ -62,13 +61,7 @@ def venv_environment():
 
 
 def nbgrader(course, *arguments):
-    done = subprocess.run(
-        [sys.executable, "-m", "nbgrader", *arguments],
-        cwd=course,
-        env=venv_environment(),
-        capture_output=True,
-        text=True,
-    )
+    done = run_module("nbgrader", arguments, venv_environment(), course)
     assert done.returncode == 0, done.stderr
     return done
 
