@@ -29,7 +29,11 @@ class GradingStopped(Exception):
 
 
 def available_cores() -> int:
-    """Count the cores that this process may use."""
+    """Count the cores that this process may use, unless POKERGRADE_CORES says how many."""
+    if cores := os.environ.get("POKERGRADE_CORES"):
+        if not cores.isdecimal() or int(cores) < 1:
+            raise UserError(f"POKERGRADE_CORES is {cores!r}. Set it to a whole number, 1 or more.")
+        return int(cores)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
