@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# xdist would start with the files that have the most tests. tests/conftest.py has a better order.
+PYTEST := $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
 .PHONY: compiled demo test test-all test-installed test-windows lint check bench
 
@@ -12,10 +14,10 @@ compiled: $(VENV)/.ready
 	$(BIN)/python -m compileall -q autograder nbchecks poker_helpers
 
 test: compiled
-	$(BIN)/pytest -n auto --dist loadfile -m "not slow"
+	$(PYTEST) -m "not slow"
 
-test-all: test
-	$(BIN)/pytest -n auto --dist loadfile -m slow
+test-all: compiled
+	$(PYTEST)
 
 test-installed: $(VENV)/.ready
 	$(BIN)/pytest tests/installed/test_installed.py
