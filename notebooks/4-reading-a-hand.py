@@ -131,7 +131,7 @@ print(by_rule, by_counting, f"so the straight comes {float(1 - by_rule):.1%} of 
 # outs.
 #
 # **Exercise 1.** This time you hold `9s 8s` on the flop `Jh 7d 2c`, so only a ten makes your straight. The turn is the
-# `3h`. What is now the chance that the river is a ten?
+# `3h`. What is now the chance that the river is a ten? Give a fraction, or three decimal places.
 
 # %% id="exercise-gutshot"
 from poker_helpers.lessons import check_gutshot
@@ -307,7 +307,7 @@ plt.show()
 # areas are not so different in size.*
 #
 # We need no simulation, for the picture has the answer: 180.9 out of 180.9 + 102.4, which is 64%. More than a third of
-# his bets are bluffs, simply because he has so many more bad hands than good ones.
+# his bets are **bluffs**, made with a poor hand, simply because he has so many more bad hands than good ones.
 #
 # That calculation is **Bayes's rule**. It works for any number of possibilities, in three steps:
 #
@@ -322,7 +322,7 @@ plt.show()
 # with a good test.
 #
 # **Exercise 4.** You hold `As Qd` again, and this time Marlow checks, which is to say that he does not bet. What is the
-# chance that his hand is good?
+# chance that his hand is good, to three decimal places?
 
 # %% id="exercise-checked"
 from poker_helpers.lessons import check_checked
@@ -333,7 +333,7 @@ check_checked(good_given_check)
 # %% [markdown] id="range-intro"
 # ## A range
 #
-# "Good" and "other" are rough boxes. Strong players keep a probability for *every* starting hand, and call that the
+# "Good" and "other" are rough boxes. Strong players keep in mind how likely *every* starting hand is, and call that the
 # opponent's **range**. It fits on the 13 by 13 chart from lesson 3. Here are all his holdings by name, and then those
 # that he bet with in our simulation.
 
@@ -364,7 +364,8 @@ plt.show()
 #
 # He will act again on the flop, the turn and the river. These rounds are called **streets**, and each time **the last
 # posterior becomes the new prior**. All that we need is the likelihood of a bet, for any two cards on any board. Here
-# is Marlow's. Press the buttons under the cell to choose his moves, and watch his range change.
+# is Marlow's. Press the buttons under the cell to choose his moves, and watch his range change. Each press also deals
+# the next cards, which block some of his hands.
 
 # %% id="play"
 def bet_chance(holding, board):

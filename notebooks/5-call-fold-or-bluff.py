@@ -139,7 +139,8 @@ plt.show()
 #
 # Every one of these players is equally skilful. The chance of going broke is called the **risk of ruin**, and in a
 # small case we can find it exactly. Start with 1 chip, and stop at 0 or at 3. Call the risk $R_1$ when you have one
-# chip, and $R_2$ when you have two. Condition on the next bet:
+# chip, and $R_2$ when you have two. From one chip, you either lose the next bet and are ruined, or win it and face the
+# risk $R_2$. From two, a win makes you safe, and a loss takes you back to one:
 #
 # $$R_1 = 0.47 + 0.53\,R_2, \qquad R_2 = 0.47\,R_1.$$
 #
@@ -202,8 +203,8 @@ ax.legend(loc="upper right")
 plt.show()
 
 # %% [markdown] id="sessions-question"
-# *The two players' mean results, in a funnel that narrows round zero. For hundreds of sessions luck could explain both.
-# Only later does the skilful one stay outside it.*
+# *The two players' mean results, in a funnel that narrows round zero. Each step along the bottom is ten times as many
+# sessions. For hundreds of sessions luck could explain both. Only later does the skilful one stay outside it.*
 #
 # The funnel narrows to her win rate when $2 \times 80 / \sqrt{n} = 5$, that is, at $n = 1{,}024$ sessions. That is over
 # 100,000 hands, and even then she has only an even chance of being outside it. One good evening, or one good month,
@@ -275,8 +276,8 @@ ph.show_kuhn()
 #
 # ### Play: Kuhn poker against a bot
 #
-# You go first. Play at least 30 hands before you read on, and try to win. After 12, the bot shows the notes that it has
-# been taking on you. Tick the box under them, and it starts to use them.
+# You go first. Play at least 30 hands before you read on, and try to win. Both cards are shown after every hand. After
+# 12, the bot shows the notes that it has been taking on you. Tick the box under them, and it starts to use them.
 
 # %% id="play-kuhn"
 ph.play_kuhn()
@@ -323,18 +324,19 @@ ax.xaxis.set_major_formatter("{x:.0%}")
 plt.show()
 
 # %% [markdown] id="queen-question"
-# *The loss is a V with its lowest point at one bluff in three jacks. Never bluffing loses twice as much as that, and
-# always bluffing five times as much.*
+# *The loss is a V with its lowest point at one bluff in three jacks. For a player who bets every king, never bluffing
+# loses twice as much as that, and always bluffing five times as much.*
 #
 # Why a third? Sit in the bot's chair, with the queen, facing your bet. You hold the jack or the king, which were
 # equally likely. You bet with every king and a third of the jacks, so by Bayes's rule the bet is a bluff one time in
-# four. And the bot must call 1 to win a pot of 3, so one time in four is *exactly its pot odds*. Calling and folding
-# are equally good, and knowing your strategy is of no use to it.
+# four. And the bot must call 1 to win a pot of 3, so at those pot odds, one time in four *exactly breaks even*. Calling
+# and folding are equally good, and knowing your strategy is of no use to it.
 #
 # When neither player can gain by changing their strategy alone, the two are in **equilibrium**. The bot plays its half
 # of one. In Kuhn poker the first player then loses 1/18 of a chip a hand, about 5.6 in 100 hands, because the second
-# gets to act with more information. So you could not have beaten the bot in the long run, however your 30 hands went.
-# And best play *must* be random: any fixed rule gives something away.
+# gets to act with more information. So you cannot beat the bot in the long run, however your 30 hands went, unless it
+# uses its notes: to exploit you, it must leave the equilibrium and become exploitable itself. And best play *must* be
+# random: any fixed rule gives something away.
 #
 # **Exercise 4.** You bet with every king, and bluff with half of your jacks. The bot holds the queen, and you bet. What
 # is the chance that you are bluffing?
@@ -362,7 +364,8 @@ check_queen_calls(queen_calls)
 # - A positive expected value is not enough. With a small bankroll, variance can ruin you first.
 # - Results measure skill very slowly, since the standard error falls only as $1/\sqrt{n}$. After the rake, most players
 #   lose.
-# - Against an opponent who learns, mix your moves. Bluff just often enough that calling you gains nothing.
+# - Against an opponent who learns, mix your moves. If you bet your strong hands, add just enough bluffs that calling
+#   you gains nothing.
 #
 # ## Next
 #

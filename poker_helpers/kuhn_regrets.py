@@ -6,6 +6,7 @@ have an entry for each card, so one product with a matrix tries every card again
 """
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,9 +38,9 @@ def kuhn_walk(strategy: Any, n_cards: int, bet: float) -> dict[Situation, Visit]
     """Let a strategy play itself in every deal, and return a `Visit` for each situation.
 
     >>> from .kuhn import kuhn_situations
-    >>> always_holds_back = dict.fromkeys(kuhn_situations(2), 0)
-    >>> kuhn_walk(always_holds_back, 2, 1)[0, ""]
-    Visit(regret_out=0.0, regret_in=1.0, reach=1.0)
+    >>> coin_tosser = dict.fromkeys(kuhn_situations(2), 0.5)
+    >>> kuhn_walk(coin_tosser, 2, 1)[1, "check bet"]
+    Visit(regret_out=-0.375, regret_in=0.375, reach=0.5)
     """
     game = _Game(n_cards, bet)
     chances = game.read(strategy, "first") | game.read(strategy, "second")
@@ -47,11 +48,10 @@ def kuhn_walk(strategy: Any, n_cards: int, bet: float) -> dict[Situation, Visit]
 
     visits = {}
     for moves, (out, put_in) in worths.items():
-        as_played = out + chances[moves] * (put_in - out)
-        reach = 1 - chances[""] if moves == "check bet" else np.ones(game.n_cards)
-        columns = np.column_stack([out - as_played, put_in - as_played, reach])
-        for card, row in enumerate(columns.tolist()):
-            visits[card, moves] = Visit(*row)
+        edges = (put_in - out).tolist()  # of putting chips in over holding back
+        for card, chance in enumerate(chances[moves].tolist()):
+            reach = 1 - chances[""].item(card) if moves == "check bet" else 1.0
+            visits[card, moves] = Visit(-chance * edges[card], (1 - chance) * edges[card], reach)
     return visits
 
 
@@ -96,10 +96,7 @@ class _Game:
     def __init__(self, n_cards: Any, bet: Any) -> None:
         self.n_cards = read_deck_size(n_cards)
         self._stake = 1 + read_amount(bet, "bet", least=0)
-        cards = np.arange(self.n_cards)
-        # Row i, column j: the chance that I get card i and you card j. It is negative where yours is higher.
-        self._showdown = np.sign(cards[:, np.newaxis] - cards) / (self.n_cards * (self.n_cards - 1))
-        self._deal = np.abs(self._showdown)
+        self._deal, self._showdown = _deals(self.n_cards)
 
     def read(self, strategy: Any, seat: str) -> _Chances:
         """Take one seat's part of a strategy."""
@@ -112,7 +109,7 @@ class _Game:
 
     def worths_facing_bet(self, bettors: np.ndarray) -> _Worths:
         """The worths of folding and calling. `bettors` has the chance that each card has come to bet."""
-        return -self._deal @ bettors, self._stake * self._showdown @ bettors
+        return -(self._deal @ bettors), self._stake * (self._showdown @ bettors)
 
     def worths_for_first(self, chances: _Chances, calls: np.ndarray) -> dict[str, _Worths]:
         """The first player's worths against the second's `chances`, if they answer a bet as `calls` says."""
@@ -129,7 +126,16 @@ class _Game:
 
     def _worth_of_bet(self, holders: np.ndarray, calls: np.ndarray) -> np.ndarray:
         """`holders` has the chance that each of the opponent's cards is still in play here."""
-        return self._deal @ (holders * (1 - calls)) + self._stake * self._showdown @ (holders * calls)
+        callers = holders * calls
+        return self._deal @ (holders - callers) + self._stake * (self._showdown @ callers)
+
+
+@lru_cache(maxsize=8)
+def _deals(n_cards: int) -> tuple[np.ndarray, np.ndarray]:
+    """In row i and column j, the chance that I get card i and you card j; and that, negative if I lose."""
+    cards = np.arange(n_cards)
+    showdown = np.sign(cards[:, np.newaxis] - cards) / (n_cards * (n_cards - 1))
+    return np.abs(showdown), showdown
 
 
 def _chance(strategy: Mapping, situation: Situation) -> float:

@@ -18,6 +18,7 @@ from autograder.files import digest
 from autograder.intake.source_index import index_of
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
 
+_NUMBERED_LABEL = re.compile(r"\W*(?:[^\W\d]+\W+)?[^\W\d]*\W*\d")  # as in "Q2", "2." or "Bonus question 2"
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+)|^\*\*(.+?)\.?\*\*")  # or bold words at the start of a line
 _FENCED_CODE = re.compile(r"(?s)```.*?```")
 _GENERATED_GRADE_ID = re.compile(r"cell-[0-9a-f]+")  # as nbgrader's toolbar makes them
@@ -127,11 +128,15 @@ def _title(question: Question, names: list[str], cells_so_far: list[PlanCell]) -
 def _last_heading(cells: list[PlanCell]) -> str:
     """Find the last heading that has a number, such as "Question 2", or else the last of all."""
     headings = []
+    numbered = []
     for cell in cells:
         if cell.cell_type == "markdown" and cell.role is not Role.ANSWER:
             prose = _FENCED_CODE.sub("", cell.released)
-            headings += [heading or bold for heading, bold in _HEADING.findall(prose)]
-    numbered = [heading for heading in headings if re.search(r"\b\d", heading)]
+            for heading, bold in _HEADING.findall(prose):
+                headings.append(heading or bold)
+                # Bold words are often only stressed, as in "p may be 0.5", so their number must come early.
+                if re.search(r"\b\d", heading) or _NUMBERED_LABEL.match(bold):
+                    numbered.append(heading or bold)
     candidates = numbered or headings
     return candidates[-1].replace("`", "").strip() if candidates else ""
 

@@ -72,7 +72,7 @@ def check_queen_calls(answer: Any) -> None:
         hints={
             1: "That leaves out the chip that it loses to your king, or takes half of your bets for bluffs.",
             -2 / 3: "That is its result for the whole hand. A fold would lose its ante too.",
-            0: "That holds if you bluff with a third of your jacks, or if it paid for the call when it won.",
+            0: "It loses its 1 only when you hold the king. And you now bluff with half of your jacks.",
         },
         advice="It gains 3 if you are bluffing, and otherwise loses 1. Use your answer to exercise 4.",
         why="A third of a chip, so it calls with every queen. That is the right-hand side of the V.",

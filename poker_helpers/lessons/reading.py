@@ -66,7 +66,7 @@ def check_checked(answer: Any) -> None:
             other / (good + other): "That is the chance that his hand is not good.",
         },
         advice="Give three decimals or more. He checks with 10% of the good hands, and 90% of the others.",
-        why="20.1 out of 20.1 + 921.6. His check says more than his bet did.",
+        why="20.1 out of 20.1 + 921.6. A check nearly rules a good hand out.",
     )
 
 
@@ -79,6 +79,6 @@ def check_likeliest(answer: Any) -> None:
             ("77", "QQ"): "He would bet queens all the way. But how many queens can you see?",
             ("AA", "QQ"): "Those are strong hands. But how many aces and queens can you see?",
         },
-        advice="Press Start again, and then They bet four times.",
+        advice='Press "Start again", and then "Opponent bets" four times.',
         why="Both made three of a kind on the flop. So did queens, but you can see two of those.",
     )

@@ -39,7 +39,7 @@ register("poker-bankroll", class extends Playable {
         <button class="main" data-part="again">Play them again</button>
         <span role="status" data-part="summary"></span>
       </div>
-      <svg viewBox="0 0 640 306" role="img" aria-label="Each player's chips, bet by bet" data-part="plot"></svg>`;
+      <svg viewBox="0 0 640 306" role="img" aria-label="Each player's chips" data-part="plot"></svg>`;
   }
 
   start() {
@@ -74,7 +74,8 @@ register("poker-bankroll", class extends Playable {
       shapes.push(`<text x="${x(bets)}" y="${BOTTOM + 18}" text-anchor="middle">${bets}</text>`);
     }
     shapes.push(`<text x="${LEFT}" y="10" text-anchor="middle">Chips</text>`);
-    shapes.push(`<text x="${x(BETS / 2)}" y="302" text-anchor="middle">Bets made (a cross marks each ruin)</text>`);
+    const label = "Bets made (a cross marks each ruin)";
+    shapes.push(`<text x="${x(BETS / 2)}" y="302" text-anchor="middle">${label}</text>`);
 
     for (const path of paths) {
       const last = path.length - 1;

@@ -42,14 +42,15 @@ function payoff(yours, bots, moves) {
 }
 
 function cardWords(cards) {
-  return cards.map((card) => `the ${CARD_WORDS[card]}`).join(" and ") || "nothing";
+  return cards.map((card) => `the ${CARD_WORDS[card]}`).join(" or ");
 }
 
 register("poker-kuhn", class extends Playable {
   markup() {
     return `
       <style>
-        .felt { display: flex; gap: 24px; padding: 12px 16px; border-radius: 10px; background: #17503a; color: #fff; }
+        .felt { display: flex; gap: 24px; padding: 12px 16px; border-radius: 10px;
+          background: #17503a; color: #fff; }
         figure { margin: 0; text-align: center; }
         .card { width: 50px; height: 70px; border-radius: 6px; background: #fffefa; color: #16181d;
           font: bold 32px/70px Helvetica, Arial, sans-serif; }
@@ -72,7 +73,9 @@ register("poker-kuhn", class extends Playable {
       <div data-part="reading">
         <p><b>What your play gives away</b></p>
         <table>
-          <thead><tr><th>Your card</th><th>You bet</th><th>You called a bet</th><th>Share of your bets</th></tr></thead>
+          <thead>
+            <tr><th>Your card</th><th>You bet</th><th>You called a bet</th><th>Share of your bets</th></tr>
+          </thead>
           <tbody data-part="notes"></tbody>
         </table>
         <p data-part="verdict"></p>
@@ -132,8 +135,8 @@ register("poker-kuhn", class extends Playable {
     this.hands += 1;
     this.winnings += gain;
     this.isOver = true;
-    const result = `It held the ${CARD_WORDS[this.bots]}. You ${gain > 0 ? "win" : "lose"} ${Math.abs(gain)}.`;
-    this.show(`${story} ${result}`, "Next hand", "Check");
+    const result = `You ${gain > 0 ? "win" : "lose"} ${Math.abs(gain)}.`;
+    this.show(`${story} It held the ${CARD_WORDS[this.bots]}. ${result}`, "Next hand", "Check");
     this.showReading();
   }
 
@@ -153,7 +156,8 @@ register("poker-kuhn", class extends Playable {
   noted() {
     const strategy = {};
     for (const [moves, notes] of Object.entries(this.notes)) {
-      strategy[moves] = notes.map(({ turns, putIn }, card) => (turns ? putIn / turns : this.settings.bot[moves][card]));
+      const best = this.settings.bot[moves];
+      strategy[moves] = notes.map(({ turns, putIn }, card) => (turns ? putIn / turns : best[card]));
     }
     return strategy;
   }
@@ -170,15 +174,17 @@ register("poker-kuhn", class extends Playable {
     const rows = CARDS.map((card) => {
       const [opening, facingBet] = [this.notes[""][card], this.notes["check bet"][card]];
       const share = allBets ? `${Math.round((100 * opening.putIn) / allBets)}%` : "no bets";
-      return `<tr><th>${CARD_WORDS[card]}</th><td>${tally(opening)}</td><td>${tally(facingBet)}</td><td>${share}</td></tr>`;
+      const cells = [tally(opening), tally(facingBet), share].map((words) => `<td>${words}</td>`);
+      return `<tr><th>${CARD_WORDS[card]}</th>${cells.join("")}</tr>`;
     });
     parts.notes.innerHTML = rows.join("");
 
     const { strategy, gain } = bestReply(this.noted());
     const putsInWith = (moves) => cardWords(CARDS.filter((card) => strategy[moves][card]));
     parts.verdict.textContent =
-      `A bot that trusts these notes calls your bets with ${putsInWith("bet")}, and bets after your check with ` +
-      `${putsInWith("check")}. If you play on like this, it wins ${(100 * gain).toFixed(1)} chips in 100 hands. ` +
+      `A bot that trusts these notes calls your bets if it holds ${putsInWith("bet")}, and bets after ` +
+      `your check if it holds ${putsInWith("check")}. ` +
+      `If you play on like this, it wins ${(100 * gain).toFixed(1)} chips in 100 hands. ` +
       `Best play loses ${(100 * bestReply(this.settings.bot).gain).toFixed(1)}. ` +
       "A few hands make rough notes, so play on.";
   }

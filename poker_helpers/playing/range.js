@@ -1,8 +1,14 @@
 // The 13 by 13 chart of an opponent's range. Python has worked it out for every line of moves.
 
 // From pale to dark, as in the lessons' other charts.
-const SHADES = ["#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d78b4", "#225ea8", "#253494", "#081d58"];
+const SHADES = [
+  "#ffffd9", "#edf8b1", "#c7e9b4", "#7fcdbb", "#41b6c4", "#1d78b4", "#225ea8", "#253494", "#081d58",
+];
 const FIRST_DARK_SHADE = 5;
+
+function percent(share) {
+  return share < 0.05 ? "<0.1" : share.toFixed(1);
+}
 
 register("poker-range", class extends Playable {
   markup() {
@@ -17,11 +23,13 @@ register("poker-range", class extends Playable {
       </style>
       <div class="row">
         <figure><figcaption>You hold</figcaption><div class="cards" data-part="hand"></div></figure>
-        <figure><figcaption data-part="street"></figcaption><div class="cards" data-part="board"></div></figure>
+        <figure>
+          <figcaption data-part="street"></figcaption><div class="cards" data-part="board"></div>
+        </figure>
       </div>
       <div class="row">
-        <button class="main" data-part="bet">They bet</button>
-        <button class="main" data-part="check">They check</button>
+        <button class="main" data-part="bet">Opponent bets</button>
+        <button class="main" data-part="check">Opponent checks</button>
         <button data-part="undo">Undo</button>
         <button data-part="restart">Start again</button>
       </div>
@@ -48,7 +56,8 @@ register("poker-range", class extends Playable {
     const { streets } = this.settings;
     const isOver = moves.length === streets.length;
     const street = isOver ? streets.at(-1) : streets[moves.length];
-    this.parts.street.textContent = isOver ? "The hand is over" : `${street.name}, what do they do?`;
+    const question = `${street.name}, what does your opponent do?`;
+    this.parts.street.textContent = isOver ? "The hand is over" : question;
     this.parts.board.innerHTML = street.board;
     for (const move of ["bet", "check"]) {
       this.enable(move, Boolean(this.chartAfter([...moves, move])));
@@ -63,10 +72,11 @@ register("poker-range", class extends Playable {
 
   summary(shares) {
     const { names, streets } = this.settings;
-    const told = this.moves.map((move, at) => `${streets[at].name.toLowerCase()} they ${move}`);
+    if (!this.moves.length) return "No moves yet. Only the cards that you can see shape this range.";
+    const told = this.moves.map((move, at) => `a ${move} ${streets[at].name.toLowerCase()}`);
     const ranked = [...names.keys()].filter((at) => shares[at] > 0).sort((a, b) => shares[b] - shares[a]);
-    const likeliest = ranked.slice(0, 3).map((at) => `${names[at]} ${shares[at].toFixed(1)}%`);
-    return `So far: ${told.join(", ") || "no moves"}. The likeliest hands: ${likeliest.join(", ")}.`;
+    const likeliest = ranked.slice(0, 3).map((at) => `${names[at]} (${percent(shares[at])}%)`);
+    return `So far: ${told.join(", ")}. Among the likeliest hands: ${likeliest.join(", ")}.`;
   }
 
   draw(shares) {
@@ -75,7 +85,8 @@ register("poker-range", class extends Playable {
       if (!shares[at]) return `<div>${name}</div>`;
       const shade = Math.round((shares[at] / largest) * (SHADES.length - 1));
       const ink = shade < FIRST_DARK_SHADE ? "#000" : "#fff";
-      return `<div style="background: ${SHADES[shade]}; color: ${ink}"><b>${name}</b>${shares[at].toFixed(1)}</div>`;
+      const look = `background: ${SHADES[shade]}; color: ${ink}`;
+      return `<div style="${look}"><b>${name}</b>${percent(shares[at]).replace("<", "&lt;")}</div>`;
     });
     this.parts.chart.innerHTML = cells.join("");
   }

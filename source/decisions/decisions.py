@@ -59,8 +59,9 @@ poker_helpers.show("Kh Qh", board="Ah 7h 2c 9s")
 # | and lose | 0.75 | −20 |
 #
 # **Question 1 (2 points).** Define `call_value(pot, to_call, equity)`. It returns what calling gains over folding, on
-# average. `pot` **already holds your opponent's bet**, but not your call. `equity` is your chance of winning, from 0
-# to 1. The table shows `call_value(80, 20, 0.25)`, which is `5`. A bad call has a negative value.
+# average. `pot` **already holds your opponent's bet**, but not your call. `equity` is from 0 to 1: take it as your
+# chance of winning, with no ties. The table shows `call_value(80, 20, 0.25)`, which is `5`. A bad call has a negative
+# value.
 
 # %% answer="call_value"
 def call_value(pot, to_call, equity):
@@ -346,7 +347,7 @@ __GOOD, __BAD = 0.01, 0.04  # the exploitabilities that earn all of a test's poi
 
 
 def __rounds(n_cards, bet, iterations, forgets=False):
-    """Regret matching's chances, and their reaches: two arrays, each with a row for each round."""
+    """Regret matching's chances, and their reaches: two arrays, with a row for each iteration."""
     situations = poker_helpers.kuhn_situations(n_cards)
     regrets = np.zeros((len(situations), 2))
     chances, reaches = [], []
@@ -394,7 +395,7 @@ def __cause_of_weakness(n_cards, bet):
     for chances, hint in __slips_in_learning(n_cards, bet, 12):
         if np.allclose([*short_run.values()], chances):
             return hint
-    return "Does every round match the total regrets, walk with this `bet`, and count in the average?"
+    return "Does each iteration match the total regrets, walk with this `bet`, and count in the average?"
 
 
 def __check_strategy(n_cards, bet):
@@ -494,7 +495,7 @@ ax = poker_helpers.plot_bankrolls(poker_helpers.simulate_bankrolls(10, 0.53, 300
 #
 # $$S_k = p\,S_{k+1} + (1-p)\,S_{k-1}, \qquad S_0 = 0, \qquad S_\text{goal} = 1.$$
 #
-# The lesson solved this for a goal of 3. For any goal, with $r = (1-p)/p$, the solution is
+# The lesson solved such equations for a goal of 3. For any goal, with $r = (1-p)/p$, the solution is
 #
 # $$S_k = \frac{1 - r^k}{1 - r^\text{goal}}.$$
 #
@@ -582,11 +583,12 @@ ax = poker_helpers.plot_results(sessions)
 #
 # $s$ is the **sample standard deviation**. It divides by $n - 1$ because results lie a little closer to their own mean
 # than to the true one. About 95 times in 100, the true win rate is within 1.96 standard errors of the mean, the number
-# that we have so far rounded to 2. (With only a few results, it is somewhat less often.)
+# that we have so far rounded to 2. That range is the 95% **confidence interval**. (With only a few results, it is
+# somewhat less often.)
 #
 # **Question 4 (2 points).** Define `win_rate_interval(results)`. It takes a list of two or more numbers, and returns
-# the pair `(low, high)`: their mean, less and plus 1.96 standard errors. For example, `[10, 30]` has a mean of 20 and a
-# standard error of 10, so `win_rate_interval([10, 30])` is `(0.4, 39.6)`.
+# the pair `(low, high)`: their mean minus 1.96 standard errors, and their mean plus as many. For example, `[10, 30]`
+# has a mean of 20 and a standard error of 10, so `win_rate_interval([10, 30])` is `(0.4, 39.6)`.
 #
 # *Hint:* `np.std` divides by $n$, unless you pass it `ddof=1`.
 
@@ -693,7 +695,9 @@ poker_helpers.show_kuhn()
 # card 0 against card 2.
 
 # %% id="setup_bot"
-print(poker_helpers.kuhn_bot())
+for situation, chance in poker_helpers.kuhn_bot().items():
+    print(f"{situation!s:>16}: {chance:.2f}")
+print()
 for ending in poker_helpers.KUHN_ENDINGS:
     print(f"{ending:>14}: {poker_helpers.kuhn_payoff(0, 2, ending, 1):+}")
 
@@ -708,8 +712,8 @@ for ending in poker_helpers.KUHN_ENDINGS:
 #
 # **Question 6 (4 points).** Define `kuhn_value(first, second, n_cards, bet)`. It returns the **first** player's exact
 # expected gain in one game, when the two follow the strategies `first` and `second`. Every deal of two different cards
-# is equally likely. Each dict may hold only its own player's situations. For example, if both are
-# `poker_helpers.kuhn_bot()`, with 3 cards and a bet of 1, the value is −1/18.
+# is equally likely. Look each player's chances up in their own dict, since the other might not have them. For example,
+# if both are `poker_helpers.kuhn_bot()`, with 3 cards and a bet of 1, the value is −1/18.
 #
 # You may use `poker_helpers.kuhn_payoff(first_card, second_card, moves, bet)`, but not the helpers of part 5:
 # `kuhn_walk`, `kuhn_best_reply` and `kuhn_exploitability`.
@@ -791,9 +795,10 @@ def _():
 # ## Part 5. Solving the game
 #
 # The lesson found how often to bluff by pencil and paper. With more cards that gets hard, so let the program learn by
-# playing against itself. After each round it asks, in every situation, "How much better would I have done if I had
-# always bet here? And if I had always checked?" Those two numbers are its **regrets**. It adds them up over all the
-# rounds, and next time it favours the move that it most regrets not having made.
+# playing against itself. In one **iteration** it tries its current strategy on every possible deal. Then it asks, in
+# every situation, "How much better would I have done if I had always bet here? And if I had always checked?" Those two
+# numbers are its **regrets**. It adds them up over all the iterations, and next time it favours the move that it most
+# regrets not having made.
 #
 # **Regret matching** makes each move's chance proportional to its total regret. A negative regret counts as 0. If
 # neither regret is above 0, the two moves are equally likely.
@@ -840,8 +845,9 @@ def _():
 
 # %% [markdown] id="part5_walk"
 # The walk over the game is written for you. `poker_helpers.kuhn_walk(strategy, n_cards, bet)` lets a strategy play
-# itself in every deal. For each situation it gives that round's two regrets, and the **reach**: the chance that the
-# player's own earlier move leads there. Here it judges a strategy that tosses a coin everywhere.
+# itself in every deal. For each situation it gives the two regrets, and the **reach**, which says how often the
+# player's own moves let that situation come up. It is 1, except after `"check bet"`: only a first player who has
+# checked gets there, so the reach is their chance of checking. Here it judges a strategy that tosses a coin everywhere.
 
 # %% id="setup_walk"
 coin_tosser = dict.fromkeys(poker_helpers.kuhn_situations(3), 0.5)
@@ -850,8 +856,10 @@ for situation, (regret_out, regret_in, reach) in poker_helpers.kuhn_walk(coin_to
 
 
 # %% [markdown] id="question_kuhn_strategy"
-# With the top card, for example, it regrets not calling every bet. The strategy of the moment never settles down, but
-# its **average** over all the rounds does, and comes ever closer to best play.
+# With the top card, it regrets not calling every bet. It even regrets not betting the worst card, because a coin-tosser
+# folds so often. The current strategy never settles down, but its **average** over all the iterations does, and comes
+# ever closer to best play. In that average, a choice counts by its reach: one that hardly ever came up should hardly
+# count.
 #
 # **Question 8 (3 points).** Define `kuhn_strategy(n_cards, bet, iterations)`. For each of
 # `poker_helpers.kuhn_situations(n_cards)`, keep four totals, which start at 0: one for each regret, one for the reach,
@@ -866,13 +874,13 @@ for situation, (regret_out, regret_in, reach) in poker_helpers.kuhn_walk(coin_to
 # by the total reach.
 #
 # **How it is marked.** `poker_helpers.kuhn_exploitability(strategy, n_cards, bet)` is what an opponent who knew your
-# strategy could win from it in each game, and it is 0 for best play. The hidden tests ask for 2,000 iterations with
-# three other decks and bets. Each earns its point if the exploitability is at most 0.01. Above that the point shrinks,
-# to nothing at 0.04.
+# strategy could win from it in each game, if you took turns to go first. It is 0 for best play. The hidden tests ask
+# for 2,000 iterations with three other decks and bets. Each earns its point if the exploitability is at most 0.01.
+# Above that the point shrinks, to nothing at 0.04.
 
 # %% answer="kuhn_strategy"
 def kuhn_strategy(n_cards, bet, iterations):
-    """The average strategy after this many rounds of regret matching."""
+    """The average strategy after this many iterations of regret matching."""
     ### BEGIN SOLUTION
     situations = poker_helpers.kuhn_situations(n_cards)
     total_out = dict.fromkeys(situations, 0)

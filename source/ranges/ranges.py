@@ -73,7 +73,7 @@ def hit_chance(n_outs, n_unseen, n_draws):
 # Check: hit_chance gets two examples right
 @nbchecks.test("hit_chance", passed="These examples pass. The hidden tests try many more.")
 def _():
-    hint = "Give a number from 0 to 1, and do not round it."
+    hint = "Take the chance that every draw misses from 1, and do not round."
     nbchecks.number(nbchecks.call("hit_chance", 9, 46, 1), 9 / 46, hint, absolute=1e-6)
     nbchecks.number(nbchecks.call("hit_chance", 9, 47, 2), 378 / 1081, hint, absolute=1e-6)
 
@@ -430,11 +430,11 @@ def _():
 # - On Monday you ask, "Do you hold **at least one ace**?" He says yes.
 # - On Tuesday, after a new deal, you ask, "Do you hold **the ace of spades**?" He says yes.
 #
-# On both days you know of one ace, and you wonder about a second. Can its suit possibly matter? These are the hands
-# that you fear:
+# On both days you know of one ace, and you wonder about a second. Can its suit possibly matter? He might hold any two
+# of these:
 
 # %% id="setup_aces"
-poker_helpers.show(poker_helpers.combos("AA"))
+poker_helpers.show("Ac Ad Ah As")
 
 # %% [markdown] id="question_second_ace"
 # **Question 2 (1 point).** Set `prob_given_an_ace` to the probability that he holds two aces, given Monday's answer.
@@ -487,7 +487,7 @@ def _():
     mistakes = {
         6 / 198: "The suit does matter. Keep only the hands that hold the ace of spades.",
         (6 / 1326, 3 / 1326): "That is a share of all hands. Keep only those that hold the ace of spades.",
-        (6 / 51, 4 / 51): "Not every pair of aces holds the ace of spades. Look at the picture.",
+        (6 / 51, 4 / 51): "Not every pair of aces holds the ace of spades. List those that do.",
         (3 / 52, 4 / 52): "The ace of spades is in his hand, so it cannot be his other card too.",
         1 / 2: "That is the chance of the ace of spades given two aces. The question is the other way round.",
     }
@@ -676,10 +676,11 @@ def _():
 
 
 # %% [markdown] id="part4_range"
-# A **range** is a prior over starting hands. We write it as a dict of **weights**: `{"AA": 1, "T9s": 0.5}` says that
-# Marlow gets here with all of his aces, and with ten-nine suited half of the time. A weight is for **each combination**
-# of its name, so a name with more combinations is likelier. Only the proportions between weights matter, so they may be
-# above 1. Here is a fuller range, and how often he bets with each hand.
+# His **range** says how likely each starting hand is. It is handy to write it as a dict of **weights**:
+# `{"AA": 1, "T9s": 0.5}` says that Marlow always plays two aces when he is dealt them, and ten-nine suited half of the
+# time. A weight is for **each combination** of its name, so a name's prior is its weight times its number of
+# combinations. Only the proportions between weights matter, so they may be above 1. The next cells set up a fuller
+# range and his chances of betting, and draw the weights.
 
 # %% id="setup_range"
 strong = ["AA", "KK", "QQ", "JJ", "TT", "AKs", "AQs", "AKo"]
@@ -754,7 +755,8 @@ def _():
 
 # %% [markdown] id="part4_blockers"
 # Here is another hand, at the river. Marlow can hold only `AA`, which now makes three of a kind, or `JTs`, which has
-# missed everything. Both have the weight 1, and he bets with all of them. So his bet is either a monster or a bluff.
+# missed everything. Both have the weight 1, and he bets with all of them. So he is either very strong or bluffing. You
+# can give up, or **call**: match his bet, and compare cards.
 
 # %% id="setup_bluff"
 poker_helpers.show("Jh Jd", board="As 7h 2c 9s 4d")
@@ -880,8 +882,8 @@ def _():
 
 
 # %% [markdown] id="question_equity_against"
-# But you do not know his cards, only his range. The river is the `Kd`, so the board is `Ah 7h 2c 9s Kd`, and you put
-# him on `{"AKo": 1, "QQ": 1}`.
+# But you do not know his cards, only his range. The river is the `Kd`, so the board is `Ah 7h 2c 9s Kd`, and you
+# believe that his weights are `{"AKo": 1, "QQ": 1}`.
 #
 # | Name | Weight | Combinations that he can hold | Your share against each |
 # |---|---|---|---|
@@ -920,7 +922,8 @@ def equity_against(hand, weights, board):
 # Check: equity_against gets the example right
 @nbchecks.test("equity_against", passed="This example passes. The hidden tests try turns and ties too.")
 def _():
-    got = nbchecks.call("equity_against", "Kh Qh", {"AKo": 1, "QQ": 1}, "Ah 7h 2c 9s Kd")
+    errors = {"only one of each card": "He cannot hold a card of yours, or of the board."}
+    got = nbchecks.call("equity_against", "Kh Qh", {"AKo": 1, "QQ": 1}, "Ah 7h 2c 9s Kd", errors=errors)
     nbchecks.number(got, 3 / 7, "Follow the table.", absolute=1e-6)
 
 

@@ -5,9 +5,11 @@ import re
 
 import pytest
 
+from autograder.authoring.description import describe_handout
+from autograder.course import CourseFolder
 from tests.course import trials
 from tests.course.units import ASSIGNMENTS
-from tests.support import REPO
+from tests.support import REPO, plan_of
 
 each_assignment = pytest.mark.parametrize("name", ASSIGNMENTS)
 
@@ -39,3 +41,12 @@ def test_a_visible_check_prints_one_line_when_it_passes(name, capsys):
 def test_a_hand_out_has_short_checks_and_no_placeholder(name):
     for cell in checking_cells(name):
         assert cell.is_withheld or (cell.source == cell.released and len(cell.source.splitlines()) <= 10)
+
+
+@pytest.mark.parametrize("name", ["ranges", "decisions"])
+def test_the_closing_cell_names_each_question_by_its_number(name):
+    """One of them stresses "`p` may be exactly 0.5" in bold, below its own heading."""
+    plan = plan_of(REPO, name)
+    handout = describe_handout(CourseFolder.open(REPO), plan, plan.notebooks[0], {})
+    titles = [question.title.partition(" (")[0] for question in handout.questions]
+    assert titles == [f"Question {number}" for number in range(1, len(plan.notebooks[0].questions) + 1)]

@@ -65,14 +65,14 @@ def test_the_range_changes_with_each_bet_and_can_be_undone(shown):
     frame = shown(ph.play_range("As Qd", "Kc 7h 2s", bet_chance))
     status = frame.get_by_role("status")
     before = status.inner_text()
-    button(frame, "They bet").click()
-    assert status.inner_text().endswith("hands: AA 50.0%, KK 50.0%.")
-    button(frame, "They bet").press("Enter")
-    assert status.inner_text().endswith("on the flop they bet. The likeliest hands: KK 80.0%, AA 20.0%.")
-    assert frame.get_by_text("KK80.0").is_visible() and button(frame, "They check").is_disabled()
+    button(frame, "Opponent bets").click()
+    assert status.inner_text().endswith("hands: AA (50.0%), KK (50.0%).")
+    button(frame, "Opponent bets").press("Enter")
+    assert status.inner_text().endswith("on the flop. Among the likeliest hands: KK (80.0%), AA (20.0%).")
+    assert frame.get_by_text("KK80.0").is_visible() and button(frame, "Opponent checks").is_disabled()
     button(frame, "Undo").click()
-    button(frame, "They check").click()
-    assert status.inner_text().endswith("AA 80.0%, KK 20.0%.")
+    button(frame, "Opponent checks").click()
+    assert status.inner_text().endswith("AA (80.0%), KK (20.0%).")
     button(frame, "Start again").click()
     assert status.inner_text() == before
 
@@ -116,9 +116,9 @@ def test_kuhn_poker_follows_the_rules_and_the_bot_plays_its_strategy(shown):
 @pytest.mark.parametrize(
     ("rule", "bets", "calls", "words"),
     [
-        ("(card) => card == 'K'", "K", "K", "with the king, and bets after your check with the jack"),
-        ("() => true", "JQK", "", "calls your bets with the queen and the king"),
-        ("(card, label) => label == 'Call 1' && card != 'J'", "", "QK", "after your check with the king."),
+        ("(card) => card == 'K'", "K", "K", "the king, and bets after your check if it holds the jack"),
+        ("() => true", "JQK", "", "calls your bets if it holds the queen or the king"),
+        ("(card, label) => label == 'Call 1' && card != 'J'", "", "QK", "check if it holds the king."),
     ],
 )
 def test_the_bot_shows_what_a_way_of_playing_gives_away_and_then_wins_that(shown, rule, bets, calls, words):
