@@ -27,6 +27,8 @@ def read_count(value: Any, where: str, most: int | None = None) -> int:
 
 def read_probability(value: Any, where: str) -> float:
     """A number from 0 to 1."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:  # as `np.where` gives
+        value = value.item()
     if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
         raise ValueError(f"{where} must be a probability from 0 to 1, but it is {brief(value)}.")
     return float(value)

@@ -109,7 +109,7 @@ def kuhn_strategy(n_cards, bet, iterations):
 
 
 # %% wrong: does not divide
-# hint: Divide each total by its total reach
+# hint: divide that by the total reach
 # score: 0
 def kuhn_strategy(n_cards, bet, iterations):
     totals = {s: [0, 0, 0, 0] for s in poker_helpers.kuhn_situations(n_cards)}

@@ -16,6 +16,12 @@ def match_regrets(regret_out, regret_in):
     return positive[1] / positive.sum() if positive.any() else 0.5
 
 
+# %% right: np.where, which gives an array of no dimensions
+def match_regrets(regret_out, regret_in):
+    a, b = max(regret_out, 0), max(regret_in, 0)
+    return np.where(a + b > 0, b / (a + b or 1), 0.5)
+
+
 # %% right: one expression
 def match_regrets(a, b):
     return max(b, 0) / (max(a, 0) + max(b, 0)) if max(a, b) > 0 else 1 / 2

@@ -2,12 +2,12 @@
 
 
 # %% right: a helper that lists what is left
-def possible(name, seen):
+def live_combos(name, seen):
     return [combo for combo in poker_helpers.combos(name) if not any(card in seen for card in combo.split())]
 
 
 def count_combos(name, seen):
-    return len(possible(name, seen))
+    return len(live_combos(name, seen))
 
 
 # %% right: a formula from the suits that are left

@@ -40,7 +40,6 @@ def equity_against(cards, spread, board):
 
 # %% wrong: a weight for each name
 # hint: The weight is for each of its combinations
-# score: 2
 def equity_against(hand, weights, board):
     top = bottom = 0
     for name, weight in weights.items():
@@ -55,7 +54,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: forgets the board's cards
 # hint: or the board's
-# score: 3.5
+# score: 3
 def equity_against(hand, weights, board):
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
     pairs = [(w, c) for w, c in pairs if not set(c.split()) & set(hand.split())]
@@ -64,7 +63,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: forgets its own cards
 # hint: one of your cards
-# score: 3.5
+# score: 3
 def equity_against(hand, weights, board):
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
     pairs = [(w, c) for w, c in pairs if not set(c.split()) & set(board.split())]
@@ -82,7 +81,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: forgets the board's cards in the total
 # hint: a card of the board
-# score: 3.5
+# score: 3
 def equity_against(hand, weights, board):
     dead = set(f"{hand} {board}".split())
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
@@ -92,7 +91,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: forgets its own cards in the total
 # hint: one of your own cards
-# score: 3.5
+# score: 3
 def equity_against(hand, weights, board):
     dead = set(f"{hand} {board}".split())
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
@@ -102,7 +101,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: counts a tie as a loss
 # hint: counts a tie as a loss
-# score: 3
+# score: 3.5
 def equity_against(hand, weights, board):
     dead = set(f"{hand} {board}".split())
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
@@ -114,7 +113,7 @@ def equity_against(hand, weights, board):
 
 # %% wrong: counts a tie as a win
 # hint: counts a tie as a win
-# score: 3
+# score: 3.5
 def equity_against(hand, weights, board):
     dead = set(f"{hand} {board}".split())
     pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
@@ -143,3 +142,13 @@ def equity_against(hand, weights, board):
             top += weight * len(others) * pot_share(hand, others[0], board)
             bottom += weight * len(others)
     return top / bottom
+
+
+# %% wrong: leaves out the seen cards only on the river
+# hint: or the board's
+# score: 2
+def equity_against(hand, weights, board):
+    dead = set(f"{hand} {board}".split()) if len(board.split()) == 5 else set()
+    pairs = [(w, c) for name, w in weights.items() for c in poker_helpers.combos(name)]
+    pairs = [(w, c) for w, c in pairs if dead.isdisjoint(c.split())]
+    return sum(w * pot_share(hand, c, board) for w, c in pairs) / sum(w for w, c in pairs)

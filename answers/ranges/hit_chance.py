@@ -82,3 +82,11 @@ def hit_chance(n_outs, n_unseen, n_draws):
 # score: 0
 def hit_chance(n_outs, n_unseen, n_draws):
     return 9 / 46 if n_draws == 1 else 378 / 1081
+
+
+# %% wrong: overflows NumPy's integers
+# hint: too large for NumPy's integers
+# score: 1
+def hit_chance(n_outs, n_unseen, n_draws):
+    drawn = np.arange(n_draws)
+    return 1 - np.prod(n_unseen - n_outs - drawn) / np.prod(n_unseen - drawn)

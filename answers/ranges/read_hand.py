@@ -51,5 +51,13 @@ def read_hand(weights, bet_chances, seen):
     return {name: weights[name] * count_combos(name, seen) * bet_chances[name] for name in weights}
 
 
+# %% wrong: drops the names that he never bets with
+# hint: Keep every name
+# score: 1
+def read_hand(weights, bet_chances, seen):
+    prior = {name: weights[name] * count_combos(name, seen) for name in weights}
+    return {name: chance for name, chance in posterior(prior, bet_chances).items() if chance > 0}
+
+
 # %% equivalent: read_hand: posterior(prior, bet_chances) -> posterior(bet_chances, prior)
 # A product is the same either way round.

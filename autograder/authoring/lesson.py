@@ -45,14 +45,17 @@ def read_lesson(course: CourseFolder, assignment: str) -> Lesson | None:
     if not path.is_file():
         raise UserError(f"course.toml names {path} as the lesson for {assignment}. There is no such file.")
     data = path.read_bytes()
-    document, markdown = _parse_notebook(data)
-
-    pictures = {}
-    for name in picture_files(markdown):
-        file = path.parent / name
-        if picture_names(name, [name]) and _may_be_handed_out(course, file):
-            pictures[name] = file.read_bytes()
+    document, _ = _parse_notebook(data)
+    pictures = {name: (path.parent / name).read_bytes() for name in pictures_of(course, path)}
     return Lesson(f"lesson-{path.name}", data, document, pictures)
+
+
+def pictures_of(course: CourseFolder, path: Path, is_text: bool = False) -> list[str]:
+    """List the pictures that a lesson's notebook or its text shows, by their paths from its folder."""
+    data = path.read_bytes()
+    markdown = decode_text(data) if is_text else _parse_notebook(data)[1]
+    names = [name for name in picture_files(markdown) if picture_names(name, [name])]
+    return [name for name in names if _may_be_handed_out(course, path.parent / name)]
 
 
 def _parse_notebook(data: bytes) -> tuple[dict[str, Any] | None, str]:

@@ -5,7 +5,7 @@ each other, so a unit of which the folder has a version of its own is left alone
 """
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 import tomlkit
@@ -13,34 +13,29 @@ import tomlkit
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.config import CONFIG_FILE
 from autograder.course.folder import SETTINGS_FILE
-from autograder.course.settings import read_settings
+from autograder.course.texts.finding import SUFFIXES
 from autograder.errors import UserError
 from autograder.files import read_tree, write_atomically
 from autograder.notes import listed
 from autograder.text import read_typed_text
 
-Files = Mapping[str, bytes]  # by their paths in the course
+Files = Mapping[str, bytes]  # by their paths from some folder
 
 
 def write_poker_course(folder: Path, tell: Callable[[str], None]) -> None:
     """Write whatever `folder` lacks of the course. `tell` hears what was kept, and what a course gained."""
-    bundled = CourseFolder.open(bundled_course())
-    new_units = [name for name in bundled.assignments() if not _exists(folder / "source" / name)]
-    gains_units = new_units and (folder / SETTINGS_FILE).is_file()
-    write_missing(folder, _read_files(CONFIG_FILE, SETTINGS_FILE), tell)
-    if gains_units:
+    had_settings = (folder / SETTINGS_FILE).is_file()
+    write_missing(folder, _read_files(bundled_course(), [CONFIG_FILE, SETTINGS_FILE]), tell)
+    course, bundled = CourseFolder.open(folder), CourseFolder.open(bundled_course())
+    units = [name for name in bundled.assignments() if _is_wanted(course, bundled, name, tell)]
+    gained = [name for name in units if had_settings and not course.path("source", name).exists()]
+    if gained:
         # The tables come first: a run that is cut short then still finds these units new.
-        _add_tables(folder / SETTINGS_FILE, new_units)
-
-    for name in bundled.assignments():
-        source = _read_folder(f"source/{name}")
-        if _has_other_files(folder, f"source/{name}", source):
-            tell(f"Kept your own {name}.")
-            continue
-        write_missing(folder, _read_lesson(folder, bundled, name), tell)
-        write_missing(folder, _read_folder(f"answers/{name}") | source, tell)
-    if gains_units:
-        tell(f"Added {listed(new_units)}, with settings in {SETTINGS_FILE}.")
+        _add_tables(course.settings_file, gained)
+    for name in units:
+        _write_unit(course, bundled, name, tell)
+    if gained:
+        tell(" ".join([f"Added {listed(gained)}, with settings in {SETTINGS_FILE}.", *_advice(course)]))
 
 
 def write_missing(folder: Path, files: Files, tell: Callable[[str], None]) -> None:
@@ -52,21 +47,49 @@ def write_missing(folder: Path, files: Files, tell: Callable[[str], None]) -> No
             tell(f"Kept your own {name}.")
 
 
-def _read_files(*names: str) -> dict[str, bytes]:
-    return {name: (bundled_course() / name).read_bytes() for name in names}
+def _is_wanted(course: CourseFolder, bundled: CourseFolder, name: str, tell: Callable[[str], None]) -> bool:
+    """Whether a unit is new to the course, or is there as we wrote it. If not, `tell` hears why."""
+    source = course.path("source", name)
+    lesson = _lesson_of(bundled, name)
+    if not _exists(source) and _exists(course.root / lesson):
+        tell(
+            f"Left out {name}, which seems to have been renamed or dropped. To get it, first delete {lesson}."
+        )
+        return False
+    if _exists(source) and not _holds_only(source, read_tree(bundled.path("source", name))):
+        tell(f"Kept your own {name}.")
+        return False
+    return True
 
 
-def _read_folder(name: str) -> dict[str, bytes]:
-    return {f"{name}/{file}": data for file, data in read_tree(bundled_course() / name).items()}
+def _write_unit(course: CourseFolder, bundled: CourseFolder, name: str, tell: Callable[[str], None]) -> None:
+    """The lesson comes after the source: without that, it would mark the unit as dropped."""
+    write_missing(course.path("source", name), read_tree(bundled.path("source", name)), tell)
+    bank = [f"answers/{name}/{file}" for file in read_tree(bundled.root / "answers" / name)]
+    write_missing(course.root, _read_files(bundled.root, bank), tell)
+
+    lesson = _lesson_of(bundled, name)
+    forms = [lesson.with_suffix(suffix).as_posix() for suffix in (".ipynb", *SUFFIXES)]
+    files = _read_files(bundled.root, [form for form in forms if (bundled.root / form).exists()])
+    # Beside a notebook or a text that staff have edited, the other form of ours would clash.
+    edited = {form: data for form, data in files.items() if _is_other_file(course.root / form, data)}
+    write_missing(course.root, edited or files, tell)
 
 
-def _read_lesson(folder: Path, bundled: CourseFolder, assignment: str) -> Files:
-    """Read a unit's lesson with any text. Of one that `folder` has changed, only the forms that it has."""
-    lesson = Path(str(bundled.settings.of(assignment).lesson))
-    forms = sorted((bundled_course() / lesson.parent).glob(f"{lesson.stem}.*"))
-    files = _read_files(*((lesson.parent / form.name).as_posix() for form in forms))
-    own = {name: data for name, data in files.items() if _is_other_file(folder / name, data)}
-    return own or files
+def _advice(course: CourseFolder) -> Iterator[str]:
+    """Yield what staff must still do before new units work."""
+    if any(settings.weight for settings in course.settings.assignments.values()):
+        yield "Give each a `weight` there, as the others have."
+    if (course.root / "poker_helpers").exists():
+        yield "They need today's poker_helpers, so update or delete the course's own copy."
+
+
+def _lesson_of(bundled: CourseFolder, name: str) -> Path:
+    return Path(str(bundled.settings.of(name).lesson))
+
+
+def _read_files(folder: Path, names: list[str]) -> Files:
+    return {name: (folder / name).read_bytes() for name in names}
 
 
 def _exists(path: Path) -> bool:
@@ -78,16 +101,13 @@ def _is_other_file(path: Path, data: bytes) -> bool:
     return _exists(path) and not (path.is_file() and path.read_bytes() == data)
 
 
-def _has_other_files(folder: Path, name: str, files: Files) -> bool:
-    """Whether the subfolder `name` holds anything but some of these `files`."""
-    if _exists(folder / name) and not (folder / name).is_dir():
-        return True
-    return any(files.get(f"{name}/{file}") != data for file, data in read_tree(folder / name).items())
+def _holds_only(folder: Path, files: Files) -> bool:
+    """Whether this is a folder with nothing in it but some of these `files`."""
+    return folder.is_dir() and read_tree(folder).items() <= files.items()
 
 
 def _add_tables(path: Path, units: list[str]) -> None:
     """Give course.toml what these units need. Its comments, and all that it sets already, stay."""
-    read_settings(path)  # This names any fault in the file.
     ours = tomllib.loads(read_typed_text(bundled_course() / SETTINGS_FILE))
     before = read_typed_text(path)
     document = tomlkit.parse(before)

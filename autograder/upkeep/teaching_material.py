@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from autograder.authoring.guides import page_name
-from autograder.authoring.lesson import read_lesson
+from autograder.authoring.lesson import pictures_of
 from autograder.course import CourseFolder
 from autograder.course.settings import TOOLKIT
 from autograder.course.texts.agreement import amendment_path
@@ -72,19 +72,19 @@ def _single_files(course: CourseFolder) -> Iterator[str]:
     for package in (*course.settings.hand_out, TOOLKIT):
         yield f"{package}.py"
         yield f"docs/{page_name(package)}"
-    for assignment, settings in course.settings.assignments.items():
+    for settings in course.settings.assignments.values():
         if settings.lesson:
-            for name in _names_of_lesson(course, assignment, course.root / settings.lesson):
+            for name in _names_of_lesson(course, course.root / settings.lesson):
                 yield str(Path(settings.lesson).parent / name)
 
 
-def _names_of_lesson(course: CourseFolder, assignment: str, named: Path) -> Iterator[str]:
-    """Yield the files of the lesson that the settings name, from its folder: any text and pictures too."""
-    yield named.name
-    if text := lesson_text(named):
-        yield from (text.name, f"{text.stem}.ipynb", amendment_path(text).name)
-    if (text or named.is_file()) and (lesson := read_lesson(course, assignment)):
-        yield from lesson.pictures
+def _names_of_lesson(course: CourseFolder, lesson: Path) -> Iterator[str]:
+    """Yield a lesson's files, from its folder. A text and its notebook go as they are, in step or not."""
+    if text := lesson_text(lesson):
+        yield from (text.name, amendment_path(text).name, *pictures_of(course, text, is_text=True))
+        lesson = text.with_suffix(".ipynb")
+    if lesson.is_file():
+        yield from (lesson.name, *pictures_of(course, lesson))
 
 
 def _private_places(course: CourseFolder) -> set[Path]:

@@ -82,7 +82,7 @@ def _():
 # Helpers for the hidden tests
 ### BEGIN HIDDEN TESTS
 # Under stock nbgrader the tests share the student's names. So each name here starts with two underscores,
-# which no answer's does, and built-ins that students like to rebind, such as `sum`, are reached by `__py`.
+# which no answer's does, and built-ins that students may rebind, such as `range`, are reached by `__py`.
 #
 # Every test is exact. A table of slips maps wrong versions of a function to their hints, and a hint is given
 # only if its version agrees with the student's function in every case of the test.
@@ -102,7 +102,7 @@ def __rounded_versions(right):
         return np.round(right(*arguments), digits).tolist()
 
     hint = "It is nearly right. Do not round."
-    return {__functools.partial(rounded, digits): hint for digits in range(1, 6)}
+    return {__functools.partial(rounded, digits): hint for digits in __py.range(1, 6)}
 
 
 def __check(name, cases, right, hint, slips, **options):
@@ -162,7 +162,7 @@ __BLUFF_SLIPS = {
 
 def __ruin(bankroll, goal, p):
     """With r = (1 - p) / p, the risk falls by a step in proportion to r**k from k chips to k + 1."""
-    steps = [((1 - p) / p) ** chips for chips in range(goal)]
+    steps = [((1 - p) / p) ** chips for chips in __py.range(goal)]
     return __py.sum(steps[bankroll:]) / __py.sum(steps)
 
 
@@ -264,7 +264,7 @@ def __chances_of_endings(first, second, mine, theirs):
 def __kuhn_value(first, second, n_cards, bet, payoff=poker_helpers.kuhn_payoff):
     """The first player's expected gain. A slip has another `payoff`."""
     gains = []
-    for mine, theirs in __itertools.permutations(range(n_cards), 2):
+    for mine, theirs in __itertools.permutations(__py.range(n_cards), 2):
         endings = __chances_of_endings(first, second, mine, theirs)
         gains.append(__py.sum(chance * payoff(mine, theirs, moves, bet) for moves, chance in endings.items()))
     return __statistics.fmean(gains)
@@ -351,7 +351,7 @@ def __rounds(n_cards, bet, iterations, forgets=False):
     situations = poker_helpers.kuhn_situations(n_cards)
     regrets = np.zeros((len(situations), 2))
     chances, reaches = [], []
-    for _ in range(iterations):
+    for _ in __py.range(iterations):
         strategy = {spot: __match(*pair) for spot, pair in zip(situations, regrets.tolist(), strict=True)}
         visits = poker_helpers.kuhn_walk(strategy, n_cards, bet)
         new_regrets = np.array([visits[spot][:2] for spot in situations])
@@ -378,12 +378,13 @@ def __slips_in_learning(n_cards, bet, iterations):
 def __read_strategy(got, n_cards):
     """The chances in an answer of `kuhn_strategy`, by situation."""
     got.require(isinstance(got.value, __py.dict), expected="a dict from situations to chances")
+    hint = "Add up reach times chance, and divide that by the total reach."
     strategy = {}
     for situation in poker_helpers.kuhn_situations(n_cards):
         got.require(situation in got.value, f"It lacks {situation}. Use all of `kuhn_situations(n_cards)`.")
         entry = got.part(f"the chance for {situation}", got.value[situation])
         chance = __py.round(entry.as_number(), 9)  # An average of chances can pass 1 by a rounding error.
-        entry.require(0 <= chance <= 1, "Divide each total by its total reach.", "a number from 0 to 1")
+        entry.require(0 <= chance <= 1, hint, "a number from 0 to 1")
         strategy[situation] = chance
     return strategy
 
@@ -876,7 +877,8 @@ for situation, (regret_out, regret_in, reach) in poker_helpers.kuhn_walk(coin_to
 # **How it is marked.** `poker_helpers.kuhn_exploitability(strategy, n_cards, bet)` is what an opponent who knew your
 # strategy could win from it in each game, if you took turns to go first. It is 0 for best play. The hidden tests ask
 # for 2,000 iterations with three other decks and bets. Each earns its point if the exploitability is at most 0.01.
-# Above that the point shrinks, to nothing at 0.04.
+# Above that the point shrinks, to nothing at 0.04. Keep your totals in dicts, lists or arrays: 2,000 iterations then
+# take about a second, where a pandas table may run out of time.
 
 # %% answer="kuhn_strategy"
 def kuhn_strategy(n_cards, bet, iterations):

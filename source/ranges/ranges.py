@@ -82,7 +82,7 @@ def _():
 # Helpers for the hidden tests
 ### BEGIN HIDDEN TESTS
 # Under stock nbgrader the tests share the student's names. So each name here starts with two underscores,
-# which no answer's does, and built-ins that students like to rebind, such as `sum`, are reached by `__py`.
+# which no answer's does, and built-ins that students may rebind, such as `range`, are reached by `__py`.
 #
 # Every test is exact. A table of slips maps wrong versions of a function to their hints, and a hint is given
 # only if its version agrees with the student's function in every case of the test.
@@ -120,11 +120,20 @@ def __hit_chance(outs, unseen, draws):
 
 
 def __added_chances(outs, unseen, draws):
-    return __py.sum(outs / (unseen - drawn) for drawn in range(draws))
+    return __py.sum(outs / (unseen - drawn) for drawn in __py.range(draws))
+
+
+def __with_small_integers(outs, unseen, draws):
+    """Two products in NumPy's integers, which wrap round."""
+    left = unseen - np.arange(draws)
+    with np.errstate(all="ignore"):
+        return 1 - np.prod(left - outs) / np.prod(left)
 
 
 __ADDING = "Adding the chances of the draws counts twice the cases in which more than one out comes."
 __HIT_SLIPS = {
+    __with_small_integers:
+        "The products are too large for NumPy's integers. Divide as you go, or use `comb`.",
     __added_chances: __ADDING,
     lambda outs, unseen, draws: draws * outs / unseen: __ADDING,
     lambda outs, unseen, draws: __py.min(1, __added_chances(outs, unseen, draws)): __ADDING,
@@ -205,7 +214,7 @@ def __cases_for(suffix, example):
     """Cases for one kind of name: the `example` with any cards of its ranks seen, and then all the names."""
     cards = [rank + suit for rank in __py.dict.fromkeys(example[:2]) for suit in "cdhs"]
     cases = []
-    for size in range(1, __py.min(len(cards), 7) + 1):
+    for size in __py.range(1, __py.min(len(cards), 7) + 1):
         cases += [(example, " ".join(seen)) for seen in __itertools.combinations(cards, size)]
     for seen in ["Ts 9h 2c 2d As", "3h Kd 8c Qs 5h Kc 7d"]:
         cases += [(name, seen) for name in poker_helpers.starting_hands() if name[2:] == suffix]
@@ -323,10 +332,15 @@ __SHARE_SLIPS = {
 }
 
 
+def __truth_as_number(got):
+    """True for a win and False for a loss add up as 1 and 0 do."""
+    return __py.int(got.value) if isinstance(got.value, __py.bool | np.bool_) else got.value
+
+
 def __check_pot_share(cases):
     hint = "Average 1 for a win, a half for a tie and 0 for a loss, over every way to finish the board."
     crash_hints = {__CARD_TWICE: "The river cannot be a card of either hand, or of the board."}
-    __check("pot_share", cases, __share, hint, __SHARE_SLIPS, errors=crash_hints)
+    __check("pot_share", cases, __share, hint, __SHARE_SLIPS, errors=crash_hints, read=__truth_as_number)
 
 
 def __equity(hand, weights, board, share=__share, weigh=None):
@@ -406,7 +420,7 @@ def __check_equity(cases):
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("hit_chance")
 def _():
-    __check_hit_chance(__itertools.product(range(1, 22), (47, 46, 44), (1, 2)))
+    __check_hit_chance(__itertools.product(__py.range(1, 22), (47, 46, 44), (1, 2)))
 ### END HIDDEN TESTS
 
 
@@ -415,9 +429,9 @@ def _():
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("hit_chance")
 def _():
-    cases = [(outs, 50, draws) for draws in (3, 4, 5) for outs in (2, 6, 11)]
-    for unseen in range(1, 8):
-        cases += __itertools.product(range(unseen + 1), [unseen], range(1, unseen + 1))
+    cases = [(outs, 50, draws) for draws in (3, 4, 5, 13, 30) for outs in (2, 6, 11)]
+    for unseen in __py.range(1, 8):
+        cases += __itertools.product(__py.range(unseen + 1), [unseen], __py.range(1, unseen + 1))
     __check_hit_chance(cases)
 ### END HIDDEN TESTS
 
@@ -438,7 +452,8 @@ poker_helpers.show("Ac Ad Ah As")
 
 # %% [markdown] id="question_second_ace"
 # **Question 2 (1 point).** Set `prob_given_an_ace` to the probability that he holds two aces, given Monday's answer.
-# Set `prob_given_ace_of_spades` to that probability given Tuesday's. Each is a number from 0 to 1.
+# Set `prob_given_ace_of_spades` to that probability given Tuesday's. Each is a number from 0 to 1, exact or to three
+# decimal places.
 #
 # *Hint:* keep only the hands that fit what he said, and ask what share of those are two aces. You can count with
 # `comb`, or list all the hands with `itertools.combinations`.
@@ -475,7 +490,7 @@ def _():
         1: "That is the chance of an ace given two aces. The question is the other way round.",
     }
     hint = "Count the hands with at least one ace. What share of them are two aces?"
-    nbchecks.number("prob_given_an_ace", 1 / 33, hint, mistakes, absolute=5e-5)
+    nbchecks.number("prob_given_an_ace", 1 / 33, hint, mistakes, absolute=5e-4)
 ### END HIDDEN TESTS
 
 
@@ -492,7 +507,7 @@ def _():
         1 / 2: "That is the chance of the ace of spades given two aces. The question is the other way round.",
     }
     hint = "Count the hands with the ace of spades. What share of them are two aces?"
-    nbchecks.number("prob_given_ace_of_spades", 1 / 17, hint, mistakes, absolute=5e-5)
+    nbchecks.number("prob_given_ace_of_spades", 1 / 17, hint, mistakes, absolute=5e-4)
 ### END HIDDEN TESTS
 
 # %% [markdown] id="question_two_aces"
@@ -547,15 +562,22 @@ poker_helpers.show(poker_helpers.combos("AKs"))
 # | `count_combos("AKs", "Kh Qh")` | 3 |
 # | `count_combos("AKo", "Kh Qh")` | 9 |
 #
-# *Hint:* you may start from `poker_helpers.combos`. In question 9 you will need the combinations themselves, so a
-# helper function of your own that lists them will pay off.
+# *Hint:* first fill in the helper `live_combos`, which keeps those of `poker_helpers.combos(name)` that are still
+# possible. It carries no points of its own, but you can use it again in question 9.
 
 # %% answer="count_combos"
-def count_combos(name, seen):
-    """How many ways there are to hold a hand such as "AKs", without the cards in seen."""
+def live_combos(name, seen):
+    """A list of the ways to hold a hand such as "AKs", without the cards in seen."""
     ### BEGIN SOLUTION
     gone = set(seen.split())
-    return sum(gone.isdisjoint(combo.split()) for combo in poker_helpers.combos(name))
+    return [combo for combo in poker_helpers.combos(name) if gone.isdisjoint(combo.split())]
+    ### END SOLUTION
+
+
+def count_combos(name, seen):
+    """How many such ways there are."""
+    ### BEGIN SOLUTION
+    return len(live_combos(name, seen))
     ### END SOLUTION
 
 
@@ -750,6 +772,7 @@ def _():
         ({"KK": 1, "QQ": 1}, {"KK": 0.9, "QQ": 0.4}, "Kd 5c"),
         ({"AA": 1, "AKs": 0.5, "KQo": 0.75}, {"AA": 0.6, "AKs": 0.9, "KQo": 0.3}, "As Kd Qd 8c 3h"),
         ({"77": 1, "99": 0.5, "A7s": 1}, {"77": 1, "99": 0.3, "A7s": 0.8}, "7c 7d 7h 9s 2c"),
+        ({"AA": 0, "KK": 1, "QQ": 1, "JJ": 1}, {"AA": 1, "KK": 0, "QQ": 0.5, "JJ": 0.2}, "Js"),
     ])
 ### END HIDDEN TESTS
 
@@ -877,6 +900,7 @@ def _():
         ("Ad 3c", "As 4d", "Ah Kc Qd 9s 8h"),
         ("Ah Kh", "Ad Kc", "Qh 7h 2c 9s"),
         ("Ac 4d", "As 6d", "Ah Kc 9d 8s"),
+        ("3c 2d", "7h 7s", "Ts Jd Qc Kh"),
     ])
 ### END HIDDEN TESTS
 
@@ -897,7 +921,8 @@ def _():
 # its name. `board` has four or five cards. The weights need not add up to 1. Some names may be impossible or have the
 # weight 0, but never all of them. The table shows `equity_against("Kh Qh", {"AKo": 1, "QQ": 1}, "Ah 7h 2c 9s Kd")`.
 #
-# Use your `pot_share` or, if that does not work yet, `poker_helpers.exact_odds(hand, [other], board).equity`.
+# Use your `live_combos`, and your `pot_share` or, if that does not work yet,
+# `poker_helpers.exact_odds(hand, [other], board).equity`.
 #
 # *Hint:* keep two running totals, and divide at the end. Two combinations of one name can fare differently, since suits
 # make flushes.
@@ -941,32 +966,34 @@ def _():
 ### END HIDDEN TESTS
 
 
-# %% test="test_equity_against_own_cards" points=0.5
-# Your opponent cannot hold your cards (0.5 points)
+# %% test="test_equity_against_own_cards" points=1
+# Your opponent cannot hold your cards (1 point)
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("equity_against")
 def _():
     __check_equity([
         ("Kc Qd", {"KK": 1, "JTs": 1}, "8h 6s 4c 3d 2h"),
         ("Ac Jh", {"AKo": 0.5, "QJs": 1, "99": 0.25}, "8h 6s 4c 3d 2h"),
+        ("Ac Ad", {"AKs": 1, "QQ": 1}, "9h 7h 2c 3s"),
     ])
 ### END HIDDEN TESTS
 
 
-# %% test="test_equity_against_board_cards" points=0.5
-# Your opponent cannot hold the board's cards (0.5 points)
+# %% test="test_equity_against_board_cards" points=1
+# Your opponent cannot hold the board's cards (1 point)
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("equity_against")
 def _():
     __check_equity([
         ("Qc Qd", {"99": 1, "JJ": 1}, "9h 6s 4c 3d 2h"),
         ("Jc Jd", {"55": 1, "AKo": 0.5, "Q9s": 2, "KK": 1}, "5h 5s 5c Kd 9h"),
+        ("Ac Ad", {"99": 1, "KQs": 2}, "9h Kh 2c 4s"),
     ])
 ### END HIDDEN TESTS
 
 
-# %% test="test_equity_against_turn" points=1
-# A board of four cards (1 point)
+# %% test="test_equity_against_turn" points=0.5
+# A board of four cards (0.5 points)
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("equity_against")
 def _():
@@ -977,8 +1004,8 @@ def _():
 ### END HIDDEN TESTS
 
 
-# %% test="test_equity_against_ties" points=1
-# A tie earns half of the pot (1 point)
+# %% test="test_equity_against_ties" points=0.5
+# A tie earns half of the pot (0.5 points)
 ### BEGIN HIDDEN TESTS
 @nbchecks.test("equity_against")
 def _():
@@ -986,6 +1013,7 @@ def _():
         ("3c 2d", {"77": 3, "AA": 1}, "9h Ts Jd Qc Kh"),
         ("4c 4d", {"32s": 1, "87s": 0.5}, "Ah As Kd Kc Qh"),
         ("6c 5d", {"43o": 1, "72o": 2}, "Ah Ks Qd Jc 9s"),
+        ("3c 2d", {"54s": 1, "76s": 3}, "Ts Jd Qc Kh"),
     ])
 ### END HIDDEN TESTS
 

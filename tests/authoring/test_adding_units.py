@@ -119,3 +119,22 @@ def test_an_init_that_was_cut_short_is_finished_and_an_edited_lesson_gets_no_riv
     for folder in ("source", "answers"):
         assert read_tree(tmp_path / folder) == read_tree(REPO / folder)
     assert not (tmp_path / "notebooks/4-reading-a-hand.py").exists()
+
+
+def test_a_unit_that_was_renamed_or_dropped_stays_out(tmp_path):
+    Course.create(tmp_path).rename("ranges", "hw4")
+    shutil.rmtree(tmp_path / "source/euler54")
+    Course.create(tmp_path, heard := Heard())
+    assert CourseFolder.open(tmp_path).assignments() == ["combinatorics", "decisions", "hw4", "whowin"]
+    assert sum(message.startswith("Left out") for message in heard.messages) == 2
+
+
+def test_the_units_go_where_the_course_keeps_its_sources_and_staff_hear_what_is_left_to_do(tmp_path):
+    make_course(tmp_path, settings="[assignments.quiz]\nweight = 2\n")
+    (tmp_path / "source").rename(tmp_path / "masters")
+    (tmp_path / "nbgrader_config.py").write_text("c.CourseDirectory.source_directory = 'masters'\n")
+    (tmp_path / "poker_helpers").mkdir()
+    Course.create(tmp_path, heard := Heard())
+    assert CourseFolder.open(tmp_path).assignments() == sorted([*ASSIGNMENTS, "quiz"])
+    assert not (tmp_path / "source").exists()
+    assert any("`weight`" in message and "own copy" in message for message in heard.messages)

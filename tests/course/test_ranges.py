@@ -111,3 +111,28 @@ def test_only_the_second_ace_can_be_looked_up():
     for constant in (0, 0.5, 1, 3 / 7):
         answers = by_heart | dict.fromkeys(["pot_share", "equity_against"], lambda *_, same=constant: same)
         assert trials.points_with(NAME, answers) == 1
+
+
+def test_a_slip_in_the_helper_that_lists_combinations_costs_once():
+    answers = {
+        "count_combos": trials.reference(NAME, "count_combos").replace("if gone.", "if not gone."),
+        "equity_against": """
+def equity_against(hand, weights, board):
+    pairs = [(w, other) for name, w in weights.items() for other in live_combos(name, f"{hand} {board}")]
+    return sum(w * pot_share(hand, other, board) for w, other in pairs) / sum(w for w, _ in pairs)
+""",
+    }
+    results = trials.run_all(NAME, answers)
+    assert {key for key, result in results.items() if result.lost_points} == {"count_combos"}
+
+
+def test_a_variable_named_range_costs_nothing_in_one_process():
+    names = trials.reference_names(NAME)
+    functions = {key: names[key] for key in trials.questions(NAME) if key in names}
+    assert trials.failing_tests(NAME, functions | {"range": {"AA": 1}}) == []
+
+
+def test_true_for_a_win_will_do():
+    right = trials.reference_names(NAME)["pot_share"]
+    failing = trials.failing_tests(NAME, {"pot_share": lambda *deal: right(*deal) == 1 or right(*deal)})
+    assert failing == ["test_pot_share_examples"]  # The visible check still asks for a number.

@@ -61,7 +61,7 @@ def test_a_regret_times_its_reach_is_what_changing_that_one_move_gains(n_cards, 
                 assert reach * regret == pytest.approx(after - before)
 
 
-@pytest.mark.parametrize("half", [Fraction(1, 2), np.float32(0.5), np.float64(0.5)])
+@pytest.mark.parametrize("half", [Fraction(1, 2), np.float32(0.5), np.float64(0.5), np.array(0.5)])
 def test_a_chance_may_be_any_kind_of_number(half):
     situations = ph.kuhn_situations(3)
     walks = [ph.kuhn_walk(dict.fromkeys(situations, chance), 3, 1) for chance in (half, 0.5)]

@@ -22,6 +22,7 @@ LESSON = """\
 # %%
 print(open("numbers.txt").read())
 """
+HEADER = "---\njupyter:\n  pokergrade:\n    format: 1\n---\n\n"
 
 
 def course_with(root, text=LESSON, setting="lessons/sums.py", name="sums.py"):
@@ -48,7 +49,11 @@ def edit_notebook(root, source):
     [
         ("lessons/sums.py", "sums.py", LESSON),
         ("lessons/sums.ipynb", "sums.py", LESSON.replace("\n", "\r\n").encode("utf-16")),
-        ("lessons/sums.ipynb", "sums.md", '# Sums\n\n```python\nprint(open("numbers.txt").read())\n```\n'),
+        (
+            "lessons/sums.ipynb",
+            "sums.md",
+            HEADER + '# Sums\n\n```python\nprint(open("numbers.txt").read())\n```\n',
+        ),
     ],
 )
 def test_the_settings_name_either_file(tmp_path, setting, name, text):
@@ -85,6 +90,19 @@ def test_a_plain_file_is_handed_out_as_it_is(tmp_path, name, text):
     assert read_lesson(CourseFolder.open(root), "quiz").files == {f"lesson-{name}": text.encode()}
 
 
+def test_notes_beside_a_missing_notebook_are_not_handed_out(tmp_path):
+    root = course_with(tmp_path, "For staff:\n\n```python\nkey = 42\n```\n", "lessons/sums.ipynb", "sums.md")
+    with pytest.raises(UserError, match="no such file"):
+        cells_in(root)
+
+
+def test_a_text_among_the_sources_is_refused_before_it_gets_a_notebook(tmp_path):
+    root = course_with(tmp_path, setting="source/quiz/sums.py", name="../source/quiz/sums.py")
+    with pytest.raises(UserError, match="would be taken for a source"):
+        cells_in(root)
+    assert not (root / "source/quiz/sums.ipynb").exists()
+
+
 def test_a_lesson_with_an_answer_is_refused(tmp_path):
     with pytest.raises(UserError, match="a lesson is handed out whole"):
         cells_in(course_with(tmp_path, LESSON + '\n# %% answer="total"\ntotal = 6\n'))
@@ -93,8 +111,11 @@ def test_a_lesson_with_an_answer_is_refused(tmp_path):
 def test_the_next_term_gets_the_text_and_the_notebook(tmp_path):
     old = course_with(tmp_path / "old", setting="lessons/sums.ipynb")
     cells_in(old)
+    (old / "lessons/sums.py").write_text(LESSON.replace("# Sums", "![A sum](sum.png)"))
+    (old / "lessons/sum.png").write_bytes(b"a picture")
+    before = read_tree(old / "lessons")
     Course(old).next_term(tmp_path / "new", days=182)
-    assert read_tree(tmp_path / "new/lessons") == read_tree(old / "lessons")
+    assert read_tree(tmp_path / "new/lessons") == read_tree(old / "lessons") == before
 
 
 def test_our_own_lessons_are_current(tmp_path):

@@ -24,11 +24,12 @@ _PERCENT_CELL = re.compile(r"(?m)^#\s*%%(\s|$)")
 def lesson_text(named: Path) -> Path | None:
     """Find the text of the lesson that the settings name, if it has one.
 
-    A file beside a notebook that was not written from a text is none: it may be an export, or notes.
+    A file without cells is none, since it may hold the staff's notes. Nor is one beside a notebook that was
+    made in some other way, since it may be an export.
     """
     if named.suffix in SUFFIXES:
         return named if named.is_file() and _has_cells(named) else None
-    texts = [path for path in map(named.with_suffix, SUFFIXES) if path.is_file()]
+    texts = [path for path in map(named.with_suffix, SUFFIXES) if path.is_file() and _has_cells(path)]
     if named.suffix != ".ipynb" or not texts or (named.exists() and not _is_from_text(named)):
         return None
     if len(texts) > 1:
@@ -47,6 +48,8 @@ def sync_lesson(
     if text is None:
         return course.root / setting
 
+    if any(text.parent.resolve() == course.path("source", name).resolve() for name in course.assignments()):
+        raise UserError(f"The lesson {text} would be taken for a source there. Move it, as into notebooks/.")
     # Assignments may share a lesson, and lessons in different folders may share a name.
     group = f"lessons-{digest(Path(setting).parent.as_posix())[:8]}"
     sync_text(course, group, text, tell)
