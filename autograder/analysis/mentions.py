@@ -45,6 +45,7 @@ def mentioned(statement: Statement) -> frozenset[str]:
     return statement.binds | names | _quoted_names(statement.node)
 
 
+@functools.lru_cache(maxsize=4096)
 def rebindable(statement: Statement) -> frozenset[str]:
     """Return the global names that a statement or its functions may bind, delete or patch."""
     stored = {name.id for name in global_mentions_in(statement) if not isinstance(name.ctx, ast.Load)}
@@ -56,12 +57,15 @@ def words_in(statements: Iterable[Statement]) -> set[str]:
 
     Comments, docstrings and messages are left out, since they are only for people to read.
     """
-    words: set[str] = set()
-    for statement in statements:
-        words |= names_spelt_in(statement)
-        for string in strings_in(statement):
-            words |= identifiers(string)
-    return words
+    return set().union(*map(_words_in_one, statements))
+
+
+@functools.lru_cache(maxsize=4096)
+def _words_in_one(statement: Statement) -> frozenset[str]:
+    words = names_spelt_in(statement)
+    for string in strings_in(statement):
+        words |= identifiers(string)
+    return frozenset(words)
 
 
 def names_spelt_in(statement: Statement) -> set[str]:

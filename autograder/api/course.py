@@ -55,16 +55,25 @@ class Course:
     @classmethod
     def demo(cls, path: PathLike, listener: Listener | None = None) -> list[Assignment]:
         """The poker assignments, released and collected from made-up Canvas downloads in demo-lms/."""
+        from autograder.authoring.release import write_release
         from autograder.authoring.sample_class import write_downloads
+        from autograder.course.plan import build_plan
 
         root = Path(path).expanduser()
         downloads_folder = root / "demo-lms"
         if not downloads_folder.is_dir() and any(root.glob("submitted/*/*")):
             raise UserError(f"{path} holds students' work, and the demo would add more. Name a new folder.")
+        is_new = not any(root.glob("*"))
         course = cls.create(path, listener)
         roster, downloads = write_downloads(course._folder, downloads_folder)
         for name, download in downloads.items():
-            course.assignment(name).release(zip=True)
+            if is_new:  # The sources are as we have checked them, so this spares a trial of each.
+                plan = build_plan(course._folder, name)
+                write_release(
+                    course._folder, plan, as_zip=True, as_single=False, warn=course._listener.message
+                )
+            else:
+                course.assignment(name).release(zip=True)
             course.assignment(name).collect(download, roster)
         return [course.assignment(name) for name in downloads]
 

@@ -1,6 +1,9 @@
 """What a hand-out needs in order to run: which of the course's packages, and which libraries from pip."""
 
+import functools
+import os
 import re
+import sys
 from collections.abc import Collection, Mapping
 from importlib import metadata
 
@@ -45,9 +48,16 @@ def _names_its_files(code: str, package: str) -> bool:
 
 def imported_distributions(code: str, files: Mapping[str, bytes]) -> dict[str, list[str]]:
     """Find the installed modules that `code` or the modules in `files` import, with pip's names for each."""
-    distributions = metadata.packages_distributions()
+    folders = tuple((path, os.path.getmtime(path)) for path in sys.path if os.path.isdir(path))
+    distributions = _installed(folders)
     modules = outside_imports(code, files, filter(str.isidentifier, distributions))
     return {module: sorted(set(distributions[module]) - {DISTRIBUTION_NAME}) for module in modules}
+
+
+@functools.lru_cache(maxsize=1)
+def _installed(folders: tuple[tuple[str, float], ...]) -> Mapping[str, list[str]]:
+    """pip's names by module. This is slow, so it is kept until one of Python's `folders` has changed."""
+    return metadata.packages_distributions()
 
 
 def libraries_to_install(code: str, files: Mapping[str, bytes]) -> list[str]:

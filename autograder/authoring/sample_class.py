@@ -1,6 +1,6 @@
 """The demo's invented class, with model-written answers from the bank, as Canvas would hand it over.
 
-Most students get a mix of right and wrong answers, and a few each show one thing that grading must cope with.
+Some students get a mix of right and wrong answers, and most show one thing that grading must cope with.
 Nothing is left to chance, so the demo's grades are the same on every run.
 """
 
@@ -29,19 +29,15 @@ STUDENTS = (
     "Lindqvist, Carin",
     "Moreau, Désirée",
     "Tanabe, Eiji",
-    "Haddad, Farah",
+    "Núñez, Julia",
     "Novak, Goran",
     "Whitlock, Hana",
-    "Petrenko, Ivan",
-    "Núñez, Julia",
-    "Mensah, Kofi",
-    "Zhou, Lian",
     "Rao, Meera",
-    "Brandt, Nils",
     "Adeyemi, Ola",
     "Ferreira, Paulo",
     "Sandoval, Quinn",
 )
+_USUAL_STYLES = 4  # The bank lists these right answers first. Its rarer ones take long to grade.
 _FIRST_USER_ID = 48213
 _FIRST_ASSIGNMENT_ID = 5521
 _FIRST_ATTACHMENT_ID = 9917001
@@ -49,13 +45,13 @@ _FIRST_ATTACHMENT_ID = 9917001
 # The students who stand out, by their position above.
 _PERFECT = 0
 _RENAMED_FILE = 3
+_UNFINISHED = 5
 _LOST_METADATA = 6
 _COPIED_FROM = 7  # with _COPIER, the pair that `similar` is to find
-_UNFINISHED = 9
-_NEEDS_REVIEW = 12
-_TRUNCATED_FILE = 14
-_ABSENT = 15
-_COPIER = 16
+_NEEDS_REVIEW = 8
+_TRUNCATED_FILE = 9
+_ABSENT = 10
+_COPIER = 11
 _DEALT_NO_MISTAKES = (_PERFECT, _UNFINISHED, _NEEDS_REVIEW, _TRUNCATED_FILE, _ABSENT, _COPIER)
 
 
@@ -108,20 +104,20 @@ def _file_content(student: int, notebook: PlanNotebook, answers: Answers) -> byt
 
 
 def _deal(notebook: PlanNotebook, bank: Bank) -> list[Answers]:
-    """Give each student their answers: right ones first, and then mistakes in place of some."""
+    """Give each student their answers: right ones first, and then mistakes on some of the questions."""
     shuffler = random.Random(notebook.name)
-    may_err = [student for student in range(len(STUDENTS)) if student not in _DEALT_NO_MISTAKES]
+    biggest = _biggest_question(notebook)
     dealt: list[Answers] = [{} for _ in STUDENTS]
     answer_for_review: Answers = {}  # to the last question that has one
     for position, question in enumerate(notebook.questions):
         key = question.key
-        right = _sources(bank[key], "right")
+        right = _sources(bank[key], "right")[:_USUAL_STYLES]
         if right:
             for student, answers in enumerate(dealt):
                 answers[key] = _right_answer(right, student, position)
-        mistakes = _mistakes(notebook, key, _sources(bank[key], "wrong"))
-        for student, mistake in zip(shuffler.sample(may_err, len(mistakes)), mistakes, strict=True):
-            dealt[student][key] = mistake
+        if key == biggest or position % 2:
+            for student, mistake in _mistakes(_sources(bank[key], "wrong"), key == biggest, shuffler).items():
+                dealt[student][key] = mistake
         for_review = _sources(bank[key], "review")
         if for_review:
             answer_for_review = {key: for_review[0]}
@@ -147,13 +143,21 @@ def _right_answer(right: list[str], student: int, question_position: int) -> str
     return right[(student + shift * round_number) % len(right)]
 
 
-def _mistakes(notebook: PlanNotebook, question: str, wrong: list[str]) -> list[str]:
-    """Choose a question's mistakes. The bank lists common ones first, and a big question draws more."""
-    total_points = sum(cell.points or 0 for cell in notebook.cells)
-    points = sum(cell.points or 0 for cell in notebook.cells if cell.question == question)
-    if points >= total_points / 5:
-        return wrong[:4] + wrong[:1]  # two students make the commonest
-    return wrong[:2]
+def _biggest_question(notebook: PlanNotebook) -> str:
+    def points(key: str) -> float:
+        return sum(cell.points or 0 for cell in notebook.cells if cell.question == key)
+
+    return max((question.key for question in notebook.questions), key=points)
+
+
+def _mistakes(wrong: list[str], is_biggest: bool, shuffler: random.Random) -> dict[int, str]:
+    """Choose who makes which of a question's mistakes. The bank lists common ones first."""
+    may_err = [student for student in range(len(STUDENTS)) if student not in _DEALT_NO_MISTAKES]
+    if not is_biggest:
+        return {shuffler.choice(may_err): mistake for mistake in wrong[:1]}
+    # The commonest is made twice and then copied, so that the report has a mistake for the class to discuss.
+    others = shuffler.sample([student for student in may_err if student != _COPIED_FROM], 2)
+    return dict(zip([_COPIED_FROM, *others], wrong[:1] + wrong[:2], strict=False))
 
 
 def _disguised_copy(notebook: PlanNotebook, answers: Answers) -> Answers:

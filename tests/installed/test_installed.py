@@ -69,8 +69,10 @@ def test_the_demo_runs_from_the_wheel(place, tmp_path):
         rows = list(
             csv.DictReader((tmp_path / f"class/demo-lms/{name}-grades.csv").read_text("utf-8").splitlines())
         )
+        handout = f"release/{name}/{name}.ipynb"
+        assert (tmp_path / "class" / handout).read_bytes() == (REPO / handout).read_bytes()
         scored = [float(row["score"]) for row in rows if row["score"]]
-        assert len(scored) >= 12 and max(scored) == best and min(scored) < best
+        assert len(scored) == 10 and max(scored) == best and min(scored) < best
         assert {row["status"] for row in rows} == {"graded", "review", "unreadable", "missing"}
     with zipfile.ZipFile(tmp_path / "class/release/whowin.zip") as archive:
         assert b"No answer yet" in archive.read("whowin/HOW-TO.txt")

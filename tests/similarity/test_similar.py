@@ -210,5 +210,5 @@ def test_the_demo_has_one_planted_pair(tmp_path):
     for name, download in downloads.items():
         course.assignment(name).collect(download, roster)
         pairs = course.assignment(name).similar()
-        assert [pair.students for pair in pairs] == [("48220", "48229")]
-        assert "1. Hana Whitlock (48220) and Quinn Sandoval (48229)" in pairs.page.read_text()
+        assert [pair.students for pair in pairs] == [("48220", "48224")]
+        assert "1. Hana Whitlock (48220) and Quinn Sandoval (48224)" in pairs.page.read_text()
