@@ -22,7 +22,8 @@ def plot_bankrolls(
     top = np.inf if goal is None else read_count(goal, "goal")
     ax = ax or new_axes(7.0, 3.5)
 
-    bets_to_ruin, bets_to_goal = [], []
+    bets_to_ruin: list[int] = []
+    bets_to_goal: list[int] = []
     for path in paths:
         stops = np.flatnonzero((path <= 0) | (path >= top))
         if not len(stops):
