@@ -126,8 +126,7 @@ def __added_chances(outs, unseen, draws):
 def __with_small_integers(outs, unseen, draws):
     """Two products in NumPy's integers, which wrap round."""
     left = unseen - np.arange(draws)
-    with np.errstate(all="ignore"):
-        return 1 - np.prod(left - outs) / np.prod(left)
+    return 1 - np.prod(left - outs) / np.prod(left)
 
 
 __ADDING = "Adding the chances of the draws counts twice the cases in which more than one out comes."

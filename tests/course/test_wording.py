@@ -19,6 +19,13 @@ def checking_cells(name):
 
 
 @each_assignment
+def test_every_test_runs_apart_from_students_code(name):
+    plan = trials.engine(name).plan
+    assert plan.separate
+    assert {cell.grade_id: cell.in_process_reason for cell in plan.cells if cell.in_process_reason} == {}
+
+
+@each_assignment
 def test_every_test_of_a_blank_answer_says_the_same(name):
     for result in trials.run_all(name, dict.fromkeys(trials.questions(name), "")).values():
         assert {re.sub(r"^`\w+` ", "", message) for message in trials.hints(result)} == {
