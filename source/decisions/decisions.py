@@ -23,8 +23,8 @@
 #
 # **How to work.** Run the cells from the top. In each answer cell, replace the `raise NotImplementedError` line with
 # your code. Your functions are only given valid input. **Do not simulate, and do not round.** Add cells of your own
-# wherever you like, and use no poker library but `poker_helpers`. The last cell tells you whether you are ready to hand
-# in.
+# wherever you like, and use no poker library but `poker_helpers`. When you have finished, save, and run the last cell:
+# it tells you whether you are ready to hand in.
 #
 # **Checks and hidden tests.** Under each answer is a check. Run it, and read what it prints: you need not read its
 # code. It carries no points, and tries only a few examples or the form of your answer. The points come from hidden
@@ -430,7 +430,8 @@ def _():
 
 
 # %% [markdown] id="part1_bluff"
-# Another day, the heart never comes. Your king high cannot win a showdown, and Marlow checks.
+# Another day, the heart never comes. You have not even a pair, and are sure that you would lose a showdown.
+# Marlow checks.
 
 # %% id="setup_river"
 poker_helpers.show("Kh Qh", board="Ah 7h 2c 9s 4d")
@@ -583,9 +584,9 @@ ax = poker_helpers.plot_results(sessions)
 # $$\text{standard error} = \frac{s}{\sqrt{n}}, \qquad \text{where} \quad s = \sqrt{\frac{\sum (x_i - \text{mean})^2}{n - 1}}.$$
 #
 # $s$ is the **sample standard deviation**. It divides by $n - 1$ because results lie a little closer to their own mean
-# than to the true one. About 95 times in 100, the true win rate is within 1.96 standard errors of the mean, the number
-# that we have so far rounded to 2. That range is the 95% **confidence interval**. (With only a few results, it is
-# somewhat less often.)
+# than to the true one. About 95 times in 100, the true win rate is within 1.96 standard errors of the mean. (With only
+# a few results, it is somewhat less often.) That range is the 95% **confidence interval**. Until now we have rounded
+# 1.96 to 2.
 #
 # **Question 4 (2 points).** Define `win_rate_interval(results)`. It takes a list of two or more numbers, and returns
 # the pair `(low, high)`: their mean minus 1.96 standard errors, and their mean plus as many. For example, `[10, 30]`
@@ -716,7 +717,7 @@ for ending in poker_helpers.KUHN_ENDINGS:
 # is equally likely. Look each player's chances up in their own dict, since the other might not have them. For example,
 # if both are `poker_helpers.kuhn_bot()`, with 3 cards and a bet of 1, the value is −1/18.
 #
-# You may use `poker_helpers.kuhn_payoff(first_card, second_card, moves, bet)`, but not the helpers of part 5:
+# You may use `poker_helpers.kuhn_payoff(first_card, second_card, moves, bet)`, but not the helpers that play whole games:
 # `kuhn_walk`, `kuhn_best_reply` and `kuhn_exploitability`.
 #
 # *Hint:* for one deal, the chances of the five endings must add up to 1. Check that before you go on.

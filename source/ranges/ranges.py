@@ -23,8 +23,8 @@
 # **How to work.** Run the cells from the top. In each answer cell, replace the `raise NotImplementedError` line with
 # your code. Your functions are only given valid input. Every answer is exact: **do not simulate, and do not round**.
 # Cards are strings of names, such as `"Kh Qh"`, and `"Kh Qh".split()` makes a list of them. Add cells of your own
-# wherever you like, and use no poker library but `poker_helpers`. The last cell tells you whether you are ready to hand
-# in.
+# wherever you like, and use no poker library but `poker_helpers`. When you have finished, save, and run the last cell:
+# it tells you whether you are ready to hand in.
 #
 # **Checks and hidden tests.** Under each answer is a check. Run it, and read what it prints: you need not read its
 # code. It carries no points, and tries only a few examples or the form of your answer. The points come from hidden
@@ -73,7 +73,7 @@ def hit_chance(n_outs, n_unseen, n_draws):
 # Check: hit_chance gets two examples right
 @nbchecks.test("hit_chance", passed="These examples pass. The hidden tests try many more.")
 def _():
-    hint = "Take the chance that every draw misses from 1, and do not round."
+    hint = "It is 1 minus the chance that every draw misses. Do not round."
     nbchecks.number(nbchecks.call("hit_chance", 9, 46, 1), 9 / 46, hint, absolute=1e-6)
     nbchecks.number(nbchecks.call("hit_chance", 9, 47, 2), 378 / 1081, hint, absolute=1e-6)
 
@@ -151,7 +151,8 @@ __HIT_SLIPS = {
 
 
 def __check_hit_chance(cases):
-    __check("hit_chance", cases, __hit_chance, "Take the chance that every draw misses from 1.", __HIT_SLIPS)
+    hint = "It is 1 minus the chance that every draw misses."
+    __check("hit_chance", cases, __hit_chance, hint, __HIT_SLIPS)
 
 
 # ---------- Combinations ----------
@@ -443,8 +444,8 @@ def _():
 # - On Monday you ask, "Do you hold **at least one ace**?" He says yes.
 # - On Tuesday, after a new deal, you ask, "Do you hold **the ace of spades**?" He says yes.
 #
-# On both days you know of one ace, and you wonder about a second. Can its suit possibly matter? He might hold any two
-# of these:
+# On both days you know of one ace, and you wonder about a second. Can its suit possibly matter? A pair of aces is any
+# two of these:
 
 # %% id="setup_aces"
 poker_helpers.show("Ac Ad Ah As")
@@ -730,7 +731,7 @@ ax = poker_helpers.plot_range(marlows_weights, title="Marlow's weights: how ofte
 # `read_hand({"AA": 1, "T9s": 0.5}, {"AA": 0.9, "T9s": 0.3}, "Ah")`.
 #
 # Use your `count_combos` and your `posterior`. Once it works, see what a bet does to his whole range, with
-# `poker_helpers.plot_range(read_hand(marlows_weights, marlows_bets, "Kh Qh"))` in a cell of your own.
+# `ax = poker_helpers.plot_range(read_hand(marlows_weights, marlows_bets, "Kh Qh"))` in a cell of your own.
 
 # %% answer="read_hand"
 def read_hand(weights, bet_chances, seen):
@@ -784,7 +785,7 @@ def _():
 poker_helpers.show("Jh Jd", board="As 7h 2c 9s 4d")
 
 # %% editable=true
-# Scratch cell: work out the three chances here.
+# Scratch cell, for the sums of question 7 below.
 
 # %% [markdown] id="question_blockers"
 # **Question 7 (2 points, marked by hand).** Suppose that you hold `Jh Jd`, or `8h 8d`, or `Ah 3d`, on the board
