@@ -20,7 +20,7 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
-from autograder.grading.saving import refresh_page, refresh_stale_pages
+from autograder.grading.saving import refresh_page
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
@@ -29,8 +29,7 @@ from autograder.model import Standing, Status
 from autograder.notes import Note
 from autograder.roster.deadlines import policy_warnings
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import AuditEntry
-from autograder.store.work import Work
+from autograder.store.log import AuditEntry
 
 if TYPE_CHECKING:
     import pandas
@@ -151,6 +150,14 @@ class Assignment:
         people = read_class_record(course, self.name).people.values()
         self._tell(*report.notes, *policy_warnings(course.settings.of(self.name), people), *report.problems)
         return report
+
+    def replace_work(self, student: str, folder: PathLike) -> Path | None:
+        """Let the files in a folder or a zip count as a student's work. Returns where the old ones are."""
+        from autograder.lms.replacing import put_in_copy
+
+        with self._open_class(locked=True) as students:
+            submitter = students.submitter(students.require(str(student)))
+            return put_in_copy(students.course, self.name, submitter, Path(folder).expanduser())
 
     def grade(
         self,
@@ -310,8 +317,12 @@ class Assignment:
         roster: PathLike | None = None,
         column: str | None = None,
         output: PathLike | BinaryIO | None = None,
+        dry_run: bool = False,
     ) -> Export:
-        """Return the grades as CSV, plain or for an LMS. It is also written to `output`, if that is given."""
+        """Return the grades as CSV, plain or for an LMS. It is also written to `output`, if that is given.
+
+        A `dry_run` is only for reading: the next upload will not take it to have gone to the LMS.
+        """
         from autograder.lms.export import export
 
         with self._open_class() as students:
@@ -319,7 +330,7 @@ class Assignment:
             standings = students.standings()
         target = _as_path(output) if isinstance(output, str | os.PathLike) else output
         text, warnings = export(
-            students.course, self.name, standings, to.lower(), _as_path(roster), column, target
+            students.course, self.name, standings, to.lower(), _as_path(roster), column, target, dry_run
         )
         for warning in warnings:
             self._tell(as_warning(warning))
@@ -331,16 +342,10 @@ class Assignment:
 
     def report(self) -> Path:
         """Write one offline page on how the class did, and bring the pages that it links to up to date."""
-        from autograder.views.report import write_report
+        from autograder.grading.reporting import write_report
 
         with self._open_class(locked=True) as students:
-
-            def work_of(student: str) -> Work:
-                return students.work(students.submitter(student))
-
-            standings = self._standings_once_graded(students)
-            with_page = refresh_stale_pages(students, standings)
-            return write_report(students.course, self.name, standings, with_page, work_of)
+            return write_report(students, self._standings_once_graded(students))
 
     def similar(self, against: PathLike | None = None) -> "Pairs":
         """List the pairs whose work is alike enough for a look, most alike first. It writes their `page`."""

@@ -1,12 +1,14 @@
 """A course, and the way to its assignments."""
 
-from collections.abc import Generator
+import copy
+from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from autograder.api.assignment import Assignment, PathLike
 from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
+from autograder.course.settings import Settings
 from autograder.errors import UserError
 from autograder.listener import Listener, as_warning
 from autograder.marking.validation import name_in_log
@@ -76,6 +78,12 @@ class Course:
                 course.assignment(name).release(zip=True)
             course.assignment(name).collect(download, roster)
         return [course.assignment(name) for name in downloads]
+
+    def heard_by(self, listener: Listener) -> Self:
+        """The same course, with another listener."""
+        other = copy.copy(self)
+        other._listener = listener
+        return other
 
     def _reopen(self) -> CourseFolder:
         """The course with its settings as they are now."""
@@ -155,14 +163,38 @@ class Course:
         table, warnings = term_table(folder, self._listener)
         exported = Export(csv_text(table))
         exported.warnings = tuple(warnings)
+        exported.table = table
         if output:
             write_export(folder, exported, Path(output).expanduser(), None)
         for warning in warnings:
             self._listener.message(as_warning(warning))
         return exported
 
+    def settings(self) -> Settings:
+        """What course.toml says now."""
+        return self._reopen().settings
+
+    @property
+    def has_settings_file(self) -> bool:
+        """Whether it has a course.toml. One that has none is graded by stock nbgrader's rules."""
+        return not self._folder.is_stock_nbgrader
+
+    def configure(self, changes: Mapping[tuple[str, ...], object], by: str = "") -> None:
+        """Change course.toml, and keep its comments. Each key is the path of a setting, and None deletes one.
+
+        It is all or nothing. `by` is for the log, and defaults to your login name.
+        """
+        from autograder.upkeep.changing_settings import change_settings
+
+        change_settings(self._reopen(), changes, name_in_log(by), self._listener)
+
+    def site_folder(self, assignment: str) -> Path:
+        """Where `serve` keeps what its steps on an assignment said, and the files on their way in and out."""
+        self._folder.make_cache()
+        return self._folder.site_folder(assignment)
+
     def markers(self) -> "Markers":
-        """Who may use the marking pages."""
+        """Who may use the pages."""
         from autograder.marking.markers import Markers
 
         return Markers(self.root)

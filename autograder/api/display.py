@@ -3,6 +3,7 @@
 import html
 import re
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -47,6 +48,7 @@ class Export(str):
     """The text of a CSV file."""
 
     warnings: tuple[str, ...] = ()  # to read before it is uploaded
+    table: Sequence[Sequence[object]] = ()  # of the term's: its titles and rows, with scores as numbers
 
 
 @dataclass(frozen=True)

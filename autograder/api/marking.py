@@ -13,21 +13,27 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from autograder.api.class_view import ClassView
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
-from autograder.marking import decisions, review, rubrics, settling, sheet, sheet_import
+from autograder.marking import decisions, history, review, rubrics, settling, sheet, sheet_import
 from autograder.marking.answer_groups import AnswerGroups, alias_of
+from autograder.marking.history import Act
+from autograder.marking.progress import Progress, progress_of
 from autograder.marking.questions import ManualQuestion, manual_questions
-from autograder.marking.rubrics import item_as_seen
+from autograder.marking.review import QuestionReview
+from autograder.marking.rubrics import new_item, sum_warning
 from autograder.marking.validation import name_in_log, typed_number
-from autograder.marking.versions import item_version, require_version
+from autograder.marking.versions import require_version, whole_rubric_version
 from autograder.model import Person, Plan, RubricItem, Standing
-from autograder.store.records import AuditEntry
 from autograder.store.work import GradedCell
 
-__all__ = ["AnswerGroups", "Marking", "MarkingSession", "item_as_seen", "item_version", "typed_number"]
+__all__ = [
+    "Act", "AnswerGroups", "Marking", "MarkingSession", "Progress", "QuestionReview", "new_item",
+    "sum_warning", "typed_number", "whole_rubric_version",
+]  # fmt: skip
 
 _NOBODY = "."  # no folder has this name, so no student's rows are read until they are needed
 
@@ -53,7 +59,7 @@ class Marking:
 
     @contextlib.contextmanager
     def session(self, whole_class: bool = False) -> Iterator["MarkingSession"]:
-        """The course as it is now, for one page or one save. Only `standings` needs the `whole_class`."""
+        """The course as it is now, for one page or one save. Standings need the `whole_class`."""
         only = None if whole_class else _NOBODY
         with ClassList(self._open_folder(), self._name, self._listener, only) as class_list:
             cache = self._cache  # read once, since another thread may replace it
@@ -83,9 +89,24 @@ class MarkingSession:
     def standings(self) -> list[Standing]:
         return self._class_list.standings()
 
+    def progress(self) -> Progress:
+        return progress_of(self._class_list, self.questions.values())
+
+    def class_view(self) -> ClassView:
+        """What only the instructor's pages show."""
+        return ClassView(self._class_list)
+
     def submitter(self, student: str) -> str:
         """Whose folder counts for this student."""
         return self._class_list.submitter(student)
+
+    def members(self, submitter: str) -> list[str]:
+        """The students for whom this folder counts."""
+        sharing = self._class_list.class_record.sharing(submitter)
+        return [student for student in sharing if student in self._class_list.students]
+
+    def knows(self, student: str) -> bool:
+        return student in self._class_list.people
 
     def alias(self, student: str) -> str:
         """What stands for the student in a URL."""
@@ -101,9 +122,18 @@ class MarkingSession:
         name = self._class_list.people.get(student, Person(student)).name
         return f"{name} ({student})" if name else student
 
-    def history(self, student: str | None = None) -> list[AuditEntry]:
-        """The log, or one student's part of it, oldest first."""
-        return self._class_list.book.history(student)
+    def history(self, student: str | None = None) -> list[Act]:
+        """What people have done, or one student's part of it, newest first."""
+        return history.acts_in(self._class_list.book.history(student))
+
+    def act(self, act_id: str) -> Act:
+        """The whole of one act, for all its students."""
+        return history.find_act(self._class_list, act_id)
+
+    def undo(self, act_id: str, by: str) -> list[str]:
+        """Take an act back, as `history.undo` does."""
+        questions = {key: groups.question for key, groups in self.questions.items()}
+        return history.undo(self._class_list, questions, act_id, by)
 
     def similarity_page(self) -> Path:
         return self._class_list.course.similarity_page(self.assignment)
@@ -124,11 +154,9 @@ class MarkingSession:
             notebooks[name] = cells
         return notebooks
 
-    def change_item(
-        self, question: str, old: RubricItem | None, text: str, points: float | None, by: str
-    ) -> int:
-        """Add, change or remove a rubric item, as `rubrics.change_item` does."""
-        return rubrics.change_item(self._class_list, self.questions[question].question, old, text, points, by)
+    def edit_rubric(self, question: str, version: str, items: list[RubricItem], by: str) -> int:
+        """Add, change and remove a rubric's items at once, as `rubrics.edit_rubric` does."""
+        return rubrics.edit_rubric(self._class_list, self.questions[question].question, version, items, by)
 
     def review(self, student: str) -> review.SubmissionReview:
         return review.review_submission(self._class_list, student)

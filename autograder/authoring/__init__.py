@@ -4,7 +4,7 @@
 |---|---|---|
 | `init`, `new` | `scaffold` | `poker_course`, `gitignore`, and the files in starter/ |
 | `convert` | `converting` | `course.texts` |
-| `check` | `check` | `rules` for tests, `stated_points` with `point_phrases`, `near_limits`, a `proof` |
+| `check` | `check` | `rules` for tests, `stated_points`, `near_limits`, a `proof` |
 | Its wrong answers | `bank_trials` | the `bank`; without one, `mutant_search` and `likely_mutants` |
 | `check --mutate` | `mutation` | `mutants` |
 | `check --watch` | `watch` | `inputs` |

@@ -20,7 +20,7 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.fallback import described
-from autograder.model import Plan, Role, code_in
+from autograder.model import Credit, Plan, Role, code_in
 from autograder.notes import listed
 
 _TEMPLATES = Path(__file__).with_name("gradescope_files")
@@ -54,7 +54,8 @@ def write_autograder_zip(
     for name in (*_SCRIPTS, _BUILD_BACKEND):
         # A checkout on Windows may have line ends that bash cannot read.
         files[name] = (_TEMPLATES / name).read_bytes().replace(b"\r\n", b"\n")
-    files |= Bundle(plan, course.settings.preload, visibility, require_sandbox).files()
+    credits = course.settings.of(assignment).credits
+    files |= Bundle(plan, course.settings.preload, visibility, require_sandbox, credits).files()
     write_atomically(output, zip_bytes(files, executable=_SCRIPTS))
     for line in _setup_advice(course, plan):
         tell(line)
@@ -96,10 +97,14 @@ def _published_distributions(plan: Plan) -> Iterator[str]:
 
 def _setup_advice(course: CourseFolder, plan: Plan) -> Iterator[str]:
     scored = [cell for cell in plan.cells if cell.points is not None]
-    points = sum(cell.points or 0.0 for cell in scored if cell.role is Role.TEST)
+    credits = course.settings.of(plan.assignment).credits
+    in_total = [cell for cell in scored if credits.get(str(cell.question)) in (None, Credit.EVERYONE)]
+    points = sum(cell.points or 0.0 for cell in in_total if cell.role is Role.TEST)
     yield f"In Gradescope, set Autograder Points to {points:g}. The zip holds the solutions: keep it private."
     if by_hand := [f"{cell.question} ({cell.points:g})" for cell in scored if cell.role is not Role.TEST]:
         yield f"Enable manual grading there, and add these to the outline: {', '.join(by_hand)}."
+    if Credit.BONUS in credits.values():
+        yield "For the bonus to count, let the score pass the maximum in the scoring settings there."
     if course.settings.of(plan.assignment).due:
         yield "The zip applies no due date or late penalty: those of course.toml are left out."
     if not plan.separate:

@@ -163,7 +163,7 @@ def _sample(trials: Trials, answer: WrongAnswer | None, job: Job, outcome: Outco
             remark = "No test takes points from this wrong answer."
     return Sample(
         label,
-        feedback_on(questions, result.notes, graded_work(trials.plan, job.submission, outcome)),
+        feedback_on(trials.plan, questions, result.notes, graded_work(trials.plan, job.submission, outcome)),
         score=sum(question.earned for question in questions),
         max_score=sum(question.max_score for question in questions),
         remark=remark,

@@ -1,7 +1,7 @@
 """Comparing the points that the prose and the tests' titles state with those of the cells.
 
-A notebook is read as an *outline*: its marks (see `point_phrases`), answers, tests and tasks, in order.
-A mark's *scope* is the run of the outline that it speaks of. Prose seldom says just where that ends:
+A notebook is read as an *outline*: its marks (see `course.point_phrases`), answers, tests and tasks, in
+order. A mark's *scope* is the run of the outline that it speaks of. Prose seldom says just where that ends:
 
     **Question 1 (3 points).**      its scope is all up to Question 2, however many answer cells that is
     Name it `total`. (2 pts)        all up to the next mark, or else only the next question
@@ -16,7 +16,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from autograder.authoring.point_phrases import Kind, Mark, marks_in, mentions_bonus, points_in_title
+from autograder.course.point_phrases import Kind, Mark, marks_in, mentions_bonus, points_in_title
 from autograder.model import Plan, PlanCell, PlanNotebook, Role
 
 _DIVIDERS = (Kind.HEADING, Kind.LABEL, Kind.ASIDE)

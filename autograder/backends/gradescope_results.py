@@ -5,10 +5,10 @@ ones when the instructor chose. So nothing that shows at once may depend on a hi
 visible test's message could, it is taken from a second, *public* run that had no hidden tests.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from autograder.model import NO_ANSWER, Part, Plan, QuestionResult, Result, Role, Submission, Verdict
+from autograder.model import NO_ANSWER, Credit, Part, Plan, QuestionResult, Result, Role, Submission, Verdict
 from autograder.notes import printable
 
 Json = dict[str, Any]
@@ -66,15 +66,23 @@ def needs_public_run(plan: Plan, result: Result) -> bool:
     return False
 
 
-def graded(plan: Plan, submission: Submission, result: Result, public: Result, visibility: str) -> Json:
+def graded(
+    plan: Plan,
+    submission: Submission,
+    result: Result,
+    public: Result,
+    visibility: str,
+    credits: Mapping[str, Credit],
+) -> Json:
     """Make the results for a submission that was graded. `visibility` is that of the hidden tests.
 
-    Scores come from `result`. The messages that show at once come from `public`.
+    Scores come from `result`. The messages that show at once come from `public`. `credits` are by question.
     """
     tests = list(_test_results(plan, result))
     entries = []
     for test, public_test in zip(tests, _test_results(plan, public), strict=True):
-        entries.append(_entry_for_test(test, public_test, visibility))
+        entry = _entry_for_test(test, public_test, visibility)
+        entries.append(_with_credit(entry, credits.get(test.question.key)))
     if not any(test.is_hidden for test in tests):
         visibility = "visible"
 
@@ -112,6 +120,18 @@ def _entry_for_test(test: _TestResult, public_test: _TestResult, hidden_visibili
         "max_score": test.part.points,
         "tags": [key, test.part.grade_id],
     }
+
+
+def _with_credit(entry: Json, credit: Credit | None) -> Json:
+    """Let a test's entry count as its question's `credit` says. Gradescope adds the scores up."""
+    match credit:
+        case Credit.DROPPED:
+            return entry | {"name": f"{entry['name']} (does not count)", "score": 0, "max_score": 0}
+        case Credit.EVERYONE:
+            return entry | {"name": f"{entry['name']} (full marks for all)", "score": entry["max_score"]}
+        case Credit.BONUS:
+            return entry | {"name": f"{entry['name']} (bonus)", "max_score": 0}
+    return entry
 
 
 def _summary(plan: Plan, submission: Submission, hidden_visibility: str) -> str:

@@ -10,7 +10,7 @@ import os
 import sys
 import traceback
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from autograder.backends.backend import CheckerDied
@@ -21,7 +21,7 @@ from autograder.errors import Unreadable, UserError
 from autograder.files import read_tree, write_atomically
 from autograder.formats import from_json, to_json
 from autograder.intake.submission import read_submission
-from autograder.model import Plan, PlanNotebook, Submission, code_in
+from autograder.model import Credit, Plan, PlanNotebook, Submission, code_in
 
 _ROOT_ID = 0
 _NOBODY_ID = 65534
@@ -40,6 +40,7 @@ class Bundle:
     preload: tuple[str, ...]
     visibility: str  # of the results of hidden tests
     require_sandbox: bool
+    credits: dict[str, Credit] = field(default_factory=dict)  # by question
 
     def files(self) -> dict[str, bytes]:
         """Lay the bundle out as files for the zip: itself as JSON, and the plan's files in two folders."""
@@ -102,7 +103,7 @@ def _grade(root: Path) -> Json:
     print(f"Status: {status}.")
     for note in result.notes:
         print(ascii(str(note)))
-    return graded(plan, submission, result, public, bundle.visibility)
+    return graded(plan, submission, result, public, bundle.visibility, bundle.credits)
 
 
 @contextlib.contextmanager

@@ -185,7 +185,8 @@ class Carrying:
             if not carried:
                 continue
             names = " and ".join(dict.fromkeys(f"`{name}`" for item in carried for name in item.names))
-            notes.note(CARRIED, _told(first, result, names, carried), subject=key)
+            earlier = [self._results[item.question] for item in carried]
+            notes.note(CARRIED, _told(first, result, names, earlier), subject=key)
             if result.earned > first.earned:
                 parts = [self._with_fixed_words(part, second, names) for part in result.parts]
                 better[key] = replace(result, parts=tuple(parts))
@@ -215,10 +216,12 @@ class Carrying:
         return replace(part, message=f"{message} {hint or _NO_HINT}", cause="")
 
 
-def _told(first: QuestionResult, second: QuestionResult, names: str, carried: Sequence[Carriable]) -> str:
-    """What a student reads of a question's second run."""
-    text = f"So that one slip costs once, {first.key} was also tested with the staff's {names}."
-    mend = f"Mend your answer to {' and '.join(carriable.question for carriable in carried)}"
+def _told(
+    first: QuestionResult, second: QuestionResult, names: str, earlier: Sequence[QuestionResult]
+) -> str:
+    """What a student reads of a question's second run, with the staff's answers to the `earlier` ones."""
+    text = f"So that one slip costs once, {first.label} was also tested with the staff's {names}."
+    mend = f"Mend your answer to {' and '.join(question.label for question in earlier)}"
     if second.earned <= first.earned:
         return f"{text} That earned no more points. {mend} first, since it may be behind the messages here."
     return f"{text} That earned {second.earned:g} in place of {first.earned:g}, and counts. {mend}."

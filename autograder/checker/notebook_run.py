@@ -305,7 +305,12 @@ class NotebookRun:
         for question in self.notebook.questions:
             key = question.key
             yield QuestionResult(
-                key, self.notebook.name, question.grade_id, tuple(parts[key]), self._is_blank(key)
+                key,
+                self.notebook.name,
+                question.grade_id,
+                tuple(parts[key]),
+                self._is_blank(key),
+                heading=question.heading,
             )
 
     def part(self, grade_id: str) -> Part:

@@ -1,6 +1,6 @@
 """What a user types and reads. It holds no use case: each command is a call to `autograder.Course`.
 
-A command is a function in `author`, `grade`, `lms`, `mark`, `preview` or `upkeep`, and is listed in
+A command is a function in `author`, `grade`, `lms`, `mark`, `preview`, `site` or `upkeep`, and is listed in
 `_COMMANDS` below. Typer makes its options from its parameters, and its help from its docstring. `common` has
 the ways to print and to exit, `options` the options that several commands take, and `summary` what `grade`
 prints.
@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 import typer
 
-from autograder.cli import author, grade, lms, mark, preview, upkeep
+from autograder.cli import author, grade, lms, mark, preview, site, upkeep
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -30,6 +30,7 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., None]] = [
     author.demo,
     author.init,
+    site.serve,
     author.new,
     author.convert,
     author.check,

@@ -38,8 +38,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
     say("\nThe students are invented and their answers model-written. Open these:")
     say("\n".join(to_open))
     program = Path(sysconfig.get_path("scripts"), "pokergrade")  # its environment may not be activated
-    command = subprocess.list2cmdline([program, "mark", "--course", folder])  # quoted for any shell
-    say(f"\nTo mark the written answers in your browser, run:\n  {command}")
+    command = subprocess.list2cmdline([program, "serve", "--course", folder])  # quoted for any shell
+    say(f"\nTo go on in your browser, with the written answers, run:\n  {command}")
 
 
 def _run_demo_assignment(folder: Path, assignment: "autograder.Assignment") -> list[str]:
@@ -76,7 +76,7 @@ def init(
     """Make a course folder, or add to one the poker assignments that it lacks. Overwrites nothing."""
     autograder.Course.create(folder, TERMINAL, empty)
     say(f"The course is in {folder}. Solutions and grades are kept there, so keep it private.")
-    say(f"Next, in that folder: pokergrade {'new NAME' if empty else 'release --zip'}")
+    say(f"Next, in that folder: pokergrade {'new NAME' if empty else 'serve'}")
 
 
 def new(

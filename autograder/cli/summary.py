@@ -42,6 +42,7 @@ def _as_json(standing: Standing) -> dict[str, object]:
             "max_score": question.max_score,
             "verdict": question.verdict,
             "message": question.message,
+            **({"credit": question.credit} if question.credit else {}),
         }
         for question in standing.questions
     }
@@ -77,7 +78,8 @@ def _row(standing: Standing) -> list[str]:
     if standing.adjustment and score:
         score += f" (adjusted by {standing.adjustment:+g})"
     fine = (Verdict.PASSED, Verdict.MANUAL)
-    lost_on = listed((question.key for question in standing.questions if question.verdict not in fine), 4)
+    counted = [question for question in standing.questions if not question.credit]
+    lost_on = listed((question.key for question in counted if question.verdict not in fine), 4)
     return [standing.student, standing.person.name, standing.group, standing.status, score, lost_on]
 
 

@@ -191,6 +191,10 @@ class CourseFolder:
         """Where we keep what can be made again. It holds solutions."""
         return self.root / ".pokergrade_cache"
 
+    def site_folder(self, assignment: str) -> Path:
+        """Where `serve` keeps an assignment's steps. They name students, and may hold their work."""
+        return self.cache_path / "site" / assignment
+
     def make_cache(self) -> Path:
         """Make the cache's folder, which keeps itself out of git, and return it."""
         gitignore = self.cache_path / ".gitignore"

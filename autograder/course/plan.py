@@ -11,6 +11,7 @@ code above it. This module imports nbgrader, which is slow, so import it only wh
 import copy
 import json
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,7 @@ from traitlets.config import Config
 from autograder.analysis.names import defined_names, has_code, identifiers
 from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
+from autograder.course.prompts import read_prompts
 from autograder.course.source import Source, autotests_file, frame_cells, is_skipped, read_source
 from autograder.course.texts.lines import lines_of_cells
 from autograder.errors import UserError
@@ -48,6 +50,8 @@ _ADVICE_FOR_TEXTS = {
     "non-grade cell": 'Give the cell\'s first line `test="test_id" points=1`, or its own id and points.',
     "no end": "Add the line with END, in the same cell.",
 }
+
+_GENERATED_ID = re.compile(r"cell-[0-9a-f]+")  # as nbgrader's toolbar makes them. It tells a student nothing.
 
 # nbgrader logs a cell's full text before it raises. We report the error ourselves.
 _SILENT_LOG = logging.Logger("nbgrader", level=logging.CRITICAL)
@@ -115,7 +119,7 @@ def _plan_notebook(
     if course.option("add_missing_cells", False, "OverwriteCells"):
         cells = list(_with_withheld_tests(cells))
 
-    questions = _questions(cells, course, assignment)
+    questions = _questions(cells, course, assignment, name if key_prefix else "")
     return PlanNotebook(name, tuple(cells), tuple(questions), _as_plain_dict(released.metadata))
 
 
@@ -261,7 +265,11 @@ def _with_withheld_tests(cells: list[PlanCell]) -> Iterator[PlanCell]:
             role_above = cell.role
 
 
-def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> Iterator[Question]:
+def _questions(
+    cells: list[PlanCell], course: CourseFolder, assignment: str, notebook: str
+) -> Iterator[Question]:
+    """Describe one notebook's questions. Its name is `notebook`, which is empty if it is the only one."""
+    prompts = read_prompts(cells)
     settings = course.settings.of(assignment)
     names_in_tests = identifiers("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
     first_cells: dict[str, PlanCell] = {}
@@ -269,15 +277,22 @@ def _questions(cells: list[PlanCell], course: CourseFolder, assignment: str) -> 
         if cell.question:
             first_cells.setdefault(cell.question, cell)
 
-    for key, first in first_cells.items():
+    for position, (key, first) in enumerate(first_cells.items(), start=1):
         names = defined_names(first.source, imports=False) if _is_code_answer(first) else ()
         review_if_uses = course.settings.review_if_uses + settings.review_if_uses
         if key in settings.questions:
             review_if_uses += settings.questions[key].review_if_uses
+        tested_names = tuple(name for name in names if name in names_in_tests)
+        heading = prompts[key].heading
+        if not heading and _GENERATED_ID.fullmatch(str(first.grade_id)):
+            heading = f"Question {position}: {', '.join(tested_names)}".removesuffix(": ")
         yield Question(
             key,
             first.grade_id or key,
             names,
-            tested_names=tuple(name for name in names if name in names_in_tests),
+            tested_names=tested_names,
             review_if_uses=review_if_uses,
+            heading=f"{notebook}, {heading}" if notebook and heading else heading,
+            prompt=prompts[key].text,
+            attachments=prompts[key].attachments,
         )

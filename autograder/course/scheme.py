@@ -128,6 +128,11 @@ def read_scheme(course: CourseFolder, cell: PlanCell) -> Scheme:
     return Scheme(text, tuple(items.values()), guidance, "\n\n".join(other_entries), model_answer)
 
 
+def first_sentence(text: str) -> str:
+    """The part of a rubric item that a student who missed it reads. The rest may give the answer away."""
+    return _SENTENCE_END.split(text.strip(), maxsplit=1)[0]
+
+
 def _split_by_region(course: CourseFolder, source: str, region: Region) -> tuple[str, str]:
     """Return the lines between a region's delimiters, and those outside. The delimiters are in neither."""
     begin, end = region.delimiters_in(course)
@@ -193,4 +198,4 @@ def _parse_item(entry: str) -> _ParsedItem | None:
     if not text:
         return None
     item_id = digest(text, points)[:12]
-    return _ParsedItem(RubricItem(item_id, text, points), " ".join(guidance))
+    return _ParsedItem(RubricItem(item_id, text, points, is_private=False), " ".join(guidance))

@@ -24,6 +24,7 @@ from pydantic import (
 
 from autograder.errors import UserError
 from autograder.formats import require_format
+from autograder.model import Credit
 from autograder.sandbox.limits import Limits
 from autograder.text import read_typed_text
 
@@ -79,6 +80,7 @@ class QuestionSettings(_Table):
 
     review_if_uses: tuple[str, ...] = ()
     solution_is_public: bool = False
+    credit: Credit | None = None
 
 
 class AssignmentSettings(_Table):
@@ -100,6 +102,11 @@ class AssignmentSettings(_Table):
     weight: float | None = Field(default=None, ge=0, le=1e6)
     canvas_id: int | None = Field(default=None, gt=0)
     questions: dict[str, QuestionSettings] = {}
+
+    @property
+    def credits(self) -> dict[str, Credit]:
+        """The `credit` of each question that has one, by key."""
+        return {key: question.credit for key, question in self.questions.items() if question.credit}
 
 
 class TermSettings(_Table):
@@ -166,6 +173,11 @@ class Settings(_Table):
         """Return an assignment's table, or the defaults if it has none."""
         return self.assignments.get(assignment) or AssignmentSettings()
 
+    def due_of(self, assignment: str) -> datetime | None:
+        """Return an assignment's `due` on the course's clock."""
+        due = self.of(assignment).due
+        return due and in_zone(due, self.zone)
+
     def separates(self, assignment: str) -> Separation:
         """Return the `separate_tests` that holds for an assignment: its own, or else the course's."""
         override = self.of(assignment).separate_tests
@@ -185,7 +197,11 @@ def read_settings(path: Path) -> Settings:
     """Read course.toml, or return the defaults if it does not exist. Raises `UserError` for a faulty one."""
     if not path.exists():
         return Settings()
-    text = read_typed_text(path)
+    return parse_settings(read_typed_text(path), path)
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    """Read the text of a course.toml. Raises `UserError`, which names `path`, for a faulty one."""
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:

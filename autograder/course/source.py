@@ -105,12 +105,13 @@ def autotests_file(course: CourseFolder, assignment: str) -> Path:
 def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     """A digest of all that the staff wrote and that decides a score.
 
-    Due dates are left out: they change the penalty, not what the code earned.
+    Due dates and `credit` are left out: they change how a result counts, not what the code earned.
     """
     settings = course.settings.of(assignment)
     review_rules = [course.settings.review_if_uses, settings.review_if_uses]
     for key, question in sorted(settings.questions.items()):
-        review_rules.append((key, *question.review_if_uses))
+        if question.model_fields_set != {"credit"}:
+            review_rules.append((key, *question.review_if_uses))
     is_isolated = not course.is_stock_nbgrader and bool(course.settings.separates(assignment))
     tests = digest(source.fingerprint, review_rules, is_isolated, *course.editable(assignment))
     return f"{tests}+{source.options}"

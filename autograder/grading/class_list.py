@@ -17,6 +17,7 @@ from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
 from autograder.course.source import read_source, tests_digest
 from autograder.errors import UserError
+from autograder.grades.credit import counted_maximum
 from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
 from autograder.grading.group_work import find_group_work
@@ -26,7 +27,7 @@ from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.records import notes_on_folder, read_class_record
-from autograder.model import HandedIn, Person, Plan, Result, Standing, Status
+from autograder.model import HandedIn, Person, Plan, Result, RubricItem, Standing, Status
 from autograder.notes import Audience, Note
 from autograder.roster.class_record import Group
 from autograder.roster.identities import Identity, identify_class
@@ -255,6 +256,18 @@ class ClassList(contextlib.ExitStack):
 
     # Results and standings.
 
+    @cached_property
+    def max_score(self) -> float:
+        """The assignment's points, without those of dropped and bonus questions."""
+        credits = self.course.settings.of(self.assignment).credits
+        if not credits:  # which spares making the plan
+            return self.source.max_score
+        return counted_maximum(self.source.max_score, self.plan.question_points, credits)
+
+    @cached_property
+    def _rubrics(self) -> dict[str, list[RubricItem]]:
+        return self.book.rubrics_and_locks().rubrics
+
     def result_in(self, state: StudentState) -> Result | None:
         """Return the stored result, or make one from the scores of work that stock nbgrader graded."""
         if state.marks and not state.grading.result:
@@ -311,14 +324,17 @@ class ClassList(contextlib.ExitStack):
             text = f"These files have not been graded yet. {self.run_grade_advice}"
             return self._without_score(person, Status.UNGRADED, text)
 
-        standing = combine(self.course, handed_in, result, state, self.deadline(student))
+        standing = combine(self.course, handed_in, result, state, self.deadline(student), self._rubrics)
+        max_score = self.max_score  # This also refuses a `credit` under a misspelt question.
+        if result.unreadable:  # It has no questions to work its maximum out from.
+            standing = replace(standing, max_score=max_score)
         setup = state.grading.setup
         outdated = setup and not result.unreadable and not was_graded_with(setup, self.tests)
         return replace(standing, outdated=bool(outdated))
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:
         note = Note(status.value, text, Audience.STAFF, needs_person=status is Status.UNREADABLE)
-        return Standing(person, status, self.source.max_score, notes=(note,))
+        return Standing(person, status, self.max_score, notes=(note,))
 
     # Reading and writing the gradebook, which other processes may be changing.
 
@@ -331,7 +347,7 @@ class ClassList(contextlib.ExitStack):
             yield state
             result = self.result_in(state)
             assert result
-            standing = combine(self.course, self.handed_in(student), result, state, deadline)
+            standing = combine(self.course, self.handed_in(student), result, state, deadline, rubrics={})
             self.book.write(state, standing, deadline)
         self.states[student] = state
 
@@ -342,9 +358,10 @@ class ClassList(contextlib.ExitStack):
         return self.states[student]
 
     def reload(self) -> None:
-        """Read everyone's state and overrides anew."""
+        """Read everyone's state, the overrides and the rubrics anew."""
         self.states, _ = self.book.load()
         vars(self).pop("overrides", None)
+        vars(self).pop("_rubrics", None)
 
     def back_up(self, unless_within: float = 0) -> None:
         """Back the gradebook up, unless that was done within so many seconds.

@@ -23,17 +23,10 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import refuse_if_renumbered
 from autograder.model import Plan
 from autograder.store.hand_marks import set_aside_all_but
+from autograder.store.log import audit_entry
 from autograder.store.migration import complete_scales
 from autograder.store.planned_scales import planned_scales
-from autograder.store.records import (
-    CellKey,
-    MarkScale,
-    PlannedScale,
-    ScalingStatus,
-    SetAside,
-    StudentState,
-    audit_entry,
-)
+from autograder.store.records import CellKey, MarkScale, PlannedScale, ScalingStatus, SetAside, StudentState
 from autograder.store.rescaling import points_changed_since, rescale_marks, rescale_rubric, spread_total
 from autograder.store.rubrics_and_locks import RubricsAndLocks
 

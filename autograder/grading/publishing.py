@@ -38,13 +38,9 @@ def publish(
 class _ClassWithPages(ClassList):
     """A class list with the rest of what `GradedClass` asks for."""
 
-    @property
-    def max_score(self) -> float:
-        return self.source.max_score
-
     def render_page(self, standing: Standing) -> str:
         work = work_for_page(self, self.submitter(standing.student))
-        return render_page(self.course, self.assignment, standing, work)
+        return render_page(self.course, self.plan, standing, work)
 
     def refreshed_page(self, student: str) -> bytes:
         refresh_page(self, self.standing(student))

@@ -187,7 +187,7 @@ def _group_page(students: ClassList, member: str) -> bytes:
     submitter = students.submitter(member)
     group = students.class_record.group_of[member]
     standing = replace(students.standing_of_work(submitter), person=Person(submitter, last_name=group.name))
-    page = render_page(students.course, students.assignment, standing, work_for_page(students, submitter))
+    page = render_page(students.course, students.plan, standing, work_for_page(students, submitter))
     return page.encode("utf-8", "replace")
 
 

@@ -118,7 +118,7 @@ def _grading_of(class_list: ClassList, student: str) -> LastGrading:
 def _write_page(class_list: ClassList, standing: Standing, work: Work) -> None:
     course = class_list.course
     assignment = class_list.assignment
-    page = render_page(course, assignment, standing, work)
+    page = render_page(course, class_list.plan, standing, work)
     page = stamped(page, _grading_of(class_list, standing.student), standing)
     if class_list.uses_exchange:
         write_for_exchange(course, assignment, standing.student, page)

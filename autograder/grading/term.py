@@ -96,7 +96,7 @@ def term_table(course: CourseFolder, listener: Listener) -> tuple[list[list[Any]
 
     with contextlib.ExitStack() as stack:
         classes = {name: stack.enter_context(ClassList(course, name, listener, None)) for name in counted}
-        max_scores = {name: students.source.max_score for name, students in classes.items()}
+        max_scores = {name: students.max_score for name, students in classes.items()}
         weights = assignment_weights(course.settings, max_scores)
         everyone = join_identities({name: students.identities.values() for name, students in classes.items()})
         rows = [_build_row(identity, classes, weights, term) for identity in everyone]

@@ -131,7 +131,7 @@ def _label_cells(index: SourceIndex, raw_cells: Sequence[RawCell], notes: Notes)
         text = "The cells' ids were changed or removed, so they were not used to tell the cells apart."
         notes.note("metadata_lost", text)
     if index.by_grade_id and not any(raw.grade_id for raw in raw_cells):
-        text = "The cells had lost their grading metadata, and were recognised without it."
+        text = "The cells had lost the hidden labels that grading uses, and were recognised without them."
         notes.note("metadata_lost", text)
 
     for raw, cell in zip(raw_cells, cells, strict=True):

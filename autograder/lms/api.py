@@ -47,6 +47,7 @@ class Publication:
     warnings: list[str] = field(default_factory=list)
     posted: list[str] = field(default_factory=list)
     system: str = "the LMS"  # what messages call it
+    overwritable: list[str] = field(default_factory=list)  # the held whom only a grade given there holds back
 
     def __str__(self) -> str:
         lines = [f"  {change}" for change in self.changes]

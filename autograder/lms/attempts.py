@@ -171,6 +171,18 @@ class AttemptStore:
         self._move_in(student)
         return destination
 
+    def replace_files(self, student: str, files: Files, receipt: Receipt) -> Path | None:
+        """Make these files count, whatever their rank. Returns where the earlier ones are, if there were any.
+
+        A time of arrival among them stays, though the receipt has another.
+        """
+        earlier = self._next_earlier(student) if self.current(student).exists() else None
+        built = self._build(files, receipt)
+        if TIMESTAMP_FILE in files:
+            write_atomically(built / TIMESTAMP_FILE, files[TIMESTAMP_FILE])
+        self._move_in_built(student, built)
+        return earlier
+
     def hand_over(self, student: str, teammate: str) -> None:
         """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
         self._incoming.mkdir(parents=True, exist_ok=True)
@@ -252,7 +264,9 @@ class AttemptStore:
         return folder
 
     def _install(self, student: str, files: Files, receipt: Receipt) -> None:
-        built = self._build(files, receipt)
+        self._move_in_built(student, self._build(files, receipt))
+
+    def _move_in_built(self, student: str, built: Path) -> None:
         self._incoming.mkdir(exist_ok=True)
         built.rename(self._incoming / student)  # from here on, the next run can finish the move
         self._move_in(student)

@@ -1,6 +1,7 @@
 """`export`: one assignment's grades as the plain CSV, or as a sheet that an LMS takes."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -18,7 +19,7 @@ from autograder.lms.sent import SentRecord, read_sent, write_sent
 from autograder.lms.summaries import new_comment
 from autograder.model import Standing, Status
 from autograder.notes import listed
-from autograder.roster.class_record import Group
+from autograder.roster.class_record import ClassRecord, Group
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.deadlines import policy_warnings
 from autograder.roster.parsing import parse_roster, read_roster
@@ -44,11 +45,12 @@ def export(
     roster_path: Path | None = None,
     wanted_column: str | None = None,
     output: Path | BinaryIO | None = None,
+    dry_run: bool = False,
 ) -> tuple[str, list[str]]:
     """Return the file's text and any warnings, and write the text to `output` if there is one.
 
     An upload without a roster uses the last that `collect` was given. What the next upload must know is
-    recorded last, once `output` has been written.
+    recorded last, once `output` has been written, and not in a `dry_run`.
     """
     sheet = _sheet_named(to)
     if sheet is None and wanted_column:
@@ -68,9 +70,26 @@ def export(
     elif output:
         output.write(text.encode("utf-8"))
         output.flush()
-    if sent and sent != read_sent(course, assignment):
+    if sent and not dry_run and sent != read_sent(course, assignment):
         write_sent(course, assignment, sent)
     return text, exporter.warnings
+
+
+def likely_format(record: ClassRecord) -> str:
+    """Name the format that a class's grades probably go back in, by its roster and its work's source."""
+    source = main_source(record)
+    own_sheets = list(systems.adapter_for(source).grade_sheets)
+    roster = record.stored_roster()
+    # Of one system's sheets, a later one is the more particular, as Moodle's worksheet is.
+    candidates = own_sheets[::-1] or list(systems.all_grade_sheets().values())
+    fitting = [sheet for sheet in candidates if roster and sheet.fits(roster)]
+    return next((sheet.name for sheet in (*fitting, *own_sheets)), PLAIN_CSV)
+
+
+def main_source(record: ClassRecord) -> str:
+    """Name the system that most of a class's work came from, or return "" if `collect` has brought none."""
+    counts = Counter(account.source for account in record.senders.values())
+    return max(counts, key=counts.__getitem__, default="")
 
 
 def plain_table(standings: list[Standing]) -> list[list[Any]]:

@@ -17,14 +17,15 @@ def score_summary(standing: Standing) -> str:
     """State the score and where points were lost. It holds no text of the student's."""
     losses = []
     for question in standing.questions:
-        if question.score is not None and question.score < question.max_score:
-            losses.append(f"{question.key} ({_out_of(question.score, question.max_score)})")
+        if question.score is not None and question.score < question.max_score and not question.credit:
+            losses.append(f"{question.label} ({_out_of(question.score, question.max_score)})")
 
     sentences = [f"Score: {_out_of(standing.score, standing.max_score)}."]
     if losses:
         sentences.append(f"Points lost on: {', '.join(losses)}.")
     if standing.unmarked:
-        sentences.append(f"Not marked yet: {', '.join(standing.unmarked)}.")
+        labels = [question.label for question in standing.questions if question.key in standing.unmarked]
+        sentences.append(f"Not marked yet: {', '.join(labels)}.")
     if standing.late_penalty:
         sentences.append(f"Late penalty: {format_points(standing.late_penalty)}.")
     if standing.adjustment:

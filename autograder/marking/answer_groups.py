@@ -17,20 +17,22 @@ requests. A regrade can make those stale. So a page reads a few of the group aga
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import last_marker
+from autograder.marking.history import marker_of
 from autograder.marking.questions import AnswerView, ManualQuestion, answer_view
 from autograder.marking.rubrics import selection_of, starting_mark
 from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
 from autograder.marking.versions import AnswerVersion, answer_version, require_version
-from autograder.model import RubricItem
+from autograder.model import Credit, RubricItem
 from autograder.store.hand_marks import current_selection, put_selection, set_mark
-from autograder.store.records import Mark, RubricSelection, StudentState, audit_entry
+from autograder.store.log import AuditEntry, audit_entry, revision_between
+from autograder.store.missed_items import missed_items, unexplained_loss
+from autograder.store.records import Mark, RubricSelection, StudentState
 from autograder.store.rubrics_and_locks import AnswerLock
 
 LOCK_SECONDS = 300  # an open page renews it each minute
@@ -55,7 +57,17 @@ class AnswerGroup:
     view: AnswerView
     assessment: Assessment
     version: str  # an `AnswerVersion`, as text
-    by: str  # who marked it last, as far as the log knows
+    by: str  # who gave it that, if the log knows
+
+
+@dataclass(frozen=True)
+class Reasons:
+    """What a student would read of a mark, apart from any comment."""
+
+    mark: float
+    ticked: tuple[RubricItem, ...]
+    missed: tuple[RubricItem, ...]
+    unexplained: float  # the lost points for which those give no reason
 
 
 @cache
@@ -104,8 +116,16 @@ class AnswerGroups:
         return self._book.comments_on(self.question.cell)
 
     @property
+    def needs_marks(self) -> bool:
+        """Whether its marks count. They do not while it is dropped, or everyone gets full marks for it."""
+        credits = self._class_list.course.settings.of(self._class_list.assignment).credits
+        return credits.get(self.question.key) not in (Credit.DROPPED, Credit.EVERYONE)
+
+    @property
     def unmarked(self) -> list[str]:
         """The students who wait for a mark. A blank answer does not, since it scores an automatic 0."""
+        if not self.needs_marks:
+            return []
         return [student for student, mark in self.marks.items() if mark.manual is None and mark.auto is None]
 
     def grouped(self) -> list[list[str]]:
@@ -146,8 +166,35 @@ class AnswerGroups:
         view = self._read_answer(student)
         assessment = self._assessment_in(state)
         others = self._others_like(student, assessment)
-        by = last_marker(self._class_list, student, self.question.key)
+        by = marker_of(self._class_list, student, state, [self.question.cell])
         return AnswerGroup([student, *others], view, assessment, self._version(student, state), by)
+
+    def reasons(self, student: str, item_ids: Collection[str], score: float | None) -> Reasons | None:
+        """What the student would read if these items and this score were saved. None if they make no mark."""
+        if score is None and not item_ids:
+            return None
+        require_range(self.question.key, score, self.question.points)
+        rubric = self.rubric()
+        return self._reasons_for(student, _chosen_items(self.question, rubric, item_ids, score), rubric)
+
+    def reasons_as_saved(self, student: str) -> Reasons | None:
+        """What the student reads of the mark that `group_of` found. None unless it was given here."""
+        state = self._class_list.states[student]
+        selection = current_selection(state, self.question.cell)
+        if not selection:
+            return None
+        in_use = self._book.rubrics_and_locks().rubrics.get(self.question.key, [])
+        return self._reasons_for(student, selection, [] if state.is_unsettled(self.question.cell) else in_use)
+
+    def _reasons_for(self, student: str, selection: RubricSelection, rubric: list[RubricItem]) -> Reasons:
+        points = self.question.points
+        is_blank = student in self.marks and self.marks[student].auto is not None
+        missed = missed_items(rubric, selection.items, selection.score, points, is_blank)
+        is_plain_blank = is_blank and not selection.score  # Its page says that no answer was found.
+        unexplained = (
+            0.0 if is_plain_blank else unexplained_loss(selection.items, missed, selection.score, points)
+        )
+        return Reasons(selection.score, selection.items, missed, unexplained)
 
     def _others_like(self, student: str, assessment: Assessment) -> list[str]:
         """The other students with the same answer, mark and comment."""
@@ -214,7 +261,7 @@ class AnswerGroups:
             yield from (student for student in group if student in unmarked)
 
     def lock(self, student: str, by: str) -> str:
-        """Lock this answer for `by`, in place of their last. Returns who has it instead, if anyone."""
+        """Lock this answer for `by`. Returns who has it instead, if anyone."""
         wanted = AnswerLock(by, self.question.key, self._identity(student), time.time() + LOCK_SECONDS)
         with self._book.writing():
             for lock in self._live_locks():
@@ -229,10 +276,18 @@ class AnswerGroups:
             self._book.write_rubrics_and_locks(shared)
         return ""
 
+    def unlock(self, student: str, by: str) -> None:
+        """End the lock that `by` has on this answer, as they move on from it."""
+        with self._book.writing():
+            shared = self._book.rubrics_and_locks()
+            shared.drop_lock(by, self.question.key, self._identity(student))
+            self._book.write_rubrics_and_locks(shared)
+
     def lock_owners(self) -> list[str]:
         """The markers who have an unmarked answer open."""
         unmarked_answers = {self._identity(student) for student in self.unmarked}
-        return [lock.by for lock in self._live_locks() if lock.answer in unmarked_answers]
+        owners = [lock.by for lock in self._live_locks() if lock.answer in unmarked_answers]
+        return list(dict.fromkeys(owners))
 
     def _live_locks(self) -> list[AnswerLock]:
         locks = self._book.rubrics_and_locks().locks
@@ -278,12 +333,15 @@ class AnswerGroups:
                 return []  # as when a reply was lost, and it is sent again
             require_version(version, group.version, _given_meanwhile(group), overwrite_with=group.version)
 
-            if selection.items and shared.rubrics.get(question.key) != rubric:
+            # A mark of 0 uses the rubric too: it has missed every item.
+            if rubric and (selection.items or score == 0):
                 shared.keep_rubric(question.key, question.scheme.items, rubric)
-                self._book.write_rubrics_and_locks(shared)
+            shared.drop_lock(by, question.key, self._identity(student))
+            self._book.write_rubrics_and_locks(shared)
             members = [student] if alone else self._confirmed_members(group)
+            entry = audit_entry(by, "mark", subject=question.key, why=comment)
             for member in members:
-                self._give(member, wanted, selection.offset, by)
+                self._give(member, wanted, selection.offset, entry)
 
         for member in members:
             self.marks[member] = self._class_list.states[member].marks[question.cell]
@@ -300,23 +358,23 @@ class AnswerGroups:
                 members.append(student)
         return members
 
-    def _give(self, student: str, assessment: Assessment, offset: float, by: str) -> None:
-        """Save one student's mark, rubric items and comment, and log the change."""
+    def _give(self, student: str, assessment: Assessment, offset: float, entry: AuditEntry) -> None:
+        """Save one student's mark, rubric items and comment, and log that as part of the act of `entry`."""
         question = self.question
         with self._class_list.editing(student) as state:
-            before = self._assessment_in(state)
+            before = state.copy()
             set_mark(state, question.cell, assessment.score)
             state.comments[question.cell] = assessment.comment
             answer = state.grading.answer_to(question.cell)
-            put_selection(state, selection_of(question, assessment.items, offset, answer))
+            selection = selection_of(question, assessment.items, offset, answer)
+            put_selection(state, question.cell, None if assessment.score is None else selection)
 
-            change = f"from {_in_words(before)} to {_in_words(assessment)}"
-            if before.comment not in assessment.comment:
-                change += f"; the comment was {before.comment!r}"
-            why = assessment.comment
-            self._book.log(
-                audit_entry(by, "mark", student=student, subject=question.key, change=change, why=why)
-            )
+            earlier = self._assessment_in(before)
+            change = f"from {_in_words(earlier)} to {_in_words(assessment)}"
+            if earlier.comment not in assessment.comment:
+                change += f"; the comment was {earlier.comment!r}"
+            revision = revision_between(before, state)
+            self._book.log(replace(entry, student=student, change=change, revision=revision))
 
 
 def _chosen_items(
@@ -336,7 +394,8 @@ def _chosen_items(
 def _given_meanwhile(group: AnswerGroup) -> str:
     assessment = group.assessment
     comment = f', with the comment "{assessment.comment}"' if assessment.comment else ""
-    return f"{group.by or 'Someone'} has meanwhile given this answer {_in_words(assessment)}{comment}."
+    who = group.by or "Someone, perhaps in formgrader,"
+    return f"{who} has meanwhile given this answer {_in_words(assessment)}{comment}."
 
 
 def _in_words(assessment: Assessment) -> str:

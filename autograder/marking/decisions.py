@@ -19,8 +19,9 @@ from autograder.marking.validation import (
 from autograder.model import Part, QuestionResult, Result, Status
 from autograder.notes import Note
 from autograder.store.hand_marks import set_comment, set_total
+from autograder.store.log import AuditEntry, OverrideChange, Revision, audit_entry, revision_between
 from autograder.store.mark_notes import SCHEME_CHANGED
-from autograder.store.records import AuditEntry, Override, audit_entry
+from autograder.store.records import Override
 from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.resolutions import resolution_keys
 
@@ -41,6 +42,7 @@ def mark(
             require_same_points(class_list, state, cell)
         require_range(target, score, round(sum(part.points for part in parts), 6))
 
+        before = state.copy()
         change = set_total(state, question.notebook, parts, None if score is None else float(score))
         if comment:
             _, _, grade_id = target.rpartition("/")
@@ -49,7 +51,7 @@ def mark(
         entry = audit_entry(
             name_in_log(by), "mark", student=submitter, subject=target, change=change, why=comment
         )
-        class_list.book.log(entry)
+        class_list.book.log(replace(entry, revision=revision_between(before, state)))
     if comment and question.cell not in class_list.fetch(submitter).comments:
         class_list.listener.message(f"{target} has no answer cell to hold a comment, so only the log has it.")
     back_up_now_and_then(class_list)
@@ -76,11 +78,12 @@ def resolve(class_list: ClassList, student: str, why: str, by: str) -> list[Note
     # To resolve a mark from another mark scheme is to keep it.
     unsettled_ids = {note.subject for note in notes if note.code == SCHEME_CHANGED}
     with class_list.editing(submitter) as state:
+        before = state.copy()
         state.grading = replace(state.grading, resolutions=state.grading.resolutions | resolutions)
         for notebook, grade_id in list(state.marks):
             if grade_id in unsettled_ids:
                 settle_marks(state, (notebook, grade_id), Settlement.KEEP, rubric=())
-        class_list.book.log(entry)
+        class_list.book.log(replace(entry, revision=revision_between(before, state, is_side_effect=True)))
     back_up_now_and_then(class_list)
     return [replace(note, resolution=resolution) for note in notes]
 
@@ -113,14 +116,6 @@ def adjust(class_list: ClassList, student: str, points: float, why: str, by: str
     _save_override(class_list, entry, adjustment=float(points), reason=why)
 
 
-def last_marker(class_list: ClassList, student: str, question: str) -> str:
-    """Who last marked this question of the student's. It is empty if the log does not know."""
-    for entry in reversed(class_list.book.history(student)):
-        if entry.kind == "mark" and entry.subject == question:
-            return entry.by
-    return ""
-
-
 def back_up_now_and_then(class_list: ClassList) -> None:
     """Back the gradebook up after a change, unless that was done lately."""
     class_list.back_up(unless_within=_SECONDS_BETWEEN_BACKUPS)
@@ -133,8 +128,9 @@ def _save_override(class_list: ClassList, entry: AuditEntry, **changes: Any) -> 
     inherited = class_list.overrides.get(student, Override())  # which may be stored under an earlier id
     with class_list.book.writing():
         override = class_list.book.overrides().get(student, inherited)
-        class_list.book.write_override(student, replace(override, known_as=known_as, **changes))
-        class_list.book.log(entry)
+        changed = replace(override, known_as=known_as, **changes)
+        class_list.book.write_override(student, changed)
+        class_list.book.log(replace(entry, revision=Revision(override=OverrideChange(override, changed))))
     class_list.reload()
     back_up_now_and_then(class_list)
 

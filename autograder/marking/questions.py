@@ -31,6 +31,7 @@ class ManualQuestion:
     """A question that is marked by hand: an answer cell with points of its own, or a task."""
 
     key: str
+    heading: str  # its number and title in the hand-out, if it has any
     cell: CellKey
     points: float
     prompt: tuple[str, ...]  # the Markdown that leads up to it, the question itself last
@@ -67,6 +68,7 @@ def manual_questions(course: CourseFolder, plan: Plan) -> dict[str, ManualQuesti
 def _questions_in(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> Iterator[ManualQuestion]:
     prompt: list[PlanCell] = []
     previous_answer = ""
+    headings = {question.key: question.heading for question in notebook.questions}
     for cell in notebook.cells:
         if cell.role is Role.TASK or (cell.role is Role.GIVEN and cell.cell_type == "markdown"):
             prompt.append(cell)
@@ -75,6 +77,7 @@ def _questions_in(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> I
             texts = tuple(given.released for given in prompt)
             yield ManualQuestion(
                 key=str(cell.question),
+                heading=headings[str(cell.question)],
                 cell=(notebook.name, str(cell.grade_id)),
                 points=cell.points,
                 prompt=texts,

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.marking.decisions import last_marker
+from autograder.marking.history import marker_of
 from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
 from autograder.marking.versions import question_version, require_version, review_version
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
-from autograder.store.records import Mark, StudentState, audit_entry
+from autograder.store.log import audit_entry, revision_between
+from autograder.store.records import Mark, StudentState
 from autograder.store.work import GradedCell
 
 
@@ -109,6 +110,7 @@ def overrule_tests(
         question = review.question
 
         with class_list.editing(student) as state:
+            before = state.copy()
             changes = _set_scores(class_list, state, review, scores)
             if extra_credit != review.extra_credit:
                 _set_extra_credit(state, review, extra_credit)
@@ -117,12 +119,11 @@ def overrule_tests(
                 changes.append(f"the comment was {question.comment!r}")
             state.comments[question.cell] = comment
             if changes:  # without any, even a stale form overwrites nothing
-                message = _changed_meanwhile(class_list, student, question)
+                message = _changed_meanwhile(class_list, student, before, question)
                 require_version(version, review.version, message, overwrite_with=review.version)
                 change = "; ".join(changes)
-                class_list.book.log(
-                    audit_entry(by, "mark", student=student, subject=key, change=change, why=comment)
-                )
+                entry = audit_entry(by, "mark", student=student, subject=key, change=change, why=comment)
+                class_list.book.log(replace(entry, revision=revision_between(before, state)))
         if comment and question.cell not in class_list.fetch(student).comments:
             raise UserError(f"{key} has no answer cell to hold a comment. Put it with another question.")
 
@@ -156,7 +157,10 @@ def _in_words(score: float | None) -> str:
     return "the automatic score" if score is None else f"{score:g}"
 
 
-def _changed_meanwhile(class_list: ClassList, student: str, question: QuestionResult) -> str:
-    who = last_marker(class_list, student, question.key) or "A regrade, or someone in formgrader,"
+def _changed_meanwhile(
+    class_list: ClassList, student: str, state: StudentState, question: QuestionResult
+) -> str:
+    cells = {question.cell, *((question.notebook, part.grade_id) for part in question.parts)}
+    who = marker_of(class_list, student, state, cells) or "A regrade, or someone in formgrader,"
     comment = f', with the comment "{question.comment}"' if question.comment else ""
-    return f"{who} has changed this question meanwhile. It now has {question.earned:g}{comment}."
+    return f"{who} has changed this question meanwhile. It now has {question.merited:g}{comment}."

@@ -6,20 +6,22 @@ typed. Changing an item changes the mark of everyone who has it: with items of 3
 offset is -0.5, so lowering the first item to 2 gives 2.5.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from autograder.errors import Conflict, UserError
+from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.marking.questions import ManualQuestion
 from autograder.marking.validation import points_have_changed
-from autograder.marking.versions import item_version, require_version
+from autograder.marking.versions import require_version, whole_rubric_version
 from autograder.model import RubricItem
 from autograder.store.hand_marks import current_selection, is_behind, set_mark
-from autograder.store.records import AuditEntry, RubricSelection, StudentState, audit_entry
+from autograder.store.log import AuditEntry, Revision, RubricChange, audit_entry, revision_between
+from autograder.store.records import RubricSelection, StudentState
 
-_ITEM_HAS_CHANGED = "Someone has changed this item meanwhile."
+_Successors = Mapping[RubricItem, RubricItem | None]  # what each changed item became, or None if it is gone
 
 
 def starting_mark(question: ManualQuestion, rubric: list[RubricItem]) -> float:
@@ -38,51 +40,62 @@ def selection_of(
     return RubricSelection(question.cell, answer, score, tuple(items), offset)
 
 
-def item_as_seen(rubric: Sequence[RubricItem], item_id: str, version: str) -> RubricItem:
-    """The rubric's item with this id. Raises Conflict if it is gone, or no longer has that version."""
-    item = next((item for item in rubric if item.id == item_id), None)
-    require_version(version, item_version(item) if item else None, _ITEM_HAS_CHANGED)
-    assert item
-    return item
+def new_item(text: str, points: float, is_private: bool = False) -> RubricItem:
+    """An item that a marker adds."""
+    return RubricItem(uuid4().hex[:12], text, points, is_private)
 
 
-def change_item(
-    class_list: ClassList,
-    question: ManualQuestion,
-    old: RubricItem | None,
-    text: str,
-    points: float | None,
-    by: str,
+def sum_warning(question: ManualQuestion, rubric: Sequence[RubricItem]) -> str:
+    """Say so if the items that earn points do not add up to the question's. Deductions alone need not."""
+    total = round(sum(item.points for item in rubric if item.points > 0), 4)
+    if not total or total == round(question.points, 4):
+        return ""
+    effect = "Nobody can get more than that." if total > question.points else "They cannot give full marks."
+    return f"The items add up to {total:g}, but the question is worth {question.points:g}. {effect}"
+
+
+def edit_rubric(
+    class_list: ClassList, question: ManualQuestion, version: str, items: list[RubricItem], by: str
 ) -> int:
-    """Add an item, change the item `old`, or remove it if there are no `points`.
+    """Make `items` the question's rubric, in place of the one that had this `version`.
 
-    The marks of all who have the item follow. Returns how many students those are.
+    An item is known by its id. The marks of all who have one that is changed or gone follow it. Returns how
+    many students those are.
     """
-    new = None
-    if points is not None:
-        limit = question.points
-        if not (text.strip() and abs(points) <= limit):
-            raise UserError(f"A rubric item needs some words, and points from {-limit:g} to {limit:g}.")
-        new = RubricItem(old.id if old else uuid4().hex[:12], text.strip(), points)
+    return replace_rubric(
+        class_list, question, version, items, audit_entry(by, "rubric", subject=question.key)
+    )
 
+
+def replace_rubric(
+    class_list: ClassList, question: ManualQuestion, version: str, items: list[RubricItem], entry: AuditEntry
+) -> int:
+    """Do `edit_rubric` as part of the act that `entry` starts."""
     with class_list.book.writing():
         _require_points(class_list, question)
         shared = class_list.book.rubrics_and_locks()
         rubric = shared.rubric(question.key, question.scheme.items)
-        if old:
-            if old not in rubric:
-                raise Conflict(_ITEM_HAS_CHANGED)
-            rubric = _replaced(rubric, old, new)
-        elif new:
-            rubric.append(new)
-        shared.keep_rubric(question.key, question.scheme.items, rubric)
+        if whole_rubric_version(items) == whole_rubric_version(rubric):
+            return 0  # as when a reply was lost, and it is sent again
+        require_version(version, whole_rubric_version(rubric), "Someone has changed the rubric meanwhile.")
+        for item in items:
+            if item not in rubric:
+                _require_valid(item, question.points)
+
+        shared.keep_rubric(question.key, question.scheme.items, items)
         shared.earlier_rubrics.pop(question.key, None)  # which would undo this change
         class_list.book.write_rubrics_and_locks(shared)
+        revision = Revision(rubric=RubricChange(tuple(rubric), tuple(items)))
+        class_list.book.log(replace(entry, change=_changes_in_words(rubric, items), revision=revision))
 
-        change = f"from {_in_words(old)} to {_in_words(new)}"
-        entry = audit_entry(by, "rubric", subject=question.key, change=change)
-        class_list.book.log(entry)
-        return _update_marks(class_list, question, old, new, entry) if old else 0
+        by_id = {item.id: item for item in items}
+        successors = {old: by_id.get(old.id) for old in rubric if old != by_id.get(old.id)}
+        return _update_marks(class_list, question, successors, entry)
+
+
+def _require_valid(item: RubricItem, limit: float) -> None:
+    if not (item.text and abs(item.points) <= limit):
+        raise UserError(f"A rubric item needs some words, and points from {-limit:g} to {limit:g}.")
 
 
 def _require_points(class_list: ClassList, question: ManualQuestion) -> None:
@@ -94,40 +107,52 @@ def _require_points(class_list: ClassList, question: ManualQuestion) -> None:
 
 
 def _update_marks(
-    class_list: ClassList,
-    question: ManualQuestion,
-    old: RubricItem,
-    new: RubricItem | None,
-    entry: AuditEntry,
+    class_list: ClassList, question: ManualQuestion, successors: _Successors, entry: AuditEntry
 ) -> int:
-    """Put `new` in place of `old` in every mark. Returns how many of those marks count now."""
+    """Put each item's successor in its place in every mark. Returns how many of those marks count now."""
     count = 0
-    for student, selection in _students_with_item(class_list, question, old):
-        items = _replaced(selection.items, old, new)
-        changed = selection_of(question, items, selection.offset, selection.answer)
+    for student, selections in _selections_with(class_list, question, successors).items():
         with class_list.editing(student) as state:
             if state.is_unsettled(question.cell):
                 raise UserError(
                     f"Some marks of {question.key} are from an earlier mark scheme. "
                     "Settle them first, from any such student's review."
                 )
-            counts_now = _rescore(state, selection, changed)
-            if counts_now:
-                count += 1
-            if counts_now and changed.score != selection.score:
-                change = f"from {selection.score:g} to {changed.score:g}, as the rubric changed"
-                class_list.book.log(replace(entry, kind="mark", student=student, change=change))
+            before = state.copy()
+            for selection in selections:
+                items = filter(None, (successors.get(item, item) for item in selection.items))
+                changed = selection_of(question, list(items), selection.offset, selection.answer)
+                count += _rescore(state, selection, changed)
+
+            old, new = before.mark(question.cell).manual, state.mark(question.cell).manual
+            change = "the mark stays" if old == new else f"from {old:g} to {new:g}"
+            line = replace(entry, student=student, change=f"{change}, as the rubric changed")
+            revision = revision_between(before, state, is_side_effect=True)
+            class_list.book.log(replace(line, kind="undo" if entry.undoes else "mark", revision=revision))
     return count
 
 
-def _students_with_item(
-    class_list: ClassList, question: ManualQuestion, item: RubricItem
-) -> list[tuple[str, RubricSelection]]:
-    found = []
+def catch_up(state: StudentState, question: ManualQuestion, rubric: Sequence[RubricItem]) -> None:
+    """Let a mark that has been put back follow what became of its items meanwhile."""
+    if state.original(question.cell):  # Its items are of other points, or of another mark scheme.
+        return
+    by_id = {item.id: item for item in rubric}
+    for selection in state.grading.selections:
+        items = [by_id[item.id] for item in selection.items if item.id in by_id]
+        if selection.cell == question.cell and tuple(items) != selection.items:
+            _rescore(state, selection, selection_of(question, items, selection.offset, selection.answer))
+
+
+def _selections_with(
+    class_list: ClassList, question: ManualQuestion, items: Collection[RubricItem]
+) -> dict[str, list[RubricSelection]]:
+    """Find the marks that have any of these items, by student. Those that are set aside are among them."""
+    found = defaultdict(list)
     for student, state in class_list.book.read().items():
         for selection in state.grading.selections:
-            if selection.cell == question.cell and item in selection.items and student in class_list.people:
-                found.append((student, selection))
+            has_item = any(item in items for item in selection.items)
+            if selection.cell == question.cell and has_item and student in class_list.people:
+                found[student].append(selection)
     return found
 
 
@@ -156,12 +181,17 @@ def _rescore(state: StudentState, old: RubricSelection, new: RubricSelection) ->
     return counts_now
 
 
-def _replaced(items: Iterable[RubricItem], old: RubricItem, new: RubricItem | None) -> list[RubricItem]:
-    """The items with `new` in place of `old`, or without `old` if there is no `new`."""
-    if new is None:
-        return [item for item in items if item != old]
-    return [new if item == old else item for item in items]
+def _changes_in_words(before: Sequence[RubricItem], after: Sequence[RubricItem]) -> str:
+    old = {item.id: _in_words(item) for item in before}
+    new = {item.id: _in_words(item) for item in after}
+    changes = [
+        f"from {old.get(item_id, 'nothing')} to {new.get(item_id, 'nothing')}"
+        for item_id in old | new
+        if old.get(item_id) != new.get(item_id)
+    ]
+    return "; ".join(changes)
 
 
-def _in_words(item: RubricItem | None) -> str:
-    return f"{item.text!r} ({item.points:+g})" if item else "nothing"
+def _in_words(item: RubricItem) -> str:
+    privacy = ", private" if item.is_private else ""
+    return f"{item.text!r} ({item.points:+g}{privacy})"

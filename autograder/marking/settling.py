@@ -6,8 +6,9 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.marking.validation import name_in_log
+from autograder.store.log import audit_entry, revision_between
 from autograder.store.planned_scales import planned_scales
-from autograder.store.records import CellKey, PlannedScale, StudentState, audit_entry, is_name_of
+from autograder.store.records import CellKey, PlannedScale, StudentState, is_name_of
 from autograder.store.rescaling import Settlement, settle_marks
 
 
@@ -40,7 +41,7 @@ def settle_question(class_list: ClassList, target: str, how: str, by: str) -> Se
             book.rubrics_and_locks().rubric(planned.question_key, planned.scheme_items) if planned else []
         )
         for student, state in sorted(book.read().items()):
-            before = replace(state, marks=dict(state.marks))
+            before = state.copy()
             if planned:
                 settle_marks(state, planned.scale.cell, settlement, rubric)
                 change = _change_in_words(before, state, planned.scale.cell, settlement)
@@ -49,7 +50,8 @@ def settle_question(class_list: ClassList, target: str, how: str, by: str) -> Se
                 change = "the cell is gone, and what it was given does not count"
             if state != before:
                 book.write_marks(student, state)
-                book.log(replace(entry, student=student, change=change))
+                revision = revision_between(before, state, is_side_effect=True)
+                book.log(replace(entry, student=student, change=change, revision=revision))
                 settled.students.append(student)
             if planned and state.is_unsettled(planned.scale.cell):
                 settled.left.append(student)

@@ -65,9 +65,9 @@ def answer_version(identity: str, state: StudentState, cell: CellKey) -> AnswerV
     return AnswerVersion(version_of(identity)[:8], version_of(mark, comment)[:8])
 
 
-def item_version(item: RubricItem) -> str:
-    """The version of one rubric item, for the form that edits it. It is short enough to need no digest."""
-    return f"{item.points} {item.text}"
+def whole_rubric_version(items: Sequence[RubricItem]) -> str:
+    """The version of all that the form which edits a rubric shows."""
+    return version_of([(item.id, item.text, float(item.points), item.is_private) for item in items])
 
 
 def rubric_version(items: Sequence[RubricItem]) -> str:

@@ -21,6 +21,7 @@ from autograder.model.plan import (
 from autograder.model.profile import Behaviour, Gauge, TestProfile
 from autograder.model.result import (
     NO_ANSWER,
+    Credit,
     Output,
     Part,
     QuestionResult,
@@ -34,8 +35,8 @@ from autograder.model.result import (
 from autograder.model.submission import Arrival, Cell, HandedIn, Person, Submission, code_in
 
 __all__ = [
-    "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "Gauge", "HandedIn", "Output",
-    "Part", "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult", "Result",
-    "Role", "RubricItem", "SharedData", "Standing", "Status", "Submission", "TestProfile", "TextLine",
-    "Verdict", "code_in", "has_lost",
+    "NO_ANSWER", "STOCK_NBGRADER_POLICIES", "Arrival", "Behaviour", "Cell", "Credit", "Gauge", "HandedIn",
+    "Output", "Part", "Person", "Plan", "PlanCell", "PlanNotebook", "Policies", "Question", "QuestionResult",
+    "Result", "Role", "RubricItem", "SharedData", "Standing", "Status", "Submission", "TestProfile",
+    "TextLine", "Verdict", "code_in", "has_lost",
 ]  # fmt: skip

@@ -102,6 +102,9 @@ class Question:
     names: tuple[str, ...] = ()  # what the reference answer defines, its own helpers included
     tested_names: tuple[str, ...] = ()  # those of `names` that a test mentions
     review_if_uses: tuple[str, ...] = ()
+    heading: str = ""  # its number and title in the hand-out, if it has any
+    prompt: str = ""  # the Markdown in which the hand-out asks it
+    attachments: dict[str, Any] = field(default_factory=dict)  # the pictures that were pasted into that
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,20 @@ class Plan:
     def cells(self) -> list[PlanCell]:
         """The cells of all the notebooks, in order."""
         return [cell for notebook in self.notebooks for cell in notebook.cells]
+
+    @property
+    def questions(self) -> list[Question]:
+        """The questions of all the notebooks, in order."""
+        return [question for notebook in self.notebooks for question in notebook.questions]
+
+    @property
+    def question_points(self) -> dict[str, float]:
+        """What each question is worth, by key."""
+        points = dict.fromkeys((question.key for question in self.questions), 0.0)
+        for cell in self.cells:
+            if cell.question and cell.points:
+                points[cell.question] = round(points[cell.question] + cell.points, 6)
+        return points
 
     @property
     def reference_answers(self) -> dict[str, str]:

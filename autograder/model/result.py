@@ -1,7 +1,7 @@
 """What grading found: a part for each score box, a result for each question, and a student's standing."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
@@ -35,6 +35,14 @@ class Verdict(StrEnum):
     MANUAL = "manual"
 
 
+class Credit(StrEnum):
+    """How a question counts, where that is not as usual."""
+
+    DROPPED = "dropped"  # it is out of the score and out of the maximum
+    EVERYONE = "everyone"  # all who handed in get full marks
+    BONUS = "bonus"  # it is out of the maximum, and its points come on top
+
+
 _FAILURES = (Verdict.TIMEOUT, Verdict.ERROR, Verdict.FAILED)  # worst first
 
 
@@ -43,8 +51,10 @@ class RubricItem:
     """One thing that a marker can tick, and the points that it adds or takes away."""
 
     id: str
-    text: str  # students read it
+    text: str  # students who get it read it
     points: float
+    # A private item is kept from those who miss it. Stored items without this field were promised that.
+    is_private: bool = field(default=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -61,6 +71,7 @@ class Part:
     overruled: float | None = None  # what a test gave, where staff gave another score
     extra_credit: float = 0.0  # `score` includes it
     rubric: tuple[RubricItem, ...] = ()  # the items behind a mark
+    missed: tuple[RubricItem, ...] = ()  # those that would have earned more, as far as the student may know
 
     @property
     def raised_exception(self) -> bool:
@@ -78,6 +89,19 @@ class QuestionResult:
     parts: tuple[Part, ...]
     blank: bool = False
     comment: str = ""  # given by hand
+    heading: str = ""  # its number and title in the hand-out, if it has any
+    credit: Credit | None = None  # only a standing's questions have one
+
+    @property
+    def title(self) -> str:
+        """What a student's page heads it with."""
+        return self.heading or self.key
+
+    @property
+    def label(self) -> str:
+        """What a sentence for a student calls it, such as "Question 2"."""
+        number, _, _ = self.title.partition(": ")
+        return number
 
     @property
     def cell(self) -> tuple[str, str]:
@@ -85,18 +109,42 @@ class QuestionResult:
         return self.notebook, self.grade_id
 
     @property
-    def max_score(self) -> float:
+    def points(self) -> float:
+        """What the source gives for it, whatever its credit."""
         return round(sum((part.points for part in self.parts), 0.0), 6)
 
     @property
-    def earned(self) -> float:
-        """The points so far, counting nothing for what is not marked yet."""
+    def merited(self) -> float:
+        """What the answer has been given so far, whatever the question's credit."""
         return round(sum((part.score or 0.0 for part in self.parts), 0.0), 6)
 
     @property
+    def is_marked(self) -> bool:
+        """Whether every part has a score."""
+        return all(part.score is not None for part in self.parts)
+
+    @property
+    def answer_counts(self) -> bool:
+        """Whether the points depend on the answer."""
+        return self.credit not in (Credit.DROPPED, Credit.EVERYONE)
+
+    @property
+    def max_score(self) -> float:
+        return 0.0 if self.credit is Credit.DROPPED else self.points
+
+    @property
+    def earned(self) -> float:
+        """The points that count so far, with nothing for what is not marked yet."""
+        if self.credit is Credit.DROPPED:
+            return 0.0
+        if self.credit is Credit.EVERYONE:
+            return round(self.points + sum(part.extra_credit for part in self.parts), 6)
+        return self.merited
+
+    @property
     def score(self) -> float | None:
-        """The points, or None until all of the question is marked."""
-        return None if any(part.score is None for part in self.parts) else self.earned
+        """The points that count, or None while they wait for a mark."""
+        return self.earned if self.is_marked or not self.answer_counts else None
 
     @property
     def failed(self) -> list[Part]:
@@ -119,12 +167,12 @@ class QuestionResult:
 
         With full marks it is a pass, whatever a test without points says.
         """
-        if self.blank and not self.earned:
+        if self.blank and not self.merited:
             return Verdict.BLANK
         verdicts = {part.verdict for part in self.parts}
         if Verdict.MANUAL in verdicts:
             return Verdict.MANUAL
-        if self.earned >= self.max_score > 0:
+        if self.merited >= self.points > 0:
             return Verdict.PASSED
         return next((verdict for verdict in _FAILURES if verdict in verdicts), Verdict.PASSED)
 

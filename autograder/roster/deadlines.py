@@ -25,7 +25,7 @@ def deadline_of(
 
     `doubt` says why the LMS may have a later date than we know of. An extension in course.toml settles it.
     """
-    our_extensions = list(_extensions_of(settings, people).values())
+    our_extensions = list(extensions_of(settings, people).values())
     deadline = make_deadline(settings, zone, [*lms_extensions, *our_extensions])
     if doubt and not our_extensions:
         return replace(deadline, doubt=doubt)
@@ -34,7 +34,7 @@ def deadline_of(
 
 def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> list[str]:
     """Warn of late settings that are valid, but unlikely to do what their author meant for this class."""
-    matched = _extensions_of(settings, people)
+    matched = extensions_of(settings, people)
     warnings = []
     for key in settings.extensions:
         if key not in matched:
@@ -45,7 +45,7 @@ def policy_warnings(settings: AssignmentSettings, people: Iterable[Person]) -> l
     return warnings + penalty_warnings(settings)
 
 
-def _extensions_of(settings: AssignmentSettings, people: Iterable[Person]) -> dict[str, datetime]:
+def extensions_of(settings: AssignmentSettings, people: Iterable[Person]) -> dict[str, datetime]:
     """Select the extensions in course.toml that name one of `people`."""
     if not settings.extensions:
         return {}

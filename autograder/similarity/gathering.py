@@ -28,6 +28,7 @@ class Contributor:
     passages: list[Passage]
     as_text: bool = False  # their notebook could not be read as one
     is_cut: bool = False  # they wrote more than is compared
+    place: Path | None = None  # where the whole work can be read
 
     @property
     def title(self) -> str:
@@ -39,11 +40,14 @@ def classmates(everyone: ClassList, reader: works.Reader) -> Iterator[Contributo
     for student in sorted(everyone.submitters):
         if student != everyone.submitter(student):
             continue
-        extract = reader.folder(everyone.course.path("submitted", everyone.assignment, student))
+        folder = everyone.course.path("submitted", everyone.assignment, student)
+        extract = reader.folder(folder)
         extract.passages.extend(_failure_messages(everyone, student))
         members = [member for member in everyone.class_record.sharing(student) if member in everyone.people]
         names = [everyone.people[member].name for member in members]
-        yield _contributor(student, ", ".join(filter(None, names)), set(members), extract)
+        contributor = _contributor(student, ", ".join(filter(None, names)), set(members), extract)
+        page = everyone.course.feedback_page(everyone.assignment, student)
+        yield replace(contributor, place=page if page.exists() and everyone.is_current(student) else folder)
 
 
 def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[Contributor]:
@@ -67,9 +71,8 @@ def outsiders(everyone: ClassList, reader: works.Reader, folder: Path) -> list[C
         # A file below a folder that is named after a student is theirs, as in a copy of submitted/.
         folder_names = name.split("/")[:-1]
         authors = everyone.people.keys() & folder_names
-        contributors.append(
-            _contributor(f"{root.name}/{name}", "", authors, reader.file(path, display_name(path.name)))
-        )
+        extract = reader.file(path, display_name(path.name))
+        contributors.append(replace(_contributor(f"{root.name}/{name}", "", authors, extract), place=path))
     return contributors
 
 

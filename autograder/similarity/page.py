@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
+from autograder.marking.answer_groups import alias_of
 from autograder.notes import listed
 from autograder.similarity.gathering import Contributor
 from autograder.similarity.pairs import Comparison, Pair, Pairs, clusters_in
 from autograder.similarity.traits import Kind, Passage, Trait, traits_of
 from autograder.similarity.works import MAX_CHARACTERS
-from autograder.views.pages import render
+from autograder.views.pages import relative_url, render
 
 _MAX_PAIRS_SHOWN = 100  # side by side. Past that, a pair is shown only if it brings in someone new.
 _MAX_EXAMPLES = 3  # of each kind of trait
@@ -109,6 +110,7 @@ def compare_class(class_list: ClassList, against: Path | None) -> Pairs:
             details[number] = _details(comparison, pair)
         students_seen.update(pair.students)
 
+    pairs.page = class_list.course.similarity_page(class_list.assignment)
     html = render(
         "similar.html",
         assignment=class_list.assignment,
@@ -118,8 +120,11 @@ def compare_class(class_list: ClassList, against: Path | None) -> Pairs:
         details=details,
         clusters=clusters_in(pairs),
         titles={author.id: author.title for author in comparison.authors},
+        links={
+            author.id: relative_url(author.place, pairs.page) for author in comparison.authors if author.place
+        },
+        aliases={author.id: alias_of(class_list.assignment, author.id) for author in comparison.inside},
     )
-    pairs.page = class_list.course.similarity_page(class_list.assignment)
     write_atomically(pairs.page, html)
     for note in notes:
         class_list.listener.message(note)

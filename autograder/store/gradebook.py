@@ -31,6 +31,7 @@ from autograder.store import backups, migration, nbgrader_rows
 from autograder.store.database import Database
 from autograder.store.inherited_rubrics import restate_inherited_rubrics
 from autograder.store.late_plugin import plugin_penalty
+from autograder.store.log import AuditEntry
 from autograder.store.own_tables import (
     LOG,
     OVERRIDES,
@@ -41,7 +42,7 @@ from autograder.store.own_tables import (
     removed_students,
 )
 from autograder.store.planned_cells import copy_cells, stored_cells, sync_notebooks
-from autograder.store.records import FORMAT, AuditEntry, CellKey, Mark, Override, StudentState
+from autograder.store.records import FORMAT, CellKey, Mark, Override, StudentState
 from autograder.store.rubrics_and_locks import RubricsAndLocks
 from autograder.store.work import Work
 

@@ -122,10 +122,10 @@ def current_selection(state: StudentState, cell: CellKey) -> RubricSelection | N
     return find_selection(state.grading, cell, state.grading.answer_to(cell), state.mark(cell).manual)
 
 
-def put_selection(state: StudentState, selection: RubricSelection) -> None:
-    """Record the items behind a new mark, in place of all earlier ones for its cell."""
-    others = [other for other in state.grading.selections if other.cell != selection.cell]
-    state.grading = state.grading.with_selections([*others, selection])
+def put_selection(state: StudentState, cell: CellKey, selection: RubricSelection | None) -> None:
+    """Record the items behind a cell's new mark, in place of all earlier ones. None is for no mark."""
+    others = [other for other in state.grading.selections if other.cell != cell]
+    state.grading = state.grading.with_selections([*others, selection] if selection else others)
 
 
 # Setting marks aside, and bringing them back.

@@ -231,7 +231,8 @@ def result_from_nbgrader(plan: Plan, state: StudentState, maxima: Mapping[CellKe
         for question in notebook.questions:
             parts = tuple(part_for(notebook.name, cell) for cell in scored if cell.question == question.key)
             blank = {part.verdict for part in parts} == {Verdict.BLANK}
-            questions.append(QuestionResult(question.key, notebook.name, question.grade_id, parts, blank))
+            result = QuestionResult(question.key, notebook.name, question.grade_id, parts, blank)
+            questions.append(replace(result, heading=question.heading))
     note = Note("graded_by_nbgrader", "Scored by stock nbgrader.", Audience.STAFF)
     max_score = round(sum(question.max_score for question in questions), 6)
     return Result(max_score, tuple(questions), (note,))

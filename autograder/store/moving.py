@@ -8,9 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from autograder.store.gradebook import Gradebook
+from autograder.store.log import AuditEntry
 from autograder.store.own_tables import LOG, OVERRIDES, RECORDS, TABLES, WORK
 from autograder.store.planned_cells import sync_notebooks
-from autograder.store.records import AuditEntry
 
 _SUBMISSIONS = """SELECT sa.id, sa.extension FROM submitted_assignment sa
     JOIN assignment a ON sa.assignment_id = a.id WHERE a.name = :assignment AND sa.student_id = :student"""

@@ -1,4 +1,4 @@
-"""The types of what the gradebook holds on each student's submission, and of its log.
+"""The types of what the gradebook holds on each student's submission.
 
 These dataclasses are stored as JSON, so their field names are the file format: a renamed field with a default
 would silently load as empty. Where a stored name is not the word that the code uses, a property gives that
@@ -13,9 +13,7 @@ word, and only this module touches the field.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Literal
 
 from autograder.model import Result, RubricItem
 
@@ -23,7 +21,6 @@ FORMAT = 3
 
 CellKey = tuple[str, str]  # a notebook's name and a grade_id
 Digests = dict[str, dict[str, str]]  # of answers, by notebook and grade_id
-AuditKind = Literal["mark", "rubric", "points", "rename", "resolve", "excuse", "adjust"]
 
 
 @dataclass(frozen=True)
@@ -203,6 +200,10 @@ class StudentState:
     comments: dict[CellKey, str] = field(default_factory=dict)  # given by hand
     late_penalty: float = 0.0
 
+    def copy(self) -> "StudentState":
+        """A copy that later changes to this state leave alone."""
+        return replace(self, marks=dict(self.marks), comments=dict(self.comments))
+
     def mark(self, cell: CellKey) -> Mark:
         """The cell's scores, which are all None if it has no row."""
         return self.marks.get(cell, Mark())
@@ -244,26 +245,6 @@ class Override:
     adjustment: float = 0.0
     reason: str = ""  # for the adjustment
     known_as: tuple[tuple[str, str], ...] = ()  # lasting ids, since handing in can give a student a new id
-
-
-@dataclass(frozen=True)
-class AuditEntry:
-    """A line of the log: something that a person did."""
-
-    when: datetime
-    by: str
-    kind: AuditKind
-    student: str  # empty for what concerns no one student
-    subject: str  # the question or test, or the codes of the notes
-    change: str  # in words, with what was there before
-    why: str
-
-
-def audit_entry(
-    by: str, kind: AuditKind, *, student: str = "", subject: str = "", change: str = "", why: str = ""
-) -> AuditEntry:
-    """A line for the log, with the present time."""
-    return AuditEntry(datetime.now(UTC), by, kind, student, subject, change, why)
 
 
 def is_name_of(name: str, cell: CellKey) -> bool:

@@ -16,7 +16,8 @@ from functools import cached_property
 
 from autograder.model import QuestionResult, Result
 from autograder.notes import Note
-from autograder.store.records import AuditEntry, CellKey, Digests, LastGrading, SetAside
+from autograder.store.log import AuditEntry
+from autograder.store.records import CellKey, Digests, LastGrading, SetAside
 from autograder.store.resolutions import resolution_keys
 from autograder.store.work import GradedCell, Work
 

@@ -120,7 +120,7 @@ def points_changed_since(state: StudentState, result: Result) -> list[PointsChan
 
 def scaled_to_result(state: StudentState, result: Result) -> StudentState:
     """A copy of `state` whose marks stand against the points of `result`, which may not be today's."""
-    copy = replace(state, marks=dict(state.marks))
+    copy = state.copy()
     for scale, graded_with in points_changed_since(state, result):
         rescale_marks(copy, scale, replace(scale, points=graded_with))
     return copy
@@ -284,3 +284,9 @@ def rescale_rubric(
         # The new mark scheme takes the place of the old one. What markers added stays.
         shared.rubrics[question] = [item for item in in_use if item.id not in taken_over]
         shared.set_taken_over(question, [])
+        if any(item.is_private for item in in_use if item.id in taken_over):
+            # Nobody can say which new item stands for a private one, so staff must open each again.
+            new_ids = {item.id for item in scheme}
+            items = shared.rubric(question, scheme)
+            items = [replace(item, is_private=True) if item.id in new_ids else item for item in items]
+            shared.keep_rubric(question, scheme, items)

@@ -3,8 +3,9 @@
 As in `records`, the field names are the file format. `box` is read as `scale`, and `holds` as `locks`.
 """
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.model import RubricItem
 from autograder.store.records import MarkScale
@@ -55,9 +56,16 @@ class RubricsAndLocks:
         return self.holds
 
     def put_lock(self, lock: AnswerLock) -> None:
-        """Add a lock, in place of the same marker's last one on that question."""
-        others = [other for other in self.holds if (other.by, other.question) != (lock.by, lock.question)]
-        self.holds = [*others, lock]
+        """Add or renew a lock. Its marker keeps their others, since each may be open in a tab of its own."""
+        self.drop_lock(lock.by, lock.question, lock.answer)
+        self.holds.append(lock)
+
+    def drop_lock(self, by: str, question: str, answer: str) -> None:
+        """End a marker's lock on an answer, if they have one, and forget all that have run out."""
+        live = [lock for lock in self.holds if lock.until > time.time()]
+        self.holds = [
+            lock for lock in live if (lock.by, lock.question, lock.answer) != (by, question, answer)
+        ]
 
     def rubric(self, question: str, scheme: Sequence[RubricItem]) -> list[RubricItem]:
         """The question's rubric: its stored items, and then those that are new in the mark scheme."""
@@ -65,6 +73,8 @@ class RubricsAndLocks:
         texts = {item.text for item in in_use}
         taken_over = self.ids_taken_over(question)
         new_items = [item for item in scheme if item.id not in taken_over and item.text not in texts]
+        if any(item.is_private for item in in_use):  # A new item may be a private one, reworded.
+            new_items = [replace(item, is_private=True) for item in new_items]
         return [*in_use, *new_items]
 
     def keep_rubric(self, question: str, scheme: Sequence[RubricItem], items: list[RubricItem]) -> None:

@@ -3,7 +3,7 @@
 A standing is never stored. It is worked out for each use, so a new mark or due date counts without a regrade.
 `combine` gives the standing of a piece of work, in four steps:
 
-1. Marks given by hand take the place of the automatic scores.
+1. Marks given by hand take the place of the automatic scores, and each question gets its `credit`.
 2. Lateness is assessed.
 3. The notes are gathered, and each that needs a person is given its resolution, if it has one.
 4. If such a note is still open, the status is `review`.
@@ -19,27 +19,39 @@ A group's members share that. `with_override` then adds what staff decided for o
 True
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from autograder.course import CourseFolder
+from autograder.grades.credit import with_credits, without_needless_reviews
 from autograder.grades.deadline import Deadline
 from autograder.grades.lateness import apply_late_policy, notes_on_due_date
-from autograder.model import HandedIn, Part, QuestionResult, Result, Standing, Status, Verdict
+from autograder.model import HandedIn, Part, QuestionResult, Result, RubricItem, Standing, Status, Verdict
 from autograder.notes import Note
 from autograder.store.hand_marks import current_selection
 from autograder.store.late_plugin import plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
-from autograder.store.records import CellKey, Override, StudentState
+from autograder.store.missed_items import missed_items
+from autograder.store.records import Override, StudentState
 from autograder.store.rescaling import scaled_to_result
 from autograder.store.resolutions import find_resolution
 
+CHANGED_BY_HAND = "Staff changed this score by hand."  # ends the message of a test that was overruled
+
 
 def combine(
-    course: CourseFolder, handed_in: HandedIn, result: Result, state: StudentState, deadline: Deadline
+    course: CourseFolder,
+    handed_in: HandedIn,
+    result: Result,
+    state: StudentState,
+    deadline: Deadline,
+    rubrics: Mapping[str, Sequence[RubricItem]],
 ) -> Standing:
-    """The standing of a piece of work, before any student's own override."""
+    """The standing of a piece of work, before any student's own override. `rubrics` are those in use."""
     state = scaled_to_result(state, result)
-    questions = tuple(_question_with_marks(question, state) for question in result.questions)
+    questions = tuple(
+        _question_with_marks(question, state, rubrics.get(question.key, ())) for question in result.questions
+    )
     status = Status.UNREADABLE if result.unreadable else Status.GRADED
     standing = Standing(
         handed_in.person,
@@ -49,6 +61,7 @@ def combine(
         protection=result.protection,
         submitted_at=handed_in.arrival.when,
     )
+    standing = with_credits(standing, course.settings.of(handed_in.assignment).credits)
     standing = _with_lateness(course, handed_in, standing, deadline)
 
     gathered = [
@@ -58,6 +71,7 @@ def combine(
         *notes_on_marks(handed_in.assignment, questions, state),
         *result.notes,
     ]
+    gathered = without_needless_reviews(gathered, standing.questions)
     notes = [_with_resolution(note, handed_in, state) for note in gathered]
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
@@ -98,13 +112,18 @@ def _with_resolution(note: Note, handed_in: HandedIn, state: StudentState) -> No
     return replace(note, resolution=find_resolution(state.grading.resolutions, note, handed_in.work))
 
 
-def _question_with_marks(question: QuestionResult, state: StudentState) -> QuestionResult:
-    parts = (_part_with_mark(part, (question.notebook, part.grade_id), state) for part in question.parts)
+def _question_with_marks(
+    question: QuestionResult, state: StudentState, rubric: Sequence[RubricItem]
+) -> QuestionResult:
+    parts = (_part_with_mark(part, question, state, rubric) for part in question.parts)
     return replace(question, parts=tuple(parts), comment=state.comments.get(question.cell, ""))
 
 
-def _part_with_mark(part: Part, cell: CellKey, state: StudentState) -> Part:
-    """The part with its mark, its extra credit and its rubric items."""
+def _part_with_mark(
+    part: Part, question: QuestionResult, state: StudentState, rubric: Sequence[RubricItem]
+) -> Part:
+    """The part with its mark, its extra credit, and the items of the `rubric` that it got and missed."""
+    cell = question.notebook, part.grade_id
     mark = state.mark(cell)
     if mark.manual is not None:
         score = min(mark.manual, part.points)  # a note asks staff about any excess
@@ -114,6 +133,9 @@ def _part_with_mark(part: Part, cell: CellKey, state: StudentState) -> Part:
         part = replace(part, score=part.score + mark.extra_credit, extra_credit=mark.extra_credit)
     if selection := current_selection(state, cell):
         part = replace(part, rubric=selection.items)
+        if not state.is_unsettled(cell):  # Such a mark was given by another rubric.
+            missed = missed_items(rubric, selection.items, selection.score, part.points, question.blank)
+            part = replace(part, missed=missed)
     return part
 
 
@@ -123,5 +145,5 @@ def _with_score(part: Part, score: float) -> Part:
         return replace(part, score=score, verdict=Verdict.MANUAL)
     verdict = Verdict.PASSED if score >= part.points else Verdict.FAILED
     failure = "" if verdict is Verdict.PASSED else part.message
-    message = f"{failure} Staff changed this score by hand.".strip()
+    message = f"{failure} {CHANGED_BY_HAND}".strip()
     return replace(part, score=score, verdict=verdict, message=message, overruled=part.score)

@@ -24,8 +24,8 @@ import tomlkit
 from tomlkit.items import InlineTable, Item
 
 from autograder.course.settings import AssignmentSettings, Settings, in_zone
-
-Keys = tuple[str, ...]  # those that lead from the top of the file to a table or a value
+from autograder.model import Credit
+from autograder.upkeep.changing_settings import Keys, changed_text
 
 
 class Fate(Enum):
@@ -46,6 +46,7 @@ _SETTINGS_BY_FATE = {
         assignments.*.grace_minutes assignments.*.late_percent_per_day assignments.*.late_percent_max
         assignments.*.max_slip_days assignments.*.weight
         assignments.*.questions.*.review_if_uses assignments.*.questions.*.solution_is_public
+        assignments.*.questions.*.credit
     """,
     Fate.MOVED: "assignments.*.due assignments.*.closes",
     # All of [canvas] goes, since its `url` is not valid without a `course_id`.
@@ -88,7 +89,15 @@ def next_settings_text(text: str, settings: Settings, days: int, lessons: Mappin
             pieces.append(editor.edited(statement))
         if statement.is_header:
             is_in_dropped_table = statement.is_dropped
-    return "".join(pieces)
+    return changed_text("".join(pieces), dict.fromkeys(_credits_for_one_class(settings)))
+
+
+def _credits_for_one_class(settings: Settings) -> Iterator[Keys]:
+    """A bonus is part of the course. Any other `credit` made up for what went wrong in this term."""
+    for assignment, table in settings.assignments.items():
+        for question, credit in table.credits.items():
+            if credit is not Credit.BONUS:
+                yield "assignments", assignment, "questions", question, "credit"
 
 
 # Statements and their comments

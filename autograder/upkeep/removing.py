@@ -246,6 +246,7 @@ def _move_files(course: CourseFolder, assignment: str, student: str, backup: Pat
     for page in (course.report_page(assignment), course.similarity_page(assignment)):
         if page.exists():
             shutil.move(page, place_for(page, "reports"))
+    shutil.rmtree(course.site_folder(assignment), ignore_errors=True)
 
 
 def _delete_rows(book: Gradebook, student: str, identity: Identity, in_class: Collection[str]) -> None:

@@ -21,7 +21,7 @@ from autograder.grading.saving import refresh_page
 from autograder.listener import Listener
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
-from autograder.store.records import audit_entry
+from autograder.store.log import audit_entry
 from autograder.upkeep.renaming_cells import rename_part, renamed_notebook
 from autograder.upkeep.settings_file import rename_assignment_settings
 
@@ -103,7 +103,7 @@ def _moves(course: CourseFolder, old: str, new: str) -> Iterator[_Move]:
         for student in course.students_in(step, old):
             is_derived = step != "submitted"
             yield _Move(course.path(step, old, student), course.path(step, new, student), is_derived)
-    for path_of in (course.report_page, course.similarity_page, course.release_archive):
+    for path_of in (course.report_page, course.similarity_page, course.release_archive, course.site_folder):
         yield _Move(path_of(old), path_of(new), is_derived=True)
     yield _Move(course.path("release", old), course.path("release", new), is_derived=True)
 

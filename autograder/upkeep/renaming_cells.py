@@ -26,8 +26,9 @@ from autograder.listener import Listener
 from autograder.model import RubricItem
 from autograder.store import moving
 from autograder.store.hand_marks import bring_back
+from autograder.store.log import AuditEntry, audit_entry
 from autograder.store.planned_scales import planned_scales
-from autograder.store.records import AuditEntry, CellKey, PlannedScale, StudentState, audit_entry, is_name_of
+from autograder.store.records import CellKey, PlannedScale, StudentState, is_name_of
 from autograder.store.renaming import Renaming
 from autograder.store.rescaling import rescale_marks, rescale_rubric
 from autograder.text import read_typed_text

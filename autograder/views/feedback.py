@@ -1,4 +1,4 @@
-"""Each student's feedback page. It is made from their own cells and the hints, never from a test.
+"""Each student's feedback page. It is made from their cells, the hand-out and the hints, never from a test.
 
 The page's second line is a stamp: a comment with a digest of the grading, and one of the standing that it
 shows. The page is the last thing that is written for a submission, so the right stamp also shows that
@@ -6,51 +6,95 @@ nothing was cut short.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.files import digest
-from autograder.model import Part, QuestionResult, Standing
+from autograder.model import Part, Plan, Question, QuestionResult, Standing, Verdict
 from autograder.notes import CARRIED, Note
 from autograder.store.records import LastGrading
-from autograder.store.work import Work
+from autograder.store.standing import CHANGED_BY_HAND
+from autograder.store.work import GradedCell, Work
+from autograder.views.causes import advice_in, error_in, most_telling
+from autograder.views.pictures import named_pictures
 
 _STAMP_WITHIN_BYTES = 200
 
 
+class TestRow(NamedTuple):
+    """One test, as a line of a question's table."""
+
+    part: Part
+    title: str
+    hint: str
+    is_repeat: bool  # it failed for the same reason as the row above, so it has no hint
+
+
+@dataclass(frozen=True)
+class QuestionFeedback:
+    """All that a student reads about one question."""
+
+    result: QuestionResult
+    position: int  # in the hand-out, from 1
+    prompt: str  # the Markdown that asked it
+    pictures: dict[str, Any]  # of the prompt
+    carried: str  # the note that it also ran with the staff's earlier answers
+    tests: list[TestRow]
+    cells: list[GradedCell]  # the student's
+
+    @property
+    def has_lost_points(self) -> bool:
+        return any(map(_has_lost_points, self.result.parts))
+
+
 @dataclass(frozen=True)
 class Feedback:
-    """What a student reads about their answers, in the order of the page. Make one with `feedback_on`."""
+    """What a student reads about their answers. Make one with `feedback_on`."""
 
     notes: list[Note]
-    carried: dict[str, str]  # by question: the note that it also ran with the staff's earlier answers
-    questions: list[QuestionResult]
-    work: Work
+    questions: list[QuestionFeedback]  # with those that went wrong first
 
 
-def feedback_on(questions: Iterable[QuestionResult], notes: Iterable[Note], work: Work) -> Feedback:
+def feedback_on(
+    plan: Plan, questions: Iterable[QuestionResult], notes: Iterable[Note], work: Work
+) -> Feedback:
     """Arrange some graded questions for a page. The notes that are for staff are left out."""
     notes = list(notes)
+    carried = {note.subject: note.text for note in notes if note.code == CARRIED}
+    planned = {question.key: question for question in plan.questions}
+    arranged = []
+    for position, question in enumerate(questions, start=1):
+        asked = planned.get(question.key) or Question(question.key, question.grade_id)  # it may be gone since
+        arranged.append(
+            QuestionFeedback(
+                question,
+                position,
+                asked.prompt,
+                asked.attachments | named_pictures(asked.prompt, plan.files),
+                carried.get(question.key, ""),
+                _test_rows(question),
+                work.cells_for(question.cell),
+            )
+        )
     return Feedback(
         notes=[note for note in notes if note.for_student and note.code != CARRIED],
-        carried={note.subject: note.text for note in notes if note.code == CARRIED},
-        questions=sorted(questions, key=_urgency),
-        work=work,
+        questions=sorted(arranged, key=_urgency),
     )
 
 
-def render_page(course: CourseFolder, assignment: str, standing: Standing, work: Work) -> str:
+def render_page(course: CourseFolder, plan: Plan, standing: Standing, work: Work) -> str:
     """A student's page as HTML, without its stamp. It has none of the notes that are for staff."""
     from autograder.views.pages import render
 
     submitted_at = standing.submitted_at and standing.submitted_at.astimezone(course.settings.zone)
     return render(
         "feedback.html",
-        assignment=assignment,
+        assignment=plan.assignment,
         standing=standing,
         submitted_at=submitted_at,
-        feedback=feedback_on(standing.questions, standing.notes, work),
+        feedback=feedback_on(plan, standing.questions, standing.notes, work),
     )
 
 
@@ -76,12 +120,46 @@ def _stamp(grading: LastGrading, standing: Standing | None) -> str:
     return stamp
 
 
-def _urgency(question: QuestionResult) -> int:
+def _test_rows(question: QuestionResult) -> list[TestRow]:
+    """List the tests that failed, by cause, and then those that earned points. Each cause is told once."""
+    if question.verdict is Verdict.BLANK or [part.verdict for part in question.parts] == [Verdict.MANUAL]:
+        return []
+    test_ids = [part.grade_id for part in question.parts]
+
+    def row(part: Part, hint: str = "", is_repeat: bool = False) -> TestRow:
+        has_title = part.title != part.grade_id
+        title = part.title if has_title else f"Test {test_ids.index(part.grade_id) + 1}"
+        return TestRow(part, title, hint, is_repeat)
+
+    by_cause: dict[str, list[Part]] = {}
+    for part in question.parts:
+        if part.verdict is not Verdict.PASSED:
+            # The row tells of an overruling in words of its own.
+            part = replace(part, message=part.message.removesuffix(CHANGED_BY_HAND).strip())
+            cause = error_in(part) or advice_in(part) or part.message or part.grade_id
+            by_cause.setdefault(cause, []).append(part)
+
+    rows = []
+    for parts in by_cause.values():
+        told = most_telling(parts)
+        assert told
+        rows.append(row(told, told.message))
+        advice_given = {"", advice_in(told)}
+        for part in parts:
+            if part is not told:
+                is_repeat = advice_in(part) in advice_given
+                rows.append(row(part, "" if is_repeat else part.message, is_repeat))
+                advice_given.add(advice_in(part))
+    return rows + [row(part) for part in question.parts if part.verdict is Verdict.PASSED and part.points]
+
+
+def _urgency(question: QuestionFeedback) -> int:
     """The page's order: what went wrong, then what is not marked or has word from staff, then the rest."""
-    if any(_has_lost_points(part) for part in question.parts):
+    result = question.result
+    if question.has_lost_points and result.answer_counts:
         return 0
-    is_changed_by_staff = any(part.overruled is not None or part.extra_credit for part in question.parts)
-    if question.score is None or question.comment or is_changed_by_staff:
+    is_changed_by_staff = any(part.overruled is not None or part.extra_credit for part in result.parts)
+    if result.score is None or result.comment or result.credit or is_changed_by_staff:
         return 1
     return 2
 

@@ -17,6 +17,7 @@ from urllib.parse import unquote
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -43,6 +44,8 @@ _ATTRIBUTES_BY_TAG = {
     **dict.fromkeys(_MATHML_TAGS, _MATHML_ATTRIBUTES),
 }
 _INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|svg\+xml);base64,[A-Za-z0-9+/=\s]+")
+_AMOUNT_UP_TO_NEXT_DOLLAR = re.compile(r"\$(?P<between>-?\.?\d[^$]*)\$")
+_PLAIN_WORD = re.compile(r"\s(and|or|to|vs|but|for|the|of|per|so|is|in)\s")  # which no formula has
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 
 
@@ -89,9 +92,29 @@ def _parser(with_html: bool, lines: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"html": with_html, "breaks": lines}).enable(["table", "strikethrough"])
     parser.disable("reference")  # its lines would vanish
     parser.use(amsmath_plugin, renderer=lambda tex: _mathml(tex, {"display_mode": True}))
-    return parser.use(
+    parser.use(
         dollarmath_plugin, allow_labels=False, allow_digits=False, double_inline=True, renderer=_mathml
     )
+    parser.inline.ruler.before("math_inline", "money", _money)
+    return parser
+
+
+def _money(state: StateInline, silent: bool) -> bool:
+    """A rule of the parser: the dollar sign of an amount stays text, though another follows it.
+
+    >>> [markdown_html(text, {}).count("<math") for text in ("$5 and $10", "$5, so $p$ is", "$2x$ and $3$")]
+    [0, 1, 2]
+    """
+    amount = _AMOUNT_UP_TO_NEXT_DOLLAR.match(state.src, state.pos)
+    if not amount:
+        return False
+    between = amount["between"]
+    if not (between[-1].isspace() or ("\\" not in between and _PLAIN_WORD.search(between))):
+        return False
+    if not silent:
+        state.pending += "$"
+    state.pos += 1
+    return True
 
 
 def _mathml(tex: str, options: dict[str, Any]) -> str:

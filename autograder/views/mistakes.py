@@ -1,34 +1,19 @@
-"""The class's mistakes, grouped by cause. Where it is unclear whether two are one, they stay two.
-
-A failure's cause is told from its hint. For an error, it is the line and the message, without the student's
-own names and values. For a wrong answer, it is the advice that the test's author wrote:
-
->>> def cause_of(hint):
-...     return _cause(Part("test_mean", "Mean", 1, 0, Verdict.FAILED, hint))
->>> cause_of("You gave 3. Did you divide?") == cause_of("You gave 7. Did you divide?")
-True
->>> cause_of("You gave 3.") == cause_of("You gave 7.")
-False
+"""The class's mistakes, grouped by the `causes` of its failed tests.
 
 A failure that may only follow from an earlier wrong answer is left out, so each mistake counts where it was
 made.
 """
 
-import keyword
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from autograder.analysis.names import bound_names, global_mentions
 from autograder.analysis.parsing import parse
-from autograder.model import Part, QuestionResult, Role, Standing, Verdict
+from autograder.model import Part, Role, Standing, Verdict
 from autograder.notes import CARRIED
 from autograder.store.work import Work
-
-_ERROR = re.compile(r"on line \d+, `(?P<line>.*?)`(?::|\.$)(?P<detail>.*)")
-_VARIABLE = re.compile(r"(?<![\w.'\"])[^\W\d]\w*+(?!\()")
-_VALUES = re.compile(r"\S*\d\S*|\b\w\w?\b")  # numbers and short labels
+from autograder.views.causes import cause_of, error_in, most_telling
 
 
 @dataclass(frozen=True)
@@ -62,12 +47,13 @@ def class_mistakes(scored: list[Standing], work_of: Callable[[str], Work]) -> li
     mistakes: dict[tuple[str, str], Mistake] = {}
     errors_seen = set[tuple[str, str]]()  # one line can stop the tests of many questions
     for standing, question, part, cause, may_follow in failures:
-        is_repeat = (standing.student, cause) in errors_seen
+        error = error_in(part)
+        is_repeat = (standing.student, error) in errors_seen
         if not is_repeat and (not may_follow or (question, cause) in independent):
             mistake = mistakes.setdefault((question, cause), Mistake(question, part.message, []))
             mistake.students.append(standing)
-        if _ERROR.search(part.message):
-            errors_seen.add((standing.student, cause))
+        if error:
+            errors_seen.add((standing.student, error))
     return sorted(mistakes.values(), key=lambda mistake: -len(mistake.students))
 
 
@@ -81,8 +67,8 @@ def _failures(standing: Standing, work_of: Callable[[str], Work]) -> Iterator[_F
     for question in wrong:
         if question.verdict in (Verdict.PASSED, Verdict.BLANK):
             continue
-        if part := _most_telling_test(question):
-            yield _Failure(standing, question.key, part, _cause(part), question.key in dependent)
+        if part := most_telling(part for part in question.failed if part.message and part.overruled is None):
+            yield _Failure(standing, question.key, part, cause_of(part), question.key in dependent)
 
 
 def _dependent_questions(standing: Standing, work: Work) -> set[str]:
@@ -103,32 +89,3 @@ def _dependent_questions(standing: Standing, work: Work) -> set[str]:
             if uses_suspect or is_wrong_answer:
                 suspect_names |= defined
     return dependent
-
-
-def _most_telling_test(question: QuestionResult) -> Part | None:
-    """The first test that failed, unless it only shows a wrong value and a later one names the mistake."""
-    failed = [part for part in question.failed if part.message and part.overruled is None]
-    for part in failed:
-        if part.cause or len(_sentences(part)) > 1:
-            return part
-    return failed[0] if failed else None
-
-
-def _cause(part: Part) -> str:
-    """A text that is equal for two failures with the same cause. It is not for showing."""
-    if error := _ERROR.search(part.message):
-        line = _VARIABLE.sub(lambda name: name[0] if keyword.iskeyword(name[0]) else "_", error["line"])
-        line = "".join(line.split())
-        words = _VALUES.sub("", error["detail"]).split()
-        return f"{part.cause} {line} {words}"
-    if part.verdict is Verdict.TIMEOUT:
-        return part.cause
-    # A hint ends with its author's advice, after the example. Without any, only the example tells.
-    *example, advice = _sentences(part)
-    if example and not part.cause:
-        return advice
-    return f"{part.grade_id} {part.message}"
-
-
-def _sentences(part: Part) -> list[str]:
-    return re.split(r"(?<=[.?!])\s+", part.message.strip())

@@ -3,8 +3,11 @@
 import functools
 import html
 import keyword
+import os
 import re
+from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
@@ -18,6 +21,12 @@ _UNSHOWABLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
 def render(template: str, **values: Any) -> str:
     """Render one of the files in templates/."""
     return environment().get_template(template).render(**values)
+
+
+def relative_url(target: Path, page: Path) -> str:
+    """The link from one file on disk, `page`, to another."""
+    relative = os.path.relpath(target, page.parent).replace(os.sep, "/")
+    return quote(os.fsencode(relative))
 
 
 @functools.cache
@@ -37,6 +46,7 @@ def environment() -> Environment:
         prose=_prose,
         python=_python,
         markdown=_markdown,
+        prompt=_prompt,
         picture=figure_address,
         displayed=_displayed,
     )
@@ -62,6 +72,16 @@ def _markdown(text: str, pictures: dict[str, Any] | None = None, **options: bool
     from autograder.views.markup import markdown_html
 
     return Markup(markdown_html(_plain(text), pictures or {}, **options))
+
+
+def _prompt(text: str, pictures: dict[str, Any]) -> Markup:
+    """A question as the hand-out asks it. Every page of a class has the same, so most are rendered once."""
+    return _markdown(text, pictures, with_html=True) if pictures else _prompt_without_pictures(text)
+
+
+@functools.lru_cache(maxsize=256)
+def _prompt_without_pictures(text: str) -> Markup:
+    return _markdown(text, with_html=True)
 
 
 def _displayed(data: dict[str, Any]) -> Markup:

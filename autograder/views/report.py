@@ -1,18 +1,13 @@
 """One offline page on how the class did."""
 
 import math
-import os
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import quote
 
-from autograder.course import CourseFolder
-from autograder.files import write_atomically
-from autograder.model import QuestionResult, RubricItem, Standing, Status, Verdict
+from autograder.model import Part, QuestionResult, RubricItem, Standing, Status, Verdict
 from autograder.notes import SLOW
 from autograder.store.work import Work
 from autograder.views.mistakes import class_mistakes
@@ -31,36 +26,30 @@ class Bin(NamedTuple):
 
 @dataclass(frozen=True)
 class QuestionRow:
-    """How the class did on one question."""
+    """How the class did on one question, whatever its `credit`."""
 
-    key: str
     answers: list[QuestionResult]
     passed: int  # how many have full marks
     scores: list[float]  # of those that are marked
     items: list[tuple[RubricItem, int]]  # and how many have each
+    without_items: int  # how many have a mark of which the items are not known
 
 
-def write_report(
-    course: CourseFolder,
+def render_report(
     assignment: str,
     standings: list[Standing],
-    with_page: list[Standing],
     work_of: Callable[[str], Work],
-) -> Path:
-    """Write the report, and return its path. `work_of` gives a student's cells.
+    rubrics: Mapping[str, Sequence[RubricItem]],
+    links: Mapping[str, str],
+    similar: str,
+) -> str:
+    """The report as HTML. `work_of` gives a student's cells, and `rubrics` are those in use, by question.
 
-    It links only to the feedback pages of those `with_page`, which must be up to date.
+    `links` are the URLs of feedback pages, by student, and `similar` is that of any page on similar work.
     """
-    path = course.report_page(assignment)
-    similar = course.similarity_page(assignment)
-    links = {}
-    for standing in with_page:
-        links[standing.student] = _relative_url(
-            course.feedback_page(assignment, standing.student), path.parent
-        )
     scored = [standing for standing in standings if standing.score is not None]
     scores = [standing.score or 0.0 for standing in scored]
-    page = render(
+    return render(
         "report.html",
         assignment=assignment,
         standings=standings,
@@ -71,13 +60,11 @@ def write_report(
         mean=statistics.fmean(scores) if scores else None,
         median=statistics.median(scores) if scores else None,
         histogram=histogram(scores, standings[0].max_score),
-        questions=_question_rows(scored),
+        questions=_question_rows(scored, rubrics),
         mistakes=class_mistakes(scored, work_of),
-        similar=quote(similar.name) if similar.exists() else "",
+        similar=similar,
         links=links,
     )
-    write_atomically(path, page)
-    return path
 
 
 def histogram(scores: list[float], maximum: float) -> list[Bin]:
@@ -91,34 +78,47 @@ def histogram(scores: list[float], maximum: float) -> list[Bin]:
     return [Bin(index * width, (index + 1) * width, counts[index]) for index in range(_BINS)]
 
 
-def _question_rows(scored: list[Standing]) -> list[QuestionRow]:
+def _question_rows(scored: list[Standing], rubrics: Mapping[str, Sequence[RubricItem]]) -> list[QuestionRow]:
     answers_by_key = defaultdict(list)
     for standing in scored:
         for question in standing.questions:
             answers_by_key[question.key].append(question)
-    return [_question_row(key, answers) for key, answers in answers_by_key.items()]
+    return [_question_row(answers, rubrics.get(key, ())) for key, answers in answers_by_key.items()]
 
 
-def _question_row(key: str, answers: list[QuestionResult]) -> QuestionRow:
-    marked = [answer for answer in answers if answer.score is not None]
-    items = Counter[RubricItem]()
+def _question_row(answers: list[QuestionResult], rubric: Sequence[RubricItem]) -> QuestionRow:
+    marked = [answer for answer in answers if answer.is_marked]
+    counts = Counter(dict.fromkeys(rubric, 0))
+    without_items = 0
     for answer in marked:
         for part in answer.parts:
-            items.update(part.rubric)
+            if part.grade_id != answer.grade_id:  # a test, which has no rubric
+                continue
+            items = _items_behind(part, rubric)
+            counts.update(items or ())
+            without_items += items is None
     passed = sum(_has_full_marks(answer) for answer in marked)
-    return QuestionRow(key, answers, passed, [answer.earned for answer in marked], items.most_common())
+    scores = [answer.merited for answer in marked]
+    return QuestionRow(answers, passed, scores, list(counts.items()), without_items if counts else 0)
+
+
+def _items_behind(part: Part, rubric: Sequence[RubricItem]) -> Sequence[RubricItem] | None:
+    """The items that a mark stands for, or None if it is a typed number that does not tell."""
+    if part.rubric:
+        return part.rubric
+    mark = round((part.score or 0.0) - part.extra_credit, 6)
+    credits = [item for item in rubric if item.points > 0]
+    has_alternatives = round(sum(item.points for item in credits), 6) > part.points
+    if mark >= part.points and not has_alternatives:
+        return credits
+    return () if not mark and credits else None
 
 
 def _has_full_marks(answer: QuestionResult) -> bool:
-    if not answer.max_score:  # everyone has 0 of 0
+    if not answer.points:  # everyone has 0 of 0
         return answer.verdict is Verdict.PASSED
-    return answer.earned >= answer.max_score
+    return answer.merited >= answer.points
 
 
 def _needs_a_look(standing: Standing) -> bool:
     return standing.needs_person or standing.status in (Status.MISSING, Status.UNGRADED)
-
-
-def _relative_url(page: Path, folder: Path) -> str:
-    relative = os.path.relpath(page, folder).replace(os.sep, "/")
-    return quote(os.fsencode(relative))

@@ -1,9 +1,11 @@
-"""The marking pages, and formgrader's buttons. Like the command line, both are clients of the API.
+"""The site, and formgrader's buttons. Like the command line, both are clients of the API.
 
-Start with `app`, which puts the Flask application together. Its routes are in `overview`, `answers` and
-`reviews`, and `context` has what they share. `auth` lets markers in, and `serving` listens for them.
+Start with `app`, which puts the Flask application together. `mark` serves the marking pages, whose routes are
+in `overview`, `answers`, `rubric`, `reviews` and `history`. `serve` adds the instructor's, in `teaching`.
+`context` has what routes share, and `wording` fits messages to a page. `auth` lets people in, and `serving`
+listens for them.
 
-A GET returns a whole page. A POST returns JSON, and static/marking.js then loads the next page, so a save
+A GET returns a whole page. A POST returns JSON, and static/forms.js then loads the next page, so a save
 that fails loses nothing that was typed.
 
 `formgrader` stands apart: it is an extension of Jupyter's server.

@@ -4,15 +4,23 @@ import time
 from typing import Any
 
 from flask import Blueprint, g, redirect, request, url_for
-from werkzeug.exceptions import NotFound
 
 from autograder import UserError
-from autograder.api.marking import AnswerGroups, MarkingSession, item_as_seen, item_version, typed_number
+from autograder.api.marking import (
+    AnswerGroups,
+    MarkingSession,
+    sum_warning,
+    typed_number,
+    whole_rubric_version,
+)
 from autograder.web.context import (
     AnswerAddress,
     PrefetchedPage,
+    ask_first,
+    ask_for_comment,
     current_site,
     render_page,
+    requested_question,
     saved,
     with_session,
 )
@@ -26,7 +34,7 @@ routes = Blueprint("answers", __name__, url_prefix="/a/<assignment>")
 @with_session
 def question(session: MarkingSession) -> bytes:
     """The list of all answer groups, with their marks."""
-    return render_page("question.html", session, groups=_requested_question(session))
+    return render_page("question.html", session, groups=requested_question(session))
 
 
 @routes.get("/next")
@@ -34,7 +42,7 @@ def question(session: MarkingSession) -> bytes:
 @with_session
 def next_unmarked(session: MarkingSession, after: str = "") -> Any:
     """Lead to the next answer that waits for a mark."""
-    return redirect(_prepare_next(session, _requested_question(session), after))
+    return redirect(_prepare_next(session, requested_question(session), after))
 
 
 @routes.get("/answer/<alias>")
@@ -50,60 +58,70 @@ def answer(assignment: str, alias: str) -> bytes:
 @routes.post("/answer/<alias>")
 @with_session
 def save(session: MarkingSession, student: str) -> dict[str, str]:
-    """Save a mark and lead on to the next answer, or take a mark back."""
-    groups = _requested_question(session)
+    """Save a mark, and lead on to the next answer."""
+    groups = requested_question(session)
     form = request.form
+    if "unmark" in form:
+        return _take_back(session, groups, student)
     item_ids = form.getlist("item")
     score = typed_number(form.get("score", ""))
-    is_taken_back = "unmark" in form
-    if is_taken_back:
-        item_ids = []
-        score = None
-    elif score is None and not item_ids:
+    reasons = groups.reasons(student, item_ids, score)
+    if not reasons:
         raise UserError("Choose a rubric item, or type a mark. For no points, press z.")
+    if reasons.unexplained and not form["comment"].strip():
+        ask_for_comment(reasons.unexplained)
+
+    marked = _save_form(session, groups, student, item_ids, score)
+    for_whom = f" for {len(marked)} identical answers" if len(marked) > 1 else ""
+    return saved(f"Saved {reasons.mark:g}{for_whom}.", _prepare_next(session, groups, student))
+
+
+@routes.post("/preview/<alias>")
+@with_session
+def preview(session: MarkingSession, student: str) -> dict[str, str]:
+    """What the student would read, if the form were saved as it is."""
+    groups = requested_question(session)
+    form = request.form
+    reasons = groups.reasons(student, form.getlist("item"), typed_number(form["score"]))
+    html = render_page(
+        "reading.html", reasons=reasons, points=groups.question.points, comment=form["comment"]
+    )
+    return {"html": html.decode()}
+
+
+@routes.post("/hold/<alias>")
+@with_session
+def hold(session: MarkingSession, student: str) -> dict[str, str]:
+    """Keep an open answer locked for its marker, or with `leave` let it go. The reply names any rival."""
+    groups = requested_question(session)
+    if "leave" in request.form:
+        groups.unlock(student, g.marker)
+        return {"by": ""}
+    return {"by": groups.lock(student, g.marker)}
+
+
+def _take_back(session: MarkingSession, groups: AnswerGroups, student: str) -> dict[str, str]:
+    count = 1 if "alone" in request.form else len(groups.group_of(student).students)
+    if count > 1:
+        question = (
+            f"{count} students have this very answer, and all of them lose the mark. For this one alone, "
+        )
+        ask_first("everyone", f"{question}tick “Only this one” first.", f"Take back all {count} marks")
+    unmarked = _save_form(session, groups, student, [], None)
+    what = f"The marks of {len(unmarked)} students are" if len(unmarked) > 1 else "The mark is"
+    return saved(f"{what} taken back. You can undo that in the history.")
+
+
+def _save_form(
+    session: MarkingSession, groups: AnswerGroups, student: str, item_ids: list[str], score: float | None
+) -> list[str]:
+    form = request.form
     out_of = typed_number(form.get("out_of", ""))
     marked = groups.save(
         student, form["version"], item_ids, score, form["comment"], g.marker, "alone" in form, out_of
     )
     session.back_up()
-    if is_taken_back:
-        return saved("The mark is taken back.")
-
-    mark = f" {groups.marks[student].manual:g}" if student in groups.marks else ""
-    for_whom = f" for {len(marked)} identical answers" if len(marked) > 1 else ""
-    return saved(f"Saved{mark}{for_whom}.", _prepare_next(session, groups, student))
-
-
-@routes.post("/hold/<alias>")
-@with_session
-def renew_lock(session: MarkingSession, student: str) -> dict[str, str]:
-    """Keep an open answer locked for its marker. The reply names whoever has it instead."""
-    return {"by": _requested_question(session).lock(student, g.marker)}
-
-
-@routes.post("/item")
-@with_session
-def edit_item(session: MarkingSession) -> dict[str, str]:
-    """Add a rubric item, or change or remove the one that the form's `id` names."""
-    groups = _requested_question(session)
-    form = request.form
-    old = item_as_seen(groups.rubric(), form["id"], form["was"]) if form["id"] else None
-    points = typed_number(form["points"])
-    if "remove" in form:
-        points = None
-    elif points is None:
-        raise UserError("Give the item its points, such as 1 or -0.5.")
-    count = session.change_item(groups.question.key, old, form["text"], points, g.marker)
-    session.back_up()
-    updated = f", and updated {count} who had this item" if count else ""
-    return saved(f"Saved the rubric{updated}.")
-
-
-def _requested_question(session: MarkingSession) -> AnswerGroups:
-    key = request.args.get("q", "")
-    if key not in session.questions:
-        raise NotFound(f"{session.assignment} has no question {key!r} that is marked by hand.")
-    return session.questions[key]
+    return marked
 
 
 def _prepare_next(session: MarkingSession, groups: AnswerGroups, after: str) -> str:
@@ -124,8 +142,9 @@ def _prepare_next(session: MarkingSession, groups: AnswerGroups, after: str) -> 
 
 def _answer_page(session: MarkingSession, student: str) -> bytes:
     """Lock the student's answer for this marker, and render it."""
-    groups = _requested_question(session)
+    groups = requested_question(session)
     group = groups.group_of(student)
+    rubric = groups.rubric()
     neighbours = _neighbours(groups, student)
     is_untouched = group.assessment.score is None and not group.assessment.comment
     suggestion = groups.assessment_of_identical(student) if is_untouched else None
@@ -138,7 +157,10 @@ def _answer_page(session: MarkingSession, student: str) -> bytes:
         suggestion=suggestion,
         lock_owner=groups.lock(student, g.marker),
         neighbours=neighbours,
-        item_version=item_version,
+        reasons=groups.reasons_as_saved(student),
+        rubric=rubric,
+        rubric_version=whole_rubric_version(rubric),
+        sum_warning=sum_warning(groups.question, rubric),
     )
 
 

@@ -1,11 +1,12 @@
 """Who is asking, and what a browser may do with the reply.
 
-A marker's link has their token. Opening it sets a cookie, and redirects to the same page without the token.
+A person's link has their token. Opening it sets a cookie, and redirects to the same page without the token.
 A request that changes anything must also carry a CSRF token, which each page has and no other site can read.
 """
 
 import hmac
 import secrets
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from flask import Flask, abort, g, redirect, request
@@ -25,9 +26,14 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Auth:
-    """Guards every route of `app`. For a request that it lets in, it sets `g.marker` and `g.csrf_token`."""
+    """Guards every route of `app`.
 
-    def __init__(self, app: Flask, course: Course) -> None:
+    For a request that it lets in, it sets `g.marker` (the person's name), `g.is_instructor` and
+    `g.csrf_token`. Unless the site `has_instructors`, an instructor is a marker like any other.
+    """
+
+    def __init__(self, app: Flask, course: Course, has_instructors: bool) -> None:
+        self._has_instructors = has_instructors
         self._markers = course.markers()
         self._tokens_by_ticket: dict[str, str] = {}
         app.before_request(self._authenticate)
@@ -39,15 +45,25 @@ class Auth:
         self._tokens_by_ticket[ticket] = token
         return ticket
 
+    def is_instructors(self, tokens: Iterable[str]) -> bool:
+        """Whether one of these is an instructor's token. The server asks before it takes a large upload."""
+        holders = filter(None, map(self._markers.holder_of, tokens))
+        return self._has_instructors and any(holder.is_instructor for holder in holders)
+
     def _authenticate(self) -> Response | None:
         in_link = request.args.get("token", "") if request.method == "GET" else ""
         token = self._tokens_by_ticket.pop(in_link, in_link) or request.cookies.get(_cookie_name(), "")
-        marker = self._markers.name_for(token)
-        if not marker:
-            abort(403, "This needs a marker's link, and yours is missing or revoked. Ask for a new one.")
+        holder = self._markers.holder_of(token)
+        if not holder:
+            abort(
+                403,
+                "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one.",
+            )
         if in_link:
             return _sign_in(token)
-        g.marker = marker
+        g.marker = holder.name
+        g.has_instructors = self._has_instructors
+        g.is_instructor = self._has_instructors and holder.is_instructor
         g.csrf_token = hmac.new(token.encode(), b"proof", "sha256").hexdigest()
         if request.method not in ("GET", "HEAD") and not _is_from_our_page():
             abort(403, "This did not come from a page of yours. Reload the page, and try again.")
@@ -63,7 +79,13 @@ def _sign_in(token: str) -> Response:
     query = urlencode([(name, value) for name, value in request.args.items() if name != "token"])
     response = redirect(f"{request.base_url}?{query}".rstrip("?"))
     response.set_cookie(
-        _cookie_name(), token, _COOKIE_SECONDS, secure=request.is_secure, httponly=True, samesite="Lax"
+        _cookie_name(),
+        token,
+        _COOKIE_SECONDS,
+        path=request.script_root or "/",
+        secure=request.is_secure,
+        httponly=True,
+        samesite="Lax",
     )
     return response
 

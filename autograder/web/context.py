@@ -1,6 +1,7 @@
 """What all routes share: the site's state, a marking session for each request, and rendering a page."""
 
 import functools
+import html
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -10,7 +11,8 @@ from jinja2 import Environment
 from werkzeug.exceptions import NotFound
 
 from autograder import Course
-from autograder.api.marking import Marking, MarkingSession
+from autograder.api.marking import AnswerGroups, Marking, MarkingSession
+from autograder.web.steps import StepRunner
 
 _EXTENSION = "pokergrade"  # the site's key among Flask's extensions
 
@@ -38,6 +40,7 @@ class Site:
     course: Course
     hide_names: bool  # for every marker, whatever each has chosen
     templates: Environment
+    steps: StepRunner | None  # None where only the marking pages are served
     prefetched: dict[str, PrefetchedPage] = field(default_factory=dict)  # by marker
     _markings: dict[str, Marking] = field(default_factory=dict)  # by assignment
 
@@ -53,6 +56,13 @@ class Site:
 
 def current_site() -> Site:
     return current_app.extensions[_EXTENSION]
+
+
+def current_steps() -> StepRunner:
+    """The runner of steps, for the instructor's routes."""
+    steps = current_site().steps
+    assert steps
+    return steps
 
 
 def with_session(route: Callable[..., Any], whole_class: bool = False) -> Callable[..., Any]:
@@ -76,6 +86,14 @@ def with_class_session(route: Callable[..., Any]) -> Callable[..., Any]:
     return with_session(route, whole_class=True)
 
 
+def requested_question(session: MarkingSession) -> AnswerGroups:
+    """The answers to the question whose key the URL has as `?q=`."""
+    key = request.args.get("q", "")
+    if key not in session.questions:
+        raise NotFound(f"{session.assignment} has no question {key!r} that is marked by hand.")
+    return session.questions[key]
+
+
 def shown_name(session: MarkingSession, student: str) -> str:
     """What this marker's pages call a student."""
     if _names_are_hidden():
@@ -89,6 +107,9 @@ def render_page(template: str, session: MarkingSession | None = None, **values: 
     page = site.templates.get_template(template).render(
         url=url_for,
         marker=g.get("marker"),
+        is_instructor=g.get("is_instructor", False),
+        has_instructors=g.get("has_instructors", False),
+        path=request.script_root + request.path,
         csrf_token=g.get("csrf_token"),
         session=session,
         names_are_hidden=_names_are_hidden(),
@@ -99,9 +120,42 @@ def render_page(template: str, session: MarkingSession | None = None, **values: 
     return page.encode("utf-8", "replace")  # a student's text may hold half a character
 
 
-def saved(message: str, go_to: str = "") -> dict[str, str]:
-    """The reply to a POST that succeeded. The browser goes to that URL, or reloads, and shows `message`."""
-    return {"said": message, "go": go_to}
+def with_way_back(page: str, url: str, words: str) -> bytes:
+    """One of the pages that stand alone, such as the report, with a link back to the site above it."""
+    link = f'<nav><a href="{html.escape(url)}">← Back to {html.escape(words)}</a></nav>'
+    return page.replace("<body>", f"<body>{link}", 1).encode("utf-8", "replace")
+
+
+def saved(message: str, go_to: str = "", needs_reading: bool = False) -> dict[str, str]:
+    """The reply to a POST that succeeded. The browser goes to that URL, or reloads, and shows `message`.
+
+    That fades after a while, unless it `needs_reading`.
+    """
+    return {"said": message, "go": go_to, "tone": "warning" if needs_reading else ""}
+
+
+@dataclass
+class Unconfirmed(Exception):
+    """A question that the browser puts to the person, before it sends their form again."""
+
+    key: str  # which the form then has among its `confirmed`
+    question: str
+    yes: str  # the words on each button
+    no: str
+    focus: str  # the field that "no" leads to
+
+
+def ask_first(key: str, question: str, yes: str, no: str = "Go back", focus: str = "") -> None:
+    """Raise `Unconfirmed`, unless the person has said yes to this already."""
+    if key not in request.form.getlist("confirmed"):
+        raise Unconfirmed(key, question, yes, no, focus)
+
+
+def ask_for_comment(points: float) -> None:
+    """Ask a marker who is about to take these points away without a word."""
+    lost = "1 point" if points == 1 else f"{points:g} points"
+    question = f"The student would lose {lost}, and read no reason for it."
+    ask_first("no_comment", question, "Save without a comment", "Write a comment", focus="comment")
 
 
 def _names_are_hidden() -> bool:

@@ -4,9 +4,17 @@ from typing import NamedTuple
 
 from flask import Blueprint, g, request, url_for
 
-from autograder.api.marking import MarkingSession, typed_number
-from autograder.model import Standing
-from autograder.web.context import render_page, saved, shown_name, with_class_session, with_session
+from autograder.api.marking import MarkingSession, QuestionReview, typed_number
+from autograder.model import Standing, Status
+from autograder.web.context import (
+    ask_first,
+    ask_for_comment,
+    render_page,
+    saved,
+    shown_name,
+    with_class_session,
+    with_session,
+)
 
 _TEST_FIELD = "test:"  # and then the test's id
 
@@ -53,15 +61,46 @@ def overrule(session: MarkingSession, student: str) -> dict[str, str]:
         if field.startswith(_TEST_FIELD):
             scores[field.removeprefix(_TEST_FIELD)] = typed_number(text)
     extra_credit = typed_number(form["extra"]) or 0.0
+    for reviewed in session.review(student).questions:
+        if reviewed.question.key == key:
+            _ask_about_doubts(reviewed, scores, extra_credit)
     session.overrule(student, key, form["version"], scores, extra_credit, form["comment"], g.marker)
     session.back_up()
     return saved(f"Saved {key}.")
+
+
+def _ask_about_doubts(reviewed: QuestionReview, scores: dict[str, float | None], extra_credit: float) -> None:
+    """Ask before saving what is more likely a slip of the finger, or would leave the student guessing."""
+    points = reviewed.question.points
+    if extra_credit > points and extra_credit != reviewed.extra_credit:
+        question = (
+            f"Extra credit of {extra_credit:g} is more than the whole question is worth, which is {points:g}."
+        )
+        ask_first("extra", question, f"Give {extra_credit:g} extra", focus="extra")
+
+    docked = 0.0
+    for part, mark, _ in reviewed.parts:
+        score = scores.get(part.grade_id)
+        if score is not None and score != mark.manual and part.score is not None:
+            docked += max(part.score - max(score, 0.0), 0.0)
+    if docked and not request.form["comment"].strip():
+        ask_for_comment(round(docked, 6))
+
+
+@routes.post("/comment")
+def preview_comment(assignment: str) -> dict[str, str]:
+    """What the student would read of the form's comment."""
+    return {"html": render_page("reading.html", reasons=None, comment=request.form["comment"]).decode()}
 
 
 @routes.post("/settle")
 @with_session
 def settle(session: MarkingSession) -> dict[str, str]:
     """Settle everyone's marks on a question whose mark scheme changed with its points."""
+    if request.form["how"] == "discard":
+        ask_first(
+            "discard", "All these marks are taken back, and the answers must be marked again.", "Discard them"
+        )
     settled = session.settle(request.args["q"], request.form["how"], g.marker)
     message = f"Marks settled: {len(settled.students)}."
     if settled.left:
@@ -73,5 +112,10 @@ def settle(session: MarkingSession) -> dict[str, str]:
 @with_session
 def resolve(session: MarkingSession, student: str) -> dict[str, str]:
     """Close a submission's open notes, and lead back to the queue."""
+    has_no_score = session.review(student).standing.status is Status.UNREADABLE
+    if has_no_score:
+        question = "This work cannot be read. Resolving gives it no score: the student's grade stays empty."
+        ask_first("no_score", question, "Resolve without a score")
     session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker)
-    return saved("Resolved.", url_for(".students"))
+    message = "Resolved, without a score. You can undo that in the history." if has_no_score else "Resolved."
+    return saved(message, url_for(".students"), needs_reading=has_no_score)

@@ -8,6 +8,7 @@ import pytest
 from autograder import UserError
 from autograder.errors import Conflict
 from tests.marking.course import DOT, hand_in, marks
+from tests.marking.rubrics import change_item
 from tests.support import code, feedback_page, mark_by_hand, save_notebook
 
 
@@ -31,7 +32,7 @@ def give(marking, student, items=(), score=None, comment="", by="ana", seen=None
 def change(marking, number, points, text="Reworded"):
     with marking.session() as session:
         old = None if number is None else session.questions["why"].rubric()[number]
-        return session.change_item("why", old, text, points, "ana")
+        return change_item(session, "why", old, text, points, "ana")
 
 
 def test_answers_are_marked_once_only_if_all_that_they_lean_on_is_identical(course, marking):
@@ -158,7 +159,7 @@ def test_the_page_tells_of_items_overruling_and_extra_credit_and_starts_with_wha
         text in page for text in ("Names the law", "Gives an example", "Adjustment", "<em>please", DOT)
     )
     assert "<msqrt>" in page and "<mfrac>" in page and "<strong>roughly" in page
-    assert "large numbers" not in page and "Rate" not in page
+    assert "large numbers" not in page and "root of N" not in page
     page = feedback_page(course, "quiz", "cy")
     assert "overruled this test, which gave 0" in page and "Do not round" not in page
     assert "includes 0.5 of extra credit" in page and "7.5 / 12" in page

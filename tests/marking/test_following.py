@@ -17,6 +17,7 @@ from tests.marking.editing import (
     rubric,
     scheme,
 )
+from tests.marking.rubrics import change_item
 from tests.support import (
     Heard,
     checks,
@@ -63,7 +64,7 @@ def test_marks_overruled_tests_and_items_keep_their_share_and_grade_says_so(cour
     assert "Law" in page and "Adjustment" not in page
 
     with quiz.marking().session() as session:
-        assert session.change_item("why", session.questions["why"].rubric()[0], "Law", 1, "ana") == 1
+        assert change_item(session, "why", session.questions["why"].rubric()[0], "Law", 1, "ana") == 1
     edit(course, "why", points=4)
     assert graded(quiz)["ada"] == ("graded", 5, 2) and rubric(quiz) == [("Law", 2), ("Rate", 1)]
 
@@ -220,7 +221,7 @@ def test_a_deleted_cell_asks_nobody_until_one_comes_that_may_be_it(course):
 
 def test_a_second_notebook_gives_a_rubric_a_new_key_and_no_more(course, quiz):
     with quiz.marking().session() as session:
-        session.change_item("why", None, "Neat", 1, "ana")
+        change_item(session, "why", None, "Neat", 1, "ana")
     save_notebook(course / "source/quiz/extra.ipynb", [written("more", 1)])
     graded(quiz)
     assert rubric(quiz, "quiz/why") == [("Law", 3), ("Rate", 1), ("Neat", 1)]

@@ -5,6 +5,7 @@ import pytest
 
 from autograder import UserError
 from tests.marking.course import marks
+from tests.marking.rubrics import change_item
 from tests.support import feedback_page, pokergrade, records
 
 
@@ -67,7 +68,7 @@ def test_one_bad_row_saves_nothing_and_each_is_named(course, quiz, tmp_path):
 def test_letters_are_refused_once_they_stand_for_other_items(quiz, tmp_path):
     path = filled(quiz, tmp_path / "marks.csv", {"cy": {"Items": "B"}})
     with quiz.marking().session() as session:
-        session.change_item("why", session.questions["why"].rubric()[0], "", None, "ana")
+        change_item(session, "why", session.questions["why"].rubric()[0], "", None, "ana")
     with pytest.raises(UserError, match="The rubric has changed"):
         quiz.import_sheet(path)
 

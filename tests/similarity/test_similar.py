@@ -200,7 +200,7 @@ def test_the_page_marks_what_is_shared_and_keeps_text_as_text(make):
     hostile = own(9) | {"why": f"</pre><script>alert(1)</script> {ESSAY} <img src=x>"}
     root = make(2, **{"<b>": hostile, "other": hostile})
     page = similar(root).page.read_text()
-    assert "not proof" in page and "<mark>" in page and "&lt;b&gt; and other" in page
+    assert "not proof" in page and "<mark>" in page and "1. &lt;b&gt; and other" in page
     assert not re.search(r"<(script|img|b)\b|(href|src)=\"[^#]", page)
 
 

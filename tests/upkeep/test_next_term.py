@@ -13,6 +13,7 @@ from autograder.grading import following
 from autograder.grading.class_list import ClassList
 from autograder.store.gradebook import Gradebook
 from tests.marking.editing import cells, edit, give_items, hand_in, rubric, scheme
+from tests.marking.rubrics import change_item
 from tests.store.test_format_2 import stored as format_2  # noqa: F401
 from tests.support import Heard, code, make_course, pokergrade, save_notebook
 
@@ -64,9 +65,9 @@ def taught(tmp_path_factory):
     quiz.grade(jobs=1)
     with quiz.marking().session() as session:
         law, rate = session.questions["why"].rubric()
-        session.change_item("why", law, "Law of large numbers", 3, "Markowitz")
-        session.change_item("why", rate, "", None, "Markowitz")
-        session.change_item("why", None, "Untidy", -0.5, "Markowitz")
+        change_item(session, "why", law, "Law of large numbers", 3, "Markowitz")
+        change_item(session, "why", rate, "", None, "Markowitz")
+        change_item(session, "why", None, "Untidy", -0.5, "Markowitz")
         session.questions["why"].lock("zq48213", "Markowitz")
     give_items(quiz, "zq48213", [0])
     quiz.adjust("zq48213", 1, "Quillfeather helped out.")

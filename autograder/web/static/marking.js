@@ -1,99 +1,16 @@
-// The marking pages' one script. It saves forms without losing what was typed, and gives the pages their keys.
+// The marking pages: their keys, the sum of the ticked items, and what the student will read.
 //
 // The templates drive it through attributes:
 //   data-key         the key that clicks this element, or focuses this field
-//   data-confirm     a question to ask before this button acts
 //   data-score       the mark that this button types
 //   data-gives       the score that this button saves for the test in data-field
-//   data-names       whether this button shows or hides students' names
-//   data-comes-last  this form waits until the page's questions are saved
+//   data-moves-on    this link leaves the open answer for another, so that a colleague may have it
+//   data-preview     where this form gets what the student would read, to show in its .reading
 
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const statusLine = document.querySelector("#status");
 const markForm = document.querySelector("#marking"); // only an answer's page has one
 const TEXT_FIELD = "textarea, input:not([type=checkbox])";
 const LOCK_RENEWAL_MS = 60_000;
-
-function showStatus(text, isError = false) {
-  statusLine.textContent = text;
-  statusLine.className = isError ? "bad" : "";
-}
-
-function post(address, fields) {
-  const headers = { "X-Proof": document.querySelector("header").dataset.proof };
-  return fetch(address, { method: "POST", headers, body: new URLSearchParams(fields) });
-}
-
-// Drafts. A draft outlives a reload. It keeps the version that it was typed on, so it overwrites nothing unseen.
-
-const draftKey = (form) => `draft ${form.getAttribute("action")}`;
-
-function keepDraft(form) {
-  // Once the marker has been told that it is stale, a reload should bring the page's new version.
-  const fields = [...new FormData(form)].filter(([name]) => name !== "version" || !form.dataset.wasStale);
-  sessionStorage.setItem(draftKey(form), JSON.stringify(fields));
-  form.classList.add("unsaved");
-}
-
-function restoreDraft(form) {
-  const draft = JSON.parse(sessionStorage.getItem(draftKey(form)));
-  if (!draft) return;
-  for (const field of form.elements) {
-    const values = draft.filter(([name]) => name === field.name).map(([, value]) => value);
-    if (field.type === "checkbox") field.checked = values.includes(field.value);
-    else if (values.length) field.value = values[0];
-  }
-  form.closest("details")?.setAttribute("open", "");
-  form.classList.add("unsaved");
-}
-
-// Saving. The server replies with {said, go}, or with {error, stale, version}.
-
-let isSaving = false;
-
-async function save(event) {
-  event.preventDefault();
-  if (isSaving) return;
-  const form = event.target;
-  if ("comesLast" in form.dataset && all(".question-review .unsaved").length) {
-    showStatus("Not resolved. First save the question that says “Not saved yet”.", true);
-    return;
-  }
-  isSaving = true;
-  showStatus("Saving…");
-  let reply;
-  try {
-    const response = await post(form.getAttribute("action"), new FormData(form, event.submitter));
-    reply = await response.json();
-  } catch {
-    reply = { error: "The server did not answer. What you typed is kept here: save again once it is back." };
-  }
-  if (reply.error) onRefused(form, reply);
-  else onSaved(form, reply);
-}
-
-function onRefused(form, reply) {
-  const { version } = form.elements;
-  if (reply.stale && version) {
-    version.value = reply.version || version.value;
-    form.dataset.wasStale = "yes";
-    keepDraft(form);
-  }
-  // A pause, so that a key which is already on its way does not overwrite what the message tells of.
-  setTimeout(() => (isSaving = false), reply.version ? 1000 : 0);
-  let advice = "";
-  if (reply.version) advice = "Save again to put yours in its place.";
-  else if (reply.stale) advice = "Reload the page.";
-  showStatus(`Not saved. ${reply.error} ${advice}`, true);
-}
-
-function onSaved(form, reply) {
-  sessionStorage.removeItem(draftKey(form));
-  sessionStorage.setItem("said", reply.said); // for the next page to show
-  if (form === markForm && reply.go) sessionStorage.setItem("last", location.href);
-  if (reply.go) location.assign(reply.go);
-  else location.reload();
-}
+const PREVIEW_DELAY_MS = 250;
 
 // An answer's page.
 
@@ -158,14 +75,55 @@ function setUpReusableComments() {
   });
 }
 
-function renewLock() {
-  post(markForm.dataset.lock, {}).catch(() => {}); // a lock that runs out loses no work
+function setUpLock() {
+  const send = (fields) => post(markForm.dataset.lock, fields, { keepalive: true }).catch(() => {}); // it loses no work
+  setInterval(send, LOCK_RENEWAL_MS, {});
+  for (const link of all("[data-moves-on]")) {
+    link.addEventListener("click", (event) => {
+      const opensNewTab = event.ctrlKey || event.metaKey || event.shiftKey;
+      if (opensNewTab || markForm.classList.contains("unsaved")) return;
+      // It goes first, or it might end the lock of the page that comes next, which can be this one again.
+      event.preventDefault();
+      send({ leave: "" }).then(() => location.assign(link.href));
+    });
+  }
+}
+
+function setUpRubricSum(form) {
+  form.addEventListener("input", () => {
+    let sum = 0;
+    for (const row of all(".rubric-row", form)) {
+      const points = parseFloat(row.querySelector("[name^=points]").value.replace(",", "."));
+      if (points > 0 && !row.querySelector("[name^=remove]")?.checked) sum += points;
+    }
+    const total = Number(sum.toFixed(4));
+    const worth = Number(Number(markForm.dataset.maxPoints).toFixed(4));
+    const warning = total && total !== worth ? `These add up to ${total}, but the question is worth ${worth}.` : "";
+    form.querySelector("output").textContent = warning;
+  });
+}
+
+// What the student will read. The server makes it, from the same template as the feedback.
+
+function setUpPreview(form) {
+  const reading = form.querySelector(".reading");
+  let timer;
+  let latest = 0;
+  async function refresh() {
+    const number = ++latest;
+    const reply = await post(form.dataset.preview, new FormData(form)).then((response) => response.json(), () => ({}));
+    if (number === latest) reading.innerHTML = reply.html ?? "";
+  }
+  form.addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(refresh, PREVIEW_DELAY_MS);
+  });
 }
 
 // Keys.
 
 function onKey(event) {
-  if (event.defaultPrevented || event.isComposing) return;
+  if (event.defaultPrevented || event.isComposing || event.target.closest("dialog")) return;
   if (event.key === "Escape") event.target.blur();
   else if (event.key === "Enter") onEnter(event);
   else if (!(event.target.matches(TEXT_FIELD) || event.ctrlKey || event.metaKey || event.altKey)) onShortcut(event);
@@ -201,27 +159,18 @@ function onShortcut(event) {
 if (markForm) {
   setUpMark(); // before the drafts' listener, so that a draft has the mark as it was moved
   setUpReusableComments();
-  setInterval(renewLock, LOCK_RENEWAL_MS);
+  setUpLock();
+  setUpRubricSum(document.querySelector("#rubric"));
+  showSum();
+  markForm.addEventListener("saved", ({ detail }) => {
+    if (detail.go) sessionStorage.setItem("last", location.href);
+  });
 }
-for (const form of all("form")) {
-  form.addEventListener("submit", save);
-  if (form.elements.version) {
-    restoreDraft(form);
-    form.addEventListener("input", () => keepDraft(form));
-  }
-}
-if (markForm) showSum();
-for (const button of all("[data-confirm]")) button.onclick = () => confirm(button.dataset.confirm);
+for (const form of all("[data-preview]")) setUpPreview(form);
 for (const button of all("[data-gives]")) {
   button.onclick = () => {
     typeInto(button.form.elements[button.dataset.field], button.dataset.gives);
     button.form.requestSubmit();
-  };
-}
-for (const button of all("[data-names]")) {
-  button.onclick = () => {
-    document.cookie = `pokergrade-names=${button.dataset.names}; path=/; max-age=31536000; samesite=lax`;
-    location.reload();
   };
 }
 for (const link of all("#last")) {
@@ -230,9 +179,3 @@ for (const link of all("#last")) {
   link.hidden = !lastAnswer;
 }
 document.addEventListener("keydown", onKey);
-// A page that comes back from the browser's history has old marks and versions.
-window.addEventListener("pageshow", (event) => {
-  if (event.persisted) location.reload();
-});
-showStatus(sessionStorage.getItem("said") || "");
-sessionStorage.removeItem("said");

@@ -10,6 +10,7 @@ from autograder.files import read_tree
 from tests.lms.canvas.quiz_class import GRADES, ONCE_EACH, SETTINGS, authors
 from tests.lms.canvas.server import TOKEN
 from tests.lms.quiz import Quiz, signature
+from tests.marking.rubrics import change_item
 from tests.support import command, pokergrade
 
 
@@ -115,7 +116,7 @@ def test_other_rubric_items_for_the_same_score_replace_the_feedback(tmp_path, ca
     quiz.hw.grade()
     for text in ("Names the law.", "Gives an example."):
         with quiz.hw.marking().session() as session:
-            session.change_item("why", None, text, 2, "ana")
+            change_item(session, "why", None, text, 2, "ana")
         with quiz.hw.marking().session() as session:
             why = session.questions["why"]
             why.save("11", why.group_of("11").version, [why.rubric()[-1].id], None, "", "ana", False)

@@ -96,6 +96,8 @@ def plan_changes(
         reason = _why_hold(pairing, replaceable, may_overwrite=pairing.student in overwrite)
         if reason:
             holds[pairing] = reason
+            if not _why_hold(pairing, replaceable, may_overwrite=True):
+                publication.overwritable.append(pairing.student)
     teammates = _check_groups(pairings, groups, holds)
 
     # An excusal goes first, since Canvas then keeps the group's grade from that member.

@@ -73,7 +73,7 @@ _HTML_HEADING = _pattern(r"<h([1-6])\b[^>]*>")
 _DECORATION = re.compile(r"</?\w[^>]*>|[*_]+|&nbsp;|\\(?=[\[\]])")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d+[.)]) ")
-_LABEL = _pattern(
+NUMBERED_LABEL = _pattern(
     rf"(?:(?:bonus|optional) )?(?P<word>{_QUESTION})\.? ?#?"
     r"(?P<number>\d+(?:\.\d+)*(?:\.?\(?[a-z]\b)?|(?<= )(?:[a-z]|[ivx]+)\b)"
 )
@@ -191,7 +191,7 @@ def _starts_block(line: str) -> bool:
 
 
 def _heading(level: int, title: str) -> Mark:
-    label = _LABEL.match(title)
+    label = NUMBERED_LABEL.match(title)
     points = points_in_title(title)
     names_assignment = bool(re.search(rf"(?i)\b(?:{_ASSIGNMENT}|hw)\d*\b", title)) and not label
     if points is None and (label or names_assignment):
@@ -202,7 +202,7 @@ def _heading(level: int, title: str) -> Mark:
 
 def _label(block: str, text: str) -> Mark | None:
     """Read a paragraph that opens a question, or return None. "Question 2 showed that" opens none."""
-    label = _LABEL.match(text)
+    label = NUMBERED_LABEL.match(text)
     if not label or _LIST_ITEM.match(block):
         return None
     rest = text[label.end() :].removeprefix(")")
