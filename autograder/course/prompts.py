@@ -89,7 +89,7 @@ def read_prompts(cells: Sequence[PlanCell]) -> dict[str, Prompt]:
             lead_in = _without_notebook_title(lead_in)
         start = _find_start(lead_in, follows_number=bool(name.number))
         if start is None:  # It goes on from the question before.
-            asking[key] = [block for block in lead_in if block.cell == lead_in[-1].cell]
+            asking[key] = lead_in
         else:
             section = _last_section(lead_in[:start], section)
             name = _name_from(lead_in[start:], name, section)
@@ -190,17 +190,19 @@ def _name_from(blocks: list[_Block], previous: _Name, section: str) -> _Name:
         title = own_title if own_title or first.level else section
         number = first.label + (")" if "(" in first.label else "")
         return _Name(number, letters[0] if len(letters) == 1 else "", title)
-    if _letter(first) and previous.number:
-        return replace(previous, letter=_letter(first))
+    # After "Question 1", "Part B" is a part of that. After "Part A", it is the next.
+    if _letter(first) and previous.number and not _LETTER.match(previous.number):
+        return replace(previous, letter=_letter(first), title=_title(first.caption) or previous.title)
     if numbered := NUMBERED_LABEL.match(first.caption) or _PLAIN_NUMBER.match(first.caption):
         number = numbered[0] if numbered[0][0].isalpha() else f"Question {numbered[0]}"
         return _Name(number, title=_title(first.caption))
-    return _Name(title=first.caption.strip(_PUNCTUATION))
+    # A colon would make the words before it pass for a number.
+    return _Name(title=first.caption.rstrip(" .:").replace(": ", " \N{EN DASH} "))
 
 
 def _title(caption: str) -> str:
     """The words of a caption that follow its number, unless they are too many for a title."""
-    numbered = NUMBERED_LABEL.match(caption) or _PLAIN_NUMBER.match(caption)
+    numbered = NUMBERED_LABEL.match(caption) or _PLAIN_NUMBER.match(caption) or _LETTER.match(caption)
     title = caption[numbered.end() if numbered else 0 :].lstrip(_PUNCTUATION).rstrip(" .:")
     return title if len(title) <= _MAX_TITLE_LENGTH else ""
 
@@ -225,7 +227,9 @@ def _told_apart(names: dict[str, _Name]) -> dict[str, str]:
 def _without_name(blocks: list[_Block]) -> list[_Block]:
     """The blocks from the one that opens a question, without the words that the heading repeats."""
     first, *rest = blocks
-    is_only_a_name = first.caption and len(first.caption) <= _MAX_TITLE_LENGTH
+    # After a number, words that are too many for a title are the question itself.
+    is_numbered = bool(first.label or _letter(first) or _PLAIN_NUMBER.match(first.caption))
+    is_only_a_name = first.caption and (len(first.caption) <= _MAX_TITLE_LENGTH or not is_numbered)
     if first.level and is_only_a_name:
         opening = first.text.partition("\n")[2].strip("=-\n")
     elif is_only_a_name:

@@ -201,7 +201,8 @@ def test_the_page_marks_what_is_shared_and_keeps_text_as_text(make):
     root = make(2, **{"<b>": hostile, "other": hostile})
     page = similar(root).page.read_text()
     assert "not proof" in page and "<mark>" in page and "1. &lt;b&gt; and other" in page
-    assert not re.search(r"<(script|img|b)\b|(href|src)=\"[^#]", page)
+    assert not re.search(r"<(script|img|b)\b|(href|src)=\"(?!#|\.\./submitted/)", page)
+    assert 'href="../submitted/%3Cb%3E/quiz"' in page and 'href="../submitted/other/quiz"' in page
 
 
 def test_the_demo_has_one_planted_pair(tmp_path):

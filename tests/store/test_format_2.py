@@ -61,7 +61,8 @@ with (getattr(marking, "session", None) or marking.sitting)() as session:
     rubric = str(session.questions["why"].rubric())
 items = [[str(part.rubric) for one in row.questions for part in one.parts] for row in quiz.standings()]
 exports = [quiz.export(), quiz.export("canvas"), Course(sys.argv[1]).export()]
-print(json.dumps([rubric, items, exports, str([vars(entry) for entry in quiz.log()])]))
+log = [(one.when, one.by, one.kind, one.student, one.subject, one.change, one.why) for one in quiz.log()]
+print(json.dumps([rubric, items, exports, str(log)]))
 """
 
 

@@ -9,54 +9,16 @@ import pytest
 from autograder import Course
 from tests.marking import editing
 from tests.marking.course import MARKUP, marks
-from tests.support import answer, by_student, checks, command, handout, make_course, submit
+from tests.support import answer, by_student, checks, handout, make_course, submit
+from tests.web.browsing import Server, asked, open_answer, press, push, refusal
 
 pytestmark = pytest.mark.slow
-
-
-class Server:
-    def __init__(self, course):
-        self.course, self.port = course, 0
-        self.start()
-
-    def start(self):
-        options = ("--course", self.course, "--by", "ana", "--no-browser", "--port", self.port)
-        self.process = subprocess.Popen(command("mark", "quiz", *options), stdout=subprocess.PIPE, text=True)
-        self.link = self.process.stdout.readline().split()[-1]
-        self.port = int(self.link.split(":")[2].split("/")[0])
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
-        self.process.stdout.close()
 
 
 @pytest.fixture
 def server(course):
     yield (server := Server(course))
     server.kill()
-
-
-def press(page, *keys):
-    """The last key leads to another page."""
-    for key in keys[:-1]:
-        page.keyboard.press(key)
-    with page.expect_navigation():
-        page.keyboard.press(keys[-1])
-
-
-def refusal(page, *keys):
-    for key in keys:
-        page.keyboard.press(key)
-    return page.locator("#status.bad").inner_text()
-
-
-def open_answer(page, student, question="why"):
-    page.get_by_role("link", name="quiz", exact=True).first.click()
-    page.get_by_role("link", name=question, exact=True).click()
-    page.get_by_role("link", name=student, exact=True).click()
-    page.wait_for_url("**/answer/**")
-    return page
 
 
 def test_a_question_is_marked_by_keyboard_alone(course, server, visit):
@@ -174,8 +136,9 @@ def test_hostile_answers_stay_text_and_a_review_is_settled(course, server, visit
     page.get_by_label("Overrule test_double_negative").fill("0,5")
     doubted.get_by_label("Extra credit").fill("0.25")
     assert "First save" in refusal(page, "Escape", "r", *"Seen.", "Enter")
-    with page.expect_navigation():
-        doubted.get_by_role("button", name="Save").click()
+    doubted.get_by_role("button", name="Save").click()
+    assert "read no reason" in asked(page)
+    push(page, "Save without a comment")
     press(page, "r", "Enter")
     assert "Nobody needs a look" in page.inner_text("main")
     fay = by_student(quiz.standings())["fay"]

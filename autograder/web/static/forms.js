@@ -136,9 +136,14 @@ function onSaved(form, reply) {
     location.assign(target);
     return;
   }
-  // A reload keeps the place on the page, so the keyboard should keep its place too.
-  sessionStorage.setItem("focus", form.closest("section[id]")?.id ?? "");
-  location.reload();
+  reloadAt(form);
+}
+
+// A reload keeps the place on the page, so the keyboard should keep its place too: in this element's section.
+function reloadAt(element) {
+  sessionStorage.setItem("focus", element.closest("section[id]")?.id ?? "");
+  if (location.hash) location.replace(location.pathname + location.search); // It would take the focus.
+  else location.reload();
 }
 
 // Setting the page up. Drafts come last, so that the other scripts see them being put back.
@@ -158,6 +163,6 @@ window.addEventListener("pageshow", (event) => {
   if (event.persisted) location.reload();
 });
 showStatus(...JSON.parse(sessionStorage.getItem("said") || '[""]'));
-document.getElementById(sessionStorage.getItem("focus"))?.focus({ preventScroll: true });
+document.getElementById(sessionStorage.getItem("focus"))?.focus();
 sessionStorage.removeItem("said");
 sessionStorage.removeItem("focus");

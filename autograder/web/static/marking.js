@@ -5,7 +5,7 @@
 //   data-score       the mark that this button types
 //   data-gives       the score that this button saves for the test in data-field
 //   data-moves-on    this link leaves the open answer for another, so that a colleague may have it
-//   data-preview     where this form gets what the student would read, to show in its .reading
+//   data-preview     where this form gets what the student would read, to show in the .reading beside it
 
 const markForm = document.querySelector("#marking"); // only an answer's page has one
 const TEXT_FIELD = "textarea, input:not([type=checkbox])";
@@ -92,7 +92,7 @@ function setUpLock() {
 function setUpRubricSum(form) {
   form.addEventListener("input", () => {
     let sum = 0;
-    for (const row of all(".rubric-row", form)) {
+    for (const row of all(".rubric-row:has(input)", form)) {
       const points = parseFloat(row.querySelector("[name^=points]").value.replace(",", "."));
       if (points > 0 && !row.querySelector("[name^=remove]")?.checked) sum += points;
     }
@@ -106,7 +106,7 @@ function setUpRubricSum(form) {
 // What the student will read. The server makes it, from the same template as the feedback.
 
 function setUpPreview(form) {
-  const reading = form.querySelector(".reading");
+  const reading = form.closest(".split").querySelector(".reading");
   let timer;
   let latest = 0;
   async function refresh() {

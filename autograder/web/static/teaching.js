@@ -32,8 +32,7 @@ function showEnd(panel) {
     panel.textContent = "The step has ended. Reload the page to see how it went.";
     return;
   }
-  sessionStorage.setItem("focus", panel.closest("section[id]")?.id ?? "");
-  location.reload();
+  reloadAt(panel);
 }
 
 for (const panel of all("[data-progress]")) follow(panel);
