@@ -51,6 +51,12 @@ class Progress:
         return self._with_status(Status.MISSING)
 
     @property
+    def unfinished(self) -> list[Standing]:
+        """Those who handed in, and whose score is lacking or may still change."""
+        lacking = (Status.UNREADABLE, Status.UNGRADED)
+        return [standing for standing in self.standings if standing.unfinished or standing.status in lacking]
+
+    @property
     def grades_version(self) -> str:
         """A digest that changes with any score or excusal."""
         return digest(

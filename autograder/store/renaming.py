@@ -16,7 +16,7 @@ from functools import cached_property
 
 from autograder.model import QuestionResult, Result
 from autograder.notes import Note
-from autograder.store.log import AuditEntry
+from autograder.store.log import AuditEntry, CellChange, GivenToCell
 from autograder.store.records import CellKey, Digests, LastGrading, SetAside
 from autograder.store.resolutions import resolution_keys
 from autograder.store.work import GradedCell, Work
@@ -74,7 +74,25 @@ class Renaming:
         return Work(notebooks, self._rename_digests(work.digests))
 
     def rename_audit_entry(self, entry: AuditEntry) -> AuditEntry:
-        return replace(entry, subject=self._subjects.get(entry.subject, entry.subject))
+        revision = entry.revision
+        if revision:
+            cells = [
+                CellChange(self._rename_given(change.before), self._rename_given(change.after))
+                for change in revision.cells
+            ]
+            revision = replace(revision, cells=tuple(cells))
+        return replace(entry, subject=self._subjects.get(entry.subject, entry.subject), revision=revision)
+
+    def _rename_given(self, given: GivenToCell) -> GivenToCell:
+        cell = self._new_cell(given.cell)
+        original = given.original
+        return replace(
+            given,
+            cell=cell,
+            selections=tuple(replace(selection, cell=cell) for selection in given.selections),
+            set_aside=tuple(self._rename_set_aside(item) for item in given.set_aside),
+            original=original and original.with_scale(replace(original.scale, cell=cell)),
+        )
 
     def _new_cell(self, cell: CellKey) -> CellKey:
         return self.cells.get(cell, cell)

@@ -10,14 +10,14 @@ weight = 2
 """
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 import tomlkit
 from filelock import FileLock
-from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import InlineTable, Table
 
 from autograder.course import CourseFolder
 from autograder.course.settings import FORMAT, parse_settings
@@ -27,8 +27,8 @@ from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
 from autograder.store.log import audit_entry
 from autograder.text import read_typed_text
+from autograder.upkeep.toml_statements import Keys, Statement, inline_text, statements_in
 
-Keys = tuple[str, ...]  # those that lead from the top of the file to a table or a value
 Changes = Mapping[Keys, object]  # new values. None takes a setting out.
 
 
@@ -60,15 +60,14 @@ def change_settings(course: CourseFolder, changes: Changes, by: str, listener: L
 def changed_text(text: str, changes: Changes) -> str:
     """Return the text of a valid course.toml with those changes."""
     expected = tomllib.loads(text)
+    for keys, value in changes.items():
+        _put(expected, keys, value)
+        statements = list(statements_in(text if text.endswith("\n") or not text else f"{text}\n"))
+        _change(statements, keys, value)
+        text = "".join(statement.comments + statement.text for statement in statements)
     try:
-        for keys, value in changes.items():
-            # Each change starts from the text, since tomlkit loses track of a table that stands in pieces.
-            document = tomlkit.parse(text)
-            _put(document, keys, value)
-            _put(expected, keys, value)
-            text = tomlkit.dumps(document)
         is_right = _without_empty_tables(tomllib.loads(text)) == _without_empty_tables(expected)
-    except (TOMLKitError, tomllib.TOMLDecodeError):
+    except tomllib.TOMLDecodeError:
         is_right = False
     if not is_right:
         names = ", ".join(f"`{'.'.join(keys)}`" for keys in changes)
@@ -76,25 +75,84 @@ def changed_text(text: str, changes: Changes) -> str:
     return text
 
 
-def _put(table: Any, keys: Keys, value: object) -> None:
-    """Set or delete a value below `table`, which is tomlkit's or a plain dict."""
-    key, *rest = keys
-    if not rest and value is not None:
-        table[key] = _as_item(value) if _is_tomlkits(table) else value
-    elif not rest:
-        table.pop(key, None)
-    elif key in table:
-        _put(table[key], tuple(rest), value)
-        if value is None and _is_bare(table[key]):
-            del table[key]
-    elif value is not None:
-        inner = _new_table(table, holds_only_tables=len(rest) > 1)
-        _put(inner, tuple(rest), value)
-        table[key] = inner
+def _change(statements: list[Statement], keys: Keys, value: object) -> None:
+    """Edit the statement that holds a setting, or else add one."""
+    for index, statement in enumerate(statements):
+        holds_it = (
+            statement.keys and not statement.is_header and keys[: len(statement.keys)] == statement.keys
+        )
+        if holds_it and value is None and keys == statement.keys:
+            _delete(statements, index)
+            return
+        if holds_it:
+            statements[index] = replace(statement, text=_edited(statement, keys, value))
+            return
+    if value is not None:
+        _add(statements, keys, value)
 
 
-def _is_tomlkits(table: Any) -> bool:
-    return type(table) is not dict
+def _edited(statement: Statement, keys: Keys, value: object) -> str:
+    """A statement's text with a new value. The setting may lie inside its inline table."""
+    document = tomlkit.parse(statement.text)
+    *parents, last = statement.keys[len(statement.table) :]
+    table: Any = document
+    for key in parents:
+        table = table[key]
+    if keys == statement.keys:
+        table[last] = _as_item(value)
+    else:
+        inline = _as_dicts(table[last])
+        _put(inline, keys[len(statement.keys) :], None if value is None else _as_item(value))
+        table[last] = tomlkit.value(inline_text(inline))
+    return tomlkit.dumps(document)
+
+
+def _delete(statements: list[Statement], index: int) -> None:
+    """Take a statement out, and the header of a table that this leaves bare. Comments above it stay."""
+    before, statement, after = statements[index - 1], statements[index], statements[index + 1]
+    statements[index] = replace(statement, text="")
+    was_alone = before.is_header and (after.is_header or not after.text)
+    if was_alone and "#" not in before.comments + before.text + statement.comments:
+        del statements[index - 1 : index + 1]
+
+
+def _add(statements: list[Statement], keys: Keys, value: object) -> None:
+    """Put a new setting at the end of its table, beside the dotted keys of that, or in a new one."""
+    *table, _ = keys
+    for index, statement in reversed(list(enumerate(statements[:-1]))):
+        section = statement.keys if statement.is_header else statement.table
+        is_dotted_neighbour = _shared_length(statement.keys, keys) > len(section)
+        if list(section) == table or is_dotted_neighbour:
+            statements.insert(index + 1, Statement("", _line(keys[len(section) :], value), section, keys))
+            return
+    if not table:
+        statements.insert(0, Statement("", _line(keys, value), (), keys))
+        return
+
+    header = f"[{_dotted(table)}]\n"
+    added = Statement("\n" if statements[:-1] else "", header + _line(keys[-1:], value), (), keys)
+    statements.insert(_place_for_table(statements, keys), added)
+
+
+def _place_for_table(statements: list[Statement], keys: Keys) -> int:
+    """The index after the tables that are most like this one, such as those of the same assignment."""
+    likeness = [_shared_length(one.keys if one.is_header else one.table, keys) for one in statements]
+    if not max(likeness):
+        return len(statements)
+    return max(index for index, length in enumerate(likeness) if length == max(likeness)) + 1
+
+
+def _shared_length(keys: Keys, others: Keys) -> int:
+    pairs = zip(keys, others, strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def _line(keys: Keys, value: object) -> str:
+    return f"{_dotted(keys)} = {inline_text(_as_item(value))}\n"
+
+
+def _dotted(keys: Sequence[str]) -> str:
+    return ".".join(tomlkit.key(key).as_string() for key in keys)
 
 
 def _as_item(value: object) -> object:
@@ -102,18 +160,22 @@ def _as_item(value: object) -> object:
     return tomlkit.value(value.isoformat(sep=" ")) if isinstance(value, datetime) else value
 
 
-def _new_table(parent: Any, holds_only_tables: bool) -> Any:
-    if not _is_tomlkits(parent):
-        return {}
-    if isinstance(parent, InlineTable):
-        return tomlkit.inline_table()
-    return tomlkit.table(is_super_table=holds_only_tables)
+def _as_dicts(value: Any) -> Any:
+    """Turn inline tables into dicts, since tomlkit leaves stray commas where it deletes from one."""
+    return {key: _as_dicts(item) for key, item in value.items()} if isinstance(value, Mapping) else value
 
 
-def _is_bare(table: Any) -> bool:
-    """Whether a table holds nothing, not even a comment. That may be the next table's, and must stay."""
-    has_comment = isinstance(table, Table) and "#" in table.as_string() + table.trivia.comment
-    return not (table or has_comment)
+def _put(table: dict[str, Any], keys: Keys, value: object) -> None:
+    """Set a value below `table`, or with None delete it and any table that this leaves empty."""
+    key, *rest = keys
+    if rest:
+        inner = table.setdefault(key, {})
+        _put(inner, tuple(rest), value)
+        value = inner or None
+    if value is None:
+        table.pop(key, None)
+    else:
+        table[key] = value
 
 
 def _without_empty_tables(value: object) -> object:

@@ -1,18 +1,16 @@
 """Rewriting course.toml for the next term, with its comments and layout left as they are.
 
+>>> import tomllib
 >>> text = "[assignments.hw]\\ndue = 2027-02-01  # a Monday\\n# Ada was ill.\\nextensions.ada = 2027-02-03\\n"
 >>> settings = Settings.model_validate(tomllib.loads(text))
 >>> print(next_settings_text(text, settings, days=182, lessons={}), end="")
 [assignments.hw]
 due = 2027-08-02  # a Monday
 
-A comment on a dropped setting must go with it, since it may name a student. tomlkit files the comment above a
-table under the table before. So the text is first cut into statements, each with the comments above it, and
-tomlkit edits one statement at a time.
+A comment on a dropped setting must go with it, since it may name a student.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -21,11 +19,12 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 import tomlkit
-from tomlkit.items import InlineTable, Item
+from tomlkit.items import Item
 
 from autograder.course.settings import AssignmentSettings, Settings, in_zone
 from autograder.model import Credit
-from autograder.upkeep.changing_settings import Keys, changed_text
+from autograder.upkeep.changing_settings import changed_text
+from autograder.upkeep.toml_statements import Keys, Statement, inline_text, statements_in
 
 
 class Fate(Enum):
@@ -83,12 +82,12 @@ def next_settings_text(text: str, settings: Settings, days: int, lessons: Mappin
     students = {student for table in settings.assignments.values() for student in table.extensions}
     pieces = []
     is_in_dropped_table = False
-    for statement in _statements(text):
+    for statement in statements_in(text):
         pieces.append(_without_students(_comments_kept(statement, is_in_dropped_table), students))
-        if not statement.is_dropped:
+        if not _is_dropped(statement):
             pieces.append(editor.edited(statement))
         if statement.is_header:
-            is_in_dropped_table = statement.is_dropped
+            is_in_dropped_table = _is_dropped(statement)
     return changed_text("".join(pieces), dict.fromkeys(_credits_for_one_class(settings)))
 
 
@@ -100,63 +99,14 @@ def _credits_for_one_class(settings: Settings) -> Iterator[Keys]:
                 yield "assignments", assignment, "questions", question, "credit"
 
 
-# Statements and their comments
+# Comments
 
 
-@dataclass(frozen=True)
-class _Statement:
-    """A table's header, or a key with its value. The last one of a file has only comments."""
-
-    comments: str  # the comments and blank lines since the statement before
-    text: str
-    table: Keys  # the one that it stands in, or for a header none
-    keys: Keys  # from the top of the file
-
-    @property
-    def is_header(self) -> bool:
-        return self.text.lstrip().startswith("[")
-
-    @property
-    def is_dropped(self) -> bool:
-        return fate_of(self.keys) is Fate.DROPPED
+def _is_dropped(statement: Statement) -> bool:
+    return fate_of(statement.keys) is Fate.DROPPED
 
 
-def _statements(text: str) -> Iterator[_Statement]:
-    """Cut a valid file into statements. Each ends at the first line with which it parses by itself."""
-    table: Keys = ()
-    comments = ""
-    pending = ""
-    for line in re.findall(r".*\n|.+", text):
-        pending += line
-        try:
-            is_comment = not tomllib.loads(pending)
-        except tomllib.TOMLDecodeError:
-            continue
-        if is_comment:
-            comments += pending
-        else:
-            keys = _own_keys(pending)
-            if pending.lstrip().startswith("["):
-                table = keys
-                yield _Statement(comments, pending, (), keys)
-            else:
-                yield _Statement(comments, pending, table, table + keys)
-            comments = ""
-        pending = ""
-    yield _Statement(comments, "", (), ())
-
-
-def _own_keys(statement: str) -> Keys:
-    """The parts of a header's name, or of a dotted key."""
-    keys = []
-    item: Any = tomlkit.parse(statement)
-    while isinstance(item, Mapping) and item and not isinstance(item, InlineTable):
-        [(key, item)] = item.items()
-        keys.append(key)
-    return tuple(keys)
-
-
-def _comments_kept(statement: _Statement, is_in_dropped_table: bool) -> str:
+def _comments_kept(statement: Statement, is_in_dropped_table: bool) -> str:
     """The lines above a statement, without those that belong to something that is dropped."""
     lines = statement.comments.splitlines(keepends=True)
     after_last_blank = max((number for number, line in enumerate(lines, 1) if not line.strip()), default=0)
@@ -164,11 +114,11 @@ def _comments_kept(statement: _Statement, is_in_dropped_table: bool) -> str:
     right_above = "".join(lines[after_last_blank:])
 
     if is_in_dropped_table:
-        if statement.is_dropped or not statement.text:
+        if _is_dropped(statement) or not statement.text:
             return ""
         # This header ends the table. A comment is its own only if a blank line parts that from the table.
         return f"\n{right_above}" if set_off else ""
-    if not statement.is_dropped:
+    if not _is_dropped(statement):
         return statement.comments
     # The next header brings its own blank line.
     return set_off.removesuffix("\n") if statement.is_header else set_off
@@ -196,7 +146,7 @@ class _Editor:
     days: int
     lessons: Mapping[str, str]
 
-    def edited(self, statement: _Statement) -> str:
+    def edited(self, statement: Statement) -> str:
         """The statement's new text."""
         if statement.is_header or not statement.text:
             return statement.text
@@ -238,15 +188,7 @@ class _Editor:
             else:
                 values[key] = self._value((*keys, key), value)
                 is_changed |= values[key] is not value
-        return tomlkit.value(_inline_text(values)) if is_changed else old
-
-
-def _inline_text(value: Any) -> str:
-    """Write a value on one line, with each date, number and string spelt as it was."""
-    if not isinstance(value, Mapping):
-        return tomlkit.item(value).as_string()
-    pairs = [f"{tomlkit.key(key).as_string()} = {_inline_text(item)}" for key, item in value.items()]
-    return "{" + ", ".join(pairs) + "}"
+        return tomlkit.value(inline_text(values)) if is_changed else old
 
 
 def _has_dropped_setting(keys: Keys, value: Any) -> bool:

@@ -5,6 +5,7 @@ shows. The page is the last thing that is written for a submission, so the right
 nothing was cut short.
 """
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -62,6 +63,7 @@ def feedback_on(
 ) -> Feedback:
     """Arrange some graded questions for a page. The notes that are for staff are left out."""
     notes = list(notes)
+    questions = list(questions)
     carried = {note.subject: note.text for note in notes if note.code == CARRIED}
     planned = {question.key: question for question in plan.questions}
     arranged = []
@@ -79,7 +81,7 @@ def feedback_on(
             )
         )
     return Feedback(
-        notes=[note for note in notes if note.for_student and note.code != CARRIED],
+        notes=[_with_labels(note, questions) for note in notes if note.for_student and note.code != CARRIED],
         questions=sorted(arranged, key=_urgency),
     )
 
@@ -118,6 +120,17 @@ def _stamp(grading: LastGrading, standing: Standing | None) -> str:
     if standing:
         stamp += f"{digest(standing)} "
     return stamp
+
+
+def _with_labels(note: Note, questions: list[QuestionResult]) -> Note:
+    """Let a note call questions what the hand-out does. It is stored with their ids, which staff need."""
+    labels = {question.grade_id: question.label for question in questions if question.heading}
+    labels |= {question.key: question.label for question in questions if question.heading}
+    if not labels:
+        return note
+    ids = "|".join(re.escape(name) for name in sorted(labels, key=len, reverse=True))
+    mention = rf"\b(answer to|answer cell of|copy of|lost on) ({ids})(?![\w/-])"
+    return replace(note, text=re.sub(mention, lambda found: f"{found[1]} {labels[found[2]]}", note.text))
 
 
 def _test_rows(question: QuestionResult) -> list[TestRow]:

@@ -289,3 +289,12 @@ def test_the_zip_is_never_put_where_students_get_it(course):
     output = course / "release/quiz/grader.zip"
     done = pokergrade("gradescope", "quiz", "--course", course, "--output", output, expect=2)
     assert "goes to students" in done.stderr and not output.exists()
+
+
+def test_the_zip_counts_each_question_as_its_credit_says(root, venv, course):
+    bundle = root / "source/assignment.json"
+    credits = {"double": "dropped", "total": "everyone", "halve": "bonus"}
+    bundle.write_text(json.dumps(json.loads(bundle.read_text()) | {"credits": credits}))
+    results = run(root, venv, handout(course, "quiz", ANSWERS | {"total": "total = 0"}))
+    points = [(test["score"], test["max_score"]) for test in results["tests"]]
+    assert points == [(0, 0), (0, 0), (2, 2), (2, 0), (0.5, 0.5)]

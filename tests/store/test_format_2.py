@@ -2,12 +2,14 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from autograder import Course
+from autograder.api.marking import whole_rubric_version
 from tests.lms.helpers import zipped
-from tests.marking.editing import WRONG, cells, edit, hand_in, outcomes, rubric, scheme
+from tests.marking.editing import WRONG, cells, edit, give_items, hand_in, outcomes, rubric, scheme
 from tests.store.released import formats, released_python
 from tests.support import feedback_page, grade, handout, make_course
 
@@ -119,6 +121,21 @@ def test_it_opens_whole_and_a_regrade_backs_it_up_and_changes_nothing(course, st
     assert all(text in feedback_page(course, "quiz", "9") for text in ("Untidy", "For 1.", "Did less."))
     [backup] = (course / "backups").glob("*before-format-3.db")
     assert (formats(backup), formats(course / "gradebook.db")) == ({2}, {3})
+
+
+def test_its_rubric_stays_private_until_staff_say_otherwise(course):
+    quiz = Course(course).assignment("quiz")
+    quiz.grade(jobs=1)
+    give_items(quiz, "3", [1])
+    quiz.feedback()
+    assert not any("Missed" in feedback_page(course, "quiz", student) for student in "123")
+
+    with quiz.marking().session() as session:
+        items = session.questions["why"].rubric()
+        opened = [replace(item, is_private=False) for item in items]
+        session.edit_rubric("why", whole_rubric_version(items), opened, "ana")
+    quiz.feedback()
+    assert "Missed: Rate" in feedback_page(course, "quiz", "1")
 
 
 def test_its_marks_follow_an_edit_that_comes_with_the_upgrade(course):

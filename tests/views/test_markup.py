@@ -20,3 +20,16 @@ from autograder.views.markup import markdown_html
 )
 def test_odd_text_is_never_lost(text, shown):
     assert shown in markdown_html(text, {"a.png": {"image/png": "AAAA"}})
+
+
+@pytest.mark.parametrize(
+    ("text", "formulas"),
+    [
+        *((text, 0) for text in ("$5 and $10", "$5 and $ 10", "$.50 or $.75", "$5k vs $ten", "$5 and $-10")),
+        ("You bet $5, so $p = 0.2$ costs $10", 1),
+        ("$2x$ and $3$, $ y $, $5 \\text{ and } 6$", 4),
+    ],
+)
+def test_an_amount_of_money_starts_no_formula(text, formulas):
+    html = markdown_html(text, {})
+    assert html.count("<math") == formulas and html.count("$") == text.count("$") - 2 * formulas

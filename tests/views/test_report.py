@@ -5,12 +5,16 @@ from bs4 import BeautifulSoup
 
 from autograder import Course
 from autograder.views.report import histogram
+from tests.marking.course import graded_course
+from tests.marking.editing import give_items
 from tests.support import (
     answer,
     checks,
     feedback_page,
+    given,
     grade,
     hand_in,
+    handout,
     make_course,
     pokergrade,
     quiz_cells,
@@ -75,3 +79,51 @@ def test_mistakes_are_told_apart_by_cause_and_count_where_they_were_made(tmp_pat
     text = " ".join(page.text.split())
     assert "1 more, of 13 in all" in text and "why 12 still to be marked by hand 50% (1 of 2) 2.5 / 3" in text
     assert "7 / 11" in feedback_page(course, "quiz", "a") and not page.select("a[href*='/k9/']")
+
+
+def rows_of(quiz, selector):
+    page = BeautifulSoup(quiz.report().read_text(), "html.parser")
+    return [" ".join(row.text.split()) for row in page.select(selector)]
+
+
+def test_the_test_that_names_a_cause_counts_and_not_a_check_of_shape(tmp_path):
+    setup = """import nbchecks
+def checked(cards):
+    if len(set(cards)) < len(cards):
+        raise ValueError('A card is there twice.')
+    return cards"""
+    hidden = """advice = 'Take each card out.'
+nbchecks.function('deal', [(3,)], lambda n: [*range(n)], advice, errors={'twice': advice})"""
+    cells = [
+        given("setup", setup),
+        answer("deal", "def deal(n):\n    return list(range(n))"),
+        checks("test_shape", 0, visible="assert len(deal(2)) == 2, f'Got {deal(2)}. It has {len(deal(2))}.'"),
+        checks("test_deal", 1, hidden),
+    ]
+    course = make_course(tmp_path, cells)
+    answers = {
+        "a": "def deal(n):\n    return checked([0] * n)",
+        "b": "def deal(n):\n    return checked([0] * n)",
+        "c": "def deal(n):\n    cards = checked([7 for _ in range(n)])\n    return cards",
+        "d": "def deal(n):\n    return [0]",
+        "e": "def deal(n):\n    return [0] * 9",
+    }
+    for student, source in answers.items():
+        submit(course, "quiz", student, handout(course, "quiz", {"deal": source}))
+    (quiz := Course(course).assignment("quiz")).grade(jobs=1)
+    first, second = rows_of(quiz, "tr:has(td > details)")
+    assert first.startswith("3deal") and "twice" in first and second.startswith("2deal")
+    assert "Take each card out." in first and "Take each card out." in second
+
+
+def test_full_marks_that_were_given_by_key_count_for_every_item(tmp_path):
+    quiz = Course(graded_course(tmp_path)).assignment("quiz")
+    give_items(quiz, "cy", [0])
+    quiz.mark("dee", "why", 3)
+    quiz.mark("eve", "why", 2)
+    assert rows_of(quiz, "tr.item")[:4] == [
+        "Names the law 2 of 4+1",
+        "Rate 1 of 4+1.5",
+        "Gives an example 1 of 4+0.5",
+        "A mark was typed, without items1 of 4",
+    ]

@@ -34,7 +34,6 @@ class Server:
 
 def press(page, *keys):
     """The last key leads to another page."""
-    page.wait_for_load_state()
     for key in keys[:-1]:
         page.keyboard.press(key)
     with page.expect_navigation():
@@ -79,8 +78,11 @@ def open_answer(page, student, question="why"):
 def unlabelled(page):
     """The controls that a screen reader could not name."""
     return page.evaluate(
-        """() => [...document.querySelectorAll("input:not([type=hidden]), select, textarea, button, a, progress")]
-            .filter((one) => !one.closest("dialog"))
-            .filter((one) => !(one.labels?.length || one.ariaLabel || (one.matches("a, button") && one.textContent.trim())))
-            .map((one) => one.outerHTML)"""
+        """() => {
+            const fields = "input:not([type=hidden]), select, textarea, progress";
+            const hasName = (one) =>
+                one.ariaLabel || (one.matches(fields) ? one.labels.length : one.textContent);
+            const controls = [...document.querySelectorAll(`:is(header, main) :is(a, button, ${fields})`)];
+            return controls.filter((one) => !hasName(one)).map((one) => one.outerHTML);
+        }"""
     )

@@ -39,7 +39,9 @@ class Person:
     def submit(self, path, selector, changes):
         """Send a page's form as it is shown, but for `changes`."""
         form = self.page(path).select_one(selector)
-        fields = {field["name"]: field.get("value", "") for field in form.select("input:not([type=checkbox])")}
+        fields = {
+            field["name"]: field.get("value", "") for field in form.select("input:not([type=checkbox])")
+        }
         for choice in form.select("select"):
             fields[choice["name"]] = (choice.select_one("[selected]") or choice.option)["value"]
         return self.post(form["action"], fields | changes)

@@ -106,7 +106,9 @@ def test_taking_a_groups_marks_back_says_how_many_and_can_be_undone(course, quiz
     ana.get_by_role("button", name="Take the mark back").click()
     assert asked(ana).startswith("2 students have this very answer")
     push(ana, "Take back all 2 marks")
-    assert "The marks of 2 students are taken back" in ana.inner_text("#status") and marks(course) == {"fay": 0}
+    assert "The marks of 2 students are taken back" in ana.inner_text("#status") and marks(course) == {
+        "fay": 0
+    }
 
     undo_latest(ana, for_several=True)
     assert marks(course) == {"ada": 1, "ben": 1, "fay": 0}

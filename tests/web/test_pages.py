@@ -2,7 +2,6 @@
 
 import contextlib
 import sqlite3
-import subprocess
 
 import pytest
 

@@ -51,6 +51,7 @@ def download(page, name):
 def run_step(page, name, section, outcome):
     push(page, name, page.locator(section))
     expect(page.locator(f"{section} .outcome").last).to_contain_text(outcome, timeout=90_000)
+    page.wait_for_load_state()
     assert unlabelled(page) == []
 
 
@@ -72,7 +73,9 @@ def as_file(name, data):
 
 def test_a_class_goes_from_release_to_upload(tmp_path, visit):
     asking = given("asking", "**Question 4: settling down (3 points).** Why does it settle?", "markdown")
-    course = make_course(tmp_path / "course", [*quiz_cells()[:-1], asking, written("why", 3, SCHEME)], SETTINGS)
+    course = make_course(
+        tmp_path / "course", [*quiz_cells()[:-1], asking, written("why", 3, SCHEME)], SETTINGS
+    )
     with Server(course, "serve") as server:
         page = visit(server.link)
         assert next_step(page) == "Release the hand-out"
@@ -95,7 +98,9 @@ def test_a_class_goes_from_release_to_upload(tmp_path, visit):
             "parkcy_LATE_13_904_quiz.ipynb": filled_in(handout, why="Cy's reason.", total="total = 1"),
             "raodee_14_905_quiz.ipynb": filled_in(handout)[:500],
         }
-        follow(page, "Collect the work").get_by_label("The work").set_input_files(as_file("all.zip", zipped(work)))
+        follow(page, "Collect the work").get_by_label("The work").set_input_files(
+            as_file("all.zip", zipped(work))
+        )
         page.get_by_label("The roster").set_input_files(as_file("gradebook.csv", ROSTER.encode()))
         run_step(page, "Collect", "#collect", "4 new")
         assert next_step(page) == "Grade"
@@ -105,7 +110,9 @@ def test_a_class_goes_from_release_to_upload(tmp_path, visit):
         assert "Commonest mistakes" in follow(page, "See the report").inner_text("body")
         assert "Question 4: settling down" in follow(page, "Ben Okafor").inner_text("body")
 
-        follow(page, "← Back to this student's page").get_by_label("Time of arrival", exact=True).fill("2026-09-25T10:00")
+        follow(page, "← Back to this student's page").get_by_label("Time of arrival", exact=True).fill(
+            "2026-09-25T10:00"
+        )
         run_step(page, "Set the time", "#work", "a late penalty of 1")
         page.get_by_label("Points").fill("0,5")
         page.get_by_label("Reason, which the student reads").fill("Helped a friend.")
@@ -115,7 +122,9 @@ def test_a_class_goes_from_release_to_upload(tmp_path, visit):
         follow(follow(page, "Students"), "Eve Gone").get_by_label("Reason, for staff").fill("Ill.")
         push(page, "Excuse")
         follow(follow(page, "Students"), "Dee Rao")
-        page.get_by_label("A good copy").set_input_files(as_file("mine.ipynb", filled_in(handout, why="Dee's.")))
+        page.get_by_label("A good copy").set_input_files(
+            as_file("mine.ipynb", filled_in(handout, why="Dee's."))
+        )
         run_step(page, "Put it in, and grade it", "#work", "has 7 of 10")
         follow(page, "Drop or credit a question").get_by_label("total").select_option("everyone")
         push(page, "Save")
@@ -151,7 +160,10 @@ def test_a_class_goes_from_release_to_upload(tmp_path, visit):
         assert next_step(page) == "✓ Done"
 
         assert "70" in follow(page, "Totals").locator("tr", has_text="Ben Okafor").inner_text()
-        assert [row["total"] for row in records(download(page, "Download as CSV").decode())][:2] == ["95", "70"]
+        assert [row["total"] for row in records(download(page, "Download as CSV").decode())][:2] == [
+            "95",
+            "70",
+        ]
         assert unlabelled(follow(page, "Settings")) == [] and visit.strays == []
 
     text = (course / "course.toml").read_text()
@@ -175,6 +187,7 @@ def test_marking_goes_on_during_grading_and_a_step_that_a_restart_cut_short_runs
         expect(page.locator("#running")).to_contain_text("does not answer")
         server.start()
         expect(page.locator("#grade")).to_contain_text("Grading was cut short")
+        page.wait_for_load_state()
         run_step(page, "Run it again", "#grade", "11 graded")
     quiz = Course(course).assignment("quiz")
     assert all(standing.score is not None for standing in quiz.standings())
