@@ -1,7 +1,8 @@
-"""The use cases. The command line is one client of them, the marking pages another, and a notebook a third.
+"""The use cases. The command line is one client of them, the site another, and a notebook a third.
 
 Start with `course`, whose `Course` leads to each `Assignment` of `assignment`. `marking` is what the marking
-pages work through, and `formgrader` prepares nbgrader's own pages. `display` has what the calls return.
+pages work through, `class_view` what the instructor's pages show, and `formgrader` prepares nbgrader's own
+pages. `display` has what the calls return.
 
 Slow imports wait inside the methods that need them, so that a rerun of `grade` stays quick.
 """

@@ -8,7 +8,8 @@ changed. `plan` then runs nbgrader's own release steps to make the plan, which `
 A source that is written as text becomes a notebook first, in `texts`.
 
 The other modules each read one thing in a cell: the `delimiters` round a solution, a mark `scheme`,
-nbgrader's `checksum`, and the `additions` that `release` makes.
+nbgrader's `checksum`, and the `additions` that `release` makes. `prompts` reads what the prose calls each
+question, and `point_phrases` where it states points.
 """
 
 from autograder.course.folder import CourseFolder, bundled_course

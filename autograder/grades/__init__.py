@@ -2,6 +2,7 @@
 
 Each function is given all that it needs, so it can be read and tested alone. Start with `deadline`.
 
+- `credit`: questions that are dropped, given to everyone, or a bonus.
 - `deadline`: the due date and closing time of one student or group, and how many days late work is.
 - `lateness`: the penalty that follows from a deadline, and the note that explains it.
 - `slip_days`: how many free late days to spend on a piece of work.

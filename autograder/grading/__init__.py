@@ -7,5 +7,6 @@ read `batch`, which is one run of `grade`, and `saving`, which stores each resul
   `unsolved` work out which tests need special care, and `shared_data` which files stay readable.
 - After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
   leave them under an old name. `regrouping` does the like when a group changes.
-- `returning` packs the feedback, `publishing` posts it to Canvas, and `term` adds the assignments up.
+- `returning` packs the feedback, `publishing` posts it to Canvas, `reporting` makes the class's report, and
+  `term` adds the assignments up.
 """

@@ -15,6 +15,7 @@ The way in, which starts at `collect`:
 - `class_update` gives out folder ids and takes in the lists. `times` reads a table of times.
 - `unpacking` reads an attempt's files, and `attempts` decides which attempt counts.
 - `date_checks` looks for doubtful dates, and `collect_report` is what staff are told.
+- `replacing` puts in a good copy of one student's work.
 
 The way out, which starts at `export`:
 

@@ -7,7 +7,8 @@ Start with `decisions`, which has what `mark`, `resolve`, `excuse` and `adjust` 
   `sheet_import` do the same marking through a spreadsheet.
 - Looking at one student's work, and overruling its tests: `review`.
 - One decision for all marks that an edit to the source left in doubt: `settling`.
-- Several markers at once: `markers` has their links, and `versions` refuses a stale save.
+- Several markers at once: `markers` has their links, `locks` keeps them apart, and `versions` refuses a
+  stale save.
 - Who gave a mark, and undoing any act: `history`. What is left to do: `progress`.
 - `validation` has the checks that all ways of marking share.
 

@@ -7,14 +7,12 @@ comment so far. One save marks them all. A marker's round on a question goes lik
     group = groups.group_of(student)  # what the page shows, with its version
     groups.save(student, group.version, item_ids, None, "Good.", "ana")  # returns who was marked
 
-A lock only keeps two markers from being sent to the same answer. It is the version that keeps one from
-overwriting the other: see `versions`.
+`locks` keeps two markers from being sent to the same answer, and `versions` one from overwriting the other.
 
 Reading every student's answer for each page would be slow, so their identities are remembered between
 requests. A regrade can make those stale. So a page reads a few of the group again, and a save reads them all.
 """
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
@@ -24,6 +22,7 @@ from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.marking.history import marker_of
+from autograder.marking.locks import AnswerLocks
 from autograder.marking.questions import AnswerView, ManualQuestion, answer_view
 from autograder.marking.rubrics import selection_of, starting_mark
 from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
@@ -31,12 +30,9 @@ from autograder.marking.versions import AnswerVersion, answer_version, require_v
 from autograder.model import Credit, RubricItem
 from autograder.store.hand_marks import current_selection, put_selection, set_mark
 from autograder.store.log import AuditEntry, audit_entry, revision_between
-from autograder.store.missed_items import missed_items, unexplained_loss
+from autograder.store.reasons import Reasons, reasons_for
 from autograder.store.records import Mark, RubricSelection, StudentState
-from autograder.store.rubrics_and_locks import AnswerLock
 
-LOCK_SECONDS = 300  # an open page renews it each minute
-_FRESH_LOCK_SECONDS = 30  # a lock that is younger than this is not written again
 _MAX_REREAD_FOR_PAGE = 10
 
 
@@ -60,16 +56,6 @@ class AnswerGroup:
     by: str  # who gave it that, if the log knows
 
 
-@dataclass(frozen=True)
-class Reasons:
-    """What a student would read of a mark, apart from any comment."""
-
-    mark: float
-    ticked: tuple[RubricItem, ...]
-    missed: tuple[RubricItem, ...]
-    unexplained: float  # the lost points for which those give no reason
-
-
 @cache
 def alias_of(assignment: str, student: str) -> str:
     """What stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
@@ -88,6 +74,7 @@ class AnswerGroups:
         self._class_list = class_list
         self._book = class_list.book
         self._identities = identities
+        self._locks = AnswerLocks(self._book, question.key)
 
     # The whole class.
 
@@ -187,14 +174,8 @@ class AnswerGroups:
         return self._reasons_for(student, selection, [] if state.is_unsettled(self.question.cell) else in_use)
 
     def _reasons_for(self, student: str, selection: RubricSelection, rubric: list[RubricItem]) -> Reasons:
-        points = self.question.points
         is_blank = student in self.marks and self.marks[student].auto is not None
-        missed = missed_items(rubric, selection.items, selection.score, points, is_blank)
-        is_plain_blank = is_blank and not selection.score  # Its page says that no answer was found.
-        unexplained = (
-            0.0 if is_plain_blank else unexplained_loss(selection.items, missed, selection.score, points)
-        )
-        return Reasons(selection.score, selection.items, missed, unexplained)
+        return reasons_for(rubric, selection, self.question.points, is_blank)
 
     def _others_like(self, student: str, assessment: Assessment) -> list[str]:
         """The other students with the same answer, mark and comment."""
@@ -262,36 +243,15 @@ class AnswerGroups:
 
     def lock(self, student: str, by: str) -> str:
         """Lock this answer for `by`. Returns who has it instead, if anyone."""
-        wanted = AnswerLock(by, self.question.key, self._identity(student), time.time() + LOCK_SECONDS)
-        with self._book.writing():
-            for lock in self._live_locks():
-                if lock.answer != wanted.answer:
-                    continue
-                if lock.by != by:
-                    return lock.by
-                if lock.until > wanted.until - _FRESH_LOCK_SECONDS:
-                    return ""
-            shared = self._book.rubrics_and_locks()
-            shared.put_lock(wanted)
-            self._book.write_rubrics_and_locks(shared)
-        return ""
+        return self._locks.take(self._identity(student), by)
 
     def unlock(self, student: str, by: str) -> None:
         """End the lock that `by` has on this answer, as they move on from it."""
-        with self._book.writing():
-            shared = self._book.rubrics_and_locks()
-            shared.drop_lock(by, self.question.key, self._identity(student))
-            self._book.write_rubrics_and_locks(shared)
+        self._locks.release(self._identity(student), by)
 
     def lock_owners(self) -> list[str]:
         """The markers who have an unmarked answer open."""
-        unmarked_answers = {self._identity(student) for student in self.unmarked}
-        owners = [lock.by for lock in self._live_locks() if lock.answer in unmarked_answers]
-        return list(dict.fromkeys(owners))
-
-    def _live_locks(self) -> list[AnswerLock]:
-        locks = self._book.rubrics_and_locks().locks
-        return [lock for lock in locks if lock.question == self.question.key and lock.until > time.time()]
+        return self._locks.owners({self._identity(student) for student in self.unmarked})
 
     # Saving.
 
@@ -336,8 +296,8 @@ class AnswerGroups:
             # A mark of 0 uses the rubric too: it has missed every item.
             if rubric and (selection.items or score == 0):
                 shared.keep_rubric(question.key, question.scheme.items, rubric)
-            shared.drop_lock(by, question.key, self._identity(student))
-            self._book.write_rubrics_and_locks(shared)
+                self._book.write_rubrics_and_locks(shared)
+            self.unlock(student, by)
             members = [student] if alone else self._confirmed_members(group)
             entry = audit_entry(by, "mark", subject=question.key, why=comment)
             for member in members:

@@ -46,6 +46,9 @@ class GivenToCell:
         grading = state.grading
         scale = grading.scale_of(cell)
         mark = state.mark(cell)
+        set_aside = tuple(item for item in grading.set_aside if item.cell == cell)
+        # Items that are behind no mark are left over, and may be cleared away at any time.
+        scores = {mark.manual, *(item.score for item in set_aside)}
         return cls(
             cell,
             grading.answer_to(cell),
@@ -53,8 +56,12 @@ class GivenToCell:
             mark.manual,
             mark.extra_credit,
             state.comments.get(cell, ""),
-            tuple(selection for selection in grading.selections if selection.cell == cell),
-            tuple(item for item in grading.set_aside if item.cell == cell),
+            tuple(
+                selection
+                for selection in grading.selections
+                if selection.cell == cell and selection.score in scores
+            ),
+            set_aside,
             state.original(cell),
         )
 

@@ -31,7 +31,7 @@ from autograder.notes import Note
 from autograder.store.hand_marks import current_selection
 from autograder.store.late_plugin import plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
-from autograder.store.missed_items import missed_items
+from autograder.store.reasons import reasons_for
 from autograder.store.records import Override, StudentState
 from autograder.store.rescaling import scaled_to_result
 from autograder.store.resolutions import find_resolution
@@ -134,8 +134,7 @@ def _part_with_mark(
     if selection := current_selection(state, cell):
         part = replace(part, rubric=selection.items)
         if not state.is_unsettled(cell):  # Such a mark was given by another rubric.
-            missed = missed_items(rubric, selection.items, selection.score, part.points, question.blank)
-            part = replace(part, missed=missed)
+            part = replace(part, missed=reasons_for(rubric, selection, part.points, question.blank).missed)
     return part
 
 

@@ -66,11 +66,15 @@ function isConfirmed({ question, yes, no }) {
   dialog.querySelector("p").textContent = question;
   noButton.textContent = no;
   yesButton.textContent = yes;
-  noButton.onclick = () => dialog.close("no");
-  yesButton.onclick = () => dialog.close("yes");
-  dialog.returnValue = "no"; // for Esc
   dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+  return new Promise((resolve) => {
+    const answer = (isYes) => () => {
+      dialog.close();
+      resolve(isYes);
+    };
+    yesButton.onclick = answer(true);
+    noButton.onclick = dialog.oncancel = answer(false);
+  });
 }
 
 // Saving.
