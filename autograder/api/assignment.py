@@ -157,7 +157,7 @@ class Assignment:
 
         with self._open_class(locked=True) as students:
             submitter = students.submitter(students.require(str(student)))
-            return put_in_copy(students.course, self.name, submitter, Path(folder).expanduser())
+            return put_in_copy(students.course, students.plan, submitter, Path(folder).expanduser())
 
     def grade(
         self,

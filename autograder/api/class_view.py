@@ -10,6 +10,7 @@ from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.grading.reporting import report_page
 from autograder.grading.saving import work_for_page
+from autograder.intake.arrival import read_receipt
 from autograder.lms import export, systems
 from autograder.lms.api import Publication
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES
@@ -84,6 +85,12 @@ class ClassView:
 
     def has_work(self, student: str) -> bool:
         return self._class_list.submitter(student) in self._class_list.submitters
+
+    def attempt_of(self, student: str) -> str:
+        """A digest that tells a student's present attempt from a later one. A good copy keeps it."""
+        folder = self._course.path("submitted", self._assignment, self._class_list.submitter(student))
+        receipt = read_receipt(folder)
+        return digest(receipt.content, receipt.rank)
 
     def has_feedback(self, student: str) -> bool:
         """Whether the work that counts for the student has been graded as it now is."""

@@ -18,7 +18,7 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
-from autograder.marking import decisions, history, review, rubrics, settling, sheet, sheet_import
+from autograder.marking import decisions, history, review, rubrics, settling, sheet, sheet_import, undoing
 from autograder.marking.answer_groups import AnswerGroups, alias_of
 from autograder.marking.history import Act
 from autograder.marking.progress import Progress, progress_of
@@ -128,12 +128,12 @@ class MarkingSession:
 
     def act(self, act_id: str) -> Act:
         """The whole of one act, for all its students."""
-        return history.find_act(self._class_list, act_id)
+        return history.find_act(self.history(), act_id)
 
     def undo(self, act_id: str, by: str) -> list[str]:
-        """Take an act back, as `history.undo` does."""
+        """Take an act back, as `undoing.undo` does."""
         questions = {key: groups.question for key, groups in self.questions.items()}
-        return history.undo(self._class_list, questions, act_id, by)
+        return undoing.undo(self._class_list, questions, act_id, by)
 
     def similarity_page(self) -> Path:
         return self._class_list.course.similarity_page(self.assignment)

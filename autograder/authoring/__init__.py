@@ -16,6 +16,6 @@
 | `demo` | `sample_class` | the answer `bank` |
 
 Nothing goes to students until `check.releasable_plan` has passed it. That searches all that they would get
-for `leaks`, `leaked_numbers`, `short_answers` (by `comparisons`) and `stray_delimiters`. `due_dates` warns of
+for `leaks`, `leaked_numbers`, `short_answers` (by `comparisons`) and stray delimiters. `due_dates` warns of
 a date that has passed.
 """

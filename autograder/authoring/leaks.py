@@ -16,8 +16,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from autograder.analysis.parsing import parse
-from autograder.authoring.stray_delimiters import DelimiterFinder
 from autograder.course import CourseFolder
+from autograder.course.stray_delimiters import DelimiterFinder
 from autograder.model import Plan, PlanCell, Role
 from autograder.text import decode_python
 

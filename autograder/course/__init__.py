@@ -7,9 +7,9 @@ An assignment is read in two steps. `source` reads its files cheaply, which is e
 changed. `plan` then runs nbgrader's own release steps to make the plan, which `cache` keeps between commands.
 A source that is written as text becomes a notebook first, in `texts`.
 
-The other modules each read one thing in a cell: the `delimiters` round a solution, a mark `scheme`,
-nbgrader's `checksum`, and the `additions` that `release` makes. `prompts` reads what the prose calls each
-question, and `point_phrases` where it states points.
+The other modules each read one thing in a cell: the `delimiters` round a solution, `stray_delimiters`, a
+mark `scheme`, nbgrader's `checksum`, and the `additions` that `release` makes. `prompts` reads what the prose
+calls each question, and `point_phrases` where it states points.
 """
 
 from autograder.course.folder import CourseFolder, bundled_course

@@ -29,6 +29,7 @@ from autograder.course.folder import CourseFolder
 from autograder.course.options import options_of
 from autograder.course.prompts import read_prompts
 from autograder.course.source import Source, autotests_file, frame_cells, is_skipped, read_source
+from autograder.course.stray_delimiters import DelimiterFinder
 from autograder.course.texts.lines import lines_of_cells
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData, TextLine
@@ -265,11 +266,25 @@ def _with_withheld_tests(cells: list[PlanCell]) -> Iterator[PlanCell]:
             role_above = cell.role
 
 
+def _without_doubtful_prose(course: CourseFolder, cells: list[PlanCell]) -> list[PlanCell]:
+    """Empty the Markdown that has a misspelt delimiter, and so may still hold a solution or a mark scheme.
+
+    `release` refuses such a cell, but it may have been edited since, and `grade` must not pass it on.
+    """
+    finder = DelimiterFinder(course)
+    return [
+        replace(cell, released="")
+        if cell.cell_type == "markdown" and finder.stray_in_cell(cell.source)
+        else cell
+        for cell in cells
+    ]
+
+
 def _questions(
     cells: list[PlanCell], course: CourseFolder, assignment: str, notebook: str
 ) -> Iterator[Question]:
     """Describe one notebook's questions. Its name is `notebook`, which is empty if it is the only one."""
-    prompts = read_prompts(cells)
+    prompts = read_prompts(_without_doubtful_prose(course, cells))
     settings = course.settings.of(assignment)
     names_in_tests = identifiers("\n".join(cell.source for cell in cells if cell.role is Role.TEST))
     first_cells: dict[str, PlanCell] = {}

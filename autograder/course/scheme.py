@@ -81,6 +81,7 @@ _COMMENT_SIGNS = re.compile(r"(?m)^\s*#+")
 _BULLET = re.compile(r"^(?:[-*+•]|\d+[.)])\s+")
 # A score in brackets after the full stop still belongs to its sentence.
 _SENTENCE_END = re.compile(r"(?<=[.?!])(?<!e\.g\.)(?<!i\.e\.)\s+(?![(\[]\W?\d)")
+_ANY_FULL_STOP = re.compile(r"""(?<!e\.g)(?<!i\.e)[.?!][)\]"'”’*_]*(?=\s)""")  # with what closes after it
 _SPACED_MINUS = re.compile(r"(?:(?<=: )|(?<=\())[-−–] (?=\d)")
 # What remains of an item's sentence once its score is cut out.
 _LOOSE_PUNCTUATION = " .:,–—-"
@@ -129,8 +130,13 @@ def read_scheme(course: CourseFolder, cell: PlanCell) -> Scheme:
 
 
 def first_sentence(text: str) -> str:
-    """The part of a rubric item that a student who missed it reads. The rest may give the answer away."""
-    return _SENTENCE_END.split(text.strip(), maxsplit=1)[0]
+    """The part of a rubric item that a student who missed it reads. The rest may give the answer away.
+
+    >>> first_sentence('Says "it is biased." It is, by 3%.'), first_sentence("Gives the rate. (It is 1/N.)")
+    ('Says "it is biased."', 'Gives the rate.')
+    """
+    stop = _ANY_FULL_STOP.search(text)
+    return text[: stop.end()] if stop else text
 
 
 def _split_by_region(course: CourseFolder, source: str, region: Region) -> tuple[str, str]:

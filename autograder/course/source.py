@@ -110,7 +110,7 @@ def tests_digest(course: CourseFolder, assignment: str, source: Source) -> str:
     settings = course.settings.of(assignment)
     review_rules = [course.settings.review_if_uses, settings.review_if_uses]
     for key, question in sorted(settings.questions.items()):
-        if question.model_fields_set != {"credit"}:
+        if question.model_fields_set - {"credit"}:
             review_rules.append((key, *question.review_if_uses))
     is_isolated = not course.is_stock_nbgrader and bool(course.settings.separates(assignment))
     tests = digest(source.fingerprint, review_rules, is_isolated, *course.editable(assignment))

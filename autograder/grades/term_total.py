@@ -41,13 +41,18 @@ def assignment_weights(settings: Settings, max_scores: Mapping[str, float]) -> d
     return weights
 
 
-def term_total(shares: Mapping[str, float], weights: Mapping[str, float], term: TermSettings) -> Total:
-    """Work out the total from the `shares` of the assignments that count for one student."""
+def term_total(
+    shares: Mapping[str, float], weights: Mapping[str, float], term: TermSettings, bonus: float = 0.0
+) -> Total:
+    """Work out the total from the `shares` of the assignments that count for one student.
+
+    `bonus` is the weight that they have earned in assignments that lie outside the total.
+    """
     dropped = _lowest(shares, weights, term)
     kept = [name for name in shares if name not in dropped]
     if not kept:
         return Total(None, dropped)
-    weighted_sum = sum(shares[name] * weights[name] for name in kept)
+    weighted_sum = bonus + sum(shares[name] * weights[name] for name in kept)
     total_weight = sum(weights[name] for name in kept)
     return Total(round(100 * weighted_sum / total_weight, 2), dropped)
 

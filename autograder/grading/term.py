@@ -18,7 +18,7 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
 from autograder.lms import systems
-from autograder.model import Person, Standing, Status
+from autograder.model import Credit, Person, Standing, Status
 from autograder.notes import listed
 from autograder.roster.identities import Identity, join_identities
 
@@ -48,6 +48,7 @@ class _Row:
 
     standings: dict[str, Standing] = field(default_factory=dict)
     shares: dict[str, float] = field(default_factory=dict)  # of the maximum, for the work that counts
+    bonus: float = 0.0  # the weight earned in assignments that are all bonus
     excused: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     slip_days: int = 0
@@ -130,9 +131,11 @@ def _build_row(
             row.slip_days += students.slip_days_spent(student)
 
     for name, students in classes.items():
-        if not weights[name]:
-            continue
         standing = row.standings.get(name)
+        if not weights[name]:
+            if standing and not students.max_score:
+                _count_bonus(row, students, standing)
+            continue
         if standing and standing.status is not Status.MISSING:
             _count_work(row, name, standing)
         elif _is_not_due_yet(students, standing.person if standing else row.people[0]):
@@ -155,6 +158,20 @@ def _count_work(row: _Row, name: str, standing: Standing) -> None:
             row.flag(_Concern.NOT_FINAL, f"{name} {standing.unfinished}.")
 
 
+def _count_bonus(row: _Row, students: ClassList, standing: Standing) -> None:
+    """An assignment that is all bonus has no maximum. What it earns comes on top of the total."""
+    name = students.assignment
+    settings = students.course.settings.of(name)
+    bonus_keys = [key for key, credit in settings.credits.items() if credit is Credit.BONUS]
+    points = sum(students.plan.question_points[key] for key in bonus_keys)
+    weight = points if settings.weight is None else settings.weight
+    if not (points and weight) or standing.status in (Status.MISSING, Status.EXCUSED):
+        return
+    row.bonus += weight * (standing.score or 0.0) / points
+    if standing.score is None or standing.unfinished:
+        row.flag(_Concern.NOT_FINAL, f"{name} {standing.unfinished or f'is {standing.status}'}.")
+
+
 def _count_missing(row: _Row, name: str, term: TermSettings) -> None:
     row.missing.append(name)
     if term.missing != "left out":
@@ -169,7 +186,7 @@ def _is_not_due_yet(students: ClassList, person: Person) -> bool:
 
 
 def _cells(row: _Row, weights: dict[str, float], term: TermSettings) -> list[Any]:
-    total = term_total(row.shares, weights, term) if row.has_total else Total(None, dropped=[])
+    total = term_total(row.shares, weights, term, row.bonus) if row.has_total else Total(None, dropped=[])
     scores = [row.standings[name].score if name in row.standings else None for name in weights]
     return [
         row.student,

@@ -58,6 +58,16 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
         return replace(submission, other_alignment=other, only_moves_withheld_tests=only_moves_tests)
 
 
+def notebooks_by_file(plan: Plan, folder: Path) -> dict[str, str]:
+    """Say which of the plan's notebooks each notebook in a folder is work on, by path. It is "" for none."""
+    with _ANALYSIS_LOCK:
+        found = SubmissionFolder(plan, folder)
+    names = dict.fromkeys(found.notebook_files, "")
+    for notebook in plan.notebooks:
+        names |= {candidate.path: notebook.name for candidate in found.candidates_for(notebook)}
+    return names
+
+
 def submission_with(plan: Plan, answers: Mapping[str, str]) -> Submission:
     """Return the hand-out with the answer cells of these questions filled in, and the others blank."""
     with _ANALYSIS_LOCK:

@@ -88,6 +88,15 @@ class AttemptStore:
     def earlier_attempts(self, student: str) -> list[Path]:
         return sorted(path for path in self.earlier(student).glob("*") if path.is_dir())
 
+    def _other_attempts(self, student: str) -> list[Path]:
+        """The earlier attempts, but for the damaged files in whose place a good copy now counts."""
+        present = read_receipt(self.current(student))
+        return [
+            folder
+            for folder in self.earlier_attempts(student)
+            if not (present.content and is_same_attempt(read_receipt(folder), present))
+        ]
+
     def other_folders(self, student: str) -> dict[str, Path]:
         """All places, by kind, for the student's attempts that do not count. They need not exist."""
         return {kind: self._root / kind / student for kind in (_EARLIER, _AFTER_CLOSING, _INCOMING)}
@@ -102,7 +111,7 @@ class AttemptStore:
 
     def times_of_other_attempts(self, student: str) -> set[str | None]:
         """The times that other attempts have, and the one that counts has not."""
-        times = {written_time(folder) for folder in self.earlier_attempts(student)}
+        times = {written_time(folder) for folder in self._other_attempts(student)}
         times.update(self.times_after_closing(student).values())
         times.discard(written_time(self.current(student)))
         return times
@@ -152,7 +161,7 @@ class AttemptStore:
             return None
         present = self._receipt_of(current)
         candidates = {}
-        for folder in self.earlier_attempts(student):
+        for folder in self._other_attempts(student):
             if not self._is_closed(folder, deadline) and has_notebook(list_files(folder)):
                 candidates[folder] = read_receipt(folder)
         if not candidates:
@@ -328,7 +337,11 @@ def _update_receipt(folder: Path, present: Receipt, offered: Receipt) -> None:
         updated = replace(updated, marked_late=offered.marked_late or present.marked_late)
     if present.source:
         updated = replace(
-            updated, rank=present.rank, ranked_by_lms=present.ranked_by_lms, collected=present.collected
+            updated,
+            rank=present.rank,
+            ranked_by_lms=present.ranked_by_lms,
+            collected=present.collected,
+            problems=present.problems,  # which a good copy has put an end to
         )
     if updated != present:
         write_receipt(folder, updated)

@@ -178,6 +178,7 @@ class _Exporter:
         self.warnings += column_warnings
         self.warnings += roster.problems
         self.warnings += export_checks.maximum_warnings(column, sheet, self._max_score)
+        self.warnings += export_checks.excess_warnings(column, sheet, by_row.values())
         self.warnings += row_warnings
 
         table = sheet.table(roster_file, column, grades, self._max_score)

@@ -80,6 +80,18 @@ def maximum_warnings(column: Column, sheet: GradeSheet, max_score: float) -> lis
     ]
 
 
+def excess_warnings(column: Column, sheet: GradeSheet, standings: Iterable[Standing]) -> list[str]:
+    """Name the students whose score passes the column's maximum, if the LMS would not take that."""
+    if column.maximum is None or not sheet.above_maximum_advice:
+        return []
+    limit = column.maximum + _MAXIMUM_TOLERANCE
+    above = [standing.student for standing in standings if (standing.score or 0.0) > limit]
+    if not above:
+        return []
+    problem = f"Above the maximum of {format_points(column.maximum)}: {listed(above, 30)}."
+    return [f"{problem}{sheet.above_maximum_advice} Raise the maximum there, or enter these grades by hand."]
+
+
 def check_statuses(
     course: CourseFolder,
     assignment: str,

@@ -9,7 +9,7 @@ Start with `decisions`, which has what `mark`, `resolve`, `excuse` and `adjust` 
 - One decision for all marks that an edit to the source left in doubt: `settling`.
 - Several markers at once: `markers` has their links, `locks` keeps them apart, and `versions` refuses a
   stale save.
-- Who gave a mark, and undoing any act: `history`. What is left to do: `progress`.
+- Who did what: `history`. Taking it back: `undoing`. What is left to do: `progress`.
 - `validation` has the checks that all ways of marking share.
 
 Nothing here takes the course's lock, so marking can go on beside a long run of `grade`. Each change reads

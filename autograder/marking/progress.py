@@ -27,6 +27,7 @@ class Progress:
     handed_in: int  # pieces of work
     reviews: int  # pieces of work that need a person
     has_similarity_page: bool
+    graded_from: str  # a digest of the tests, and of the files that were graded
 
     @property
     def unmarked(self) -> int:
@@ -66,7 +67,7 @@ class Progress:
     @property
     def feedback_version(self) -> str:
         """A digest that changes with anything that a student would read."""
-        return digest(self.standings)
+        return digest(self.standings, self.graded_from)
 
     def _with_status(self, status: Status) -> list[str]:
         return [standing.student for standing in self.standings if standing.status is status]
@@ -81,10 +82,13 @@ def progress_of(class_list: ClassList, questions: Iterable[AnswerGroups]) -> Pro
             groups.grouped()  # reads all answers now, so that the first comes as quickly as the rest
         question_rows.append(QuestionProgress(groups.question.key, len(groups.unmarked), len(groups.marks)))
     in_review = {class_list.submitter(standing.student) for standing in standings if standing.needs_person}
+    gradings = (class_list.states[student].grading for student in sorted(class_list.submitters))
+    files_and_setups = [(grading.files, grading.setup) for grading in gradings]
     return Progress(
         standings,
         question_rows,
         handed_in=sum(student == class_list.submitter(student) for student in class_list.submitters),
         reviews=len(in_review),
         has_similarity_page=class_list.course.similarity_page(class_list.assignment).exists(),
+        graded_from=digest(class_list.tests, files_and_setups),
     )

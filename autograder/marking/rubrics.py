@@ -87,10 +87,7 @@ def replace_rubric(
         class_list.book.write_rubrics_and_locks(shared)
         revision = Revision(rubric=RubricChange(tuple(rubric), tuple(items)))
         class_list.book.log(replace(entry, change=_changes_in_words(rubric, items), revision=revision))
-
-        by_id = {item.id: item for item in items}
-        successors = {old: by_id.get(old.id) for old in rubric if old != by_id.get(old.id)}
-        return _update_marks(class_list, question, successors, entry)
+        return _update_marks(class_list, question, _successors(rubric, items), entry)
 
 
 def _require_valid(item: RubricItem, limit: float) -> None:
@@ -120,9 +117,7 @@ def _update_marks(
                 )
             before = state.copy()
             for selection in selections:
-                items = filter(None, (successors.get(item, item) for item in selection.items))
-                changed = selection_of(question, list(items), selection.offset, selection.answer)
-                count += _rescore(state, selection, changed)
+                count += _rescore(state, selection, _with_successors(question, selection, successors))
 
             old, new = before.mark(question.cell).manual, state.mark(question.cell).manual
             change = "the mark stays" if old == new else f"from {old:g} to {new:g}"
@@ -132,15 +127,26 @@ def _update_marks(
     return count
 
 
-def catch_up(state: StudentState, question: ManualQuestion, rubric: Sequence[RubricItem]) -> None:
-    """Let a mark that has been put back follow what became of its items meanwhile."""
-    if state.original(question.cell):  # Its items are of other points, or of another mark scheme.
-        return
-    by_id = {item.id: item for item in rubric}
+def catch_up(
+    state: StudentState, question: ManualQuestion, then: Sequence[RubricItem], now: Sequence[RubricItem]
+) -> None:
+    """Let a mark that has been put back follow the rubric, from how that was `then` to how it is `now`."""
+    successors = _successors(then, now)
     for selection in state.grading.selections:
-        items = [by_id[item.id] for item in selection.items if item.id in by_id]
-        if selection.cell == question.cell and tuple(items) != selection.items:
-            _rescore(state, selection, selection_of(question, items, selection.offset, selection.answer))
+        if selection.cell == question.cell and any(item in successors for item in selection.items):
+            _rescore(state, selection, _with_successors(question, selection, successors))
+
+
+def _successors(before: Sequence[RubricItem], after: Sequence[RubricItem]) -> _Successors:
+    by_id = {item.id: item for item in after}
+    return {old: by_id.get(old.id) for old in before if old != by_id.get(old.id)}
+
+
+def _with_successors(
+    question: ManualQuestion, selection: RubricSelection, successors: _Successors
+) -> RubricSelection:
+    items = filter(None, (successors.get(item, item) for item in selection.items))
+    return selection_of(question, list(items), selection.offset, selection.answer)
 
 
 def _selections_with(

@@ -102,6 +102,16 @@ class OverrideChange:
     before: Override
     after: Override
 
+    @property
+    def parts(self) -> set[str]:
+        """Which of "excuse" and "adjust" it changed. They are stored together, and undone apart."""
+        before, after = self.before, self.after
+        differs = {
+            "excuse": before.excused != after.excused,
+            "adjust": (before.adjustment, before.reason) != (after.adjustment, after.reason),
+        }
+        return {part for part in differs if differs[part]}
+
 
 @dataclass(frozen=True)
 class RubricChange:
@@ -120,6 +130,11 @@ class Revision:
     is_side_effect: bool = (
         False  # The marks only followed a rubric or a mark scheme, so they stay their marker's.
     )
+
+    def __bool__(self) -> bool:
+        """Whether anything changed."""
+        has_override = self.override is not None and bool(self.override.parts)
+        return bool(self.cells or self.resolutions or self.rubric) or has_override
 
 
 @dataclass(frozen=True)

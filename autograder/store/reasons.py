@@ -34,12 +34,13 @@ def reasons_for(
     mark = selection.score
     ticked = selection.items
     if is_blank and not mark:
-        # Its page says that no answer was found. Missed items would outline a solution, for no work.
-        return Reasons(mark, ticked, missed=(), unexplained=0)
+        return Reasons(mark, ticked, missed=(), unexplained=0)  # Its page says that no answer was found.
 
     # A typed mark without items says nothing of which were missed, unless it is 0.
     is_from_items = bool(ticked) or not mark
-    missed = _missed_items(rubric, ticked) if is_from_items and mark < points else ()
+    # For a blank, missed items would outline a solution in return for no work.
+    tells_of_missed = is_from_items and mark < points and not is_blank
+    missed = _missed_items(rubric, ticked) if tells_of_missed else ()
     deducted = -sum(item.points for item in ticked if item.points < 0)
     explained = deducted + sum(item.points for item in missed)
     return Reasons(mark, ticked, missed, unexplained=max(round(points - mark - explained, 4), 0))

@@ -62,6 +62,19 @@ def error_in(part: Part) -> str:
     return f"{part.cause} {''.join(line.split())} {words}"
 
 
+def reason_within_answer(part: Part) -> str:
+    """A text that is equal for two tests that one answer fails for the same reason. It is not for showing.
+
+    It is stricter than `cause_of`, since a student is shown only one message for each.
+    """
+    if error := _ERROR.search(part.message):
+        return f"{part.cause} {part.message[error.start() : error.end('line')]}"
+    example, *advice = _sentences(part.message)
+    if advice and re.search(r"\d", example):  # It is the same message on another case.
+        return f"{_VALUES.sub('', example).split()} {advice}"
+    return part.message or part.grade_id
+
+
 def advice_in(part: Part) -> str:
     """The sentence of advice with which a message ends, or "" if it has only the example or the error."""
     if _ERROR.search(part.message):

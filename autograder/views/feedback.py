@@ -18,7 +18,7 @@ from autograder.notes import CARRIED, Note
 from autograder.store.records import LastGrading
 from autograder.store.standing import CHANGED_BY_HAND
 from autograder.store.work import GradedCell, Work
-from autograder.views.causes import advice_in, error_in, most_telling
+from autograder.views.causes import advice_in, most_telling, reason_within_answer
 from autograder.views.pictures import named_pictures
 
 _STAMP_WITHIN_BYTES = 200
@@ -149,8 +149,7 @@ def _test_rows(question: QuestionResult) -> list[TestRow]:
         if part.verdict is not Verdict.PASSED:
             # The row tells of an overruling in words of its own.
             part = replace(part, message=part.message.removesuffix(CHANGED_BY_HAND).strip())
-            cause = error_in(part) or advice_in(part) or part.message or part.grade_id
-            by_cause.setdefault(cause, []).append(part)
+            by_cause.setdefault(reason_within_answer(part), []).append(part)
 
     rows = []
     for parts in by_cause.values():

@@ -37,4 +37,10 @@ def undo(session: MarkingSession) -> dict[str, str]:
     if not left_out:
         return saved("Undone.")
     names = ", ".join(shown_name(session, student) for student in left_out)
-    return saved(f"Undone, but not for those whose mark has been changed since: {names}.", needs_reading=True)
+    message = f"Undone, but not for those whose mark or answer has changed since: {names}."
+    if act.rubric_change:
+        message = (
+            "The rubric is back, and every mark follows its items. An item that was removed is not given "
+            f"back to those whose mark or answer has changed since: {names}."
+        )
+    return saved(message, needs_reading=True)

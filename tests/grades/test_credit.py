@@ -4,7 +4,18 @@ import pytest
 
 from autograder import Course, UserError
 from tests.marking.course import graded_course
-from tests.support import by_student, feedback_page, hand_in, pokergrade, records, submit
+from tests.support import (
+    answer,
+    by_student,
+    checks,
+    feedback_page,
+    hand_in,
+    handout,
+    make_course,
+    pokergrade,
+    records,
+    submit,
+)
 
 
 @pytest.fixture
@@ -87,3 +98,33 @@ def test_a_misspelt_question_or_value_is_refused(course):
 def test_only_a_bonus_goes_on_to_the_next_term(course, tmp_path):
     credit(course, halve="dropped", total="everyone", why="bonus")
     assert Course(course).next_term(tmp_path / "next", 7).settings().of("quiz").credits == {"why": "bonus"}
+
+
+def test_an_assignment_that_is_all_bonus_comes_on_top_of_the_term(course):
+    cells = [answer("more", "more = 1"), checks("test_more", 3, "assert more == 1")]
+    make_course(course, cells, '[assignments.extra.questions.more]\ncredit = "bonus"\n', "extra")
+    submit(course, "extra", "ada", handout(course, "extra", {"more": "more = 1"}))
+    Course(course).assignment("extra").grade(jobs=1)
+    totals = {row["student"]: (row["total"], row["missing"]) for row in records(Course(course).export())}
+    assert (totals["ada"], totals["ben"]) == (("83.33", ""), ("58.33", ""))
+
+
+def test_moodle_is_not_sent_a_grade_above_its_maximum_without_a_warning(course, tmp_path):
+    worksheet = tmp_path / "worksheet.csv"
+    rows = "".join(
+        f"Participant {n},{name},Submitted for grading,,5.00,Yes,-\n" for n, name in enumerate(["ada", "cy"])
+    )
+    titles = "Identifier,Full name,Status,Grade,Maximum grade,Grade can be changed,Last modified (grade)\n"
+    worksheet.write_text(titles + rows)
+    warnings = (
+        credit(course, halve="bonus", why="dropped", draw="dropped")
+        .export("moodle-worksheet", worksheet)
+        .warnings
+    )
+    assert any(warning.startswith("Above the maximum of 5: ada. Moodle skips") for warning in warnings)
+
+
+def test_a_table_that_is_left_empty_outdates_nothing(course):
+    with (course / "course.toml").open("a") as settings:
+        settings.write('# Too hard.\n[assignments.quiz.questions.halve]\ncredit = "dropped"\n')
+    assert not any(standing.outdated for standing in credit(course, halve=None).standings())

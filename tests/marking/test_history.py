@@ -131,3 +131,36 @@ def test_a_mark_stays_its_markers_until_it_is_changed_elsewhere(course, quiz):
     assert marks(course)["cy"] == 1 and marker(quiz, "cy") == "ana"
     mark_by_hand(course, "quiz", "cy", "why", comment="From formgrader.")
     assert marker(quiz, "cy") == ""
+
+
+def test_later_work_stays_though_it_gave_the_very_same_value(course, quiz):
+    for score in (3, 1, 3):
+        quiz.mark("cy", "why", score)
+    with pytest.raises(Conflict, match="changed since"):
+        undo(quiz, back=2)
+    quiz.excuse("cy", "Ill.")
+    quiz.excuse("cy", "In hospital.")
+    with pytest.raises(Conflict, match="changed since"):
+        undo(quiz, back=1)
+    with pytest.raises(Conflict, match="cannot be undone"):
+        undo(quiz)
+
+
+def test_an_adjustment_goes_back_with_its_reason_and_leaves_an_excusal_alone(quiz):
+    quiz.adjust("cy", 1, "Neat.")
+    quiz.adjust("cy", 2, "Very neat.")
+    quiz.excuse("cy", "Ill.")
+    undo(quiz, back=1)
+    assert by_student(quiz.standings())["cy"].status == "excused"
+    undo(quiz, back=1)
+    assert by_student(quiz.standings())["cy"].notes[-1].text.endswith("+1: Neat.")
+
+
+def test_a_scaled_mark_that_comes_back_follows_the_rubric_too(course, quiz):
+    give_items(quiz, "cy", [0])
+    editing.edit(course, "why", points=6)
+    quiz.grade(jobs=1)
+    quiz.mark("cy", "why", None)
+    change(quiz, 0, 1.25)
+    undo(quiz, back=1)
+    assert marks(course)["cy"] == 1.25

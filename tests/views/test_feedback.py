@@ -10,7 +10,18 @@ from autograder.api.marking import new_item, whole_rubric_version
 from autograder.lms.summaries import score_summary
 from tests.marking import editing
 from tests.marking.course import DOT, graded_course
-from tests.support import answer, by_student, checks, given, handout, make_course, submit, written
+from tests.support import (
+    answer,
+    by_student,
+    checks,
+    given,
+    handout,
+    make_course,
+    quiz_cells,
+    submit,
+    task,
+    written,
+)
 
 
 @pytest.fixture
@@ -56,6 +67,7 @@ def test_missed_items_show_their_first_sentence_but_no_unticked_deduction(quiz):
         ("cy", [], 1.5, []),  # A typed mark does not say which.
         ("cy", [0], 3, []),
         ("fay", [], 0, []),  # Hers is blank.
+        ("fay", [2], None, []),
     ],
 )
 def test_which_marks_tell_of_missed_items(quiz, student, numbers, score, expected):
@@ -116,3 +128,20 @@ def test_questions_are_headed_and_asked_as_in_the_handout_and_each_cause_is_told
     assert "cell-" not in page.body.text and "secret" not in page.text
     summary = score_summary(by_student(quiz.standings())["ada"])
     assert summary.endswith("Points lost on: Question 1a (0 of 3). Not marked yet: Question 2.")
+
+
+def test_a_mark_scheme_behind_a_misspelt_delimiter_stays_out_of_the_question(tmp_path):
+    scheme = "Draw it.\n=== BEGIN MARKSCHEME ===\n2 marks: The secret\n=== END MARKSCHEME ==="
+    course = make_course(tmp_path, [*quiz_cells(), task("draw", 2, scheme)])
+    submit(course, "quiz", "ada", handout(course, "quiz", {"why": "So.", "draw": "Draw it."}))
+    (quiz := Course(course).assignment("quiz")).grade(jobs=1)
+    assert "draw" in page_of(quiz, "ada").text and "secret" not in page_of(quiz, "ada").text
+
+
+def test_different_reasons_are_all_told_though_they_end_in_the_same_advice(tmp_path):
+    messages = ["It is not sorted. See the notes.", "It has duplicates. See the notes.", "Mind a.", "Mind b."]
+    tests = [checks(f"test_{n}", 1, f"assert f() == 1, {message!r}") for n, message in enumerate(messages)]
+    course = make_course(tmp_path, [answer("f", "f = lambda: 1"), *tests])
+    submit(course, "quiz", "ada", handout(course, "quiz", {"f": "f = lambda: 2"}))
+    (quiz := Course(course).assignment("quiz")).grade(jobs=1)
+    assert [hint.text for hint in page_of(quiz, "ada").select(".hint")] == messages

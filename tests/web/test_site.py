@@ -2,6 +2,7 @@
 
 import http.client
 import io
+import json
 import re
 import time
 from urllib.parse import urlsplit
@@ -9,12 +10,23 @@ from urllib.parse import urlsplit
 import pytest
 
 from autograder import Course, UserError
+from autograder.course import CourseFolder
 from autograder.marking.answer_groups import alias_of
 from autograder.web.app import SiteApp
 from autograder.web.serving import SiteServer
 from tests.lms.helpers import zipped
 from tests.marking import editing
-from tests.support import QUIZ_ANSWERS, by_student, hand_in, handout, make_course, records, save_notebook
+from tests.support import (
+    QUIZ_ANSWERS,
+    answer,
+    by_student,
+    checks,
+    hand_in,
+    handout,
+    make_course,
+    records,
+    save_notebook,
+)
 from tests.web.browsing import Server
 from tests.web.clients import Person, site
 
@@ -74,7 +86,7 @@ def test_a_marker_cannot_undo_an_excusal_nor_the_undoing_of_one(app, ana, course
     (quiz := Course(course).assignment("quiz")).excuse("cy", "Ill.")
     for status in ("graded", "excused"):
         act = quiz.log()[-1].act
-        assert not bo.page("/a/quiz/history").select("main form")
+        assert not bo.page("/a/quiz/history").select("main form") and "Ill." not in bo.text("/a/quiz/history")
         assert bo.post("/a/quiz/undo", act=act).status_code == 403
         assert ana.post("/a/quiz/undo", act=act).status_code == 200
         assert by_student(quiz.standings())["cy"].status == status
@@ -221,9 +233,52 @@ def test_a_good_copy_keeps_its_time_and_other_files_and_outlasts_the_same_downlo
     assert (earlier / "quiz.ipynb").read_text() == '{"cells": ['
     assert quiz.collect(download).unchanged == ["1"]
     assert [(one.raw_score, one.late_penalty) for one in quiz.grade(jobs=1)] == [(7, 1)]
-    (tmp_path / "mail/Untitled.ipynb").rename(tmp_path / "mail/notes.txt")
+    for day, penalty in (("09", 7), ("02", 1)):  # The damaged files' time is no other attempt's.
+        (tmp_path / "times.csv").write_text(f"Student,Time\n1,2026-01-{day} 08:00\n")
+        quiz.collect(times=tmp_path / "times.csv")
+        assert [one.late_penalty for one in quiz.grade(jobs=1)] == [penalty]
+    (tmp_path / "mail/Untitled.ipynb").write_text('{"cells": [')
     with pytest.raises(UserError, match="no notebook"):
         quiz.replace_work("1", tmp_path / "mail")
+
+
+def test_a_good_copy_of_one_notebook_leaves_the_other_and_mends_a_refused_file(tmp_path):
+    course = make_course(tmp_path / "course")
+    save_notebook(
+        course / "source/quiz/second.ipynb",
+        [answer("more", "more = 1"), checks("test_more", 4, "assert more")],
+    )
+    first, second = (
+        handout(course, "quiz", QUIZ_ANSWERS),
+        handout(course, "quiz", {"more": "more = 1"}, notebook=1),
+    )
+    download = tmp_path / "all.zip"
+    download.write_bytes(
+        zipped({"ada_1_7_Ada quiz.ipynb": json.dumps(first), "ada_1_8_rest.zip": b"PK\3\4 cut"})
+    )
+    (quiz := Course(course).assignment("quiz")).collect(download)
+    quiz.replace_work("1", save_notebook(tmp_path / "mail/mine.ipynb", second).parent)
+    quiz.collect(download)
+    assert [(one.status, one.score) for one in quiz.grade(jobs=1)] == [("graded", 11)]
+
+
+def test_a_copy_that_was_cut_short_is_not_put_over_a_later_attempt(tmp_path):
+    course = make_course(tmp_path / "course")
+    quiz, download = Course(course).assignment("quiz"), tmp_path / "all.zip"
+    download.write_bytes(zipped({"ada_1_7_quiz.ipynb": "{"}))
+    quiz.collect(download)
+    ana = Person(site(course), course, "ana", is_instructor=True)
+    blank = io.BytesIO(json.dumps(handout(course, "quiz")).encode())
+    with CourseFolder.open(course).locked(print):  # so that it is stopped before it has graded
+        ana.post(f"{QUIZ}students/{alias_of('quiz', '1')}/work", work=(blank, "quiz.ipynb"))
+        ana.post(f"{QUIZ}stop")
+    ana.finish(f"{QUIZ}stop")
+
+    download.write_bytes(zipped({"ada_1_8_quiz.ipynb": json.dumps(handout(course, "quiz", QUIZ_ANSWERS))}))
+    quiz.collect(download)
+    ana.finish(f"{QUIZ}again", kind="replace")
+    assert "Another attempt of theirs" in ana.text(f"{QUIZ}students/{alias_of('quiz', '1')}")
+    assert [one.score for one in quiz.grade(jobs=1)] == [7]
 
 
 # The way back.
@@ -238,6 +293,11 @@ def test_no_download_has_grades_or_feedback_that_have_changed_since_the_page(ana
     Course(course).assignment("quiz").mark("cy", "why", 1)
     assert (ana.get(grades).status_code, ana.get(feedback).status_code) == (409, 409)
     assert "Pack it again" in ana.text(f"{QUIZ}return/")
+
+    ana.finish(f"{QUIZ}return/feedback", to="")
+    editing.edit(course, "asked", "In other words.")
+    ana.finish(f"{QUIZ}grade")
+    assert ana.get(feedback).status_code == 409
 
 
 # Settings.

@@ -1,5 +1,7 @@
 """The routes for the class list, and for what the instructor decides of one student."""
 
+from pathlib import Path
+
 from flask import Blueprint, g, request, url_for
 
 from autograder import UserError
@@ -74,7 +76,7 @@ def arrival(session: MarkingSession, student: str) -> dict[str, str]:
     when = typed_time(request.form["when"])
     folder = uploads.new_folder(current_site().course.site_folder(session.assignment))
     write_atomically(folder / "times" / "time.csv", csv_text([["Student", "Time"], [student, str(when)]]))
-    work.start(session.assignment, "arrival", incoming=str(folder), student=student)
+    _start_for(session, student, "arrival", folder, when=when.isoformat())
     return saved("")
 
 
@@ -85,5 +87,11 @@ def replace_work(session: MarkingSession, student: str) -> dict[str, str]:
     folder = uploads.save_files(current_site().course.site_folder(session.assignment), ("work",))
     if not folder:
         raise UserError("Choose the notebook first.")
-    work.start(session.assignment, "replace", incoming=str(folder), student=student)
+    _start_for(session, student, "replace", folder)
     return saved("")
+
+
+def _start_for(session: MarkingSession, student: str, kind: str, incoming: Path, **more: str) -> None:
+    """Start a step on the student's present attempt. It may be run again later, when they have another."""
+    attempt = session.class_view().attempt_of(student)
+    work.start(session.assignment, kind, incoming=str(incoming), student=student, attempt=attempt, **more)

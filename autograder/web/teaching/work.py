@@ -4,10 +4,11 @@ import contextlib
 import shutil
 from collections import Counter
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from autograder import Course, UserError
+from autograder import Assignment, Course, UserError
 from autograder.api.class_view import Publication
 from autograder.api.marking import Progress
 from autograder.formats import from_json
@@ -67,6 +68,7 @@ def _replace(course: Course, name: str, step: Step) -> None:
     assignment = course.assignment(name)
     student = step.arguments["student"]
     with _uploaded(step) as folder:
+        _require_same_attempt(assignment, step)
         earlier = assignment.replace_work(student, folder / "work")
         [standing] = assignment.grade([student], scheduler=step.arguments["scheduler"])
     score = (
@@ -82,11 +84,21 @@ def _replace(course: Course, name: str, step: Step) -> None:
 def _arrival(course: Course, name: str, step: Step) -> None:
     assignment = course.assignment(name)
     with _uploaded(step) as folder:
-        report = assignment.collect(times=uploads.only_file(folder, "times"))
+        _require_same_attempt(assignment, step)
+        assignment.collect(times=uploads.only_file(folder, "times"))
         [standing] = assignment.grade([step.arguments["student"]], scheduler=step.arguments["scheduler"])
     penalty = f"a late penalty of {standing.late_penalty:g}" if standing.late_penalty else "no late penalty"
     step.outcome = f"The work now has {penalty}."
-    step.needs_person = bool(report.problems)
+    wanted = datetime.fromisoformat(step.arguments["when"]).replace(tzinfo=course.settings().zone)
+    if not standing.submitted_at or standing.submitted_at.timestamp() != wanted.timestamp():
+        step.outcome = f"The work that counts has not got that time: see why below. It has {penalty}."
+        step.needs_person = True
+
+
+def _require_same_attempt(assignment: Assignment, step: Step) -> None:
+    with assignment.marking().session(whole_class=True) as session:
+        if session.class_view().attempt_of(step.arguments["student"]) != step.arguments["attempt"]:
+            raise UserError("Another attempt of theirs has been collected since, so nothing was changed.")
 
 
 def _grade(course: Course, name: str, step: Step) -> None:
