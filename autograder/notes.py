@@ -53,6 +53,10 @@ class Note:
         return f"{self.words} {self.resolution}".rstrip()
 
 
+# On unreadable work that staff have resolved with 0. Gradebooks hold a digest of its code.
+GIVEN_ZERO = Note("given_zero", "Since nothing could be graded, staff gave this work 0.")
+
+
 class Notes(list[Note]):
     """Notes as they are gathered. `more` are further fields of Note."""
 

@@ -229,11 +229,14 @@ class Assignment:
         with self.marking().session() as session:
             return session.import_sheet(Path(path).expanduser(), by)
 
-    def resolve(self, student: str, note: str = "", by: str = "") -> list[Note]:
-        """Close the student's open notes, and return them. Only staff read `note`, the reason."""
+    def resolve(self, student: str, note: str = "", by: str = "", zero: bool = False) -> list[Note]:
+        """Close the student's open notes, and return them. Only staff read `note`, the reason.
+
+        With `zero`, unreadable work gets 0 for as long as its files stay the same.
+        """
         student = str(student)
         with self._open_class(only=student) as students:
-            return decisions.resolve(students, student, note or "", by)
+            return decisions.resolve(students, student, note or "", by, zero)
 
     def settle(self, question: str, how: str, by: str = "") -> "Settled":
         """Decide for all marks that a question got under another mark scheme: keep, scale, items or discard.

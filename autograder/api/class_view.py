@@ -48,6 +48,20 @@ class ClassView:
         """Name the late settings that are valid, but unlikely to do what was meant."""
         return policy_warnings(self.settings, self._class_list.people.values())
 
+    @property
+    def has_roster(self) -> bool:
+        return bool(self._class_list.class_record.roster)
+
+    @property
+    def judge_of_lateness(self) -> str:
+        """The LMS whose word we take for who was on time, since its zip has no times. Otherwise it is ""."""
+        source = export.main_source(self._class_list.class_record)
+        has_late_policy = self.settings.late_percent_per_day or self.settings.closes
+        if not (has_late_policy and systems.adapter_for(source).marks_late_without_time):
+            return ""
+        is_timed = all(self._class_list.handed_in(one).arrival.when for one in self._class_list.submitters)
+        return "" if is_timed else systems.title_of(source)
+
     # The hand-out.
 
     def handouts(self) -> list[Path]:

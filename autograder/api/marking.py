@@ -19,7 +19,7 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
 from autograder.marking import decisions, history, review, rubrics, settling, sheet, sheet_import, undoing
-from autograder.marking.answer_groups import AnswerGroups, alias_of
+from autograder.marking.answer_groups import AnswerDigests, AnswerGroups, alias_of
 from autograder.marking.history import Act
 from autograder.marking.progress import Progress, progress_of
 from autograder.marking.questions import ManualQuestion, manual_questions
@@ -45,7 +45,7 @@ class _Cache:
     tests: str  # their digest
     plan: Plan
     questions: dict[str, ManualQuestion]
-    identities: dict[str, dict[str, str]]  # of answers, by question and student
+    digests: dict[str, dict[str, AnswerDigests]]  # of answers, by question and student
 
 
 class Marking:
@@ -69,7 +69,7 @@ class Marking:
                 self._cache = cache
             class_list.plan = cache.plan
             groups = {
-                key: AnswerGroups(class_list, question, cache.identities[key])
+                key: AnswerGroups(class_list, question, cache.digests[key])
                 for key, question in cache.questions.items()
             }
             yield MarkingSession(class_list, groups)
@@ -84,6 +84,7 @@ class MarkingSession:
     def __init__(self, class_list: ClassList, questions: dict[str, AnswerGroups]) -> None:
         self.assignment = class_list.assignment
         self.questions = questions  # those that are marked by hand, by key
+        self.zone = class_list.course.settings.zone
         self._class_list = class_list
 
     def standings(self) -> list[Standing]:
@@ -119,8 +120,7 @@ class MarkingSession:
         """What a page calls this work's author: the group's name, or the student's with their id."""
         if group := self._class_list.class_record.group_of.get(student):
             return group.name
-        name = self._class_list.people.get(student, Person(student)).name
-        return f"{name} ({student})" if name else student
+        return self._class_list.people.get(student, Person(student)).label
 
     def history(self, student: str | None = None) -> list[Act]:
         """What people have done, or one student's part of it, newest first."""
@@ -174,12 +174,12 @@ class MarkingSession:
         """Save one question of the student's review, as `review.overrule_tests` does."""
         review.overrule_tests(self._class_list, student, question, version, scores, extra_credit, comment, by)
 
-    def resolve(self, student: str, version: str, note: str, by: str) -> None:
+    def resolve(self, student: str, version: str, note: str, by: str, zero: bool = False) -> None:
         """Close the student's open notes. Raises Conflict if those are not the ones of that `version`."""
         current = self.review(student)
-        if current.standing.needs_person:
+        if current.standing.needs_person or zero:
             require_version(version, current.version, "The reasons for this review have changed.")
-        decisions.resolve(self._class_list, student, note, by)
+        decisions.resolve(self._class_list, student, note, by, zero)
 
     def settle(self, question: str, how: str, by: str) -> settling.Settled:
         return settling.settle_question(self._class_list, question, how, by)

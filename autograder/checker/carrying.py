@@ -224,4 +224,4 @@ def _told(
     mend = f"Mend your answer to {' and '.join(question.label for question in earlier)}"
     if second.earned <= first.earned:
         return f"{text} That earned no more points. {mend} first, since it may be behind the messages here."
-    return f"{text} That earned {second.earned:g} in place of {first.earned:g}, and counts. {mend}."
+    return f"{text} That raised its points from {first.earned:g} to {second.earned:g}. {mend}."

@@ -38,11 +38,12 @@ def resolve(
     assignment: AssignmentArgument,
     student: StudentArgument,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
+    zero: Annotated[bool, typer.Option("--zero", help="Give unreadable work 0.")] = False,
     by: ByOption = "",
     course: CourseOption = HERE,
 ) -> None:
-    """Close a student's review, once a person has looked. It changes no score."""
-    closed = open_course(course).assignment(assignment).resolve(student, note, by)
+    """Close a student's review, once a person has looked. Without --zero, it changes no score."""
+    closed = open_course(course).assignment(assignment).resolve(student, note, by, zero)
     for closed_note in closed:
         say(f"Resolved: {closed_note.text}")
     if not closed:

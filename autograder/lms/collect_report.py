@@ -26,7 +26,7 @@ class CollectReport:
         lines = [self._headline()]
         if self.groups:
             lines.append(f"Groups: {len(self.groups)}.")
-        missing = ", ".join(map(_label, self.missing))
+        missing = ", ".join(person.label for person in self.missing)
         if missing:
             lines.append(f"On the roster and missing: {missing}.")
         return "\n".join(lines)
@@ -39,7 +39,3 @@ class CollectReport:
         source = "a plain folder" if self.source == FOLDER else f"a {self.source_title} download"
         counts = f"{len(self.new)} new, {len(self.replaced)} resubmitted, {len(self.unchanged)} unchanged"
         return f"Collected {self.assignment} from {source}: {counts}."
-
-
-def _label(person: Person) -> str:
-    return f"{person.name} ({person.id})" if person.name else person.id

@@ -26,20 +26,17 @@ _OUTDATED = "Scored by tests that have changed since: {students}. Run `pokergrad
 
 def unfinished_warnings(standings: Collection[Standing], assignment: str) -> list[str]:
     """Name the students whose score is lacking, or may still change."""
-
-    def with_status(status: Status) -> list[str]:
-        return [standing.student for standing in standings if standing.status is status]
-
-    students_by_warning = {
-        _UNMARKED: [standing.student for standing in standings if standing.unmarked],
-        _IN_REVIEW: with_status(Status.REVIEW),
-        _UNREADABLE: with_status(Status.UNREADABLE),
-        _UNGRADED: with_status(Status.UNGRADED),
-        _OUTDATED: [standing.student for standing in standings if standing.outdated],
+    scoreless = [standing for standing in standings if standing.lacks_score]
+    standings_by_warning = {
+        _UNMARKED: [standing for standing in standings if standing.unmarked],
+        _IN_REVIEW: [standing for standing in standings if standing.status is Status.REVIEW],
+        _UNREADABLE: [standing for standing in scoreless if standing.status is Status.UNREADABLE],
+        _UNGRADED: [standing for standing in scoreless if standing.status is Status.UNGRADED],
+        _OUTDATED: [standing for standing in standings if standing.outdated],
     }
     warnings = []
-    for text, students in students_by_warning.items():
-        if students:
+    for text, concerned in standings_by_warning.items():
+        if students := [standing.person.label for standing in concerned]:
             warnings.append(text.format(students=listed(students, 30), assignment=assignment))
     return warnings
 

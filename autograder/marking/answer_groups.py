@@ -17,6 +17,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from autograder.errors import Conflict
 from autograder.files import digest
@@ -56,6 +57,13 @@ class AnswerGroup:
     by: str  # who gave it that, if the log knows
 
 
+class AnswerDigests(NamedTuple):
+    """The `identity` and the `words` of an `AnswerView`."""
+
+    identity: str
+    words: str
+
+
 @cache
 def alias_of(assignment: str, student: str) -> str:
     """What stands for a student where names are hidden. It starts with a letter, for spreadsheets."""
@@ -65,15 +73,17 @@ def alias_of(assignment: str, student: str) -> str:
 class AnswerGroups:
     """The class's answers to one question, for the length of one request.
 
-    `identities` has each student's `AnswerView.identity`, as far as it is known. This fills it in, and the
-    caller keeps it for the next request.
+    `digests` has those of each student's answer, as far as they are known. This fills it in, and the caller
+    keeps it for the next request.
     """
 
-    def __init__(self, class_list: ClassList, question: ManualQuestion, identities: dict[str, str]) -> None:
+    def __init__(
+        self, class_list: ClassList, question: ManualQuestion, digests: dict[str, AnswerDigests]
+    ) -> None:
         self.question = question
         self._class_list = class_list
         self._book = class_list.book
-        self._identities = identities
+        self._digests = digests
         self._locks = AnswerLocks(self._book, question.key)
 
     # The whole class.
@@ -179,7 +189,7 @@ class AnswerGroups:
 
     def _others_like(self, student: str, assessment: Assessment) -> list[str]:
         """The other students with the same answer, mark and comment."""
-        identity = self._identities[student]
+        identity = self._identity(student)
         others = []
         for other, mark in self.marks.items():
             if self._identity(other) != identity or other == student:
@@ -193,18 +203,34 @@ class AnswerGroups:
     def assessment_of_identical(self, student: str) -> Assessment | None:
         """What an identical answer already has, as a suggestion for one that came later."""
         for other, mark in self.marks.items():
-            if mark.manual is not None and self._identity(other) == self._identities[student]:
+            if mark.manual is not None and self._identity(other) == self._identity(student):
                 return self._assessment_in(self._class_list.fetch(other))
         return None
 
+    def marks_of_same_words(self, student: str) -> dict[float, str]:
+        """The marks that this answer has got in other contexts, each with a student who has it."""
+        own = self._digests_of(student)
+        found: dict[float, str] = {}
+        for other, mark in self.marks.items():
+            theirs = self._digests_of(other)
+            if mark.manual is not None and theirs.words == own.words and theirs.identity != own.identity:
+                found.setdefault(mark.manual, other)
+        return found
+
     def _identity(self, student: str) -> str:
-        return self._identities.get(student) or self._read_answer(student).identity
+        return self._digests_of(student).identity
+
+    def _digests_of(self, student: str) -> AnswerDigests:
+        if student not in self._digests:
+            self._read_answer(student)
+        return self._digests[student]
 
     def _read_answer(self, student: str) -> AnswerView:
-        """Read the student's answer from the gradebook, and remember its identity."""
+        """Read the student's answer from the gradebook, and remember its digests."""
         view = answer_view(self.question, self._class_list.work(student))
         # Work that cannot be shown is like no other.
-        self._identities[student] = view.identity if view.answer or view.context else student
+        identity = view.identity if view.answer or view.context else student
+        self._digests[student] = AnswerDigests(identity, view.words if view.answer else student)
         return view
 
     def _assessment_in(self, state: StudentState) -> Assessment:
@@ -214,7 +240,7 @@ class AnswerGroups:
         return Assessment(state.marks[cell].manual, items, state.comments.get(cell, ""))
 
     def _version(self, student: str, state: StudentState) -> str:
-        return str(answer_version(self._identities[student], state, self.question.cell))
+        return str(answer_version(self._identity(student), state, self.question.cell))
 
     # Who marks what.
 

@@ -17,7 +17,7 @@ from autograder.marking.validation import (
     require_same_points,
 )
 from autograder.model import Part, QuestionResult, Result, Status
-from autograder.notes import Note
+from autograder.notes import GIVEN_ZERO, Note
 from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.log import AuditEntry, OverrideChange, Revision, audit_entry, revision_between
 from autograder.store.mark_notes import SCHEME_CHANGED
@@ -57,12 +57,20 @@ def mark(
     back_up_now_and_then(class_list)
 
 
-def resolve(class_list: ClassList, student: str, why: str, by: str) -> list[Note]:
-    """Close the open notes on a student's work, and return them with their resolution."""
+def resolve(class_list: ClassList, student: str, why: str, by: str, zero: bool = False) -> list[Note]:
+    """Close the open notes on a student's work, and return them with their resolution.
+
+    With `zero`, unreadable work also gets 0. That is kept as a resolution, so it holds for these files alone.
+    """
     submitter = _graded_submitter(class_list, student)
     if not class_list.is_current(submitter):
         raise UserError(f"The files of {submitter} have changed. {class_list.run_grade_advice}")
-    notes = [note for note in class_list.standing_of_work(submitter).notes if note.is_open]
+    standing = class_list.standing_of_work(submitter)
+    if zero and standing.is_graded:
+        raise UserError(f"The work of {student} is graded. Only unreadable work can be resolved with 0.")
+    notes = [note for note in standing.notes if note.is_open]
+    if zero and standing.score is None:
+        notes.append(GIVEN_ZERO)
     if not notes:
         return []
 
@@ -158,7 +166,10 @@ def _find_target(result: Result | None, target: str) -> tuple[QuestionResult, li
     With several notebooks, an id needs its notebook's name only where two of them have it.
     """
     if not result or result.unreadable:
-        raise UserError("Unreadable work has nothing to mark. Put a good copy in submitted/, and grade it.")
+        raise UserError(
+            "Unreadable work has nothing to mark. Put a good copy in submitted/, and grade it. "
+            "Or give it 0 with `pokergrade resolve --zero`."
+        )
     found = {}
     for question in result.questions:
         parts_by_id = {part.grade_id: [part] for part in question.parts}

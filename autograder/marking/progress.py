@@ -16,6 +16,7 @@ class QuestionProgress(NamedTuple):
     key: str
     unmarked: int
     total: int
+    needs_marks: bool  # false while it is dropped, or everyone gets full marks
 
 
 @dataclass(frozen=True)
@@ -44,18 +45,17 @@ class Progress:
 
     @property
     def unreadable(self) -> list[str]:
-        """Those who handed in and have no score, whether or not their review is resolved."""
-        return self._with_status(Status.UNREADABLE)
+        """Those whose work cannot be read and has no score, whether or not their review is resolved."""
+        return [one.student for one in self.standings if one.status is Status.UNREADABLE and one.lacks_score]
 
     @property
     def missing(self) -> list[str]:
-        return self._with_status(Status.MISSING)
+        return [standing.student for standing in self.standings if standing.status is Status.MISSING]
 
     @property
     def unfinished(self) -> list[Standing]:
         """Those who handed in, and whose score is lacking or may still change."""
-        lacking = (Status.UNREADABLE, Status.UNGRADED)
-        return [standing for standing in self.standings if standing.unfinished or standing.status in lacking]
+        return [standing for standing in self.standings if standing.unfinished or standing.lacks_score]
 
     @property
     def grades_version(self) -> str:
@@ -69,9 +69,6 @@ class Progress:
         """A digest that changes with anything that a student would read."""
         return digest(self.standings, self.graded_from)
 
-    def _with_status(self, status: Status) -> list[str]:
-        return [standing.student for standing in self.standings if standing.status is status]
-
 
 def progress_of(class_list: ClassList, questions: Iterable[AnswerGroups]) -> Progress:
     """Work it out from a class list that has everyone's rows."""
@@ -80,7 +77,10 @@ def progress_of(class_list: ClassList, questions: Iterable[AnswerGroups]) -> Pro
     for groups in questions:
         if groups.unmarked:
             groups.grouped()  # reads all answers now, so that the first comes as quickly as the rest
-        question_rows.append(QuestionProgress(groups.question.key, len(groups.unmarked), len(groups.marks)))
+        row = QuestionProgress(
+            groups.question.key, len(groups.unmarked), len(groups.marks), groups.needs_marks
+        )
+        question_rows.append(row)
     in_review = {class_list.submitter(standing.student) for standing in standings if standing.needs_person}
     gradings = (class_list.states[student].grading for student in sorted(class_list.submitters))
     files_and_setups = [(grading.files, grading.setup) for grading in gradings]

@@ -55,6 +55,11 @@ class AnswerView:
             [_comparable(cell) for cell in self.answer], [_comparable(cell) for cell in self.context]
         )
 
+    @property
+    def words(self) -> str:
+        """A digest of the answer without its context."""
+        return digest([_comparable(cell) for cell in self.answer])
+
 
 def manual_questions(course: CourseFolder, plan: Plan) -> dict[str, ManualQuestion]:
     """The plan's questions that are marked by hand, by key and in order."""

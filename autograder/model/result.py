@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import Any
 
 from autograder.model.submission import Person
-from autograder.notes import Note
+from autograder.notes import GIVEN_ZERO, Note
 
 Output = dict[str, Any]  # one entry of a code cell's `outputs`, in the notebook format
 NO_ANSWER = "No answer was found for this question."
@@ -233,15 +233,28 @@ class Standing:
         return any(note.is_open for note in self.notes)
 
     @property
+    def is_graded(self) -> bool:
+        """Whether it has the scores of its questions, and they count."""
+        return self.status in (Status.GRADED, Status.REVIEW)
+
+    @property
+    def lacks_score(self) -> bool:
+        """Whether work was handed in, counts, and has no score."""
+        return self.score is None and self.status not in (Status.MISSING, Status.EXCUSED)
+
+    @property
     def raw_score(self) -> float | None:
-        """The points before the late penalty and any adjustment. None unless the work has been graded."""
-        if self.status not in (Status.GRADED, Status.REVIEW):
-            return None
+        """The points before the late penalty and any adjustment.
+
+        It is None unless the work has been graded, or is unreadable and staff have given it 0.
+        """
+        if not self.is_graded:
+            return 0.0 if GIVEN_ZERO in self.notes else None
         return round(sum((question.earned for question in self.questions), 0.0), 6)
 
     @property
     def score(self) -> float | None:
-        """The points that count, which are never below zero. None unless the work has been graded."""
+        """The points that count, which are never below zero. It is None where `raw_score` is."""
         raw_score = self.raw_score
         if raw_score is None:
             return None

@@ -80,6 +80,11 @@ class Person:
     def name(self) -> str:
         return f"{self.first_name} {self.last_name}".strip()
 
+    @property
+    def label(self) -> str:
+        """What staff know them by: any name, and the id."""
+        return f"{self.name} ({self.id})" if self.name else self.id
+
 
 @dataclass(frozen=True)
 class HandedIn:

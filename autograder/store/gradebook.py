@@ -304,7 +304,7 @@ class Gradebook(Database):
             self.put("submitted_notebook", {"id": submitted_id}, {"late_submission_penalty": penalty or None})
             state.late_penalty += penalty
 
-        if standing.score is None:  # nbgrader would show its rows as a zero
+        if not standing.is_graded:  # nbgrader would show its rows as a zero
             self.delete("submitted_notebook", assignment_id=submission_id)
             sql = "DELETE FROM submitted_assignment WHERE id = :id AND extension IS NULL"
             self.run(sql, id=submission_id)

@@ -10,7 +10,7 @@ def plugin_penalty(config: Any, standing: Standing, notebook: str, deadline: Dea
     """Ask the plugin what lateness costs one notebook. The result is between 0 and the notebook's score."""
     when = standing.submitted_at
     due = deadline.plugin_due
-    if standing.score is None or when is None or due is None or not deadline.is_after(due, when):
+    if not standing.is_graded or when is None or due is None or not deadline.is_after(due, when):
         return 0.0
 
     # This imports nbgrader, which is slow, so only late work waits for it.

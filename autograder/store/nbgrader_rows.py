@@ -57,7 +57,7 @@ def write_cell(
     database: Database, key: dict[str, str], kind: str, cell: CellKey, state: StudentState, standing: Standing
 ) -> None:
     """Write the grade and the comment with this `key`, as far as nbgrader's `kind` of cell has them."""
-    if standing.score is None:
+    if not standing.is_graded:
         database.delete("grade", **key)
         database.delete("comment", **key)
         return

@@ -27,7 +27,7 @@ from autograder.grades.credit import with_credits, without_needless_reviews
 from autograder.grades.deadline import Deadline
 from autograder.grades.lateness import apply_late_policy, notes_on_due_date
 from autograder.model import HandedIn, Part, QuestionResult, Result, RubricItem, Standing, Status, Verdict
-from autograder.notes import Note
+from autograder.notes import GIVEN_ZERO, Note
 from autograder.store.hand_marks import current_selection
 from autograder.store.late_plugin import plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
@@ -73,6 +73,8 @@ def combine(
     ]
     gathered = without_needless_reviews(gathered, standing.questions)
     notes = [_with_resolution(note, handed_in, state) for note in gathered]
+    if result.unreadable and find_resolution(state.grading.resolutions, GIVEN_ZERO, handed_in.work):
+        notes.append(GIVEN_ZERO)
     notes.sort(key=lambda note: not note.is_open)
     if status is Status.GRADED and any(note.is_open for note in notes):
         status = Status.REVIEW
@@ -83,7 +85,8 @@ def with_override(standing: Standing, override: Override) -> Standing:
     """The standing with a student's excusal or adjustment. An excusal ends any lateness and any review."""
     if override.excused:
         excusal = Note("excused", "You are excused from this assignment, so it does not count.")
-        kept = [note for note in standing.notes if not note.needs_person and note.code != "late"]
+        ended = ("late", GIVEN_ZERO.code)
+        kept = [note for note in standing.notes if not note.needs_person and note.code not in ended]
         notes = (excusal, *kept)
         return replace(standing, status=Status.EXCUSED, notes=notes, late_penalty=0.0, outdated=False)
     if override.adjustment:

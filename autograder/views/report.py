@@ -108,9 +108,11 @@ def _items_behind(part: Part, rubric: Sequence[RubricItem]) -> Sequence[RubricIt
         return part.rubric
     mark = round((part.score or 0.0) - part.extra_credit, 6)
     credits = [item for item in rubric if item.points > 0]
-    has_alternatives = round(sum(item.points for item in credits), 6) > part.points
-    if mark >= part.points and not has_alternatives:
-        return credits
+    if mark >= part.points:
+        # Where the items add up to more, full marks tell only of those that the others cannot do without.
+        spare = round(sum(item.points for item in credits) - part.points, 6)
+        needed = [item for item in credits if item.points > spare]
+        return needed if needed or not credits else None
     return () if not mark and credits else None
 
 

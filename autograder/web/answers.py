@@ -155,6 +155,7 @@ def _answer_page(session: MarkingSession, student: str) -> bytes:
         group=group,
         student=student,
         suggestion=suggestion,
+        same_words=groups.marks_of_same_words(student),
         lock_owner=groups.lock(student, g.marker),
         neighbours=neighbours,
         reasons=groups.reasons_as_saved(student),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from flask import Blueprint, g, request, url_for
 
 from autograder.api.marking import MarkingSession, QuestionReview, typed_number
-from autograder.model import Standing, Status
+from autograder.model import Standing
 from autograder.web.context import (
     ask_first,
     ask_for_comment,
@@ -112,10 +112,13 @@ def settle(session: MarkingSession) -> dict[str, str]:
 @with_session
 def resolve(session: MarkingSession, student: str) -> dict[str, str]:
     """Close a submission's open notes, and lead back to the queue."""
-    has_no_score = session.review(student).standing.status is Status.UNREADABLE
+    zero = "zero" in request.form
+    has_no_score = session.review(student).standing.lacks_score and not zero
     if has_no_score:
         question = "This work cannot be read. Resolving gives it no score: the student's grade stays empty."
         ask_first("no_score", question, "Resolve without a score")
-    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker)
-    message = "Resolved, without a score. You can undo that in the history." if has_no_score else "Resolved."
-    return saved(message, url_for(".students"), needs_reading=has_no_score)
+    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker, zero)
+    if not (zero or has_no_score):
+        return saved("Resolved.", url_for(".students"))
+    message = f"Resolved, {'with 0' if zero else 'without a score'}. You can undo that in the history."
+    return saved(message, url_for(".students"), needs_reading=True)

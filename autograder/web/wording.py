@@ -36,6 +36,12 @@ _FOR_INSTRUCTOR = [
     (r"setting `due` in course\.toml", "setting a due date"),
     (r"under `extensions` in course\.toml", "on the student's page"),
     (r"[Pp]ut (a good copy|that) in submitted/", r"add \1 on the student's page"),
+    (r"they have work that is unreadable, or not graded yet\.", r"\g<0> See their page in that assignment."),
+    (r"passed, with (\d+) answers from the bank", r"the tests score all \1 sample answers as they should"),
+    (r"change (?:`due`|its dates) in course\.toml", "change that under Dates and extensions"),
+    (r"trying the bank", "trying the sample answers"),
+    (r"trying the reference", "trying your solutions"),
+    (r"on (?:a second seed|further seeds)$", "with other random numbers"),
     (r"Put an access token, .*? CANVAS_TOKEN\.", "Give a Canvas access token under Settings."),
     (r"the token in CANVAS_TOKEN", "the access token"),
 ]

@@ -280,7 +280,7 @@ def test_a_long_chain_runs_once_more_and_names_only_the_slip(tmp_path):
         result = result_of(trials, {"q1": "def f1(x): return x"})
     assert lost(result) == {"q1": 1}
     assert told(result)["q29"].endswith(
-        "the staff's `f1`. That earned 1 in place of 0, and counts. Mend your answer to q1."
+        "the staff's `f1`. That raised its points from 0 to 1. Mend your answer to q1."
     )
 
 

@@ -165,7 +165,7 @@ def test_blackboard(course, work):
     upload = course.parent / "upload.csv"
     done = export(course, "blackboard", "--output", upload)
     assert done.stdout == ""
-    assert "is 10, and ours is 7" in done.stderr and "Unreadable, so left empty: cc" in done.stderr
+    assert "is 10, and ours is 7" in done.stderr and "Unreadable, so left empty: Cy Cut (cc)" in done.stderr
     lines = [f"{who},{score}" for who, score in zip(people, ["3", "5", "7", "5.6", "", ""], strict=True)]
     assert upload.read_text(encoding="utf-8").splitlines() == [
         '"' + line.replace(",", '","') + '"' for line in [f"Last Name,First Name,Username,{column}", *lines]

@@ -4,6 +4,7 @@ from urllib.parse import unquote
 from bs4 import BeautifulSoup
 
 from autograder import Course
+from autograder.api.marking import new_item, whole_rubric_version
 from autograder.views.report import histogram
 from tests.marking.course import graded_course
 from tests.marking.editing import give_items
@@ -114,6 +115,20 @@ nbchecks.function('deal', [(3,)], lambda n: [*range(n)], advice, errors={'twice'
     first, second = rows_of(quiz, "tr:has(td > details)")
     assert first.startswith("3deal") and "twice" in first and second.startswith("2deal")
     assert "Take each card out." in first and "Take each card out." in second
+
+
+def test_where_the_items_add_up_to_more_full_marks_count_for_those_that_are_needed(tmp_path):
+    quiz = Course(graded_course(tmp_path)).assignment("quiz")
+    with quiz.marking().session() as session:
+        items = session.questions["why"].rubric()
+        session.edit_rubric("why", whole_rubric_version(items), [*items, new_item("Is short", 0.5)], "ana")
+    quiz.mark("dee", "why", 3)
+    assert rows_of(quiz, "tr.item")[:4] == [
+        "Names the law 1 of 2+1",
+        "Rate 1 of 2+1.5",
+        "Gives an example 0 of 2+0.5",
+        "Is short 0 of 2+0.5",
+    ]
 
 
 def test_full_marks_that_were_given_by_key_count_for_every_item(tmp_path):

@@ -130,6 +130,25 @@ def test_unreadable_work_is_never_all_done_and_its_resolution_can_be_undone(cour
 
     undo_latest(ana)
     assert by_student(quiz.standings())["gus"].needs_person
+    press(follow(ana, "Reviews and students"), "n")
+    push(ana, "Give it 0")
+    assert "cannot be read" not in follow(ana, "quiz").inner_text("main")
+    assert by_student(quiz.standings())["gus"].score == 0
+    undo_latest(ana)
+    assert by_student(quiz.standings())["gus"].score is None
+
+
+def test_a_marker_sees_who_is_identical_and_what_the_same_words_got_and_needs_no_mouse(course, quiz, ana):
+    quiz.mark("cy", "why", 1.5)
+    quiz.mark("dee", "why", 2)
+    open_answer(ana, "ada")
+    assert "1 identical ben" in " ".join(ana.inner_text("h3.row").split())
+    assert "The same words, resting on other work, have got 1.5." in ana.inner_text("aside")
+    press(ana, "o", "f", "Enter")
+    assert marks(course) == {"ada": 3, "cy": 1.5, "dee": 2, "fay": 0}
+    open_answer(ana, "ada")
+    press(ana, "u")
+    assert "ada" not in marks(course)
 
 
 def test_large_extra_credit_is_asked_about_and_an_overruled_test_loses_its_tick(quiz, ana):

@@ -24,6 +24,7 @@ from tests.support import (
     hand_in,
     handout,
     make_course,
+    quiz_cells,
     records,
     save_notebook,
 )
@@ -298,6 +299,24 @@ def test_no_download_has_grades_or_feedback_that_have_changed_since_the_page(ana
     editing.edit(course, "asked", "In other words.")
     ana.finish(f"{QUIZ}grade")
     assert ana.get(feedback).status_code == 409
+
+
+def test_the_pages_tell_of_no_roster_of_missing_work_and_of_what_lateness_goes_by(tmp_path):
+    settings = "[assignments.quiz]\ndue = 2026-01-01\nlate_percent_per_day = 10"
+    course = make_course(tmp_path / "course", quiz_cells()[:-1], settings)
+    ana = Person(site(course), course, "ana", is_instructor=True)
+    download = zipped({"ada_1_7_quiz.ipynb": json.dumps(handout(course, "quiz"))})
+    ana.finish(f"{QUIZ}collect", work=(io.BytesIO(download), "all.zip"))
+    assert "has no roster yet" in ana.text(QUIZ)
+    roster = b'Student,ID,Section,quiz (5)\n"Lee, Ada",1,A,\n"Ray, Bo",2,A,\n'
+    ana.finish(f"{QUIZ}collect", roster=(io.BytesIO(roster), "roster.csv"))
+    ana.finish(f"{QUIZ}grade")
+    assert "has no roster yet" not in ana.text(QUIZ)
+
+    text = ana.text(f"{QUIZ}return/")
+    assert "Nothing was handed in by Bo Ray (2)" in text and "Canvas's zip has no times" in text
+    totals = ana.text("/teach/totals")
+    assert "quizof 7" in totals and "Bo Ray 2 missing 0%" in totals
 
 
 # Settings.

@@ -188,7 +188,7 @@ def test_marking_goes_on_during_grading_and_a_step_that_a_restart_cut_short_runs
         server.start()
         expect(page.locator("#grade")).to_contain_text("Grading was cut short")
         page.wait_for_load_state()
-        run_step(page, "Run it again", "#grade", "11 graded")
+        run_step(page, "Run it again", "#grade", "that were new or changed")
     quiz = Course(course).assignment("quiz")
     assert all(standing.score is not None for standing in quiz.standings())
     assert {entry.by for entry in quiz.log()} == {"bo"}

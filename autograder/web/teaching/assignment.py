@@ -124,7 +124,7 @@ def progress(assignment: str) -> dict[str, Any]:
     running = current_steps().running(assignment)
     if not running:
         return {}
-    label = "Stopping" if running.should_stop else running.label
+    label = "Stopping" if running.should_stop else for_reader(running.label)
     said = running.step.messages[-1:]
     return {"label": label, "done": running.done, "total": running.total, "said": for_reader("".join(said))}
 

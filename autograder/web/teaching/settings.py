@@ -45,7 +45,7 @@ def save_course() -> dict[str, str]:
     changes = changed_values(one for fields in groups.values() for one in fields)
     address, course_id = (changes.get(one.keys, one.value) for one in groups["Canvas"][:2])
     if (address is None) != (course_id is None):
-        raise UserError("Give both Canvas's address and the course's number there, or neither.")
+        raise UserError("Give both Canvas's address and the course's ID there, or neither.")
     save_settings(changes)
 
     if ("canvas", "url") in changes and groups["Canvas"][0].value:  # The token was for the old address.
@@ -92,13 +92,15 @@ def _course_fields() -> dict[str, list[Field]]:
             Field(("canvas", "url"), "Canvas's address", Kind.TEXT, canvas and canvas.url, "With https://."),
             Field(
                 ("canvas", "course_id"),
-                "Course number",
+                "Canvas ID of the course",
                 Kind.NUMBER,
                 canvas and canvas.course_id,
                 "After /courses/.",
             ),
             *(
-                Field(("assignments", name, "canvas_id"), f"Number of {name}", Kind.NUMBER, table.canvas_id)
+                Field(
+                    ("assignments", name, "canvas_id"), f"Canvas ID of {name}", Kind.NUMBER, table.canvas_id
+                )
                 for name, table in tables.items()
             ),
         ],
@@ -213,6 +215,8 @@ def _credit_fields(session: MarkingSession) -> list[Field]:
     for question in view.plan.questions:
         keys = ("assignments", session.assignment, "questions", question.key, "credit")
         worth = f"{points[question.key]:g} point{'' if points[question.key] == 1 else 's'}"
+        if question.key in session.questions:
+            worth += ", marked by hand"
         about = f"{worth}, {question.key}" if question.heading else worth
         credit = view.settings.credits.get(question.key)
         fields.append(Field(keys, question.heading or question.key, Kind.CHOICE, credit, about, _CREDITS))

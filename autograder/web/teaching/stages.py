@@ -14,6 +14,7 @@ from autograder.api.class_view import ClassView
 from autograder.api.marking import MarkingSession, Progress
 from autograder.web.context import current_steps
 from autograder.web.steps import State
+from autograder.web.wording import for_reader
 
 # What the site records of a download, beside the steps.
 GRADES_TAKEN = "grades-taken"
@@ -70,7 +71,7 @@ class Overview:
 
     def stage(self) -> Stage:
         if running := current_steps().running(self.name):
-            return self._on_page("running", f"{running.label}…", "See how far it is")
+            return self._on_page("running", f"{for_reader(running.label)}…", "See how far it is")
         if not self.progress.handed_in:
             return self._before_work()
         return self._with_work() or self._on_way_back()
@@ -103,11 +104,12 @@ class Overview:
             was_sent = any(
                 current_steps().last(self.name, kind).version for kind in (GRADES_TAKEN, "publish")
             )
-            state = "Grades have changed since they went back" if was_sent else "Graded and marked"
+            state = "Grades have changed since you took them" if was_sent else "Graded and marked"
             return Stage("return", state + remark, "Return the grades", url)
         if not self.has_sent_feedback:
-            return Stage("return", f"Grades returned{remark}", "Return the feedback", f"{url}#feedback")
-        return Stage("", f"Returned{remark}", "", "")
+            return Stage("return", f"Grades downloaded{remark}", "Return the feedback", f"{url}#feedback")
+        state = "Posted" if self._is_published else "Downloaded for your LMS"
+        return Stage("", state + remark, "", "")
 
     def _on_page(self, section: str, state: str, action: str) -> Stage:
         url = url_for("teaching.assignment.page", assignment=self.name, _anchor=section)

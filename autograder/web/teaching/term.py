@@ -51,7 +51,14 @@ def totals() -> bytes:
         export = current_site().course.export()
     except UserError as error:
         return render_page("teaching/totals.html", table=[], warnings=[str(error)])
-    return render_page("teaching/totals.html", table=export.table, warnings=export.warnings)
+    return render_page(
+        "teaching/totals.html", table=export.table, warnings=export.warnings, max_score_of=_max_score_of
+    )
+
+
+def _max_score_of(name: str) -> float:
+    with current_site().marking(name).session() as session:
+        return session.class_view().max_score
 
 
 @routes.get("/totals.csv")

@@ -2,7 +2,6 @@
 
 import contextlib
 import shutil
-from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -104,9 +103,6 @@ def _require_same_attempt(assignment: Assignment, step: Step) -> None:
 def _grade(course: Course, name: str, step: Step) -> None:
     standings = course.assignment(name).grade(scheduler=step.arguments["scheduler"])
     step.outcome = f"Graded {len(standings.graded)} that were new or changed."
-    if standings:
-        statuses = Counter(standing.status for standing in standings)
-        step.outcome += f" The class now: {', '.join(f'{n} {status}' for status, n in statuses.items())}."
     step.needs_person = bool(standings.postponed)
 
 
@@ -116,9 +112,8 @@ def _similar(course: Course, name: str, step: Step) -> None:
 
 
 def _feedback(course: Course, name: str, step: Step) -> None:
-    step.version = _progress(
-        course, name
-    ).feedback_version  # first, so that a mark given meanwhile outdates it
+    # This comes first, so that a mark that is given meanwhile outdates the pages.
+    step.version = _progress(course, name).feedback_version
     target = step.arguments["to"]
     output = course.site_folder(name) / FEEDBACK_FILE
     feedback = course.assignment(name).feedback(zip=not target, to=target or None, output=output)
