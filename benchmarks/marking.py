@@ -59,7 +59,7 @@ def _time_our_pages(root: Path) -> dict[str, list[float]]:
 
         def skip() -> None:
             nonlocal page
-            page = browser.get(address + _first_value('data-key="n" href', page))
+            page = browser.get(address + _first_value('data-key="n" data-moves-on href', page))
 
         def save() -> None:
             nonlocal page
