@@ -53,7 +53,7 @@ def test_the_manuals_notebook_runs_a_whole_assignment_in_a_real_kernel(tmp_path)
     progress, standings = filter(None, (output.data.get("text/html") for output in quiet[1]))
     assert '<progress value="2" max="2">' in progress
     assert "&lt;b&gt;Quill" in standings and standings.index("48225") < standings.index("48213")
-    assert "Written answers are unmarked, and count as 0, for 48225" in str(quiet[2])
+    assert re.search(r"Written answers are unmarked, and count as 0, for [^(]+\(48225\)", str(quiet[2]))
     assert "review" in standings and "review" not in str(quiet[2])
     assert (tmp_path / "upload.csv").read_text().splitlines()[1:] == [
         "Ada <b>Quill</b>,48213,,19.5",

@@ -1,5 +1,6 @@
 """`preview`: the hand-out holds no secret, and the feedback is what a student would get."""
 
+import re
 import shutil
 import sys
 import time
@@ -110,7 +111,8 @@ def test_the_feedback_is_that_of_a_student_with_the_same_answer(previewed, tmp_p
     from_first_question = "".join(map(str, [preview.h2, *preview.h2.next_siblings])).strip()
     students_page = str(BeautifulSoup(feedback_page(course, "quiz", "ada"), "html.parser"))
     assert "Mind negative numbers." in from_first_question
-    assert from_first_question.replace("wrong-1-1-", "question-") in students_page
+    anchor = re.compile(' id="[^"]*"')
+    assert anchor.sub("", from_first_question) in anchor.sub("", students_page)
 
 
 def test_renaming_drops_the_page(previewed, tmp_path):

@@ -95,7 +95,7 @@ def test_an_existing_course_gets_the_same_handouts_and_scores(existing, quicksta
     rows = {row["student"]: row for row in json.loads(done.stdout)}
     assert 0 == rows["blank"]["score"] < rows["partly"]["score"] < rows["reference"]["score"]
     assert rows["partly"]["questions"]["problem1/squares"]["verdict"] == "passed"
-    assert "problem2/" in feedback_page(existing, "ps1", "partly")
+    assert "problem2, Part A" in feedback_page(existing, "ps1", "partly")
 
 
 def test_a_gradebook_that_stock_nbgrader_filled_keeps_its_marks(existing):

@@ -172,7 +172,7 @@ def test_times_and_penalties_reach_the_gradebook_without_grading_again(course):
     (course / "course.toml").write_text("[assignments.quiz]\ndue = 2026-01-10\nlate_percent_per_day = 10\n")
     graded, standings = regrade(course)
     assert (graded, standings["ada"].raw_score, standings["ada"].score) == ([], 7, 6)
-    assert "late penalty of 1" in feedback_page(course, "quiz", "ada")
+    assert "Late penalty: 1 of 7 points" in feedback_page(course, "quiz", "ada")
     with submission(course, "ada") as stored:
         assert (stored.timestamp, stored.late_submission_penalty) == (datetime(2026, 1, 11, 4), 1)
 
