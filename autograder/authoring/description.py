@@ -13,7 +13,6 @@ from autograder.analysis.statements import Code, free_names
 from autograder.authoring.in_notebook.readiness import handout
 from autograder.authoring.in_notebook.readiness.handout import Handout, HandoutCell, file_digest, text_digest
 from autograder.course import CourseFolder
-from autograder.course.settings import in_zone
 from autograder.files import digest
 from autograder.intake.source_index import index_of
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
@@ -151,8 +150,7 @@ def _advice(course: CourseFolder, plan: Plan, cells: list[PlanCell]) -> Iterator
     if len(plan.notebooks) > 1:
         yield f"  4. Do the same for each of the assignment's {len(plan.notebooks)} notebooks."
     yield ""
-    if due := course.settings.of(plan.assignment).due:
-        due = in_zone(due, course.settings.zone)
+    if due := course.settings.due_of(plan.assignment):
         zone = course.settings.timezone
         if zone != "UTC":
             offset = due.isoformat()[-len("+00:00") :]

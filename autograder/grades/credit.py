@@ -45,6 +45,6 @@ def without_needless_reviews(notes: Iterable[Note], questions: Iterable[Question
     counting: set[str] = set()
     for question in questions:
         subjects = counting if question.answer_counts else settled
-        subjects.update((question.key, question.grade_id, *(part.grade_id for part in question.parts)))
+        subjects.update(question.subjects)
     needless = settled - counting  # two notebooks can have the same id
     return [replace(note, needs_person=False) if note.subject in needless else note for note in notes]

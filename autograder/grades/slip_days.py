@@ -14,7 +14,7 @@ be wasted on work that is five days late:
 from collections.abc import Iterable
 from datetime import datetime
 
-from autograder.course.settings import AssignmentSettings, Settings, in_zone
+from autograder.course.settings import AssignmentSettings, Settings
 from autograder.grades.deadline import Deadline
 
 
@@ -22,9 +22,9 @@ def spending_order(settings: Settings, assignments: Iterable[str]) -> list[str]:
     """List the assignments that have a due date and a late penalty, earliest due date first."""
     due_dates = {}
     for name in assignments:
-        assignment = settings.of(name)
-        if assignment.due and assignment.late_percent_per_day:
-            due_dates[name] = in_zone(assignment.due, settings.zone)
+        due = settings.due_of(name)
+        if due and settings.of(name).late_percent_per_day:
+            due_dates[name] = due
     return sorted(due_dates, key=lambda name: due_dates[name])
 
 

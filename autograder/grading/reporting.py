@@ -7,7 +7,7 @@ from autograder.course.scheme import read_scheme
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh_stale_pages
-from autograder.model import Role, RubricItem, Standing
+from autograder.model import RubricItem, Standing
 from autograder.store.work import Work
 from autograder.views.pages import relative_url
 from autograder.views.report import render_report
@@ -44,7 +44,7 @@ def _rubrics(class_list: ClassList) -> dict[str, list[RubricItem]]:
     shared = class_list.book.rubrics_and_locks()
     rubrics = {}
     for cell in class_list.plan.cells:
-        if cell.role in (Role.ANSWER, Role.TASK) and cell.points is not None:
+        if cell.is_marked_by_hand:
             key = str(cell.question)
             rubrics[key] = shared.rubric(key, read_scheme(class_list.course, cell).items)
     return rubrics

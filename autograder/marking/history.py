@@ -5,12 +5,7 @@ from dataclasses import dataclass
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.store.log import (
-    AuditEntry,
-    GivenToCell,
-    Revision,
-    RubricChange,
-)
+from autograder.store.log import AuditEntry, GivenToCell, Revision, RubricChange
 from autograder.store.records import CellKey, StudentState
 
 
@@ -81,9 +76,8 @@ def _is_as_logged(state: StudentState, cell: CellKey, logged: GivenToCell | None
     if logged is None:
         return not state.is_marked(cell)
     now = GivenToCell.of(state, cell)
-    scores = (
-        [now.score, now.original.score] if now.original else [now.score]
-    )  # It may have been scaled since.
+    # It may have been scaled since.
+    scores = [now.score, now.original.score] if now.original else [now.score]
     return logged.score in scores and (logged.extra_credit, logged.comment) == (now.extra_credit, now.comment)
 
 

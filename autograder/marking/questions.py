@@ -77,7 +77,8 @@ def _questions_in(course: CourseFolder, plan: Plan, notebook: PlanNotebook) -> I
     for cell in notebook.cells:
         if cell.role is Role.TASK or (cell.role is Role.GIVEN and cell.cell_type == "markdown"):
             prompt.append(cell)
-        if cell.role in (Role.ANSWER, Role.TASK) and cell.points is not None:
+        if cell.is_marked_by_hand:
+            assert cell.points is not None
             scheme = read_scheme(course, cell)
             texts = tuple(given.released for given in prompt)
             yield ManualQuestion(

@@ -73,7 +73,7 @@ def _review_questions(
     work = class_list.work(standing.student)
     for question in standing.questions:
         as_graded = result.question(question.key)
-        subjects = {question.key, question.grade_id, *(part.grade_id for part in question.parts)}
+        subjects = question.subjects
         notes = [note for note in standing.notes if note.subject in subjects]
         offers = {
             note.subject: note.other_score for note in notes if note.is_open and note.other_score is not None

@@ -75,6 +75,11 @@ class PlanCell:
         return self.released
 
     @property
+    def is_marked_by_hand(self) -> bool:
+        """Whether it is an answer with points of its own, or a task."""
+        return self.role in (Role.ANSWER, Role.TASK) and self.points is not None
+
+    @property
     def label(self) -> str:
         """What messages for staff call it: its grade id and, if it is from a text, its line."""
         return f"{self.grade_id} ({self.line})" if self.line else str(self.grade_id)

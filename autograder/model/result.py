@@ -109,6 +109,11 @@ class QuestionResult:
         return self.notebook, self.grade_id
 
     @property
+    def subjects(self) -> set[str]:
+        """The subjects of the notes that are about it: its key, and the ids of its cells."""
+        return {self.key, self.grade_id, *(part.grade_id for part in self.parts)}
+
+    @property
     def points(self) -> float:
         """What the source gives for it, whatever its credit."""
         return round(sum((part.points for part in self.parts), 0.0), 6)

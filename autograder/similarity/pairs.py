@@ -39,7 +39,7 @@ class Comparison:
             raise UserError(f"Nothing to compare in {folder}. Bring work in with `pokergrade collect`.")
         self.authors = [*self.inside, *self.outside]
         self.work_of = {author.id: work for work, author in enumerate(self.authors)}
-        self._question_keys = [question.key for notebook in plan.notebooks for question in notebook.questions]
+        self._question_keys = [question.key for question in plan.questions]
         self.index = TraitIndex(
             [author.passages for author in self.authors],
             class_size=len(self.inside),

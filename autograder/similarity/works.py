@@ -68,7 +68,7 @@ class Reader:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._released_texts = {cell.released.strip() for cell in plan.cells}
-        questions = [question for notebook in plan.notebooks for question in notebook.questions]
+        questions = plan.questions
         self._first_question = questions[0].key if questions else ""
         self._question_by_name: dict[str, str] = {}  # the first to test each name
         for question in questions:

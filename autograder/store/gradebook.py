@@ -22,7 +22,6 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from autograder.course import CourseFolder
-from autograder.course.settings import in_zone
 from autograder.errors import UserError
 from autograder.formats import from_json, require_format, to_json
 from autograder.grades.deadline import Deadline
@@ -323,9 +322,8 @@ class Gradebook(Database):
         values = {}
         if not self.select("assignment", "id", **key):
             values["course_id"] = self.put("course", {"id": self._course.course_id}, {})
-        settings = self._course.settings
-        if due := settings.of(self.assignment).due:
-            values["duedate"] = nbgrader_rows.stored_time(in_zone(due, settings.zone))
+        if due := self._course.settings.due_of(self.assignment):
+            values["duedate"] = nbgrader_rows.stored_time(due)
         return self.put("assignment", key, values)
 
     def _put_own_row(self, table: str, student: str, data: str) -> None:

@@ -127,9 +127,8 @@ class Revision:
     resolutions: tuple[ResolutionChange, ...] = ()
     override: OverrideChange | None = None
     rubric: RubricChange | None = None
-    is_side_effect: bool = (
-        False  # The marks only followed a rubric or a mark scheme, so they stay their marker's.
-    )
+    # The marks only followed a rubric or a mark scheme, so they stay their marker's.
+    is_side_effect: bool = False
 
     def __bool__(self) -> bool:
         """Whether anything changed."""

@@ -104,9 +104,10 @@ def _take_back(session: MarkingSession, groups: AnswerGroups, student: str) -> d
     count = 1 if "alone" in request.form else len(groups.group_of(student).students)
     if count > 1:
         question = (
-            f"{count} students have this very answer, and all of them lose the mark. For this one alone, "
+            f"{count} students have this very answer, and all of them lose the mark. "
+            "For this one alone, tick “Only this one” first."
         )
-        ask_first("everyone", f"{question}tick “Only this one” first.", f"Take back all {count} marks")
+        ask_first("everyone", question, f"Take back all {count} marks")
     unmarked = _save_form(session, groups, student, [], None)
     what = f"The marks of {len(unmarked)} students are" if len(unmarked) > 1 else "The mark is"
     return saved(f"{what} taken back. You can undo that in the history.")

@@ -46,8 +46,7 @@ def _typed_item(item_id: str, old: RubricItem | None) -> RubricItem | None:
         raise UserError("Give each item its points, such as 1 or -0.5.")
     if item_id == _NEW:
         return new_item(text, points, is_private)
-    if (
-        old and round(old.points, 6) == points
-    ):  # A scaled item, such as a third, has more digits than the form.
+    # A scaled item, such as a third, has more digits than the form.
+    if old and round(old.points, 6) == points:
         points = old.points
     return RubricItem(item_id, text, points, is_private)
