@@ -13,6 +13,25 @@ class Unreachable(UserError):
     """One request to an LMS failed. The next may not."""
 
 
+class Unconfined(UserError):
+    """Students' code would be less confined than is required. Its argument says what that code could do."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} See docs/security.md, or leave out --require-sandbox."
+
+
+class Declined(UserError):
+    """What a student asked for cannot be done. Unlike other errors, its message is fit for them to read."""
+
+
+class TooLarge(Declined):
+    """An upload that is past a limit of size or of space."""
+
+
+class TooOften(Declined):
+    """An upload that is past the limit for one hour."""
+
+
 class Unreadable(Exception):
     """A submission that cannot be graded. The message names the cause, in words fit for its author."""
 

@@ -16,8 +16,8 @@ CLUTTER = (".ipynb_checkpoints", "__pycache__", "*.pyc", ".DS_Store", "__MACOSX"
 # The top-level packages on which no score depends. All other code counts for `code_digest`, so code that
 # moves or is new cannot be overlooked.
 _NOT_GRADING_CODE = frozenset({
-    "api", "authoring", "cli", "grades", "lms", "marking", "roster", "similarity", "store", "upkeep",
-    "views", "web",
+    "api", "authoring", "cli", "grades", "handin", "lms", "marking", "roster", "similarity", "store",
+    "upkeep", "views", "web",
 })  # fmt: skip
 _BUNDLED_COURSE = "bundled"  # a folder that only an installed wheel has
 
@@ -41,6 +41,33 @@ def write_atomically(path: Path, content: bytes | str, private: bool = False) ->
     except BaseException:
         partial.unlink(missing_ok=True)
         raise
+
+
+def sync_to_disk(*paths: Path) -> None:
+    """Wait until these files, and these folders' lists of names, would outlast a power cut."""
+    for path in paths:
+        is_file = path.is_file()
+        if not is_file and os.name == "nt":  # Windows cannot open a folder.
+            continue
+        descriptor = os.open(path, os.O_RDWR if is_file else os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def sync_tree(folder: Path) -> None:
+    """Like `sync_to_disk`, for a folder and all that is in it."""
+    sync_to_disk(*(path for path in folder.rglob("*") if not path.is_symlink()), folder)
+
+
+def file_version(path: Path) -> tuple[int, int, int] | None:
+    """What changes whenever a file is written, or None if there is no such file."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool = False) -> dict[str, Path]:

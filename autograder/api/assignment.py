@@ -21,6 +21,7 @@ from autograder.grading.following import follow_source
 from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
 from autograder.grading.saving import refresh_page
+from autograder.grading.site_work import take_in_site_work
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
@@ -138,6 +139,7 @@ class Assignment:
         with course.locked(self._listener.message):
             with Gradebook(course, self.name, self._listener.message) as book:
                 refuse_if_renamed(course, book, self._listener)
+            take_in_site_work(course, self.name, self._listener, has_lock=True)
             record_before = read_class_record(course, self.name)
             if from_:
                 report = systems.api_for(from_.lower()).collect(course, self.name, lists, self._listener)
@@ -229,14 +231,24 @@ class Assignment:
         with self.marking().session() as session:
             return session.import_sheet(Path(path).expanduser(), by)
 
-    def resolve(self, student: str, note: str = "", by: str = "", zero: bool = False) -> list[Note]:
+    def resolve(
+        self, student: str, note: str = "", by: str = "", zero: bool = False, reply: str = ""
+    ) -> list[Note]:
         """Close the student's open notes, and return them. Only staff read `note`, the reason.
 
-        With `zero`, unreadable work gets 0 for as long as its files stay the same.
+        With `zero`, unreadable work gets 0 for as long as its files stay the same. The student reads
+        `reply`, which answers their requests for a regrade.
         """
         student = str(student)
         with self._open_class(only=student) as students:
-            return decisions.resolve(students, student, note or "", by, zero)
+            return decisions.resolve(students, student, note or "", by, zero, reply or "")
+
+    def accept(self, student: str, by: str = "") -> None:
+        """Let the attempt count that came after the student's feedback, or after their work was marked."""
+        from autograder.marking.accepting import accept
+
+        with self._open_class(locked=True) as students:
+            accept(students, str(student), by)
 
     def settle(self, question: str, how: str, by: str = "") -> "Settled":
         """Decide for all marks that a question got under another mark scheme: keep, scale, items or discard.
@@ -312,6 +324,7 @@ class Assignment:
 
         course = self._open_course()
         with course.locked(self._listener.message):
+            take_in_site_work(course, self.name, self._listener, has_lock=True)
             return publish(course, self.name, self._listener, yes, _as_list(overwrite))
 
     def export(
@@ -377,10 +390,13 @@ class Assignment:
         course = self._open_course()
         sync_texts(course, self.name, self._tell)
         lock = course.locked(self._listener.message) if locked else contextlib.nullcontext()
-        with lock, ClassList(course, self.name, self._listener, only) as students:
-            if locked:
-                students.back_up()
-            yield students
+        with lock:
+            if only is None:
+                take_in_site_work(course, self.name, self._listener, has_lock=locked)
+            with ClassList(course, self.name, self._listener, only) as students:
+                if locked:
+                    students.back_up()
+                yield students
 
     def _standings_once_graded(self, students: ClassList) -> list[Standing]:
         """Return everyone's standing, or raise UserError if grading has not run yet."""

@@ -9,11 +9,15 @@ from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.grading.reporting import report_page
+from autograder.grading.returning_on_site import is_before_due, students_with_more_time
 from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_receipt
 from autograder.lms import export, systems
 from autograder.lms.api import Publication
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES
+from autograder.lms.returned import read_returned
+from autograder.lms.site.attempts import SiteAttempt, SiteAttempts
+from autograder.marking.accepting import attempts_to_accept
 from autograder.model import Plan, Standing
 from autograder.roster.deadlines import extensions_of, policy_warnings
 from autograder.roster.spelling import caseless
@@ -106,6 +110,15 @@ class ClassView:
         receipt = read_receipt(folder)
         return digest(receipt.content, receipt.rank)
 
+    def has_attempt_to_accept(self, student: str) -> bool:
+        return bool(attempts_to_accept(self._class_list, student))
+
+    def site_attempts(self, student: str) -> list[SiteAttempt]:
+        """What the student and their group have handed in on the site, the newest first."""
+        record = self._class_list.class_record
+        senders = [record.site_ids[folder] for folder in record.sharing(student) if folder in record.site_ids]
+        return SiteAttempts(self._course, self._assignment).of(senders)[::-1]
+
     def has_feedback(self, student: str) -> bool:
         """Whether the work that counts for the student has been graded as it now is."""
         return self._class_list.is_current(self._class_list.submitter(student))
@@ -125,6 +138,20 @@ class ClassView:
         return report_page(self._class_list, standings, links, similar)
 
     # The way back.
+
+    @property
+    def is_before_due(self) -> bool:
+        return is_before_due(self._class_list)
+
+    def students_with_more_time(self) -> list[str]:
+        """Those whose extension or slip days still run."""
+        return students_with_more_time(self._class_list)
+
+    def returned_on_site(self) -> tuple[list[str], list[str]]:
+        """Of the students with graded work: those who can read their feedback on the site, and the rest."""
+        returned = read_returned(self._course, self._assignment).on_site
+        graded = [student for student in self.students if self.has_feedback(student)]
+        return [one for one in graded if one in returned], [one for one in graded if one not in returned]
 
     @property
     def likely_format(self) -> str:

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Generator, Mapping
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -10,15 +11,22 @@ from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
 from autograder.course.settings import Settings
 from autograder.errors import UserError
+from autograder.grading.site_work import take_in_site_work
 from autograder.listener import Listener, as_warning
 from autograder.marking.validation import name_in_log
+from autograder.model import Person
 from autograder.store import backups
 from autograder.store.database import Database
 
 if TYPE_CHECKING:
+    from autograder.api.student_site import StudentSite
     from autograder.authoring.proof import Proof
+    from autograder.handin.invitations import Invitations
     from autograder.marking.markers import Markers
     from autograder.upkeep.removing import Removal
+
+_DEMO_OPENS = date(2026, 1, 1)
+LOCAL_ADDRESS = "http://127.0.0.1:8713"  # where `serve` listens by default
 
 
 class Course:
@@ -56,7 +64,7 @@ class Course:
 
     @classmethod
     def demo(cls, path: PathLike, listener: Listener | None = None) -> list[Assignment]:
-        """The poker assignments, released and collected from made-up Canvas downloads in demo-lms/."""
+        """The poker assignments, open on the site, and collected from made-up downloads in demo-lms/."""
         from autograder.authoring.release import write_release
         from autograder.authoring.sample_class import write_downloads
         from autograder.course.plan import build_plan
@@ -68,6 +76,9 @@ class Course:
         is_new = not any(root.glob("*"))
         course = cls.create(path, listener)
         roster, downloads = write_downloads(course._folder, downloads_folder)
+        course.links(roster)
+        unopened = [name for name in downloads if not course.settings().of(name).opens]
+        course.configure({("assignments", name, "opens"): _DEMO_OPENS for name in unopened}, by="demo")
         for name, download in downloads.items():
             if is_new:  # The sources are as we have checked them, so this spares a trial of each.
                 plan = build_plan(course._folder, name)
@@ -160,6 +171,8 @@ class Course:
         from autograder.spreadsheets import csv_text
 
         folder = self._reopen()
+        for name in folder.assignments():
+            take_in_site_work(folder, name, self._listener, has_lock=False)
         table, warnings = term_table(folder, self._listener)
         exported = Export(csv_text(table))
         exported.warnings = tuple(warnings)
@@ -198,6 +211,32 @@ class Course:
         from autograder.marking.markers import Markers
 
         return Markers(self.root)
+
+    def links(self, roster: PathLike | None = None, url: str = "") -> "Invitations":
+        """Give a link to the site to everyone on a roster, and return those. Without one, return all links.
+
+        They lead to `url`, or else to where the site was last served.
+        """
+        from autograder.handin.invitations import Invitations
+        from autograder.lms import systems
+        from autograder.roster.links import Links
+        from autograder.roster.parsing import read_roster
+
+        links = Links(self.root)
+        students = links.add(read_roster(Path(roster)), systems.all_sources()) if roster else links.students()
+        return Invitations.of(students, url.rstrip("/") or self.markers().address or LOCAL_ADDRESS)
+
+    def revoke_link(self, student: str) -> Person:
+        """End the link of a student, named by id or email address. The next `links` gives them a new one."""
+        from autograder.roster.links import Links
+
+        return Links(self.root).revoke(str(student)).person
+
+    def student_site(self, scheduler: str | None = None) -> "StudentSite":
+        """What the students' pages work through."""
+        from autograder.api.student_site import StudentSite
+
+        return StudentSite(self._reopen, self._listener, scheduler)
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
         """Where a Jupyter server must start, and its options, for formgrader to find this course."""

@@ -174,12 +174,14 @@ class MarkingSession:
         """Save one question of the student's review, as `review.overrule_tests` does."""
         review.overrule_tests(self._class_list, student, question, version, scores, extra_credit, comment, by)
 
-    def resolve(self, student: str, version: str, note: str, by: str, zero: bool = False) -> None:
+    def resolve(
+        self, student: str, version: str, note: str, by: str, zero: bool = False, reply: str = ""
+    ) -> None:
         """Close the student's open notes. Raises Conflict if those are not the ones of that `version`."""
         current = self.review(student)
         if current.standing.needs_person or zero:
             require_version(version, current.version, "The reasons for this review have changed.")
-        decisions.resolve(self._class_list, student, note, by, zero)
+        decisions.resolve(self._class_list, student, note, by, zero, reply)
 
     def settle(self, question: str, how: str, by: str) -> settling.Settled:
         return settling.settle_question(self._class_list, question, how, by)

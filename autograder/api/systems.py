@@ -3,6 +3,7 @@
 from autograder.lms.systems import (
     EXCHANGE,
     MAIL,
+    SITE,
     api_names,
     api_titles,
     feedback_targets,
@@ -14,6 +15,7 @@ from autograder.lms.systems import (
 __all__ = [
     "EXCHANGE",
     "MAIL",
+    "SITE",
     "api_names",
     "api_titles",
     "feedback_targets",

@@ -23,16 +23,17 @@ def open_backend(
     require_sandbox: bool = False,
     scheduler: str | None = None,
     warn: Callable[[str], None] = lambda text: None,
+    warm: bool = True,
 ) -> Backend:
     """Open a backend for one assignment: on the Dask cluster at `scheduler`, or else on this machine.
 
     `jobs` is how many may run at once, by default one for each core. On this machine, no more checkers start
-    than there are jobs `waiting`.
+    than there are jobs `waiting`, and unless they are to be `warm`, each starts only when it is needed.
     """
     environment = replace(environment_for(course, source), require_sandbox=require_sandbox)
     if not scheduler:
         slots = min(jobs or available_cores(), waiting)
-        return LocalBackend(environment, slots)
+        return LocalBackend(environment, slots, warm)
     try:
         from autograder.backends.cluster import ClusterBackend
     except ImportError as error:

@@ -108,7 +108,12 @@ def _run_notebooks(job: Job, workspace: Workspace, launcher: Launcher, host: Hos
         files=_smallest_files(written_files),
         drew_random=grader.drew_random,
         second_opinions=tuple(grader.second_opinions),
+        advice=_fixed_advice(runs) if job.is_interim else {},
     )
+
+
+def _fixed_advice(runs: list[NotebookRun]) -> dict[tuple[str, str], str]:
+    return {(run.notebook.name, test): text for run in runs for test, text in run.fixed_advice().items()}
 
 
 def _identifiers_in(job: Job) -> set[str]:

@@ -59,6 +59,7 @@ class Job:
     is_last_try: bool = False  # after earlier ones met trouble with the machine
     asks_about_chance: bool = False  # whether the outcome is to say if random numbers were drawn
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
+    is_interim: bool = False  # whether it is for a score before the feedback, which gets no second opinion
     is_carrying: bool = False  # whether the reference's earlier answers will run beside the student's
     # In the trial: whose files are to be recorded, while the staff's code may read anything. See `survey`.
     surveys: Literal["setup", "tests"] | None = None
@@ -78,8 +79,13 @@ class Job:
         def visible_part(notebook: PlanNotebook, test: PlanCell) -> PlanCell:
             return replace(test, source=test.released, in_process_source=test.released)
 
-        plan = replace(self.plan.with_tests(visible_part), carry_forward=False)
+        shared = replace(self.plan.shared, read_by_tests=())
+        plan = replace(self.plan.with_tests(visible_part), carry_forward=False, shared=shared)
         return replace(self, plan=plan, is_public=True)
+
+    def as_interim(self) -> "Job":
+        """A job for the scores and the advice that a student may see at once. It runs no solution."""
+        return replace(self, plan=replace(self.plan, carry_forward=False), is_interim=True)
 
 
 def job_for(plan: Plan, submission: Submission) -> Job:
@@ -98,6 +104,9 @@ class Outcome:
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
     second_opinions: tuple[str, ...] = ()  # the tests that needed one
+    advice: dict[tuple[str, str], str] = field(
+        default_factory=dict
+    )  # of an interim job, by notebook and test
     # In the trial: the shared data that was opened, or that tests tried to open.
     opened_paths: tuple[str, ...] = ()
 

@@ -58,7 +58,7 @@ class NotebookGrader:
         graded = _with_carrying(first, files, self._carrying_runner)
         if job.is_recording:
             self._try_in_one_process(first, files)
-        elif not job.is_public:
+        elif not (job.is_public or job.is_interim):
             self._ask_second_opinions(graded, files)
             self._try_without_edits(graded, files)
         for key, result in graded.results.items():

@@ -72,6 +72,7 @@ class NotebookRun:
 
         self._session = session
         self._sent_texts = session.sent_texts
+        self._given_texts = session.given_texts
         self._is_recording = job.is_recording
         self._questions = {question.key: question for question in notebook.questions}
         self._answer_indexes: dict[str | None, int] = {}  # by question
@@ -321,6 +322,21 @@ class NotebookRun:
         """The staff's own sentences that end a test's message, if any."""
         wording = self.wording.without_secrets
         return wording.closing_sentences(self.part(grade_id).message, self._sent_texts)
+
+    def fixed_advice(self) -> dict[str, str]:
+        """The staff's own advice for each failed test that has any, by the test's id. It holds no case."""
+        crossed = [*self._sent_texts, *self._given_texts]
+        advice = {}
+        for index, failed in self._failed_tests.items():
+            failure = failed.hint.failure
+            message = failure.by_test or failure.message
+            if index in self.test_runs:
+                text = self.wording.without_secrets.advice_ending(message, [*crossed, *failure.case_words])
+            else:
+                text = self.wording.without_secrets.ending_of_check(message)
+            if text:
+                advice[str(failed.test.grade_id)] = text
+        return advice
 
     def whole_message(self, grade_id: str) -> str:
         """A test's message before any cut, to compare with another run's. It is not for showing."""

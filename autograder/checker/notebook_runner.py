@@ -17,7 +17,7 @@ from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.second_opinion import OneProcessRun, Opinion
 from autograder.checker.session import Session
 from autograder.checker.wording import Wording
-from autograder.errors import UserError
+from autograder.errors import Unconfined
 from autograder.model import PlanNotebook, Role, code_in
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import Launcher
@@ -108,7 +108,7 @@ class NotebookRunner:
     ) -> Iterator[Session]:
         """A session for the student's code, which can also read the `secret_files`.
 
-        Raises UserError if it is less confined than staff have required.
+        Raises Unconfined if it is less confined than staff have required.
         """
         if job.is_public:
             secret_files = ()
@@ -117,9 +117,10 @@ class NotebookRunner:
         setup = self._setup(job, code_in(job.submission.notebooks[notebook.name]), files)
         setup = replace(setup, test_files=[path for path in secret_files if path not in staff_files])
         with contextlib.closing(Session(self._launcher, setup, budget, self._host, secret_files)) as session:
+            session.keeps_given_texts = job.is_interim
             gap = protection_gap(session.protection)
             if gap and self._environment.require_sandbox:
-                raise UserError(f"{gap} See docs/security.md, or leave out --require-sandbox.")
+                raise Unconfined(gap)
             yield session
 
     def _setup(self, job: Job, code: str, files: dict[str, bytes]) -> ProcessSetup:

@@ -68,6 +68,8 @@ class Session:
         self.opened_staff_files: set[str] = set()  # by the student's code
         self.unheard_staff_files: set[str] = set()  # that a program, a pool or compiled code has opened
         self.sent_texts = RecentTexts()  # that it has sent to isolated tests
+        self.given_texts = RecentTexts()  # that they have sent to it, if it `keeps_given_texts`
+        self.keeps_given_texts = False
         self.notes = Notes()
 
         self._launcher = launcher

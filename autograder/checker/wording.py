@@ -22,6 +22,7 @@ _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
 _READS_AS_PROSE = re.compile(r"[^\W\d_]{2} [^\W\dA-Z_]{2}|。")  # Chinese and Japanese have no spaces
 _FINAL_SENTENCES = re.compile(r"(?s)(?:^\s*|[.?!]\s+)([A-Z`].* .*)")
+_END_OF_SENTENCE = re.compile(r"(?:^|[.?!]\s|\n)\s*\Z")
 _MIN_PHRASE_LENGTH = 3
 _MAX_ADVICE_LENGTH = 2000
 _MAX_REPEATS = 1000
@@ -80,6 +81,20 @@ class Wording:
             (ending for ending in endings if _letters(ending) not in sent_letters), key=len, default=""
         )
 
+    def advice_ending(self, message: str, cases: Iterable[str]) -> str:
+        """The `closing_sentences`, if they are none of the texts of `cases`, and no sentence quotes them."""
+        ending = self.closing_sentences(message, cases)
+        return ending if _END_OF_SENTENCE.search(message.removesuffix(ending)) else ""
+
+    def ending_of_check(self, message: str) -> str:
+        """The sentences that end `message`, if they are written out in an `assert` or a `raise`.
+
+        This is for code that shares its process with a test, and so can end the message with any case.
+        """
+        written_out = (part for expression in self._check_messages for part in ast.walk(expression))
+        endings = _final_sentences(part for part in written_out if part not in self._expected)
+        return max((ending for ending in endings if message.endswith(ending)), key=len, default="")
+
     def staff_ending(self, message: str) -> str:
         """The sentences that end both `message` and any string of the staff's, even a secret one."""
         return max((ending for ending in self._all_endings if message.endswith(ending)), key=len, default="")
@@ -103,16 +118,14 @@ class Wording:
         return [node for tree in trees for node in ast.walk(tree)]
 
     @cached_property
+    def _check_messages(self) -> list[ast.expr]:
+        """The message of each `assert`, and the exception of each `raise`."""
+        return list(filter(None, map(_message_of, self._nodes)))
+
+    @cached_property
     def _templates(self) -> list[Phrases]:
         """The phrases of each message of an `assert` or a `raise`, and of each f-string."""
-        expressions: list[ast.AST | None] = []
-        for node in self._nodes:
-            if isinstance(node, ast.Assert):
-                expressions.append(node.msg)
-            elif isinstance(node, ast.Raise):
-                expressions.append(node.exc)
-            elif isinstance(node, ast.JoinedStr):
-                expressions.append(node)
+        expressions = (node if isinstance(node, ast.JoinedStr) else _message_of(node) for node in self._nodes)
         return [_phrases(_texts_in(expression)) for expression in expressions if expression]
 
     @cached_property
@@ -148,6 +161,12 @@ class Wording:
 def _final_sentences(nodes: Iterable[ast.AST]) -> list[str]:
     """The whole sentences that end each of these nodes that is a string."""
     return [ending for node in nodes for ending in _FINAL_SENTENCES.findall(_text_of(node).rstrip())]
+
+
+def _message_of(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Assert):
+        return node.msg
+    return node.exc if isinstance(node, ast.Raise) else None
 
 
 def _is_check(node: ast.AST) -> bool:

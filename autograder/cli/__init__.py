@@ -1,9 +1,9 @@
 """What a user types and reads. It holds no use case: each command is a call to `autograder.Course`.
 
-A command is a function in `author`, `grade`, `lms`, `mark`, `preview`, `site` or `upkeep`, and is listed in
-`_COMMANDS` below. Typer makes its options from its parameters, and its help from its docstring. `common` has
-the ways to print and to exit, `options` the options that several commands take, and `summary` what `grade`
-prints.
+A command is a function in `author`, `grade`, `links`, `lms`, `mark`, `preview`, `site` or `upkeep`, and is
+listed in `_COMMANDS` below. Typer makes its options from its parameters, and its help from its docstring.
+`common` has the ways to print and to exit, `options` the options that several commands take, and `summary`
+what `grade` prints.
 """
 
 import atexit
@@ -15,7 +15,7 @@ from collections.abc import Callable
 
 import typer
 
-from autograder.cli import author, grade, lms, mark, preview, site, upkeep
+from autograder.cli import author, grade, links, lms, mark, preview, site, upkeep
 from autograder.cli.common import NEEDS_A_PERSON, TERMINAL, WRONG_USE, warn
 from autograder.errors import Refused, UserError
 
@@ -31,6 +31,7 @@ _COMMANDS: list[Callable[..., None]] = [
     author.demo,
     author.init,
     site.serve,
+    links.links,
     author.new,
     author.convert,
     author.check,
@@ -41,6 +42,7 @@ _COMMANDS: list[Callable[..., None]] = [
     mark.mark,
     mark.formgrader,
     grade.resolve,
+    grade.accept,
     grade.excuse,
     grade.adjust,
     lms.feedback,

@@ -40,6 +40,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("demo")
     program = Path(sysconfig.get_path("scripts"), "pokergrade")  # its environment may not be activated
     command = subprocess.list2cmdline([program, "serve", "--course", folder])  # quoted for any shell
     say(f"\nTo go on in your browser, with the written answers, run:\n  {command}")
+    person, link = next(iter(autograder.Course(folder).links().items()))
+    say(f"While that runs, you can hand work in as {person.name}, at:\n  {link}")
 
 
 def _run_demo_assignment(folder: Path, assignment: "autograder.Assignment") -> list[str]:

@@ -38,16 +38,25 @@ def resolve(
     assignment: AssignmentArgument,
     student: StudentArgument,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
+    reply: Annotated[str, typer.Option(metavar="TEXT", help="The answer to a request for a regrade.")] = "",
     zero: Annotated[bool, typer.Option("--zero", help="Give unreadable work 0.")] = False,
     by: ByOption = "",
     course: CourseOption = HERE,
 ) -> None:
     """Close a student's review, once a person has looked. Without --zero, it changes no score."""
-    closed = open_course(course).assignment(assignment).resolve(student, note, by, zero)
+    closed = open_course(course).assignment(assignment).resolve(student, note, by, zero, reply)
     for closed_note in closed:
         say(f"Resolved: {closed_note.text}")
     if not closed:
         say(f"{student} has no open note, so nothing changed.")
+
+
+def accept(
+    assignment: AssignmentArgument, student: StudentArgument, by: ByOption = "", course: CourseOption = HERE
+) -> None:
+    """Let an attempt count that came after the student's feedback, or after the best one was marked."""
+    open_course(course).assignment(assignment).accept(student, by)
+    say(f"That attempt of {student} counts now. Run `pokergrade grade {assignment}`.")
 
 
 def excuse(

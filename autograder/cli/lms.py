@@ -70,6 +70,8 @@ def feedback(
     written = opened.feedback(as_zip, to, output)
     pages = "1 page" if len(written.pages) == 1 else f"{len(written.pages)} pages"
     say(f"Wrote {pages}: {opened.feedback_page('<student>')}")
+    if to and to.lower() == systems.SITE:
+        say(f"Students who can read theirs on the site: {len(written.pages) - len(written.unreached)}.")
     if written.archive:
         say(f"They are ready in {written.archive}")
     exit_if(written.behind or written.unreached)

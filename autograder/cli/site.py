@@ -1,6 +1,7 @@
 """The command `serve`, and what `mark` shares with it: the options of a server, and running one."""
 
 import contextlib
+import signal
 import threading
 import webbrowser
 from pathlib import Path
@@ -52,7 +53,7 @@ def serve(
     ] = None,
     no_browser: NoBrowserOption = False,
 ) -> None:
-    """Run the whole term from your browser: release, collect, grade, mark and return."""
+    """Run the whole term from your browser: release, take in, grade, mark and return."""
     opened = open_course(course)
     chosen = opened.assignment(assignment) if assignment else None
     if invite or revoke:
@@ -66,14 +67,18 @@ def serve(
     server = SiteServer(host, port, cert, key, url)
     quiet = autograder.Course(course)  # Pages show its warnings, so they need not fill the terminal too.
     steps = StepRunner(quiet, scheduler)
-    app = SiteApp(quiet, hide_names, steps, server.public_url)
+    students = opened.student_site(scheduler)
+    app = SiteApp(quiet, hide_names, steps, server.public_url, students)
     link = opened.markers().invite(by, server.address, as_instructor=True)
     advice = "Keep it to yourself: it can change any grade. Invite markers on the site. Ctrl-C stops it."
     if url:
         advice += f"\nLet the proxy pass requests on to {server.own_address}"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # systemd stops it as Ctrl-C does.
+    students.service.start()
     try:
         run(opened, server, app, link, chosen, advice, open_browser=not no_browser)
     finally:
+        students.service.stop()
         steps.stop_all()
 
 

@@ -7,6 +7,7 @@ mean, and a test fails for a setting that it does not mention.
 import re
 import tomllib
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -38,14 +39,14 @@ _TIME_WITHOUT_SECONDS = re.compile(r"-\d\d[ T]\d?\d:\d\d(?![:\d])")  # which TOM
 _DATE_ADVICE = "Write a time as 2027-02-01 23:59:00, with the seconds, or a date as 2027-02-01"
 
 
-def _end_of_day(value: Any) -> Any:
-    """Turn a date without a time into the last second of that day. Pydantic checks anything else."""
+def _at_time(time_of_day: time, value: Any) -> Any:
+    """Give a date without a time this one. Pydantic checks anything else."""
     if isinstance(value, int | float):
         raise ValueError("a number is no date")  # Pydantic would take it for a Unix time.
     if isinstance(value, str) and len(value.strip()) == len("2027-02-01"):
         value = date.fromisoformat(value.strip())
     if isinstance(value, date) and not isinstance(value, datetime):
-        return datetime.combine(value, time(23, 59, 59))
+        return datetime.combine(value, time_of_day)
     return value
 
 
@@ -65,7 +66,8 @@ def _absolute_folder(text: str) -> str:
 
 
 SharedFolder = Annotated[str, AfterValidator(_absolute_folder)]
-Deadline = Annotated[datetime, BeforeValidator(_end_of_day)]
+Deadline = Annotated[datetime, BeforeValidator(partial(_at_time, time(23, 59, 59)))]
+Opening = Annotated[datetime, BeforeValidator(partial(_at_time, time(0, 0)))]
 Separation = bool | Literal["auto"]
 
 
@@ -92,6 +94,7 @@ class AssignmentSettings(_Table):
     staff_files: tuple[str, ...] = ()
     shared_data: tuple[SharedFolder, ...] = ()
     review_if_uses: tuple[str, ...] = ()
+    opens: Opening | None = None
     due: Deadline | None = None
     closes: Deadline | None = None
     grace_minutes: float = Field(default=0, ge=0, le=1e6)
@@ -99,6 +102,10 @@ class AssignmentSettings(_Table):
     late_percent_max: float = Field(default=100, ge=0, le=100)
     max_slip_days: int | None = Field(default=None, ge=0, strict=True)
     extensions: dict[str, Deadline] = {}
+    counts: Literal["latest", "best"] = "latest"
+    before_due: Literal["visible", "score", "hints"] = "visible"
+    results_per_day: int = Field(default=5, ge=0, strict=True)
+    regrade_days: float = Field(default=7, ge=0, le=1000)
     weight: float | None = Field(default=None, ge=0, le=1e6)
     canvas_id: int | None = Field(default=None, gt=0)
     questions: dict[str, QuestionSettings] = {}
@@ -116,6 +123,13 @@ class TermSettings(_Table):
     drop_lowest: int = Field(default=0, ge=0, strict=True)
     never_drop: tuple[str, ...] = ()
     missing: Literal["zero", "left out"] | None = None
+
+
+class SiteSettings(_Table):
+    """The table `[site]`: what one student may hand in for one assignment."""
+
+    attempts_per_hour: int = Field(default=60, ge=1, strict=True)
+    space_mb: float = Field(default=200, gt=0, le=1e6)
 
 
 class CanvasSettings(_Table):
@@ -138,6 +152,7 @@ class Settings(_Table):
     timezone: str = "UTC"
     limits: Limits = Limits()
     term: TermSettings = Field(default_factory=TermSettings)
+    site: SiteSettings = Field(default_factory=SiteSettings)
     canvas: CanvasSettings | None = None
     assignments: dict[str, AssignmentSettings] = {}
     _limits_set: frozenset[str] = frozenset()  # the keys that the file has in `[limits]`
@@ -177,6 +192,11 @@ class Settings(_Table):
         """Return an assignment's `due` on the course's clock."""
         due = self.of(assignment).due
         return due and in_zone(due, self.zone)
+
+    def is_open(self, assignment: str, now: datetime) -> bool:
+        """Whether students can fetch an assignment from the site, and hand it in there."""
+        opens = self.of(assignment).opens
+        return opens is not None and in_zone(opens, self.zone) <= now
 
     def separates(self, assignment: str) -> Separation:
         """Return the `separate_tests` that holds for an assignment: its own, or else the course's."""
@@ -229,7 +249,7 @@ def _describe(problem: Any) -> str:
     if "separate_tests" in location[-2:-1]:  # For a union, the last key names the member that was tried.
         table = setting.partition("separate_tests")[0]
         return f'`{table}separate_tests` must be "auto", true or false'
-    if "extensions" in location or location[-1:] in [("due",), ("closes",)]:
+    if "extensions" in location or location[-1:] in [("opens",), ("due",), ("closes",)]:
         return f"`{setting}` is no date and time. {_DATE_ADVICE}"
     if problem["type"] == "tuple_type":
         return f'`{setting}` must be a list, such as ["name"]'
@@ -244,6 +264,8 @@ def _settings_beside(location: tuple[str, ...]) -> list[str]:
             return list(vars(Limits()))
         case ("term", _):
             return list(TermSettings.model_fields)
+        case ("site", _):
+            return list(SiteSettings.model_fields)
         case ("canvas", _):
             return list(CanvasSettings.model_fields)
         case ("assignments", _, _):

@@ -51,7 +51,9 @@ def choose_work(candidates: Sequence[Candidate]) -> Choice:
             return candidate.arrived.timestamp()
         return candidate.rank
 
-    latest_work = max(candidates, key=order).work
+    # Times are to the second, and ranks may be finer.
+    latest = max(candidates, key=lambda candidate: (order(candidate), candidate.rank if ranks_compare else 0))
+    latest_work = latest.work
     with_latest_work = [candidate for candidate in candidates if candidate.work == latest_work]
     chosen = min(with_latest_work, key=order).folder
     others = [candidate.folder for candidate in candidates if candidate.work != latest_work]

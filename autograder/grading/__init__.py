@@ -7,6 +7,8 @@ read `batch`, which is one run of `grade`, and `saving`, which stores each resul
   `unsolved` work out which tests need special care, and `shared_data` which files stay readable.
 - After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
   leave them under an old name. `regrouping` does the like when a group changes.
-- `returning` packs the feedback, `publishing` posts it to Canvas, `reporting` makes the class's report, and
-  `term` adds the assignments up.
+- `site_work` first collects what has come in on the site.
+- `best_attempt` chooses among a student's `rivals` before they are graded, where the best one counts.
+- `returning` packs the feedback, `returning_on_site` shows it there, and `publishing` posts it to Canvas.
+- `reporting` makes the class's report, and `term` adds the assignments up.
 """

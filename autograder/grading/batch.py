@@ -18,10 +18,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.backends.backend import Backend, CheckerDied, Postponed
-from autograder.backends.choice import open_backend
+from autograder.backends.choice import USUAL_WAITING, open_backend
 from autograder.checker.job import Job, Outcome, job_for, protection_gap
 from autograder.course.source import setup_digest
 from autograder.errors import Unreadable
+from autograder.grading.best_attempt import AttemptChooser
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.saving import refresh_stale_pages, save_result
@@ -60,8 +61,9 @@ class Batch:
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
         """Grade those of the `selected` students who need it, and return the standings of them all."""
-        submitters = dict.fromkeys(self.class_list.submitter(student) for student in selected)
-        self.pending = [student for student in submitters if self._needs_grading(student)]
+        if self.class_list.chooses_attempts:
+            self._choose_attempts(selected)
+        self.pending = [student for student in self._submitters_of(selected) if self._needs_grading(student)]
         if self.pending:
             self._grade_pending()
             self.class_list.reload()  # people may have marked meanwhile
@@ -69,8 +71,21 @@ class Batch:
         refresh_stale_pages(self.class_list, standings)
         return standings
 
+    def _submitters_of(self, students: Sequence[str]) -> list[str]:
+        """List the folders that count for these students, and can be graded."""
+        submitters = dict.fromkeys(self.class_list.submitter(student) for student in students)
+        return list(filter(self.class_list.can_grade, submitters))
+
+    def _choose_attempts(self, selected: Sequence[str]) -> None:
+        opener = functools.partial(self._open_backend, USUAL_WAITING)
+        chooser = AttemptChooser(self.class_list, self._setup, self.timeout, self.force, opener)
+        chooser.choose(self._submitters_of(selected))
+        for student in chooser.postponed:
+            self._report(f"{student} is left for the next run, since the machine was in trouble.")
+        self.postponed += chooser.postponed
+
     def _needs_grading(self, student: str) -> bool:
-        return self.class_list.can_grade(student) and (self.force or not self._is_done(student))
+        return student not in self.postponed and (self.force or not self._is_done(student))
 
     def _is_done(self, student: str) -> bool:
         """Whether our result is up to date, was saved whole, and is still in place."""
@@ -97,17 +112,15 @@ class Batch:
                 "Tests run in the same process as students' code, as in stock nbgrader, so that code could "
                 "read a hidden test or fake a pass. `pokergrade check` shows which could run apart."
             )
-        with open_backend(
-            self._course,
-            self.class_list.source,
-            self.jobs,
-            len(self.pending),
-            self.require_sandbox,
-            self.scheduler,
-            self._report,
-        ) as backend:
+        with self._open_backend(len(self.pending)) as backend:
             for student, job, outcome in self._finished_jobs(backend):
                 self._record(student, job, outcome)
+
+    def _open_backend(self, waiting: int) -> Backend:
+        source = self.class_list.source
+        return open_backend(
+            self._course, source, self.jobs, waiting, self.require_sandbox, self.scheduler, self._report
+        )
 
     def _record(self, student: str, job: Job, outcome: Outcome | CheckerDied) -> None:
         """Save what came of one job, unless it is left for the next run."""

@@ -11,7 +11,8 @@ work, with her own name and her own excusal or adjustment.
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, partial
 
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
@@ -22,10 +23,12 @@ from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
 from autograder.grading.group_work import find_group_work
 from autograder.grading.renamed import refuse_if_renamed
+from autograder.grading.rivals import basis_of_choice, notes_on_attempts, rivals_of
 from autograder.grading.slip_ledger import SlipLedger
 from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
+from autograder.lms.choices import Chosen, read_choices
 from autograder.lms.records import notes_on_folder, read_class_record
 from autograder.model import HandedIn, Person, Plan, Result, RubricItem, Standing, Status
 from autograder.notes import Audience, Note
@@ -70,7 +73,7 @@ class ClassList(contextlib.ExitStack):
             team_folders.update(group.folders)
         self.students = [student for student in self.people if student not in team_folders]
 
-        self._slip_ledger = SlipLedger(course, self._open_with_same_ledger)
+        self.slip_ledger = SlipLedger(course, self._open_with_same_ledger)
         self._group_choices: dict[Group, Choice] = {}
         self._handed_in: dict[str, HandedIn] = {}
         self._deadlines: dict[str, Deadline] = {}
@@ -137,13 +140,17 @@ class ClassList(contextlib.ExitStack):
     def _group_choice(self, group: Group) -> Choice:
         if group not in self._group_choices:
             self._group_choices[group] = find_group_work(
-                self.course, self.assignment, self.class_record, group
+                self.course, self.assignment, self.class_record, group, self.choices
             )
         return self._group_choices[group]
 
     def _read_handed_in(self, submitter: str) -> HandedIn:
         handed_in = read_handed_in(self.course, self.assignment, self.people[submitter])
         notes = [*handed_in.arrival.notes, *notes_on_folder(self.class_record, submitter)]
+        authors = self.class_record.sharing(submitter)
+        notes += notes_on_attempts(
+            self.course, self.assignment, submitter, authors, self.choices.get(submitter)
+        )
         group = self.class_record.group_of.get(submitter)
         if group:
             notes += self._group_choice(group).notes
@@ -165,12 +172,46 @@ class ClassList(contextlib.ExitStack):
                     subject=teammate,
                 )
 
+    def forget_folders(self) -> None:
+        """Read submitted/ anew when next asked, since attempts have been moved."""
+        self.submitters = set(self.course.submitters(self.assignment))
+        for cache in (self._group_choices, self._handed_in, self._deadlines):
+            cache.clear()
+        vars(self).pop("choices", None)
+
+    # The best attempt.
+
+    @cached_property
+    def choices(self) -> dict[str, Chosen]:
+        """The attempts that `grade` has chosen as the best, by submitter."""
+        return read_choices(self.course, self.assignment)
+
+    @property
+    def chooses_attempts(self) -> bool:
+        """Whether the best attempt counts, or did when `grade` last ran."""
+        return self.course.settings.of(self.assignment).counts == "best" or bool(self.choices)
+
+    def basis_of_choice(self, submitter: str) -> str:
+        rivals = rivals_of(self.course, self.assignment, self.class_record.sharing(submitter))
+        return basis_of_choice(self.course, self.assignment, rivals, partial(self.deadline_at, submitter))
+
+    def _awaits_choice(self, submitter: str) -> bool:
+        """Whether `grade` might now choose another attempt than the one in submitted/."""
+        if not self.chooses_attempts:
+            return False
+        chosen = self.choices.get(submitter)
+        if not chosen and self.course.settings.of(self.assignment).counts != "best":
+            return False
+        if len(rivals_of(self.course, self.assignment, self.class_record.sharing(submitter))) <= 1:
+            return False
+        return not chosen or chosen.basis != self.basis_of_choice(submitter)
+
     # Deadlines.
 
     def deadline(self, submitter: str) -> Deadline:
         """Work out the deadline of a folder's work, with its slip days. This may read other assignments."""
         if submitter not in self._deadlines:
-            self._deadlines[submitter] = self._work_out_deadline(submitter)
+            self._deadlines[submitter] = self.deadline_at(submitter, self._time_for_slip_days(submitter))
         return self._deadlines[submitter]
 
     def slip_days_spent(self, student: str) -> int:
@@ -179,27 +220,31 @@ class ClassList(contextlib.ExitStack):
             return 0
         return self.deadline(self.submitter(student)).slip_days
 
-    def _work_out_deadline(self, submitter: str) -> Deadline:
+    def _time_for_slip_days(self, submitter: str) -> datetime | None:
+        if not self.course.settings.term.slip_days or submitter not in self.submitters:
+            return None
+        folder = self.course.path("submitted", self.assignment, submitter)
+        return read_arrival(folder, self.course.settings.zone).when
+
+    def deadline_at(self, submitter: str, when: datetime | None) -> Deadline:
+        """Work out a folder's deadline, with the slip days that work from the time `when` would take."""
         course = self.course
         deadline = self.class_record.deadline(course, self.assignment, self.people[submitter])
         sharing = self.class_record.sharing(submitter)
         if course.uses_nbgrader_penalties(self.assignment):
             due_dates = [self.book.due_date(student) for student in sharing]
             return with_plugin_due(deadline, max(filter(None, due_dates), default=None))
-        if not course.settings.term.slip_days or submitter not in self.submitters:
+        if not course.settings.term.slip_days:
             return deadline
 
-        when = read_arrival(course.path("submitted", self.assignment, submitter), course.settings.zone).when
         members = [student for student in sharing if student in self.students]
         paying = [member for member in members if not self.override(member).excused]
-        return replace(
-            deadline, slip_days=self._slip_ledger.to_spend(self.assignment, paying, deadline, when)
-        )
+        return replace(deadline, slip_days=self.slip_ledger.to_spend(self.assignment, paying, deadline, when))
 
     def _open_with_same_ledger(self, assignment: str) -> "ClassList":
         """Open a class for the ledger, so that no assignment's slip days are worked out more than once."""
-        other = self.enter_context(ClassList(self.course, assignment, self.listener, None))
-        other._slip_ledger = self._slip_ledger
+        other = self.enter_context(type(self)(self.course, assignment, self.listener, None))
+        other.slip_ledger = self.slip_ledger
         return other
 
     # Excusals and adjustments.
@@ -277,7 +322,7 @@ class ClassList(contextlib.ExitStack):
     def is_current(self, student: str) -> bool:
         """Whether the stored result is of the files that are there now. Stock nbgrader's is taken to be."""
         state = self.states[student]
-        if not self.can_grade(student):
+        if not self.can_grade(student) or self._awaits_choice(student):
             return False
         if not state.grading.result:
             return bool(state.marks)
@@ -321,8 +366,10 @@ class ClassList(contextlib.ExitStack):
             if handed_in.error:
                 text = f"The submission's folder cannot be read: {handed_in.error}."
                 return self._without_score(person, Status.UNREADABLE, text)
-            text = f"These files have not been graded yet. {self.run_grade_advice}"
-            return self._without_score(person, Status.UNGRADED, text)
+            text = "These files have not been graded yet."
+            if self._awaits_choice(student):
+                text = "The best attempt has yet to be chosen, with today's attempts and dates."
+            return self._without_score(person, Status.UNGRADED, f"{text} {self.run_grade_advice}")
 
         standing = combine(self.course, handed_in, result, state, self.deadline(student), self._rubrics)
         max_score = self.max_score  # This also refuses a `credit` under a misspelt question.

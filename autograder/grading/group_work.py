@@ -1,23 +1,28 @@
 """Reading the folders of a group's members, so that `grades.groups` can choose the one that counts."""
 
+from collections.abc import Container
+
 from autograder.course import CourseFolder
 from autograder.files import list_files
 from autograder.grades.deadline import Deadline
 from autograder.grades.groups import Candidate, Choice, choose_work
 from autograder.intake.arrival import read_handed_in, read_receipt
-from autograder.lms.systems import adapter_for
+from autograder.lms.systems import SITE, adapter_for
 from autograder.lms.unpacking import has_notebook
 from autograder.roster.class_record import ClassRecord, Group
 
 
-def find_group_work(course: CourseFolder, assignment: str, record: ClassRecord, group: Group) -> Choice:
-    """Find the folder in submitted/ that counts for a group."""
+def find_group_work(
+    course: CourseFolder, assignment: str, record: ClassRecord, group: Group, chosen: Container[str]
+) -> Choice:
+    """Find the folder in submitted/ that counts for a group. `chosen` are those that hold a best attempt."""
     folders = []
     for folder in group.everyone:
         if course.path("submitted", assignment, folder).is_dir() and folder not in course.excluded_students:
             folders.append(folder)
     if not folders:
         return Choice(None)
+    folders = [folder for folder in folders if folder in chosen] or folders
     if len(folders) == 1:
         return Choice(folders[0])
 
@@ -31,7 +36,8 @@ def _read_candidate(
     path = course.path("submitted", assignment, folder)
     handed_in = read_handed_in(course, assignment, record.people[folder])
     receipt = read_receipt(path)
-    rank_compares = receipt.ranked_by_lms and adapter_for(receipt.source).ranks_compare_across_students
+    is_one_series = receipt.source == SITE or adapter_for(receipt.source).ranks_compare_across_students
+    rank_compares = receipt.ranked_by_lms and is_one_series
     return Candidate(
         folder=folder,
         work=handed_in.work,

@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator
 
 from autograder.course import CourseFolder
 from autograder.grading.class_list import ClassList
+from autograder.grading.returning_on_site import note_sent_elsewhere
 from autograder.grading.saving import refresh_page, work_for_page
 from autograder.listener import Listener
 from autograder.lms import systems
@@ -44,4 +45,5 @@ class _ClassWithPages(ClassList):
 
     def refreshed_page(self, student: str) -> bytes:
         refresh_page(self, self.standing(student))
+        note_sent_elsewhere(self, self.class_record.sharing(student))  # It is about to be posted.
         return self.course.feedback_page(self.assignment, student).read_bytes()

@@ -11,11 +11,12 @@ from typing import NamedTuple
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.class_list import ClassList
+from autograder.grading.returning_on_site import has_time_left, note_sent_elsewhere, return_on_site
 from autograder.grading.saving import work_for_page
 from autograder.intake.arrival import read_secret
 from autograder.lms import systems
 from autograder.lms.feedback import FeedbackFormat
-from autograder.lms.systems import EXCHANGE, MAIL
+from autograder.lms.systems import EXCHANGE, MAIL, SITE
 from autograder.model import Person, Standing
 from autograder.notes import listed
 from autograder.roster.roster_file import Field
@@ -58,6 +59,19 @@ class Packer:
     def pack(self, students: ClassList, graded: list[Standing]) -> Packed:
         """Pack the pages of the `graded` students, which must be up to date in feedback/."""
         ids = [standing.student for standing in graded]
+        if self._to == SITE:
+            return Packed(None, return_on_site(students, ids))
+        packed = self._pack_files(students, graded)
+        if self._to:
+            note_sent_elsewhere(students, ids)
+        elif self._as_zip:  # Before their time is up, staff pack it only to look at it.
+            note_sent_elsewhere(
+                students, [student for student in ids if not has_time_left(students, student)]
+            )
+        return packed
+
+    def _pack_files(self, students: ClassList, graded: list[Standing]) -> Packed:
+        ids = [standing.student for standing in graded]
         if self._to == EXCHANGE:
             # The exchange reads feedback/, so there is nothing to write.
             reached = {student for student in ids if read_secret(_submitted_folder(students, student))}
@@ -72,8 +86,10 @@ class Packer:
         return Packed(None, [])
 
     def _check_output(self, output: Path) -> None:
-        if self._to == EXCHANGE or not (self._to or self._as_zip):
-            raise UserError("--output names what --zip or --to writes. nbgrader's exchange reads feedback/.")
+        if self._to in (EXCHANGE, SITE) or not (self._to or self._as_zip):
+            raise UserError(
+                "--output names what --zip or --to writes. The exchange and the site need no file."
+            )
         # Drafts of mail alone can go into a folder.
         can_be_folder = self._to == MAIL and not output.is_file()
         can_be_written = not output.is_dir() if _is_zip(output) else can_be_folder
@@ -124,7 +140,9 @@ class Packer:
             write_atomically(path, zip_bytes(files))
             return path
         for old_draft in path.glob("*.eml"):
-            if old_draft.name not in files and old_draft.read_bytes().startswith(DRAFT_HEADER.encode()):
+            if old_draft.name not in files and old_draft.read_bytes().startswith(
+                f"{DRAFT_HEADER}: feedback".encode()
+            ):
                 old_draft.unlink()  # or an outdated score would go out with the rest
         for name, data in files.items():
             write_atomically(path / name, data)

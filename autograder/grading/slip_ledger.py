@@ -8,7 +8,7 @@ extension therefore gives days back by itself. The rules for one piece of work a
 from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from functools import cache, cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from autograder.course import CourseFolder
 from autograder.grades.deadline import Deadline
@@ -23,6 +23,13 @@ class Spenders(Protocol):
     def identities(self) -> Mapping[str, Identity]: ...
 
     def slip_days_spent(self, student: str) -> int: ...
+
+
+class SlipAccount(NamedTuple):
+    """One student's slip days in one assignment."""
+
+    available: int  # when it falls due
+    spent: int
 
 
 class SlipLedger:
@@ -43,6 +50,17 @@ class SlipLedger:
             return 0
         days_left = [self._days_left(assignment, member) for member in members]
         return days_to_spend(self._course.settings.of(assignment), days_late, days_left)
+
+    def accounts(self) -> dict[str, dict[str, SlipAccount]]:
+        """Work out everyone's slip days in each assignment that takes them, by folder id."""
+        accounts = {}
+        for assignment in self._order:
+            spenders = self._class_of(assignment)
+            accounts[assignment] = {
+                student: SlipAccount(self._days_left(assignment, student), spenders.slip_days_spent(student))
+                for student in spenders.identities
+            }
+        return accounts
 
     def _days_left(self, assignment: str, student: str) -> int:
         ids = self._identities[assignment, student].ids

@@ -15,12 +15,13 @@ The way in, which starts at `collect`:
 - `class_update` gives out folder ids and takes in the lists. `times` reads a table of times.
 - `unpacking` reads an attempt's files, and `attempts` decides which attempt counts.
 - `date_checks` looks for doubtful dates, and `collect_report` is what staff are told.
-- `replacing` puts in a good copy of one student's work.
+- `replacing` puts in a good copy of one student's work, and `site` brings in what came through our own site.
 
 The way out, which starts at `export`:
 
 - `columns` finds the assignment's column, and `summaries` writes a comment for each grade.
 - `export_checks` warns of what could make an upload wrong.
 
-Between commands, `records` reads what is known of the class, and `sent` keeps what went to the LMS.
+Between commands, `records` reads what is known of the class, `sent` keeps what went to the LMS, `returned`
+who has had their feedback, and `choices` which attempt was the best.
 """

@@ -82,7 +82,7 @@ def zip_entries(archive: zipfile.ZipFile, max_file_mb: float, shown_prefix: str 
     for info in archive.infolist():
         name = _zip_name(info).replace("\\", "/")
         parts = tuple(part for part in name.split("/") if part not in ("", "."))
-        if name.endswith("/") or not parts or any(map(_JUNK.match, parts)):
+        if name.endswith("/") or not parts or any(map(is_junk, parts)):
             continue
         if _ABSOLUTE_PATH.match(name):
             parts = (OUTSIDE, *parts)
@@ -90,6 +90,11 @@ def zip_entries(archive: zipfile.ZipFile, max_file_mb: float, shown_prefix: str 
         refusal = why_refused(parts, info.file_size, unix_mode, max_file_mb) or _why_not_unpacked(info)
         read = functools.partial(_read_zipped, archive, info)
         yield Entry(parts, shown_prefix + name, info.file_size, _zip_date(info), read, refusal)
+
+
+def is_junk(name: str) -> bool:
+    """Whether a file or a folder is of those that editors and operating systems leave behind."""
+    return bool(_JUNK.match(name))
 
 
 def why_refused(parts: tuple[str, ...], size: int, mode: int, max_file_mb: float) -> str:
@@ -150,7 +155,7 @@ def _folder_entries(root: Path, max_file_mb: float) -> Iterator[Entry]:
             status = path.lstat() if parts else path.stat()
             if stat.S_ISDIR(status.st_mode) and len(parts) <= MAX_FOLDER_DEPTH:
                 for name in sorted(os.listdir(path), reverse=True):
-                    if not _JUNK.match(name):
+                    if not is_junk(name):
                         pending.append((path / name, (*parts, _disk_name(name))))
                 continue
             size = status.st_size

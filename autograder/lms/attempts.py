@@ -1,13 +1,14 @@
 """Where a student's attempts are kept, and which of them counts.
 
-    submitted/STUDENT/ASSIGNMENT/                   the attempt that counts
-    collected/ASSIGNMENT/earlier/STUDENT/1/         every other one, numbered
-    collected/ASSIGNMENT/after-closing/STUDENT/ID/  those that came after the assignment closed
-    collected/ASSIGNMENT/incoming/STUDENT/          one that is on its way to submitted/
+    submitted/STUDENT/ASSIGNMENT/                    the attempt that counts
+    collected/ASSIGNMENT/earlier/STUDENT/1/          every other one, numbered
+    collected/ASSIGNMENT/after-closing/STUDENT/ID/   those that came after the assignment closed
+    collected/ASSIGNMENT/after-feedback/STUDENT/ID/  those that came after the student had their feedback
+    collected/ASSIGNMENT/incoming/STUDENT/           one that is on its way to submitted/
 
 Downloads may be collected in any order, and more than once. So each attempt's folder has a receipt, with a
 fingerprint of its files and a rank, and a new attempt is compared with all that are known. The latest one
-that holds a notebook counts.
+that holds a notebook counts, until `grade` promotes a better one or staff accept one that was held.
 
 A folder is built aside and moved whole, and none is ever deleted. Once it is in incoming/, the next run can
 finish the move, so an interruption loses nothing.
@@ -33,7 +34,7 @@ from autograder.intake.arrival import (
     written_time,
 )
 from autograder.intake.timestamps import parse_time
-from autograder.lms.systems import adapter_for
+from autograder.lms.systems import SITE, adapter_for
 from autograder.lms.unpacking import has_notebook
 from autograder.sandbox.limits import MB
 from autograder.sandbox.scratch import write_tree
@@ -42,6 +43,7 @@ Files = Mapping[str, bytes]
 
 _EARLIER = "earlier"
 _AFTER_CLOSING = "after-closing"
+_AFTER_FEEDBACK = "after-feedback"
 _INCOMING = "incoming"
 
 
@@ -55,6 +57,8 @@ class Placement(Enum):
     OLDER = auto()
     SEEMS_OLDER = auto()  # by nothing better than the files' dates
     NO_WORK = auto()  # it holds no notebook, and the one that counts does
+    UNTIMED = auto()  # it has no time, and the one that counts was handed in on the site
+    HELD = auto()  # it came after the student's feedback
 
 
 def fingerprint(files: Files) -> str:
@@ -97,9 +101,28 @@ class AttemptStore:
             if not (present.content and is_same_attempt(read_receipt(folder), present))
         ]
 
+    def rivals(self, student: str) -> list[Path]:
+        """List the attempts that could count: any that does, and the earlier ones."""
+        current = self.current(student)
+        return [current, *self._other_attempts(student)] if current.is_dir() else []
+
+    def held(self, student: str) -> list[Path]:
+        """List the attempts that came after the student's feedback, and have not been accepted."""
+        return sorted((self._root / _AFTER_FEEDBACK / student).glob("*"))
+
+    def has(self, student: str, receipt: Receipt) -> bool:
+        """Whether this attempt counts already, or is among the earlier ones."""
+        return any(is_same_attempt(receipt, self._receipt_of(folder)) for folder in self._known(student))
+
+    def _known(self, student: str) -> list[Path]:
+        return [
+            folder for folder in (self.current(student), *self.earlier_attempts(student)) if folder.is_dir()
+        ]
+
     def other_folders(self, student: str) -> dict[str, Path]:
         """All places, by kind, for the student's attempts that do not count. They need not exist."""
-        return {kind: self._root / kind / student for kind in (_EARLIER, _AFTER_CLOSING, _INCOMING)}
+        kinds = (_EARLIER, _AFTER_CLOSING, _AFTER_FEEDBACK, _INCOMING)
+        return {kind: self._root / kind / student for kind in kinds}
 
     def times_after_closing(self, student: str) -> dict[tuple[str, float], str]:
         """The time of each attempt that came after closing, by its receipt's content and rank."""
@@ -150,6 +173,18 @@ class AttemptStore:
         if not folder.exists():
             self._build(files, receipt).rename(folder)
         return folder
+
+    def hold(self, student: str, files: Files, receipt: Receipt) -> None:
+        """Store an attempt that came after the student's feedback, for staff to accept or not."""
+        if not any(is_same_attempt(receipt, read_receipt(folder)) for folder in self.held(student)):
+            folder = self._root / _AFTER_FEEDBACK / student / digest(receipt.content, receipt.rank)[:8]
+            folder.parent.mkdir(parents=True, exist_ok=True)
+            self._build(files, receipt).rename(folder)
+
+    def promote(self, student: str, attempt: Path) -> None:
+        """Make one of the student's stored attempts the one that counts."""
+        if attempt != self.current(student):
+            self._move_in_built(student, attempt)
 
     def revert_if_closed(self, student: str, deadline: Deadline) -> Path | None:
         """Let an earlier attempt count again, if it came in time and the current one after closing.
@@ -219,6 +254,8 @@ class AttemptStore:
         if present_has_work and not offered_has_work:
             return Placement.OLDER if _is_before(receipt, present) else Placement.NO_WORK
 
+        if present.source == SITE and not receipt.time:
+            return Placement.OLDER if is_stored else Placement.UNTIMED
         if any(_is_before(receipt, other) for other in (present, *with_work)):
             return Placement.OLDER if receipt.ranked_by_lms or is_stored else Placement.SEEMS_OLDER
         is_later = _is_before(present, receipt)

@@ -14,9 +14,12 @@ from autograder.roster.class_record import write_class_record
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.folder_ids import assign_folder_ids
 from autograder.roster.groups import groups_in
+from autograder.roster.links import Links, as_roster
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
 from autograder.roster.spelling import id_key
 from autograder.spreadsheets import Table
+
+_SITE_ROSTER = "The site's class list"  # stands for its path. Class records hold it.
 
 
 def team_list(roster_file: RosterFile | None, accounts: Collection[Account]) -> Table:
@@ -40,6 +43,22 @@ class ClassUpdate:
         self._course = course
         self._assignment = assignment
         self._has_given_groups = False
+        self.has_new_site_roster = self._take_site_roster()
+
+    def _take_site_roster(self) -> bool:
+        """Let the linked students be the class of an assignment on the site, until staff give a roster.
+
+        Returns whether that changes the record.
+        """
+        has_other_roster = self.record.roster and self.record.roster_path != _SITE_ROSTER
+        if has_other_roster or not self._course.settings.of(self._assignment).opens:
+            return False
+        table = as_roster(Links(self._course.root).students())
+        if not table or table == self.record.roster:
+            return False
+        self.record.roster = table
+        self.record.roster_path = _SITE_ROSTER
+        return True
 
     def set_roster(self, roster_file: RosterFile, path: str) -> None:
         """Replace the stored roster. `path` says where it came from."""

@@ -24,6 +24,7 @@ from autograder.lms.class_update import ClassUpdate
 from autograder.lms.collect_report import CollectReport
 from autograder.lms.detection import read_download
 from autograder.lms.downloads import Attempt, Download, KnownNames, ListFiles
+from autograder.lms.returned import read_returned
 from autograder.lms.times import read_times, times_by_student
 from autograder.lms.unpacking import Contents, may_be_work, unpack
 from autograder.notes import listed
@@ -80,6 +81,7 @@ class Collector:
         self.report = CollectReport(assignment, FOLDER)
         self._listener = listener
         self._store = AttemptStore(course, assignment)
+        self._returned = read_returned(course, assignment)
         self._unpacked_bytes = 0
         self._unpacked_early: dict[Attempt, Contents] = {}  # to tell which attempt it is
 
@@ -186,7 +188,7 @@ class Collector:
         for attempt in sorted(attempts, key=_rank, reverse=True):
             contents = self._unpack(attempt)
             is_latest = not placements
-            placements.append(self._store.offer(student, contents.files, self._receipt(attempt, contents)))
+            placements.append(self._offer(student, attempt, contents))
             if is_latest:
                 self.report.problems += [f"{student}: {problem}" for problem in contents.problems]
 
@@ -198,6 +200,22 @@ class Collector:
             self.report.unchanged.append(student)
         self._explain(student, placements)
         self._report_lacking_notebooks(student)
+
+    def _offer(self, student: str, attempt: Attempt, contents: Contents) -> Placement:
+        """Offer one attempt to the store, unless it may have been made with the feedback in hand."""
+        receipt = self._receipt(attempt, contents)
+        is_known = self._store.has(student, receipt)
+        authors = self.class_update.record.sharing(student)
+        if not is_known and self._returned.precedes(authors, self._time_of(attempt)):
+            self._store.hold(student, contents.files, receipt)
+            return Placement.HELD
+        placement = self._store.offer(student, contents.files, receipt)
+        was_passed_over = is_known and placement in (Placement.OLDER, Placement.SEEMS_OLDER)
+        return Placement.UNCHANGED if was_passed_over and self._counts_best else placement
+
+    @property
+    def _counts_best(self) -> bool:
+        return self.course.settings.of(self.assignment).counts == "best"
 
     def _unpack(self, attempt: Attempt) -> Contents:
         """Read an attempt's files, less those that nbgrader's settings keep out of a submission."""
@@ -226,7 +244,7 @@ class Collector:
             content = digest(content, contents.problems)
         when = self._time_of(attempt)
         return Receipt(
-            source=attempt.account.source,
+            source=self.report.source,
             content=content,
             rank=_rank(attempt),
             ranked_by_lms=attempt.rank is not None,
@@ -275,7 +293,17 @@ class Collector:
         report = self.report
         earlier = self._store.earlier(student)
         latest = placements[0] if placements else None
-        if Placement.NO_WORK in placements or Placement.REPLACED in placements[1:]:
+        if Placement.HELD in placements:
+            report.problems.append(
+                f"{student}: an attempt came after they had their feedback, and does not count. "
+                f"`pokergrade accept {self.assignment} {student}` takes it."
+            )
+        elif latest is Placement.UNTIMED:
+            report.problems.append(
+                f"{student} also handed in on the site, and that attempt stays, since this one has no time. "
+                f"It is kept in {earlier}. If it is the later one, put it in as a good copy."
+            )
+        elif Placement.NO_WORK in placements or Placement.REPLACED in placements[1:]:
             report.problems.append(
                 f"{student}: the latest attempt has no notebook, so an earlier one counts. See {earlier}."
             )
@@ -288,7 +316,7 @@ class Collector:
             )
         elif latest is Placement.OLDER:
             report.notes.append(f"{student}: this download has an older attempt, so the newer one stays.")
-        elif len(placements) > 1 and student not in report.unchanged:
+        elif len(placements) > 1 and student not in report.unchanged and not self._counts_best:
             report.notes.append(f"{student}: the latest of {len(placements)} attempts counts; see {earlier}.")
 
     def _report_lacking_notebooks(self, student: str) -> None:

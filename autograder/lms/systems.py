@@ -42,9 +42,10 @@ SYSTEMS = [
     System("brightspace", "autograder.lms.brightspace:Brightspace", sheets=("brightspace",), feedback=True),
 ]
 
-# `feedback --to` also takes these two, which need no LMS.
+# `feedback --to` also takes these, which need no LMS.
 EXCHANGE = "nbgrader"
 MAIL = "mail"
+SITE = "site"  # It is also the source of the attempts that were handed in there.
 
 
 # Names, for help and messages. These load no adapter.
@@ -67,8 +68,8 @@ def sheet_names() -> list[str]:
 
 
 def feedback_targets() -> list[str]:
-    """List what `feedback --to` takes: the systems that take files in bulk, the exchange and mail."""
-    return [system.name for system in SYSTEMS if system.feedback] + [EXCHANGE, MAIL]
+    """List what `feedback --to` takes: the systems that take files in bulk, and the ways that need none."""
+    return [system.name for system in SYSTEMS if system.feedback] + [EXCHANGE, MAIL, SITE]
 
 
 def api_names() -> list[str]:

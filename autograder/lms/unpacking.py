@@ -50,6 +50,11 @@ def unpack(entries: Iterable[Entry], handed_out: Collection[str], max_file_mb: f
     return unpacker.contents
 
 
+def max_attempt_mb(max_file_mb: float) -> float:
+    """The limit for all the files of one attempt together."""
+    return max(MAX_ATTEMPT_MB, 4 * max_file_mb)
+
+
 def is_notebook(name: str) -> bool:
     """Whether a file is named as a notebook, perhaps with the ending that a browser added."""
     return bool(re.search(r"\.ipynb(\.json|\.txt)?$", name, re.IGNORECASE))
@@ -96,7 +101,7 @@ class _Unpacker:
             raise Unreadable(entry.refusal)
         if self._files_read >= MAX_ATTEMPT_FILES:
             raise Unreadable(f"the submission is past the limit of {MAX_ATTEMPT_FILES:,} files")
-        max_mb = max(MAX_ATTEMPT_MB, 4 * self._max_file_mb)
+        max_mb = max_attempt_mb(self._max_file_mb)
         if self.contents.size + entry.size > max_mb * MB:
             raise Unreadable(f"the submission is past the limit of {max_mb:g} MB")
         self._files_read += 1

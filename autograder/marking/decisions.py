@@ -22,6 +22,7 @@ from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.log import AuditEntry, OverrideChange, Revision, audit_entry, revision_between
 from autograder.store.mark_notes import SCHEME_CHANGED
 from autograder.store.records import Override
+from autograder.store.regrade_notes import REGRADE_REQUEST, is_among
 from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.resolutions import resolution_keys
 
@@ -57,10 +58,13 @@ def mark(
     back_up_now_and_then(class_list)
 
 
-def resolve(class_list: ClassList, student: str, why: str, by: str, zero: bool = False) -> list[Note]:
+def resolve(
+    class_list: ClassList, student: str, why: str, by: str, zero: bool = False, reply: str = ""
+) -> list[Note]:
     """Close the open notes on a student's work, and return them with their resolution.
 
     With `zero`, unreadable work also gets 0. That is kept as a resolution, so it holds for these files alone.
+    The student reads `reply` under each request for a regrade that this closes.
     """
     submitter = _graded_submitter(class_list, student)
     if not class_list.is_current(submitter):
@@ -71,11 +75,16 @@ def resolve(class_list: ClassList, student: str, why: str, by: str, zero: bool =
     notes = [note for note in standing.notes if note.is_open]
     if zero and standing.score is None:
         notes.append(GIVEN_ZERO)
+    reply = clean_comment(reply)
+    if reply and not any(note.code == REGRADE_REQUEST for note in notes):
+        raise UserError(f"{student} has no open request for a regrade, so nobody would read the reply.")
     if not notes:
         return []
 
     codes = ", ".join(note.code for note in notes)
     texts = " ".join(str(note) for note in notes)
+    if reply:
+        texts += f" The reply: “{reply}”"
     entry = audit_entry(name_in_log(by), "resolve", student=submitter, subject=codes, change=texts, why=why)
     day = entry.when.astimezone(class_list.course.settings.zone).date()
     ending = f": {why}" if why else "."
@@ -87,7 +96,12 @@ def resolve(class_list: ClassList, student: str, why: str, by: str, zero: bool =
     unsettled_ids = {note.subject for note in notes if note.code == SCHEME_CHANGED}
     with class_list.editing(submitter) as state:
         before = state.copy()
-        state.grading = replace(state.grading, resolutions=state.grading.resolutions | resolutions)
+        requests = tuple(
+            replace(request, reply=reply) if is_among(request, notes) else request
+            for request in state.grading.requests
+        )
+        all_resolutions = state.grading.resolutions | resolutions
+        state.grading = replace(state.grading, resolutions=all_resolutions, requests=requests)
         for notebook, grade_id in list(state.marks):
             if grade_id in unsettled_ids:
                 settle_marks(state, (notebook, grade_id), Settlement.KEEP, rubric=())

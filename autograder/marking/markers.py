@@ -58,6 +58,11 @@ class Markers:
                     return Holder(name, is_instructor)
         return None
 
+    @property
+    def address(self) -> str:
+        """Where the pages were last served. It is empty if they never were."""
+        return self._read().address
+
     def links(self) -> dict[str, str]:
         """Each marker's link, by name."""
         stored = self._read()

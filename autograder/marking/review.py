@@ -13,6 +13,7 @@ from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
 from autograder.store.log import audit_entry, revision_between
 from autograder.store.records import Mark, StudentState
+from autograder.store.regrade_notes import REGRADE_REQUEST
 from autograder.store.work import GradedCell
 
 
@@ -51,6 +52,11 @@ class SubmissionReview:
     questions: list[QuestionReview]  # those with an open note first, then those that lost points
     notes: list[Note]  # about no one question
     version: str  # of the open notes
+
+    @property
+    def awaits_reply(self) -> bool:
+        """Whether the student has asked for a regrade, and has had no answer."""
+        return any(note.is_open and note.code == REGRADE_REQUEST for note in self.standing.notes)
 
 
 def review_submission(class_list: ClassList, student: str) -> SubmissionReview:

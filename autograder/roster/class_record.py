@@ -53,6 +53,7 @@ class ClassRecord:
     date_doubts: dict[str, str] = field(default_factory=dict)  # why that date may be later than we know
     drafts: list[str] = field(default_factory=list)  # the folders whose work the LMS has as not handed in
     lms_deducts: bool = False  # the LMS has a late policy of its own
+    site_ids: dict[str, str] = field(default_factory=dict)  # of those who have handed in on the site
 
     @cached_property
     def group_of(self) -> dict[str, Group]:

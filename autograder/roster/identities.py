@@ -77,7 +77,7 @@ def join_identities(classes: Mapping[str, Iterable[Identity]]) -> list[Identity]
     joined: list[Identity] = []
     for assignment, identities in classes.items():
         unmatched = list(identities)
-        for search in (_with_same_id, _with_same_name):
+        for search in (with_same_id, _with_same_name):
             available = [identity for identity in joined if assignment not in identity.ids]
             unmatched = _join_unique(available, unmatched, search)
         joined += [Identity(identity.keys, identity.names, identity.ids) for identity in unmatched]
@@ -122,7 +122,7 @@ def _join_unique(known: list[Identity], new: list[Identity], search: _Search) ->
     return unmatched
 
 
-def _with_same_id(index: StudentIndex[Identity], identity: Identity) -> list[Identity]:
+def with_same_id(index: StudentIndex[Identity], identity: Identity) -> list[Identity]:
     """Find those who have one of this identity's keys as the same kind of id, or where a kind is unknown."""
     found = []
     for kind, key in identity.keys:

@@ -20,7 +20,7 @@ from autograder.rpc.guard import Guard
 from autograder.rpc.messages import REPLIES_TO_TEST, FromStudent, FromTest, Request
 from autograder.rpc.patches import Patches
 from autograder.rpc.proxies import RunningTest
-from autograder.rpc.recent_texts import RecentTexts, SentText
+from autograder.rpc.recent_texts import RecentTexts, SentText, texts_in
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.shared_files import SharedFiles
 from autograder.sandbox.message import M, Message
@@ -38,6 +38,8 @@ class StudentSession(Protocol):
     process: StudentProcess
     is_exposed: bool
     sent_texts: RecentTexts
+    given_texts: RecentTexts
+    keeps_given_texts: bool
 
     def running_process(self) -> StudentProcess: ...
     def request(self, message: Message, expected: Iterable[type[M]], budgets: Sequence[Budget]) -> M: ...
@@ -95,6 +97,8 @@ class Client(Generic[Test]):
         """Send a packed message, and return the student's next one, still packed. Raises Stopped."""
         if self.holds_secrets and not self.session.is_exposed:
             self.session.is_exposed = not _is_lookup(message)
+        if self.session.keeps_given_texts:
+            self.session.given_texts.extend(texts_in(message))
         self.objects.drop_unused(message)
         return self.session.request(message, REPLIES_TO_TEST, budgets)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from autograder.rpc.attached_texts import may_hold_texts, texts_in_order
-from autograder.rpc.messages import FromStudent
+from autograder.rpc.messages import FromStudent, FromTest
 from autograder.rpc.values.attachments import RAW
 from autograder.sandbox.channel import Attachment
 
@@ -63,7 +63,7 @@ def _cost_of(attachment: Attachment) -> int:
     return sum(map(len, attachment.sections)) + _COST_OF_AN_ATTACHMENT
 
 
-def texts_in(message: FromStudent) -> list[SentText]:
+def texts_in(message: FromStudent | FromTest) -> list[SentText]:
     """The texts in the values of a message that is still packed."""
     trees = [tree for name, tree in vars(message).items() if name in _FIELDS_WITH_TEXTS]
     if message.copies:

@@ -142,7 +142,7 @@ def carry_over(state: StudentState, marked_on: Digests, grading: LastGrading) ->
     state.marks = {cell: Mark(auto=score) for cell, score in automatic_scores(grading.result).items()}
     state.comments = {}
     state.grading = (
-        replace(grading, resolutions=previous.resolutions, originals=())
+        replace(grading, resolutions=previous.resolutions, originals=(), requests=previous.requests)
         .with_selections(previous.selections)
         .with_scales([*previous.scales, *grading.scales])
     )

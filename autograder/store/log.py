@@ -24,7 +24,9 @@ from uuid import uuid4
 from autograder.model import RubricItem
 from autograder.store.records import CellKey, OriginalMark, Override, RubricSelection, SetAside, StudentState
 
-AuditKind = Literal["mark", "rubric", "points", "rename", "resolve", "excuse", "adjust", "setting", "undo"]
+AuditKind = Literal[
+    "mark", "rubric", "points", "rename", "resolve", "excuse", "adjust", "accept", "setting", "undo"
+]
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ word, and only this module touches the field.
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import datetime
 from enum import StrEnum
 
 from autograder.model import Result, RubricItem
@@ -137,6 +138,17 @@ class SetAside:
 
 
 @dataclass(frozen=True)
+class RegradeRequest:
+    """A student's wish that staff look at a question again. It is open until its note has a resolution."""
+
+    number: int  # among those on this submission, from 1
+    question: str  # its key
+    reason: str
+    when: datetime
+    reply: str = ""
+
+
+@dataclass(frozen=True)
 class LastGrading:
     """Our record of one submission. It is written in the same transaction as nbgrader's rows."""
 
@@ -149,6 +161,7 @@ class LastGrading:
     awards: tuple[RubricSelection, ...] = ()
     boxes: tuple[MarkScale, ...] = ()
     originals: tuple[OriginalMark, ...] = ()  # of the marks that count
+    requests: tuple[RegradeRequest, ...] = ()
 
     @property
     def selections(self) -> tuple[RubricSelection, ...]:

@@ -33,6 +33,7 @@ from autograder.store.late_plugin import plugin_penalty
 from autograder.store.mark_notes import notes_on_marks
 from autograder.store.reasons import reasons_for
 from autograder.store.records import Override, StudentState
+from autograder.store.regrade_notes import note_on_request
 from autograder.store.rescaling import scaled_to_result
 from autograder.store.resolutions import find_resolution
 
@@ -72,6 +73,7 @@ def combine(
         *result.notes,
     ]
     gathered = without_needless_reviews(gathered, standing.questions)
+    gathered += map(note_on_request, state.grading.requests)  # Each needs an answer, whatever the credit.
     notes = [_with_resolution(note, handed_in, state) for note in gathered]
     if result.unreadable and find_resolution(state.grading.resolutions, GIVEN_ZERO, handed_in.work):
         notes.append(GIVEN_ZERO)

@@ -39,15 +39,16 @@ class Fate(Enum):
 _SETTINGS_BY_FATE = {
     Fate.KEPT: """
         format separate_tests carry_forward hand_out shared_data preload review_if_uses timezone limits
-        term.slip_days term.drop_lowest term.never_drop term.missing
+        term.slip_days term.drop_lowest term.never_drop term.missing site
         assignments.*.lesson assignments.*.separate_tests assignments.*.carry_forward
         assignments.*.staff_files assignments.*.shared_data assignments.*.review_if_uses
         assignments.*.grace_minutes assignments.*.late_percent_per_day assignments.*.late_percent_max
-        assignments.*.max_slip_days assignments.*.weight
+        assignments.*.max_slip_days assignments.*.weight assignments.*.counts
+        assignments.*.before_due assignments.*.results_per_day assignments.*.regrade_days
         assignments.*.questions.*.review_if_uses assignments.*.questions.*.solution_is_public
         assignments.*.questions.*.credit
     """,
-    Fate.MOVED: "assignments.*.due assignments.*.closes",
+    Fate.MOVED: "assignments.*.opens assignments.*.due assignments.*.closes",
     # All of [canvas] goes, since its `url` is not valid without a `course_id`.
     Fate.DROPPED: "assignments.*.extensions assignments.*.canvas_id canvas",
 }

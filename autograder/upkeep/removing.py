@@ -18,13 +18,19 @@ from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
+from autograder.grading.site_work import take_in_site_work
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
 from autograder.lms.attempts import AttemptStore
+from autograder.lms.choices import read_choices, write_choices
+from autograder.lms.returned import forget_returned
 from autograder.lms.sent import forget_sent_grades
+from autograder.lms.site.attempts import SiteAttempts
+from autograder.lms.site.site_class import SiteClass
 from autograder.roster.class_record import ClassRecord, write_class_record
 from autograder.roster.identities import Identity, join_identities
 from autograder.roster.index import StudentIndex
+from autograder.roster.links import Links
 from autograder.roster.removal import record_without
 from autograder.roster.roster_file import Field
 from autograder.roster.spelling import id_key
@@ -61,6 +67,8 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
 
     `student` is a folder id or an email address.
     """
+    for assignment in course.assignments():
+        take_in_site_work(course, assignment, listener, has_lock=True)
     with contextlib.ExitStack() as stack:
         classes = {
             assignment: stack.enter_context(ClassList(course, assignment, listener, None))
@@ -69,7 +77,8 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
         identity = _find(classes, student)
         former_ids = _ids_in_former_assignments(course, {student, *identity.ids.values()}, listener)
         removal = Removal(_name(classes, identity) or student, identity.ids | former_ids)
-        if not removal.ids:
+        linked = _linked_student(course, student, identity)
+        if not (removal.ids or linked):
             raise UserError(f"No assignment has a student with the id or the email address {student!r}.")
 
         new_records = {}
@@ -86,6 +95,8 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
             return removal
 
         removal.backup = _start_backup(course, listener)
+        if linked:
+            _remove_from_site(course, linked, removal.backup)
         for assignment, folder_id in removal.ids.items():
             book = stack.enter_context(Gradebook(course, assignment, listener.message))
             if assignment in removal.heirs:
@@ -158,6 +169,18 @@ def _ids_in_former_assignments(course: CourseFolder, ids: set[str], listener: Li
     return found
 
 
+def _linked_student(course: CourseFolder, student: str, identity: Identity) -> str | None:
+    """Find the site id of the student, if they have a link."""
+    links = Links(course.root)
+    if not links.students():
+        return None
+    for assignment, folder_id in identity.ids.items():
+        if site_id := SiteClass(course, assignment).site_ids.get(folder_id):
+            return site_id
+    named = links.named(student)
+    return named[0].id if len(named) == 1 else None
+
+
 def _heir(students: ClassList, student: str, new_record: ClassRecord) -> str | None:
     """Name the teammate who must keep a group's work, if it is this student's folder that counts.
 
@@ -199,6 +222,18 @@ def _start_backup(course: CourseFolder, listener: Listener) -> Path:
     return folder
 
 
+def _remove_from_site(course: CourseFolder, site_id: str, backup: Path) -> None:
+    """End the student's link, and move what they handed in on the site into the backup."""
+    links = Links(course.root)
+    shutil.copy2(links.path, backup / links.path.name)
+    links.remove(site_id)
+    for assignment in course.assignments():
+        folder = SiteAttempts(course, assignment).folder_of(site_id)
+        if folder.exists():
+            (backup / assignment).mkdir(exist_ok=True)
+            shutil.move(folder, backup / assignment / "site")
+
+
 def _hand_over(
     students: ClassList, book: Gradebook, student: str, heir: str, new_record: ClassRecord
 ) -> None:
@@ -214,6 +249,9 @@ def _hand_over(
         shutil.rmtree(heirs_graded, ignore_errors=True)
         shutil.copytree(graded, heirs_graded)
     AttemptStore(course, assignment).hand_over(student, heir)
+    choices = read_choices(course, assignment)
+    if student in choices:
+        write_choices(course, assignment, choices | {heir: choices[student]})
 
     if heir in new_record.listed:
         new_record.senders[heir] = new_record.listed.pop(heir)
@@ -247,6 +285,10 @@ def _move_files(course: CourseFolder, assignment: str, student: str, backup: Pat
         if page.exists():
             shutil.move(page, place_for(page, "reports"))
     shutil.rmtree(course.site_folder(assignment), ignore_errors=True)
+    forget_returned(course, assignment, student)
+    choices = read_choices(course, assignment)
+    if choices.pop(student, None):
+        write_choices(course, assignment, choices)
 
 
 def _delete_rows(book: Gradebook, student: str, identity: Identity, in_class: Collection[str]) -> None:

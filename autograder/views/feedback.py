@@ -81,9 +81,14 @@ def feedback_on(
             )
         )
     return Feedback(
-        notes=[_with_labels(note, questions) for note in notes if note.for_student and note.code != CARRIED],
+        notes=notes_for_student(notes, questions),
         questions=sorted(arranged, key=_urgency),
     )
+
+
+def notes_for_student(notes: Iterable[Note], questions: list[QuestionResult]) -> list[Note]:
+    """The notes that head a student's page."""
+    return [_with_labels(note, questions) for note in notes if note.for_student and note.code != CARRIED]
 
 
 def render_page(course: CourseFolder, plan: Plan, standing: Standing, work: Work) -> str:

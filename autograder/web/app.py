@@ -5,41 +5,50 @@ from collections.abc import Callable, Iterable
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from flask import Flask, request
+from flask import Flask, g, request
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from werkzeug.exceptions import HTTPException
 
 from autograder import Course, UserError
+from autograder.api.student_site import StudentSite
 from autograder.errors import Conflict
 from autograder.views.pages import environment
-from autograder.web import answers, history, overview, reviews, rubric, teaching
+from autograder.web import answers, history, learning, overview, reviews, rubric, teaching
 from autograder.web.auth import Auth
-from autograder.web.context import Site, Unconfirmed, render_page
+from autograder.web.context import BODY_FAILURE, Site, Unconfirmed, render_page
 from autograder.web.steps import StepRunner
 from autograder.web.wording import for_reader
 
-MAX_FORM_BYTES = 400_000  # Only an instructor's upload may be larger.
+MAX_FORM_BYTES = 400_000  # Only an upload may be larger.
 
 
 class SiteApp(Flask):
     """The pages of one course, as a WSGI application.
 
     Without `steps` it has only the marking pages. `url` is its public address, if a reverse proxy stands in
-    front of it.
+    front of it. The caller starts and stops the service of `students`.
     """
 
     def __init__(
-        self, course: Course, hide_names: bool = False, steps: StepRunner | None = None, url: str = ""
+        self,
+        course: Course,
+        hide_names: bool = False,
+        steps: StepRunner | None = None,
+        url: str = "",
+        students: StudentSite | None = None,
     ) -> None:
         super().__init__(__package__)
         self.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
-        self.auth = Auth(self, course, has_instructors=steps is not None)
+        self.students = students or (course.student_site() if steps else None)
+        self.auth = Auth(self, course, self.students)
+        self.before_request(_require_whole_body)
         self._public_url = url
-        Site(course, hide_names, _templates(), steps).attach_to(self)
+        Site(course, hide_names, _templates(), steps, self.students).attach_to(self)
         for module in (answers, history, overview, reviews, rubric):
             self.register_blueprint(module.routes)
         if steps:
             self.register_blueprint(teaching.routes)
+            self.register_blueprint(learning.routes)
         self.url_defaults(self._default_to_same_assignment)
         self.register_error_handler(Unconfirmed, _ask)
         for kind in (UserError, OSError, HTTPException):
@@ -77,12 +86,19 @@ def _templates() -> Environment:
     return templates
 
 
+def _require_whole_body() -> None:
+    if failure := request.environ.get(BODY_FAILURE):
+        raise failure
+
+
 def _ask(question: Unconfirmed) -> tuple[dict[str, Any], int]:
     return {"ask": vars(question)}, 428
 
 
 def _explain_error(error: Exception) -> tuple[Any, int]:
     """A page that says what went wrong. For a POST it is JSON, with the version that may be saved over."""
+    if "marker" not in g:
+        return learning.explain_error(error)
     if isinstance(error, HTTPException):
         text = str(error.description)
         status = error.code or 500

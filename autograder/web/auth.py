@@ -2,6 +2,10 @@
 
 A person's link has their token. Opening it sets a cookie, and redirects to the same page without the token.
 A request that changes anything must also carry a CSRF token, which each page has and no other site can read.
+A program sends a student's token in the header `Authorization`, which no browser adds by itself.
+
+The routes of the blueprint `learning` are for students alone, and all others for staff alone. So a new route
+is closed to students unless it is put there. Each has a cookie of its own, so staff can try a student's link.
 """
 
 import hmac
@@ -9,10 +13,14 @@ import secrets
 from collections.abc import Iterable
 from urllib.parse import urlencode
 
-from flask import Flask, abort, g, redirect, request
+from flask import Flask, abort, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder import Course
+from autograder.api.student_site import LinkedStudent, StudentSite
+
+STUDENT_PAGES = "learning.pages"
+STUDENT_API = "learning.api"
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
@@ -23,17 +31,20 @@ _SECURITY_HEADERS = {
     "Cache-Control": "no-store",
 }
 _COOKIE_SECONDS = 30 * 24 * 3600
+_NO_LINK = "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one."
 
 
 class Auth:
     """Guards every route of `app`.
 
-    For a request that it lets in, it sets `g.marker` (the person's name), `g.is_instructor` and
-    `g.csrf_token`. Unless the site `has_instructors`, an instructor is a marker like any other.
+    For staff whom it lets in, it sets `g.marker` (the person's name) and `g.is_instructor`. For a student it
+    sets `g.student`. Without `students` only the marking pages are served, and an instructor is a marker like
+    any other.
     """
 
-    def __init__(self, app: Flask, course: Course, has_instructors: bool) -> None:
-        self._has_instructors = has_instructors
+    def __init__(self, app: Flask, course: Course, students: StudentSite | None) -> None:
+        self._has_instructors = students is not None
+        self._students = students
         self._markers = course.markers()
         self._tokens_by_ticket: dict[str, str] = {}
         app.before_request(self._authenticate)
@@ -50,44 +61,91 @@ class Auth:
         holders = filter(None, map(self._markers.holder_of, tokens))
         return self._has_instructors and any(holder.is_instructor for holder in holders)
 
+    def student_among(self, tokens: Iterable[str]) -> LinkedStudent | None:
+        """The student who has the first of these tokens that any has."""
+        return next(filter(None, map(self._students.holder_of, tokens)), None) if self._students else None
+
     def _authenticate(self) -> Response | None:
-        in_link = request.args.get("token", "") if request.method == "GET" else ""
-        token = self._tokens_by_ticket.pop(in_link, in_link) or request.cookies.get(_cookie_name(), "")
-        holder = self._markers.holder_of(token)
-        if not holder:
-            abort(
-                403,
-                "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one.",
-            )
-        if in_link:
-            return _sign_in(token)
-        g.marker = holder.name
-        g.has_instructors = self._has_instructors
-        g.is_instructor = self._has_instructors and holder.is_instructor
-        g.csrf_token = hmac.new(token.encode(), b"proof", "sha256").hexdigest()
+        if request.blueprint == STUDENT_API:
+            self._let_program_in()
+            return None
+        if request.method == "GET" and request.args.get("token"):
+            return self._follow_link(request.args["token"])
+
+        staff_token = request.cookies.get(_cookie_name(is_student=False), "")
+        student_token = request.cookies.get(_cookie_name(is_student=True), "")
+        student = self.student_among([student_token])
+        holder = None if request.blueprint == STUDENT_PAGES else self._markers.holder_of(staff_token)
+        if holder:
+            g.marker = holder.name
+            g.has_instructors = self._has_instructors
+            g.is_instructor = self._has_instructors and holder.is_instructor
+        elif not student:
+            abort(403, _NO_LINK)
+        elif request.endpoint == "overview.home":
+            return redirect(url_for(f"{STUDENT_PAGES}.home"))
+        else:
+            g.student = student
+            _require_students_route()
+
+        g.csrf_token = hmac.new(
+            (staff_token if holder else student_token).encode(), b"proof", "sha256"
+        ).hexdigest()
         if request.method not in ("GET", "HEAD") and not _is_from_our_page():
             abort(403, "This did not come from a page of yours. Reload the page, and try again.")
         return None
 
+    def _let_program_in(self) -> None:
+        token = bearer_token(request.headers.get("Authorization", ""))
+        if student := self.student_among([token]):
+            g.student = student
+        elif self._markers.holder_of(token):
+            abort(403, "This is for students, and yours is a token of the staff's.")
+        else:
+            abort(401, "This needs the header `Authorization: Bearer TOKEN`, with the token from your link.")
 
-def _cookie_name() -> str:
-    return f"pokergrade-{request.environ['SERVER_PORT']}"  # browsers share cookies between ports
+    def _follow_link(self, in_link: str) -> Response:
+        """Move the token from the address into a cookie."""
+        token = self._tokens_by_ticket.pop(in_link, in_link)
+        is_student = self.student_among([token]) is not None
+        if not (is_student or self._markers.holder_of(token)):
+            abort(403, _NO_LINK)
+        query = urlencode([(name, value) for name, value in request.args.items() if name != "token"])
+        address = f"{request.base_url}?{query}".rstrip("?")
+        if is_student and request.blueprint != STUDENT_PAGES:
+            address = url_for(f"{STUDENT_PAGES}.home")
+        response = redirect(address)
+        response.set_cookie(
+            _cookie_name(is_student),
+            token,
+            _COOKIE_SECONDS,
+            path=request.script_root or "/",
+            secure=request.is_secure,
+            httponly=True,
+            samesite="Lax",
+        )
+        return response
 
 
-def _sign_in(token: str) -> Response:
-    """Move the token from the address into a cookie."""
-    query = urlencode([(name, value) for name, value in request.args.items() if name != "token"])
-    response = redirect(f"{request.base_url}?{query}".rstrip("?"))
-    response.set_cookie(
-        _cookie_name(),
-        token,
-        _COOKIE_SECONDS,
-        path=request.script_root or "/",
-        secure=request.is_secure,
-        httponly=True,
-        samesite="Lax",
-    )
-    return response
+def bearer_token(authorization: str) -> str:
+    """The token in an `Authorization` header, or "" if it has none."""
+    scheme, _, token = authorization.partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""
+
+
+def sign_student_out(response: Response) -> None:
+    response.delete_cookie(_cookie_name(is_student=True), path=request.script_root or "/")
+
+
+def _cookie_name(is_student: bool) -> str:
+    role = "student-" if is_student else ""
+    return f"pokergrade-{role}{request.environ['SERVER_PORT']}"  # browsers share cookies between ports
+
+
+def _require_students_route() -> None:
+    """An address that is no route has no endpoint, and goes on to its 404."""
+    if request.blueprint != STUDENT_PAGES and request.endpoint not in ("static", None):
+        abort(403, "This is for staff, and yours is a student's link.")
 
 
 def _is_from_our_page() -> bool:
@@ -98,4 +156,6 @@ def _is_from_our_page() -> bool:
 
 def _add_security_headers(response: Response) -> Response:
     response.headers.update(_SECURITY_HEADERS)
+    if "token" in request.args:  # No page whose address has one may be named as a referrer, even to us.
+        response.headers["Referrer-Policy"] = "no-referrer"
     return response

@@ -5,6 +5,7 @@ import html
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from flask import Flask, current_app, g, request, url_for
 from jinja2 import Environment
@@ -12,9 +13,17 @@ from werkzeug.exceptions import NotFound
 
 from autograder import Course
 from autograder.api.marking import AnswerGroups, Marking, MarkingSession
+from autograder.api.student_site import StudentSite
+from autograder.sandbox.limits import MB
+from autograder.web.addresses import is_loopback
 from autograder.web.steps import StepRunner
 
 _EXTENSION = "pokergrade"  # the site's key among Flask's extensions
+_FORM_OVERHEAD_BYTES = 500_000  # around the files of an upload
+
+# What the server adds to a request's WSGI environment.
+BODY_ENDED = "pokergrade.body_ended"  # when its last byte came
+BODY_FAILURE = "pokergrade.body_failure"  # the exception for which it was thrown away, if it was
 
 
 class AnswerAddress(NamedTuple):
@@ -41,6 +50,7 @@ class Site:
     hide_names: bool  # for every marker, whatever each has chosen
     templates: Environment
     steps: StepRunner | None  # None where only the marking pages are served
+    students: StudentSite | None  # likewise
     prefetched: dict[str, PrefetchedPage] = field(default_factory=dict)  # by marker
     _markings: dict[str, Marking] = field(default_factory=dict)  # by assignment
 
@@ -63,6 +73,18 @@ def current_steps() -> StepRunner:
     steps = current_site().steps
     assert steps
     return steps
+
+
+def current_students() -> StudentSite:
+    """The students' half of the site, for their routes and the instructor's."""
+    students = current_site().students
+    assert students
+    return students
+
+
+def upload_limit_bytes(students: StudentSite) -> int:
+    """The largest body that a student may send."""
+    return int(students.max_upload_mb * MB) + _FORM_OVERHEAD_BYTES
 
 
 def with_session(route: Callable[..., Any], whole_class: bool = False) -> Callable[..., Any]:
@@ -94,6 +116,11 @@ def requested_question(session: MarkingSession) -> AnswerGroups:
     return session.questions[key]
 
 
+def is_served_locally() -> bool:
+    """Whether the request's address, and so any link made from it, works only on this computer."""
+    return is_loopback(urlsplit(request.url_root).hostname or "")
+
+
 def shown_name(session: MarkingSession, student: str) -> str:
     """What this marker's pages call a student."""
     if _names_are_hidden():
@@ -107,6 +134,7 @@ def render_page(template: str, session: MarkingSession | None = None, **values: 
     page = site.templates.get_template(template).render(
         url=url_for,
         marker=g.get("marker"),
+        student_signed_in=g.get("student"),
         is_instructor=g.get("is_instructor", False),
         has_instructors=g.get("has_instructors", False),
         path=request.script_root + request.path,

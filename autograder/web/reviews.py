@@ -113,11 +113,16 @@ def settle(session: MarkingSession) -> dict[str, str]:
 def resolve(session: MarkingSession, student: str) -> dict[str, str]:
     """Close a submission's open notes, and lead back to the queue."""
     zero = "zero" in request.form
-    has_no_score = session.review(student).standing.lacks_score and not zero
+    review = session.review(student)
+    has_no_score = review.standing.lacks_score and not zero
     if has_no_score:
         question = "This work cannot be read. Resolving gives it no score: the student's grade stays empty."
         ask_first("no_score", question, "Resolve without a score")
-    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker, zero)
+    reply = request.form.get("reply", "").strip()
+    if review.awaits_reply and not reply:
+        question = "The student has asked for a regrade, and would read no reply."
+        ask_first("no_reply", question, "Resolve without a reply", "Write a reply", focus="reply")
+    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker, zero, reply)
     if not (zero or has_no_score):
         return saved("Resolved.", url_for(".students"))
     message = f"Resolved, {'with 0' if zero else 'without a score'}. You can undo that in the history."

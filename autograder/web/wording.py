@@ -14,6 +14,10 @@ _FOR_INSTRUCTOR = [
     (r"Run `pokergrade grade [^`]+`", "Press Grade on the assignment's page"),
     (r"Run `pokergrade collect [^`]+ --roster [^`]+`", "Collect with that roster"),
     (r"Bring work in with `pokergrade collect`", "Collect the work first"),
+    (r"Run `pokergrade accept [^`]+`", "Accept it on the student's page"),
+    (r"`pokergrade accept [^`]+` takes it", "You can accept it on the student's page"),
+    (r"Run `pokergrade links ROSTER`", "Give the roster under Students' links"),
+    (r"Run `pokergrade links` with", "Under Students' links, give"),
     (r"Run `publish` again", "Compare with the LMS again"),
     (r"[Rr]un `collect` again", "collect again"),
     (r"Run `collect` with a --roster", "Collect with a roster"),
@@ -45,7 +49,10 @@ _FOR_INSTRUCTOR = [
     (r"Put an access token, .*? CANVAS_TOKEN\.", "Give a Canvas access token under Settings."),
     (r"the token in CANVAS_TOKEN", "the access token"),
 ]
-_FOR_MARKER = [(r"Run `pokergrade grade [^`]+`", "Ask the instructor to grade it again")]
+_FOR_MARKER = [
+    (r"Run `pokergrade grade [^`]+`", "Ask the instructor to grade it again"),
+    (r"Run `pokergrade accept [^`]+`", "Ask the instructor"),
+]
 # The folder in which an uploaded file waits. Its sender knows the file by its name alone.
 _UPLOAD_FOLDER = re.compile(r"(?:[A-Z]:\\|(?<!\S)/)(?:(?! /)[^\n])*?[/\\]incoming-\w+[/\\]\w+[/\\]")
 

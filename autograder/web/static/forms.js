@@ -5,7 +5,8 @@
 //   {ask}                     a question to put first, after which the form is sent again
 //   {error, stale, version}   it is refused. With a version, saving again overwrites what the error tells of.
 //
-// A form with the attribute data-comes-last waits until the page's other forms are saved.
+// A form with the attribute data-comes-last waits until the page's other forms are saved. With data-failure and
+// data-no-answer, it has words of its own for a refusal and for silence.
 
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const statusLine = document.querySelector("#status");
@@ -110,10 +111,12 @@ async function send(form, fields) {
   showStatus(form.querySelector("[type=file]") ? "Sending…" : "Saving…", "busy");
   try {
     const response = await post(form.getAttribute("action"), fields);
-    if (response.status === 413) return { error: "That is more than the site, or the proxy in front of it, takes." };
+    const isOurs = response.headers.get("Content-Type") === "application/json";
+    if (response.status === 413 && !isOurs) return { error: "That is more than the proxy in front of the site takes." };
     return await response.json();
   } catch {
-    return { error: "The server did not answer. What you typed is kept here: try again once it is back." };
+    const usual = "The server did not answer. What you typed is kept here: try again once it is back.";
+    return { error: form.dataset.noAnswer ?? usual, isUnsure: "noAnswer" in form.dataset };
   }
 }
 
@@ -128,7 +131,8 @@ function onRefused(form, reply) {
   let advice = "";
   if (reply.version) advice = "Save again to put yours in its place.";
   else if (reply.stale) advice = "Reload the page.";
-  showStatus(`${version ? "Not saved." : "Not done."} ${reply.error} ${advice}`, "bad");
+  const failure = reply.isUnsure ? "" : (form.dataset.failure ?? (version ? "Not saved." : "Not done."));
+  showStatus(`${failure} ${reply.error} ${advice}`, "bad");
 }
 
 function onSaved(form, reply) {

@@ -4,14 +4,15 @@
 - `assignment` is one assignment's page, and starts its steps. What each step does is in `work`, and
   `uploads` keeps the files for it. `returning` sends grades and feedback back.
 - `settings` edits course.toml through the forms of `fields`. `students` has what concerns one student.
+- `links` gives students their links.
 """
 
 from flask import Blueprint, abort, g
 
-from autograder.web.teaching import assignment, returning, settings, students, term
+from autograder.web.teaching import assignment, links, returning, settings, students, term
 
 routes = Blueprint("teaching", __name__, url_prefix="/teach")
-for _module in (assignment, returning, settings, students, term):
+for _module in (assignment, links, returning, settings, students, term):
     routes.register_blueprint(_module.routes)
 
 

@@ -13,6 +13,7 @@ from autograder.errors import Conflict
 from autograder.web.context import (
     current_site,
     current_steps,
+    current_students,
     render_page,
     saved,
     with_class_session,
@@ -39,6 +40,7 @@ def render_with_steps(template: str, session: MarkingSession, **values: Any) -> 
         zone=settings.zone,
         due=settings.due_of(session.assignment),
         has_api=settings.canvas is not None,
+        has_links=bool(current_site().course.links()),
         api_title=systems.api_titles(),
         **values,
     )
@@ -55,7 +57,15 @@ def _require_assignment() -> None:
 def page(session: MarkingSession) -> bytes:
     """The steps from release to upload, with the next one picked out."""
     overview = Overview.of(session)
-    return render_with_steps("teaching/assignment.html", session, overview=overview, stage=overview.stage())
+    service = current_students().service
+    return render_with_steps(
+        "teaching/assignment.html",
+        session,
+        overview=overview,
+        stage=overview.stage(),
+        unchecked=service.waiting(session.assignment),
+        site_problems=service.problems(session.assignment),
+    )
 
 
 # Starting steps.

@@ -15,7 +15,14 @@ from autograder.api.display import Export
 from autograder.api.marking import MarkingSession
 from autograder.errors import Conflict
 from autograder.files import digest
-from autograder.web.context import current_site, current_steps, saved, with_class_session, with_session
+from autograder.web.context import (
+    ask_first,
+    current_site,
+    current_steps,
+    saved,
+    with_class_session,
+    with_session,
+)
 from autograder.web.steps import State, Step
 from autograder.web.teaching import work
 from autograder.web.teaching.assignment import render_with_steps
@@ -49,6 +56,23 @@ def page(session: MarkingSession) -> bytes:
         problem=problem,
         comparison=_latest_comparison(session.assignment),
     )
+
+
+# On this site.
+
+
+@routes.post("/site")
+@with_class_session
+def return_on_site(session: MarkingSession) -> dict[str, str]:
+    """Let students read their feedback. That cannot be taken back, so ask about what may be too early."""
+    if session.class_view().is_before_due:
+        question = "The assignment is not due yet. Whoever has their feedback cannot hand in again."
+        ask_first("before_due", question, "Return it now")
+    if unfinished := session.progress().unfinished:
+        question = f"Students whose grade is not final: {len(unfinished)}. They would see it as it stands."
+        ask_first("unfinished", question, "Return it now")
+    work.start(session.assignment, "return")
+    return saved("")
 
 
 # Files.
@@ -123,10 +147,9 @@ def _formats() -> dict[str, str]:
 
 
 def _feedback_targets() -> dict[str, str]:
-    """What the page calls each way to pack the feedback. nbgrader's exchange takes no file."""
-    targets = {
-        name: systems.title_of(name) for name in systems.feedback_targets() if name != systems.EXCHANGE
-    }
+    """What the page calls each way to pack the feedback. The exchange and the site take no file."""
+    names = [name for name in systems.feedback_targets() if name not in (systems.EXCHANGE, systems.SITE)]
+    targets = {name: systems.title_of(name) for name in names}
     return targets | {systems.MAIL: "Drafts of email", "": "A plain zip, with a folder for each student"}
 
 

@@ -18,6 +18,12 @@ _MISSING_WORK = {
     "zero": "Counts as 0",
     "left out": "Is left out",
 }
+_COUNTS = {"latest": "The latest", "best": "The best of the last five"}
+_SHOWN = {
+    "visible": "The visible checks",
+    "score": "Those, and each question's points",
+    "hints": "Those, the points, and the tests' advice",
+}
 _CREDITS = {
     "": "As usual",
     Credit.DROPPED: "Dropped",
@@ -87,6 +93,15 @@ def _course_fields() -> dict[str, list[Field]]:
                 Field(("assignments", name, "weight"), f"Weight of {name}", Kind.NUMBER, table.weight)
                 for name, table in tables.items()
             ),
+        ],
+        "Handing in on this site": [
+            Field(
+                ("site", "attempts_per_hour"),
+                "Attempts in an hour",
+                Kind.NUMBER,
+                settings.site.attempts_per_hour,
+            ),
+            Field(("site", "space_mb"), "Space for attempts, in MB", Kind.NUMBER, settings.site.space_mb),
         ],
         "Canvas": [
             Field(("canvas", "url"), "Canvas's address", Kind.TEXT, canvas and canvas.url, "With https://."),
@@ -171,13 +186,21 @@ def _date_fields(session: MarkingSession) -> list[Field]:
     settings = session.class_view().settings
     zone = current_site().course.settings().zone
 
-    def setting(name: str, label: str, kind: Kind, help_text: str) -> Field:
+    def setting(
+        name: str, label: str, kind: Kind, help_text: str, choices: dict[str, str] | None = None
+    ) -> Field:
         value = getattr(settings, name)
         if kind is Kind.TIME:
             value = on_clock(value, zone)
-        return Field(("assignments", session.assignment, name), label, kind, value, help_text)
+        return Field(("assignments", session.assignment, name), label, kind, value, help_text, choices or {})
 
     return [
+        setting(
+            "opens",
+            "Opens on this site",
+            Kind.TIME,
+            "From then, students fetch it and hand in here. Empty is never.",
+        ),
         setting("due", "Due", Kind.TIME, "The hand-out states it, so set it before you release."),
         setting("closes", "Closes", Kind.TIME, "Work that comes later earns nothing. Empty is never."),
         setting(
@@ -187,6 +210,19 @@ def _date_fields(session: MarkingSession) -> list[Field]:
             "late_percent_per_day", "Penalty for each late day", Kind.NUMBER, "In percent of the maximum."
         ),
         setting("late_percent_max", "Largest penalty", Kind.NUMBER, "In percent of the maximum."),
+        setting("counts", "The attempt that counts", Kind.CHOICE, "", _COUNTS),
+        setting(
+            "before_due", "An attempt's result shows", Kind.CHOICE, "Until you return the feedback.", _SHOWN
+        ),
+        setting(
+            "results_per_day",
+            "Results with points each day",
+            Kind.NUMBER,
+            "Further attempts get the visible checks.",
+        ),
+        setting(
+            "regrade_days", "Days to ask for a regrade", Kind.NUMBER, "From a student's feedback. 0 is none."
+        ),
     ]
 
 

@@ -59,6 +59,9 @@ class Overview:
 
     @property
     def has_sent_feedback(self) -> bool:
+        have_it, lack_it = self.view.returned_on_site()
+        if have_it:  # They read it as it is today, so it never needs sending again.
+            return not lack_it
         return self._is_published or self._was_done(FEEDBACK_TAKEN, self.progress.feedback_version)
 
     @property
@@ -81,7 +84,8 @@ class Overview:
             return self._on_page("release", "Not handed out yet", "Release the hand-out")
         if self.is_handout_outdated:
             return self._on_page("release", "Changed since it was released", "Release it again")
-        return self._on_page("collect", "Released, and waiting for work", "Collect the work")
+        action = "See what has come in" if self.view.settings.opens else "Collect the work"
+        return self._on_page("collect", "Released, and waiting for work", action)
 
     def _with_work(self) -> Stage | None:
         progress = self.progress

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from flask import Blueprint, g, request, url_for
+from flask import Blueprint, Response, g, request, send_file, url_for
+from werkzeug.exceptions import NotFound
 
 from autograder import UserError
 from autograder.api.marking import MarkingSession, typed_number
@@ -89,6 +90,25 @@ def replace_work(session: MarkingSession, student: str) -> dict[str, str]:
         raise UserError("Choose the notebook first.")
     _start_for(session, student, "replace", folder)
     return saved("")
+
+
+@routes.post("/<alias>/accept")
+@with_class_session
+def accept(session: MarkingSession, student: str) -> dict[str, str]:
+    """Let the attempt count that came after their feedback, and grade it."""
+    work.start(session.assignment, "accept", student=student, by=g.marker)
+    return saved("")
+
+
+@routes.get("/<alias>/attempt")
+@with_class_session
+def download_attempt(session: MarkingSession, student: str) -> Response:
+    """Download the first file of something that they handed in on the site, which is its notebook."""
+    for attempt in session.class_view().site_attempts(student):
+        if attempt.key == request.args.get("key"):
+            path = attempt.files_folder / attempt.files[0].name
+            return send_file(path, "application/octet-stream", as_attachment=True)
+    raise NotFound("They have no such attempt.")
 
 
 def _start_for(session: MarkingSession, student: str, kind: str, incoming: Path, **more: str) -> None:

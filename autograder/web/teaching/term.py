@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flask import Blueprint, Response, request, send_file
 
 from autograder import UserError
-from autograder.web.context import ask_first, current_site, render_page, saved
+from autograder.web.context import ask_first, current_site, is_served_locally, render_page, saved
 from autograder.web.teaching.stages import Overview, Stage
 
 routes = Blueprint("term", __name__)
@@ -70,10 +70,8 @@ def download_totals() -> Response:
 @routes.get("/markers")
 def markers() -> bytes:
     """The markers, with their links."""
-    is_local = request.host.rpartition(":")[0] in ("127.0.0.1", "localhost", "[::1]")
-    return render_page(
-        "teaching/markers.html", links=current_site().course.markers().links(), is_local=is_local
-    )
+    links = current_site().course.markers().links()
+    return render_page("teaching/markers.html", links=links, is_local=is_served_locally())
 
 
 @routes.post("/markers")

@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from autograder import Assignment, Course, UserError
+from autograder.api import systems
 from autograder.api.class_view import Publication
 from autograder.api.marking import Progress
 from autograder.formats import from_json
+from autograder.model import Standing
 from autograder.web.context import current_steps
 from autograder.web.steps import Step, Work
 from autograder.web.teaching import uploads
@@ -47,6 +49,8 @@ def _release(course: Course, name: str, step: Step) -> None:
         step.version = session.class_view().handout_version
     assignment.release(zip=True, single=step.arguments["single"])
     step.outcome = "The hand-out is ready. Download it, and post it in your LMS."
+    if course.settings().of(name).opens:
+        step.outcome = "The hand-out is ready. Students get it here, from when the assignment opens."
 
 
 def _collect(course: Course, name: str, step: Step) -> None:
@@ -70,13 +74,8 @@ def _replace(course: Course, name: str, step: Step) -> None:
         _require_same_attempt(assignment, step)
         earlier = assignment.replace_work(student, folder / "work")
         [standing] = assignment.grade([student], scheduler=step.arguments["scheduler"])
-    score = (
-        f"is {standing.status}"
-        if standing.score is None
-        else f"has {standing.score:g} of {standing.max_score:g}"
-    )
     kept = f" The files from before are kept in {earlier}." if earlier else ""
-    step.outcome = f"The new copy counts, and {score}.{kept}"
+    step.outcome = f"The new copy counts, and {_score_in_words(standing)}.{kept}"
     step.needs_person = standing.score is None
 
 
@@ -92,6 +91,21 @@ def _arrival(course: Course, name: str, step: Step) -> None:
     if not standing.submitted_at or standing.submitted_at.timestamp() != wanted.timestamp():
         step.outcome = f"The work that counts has not got that time: see why below. It has {penalty}."
         step.needs_person = True
+
+
+def _accept(course: Course, name: str, step: Step) -> None:
+    assignment = course.assignment(name)
+    student = step.arguments["student"]
+    assignment.accept(student, step.arguments["by"])
+    [standing] = assignment.grade([student], scheduler=step.arguments["scheduler"])
+    step.outcome = f"The attempt counts, and {_score_in_words(standing)}."
+    step.needs_person = standing.score is None
+
+
+def _score_in_words(standing: Standing) -> str:
+    if standing.score is None:
+        return f"is {standing.status}"
+    return f"has {standing.score:g} of {standing.max_score:g}"
 
 
 def _require_same_attempt(assignment: Assignment, step: Step) -> None:
@@ -118,6 +132,14 @@ def _feedback(course: Course, name: str, step: Step) -> None:
     output = course.site_folder(name) / FEEDBACK_FILE
     feedback = course.assignment(name).feedback(zip=not target, to=target or None, output=output)
     step.outcome = f"Feedback pages packed: {len(feedback.pages) - len(feedback.unreached)}."
+    step.needs_person = bool(feedback.behind or feedback.unreached)
+
+
+def _return(course: Course, name: str, step: Step) -> None:
+    feedback = course.assignment(name).feedback(to=systems.SITE)
+    step.outcome = (
+        f"Students who can read their feedback here: {len(feedback.pages) - len(feedback.unreached)}."
+    )
     step.needs_person = bool(feedback.behind or feedback.unreached)
 
 
@@ -163,9 +185,11 @@ KINDS: dict[str, Work] = {
     "collect": _collect,
     "replace": _replace,
     "arrival": _arrival,
+    "accept": _accept,
     "grade": _grade,
     "similar": _similar,
     "feedback": _feedback,
+    "return": _return,
     "compare": _compare,
     "publish": _publish,
 }

@@ -22,6 +22,7 @@ from autograder.lms.canvas.api.records import (
     own_due_dates,
 )
 from autograder.lms.canvas.download import SOURCE, Attachment, split_into_attempts
+from autograder.lms.choices import ATTEMPTS_COMPARED
 from autograder.lms.collect import Collector
 from autograder.lms.collect_report import CollectReport
 from autograder.lms.downloads import Attempt, Download, ListFiles
@@ -98,11 +99,12 @@ def _group_name(authors: Authors) -> str:
 def _as_download(collector: Collector, client: CanvasClient, works: list[Authors]) -> Download:
     settings = collector.course.settings
     class_deadline = make_deadline(settings.of(collector.assignment), settings.zone)
+    wanted = ATTEMPTS_COMPARED if settings.of(collector.assignment).counts == "best" else 1
     download = Download(SOURCE)
     for authors in works:
         first = authors[0]  # the lowest id keeps the folder the same from run to run
         account = Account(SOURCE, str(first.user_id), first.name)
-        for attempt in _attempts_that_may_count(authors, class_deadline):
+        for attempt in _attempts_that_may_count(authors, class_deadline, wanted):
             download.attempts += _as_in_zip(collector, client, account, attempt)
         if not first.attachments:
             problem = f"{first.user_id} ({first.name}) handed in no file, but perhaps text or a link."
@@ -110,8 +112,8 @@ def _as_download(collector: Collector, client: CanvasClient, works: list[Authors
     return download
 
 
-def _attempts_that_may_count(authors: Authors, deadline: Deadline) -> list[CanvasAttempt]:
-    """List the authors' attempts from the latest back to one that holds work and came before closing."""
+def _attempts_that_may_count(authors: Authors, deadline: Deadline, wanted: int) -> list[CanvasAttempt]:
+    """List the authors' attempts from the latest back, until `wanted` hold work and came before closing."""
     files_by_author = [{attempt.file_ids for attempt in author.attempts} for author in authors]
     shared_files = set.intersection(*files_by_author)
     chosen = []
@@ -121,6 +123,8 @@ def _attempts_that_may_count(authors: Authors, deadline: Deadline) -> list[Canva
         chosen.append(attempt)
         holds_work = any(may_be_work(file.display_name) for file in attempt.attachments)
         if holds_work and not deadline.is_closed(attempt.submitted_at):
+            wanted -= 1
+        if not wanted:
             break
     return chosen
 

@@ -1,0 +1,47 @@
+"""`accept`: letting an attempt count that came after the feedback, or after the best one was marked."""
+
+from autograder.errors import UserError
+from autograder.grading.class_list import ClassList
+from autograder.grading.rivals import Rival, held_attempts, rivals_of
+from autograder.lms.attempts import AttemptStore
+from autograder.lms.choices import Chosen, write_choices
+from autograder.marking.validation import name_in_log
+from autograder.store.log import audit_entry
+
+
+def attempts_to_accept(class_list: ClassList, student: str) -> list[Rival]:
+    """List the attempts that wait for staff's word, the latest first. That is the one that would count."""
+    course, assignment = class_list.course, class_list.assignment
+    authors = class_list.class_record.sharing(student)
+    if held := held_attempts(course, assignment, authors):
+        return held
+    chosen = class_list.choices.get(class_list.submitter(student))
+    if not (chosen and chosen.passed_over):
+        return []
+    return [rival for rival in rivals_of(course, assignment, authors) if rival.key == chosen.passed_over][:1]
+
+
+def accept(class_list: ClassList, student: str, by: str) -> None:
+    """Move the student's waiting attempt into submitted/. The caller holds the course's lock."""
+    course, assignment = class_list.course, class_list.assignment
+    store = AttemptStore(course, assignment)
+    store.finish_interrupted()
+    attempts = attempts_to_accept(class_list, class_list.require(student))
+    if not attempts:
+        raise UserError(f"{student} has no attempt at {assignment} that waits to be accepted.")
+    latest = attempts[0]
+
+    if class_list.chooses_attempts:
+        authors = class_list.class_record.sharing(student)
+        choices = {folder: chosen for folder, chosen in class_list.choices.items() if folder not in authors}
+        write_choices(course, assignment, choices | {latest.owner: Chosen(latest.key, is_accepted=True)})
+    for attempt in reversed(attempts):  # So the others end among the earlier attempts.
+        store.promote(attempt.owner, attempt.folder)
+
+    when = latest.arrival.when
+    change = f"of {when.astimezone(course.settings.zone):%Y-%m-%d %H:%M:%S}" if when else ""
+    with class_list.book.writing():
+        entry = audit_entry(
+            name_in_log(by), "accept", student=latest.owner, subject="an attempt", change=change
+        )
+        class_list.book.log(entry)
