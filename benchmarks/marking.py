@@ -1,21 +1,14 @@
 """How long a marker waits for the next answer, here and in formgrader. Both are asked over loopback."""
 
-import contextlib
-import re
 import shutil
-import socket
 import statistics
-import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
-
-import requests
 
 from autograder import Course
 from benchmarks.classes import make_class
+from benchmarks.serving import first_value, serving
 from benchmarks.timing import Figure, Row, seconds_of
 
 _ASSIGNMENT = "combinatorics"
@@ -53,22 +46,22 @@ def _row(move: str, times: list[float], formgrader_ms: float) -> Row:
 
 def _time_our_pages(root: Path) -> dict[str, list[float]]:
     """The milliseconds that each repeat of each move took."""
-    with _serving(root, "mark", "--by=bench") as (browser, address):
+    with serving(root, "mark", "--by=bench") as (browser, address):
         browser.get(Course(root).markers().invite("bench")).raise_for_status()
         page = browser.get(f"{address}/a/{_ASSIGNMENT}/next?q={_QUESTION}")
 
         def skip() -> None:
             nonlocal page
-            page = browser.get(address + _first_value('data-key="n" data-moves-on href', page))
+            page = browser.get(address + first_value('data-key="n" data-moves-on href', page))
 
         def save() -> None:
             nonlocal page
             form = {
-                "version": _first_value('name="version" value', page),
-                "item": _first_value('name="item" value', page),
+                "version": first_value('name="version" value', page),
+                "item": first_value('name="item" value', page),
                 "comment": "Say which steps.",
             }
-            reply = browser.post(page.url, form, headers={"X-Proof": _first_value("data-proof", page)})
+            reply = browser.post(page.url, form, headers={"X-Proof": first_value("data-proof", page)})
             page = browser.get(address + reply.json()["go"])
 
         return {"Next unmarked": _milliseconds(skip, _MOVES), "Save, and next": _milliseconds(save, _MOVES)}
@@ -76,7 +69,7 @@ def _time_our_pages(root: Path) -> dict[str, list[float]]:
 
 def _time_formgrader(root: Path) -> float:
     """The median milliseconds that its Next button takes."""
-    with _serving(root, "formgrader", "--allow-root", "--IdentityProvider.token=bench") as (browser, address):
+    with serving(root, "formgrader", "--allow-root", "--IdentityProvider.token=bench") as (browser, address):
         browser.headers["Authorization"] = "token bench"
         reply = browser.get(f"{address}/formgrader/api/submitted_notebooks/{_ASSIGNMENT}/{_ASSIGNMENT}")
         first_id = min(notebook["id"] for notebook in reply.json())
@@ -85,32 +78,5 @@ def _time_formgrader(root: Path) -> float:
         return statistics.median(times)
 
 
-def _first_value(attribute: str, page: requests.Response) -> str:
-    return re.findall(f'{attribute}="([^"]+)"', page.text)[0]
-
-
 def _milliseconds(move: Callable[[], None], repeats: int) -> list[float]:
     return [1000 * seconds_of(move) for _ in range(repeats)]
-
-
-@contextlib.contextmanager
-def _serving(root: Path, *command: str) -> Iterator[tuple[requests.Session, str]]:
-    """Run a pokergrade command that serves pages. Once it answers, gives a client and its address."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        _, port = probe.getsockname()
-    address = f"http://127.0.0.1:{port}"
-    options = [f"--course={root}", f"--port={port}", "--no-browser"]
-    arguments = [sys.executable, "-m", "autograder", *command, *options]
-    server = subprocess.Popen(arguments, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    try:
-        with requests.Session() as browser:
-            browser.trust_env = False  # so that no proxy is used
-            while server.poll() is None:
-                with contextlib.suppress(requests.ConnectionError):
-                    browser.get(address)
-                    break
-                time.sleep(0.2)
-            yield browser, address
-    finally:
-        server.terminate()
-        server.wait()

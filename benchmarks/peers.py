@@ -1,5 +1,6 @@
 """Two other ways to grade a class on the same two cores: Otter, and our own jobs on a Dask cluster."""
 
+import contextlib
 import json
 import multiprocessing
 import os
@@ -47,8 +48,9 @@ def against_otter(work: str = "trivial") -> Iterator[Row]:
             yield _row("Otter", work, peer, ours)
 
 
-def against_dask(work: str) -> Iterator[Row]:
-    """The cluster is up before the clock starts."""
+@contextlib.contextmanager
+def local_cluster() -> Iterator[str]:
+    """Two Dask workers on this machine. Gives the scheduler's address."""
     from distributed import LocalCluster
 
     local = {
@@ -56,11 +58,17 @@ def against_dask(work: str) -> Iterator[Row]:
         "dashboard_address": "127.0.0.1:0",
         "worker_dashboard_address": "127.0.0.1:0",
     }
+    with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
+        yield cluster.scheduler_address
+
+
+def against_dask(work: str) -> Iterator[Row]:
+    """The cluster is up before the clock starts."""
     with released_class(work, _SIZE) as course:
         while True:
             with copy_of(course) as here, copy_of(course) as there:
-                with LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster:
-                    peer = grade(there, work, "--scheduler", cluster.scheduler_address).seconds
+                with local_cluster() as scheduler:
+                    peer = grade(there, work, "--scheduler", scheduler).seconds
                 ours = grade(here, work, "--jobs", "2").seconds
                 require_agreement(scores_in(here, work), scores_in(there, work), "The cluster")
             yield _row("Dask", work, peer, ours)

@@ -24,6 +24,7 @@ ONE_CHECKER = (
     "tests/grading/test_cache.py",
     "tests/grading/test_evident_reasons.py",
     "tests/grading/test_unsolved.py",
+    "tests/handin/",
     "tests/intake/",
     "tests/kinds/",
     "tests/lms/",

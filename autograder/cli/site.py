@@ -1,7 +1,9 @@
 """The command `serve`, and what `mark` shares with it: the options of a server, and running one."""
 
 import contextlib
+import os
 import signal
+import sys
 import threading
 import webbrowser
 from pathlib import Path
@@ -108,7 +110,10 @@ def run(
     _, _, token = link.rpartition("=")
     start_page = f"/a/{quote(start.name)}/" if start else "/"
     link_start = f"{server.address}{start_page}?token="
-    say(f"Your own link: {link_start}{token}")
+    if _prints_to_journal():
+        say("Your link is kept out of the journal. To see it, run this command once in a terminal.")
+    else:
+        say(f"Your own link: {link_start}{token}")
     warn(advice)
     if open_browser:
         one_time_link = link_start + app.auth.ticket_for(token)
@@ -116,3 +121,12 @@ def run(
     with contextlib.suppress(KeyboardInterrupt):
         server.serve(app)
     course.back_up()
+
+
+def _prints_to_journal() -> bool:
+    """Whether standard output goes to systemd's log, as the variable that systemd sets can show."""
+    stream = os.environ.get("JOURNAL_STREAM")
+    if not stream:
+        return False
+    output = os.fstat(sys.stdout.fileno())
+    return stream == f"{output.st_dev}:{output.st_ino}"

@@ -7,18 +7,18 @@ from tests.support import command
 
 
 class Server:
-    def __init__(self, course, *arguments, env=None):
-        self.course, self.port = course, 0
+    def __init__(self, course, *arguments, env=None, port=0, stderr=None):
+        self.course, self.port, self._stderr = course, port, stderr
         self._arguments, self._env = arguments or ("mark", "quiz"), os.environ | (env or {})
         self.start()
 
     def start(self):
         options = ("--course", self.course, "--by", "ana", "--no-browser", "--port", self.port)
         self.process = subprocess.Popen(
-            command(*self._arguments, *options), stdout=subprocess.PIPE, text=True, env=self._env
+            command(*self._arguments, *options), stdout=subprocess.PIPE, stderr=self._stderr, text=True, env=self._env
         )
         self.link = self.process.stdout.readline().split()[-1]
-        self.port = int(self.link.split(":")[2].split("/")[0])
+        self.port = self.port or int(self.link.split(":")[2].split("/")[0])
 
     def kill(self):
         self.process.kill()

@@ -15,12 +15,11 @@ def site(course, **options):
     return SiteApp(opened, steps=StepRunner(opened), **options)
 
 
-class Person:
-    def __init__(self, app, course, name, is_instructor=False):
+class Visitor:
+    def __init__(self, app, link):
         self.client = app.test_client()
-        link = Course(course).markers().invite(name, "http://localhost", is_instructor)
         page = self.client.get(link, follow_redirects=True)
-        self._headers = {"X-Proof": re.search('data-proof="(.*?)"', page.text)[1]}
+        self.proof = {"X-Proof": re.search('data-proof="(.*?)"', page.text)[1]}
 
     def get(self, path):
         return self.client.get(path, follow_redirects=True)
@@ -34,7 +33,7 @@ class Person:
         return " ".join(self.page(path).select_one("main, body").text.split())
 
     def post(self, path, fields=None, **more):
-        return self.client.post(path, data=(fields or {}) | more, headers=self._headers)
+        return self.client.post(path, data=(fields or {}) | more, headers=self.proof)
 
     def submit(self, path, selector, changes):
         """Send a page's form as it is shown, but for `changes`."""
@@ -45,6 +44,13 @@ class Person:
         for choice in form.select("select"):
             fields[choice["name"]] = (choice.select_one("[selected]") or choice.option)["value"]
         return self.post(form["action"], fields | changes)
+
+
+class Person(Visitor):
+    """One of the staff."""
+
+    def __init__(self, app, course, name, is_instructor=False):
+        super().__init__(app, Course(course).markers().invite(name, "http://localhost", is_instructor))
 
     def finish(self, path, fields=None, **more):
         """Start a step, and wait for its end."""
