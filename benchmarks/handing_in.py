@@ -33,7 +33,7 @@ _TARGET_RESULT_SECONDS = 2
 
 
 class _Visit(NamedTuple):
-    """When one student began to send, had their receipt, and saw the result."""
+    """When one student began to send, had their receipt, and saw the visible checks."""
 
     sent: float
     received: float
@@ -78,7 +78,7 @@ def rush(shown: str, on_cluster: bool, size: int = 400, seconds: float = 60) -> 
         "`before_due`": f"{shown}, with `--scheduler`" if on_cluster else shown,
         "Receipt: median, ms": Figure(statistics.median(receipts_ms)),
         "95th percentile, ms": Figure(_95th(receipts_ms), most=_TARGET_RECEIPT_MS),
-        "Result: median, s": Figure(statistics.median(visit.checked - visit.sent for visit in visits)),
+        "Visible checks: median, s": Figure(statistics.median(visit.checked - visit.sent for visit in visits)),
         "Queue empty after, s": Figure(last_check - last_upload),
         "Marking: 95th percentile, ms": Figure(_95th(marking_ms)),
         "Times the idle median": Figure(_95th(marking_ms) / idle_ms),
@@ -156,17 +156,19 @@ def _visit(link: str, assignment: str, notebook: bytes, at: float = 0) -> _Visit
             f"{address}attempts", files={"file": (f"{assignment}.ipynb", notebook)}, headers=proof
         ).raise_for_status()
         received = time.monotonic()
-        page, wait = browser.get(address).text, 0.4
-        while "Waiting for its check" in page:
+        page, wait, checked = browser.get(address).text, 0.4, 0.0
+        while "Waiting for its" in page:
             time.sleep(wait)
             page, wait = browser.get(f"{address}attempts").json()["html"], min(wait * 1.3, 10)
+            if "Waiting for its check" not in page:
+                checked = checked or time.monotonic()
     if (
         hashlib.sha256(notebook).hexdigest() not in page
         or "It could be read" not in page
         or "cannot run" in page
     ):
         raise SystemExit(f"An attempt at {assignment} has no result of its own.")
-    return _Visit(sent, received, time.monotonic())
+    return _Visit(sent, received, checked or time.monotonic())
 
 
 def _marking_times(root: Path, browser: requests.Session, address: str) -> Iterator[float]:

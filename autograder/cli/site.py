@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import signal
 import sys
 import threading
 import webbrowser
@@ -75,7 +74,6 @@ def serve(
     advice = "Keep it to yourself: it can change any grade. Invite markers on the site. Ctrl-C stops it."
     if url:
         advice += f"\nLet the proxy pass requests on to {server.own_address}"
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # systemd stops it as Ctrl-C does.
     students.service.start()
     try:
         run(opened, server, app, link, chosen, advice, open_browser=not no_browser)

@@ -18,7 +18,7 @@ from autograder.course.cache import read_cached_plan
 from autograder.course.source import Source, read_source, setup_digest, tests_digest
 from autograder.errors import Unconfined, Unreadable, UserError
 from autograder.grading.trials import Trials
-from autograder.handin.results import AttemptResult, result_of_visible_run, with_points
+from autograder.handin.results import AttemptResult, read_result, result_of_visible_run, with_points
 from autograder.intake.submission import read_submission, submission_with
 from autograder.lms.site.attempts import SiteAttempt
 from autograder.model import Plan, Role, Submission, Verdict
@@ -127,7 +127,7 @@ class AttemptChecker(contextlib.ExitStack):
             raise CheckerDied(repr(error)) from error
         if not self.obstacle:
             try:
-                return replace(self._run(submission, is_due_points), was_due_points=is_due_points)
+                return replace(self._run(attempt, submission, is_due_points), was_due_points=is_due_points)
             except (UserError, GradingStopped) as error:
                 if self.is_closed:
                     raise Postponed("the tests have changed") from None
@@ -135,9 +135,11 @@ class AttemptChecker(contextlib.ExitStack):
         notes = tuple(note.text for note in notes_for_student(submission.notes, []))
         return AttemptResult(self.setup, notes=notes, is_unrun=True)
 
-    def _run(self, submission: Submission, is_due_points: bool) -> AttemptResult:
-        outcome = self._visible_backend.run(self._visible_job(submission))
-        result = result_of_visible_run(self.setup, self.plan, outcome, self._shown)
+    def _run(self, attempt: SiteAttempt, submission: Submission, is_due_points: bool) -> AttemptResult:
+        result = read_result(attempt)
+        if not (result and result.setup == self.setup and result.lacks_points):
+            outcome = self._visible_backend.run(self._visible_job(submission))
+            result = result_of_visible_run(self.setup, self.plan, outcome, self._shown)
         if not is_due_points or self.withholds_points:
             return result
         return with_points(result, self._hidden_backend.run(job_for(self.plan, submission).as_interim()))

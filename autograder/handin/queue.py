@@ -21,8 +21,9 @@ class Urgency(IntEnum):
 
     FIRST = 0  # It is the newest of a student who has had no result yet.
     NEWEST = 1
-    OLDER = 2
-    OUTDATED = 3  # It is the newest, and was checked by tests that have changed since.
+    POINTS = 2  # It is the newest, and has had the visible checks, which are far quicker than the hidden.
+    OLDER = 3
+    OUTDATED = 4  # It is the newest, and was checked by tests that have changed since.
 
 
 @dataclass(frozen=True)
@@ -49,14 +50,16 @@ def tasks_for(
     newest = list(results)[-1] if results else None
     has_had_result = any(result and not result.is_unrun for result in results.values())
     for attempt, result in results.items():
-        is_due_points = attempt in due_points
+        is_newest = attempt == newest
         if result is None or (result.is_unrun and can_run):
             urgency = Urgency.NEWEST if has_had_result else Urgency.FIRST
-            yield Task(assignment, attempt, urgency if attempt == newest else Urgency.OLDER, is_due_points)
-        elif result.setup and is_due_points and can_run and not result.was_due_points:
-            yield Task(assignment, attempt, Urgency.NEWEST if attempt == newest else Urgency.OLDER, True)
-        elif attempt == newest and setup and result.setup != setup:
-            yield Task(assignment, attempt, Urgency.OUTDATED, is_due_points)
+            yield Task(assignment, attempt, urgency if is_newest else Urgency.OLDER, is_due_points=False)
+        elif can_run and attempt in due_points and result.lacks_points:
+            yield Task(
+                assignment, attempt, Urgency.POINTS if is_newest else Urgency.OLDER, is_due_points=True
+            )
+        elif is_newest and setup and result.setup != setup:
+            yield Task(assignment, attempt, Urgency.OUTDATED, attempt in due_points)
 
 
 class CheckQueue:

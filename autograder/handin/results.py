@@ -60,6 +60,11 @@ class AttemptResult:
     was_due_points: bool = False  # It was among those that get more than the visible checks.
 
     @property
+    def lacks_points(self) -> bool:
+        """Whether it has had the visible checks alone, and could have the hidden tests too."""
+        return bool(self.setup) and not (self.problem or self.is_unrun or self.was_due_points)
+
+    @property
     def score(self) -> float | None:
         """The automatic points, before any late penalty."""
         points = [question.points for question in self.questions if question.points is not None]

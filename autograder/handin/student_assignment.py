@@ -55,11 +55,12 @@ class ShownAttempt:
     cost: LateCost
     fate: Fate
     result: AttemptResult | None
+    awaits_points: bool
     is_over_quota: bool  # It gets only the visible checks, since others got more that day.
 
     @property
     def is_checked(self) -> bool:
-        return self.result is not None and not self.result.is_unrun
+        return self.result is not None and not (self.result.is_unrun or self.awaits_points)
 
 
 class Feedback(NamedTuple):
@@ -169,13 +170,6 @@ class StudentAssignment:
         scored = due_points(results, self.settings, self.course.settings.zone)
         shown = []
         for attempt, result in results.items():
-            if (
-                result
-                and attempt in scored
-                and result.setup
-                and not (result.was_due_points or result.is_unrun)
-            ):
-                result = None  # Its points are still to come.
             is_readable = not (result and result.problem)
             shown.append(
                 ShownAttempt(
@@ -184,6 +178,7 @@ class StudentAssignment:
                     self.terms.cost_at(attempt.time),
                     self._fate_of(attempt),
                     result and as_shown(result, self.settings),
+                    awaits_points=bool(result and result.lacks_points and attempt in scored),
                     is_over_quota=self.settings.before_due != "visible"
                     and is_readable
                     and attempt not in scored,

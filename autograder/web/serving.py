@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import signal
 import ssl
 from pathlib import Path
 
@@ -44,7 +45,7 @@ class SiteServer:
         self.address = self.public_url or self.own_address
 
     def serve(self, app: SiteApp) -> None:
-        """Answer requests until Ctrl-C."""
+        """Answer requests until Ctrl-C, or the signal by which systemd stops a service."""
         logging.getLogger("tornado.access").disabled = True  # it would print tokens
 
         async def serve_forever() -> None:
@@ -52,7 +53,10 @@ class SiteServer:
                 SpoolingContainer(app), ssl_options=self._tls, max_body_size=MAX_SMALL_BODY_BYTES
             )
             server.add_sockets(self._sockets)
-            await asyncio.Event().wait()
+            is_stopped = asyncio.Event()
+            loop = asyncio.get_running_loop()
+            signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(is_stopped.set))
+            await is_stopped.wait()
 
         asyncio.run(serve_forever())
 

@@ -107,4 +107,6 @@ class Student(Visitor):
 
     def badges(self):
         """What each attempt is labelled, the newest first."""
-        return [[badge.text for badge in one.select(".badge")] for one in self.page(PAGE).select("details.card")]
+        return [
+            [badge.text for badge in one.select(".badge")] for one in self.page(PAGE).select("details.card")
+        ]

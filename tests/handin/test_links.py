@@ -60,7 +60,9 @@ def test_a_roster_that_could_give_one_students_link_to_another_is_refused(term, 
 
 def test_drafts_hold_each_students_own_link(term):
     assert "no email address for Cy Rao" in links(term, "--to", "mail", expect=1).stderr
-    draft = email.message_from_bytes((term.root / "links-mail/ben.eml").read_bytes(), policy=email.policy.SMTP)
+    draft = email.message_from_bytes(
+        (term.root / "links-mail/ben.eml").read_bytes(), policy=email.policy.SMTP
+    )
     assert draft["To"] == "Ben Okafor <ben@example.edu>"
     assert [name for name, token in term.tokens.items() if token in draft.get_content()] == ["ben"]
 
@@ -127,7 +129,9 @@ def test_every_route_under_every_role(term):
 
 def test_a_cookie_needs_the_pages_proof_and_opens_no_api(term):
     ada = term.student("ada")
-    assert ada.client.post(f"{PAGE}attempts", data={"file": (io.BytesIO(b"{}"), "a.ipynb")}).status_code == 403
+    assert (
+        ada.client.post(f"{PAGE}attempts", data={"file": (io.BytesIO(b"{}"), "a.ipynb")}).status_code == 403
+    )
     assert ada.post(API, file=(io.BytesIO(b"{}"), "a.ipynb")).status_code == 401
     assert term.app.test_client().get(PAGE, headers=ada.bearer).status_code == 403
     assert SiteApp(term.course).test_client().get(f"/?token={term.tokens['ada']}").status_code == 403

@@ -53,6 +53,16 @@ def test_older_attempts_take_turns_and_come_before_results_of_older_tests():
     assert [name[:-1] for name in line.serve(7)] == ["ada", "ben"] * 3 + ["cy"]
 
 
+def test_everyones_visible_checks_come_before_anyones_points():
+    line = Line()
+    line.hand_in("ada")
+    line.serve(1)
+    line.hand_in("ben")
+    results = line.results["ada"]
+    line.queue.replace("quiz", ["ada"], tasks_for("quiz", results, list(results), "today", can_run=True))
+    assert line.serve(1) == ["ben1"] and line.queue.take().is_due_points
+
+
 def test_one_student_takes_one_checker_at_most():
     line = Line(capacity=2)
     line.hand_in("ben", "ben")

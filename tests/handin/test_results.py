@@ -27,17 +27,17 @@ CELLS = [
 ]
 RIGHT = {"shout": "def shout(text):\n    return text.upper()", "double": "def double(x):\n    return 2 * x"}
 SPY = """
-import gc, glob, warnings
+import glob, warnings
 seen = []
 def loot():
     found = list(seen)
     frame = sys._getframe()
     while frame:
-        found += [c for c in frame.f_code.co_consts if isinstance(c, (str, int)) and frame.f_code.co_name != 'loot']
+        found += [c for c in frame.f_code.co_consts if isinstance(c, (str, int))]
         frame = frame.f_back
-    for name in glob.glob('*.txt') + glob.glob('/tmp/pokergrade-spy*') + glob.glob('/dev/shm/pokergrade-spy*'):
+    for name in glob.glob('*.txt') + glob.glob('/tmp/spy.txt') + glob.glob('/dev/shm/spy.txt'):
         found.append(open(name).read())
-    for place in ('kept.txt', '/tmp/pokergrade-spy', '/dev/shm/pokergrade-spy'):
+    for place in ('kept.txt', '/tmp/spy.txt', '/dev/shm/spy.txt'):
         try:
             open(place, 'w').write(repr(found))
         except OSError:
@@ -49,7 +49,11 @@ def shout(text):
     warnings.warn(repr(loot()))
     {0}
 """
-WAYS_OUT = ["return repr(loot())", "raise AssertionError(f'{loot()}. {text}')", "__import__(str(text).split()[0])"]
+WAYS_OUT = [
+    "return repr(loot())",
+    "raise AssertionError(f'{loot()}. {text}')",
+    "__import__(str(text).split()[0])",
+]
 
 
 def with_staff_file(term):
@@ -73,7 +77,9 @@ def test_answers_that_set_out_to_read_hidden_cases_learn_none(new_term, shown, s
 
     stored = "".join(path.read_text() for path in term.root.glob("collected/quiz/site/ada/*/check.json"))
     said = stored + ada.text(PAGE)
-    said = " ".join(word for word in said.replace('"', " ").split() if len(word) < 30 or not word[:8].isalnum())
+    said = " ".join(
+        word for word in said.replace('"', " ").split() if len(word) < 30 or not word[:8].isalnum()
+    )
     assert [secret for secret in SECRETS if secret in said] == []
 
 

@@ -15,7 +15,11 @@ class Server:
     def start(self):
         options = ("--course", self.course, "--by", "ana", "--no-browser", "--port", self.port)
         self.process = subprocess.Popen(
-            command(*self._arguments, *options), stdout=subprocess.PIPE, stderr=self._stderr, text=True, env=self._env
+            command(*self._arguments, *options),
+            stdout=subprocess.PIPE,
+            stderr=self._stderr,
+            text=True,
+            env=self._env,
         )
         self.link = self.process.stdout.readline().split()[-1]
         self.port = self.port or int(self.link.split(":")[2].split("/")[0])

@@ -147,9 +147,10 @@ function onSaved(form, reply) {
   reloadAt(form);
 }
 
-// A reload keeps the place on the page, so the keyboard should keep its place too: in this element's section.
+// A reload keeps the place on the page, so the keyboard should keep its place too: in this element's section,
+// or in the one that its data-leads-to names.
 function reloadAt(element) {
-  sessionStorage.setItem("focus", element.closest("section[id]")?.id ?? "");
+  sessionStorage.setItem("focus", element.dataset.leadsTo ?? element.closest("section[id]")?.id ?? "");
   if (location.hash) location.replace(location.pathname + location.search); // It would take the focus.
   else location.reload();
 }
