@@ -73,12 +73,13 @@ def rush(shown: str, on_cluster: bool, size: int = 400, seconds: float = 60) -> 
         )
         _require_all_collected(root, notebooks)
 
+    waits = [visit.checked - visit.sent for visit in visits]
     receipts_ms = [1000 * (visit.received - visit.sent) for visit in visits]
     return {
         "`before_due`": f"{shown}, with `--scheduler`" if on_cluster else shown,
         "Receipt: median, ms": Figure(statistics.median(receipts_ms)),
         "95th percentile, ms": Figure(_95th(receipts_ms), most=_TARGET_RECEIPT_MS),
-        "Visible checks: median, s": Figure(statistics.median(visit.checked - visit.sent for visit in visits)),
+        "Visible checks: median, s": Figure(statistics.median(waits)),
         "Queue empty after, s": Figure(last_check - last_upload),
         "Marking: 95th percentile, ms": Figure(_95th(marking_ms)),
         "Times the idle median": Figure(_95th(marking_ms) / idle_ms),

@@ -326,14 +326,16 @@ class NotebookRun:
     def fixed_advice(self) -> dict[str, str]:
         """The staff's own advice for each failed test that has any, by the test's id. It holds no case."""
         crossed = [*self._sent_texts, *self._given_texts]
+        wording = self.wording.without_secrets
         advice = {}
         for index, failed in self._failed_tests.items():
             failure = failed.hint.failure
             message = failure.by_test or failure.message
             if index in self.test_runs:
-                text = self.wording.without_secrets.advice_ending(message, [*crossed, *failure.case_words])
+                cases = [*crossed, *failure.case_words]
+                text = wording.advice_ending(message, cases, is_from_toolkit=bool(failure.case_words))
             else:
-                text = self.wording.without_secrets.ending_of_check(message)
+                text = wording.ending_of_check(message)
             if text:
                 advice[str(failed.test.grade_id)] = text
         return advice

@@ -75,15 +75,14 @@ class Wording:
 
     def closing_sentences(self, message: str, sent_texts: Iterable[str]) -> str:
         """The sentences that end both `message` and one of the staff's hints. They may be none."""
-        endings = [ending for ending in self._endings if message.endswith(ending)]
-        sent_letters = _letters("".join(sent_texts)) if endings else ""
-        return max(
-            (ending for ending in endings if _letters(ending) not in sent_letters), key=len, default=""
-        )
+        return _longest_ending(message, self._endings, sent_texts)
 
-    def advice_ending(self, message: str, cases: Iterable[str]) -> str:
-        """The `closing_sentences`, if they are none of the texts of `cases`, and no sentence quotes them."""
-        ending = self.closing_sentences(message, cases)
+    def advice_ending(self, message: str, cases: Iterable[str], is_from_toolkit: bool) -> str:
+        """Like `closing_sentences`, but none that is among the texts of `cases`, or that a sentence quotes.
+
+        nbchecks ends a message with its hint and never with a value, so there any string will do.
+        """
+        ending = _longest_ending(message, self._all_endings if is_from_toolkit else self._endings, cases)
         return ending if _END_OF_SENTENCE.search(message.removesuffix(ending)) else ""
 
     def ending_of_check(self, message: str) -> str:
@@ -93,11 +92,11 @@ class Wording:
         """
         written_out = (part for expression in self._check_messages for part in ast.walk(expression))
         endings = _final_sentences(part for part in written_out if part not in self._expected)
-        return max((ending for ending in endings if message.endswith(ending)), key=len, default="")
+        return _longest_ending(message, endings, ())
 
     def staff_ending(self, message: str) -> str:
         """The sentences that end both `message` and any string of the staff's, even a secret one."""
-        return max((ending for ending in self._all_endings if message.endswith(ending)), key=len, default="")
+        return _longest_ending(message, self._all_endings, ())
 
     @cached_property
     def _endings(self) -> list[str]:
@@ -156,6 +155,13 @@ class Wording:
         """By the name of an answer, or through `nbchecks.call` or `calls`."""
         is_by_name = getattr(call.func, "id", "") in self._tested_names
         return is_by_name or getattr(call.func, "attr", "") in ("call", "calls")
+
+
+def _longest_ending(message: str, endings: Iterable[str], excluded_texts: Iterable[str]) -> str:
+    """The longest of the `endings` that `message` has, and that stands in none of those texts."""
+    found = [ending for ending in endings if message.endswith(ending)]
+    excluded = _letters("".join(excluded_texts)) if found else ""
+    return max((ending for ending in found if _letters(ending) not in excluded), key=len, default="")
 
 
 def _final_sentences(nodes: Iterable[ast.AST]) -> list[str]:

@@ -88,7 +88,8 @@ class Packer:
     def _check_output(self, output: Path) -> None:
         if self._to in (EXCHANGE, SITE) or not (self._to or self._as_zip):
             raise UserError(
-                "--output names what --zip or --to writes. The exchange and the site need no file."
+                "--output names what --zip or --to writes. nbgrader's exchange reads feedback/, and the site "
+                "needs no file."
             )
         # Drafts of mail alone can go into a folder.
         can_be_folder = self._to == MAIL and not output.is_file()

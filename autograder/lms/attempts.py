@@ -182,7 +182,7 @@ class AttemptStore:
             self._build(files, receipt).rename(folder)
 
     def promote(self, student: str, attempt: Path) -> None:
-        """Make one of the student's stored attempts the one that counts."""
+        """Make a stored attempt, the student's or a teammate's, the one that counts for them."""
         if attempt != self.current(student):
             self._move_in_built(student, attempt)
 
@@ -314,7 +314,7 @@ class AttemptStore:
 
     def _move_in_built(self, student: str, built: Path) -> None:
         self._incoming.mkdir(exist_ok=True)
-        built.rename(self._incoming / student)  # from here on, the next run can finish the move
+        shutil.move(built, self._incoming / student)  # from here on, the next run can finish the move
         self._move_in(student)
 
     def _move_in(self, student: str) -> None:

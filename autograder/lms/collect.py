@@ -207,6 +207,8 @@ class Collector:
         is_known = self._store.has(student, receipt)
         authors = self.class_update.record.sharing(student)
         if not is_known and self._returned.precedes(authors, self._time_of(attempt)):
+            if any(self._store.has(author, receipt) for author in authors):  # Staff have accepted it.
+                return Placement.UNCHANGED
             self._store.hold(student, contents.files, receipt)
             return Placement.HELD
         placement = self._store.offer(student, contents.files, receipt)

@@ -30,18 +30,17 @@ def accept(class_list: ClassList, student: str, by: str) -> None:
     if not attempts:
         raise UserError(f"{student} has no attempt at {assignment} that waits to be accepted.")
     latest = attempts[0]
+    submitter = class_list.submitter(student)  # A teammate's attempt goes there too, to keep the marks.
 
     if class_list.chooses_attempts:
         authors = class_list.class_record.sharing(student)
         choices = {folder: chosen for folder, chosen in class_list.choices.items() if folder not in authors}
-        write_choices(course, assignment, choices | {latest.owner: Chosen(latest.key, is_accepted=True)})
+        write_choices(course, assignment, choices | {submitter: Chosen(latest.key, is_accepted=True)})
     for attempt in reversed(attempts):  # So the others end among the earlier attempts.
-        store.promote(attempt.owner, attempt.folder)
+        store.promote(submitter, attempt.folder)
 
     when = latest.arrival.when
     change = f"of {when.astimezone(course.settings.zone):%Y-%m-%d %H:%M:%S}" if when else ""
     with class_list.book.writing():
-        entry = audit_entry(
-            name_in_log(by), "accept", student=latest.owner, subject="an attempt", change=change
-        )
+        entry = audit_entry(name_in_log(by), "accept", student=submitter, subject="an attempt", change=change)
         class_list.book.log(entry)

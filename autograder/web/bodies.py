@@ -4,10 +4,11 @@ Tornado's own container has each body in memory, and can only hang up on one tha
 past a student's limit is read and thrown away, so that the application can say why it was refused.
 """
 
+import asyncio
 import contextlib
 import io
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from typing import IO, Any
@@ -34,13 +35,17 @@ class SpoolingContainer(WSGIContainer, httputil.HTTPServerConnectionDelegate):
         self.auth = app.auth
         self.students = app.students
         self.bytes_in_transit = Counter[str]()  # by student. Only the server's own thread touches it.
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)  # likewise
 
     def start_request(self, server_conn: object, request_conn: httputil.HTTPConnection) -> "_Receiver":
         return _Receiver(self, request_conn)
 
     async def handle_request(self, request: Any) -> None:
+        """A student's uploads take turns, so that many at once leave the other threads free."""
+        student = request.receiver.student
         with contextlib.closing(request.receiver):
-            await super().handle_request(request)
+            async with self._turns[student] if student else contextlib.nullcontext():
+                await super().handle_request(request)
 
     def environ(self, request: Any) -> dict[str, Any]:
         environ = super().environ(request) | request.receiver.environ()
@@ -56,7 +61,7 @@ class _Receiver(httputil.HTTPMessageDelegate):
         self._connection = connection
         self._body: IO[bytes] = tempfile.SpooledTemporaryFile(MAX_SMALL_BODY_BYTES)  # noqa: SIM115 (see `close`)
         self._size = 0
-        self._student = ""  # the site id of one who is uploading
+        self.student = ""  # the site id of one who is uploading
         self._failure: Exception | None = None
         self._ended: datetime | None = None
 
@@ -73,7 +78,7 @@ class _Receiver(httputil.HTTPMessageDelegate):
         if self._container.auth.is_instructors(tokens):
             self._connection.set_max_body_size(MAX_DOWNLOAD_BYTES)
         elif student := self._container.auth.student_among(tokens):
-            self._student = student.id
+            self.student = student.id
             self._connection.set_max_body_size(MAX_DOWNLOAD_BYTES)
             self._connection.set_body_timeout(_SECONDS_FOR_UPLOAD)
 
@@ -81,7 +86,7 @@ class _Receiver(httputil.HTTPMessageDelegate):
         if self._failure:
             return
         self._size += len(chunk)
-        self._container.bytes_in_transit[self._student] += len(chunk)
+        self._container.bytes_in_transit[self.student] += len(chunk)
         try:
             self._require_within_limit()
             self._body.write(chunk)
@@ -93,9 +98,9 @@ class _Receiver(httputil.HTTPMessageDelegate):
     def _require_within_limit(self) -> None:
         """A student's uploads that are under way share one limit, so that many cannot fill the disk."""
         students = self._container.students
-        if not (students and self._student):
+        if not (students and self.student):
             return
-        if self._container.bytes_in_transit[self._student] > upload_limit_bytes(students):
+        if self._container.bytes_in_transit[self.student] > upload_limit_bytes(students):
             raise TooLarge(
                 f"An upload may have {students.max_upload_mb:g} MB at most. Clear the notebook's outputs."
             )
@@ -119,7 +124,7 @@ class _Receiver(httputil.HTTPMessageDelegate):
         }
 
     def close(self) -> None:
-        self._container.bytes_in_transit[self._student] -= self._size
+        self._container.bytes_in_transit[self.student] -= self._size
         self._size = 0
         with contextlib.suppress(OSError):  # A full disk fails the last write once more.
             self._body.close()

@@ -130,6 +130,21 @@ def test_points_and_advice_follow_the_setting_and_the_days_quota(term):
     assert ada.state(2)["score"] is None and "from the tests" not in ada.text(PAGE)
 
 
+def test_the_toolkits_hints_are_advice_and_its_cases_are_not(new_term):
+    cells = [
+        given("setup", "import nbchecks"),
+        answer("count", "count = 36"),
+        checks(
+            "test_count", 1, "nbchecks.number('count', 36, 'Count again.', {40: 'Leave out the royals.'})"
+        ),
+        answer("verdict", "def verdict(n):\n    return 'Ada wins it.'"),
+        checks("test_verdict", 1, "nbchecks.equal(nbchecks.call('verdict', 7919), 'Ada wins it.')"),
+    ]
+    ada = new_term(cells, 'before_due = "hints"').start().student("ada")
+    result = ada.result(ada.hand_in(answers={"count": "count = 40", "verdict": "verdict = str"}))
+    assert [question["hints"] for question in result["questions"].values()] == [["Leave out the royals."], []]
+
+
 def test_no_solution_runs_for_a_result(new_term):
     cells = [
         answer("base", "def base():\n    return 21"),

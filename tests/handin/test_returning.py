@@ -66,6 +66,21 @@ def test_neither_a_teammate_nor_the_lms_gets_round_that(term, ada, tmp_path):
     assert [standing.score for standing in term.grade().values()] == [5, 5, None]
 
 
+def test_a_teammates_accepted_attempt_keeps_the_marks_and_the_requests(term, ada):
+    term.group("ada", "ben")
+    term.quiz.mark("ada", "why", 3)
+    term.quiz.feedback(to="site")
+    ada.post(REGRADE, question="double", reason="Ben has mended it.")
+    term.student("ben").hand_in()
+    term.quiz.accept("ada")
+    standing = term.grade()["ben"]
+    assert (standing.score, [note.code for note in standing.notes if note.is_open]) == (
+        10,
+        ["regrade_request"],
+    )
+    assert ada.badges() == [["counts"], ["does not count"]]
+
+
 def test_an_upload_that_ended_before_the_feedback_still_counts(term, ada):
     term.quiz.feedback(to="site")
     ada.hand_in(ago(seconds=30))

@@ -20,6 +20,8 @@ import pytest
 import requests
 
 from autograder import Course
+from autograder.course import CourseFolder
+from autograder.lms.site.attempts import SiteAttempts
 from tests.handin.term import API, notebook_of, open_course, until
 from tests.remote.dask_cluster import Cluster, alive
 from tests.support import REPO, by_student, command
@@ -161,6 +163,17 @@ def test_uploads_are_timed_by_their_end_and_bounded_while_under_way(tmp_path):
         with Program(server.port, tokens["cy"]) as cy:
             chunked = until(lambda: cy.post(cy.url, iter([body]), headers={"Content-Type": content_type}))
         assert chunked.json()["attempt"] == 1
+
+
+def test_one_students_many_uploads_leave_the_server_to_the_others(tmp_path):
+    tokens = open_course(tmp_path)
+    with Server(tmp_path, "serve") as server:
+        with SiteAttempts(CourseFolder.open(tmp_path), "quiz").locked(["ada"]):  # Hers all have to wait.
+            uploads = [begin_upload(server.port, tokens["ada"], b"{}") for _ in range(20)]
+            for connection, end in uploads:
+                connection.send(end)
+            assert Program(server.port, tokens["ben"]).send_file(b"{}").status_code == 201
+        assert {connection.getresponse().status for connection, _ in uploads} == {201}
 
 
 def test_attempts_are_checked_on_a_cluster(tmp_path):
