@@ -20,10 +20,12 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
+from autograder.grading.rivals import rivals_of
 from autograder.grading.saving import refresh_page
 from autograder.grading.site_work import take_in_site_work
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
+from autograder.lms.attempts import AttemptStore
 from autograder.lms.records import read_class_record
 from autograder.marking import decisions
 from autograder.model import Standing, Status
@@ -149,7 +151,8 @@ class Assignment:
                 with ClassList(course, self.name, self._listener, None) as students:
                     pass_marks_on(students, record_before)
 
-        people = read_class_record(course, self.name).people.values()
+        record = read_class_record(course, self.name)
+        people = record.with_aliases(record.people.values())
         self._tell(*report.notes, *policy_warnings(course.settings.of(self.name), people), *report.problems)
         return report
 
@@ -159,7 +162,10 @@ class Assignment:
 
         with self._open_class(locked=True) as students:
             submitter = students.submitter(students.require(str(student)))
-            return put_in_copy(students.course, students.plan, submitter, Path(folder).expanduser())
+            # The best attempt may be in submitted/, but a good copy stands for the latest.
+            rivals = rivals_of(students.course, self.name, students.class_record.sharing(submitter))
+            latest = rivals[0].folder if rivals and students.chooses_attempts else None
+            return put_in_copy(students.course, students.plan, submitter, Path(folder).expanduser(), latest)
 
     def grade(
         self,
@@ -192,7 +198,7 @@ class Assignment:
             folder = course.path("submitted", self.name, "<student>")
             self._tell(f"Nothing to grade in {folder}. Bring work in with `pokergrade collect`.")
         elif students is None:
-            self._tell(*policy_warnings(course.settings.of(self.name), everyone.people.values()))
+            self._tell(*everyone.policy_warnings())
         return standings
 
     def standings(self) -> Standings:
@@ -236,12 +242,16 @@ class Assignment:
     ) -> list[Note]:
         """Close the student's open notes, and return them. Only staff read `note`, the reason.
 
-        With `zero`, unreadable work gets 0 for as long as its files stay the same. The student reads
-        `reply`, which answers their requests for a regrade.
+        With `zero`, unreadable work gets 0 for as long as its files stay the same. With a `reply`, which
+        the student reads, only their requests for a regrade are closed.
         """
         student = str(student)
         with self._open_class(only=student) as students:
-            return decisions.resolve(students, student, note or "", by, zero, reply or "")
+            if reply and zero:
+                raise UserError("--reply and --zero close different notes. Give one at a time.")
+            if reply:
+                return decisions.answer_requests(students, student, reply, note or "", by)
+            return decisions.resolve(students, student, note or "", by, zero)
 
     def accept(self, student: str, by: str = "") -> None:
         """Let the attempt count that came after the student's feedback, or after their work was marked."""
@@ -391,6 +401,8 @@ class Assignment:
         sync_texts(course, self.name, self._tell)
         lock = course.locked(self._listener.message) if locked else contextlib.nullcontext()
         with lock:
+            if locked:
+                AttemptStore(course, self.name).finish_interrupted()
             if only is None:
                 take_in_site_work(course, self.name, self._listener, has_lock=locked)
             with ClassList(course, self.name, self._listener, only) as students:

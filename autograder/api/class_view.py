@@ -1,6 +1,7 @@
 """What the instructor's pages show of one assignment and its class. Nothing here writes, or takes a lock."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from pathlib import Path
 
 from autograder.authoring.single import existing_single_files
@@ -9,9 +10,9 @@ from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.grading.reporting import report_page
-from autograder.grading.returning_on_site import is_before_due, students_with_more_time
+from autograder.grading.returning_on_site import extra_time, is_before_due
 from autograder.grading.saving import work_for_page
-from autograder.intake.arrival import read_receipt
+from autograder.intake.arrival import Receipt, read_receipt
 from autograder.lms import export, systems
 from autograder.lms.api import Publication
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES
@@ -19,7 +20,7 @@ from autograder.lms.returned import read_returned
 from autograder.lms.site.attempts import SiteAttempt, SiteAttempts
 from autograder.marking.accepting import attempts_to_accept
 from autograder.model import Plan, Standing
-from autograder.roster.deadlines import extensions_of, policy_warnings
+from autograder.roster.deadlines import extensions_of
 from autograder.roster.spelling import caseless
 from autograder.views.feedback import render_page
 
@@ -50,11 +51,15 @@ class ClassView:
 
     def warnings(self) -> list[str]:
         """Name the late settings that are valid, but unlikely to do what was meant."""
-        return policy_warnings(self.settings, self._class_list.people.values())
+        return self._class_list.policy_warnings()
 
     @property
     def has_roster(self) -> bool:
         return bool(self._class_list.class_record.roster)
+
+    @property
+    def has_given_roster(self) -> bool:
+        return self._class_list.class_record.has_given_roster
 
     @property
     def judge_of_lateness(self) -> str:
@@ -94,21 +99,30 @@ class ClassView:
         found = [one.id for one in people if caseless(text) in map(caseless, (one.id, one.email, one.name))]
         return found[0] if len(found) == 1 else None
 
+    def label(self, student: str) -> str:
+        return self._class_list.people[student].label
+
     def standing(self, student: str) -> Standing:
         return self._class_list.standing(student)
 
     def extension_keys(self, student: str) -> list[str]:
         """The keys of course.toml's extensions that name this student."""
-        return list(extensions_of(self.settings, [self._class_list.people[student]]))
+        people = self._class_list.class_record.with_aliases([self._class_list.people[student]])
+        return list(extensions_of(self.settings, people))
 
     def has_work(self, student: str) -> bool:
         return self._class_list.submitter(student) in self._class_list.submitters
 
     def attempt_of(self, student: str) -> str:
         """A digest that tells a student's present attempt from a later one. A good copy keeps it."""
-        folder = self._course.path("submitted", self._assignment, self._class_list.submitter(student))
-        receipt = read_receipt(folder)
+        receipt = self.receipt_of(student)
         return digest(receipt.content, receipt.rank)
+
+    def receipt_of(self, student: str) -> Receipt:
+        """The receipt of the attempt that counts."""
+        return read_receipt(
+            self._course.path("submitted", self._assignment, self._class_list.submitter(student))
+        )
 
     def has_attempt_to_accept(self, student: str) -> bool:
         return bool(attempts_to_accept(self._class_list, student))
@@ -143,9 +157,9 @@ class ClassView:
     def is_before_due(self) -> bool:
         return is_before_due(self._class_list)
 
-    def students_with_more_time(self) -> list[str]:
-        """Those whose extension or slip days still run."""
-        return students_with_more_time(self._class_list)
+    def extra_time(self) -> dict[str, datetime]:
+        """Until when each student's extension or slip days run, for those whose still do."""
+        return extra_time(self._class_list, self.students)
 
     def returned_on_site(self) -> tuple[list[str], list[str]]:
         """Of the students with graded work: those who can read their feedback on the site, and the rest."""
@@ -162,4 +176,4 @@ class ClassView:
     def likely_feedback_target(self) -> str:
         """The system that the work came from, if it takes feedback in bulk, and otherwise ""."""
         source = export.main_source(self._class_list.class_record)
-        return source if source in systems.feedback_targets() else ""
+        return source if source in systems.feedback_targets() and source != systems.SITE else ""

@@ -174,14 +174,17 @@ class MarkingSession:
         """Save one question of the student's review, as `review.overrule_tests` does."""
         review.overrule_tests(self._class_list, student, question, version, scores, extra_credit, comment, by)
 
-    def resolve(
-        self, student: str, version: str, note: str, by: str, zero: bool = False, reply: str = ""
-    ) -> None:
+    def resolve(self, student: str, version: str, note: str, by: str, zero: bool = False) -> None:
         """Close the student's open notes. Raises Conflict if those are not the ones of that `version`."""
         current = self.review(student)
         if current.standing.needs_person or zero:
             require_version(version, current.version, "The reasons for this review have changed.")
-        decisions.resolve(self._class_list, student, note, by, zero, reply)
+        decisions.resolve(self._class_list, student, note, by, zero)
+
+    def reply(self, student: str, number: int, text: str, by: str) -> None:
+        """Answer one request for a regrade."""
+        self._class_list.fetch(student)
+        decisions.answer_requests(self._class_list, student, text, "", by, number)
 
     def settle(self, question: str, how: str, by: str) -> settling.Settled:
         return settling.settle_question(self._class_list, question, how, by)

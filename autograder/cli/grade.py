@@ -38,7 +38,7 @@ def resolve(
     assignment: AssignmentArgument,
     student: StudentArgument,
     note: Annotated[str, typer.Option(metavar="TEXT", help="Why, for the log. Only staff read it.")] = "",
-    reply: Annotated[str, typer.Option(metavar="TEXT", help="The answer to a request for a regrade.")] = "",
+    reply: Annotated[str, typer.Option(metavar="TEXT", help="Only answer requests for a regrade.")] = "",
     zero: Annotated[bool, typer.Option("--zero", help="Give unreadable work 0.")] = False,
     by: ByOption = "",
     course: CourseOption = HERE,

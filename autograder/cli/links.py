@@ -54,7 +54,7 @@ def links(
         )  # The console's own encoding may be another.
         return
     folder = (output or opened.root / "links-mail").expanduser()
-    invitations.write_drafts(opened.root.name, folder)
+    invitations.write_drafts(folder)
     say(f"The drafts are ready in {folder}")
     if unreached := [person.label for person in invitations.without_address]:
         warn(f"The roster has no email address for {listed(unreached, 30)}, so their drafts have none.")

@@ -33,6 +33,7 @@ from autograder.lms.records import notes_on_folder, read_class_record
 from autograder.model import HandedIn, Person, Plan, Result, RubricItem, Standing, Status
 from autograder.notes import Audience, Note
 from autograder.roster.class_record import Group
+from autograder.roster.deadlines import policy_warnings
 from autograder.roster.identities import Identity, identify_class
 from autograder.roster.index import StudentIndex
 from autograder.roster.roster_file import Field
@@ -213,6 +214,11 @@ class ClassList(contextlib.ExitStack):
         if submitter not in self._deadlines:
             self._deadlines[submitter] = self.deadline_at(submitter, self._time_for_slip_days(submitter))
         return self._deadlines[submitter]
+
+    def policy_warnings(self) -> list[str]:
+        """Name the late settings that are valid, but unlikely to do what was meant."""
+        people = self.class_record.with_aliases(self.people.values())
+        return policy_warnings(self.course.settings.of(self.assignment), people)
 
     def slip_days_spent(self, student: str) -> int:
         """Count the slip days that this assignment takes from a student."""

@@ -27,7 +27,10 @@ def find_group_work(
         return Choice(folders[0])
 
     deadline = record.deadline(course, assignment, record.people[folders[0]])
-    return choose_work([_read_candidate(course, assignment, record, folder, deadline) for folder in folders])
+    candidates = [_read_candidate(course, assignment, record, folder, deadline) for folder in folders]
+    choice = choose_work(candidates)
+    # On the site a group shares its attempts, so there is nothing to remark on.
+    return Choice(choice.folder) if all(one.ranked_by == SITE for one in candidates) else choice
 
 
 def _read_candidate(

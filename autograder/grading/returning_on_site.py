@@ -4,7 +4,7 @@ Feedback shows hidden cases, so it ends a student's time to hand in. It is there
 were given more time than the class.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import UTC, datetime, timedelta
 
 from autograder.errors import UserError
@@ -22,7 +22,7 @@ def return_on_site(students: ClassList, graded: Collection[str]) -> list[str]:
     if not site_class.linked:
         raise UserError("No student has a link to the site yet. Run `pokergrade links ROSTER` first.")
     already = read_returned(course, assignment).on_site
-    running = [student for student in students_with_more_time(students) if student not in already]
+    running = extra_time(students, (student for student in students.students if student not in already))
     held_back = [student for student in graded if student in running]
     without_link = [student for student in graded if student not in site_class.site_ids]
     unreached = [student for student in graded if student in held_back or student in without_link]
@@ -33,11 +33,10 @@ def return_on_site(students: ClassList, graded: Collection[str]) -> list[str]:
     if is_before_due(students):
         tell(as_warning(f"{assignment} is not due yet, but new attempts of these students will not count."))
     if running:
-        tell(
-            as_warning(
-                f"Extensions or slip days still run for {listed(running, 30)}, who may hear of the feedback."
-            )
-        )
+        end = max(running.values()).astimezone(course.settings.zone)
+        who = listed(running, 30)
+        text = f"Extensions or slip days still run for {who}, the last until {end:%Y-%m-%d %H:%M}."
+        tell(as_warning(f"{text} They could hear of anyone else's feedback."))
     if held_back:
         tell(f"Held back from {listed(held_back, 30)}. Return it again once their time is up.")
     if without_link:
@@ -62,7 +61,7 @@ def note_sent_elsewhere(students: ClassList, sent_to: Collection[str]) -> None:
 
 def has_time_left(students: ClassList, student: str) -> bool:
     """Whether a student could still hand in without a penalty, though there is a due date."""
-    return is_before_due(students) or _has_more_time(students, student, datetime.now(UTC))
+    return is_before_due(students) or bool(extra_time(students, [student]))
 
 
 def is_before_due(students: ClassList) -> bool:
@@ -73,24 +72,24 @@ def is_before_due(students: ClassList) -> bool:
     return due is not None and datetime.now(UTC) - grace <= due
 
 
-def students_with_more_time(students: ClassList) -> list[str]:
-    """List those who could still hand in without a penalty, by an extension or with slip days."""
+def extra_time(students: ClassList, among: Iterable[str]) -> dict[str, datetime]:
+    """Say until when each can still hand in for free, for those whose extension or slip days still run."""
     now = datetime.now(UTC)
-    return [
-        student
-        for student in students.students
-        if not students.override(student).excused and _has_more_time(students, student, now)
-    ]
+    ends = {one: _end_of_extra_time(students, one) for one in among if not students.override(one).excused}
+    return {student: end for student, end in ends.items() if end and now <= end}
 
 
-def _has_more_time(students: ClassList, student: str, now: datetime) -> bool:
+def _end_of_extra_time(students: ClassList, student: str) -> datetime | None:
     deadline = students.deadline_at(student, None)
     if deadline.due is None:
-        return False
+        return None
+    first_late_moment = deadline.due + deadline.grace + timedelta(seconds=1)
+    days = 0
+    while students.deadline_at(student, first_late_moment + timedelta(days=days)).slip_days > days:
+        days += 1
+    if days:
+        end = deadline.due + timedelta(days=days)
+        return min(end, deadline.closes + deadline.grace) if deadline.closes else end
     class_due = students.course.settings.due_of(students.assignment)
     has_extension = class_due is None or deadline.due.timestamp() > class_due.timestamp()
-    if has_extension and not deadline.days_late(now):
-        return True
-    first_late_moment = max(now, deadline.due.astimezone(UTC) + deadline.grace + timedelta(seconds=1))
-    slip_days = students.deadline_at(student, first_late_moment).slip_days
-    return slip_days >= deadline.days_late(first_late_moment)
+    return deadline.due + deadline.grace if has_extension else None

@@ -12,6 +12,7 @@ from autograder.grades.deadline import Deadline
 from autograder.intake.arrival import ARRIVAL_FILES, Receipt, read_arrival, read_receipt
 from autograder.lms.attempts import AttemptStore, fingerprint
 from autograder.lms.choices import Chosen
+from autograder.lms.unpacking import has_notebook
 from autograder.model import Arrival
 from autograder.notes import Audience, Note
 
@@ -62,9 +63,12 @@ def rivals_of(course: CourseFolder, assignment: str, authors: Iterable[str]) -> 
 
 
 def held_attempts(course: CourseFolder, assignment: str, authors: Iterable[str]) -> list[Rival]:
-    """List their attempts that came after the feedback, the latest first."""
+    """List their attempts that came after the feedback and have a notebook, the latest first."""
     store = AttemptStore(course, assignment)
-    return read_rivals(course, [(author, folder) for author in authors for folder in store.held(author)])
+    held = [(author, folder) for author in authors for folder in store.held(author)]
+    return read_rivals(
+        course, [(author, folder) for author, folder in held if has_notebook(list_files(folder))]
+    )
 
 
 def basis_of_choice(
@@ -99,10 +103,15 @@ def notes_on_attempts(
     advice = f"Run `pokergrade accept {assignment} {submitter}` to let it count. Resolving leaves it out."
     for rival in held_attempts(course, assignment, authors):
         when = rival.arrival.when
-        moment = f", on {when.astimezone(course.settings.zone):%Y-%m-%d %H:%M}" if when else ""
         name = rival.folder.name
-        text = f"A new attempt ({name}) came after the feedback{moment}. It does not count."
-        yield Note(HELD, text, Audience.STAFF, needs_person=True, advice=advice, subject=name, basis=name)
+        which = (
+            f"of {when.astimezone(course.settings.zone):%Y-%m-%d %H:%M:%S}"
+            if when
+            else f"in the folder {name}"
+        )
+        text = f"The attempt {which} came after the feedback. It does not count."
+        subject = str(rival.receipt.rank)
+        yield Note(HELD, text, Audience.STAFF, needs_person=True, advice=advice, subject=subject, basis=name)
     if chosen and chosen.passed_over:
         yield Note(
             PASSED_OVER,

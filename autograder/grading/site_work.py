@@ -16,18 +16,21 @@ def take_in_site_work(course: CourseFolder, assignment: str, listener: Listener,
     if not (Links(course.root).path.exists() or SiteAttempts(course, assignment).senders()):
         return
 
-    from autograder.lms.site.collecting import (  # A course without the site is spared it.
-        collect_from_site,
-        has_news,
-    )
+    from autograder.lms.site import collecting  # A course without the site is spared this import.
 
-    if not has_news(course, assignment):
-        return
-    if not has_lock:
+    has_news = collecting.has_news(course, assignment)
+    if has_lock:
+        if has_news:
+            _collect(course, assignment, listener)
+        collecting.revert_closed(course, assignment)
+    elif has_news:
         with course.locked(listener.message):
             if assignment in course.assignments():  # The lock's last holder may have renamed it.
                 take_in_site_work(course, assignment, listener, has_lock=True)
-        return
+
+
+def _collect(course: CourseFolder, assignment: str, listener: Listener) -> None:
+    from autograder.lms.site.collecting import collect_from_site
 
     with Gradebook(course, assignment, listener.message) as book:
         refuse_if_renamed(course, book, listener)

@@ -28,13 +28,11 @@ class Invitations(dict[Person, str]):
     def without_address(self) -> list[Person]:
         return [person for person in self if not is_address(person.email)]
 
-    def drafts(self, course_name: str) -> dict[str, bytes]:
+    def drafts(self) -> dict[str, bytes]:
         """Make a draft of mail for each student, by file name."""
-        return {
-            f"{person.id}.eml": invitation_mail(course_name, person, link) for person, link in self.items()
-        }
+        return {f"{person.id}.eml": invitation_mail(person, link) for person, link in self.items()}
 
-    def write_drafts(self, course_name: str, folder: Path) -> None:
+    def write_drafts(self, folder: Path) -> None:
         """Write the drafts so that only their owner can read them, since each holds a token."""
-        for name, draft in self.drafts(course_name).items():
+        for name, draft in self.drafts().items():
             write_atomically(folder / name, draft, private=True)

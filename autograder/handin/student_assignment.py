@@ -16,8 +16,10 @@ from autograder.authoring.single import existing_single_files
 from autograder.course import CourseFolder
 from autograder.errors import Declined
 from autograder.files import list_files, read_tree, zip_bytes
+from autograder.grades.slip_days import spending_order
 from autograder.grading.class_list import ClassList
 from autograder.grading.group_work import find_group_work
+from autograder.grading.rivals import HELD
 from autograder.grading.saving import work_for_page
 from autograder.handin import regrades
 from autograder.handin.course_state import CourseState
@@ -44,6 +46,7 @@ class Fate(StrEnum):
     REPLACED = "replaced"  # Another one counts.
     AFTER_CLOSING = "after closing"
     AFTER_FEEDBACK = "after feedback"
+    DECLINED = "not accepted"
 
 
 @dataclass(frozen=True)
@@ -138,6 +141,19 @@ class StudentAssignment:
         may_count = [shown for shown in self.attempts if shown.fate in (Fate.COUNTS, Fate.UNSAID)]
         return account.available - max([account.spent, *(shown.cost.slip_days for shown in may_count)])
 
+    def takes_slip_days_back_from(self, cost: LateCost) -> list[str]:
+        """Name the assignments that are due later, and would lose slip days to an attempt with this cost."""
+        order = spending_order(self.course.settings, self.course.assignments())
+        if not (cost.slip_days and self.terms.slip_days):
+            return []
+        spent = {}
+        for name in order[order.index(self.name) + 1 :]:
+            folder = self._state.site_class(self.course, name).folder_ids.get(self._student.id, "")
+            account = self._state.slip_accounts(self.course, name).get(folder)
+            if account and account.spent:
+                spent[name] = account.spent
+        return list(spent) if cost.slip_days + sum(spent.values()) > self.terms.slip_days else []
+
     # The hand-out.
 
     def handout_names(self) -> list[str]:
@@ -216,10 +232,17 @@ class StudentAssignment:
         if self.terms.deadline.is_closed(attempt.time):
             return Fate.AFTER_CLOSING
         if self._returned.precedes(self._class.folders_of(self._student.id), attempt.time) and not counts:
-            return Fate.AFTER_FEEDBACK
+            return Fate.DECLINED if self._is_declined(attempt) else Fate.AFTER_FEEDBACK
         if self._hides_choice or attempt.is_waiting:
             return Fate.UNSAID
         return Fate.COUNTS if counts else Fate.REPLACED
+
+    def _is_declined(self, attempt: SiteAttempt) -> bool:
+        """Whether staff have resolved the review about an attempt that came after the feedback."""
+        notes = self.feedback.standing.notes if self.feedback and self.feedback.standing else ()
+        return any(
+            (note.code, note.subject) == (HELD, str(attempt.rank)) and note.resolution for note in notes
+        )
 
     @property
     def _hides_choice(self) -> bool:
@@ -250,8 +273,10 @@ class StudentAssignment:
 
     @property
     def returned_at(self) -> datetime | None:
-        """Since when they can read their feedback here."""
-        return self._returned.on_site.get(self._folder_id)
+        """Since when they can read their feedback here. A new teammate may have work that is not returned."""
+        on_site = self._returned.on_site
+        folders = [self._class.folder_ids.get(site_id) for site_id in self.team]
+        return on_site[self._folder_id] if all(folder in on_site for folder in folders) else None
 
     @property
     def regrades_end(self) -> datetime | None:
@@ -259,6 +284,7 @@ class StudentAssignment:
             return None
         return self.returned_at + timedelta(days=self.settings.regrade_days)
 
+    @cached_property
     def feedback(self) -> Feedback | None:
         if not self.returned_at:
             return None

@@ -227,6 +227,21 @@ class AttemptStore:
         self._move_in_built(student, built)
         return earlier
 
+    def pass_on(self, student: str, teammate: str) -> None:
+        """Give a teammate the student's attempts that do not count, as their own."""
+        for folder in self.earlier_attempts(student):
+            shutil.move(folder, self._next_earlier(teammate))
+        for kind in (_AFTER_CLOSING, _AFTER_FEEDBACK):
+            for folder in list((self._root / kind / student).glob("*")):
+                destination = self._root / kind / teammate / folder.name
+                if not destination.exists():
+                    destination.parent.mkdir(exist_ok=True)
+                    folder.rename(destination)
+
+    def keep_for(self, student: str, teammate: str) -> None:
+        """Make the student's work one of the earlier attempts of a teammate, whose own still counts."""
+        shutil.move(self.current(student), self._next_earlier(teammate))
+
     def hand_over(self, student: str, teammate: str) -> None:
         """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
         self._incoming.mkdir(parents=True, exist_ok=True)

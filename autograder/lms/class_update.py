@@ -9,17 +9,16 @@ from autograder.lms.columns import excused_rows
 from autograder.lms.records import read_class_record
 from autograder.lms.statuses import RowStatus
 from autograder.model import Person
-from autograder.roster.accounts import Account
-from autograder.roster.class_record import write_class_record
+from autograder.roster.accounts import Account, Sources
+from autograder.roster.class_record import SITE_ROSTER, write_class_record
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.folder_ids import assign_folder_ids
 from autograder.roster.groups import groups_in
 from autograder.roster.links import Links, as_roster
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
+from autograder.roster.site_matching import join_site_folders, match_linked
 from autograder.roster.spelling import id_key
 from autograder.spreadsheets import Table
-
-_SITE_ROSTER = "The site's class list"  # stands for its path. Class records hold it.
 
 
 def team_list(roster_file: RosterFile | None, accounts: Collection[Account]) -> Table:
@@ -50,14 +49,13 @@ class ClassUpdate:
 
         Returns whether that changes the record.
         """
-        has_other_roster = self.record.roster and self.record.roster_path != _SITE_ROSTER
-        if has_other_roster or not self._course.settings.of(self._assignment).opens:
+        if self.record.has_given_roster or not self._course.settings.of(self._assignment).opens:
             return False
         table = as_roster(Links(self._course.root).students())
         if not table or table == self.record.roster:
             return False
         self.record.roster = table
-        self.record.roster_path = _SITE_ROSTER
+        self.record.roster_path = SITE_ROSTER
         return True
 
     def set_roster(self, roster_file: RosterFile, path: str) -> None:
@@ -89,6 +87,8 @@ class ClassUpdate:
         existing_folders = self._course.submitters(self._assignment)
         self._use_teams_as_groups(roster_file, accounts)
         are_teams = bool(team_list(roster_file, accounts))
+        if roster_file and not are_teams:
+            join_site_folders(self._course, self._assignment, self.record, roster_file, accounts, sources)
         folder_ids = assign_folder_ids(self.record, accounts, existing_folders, sources, are_teams)
 
         folders = {*existing_folders, *folder_ids.values()}
@@ -100,6 +100,7 @@ class ClassUpdate:
         self._learn_emails(roster)
         # A new record, since the old one may have cached its `group_of`.
         self.record = replace(self.record, people=roster.people, listed=roster.listed, groups=roster.groups)
+        self._learn_links(sources)
         if roster_file:
             self._learn_excusals(roster_file, roster)
             statuses = _statuses(roster_file, roster)
@@ -135,6 +136,14 @@ class ClassUpdate:
             email = roster.rows[student].person.email
             if email and student in accounts:
                 accounts[student] = replace(accounts[student], email=email)
+
+    def _learn_links(self, sources: Sources) -> None:
+        """Keep what the site calls each student, since an extension may name them by that."""
+        linked = {student.id: student for student in Links(self._course.root).students()}
+        folder_ids = match_linked(self._course, self._assignment, self.record, linked.values(), sources)
+        self.record.linked = {
+            folder: linked[site_id].person for site_id, folder in folder_ids.items() if site_id in linked
+        }
 
     def _learn_excusals(self, roster_file: RosterFile, roster: Roster) -> None:
         excused = excused_rows(roster_file, systems.all_grade_sheets().values(), self._assignment)

@@ -26,9 +26,9 @@ from autograder.lms.detection import read_download
 from autograder.lms.downloads import Attempt, Download, KnownNames, ListFiles
 from autograder.lms.returned import read_returned
 from autograder.lms.times import read_times, times_by_student
-from autograder.lms.unpacking import Contents, may_be_work, unpack
+from autograder.lms.unpacking import Contents, has_notebook, may_be_work, unpack
 from autograder.notes import listed
-from autograder.roster.accounts import FOLDER
+from autograder.roster.accounts import FOLDER, SITE
 from autograder.roster.parsing import read_roster
 from autograder.sandbox.limits import MB
 
@@ -82,6 +82,8 @@ class Collector:
         self._listener = listener
         self._store = AttemptStore(course, assignment)
         self._returned = read_returned(course, assignment)
+        self._latest_offered: dict[str, Receipt] = {}  # by student
+        self._timed: set[str] = set()  # the students in the table of times
         self._unpacked_bytes = 0
         self._unpacked_early: dict[Attempt, Contents] = {}  # to tell which attempt it is
 
@@ -116,6 +118,7 @@ class Collector:
         attempts = defaultdict(list)
         for attempt in download.attempts:
             attempts[folder_ids[attempt.account]].append(attempt)
+        self._timed = set(times)
         self._place_students(attempts)
         self._report_leftovers(download)
         self._write_times(times)
@@ -204,6 +207,7 @@ class Collector:
     def _offer(self, student: str, attempt: Attempt, contents: Contents) -> Placement:
         """Offer one attempt to the store, unless it may have been made with the feedback in hand."""
         receipt = self._receipt(attempt, contents)
+        self._latest_offered.setdefault(student, receipt)
         is_known = self._store.has(student, receipt)
         authors = self.class_update.record.sharing(student)
         if not is_known and self._returned.precedes(authors, self._time_of(attempt)):
@@ -281,12 +285,43 @@ class Collector:
                 note = f"{student}: the table's time is another attempt's, and was not taken."
                 self.report.notes.append(note)
             elif owner == student or owner not in times:
-                write_atomically(self._store.current(owner) / TIMESTAMP_FILE, time)
+                self._write_time(owner, time)
                 set_aside = self._store.revert_if_closed(owner, self._deadline(owner))
                 if set_aside:
                     self._report_closed(owner, set_aside)
         if self._times_file:
             self.report.notes.append(f"Times of arrival in {self._times_file}: {len(times)}.")
+
+    def _write_time(self, student: str, time: str) -> None:
+        """Give a time to the attempt that it is meant for, which counts if it then proves the later."""
+        current = self._store.current(student)
+        attempt = self._attempt_to_time(student)
+        write_atomically(attempt / TIMESTAMP_FILE, time)
+        if attempt == current or attempt not in self._store.rivals(student):
+            return
+        zone = self.course.settings.zone
+        when, present = (read_arrival(folder, zone).when for folder in (attempt, current))
+        if when and present and when > present and has_notebook(list_files(attempt)):
+            self._store.promote(student, attempt)
+
+    def _attempt_to_time(self, student: str) -> Path:
+        """A table has the time of the LMS's latest attempt, which may not be the one that counts."""
+        current = self._store.current(student)
+        present = read_receipt(current)
+        attempts = {
+            one: read_receipt(one) for one in (*self._store.rivals(student), *self._store.held(student))
+        }
+        if latest := self._latest_offered.get(student):
+            found = (folder for folder, receipt in attempts.items() if is_same_attempt(receipt, latest))
+            folder = next(found, current)
+            is_passed_over = (
+                self._counts_best or present.source == SITE or folder in self._store.held(student)
+            )
+            return folder if is_passed_over else current
+        if self._counts_best and not present.marked_late:
+            late = [folder for folder, receipt in attempts.items() if receipt.marked_late]
+            return max(late, key=lambda folder: attempts[folder].rank, default=current)
+        return current
 
     # Reporting.
 
@@ -300,10 +335,10 @@ class Collector:
                 f"{student}: an attempt came after they had their feedback, and does not count. "
                 f"`pokergrade accept {self.assignment} {student}` takes it."
             )
-        elif latest is Placement.UNTIMED:
+        elif latest is Placement.UNTIMED and student not in self._timed:
             report.problems.append(
                 f"{student} also handed in on the site, and that attempt stays, since this one has no time. "
-                f"It is kept in {earlier}. If it is the later one, put it in as a good copy."
+                f"It is kept in {earlier}. Collect the download again with --times."
             )
         elif Placement.NO_WORK in placements or Placement.REPLACED in placements[1:]:
             report.problems.append(

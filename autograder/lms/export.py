@@ -79,7 +79,7 @@ def likely_format(record: ClassRecord) -> str:
     """Name the format that a class's grades probably go back in, by its roster and its work's source."""
     source = main_source(record)
     own_sheets = list(systems.adapter_for(source).grade_sheets)
-    roster = record.stored_roster()
+    roster = record.stored_roster() if record.has_given_roster else None
     # Of one system's sheets, a later one is the more particular, as Moodle's worksheet is.
     candidates = own_sheets[::-1] or list(systems.all_grade_sheets().values())
     fitting = [sheet for sheet in candidates if roster and sheet.fits(roster)]
@@ -193,7 +193,7 @@ class _Exporter:
         settings = self._course.settings.of(self._assignment)
         people = [*self._record.people.values(), *(standing.person for standing in self._standings)]
         warnings = export_checks.unfinished_warnings(self._not_missing.values(), self._assignment)
-        warnings += policy_warnings(settings, people)
+        warnings += policy_warnings(settings, self._record.with_aliases(people))
         warnings += export_checks.missing_time_warnings(settings, self._not_missing.values(), self._accounts)
         return warnings
 
@@ -208,7 +208,7 @@ class _Exporter:
 
     def _default_roster(self, sheet: GradeSheet) -> RosterFile:
         """Use the roster that `collect` stored, or else one that the sheet makes from the download."""
-        if self._record.roster:
+        if self._record.has_given_roster:
             return parse_roster(f"{self._record.roster_path} (as given to `collect`)", self._record.roster)
         table = sheet.roster_from(self._accounts.values())
         if not table:

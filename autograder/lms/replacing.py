@@ -20,11 +20,13 @@ from autograder.model import Plan
 from autograder.sandbox.scratch import write_tree
 
 
-def put_in_copy(course: CourseFolder, plan: Plan, student: str, folder: Path) -> Path | None:
+def put_in_copy(
+    course: CourseFolder, plan: Plan, student: str, folder: Path, attempt: Path | None
+) -> Path | None:
     """Let the files in `folder` count for a student. Returns where their earlier files now are, if any.
 
     Their other files stay, such as data, a module, or another of the assignment's notebooks. The caller holds
-    the course's lock.
+    the course's lock. The copy stands for the stored `attempt`, or else for the one that counts.
     """
     try:
         files = _read_copy(course, plan, folder)
@@ -33,7 +35,8 @@ def put_in_copy(course: CourseFolder, plan: Plan, student: str, folder: Path) ->
         raise UserError(f"Nothing was changed. {error}") from None
 
     store = AttemptStore(course, plan.assignment)
-    store.finish_interrupted()
+    if attempt:
+        store.promote(student, attempt)
     current = store.current(student)
     old_notebooks = notebooks_by_file(plan, current) if current.is_dir() else {}
     superseded = {name for name, notebook in old_notebooks.items() if not notebook or notebook in renewed}

@@ -45,7 +45,7 @@ SYSTEMS = [
 # `feedback --to` also takes these, which need no LMS.
 EXCHANGE = "nbgrader"
 MAIL = "mail"
-SITE = "site"  # It is also the source of the attempts that were handed in there.
+SITE = "site"  # as the source of the same name in `roster.accounts`, which is slow to import
 
 
 # Names, for help and messages. These load no adapter.
@@ -110,8 +110,9 @@ def all_adapters() -> "list[Adapter]":
 def all_sources() -> "Sources":
     """Gather what the package `roster` needs to know of each system."""
     from autograder.roster.accounts import Sources
+    from autograder.roster.site_matching import SiteIds
 
-    return Sources({adapter.name: adapter for adapter in all_adapters()})
+    return Sources({SITE: SiteIds(), **{adapter.name: adapter for adapter in all_adapters()}})
 
 
 def all_grade_sheets() -> "dict[str, GradeSheet]":

@@ -10,22 +10,24 @@ from autograder.store.log import audit_entry
 
 
 def attempts_to_accept(class_list: ClassList, student: str) -> list[Rival]:
-    """List the attempts that wait for staff's word, the latest first. That is the one that would count."""
+    """List the attempts that `accept` would take in, with the one that would count first.
+
+    One that came in time, but after the marking, goes before any that came after the feedback.
+    """
     course, assignment = class_list.course, class_list.assignment
     authors = class_list.class_record.sharing(student)
-    if held := held_attempts(course, assignment, authors):
-        return held
     chosen = class_list.choices.get(class_list.submitter(student))
-    if not (chosen and chosen.passed_over):
-        return []
-    return [rival for rival in rivals_of(course, assignment, authors) if rival.key == chosen.passed_over][:1]
+    if chosen and chosen.passed_over:
+        return [rival for rival in rivals_of(course, assignment, authors) if rival.key == chosen.passed_over][
+            :1
+        ]
+    return held_attempts(course, assignment, authors)
 
 
 def accept(class_list: ClassList, student: str, by: str) -> None:
     """Move the student's waiting attempt into submitted/. The caller holds the course's lock."""
     course, assignment = class_list.course, class_list.assignment
     store = AttemptStore(course, assignment)
-    store.finish_interrupted()
     attempts = attempts_to_accept(class_list, class_list.require(student))
     if not attempts:
         raise UserError(f"{student} has no attempt at {assignment} that waits to be accepted.")

@@ -1,4 +1,4 @@
-"""What a person decides of one student's work: `mark`, `resolve`, `excuse` and `adjust`.
+"""What a person decides of one student's work: `mark`, `resolve`, a reply, `excuse` and `adjust`.
 
 Each is one transaction with its line in the log. A mark or a resolution is about the work, and so holds for a
 whole group. An excusal or an adjustment is the student's own.
@@ -16,13 +16,13 @@ from autograder.marking.validation import (
     require_range,
     require_same_points,
 )
-from autograder.model import Part, QuestionResult, Result, Status
+from autograder.model import Part, QuestionResult, Result, Standing, Status
 from autograder.notes import GIVEN_ZERO, Note
 from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.log import AuditEntry, OverrideChange, Revision, audit_entry, revision_between
 from autograder.store.mark_notes import SCHEME_CHANGED
 from autograder.store.records import Override
-from autograder.store.regrade_notes import REGRADE_REQUEST, is_among
+from autograder.store.regrade_notes import is_note_on
 from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.resolutions import resolution_keys
 
@@ -58,29 +58,47 @@ def mark(
     back_up_now_and_then(class_list)
 
 
-def resolve(
-    class_list: ClassList, student: str, why: str, by: str, zero: bool = False, reply: str = ""
-) -> list[Note]:
+def resolve(class_list: ClassList, student: str, why: str, by: str, zero: bool = False) -> list[Note]:
     """Close the open notes on a student's work, and return them with their resolution.
 
     With `zero`, unreadable work also gets 0. That is kept as a resolution, so it holds for these files alone.
-    The student reads `reply` under each request for a regrade that this closes.
     """
-    submitter = _graded_submitter(class_list, student)
-    if not class_list.is_current(submitter):
-        raise UserError(f"The files of {submitter} have changed. {class_list.run_grade_advice}")
-    standing = class_list.standing_of_work(submitter)
+    standing = _current_standing(class_list, student)
     if zero and standing.is_graded:
         raise UserError(f"The work of {student} is graded. Only unreadable work can be resolved with 0.")
     notes = [note for note in standing.notes if note.is_open]
     if zero and standing.score is None:
         notes.append(GIVEN_ZERO)
-    reply = clean_comment(reply)
-    if reply and not any(note.code == REGRADE_REQUEST for note in notes):
-        raise UserError(f"{student} has no open request for a regrade, so nobody would read the reply.")
-    if not notes:
-        return []
+    return _close(class_list, standing.student, notes, why, by, reply="") if notes else []
 
+
+def answer_requests(
+    class_list: ClassList, student: str, text: str, why: str, by: str, number: int | None = None
+) -> list[Note]:
+    """Answer the request for a regrade with that `number`, or else all of them. Other notes stay open."""
+    standing = _current_standing(class_list, student)
+    requests = class_list.states[standing.student].grading.requests
+    meant = [request for request in requests if number in (None, request.number)]
+    notes = [note for note in standing.notes if note.is_open and any(is_note_on(one, note) for one in meant)]
+    if not notes:
+        raise UserError(f"{student} has no open request for a regrade. Someone may have answered it.")
+    if not clean_comment(text):
+        raise UserError("Write the reply first.")
+    return _close(class_list, standing.student, notes, why, by, clean_comment(text))
+
+
+def _current_standing(class_list: ClassList, student: str) -> Standing:
+    """The standing of the work that counts for a student. Raises UserError unless it is graded as it is."""
+    submitter = _graded_submitter(class_list, student)
+    if not class_list.is_current(submitter):
+        raise UserError(f"The files of {submitter} have changed. {class_list.run_grade_advice}")
+    return class_list.standing_of_work(submitter)
+
+
+def _close(
+    class_list: ClassList, submitter: str, notes: list[Note], why: str, by: str, reply: str
+) -> list[Note]:
+    """Resolve these notes. The student reads `reply` under each request for a regrade among them."""
     codes = ", ".join(note.code for note in notes)
     texts = " ".join(str(note) for note in notes)
     if reply:
@@ -97,7 +115,7 @@ def resolve(
     with class_list.editing(submitter) as state:
         before = state.copy()
         requests = tuple(
-            replace(request, reply=reply) if is_among(request, notes) else request
+            replace(request, reply=reply) if any(is_note_on(request, note) for note in notes) else request
             for request in state.grading.requests
         )
         all_resolutions = state.grading.resolutions | resolutions

@@ -12,8 +12,8 @@ from autograder.marking.versions import question_version, require_version, revie
 from autograder.model import Part, QuestionResult, Standing
 from autograder.notes import Note
 from autograder.store.log import audit_entry, revision_between
-from autograder.store.records import Mark, StudentState
-from autograder.store.regrade_notes import REGRADE_REQUEST
+from autograder.store.records import Mark, RegradeRequest, StudentState
+from autograder.store.regrade_notes import is_note_on
 from autograder.store.work import GradedCell
 
 
@@ -52,11 +52,7 @@ class SubmissionReview:
     questions: list[QuestionReview]  # those with an open note first, then those that lost points
     notes: list[Note]  # about no one question
     version: str  # of the open notes
-
-    @property
-    def awaits_reply(self) -> bool:
-        """Whether the student has asked for a regrade, and has had no answer."""
-        return any(note.is_open and note.code == REGRADE_REQUEST for note in self.standing.notes)
+    requests: list[RegradeRequest]  # for a regrade, which have had no answer
 
 
 def review_submission(class_list: ClassList, student: str) -> SubmissionReview:
@@ -67,7 +63,9 @@ def review_submission(class_list: ClassList, student: str) -> SubmissionReview:
     questions.sort(key=lambda review: (not review.has_open_note, not review.question.lost_points))
     on_questions = [note for review in questions for note in review.notes]
     other_notes = [note for note in standing.notes if note not in on_questions]
-    return SubmissionReview(standing, questions, other_notes, review_version(standing, state))
+    open_notes = [note for note in standing.notes if note.is_open]
+    requests = [one for one in state.grading.requests if any(is_note_on(one, note) for note in open_notes)]
+    return SubmissionReview(standing, questions, other_notes, review_version(standing, state), requests)
 
 
 def _review_questions(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from autograder.roster.roster_file import Field, RosterFile, Row
 
 FOLDER = "folder"  # the source of work that came from no LMS
+SITE = "site"  # the source of work that was handed in on our own site
 ANY_KIND = "folder"  # the kind of an id that could be of any kind, as a folder's name could
 
 

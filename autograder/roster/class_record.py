@@ -21,6 +21,7 @@ from autograder.roster.roster_file import RosterFile
 from autograder.spreadsheets import Table
 
 FORMAT = 3
+SITE_ROSTER = "The site's class list"  # the `roster_path` of a roster that is made of the students with links
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class ClassRecord:
     drafts: list[str] = field(default_factory=list)  # the folders whose work the LMS has as not handed in
     lms_deducts: bool = False  # the LMS has a late policy of its own
     site_ids: dict[str, str] = field(default_factory=dict)  # of those who have handed in on the site
+    linked: dict[str, Person] = field(default_factory=dict)  # as the site knows each who has a link
 
     @cached_property
     def group_of(self) -> dict[str, Group]:
@@ -62,6 +64,11 @@ class ClassRecord:
         for group in self.groups:
             by_id |= dict.fromkeys(group.everyone, group)
         return by_id
+
+    @property
+    def has_given_roster(self) -> bool:
+        """Whether the roster came from staff or their LMS. Only such a one is fit to make an upload from."""
+        return bool(self.roster) and self.roster_path != SITE_ROSTER
 
     def sharing(self, student: str) -> tuple[str, ...]:
         """List the ids that share one piece of work with `student`, their own included."""
@@ -73,6 +80,16 @@ class ClassRecord:
         known = self.listed | self.senders
         return {student: known.get(student, Account(FOLDER, student, student)) for student in students}
 
+    def with_aliases(self, people: Iterable[Person]) -> list[Person]:
+        """List these people, and each once more as the site knows them. An extension may name either."""
+        found = []
+        for person in people:
+            found.append(person)
+            if alias := self.linked.get(person.id):
+                is_anothers_id = alias.id in self.people
+                found.append(replace(alias, id=person.id) if is_anothers_id else alias)
+        return found
+
     def stored_roster(self) -> RosterFile | None:
         """Parse the last roster that `collect` was given, if there was one."""
         return parse_roster(self.roster_path, self.roster) if self.roster else None
@@ -80,13 +97,13 @@ class ClassRecord:
     def deadline(self, course: CourseFolder, assignment: str, person: Person) -> Deadline:
         """Work out a student's deadline, before any slip days. One member's extension holds for the group."""
         sharing = self.sharing(person.id)
-        people = [self.people[student] for student in sharing if student in self.people]
+        people = self.with_aliases([person, *(self.people[one] for one in sharing if one in self.people)])
         extensions = [self.extensions[student] for student in sharing if student in self.extensions]
         doubts = [self.date_doubts[student] for student in sharing if student in self.date_doubts]
         doubt = doubts[0] if doubts else ""
 
         settings = course.settings
-        deadline = deadline_of(settings.of(assignment), settings.zone, [person, *people], extensions, doubt)
+        deadline = deadline_of(settings.of(assignment), settings.zone, people, extensions, doubt)
         return replace(deadline, lms_deducts=self.lms_deducts)
 
 

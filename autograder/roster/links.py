@@ -22,7 +22,7 @@ from autograder.roster.accounts import Sources
 from autograder.roster.file_names import safe_id
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.roster_file import Field, RosterFile, Row
-from autograder.roster.spelling import id_key, name_words
+from autograder.roster.spelling import id_key, name_words, spellings
 from autograder.spreadsheets import Table
 
 _FORMAT = 1
@@ -106,7 +106,7 @@ class Links:
 
 
 def as_roster(students: Iterable[LinkedStudent]) -> Table:
-    """Make a roster's cells. It has no grades, so no upload that is made from it can bring back old ones."""
+    """Make the cells of a roster with these students' ids and names."""
     rows = []
     for student in students:
         ids = dict(reversed(student.ids))  # the first of each kind
@@ -118,18 +118,22 @@ def as_roster(students: Iterable[LinkedStudent]) -> Table:
 
 
 def are_strangers(person: Person, other: Person) -> bool:
-    """Whether two people who share an id are plainly not one, as when two systems count from 1.
+    """Whether two people who share an id may yet not be one, as when two lists count from 1.
 
-    >>> are_strangers(Person("1", "Ada", "Quill"), Person("1", "Ada", "Stone"))
+    They are one if they have the same email address, or if one's name is the other's or a part of it.
+
+    >>> are_strangers(Person("1", "Ada", "Quill"), Person("1", "Ada M.", "Quill"))
     False
-    >>> are_strangers(Person("1", "Ada", "Quill"), Person("1", "Ben", "Okafor"))
+    >>> are_strangers(Person("1", "Sam", "Lee"), Person("1", "Mina", "Lee"))
     True
     """
     if person.email and id_key(person.email) == id_key(other.email):
         return False
     words = set(name_words(person.name))
     other_words = set(name_words(other.name))
-    return bool(words and other_words) and words.isdisjoint(other_words)
+    return not (
+        words <= other_words or other_words <= words or spellings(person.name) & spellings(other.name)
+    )
 
 
 @functools.lru_cache(maxsize=4)
@@ -180,7 +184,8 @@ def _known_student(
         others = " and ".join(candidate.person.label for candidate in candidates)
         raise UserError(
             f"{roster.name}, line {row.line}: {row.label} shares an id with {others}, but may be someone "
-            "else. No link was made. Mend the roster, or take the other out with `pokergrade remove`."
+            "else. No link was made. If they are one, give the row the email address or the name that "
+            "the link has. If not, give it another id."
         )
     return student
 

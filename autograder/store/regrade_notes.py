@@ -1,7 +1,5 @@
 """The note by which a student's request for a regrade enters the review queue."""
 
-from collections.abc import Iterable
-
 from autograder.files import digest
 from autograder.notes import Audience, Note
 from autograder.store.records import RegradeRequest
@@ -21,9 +19,8 @@ def note_on_request(request: RegradeRequest) -> Note:
     )
 
 
-def is_among(request: RegradeRequest, notes: Iterable[Note]) -> bool:
-    """Whether one of these notes is the request's."""
-    return any(note.code == REGRADE_REQUEST and note.basis == _basis(request) for note in notes)
+def is_note_on(request: RegradeRequest, note: Note) -> bool:
+    return note.code == REGRADE_REQUEST and note.basis == _basis(request)
 
 
 def _basis(request: RegradeRequest) -> str:

@@ -18,6 +18,7 @@ from autograder.model import QuestionResult, Result
 from autograder.notes import Note
 from autograder.store.log import AuditEntry, CellChange, GivenToCell
 from autograder.store.records import CellKey, Digests, LastGrading, SetAside
+from autograder.store.regrade_notes import note_on_request
 from autograder.store.resolutions import resolution_keys
 from autograder.store.work import GradedCell, Work
 
@@ -58,6 +59,10 @@ class Renaming:
             grading.with_scales(scales).with_selections(selections),
             set_aside=tuple(self._rename_set_aside(item) for item in grading.set_aside),
             resolutions=grading.resolutions | self._renamed_resolutions(grading, work),
+            requests=tuple(
+                replace(request, question=self.question_keys.get(request.question, request.question))
+                for request in grading.requests
+            ),
         )
         if not grading.result or self._has_new_names(grading.answers):
             return grading
@@ -153,7 +158,8 @@ class Renaming:
             return key_by_kind
 
         renamed = {}
-        for note in grading.result.notes if grading.result else ():
+        notes = grading.result.notes if grading.result else ()
+        for note in (*notes, *map(note_on_request, grading.requests)):
             for old, new in self._subjects.items():
                 if note.subject not in (old, new):
                     continue

@@ -25,17 +25,15 @@ from autograder.lms.attempts import AttemptStore
 from autograder.lms.choices import read_choices, write_choices
 from autograder.lms.returned import forget_returned
 from autograder.lms.sent import forget_sent_grades
-from autograder.lms.site.attempts import SiteAttempts
-from autograder.lms.site.site_class import SiteClass
 from autograder.roster.class_record import ClassRecord, write_class_record
 from autograder.roster.identities import Identity, join_identities
 from autograder.roster.index import StudentIndex
-from autograder.roster.links import Links
 from autograder.roster.removal import record_without
 from autograder.roster.roster_file import Field
 from autograder.roster.spelling import id_key
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
+from autograder.upkeep.removing_attempts import leave_attempts_to_group, remove_from_site, site_id_of
 
 _STEPS = ("submitted", "autograded", "feedback")  # nbgrader's folders that have one for each student
 _FOLDER_ID = "folder id"  # a kind of id that must be typed exactly
@@ -77,7 +75,7 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
         identity = _find(classes, student)
         former_ids = _ids_in_former_assignments(course, {student, *identity.ids.values()}, listener)
         removal = Removal(_name(classes, identity) or student, identity.ids | former_ids)
-        linked = _linked_student(course, student, identity)
+        linked = site_id_of(course, student, identity)
         if not (removal.ids or linked):
             raise UserError(f"No assignment has a student with the id or the email address {student!r}.")
 
@@ -95,8 +93,11 @@ def remove_student(course: CourseFolder, student: str, yes: bool, listener: List
             return removal
 
         removal.backup = _start_backup(course, listener)
+        for assignment, folder_id in identity.ids.items():
+            heir = removal.heirs.get(assignment)
+            leave_attempts_to_group(classes[assignment], folder_id, heir, new_records[assignment])
         if linked:
-            _remove_from_site(course, linked, removal.backup)
+            remove_from_site(course, linked, removal.backup)
         for assignment, folder_id in removal.ids.items():
             book = stack.enter_context(Gradebook(course, assignment, listener.message))
             if assignment in removal.heirs:
@@ -169,18 +170,6 @@ def _ids_in_former_assignments(course: CourseFolder, ids: set[str], listener: Li
     return found
 
 
-def _linked_student(course: CourseFolder, student: str, identity: Identity) -> str | None:
-    """Find the site id of the student, if they have a link."""
-    links = Links(course.root)
-    if not links.students():
-        return None
-    for assignment, folder_id in identity.ids.items():
-        if site_id := SiteClass(course, assignment).site_ids.get(folder_id):
-            return site_id
-    named = links.named(student)
-    return named[0].id if len(named) == 1 else None
-
-
 def _heir(students: ClassList, student: str, new_record: ClassRecord) -> str | None:
     """Name the teammate who must keep a group's work, if it is this student's folder that counts.
 
@@ -220,18 +209,6 @@ def _start_backup(course: CourseFolder, listener: Listener) -> Path:
         elif book.tables():
             backups.copy_gradebook(book, "before-removing").rename(folder / book.path.name)
     return folder
-
-
-def _remove_from_site(course: CourseFolder, site_id: str, backup: Path) -> None:
-    """End the student's link, and move what they handed in on the site into the backup."""
-    links = Links(course.root)
-    shutil.copy2(links.path, backup / links.path.name)
-    links.remove(site_id)
-    for assignment in course.assignments():
-        folder = SiteAttempts(course, assignment).folder_of(site_id)
-        if folder.exists():
-            (backup / assignment).mkdir(exist_ok=True)
-            shutil.move(folder, backup / assignment / "site")
 
 
 def _hand_over(

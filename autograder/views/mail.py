@@ -27,18 +27,18 @@ def as_mail(assignment: str, standing: Standing, address: str, page: bytes) -> b
     return message.as_bytes()
 
 
-def invitation_mail(course_name: str, person: Person, link: str) -> bytes:
+def invitation_mail(person: Person, link: str) -> bytes:
     """An .eml file with a student's link to the site."""
     text = (
         f"This link opens your assignments. You hand them in there, and read your feedback.\n\n{link}\n\n"
         "It works for the whole term. Keep it to yourself: whoever has it can act in your name.\n"
     )
     address = person.email if is_address(person.email) else ""
-    return _draft("link", person, address, f"Your link for {_one_line(course_name)}", text).as_bytes()
+    return _draft("link", person, address, "Your link for handing in assignments", text).as_bytes()
 
 
 def _draft(kind: str, person: Person, address: str, subject: str, text: str) -> EmailMessage:
-    name = _one_line(person.name)
+    name = printable(" ".join(person.name.split()))
     message = EmailMessage(SMTP)
     message[DRAFT_HEADER] = kind
     message["X-Unsent"] = "1"  # so that it opens as a draft
@@ -49,7 +49,3 @@ def _draft(kind: str, person: Person, address: str, subject: str, text: str) -> 
     greeting = f"Hello {name}".rstrip()
     message.set_content(f"{greeting},\n\n{text}", cte="8bit")  # which leaves a link in one piece
     return message
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))

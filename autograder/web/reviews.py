@@ -108,6 +108,14 @@ def settle(session: MarkingSession) -> dict[str, str]:
     return saved(message)
 
 
+@routes.post("/reply/<alias>")
+@with_session
+def reply(session: MarkingSession, student: str) -> dict[str, str]:
+    """Answer the request for a regrade that the form's `number` names."""
+    session.reply(student, request.form.get("number", 0, type=int), request.form["reply"], g.marker)
+    return saved("Sent. The student can read your reply.")
+
+
 @routes.post("/resolve/<alias>")
 @with_session
 def resolve(session: MarkingSession, student: str) -> dict[str, str]:
@@ -118,11 +126,10 @@ def resolve(session: MarkingSession, student: str) -> dict[str, str]:
     if has_no_score:
         question = "This work cannot be read. Resolving gives it no score: the student's grade stays empty."
         ask_first("no_score", question, "Resolve without a score")
-    reply = request.form.get("reply", "").strip()
-    if review.awaits_reply and not reply:
-        question = "The student has asked for a regrade, and would read no reply."
-        ask_first("no_reply", question, "Resolve without a reply", "Write a reply", focus="reply")
-    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker, zero, reply)
+    if review.requests:
+        question = "This also closes the student's request for a regrade, and they would read no reply."
+        ask_first("no_reply", question, "Resolve without a reply")
+    session.resolve(student, request.form["version"], request.form["note"].strip(), g.marker, zero)
     if not (zero or has_no_score):
         return saved("Resolved.", url_for(".students"))
     message = f"Resolved, {'with 0' if zero else 'without a score'}. You can undo that in the history."

@@ -1,7 +1,9 @@
 """Handing in: receipts, limits, groups, dates, and the way into submitted/."""
 
 import hashlib
+import io
 import json
+import shutil
 import threading
 from datetime import datetime, timedelta
 
@@ -117,38 +119,30 @@ def test_an_attempt_after_closing_pushes_nothing_out_until_an_extension(term):
     assert term.grade()["ada"].score == 7
 
 
-def test_work_from_the_lms_and_from_the_site_is_one_students(new_term, tmp_path):
-    term = new_term()
-    gradebook = tmp_path / "gradebook.csv"
-    gradebook.write_text(
-        'Student,ID,SIS Login ID,Section,quiz (7)\nPoints Possible,,,,10\n"Quill, Ada",48213,ada,A,\n'
-    )
-    download = tmp_path / "submissions.zip"
-    wrong = notebook_of(term.root, double=WRONG_DOUBLE)
-    download.write_bytes(zipped({"quillada_48213_901_quiz.ipynb": wrong}))
-    term.quiz.collect(download, gradebook)
+def test_dates_that_change_later_let_the_last_attempt_in_time_count(term):
     ada = term.student("ada")
-    assert "did not come through this page" in ada.text(PAGE)
+    ada.hand_in(ago(days=3), double=WRONG_DOUBLE)
     ada.hand_in()
-    assert not term.quiz.collect(download).problems
-    assert term.grade()["48213"].score == 7
+    assert term.grade()["ada"].score == 7
+    term.set(closes=ago(days=4))
+    assert (term.grade()["ada"].score, term.standing("ada").status) == (0, "review")
+    term.set(closes=ago(days=2))
+    assert (term.grade()["ada"].score, term.standing("ada").status) == (5, "graded")
+    term.set(closes=None)
+    assert term.grade()["ada"].score == 7
 
-    download.write_bytes(zipped({"quillada_48213_902_quiz.ipynb": wrong + b" "}))
-    assert "also handed in on the site" in term.quiz.collect(download).problems[0]
-    term.grade()
-    assert records(term.quiz.export("canvas"))[-1]["quiz (7)"] == "7"
 
-
-def test_a_student_who_shares_an_id_with_a_stranger_gets_a_folder_of_their_own(term, tmp_path):
-    roster = tmp_path / "other.csv"
-    roster.write_text("Username,Name\nada,Adam Stone\n")
-    download = tmp_path / "work.zip"
-    download.write_bytes(zipped({"ada.ipynb": notebook_of(term.root, double=WRONG_DOUBLE)}))
-    term.quiz.collect(download, roster)
+def test_the_page_warns_if_slip_days_would_be_taken_from_a_later_assignment(new_term):
+    term = new_term(top="[term]\nslip_days = 2")
+    shutil.copytree(term.root / "source/quiz", term.root / "source/week2")
+    week2 = {"opens": ago(days=9), "due": ago(hours=30), "late_percent_per_day": 10}
+    term.course.configure({("assignments", "week2", name): value for name, value in week2.items()})
+    term.set(due=ago(hours=40), late_percent_per_day=10)
     ada = term.student("ada")
-    assert "did not come through this page" not in ada.text(PAGE)
-    ada.hand_in()
-    assert {one.person.id: one.score for one in term.grade().values()} == {"ada": 5, "ada_": 7}
+    ada.post("/my/a/week2/attempts", file=(io.BytesIO(notebook_of(term.root)), "quiz.ipynb"))
+    term.course.export()
+    assert "would take back some that week2 has used" in ada.text(PAGE)
+    assert "would take back" not in term.student("ben").text(PAGE)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,11 @@
 """`counts = "best"`, for attempts from the site and from `collect`."""
 
+from unittest.mock import Mock
+
 import pytest
 
 from autograder import UserError
+from autograder.lms.attempts import AttemptStore
 from tests.handin.term import PAGE, WRONG_DOUBLE, ago, notebook_of
 from tests.lms.helpers import zipped
 
@@ -104,3 +107,63 @@ def test_it_holds_for_collect_however_often_that_runs(term, tmp_path):
     assert term.standing("48213").score == 7
     term.set(counts=None)
     assert term.grade()["48213"].score == 3
+
+
+def test_a_run_that_is_cut_short_while_it_moves_the_best_loses_nothing(term, monkeypatch):
+    ada = term.student("ada")
+    ada.hand_in()
+    ada.hand_in(**WORST)
+    term.quiz.standings()
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(AttemptStore, "_move_in", Mock(side_effect=KeyboardInterrupt))
+        term.grade()
+    assert term.grade()["ada"].score == 7
+
+
+def test_a_good_copy_stands_for_the_latest_attempt_and_not_for_the_best(term, tmp_path):
+    term.set(due=ago(days=1, hours=1), late_percent_per_day=10)
+    ada = term.student("ada")
+    ada.hand_in(ago(days=2), double=WRONG_DOUBLE)
+    ada.send({"quiz.ipynb": b"{"}, ago(hours=2))
+    assert term.grade()["ada"].score == 5
+    for changes, score in ((WORST, 5), ({}, 6)):
+        (tmp_path / "copy.zip").write_bytes(zipped({"quiz.ipynb": notebook_of(term.root, **changes)}))
+        term.quiz.replace_work("ada", tmp_path / "copy.zip")
+        assert term.grade()["ada"].score == score
+
+
+@pytest.mark.parametrize("with_download", [True, False])
+def test_the_time_of_a_late_attempt_does_not_go_to_the_best(term, tmp_path, with_download):
+    term.set(opens=None, due=ago(days=3), late_percent_per_day=10)
+    download, times = tmp_path / "submissions.zip", tmp_path / "times.csv"
+    for name, changes in (("quillada_48213_901", {}), ("quillada_LATE_48213_902", WORST)):
+        download.write_bytes(zipped({f"{name}_quiz.ipynb": notebook_of(term.root, **changes)}))
+        term.quiz.collect(download)
+    term.grade()
+    times.write_text(f"Student,Time\n48213,{ago(hours=1)}\n")
+    term.quiz.collect(download if with_download else None, times=times)
+    assert (term.grade()["48213"].score, term.standing("48213").status) == (7, "graded")
+
+
+@pytest.mark.parametrize("bens_is_latest", [True, False])
+def test_a_removed_teammates_attempts_stay_the_groups(term, bens_is_latest):
+    term.group("ada", "ben")
+    ada, ben = term.student("ada"), term.student("ben")
+    ben.hand_in(ago(hours=3))
+    for student in (ada, ben) if bens_is_latest else (ben, ada):
+        student.hand_in(**WORST, why=str(id(student)))
+    term.course.remove("ben", yes=True)
+    assert term.grade()["ada"].score == 7 and len(ada.badges()) == 3
+
+
+def test_an_attempt_from_before_the_feedback_is_accepted_first(term):
+    ada = term.student("ada")
+    ada.hand_in(ago(hours=2), **WORST)
+    term.grade()
+    term.quiz.mark("ada", "why", 1)
+    ada.hand_in(ago(hours=1), double=WRONG_DOUBLE)
+    term.grade()
+    term.quiz.feedback(to="site")
+    ada.hand_in()
+    term.quiz.accept("ada")
+    assert (term.grade()["ada"].score, term.standing("ada").notes[0].code) == (6, "after_feedback")

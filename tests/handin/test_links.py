@@ -47,6 +47,7 @@ def test_a_link_stays_the_same_until_it_is_revoked(term):
     ("roster", "words"),
     [
         ("Username,Name\ndi,Di Moss\nada,Adam Stone\n", "may be someone else"),
+        ("Username,Name,Email\nada,Mina Quill,mina@example.edu\n", "may be someone else"),
         ("Username,Email\ndi,\nada,ben@example.edu\n", "may be someone else"),
         ("Name,Username\nDi Moss,di\nEd Lee,N/A\nFay Wu,N/A\n", "of their own"),
     ],

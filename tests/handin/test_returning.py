@@ -48,6 +48,7 @@ def test_handing_in_again_after_the_feedback_earns_nothing_until_staff_accept_it
     assert ada.badges()[0] == ["after feedback"]
     term.quiz.resolve("ada")
     assert (term.grade()["ada"].score, term.standing("ada").status) == (5, "graded")
+    assert ada.badges()[0] == ["not accepted" if way == "site" else "after feedback"]
 
     ana, page = term.instructor(), f"/teach/a/quiz/students/{alias_of('quiz', 'ada')}"
     ana.finish(f"{page}/accept")
@@ -104,7 +105,7 @@ def test_it_is_held_back_while_an_extension_or_slip_days_run(new_term):
         term.student(name).hand_in(ago(days=4), double=WRONG_DOUBLE)
     term.grade()
     assert term.quiz.feedback(to="site").unreached == ["ada", "ben"]
-    assert term.said("Held back from ada, ben")
+    assert term.said("Held back from ada, ben") and term.said(f"the last until {ago(days=-3):%Y-%m-%d}")
     assert [term.student(name).get(FEEDBACK).status_code for name in term.tokens] == [400, 400, 200]
 
     term.student("ada").hand_in()
@@ -122,17 +123,48 @@ def test_a_request_enters_the_review_queue_and_the_reply_reaches_the_student(ter
 
     bo, page = Person(term.app, term.root, "bo"), f"/a/quiz/student/{alias_of('quiz', 'ada')}"
     assert reason in bo.text("/a/quiz/students")
-    form = "form[action*=resolve]"
-    assert "no reply" in bo.submit(page, form, {"note": "She has a point."}).json["ask"]["question"]
-    bo.submit(page, form, {"note": "She has a point.", "reply": "Agreed, *this* time."})
+    assert "no reply" in bo.submit(page, "form[action*=resolve]", {}).json["ask"]["question"]
+    bo.submit(page, "form[action*=reply]", {"reply": "Agreed, *this* time."})
     assert term.standing("ada").status == "graded"
-    text = ada.text(PAGE)
-    assert reason in text and "Agreed, this time." in text and "has a point" not in text
+    assert reason in ada.text(PAGE) and "Agreed, this time." in ada.text(PAGE)
 
     [act] = [entry.act for entry in term.quiz.log("ada") if entry.kind == "resolve"]
     with term.quiz.marking().session(whole_class=True) as session:
         session.undo(act, "bo")
     assert "Agreed" not in ada.text(PAGE) and term.standing("ada").status == "review"
+
+
+def test_a_reply_closes_its_own_request_and_nothing_else(term, ada):
+    term.quiz.feedback(to="site")
+    for question in ("double", "why"):
+        ada.post(REGRADE, question=question, reason="Please.")
+    ada.hand_in()
+    term.grade()
+    ana, page = term.instructor(), f"/a/quiz/student/{alias_of('quiz', 'ada')}"
+    assert ana.page(page).select("form[action*=accept]")
+    ana.submit(page, "form[action*=reply]", {"reply": "No, sorry."})
+    assert (ada.text(PAGE).count("No, sorry."), ada.text(PAGE).count("yet to answer")) == (1, 1)
+
+    pokergrade("resolve", "quiz", "ada", "--reply", "Yes.", "--course", term.root, expect=0)
+    term.course.rename("quiz/why", "explain")
+    assert [note.code for note in term.grade()["ada"].notes if note.is_open] == ["after_feedback"]
+    assert "request about explain" in ada.text(PAGE)
+
+
+def test_a_later_attempt_without_a_notebook_is_not_the_one_to_accept(term, ada):
+    term.quiz.feedback(to="site")
+    ada.hand_in()
+    ada.send({"data.csv": b"1,2"})
+    pokergrade("accept", "quiz", "ada", "--course", term.root, expect=0)
+    assert (term.grade()["ada"].score, term.standing("ada").status) == (7, "graded")
+
+
+def test_a_new_teammates_work_is_not_shown_until_it_is_returned(term, ada):
+    term.quiz.feedback(to="site")
+    term.student("ben").hand_in()
+    term.group("ada", "ben")
+    term.grade()
+    assert ada.get(FEEDBACK).status_code == 400
 
 
 def test_requests_are_bounded_in_number_size_and_time(term, ada):
@@ -145,7 +177,7 @@ def test_requests_are_bounded_in_number_size_and_time(term, ada):
         assert ada.post(REGRADE, question="why", reason="Please.").status_code == 200
         assert term.quiz.resolve("ada", "Private.")
     assert "has had 3 requests" in ada.post(REGRADE, question="why", reason="Please.").json["error"]
-    assert ada.text(PAGE).count("Staff have looked at this.") == 3
+    assert ada.text(PAGE).count("Staff have looked at this.") == 3 and "Private" not in ada.text(PAGE)
 
     path = term.root / "collected/quiz/returned.json"
     returned = json.loads(path.read_text())

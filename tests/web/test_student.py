@@ -87,7 +87,7 @@ def test_from_the_link_to_the_reply(tmp_path, visit):
         assert "The question has no negative numbers." in ana.inner_text("main")
         press(ana, "n")
         ana.get_by_label("Your reply").fill("It says any number.")
-        push(ana, "Resolve")
+        push(ana, "Send the reply")
         ada.reload()
         assert "Staff replied:\n\nIt says any number." in ada.inner_text("#feedback")
 

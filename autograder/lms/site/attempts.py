@@ -1,4 +1,4 @@
-"""The attempts that were handed in on the site. They are never changed or moved.
+"""The attempts that were handed in on the site. Their files are never changed.
 
     collected/ASSIGNMENT/site/SITE_ID/3/attempt.json   when it came, and its files' sizes and digests
                                        /files/         the files, with any zip unpacked
@@ -12,6 +12,7 @@ to submitted/ later.
 
 import contextlib
 import hashlib
+import itertools
 import json
 import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -143,6 +144,16 @@ class SiteAttempts:
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / ".lock"):
             yield
+
+    def pass_on(self, sender: str, teammate: str) -> None:
+        """Make a student's attempts a teammate's. Each keeps its number, if that is free."""
+        with self.locked([sender, teammate]):
+            self.folder_of(teammate).mkdir(exist_ok=True)
+            for attempt in self.of([sender]):
+                places = (
+                    self.folder_of(teammate) / str(number) for number in itertools.count(attempt.number)
+                )
+                attempt.folder.rename(next(place for place in places if not place.exists()))
 
     def add(self, sender: str, number: int, files: Mapping[str, bytes], received: datetime) -> SiteAttempt:
         """Store an attempt so that it outlasts a power cut. The caller has the sender's team `locked`."""

@@ -10,6 +10,7 @@ import contextlib
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.files import sync_to_disk, sync_tree
+from autograder.intake.arrival import read_receipt
 from autograder.intake.timestamps import timestamp_text
 from autograder.listener import Listener
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, Entry
@@ -42,6 +43,26 @@ def collect_from_site(course: CourseFolder, assignment: str) -> None:
         del attempts[: len(batch)]
         if not attempts:
             return
+
+
+def revert_closed(course: CourseFolder, assignment: str) -> None:
+    """Where the dates have changed so that the attempt that counts is after closing, let one in time count.
+
+    The caller holds the course's lock.
+    """
+    if not course.settings.of(assignment).closes:
+        return
+    site_class = SiteClass(course, assignment)
+    store = AttemptStore(course, assignment)
+    for folder, site_id in site_class.record.site_ids.items():
+        receipt = read_receipt(store.current(folder))
+        if receipt.source != SITE or site_id not in site_class.linked:
+            continue
+        deadline = site_class.deadline_of(course, site_id)
+        if store.revert_if_closed(folder, deadline):
+            for attempt in SiteAttempts(course, assignment).of([site_id]):
+                if deadline.is_closed(attempt.time) and not attempt.is_waiting:
+                    attempt.note_collected(is_set_aside=True)
 
 
 def _due_attempts(course: CourseFolder, assignment: str) -> list[SiteAttempt]:

@@ -1,11 +1,5 @@
-"""Which folder of an assignment is each linked student's.
+"""The linked students, joined to one assignment's class: their folders, their teams and their deadlines."""
 
-A student's site id is the same for the whole course, but their folder id in one assignment may come from an
-LMS's download. The two are joined by an id that both have, and never by a name alone: a wrong match would
-show one student another's work. Once a student has handed in on the site, the class record keeps the match.
-"""
-
-from collections import Counter
 from dataclasses import replace
 
 from autograder.course import CourseFolder
@@ -13,14 +7,13 @@ from autograder.grades.deadline import Deadline
 from autograder.lms import systems
 from autograder.lms.class_update import ClassUpdate
 from autograder.model import Person
-from autograder.roster.accounts import FOLDER, Account
-from autograder.roster.identities import Identity, identify_class, with_same_id
-from autograder.roster.index import StudentIndex
-from autograder.roster.links import LinkedStudent, Links, are_strangers
+from autograder.roster.accounts import FOLDER, SITE, Account
+from autograder.roster.links import Links
+from autograder.roster.site_matching import match_linked
 
 
 class SiteClass:
-    """The linked students, joined to one assignment's class. It writes nothing, and needs no lock."""
+    """It shows the class as of now. It writes nothing, and needs no lock."""
 
     def __init__(self, course: CourseFolder, assignment: str) -> None:
         self._assignment = assignment
@@ -33,8 +26,10 @@ class SiteClass:
         self._people = {
             folder: Person(folder) for folder in course.submitters(assignment)
         } | self.record.people
-        self.folder_ids = {site_id: folder for folder, site_id in self.record.site_ids.items()}  # by site id
-        self.folder_ids |= self._match_by_ids(course)
+        # By site id.
+        self.folder_ids = match_linked(
+            course, assignment, self.record, self.linked.values(), systems.all_sources()
+        )
         self.site_ids = {folder: site_id for site_id, folder in self.folder_ids.items()}  # by folder id
 
     def folders_of(self, site_id: str) -> tuple[str, ...]:
@@ -54,38 +49,15 @@ class SiteClass:
 
     def place_for(self, site_id: str) -> tuple[str, Account]:
         """Name the folder id and the account under which a student's attempts are collected."""
-        if folder := self.folder_ids.get(site_id):
-            account = self.record.accounts_of([folder])[folder]
-            return folder, replace(account, email=account.email or self._people[folder].email)
         person = self.linked[site_id].person
+        folder = self.folder_ids.get(site_id) or self._free_folder_id(site_id)
+        account = self.record.accounts_of([folder])[folder]
+        if account.source == FOLDER and folder not in self.record.senders:  # No LMS knows of them yet.
+            return folder, Account(SITE, site_id, person.name, person.email)
+        return folder, replace(account, email=account.email or person.email)
+
+    def _free_folder_id(self, wanted: str) -> str:
         taken = {folder.casefold() for folder in self._people}
-        folder = site_id
-        while folder.casefold() in taken:
-            folder += "_"
-        return folder, Account(FOLDER, folder, person.name, person.email)
-
-    def _match_by_ids(self, course: CourseFolder) -> dict[str, str]:
-        """Match each student who has no folder yet to the one person whom only they fit."""
-        unmatched = [student for student in self.linked.values() if student.id not in self.folder_ids]
-        if not unmatched:
-            return {}
-        team_folders = {folder for group in self.record.groups for folder in group.folders}
-        people = [person for person in self._people.values() if person.id not in team_folders]
-        identities = identify_class(course, self._assignment, self.record, people, systems.all_sources())
-        index = StudentIndex[Identity]()
-        for folder, identity in identities.items():
-            if folder not in self.record.site_ids:
-                index.add(identity, identity.keys)
-
-        candidates = {student.id: self._candidates(student, index) for student in unmatched}
-        claims = Counter(folder for folders in candidates.values() for folder in folders)
-        return {
-            site_id: folders[0]
-            for site_id, folders in candidates.items()
-            if len(folders) == 1 and claims[folders[0]] == 1
-        }
-
-    def _candidates(self, student: LinkedStudent, index: StudentIndex[Identity]) -> list[str]:
-        found = with_same_id(index, Identity(set(student.ids), names=set()))
-        folders = [identity.ids[self._assignment] for identity in found]
-        return [folder for folder in folders if not are_strangers(student.person, self._people[folder])]
+        while wanted.casefold() in taken:
+            wanted += "_"
+        return wanted

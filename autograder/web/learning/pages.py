@@ -39,7 +39,7 @@ def page(assignment: StudentAssignment) -> bytes:
     return render_page(
         "learning/assignment.html",
         assignment=assignment,
-        feedback=assignment.feedback(),
+        feedback=assignment.feedback,
         max_reason_length=MAX_REASON_LENGTH,
     )
 

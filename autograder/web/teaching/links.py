@@ -52,7 +52,7 @@ def download_table() -> Response:
 
 @routes.get("/mail.zip")
 def download_drafts() -> Response:
-    archive = zip_bytes(_links().drafts(current_site().course.root.name))
+    archive = zip_bytes(_links().drafts())
     return send_file(io.BytesIO(archive), as_attachment=True, download_name="links-mail.zip")
 
 

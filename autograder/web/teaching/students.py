@@ -96,8 +96,9 @@ def replace_work(session: MarkingSession, student: str) -> dict[str, str]:
 @with_class_session
 def accept(session: MarkingSession, student: str) -> dict[str, str]:
     """Let the attempt count that came after their feedback, and grade it."""
-    work.start(session.assignment, "accept", student=student, by=g.marker)
-    return saved("")
+    member = student if student in session.class_view().students else session.members(student)[0]
+    work.start(session.assignment, "accept", student=member, by=g.marker)
+    return saved("", url_for(".page", alias=session.alias(member), _anchor="work"))
 
 
 @routes.get("/<alias>/attempt")
