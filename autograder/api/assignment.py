@@ -20,7 +20,6 @@ from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.regrouping import pass_marks_on
 from autograder.grading.renamed import refuse_if_renamed
-from autograder.grading.rivals import rivals_of
 from autograder.grading.saving import refresh_page
 from autograder.grading.site_work import take_in_site_work
 from autograder.listener import Listener, as_warning
@@ -163,8 +162,8 @@ class Assignment:
         with self._open_class(locked=True) as students:
             submitter = students.submitter(students.require(str(student)))
             # The best attempt may be in submitted/, but a good copy stands for the latest.
-            rivals = rivals_of(students.course, self.name, students.class_record.sharing(submitter))
-            latest = rivals[0].folder if rivals and students.chooses_attempts else None
+            rivals = students.choices.rivals(submitter)
+            latest = rivals[0].folder if rivals and students.choices.are_made else None
             return put_in_copy(students.course, students.plan, submitter, Path(folder).expanduser(), latest)
 
     def grade(

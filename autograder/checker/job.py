@@ -104,9 +104,8 @@ class Outcome:
     files: dict[str, bytes] = field(default_factory=dict)  # that the notebooks wrote
     drew_random: bool = True  # as far as is known
     second_opinions: tuple[str, ...] = ()  # the tests that needed one
-    advice: dict[tuple[str, str], str] = field(
-        default_factory=dict
-    )  # of an interim job, by notebook and test
+    # Of an interim job: the staff's fixed advice, by notebook and test.
+    advice: dict[tuple[str, str], str] = field(default_factory=dict)
     # In the trial: the shared data that was opened, or that tests tried to open.
     opened_paths: tuple[str, ...] = ()
 

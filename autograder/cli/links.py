@@ -49,9 +49,8 @@ def links(
     if not (address or opened.markers().address):
         warn("These links work only on this computer. Give the site's address with --url.")
     if not to:
-        sys.stdout.buffer.write(
-            str(invitations).encode("utf-8")
-        )  # The console's own encoding may be another.
+        # The console's own encoding may not be UTF-8.
+        sys.stdout.buffer.write(str(invitations).encode("utf-8"))
         return
     folder = (output or opened.root / "links-mail").expanduser()
     invitations.write_drafts(folder)

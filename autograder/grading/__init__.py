@@ -8,7 +8,7 @@ read `batch`, which is one run of `grade`, and `saving`, which stores each resul
 - After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
   leave them under an old name. `regrouping` does the like when a group changes.
 - `site_work` first collects what has come in on the site.
-- `best_attempt` chooses among a student's `rivals` before they are graded, where the best one counts.
+- `best_attempt` chooses among a student's `rivals` by their `rival_results`, where the best one counts.
 - `returning` packs the feedback, `returning_on_site` shows it there, and `publishing` posts it to Canvas.
 - `reporting` makes the class's report, and `term` adds the assignments up.
 """

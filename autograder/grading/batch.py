@@ -25,6 +25,7 @@ from autograder.errors import Unreadable
 from autograder.grading.best_attempt import AttemptChooser
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
+from autograder.grading.rival_results import RivalResults
 from autograder.grading.saving import refresh_stale_pages, save_result
 from autograder.model import Plan, Result, Standing, Submission, has_lost
 from autograder.notes import Note
@@ -61,7 +62,7 @@ class Batch:
 
     def run(self, selected: Sequence[str]) -> list[Standing]:
         """Grade those of the `selected` students who need it, and return the standings of them all."""
-        if self.class_list.chooses_attempts:
+        if self.class_list.choices.are_made:
             self._choose_attempts(selected)
         self.pending = [student for student in self._submitters_of(selected) if self._needs_grading(student)]
         if self.pending:
@@ -78,7 +79,8 @@ class Batch:
 
     def _choose_attempts(self, selected: Sequence[str]) -> None:
         opener = functools.partial(self._open_backend, USUAL_WAITING)
-        chooser = AttemptChooser(self.class_list, self._setup, self.timeout, self.force, opener)
+        results = RivalResults(self.class_list, self._setup, self.timeout, self.force, opener)
+        chooser = AttemptChooser(self.class_list, results)
         chooser.choose(self._submitters_of(selected))
         for student in chooser.postponed:
             self._report(f"{student} is left for the next run, since the machine was in trouble.")

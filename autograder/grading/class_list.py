@@ -12,7 +12,7 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property, partial
+from functools import cached_property
 
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
@@ -23,12 +23,11 @@ from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
 from autograder.grading.group_work import find_group_work
 from autograder.grading.renamed import refuse_if_renamed
-from autograder.grading.rivals import basis_of_choice, notes_on_attempts, rivals_of
+from autograder.grading.rivals import Choices
 from autograder.grading.slip_ledger import SlipLedger
 from autograder.intake.arrival import read_arrival, read_handed_in, read_secret
 from autograder.listener import Listener, as_warning
 from autograder.lms import systems
-from autograder.lms.choices import Chosen, read_choices
 from autograder.lms.records import notes_on_folder, read_class_record
 from autograder.model import HandedIn, Person, Plan, Result, RubricItem, Standing, Status
 from autograder.notes import Audience, Note
@@ -141,17 +140,14 @@ class ClassList(contextlib.ExitStack):
     def _group_choice(self, group: Group) -> Choice:
         if group not in self._group_choices:
             self._group_choices[group] = find_group_work(
-                self.course, self.assignment, self.class_record, group, self.choices
+                self.course, self.assignment, self.class_record, group, self.choices.by_folder
             )
         return self._group_choices[group]
 
     def _read_handed_in(self, submitter: str) -> HandedIn:
         handed_in = read_handed_in(self.course, self.assignment, self.people[submitter])
         notes = [*handed_in.arrival.notes, *notes_on_folder(self.class_record, submitter)]
-        authors = self.class_record.sharing(submitter)
-        notes += notes_on_attempts(
-            self.course, self.assignment, submitter, authors, self.choices.get(submitter)
-        )
+        notes += self.choices.notes(submitter)
         group = self.class_record.group_of.get(submitter)
         if group:
             notes += self._group_choice(group).notes
@@ -180,32 +176,10 @@ class ClassList(contextlib.ExitStack):
             cache.clear()
         vars(self).pop("choices", None)
 
-    # The best attempt.
-
     @cached_property
-    def choices(self) -> dict[str, Chosen]:
-        """The attempts that `grade` has chosen as the best, by submitter."""
-        return read_choices(self.course, self.assignment)
-
-    @property
-    def chooses_attempts(self) -> bool:
-        """Whether the best attempt counts, or did when `grade` last ran."""
-        return self.course.settings.of(self.assignment).counts == "best" or bool(self.choices)
-
-    def basis_of_choice(self, submitter: str) -> str:
-        rivals = rivals_of(self.course, self.assignment, self.class_record.sharing(submitter))
-        return basis_of_choice(self.course, self.assignment, rivals, partial(self.deadline_at, submitter))
-
-    def _awaits_choice(self, submitter: str) -> bool:
-        """Whether `grade` might now choose another attempt than the one in submitted/."""
-        if not self.chooses_attempts:
-            return False
-        chosen = self.choices.get(submitter)
-        if not chosen and self.course.settings.of(self.assignment).counts != "best":
-            return False
-        if len(rivals_of(self.course, self.assignment, self.class_record.sharing(submitter))) <= 1:
-            return False
-        return not chosen or chosen.basis != self.basis_of_choice(submitter)
+    def choices(self) -> Choices:
+        """Which attempts are the best, and which are held aside."""
+        return Choices(self.course, self.assignment, self.class_record, self.deadline_at)
 
     # Deadlines.
 
@@ -328,7 +302,7 @@ class ClassList(contextlib.ExitStack):
     def is_current(self, student: str) -> bool:
         """Whether the stored result is of the files that are there now. Stock nbgrader's is taken to be."""
         state = self.states[student]
-        if not self.can_grade(student) or self._awaits_choice(student):
+        if not self.can_grade(student) or self.choices.is_outdated(student):
             return False
         if not state.grading.result:
             return bool(state.marks)
@@ -373,7 +347,7 @@ class ClassList(contextlib.ExitStack):
                 text = f"The submission's folder cannot be read: {handed_in.error}."
                 return self._without_score(person, Status.UNREADABLE, text)
             text = "These files have not been graded yet."
-            if self._awaits_choice(student):
+            if self.choices.is_outdated(student):
                 text = "The best attempt has yet to be chosen, with today's attempts and dates."
             return self._without_score(person, Status.UNGRADED, f"{text} {self.run_grade_advice}")
 

@@ -29,9 +29,7 @@ class CourseState:
         self._open_folder = open_folder
         self.last_course = open_folder()  # as it was last read without a fault
         self.links = Links(self.last_course.root)
-        self._kept: dict[
-            tuple[str, ...], tuple[object, Any]
-        ] = {}  # each with the version that it was made from
+        self._kept: dict[tuple[str, ...], tuple[object, Any]] = {}  # each after its version
         self._locks: dict[tuple[str, ...], threading.Lock] = {}
 
     def course(self) -> CourseFolder:

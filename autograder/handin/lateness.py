@@ -10,7 +10,6 @@ from autograder.course.settings import AssignmentSettings
 from autograder.grades.deadline import Deadline
 from autograder.grades.slip_days import coverable_days, days_to_spend, spending_order
 from autograder.grading.class_list import ClassList
-from autograder.grading.rivals import rivals_of
 from autograder.grading.slip_ledger import SlipAccount
 from autograder.listener import Listener
 from autograder.lms.returned import Returned, read_returned
@@ -73,7 +72,7 @@ class _AsStudentsKnowIt(ClassList):
 
     def slip_days_spent(self, student: str) -> int:
         """Until the feedback, count the most that any of their attempts would take."""
-        if not self.chooses_attempts or self.override(student).excused or student in self._returned.given:
+        if not self.choices.are_made or self.override(student).excused or student in self._returned.given:
             return super().slip_days_spent(student)
-        rivals = rivals_of(self.course, self.assignment, self.class_record.sharing(student))
+        rivals = self.choices.rivals(student)
         return max((self.deadline_at(student, rival.arrival.when).slip_days for rival in rivals), default=0)

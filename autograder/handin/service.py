@@ -99,6 +99,9 @@ class HandInService:
         while not self._is_stopping.is_set():
             self._for_each_assignment("queue", self._scan)
             self._for_each_assignment("source", self._tend_checker)
+            for assignment in list(self._checkers):
+                if not self._state.last_course.path("source", assignment).exists():  # It has been renamed.
+                    self._retire(assignment)
             self._is_stopping.wait(_SECONDS_BETWEEN_ROUNDS)
 
     def _tend_checker(self, course: CourseFolder, assignment: str) -> None:
@@ -136,14 +139,14 @@ class HandInService:
         """Queue all of an assignment's attempts that need a check, if anything has changed that."""
         checker = self._checkers.get(assignment)
         self._tell_of_checker(course, assignment)
-        can_run = checker and (checker.setup, checker.obstacle)
-        version = can_run, course.settings.of(assignment), time.monotonic() // _SECONDS_BETWEEN_SCANS
+        checker_state = checker and (checker.setup, checker.obstacle)
+        version = checker_state, course.settings.of(assignment), time.monotonic() // _SECONDS_BETWEEN_SCANS
         if self._scanned.get(assignment) == version:
             return
-        senders = SiteAttempts(course, assignment).senders()
-        site_class = self._state.site_class(course, assignment) if senders else None
-        for team in {tuple(site_class.team_of(sender)) for sender in senders if site_class}:
-            self._queue_attempts(course, assignment, team)
+        if senders := SiteAttempts(course, assignment).senders():
+            site_class = self._state.site_class(course, assignment)
+            for team in {tuple(site_class.team_of(sender)) for sender in senders}:
+                self._queue_attempts(course, assignment, team)
         self._scanned[assignment] = version
 
     def _queue_attempts(self, course: CourseFolder, assignment: str, team: Collection[str]) -> None:
@@ -184,18 +187,18 @@ class HandInService:
             write_result(attempt, AttemptResult())
             delay = _SECONDS_AFTER_OUR_FAILURE
         self._tell_of_checker(course, assignment)
-        self._queue_attempts(
-            course, assignment, self._state.site_class(course, assignment).team_of(attempt.sender)
-        )
+        team = self._state.site_class(course, assignment).team_of(attempt.sender)
+        self._queue_attempts(course, assignment, team)
         return delay
 
     # Problems.
 
     def _for_each_assignment(self, kind: str, work: Callable[[CourseFolder, str], None]) -> None:
         course = self._state.course()
-        for assignment in course.assignments():
-            with self._guarded(assignment, kind):
-                work(course, assignment)
+        with contextlib.suppress(UserError, OSError):  # source/ may be in the middle of a change.
+            for assignment in course.assignments():
+                with self._guarded(assignment, kind):
+                    work(course, assignment)
 
     @contextlib.contextmanager
     def _guarded(self, assignment: str, kind: str) -> Iterator[None]:
@@ -216,9 +219,8 @@ class HandInService:
     def _tell_of_checker(self, course: CourseFolder, assignment: str) -> None:
         if checker := self._checkers.get(assignment):
             shows_points = course.settings.of(assignment).before_due != "visible"
-            self._set_problem(
-                assignment, "checker", checker.obstacle or (checker.withholds_points if shows_points else "")
-            )
+            problem = checker.obstacle or (checker.withholds_points if shows_points else "")
+            self._set_problem(assignment, "checker", problem)
 
     def _set_problem(self, assignment: str, kind: str, problem: str) -> None:
         if problem and problem not in self.problems(assignment) and not self._is_stopping.is_set():

@@ -12,9 +12,9 @@ from typing import Self
 
 from autograder.course import CourseFolder
 from autograder.errors import Unreachable, UserError
-from autograder.files import digest, list_files, write_atomically
+from autograder.files import digest, list_files
 from autograder.grades.deadline import Deadline
-from autograder.intake.arrival import TIMESTAMP_FILE, Receipt, read_arrival, read_receipt
+from autograder.intake.arrival import Receipt, read_arrival, read_receipt
 from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.listener import Listener
 from autograder.lms import date_checks, systems
@@ -26,9 +26,10 @@ from autograder.lms.detection import read_download
 from autograder.lms.downloads import Attempt, Download, KnownNames, ListFiles
 from autograder.lms.returned import read_returned
 from autograder.lms.times import read_times, times_by_student
-from autograder.lms.unpacking import Contents, has_notebook, may_be_work, unpack
+from autograder.lms.timing import give_time
+from autograder.lms.unpacking import Contents, may_be_work, unpack
 from autograder.notes import listed
-from autograder.roster.accounts import FOLDER, SITE
+from autograder.roster.accounts import FOLDER
 from autograder.roster.parsing import read_roster
 from autograder.sandbox.limits import MB
 
@@ -285,43 +286,12 @@ class Collector:
                 note = f"{student}: the table's time is another attempt's, and was not taken."
                 self.report.notes.append(note)
             elif owner == student or owner not in times:
-                self._write_time(owner, time)
+                give_time(self.course, self.assignment, owner, time, self._latest_offered.get(owner))
                 set_aside = self._store.revert_if_closed(owner, self._deadline(owner))
                 if set_aside:
                     self._report_closed(owner, set_aside)
         if self._times_file:
             self.report.notes.append(f"Times of arrival in {self._times_file}: {len(times)}.")
-
-    def _write_time(self, student: str, time: str) -> None:
-        """Give a time to the attempt that it is meant for, which counts if it then proves the later."""
-        current = self._store.current(student)
-        attempt = self._attempt_to_time(student)
-        write_atomically(attempt / TIMESTAMP_FILE, time)
-        if attempt == current or attempt not in self._store.rivals(student):
-            return
-        zone = self.course.settings.zone
-        when, present = (read_arrival(folder, zone).when for folder in (attempt, current))
-        if when and present and when > present and has_notebook(list_files(attempt)):
-            self._store.promote(student, attempt)
-
-    def _attempt_to_time(self, student: str) -> Path:
-        """A table has the time of the LMS's latest attempt, which may not be the one that counts."""
-        current = self._store.current(student)
-        present = read_receipt(current)
-        attempts = {
-            one: read_receipt(one) for one in (*self._store.rivals(student), *self._store.held(student))
-        }
-        if latest := self._latest_offered.get(student):
-            found = (folder for folder, receipt in attempts.items() if is_same_attempt(receipt, latest))
-            folder = next(found, current)
-            is_passed_over = (
-                self._counts_best or present.source == SITE or folder in self._store.held(student)
-            )
-            return folder if is_passed_over else current
-        if self._counts_best and not present.marked_late:
-            late = [folder for folder, receipt in attempts.items() if receipt.marked_late]
-            return max(late, key=lambda folder: attempts[folder].rank, default=current)
-        return current
 
     # Reporting.
 

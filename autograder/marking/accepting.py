@@ -2,7 +2,7 @@
 
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.rivals import Rival, held_attempts, rivals_of
+from autograder.grading.rivals import Rival
 from autograder.lms.attempts import AttemptStore
 from autograder.lms.choices import Chosen, write_choices
 from autograder.marking.validation import name_in_log
@@ -14,14 +14,11 @@ def attempts_to_accept(class_list: ClassList, student: str) -> list[Rival]:
 
     One that came in time, but after the marking, goes before any that came after the feedback.
     """
-    course, assignment = class_list.course, class_list.assignment
-    authors = class_list.class_record.sharing(student)
-    chosen = class_list.choices.get(class_list.submitter(student))
+    choices = class_list.choices
+    chosen = choices.by_folder.get(class_list.submitter(student))
     if chosen and chosen.passed_over:
-        return [rival for rival in rivals_of(course, assignment, authors) if rival.key == chosen.passed_over][
-            :1
-        ]
-    return held_attempts(course, assignment, authors)
+        return [rival for rival in choices.rivals(student) if rival.key == chosen.passed_over][:1]
+    return choices.held(student)
 
 
 def accept(class_list: ClassList, student: str, by: str) -> None:
@@ -34,9 +31,10 @@ def accept(class_list: ClassList, student: str, by: str) -> None:
     latest = attempts[0]
     submitter = class_list.submitter(student)  # A teammate's attempt goes there too, to keep the marks.
 
-    if class_list.chooses_attempts:
+    if class_list.choices.are_made:
         authors = class_list.class_record.sharing(student)
-        choices = {folder: chosen for folder, chosen in class_list.choices.items() if folder not in authors}
+        earlier = class_list.choices.by_folder
+        choices = {folder: chosen for folder, chosen in earlier.items() if folder not in authors}
         write_choices(course, assignment, choices | {submitter: Chosen(latest.key, is_accepted=True)})
     for attempt in reversed(attempts):  # So the others end among the earlier attempts.
         store.promote(submitter, attempt.folder)

@@ -34,7 +34,7 @@ def leave_attempts_to_group(
     """
     course, assignment = students.course, students.assignment
     record = students.class_record
-    is_shared = students.chooses_attempts or student in record.site_ids
+    is_shared = students.choices.are_made or student in record.site_ids
     keeper = heir or students.submitter(student)
     if not is_shared or keeper == student:
         return
