@@ -184,7 +184,9 @@ class AttemptStore:
     def promote(self, student: str, attempt: Path) -> None:
         """Make a stored attempt, the student's or a teammate's, the one that counts for them."""
         if attempt != self.current(student):
-            self._move_in_built(student, attempt)
+            self._incoming.mkdir(exist_ok=True)
+            shutil.move(attempt, self._incoming / student)  # submitted/ may be on another disk
+            self._move_in(student)
 
     def revert_if_closed(self, student: str, deadline: Deadline) -> Path | None:
         """Let an earlier attempt count again, if it came in time and the current one after closing.
@@ -329,7 +331,7 @@ class AttemptStore:
 
     def _move_in_built(self, student: str, built: Path) -> None:
         self._incoming.mkdir(exist_ok=True)
-        shutil.move(built, self._incoming / student)  # from here on, the next run can finish the move
+        built.rename(self._incoming / student)  # from here on, the next run can finish the move
         self._move_in(student)
 
     def _move_in(self, student: str) -> None:

@@ -14,7 +14,7 @@ _FOR_INSTRUCTOR = [
     (r"Run `pokergrade grade [^`]+`", "Press Grade on the assignment's page"),
     (r"Run `pokergrade collect [^`]+ --roster [^`]+`", "Collect with that roster"),
     (r"Bring work in with `pokergrade collect`", "Collect the work first"),
-    (r"Run `pokergrade accept [^`]+`", "Accept it on the student's page"),
+    (r"Run `pokergrade accept [^`]+`", "Accept it"),
     (r"`pokergrade accept [^`]+` takes it", "You can accept it on the student's page"),
     (r"Run `pokergrade links ROSTER`", "Give the roster under Students' links"),
     (r"Run `pokergrade links` with", "Under Students' links, give"),
