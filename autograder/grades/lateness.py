@@ -85,10 +85,15 @@ def _after_closing(standing: Standing, when: datetime, closes: datetime, zone: Z
     return replace(standing, late_penalty=max(raw_score, 0.0), notes=(note,))
 
 
+def late_percent(settings: AssignmentSettings, days: int) -> float:
+    """What so many late days cost, in percent of the maximum."""
+    return min(days * settings.late_percent_per_day, settings.late_percent_max)
+
+
 def _with_penalty(settings: AssignmentSettings, standing: Standing, days: int, text: str) -> Standing:
     """Deduct for `days` late days. The note starts with `text`, and goes on to show the sum."""
     raw_score = standing.raw_score or 0.0
-    percent = min(days * settings.late_percent_per_day, settings.late_percent_max)
+    percent = late_percent(settings, days)
     full_penalty = round(standing.max_score * percent / 100, 6)
     penalty = min(full_penalty, max(raw_score, 0.0))
     if penalty:

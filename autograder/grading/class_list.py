@@ -68,9 +68,7 @@ class ClassList(contextlib.ExitStack):
         self.states, gradebook_people = self.book.load(only)
         self.submitters = set(course.submitters(assignment))  # all who have a folder in submitted/
         self.people = self._expected_people(gradebook_people)  # teams' own folders included
-        team_folders: set[str] = set()
-        for group in self.class_record.groups:
-            team_folders.update(group.folders)
+        team_folders = self.class_record.team_folders
         self.students = [student for student in self.people if student not in team_folders]
 
         self.slip_ledger = SlipLedger(course, self._open_with_same_ledger)

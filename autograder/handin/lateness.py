@@ -8,6 +8,7 @@ from typing import NamedTuple
 from autograder.course import CourseFolder
 from autograder.course.settings import AssignmentSettings
 from autograder.grades.deadline import Deadline
+from autograder.grades.lateness import late_percent
 from autograder.grades.slip_days import coverable_days, days_to_spend, spending_order
 from autograder.grading.class_list import ClassList
 from autograder.grading.slip_ledger import SlipAccount
@@ -48,10 +49,8 @@ class Terms:
         slip_days = 0
         if self.slip_days and (coverable := coverable_days(self.deadline, when)):
             slip_days = days_to_spend(self.settings, coverable, [self.slip_days])
-        percent = min((days - slip_days) * self.settings.late_percent_per_day, self.settings.late_percent_max)
-        return LateCost(
-            days, slip_days, 0 if self.has_other_policy else percent, self.deadline.is_closed(when)
-        )
+        percent = 0 if self.has_other_policy else late_percent(self.settings, days - slip_days)
+        return LateCost(days, slip_days, percent, self.deadline.is_closed(when))
 
 
 def slip_accounts(course: CourseFolder) -> dict[str, dict[str, SlipAccount]]:

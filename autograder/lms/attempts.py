@@ -184,7 +184,7 @@ class AttemptStore:
     def promote(self, student: str, attempt: Path) -> None:
         """Make a stored attempt, the student's or a teammate's, the one that counts for them."""
         if attempt != self.current(student):
-            self._incoming.mkdir(exist_ok=True)
+            self._incoming.mkdir(parents=True, exist_ok=True)
             shutil.move(attempt, self._incoming / student)  # submitted/ may be on another disk
             self._move_in(student)
 
@@ -246,9 +246,7 @@ class AttemptStore:
 
     def hand_over(self, student: str, teammate: str) -> None:
         """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
-        self._incoming.mkdir(parents=True, exist_ok=True)
-        shutil.move(self.current(student), self._incoming / teammate)
-        self._move_in(teammate)
+        self.promote(teammate, self.current(student))
 
     # Deciding.
 

@@ -70,6 +70,15 @@ class ClassRecord:
         """Whether the roster came from staff or their LMS. Only such a one is fit to make an upload from."""
         return bool(self.roster) and self.roster_path != SITE_ROSTER
 
+    @property
+    def team_folders(self) -> set[str]:
+        """The folder ids that are a team's own, and no student's."""
+        return {folder for group in self.groups for folder in group.folders}
+
+    def people_with(self, folders: Iterable[str]) -> dict[str, Person]:
+        """Return `people`, and a person without a name for each of these folder ids that is not known."""
+        return {folder: Person(folder) for folder in folders} | self.people
+
     def sharing(self, student: str) -> tuple[str, ...]:
         """List the ids that share one piece of work with `student`, their own included."""
         group = self.group_of.get(student)

@@ -44,8 +44,8 @@ def match_linked(
     if not unmatched:
         return folder_ids
 
-    people = {folder: Person(folder) for folder in course.submitters(assignment)} | record.people
-    team_folders = {folder for group in record.groups for folder in group.folders}
+    people = record.people_with(course.submitters(assignment))
+    team_folders = record.team_folders
     students = [person for person in people.values() if person.id not in team_folders]
     index = StudentIndex[Identity]()
     for folder, identity in identify_class(course, assignment, record, students, sources).items():

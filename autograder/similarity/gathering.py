@@ -11,7 +11,7 @@ from autograder.grading.class_list import ClassList
 from autograder.intake.side_files import display_name
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
-from autograder.model import Person, Role, Verdict
+from autograder.model import Role, Verdict
 from autograder.roster.identities import Identity, identify_class, join_identities
 from autograder.similarity import works
 from autograder.similarity.traits import Passage
@@ -128,7 +128,7 @@ def _earlier_class(everyone: ClassList, reader: works.Reader, course: CourseFold
     assignment = everyone.assignment
     record = read_class_record(course, assignment)
     folders = course.submitters(assignment)
-    people = {student: Person(student) for student in folders} | record.people
+    people = record.people_with(folders)
     identities_now = everyone.identities
     identities_then = identify_class(course, assignment, record, people.values(), systems.all_sources())
     present_ids = _returning_students(identities_now, identities_then)

@@ -6,7 +6,6 @@ from autograder.course import CourseFolder
 from autograder.grades.deadline import Deadline
 from autograder.lms import systems
 from autograder.lms.class_update import ClassUpdate
-from autograder.model import Person
 from autograder.roster.accounts import FOLDER, SITE, Account
 from autograder.roster.links import Links
 from autograder.roster.site_matching import match_linked
@@ -23,9 +22,7 @@ class SiteClass:
             update.add_accounts([])
         self.record = update.record  # as the next `collect` will store it
 
-        self._people = {
-            folder: Person(folder) for folder in course.submitters(assignment)
-        } | self.record.people
+        self._people = self.record.people_with(course.submitters(assignment))
         # By site id.
         self.folder_ids = match_linked(
             course, assignment, self.record, self.linked.values(), systems.all_sources()

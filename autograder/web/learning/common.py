@@ -52,13 +52,11 @@ def explain_error(error: Exception) -> tuple[Response, int]:
         text, status = str(error.description), error.code or 500
     else:
         logging.getLogger(__name__).error("A student's request for %r failed: %s", request.path, error)
-        cause = (
-            "could not store that, perhaps since its disk is full"
-            if _is_failure_to_store(error)
-            else "has a problem"
-        )
+        if isinstance(error, OSError) and request.method == "POST":
+            cause, status = "could not store that, perhaps since its disk is full", 507
+        else:
+            cause, status = "has a problem", 503
         text = f"The site {cause}. Try again in a minute, and tell your instructor if it goes on."
-        status = 507 if _is_failure_to_store(error) else 503
 
     if request.method == "POST" or request.blueprint == STUDENT_API:
         response = make_response({"error": text})
@@ -67,7 +65,3 @@ def explain_error(error: Exception) -> tuple[Response, int]:
     if status == 401:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response, status
-
-
-def _is_failure_to_store(error: Exception) -> bool:
-    return isinstance(error, OSError) and request.method == "POST"
