@@ -32,6 +32,10 @@ class TooOften(Declined):
     """An upload that is past the limit for one hour."""
 
 
+class LaunchRefused(Declined):
+    """A launch or a registration from an LMS that is not let in. Anyone may read the message."""
+
+
 class Unreadable(Exception):
     """A submission that cannot be graded. The message names the cause, in words fit for its author."""
 

@@ -131,8 +131,7 @@ class Assignment:
         api_names = systems.api_names()
         if from_ and (from_.lower() not in api_names or path or roster):
             choices = systems.one_of([f"`{name}`" for name in api_names])
-            system = systems.api_titles()
-            raise UserError(f"--from takes {choices}, and then no PATH and no --roster: {system} gives both.")
+            raise UserError(f"--from takes {choices}, and then no PATH and no --roster: the LMS gives both.")
         if not (path or from_ or lists.paths):
             choices = systems.one_of(api_names)
             raise UserError(f"Name the zip from the LMS or a folder, or pass --from {choices}.")

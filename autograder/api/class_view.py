@@ -154,6 +154,11 @@ class ClassView:
     # The way back.
 
     @property
+    def api(self) -> str:
+        """The system that can be asked directly about this assignment, or "" if there is none."""
+        return systems.configured_api_name(self._course, self._assignment)
+
+    @property
     def is_before_due(self) -> bool:
         return is_before_due(self._class_list)
 

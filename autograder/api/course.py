@@ -19,6 +19,7 @@ from autograder.store import backups
 from autograder.store.database import Database
 
 if TYPE_CHECKING:
+    from autograder.api.lti_setup import LtiSetup
     from autograder.api.student_site import StudentSite
     from autograder.authoring.proof import Proof
     from autograder.handin.invitations import Invitations
@@ -237,6 +238,15 @@ class Course:
         from autograder.api.student_site import StudentSite
 
         return StudentSite(self._reopen, self._listener, scheduler)
+
+    def lti_setup(self) -> "LtiSetup":
+        """What the instructor's page on the LMS works through. It needs the extra `lti`."""
+        from autograder.lms.lti import require_library
+
+        require_library()
+        from autograder.api.lti_setup import LtiSetup
+
+        return LtiSetup(self._reopen, self._listener)
 
     def formgrader_setup(self) -> tuple[Path, list[str]]:
         """Where a Jupyter server must start, and its options, for formgrader to find this course."""

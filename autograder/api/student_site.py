@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from autograder.course import CourseFolder
+from autograder.errors import LaunchRefused
 from autograder.handin.course_state import CourseState
 from autograder.handin.invitations import Invitations
 from autograder.handin.receiving import Upload, max_upload_mb
@@ -12,12 +14,19 @@ from autograder.handin.results import AttemptResult
 from autograder.handin.service import HandInService
 from autograder.handin.student_assignment import ShownAttempt, StudentAssignment
 from autograder.listener import Listener
+from autograder.lms import lti
+from autograder.lms.lti.store import read_course
 from autograder.lms.site.attempts import SiteAttempt
+from autograder.marking.markers import Holder
 from autograder.roster.links import LinkedStudent
+
+if TYPE_CHECKING:
+    from autograder.api.lti_launches import LtiLaunches
 
 __all__ = [
     "MAX_REASON_LENGTH",
     "AttemptResult",
+    "Holder",
     "Invitations",
     "LinkedStudent",
     "ShownAttempt",
@@ -36,6 +45,27 @@ class StudentSite:
     ) -> None:
         self._state = CourseState(open_folder)
         self.service = HandInService(self._state, listener, scheduler)
+        self._launches: LtiLaunches | None = None
+        if lti.has_library():
+            from autograder.api import lti_launches
+
+            self._launches = lti_launches.LtiLaunches(self._state.course)
+
+    @property
+    def launches(self) -> "LtiLaunches":
+        """The way in for those who come from the LMS."""
+        if not self._launches:
+            raise LaunchRefused(lti.NO_LIBRARY)
+        return self._launches
+
+    def staff_from_lms(self, token: str) -> Holder | None:
+        """The one of the LMS's staff whom a launch gave this token, if any."""
+        entry = read_course(self._state.course()).staff_with(token) if token else None
+        return Holder(entry.name, entry.is_instructor) if entry else None
+
+    def doubts_from_lms(self) -> int:
+        """Count the LMS's students who cannot come in until staff say who they are."""
+        return len(read_course(self._state.course()).doubts)
 
     def holder_of(self, token: str) -> LinkedStudent | None:
         """The student who has this token, if any."""

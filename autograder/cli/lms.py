@@ -4,9 +4,8 @@ Their help names the systems from the one list of them, so a new LMS needs no ch
 """
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import typer
 
@@ -15,12 +14,9 @@ from autograder.cli.common import exit_if, open_course, say, warn
 from autograder.cli.options import HERE, AssignmentArgument, CourseOption
 from autograder.errors import UserError
 
-Command = TypeVar("Command", bound=Callable[..., None])
-
-_APIS = systems.api_titles()
 _FORMAT_HELP = f"{systems.one_of(['csv', *systems.sheet_names()])}."
 _TARGET_HELP = f"Pack them for {systems.one_of(systems.feedback_targets())}."
-_OVERWRITE_HELP = f"Replace this student's grade, though someone changed it in {_APIS}; repeatable."
+_OVERWRITE_HELP = "Replace this student's grade, though someone changed it in the LMS; repeatable."
 
 DownloadArgument = Annotated[
     Path | None, typer.Argument(metavar="[PATH]", help="The LMS's zip, or a folder.")
@@ -29,20 +25,13 @@ RosterOption = Annotated[Path | None, typer.Option(metavar="FILE", help="The LMS
 GroupsOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Each student's group.")]
 TimesOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Each student's time of arrival.")]
 FromOption = Annotated[
-    str | None, typer.Option("--from", metavar="|".join(systems.api_names()), help=f"Ask {_APIS} itself.")
+    str | None, typer.Option("--from", metavar="|".join(systems.api_names()), help="Ask the LMS itself.")
 ]
 AssignmentOrTermArgument = Annotated[
     str | None, typer.Argument(metavar="[ASSIGNMENT]", help="[default: the term]")
 ]
 
 
-def _naming_apis(command: Command) -> Command:
-    """Fill in {apis} in a command's docstring, which is its help."""
-    command.__doc__ = (command.__doc__ or "").format(apis=_APIS)
-    return command
-
-
-@_naming_apis
 def collect(
     assignment: AssignmentArgument,
     path: DownloadArgument = None,
@@ -52,7 +41,7 @@ def collect(
     from_: FromOption = None,
     course: CourseOption = HERE,
 ) -> None:
-    """Put each student's latest attempt from an LMS zip, a folder or {apis} into submitted/."""
+    """Put each student's latest attempt from an LMS zip, a folder or the LMS itself into submitted/."""
     report = open_course(course).assignment(assignment).collect(path, roster, groups, times, from_)
     say(report)
     exit_if(report.problems)
@@ -100,14 +89,13 @@ def export(
         warn(f"Wrote {output}.")
 
 
-@_naming_apis
 def publish(
     assignment: AssignmentArgument,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     overwrite: Annotated[list[str] | None, typer.Option(metavar="ID", help=_OVERWRITE_HELP)] = None,
     course: CourseOption = HERE,
 ) -> None:
-    """Post the grades to {apis}, each with its feedback page. Shows what would change, and asks first."""
+    """Post the grades to the LMS, each with its feedback. Shows what would change, and asks first."""
     opened = open_course(course).assignment(assignment)
     publication = opened.publish(overwrite=overwrite or ())
     say(publication)

@@ -23,6 +23,7 @@ from pydantic import (
     model_validator,
 )
 
+from autograder.addresses import is_secure, origin_of
 from autograder.errors import UserError
 from autograder.formats import require_format
 from autograder.model import Credit
@@ -65,6 +66,13 @@ def _absolute_folder(text: str) -> str:
     return text
 
 
+def _secure_address(text: str) -> str:
+    if not is_secure(text):
+        raise ValueError(f"{text!r} is no https address; write one such as https://lms.example.edu")
+    return text
+
+
+SecureAddress = Annotated[str, AfterValidator(_secure_address)]
 SharedFolder = Annotated[str, AfterValidator(_absolute_folder)]
 Deadline = Annotated[datetime, BeforeValidator(partial(_at_time, time(23, 59, 59)))]
 Opening = Annotated[datetime, BeforeValidator(partial(_at_time, time(0, 0)))]
@@ -139,6 +147,29 @@ class CanvasSettings(_Table):
     course_id: int = Field(gt=0)
 
 
+class LtiSettings(_Table):
+    """The table `[lti]`: one LMS, and one course in it. Until there is a `context_id`, nobody is let in."""
+
+    # Some systems' ids are digits, which people write without quotes.
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    issuer: SecureAddress
+    client_id: str = Field(min_length=1)
+    deployment_ids: tuple[str, ...] = ()
+    auth_url: SecureAddress
+    token_url: SecureAddress
+    keys_url: SecureAddress
+    context_id: str = ""
+    token_audience: str = ""
+    service_urls: tuple[SecureAddress, ...] = ()
+
+    @property
+    def origins(self) -> set[str]:
+        """The servers that are the LMS's. No request goes to any other."""
+        urls = (self.issuer, self.auth_url, self.token_url, self.keys_url, *self.service_urls)
+        return {origin_of(url) for url in urls}
+
+
 class Settings(_Table):
     """The whole file. The defaults also serve a course that has none."""
 
@@ -154,6 +185,7 @@ class Settings(_Table):
     term: TermSettings = Field(default_factory=TermSettings)
     site: SiteSettings = Field(default_factory=SiteSettings)
     canvas: CanvasSettings | None = None
+    lti: LtiSettings | None = None
     assignments: dict[str, AssignmentSettings] = {}
     _limits_set: frozenset[str] = frozenset()  # the keys that the file has in `[limits]`
 
@@ -241,7 +273,11 @@ def parse_settings(text: str, path: Path) -> Settings:
 def _describe(problem: Any) -> str:
     """Put one of pydantic's errors into words for someone who is editing the file."""
     location = problem["loc"]  # the keys that lead to the value
-    if location[-2:-1] == ("shared_data",):  # The last key is a position in the list.
+    if location[-2:-1] in [
+        ("shared_data",),
+        ("deployment_ids",),
+        ("service_urls",),
+    ]:  # The last key is a position in the list.
         location = location[:-1]
     setting = ".".join(str(key) for key in location)
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
@@ -268,6 +304,8 @@ def _settings_beside(location: tuple[str, ...]) -> list[str]:
             return list(SiteSettings.model_fields)
         case ("canvas", _):
             return list(CanvasSettings.model_fields)
+        case ("lti", _):
+            return list(LtiSettings.model_fields)
         case ("assignments", _, _):
             return list(AssignmentSettings.model_fields)
         case ("assignments", _, "questions", _, _):

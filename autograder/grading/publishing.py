@@ -7,12 +7,14 @@ import contextlib
 from collections.abc import Collection, Iterator
 
 from autograder.course import CourseFolder
+from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.returning_on_site import note_sent_elsewhere
+from autograder.grading.returning_on_site import extra_time, is_before_due, note_sent_elsewhere
 from autograder.grading.saving import refresh_page, work_for_page
 from autograder.listener import Listener
 from autograder.lms import systems
 from autograder.lms.api import GradedClass, Publication
+from autograder.lms.returned import note_returned, read_returned
 from autograder.model import Standing
 from autograder.views.feedback import render_page
 
@@ -32,8 +34,14 @@ def publish(
             students.back_up()
             yield students
 
-    api = systems.api_for(systems.configured_api_name(course))
-    return api.publish(course, assignment, open_class, yes, overwrite)
+    system = systems.configured_api_name(course, assignment)
+    if not system:
+        raise UserError(
+            f"{course.settings_file} names no LMS to publish to. It needs [lti], or else `url` and "
+            f"`course_id` under [canvas], and `canvas_id` under [assignments.{assignment}]. See docs/lti.md "
+            "or docs/canvas.md."
+        )
+    return systems.api_for(system).publish(course, assignment, open_class, yes, overwrite)
 
 
 class _ClassWithPages(ClassList):
@@ -47,3 +55,15 @@ class _ClassWithPages(ClassList):
         refresh_page(self, self.standing(student))
         note_sent_elsewhere(self, self.class_record.sharing(student))  # It is about to be posted.
         return self.course.feedback_page(self.assignment, student).read_bytes()
+
+    @property
+    def is_before_due(self) -> bool:
+        return is_before_due(self)
+
+    def too_early_for_feedback(self) -> set[str]:
+        already = read_returned(self.course, self.assignment).on_site
+        running = extra_time(self, (student for student in self.students if student not in already))
+        return {member for student in running for member in self.class_record.sharing(student)}
+
+    def open_feedback(self, student: str) -> None:
+        note_returned(self.course, self.assignment, self.class_record.sharing(student), on_site=True)

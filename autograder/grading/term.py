@@ -17,7 +17,6 @@ from autograder.grades.term_total import Total, assignment_weights, term_total
 from autograder.grading.class_list import ClassList
 from autograder.grading.renamed import former_assignments
 from autograder.listener import Listener
-from autograder.lms import systems
 from autograder.model import Credit, Person, Standing, Status
 from autograder.notes import listed
 from autograder.roster.identities import Identity, join_identities
@@ -107,9 +106,8 @@ def term_table(course: CourseFolder, listener: Listener) -> tuple[list[list[Any]
     warnings += course.unused_settings()
     warnings += _warnings_on_left_out(course, listener, [name for name in assignments if name not in counted])
     if deducting:
-        system = systems.title_of(systems.configured_api_name(course))
         warnings.append(
-            f"{system} deducts for lateness in {', '.join(deducting)}. These scores are before that."
+            f"The LMS deducts for lateness in {', '.join(deducting)}. These scores are before that."
         )
 
     table = [[*_TITLES_BEFORE, *map(_assignment_title, counted), *_TITLES_AFTER]]

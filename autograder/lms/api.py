@@ -21,12 +21,12 @@ class Change:
 
     student: str
     name: str
-    user: int  # their id in the LMS
+    user: str  # their id in the LMS
     old: str  # the grade that is there: points, EX or nothing
     new: str
-    page: str  # the name of the file to attach, or nothing if the LMS has it already
-    attempt: int | None  # the one that was graded
-    teammates: tuple[int, ...]  # the other users to whom the LMS will give the grade
+    page: str  # the name of the file to attach or the address to link to, or nothing if the LMS has it
+    attempt: int | None = None  # the one that was graded
+    teammates: tuple[int, ...] = ()  # the other users to whom the LMS will give the grade
 
     def __str__(self) -> str:
         old = self.old or "no grade"
@@ -95,6 +95,15 @@ class GradedClass(Protocol):
     def refreshed_page(self, student: str) -> bytes:
         """Bring a student's page in feedback/ up to date, and return it."""
 
+    @property
+    def is_before_due(self) -> bool: ...
+
+    def too_early_for_feedback(self) -> Collection[str]:
+        """Name those who may not read theirs on the site yet, since an extension or slip days still run."""
+
+    def open_feedback(self, student: str) -> None:
+        """Let a student and their group read their feedback on the site."""
+
 
 OpenClass = Callable[[], AbstractContextManager[GradedClass]]
 
@@ -107,14 +116,14 @@ class Api(ABC):
     """
 
     @abstractmethod
-    def is_configured(self, course: CourseFolder) -> bool:
-        """Whether course.toml says where this system is. `publish` goes to the first for which it does."""
+    def is_configured(self, course: CourseFolder, assignment: str) -> bool:
+        """Whether course.toml says where the assignment is. `publish` goes to the first for which it does."""
 
     @abstractmethod
     def collect(
         self, course: CourseFolder, assignment: str, lists: ListFiles, listener: Listener
     ) -> CollectReport:
-        """Fetch the work and the class list, and place them with a `collect.Collector`."""
+        """Fetch the class list and any work, and place them with a `collect.Collector`."""
 
     @abstractmethod
     def publish(

@@ -371,7 +371,7 @@ def _nothing_found(path: Path, download: Download) -> str:
     for entry in download.unplaced:
         files.append(f"{entry.shown} ({entry.refusal})" if entry.refusal else entry.shown)
     contents = f"Not placed: {listed(files, 20)}." if files else "It is empty."
-    titles = [systems.title_of(system.name) for system in systems.SYSTEMS]
+    titles = [systems.title_of(system.name) for system in systems.SYSTEMS if system.download]
     return (
         f"{path} holds no student's work. {contents} Name the zip from {systems.one_of(titles)}, "
         "or a folder that has STUDENT.ipynb or STUDENT/ for each student."

@@ -15,12 +15,22 @@ FORMAT = 1
 
 
 @dataclass
+class PostedScores:
+    """What went to one student's cell of the gradebook by LTI."""
+
+    column: str  # its key
+    user: str
+    scores: list[str]  # such as "17.5/20". While a post is unconfirmed, both the old and the new are ours.
+
+
+@dataclass
 class SentRecord:
     """The contents of sent.json. The names of its fields are that file's format."""
 
     worksheets: list[str] = field(default_factory=list)  # digests of the rosters that an upload made stale
     summaries: list[str] = field(default_factory=list)  # digests of the comments that we wrote in uploads
     grades: dict[str, list[str]] = field(default_factory=dict)  # those that we posted, by the LMS's user id
+    scores: dict[str, PostedScores] = field(default_factory=dict)  # those posted by LTI, by site id
 
 
 def read_sent(course: CourseFolder, assignment: str) -> SentRecord:
@@ -38,6 +48,13 @@ def forget_sent_grades(course: CourseFolder, assignment: str, account: Account) 
     sent = read_sent(course, assignment)
     if account.key in sent.grades:
         del sent.grades[account.key]
+        write_sent(course, assignment, sent)
+
+
+def forget_posted_scores(course: CourseFolder, assignment: str, site_id: str) -> None:
+    """Take out the scores that went by LTI for a student who is being removed."""
+    sent = read_sent(course, assignment)
+    if sent.scores.pop(site_id, None):
         write_sent(course, assignment, sent)
 
 

@@ -32,6 +32,7 @@ class System(NamedTuple):
     feedback: bool = False  # whether it has a `feedback`, for `feedback --to`
     api: bool = False  # whether it has an `api`, for `collect --from` and `publish`
     title: str = ""  # what messages call it, if that is not its name with a capital
+    download: bool = True  # whether `collect` takes a zip of its own
 
 
 # Help and messages list them in this order.
@@ -40,6 +41,7 @@ SYSTEMS = [
     System("moodle", "autograder.lms.moodle:Moodle", sheets=("moodle", "moodle-worksheet"), feedback=True),
     System("blackboard", "autograder.lms.blackboard:Blackboard", sheets=("blackboard",)),
     System("brightspace", "autograder.lms.brightspace:Brightspace", sheets=("brightspace",), feedback=True),
+    System("lti", "autograder.lms.lti:Lti", api=True, title="the LMS", download=False),
 ]
 
 # `feedback --to` also takes these, which need no LMS.
@@ -75,11 +77,6 @@ def feedback_targets() -> list[str]:
 def api_names() -> list[str]:
     """List the systems that can be asked directly."""
     return [system.name for system in SYSTEMS if system.api]
-
-
-def api_titles() -> str:
-    """Name those systems as a message should, joined by "or"."""
-    return one_of([title_of(name) for name in api_names()])
 
 
 def one_of(choices: Sequence[str]) -> str:
@@ -131,10 +128,9 @@ def api_for(name: str) -> "Api":
     return api
 
 
-def configured_api_name(course: "CourseFolder") -> str:
-    """Name the API that the course is set up for, or else the first, which will say what is lacking."""
-    names = api_names()
-    return next((name for name in names if api_for(name).is_configured(course)), names[0])
+def configured_api_name(course: "CourseFolder", assignment: str) -> str:
+    """Name the first API that an assignment is set up for, or return "" if there is none."""
+    return next((name for name in api_names() if api_for(name).is_configured(course, assignment)), "")
 
 
 @functools.cache

@@ -6,6 +6,7 @@ from autograder.roster.roster_file import Field, RosterFile, Row
 
 FOLDER = "folder"  # the source of work that came from no LMS
 SITE = "site"  # the source of work that was handed in on our own site
+LTI = "lti"  # the source of an account on that site whose student comes by the LMS's link
 ANY_KIND = "folder"  # the kind of an id that could be of any kind, as a folder's name could
 
 

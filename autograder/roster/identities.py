@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import ANY_KIND, Account, IdRules, Sources
+from autograder.roster.accounts import ANY_KIND, SITE, Account, IdRules, Sources
 from autograder.roster.class_record import ClassRecord
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.matching import match_class
@@ -61,6 +61,8 @@ def identify_class(
     for student, account in accounts.items():
         person = people_by_id[student]
         keys = _lasting_ids(person, account, rows.get(student), sources[account.source])
+        if student in record.site_ids:
+            keys.add((SITE, id_key(record.site_ids[student])))
         identities[student] = Identity(keys, spellings(person.name or account.name), {assignment: student})
 
     # What several students have, such as N/A for a missing id, tells nobody apart.
@@ -72,12 +74,12 @@ def identify_class(
     return identities
 
 
-def join_identities(classes: Mapping[str, Iterable[Identity]]) -> list[Identity]:
+def join_identities(classes: Mapping[str, Iterable[Identity]], by_name: bool = True) -> list[Identity]:
     """Join the identities of several assignments into one for each student. Those given are not changed."""
     joined: list[Identity] = []
     for assignment, identities in classes.items():
         unmatched = list(identities)
-        for search in (with_same_id, _with_same_name):
+        for search in (with_same_id, _with_same_name) if by_name else (with_same_id,):
             available = [identity for identity in joined if assignment not in identity.ids]
             unmatched = _join_unique(available, unmatched, search)
         joined += [Identity(identity.keys, identity.names, identity.ids) for identity in unmatched]

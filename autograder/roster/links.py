@@ -2,15 +2,18 @@
 
 A student gets a *site id* from the first roster that has them, and keeps it and their token for the whole
 course. A later roster finds them by their ids, so it can add students and mend names without changing a link.
+A student who comes by the LMS's link is one of these too, and gets the same token as a cookie.
 """
 
+import contextlib
 import functools
 import hashlib
 import secrets
 from collections import Counter
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock
 
@@ -22,11 +25,18 @@ from autograder.roster.accounts import Sources
 from autograder.roster.file_names import safe_id
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.roster_file import Field, RosterFile, Row
-from autograder.roster.spelling import id_key, name_words, spellings
+from autograder.roster.spelling import id_key, names_agree
 from autograder.spreadsheets import Table
 
 _FORMAT = 1
 _ID_TITLES = {Field.ID: "ID", Field.USERNAME: "Username", Field.NUMBER: "Student number"}
+
+
+class LmsUser(NamedTuple):
+    """A person as an LMS names them in a launch. The id holds within that LMS, and its case counts."""
+
+    issuer: str
+    id: str
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,8 @@ class LinkedStudent:
     person: Person  # whose id is the site id
     ids: tuple[Id, ...]  # that rosters have given them, the latest roster's first
     token: str  # empty once it is revoked
+    lms_user: LmsUser | None = None  # whose launches sign in as this student
+    lms_name: str = ""  # what the LMS called that user, for staff to check the match by
 
     @property
     def id(self) -> str:
@@ -75,30 +87,42 @@ class Links:
     def add(self, roster: RosterFile, sources: Sources) -> list[LinkedStudent]:
         """Give a link to everyone on a roster who has none, and return them all in its order."""
         rows = [row for row in roster.rows if not sources.is_test_student(row)]
-        with self._lock:
-            students = {student.id: student for student in self.students()}
+        with self.editing() as students:
             index = _index_of(students.values())
+            on_roster = set(index.with_any_id(one for row in rows for one in row.ids))
+            off_roster = [one for one in students.values() if one.lms_user and one not in on_roster]
             listed: dict[str, LinkedStudent] = {}
             for row, ids in _telling_ids(roster, rows).items():
                 known = _known_student(roster, row, index.with_any_id(ids), listed)
-                student = _renewed(known, row, ids) if known else _new_student(row, ids, students)
+                if not known:
+                    _require_not_from_lms(roster, row, off_roster)
+                student = _renewed(known, row, ids) if known else new_student(row.person, ids, students)
                 listed[student.id] = students[student.id] = student
-            self._write(students.values())
         return list(listed.values())
+
+    @contextlib.contextmanager
+    def editing(self) -> Iterator[dict[str, LinkedStudent]]:
+        """Yield everyone by site id, under a lock. Changes are stored unless the block raises."""
+        with self._lock:
+            before = self.students()
+            students = {student.id: student for student in before}
+            yield students
+            if list(students.values()) != before:
+                self._write(students.values())
 
     def revoke(self, name: str) -> LinkedStudent:
         """End one student's link. Their attempts stay, and the next roster with them gives them a new one."""
-        with self._lock:
+        with self.editing() as students:
             found = self.named(name)
             if len(found) != 1:
                 raise UserError(f"No one student with a link is known as {name!r}. Give their id or email.")
             [student] = found
-            self._write(replace(one, token="") if one == student else one for one in self.students())
+            students[student.id] = replace(student, token="")
         return student
 
     def remove(self, site_id: str) -> None:
-        with self._lock:
-            self._write(student for student in self.students() if student.id != site_id)
+        with self.editing() as students:
+            students.pop(site_id, None)
 
     def _write(self, students: Iterable[LinkedStudent]) -> None:
         write_atomically(self.path, to_json(_LinksFile(list(students)), format=_FORMAT), private=True)
@@ -129,11 +153,7 @@ def are_strangers(person: Person, other: Person) -> bool:
     """
     if person.email and id_key(person.email) == id_key(other.email):
         return False
-    words = set(name_words(person.name))
-    other_words = set(name_words(other.name))
-    return not (
-        words <= other_words or other_words <= words or spellings(person.name) & spellings(other.name)
-    )
+    return not names_agree(person.name, other.name)
 
 
 @functools.lru_cache(maxsize=4)
@@ -190,21 +210,34 @@ def _known_student(
     return student
 
 
+def _require_not_from_lms(roster: RosterFile, row: Row, off_roster: list[LinkedStudent]) -> None:
+    """Raise UserError if a row that no id connects may yet be one of these students who came from the LMS."""
+    for student in off_roster:
+        if row.person.name and student.person.name and not are_strangers(student.person, row.person):
+            kind, key = student.ids[0]
+            raise UserError(
+                f"{roster.name}, line {row.line}: {row.label} may be {student.person.label}, who came from "
+                f"the LMS, but no id shows it. No link was made. Put {key} into the row that is theirs, in "
+                f"a column {_ID_TITLES.get(Field(kind), 'Email')}."
+            )
+
+
 def _renewed(student: LinkedStudent, row: Row, ids: tuple[Id, ...]) -> LinkedStudent:
     """Take over what a later roster knows of a student."""
     named = row.person if row.person.name else student.person
     person = replace(named, id=student.id, email=row.person.email or student.person.email)
-    return LinkedStudent(person, tuple(dict.fromkeys(ids + student.ids)), student.token or _new_token())
+    all_ids = tuple(dict.fromkeys(ids + student.ids))
+    return replace(student, person=person, ids=all_ids, token=student.token or new_token())
 
 
-def _new_student(row: Row, ids: tuple[Id, ...], taken: Container[str]) -> LinkedStudent:
-    """Their site id is their best id, as it would be in a class that `collect` makes from this roster."""
+def new_student(person: Person, ids: tuple[Id, ...], taken: Container[str]) -> LinkedStudent:
+    """Their site id is their first id, as it would be in a class that `collect` makes from their roster."""
     _, key = ids[0]
     site_id = safe_id(key)
     while site_id in taken:
         site_id += "_"
-    return LinkedStudent(replace(row.person, id=site_id), ids, _new_token())
+    return LinkedStudent(replace(person, id=site_id), ids, new_token())
 
 
-def _new_token() -> str:
+def new_token() -> str:
     return secrets.token_urlsafe(24)

@@ -2,7 +2,7 @@
 
 A wrong match would show one student another's work. So a linked student gets a folder only by an id that
 both have, and only if the names or the email addresses agree. Once they have handed in on the site, the class
-record keeps the match.
+record keeps the match, as it does one that staff have settled.
 """
 
 from collections import Counter
@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import FOLDER, SITE, Account, IdRules, Sources
+from autograder.roster.accounts import FOLDER, LTI, SITE, Account, IdRules, Sources
 from autograder.roster.class_record import ClassRecord
 from autograder.roster.identities import Identity, identify_class, with_same_id
 from autograder.roster.index import StudentIndex
@@ -31,6 +31,13 @@ class SiteIds(IdRules):
         return roster.with_id(account.email, Field.EMAIL) or same_person or None
 
 
+def students_in(course: CourseFolder, assignment: str, record: ClassRecord) -> dict[str, Person]:
+    """Everyone who is in an assignment's class or has a folder, by folder id. A team's folder is nobody."""
+    people = record.people_with(course.submitters(assignment))
+    team_folders = record.team_folders
+    return {folder: person for folder, person in people.items() if folder not in team_folders}
+
+
 def match_linked(
     course: CourseFolder,
     assignment: str,
@@ -44,11 +51,9 @@ def match_linked(
     if not unmatched:
         return folder_ids
 
-    people = record.people_with(course.submitters(assignment))
-    team_folders = record.team_folders
-    students = [person for person in people.values() if person.id not in team_folders]
+    people = students_in(course, assignment, record)
     index = StudentIndex[Identity]()
-    for folder, identity in identify_class(course, assignment, record, students, sources).items():
+    for folder, identity in identify_class(course, assignment, record, people.values(), sources).items():
         if folder not in record.site_ids:
             index.add(identity, identity.keys)
 
@@ -75,7 +80,7 @@ def join_site_folders(
 
     They are if both belong to one row of the roster. The account then takes the place of the site's.
     """
-    own_sources = (SITE, FOLDER)
+    own_sources = (SITE, LTI, FOLDER)
     on_site = {
         folder: account
         for folder, account in record.senders.items()

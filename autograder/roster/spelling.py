@@ -46,6 +46,13 @@ def spellings(name: str) -> set[str]:
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 
+def names_agree(name: str, other: str) -> bool:
+    """Whether one name is the other, or a part of it. So an empty name agrees with any."""
+    words = set(name_words(name))
+    other_words = set(name_words(other))
+    return words <= other_words or other_words <= words or bool(spellings(name) & spellings(other))
+
+
 def id_key(text: str) -> str:
     """Spell an id for comparing: without its case, or what keeps a spreadsheet from taking it for a number.
 

@@ -50,7 +50,7 @@ _SETTINGS_BY_FATE = {
     """,
     Fate.MOVED: "assignments.*.opens assignments.*.due assignments.*.closes",
     # All of [canvas] goes, since its `url` is not valid without a `course_id`.
-    Fate.DROPPED: "assignments.*.extensions assignments.*.canvas_id canvas",
+    Fate.DROPPED: "assignments.*.extensions assignments.*.canvas_id canvas lti",
 }
 _COMMENTED_OUT_EXTENSIONS = re.compile(r"""\bextensions["']?\s*(=|\]|\.["'\w])""")
 _SHORTEST_TELLING_ID = 3  # A shorter one, such as 2, stands in comments by chance.

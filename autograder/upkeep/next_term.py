@@ -188,6 +188,8 @@ def _dropped_settings(old: CourseFolder) -> Iterator[str]:
         yield f"Extensions taken out of {SETTINGS_FILE}: {count}."
     if old.settings.canvas or any(settings.canvas_id for settings in tables.values()):
         yield f"For Canvas, give {SETTINGS_FILE} the new course's [canvas] table and each `canvas_id`."
+    if old.settings.lti:
+        yield "The new course is not connected to the LMS. Connect it on the site, under LMS."
 
 
 def _traces_of_old_term(

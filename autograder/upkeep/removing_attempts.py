@@ -6,6 +6,7 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.grading.class_list import ClassList
 from autograder.lms.attempts import AttemptStore
+from autograder.lms.sent import forget_posted_scores
 from autograder.lms.site.attempts import SiteAttempts
 from autograder.lms.site.site_class import SiteClass
 from autograder.roster.class_record import ClassRecord
@@ -58,6 +59,7 @@ def remove_from_site(course: CourseFolder, site_id: str, backup: Path) -> None:
     shutil.copy2(links.path, backup / links.path.name)
     links.remove(site_id)
     for assignment in course.assignments():
+        forget_posted_scores(course, assignment, site_id)
         folder = SiteAttempts(course, assignment).folder_of(site_id)
         if folder.exists():
             (backup / assignment).mkdir(exist_ok=True)

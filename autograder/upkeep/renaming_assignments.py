@@ -19,6 +19,7 @@ from autograder.files import read_tree
 from autograder.grading.class_list import ClassList
 from autograder.grading.saving import refresh_page
 from autograder.listener import Listener
+from autograder.lms.lti.store import rename_in_links
 from autograder.store import backups, moving
 from autograder.store.gradebook import Gradebook
 from autograder.store.log import audit_entry
@@ -63,6 +64,7 @@ def rename_assignment(course: CourseFolder, old: str, new: str, by: str, listene
         rename_single_files(course, old, new)
         delete_cached_plan(course, old)
         course.preview_page(old).unlink(missing_ok=True)  # It shows a hand-out under the old name.
+        rename_in_links(course, old, new)
         rename_assignment_settings(course, old, new)
         if old in stored:
             with book.writing():

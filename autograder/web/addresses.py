@@ -1,10 +1,10 @@
 """The addresses at which the site is reached."""
 
-import ipaddress
 import socket
 from urllib.parse import urlsplit
 
 from autograder import UserError
+from autograder.addresses import is_loopback, origin_of
 
 
 def checked_url(url: str) -> str:
@@ -24,18 +24,10 @@ def checked_url(url: str) -> str:
         raise UserError(
             f"At {url}, links and students' work would cross the network in the clear. Use https."
         )
-    host = parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
-    return f"{parts.scheme}://{host}{parts.path.rstrip('/')}"
+    return origin_of(url.strip()) + parts.path.rstrip("/")
 
 
 def host_in_url(host: str) -> str:
     if host in ("", "0.0.0.0", "::"):  # every interface, which is no address to put into a link
         return socket.getfqdn()
     return f"[{host}]" if ":" in host else host
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False

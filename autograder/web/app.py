@@ -13,8 +13,8 @@ from autograder import Course, UserError
 from autograder.api.student_site import StudentSite
 from autograder.errors import Conflict
 from autograder.views.pages import environment
-from autograder.web import answers, history, learning, overview, reviews, rubric, teaching
-from autograder.web.auth import Auth
+from autograder.web import answers, history, learning, lti, overview, reviews, rubric, teaching
+from autograder.web.auth import FROM_LMS, Auth
 from autograder.web.context import BODY_FAILURE, Site, Unconfirmed, render_page
 from autograder.web.steps import StepRunner
 from autograder.web.wording import for_reader
@@ -43,12 +43,13 @@ class SiteApp(Flask):
         self.auth = Auth(self, course, self.students)
         self.before_request(_require_whole_body)
         self._public_url = url
-        Site(course, hide_names, _templates(), steps, self.students).attach_to(self)
+        Site(course, hide_names, _templates(), steps, self.students, url).attach_to(self)
         for module in (answers, history, overview, reviews, rubric):
             self.register_blueprint(module.routes)
         if steps:
             self.register_blueprint(teaching.routes)
             self.register_blueprint(learning.routes)
+            self.register_blueprint(lti.routes)
         self.url_defaults(self._default_to_same_assignment)
         self.register_error_handler(Unconfirmed, _ask)
         for kind in (UserError, OSError, HTTPException):
@@ -97,6 +98,8 @@ def _ask(question: Unconfirmed) -> tuple[dict[str, Any], int]:
 
 def _explain_error(error: Exception) -> tuple[Any, int]:
     """A page that says what went wrong. For a POST it is JSON, with the version that may be saved over."""
+    if request.blueprint == FROM_LMS:
+        return lti.explain_error(error)
     if "marker" not in g:
         return learning.explain_error(error)
     if isinstance(error, HTTPException):

@@ -6,6 +6,7 @@ A program sends a student's token in the header `Authorization`, which no browse
 
 The routes of the blueprint `learning` are for students alone, and all others for staff alone. So a new route
 is closed to students unless it is put there. Each has a cookie of its own, so staff can try a student's link.
+Only the blueprint `lti` is open to all. A launch from the LMS ends there with the same cookies as a link.
 """
 
 import hmac
@@ -13,14 +14,16 @@ import secrets
 from collections.abc import Iterable
 from urllib.parse import urlencode
 
-from flask import Flask, abort, g, redirect, request, url_for
+from flask import Flask, abort, current_app, g, redirect, request, url_for
 from werkzeug.wrappers import Response
 
 from autograder import Course
-from autograder.api.student_site import LinkedStudent, StudentSite
+from autograder.api.student_site import Holder, LinkedStudent, StudentSite
 
 STUDENT_PAGES = "learning.pages"
 STUDENT_API = "learning.api"
+FROM_LMS = "lti"
+_EXTENSION = "pokergrade-auth"  # its key among Flask's extensions
 
 _SECURITY_HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; img-src data:; "
@@ -30,8 +33,19 @@ _SECURITY_HEADERS = {
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cache-Control": "no-store",
 }
+# An LMS shows these pages in a frame, or in a window that keeps in touch with its own. Their forms go to it.
+_HEADERS_FOR_LMS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'unsafe-inline'; "
+    "base-uri 'none'",
+    "Referrer-Policy": "strict-origin",
+    "Cross-Origin-Opener-Policy": "unsafe-none",
+}
 _COOKIE_SECONDS = 30 * 24 * 3600
-_NO_LINK = "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one."
+_LMS_STAFF_COOKIE_SECONDS = 12 * 3600  # Each launch asks the LMS anew whether they are staff.
+_NO_LINK = (
+    "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one. "
+    "If your course has its links in the LMS, open the assignment there."
+)
 
 
 class Auth:
@@ -47,6 +61,7 @@ class Auth:
         self._students = students
         self._markers = course.markers()
         self._tokens_by_ticket: dict[str, str] = {}
+        app.extensions[_EXTENSION] = self
         app.before_request(self._authenticate)
         app.after_request(_add_security_headers)
 
@@ -58,14 +73,39 @@ class Auth:
 
     def is_instructors(self, tokens: Iterable[str]) -> bool:
         """Whether one of these is an instructor's token. The server asks before it takes a large upload."""
-        holders = filter(None, map(self._markers.holder_of, tokens))
+        holders = filter(None, map(self._staff_with, tokens))
         return self._has_instructors and any(holder.is_instructor for holder in holders)
 
     def student_among(self, tokens: Iterable[str]) -> LinkedStudent | None:
         """The student who has the first of these tokens that any has."""
         return next(filter(None, map(self._students.holder_of, tokens)), None) if self._students else None
 
+    def is_signed_in_as_instructor(self) -> bool:
+        """Whether this request's browser is, by a link of their own."""
+        holder = self._markers.holder_of(request.cookies.get(_cookie_name(is_student=False), ""))
+        return bool(holder and holder.is_instructor)
+
+    def sign_in_from_lms(self, response: Response, token: str, is_student: bool) -> None:
+        """Set the cookie of someone whom a launch has let in.
+
+        A student's launch signs out any staff who came that way before, on what may be a shared computer.
+        """
+        _set_cookie(response, token, is_student, _COOKIE_SECONDS if is_student else _LMS_STAFF_COOKIE_SECONDS)
+        staff_cookie = _cookie_name(is_student=False)
+        if (
+            is_student
+            and self._students
+            and self._students.staff_from_lms(request.cookies.get(staff_cookie, ""))
+        ):
+            response.delete_cookie(staff_cookie, path=request.script_root or "/")
+
+    def _staff_with(self, token: str) -> Holder | None:
+        holder = self._markers.holder_of(token)
+        return holder or (self._students.staff_from_lms(token) if self._students else None)
+
     def _authenticate(self) -> Response | None:
+        if request.blueprint == FROM_LMS:
+            return None
         if request.blueprint == STUDENT_API:
             self._let_program_in()
             return None
@@ -75,7 +115,7 @@ class Auth:
         staff_token = request.cookies.get(_cookie_name(is_student=False), "")
         student_token = request.cookies.get(_cookie_name(is_student=True), "")
         student = self.student_among([student_token])
-        holder = None if request.blueprint == STUDENT_PAGES else self._markers.holder_of(staff_token)
+        holder = None if request.blueprint == STUDENT_PAGES else self._staff_with(staff_token)
         if holder:
             g.marker = holder.name
             g.has_instructors = self._has_instructors
@@ -115,16 +155,12 @@ class Auth:
         if is_student and request.blueprint != STUDENT_PAGES:
             address = url_for(f"{STUDENT_PAGES}.home")
         response = redirect(address)
-        response.set_cookie(
-            _cookie_name(is_student),
-            token,
-            _COOKIE_SECONDS,
-            path=request.script_root or "/",
-            secure=request.is_secure,
-            httponly=True,
-            samesite="Lax",
-        )
+        _set_cookie(response, token, is_student, _COOKIE_SECONDS)
         return response
+
+
+def current_auth() -> Auth:
+    return current_app.extensions[_EXTENSION]
 
 
 def bearer_token(authorization: str) -> str:
@@ -135,6 +171,18 @@ def bearer_token(authorization: str) -> str:
 
 def sign_student_out(response: Response) -> None:
     response.delete_cookie(_cookie_name(is_student=True), path=request.script_root or "/")
+
+
+def _set_cookie(response: Response, token: str, is_student: bool, seconds: int) -> None:
+    response.set_cookie(
+        _cookie_name(is_student),
+        token,
+        seconds,
+        path=request.script_root or "/",
+        secure=request.is_secure,
+        httponly=True,
+        samesite="Lax",
+    )
 
 
 def _cookie_name(is_student: bool) -> str:
@@ -156,6 +204,8 @@ def _is_from_our_page() -> bool:
 
 def _add_security_headers(response: Response) -> Response:
     response.headers.update(_SECURITY_HEADERS)
+    if request.blueprint == FROM_LMS:
+        response.headers.update(_HEADERS_FOR_LMS)
     if "token" in request.args:  # No page whose address has one may be named as a referrer, even to us.
         response.headers["Referrer-Policy"] = "no-referrer"
     return response

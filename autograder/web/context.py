@@ -12,10 +12,10 @@ from jinja2 import Environment
 from werkzeug.exceptions import NotFound
 
 from autograder import Course
+from autograder.addresses import is_loopback
 from autograder.api.marking import AnswerGroups, Marking, MarkingSession
 from autograder.api.student_site import StudentSite
 from autograder.sandbox.limits import MB
-from autograder.web.addresses import is_loopback
 from autograder.web.steps import StepRunner
 
 _EXTENSION = "pokergrade"  # the site's key among Flask's extensions
@@ -51,6 +51,7 @@ class Site:
     templates: Environment
     steps: StepRunner | None  # None where only the marking pages are served
     students: StudentSite | None  # likewise
+    public_url: str  # where a reverse proxy shows it, if one does
     prefetched: dict[str, PrefetchedPage] = field(default_factory=dict)  # by marker
     _markings: dict[str, Marking] = field(default_factory=dict)  # by assignment
 
@@ -114,6 +115,12 @@ def requested_question(session: MarkingSession) -> AnswerGroups:
     if key not in session.questions:
         raise NotFound(f"{session.assignment} has no question {key!r} that is marked by hand.")
     return session.questions[key]
+
+
+def site_address() -> str:
+    """Where people reach the site. It does not come from the request, whose sender chooses that."""
+    site = current_site()
+    return site.public_url or site.course.markers().address
 
 
 def is_served_locally() -> bool:

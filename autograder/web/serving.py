@@ -10,7 +10,8 @@ from tornado.httpserver import HTTPServer
 from tornado.netutil import bind_sockets
 
 from autograder import UserError
-from autograder.web.addresses import checked_url, host_in_url, is_loopback
+from autograder.addresses import is_loopback
+from autograder.web.addresses import checked_url, host_in_url
 from autograder.web.app import SiteApp
 from autograder.web.bodies import MAX_SMALL_BODY_BYTES, SpoolingContainer
 

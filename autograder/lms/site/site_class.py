@@ -6,7 +6,7 @@ from autograder.course import CourseFolder
 from autograder.grades.deadline import Deadline
 from autograder.lms import systems
 from autograder.lms.class_update import ClassUpdate
-from autograder.roster.accounts import FOLDER, SITE, Account
+from autograder.roster.accounts import FOLDER, LTI, SITE, Account
 from autograder.roster.links import Links
 from autograder.roster.site_matching import match_linked
 
@@ -46,11 +46,12 @@ class SiteClass:
 
     def place_for(self, site_id: str) -> tuple[str, Account]:
         """Name the folder id and the account under which a student's attempts are collected."""
-        person = self.linked[site_id].person
+        student = self.linked[site_id]
+        person = student.person
         folder = self.folder_ids.get(site_id) or self._free_folder_id(site_id)
         account = self.record.accounts_of([folder])[folder]
         if account.source == FOLDER and folder not in self.record.senders:  # No LMS knows of them yet.
-            return folder, Account(SITE, site_id, person.name, person.email)
+            return folder, Account(LTI if student.lms_user else SITE, site_id, person.name, person.email)
         return folder, replace(account, email=account.email or person.email)
 
     def _free_folder_id(self, wanted: str) -> str:

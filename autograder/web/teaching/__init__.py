@@ -4,15 +4,15 @@
 - `assignment` is one assignment's page, and starts its steps. What each step does is in `work`, and
   `uploads` keeps the files for it. `returning` sends grades and feedback back.
 - `settings` edits course.toml through the forms of `fields`. `students` has what concerns one student.
-- `links` gives students their links.
+- `links` gives students their links. `lms` connects an LMS in place of those.
 """
 
 from flask import Blueprint, abort, g
 
-from autograder.web.teaching import assignment, links, returning, settings, students, term
+from autograder.web.teaching import assignment, links, lms, returning, settings, students, term
 
 routes = Blueprint("teaching", __name__, url_prefix="/teach")
-for _module in (assignment, links, returning, settings, students, term):
+for _module in (assignment, links, lms, returning, settings, students, term):
     routes.register_blueprint(_module.routes)
 
 

@@ -32,6 +32,7 @@ def render_with_steps(template: str, session: MarkingSession, **values: Any) -> 
     """Render a page that shows the running step, and what came of earlier ones."""
     steps = current_steps()
     settings = current_site().course.settings()
+    api = session.class_view().api
     return render_page(
         template,
         session,
@@ -39,9 +40,9 @@ def render_with_steps(template: str, session: MarkingSession, **values: Any) -> 
         last=functools.partial(steps.last, session.assignment),
         zone=settings.zone,
         due=settings.due_of(session.assignment),
-        has_api=settings.canvas is not None,
+        has_api=bool(api),
         has_links=bool(current_site().course.links()),
-        api_title=systems.api_titles(),
+        api_title=systems.title_of(api),
         **values,
     )
 
@@ -95,10 +96,13 @@ def collect(assignment: str) -> dict[str, str]:
 
 
 @routes.post("/fetch")
-def fetch(assignment: str) -> dict[str, str]:
-    """Ask the LMS itself for the work."""
-    [system] = systems.api_names()
-    work.start(assignment, "collect", system=system)
+@with_session
+def fetch(session: MarkingSession) -> dict[str, str]:
+    """Ask the LMS itself for the class list, and any work that it has."""
+    system = session.class_view().api
+    if not system:
+        raise UserError("This assignment is not connected to an LMS.")
+    work.start(session.assignment, "collect", system=system)
     return saved("")
 
 

@@ -7,7 +7,14 @@ from typing import NamedTuple
 from flask import Blueprint, Response, request, send_file
 
 from autograder import UserError
-from autograder.web.context import ask_first, current_site, is_served_locally, render_page, saved
+from autograder.web.context import (
+    ask_first,
+    current_site,
+    current_students,
+    is_served_locally,
+    render_page,
+    saved,
+)
 from autograder.web.teaching.stages import Overview, Stage
 
 routes = Blueprint("term", __name__)
@@ -32,7 +39,8 @@ def home() -> bytes:
     rows.sort(key=lambda row: listed.index(row.name) if row.name in listed else len(listed))
     if all(row.due for row in rows):
         rows.sort(key=lambda row: row.due.timestamp() if row.due else 0)
-    return render_page("teaching/home.html", rows=rows, title=course.root.name)
+    doubts = current_students().doubts_from_lms()
+    return render_page("teaching/home.html", rows=rows, title=course.root.name, doubts=doubts)
 
 
 def _row(name: str, due: datetime | None) -> _Row:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from autograder.lms.canvas.api import transport
+from autograder.lms import transport
 from tests.lms.canvas.quiz_class import SETTINGS
 from tests.lms.canvas.server import TOKEN, Canvas
 from tests.lms.quiz import Quiz

@@ -3,7 +3,7 @@
 - `changes`: what to post and what to hold back. It makes no request.
 - `client`: the requests that we make, through the library canvasapi.
 - `records`: Canvas's answers, as dataclasses.
-- `transport`: the token, timeouts and retries.
+- `transport`: where the token goes.
 
 `client` needs the extra `canvas`, so it is imported only on use.
 """
@@ -20,8 +20,8 @@ from autograder.lms.downloads import ListFiles
 class CanvasApi(Api):
     """Canvas's REST API, at the address under [canvas] in course.toml."""
 
-    def is_configured(self, course: CourseFolder) -> bool:
-        return course.settings.canvas is not None
+    def is_configured(self, course: CourseFolder, assignment: str) -> bool:
+        return bool(course.settings.canvas and course.settings.of(assignment).canvas_id)
 
     def collect(
         self, course: CourseFolder, assignment: str, lists: ListFiles, listener: Listener

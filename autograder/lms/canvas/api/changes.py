@@ -16,11 +16,9 @@ from autograder.files import digest
 from autograder.lms.api import Change, Publication
 from autograder.lms.canvas.api.records import CanvasAttempt, CanvasFile, CanvasSubmission
 from autograder.lms.canvas.gradebook import EXCUSED, GRADE_INDIVIDUALLY
+from autograder.lms.posting import NO_GRADE, ROUNDING, given_by_hand, why_not_final
 from autograder.model import Standing, Status
 from autograder.spreadsheets import format_points
-
-ROUNDING = 0.005  # Canvas may round to two decimals
-NO_GRADE = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,7 +126,7 @@ def _change(pairing: Pairing, assignment: str, teammates: tuple[int, ...]) -> Ch
     return Change(
         student=pairing.student,
         name=pairing.standing.person.name,
-        user=pairing.user,
+        user=str(pairing.user),
         old=old,
         new=pairing.grade if pairing.changes_grade else old,
         page=page,
@@ -150,17 +148,12 @@ def _why_hold(pairing: Pairing, replaceable: list[str], may_overwrite: bool) -> 
     if not is_excused_here:
         if pairing.is_superseded:
             return "Canvas has an attempt that is not collected."
-        if standing.score is None:
-            return "" if standing.status is Status.MISSING else f"the work is {standing.status}."
-        if standing.unfinished:
-            return f"the work {standing.unfinished}."
+        if standing.score is None or standing.unfinished:
+            return why_not_final(standing)
 
     was_given_by_hand = all(grades_differ(submission.grade, ours) for ours in (pairing.grade, *replaceable))
     if was_given_by_hand and not (may_overwrite or submission.is_graded_as_missing):
-        return (
-            f"someone gave {submission.grade or 'no grade'} in Canvas, where we have {pairing.grade}. "
-            f"--overwrite {pairing.student} replaces it."
-        )
+        return given_by_hand(pairing.student, "Canvas", submission.grade, pairing.grade)
     return ""
 
 

@@ -12,8 +12,9 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
+from autograder.addresses import is_secure, origin_of
 from autograder.course import CourseFolder
 from autograder.errors import Unreachable, UserError
 from autograder.formats import from_json
@@ -40,7 +41,6 @@ except ImportError:
     ) from None
 
 TOKEN_VARIABLE = "CANVAS_TOKEN"
-_LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 _CHUNK_BYTES = 64 * 1024
 # The last four come of an answer that does not have the form of Canvas's.
 _REQUEST_ERRORS = (CanvasException, RequestException, ValueError, LookupError, AttributeError, TypeError)
@@ -213,11 +213,8 @@ def _grade_fields(grade: str) -> dict[str, Any]:
 
 def _checked_url(url: str) -> str:
     """Cut an address down to its scheme and host. Raises UserError unless the token may be sent there."""
-    with contextlib.suppress(ValueError):
-        parts = urlsplit(url.strip())
-        is_private = parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in _LOOPBACK_HOSTS)
-        if is_private and parts.hostname and parts.port != 0 and "@" not in parts.netloc:
-            return f"{parts.scheme}://{parts.netloc}"
+    if is_secure(url.strip()):
+        return origin_of(url.strip())
     raise UserError("`url` under [canvas] must be Canvas's address, such as https://school.instructure.com.")
 
 

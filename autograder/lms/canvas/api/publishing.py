@@ -9,15 +9,16 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.course import CourseFolder
-from autograder.errors import Unreachable, UserError
+from autograder.errors import UserError
 from autograder.intake.arrival import read_receipt
 from autograder.lms import systems
 from autograder.lms.api import Change, GradedClass, OpenClass, Publication
 from autograder.lms.attempts import AttemptStore
-from autograder.lms.canvas.api.changes import NO_GRADE, ROUNDING, Pairing, grades_differ, plan_changes
+from autograder.lms.canvas.api.changes import Pairing, grades_differ, plan_changes
 from autograder.lms.canvas.api.client import CanvasClient, Page
 from autograder.lms.canvas.api.records import CanvasAssignment, CanvasSubmission, as_roster, own_due_dates
 from autograder.lms.canvas.download import SOURCE
+from autograder.lms.posting import NO_GRADE, ROUNDING, agreed_changes, post_in_order
 from autograder.lms.records import read_class_record
 from autograder.lms.sent import read_sent, write_sent
 from autograder.model import Person, Standing, Status
@@ -25,7 +26,6 @@ from autograder.roster.class_record import write_class_record
 from autograder.roster.matching import match_class
 from autograder.roster.roster_file import Field
 
-_MAX_FAILURES_IN_A_ROW = 5  # after which Canvas is taken to be down
 _GRADING_TYPES_WITH_POINTS = ("points", "percent", "letter_grade", "gpa_scale")
 
 
@@ -44,10 +44,8 @@ def publish_to_canvas(
         with open_class() as students:
             overwritten = [students.require(student) for student in overwrite]
             publication = _plan(students, client, submissions, overwritten)
-            if yes:
-                # Canvas may have changed while a person read the list.
-                agreed = [change for change in publication.changes if yes is True or change in yes.changes]
-                publication.posted = _post_all(students, client, agreed)
+            post = functools.partial(_post, students, client)
+            publication.posted = post_in_order(students, agreed_changes(publication, yes), post)
             return publication
 
 
@@ -151,42 +149,16 @@ def _is_superseded(students: GradedClass, standing: Standing, submission: Canvas
 # Posting.
 
 
-def _post_all(students: GradedClass, client: CanvasClient, changes: list[Change]) -> list[str]:
-    """Post the changes in order, and return the students whose change arrived as planned."""
-    listener = students.listener
-    label = f"Publishing {students.assignment}"
-    posted = []
-    failures_in_a_row = 0
-    for done, change in enumerate(changes):
-        listener.progress(label, done, len(changes))
-        try:
-            reached = _post(students, client, change)
-        except Unreachable as error:
-            listener.message(f"{change.student}: {error}")
-            failures_in_a_row += 1
-            if failures_in_a_row == _MAX_FAILURES_IN_A_ROW:
-                break
-            continue
-        unplanned = _unplanned_effect(change, reached)
-        if unplanned:
-            listener.message(f"{change.student}: {unplanned} Nothing more was posted.")
-            break
-        posted.append(change.student)
-        failures_in_a_row = 0
-    if changes:
-        listener.progress(label, len(changes), len(changes))
-    return posted
-
-
-def _post(students: GradedClass, client: CanvasClient, change: Change) -> dict[int, str]:
-    """Post one change and record it. Return the grade of each user whom it reached."""
+def _post(students: GradedClass, client: CanvasClient, change: Change) -> str:
+    """Post one change and record it. Say what Canvas did with it that was not in the plan, if anything."""
     course = students.course
     assignment = students.assignment
     page = None
     if change.page:
         page = Page(change.page, students.refreshed_page(change.student), change.attempt)
     grade = change.new if change.new != change.old else None
-    users = (change.user, *change.teammates) if grade else (change.user,)
+    own_user = int(change.user)
+    users = (own_user, *change.teammates) if grade else (own_user,)
 
     # Until the change is known to have arrived, both the old grade and the new one count as ours.
     sent = read_sent(course, assignment)
@@ -195,24 +167,24 @@ def _post(students: GradedClass, client: CanvasClient, change: Change) -> dict[i
         sent.grades[str(user)] = sorted({*ours, change.new})
     write_sent(course, assignment, sent)
 
-    reached = client.post(change.user, grade, page)
-    sent.grades[str(change.user)] = [change.new]
+    reached = client.post(own_user, grade, page)
+    sent.grades[change.user] = [change.new]
     for user in users:
         if user in reached:
             sent.grades[str(user)] = [reached[user]]
     write_sent(course, assignment, sent)
-    return reached
+    return _unplanned_effect(change, reached)
 
 
 def _unplanned_effect(change: Change, reached: dict[int, str]) -> str:
     """Say what Canvas did with a grade that was not in the plan, or return "" if it did nothing else."""
-    others = sorted(reached.keys() - {change.user, *change.teammates})
+    others = sorted(reached.keys() - {int(change.user), *change.teammates})
     if others:
         return (
             f"Canvas also gave {change.new} to user {', '.join(map(str, others))}, as a member of the group. "
             "Its Gradebook History shows what they had."
         )
-    stored = reached.get(change.user, change.new)
+    stored = reached.get(int(change.user), change.new)
     if grades_differ(stored, change.new):
         return f"Canvas turned {change.new} into {stored}. Display the assignment's grade as points there."
     return ""

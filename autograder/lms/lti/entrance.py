@@ -1,0 +1,124 @@
+"""Whether a verified launch is let in, and what is learnt from it.
+
+Only the confirmed course is let in. No launch confirms one by itself, since any teacher of the institution
+might be the first to try the tool. A launch by staff leaves an *offer*, for our instructor to confirm.
+"""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from autograder.addresses import is_secure, origin_of
+from autograder.course import CourseFolder
+from autograder.course.settings import LtiSettings
+from autograder.errors import LaunchRefused
+from autograder.lms.lti.claims import Launch, Member, Role
+from autograder.lms.lti.store import AssignmentLink, LmsCourse, Offer, StaffMember, editing_setup
+from autograder.roster.links import new_token
+
+_MAX_OFFERS = 20
+
+
+def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Launch) -> None:
+    """Raise LaunchRefused unless the launch is by a student or staff of the confirmed course."""
+    if not launch.context_id:
+        raise LaunchRefused("This launch comes from no course. Put the link into the course itself.")
+    if not launch.deployment_id:
+        raise LaunchRefused("This launch has no `deployment_id`, which LTI 1.3 requires.")
+    its_course = f"{launch.context_title!r}, whose `context_id` is {launch.context_id!r}"
+    if settings.context_id not in ("", launch.context_id):
+        raise LaunchRefused(
+            f"This site belongs to another course of your LMS than {its_course}. "
+            "If the link was copied from an earlier course, it must be made anew, for this one's site."
+        )
+
+    foreign = sorted({origin_of(url) for url in launch.service_urls if is_secure(url)} - settings.origins)
+    is_confirmed = bool(settings.context_id) and launch.deployment_id in settings.deployment_ids
+    if launch.member.role is Role.STAFF and (foreign or not is_confirmed):
+        _leave_offer(course, settings, launch, foreign)
+    hint = "The site's instructor can confirm it there under LMS, once staff have opened this link."
+    if not settings.context_id:
+        raise LaunchRefused(f"No course is confirmed for this site yet. Yours is {its_course}. {hint}")
+    if not is_confirmed:
+        raise LaunchRefused(
+            f"This launch's deployment, {launch.deployment_id!r}, is not among our `deployment_ids`. {hint}"
+        )
+
+    _require_role(launch)
+    return_url = launch.return_url
+    if launch.deep_linking and not (is_secure(return_url) and origin_of(return_url) in settings.origins):
+        raise LaunchRefused(
+            f"The LMS wants the link sent to {return_url[:200]!r}, which is on none of its https servers "
+            f"that we know. {hint}"
+        )
+
+
+def learn_from(record: LmsCourse, launch: Launch, site_address: str) -> str:
+    """Keep what a launch tells of the LMS's services and of its link. Return the link's assignment."""
+    record.site_address = site_address
+    record.members_url = launch.members_url or record.members_url
+    if launch.grades.columns_url:
+        record.grades = replace(launch.grades, column_url="")
+
+    named = launch.assignment or launch.assignment_in_url
+    known = record.links.get(launch.link_id)
+    assignment = known.assignment if known and known.named == named else named
+    # A student who could choose the address must not choose the column in which an assignment's scores go.
+    is_trusted = launch.assignment or launch.member.role is Role.STAFF
+    if launch.link_id and assignment and is_trusted:
+        # Some systems name a link's column only in a student's launch.
+        grades = known.grades if known and not launch.grades.column_url else launch.grades
+        record.links[launch.link_id] = AssignmentLink(assignment, named, launch.link_title, grades)
+    return assignment
+
+
+def enter_staff(record: LmsCourse, member: Member) -> StaffMember:
+    """Find one of the LMS's staff, and see that they have a token. A new one is a marker."""
+    if member.id not in record.staff:
+        record.staff[member.id] = StaffMember(member, _free_name(record, member))
+    entry = record.staff[member.id]
+    entry.token = entry.token or new_token()
+    return entry
+
+
+def _require_role(launch: Launch) -> None:
+    role = launch.member.role
+    if role is Role.TEST_STUDENT:
+        raise LaunchRefused(
+            "The LMS's test student is not let in, since they would count as one of the class."
+        )
+    if role is Role.OTHER:
+        raise LaunchRefused(
+            "Your role in this course is not learner, instructor or teaching assistant, and no other is "
+            "let in. A role in the institution does not count."
+        )
+    if launch.deep_linking and role is not Role.STAFF:
+        raise LaunchRefused("Only the course's staff can make a link to an assignment.")
+
+
+def _leave_offer(course: CourseFolder, settings: LtiSettings, launch: Launch, origins: list[str]) -> None:
+    offer = Offer(
+        issuer=settings.issuer,
+        client_id=settings.client_id,
+        deployment_id=launch.deployment_id,
+        context_id=launch.context_id,
+        context_title=launch.context_title,
+        origins=origins,
+        by=launch.member,
+        when=datetime.now(UTC),
+        members_url=launch.members_url,
+    )
+    with editing_setup(course) as setup:
+        others = [other for other in setup.offers if other.key != offer.key]
+        setup.offers = [offer, *others][:_MAX_OFFERS]
+
+
+def _free_name(record: LmsCourse, member: Member) -> str:
+    """People choose their own name in an LMS, so it must not pass for another marker's in the log."""
+    wanted = member.person.name or member.person.email or member.id
+    taken = {entry.name for entry in record.staff.values()}
+    name = f"{wanted} (LMS)"
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{wanted} (LMS {number})"
+    return name
