@@ -16,7 +16,7 @@ compiled: $(VENV)/.ready
 test: compiled
 	$(PYTEST) -m "not slow"
 
-test-all: compiled
+test-all: compiled $(VENV)/.open-edx
 	$(PYTEST)
 
 test-installed: $(VENV)/.ready
@@ -37,6 +37,10 @@ check: compiled
 bench: compiled
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m benchmarks
+
+$(VENV)/.open-edx: $(VENV)/.ready
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[open-edx]"
+	touch $@
 
 $(VENV)/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -11,6 +11,7 @@ from autograder.cli import app
 from autograder.course.settings import (
     AssignmentSettings,
     CanvasSettings,
+    LtiSettings,
     QuestionSettings,
     Settings,
     SiteSettings,
@@ -110,9 +111,17 @@ def test_sample_settings_are_valid(tmp_path, page):
 def test_every_command_and_setting_is_in_the_reference():
     commands = [command.callback.__name__.replace("_", "-") for command in app.registered_commands]
     assert [name for name in commands if f"| `{name}" not in text_of("commands.md")] == []
-    tables = (Settings, AssignmentSettings, QuestionSettings, TermSettings, SiteSettings, CanvasSettings)
+    tables = (
+        Settings,
+        AssignmentSettings,
+        QuestionSettings,
+        TermSettings,
+        SiteSettings,
+        CanvasSettings,
+        LtiSettings,
+    )
     settings = {name for table in tables for name in table.model_fields} | set(vars(Limits()))
-    settings -= {"limits", "assignments", "questions", "term", "site", "canvas"}
+    settings -= {"limits", "assignments", "questions", "term", "site", "canvas", "lti"}
     assert [name for name in settings if f"`{name}`" not in text_of("course-toml.md")] == []
 
 

@@ -10,11 +10,11 @@ from autograder.lms.records import read_class_record
 from autograder.lms.statuses import RowStatus
 from autograder.model import Person
 from autograder.roster.accounts import Account, Sources
-from autograder.roster.class_record import SITE_ROSTER, write_class_record
+from autograder.roster.class_record import write_class_record
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.folder_ids import assign_folder_ids
 from autograder.roster.groups import groups_in
-from autograder.roster.links import Links, as_roster
+from autograder.roster.links import SITE_ROSTER, Links, as_roster
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
 from autograder.roster.site_matching import join_site_folders, match_linked
 from autograder.roster.spelling import id_key
@@ -95,7 +95,13 @@ class ClassUpdate:
         self.record.listed = {}  # they are worked out anew, and must give no account to a folder
         folder_accounts = self.record.accounts_of(sorted(folders))
         roster = build_roster(
-            self._course, self._assignment, roster_file, folder_accounts, self.record.group_list, sources
+            self._course,
+            self._assignment,
+            roster_file,
+            folder_accounts,
+            self.record.group_list,
+            sources,
+            self.record.site_ids,
         )
         self._learn_emails(roster)
         # A new record, since the old one may have cached its `group_of`.

@@ -16,12 +16,12 @@ from autograder.grades.deadline import Deadline
 from autograder.model import Person
 from autograder.roster.accounts import FOLDER, Account
 from autograder.roster.deadlines import deadline_of
+from autograder.roster.links import SITE_ROSTER
 from autograder.roster.parsing import parse_roster
 from autograder.roster.roster_file import RosterFile
 from autograder.spreadsheets import Table
 
 FORMAT = 3
-SITE_ROSTER = "The site's class list"  # the `roster_path` of a roster that is made of the students with links
 
 
 @dataclass(frozen=True)

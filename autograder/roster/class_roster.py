@@ -89,6 +89,7 @@ def build_roster(
     accounts: Mapping[str, Account],
     group_list: Table,
     sources: Sources,
+    site_ids: Mapping[str, str] | None = None,
 ) -> Roster:
     """Put the class together. `accounts` are those of the folders with work, by folder id."""
     group_rows = groups_in(parse_group_list(group_list)) if group_list else {}
@@ -103,7 +104,7 @@ def build_roster(
 
     matching = Matching()
     if roster_file:
-        matching = match_class(course, assignment, roster_file, student_accounts, sources)
+        matching = match_class(course, assignment, roster_file, student_accounts, sources, site_ids)
     roster = Roster(matching, sources)
     for folder, team in team_folders.items():
         roster.people[folder] = Person(folder, last_name=team)

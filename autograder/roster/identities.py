@@ -55,7 +55,7 @@ def identify_class(
     people_by_id = {person.id: person for person in people}
     roster = record.stored_roster()
     accounts = record.accounts_of(people_by_id)
-    rows = match_class(course, assignment, roster, accounts, sources).rows if roster else {}
+    rows = match_class(course, assignment, roster, accounts, sources, record.site_ids).rows if roster else {}
 
     identities = {}
     for student, account in accounts.items():

@@ -29,6 +29,10 @@ from autograder.roster.spelling import id_key, names_agree
 from autograder.spreadsheets import Table
 
 _FORMAT = 1
+SITE_ROSTER = "The site's class list"  # the name of a roster that is made of the students with links
+# Two columns that only that one has.
+SITE_ID_TITLE = "Site id"
+FROM_LMS_TITLE = "From the LMS"
 _ID_TITLES = {Field.ID: "ID", Field.USERNAME: "Username", Field.NUMBER: "Student number"}
 
 
@@ -48,10 +52,17 @@ class LinkedStudent:
     token: str  # empty once it is revoked
     lms_user: LmsUser | None = None  # whose launches sign in as this student
     lms_name: str = ""  # what the LMS called that user, for staff to check the match by
+    is_from_lms: bool = False  # No roster has them yet, so their name and address may be their own typing.
 
     @property
     def id(self) -> str:
         return self.person.id
+
+    def is_stranger_to(self, person: Person) -> bool:
+        """Whether someone who shares an id may yet be another. An address from an LMS outweighs no name."""
+        if self.is_from_lms:
+            return not names_agree(self.person.name, person.name)
+        return are_strangers(self.person, person)
 
 
 @dataclass
@@ -90,7 +101,7 @@ class Links:
         with self.editing() as students:
             index = _index_of(students.values())
             on_roster = set(index.with_any_id(one for row in rows for one in row.ids))
-            off_roster = [one for one in students.values() if one.lms_user and one not in on_roster]
+            off_roster = [one for one in students.values() if one.is_from_lms and one not in on_roster]
             listed: dict[str, LinkedStudent] = {}
             for row, ids in _telling_ids(roster, rows).items():
                 known = _known_student(roster, row, index.with_any_id(ids), listed)
@@ -135,10 +146,11 @@ def as_roster(students: Iterable[LinkedStudent]) -> Table:
     for student in students:
         ids = dict(reversed(student.ids))  # the first of each kind
         person = student.person
-        rows.append(
-            [*(ids.get(kind, "") for kind in _ID_TITLES), person.email, person.first_name, person.last_name]
-        )
-    return [[*_ID_TITLES.values(), "Email", "First name", "Last name"], *rows] if rows else []
+        id_cells = [ids.get(kind, "") for kind in _ID_TITLES]
+        from_lms = "yes" if student.is_from_lms else ""
+        rows.append([*id_cells, person.email, person.first_name, person.last_name, student.id, from_lms])
+    titles = [*_ID_TITLES.values(), "Email", "First name", "Last name", SITE_ID_TITLE, FROM_LMS_TITLE]
+    return [titles, *rows] if rows else []
 
 
 def are_strangers(person: Person, other: Person) -> bool:
@@ -200,7 +212,7 @@ def _known_student(
     if not candidates:
         return None
     student = candidates[0]
-    if len(candidates) > 1 or student.id in listed or are_strangers(student.person, row.person):
+    if len(candidates) > 1 or student.id in listed or student.is_stranger_to(row.person):
         others = " and ".join(candidate.person.label for candidate in candidates)
         raise UserError(
             f"{roster.name}, line {row.line}: {row.label} shares an id with {others}, but may be someone "
@@ -213,7 +225,7 @@ def _known_student(
 def _require_not_from_lms(roster: RosterFile, row: Row, off_roster: list[LinkedStudent]) -> None:
     """Raise UserError if a row that no id connects may yet be one of these students who came from the LMS."""
     for student in off_roster:
-        if row.person.name and student.person.name and not are_strangers(student.person, row.person):
+        if row.person.name and student.person.name and not student.is_stranger_to(row.person):
             kind, key = student.ids[0]
             raise UserError(
                 f"{roster.name}, line {row.line}: {row.label} may be {student.person.label}, who came from "
@@ -227,7 +239,7 @@ def _renewed(student: LinkedStudent, row: Row, ids: tuple[Id, ...]) -> LinkedStu
     named = row.person if row.person.name else student.person
     person = replace(named, id=student.id, email=row.person.email or student.person.email)
     all_ids = tuple(dict.fromkeys(ids + student.ids))
-    return replace(student, person=person, ids=all_ids, token=student.token or new_token())
+    return replace(student, person=person, ids=all_ids, token=student.token or new_token(), is_from_lms=False)
 
 
 def new_student(person: Person, ids: tuple[Id, ...], taken: Container[str]) -> LinkedStudent:

@@ -3,17 +3,21 @@
 Three rules are tried in order: a line that staff wrote in matches.txt, the account's id, and its name. A
 student gets a row only if it is their only candidate and nobody else's. Two students called Sam Lee who can
 be told apart by no id both stay `unsure`, and a warning says which line in matches.txt would settle it.
+
+The site's own class list knows more: a folder that the class record gives to a student has their row, and a
+student who came from the LMS with no roster to vouch for them is found by an exact id alone.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.roster.accounts import Account, Sources
-from autograder.roster.roster_file import RosterFile, Row
+from autograder.roster.links import FROM_LMS_TITLE, SITE_ID_TITLE, SITE_ROSTER
+from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
 from autograder.roster.spelling import caseless, id_key, split_name
 from autograder.text import decode_text
 
@@ -40,10 +44,12 @@ def match_class(
     roster: RosterFile,
     accounts: Mapping[str, Account],
     sources: Sources,
+    site_ids: Mapping[str, str] | None = None,
 ) -> Matching:
-    """Match each student's account to a row, and warn of those who get none."""
+    """Match each student's account to a row, and warn of those who get none. `site_ids` are by folder id."""
     path = course.collected(assignment) / MATCHES_FILE
     manual_matches = _read_manual_matches(path, roster, accounts)
+    manual_matches = _rows_of_site_ids(roster, site_ids or {}, accounts, manual_matches) | manual_matches
     matching = _match(roster, accounts, manual_matches, sources)
     for student in matching.unsure:
         matching.warnings.append(_unsure_warning(matching, student, accounts[student], path))
@@ -57,6 +63,7 @@ def _match(
 ) -> Matching:
     by_id: Candidates = {}
     by_name: Candidates = {}
+    settled_rows = set(manual_matches.values())
     for student, account in accounts.items():
         if student in manual_matches:
             continue
@@ -64,14 +71,21 @@ def _match(
         if rows is None:
             by_name[student] = roster.with_name(account.name)
         else:
-            by_id[student] = [row for row in rows if row not in manual_matches.values()]
+            by_id[student] = [row for row in rows if row not in settled_rows]
     _drop_coincidences(by_id, by_name, accounts, sources)
     _tell_spellings_apart(by_name, accounts)
 
     matching = Matching(rows=dict(manual_matches))
+    guesses = _take_guesses(roster, accounts, by_id) | _take_guesses(roster, accounts, by_name)
     _accept_unique(matching, by_id)
     matching.certain = set(matching.rows)
     _accept_unique(matching, by_name)
+    taken = set(matching.rows.values())
+    for student, rows in guesses.items():
+        if free_rows := [row for row in rows if row not in taken]:
+            matching.unsure[student] = free_rows
+        else:
+            matching.absent.append(student)
 
     claimed = set(matching.rows.values())
     for rows in matching.unsure.values():
@@ -81,6 +95,35 @@ def _match(
     if any(student in by_name for student in matching.absent):
         matching.unclaimed = [row for row in matching.unclaimed if row.person.name]
     return matching
+
+
+def _site_cells(roster: RosterFile, title: str) -> dict[Row, str]:
+    """Read a column of the site's own class list. Any other roster gives nothing."""
+    column = roster.column(title) if roster.name == SITE_ROSTER else None
+    return {} if column is None else {row: row.cells[column] for row in roster.rows}
+
+
+def _rows_of_site_ids(
+    roster: RosterFile,
+    site_ids: Mapping[str, str],
+    students: Container[str],
+    manual_matches: Mapping[str, Row],
+) -> dict[str, Row]:
+    """Find the row of each folder whose site id is known, unless staff have given that row to another."""
+    taken = set(manual_matches.values())
+    rows = {site_id: row for row, site_id in _site_cells(roster, SITE_ID_TITLE).items() if row not in taken}
+    return {one: rows[site_id] for one, site_id in site_ids.items() if one in students and site_id in rows}
+
+
+def _take_guesses(roster: RosterFile, accounts: Mapping[str, Account], candidates: Candidates) -> Candidates:
+    """Take out the students who would get the row of someone from the LMS, by less than an exact id."""
+    from_lms = _site_cells(roster, FROM_LMS_TITLE)
+    guesses = {}
+    for student, rows in list(candidates.items()):
+        own_keys = {id_key(accounts[student].key), id_key(accounts[student].email)}
+        if any(from_lms.get(row) and own_keys.isdisjoint(row.keys(*ID_FIELDS)) for row in rows):
+            guesses[student] = candidates.pop(student)
+    return guesses
 
 
 def _accept_unique(matching: Matching, candidates: Candidates) -> None:

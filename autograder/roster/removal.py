@@ -22,7 +22,9 @@ def record_without(
     """
     roster_file = record.stored_roster()
     accounts = record.accounts_of([*record.senders, *course.submitters(assignment)])
-    roster = build_roster(course, assignment, roster_file, accounts, record.group_list, sources)
+    roster = build_roster(
+        course, assignment, roster_file, accounts, record.group_list, sources, record.site_ids
+    )
 
     rest = _without_id(record, student)
     rest.groups = _groups_without(record.groups, student)

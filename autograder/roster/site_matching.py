@@ -60,7 +60,7 @@ def match_linked(
     candidates = {}
     for student in unmatched:
         found = [one.ids[assignment] for one in with_same_id(index, Identity(set(student.ids), names=set()))]
-        candidates[student.id] = [one for one in found if not are_strangers(student.person, people[one])]
+        candidates[student.id] = [one for one in found if not student.is_stranger_to(people[one])]
     claims = Counter(folder for folders in candidates.values() for folder in folders)
     for site_id, folders in candidates.items():
         if len(folders) == 1 and claims[folders[0]] == 1:
@@ -95,7 +95,10 @@ def join_site_folders(
     if not (on_site and new):
         return
     folders_by_row = {
-        row: one for one, row in match_class(course, assignment, roster, on_site, sources).rows.items()
+        row: one
+        for one, row in match_class(
+            course, assignment, roster, on_site, sources, record.site_ids
+        ).rows.items()
     }
     for key, row in match_class(course, assignment, roster, new, sources).rows.items():
         if folder := folders_by_row.get(row):

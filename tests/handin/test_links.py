@@ -109,6 +109,10 @@ def test_every_route_under_every_role(term):
     assert len(requests) > 70
     for endpoint, method, path in requests:
         allowed = {"marker", "instructor"}
+        if endpoint.startswith("lti."):  # Only a launch counts there, and no cookie.
+            statuses = {person.client.open(path, method=method).status_code for person in roles.values()}
+            assert statuses == ({200} if endpoint in ("lti.keys", "lti.script") else {403})
+            continue
         if endpoint.startswith("teaching."):
             allowed = {"instructor"}
         elif endpoint.startswith("learning."):

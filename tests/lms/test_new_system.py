@@ -123,9 +123,19 @@ def test_a_line_that_disagrees_with_its_adapter_is_refused(monkeypatch):
 def test_no_other_module_imports_a_systems_code():
     """Its line names it as text, so this leaves the adapter as the only way to it."""
     root = Path(systems.__file__).parents[1]
+    # LTI is also a way into the site, whose links name assignments.
+    also_for_lti = [
+        "api/course",
+        "api/student_site",
+        "api/lti_launches",
+        "api/lti_setup",
+        "upkeep/renaming_assignments",
+    ]
     for system in systems.SYSTEMS:
         package, _, _ = system.adapter.partition(":")
         importing = re.compile(rf"from {package}\b|from autograder.lms import .*\b{system.name}\b")
         for path in root.rglob("*.py"):
-            if system.name not in path.relative_to(root).with_suffix("").parts:
+            module = path.relative_to(root).with_suffix("")
+            is_exempt = system.name == "lti" and module.as_posix() in also_for_lti
+            if system.name not in module.parts and not is_exempt:
                 assert not importing.search(path.read_text(encoding="utf-8")), path

@@ -57,7 +57,7 @@ def test_the_advice_for_a_damaged_list_of_people_loses_nothing(quiz):
     before = quiz.hw.standings()
     assert [(one.score, one.status) for one in before] == [(7, "graded"), (6, "graded"), (3, "review")]
     (people := quiz.root / "collected/quiz/people.json").write_text(people.read_text()[:50])
-    with pytest.raises(UserError, match="each download or --from canvas, --roster, and --groups"):
+    with pytest.raises(UserError, match="each download or --from canvas or lti, --roster, and --groups"):
         quiz.hw.standings()
     people.unlink()
     collect(quiz)

@@ -1,5 +1,6 @@
 """From a launch to the score in the gradebook, in Chromium, against Open edX's own LTI code."""
 
+import importlib.util
 import json
 import subprocess
 import sys
@@ -35,6 +36,8 @@ def site(tmp_path):
 @pytest.fixture
 def lms(tmp_path, site):
     """Open edX's values for [lti]."""
+    if not importlib.util.find_spec("lti_consumer"):
+        pytest.skip("needs the extra `open-edx`")
     arguments = [sys.executable, open_edx.__file__, tmp_path, f"http://127.0.0.1:{site.port}"]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
         try:
@@ -51,7 +54,9 @@ def new_browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--test-third-party-cookie-phaseout"])
+        browser = playwright.chromium.launch(
+            executable_path=CHROMIUM, args=["--test-third-party-cookie-phaseout"]
+        )
 
         def open_at(address):
             person = browser.new_context()
@@ -71,7 +76,14 @@ def leave_frame(page):
 
 def cookies_sent_from_frame(page):
     """Launch again with a cookie of the kind that a frame would get, were they not blocked."""
-    probe = {"name": "probe", "value": "1", "domain": "127.0.0.1", "path": "/", "secure": True, "sameSite": "None"}
+    probe = {
+        "name": "probe",
+        "value": "1",
+        "domain": "127.0.0.1",
+        "path": "/",
+        "secure": True,
+        "sameSite": "None",
+    }
     page.context.add_cookies([probe])
     with page.expect_response("**/lti/launch") as launch:
         page.reload()
@@ -121,7 +133,11 @@ def test_from_a_launch_to_the_score_in_open_edxs_gradebook(site, lms, new_browse
     di = new_browser(f"{edx}/di/tab")
     for student, changes in ((ada, {}), (di, {"double": WRONG_DOUBLE})):
         student.wait_for_url("**/my/a/quiz/")
-        notebook = {"name": "quiz.ipynb", "mimeType": "application/json", "buffer": notebook_of(root, **changes)}
+        notebook = {
+            "name": "quiz.ipynb",
+            "mimeType": "application/json",
+            "buffer": notebook_of(root, **changes),
+        }
         student.set_input_files("[type=file]", notebook)
         push(student, "Hand in")
         student.get_by_text("Received, as attempt 1.").wait_for()
@@ -138,7 +154,9 @@ def test_from_a_launch_to_the_score_in_open_edxs_gradebook(site, lms, new_browse
     button(tess, "Post these 1 to the LMS").click()
     tess.get_by_text("Posted 1 of 1.").wait_for()
     gradebook = requests.get(f"{edx}/gradebook").json()
-    assert {name: entry["points"] for name, entry in gradebook.items()} == pytest.approx({"ada": 45, "di": 25})
+    assert {name: entry["points"] for name, entry in gradebook.items()} == pytest.approx(
+        {"ada": 45, "di": 25}
+    )
 
     link = gradebook["di"]["comment"].split()[-1]
     di.goto(link)

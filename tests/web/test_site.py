@@ -59,7 +59,7 @@ def test_a_markers_link_is_refused_on_every_route_that_mark_does_not_have(app, c
     ana = Person(app, course, "ana", is_instructor=True)
     marking = {rule.rule for rule in SiteApp(Course(course)).url_map.iter_rules()}
     rules = [rule for rule in app.url_map.iter_rules() if rule.rule not in marking]
-    rules = [rule for rule in rules if not rule.endpoint.startswith("learning.")]  # see tests/handin
+    rules = [rule for rule in rules if not rule.endpoint.startswith(("learning.", "lti."))]  # tested apart
     assert len(rules) > 30
     before = files_of(course)
     for rule in rules:

@@ -25,9 +25,9 @@ from autograder.lms.api import Api, OpenClass, Publication
 from autograder.lms.collect_report import CollectReport
 from autograder.lms.downloads import ListFiles
 from autograder.roster.accounts import LTI, Account
-from autograder.roster.class_record import SITE_ROSTER
 from autograder.roster.roster_file import RosterFile, Row
 from autograder.roster.site_matching import SiteIds
+from autograder.roster.spelling import names_agree
 
 NO_LIBRARY = "This needs the extra `lti`. In pokergrade's folder: pip install '.[lti]'"
 
@@ -83,6 +83,6 @@ class Lti(Adapter):
     api = LtiApi()
 
     def rows_by_id(self, roster: RosterFile, account: Account) -> list[Row] | None:
-        """No name decides, since people can change theirs in an LMS. Our own list surely has them, though."""
-        rows = SiteIds().rows_by_id(roster, account)
-        return rows if roster.name == SITE_ROSTER else rows or []
+        """It takes both an id and the name, since people can change their name or address in an LMS."""
+        rows = SiteIds().rows_by_id(roster, account) or []
+        return [row for row in rows if names_agree(account.name, row.person.name)]

@@ -66,7 +66,7 @@ def add_match(
     if not student:
         has_better_name = member.person.name and names_agree(member.person.name, known.person.name)
         person = replace(member.person, email=known.person.email) if has_better_name else known.person
-        student = new_student(person, _ids_for_link(known.ids, user), students)
+        student = replace(new_student(person, _ids_for_link(known.ids, user), students), is_from_lms=True)
     students[student.id] = replace(student, lms_user=user, lms_name=member.person.name)
     return students[student.id]
 
@@ -77,7 +77,7 @@ def add_new(students: dict[str, LinkedStudent], user: LmsUser, member: Member, t
     email = member.person.email
     person = replace(member.person, email="" if id_key(email) in taken else email)
     student = new_student(person, _ids_for_link(ids, user), students)
-    students[student.id] = replace(student, lms_user=user, lms_name=member.person.name)
+    students[student.id] = replace(student, lms_user=user, lms_name=member.person.name, is_from_lms=True)
 
 
 def with_token(course: CourseFolder, student: LinkedStudent) -> LinkedStudent:

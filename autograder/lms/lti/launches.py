@@ -139,6 +139,8 @@ class Launches:
                 f"This site takes only these kinds of launch: {' and '.join(_MESSAGE_TYPES)}."
             )
         launch.validate_message()
+        if not isinstance(claims["sub"], str | int):
+            raise LaunchRefused("This launch's `sub` is no text, so it names no user.")
         return claims
 
     def _keys_of(self, settings: LtiSettings, is_stale: bool) -> Any:

@@ -7,15 +7,14 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.errors import Conflict, UserError
+from autograder.lms.class_update import ClassUpdate
 from autograder.lms.lti.admission import add_match, add_new, students_by_user
 from autograder.lms.lti.claims import Member, Role
 from autograder.lms.lti.recognising import KnownPeople, KnownPerson
 from autograder.lms.lti.store import Doubt, confirmed_settings, editing_course
-from autograder.lms.records import read_class_record
 from autograder.lms.site.attempts import SiteAttempts
 from autograder.lms.site.site_class import SiteClass
 from autograder.model import Person
-from autograder.roster.class_record import write_class_record
 from autograder.roster.links import LinkedStudent, Links, LmsUser, new_token
 from autograder.roster.matching import MATCHES_FILE
 from autograder.roster.spelling import split_name
@@ -70,11 +69,18 @@ def _require_room_for(course: CourseFolder, student: LinkedStudent, known: Known
             "undo the match of the one, and then match that user to the other."
         )
     for assignment, folder in known.folders.items():
-        if own := SiteClass(course, assignment).folder_ids.get(student.id):
+        site_class = SiteClass(course, assignment)
+        own = site_class.folder_ids.get(student.id)
+        if own in course.submitters(assignment) or student.id in SiteAttempts(course, assignment).senders():
             raise UserError(
-                f"{assignment} has {student.person.label} in its class already, as {own}. If {folder} is "
-                f"theirs, write `{folder} = {student.ids[0][1]}` into "
-                f"{course.collected(assignment) / MATCHES_FILE}, and collect again."
+                f"{student.person.label} has work of their own in {assignment}. If that of {folder} is to "
+                "count in its place, put it in as a good copy on their page."
+            )
+        if own and site_class.record.has_given_roster:
+            raise UserError(
+                f"The roster of {assignment} has {student.person.label} already. If {folder} is theirs, "
+                f"write `{folder} = {own}` into {course.collected(assignment) / MATCHES_FILE}, and collect "
+                "again."
             )
 
 
@@ -86,9 +92,12 @@ def _give_folders(course: CourseFolder, site_id: str, known: KnownPerson) -> Non
 
 
 def _set_folder(course: CourseFolder, assignment: str, site_id: str, folder: str | None) -> None:
-    record = read_class_record(course, assignment)
-    site_ids = {other: owner for other, owner in record.site_ids.items() if owner != site_id}
+    """Make a folder a student's, or with None take theirs away."""
+    update = ClassUpdate(course, assignment)
+    site_ids = {other: owner for other, owner in update.record.site_ids.items() if owner != site_id}
     if folder:
         site_ids[folder] = site_id
-    if site_ids != record.site_ids:
-        write_class_record(course, assignment, replace(record, site_ids=site_ids))
+    if site_ids != update.record.site_ids:
+        update.record.site_ids = site_ids
+        update.add_accounts([])
+        update.save()

@@ -1,8 +1,8 @@
 """Open edX's side of LTI 1.3, served on loopback: `python open_edx.py FOLDER SITE` prints its [lti] as JSON.
 
-Every LTI message is made or checked by the package lti-consumer-xblock: its own Django views and models do the
-launch, deep linking, tokens, keys, the class list and the grades. What is ours stands in for the rest of Open
-edX: who is enrolled, the one block, the page with the frame, and the gradebook to which it hands a score.
+Every LTI message is made or checked by the package lti-consumer-xblock: its own Django views and models do
+the launch, deep linking, tokens, keys, the class list and the grades. What is ours stands in for the rest of
+Open edX: who is enrolled, the one block, the page with the frame, and the gradebook that gets each score.
 """
 
 import json
@@ -10,9 +10,6 @@ import socketserver
 import sys
 from types import SimpleNamespace
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer, make_server
-
-import django
-from django.conf import settings
 
 COURSE = "course-v1:Example+Poker+2027"
 BLOCK = "block-v1:Example+Poker+2027+type@lti_consumer+block@homework"
@@ -39,7 +36,9 @@ class Quiet(WSGIRequestHandler):
 
 
 def set_up_django(folder, address):
-    settings.configure(
+    import django.conf
+
+    django.conf.settings.configure(
         SECRET_KEY="for tests",
         ALLOWED_HOSTS=["localhost"],
         ROOT_URLCONF=__name__,
@@ -90,7 +89,12 @@ def stand_in_for_the_rest_of_open_edx():
     )
     users = {User.objects.create(username=name).id: name for name in PEOPLE}
     members = {
-        number: {"id": number, "name": PEOPLE[name][0], "email": f"{name}@example.edu", "roles": [PEOPLE[name][1]]}
+        number: {
+            "id": number,
+            "name": PEOPLE[name][0],
+            "email": f"{name}@example.edu",
+            "roles": [PEOPLE[name][1]],
+        }
         for number, name in users.items()
     }
     User.profile = property(lambda user: None)
@@ -149,7 +153,9 @@ def add_pages(configuration):
             url = api.get_lti_1p3_content_url(launch)
         if action == "tab":
             return HttpResponseRedirect(url)
-        return HttpResponse(format_html('<h1>Poker 101</h1><iframe src="{}" width="700" height="400"></iframe>', url))
+        return HttpResponse(
+            format_html('<h1>Poker 101</h1><iframe src="{}" width="700" height="400"></iframe>', url)
+        )
 
     urlpatterns.append(path("api/", include("lti_consumer.plugin.urls", namespace="lti_consumer")))
     urlpatterns.append(path("gradebook", lambda request: JsonResponse(gradebook)))
