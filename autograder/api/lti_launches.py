@@ -12,13 +12,14 @@ from typing import Any
 from autograder.course import CourseFolder
 from autograder.course.settings import LtiSettings
 from autograder.errors import LaunchRefused, UserError
-from autograder.lms.lti.admission import admit, students_by_user, with_token
+from autograder.lms.lti.admission import admit, refreshed, students_by_user
 from autograder.lms.lti.claims import Launch, Member, Role
 from autograder.lms.lti.class_list import take_class_list
 from autograder.lms.lti.deep_linking import signed_link
-from autograder.lms.lti.entrance import enter_staff, learn_from, require_admissible
+from autograder.lms.lti.entrance import enter_staff, require_admissible
 from autograder.lms.lti.keys import our_key
 from autograder.lms.lti.launches import LOGIN_SECONDS, Launches, Login
+from autograder.lms.lti.remembering import learn_link, learn_services
 from autograder.lms.lti.store import editing_course
 from autograder.once import OneTimeStore
 
@@ -44,7 +45,7 @@ class LtiLaunches:
     def __init__(self, open_folder: Callable[[], CourseFolder]) -> None:
         self._open_folder = open_folder
         self._launches = Launches()
-        self._arrivals = OneTimeStore[Arrival](_TICKET_SECONDS)
+        self._arrivals = OneTimeStore[tuple[Arrival, str]](_TICKET_SECONDS)
         self._next_class_list = 0.0  # by `time.monotonic`
         self._deciding = threading.Lock()
 
@@ -71,12 +72,10 @@ class LtiLaunches:
         course = self._open_folder()
         member = launch.member
         with editing_course(course) as record:
-            assignment = learn_from(record, launch, site_address)
-            if member.role is Role.STUDENT and member.id in record.staff:
-                record.staff[member.id].token = ""
+            record.site_address = site_address
+            learn_services(course, record, launch)
+            assignment = learn_link(course, record, launch)
             offers_class_list = bool(record.members_url)
-        if assignment not in course.assignments():
-            assignment = ""
 
         # The whole list shows when two users claim to be one student, which one launch cannot.
         if offers_class_list and member.id not in students_by_user(course):
@@ -87,17 +86,18 @@ class LtiLaunches:
             staff = enter_staff(record, member)
         return Arrival(staff.name, staff.token, is_student=False, assignment=assignment)
 
-    def ticket_for(self, arrival: Arrival) -> str:
-        """A stand-in for an arrival that works once, to carry it from the launch to a tab of our own."""
+    def ticket_for(self, arrival: Arrival, state: str) -> str:
+        """A stand-in for an arrival that works once. `state` is its login's, or "" if that set no cookie."""
         ticket = secrets.token_urlsafe(24)
-        self._arrivals.put(ticket, arrival)
+        self._arrivals.put(ticket, (arrival, state))
         return ticket
 
-    def redeem(self, ticket: str) -> Arrival:
-        arrival = self._arrivals.take(ticket)
-        if not arrival:
+    def redeem(self, ticket: str) -> tuple[Arrival, str]:
+        """Return what `ticket_for` was given."""
+        found = self._arrivals.take(ticket)
+        if not found:
             raise LaunchRefused("That button works once, and for an hour. Reload the page in your LMS.")
-        return arrival
+        return found
 
     def _student(self, course: CourseFolder, member: Member, assignment: str) -> Arrival:
         student = students_by_user(course).get(member.id)
@@ -113,7 +113,7 @@ class LtiLaunches:
                 f"{member.label} is waiting on the site's page LMS. It has the time of your first try, in "
                 "case a deadline is near."
             )
-        student = with_token(course, student)
+        student = refreshed(course, student, member)
         return Arrival(
             student.person.name or student.id, student.token, is_student=True, assignment=assignment
         )

@@ -9,6 +9,7 @@ from autograder.errors import Conflict, UserError
 from autograder.listener import Listener
 from autograder.lms.lti import registration, settling
 from autograder.lms.lti.admission import students_by_user
+from autograder.lms.lti.claims import Role
 from autograder.lms.lti.class_list import take_class_list
 from autograder.lms.lti.entrance import enter_staff
 from autograder.lms.lti.keys import rotate_key
@@ -108,7 +109,7 @@ class LtiSetup:
         )
         with editing_course(self._open_folder()) as record:
             record.members_url = record.members_url or offer.members_url
-            if promote:
+            if promote and offer.by.role is Role.STAFF:
                 enter_staff(record, offer.by).is_instructor = True
 
     # People.
@@ -151,6 +152,11 @@ class LtiSetup:
         """Forget one of the LMS's staff. If it still has them as staff, their next launch makes a marker."""
         with editing_course(self._open_folder()) as record:
             record.staff.pop(user, None)
+
+    def forget_link(self, link_id: str) -> None:
+        """Forget a link and its column. If it is still in the LMS, its next launch brings it back."""
+        with editing_course(self._open_folder()) as record:
+            record.links.pop(link_id, None)
 
     def _unconnected_course(self) -> CourseFolder:
         course = self._open_folder()

@@ -14,9 +14,10 @@ from autograder.roster.class_record import write_class_record
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.folder_ids import assign_folder_ids
 from autograder.roster.groups import groups_in
-from autograder.roster.links import SITE_ROSTER, Links, as_roster
+from autograder.roster.links import Links
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
 from autograder.roster.site_matching import join_site_folders, match_linked
+from autograder.roster.site_roster import SITE_ROSTER, as_roster
 from autograder.roster.spelling import id_key
 from autograder.spreadsheets import Table
 
@@ -52,7 +53,7 @@ class ClassUpdate:
         if self.record.has_given_roster or not self._course.settings.of(self._assignment).opens:
             return False
         table = as_roster(Links(self._course.root).students())
-        if not table or table == self.record.roster:
+        if table == self.record.roster:
             return False
         self.record.roster = table
         self.record.roster_path = SITE_ROSTER
@@ -140,7 +141,9 @@ class ClassUpdate:
         accounts = self.record.senders
         for student in roster.matching.certain:
             email = roster.rows[student].person.email
-            if email and student in accounts:
+            # Staff may undo a match with a student of the site, and the address would make it again.
+            is_by_site_id = student in self.record.site_ids and not self.record.has_given_roster
+            if email and student in accounts and not is_by_site_id:
                 accounts[student] = replace(accounts[student], email=email)
 
     def _learn_links(self, sources: Sources) -> None:

@@ -19,8 +19,8 @@ class PostedScores:
     """What went to one student's cell of the gradebook by LTI."""
 
     column: str  # its key
-    user: str
     scores: list[str]  # such as "17.5/20". While a post is unconfirmed, both the old and the new are ours.
+    is_cut: bool = False  # The LMS made its maximum of a score above that, as Moodle does.
 
 
 @dataclass
@@ -30,7 +30,7 @@ class SentRecord:
     worksheets: list[str] = field(default_factory=list)  # digests of the rosters that an upload made stale
     summaries: list[str] = field(default_factory=list)  # digests of the comments that we wrote in uploads
     grades: dict[str, list[str]] = field(default_factory=dict)  # those that we posted, by the LMS's user id
-    scores: dict[str, PostedScores] = field(default_factory=dict)  # those posted by LTI, by site id
+    scores: dict[str, PostedScores] = field(default_factory=dict)  # those posted by LTI, by user id
 
 
 def read_sent(course: CourseFolder, assignment: str) -> SentRecord:
@@ -51,10 +51,10 @@ def forget_sent_grades(course: CourseFolder, assignment: str, account: Account) 
         write_sent(course, assignment, sent)
 
 
-def forget_posted_scores(course: CourseFolder, assignment: str, site_id: str) -> None:
+def forget_posted_scores(course: CourseFolder, assignment: str, user: str) -> None:
     """Take out the scores that went by LTI for a student who is being removed."""
     sent = read_sent(course, assignment)
-    if sent.scores.pop(site_id, None):
+    if sent.scores.pop(user, None):
         write_sent(course, assignment, sent)
 
 

@@ -16,9 +16,9 @@ from autograder.grades.deadline import Deadline
 from autograder.model import Person
 from autograder.roster.accounts import FOLDER, Account
 from autograder.roster.deadlines import deadline_of
-from autograder.roster.links import SITE_ROSTER
 from autograder.roster.parsing import parse_roster
 from autograder.roster.roster_file import RosterFile
+from autograder.roster.site_roster import SITE_ROSTER
 from autograder.spreadsheets import Table
 
 FORMAT = 3

@@ -9,21 +9,22 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import ANY_KIND, FOLDER, Account, Sources
+from autograder.roster.accounts import ANY_KIND, FOLDER, LTI, Account, Sources
 from autograder.roster.class_record import Group
 from autograder.roster.file_names import safe_id
 from autograder.roster.groups import GroupRows, group_named, groups_in, parse_group_list
 from autograder.roster.index import StudentIndex
 from autograder.roster.matching import Matching, match_class
 from autograder.roster.roster_file import ID_FIELDS, Field, RosterFile, Row
-from autograder.roster.spelling import id_key, spellings, split_name, squashed
+from autograder.roster.site_roster import rows_from_lms, site_ids_on
+from autograder.roster.spelling import id_key, names_agree, spellings, split_name, squashed
 from autograder.spreadsheets import Table
 
 
 class Roster:
     """Everyone in one assignment's class, by folder id. Someone without a folder is given an id too."""
 
-    def __init__(self, matching: Matching, sources: Sources) -> None:
+    def __init__(self, matching: Matching, sources: Sources, roster_file: RosterFile | None) -> None:
         self.matching = matching
         self.people: dict[str, Person] = {}  # teams' folders included
         self.rows: dict[str, Row] = {}  # of those who are on the roster file
@@ -32,10 +33,15 @@ class Roster:
         self.problems = list(matching.warnings)  # each needs a person
         self._sources = sources
         self._index = StudentIndex[str]()
+        self._site_ids = site_ids_on(roster_file)
+        self._rows_from_lms = rows_from_lms(roster_file)
+        self._self_named: set[str] = set()  # those whose name and address may be their own typing
 
     def add(self, person: Person, account: Account, row: Row | None) -> None:
         """Add a student, with their row on the roster file if they have one."""
         self.people[person.id] = person
+        if row in self._rows_from_lms or (account.source == LTI and not row):
+            self._self_named.add(person.id)
         keys = [person.id, person.email]
         participant_numbers: set[str] = set()
         if row:
@@ -52,7 +58,7 @@ class Roster:
 
     def add_listed(self, row: Row, source: str, is_on_roster: bool) -> str:
         """Add a student who sent nothing, from a row that holds ids of `source`. Return their new id."""
-        student = safe_id(row.person.id)
+        student = self._site_ids.get(row) or safe_id(row.person.id)  # A site id stays when a better id comes.
         if any(student.casefold() == other.casefold() for other in self.people):
             student = f"{student}-row{row.line}"
         if row.keys(Field.PARTICIPANT):
@@ -79,6 +85,13 @@ class Roster:
             by_name = set(self._index.with_name(squashed(row.person.id)))
 
         by_both = by_id & by_name
+        if row.ids:  # For someone who named themselves, neither is enough against the other.
+            by_name -= self._self_named
+            by_id -= {
+                one
+                for one in by_id & self._self_named
+                if not names_agree(row.person.name, self.people[one].name)
+            }
         return sorted(by_both or by_id | by_name)
 
 
@@ -105,7 +118,7 @@ def build_roster(
     matching = Matching()
     if roster_file:
         matching = match_class(course, assignment, roster_file, student_accounts, sources, site_ids)
-    roster = Roster(matching, sources)
+    roster = Roster(matching, sources, roster_file)
     for folder, team in team_folders.items():
         roster.people[folder] = Person(folder, last_name=team)
     for student, account in student_accounts.items():

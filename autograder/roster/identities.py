@@ -12,15 +12,16 @@ has. In doubt, two stay apart.
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import ANY_KIND, SITE, Account, IdRules, Sources
+from autograder.roster.accounts import ANY_KIND, LTI, SITE, Account, IdRules, Sources
 from autograder.roster.class_record import ClassRecord
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.matching import match_class
 from autograder.roster.roster_file import Field, Row
+from autograder.roster.site_roster import rows_from_lms, site_ids_on
 from autograder.roster.spelling import id_key, spellings
 
 
@@ -32,6 +33,7 @@ class Identity:
     names: set[str]  # as `spellings` has them
     ids: dict[str, str] = field(default_factory=dict)  # their folder id, by assignment
     is_unsure: bool = False  # their other work may be under another identity
+    is_self_named: bool = False  # only an LMS, in which they can change it, vouches for their name
 
     def contradicts(self, other: "Identity") -> bool:
         """Whether two identities that share no id both have one of the same kind, and so are two people."""
@@ -57,13 +59,19 @@ def identify_class(
     accounts = record.accounts_of(people_by_id)
     rows = match_class(course, assignment, roster, accounts, sources, record.site_ids).rows if roster else {}
 
+    site_ids = site_ids_on(roster)
+    from_lms = rows_from_lms(roster)
+
     identities = {}
     for student, account in accounts.items():
         person = people_by_id[student]
-        keys = _lasting_ids(person, account, rows.get(student), sources[account.source])
-        if student in record.site_ids:
-            keys.add((SITE, id_key(record.site_ids[student])))
-        identities[student] = Identity(keys, spellings(person.name or account.name), {assignment: student})
+        row = rows.get(student)
+        keys = _lasting_ids(person, account, row, sources[account.source])
+        if site_id := record.site_ids.get(student) or (row and site_ids.get(row)):
+            keys.add((SITE, id_key(site_id)))
+        is_self_named = row in from_lms or (account.source == LTI and not row)
+        names = spellings(person.name or account.name)
+        identities[student] = Identity(keys, names, {assignment: student}, is_self_named=is_self_named)
 
     # What several students have, such as N/A for a missing id, tells nobody apart.
     owners = Counter[Id]()
@@ -82,7 +90,7 @@ def join_identities(classes: Mapping[str, Iterable[Identity]], by_name: bool = T
         for search in (with_same_id, _with_same_name) if by_name else (with_same_id,):
             available = [identity for identity in joined if assignment not in identity.ids]
             unmatched = _join_unique(available, unmatched, search)
-        joined += [Identity(identity.keys, identity.names, identity.ids) for identity in unmatched]
+        joined += [replace(identity, is_unsure=False) for identity in unmatched]
 
     incomplete = [identity for identity in joined if len(identity.ids) < len(classes)]
     for identity in incomplete:
@@ -119,6 +127,7 @@ def _join_unique(known: list[Identity], new: list[Identity], search: _Search) ->
             match.keys = match.keys | identity.keys
             match.names = match.names | identity.names
             match.ids = match.ids | identity.ids
+            match.is_self_named |= identity.is_self_named
         else:
             unmatched.append(identity)
     return unmatched
@@ -136,7 +145,10 @@ def with_same_id(index: StudentIndex[Identity], identity: Identity) -> list[Iden
 
 
 def _with_same_name(index: StudentIndex[Identity], identity: Identity) -> list[Identity]:
-    return [namesake for namesake in index.with_name(*identity.names) if not namesake.contradicts(identity)]
+    namesakes = [] if identity.is_self_named else index.with_name(*identity.names)
+    return [
+        namesake for namesake in namesakes if not (namesake.contradicts(identity) or namesake.is_self_named)
+    ]
 
 
 def _may_be_same(identity: Identity, other: Identity) -> bool:

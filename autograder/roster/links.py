@@ -26,14 +26,9 @@ from autograder.roster.file_names import safe_id
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.roster_file import Field, RosterFile, Row
 from autograder.roster.spelling import id_key, names_agree
-from autograder.spreadsheets import Table
 
 _FORMAT = 1
-SITE_ROSTER = "The site's class list"  # the name of a roster that is made of the students with links
-# Two columns that only that one has.
-SITE_ID_TITLE = "Site id"
-FROM_LMS_TITLE = "From the LMS"
-_ID_TITLES = {Field.ID: "ID", Field.USERNAME: "Username", Field.NUMBER: "Student number"}
+ID_TITLES = {Field.ID: "ID", Field.USERNAME: "Username", Field.NUMBER: "Student number", Field.EMAIL: "Email"}
 
 
 class LmsUser(NamedTuple):
@@ -140,19 +135,6 @@ class Links:
         sync_to_disk(self.path, self.path.parent)  # Attempts are stored under its ids.
 
 
-def as_roster(students: Iterable[LinkedStudent]) -> Table:
-    """Make the cells of a roster with these students' ids and names."""
-    rows = []
-    for student in students:
-        ids = dict(reversed(student.ids))  # the first of each kind
-        person = student.person
-        id_cells = [ids.get(kind, "") for kind in _ID_TITLES]
-        from_lms = "yes" if student.is_from_lms else ""
-        rows.append([*id_cells, person.email, person.first_name, person.last_name, student.id, from_lms])
-    titles = [*_ID_TITLES.values(), "Email", "First name", "Last name", SITE_ID_TITLE, FROM_LMS_TITLE]
-    return [titles, *rows] if rows else []
-
-
 def are_strangers(person: Person, other: Person) -> bool:
     """Whether two people who share an id may yet not be one, as when two lists count from 1.
 
@@ -230,7 +212,7 @@ def _require_not_from_lms(roster: RosterFile, row: Row, off_roster: list[LinkedS
             raise UserError(
                 f"{roster.name}, line {row.line}: {row.label} may be {student.person.label}, who came from "
                 f"the LMS, but no id shows it. No link was made. Put {key} into the row that is theirs, in "
-                f"a column {_ID_TITLES.get(Field(kind), 'Email')}."
+                f"a column {ID_TITLES[Field(kind)]}."
             )
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.roster.accounts import Account, Sources
-from autograder.roster.links import FROM_LMS_TITLE, SITE_ID_TITLE, SITE_ROSTER
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
+from autograder.roster.site_roster import rows_from_lms, site_ids_on
 from autograder.roster.spelling import caseless, id_key, split_name
 from autograder.text import decode_text
 
@@ -97,12 +97,6 @@ def _match(
     return matching
 
 
-def _site_cells(roster: RosterFile, title: str) -> dict[Row, str]:
-    """Read a column of the site's own class list. Any other roster gives nothing."""
-    column = roster.column(title) if roster.name == SITE_ROSTER else None
-    return {} if column is None else {row: row.cells[column] for row in roster.rows}
-
-
 def _rows_of_site_ids(
     roster: RosterFile,
     site_ids: Mapping[str, str],
@@ -111,17 +105,17 @@ def _rows_of_site_ids(
 ) -> dict[str, Row]:
     """Find the row of each folder whose site id is known, unless staff have given that row to another."""
     taken = set(manual_matches.values())
-    rows = {site_id: row for row, site_id in _site_cells(roster, SITE_ID_TITLE).items() if row not in taken}
+    rows = {site_id: row for row, site_id in site_ids_on(roster).items() if row not in taken}
     return {one: rows[site_id] for one, site_id in site_ids.items() if one in students and site_id in rows}
 
 
 def _take_guesses(roster: RosterFile, accounts: Mapping[str, Account], candidates: Candidates) -> Candidates:
     """Take out the students who would get the row of someone from the LMS, by less than an exact id."""
-    from_lms = _site_cells(roster, FROM_LMS_TITLE)
+    from_lms = rows_from_lms(roster)
     guesses = {}
     for student, rows in list(candidates.items()):
         own_keys = {id_key(accounts[student].key), id_key(accounts[student].email)}
-        if any(from_lms.get(row) and own_keys.isdisjoint(row.keys(*ID_FIELDS)) for row in rows):
+        if any(row in from_lms and own_keys.isdisjoint(row.keys(*ID_FIELDS)) for row in rows):
             guesses[student] = candidates.pop(student)
     return guesses
 

@@ -57,9 +57,11 @@ def remove_from_site(course: CourseFolder, site_id: str, backup: Path) -> None:
     """End the student's link, and move what they handed in on the site into the backup."""
     links = Links(course.root)
     shutil.copy2(links.path, backup / links.path.name)
+    users = [student.lms_user for student in links.students() if student.id == site_id]
     links.remove(site_id)
     for assignment in course.assignments():
-        forget_posted_scores(course, assignment, site_id)
+        for user in filter(None, users):
+            forget_posted_scores(course, assignment, user.id)
         folder = SiteAttempts(course, assignment).folder_of(site_id)
         if folder.exists():
             (backup / assignment).mkdir(exist_ok=True)

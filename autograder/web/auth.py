@@ -43,8 +43,8 @@ _HEADERS_FOR_LMS = {
 _COOKIE_SECONDS = 30 * 24 * 3600
 _LMS_STAFF_COOKIE_SECONDS = 12 * 3600  # Each launch asks the LMS anew whether they are staff.
 _NO_LINK = (
-    "This needs your own link, and yours is missing or revoked. Open it, or ask for a new one. "
-    "If your course has its links in the LMS, open the assignment there."
+    "This needs your own link. Open the assignment in your LMS, or the link that you were sent. "
+    "If that one has been revoked, ask for a new one."
 )
 
 

@@ -7,7 +7,7 @@ in a tab of its own. Only the choice of an assignment for a new link stays in th
 import logging
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from flask import Blueprint, current_app, make_response, redirect, request, url_for
+from flask import Blueprint, current_app, redirect, request, url_for
 from werkzeug.exceptions import HTTPException
 from werkzeug.wrappers import Response
 
@@ -44,7 +44,7 @@ def login() -> Response:
             _state_cookie(state),
             state,
             launches.login_seconds,
-            path=url_for(".launch"),
+            path=_cookie_path(),
             secure=request.is_secure,
             httponly=True,
             samesite=same_site,
@@ -53,28 +53,25 @@ def login() -> Response:
 
 
 @routes.route("/launch", methods=["GET", "POST"])
-def launch() -> Response:
+def launch() -> bytes | Response:
     """A GET has no form, and so is told what this address takes."""
     launches = current_students().launches
     state = request.form.get("state", "")
     verified, is_framed = launches.verify(request.form, request.cookies.get(_state_cookie(state), ""))
-    response: Response
     if verified.deep_linking:
-        page = render_page("lti/choose.html", choices=_choices(verified), return_url=verified.return_url)
-        response = make_response(page)
-    else:
-        arrival = launches.let_in(verified, site_address())
-        way_in = url_for(".enter", ticket=launches.ticket_for(arrival))
-        page = render_page("lti/open.html", arrival=arrival, way_in=way_in)
-        response = make_response(page) if is_framed else redirect(way_in, 303)
-    response.delete_cookie(_state_cookie(state), path=url_for(".launch"))
-    return response
+        return render_page("lti/choose.html", choices=_choices(verified), return_url=verified.return_url)
+    arrival = launches.let_in(verified, site_address())
+    way_in = url_for(".enter", ticket=launches.ticket_for(arrival, "" if is_framed else state))
+    if is_framed:
+        return render_page("lti/open.html", arrival=arrival, way_in=way_in)
+    return redirect(way_in, 303)
 
 
 @routes.get("/enter")
 def enter() -> Response:
     """Sign in whoever a launch has let in, and go to its assignment."""
-    arrival = current_students().launches.redeem(request.args.get("ticket", ""))
+    arrival, state = current_students().launches.redeem(request.args.get("ticket", ""))
+    _require_same_browser(state)
     auth = current_auth()
     # An instructor's own link must outlast a launch that would make them a marker.
     stays_instructor = not arrival.is_student and auth.is_signed_in_as_instructor()
@@ -85,6 +82,7 @@ def enter() -> Response:
     else:
         home, page = "overview.home", "overview.start"
     response = redirect(url_for(page, assignment=arrival.assignment) if arrival.assignment else url_for(home))
+    response.delete_cookie(_state_cookie(state), path=_cookie_path())
     if not stays_instructor:
         auth.sign_in_from_lms(response, arrival.token, arrival.is_student)
     return response
@@ -125,6 +123,16 @@ def explain_error(error: Exception) -> tuple[bytes, int]:
     return render_page("lti/refused.html", text=text), status
 
 
+def _require_same_browser(state: str) -> None:
+    """Keep anyone from signing another's browser in as themselves, to receive that one's work."""
+    if state:
+        is_same = request.cookies.get(_state_cookie(state)) == state
+    else:  # The launch was in a frame. A browser tells whether our own page's button was pressed.
+        is_same = request.headers.get("Sec-Fetch-Site", "same-origin") == "same-origin"
+    if not is_same:
+        raise LaunchRefused("This address cannot be copied or passed on. Open the link in your LMS.")
+
+
 def _choices(verified: "Launch") -> list[_Choice]:
     site = current_site()
     choices = []
@@ -142,6 +150,10 @@ def _choices(verified: "Launch") -> list[_Choice]:
 
 def _launch_url() -> str:
     return url_for(".launch", _external=True)
+
+
+def _cookie_path() -> str:
+    return f"{request.script_root}{routes.url_prefix}"
 
 
 def _state_cookie(state: str) -> str:

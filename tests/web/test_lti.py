@@ -151,7 +151,7 @@ def test_from_a_launch_to_the_score_in_open_edxs_gradebook(site, lms, new_browse
     quiz.mark("di@example.edu", "why", 0)
     tess.goto(f"http://127.0.0.1:{site.port}/teach/a/quiz/return/")
     button(tess, "See what would change").click()
-    button(tess, "Post these 1 to the LMS").click()
+    button(tess, "Post this one to the LMS").click()
     tess.get_by_text("Posted 1 of 1.").wait_for()
     gradebook = requests.get(f"{edx}/gradebook").json()
     assert {name: entry["points"] for name, entry in gradebook.items()} == pytest.approx(

@@ -3,7 +3,8 @@
 LTI calls the LMS a *platform*, and a click on such a link a *launch*. Start with `launches` or `publishing`.
 
 - `registration` connects an LMS. `keys` has our key, and `store` all else that is remembered of the LMS.
-- `launches` checks a launch, and `claims` reads what it says. `entrance` decides whether it is let in.
+- `launches` checks a launch, and `claims` reads what it says. `entrance` decides whether it is let in, and
+  `remembering` keeps what it tells.
 - `recognising` finds out who a launched student is, `admission` acts on that, and `settling` is staff's say.
   `class_list` admits everyone at once.
 - `deep_linking` makes the link to one assignment, and `columns` finds that one's column in the gradebook.

@@ -9,6 +9,7 @@ from autograder.files import digest
 from autograder.lms.lti.claims import Member
 from autograder.lms.lti.recognising import KnownPeople, KnownPerson
 from autograder.lms.lti.store import Doubt, LmsCourse, confirmed_settings
+from autograder.model import Person
 from autograder.roster.accounts import ANY_KIND
 from autograder.roster.index import Id
 from autograder.roster.links import LinkedStudent, Links, LmsUser, new_student, new_token
@@ -41,17 +42,18 @@ def admit(course: CourseFolder, record: LmsCourse, members: Collection[Member]) 
         waiting = [doubt.member for doubt in record.doubts.values()]
         claims = Counter(known for member in waiting for known in people.sharing_id(member))
         holders = Counter(key for member in waiting for key in {key for _, key in member.ids})
-        doubts = [record.doubts[member.id] for member in newcomers]
-        candidates = [doubt.member for doubt in doubts if not doubt.was_unmatched]
+        shared = {key for key, count in holders.items() if count > 1}
+        candidates = [
+            record.doubts[member.id].member for member in newcomers if member.id not in record.undone
+        ]
 
         for member in candidates:
             known = people.certainly(member)
             if known and claims[known] == 1:
-                add_match(students, LmsUser(issuer, member.id), member, known)
+                add_match(students, LmsUser(issuer, member.id), member, known, shared)
                 del people.unmatched[known.key]
                 del record.doubts[member.id]
         # Only now is it known who is left over, and so who can be nobody else.
-        shared = {key for key, count in holders.items() if count > 1}
         for member in candidates:
             if member.id in record.doubts and people.is_new(member):
                 add_new(students, LmsUser(issuer, member.id), member, shared)
@@ -59,40 +61,67 @@ def admit(course: CourseFolder, record: LmsCourse, members: Collection[Member]) 
 
 
 def add_match(
-    students: dict[str, LinkedStudent], user: LmsUser, member: Member, known: KnownPerson
+    students: dict[str, LinkedStudent],
+    user: LmsUser,
+    member: Member,
+    known: KnownPerson,
+    taken: Container[str],
 ) -> LinkedStudent:
-    """Let a user sign in as a known person. That person gains no id, since a user may have typed it."""
-    student = known.linked
-    if not student:
-        has_better_name = member.person.name and names_agree(member.person.name, known.person.name)
-        person = replace(member.person, email=known.person.email) if has_better_name else known.person
-        student = replace(new_student(person, _ids_for_link(known.ids, user), students), is_from_lms=True)
-    students[student.id] = replace(student, lms_user=user, lms_name=member.person.name)
-    return students[student.id]
+    """Let a user sign in as a known person. One who is no student of the site is made one."""
+    if known.linked:
+        students[known.linked.id] = replace(known.linked, lms_user=user, lms_name=member.person.name)
+        return students[known.linked.id]
+    has_better_name = member.person.name and names_agree(member.person.name, known.person.name)
+    person = member.person if has_better_name else known.person
+    email = known.person.email or _free_email(member, taken)
+    return _add(
+        students, user, member, replace(person, email=email), [*sorted(known.ids), *_free_ids(member, taken)]
+    )
 
 
 def add_new(students: dict[str, LinkedStudent], user: LmsUser, member: Member, taken: Container[str]) -> None:
     """Make a user a new student. They do not get those of their ids that are `taken`."""
-    ids = [(kind, key) for kind, key in member.ids if key not in taken]
-    email = member.person.email
-    person = replace(member.person, email="" if id_key(email) in taken else email)
-    student = new_student(person, _ids_for_link(ids, user), students)
-    students[student.id] = replace(student, lms_user=user, lms_name=member.person.name, is_from_lms=True)
+    person = replace(member.person, email=_free_email(member, taken))
+    _add(students, user, member, person, _free_ids(member, taken))
 
 
-def with_token(course: CourseFolder, student: LinkedStudent) -> LinkedStudent:
-    """A launch vouches for a student, so it gives them a new token if theirs was revoked."""
-    if student.token:
+def refreshed(course: CourseFolder, student: LinkedStudent, member: Member) -> LinkedStudent:
+    """Give a student what their launch vouches for: a token if theirs was revoked, and their Canvas id.
+
+    A class list lacks that id. Their other ids stay as they were, since they may have typed the new ones.
+    """
+    has_id = any(kind == Field.ID for kind, _ in student.ids)
+    new_ids = [] if has_id else [(kind, key) for kind, key in member.ids if kind == Field.ID]
+    if student.token and not new_ids:
         return student
     with Links(course.root).editing() as students:
         present = students[student.id]
-        students[student.id] = replace(present, token=present.token or new_token())
+        free_ids = [one for one in new_ids if all(one not in other.ids for other in students.values())]
+        students[student.id] = replace(
+            present, ids=(*present.ids, *free_ids), token=present.token or new_token()
+        )
         return students[student.id]
+
+
+def _add(
+    students: dict[str, LinkedStudent], user: LmsUser, member: Member, person: Person, ids: list[Id]
+) -> LinkedStudent:
+    student = new_student(person, _ids_for_link(ids, user), students)
+    students[student.id] = replace(student, lms_user=user, lms_name=member.person.name, is_from_lms=True)
+    return students[student.id]
+
+
+def _free_ids(member: Member, taken: Container[str]) -> list[Id]:
+    return [(kind, key) for kind, key in member.ids if key not in taken]
+
+
+def _free_email(member: Member, taken: Container[str]) -> str:
+    return "" if id_key(member.person.email) in taken else member.person.email
 
 
 def _ids_for_link(ids: Collection[Id], user: LmsUser) -> tuple[Id, ...]:
     """Put ids in order, the best first. The site's class list needs one that a roster has a column for."""
-    ordered = [(kind, key) for wanted in ID_FIELDS for kind, key in sorted(ids) if kind == wanted]
+    ordered = [(kind, key) for wanted in ID_FIELDS for kind, key in dict.fromkeys(ids) if kind == wanted]
     folder_names = sorted((kind, key) for kind, key in ids if kind == ANY_KIND)
     if not ordered:
         username = folder_names[0][1] if folder_names else f"lms-{digest(*user)[:8]}"

@@ -31,6 +31,7 @@ _TEST_USER = "http://purl.imsglobal.org/vocab/lti/system/person#TestUser"  # suc
 
 # Our custom parameters.
 ASSIGNMENT = "assignment"
+ASSIGNMENT_KEY = "assignment_key"
 CANVAS_USER_ID = "canvas_user_id"  # by which its gradebook and its zips know a student
 
 
@@ -69,6 +70,14 @@ class GradeService:
     columns_url: str = ""  # LTI calls a column of the gradebook a line item
     column_url: str = ""  # of the link that was launched, if it has one
 
+    @property
+    def urls(self) -> list[str]:
+        return [url for url in (self.columns_url, self.column_url) if url]
+
+    @property
+    def column_key(self) -> str:
+        return column_key(self.column_url)
+
 
 @dataclass(frozen=True)
 class Launch:
@@ -82,6 +91,7 @@ class Launch:
     link_title: str
     assignment: str  # that the link names in its parameters
     assignment_in_url: str  # or in its address, which some systems let a student choose
+    assignment_key: str  # which a link has if deep linking made it
     grades: GradeService
     members_url: str
     deep_linking: Claims  # its settings, if the LMS asks for a link to be made
@@ -94,8 +104,12 @@ class Launch:
     @property
     def service_urls(self) -> list[str]:
         """The addresses to which the launch would have us send something."""
-        urls = (self.grades.columns_url, self.grades.column_url, self.members_url, self.return_url)
-        return [url for url in urls if url]
+        return [url for url in (*self.grades.urls, self.members_url, self.return_url) if url]
+
+
+def column_key(url: str) -> str:
+    """Cut a column's address down to what tells it from another. One LMS can have several host names."""
+    return urlsplit(url).path.rstrip("/")
 
 
 def read_launch(claims: Claims) -> Launch:
@@ -119,6 +133,7 @@ def read_launch(claims: Claims) -> Launch:
         link_id=_text(link, "id"),
         link_title=_text(link, "title"),
         assignment=_text(custom, ASSIGNMENT),
+        assignment_key=_text(custom, ASSIGNMENT_KEY),
         assignment_in_url=target_query.get(ASSIGNMENT, [""])[0],
         grades=GradeService(_texts(grades, "scope"), _text(grades, "lineitems"), _text(grades, "lineitem")),
         members_url=_text(_part(claims, _CLASS_LIST), "context_memberships_url"),

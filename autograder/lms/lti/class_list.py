@@ -9,7 +9,7 @@ from autograder.lms.lti.store import confirmed_settings, editing_course, read_co
 
 
 def take_class_list(course: CourseFolder, is_hurried: bool = False) -> list[Member]:
-    """Admit the LMS's students and return them. Sign out staff whom it no longer has as staff.
+    """Admit the LMS's students and return them. Forget staff whom it no longer has as staff.
 
     A student who has left stays, with their work.
     """
@@ -30,7 +30,5 @@ def take_class_list(course: CourseFolder, is_hurried: bool = False) -> list[Memb
         record.doubts = {user: doubt for user, doubt in record.doubts.items() if user in student_ids}
         # Someone of whom the list says nothing may tell more when they launch.
         admit(course, record, [student for student in students if student.ids or student.person.name])
-        for user, entry in record.staff.items():
-            if user not in staff_ids:
-                entry.token = ""
+        record.staff = {user: entry for user, entry in record.staff.items() if user in staff_ids}
     return students

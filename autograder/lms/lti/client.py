@@ -9,7 +9,6 @@ import time
 from collections.abc import Collection, Iterator
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from pylti1p3.assignments_grades import AssignmentsGradesService
 from pylti1p3.exception import LtiException, LtiServiceException
@@ -24,7 +23,7 @@ from autograder.addresses import is_secure, origin_of
 from autograder.course import CourseFolder
 from autograder.course.settings import LtiSettings
 from autograder.errors import Unreachable, UserError
-from autograder.lms.lti.claims import GradeService, Member, read_members
+from autograder.lms.lti.claims import GradeService, Member, column_key, read_members
 from autograder.lms.lti.keys import our_key
 from autograder.lms.lti.store import confirmed_settings
 from autograder.lms.transport import LmsTransport
@@ -57,12 +56,13 @@ class Column(NamedTuple):
     url: str  # empty if it is yet to be made
     title: str
     maximum: float | None = None
-    names: tuple[str, ...] = ()  # its tag and its resource id, which whoever made it chose
+    # What we labelled it with when we asked for it. Teachers see neither.
+    assignment_key: str = ""
+    assignment: str = ""
 
     @property
     def key(self) -> str:
-        """What tells it from another. One LMS can have several host names."""
-        return urlsplit(self.url).path.rstrip("/")
+        return column_key(self.url)
 
 
 def guarded_session(origins: Collection[str] | None, is_hurried: bool) -> Session:
@@ -124,9 +124,9 @@ class LtiClient(contextlib.ExitStack):
                     return None
                 raise
 
-    def make_column(self, grades: GradeService, assignment: str, maximum: float) -> Column:
+    def make_column(self, grades: GradeService, assignment: str, key: str, maximum: float) -> Column:
         with asking_for("a new column"):
-            return _column(self._gradebook(grades).create_lineitem(line_item_for(assignment, maximum)))
+            return _column(self._gradebook(grades).create_lineitem(line_item_for(assignment, key, maximum)))
 
     def scores(self, grades: GradeService, column: Column) -> dict[str, Score]:
         """Fetch the score of each user who has one."""
@@ -162,15 +162,10 @@ class LtiClient(contextlib.ExitStack):
         return AssignmentsGradesService(self._connector, {"scope": scopes, "lineitems": grades.columns_url})
 
 
-def line_item_for(assignment: str, maximum: float) -> LineItem:
-    """Describe a column for the LMS to make, so that it can be found again by the assignment's name."""
-    return (
-        LineItem()
-        .set_label(assignment)
-        .set_tag(assignment)
-        .set_resource_id(assignment)
-        .set_score_maximum(maximum)
-    )
+def line_item_for(assignment: str, key: str, maximum: float) -> LineItem:
+    """Describe an assignment's column for the LMS to make, labelled so that it can be found again."""
+    item = LineItem().set_label(assignment).set_score_maximum(maximum)
+    return item.set_tag(assignment).set_resource_id(key)
 
 
 class _Guard(LmsTransport):
@@ -223,8 +218,8 @@ def _column(item: LineItem) -> Column:
     url, maximum = item.get_id(), item.get_score_maximum()
     if not url:
         raise ValueError("a column has no address")
-    names = (item.get_tag() or "", item.get_resource_id() or "")
-    return Column(url, item.get_label() or "", None if maximum is None else float(maximum), names)
+    labels = str(item.get_resource_id() or ""), str(item.get_tag() or "")
+    return Column(url, item.get_label() or "", None if maximum is None else float(maximum), *labels)
 
 
 def _time_text(moment: datetime) -> str:

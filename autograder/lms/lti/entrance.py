@@ -1,10 +1,9 @@
-"""Whether a verified launch is let in, and what is learnt from it.
+"""Whether a verified launch is let in.
 
 Only the confirmed course is let in. No launch confirms one by itself, since any teacher of the institution
 might be the first to try the tool. A launch by staff leaves an *offer*, for our instructor to confirm.
 """
 
-from dataclasses import replace
 from datetime import UTC, datetime
 
 from autograder.addresses import is_secure, origin_of
@@ -12,7 +11,7 @@ from autograder.course import CourseFolder
 from autograder.course.settings import LtiSettings
 from autograder.errors import LaunchRefused
 from autograder.lms.lti.claims import Launch, Member, Role
-from autograder.lms.lti.store import AssignmentLink, LmsCourse, Offer, StaffMember, editing_setup
+from autograder.lms.lti.store import LmsCourse, Offer, StaffMember, editing_course, editing_setup, read_course
 from autograder.roster.links import new_token
 
 _MAX_OFFERS = 20
@@ -24,18 +23,22 @@ def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Laun
         raise LaunchRefused("This launch comes from no course. Put the link into the course itself.")
     if not launch.deployment_id:
         raise LaunchRefused("This launch has no `deployment_id`, which LTI 1.3 requires.")
-    its_course = f"{launch.context_title!r}, whose `context_id` is {launch.context_id!r}"
+    its_course = f"{launch.context_title!r}, with the ID {launch.context_id!r}"
     if settings.context_id not in ("", launch.context_id):
         raise LaunchRefused(
             f"This site belongs to another course of your LMS than {its_course}. "
-            "If the link was copied from an earlier course, it must be made anew, for this one's site."
+            "If the link was copied from an earlier course, it must be made anew, for this one's site. "
+            "Otherwise correct `context_id` under [lti]."
         )
 
     foreign = sorted({origin_of(url) for url in launch.service_urls if is_secure(url)} - settings.origins)
     is_confirmed = bool(settings.context_id) and launch.deployment_id in settings.deployment_ids
-    if launch.member.role is Role.STAFF and (foreign or not is_confirmed):
+    is_staff = launch.member.role is Role.STAFF
+    if (is_staff and not is_confirmed) or (is_confirmed and foreign):
         _leave_offer(course, settings, launch, foreign)
-    hint = "The site's instructor can confirm it there under LMS, once staff have opened this link."
+    hint = "The next step is for the site's instructor: confirm it on the site, under LMS."
+    if not is_staff:
+        hint += " One of the course's staff must open this link first."
     if not settings.context_id:
         raise LaunchRefused(f"No course is confirmed for this site yet. Yours is {its_course}. {hint}")
     if not is_confirmed:
@@ -43,6 +46,9 @@ def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Laun
             f"This launch's deployment, {launch.deployment_id!r}, is not among our `deployment_ids`. {hint}"
         )
 
+    if not is_staff and launch.member.id in read_course(course).staff:
+        with editing_course(course) as record:
+            record.staff.pop(launch.member.id, None)
     _require_role(launch)
     return_url = launch.return_url
     if launch.deep_linking and not (is_secure(return_url) and origin_of(return_url) in settings.origins):
@@ -52,32 +58,11 @@ def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Laun
         )
 
 
-def learn_from(record: LmsCourse, launch: Launch, site_address: str) -> str:
-    """Keep what a launch tells of the LMS's services and of its link. Return the link's assignment."""
-    record.site_address = site_address
-    record.members_url = launch.members_url or record.members_url
-    if launch.grades.columns_url:
-        record.grades = replace(launch.grades, column_url="")
-
-    named = launch.assignment or launch.assignment_in_url
-    known = record.links.get(launch.link_id)
-    assignment = known.assignment if known and known.named == named else named
-    # A student who could choose the address must not choose the column in which an assignment's scores go.
-    is_trusted = launch.assignment or launch.member.role is Role.STAFF
-    if launch.link_id and assignment and is_trusted:
-        # Some systems name a link's column only in a student's launch.
-        grades = known.grades if known and not launch.grades.column_url else launch.grades
-        record.links[launch.link_id] = AssignmentLink(assignment, named, launch.link_title, grades)
-    return assignment
-
-
 def enter_staff(record: LmsCourse, member: Member) -> StaffMember:
-    """Find one of the LMS's staff, and see that they have a token. A new one is a marker."""
+    """Find one of the LMS's staff. A new one is a marker."""
     if member.id not in record.staff:
-        record.staff[member.id] = StaffMember(member, _free_name(record, member))
-    entry = record.staff[member.id]
-    entry.token = entry.token or new_token()
-    return entry
+        record.staff[member.id] = StaffMember(member, _free_name(record, member), new_token())
+    return record.staff[member.id]
 
 
 def _require_role(launch: Launch) -> None:
@@ -108,6 +93,8 @@ def _leave_offer(course: CourseFolder, settings: LtiSettings, launch: Launch, or
         members_url=launch.members_url,
     )
     with editing_setup(course) as setup:
+        if offer.by.role is not Role.STAFF and any(other.origins == origins for other in setup.offers):
+            return  # One student's will do for the whole class.
         others = [other for other in setup.offers if other.key != offer.key]
         setup.offers = [offer, *others][:_MAX_OFFERS]
 

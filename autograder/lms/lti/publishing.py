@@ -14,8 +14,8 @@ from autograder.lms.api import Change, GradedClass, OpenClass, Publication
 from autograder.lms.lti.admission import students_by_user
 from autograder.lms.lti.class_list import take_class_list
 from autograder.lms.lti.client import READ_SCORES, LtiClient, Score
-from autograder.lms.lti.columns import find_column, remember_column
-from autograder.lms.lti.scores import as_text, in_our_points, shows
+from autograder.lms.lti.columns import find_column, make_column
+from autograder.lms.lti.scores import FULL_MARKS, as_text, in_our_points, shows
 from autograder.lms.lti.store import confirmed_settings, read_course
 from autograder.lms.posting import (
     NO_GRADE,
@@ -32,6 +32,7 @@ from autograder.notes import listed
 from autograder.spreadsheets import format_points
 
 _SYSTEM = "the LMS"
+_COMMENT = "Open the assignment here to sign in, and then read your feedback:"
 
 
 def publish_by_lti(
@@ -84,10 +85,10 @@ class _Publisher:
         self._sent = read_sent(course, assignment)
         self._standings = {standing.student: standing for standing in students.standings()}
 
-        self._site_ids = SiteClass(course, assignment).site_ids  # by folder id, as the next is
-        users = {student.id: user for user, student in students_by_user(course).items()}
+        self._matched = students_by_user(course)
+        folder_ids = SiteClass(course, assignment).folder_ids
         self._users = {
-            folder: users[site_id] for folder, site_id in self._site_ids.items() if site_id in users
+            folder_ids[one.id]: user for user, one in self._matched.items() if one.id in folder_ids
         }
         # It has no token, since others in the LMS can read a comment.
         self._feedback_url = f"{read_course(course).site_address}/my/a/{quote(assignment)}/feedback"
@@ -101,8 +102,8 @@ class _Publisher:
         gone = []
         for student, standing in self._standings.items():
             if standing.status in (Status.MISSING, Status.EXCUSED):
-                publication.warnings += self._warnings_on_left_over(standing)
-            elif student not in self._users:
+                continue
+            if student not in self._users:
                 publication.held[student] = (
                     "no user of the LMS is known to be them. They can open the link there, or you can match "
                     "them on the site, under LMS."
@@ -121,7 +122,8 @@ class _Publisher:
             publication.warnings.append(
                 f"No longer students in the LMS, so nothing is posted for: {listed(gone, 30)}."
             )
-        publication.warnings += self._warnings_on_column() + self._warnings_on_work(publication.changes)
+        publication.warnings += self._warnings_on_left_over() + self._warnings_on_column()
+        publication.warnings += self._warnings_on_work(publication.changes)
         return publication
 
     def _compare(self, publication: Publication, standing: Standing, may_overwrite: bool) -> None:
@@ -130,8 +132,7 @@ class _Publisher:
         user = self._users[student]
         score = as_text(self._score_of(student))
         shown = self._shown.get(user)
-        ours = self._ours(student)
-        arrived = [posted for posted in ours if shows(shown, posted)] if self._can_read else ours
+        arrived = self._arrived(user)
         old = in_our_points(shown, self._students.max_score)
         new = format_points(standing.score)
         if arrived == [score]:
@@ -149,26 +150,35 @@ class _Publisher:
         assert points is not None
         return Score(points, self._students.max_score)
 
-    def _ours(self, student: str) -> list[str]:
-        """List the scores in a student's cell that we may replace."""
-        posted = self._sent.scores.get(self._site_ids[student])
-        is_same_cell = posted and (posted.column, posted.user) == (self._column.key, self._users[student])
-        return posted.scores if posted and is_same_cell else [NO_GRADE]
+    def _posted(self, user: str) -> PostedScores:
+        """Look up what we have posted in a user's cell."""
+        posted = self._sent.scores.get(user)
+        is_same_cell = posted and posted.column == self._column.key
+        return posted if posted and is_same_cell else PostedScores(self._column.key, [NO_GRADE])
 
-    def _warnings_on_left_over(self, standing: Standing) -> list[str]:
-        """LTI cannot excuse, so a score that the LMS has for excused work stays until a teacher acts."""
-        student = standing.student
-        if student not in self._users:
-            return []
-        shown = self._shown.get(self._users[student])
-        was_posted = self._ours(student) != [NO_GRADE]
-        has_score = bool(shown) if self._can_read else was_posted
-        if not (has_score and (was_posted or standing.status is Status.EXCUSED)):
-            return []
-        return [
-            f"{standing.person.label} is {standing.status} here, but has a score in the LMS. Change that "
-            "there."
-        ]
+    def _arrived(self, user: str) -> list[str]:
+        """List those of our scores that a user's cell may show. It is empty if a teacher gave another."""
+        posted = self._posted(user)
+        shown = self._shown.get(user)
+        if not self._can_read or (posted.is_cut and shows(shown, FULL_MARKS)):
+            return posted.scores
+        return [score for score in posted.scores if shows(shown, score)]
+
+    def _warnings_on_left_over(self) -> list[str]:
+        """Name the scores in the LMS that no work here stands behind. Only a teacher can take them out."""
+        statuses = {
+            user: self._standings[one].status for one, user in self._users.items() if one in self._standings
+        }
+        warnings = []
+        for user in sorted({*self._sent.scores, *self._shown}):
+            status = statuses.get(user, Status.MISSING)
+            has_ours = any(self._arrived(user))
+            if (status is Status.MISSING and has_ours) or (
+                status is Status.EXCUSED and (has_ours or user in self._shown)
+            ):
+                who = self._matched[user].person.label if user in self._matched else f"The LMS's user {user}"
+                warnings.append(f"{who} is {status} here, but has a score in the LMS. Change that there.")
+        return warnings
 
     def _warnings_on_column(self) -> list[str]:
         ours, theirs = self._students.max_score, self._column.maximum
@@ -177,7 +187,8 @@ class _Publisher:
             warnings.append("The LMS has no column for this assignment yet, so posting makes one.")
         if theirs is not None and abs(theirs - ours) > ROUNDING:
             warnings.append(
-                f"The LMS's maximum is {theirs:g}, and ours {ours:g}. It scales each score to its own."
+                f"The LMS's maximum is {theirs:g}, and ours {ours:g}. It scales each score to its own. All "
+                "figures here are out of ours."
             )
         if not self._can_read:
             warnings.append(
@@ -191,7 +202,12 @@ class _Publisher:
         due = students.course.settings.due_of(students.assignment)
         late = [one.student for one in standings if due and one.submitted_at and one.submitted_at > due]
         above = [one.student for one in standings if (one.score or 0) > students.max_score]
+        excused = [one.person.label for one in self._standings.values() if one.status is Status.EXCUSED]
         warnings = []
+        if changes and excused:
+            warnings.append(
+                f"Nothing is sent for excused work, so excuse these in the LMS: {listed(excused, 30)}."
+            )
         if changes and students.is_before_due:
             warnings.append(
                 f"{students.assignment} is not due yet, but new attempts of these students will not count."
@@ -211,15 +227,24 @@ class _Publisher:
         """Post the changes, and return the students whose score the LMS then shows."""
         students = self._students
         if not self._column.url:
-            self._column = self._client.make_column(self._grades, students.assignment, students.max_score)
-        remember_column(students.course, students.assignment, self._grades, self._column)
+            self._column = make_column(
+                students.course, students.assignment, self._client, self._grades, students.max_score
+            )
         posted = post_in_order(students, changes, self._post)
         if not (posted and self._can_read):
             return posted
 
         # An LMS may take a score and keep another, as Moodle does with one that a teacher has overridden.
         shown = self._client.scores(self._grades, self._column)
-        lost = [one for one in posted if not shows(shown.get(self._users[one]), as_text(self._score_of(one)))]
+        lost = []
+        for student in posted:
+            user, score = self._users[student], self._score_of(student)
+            if shows(shown.get(user), as_text(score)):
+                continue
+            if score.points > score.maximum and shows(shown.get(user), FULL_MARKS):
+                self._record(user, [as_text(score)], is_cut=True)
+            else:
+                lost.append(student)
         if lost:
             text = f"The LMS took the scores of {listed(lost, 30)}, but does not show them. Look there."
             students.listener.message(as_warning(text))
@@ -230,15 +255,14 @@ class _Publisher:
         score = self._score_of(student)
         self._students.open_feedback(student)  # first, so that the comment never leads to a closed page
         # Until the score is known to have arrived, both the old and the new count as ours.
-        self._record(student, sorted({*self._ours(student), as_text(score)}))
-        comment = f"Your feedback: {change.page}"
+        before = self._posted(change.user)
+        self._record(change.user, sorted({*before.scores, as_text(score)}), before.is_cut)
+        comment = f"{_COMMENT} {change.page}"
         came = self._standings[student].submitted_at
         self._client.post(self._grades, self._column, change.user, score, comment, came)
-        self._record(student, [as_text(score)])
+        self._record(change.user, [as_text(score)], is_cut=False)
         return ""
 
-    def _record(self, student: str, scores: list[str]) -> None:
-        self._sent.scores[self._site_ids[student]] = PostedScores(
-            self._column.key, self._users[student], scores
-        )
+    def _record(self, user: str, scores: list[str], is_cut: bool) -> None:
+        self._sent.scores[user] = PostedScores(self._column.key, scores, is_cut)
         write_sent(self._students.course, self._students.assignment, self._sent)

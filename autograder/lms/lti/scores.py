@@ -10,6 +10,8 @@ from autograder.lms.lti.client import Score
 from autograder.lms.posting import NO_GRADE, ROUNDING
 from autograder.spreadsheets import format_points
 
+FULL_MARKS = "1/1"
+
 
 def as_text(score: Score) -> str:
     """Write a score as sent.json keeps it."""
@@ -21,9 +23,7 @@ def shows(shown: Score | None, posted: str) -> bool:
     if shown is None or posted == NO_GRADE:
         return shown is None and posted == NO_GRADE
     points, maximum = map(float, posted.split("/"))
-    expected = points / maximum * shown.maximum
-    cut_to_maximum = min(expected, shown.maximum)  # as Moodle does with extra credit
-    return any(round(abs(shown.points - one), 6) <= ROUNDING for one in (expected, cut_to_maximum))
+    return round(abs(shown.points - points / maximum * shown.maximum), 6) <= ROUNDING
 
 
 def in_our_points(shown: Score | None, max_score: float) -> str:

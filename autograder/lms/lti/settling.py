@@ -8,7 +8,7 @@ from dataclasses import replace
 from autograder.course import CourseFolder
 from autograder.errors import Conflict, UserError
 from autograder.lms.class_update import ClassUpdate
-from autograder.lms.lti.admission import add_match, add_new, students_by_user
+from autograder.lms.lti.admission import add_match, add_new, admit, students_by_user
 from autograder.lms.lti.claims import Member, Role
 from autograder.lms.lti.recognising import KnownPeople, KnownPerson
 from autograder.lms.lti.store import Doubt, confirmed_settings, editing_course
@@ -31,19 +31,22 @@ def settle(course: CourseFolder, user: str, person: str) -> None:
             known = people.unmatched.get(person)
             student = students_by_user(course).get(user)
             doubt = record.doubts.pop(user, None)
+            record.undone = [other for other in record.undone if other != user]
             if person and not known:
                 raise Conflict(_STALE)
+            taken = {key for _, key in doubt.member.ids if people.has_id(key)} if doubt else set()
             if student and known:
                 _require_room_for(course, student, known)
             elif doubt and known:
-                student = add_match(students, lms_user, doubt.member, known)
+                student = add_match(students, lms_user, doubt.member, known, taken)
             elif doubt and not student:
-                taken = {key for _, key in doubt.member.ids if people.has_id(key)}
                 add_new(students, lms_user, doubt.member, taken)
             else:
                 raise Conflict(_STALE)
         if student and known:
             _give_folders(course, student.id, known)
+        # Others may have been in doubt only because they could have been this person.
+        admit(course, record, [doubt.member for doubt in record.doubts.values()])
 
 
 def unmatch(course: CourseFolder, user: str) -> None:
@@ -52,13 +55,19 @@ def unmatch(course: CourseFolder, user: str) -> None:
         student = students_by_user(course).get(user)
         if not student:
             raise Conflict(_STALE)
-        students[student.id] = replace(student, lms_user=None, lms_name="", token=new_token())
+        assignments = course.assignments()
+        without_attempts = [
+            name for name in assignments if student.id not in SiteAttempts(course, name).senders()
+        ]
+        if student.is_from_lms and without_attempts == assignments:  # They were only made for this user.
+            del students[student.id]
+        else:
+            students[student.id] = replace(student, lms_user=None, lms_name="", token=new_token())
         # Their next launch or the next class list brings their ids.
-        member = Member(Person(user, *split_name(student.lms_name)), (), Role.STUDENT)
-        record.doubts[user] = Doubt(member, was_unmatched=True)
-    for assignment in course.assignments():
-        if student.id not in SiteAttempts(course, assignment).senders():
-            _set_folder(course, assignment, student.id, None)
+        record.doubts[user] = Doubt(Member(Person(user, *split_name(student.lms_name)), (), Role.STUDENT))
+        record.undone.append(user)
+    for assignment in without_attempts:
+        _set_folder(course, assignment, student.id, None)
 
 
 def _require_room_for(course: CourseFolder, student: LinkedStudent, known: KnownPerson) -> None:

@@ -7,7 +7,7 @@ that was learnt of one counts after [lti] has come to name another. The field na
 import contextlib
 import copy
 import secrets
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -71,12 +71,14 @@ class Setup:
 
 @dataclass
 class AssignmentLink:
-    """A link in the LMS that has been launched, or a column that we have made."""
+    """A link in the LMS, as it was at its last launch."""
 
     assignment: str  # its name today
-    named: str  # its name in the link, which `rename` cannot reach
+    named: tuple[str, str]  # the key and the name that the link has, which `rename` cannot reach
     title: str
     grades: GradeService
+    disputed_by: str = ""  # another assignment that its column was found to be labelled for
+    is_reopened: bool = False  # It has been launched since that was found, and so its word holds.
 
 
 @dataclass
@@ -85,7 +87,7 @@ class StaffMember:
 
     member: Member
     name: str  # for the log. No two have the same.
-    token: str = ""  # It is empty until their next launch, if the LMS no longer has them as staff.
+    token: str
     is_instructor: bool = False
 
 
@@ -95,7 +97,6 @@ class Doubt:
 
     member: Member
     launched: datetime | None = None  # when they were first turned away
-    was_unmatched: bool = False  # Staff undid their match, so no rule may make it again.
 
 
 @dataclass
@@ -106,14 +107,39 @@ class LmsCourse:
     members_url: str = ""
     grades: GradeService = GradeService()  # of the last launch that had any
     links: dict[str, AssignmentLink] = field(default_factory=dict)  # by the LMS's id for each
+    keys: dict[str, str] = field(
+        default_factory=dict
+    )  # each assignment's name today, by the key in its links
+    renamed: dict[str, str] = field(default_factory=dict)  # likewise, by a former name
     staff: dict[str, StaffMember] = field(default_factory=dict)
     doubts: dict[str, Doubt] = field(default_factory=dict)
+    undone: list[str] = field(default_factory=list)  # those whose match staff undid, so no rule may make one
+
+    def key_for(self, assignment: str) -> str:
+        """Return what an assignment's links and columns know it by, whatever it is renamed to."""
+        if assignment not in self.keys.values():
+            self.keys[secrets.token_hex(8)] = assignment
+        return next(key for key, name in self.keys.items() if name == assignment)
+
+    def assignment_meant(self, key: str, name: str, assignments: Collection[str]) -> str:
+        """Find the assignment that a link or a column is labelled for, or return "" if that is not sure.
+
+        One that was made by hand has only a name. One that came with a copy of a course has an unknown key.
+        """
+        if key in self.keys:
+            meant = self.keys[key]
+        elif self.renamed.get(name, name) == name:
+            meant = name
+        else:  # If the name has gone to another assignment since, it could mean either.
+            meant = "" if name in assignments else self.renamed[name]
+        return meant if meant in assignments else ""
 
     def staff_with(self, token: str) -> StaffMember | None:
         """Find the one of the staff who has this token."""
         offered = token.encode("utf-8", "replace")
-        signed_in = (entry for entry in self.staff.values() if entry.token)
-        return next((one for one in signed_in if secrets.compare_digest(one.token.encode(), offered)), None)
+        return next(
+            (one for one in self.staff.values() if secrets.compare_digest(one.token.encode(), offered)), None
+        )
 
     def doubts_in_words(self) -> str:
         """Say who waits for staff, or return "" if nobody does."""
@@ -155,6 +181,9 @@ def rename_in_links(course: CourseFolder, old: str, new: str) -> None:
     """Let the LMS's links and columns follow an assignment to its new name."""
     for path in (course.root / _FOLDER).glob("course-*.json"):
         with _editing(course, LmsCourse, path.name) as record:
+            record.renamed.setdefault(old, old)
+            for names in (record.keys, record.renamed):
+                names.update({label: new for label, name in names.items() if name == old})
             for link in record.links.values():
                 if link.assignment == old:
                     link.assignment = new

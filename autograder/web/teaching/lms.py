@@ -87,7 +87,7 @@ def confirm() -> dict[str, str]:
             setup.take_class_list()
         except UserError as error:
             return saved(f"Confirmed. {error}", needs_reading=True)
-    return saved("Confirmed. The link works from now on.")
+    return saved("Confirmed. Go back to your LMS, and try again.")
 
 
 @routes.post("/disconnect")
@@ -156,6 +156,12 @@ def change_staff() -> dict[str, str]:
         ask_first("promote", question, "Make them an instructor")
     _setup().set_instructor(user, role == "instructor")
     return saved("Saved.")
+
+
+@routes.post("/forget")
+def forget_link() -> dict[str, str]:
+    _setup().forget_link(request.form["link"])
+    return saved("Forgotten, until someone opens it again.")
 
 
 def _setup() -> "LtiSetup":

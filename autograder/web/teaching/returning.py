@@ -65,14 +65,18 @@ def page(session: MarkingSession) -> bytes:
 @with_class_session
 def return_on_site(session: MarkingSession) -> dict[str, str]:
     """Let students read their feedback. That cannot be taken back, so ask about what may be too early."""
-    if session.class_view().is_before_due:
-        question = "The assignment is not due yet. Whoever has their feedback cannot hand in again."
-        ask_first("before_due", question, "Return it now")
+    _ask_if_before_due(session)
     if unfinished := session.progress().unfinished:
         question = f"Students whose grade is not final: {len(unfinished)}. They would see it as it stands."
         ask_first("unfinished", question, "Return it now")
     work.start(session.assignment, "return")
     return saved("")
+
+
+def _ask_if_before_due(session: MarkingSession) -> None:
+    if session.class_view().is_before_due:
+        question = "The assignment is not due yet. After feedback, an attempt counts only if you accept it."
+        ask_first("before_due", question, "Return it now")
 
 
 # Files.
@@ -171,6 +175,8 @@ def publish(session: MarkingSession) -> dict[str, str]:
     comparison = _latest_comparison(session.assignment)
     if not (comparison and comparison.publication) or str(comparison.when) != request.form["compared"]:
         raise Conflict("This list of changes is no longer the latest.")
+    if session.class_view().settings.opens:
+        _ask_if_before_due(session)
     shown = asdict(comparison.publication)
     work.start(session.assignment, "publish", shown=shown, overwrite=comparison.arguments["overwrite"])
     return saved("")

@@ -61,7 +61,7 @@ class Overview:
     def has_sent_feedback(self) -> bool:
         have_it, lack_it = self.view.returned_on_site()
         if have_it:  # They read it as it is today, so it never needs sending again.
-            return not lack_it
+            return not lack_it or self._is_published
         return self._is_published or self._was_done(FEEDBACK_TAKEN, self.progress.feedback_version)
 
     @property

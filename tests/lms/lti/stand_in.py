@@ -87,6 +87,7 @@ class Platform(Served):
         self.columns = {"1": {"label": "Homework", "scoreMaximum": 10}}
         self.gradebook = {}  # by column and user, out of the column's maximum
         self.overridden = set()  # users whose grade no post changes
+        self.highest_share = 1  # to which it cuts a score
         self.posts = []
         self.faults = {}  # by user: a status, "lost" for a reply that never arrives, or an address to go to
         self.next_page = ""  # of the class list, in place of the true one
@@ -209,7 +210,7 @@ class Platform(Served):
             return redirect(fault, 307)
         self.posts.append(score)
         if who not in self.overridden:
-            share = min(1, score["scoreGiven"] / score["scoreMaximum"])
+            share = min(self.highest_share, score["scoreGiven"] / score["scoreMaximum"])
             self.gradebook[number, who] = round(share * self.columns[number]["scoreMaximum"], 2)
         return "", 502 if fault else 204
 
@@ -276,6 +277,18 @@ class Browser(Visitor):
         return self
 
 
+def asking_for_link(term, return_url=None):
+    """The claims that make a launch one for deep linking."""
+    settings = {
+        "deep_link_return_url": return_url or f"{term.platform.url}/back",
+        "accept_types": ["ltiResourceLink"],
+        "accept_presentation_document_targets": ["iframe", "window"],
+        "data": "opaque",
+    }
+    kind = {f"{CORE}message_type": "LtiDeepLinkingRequest", f"{CORE}resource_link": None}
+    return kind | {f"{DEEP}deep_linking_settings": settings}
+
+
 class ConnectedTerm(Term):
     """Ada, Ben and Cy have links, from a roster that has no email address for Cy."""
 
@@ -294,6 +307,14 @@ class ConnectedTerm(Term):
 
     def launch(self, person, changes=None, is_framed=False, **link):
         return Browser(self).launch(self.platform.claims(person, **link) | (changes or {}), is_framed)
+
+    def pick(self, assignment, column):
+        """Make a link and its column by deep linking. Returns the claims that its launches have."""
+        page = BeautifulSoup(self.launch(TESS, asking_for_link(self)).reply.text, "html.parser")
+        token = page.find("button", string=f"Link to {assignment}").parent.input["value"]
+        [link] = self.platform.read(token, audience=self.platform.url)[f"{DEEP}content_items"]
+        self.platform.columns[column] = link["lineItem"]
+        return {f"{CORE}custom": link["custom"]}
 
     @property
     def matches(self):

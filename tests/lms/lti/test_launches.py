@@ -19,6 +19,7 @@ from tests.lms.lti.stand_in import (
     TESS,
     VOCABULARY,
     Browser,
+    asking_for_link,
     key_named,
     user,
 )
@@ -166,12 +167,24 @@ def test_in_a_frame_a_launch_needs_no_cookie_and_ends_at_a_button(term):
     assert Browser(term).get(way_in).status_code == 403
 
 
+def test_nobody_can_send_another_the_last_step_of_their_own_launch(term):
+    framed = BeautifulSoup(term.launch(ADA, is_framed=True).reply.text, "html.parser").select_one("main a")[
+        "href"
+    ]
+    login = (ada := Browser(term)).log_in()
+    token = term.platform.sign(term.platform.claims(ADA) | {"nonce": login["nonce"]})
+    unframed = ada.client.post("/lti/launch", data={"state": login["state"], "id_token": token}).location
+    for address in (framed, unframed):
+        reply = (ben := Browser(term)).client.get(address, headers={"Sec-Fetch-Site": "cross-site"})
+        assert "cannot be copied" in reply.text and ben.get("/my/").status_code == 403
+
+
 def test_behind_a_proxy_the_cookie_can_come_back_from_another_site(term):
     term.app = SiteApp(term.course, steps=StepRunner(term.course), url="https://cs.example.edu/poker")
     sent = (browser := Browser(term)).log_in()
     cookie = browser.reply.headers["Set-Cookie"]
     assert sent["redirect_uri"] == "https://cs.example.edu/poker/lti/launch"
-    assert all(part in cookie for part in ("Secure", "SameSite=None", "HttpOnly", "Path=/poker/lti/launch"))
+    assert all(part in cookie for part in ("Secure", "SameSite=None", "HttpOnly", "Path=/poker/lti;"))
 
 
 def test_the_lms_may_change_its_key_and_is_not_asked_for_it_each_time(term):
@@ -230,13 +243,16 @@ def test_staff_are_markers_until_our_instructor_promotes_them(term):
     assert tess.get(MARKER_PAGE).status_code == 403
 
 
-@pytest.mark.parametrize("change", ["learner", "off the list", "other course", "disconnected"])
+@pytest.mark.parametrize("change", ["learner", "observer", "off the list", "other course", "disconnected"])
 def test_staff_are_signed_out_once_they_are_staff_no_longer(term, change):
     term.platform.members = [TESS]
     tess = term.launch(TESS)
-    assert tess.place == MARKER_PAGE
+    term.ana.post("/teach/lms/staff", user="u-tess", role="instructor", confirmed="promote")
+    assert tess.get(INSTRUCTOR_PAGE).status_code == 200
     if change == "learner":
         term.launch(TESS | {"roles": [LEARNER]})
+    elif change == "observer":
+        term.launch(TESS | {"roles": ["Mentor"]})
     elif change == "off the list":
         term.platform.members = [TESS | {"status": "Inactive"}]
         term.act("class-list")
@@ -246,6 +262,7 @@ def test_staff_are_signed_out_once_they_are_staff_no_longer(term, change):
         term.act("disconnect")
         term.configure(**term.platform.settings)
     assert tess.get(MARKER_PAGE).status_code == 403
+    assert change == "other course" or term.launch(TESS).place == MARKER_PAGE
 
 
 def test_a_student_after_staff_on_one_computer_gets_no_staff_pages(term):
@@ -265,17 +282,6 @@ def test_revoking_a_link_signs_a_student_out_until_their_next_launch(term):
     assert term.launch(ADA).place == STUDENT_PAGE and ada.get("/my/").status_code == 403
 
 
-def asking_for_link(term, return_url=None):
-    settings = {
-        "deep_link_return_url": return_url or f"{term.platform.url}/back",
-        "accept_types": ["ltiResourceLink"],
-        "accept_presentation_document_targets": ["iframe", "window"],
-        "data": "opaque",
-    }
-    kind = {f"{CORE}message_type": "LtiDeepLinkingRequest", f"{CORE}resource_link": None}
-    return kind | {f"{DEEP}deep_linking_settings": settings}
-
-
 def test_deep_linking_names_the_assignment_and_asks_for_a_column(term):
     (term.root / "source/broken").mkdir()
     (term.root / "source/broken/broken.ipynb").write_text("{")
@@ -284,11 +290,12 @@ def test_deep_linking_names_the_assignment_and_asks_for_a_column(term):
     reply = term.platform.read(form.input["value"], audience=term.platform.url)
     [link] = reply[f"{DEEP}content_items"]
     assert (form["action"], reply[f"{DEEP}data"]) == (f"{term.platform.url}/back", "opaque")
+    key = link["custom"].pop("assignment_key")
     assert (link["custom"], link["url"]) == (
         {"assignment": "quiz"},
         "http://localhost/lti/launch?assignment=quiz",
     )
-    assert link["lineItem"] == {"scoreMaximum": 10, "label": "quiz", "tag": "quiz", "resourceId": "quiz"}
+    assert link["lineItem"] == {"scoreMaximum": 10, "label": "quiz", "tag": "quiz", "resourceId": key}
 
 
 def test_deep_linking_is_for_staff_and_our_lms_alone(term):
@@ -299,10 +306,15 @@ def test_deep_linking_is_for_staff_and_our_lms_alone(term):
 
 def test_a_link_follows_its_assignment_to_a_new_name(term):
     term.launch(TESS)
+    unopened = term.pick("quiz", column="2")
     term.course.rename("quiz", "exam")
+    assert term.launch(ADA, link="by hand", column="").place == "/my/a/exam/"
     term.course.new("quiz")
-    assert term.launch(ADA).place == "/my/a/exam/"
-    assert term.launch(TESS, link="link-2", column="").place == MARKER_PAGE
+    assert (
+        term.launch(ADA).place == term.launch(ADA, unopened, link="link-2", column="2").place == "/my/a/exam/"
+    )
+    assert term.launch(ADA, link="by hand, and unopened", column="").place == "/my/"
+    assert term.launch(TESS, term.pick("quiz", column="1")).place == MARKER_PAGE
 
 
 def test_without_the_extra_each_way_in_names_it(term, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from autograder import UserError
 from tests.lms.lti.stand_in import ADA, BEN, CORE, TESS, user
-from tests.support import QUIZ_ANSWERS, handout, records, submit
+from tests.support import QUIZ_ANSWERS, handout, make_course, records, submit
 
 WAITS = "must first confirm who you are"
 CY = user("u-cy", "Cy Rao", "cy.rao@example.edu")
@@ -82,6 +82,10 @@ def test_staff_settle_a_doubt_and_can_take_it_back(term):
 def test_a_match_that_staff_undid_is_not_made_again(term):
     term.launch(ADA)
     term.act("unmatch", user="u-ada")
+    for members in ([], [ADA]):
+        term.platform.members = members
+        term.launch(TESS)
+        term.act("class-list")
     assert WAITS in term.launch(ADA).refusal
 
 
@@ -132,7 +136,7 @@ def test_a_late_joiner_is_new_once_everyone_on_the_roster_is_accounted_for(term)
     term.platform.members = [di, ADA, CY]
     term.launch(TESS)
     term.act("match", user="u-cy", person="cy")
-    assert term.launch(di).place == "/my/a/quiz/" and term.doubts == {}
+    assert term.doubts == {} and term.launch(di).place == "/my/a/quiz/"
 
 
 def test_an_lms_that_tells_nothing_of_people(term):
@@ -186,6 +190,67 @@ def test_work_that_has_only_their_name_is_theirs_once_staff_say_so(term, file, l
     term.set(opens="2026-01-01")
     assert has_work(term.launch(ada)) and list(term.grade()) == ["7301"]
     assert len(records(term.course.export())) == 1
+
+
+@pytest.mark.parametrize("launches_first", [False, True])
+@pytest.mark.parametrize("file", ["Ada Quill_7301_assignsubmission_file/quiz.ipynb", "7301/quiz.ipynb"])
+def test_undoing_a_match_gives_collected_work_back(term, file, launches_first):
+    term.forget_roster()
+    eve = user("u-eve", "Eve Vance", "eve@example.edu")
+    if launches_first:
+        term.launch(eve)
+    collect_zip(term, file)
+    term.launch(eve)
+    term.act("match", user="u-eve", person="quiz/7301")
+    assert has_work(term.launch(eve))
+    term.grade()
+    term.act("unmatch", user="u-eve")
+    assert [known.key for known in term.course.lti_setup().students().unmatched] == ["quiz/7301"]
+    term.act("add", user="u-eve")
+    assert not has_work(term.launch(eve))
+
+    term.launch(ADA)
+    term.act("match", user="u-ada", person="quiz/7301")
+    give_roster(term, "Name,Email\nAda Quill,ada@example.edu\n")
+    assert has_work(term.launch(ADA)) and len(term.course.links()) == 2
+
+
+@pytest.mark.parametrize("intruder", [("Sam Lee", "sam2@example.edu"), ("Eve Vance", "sam1@example.edu")])
+def test_a_group_takes_nobody_whose_id_or_name_is_not_its_lists(term, intruder):
+    term.forget_roster()
+    term.launch(ADA).hand_in()
+    (term.root / "groups.csv").write_text(
+        "Name,Email,Group\nAda Quill,ada@example.edu,A\nSam Lee,sam1@example.edu,A\n"
+    )
+    term.quiz.collect(groups=term.root / "groups.csv")
+    assert "Nothing handed in yet" in term.launch(user("u-2", *intruder)).text("/my/")
+
+
+def test_the_terms_total_joins_no_student_of_the_lms_to_a_namesake(term):
+    term.forget_roster()
+    term.set(opens=None)
+    collect_zip(term, "Ada Quill_7301_assignsubmission_file/quiz.ipynb")
+    term.grade()
+    term.course.rename("quiz", "hw0")
+    make_course(term.root, settings=None)
+    term.set(opens="2026-01-01")
+    term.launch(ADA)
+    term.act("add", user="u-ada")
+    term.launch(ADA).hand_in()
+    term.grade()
+    assert len(records(term.course.export())) == 2
+    assert term.course.remove("ada@example.edu").ids == {"quiz": "ada@example.edu"}
+    term.act("match", user="u-ada", person="hw0/7301")
+    assert len(records(term.course.export())) == 1
+
+
+def test_a_launch_adds_the_canvas_id_that_the_class_list_lacks(term):
+    term.forget_roster()
+    term.platform.members = [ADA, BEN]
+    for person, number in ((ADA, 48213), (BEN, 48214)):
+        browser = term.launch(person, {f"{CORE}custom": {"canvas_user_id": number}})
+    collect_zip(term, "okaforben_48214_99_quiz.ipynb")
+    assert has_work(browser) and list(term.grade()) == ["48214", "ada@example.edu"]
 
 
 def test_a_new_student_gets_no_namesakes_work(term):

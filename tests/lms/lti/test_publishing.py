@@ -40,7 +40,7 @@ def test_it_shows_the_changes_and_posts_only_when_told(graded):
     [post] = platform.posts
     assert (post["scoreGiven"], post["scoreMaximum"], post["gradingProgress"]) == (9, 10, "FullyGraded")
     assert datetime.fromisoformat(post["submission"]["submittedAt"]) < ago(days=2)
-    assert post["comment"] == "Your feedback: http://localhost/my/a/quiz/feedback"
+    assert post["comment"].endswith("your feedback: http://localhost/my/a/quiz/feedback")
     assert [one.get("/my/a/quiz/feedback").status_code for one in (term.ada, term.ben)] == [200, 400]
 
     assert pokergrade("publish", "quiz", "--yes", cwd=term.root, expect=0).stdout.endswith("Posted 1 of 1.\n")
@@ -68,7 +68,8 @@ def test_a_score_that_may_still_change_is_held_back(graded, cause):
 def test_nothing_is_sent_for_excused_or_missing_work(graded):
     term = graded
     term.quiz.excuse("ben", "Ill.")
-    assert not term.quiz.publish(yes=True).warnings and gradebook(term) == {"u-ada": 9}
+    [warning] = term.quiz.publish(yes=True).warnings
+    assert "excuse these in the LMS: Ben" in warning and gradebook(term) == {"u-ada": 9}
     term.quiz.excuse("ada", "Ill.")
     [warning] = term.quiz.publish(yes=True).warnings
     assert "Ada Quill (ada) is excused here, but has a score" in warning and len(term.platform.posts) == 1
@@ -139,10 +140,48 @@ def test_our_token_goes_to_no_other_server(graded, elsewhere, way):
         platform.next_page = elsewhere.url
     else:
         platform.faults["u-ada"] = elsewhere.url
-    term.launch(TESS, changes)
+    term.launch(TESS, changes, link="link-2" if way == "launch" else "link-1")
     with pytest.raises(UserError, match=f"names the server {elsewhere.url}, which"):
         term.quiz.publish(yes=True)
     assert elsewhere.requests == []
+
+
+def test_a_launch_under_another_host_name_stops_no_publishing(graded, elsewhere):
+    grades = graded.platform.claims(ADA)[GRADES] | {
+        "lineitem": f"{elsewhere.url}/columns/1",
+        "lineitems": elsewhere.url,
+    }
+    for student in (ADA, BEN):
+        graded.launch(student, {GRADES: grades})
+    assert graded.quiz.publish(yes=True).posted == ["ada", "ben"] and elsewhere.requests == []
+    [offer] = graded.course.lti_setup().offers()
+    graded.act("confirm", offer=offer.key, promote="on")
+    assert graded.course.lti_setup().record().staff == {}
+
+
+def test_full_marks_by_hand_are_not_taken_for_our_extra_credit(graded):
+    term = graded
+    term.platform.highest_share = 2
+    term.quiz.adjust("ada", 3, "Extra credit.")
+    term.platform.gradebook["1", "u-ada"] = 10
+    assert "someone gave 10" in term.quiz.publish().held["ada"]
+    term.quiz.publish(yes=True, overwrite=["ada"])
+    assert gradebook(term)["u-ada"] == 12
+    term.platform.gradebook["1", "u-ada"] = 10
+    assert "someone gave 10" in term.quiz.publish().held["ada"]
+
+
+def test_a_score_that_went_to_the_wrong_user_is_told_of(graded):
+    term = graded
+    term.quiz.publish(yes=True)
+    term.act("unmatch", user="u-ben")
+    assert "user u-ben is missing here, but has a score" in str(term.quiz.publish())
+    term.act("match", user="u-ben", person="cy")
+    term.launch(BEN | {"user_id": "u-real"})
+    publication = term.quiz.publish(yes=True)
+    assert publication.posted == ["ben"] and "Cy Rao (cy) is missing here, but has a score" in str(
+        publication
+    )
 
 
 def test_each_member_of_a_group_gets_their_own_score(term):
@@ -206,8 +245,32 @@ def test_a_column_follows_its_link_to_another_assignment(graded):
     term.course.new("exam")
     term.platform.columns["1"]["tag"] = "quiz"
     term.launch(ADA, assignment="exam")
+    with pytest.raises(UserError, match="labelled for quiz, but its link last led to exam"):
+        term.quiz.publish(yes=True)
+    term.launch(ADA, assignment="exam")
     term.quiz.publish(yes=True)
     assert gradebook(term) == {} and len(gradebook(term, "11")) == 2
+
+
+def test_a_link_that_was_pointed_elsewhere_and_not_opened_gets_no_scores(graded):
+    graded.course.new("exam")
+    exam = graded.pick("exam", column="1")
+    for _ in range(2):
+        with pytest.raises(UserError, match="labelled for exam, but its link last led to quiz"):
+            graded.quiz.publish(yes=True)
+    graded.launch(TESS, exam)
+    assert graded.quiz.publish(yes=True).posted and gradebook(graded) == {}
+
+
+def test_unopened_columns_follow_their_assignments_when_names_shift(graded):
+    term = graded
+    del term.platform.columns["1"]
+    term.course.new("hw2")
+    term.pick("quiz", column="2")
+    term.pick("hw2", column="3")
+    term.course.rename("hw2", "hw3")
+    term.course.rename("quiz", "hw2").publish(yes=True)
+    assert (len(gradebook(term, "2")), gradebook(term, "3")) == (2, {})
 
 
 def test_a_student_cannot_choose_an_assignments_column(graded):
@@ -223,6 +286,10 @@ def test_an_lms_that_only_takes_scores(graded):
     term.launch(TESS)
     assert "does not let us read" in term.quiz.publish(yes=True).warnings[0]
     assert gradebook(term) == {"u-ada": 9, "u-ben": 6} and not term.quiz.publish().changes
+    term.launch(TESS, link="made anew", column="2")
+    with pytest.raises(UserError, match="forget their links"):
+        term.quiz.publish()
+    term.act("forget", link="made anew")
     term.platform.scopes = ["lineitem"]
     term.launch(TESS)
     with pytest.raises(UserError, match="does not let us post"):
