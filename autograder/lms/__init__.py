@@ -22,6 +22,7 @@ The way out, which starts at `export`:
 
 - `columns` finds the assignment's column, and `summaries` writes a comment for each grade.
 - `export_checks` warns of what could make an upload wrong.
+- `posting` has the rules of `publish` that every API shares, and `transport` their timeouts and retries.
 
 Between commands, `records` reads what is known of the class, `sent` keeps what went to the LMS, `returned`
 who has had their feedback, and `choices` which attempt was the best.

@@ -14,6 +14,7 @@ Start with `index`: every search for a student goes through its `StudentIndex`.
 - `class_record`, `removal`: what `collect` remembers of that in people.json, and taking a student out.
 - `identities`: who is the same student from one assignment to the next.
 - `links`: the students who can use the site, with their tokens. `site_matching`: their folders.
+- `site_roster`: those students as a roster, for an assignment that has been given none.
 - `deadlines`: whom the extensions in course.toml name.
 - `spelling`: comparing names and ids that systems spell differently.
 

@@ -8,7 +8,7 @@ LTI calls the LMS a *platform*, and a click on such a link a *launch*. Start wit
 - `recognising` finds out who a launched student is, `admission` acts on that, and `settling` is staff's say.
   `class_list` admits everyone at once.
 - `deep_linking` makes the link to one assignment, and `columns` finds that one's column in the gradebook.
-  `scores` compares what is in it with ours.
+  `scores` reads and writes that, and knows which scores are ours.
 - `client` makes every request.
 
 The library pylti1p3 does all signing and checks all signatures. It comes with the extra `lti`, so the modules

@@ -13,9 +13,8 @@ from autograder.listener import as_warning
 from autograder.lms.api import Change, GradedClass, OpenClass, Publication
 from autograder.lms.lti.admission import students_by_user
 from autograder.lms.lti.class_list import take_class_list
-from autograder.lms.lti.client import READ_SCORES, LtiClient, Score
-from autograder.lms.lti.columns import find_column, make_column
-from autograder.lms.lti.scores import FULL_MARKS, as_text, in_our_points, shows
+from autograder.lms.lti.client import LtiClient, Score
+from autograder.lms.lti.scores import ColumnScores
 from autograder.lms.lti.store import confirmed_settings, read_course
 from autograder.lms.posting import (
     NO_GRADE,
@@ -25,7 +24,6 @@ from autograder.lms.posting import (
     post_in_order,
     why_not_final,
 )
-from autograder.lms.sent import PostedScores, read_sent, write_sent
 from autograder.lms.site.site_class import SiteClass
 from autograder.model import Standing, Status
 from autograder.notes import listed
@@ -78,11 +76,7 @@ class _Publisher:
                 f"{assignment} is worth no points, and an LMS takes a score only as a share of some."
             )
         self._students = students
-        self._client = client
-        self._grades, self._column = find_column(course, assignment, client)
-        self._can_read = READ_SCORES in self._grades.scopes
-        self._shown = client.scores(self._grades, self._column) if self._can_read and self._column.url else {}
-        self._sent = read_sent(course, assignment)
+        self._scores = ColumnScores(course, assignment, client)
         self._standings = {standing.student: standing for standing in students.standings()}
 
         self._matched = students_by_user(course)
@@ -97,7 +91,7 @@ class _Publisher:
 
     def plan(self, enrolled: Collection[str] | None, overwrite: Collection[str]) -> Publication:
         """Enter each student with work as a change, as unchanged or as held back."""
-        publication = Publication(self._column.title, system=_SYSTEM)
+        publication = Publication(self._scores.column.title, system=_SYSTEM)
         too_early = self._students.too_early_for_feedback()
         gone = []
         for student, standing in self._standings.items():
@@ -130,14 +124,13 @@ class _Publisher:
         """Enter a student whose score is final, by what the LMS has."""
         student = standing.student
         user = self._users[student]
-        score = as_text(self._score_of(student))
-        shown = self._shown.get(user)
-        arrived = self._arrived(user)
-        old = in_our_points(shown, self._students.max_score)
-        new = format_points(standing.score)
-        if arrived == [score]:
+        score = self._score_of(student)
+        shown = self._scores.shown.get(user)
+        old = format_points(round(shown.points / shown.maximum * score.maximum, 2)) if shown else NO_GRADE
+        new = format_points(score.points)
+        if self._scores.is_up_to_date(user, score):
             publication.unchanged.append(student)
-        elif arrived or shows(shown, score) or may_overwrite:
+        elif self._scores.may_post(user, score) or may_overwrite:
             publication.changes.append(
                 Change(student, standing.person.name, user, old, new, self._feedback_url)
             )
@@ -150,47 +143,32 @@ class _Publisher:
         assert points is not None
         return Score(points, self._students.max_score)
 
-    def _posted(self, user: str) -> PostedScores:
-        """Look up what we have posted in a user's cell."""
-        posted = self._sent.scores.get(user)
-        is_same_cell = posted and posted.column == self._column.key
-        return posted if posted and is_same_cell else PostedScores(self._column.key, [NO_GRADE])
-
-    def _arrived(self, user: str) -> list[str]:
-        """List those of our scores that a user's cell may show. It is empty if a teacher gave another."""
-        posted = self._posted(user)
-        shown = self._shown.get(user)
-        if not self._can_read or (posted.is_cut and shows(shown, FULL_MARKS)):
-            return posted.scores
-        return [score for score in posted.scores if shows(shown, score)]
-
     def _warnings_on_left_over(self) -> list[str]:
         """Name the scores in the LMS that no work here stands behind. Only a teacher can take them out."""
         statuses = {
             user: self._standings[one].status for one, user in self._users.items() if one in self._standings
         }
+        with_ours = self._scores.users_with_our_score()
         warnings = []
-        for user in sorted({*self._sent.scores, *self._shown}):
+        for user in sorted({*with_ours, *self._scores.shown}):
             status = statuses.get(user, Status.MISSING)
-            has_ours = any(self._arrived(user))
-            if (status is Status.MISSING and has_ours) or (
-                status is Status.EXCUSED and (has_ours or user in self._shown)
-            ):
+            # A teacher may well give missing work a 0 there.
+            if status is Status.EXCUSED or (status is Status.MISSING and user in with_ours):
                 who = self._matched[user].person.label if user in self._matched else f"The LMS's user {user}"
                 warnings.append(f"{who} is {status} here, but has a score in the LMS. Change that there.")
         return warnings
 
     def _warnings_on_column(self) -> list[str]:
-        ours, theirs = self._students.max_score, self._column.maximum
+        ours, theirs = self._students.max_score, self._scores.column.maximum
         warnings = []
-        if not self._column.url:
+        if not self._scores.column.url:
             warnings.append("The LMS has no column for this assignment yet, so posting makes one.")
         if theirs is not None and abs(theirs - ours) > ROUNDING:
             warnings.append(
                 f"The LMS's maximum is {theirs:g}, and ours {ours:g}. It scales each score to its own. All "
                 "figures here are out of ours."
             )
-        if not self._can_read:
+        if not self._scores.can_read:
             warnings.append(
                 "The LMS does not let us read its grades, so posting replaces any that were given there."
             )
@@ -225,44 +203,19 @@ class _Publisher:
 
     def post_all(self, changes: list[Change]) -> list[str]:
         """Post the changes, and return the students whose score the LMS then shows."""
-        students = self._students
-        if not self._column.url:
-            self._column = make_column(
-                students.course, students.assignment, self._client, self._grades, students.max_score
-            )
-        posted = post_in_order(students, changes, self._post)
-        if not (posted and self._can_read):
-            return posted
-
-        # An LMS may take a score and keep another, as Moodle does with one that a teacher has overridden.
-        shown = self._client.scores(self._grades, self._column)
-        lost = []
-        for student in posted:
-            user, score = self._users[student], self._score_of(student)
-            if shows(shown.get(user), as_text(score)):
-                continue
-            if score.points > score.maximum and shows(shown.get(user), FULL_MARKS):
-                self._record(user, [as_text(score)], is_cut=True)
-            else:
-                lost.append(student)
+        self._scores.make_if_lacking(self._students.max_score)
+        posted = post_in_order(self._students, changes, self._post)
+        users = self._scores.not_shown({self._users[student]: self._score_of(student) for student in posted})
+        lost = [student for student in posted if self._users[student] in users]
         if lost:
             text = f"The LMS took the scores of {listed(lost, 30)}, but does not show them. Look there."
-            students.listener.message(as_warning(text))
+            self._students.listener.message(as_warning(text))
         return [student for student in posted if student not in lost]
 
     def _post(self, change: Change) -> str:
+        """Post one change. LTI's reply tells of nothing unplanned, so there is nothing to say."""
         student = change.student
-        score = self._score_of(student)
         self._students.open_feedback(student)  # first, so that the comment never leads to a closed page
-        # Until the score is known to have arrived, both the old and the new count as ours.
-        before = self._posted(change.user)
-        self._record(change.user, sorted({*before.scores, as_text(score)}), before.is_cut)
-        comment = f"{_COMMENT} {change.page}"
         came = self._standings[student].submitted_at
-        self._client.post(self._grades, self._column, change.user, score, comment, came)
-        self._record(change.user, [as_text(score)], is_cut=False)
+        self._scores.post(change.user, self._score_of(student), f"{_COMMENT} {change.page}", came)
         return ""
-
-    def _record(self, user: str, scores: list[str], is_cut: bool) -> None:
-        self._sent.scores[user] = PostedScores(self._column.key, scores, is_cut)
-        write_sent(self._students.course, self._students.assignment, self._sent)
