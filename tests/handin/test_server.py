@@ -149,8 +149,14 @@ def test_uploads_are_timed_by_their_end_and_bounded_while_under_way(tmp_path):
         too_large = ada.send_file(b" " * 20_000_000)
         assert too_large.status_code == 413 and "2 MB at most" in too_large.json()["error"]
 
-        stalled, end = begin_upload(server.port, tokens["ada"], b" " * 1_500_000)
-        until(lambda: "2 MB at most" in ada.send_file(b" " * 2_200_000).text)
+        def stall_and_crowd_out_another():
+            """Of two under way, whichever crosses the limit is refused. On a busy machine it is the first."""
+            connection, end = begin_upload(server.port, tokens["ada"], b" " * 1_500_000)
+            if "2 MB at most" in ada.send_file(b" " * 2_200_000).text:
+                return connection, end
+            connection.close()
+
+        stalled, end = until(stall_and_crowd_out_another)
         assert Program(server.port, tokens["ben"]).send_file(b" " * 1_500_000).status_code == 201
         before_end = datetime.now(UTC)
         stalled.send(end)
