@@ -88,7 +88,7 @@ class LtiSetup:
     # Confirming.
 
     def offers(self) -> list[Offer]:
-        """List what staff's launches have asked for, as far as [lti] still lacks it."""
+        """List what launches have asked for, as far as [lti] still lacks it."""
         course = self._open_folder()
         settings = course.settings.lti
         return [offer for offer in read_setup(course).offers if settings and _is_open(offer, settings)]

@@ -169,6 +169,10 @@ class LtiSettings(_Table):
         urls = (self.issuer, self.auth_url, self.token_url, self.keys_url, *self.service_urls)
         return {origin_of(url) for url in urls}
 
+    def may_reach(self, url: str) -> bool:
+        """Whether this is a secure address on one of the `origins`."""
+        return is_secure(url) and origin_of(url) in self.origins
+
 
 class Settings(_Table):
     """The whole file. The defaults also serve a course that has none."""
@@ -273,12 +277,8 @@ def parse_settings(text: str, path: Path) -> Settings:
 def _describe(problem: Any) -> str:
     """Put one of pydantic's errors into words for someone who is editing the file."""
     location = problem["loc"]  # the keys that lead to the value
-    if location[-2:-1] in [
-        ("shared_data",),
-        ("deployment_ids",),
-        ("service_urls",),
-    ]:  # The last key is a position in the list.
-        location = location[:-1]
+    if location[-2:-1] in [("shared_data",), ("deployment_ids",), ("service_urls",)]:
+        location = location[:-1]  # The last key is a position in the list.
     setting = ".".join(str(key) for key in location)
     if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return f"`{setting}` is not a setting. Its table may hold: {', '.join(_settings_beside(location))}"

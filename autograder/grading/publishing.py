@@ -9,12 +9,16 @@ from collections.abc import Collection, Iterator
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.returning_on_site import extra_time, is_before_due, note_sent_elsewhere
+from autograder.grading.returning_on_site import (
+    extra_time_before_feedback,
+    is_before_due,
+    note_sent_elsewhere,
+)
 from autograder.grading.saving import refresh_page, work_for_page
 from autograder.listener import Listener
 from autograder.lms import systems
 from autograder.lms.api import GradedClass, Publication
-from autograder.lms.returned import note_returned, read_returned
+from autograder.lms.returned import note_returned
 from autograder.model import Standing
 from autograder.views.feedback import render_page
 
@@ -61,8 +65,7 @@ class _ClassWithPages(ClassList):
         return is_before_due(self)
 
     def too_early_for_feedback(self) -> set[str]:
-        already = read_returned(self.course, self.assignment).on_site
-        running = extra_time(self, (student for student in self.students if student not in already))
+        running = extra_time_before_feedback(self)
         return {member for student in running for member in self.class_record.sharing(student)}
 
     def open_feedback(self, student: str) -> None:

@@ -21,8 +21,7 @@ def return_on_site(students: ClassList, graded: Collection[str]) -> list[str]:
     site_class = SiteClass(course, assignment)
     if not site_class.linked:
         raise UserError("No student has a link to the site yet. Run `pokergrade links ROSTER` first.")
-    already = read_returned(course, assignment).on_site
-    running = extra_time(students, (student for student in students.students if student not in already))
+    running = extra_time_before_feedback(students)
     held_back = [student for student in graded if student in running]
     without_link = [student for student in graded if student not in site_class.site_ids]
     unreached = [student for student in graded if student in held_back or student in without_link]
@@ -77,6 +76,12 @@ def extra_time(students: ClassList, among: Iterable[str]) -> dict[str, datetime]
     now = datetime.now(UTC)
     ends = {one: _end_of_extra_time(students, one) for one in among if not students.override(one).excused}
     return {student: end for student, end in ends.items() if end and now <= end}
+
+
+def extra_time_before_feedback(students: ClassList) -> dict[str, datetime]:
+    """The `extra_time` of those who cannot read their feedback on the site yet, and so must wait for it."""
+    already = read_returned(students.course, students.assignment).on_site
+    return extra_time(students, (student for student in students.students if student not in already))
 
 
 def _end_of_extra_time(students: ClassList, student: str) -> datetime | None:

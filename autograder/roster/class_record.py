@@ -54,9 +54,7 @@ class ClassRecord:
     date_doubts: dict[str, str] = field(default_factory=dict)  # why that date may be later than we know
     drafts: list[str] = field(default_factory=list)  # the folders whose work the LMS has as not handed in
     lms_deducts: bool = False  # the LMS has a late policy of its own
-    site_ids: dict[str, str] = field(
-        default_factory=dict
-    )  # of those who handed in there, or whom staff matched
+    site_ids: dict[str, str] = field(default_factory=dict)  # kept once they hand in, or staff match them
     linked: dict[str, Person] = field(default_factory=dict)  # as the site knows each who has a link
 
     @cached_property

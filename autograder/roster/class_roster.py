@@ -9,14 +9,14 @@ from dataclasses import replace
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import ANY_KIND, FOLDER, LTI, Account, Sources
+from autograder.roster.accounts import ANY_KIND, FOLDER, Account, Sources
 from autograder.roster.class_record import Group
 from autograder.roster.file_names import safe_id
 from autograder.roster.groups import GroupRows, group_named, groups_in, parse_group_list
 from autograder.roster.index import StudentIndex
 from autograder.roster.matching import Matching, match_class
 from autograder.roster.roster_file import ID_FIELDS, Field, RosterFile, Row
-from autograder.roster.site_roster import rows_from_lms, site_ids_on
+from autograder.roster.site_roster import is_self_named, rows_from_lms, site_ids_on
 from autograder.roster.spelling import id_key, names_agree, spellings, split_name, squashed
 from autograder.spreadsheets import Table
 
@@ -40,7 +40,7 @@ class Roster:
     def add(self, person: Person, account: Account, row: Row | None) -> None:
         """Add a student, with their row on the roster file if they have one."""
         self.people[person.id] = person
-        if row in self._rows_from_lms or (account.source == LTI and not row):
+        if is_self_named(account, row, self._rows_from_lms):
             self._self_named.add(person.id)
         keys = [person.id, person.email]
         participant_numbers: set[str] = set()
@@ -87,11 +87,9 @@ class Roster:
         by_both = by_id & by_name
         if row.ids:  # For someone who named themselves, neither is enough against the other.
             by_name -= self._self_named
-            by_id -= {
-                one
-                for one in by_id & self._self_named
-                if not names_agree(row.person.name, self.people[one].name)
-            }
+            for student in by_id & self._self_named:
+                if not names_agree(row.person.name, self.people[student].name):
+                    by_id.remove(student)
         return sorted(by_both or by_id | by_name)
 
 

@@ -16,12 +16,12 @@ from dataclasses import dataclass, field, replace
 
 from autograder.course import CourseFolder
 from autograder.model import Person
-from autograder.roster.accounts import ANY_KIND, LTI, SITE, Account, IdRules, Sources
+from autograder.roster.accounts import ANY_KIND, SITE, Account, IdRules, Sources
 from autograder.roster.class_record import ClassRecord
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.matching import match_class
 from autograder.roster.roster_file import Field, Row
-from autograder.roster.site_roster import rows_from_lms, site_ids_on
+from autograder.roster.site_roster import is_self_named, rows_from_lms, site_ids_on
 from autograder.roster.spelling import id_key, spellings
 
 
@@ -69,9 +69,10 @@ def identify_class(
         keys = _lasting_ids(person, account, row, sources[account.source])
         if site_id := record.site_ids.get(student) or (row and site_ids.get(row)):
             keys.add((SITE, id_key(site_id)))
-        is_self_named = row in from_lms or (account.source == LTI and not row)
         names = spellings(person.name or account.name)
-        identities[student] = Identity(keys, names, {assignment: student}, is_self_named=is_self_named)
+        identities[student] = Identity(
+            keys, names, {assignment: student}, is_self_named=is_self_named(account, row, from_lms)
+        )
 
     # What several students have, such as N/A for a missing id, tells nobody apart.
     owners = Counter[Id]()

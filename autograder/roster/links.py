@@ -53,6 +53,10 @@ class LinkedStudent:
     def id(self) -> str:
         return self.person.id
 
+    def user_in(self, issuer: str) -> str | None:
+        """That LMS's id for this student, if they are matched to one of its users."""
+        return self.lms_user.id if self.lms_user and self.lms_user.issuer == issuer else None
+
     def is_stranger_to(self, person: Person) -> bool:
         """Whether someone who shares an id may yet be another. An address from an LMS outweighs no name."""
         if self.is_from_lms:

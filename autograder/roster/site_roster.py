@@ -4,8 +4,9 @@ It has two columns that no other roster has: each student's site id, and whether
 no roster to vouch for them. Such a student may have typed their own name, so it must match them to nothing.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
+from autograder.roster.accounts import LTI, Account
 from autograder.roster.links import ID_TITLES, LinkedStudent
 from autograder.roster.roster_file import Field, RosterFile, Row
 from autograder.spreadsheets import Table
@@ -37,6 +38,11 @@ def site_ids_on(roster: RosterFile | None) -> dict[Row, str]:
 def rows_from_lms(roster: RosterFile | None) -> set[Row]:
     """Find the rows of those whom only the LMS has named. Any other roster has none."""
     return {row for row, cell in _cells(roster, _FROM_LMS).items() if cell}
+
+
+def is_self_named(account: Account, row: Row | None, from_lms: Container[Row]) -> bool:
+    """Whether only the LMS vouches for a student's name. `from_lms` are the roster's `rows_from_lms`."""
+    return row in from_lms if row else account.source == LTI
 
 
 def _cells(roster: RosterFile | None, title: str) -> dict[Row, str]:

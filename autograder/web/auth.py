@@ -73,7 +73,9 @@ class Auth:
 
     def is_instructors(self, tokens: Iterable[str]) -> bool:
         """Whether one of these is an instructor's token. The server asks before it takes a large upload."""
-        holders = filter(None, map(self._staff_with, tokens))
+        # Looking among the LMS's staff reads the course, and each student's upload comes by here.
+        others = (token for token in tokens if not self.student_among([token]))
+        holders = filter(None, map(self._staff_with, others))
         return self._has_instructors and any(holder.is_instructor for holder in holders)
 
     def student_among(self, tokens: Iterable[str]) -> LinkedStudent | None:

@@ -20,8 +20,7 @@ from autograder.roster.spelling import id_key, names_agree
 def students_by_user(course: CourseFolder) -> dict[str, LinkedStudent]:
     """The site's students who are matched to a user of the LMS, by that user's id."""
     issuer = confirmed_settings(course).issuer
-    matched = ((student.lms_user, student) for student in Links(course.root).students())
-    return {user.id: student for user, student in matched if user and user.issuer == issuer}
+    return {user: student for student in Links(course.root).students() if (user := student.user_in(issuer))}
 
 
 def admit(course: CourseFolder, record: LmsCourse, members: Collection[Member]) -> None:

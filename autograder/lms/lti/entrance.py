@@ -51,7 +51,7 @@ def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Laun
             record.staff.pop(launch.member.id, None)
     _require_role(launch)
     return_url = launch.return_url
-    if launch.deep_linking and not (is_secure(return_url) and origin_of(return_url) in settings.origins):
+    if launch.deep_linking and not settings.may_reach(return_url):
         raise LaunchRefused(
             f"The LMS wants the link sent to {return_url[:200]!r}, which is on none of its https servers "
             f"that we know. {hint}"

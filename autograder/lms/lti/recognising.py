@@ -58,10 +58,10 @@ class KnownPeople:
     """Everyone whom the course knows now. Those who are `unmatched` are no user of the LMS `issuer` yet."""
 
     def __init__(self, course: CourseFolder, issuer: str) -> None:
-        self.everyone = _everyone(course)
-        self.unmatched = {one.key: one for one in self.everyone if not _is_user_of(issuer, one)}
+        everyone = _everyone(course)
+        self.unmatched = {one.key: one for one in everyone if not (one.linked and one.linked.user_in(issuer))}
         self._index = StudentIndex[KnownPerson]()
-        for known in self.everyone:
+        for known in everyone:
             self._index.add(known, known.ids, _name_keys(known.person))
 
     def sharing_id(self, member: Member) -> list[KnownPerson]:
@@ -101,10 +101,6 @@ class KnownPeople:
         # Another name may be a nickname or a new surname. It takes another id of one kind to tell two apart.
         kinds = {kind for kind, _ in member.ids} & _COMPARABLE_KINDS
         return all(known.kinds & kinds for known in self.unmatched.values())
-
-
-def _is_user_of(issuer: str, known: KnownPerson) -> bool:
-    return bool(known.linked and known.linked.lms_user and known.linked.lms_user.issuer == issuer)
 
 
 def _name_keys(person: Person) -> Iterable[str]:

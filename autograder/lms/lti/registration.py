@@ -90,9 +90,8 @@ def open_invitation(course: CourseFolder) -> Invitation | None:
 @contextlib.contextmanager
 def spending_invitation(course: CourseFolder, code: str) -> Iterator[None]:
     """Use the invitation up, unless the block raises. Raises LaunchRefused if `code` is not its secret."""
-    _require_invitation(
-        course, code
-    )  # before the lock too, so that no stranger holds a thread waiting for it
+    # It is checked before the lock too, so that no stranger holds a thread waiting for that.
+    _require_invitation(course, code)
     with editing_setup(course) as setup:
         _require_invitation(course, code)
         yield

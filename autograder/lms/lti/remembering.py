@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.addresses import is_secure, origin_of
 from autograder.course import CourseFolder
 from autograder.lms.lti.claims import Launch, Role
 from autograder.lms.lti.store import AssignmentLink, LmsCourse, confirmed_settings
@@ -20,10 +19,11 @@ def learn_link(course: CourseFolder, record: LmsCourse, launch: Launch) -> str:
     """Return the assignment of the launch's link, or "" if it has none that we know."""
     named = launch.assignment_key, launch.assignment or launch.assignment_in_url
     known = record.links.get(launch.link_id)
-    if known and known.named == named and known.assignment in course.assignments():
+    assignments = course.assignments()
+    if known and known.named == named and known.assignment in assignments:
         link = replace(known, is_reopened=bool(known.disputed_by))
     else:
-        assignment = record.assignment_meant(*named, course.assignments())
+        assignment = record.assignment_meant(*named, assignments)
         link = AssignmentLink(assignment, named, launch.link_title, known.grades if known else launch.grades)
     # A student who could choose the address must not choose the column in which an assignment's scores go.
     if not (launch.assignment or launch.member.role is Role.STAFF) or not any(named):
@@ -42,6 +42,5 @@ def learn_link(course: CourseFolder, record: LmsCourse, launch: Launch) -> str:
 
 def _replaces(course: CourseFolder, urls: Collection[str], present: str) -> bool:
     """Whether to keep these addresses. One on a server that is not confirmed displaces none that we have."""
-    origins = confirmed_settings(course).origins
-    are_usable = all(is_secure(url) and origin_of(url) in origins for url in urls)
+    are_usable = all(map(confirmed_settings(course).may_reach, urls))
     return all(urls) and (are_usable or not present)

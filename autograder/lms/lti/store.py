@@ -41,7 +41,7 @@ class Invitation:
 
 @dataclass
 class Offer:
-    """What a launch by the LMS's staff would have needed under [lti]. The instructor can confirm it."""
+    """What a launch would have needed under [lti]. The instructor can confirm it."""
 
     issuer: str
     client_id: str
@@ -107,9 +107,7 @@ class LmsCourse:
     members_url: str = ""
     grades: GradeService = GradeService()  # of the last launch that had any
     links: dict[str, AssignmentLink] = field(default_factory=dict)  # by the LMS's id for each
-    keys: dict[str, str] = field(
-        default_factory=dict
-    )  # each assignment's name today, by the key in its links
+    keys: dict[str, str] = field(default_factory=dict)  # today's name of each assignment, by its key
     renamed: dict[str, str] = field(default_factory=dict)  # likewise, by a former name
     staff: dict[str, StaffMember] = field(default_factory=dict)
     doubts: dict[str, Doubt] = field(default_factory=dict)
