@@ -130,11 +130,12 @@ def _quoted_names(tree: ast.AST) -> set[str]:
     return names
 
 
-def read_by_functions(source: str) -> set[str]:
+@functools.lru_cache(maxsize=512)
+def read_by_functions(source: str) -> frozenset[str]:
     """Return the global names in a cell's functions, which are what can run during a test."""
     tree = parse(source)
     if tree is None:
-        return set()
+        return frozenset()
     names: set[str] = set()
     pending: list[ast.AST] = [tree]
     while pending:
@@ -143,7 +144,7 @@ def read_by_functions(source: str) -> set[str]:
             names |= _global_names(node) | _quoted_names(node)
         else:
             pending.extend(ast.iter_child_nodes(node))
-    return names
+    return frozenset(names)
 
 
 def used_at_once(statement: Statement) -> set[str]:
@@ -212,6 +213,7 @@ def names_checked_alone(statements: list[Statement], known: Collection[str]) -> 
     return found
 
 
+@functools.lru_cache(maxsize=4096)
 def asserts(statement: Statement) -> bool:
     """Whether a statement has an `assert`, or calls a function such as `assert_equal`."""
     return any(isinstance(node, ast.Assert) or _is_assertion_call(node) for node in ast.walk(statement.node))

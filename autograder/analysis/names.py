@@ -10,6 +10,7 @@ The walks in this package keep their own stacks, since a student's tree can be d
 """
 
 import ast
+import functools
 import re
 from collections.abc import Iterator
 
@@ -96,6 +97,12 @@ def defined_names(source: str, imports: bool = True) -> tuple[str, ...]:
 def identifiers(source: str) -> set[str]:
     """Return everything in `source` that could be a name, in strings too, as in `globals().get("x")`."""
     return set(re.findall(r"[^\W\d]\w*", source))
+
+
+@functools.lru_cache(maxsize=512)
+def cached_identifiers(source: str) -> frozenset[str]:
+    """Return the `identifiers` of a cell that is asked about again and again."""
+    return frozenset(identifiers(source))
 
 
 def has_code(source: str) -> bool:

@@ -236,6 +236,15 @@ def cached_code(source: str) -> Code:
     return Code(source)
 
 
+@lru_cache(maxsize=2048)
+def source_statements(index: int, source: str) -> list[Statement]:
+    """Return the statements of a source notebook's cell, which are parsed once for the whole class.
+
+    `index` is its place in the notebook, so that two cells with the same text share no statement.
+    """
+    return Code(source).statements
+
+
 def join_statements(statements: Iterable[Statement]) -> str:
     """Return the source of a cell that holds just these statements."""
     return "\n".join(statement.text for statement in statements)

@@ -44,7 +44,7 @@ class Bundle:
 
     def files(self) -> dict[str, bytes]:
         """Lay the bundle out as files for the zip: itself as JSON, and the plan's files in two folders."""
-        without_files = replace(self, plan=self.plan.without_files())
+        without_files = replace(self, plan=self.plan.without_files)
         files = {_BUNDLE_FILE: to_json(without_files).encode()}
         for name, data in self.plan.files.items():
             files[f"{_HANDOUT_FOLDER}/{name}"] = data

@@ -13,13 +13,13 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from autograder.analysis.statements import (
-    Code,
     Statement,
     cached_code,
     free_names,
     names_bound_by,
     names_used_by,
     needed_for,
+    source_statements,
 )
 from autograder.checker.session import Session
 from autograder.kernel.cell_options import CellOptions
@@ -41,7 +41,7 @@ class SourceStatements:
 
     def __init__(self, notebook: PlanNotebook) -> None:
         self.by_index = {
-            index: Code(cell.source).statements
+            index: source_statements(index, cell.source)
             for index, cell in enumerate(notebook.cells)
             if cell.cell_type == "code" and cell.role in (Role.GIVEN, Role.ANSWER) and not cell.is_skipped
         }

@@ -11,8 +11,8 @@ from dataclasses import replace
 
 from autograder.analysis.placeholders import is_unsolved
 from autograder.analysis.statements import (
-    Code,
     Statement,
+    cached_code,
     names_bound_by,
     names_changed_by,
     names_used_by,
@@ -58,7 +58,9 @@ class Carrying:
     def _find_dependencies(self, wrong: list[SourceCell]) -> None:
         self._source = SourceStatements(self._notebook)
         self._statements = [
-            Code(cell.to_run).statements if cell.cell_type == "code" and cell.role is not Role.TEST else []
+            cached_code(cell.to_run).statements
+            if cell.cell_type == "code" and cell.role is not Role.TEST
+            else []
             for cell in self._cells
         ]
         asked_for = {answer: self._names_asked_for(answer) for answer in wrong}

@@ -20,13 +20,14 @@ import threading
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NoReturn
 
 from autograder.checker.ctypes_review import with_ctypes_review
 from autograder.checker.execution import execute
 from autograder.checker.file_access import FileAccess
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Environment, Job, Outcome
+from autograder.checker.reading_ahead import read_ahead
 from autograder.checker.survey import record_tests, survey_setup
 from autograder.errors import UserError
 from autograder.kernel.environment_faults import refuse_input
@@ -70,9 +71,10 @@ def main() -> None:
         access = FileAccess(environment, launcher)
         workspace = Workspace(root, environment)
         threading.Thread(target=_listen, args=(requests, jobs, launcher), daemon=True).start()
-        run = _run_in_fork if isinstance(launcher, ForkLauncher) else _run
+        if isinstance(launcher, ForkLauncher):
+            _serve_in_forks(jobs, workspace, access, replies)
         while True:
-            run(jobs.get(), workspace, access, replies)
+            _run(jobs.get(), workspace, access, replies)
     except Exception:
         sys.excepthook(*sys.exc_info())
     finally:
@@ -104,12 +106,27 @@ def _outcome_of(job: Job, workspace: Workspace, access: FileAccess) -> Outcome:
     return with_ctypes_review(outcome, job, access.environment, access.launcher.root)
 
 
+def _serve_in_forks(
+    jobs: "queue.SimpleQueue[Job]", workspace: Workspace, access: FileAccess, replies: IO[bytes]
+) -> NoReturn:
+    """Do ahead what jobs have in common, and run each in a fork."""
+    last_plan = None
+    repeats = 0
+    while True:
+        job = jobs.get()
+        repeats = repeats + 1 if job.plan is last_plan else 0
+        last_plan = job.plan
+        with _last_resort(job):
+            workspace.prepare(job)
+            access.prepare(job)
+            if repeats == 1:  # A plan that comes again is a class's.
+                read_ahead(job.plan, workspace.environment)
+        _run_in_fork(job, workspace, access, replies)
+
+
 def _run_in_fork(job: Job, workspace: Workspace, access: FileAccess, replies: IO[bytes]) -> None:
     """Run a job in a fork, so that the next finds nothing that its tests did, and setup runs only once."""
     launcher = access.launcher
-    with _last_resort(job):
-        workspace.prepare(job)
-        access.prepare(job)
     gc.freeze()  # a collection in the child would copy every page that it touches
     child = os.fork()
     if child == 0:

@@ -14,7 +14,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from autograder.analysis.mentions import asserts
-from autograder.analysis.statements import Code, Statement
+from autograder.analysis.statements import Statement, source_statements
 from autograder.model import PlanNotebook, Role
 
 
@@ -37,7 +37,7 @@ def needed_by(notebook: PlanNotebook, tests: Collection[int], with_visible: bool
     `with_visible` also keeps what the hand-out has, on which the student's own cells may rely.
     """
     statements = {
-        index: Code(cell.source).statements
+        index: source_statements(index, cell.source)
         for index, cell in enumerate(notebook.cells)
         if cell.cell_type == "code"
     }
@@ -71,7 +71,7 @@ def _read_upwards(
         is_test = cell.role is Role.TEST
         visible = set()
         if is_test and with_visible:
-            visible = {statement.key for statement in Code(cell.released).statements}
+            visible = {statement.key for statement in source_statements(index, cell.released)}
         kept = []
         for statement in reversed(statements[index]):
             changes = _changed_by(statement, imported)

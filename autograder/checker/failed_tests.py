@@ -1,11 +1,10 @@
 """The failed tests of one run: what may have caused each failure, and how much of its message shows."""
 
-import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.analysis.imports import imports
-from autograder.analysis.names import identifiers
+from autograder.analysis.names import cached_identifiers
 from autograder.checker.allowance import Hint, within_allowance
 from autograder.checker.blame import UNDEFINED, Blame, is_fault_in_test, note_fault
 from autograder.checker.cell_run import CellRun
@@ -14,7 +13,6 @@ from autograder.checker.wording import Wording
 from autograder.model import PlanCell, PlanNotebook, Verdict
 from autograder.rpc.failure import Failure
 
-_identifiers = functools.cache(identifiers)
 _SLOW_ADVICE = "Look for a loop that never ends, or for work inside a loop that could be done once before it."
 _EARLIER_LINE = "That may be because of an earlier line. "
 
@@ -66,7 +64,7 @@ class FailedTests(dict[int, FailedTest]):
         failed = self[index]
         test = failed.test
         failure = failed.hint.failure
-        names = {*_identifiers(test.source), *self._questions[str(test.question)].names}
+        names = {*cached_identifiers(test.source), *self._questions[str(test.question)].names}
         in_test = (failure, *failed.faults)
         causes = [cause for cause in in_test if is_fault_in_test(cause, test.source, session.files)]
         causes += blame.causes_of(failure, names)

@@ -1,10 +1,9 @@
 """Running a test in the student's process, and noticing code that helps itself to the staff's files there."""
 
-import functools
 import re
 
 from autograder.analysis.imports import imports, module_of
-from autograder.analysis.names import identifiers
+from autograder.analysis.names import cached_identifiers
 from autograder.checker.cell_run import CellRun
 from autograder.checker.job import Job
 from autograder.checker.session import Session
@@ -12,15 +11,15 @@ from autograder.kernel.cell_options import CellOptions
 from autograder.model import PlanCell, PlanNotebook, Role, Verdict, code_in
 from autograder.text import decode_python
 
-_identifiers = functools.cache(identifiers)
-
 
 def run_in_process(
     session: Session, notebook: PlanNotebook, test: PlanCell, source: str, options: CellOptions | None = None
 ) -> CellRun:
     """Run `source`, which is a test or a part of one. A function that has hung gets little time again."""
     tested_names = {question.key: question.tested_names for question in notebook.questions}
-    mentioned = [name for names in tested_names.values() for name in names if name in _identifiers(source)]
+    mentioned = [
+        name for names in tested_names.values() for name in names if name in cached_identifiers(source)
+    ]
     budget = session.reduced_budget(*mentioned) or session.new_budget()
     session.add_to_history(test.released)
     run = session.run_test(source, test.released, budget, options)

@@ -35,6 +35,11 @@ class Environment:
     require_sandbox: bool = False
     staff_files: dict[str, bytes] = field(default_factory=dict)
 
+    def helpers(self, plan: Plan) -> dict[str, bytes]:
+        """The staff's modules, by file name."""
+        files = self.handout | self.staff_files
+        return {name: files[name] for name in files if name.endswith(".py") and name not in plan.editable}
+
 
 def environment_of(
     handout: dict[str, bytes], code: str, preload: tuple[str, ...], hidden: Sequence[Path]
@@ -90,7 +95,7 @@ class Job:
 
 def job_for(plan: Plan, submission: Submission) -> Job:
     """The ordinary job for a submission."""
-    return Job(plan.without_files(), submission)
+    return Job(plan.without_files, submission)
 
 
 @dataclass(frozen=True)

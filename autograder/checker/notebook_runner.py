@@ -16,14 +16,13 @@ from autograder.checker.job import Job, protection_gap
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.second_opinion import OneProcessRun, Opinion
 from autograder.checker.session import Session
-from autograder.checker.wording import Wording
+from autograder.checker.wording import wording_of
 from autograder.errors import Unconfined
-from autograder.model import PlanNotebook, Role, code_in
+from autograder.model import PlanNotebook, code_in
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import Limits
 from autograder.sandbox.process import Budget, ProcessSetup
-from autograder.text import decode_python
 
 
 class NotebookRunner:
@@ -53,7 +52,8 @@ class NotebookRunner:
         is_isolated = bool(job.plan.separate)
         secret_files: Collection[str] = () if is_isolated else job.secret_files(self._environment)
         with self._student_session(job, notebook, files, secret_files, self._main_budget) as session:
-            run = NotebookRun(job, notebook, session, self._wording(job, notebook), carrier)
+            wording = wording_of(job.plan, notebook, self._environment)
+            run = NotebookRun(job, notebook, session, wording, carrier)
             run.score(self._workspace.test_runner(job, notebook, session) if is_isolated else None)
             test_drew = any(test_run.drew_random for test_run in run.test_runs.values())
             if not job.asks_about_chance or test_drew or session.has_drawn():
@@ -130,22 +130,5 @@ class NotebookRunner:
             for module in self._environment.preload
             if imports(code, module) and module not in editable_modules
         ]
-        helpers = list(self._helpers(job))
+        helpers = list(self._environment.helpers(job.plan))
         return ProcessSetup(files, preload, job.plan.limits, job.seed, self._environment.sandbox, helpers)
-
-    def _helpers(self, job: Job) -> dict[str, bytes]:
-        """The staff's modules, by file name."""
-        files = self._environment.handout | self._environment.staff_files
-        return {name: files[name] for name in files if name.endswith(".py") and name not in job.plan.editable}
-
-    def _wording(self, job: Job, notebook: PlanNotebook) -> Wording:
-        cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.role is not Role.ANSWER]
-        sources = [cell.source for cell in cells]
-        staff_modules = []
-        for name, content in self._helpers(job).items():
-            if name in self._environment.staff_files:
-                staff_modules.append(decode_python(content))
-            else:
-                sources.append(decode_python(content))
-        tested_names = {name for question in notebook.questions for name in question.tested_names}
-        return Wording(sources, tested_names, staff_modules)

@@ -12,11 +12,14 @@ Where the test was isolated, we also know what the student's process sent, and n
 import ast
 import re
 from collections.abc import Collection, Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from autograder.analysis.expected import expected_nodes
 from autograder.analysis.names import root_name
 from autograder.analysis.parsing import parse
+from autograder.checker.job import Environment
+from autograder.model import Plan, PlanNotebook, Role
+from autograder.text import decode_python
 
 _PLACEHOLDER_OR_NEWLINE = re.compile(r"\{[^{}]*\}|%[-.\d]*[sdrfg]|\n")
 _HAS_A_WORD = re.compile(r"[^\W\d_]{2}")
@@ -27,8 +30,23 @@ _MIN_PHRASE_LENGTH = 3
 _MAX_ADVICE_LENGTH = 2000
 _MAX_REPEATS = 1000
 _METHODS_OF_HINTS = ("format", "strip", "rstrip", "lstrip", "get", "items", "keys")  # or of a table of them
+_TEXTLESS = (ast.Name, ast.expr_context, ast.operator, ast.cmpop)
 
 Phrases = list[str]  # the fixed parts of one expression
+
+
+def wording_of(plan: Plan, notebook: PlanNotebook, environment: Environment) -> "Wording":
+    """The wording of a notebook and the staff's modules. Most of a class gets the very same one."""
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.role is not Role.ANSWER]
+    sources = [cell.source for cell in cells]
+    staff_modules = []
+    for name, content in environment.helpers(plan).items():
+        if name in environment.staff_files:
+            staff_modules.append(decode_python(content))
+        else:
+            sources.append(decode_python(content))
+    tested_names = frozenset(name for question in notebook.questions for name in question.tested_names)
+    return _cached_wording(tuple(sources), tested_names, tuple(staff_modules))
 
 
 class Wording:
@@ -42,6 +60,11 @@ class Wording:
         self._staff_modules = list(staff_modules)
         self._tested_names = tested_names
         self._leaves_out_expected = False
+
+    def read_ahead(self) -> None:
+        """Work out now what most messages need, so that forks find it done."""
+        self.found_in("", ())
+        self.staff_ending("")
 
     @cached_property
     def without_secrets(self) -> "Wording":
@@ -113,8 +136,7 @@ class Wording:
 
     @cached_property
     def _nodes(self) -> list[ast.AST]:
-        trees = filter(None, map(parse, [*self._sources, *self._staff_modules]))
-        return [node for tree in trees for node in ast.walk(tree)]
+        return [node for source in (*self._sources, *self._staff_modules) for node in _nodes_in(source)]
 
     @cached_property
     def _check_messages(self) -> list[ast.expr]:
@@ -155,6 +177,16 @@ class Wording:
         """By the name of an answer, or through `nbchecks.call` or `calls`."""
         is_by_name = getattr(call.func, "id", "") in self._tested_names
         return is_by_name or getattr(call.func, "attr", "") in ("call", "calls")
+
+
+_cached_wording = lru_cache(maxsize=32)(Wording)
+
+
+@lru_cache(maxsize=1024)
+def _nodes_in(source: str) -> list[ast.AST]:
+    """The nodes of some code, but for names and operators, which are most of them and hold no text."""
+    tree = parse(source)
+    return [node for node in ast.walk(tree) if not isinstance(node, _TEXTLESS)] if tree else []
 
 
 def _longest_ending(message: str, endings: Iterable[str], excluded_texts: Iterable[str]) -> str:

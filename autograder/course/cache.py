@@ -43,7 +43,7 @@ def write_cached_plan(course: CourseFolder, source: Source, plan: Plan) -> None:
     """Store a tried plan. It holds the solutions, so it is kept from other users and from git."""
     path = _cache_path(course, plan.assignment)
     # The plan at hand may have the limits of this command's --timeout.
-    stored_plan = replace(plan.without_files(), limits=course.limits())
+    stored_plan = replace(plan.without_files, limits=course.limits())
     cached = _CacheFile(_digest_of_inputs(course, source, plan), stored_plan)
     with contextlib.suppress(OSError):  # Without a cache, the next command is only slower.
         course.make_cache()

@@ -18,7 +18,7 @@ import ast
 import re
 import weakref
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from autograder.analysis.placeholders import fill_in_cells
 from autograder.analysis.statements import Code, Statement, free_names, keys_of, names_bound_by, plain_spaces
@@ -140,8 +140,8 @@ class SourceCell:
         imports = [statement for statement in self.code.statements if statement.is_import]
         return frozenset(names_bound_by(imports))
 
-    @cached_property
-    def reads(self) -> set[str]:
+    @property
+    def reads(self) -> frozenset[str]:
         """The names that it needs from other cells, or may look up by a string."""
         return names_read_by(self.planned.source)
 
@@ -221,9 +221,10 @@ def _source_cells(notebook: PlanNotebook) -> list[SourceCell]:
     ]
 
 
-def names_read_by(source: str) -> set[str]:
+@lru_cache(maxsize=512)
+def names_read_by(source: str) -> frozenset[str]:
     """Return the names that a cell needs from other cells, or may look up by a string."""
-    return free_names(Code(source).statements) | set(_QUOTED_WORD.findall(source))
+    return frozenset({*free_names(Code(source).statements), *_QUOTED_WORD.findall(source)})
 
 
 def _course_libraries(notebook: PlanNotebook) -> set[str]:

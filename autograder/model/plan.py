@@ -1,8 +1,10 @@
 """The plan: what an assignment's source notebooks ask for. It never comes from a submission."""
 
+import functools
+import pickle
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -204,6 +206,7 @@ class Plan:
     def max_score(self) -> float:
         return round(sum(cell.points or 0.0 for cell in self.cells), 6)
 
+    @functools.cached_property
     def without_files(self) -> "Plan":
         """A small copy, for a job or the cache. Checkers get the files once, for all their jobs."""
         return replace(self, files={}, staff_files={})
@@ -215,3 +218,19 @@ class Plan:
             cells = [change(notebook, cell) if cell.role is Role.TEST else cell for cell in notebook.cells]
             notebooks.append(replace(notebook, cells=tuple(cells)))
         return replace(self, notebooks=tuple(notebooks))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Every job of a class carries its plan, so that is pickled once, and unpickled once in a process.
+
+        The jobs there then share one object, and with it all that has been worked out about it.
+        """
+        return _unpickled_plan, (self._pickled,)
+
+    @functools.cached_property
+    def _pickled(self) -> bytes:
+        return pickle.dumps([getattr(self, one.name) for one in fields(self)])
+
+
+@functools.lru_cache(maxsize=8)
+def _unpickled_plan(pickled: bytes) -> Plan:
+    return Plan(*pickle.loads(pickled))

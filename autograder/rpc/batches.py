@@ -117,10 +117,20 @@ class Batches:
 
 
 def _copied(value: Any) -> Any:
-    """A deep copy of plain data. Most is a few texts or numbers, which need none."""
-    items = value if type(value) is tuple else [value]
-    is_fixed = all(type(item) is str or type(item) in _SCALARS for item in items)
-    return value if is_fixed else copy.deepcopy(value)
+    """A deep copy of plain data. Most is a few texts, numbers or arrays, for which `deepcopy` is too slow."""
+    kind = type(value)
+    if kind is str or kind in _SCALARS:
+        return value
+    if _holds_numbers(value):
+        return value.copy("K")
+    if kind is tuple:
+        mutable = [item for item in value if type(item) is not str and type(item) not in _SCALARS]
+        if not mutable:
+            return value
+        # An array that stands twice must stay one array.
+        if all(map(_holds_numbers, mutable)) and len(set(map(id, mutable))) == len(mutable):
+            return tuple(map(_copied, value))
+    return copy.deepcopy(value)
 
 
 def _pack(results: Sequence[Any], is_column: bool = False) -> Packed:

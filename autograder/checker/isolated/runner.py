@@ -20,7 +20,7 @@ from typing import Any, NoReturn
 
 from autograder.analysis.imports import module_of
 from autograder.analysis.mentions import attributes_in_messages, read_by_functions
-from autograder.analysis.names import defined_names, identifiers
+from autograder.analysis.names import cached_identifiers, defined_names
 from autograder.analysis.statements import Statement, cached_code, join_statements, names_bound_by
 from autograder.checker.cell_run import CellRun
 from autograder.checker.isolated import toolkit
@@ -62,7 +62,6 @@ from autograder.rpc.shared_files import SharedFiles
 from autograder.text import decode_python
 
 _eval = eval  # which a test may patch
-_identifiers = functools.lru_cache(maxsize=256)(identifiers)
 
 
 @dataclass
@@ -114,7 +113,7 @@ class TestRunner:
         self._inexact_code = reasons_in_notebook(self._student_code)
         # Whether the student's cells may rely on what the visible tests bind.
         self._exports = "*" in script.visible_names or any(
-            script.visible_names & _identifiers(source) for source in self._student_code
+            script.visible_names & cached_identifiers(source) for source in self._student_code
         )
         self._uses_eval = not script.words.isdisjoint({"eval", "exec"})
         libraries = Libraries(
@@ -425,7 +424,7 @@ class TestRunner:
         words: set[str] = set()
         for name, content in self._environment.handout.items():
             if name.endswith(".py") and module_of(name) in script.words:
-                words |= _identifiers(decode_python(content))
+                words |= cached_identifiers(decode_python(content))
         return words
 
 

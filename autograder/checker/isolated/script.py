@@ -36,7 +36,7 @@ from autograder.analysis.mentions import (
     words_in,
 )
 from autograder.analysis.references import Dotted
-from autograder.analysis.statements import Code, Statement, join_statements
+from autograder.analysis.statements import Code, Statement, join_statements, keys_of, source_statements
 from autograder.checker.isolated.steps import Step, compile_setup, compile_test, imports_from
 from autograder.model import PlanNotebook, Role
 
@@ -97,9 +97,14 @@ class TestScript:
 class _CodeCell(NamedTuple):
     """As much of a cell as a script depends on. Unlike a `PlanCell`, it can be the key of a cache."""
 
+    position: int  # in the notebook
     role: Role
     source: str
     released: str
+
+    def statements_in(self, text: str) -> list[Statement]:
+        """Parse one of its texts."""
+        return source_statements(self.position, text)
 
 
 @dataclass
@@ -123,10 +128,10 @@ def script_of(
     Scripts are cached, so most of a class gets the very same one.
     """
     cells = tuple(
-        _CodeCell(cell.role, cell.source, cell.released)
+        _CodeCell(index, cell.role, cell.source, cell.released)
         if cell.cell_type == "code" and not cell.is_skipped
         else None
-        for cell in notebook.cells
+        for index, cell in enumerate(notebook.cells)
     )
     return _cached_script(cells, frozenset(edited), frozenset(editable_modules), frozenset(handout_modules))
 
@@ -141,11 +146,12 @@ class Script:
         editable_modules: Collection[str],
         handout_modules: Collection[str],
     ) -> None:
-        answers = [cell.source for cell in cells if cell and cell.role is Role.ANSWER]
-        written_modules = [magic[1] for magic in map(_WRITES_MODULE.match, answers) if magic]
-        self.student_modules = {*editable_modules, *written_modules, *STATEFUL_MODULES}
+        answers = [cell for cell in cells if cell and cell.role is Role.ANSWER]
+        magics = (_WRITES_MODULE.match(answer.source) for answer in answers)
+        written_modules = [magic[1] for magic in magics if magic]
+        self.student_modules = frozenset({*editable_modules, *written_modules, *STATEFUL_MODULES})
         self.mentioned_by_answers = words_in(
-            statement for answer in answers for statement in Code(answer).statements
+            statement for answer in answers for statement in answer.statements_in(answer.source)
         )
         self.read_by_functions: set[str] = set()  # of the setup cells and the reference
         self.cells: dict[int, CellScript] = {}  # by their indexes in the notebook
@@ -177,9 +183,8 @@ class Script:
             self.cells[index] = self._read_setup(cell, is_edited)
         self.read_by_functions |= read_by_functions(cell.source)
 
-    def _statements_of(self, source: str) -> list[Statement]:
-        """Parse the next cell that is no test, and note which imported things each statement uses."""
-        statements = Code(source).statements
+    def _with_imports_noted(self, statements: list[Statement]) -> list[Statement]:
+        """Take the next cell that is no test, and note which imported things each statement uses."""
         for statement in statements:
             self._imported_uses[statement] = self._aliases.used_by(statement)
             self._aliases.read(statement)
@@ -189,7 +194,7 @@ class Script:
 
     def _read_setup(self, cell: _CodeCell, is_edited: bool) -> CellScript:
         script = CellScript(shares_random=not self._is_seeded_by_answer)
-        for statement in self._statements_of(cell.released):
+        for statement in self._with_imports_noted(cell.statements_in(cell.released)):
             is_derived = any(map(self._is_students, self._reach(used_at_once(statement))))
             is_edited_variable = is_edited and _binds_variables(statement)
             if is_derived or is_edited_variable or self._imports_student_module(statement):
@@ -200,8 +205,8 @@ class Script:
 
     def _read_answer(self, cell: _CodeCell) -> CellScript:
         script = CellScript()
-        handed_out = {statement.key for statement in Code(cell.released).statements}
-        for statement in self._statements_of(cell.source):
+        handed_out = keys_of(cell.statements_in(cell.released))
+        for statement in self._with_imports_noted(cell.statements_in(cell.source)):
             if any(path[-2:] == ("random", "seed") for path in self._imported_uses[statement]):
                 self._is_seeded_by_answer = True
             if not statement.is_import or self._imports_student_module(statement):
@@ -272,9 +277,10 @@ class Script:
     def _compile_test(self, cell: _CodeCell) -> list[Step]:
         source = _MATPLOTLIB_MAGIC.sub("", cell.source)
         released = _MATPLOTLIB_MAGIC.sub("", cell.released)
-        visible = {statement.key for statement in Code(released).statements}
-        code = Code(source)
-        statements = code.statements if code.parses else Code("raise SyntaxError('in the test')").statements
+        visible = keys_of(cell.statements_in(released))
+        statements = cell.statements_in(source)
+        if not statements and not Code(source).parses:
+            statements = cell.statements_in("raise SyntaxError('in the test')")
         hides_value = source.rstrip().endswith(";")
         steps = []
         for statement in statements:

@@ -8,6 +8,7 @@ is rewritten to fetch a proxy:
 
 import ast
 import copy
+import functools
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from types import CodeType
@@ -27,13 +28,15 @@ class Step:
     is_visible: bool = True  # whether the hand-out has it
 
 
+@functools.lru_cache(maxsize=4096)
 def compile_setup(statement: Statement) -> Step:
     """Compile a statement of a setup cell."""
     return Step(statement, _compile(ast.Module([statement.node], []), SETUP_FILE))
 
 
+@functools.lru_cache(maxsize=4096)
 def compile_test(
-    statement: Statement, is_visible: bool, gives_value: bool, student_modules: Collection[str]
+    statement: Statement, is_visible: bool, gives_value: bool, student_modules: frozenset[str]
 ) -> Step:
     """Compile a statement of a test. `gives_value` is for the last, whose value may be the test's score."""
     tree: ast.Module | ast.Expression = ast.Module([statement.node], [])

@@ -12,7 +12,7 @@ import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from autograder.analysis.imports import module_of
+from autograder.analysis.imports import imports, module_of
 from autograder.checker.edited_setup import is_edited_setup
 from autograder.checker.isolated.namespace import Namespace
 from autograder.checker.isolated.runner import TestRunner
@@ -20,7 +20,7 @@ from autograder.checker.isolated.script import Script, script_of
 from autograder.checker.job import Environment, Job
 from autograder.checker.session import Session
 from autograder.files import read_tree
-from autograder.model import PlanNotebook
+from autograder.model import PlanNotebook, code_in
 from autograder.rpc.folder import Folder
 from autograder.rpc.inspecting import forward_inspection
 from autograder.rpc.values import register_imported_libraries
@@ -69,6 +69,9 @@ class Workspace:
                 self._prepared_cwd = Path.cwd()
                 self._folder = Folder(self._path)
         _import_all(module for cell in job.plan.cells for module in cell.profile.imported_modules)
+        # An answer may return NumPy's numbers where the reference does not.
+        if "numpy" not in sys.modules and imports(code_in(job.submission.cells), "numpy"):
+            _import_all({"numpy"}.intersection(self.environment.preload))
         self._reset_files(self._prepared_files)
         # The last job may have made the folder anew.
         os.chdir(self._prepared_cwd if self._prepared_cwd.is_dir() else self._path)
