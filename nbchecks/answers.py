@@ -83,8 +83,9 @@ class Answer:
             self.fail("Its rows differ in length.", expected)
         if found.dtype.kind == "O":
             found = numpy.array([number_in(one) for one in found.flat]).reshape(found.shape)
-        self.require(found.dtype.kind in "biuf" and not numpy.isnan(found).any(), expected=expected)
-        if shape is not None:
+        kind = found.dtype.kind
+        self.require(kind in "biu" or (kind == "f" and not numpy.isnan(found).any()), expected=expected)
+        if shape is not None and shape != found.shape:
             fits = len(shape) == found.ndim and all(
                 n in (None, found.shape[at]) for at, n in enumerate(shape)
             )

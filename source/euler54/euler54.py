@@ -157,8 +157,10 @@ def _():
 # Every test stands alone. Its hands are drawn at random, but are the same at each run.
 import builtins as __py
 import collections as __collections
+import functools as __functools
 import itertools as __itertools
 import numbers as __numbers
+import operator as __operator
 import random as __random
 
 # ---------- Hands and deals ----------
@@ -261,7 +263,8 @@ def __plain_deals(pairs_of_categories):
 
 def __grouped(all_ranks, length):
     """Lists of the ranks whose first `length` letters are the same."""
-    return [[*group] for _, group in __itertools.groupby(all_ranks, lambda ranks: ranks[:length])]
+    first_letters = __operator.itemgetter(__py.slice(length))
+    return [[*group] for _, group in __itertools.groupby(all_ranks, first_letters)]
 
 
 def __sample_ranks(category, size):
@@ -271,6 +274,7 @@ def __sample_ranks(category, size):
     return [rng.choice(__py.next(by_leading_rank)) for _ in range(size)]
 
 
+@__functools.cache
 def __sample_hands(category):
     """Some hands of a category."""
     all_ranks = __sample_ranks(category, 52)
@@ -518,6 +522,7 @@ def __excused(misjudged):
     return excused if excused and __both_mostly_work() else __py.set()
 
 
+@__functools.cache  # One slip fails many tests, which would each ask this again.
 def __both_mostly_work():
     """Whether `hand_category` is mostly right on seven categories, and `winner` on the order of those."""
     known = []
@@ -613,6 +618,7 @@ def __cause_between_categories(wrong):
     return __WHAT_MAKES[hand.category]
 
 
+@__functools.cache
 def __lets_values_outweigh_categories():
     """Whether `winner` gets the common categories right only while the stronger has the higher cards."""
     low_ranks = {
@@ -1280,6 +1286,7 @@ def _():
     with open("poker.txt") as file:
         lines = file.read().splitlines()
 
+    @__functools.cache
     def functions_count_rightly():
         if __results_of("count_player1_wins", [(lines,)]) == [right]:
             return True

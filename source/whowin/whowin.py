@@ -343,19 +343,21 @@ def __ask_whowin(games):
     return nbchecks.calls("whowin", games, shown, errors)
 
 
-def __check_result(got, order):
-    """One result of `whowin` must be the right one for `order`."""
+def __check_result(got, order, in_hand):
+    """One result of `whowin` must be the right one for `order`. `in_hand` has the test's others, by order."""
     expected = __RESULTS[__outcome(order)]
     result = got.as_array((3,), lists=True).tolist()
     got.require(result in __RESULTS.values(), "Give one result for the whole game: a single 1.", expected)
-    got.require(result == expected, lambda: __cause_of_result(order, result), expected)
+    got.require(result == expected, lambda: __cause_of_result(order, result, in_hand), expected)
 
 
-def __cause_of_result(order, result):
+def __cause_of_result(order, result, in_hand):
     """The hint for a wrong result. It names a slip only if that also explains every small table."""
     small_orders = [small for small in __orders() if len(small) <= 3]
-    answers = __ask_whowin([__game_with(small) for small in small_orders])
-    results = {small: got.value for small, got in zip(small_orders, answers, strict=True)}
+    unasked = [small for small in small_orders if small not in in_hand]
+    answers = __ask_whowin([__game_with(small) for small in unasked])
+    known = in_hand | __py.dict(zip(unasked, answers, strict=True))
+    results = {small: known[small].value for small in small_orders}
     results[order] = result
     for hint, wrong_outcome in __WRONG_OUTCOMES.items():
         agreements = [np.array_equal(given, __RESULTS[wrong_outcome(one)]) for one, given in results.items()]
@@ -370,8 +372,9 @@ def __check_orders(is_wanted):
     # The plain win and loss keep a function that always gives one answer from scoring.
     orders = ["W", "L", *[order for order in __orders() if is_wanted(order)]]
     answers = __ask_whowin([__game_with(order) for order in orders])
+    in_hand = __py.dict(zip(orders, answers, strict=True))
     for order, got in zip(orders, answers, strict=True):
-        __check_result(got, order)
+        __check_result(got, order, in_hand)
 
 
 # ---------- Many games ----------
@@ -1161,11 +1164,11 @@ def _():
     ]:
         [got] = __ask_whowin([__game(hand, opponent, board)])
         got.as_array()  # Only this test refuses a list.
-        __check_result(got, outcome)
+        __check_result(got, outcome, in_hand={})
 
     games, outcomes = zip(*__varied_showdowns(), strict=True)
     for got, outcome in zip(__ask_whowin(games), outcomes, strict=True):
-        __check_result(got, outcome)
+        __check_result(got, outcome, in_hand={})
 ### END HIDDEN TESTS
 
 
