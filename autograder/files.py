@@ -2,9 +2,11 @@
 
 import contextlib
 import fnmatch
+import functools
 import hashlib
 import io
 import os
+import re
 import stat
 import zipfile
 from collections.abc import Collection, Iterable, Mapping
@@ -78,20 +80,27 @@ def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool
     """
     if not is_folder(folder):
         return {}
-    patterns = tuple(ignore)
+    ignored = _matcher(tuple(ignore))
     found: dict[str, Path] = {}
     pending = [(folder, "")]
     while pending:
         directory, prefix = pending.pop()
         with os.scandir(directory) as entries:
             for entry in entries:
-                if any(fnmatch.fnmatch(entry.name, pattern) for pattern in patterns):
+                if ignored.match(os.path.normcase(entry.name)):
                     continue
                 if entry.is_dir(follow_symlinks=follow_links):
                     pending.append((Path(entry.path), f"{prefix}{entry.name}/"))
                 elif entry.is_file(follow_symlinks=follow_links):
                     found[prefix + entry.name] = Path(entry.path)
     return dict(sorted(found.items()))
+
+
+@functools.lru_cache(maxsize=32)
+def _matcher(patterns: tuple[str, ...]) -> re.Pattern[str]:
+    """One expression for all the patterns, which is far quicker than `fnmatch` on each."""
+    expressions = [fnmatch.translate(os.path.normcase(pattern)) for pattern in patterns]
+    return re.compile("|".join(expressions) or "(?!)")  # The last matches nothing.
 
 
 def is_folder(path: Path | str) -> bool:
@@ -149,10 +158,19 @@ def digest(*parts: object) -> str:
 
 def code_digest() -> str:
     """Make a fingerprint of the code on disk that can change a score. It is the same on every system."""
+    return _digest_of_code((".py",), _NOT_GRADING_CODE)
+
+
+def whole_code_digest() -> str:
+    """Like `code_digest`, but also of the code and the templates that make pages and records."""
+    return _digest_of_code((".py", ".html"), ())
+
+
+def _digest_of_code(suffixes: Collection[str], left_out: Collection[str]) -> str:
     paths = list_files(Path(__file__).parent, (*CLUTTER, _BUNDLED_COURSE), follow_links=True)
     sources = []
     for name, path in paths.items():
         package = name.partition("/")[0]
-        if path.suffix == ".py" and package not in _NOT_GRADING_CODE:
+        if path.suffix in suffixes and package not in left_out:
             sources.append(path.read_bytes().replace(b"\r\n", b"\n"))
     return digest(*sources)

@@ -24,7 +24,7 @@ from autograder.course.source import read_source
 from autograder.course.texts.lessons import sync_lesson
 from autograder.errors import UserError
 from autograder.files import write_atomically
-from autograder.grading.saving import graded_work
+from autograder.grading.task import graded_work
 from autograder.grading.trials import Trials
 from autograder.intake.submission import submission_with
 from autograder.listener import Listener, as_warning

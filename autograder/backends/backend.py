@@ -3,13 +3,16 @@
 import contextlib
 import time
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
-from autograder.checker.job import Job, Outcome
+from autograder.checker.job import Environment, Job, Outcome
 
 Key = TypeVar("Key")  # whatever the caller tells its jobs apart by
+Item = TypeVar("Item")
+Reply = TypeVar("Reply")
+Reply_co = TypeVar("Reply_co", covariant=True)
 
 _JOBS_IN_FLIGHT_PER_SLOT = 2  # One runs, and the next is ready.
 
@@ -22,16 +25,24 @@ class Postponed(CheckerDied):
     """The machine was in trouble on each try, so the job is left for the next run."""
 
 
+class Task(Protocol[Reply_co]):
+    """Work that is done where the checkers are, such as on a cluster's worker. It must be picklable."""
+
+    def __call__(self, run: Callable[[Job], Outcome], environment: Environment) -> Reply_co:
+        """Do the work, with `run` for any job."""
+
+
 class Backend(contextlib.ExitStack):
     """Runs jobs in one environment. A subclass implements `run`, and registers its clean-up as a callback.
 
     Closing a backend ends its processes and the jobs under way, and leaves other backends alone.
     """
 
-    def __init__(self, max_jobs: int) -> None:
+    def __init__(self, environment: Environment, max_jobs: int) -> None:
         super().__init__()
+        self.environment = environment
         self.slots = max_jobs  # how many jobs can run at once now, which a subclass may lower
-        self._threads = ThreadPoolExecutor(max_jobs)  # Each thread only waits for another process.
+        self._threads = ThreadPoolExecutor(max_jobs)  # Each thread mostly waits for another process.
         self.callback(self._threads.shutdown, wait=False, cancel_futures=True)
 
     @abstractmethod
@@ -40,6 +51,15 @@ class Backend(contextlib.ExitStack):
 
         Raises `CheckerDied` if this job failed, and `UserError` if no job can finish.
         """
+
+    def perform(self, task: Task[Reply]) -> Reply:
+        """Have one task done, and wait for it. It raises as `run` does."""
+        return task(self.run, self.environment)
+
+    def replies(self, tasks: Iterable[tuple[Key, Task[Reply]]]) -> Iterator[tuple[Key, Reply | CheckerDied]]:
+        """Like `outcomes`, for tasks."""
+        for key, _, reply in self._in_parallel(lambda key, task: self.perform(task), tasks):
+            yield key, reply
 
     def outcomes(
         self, jobs: Iterable[tuple[Key, Job]], seconds: dict[Key, float] | None = None
@@ -57,15 +77,19 @@ class Backend(contextlib.ExitStack):
                 seconds[key] = time.monotonic() - started
             return outcome
 
-        waiting = iter(jobs)
-        in_flight: dict[Future[Outcome], tuple[Key, Job]] = {}
+        return self._in_parallel(run_timed, jobs)
+
+    def _in_parallel(
+        self, do: Callable[[Key, Item], Reply], items: Iterable[tuple[Key, Item]]
+    ) -> Iterator[tuple[Key, Item, Reply | CheckerDied]]:
+        waiting = iter(items)
+        in_flight: dict[Future[Reply], tuple[Key, Item]] = {}
         while True:
             while len(in_flight) < _JOBS_IN_FLIGHT_PER_SLOT * self.slots:
-                keyed_job = next(waiting, None)
-                if keyed_job is None:
+                keyed_item = next(waiting, None)
+                if keyed_item is None:
                     break
-                key, job = keyed_job
-                in_flight[self._threads.submit(run_timed, key, job)] = (key, job)
+                in_flight[self._threads.submit(do, *keyed_item)] = keyed_item
             if not in_flight:
                 return
 
@@ -74,9 +98,9 @@ class Backend(contextlib.ExitStack):
             if not finished:
                 continue
             oldest = next(future for future in in_flight if future in finished)
-            key, job = in_flight.pop(oldest)
+            key, item = in_flight.pop(oldest)
             failure = oldest.exception()
             if isinstance(failure, CheckerDied):
-                yield key, job, failure
+                yield key, item, failure
             else:
-                yield key, job, oldest.result()  # This raises any other failure.
+                yield key, item, oldest.result()  # This raises any other failure.

@@ -1,6 +1,6 @@
 """Running jobs on a Dask cluster. Dask schedules and retries them, and we say which workers may have them.
 
-A worker with another Python or other grading code could give other scores. So each worker is *vetted* before
+A worker with another Python or other code could give other scores or pages. So each worker is *vetted* before
 it gets any work: it must report the same `identity` as ours, and then gets this run's plugin, which owns its
 checkers. A background thread keeps vetting the workers that join, and notices when none is left.
 
@@ -9,6 +9,7 @@ job whose workers have all gone is cancelled and sent anew.
 """
 
 import contextlib
+import functools
 import logging
 import pickle
 import re
@@ -23,7 +24,7 @@ from typing import Any
 from distributed import Client
 
 from autograder.backends import cluster_worker
-from autograder.backends.backend import Backend, CheckerDied
+from autograder.backends.backend import Backend, CheckerDied, Reply, Task
 from autograder.checker.job import Environment, Job, Outcome
 from autograder.errors import UserError
 
@@ -74,7 +75,7 @@ class ClusterBackend(Backend):
         At most `max_jobs` run at once, and never more than the workers have threads.
         """
         self._max_jobs = max_jobs or _DEFAULT_MAX_JOBS
-        super().__init__(self._max_jobs)
+        super().__init__(environment, self._max_jobs)
         self._address = _checked_address(address, warn)
         self._warn = warn
         self._identity = cluster_worker.identity()
@@ -95,7 +96,10 @@ class ClusterBackend(Backend):
     # Running jobs
 
     def run(self, job: Job) -> Outcome:
-        call = pickle.dumps(_CallOnUnpickling(cluster_worker.run_job, self._plugin.name, job))
+        return self.perform(functools.partial(cluster_worker.run_only, job))
+
+    def perform(self, task: Task[Reply]) -> Reply:
+        call = pickle.dumps(_CallOnUnpickling(cluster_worker.perform, self._plugin.name, task))
         last_cause = ""
         for _ in range(_MAX_SENDS):
             workers = self._wait_for_usable_workers()
@@ -104,7 +108,7 @@ class ClusterBackend(Backend):
             has_finished = not future.cancel()
             if has_finished:
                 reply = future.exception() or future.result()
-                if isinstance(reply, Outcome):
+                if not isinstance(reply, BaseException):
                     return reply
                 if isinstance(reply, CheckerDied | UserError):
                     raise reply

@@ -5,7 +5,7 @@ import os
 import pkgutil
 import sys
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from importlib import metadata
 from typing import Any
@@ -14,20 +14,20 @@ import dask.config
 from distributed import WorkerPlugin, get_worker
 
 from autograder.analysis.imports import outside_imports
-from autograder.backends.backend import CheckerDied
+from autograder.backends.backend import CheckerDied, Reply, Task
 from autograder.backends.local import LocalBackend
 from autograder.checker.job import Environment, Job, Outcome
 from autograder.errors import UserError
-from autograder.files import code_digest
+from autograder.files import whole_code_digest
 from autograder.model import Cell, PlanCell, code_in
 from autograder.sandbox.readable import library_folders, readable_paths
 
 _IDLE_SECONDS = 10  # after which a run's checkers end, in case `grade` was killed and cannot say so
-_CODE_WHEN_IMPORTED = code_digest()
+_CODE_WHEN_IMPORTED = whole_code_digest()
 
 
 def identity() -> dict[str, Any]:
-    """Describe this process's Python and grading code, for comparing a worker with the grader.
+    """Describe this process's Python and code, for comparing a worker with the grader.
 
     Any other release must be able to call this and read the result. So keep its name, and keep it plain data.
     """
@@ -36,7 +36,8 @@ def identity() -> dict[str, Any]:
     return {
         "Python": f"{major}.{minor}",
         "pokergrade": next(versions, "none"),
-        "code": [_CODE_WHEN_IMPORTED, code_digest()],  # They differ after an upgrade under a running worker.
+        # The two differ after an upgrade under a running worker.
+        "code": [_CODE_WHEN_IMPORTED, whole_code_digest()],
     }
 
 
@@ -53,14 +54,14 @@ class CheckerPlugin(WorkerPlugin):
 
     def __init__(self, name: str, environment: Environment) -> None:
         self.name = name
-        self._environment = environment
+        self.environment = environment
         self._modules_on_grader = _installed_modules()
 
     def setup(self, worker: Any) -> None:
         self._address = worker.address
         self._missing_modules = self._modules_on_grader - _installed_modules()
-        hidden = (*self._environment.hidden, *_private_paths(worker))
-        self._backend = LocalBackend(replace(self._environment, hidden=hidden), 1, warm=False)
+        hidden = (*self.environment.hidden, *_private_paths(worker))
+        self._backend = LocalBackend(replace(self.environment, hidden=hidden), 1, warm=False)
         self._idle_timer = threading.Timer(_IDLE_SECONDS, self._backend.end_idle_checkers)
 
     async def teardown(self, worker: Any) -> None:
@@ -88,7 +89,7 @@ class CheckerPlugin(WorkerPlugin):
 
     def _missing_imports(self, cells: Iterable[Cell | PlanCell], files: Mapping[str, bytes]) -> str:
         """Name the missing modules that these cells, or the files beside them, import."""
-        all_files = {**files, **self._environment.handout, **self._environment.staff_files}
+        all_files = {**files, **self.environment.handout, **self.environment.staff_files}
         return ", ".join(outside_imports(code_in(cells), all_files, self._missing_modules))
 
 
@@ -105,14 +106,20 @@ async def remove_plugin(name: str, dask_worker: Any) -> None:
     await dask_worker.plugin_remove(name=name)
 
 
-def run_job(plugin_name: str, job: Job) -> Outcome | Exception:
-    """Run a job with a run's plugin.
+def run_only(job: Job, run: Callable[[Job], Outcome], environment: Environment) -> Outcome:
+    """The task of running one job."""
+    return run(job)
+
+
+def perform(plugin_name: str, task: Task[Reply]) -> Reply | Exception:
+    """Do a task with a run's plugin.
 
     Our own failures are returned, because Dask tries a task again if it raises. That is wanted only for
     others, as when the worker is shutting down.
     """
+    plugin: Any = get_worker().plugins[plugin_name]
     try:
-        return get_worker().plugins[plugin_name].run(job)  # type: ignore[attr-defined]
+        return task(plugin.run, plugin.environment)
     except (CheckerDied, UserError) as error:
         return error
 

@@ -115,8 +115,7 @@ class LocalBackend(Backend):
 
     def __init__(self, environment: Environment, slots: int, warm: bool = True) -> None:
         """`warm` starts the checkers now, so that they get ready while the caller does other slow things."""
-        super().__init__(slots)
-        self.environment = environment
+        super().__init__(environment, slots)
         self._lock = threading.Lock()  # No checker may be taken or started while the pool is closing.
         self._is_closed = False
         self._idle = [_CheckerProcess(environment) for _ in range(slots)] if warm else []

@@ -1,7 +1,8 @@
 """Grading a class: who needs it, running their jobs, saving the results, and handing them back.
 
 Start with `class_list`, which joins the gradebook to submitted/ and tells where each student stands. Then
-read `batch`, which is one run of `grade`, and `saving`, which stores each result.
+read `batch`, which is one run of `grade`, `task`, which is a worker's part of it, and `saving`, which stores
+each result.
 
 - Before any student's work runs, `trials` tries the reference and a blank. `fallback`, `evident_reasons` and
   `unsolved` work out which tests need special care, and `shared_data` which files stay readable.

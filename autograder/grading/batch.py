@@ -16,24 +16,26 @@ changed. If it now fails, that student's result is dropped, and the rest are gra
 import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from autograder.backends.backend import Backend, CheckerDied, Postponed
 from autograder.backends.choice import USUAL_WAITING, open_backend
-from autograder.checker.job import Job, Outcome, job_for, protection_gap
+from autograder.checker.job import protection_gap
 from autograder.course.source import setup_digest
-from autograder.errors import Unreadable
 from autograder.grading.best_attempt import AttemptChooser
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.rival_results import RivalResults
 from autograder.grading.saving import refresh_stale_pages, save_result
-from autograder.model import Plan, Result, Standing, Submission, has_lost
-from autograder.notes import Note
+from autograder.model import Plan, Result, Standing, has_lost
 from autograder.store.records import CellKey, MarkScale, automatic_scores
 from autograder.store.rescaling import points_changed_since
 from autograder.views.feedback import page_is_current
 
-_FinishedJob = tuple[str, Job, Outcome | CheckerDied]  # a student, their job and what came of it
+if TYPE_CHECKING:  # A run with nothing to do is spared the import.
+    from autograder.grading.task import Graded, GradingTask
+
+_FinishedJob = tuple[str, "Graded | CheckerDied"]  # a student, and what came of their task
 
 
 @dataclass
@@ -115,8 +117,8 @@ class Batch:
                 "read a hidden test or fake a pass. `pokergrade check` shows which could run apart."
             )
         with self._open_backend(len(self.pending)) as backend:
-            for student, job, outcome in self._finished_jobs(backend):
-                self._record(student, job, outcome)
+            for student, reply in self._finished_jobs(backend):
+                self._record(student, reply)
 
     def _open_backend(self, waiting: int) -> Backend:
         source = self.class_list.source
@@ -124,18 +126,20 @@ class Batch:
             self._course, source, self.jobs, waiting, self.require_sandbox, self.scheduler, self._report
         )
 
-    def _record(self, student: str, job: Job, outcome: Outcome | CheckerDied) -> None:
-        """Save what came of one job, unless it is left for the next run."""
-        if isinstance(outcome, Postponed):
-            self._report(f"{student} is left for the next run, since {outcome}.")
+    def _record(self, student: str, reply: "Graded | CheckerDied") -> None:
+        """Save what came of one task, unless it is left for the next run."""
+        from autograder.grading.task import our_failure
+
+        if isinstance(reply, Postponed):
+            self._report(f"{student} is left for the next run, since {reply}.")
             self.postponed.append(student)
             self._finish(student)
-        elif isinstance(outcome, CheckerDied):
-            self._save_our_failure(student, "The grader itself failed on this work.", f"Cause: {outcome}.")
+        elif isinstance(reply, CheckerDied):
+            text = "The grader itself failed on this work."
+            self._save(student, our_failure(self.class_list.plan, text, f"Cause: {reply}."))
         else:
-            self._report_protection_gap(outcome.result)
-            outcome = replace(outcome, result=_flag_broken_tests(outcome.result, self._broken_tests))
-            self._save(student, self._setup, outcome.other_alignment or job.submission, outcome)
+            self._report_protection_gap(reply.result)
+            self._save(student, reply)
 
     def _finished_jobs(self, backend: Backend) -> Iterator[_FinishedJob]:
         """Run the pending work on the cached plan while that holds, and any rest after a new trial."""
@@ -146,11 +150,11 @@ class Batch:
         if cached_plan:
             plan = replace(cached_plan, limits=limits)
             still_passes = functools.cache(lambda: reference_passes(backend, plan))
-            for student, job, outcome in self._start_jobs(backend, plan):
-                has_lost_points = isinstance(outcome, Outcome) and has_lost(outcome.result.questions)
+            for student, reply in self._start_jobs(backend, plan):
+                has_lost_points = not isinstance(reply, CheckerDied) and has_lost(reply.result.questions)
                 if has_lost_points and not still_passes():
                     break
-                yield student, job, outcome
+                yield student, reply
             else:
                 return
 
@@ -173,41 +177,32 @@ class Batch:
             self._has_begun = True
             self._scales = follow_source(self.class_list, plan)
             self._show_progress()
-        return backend.outcomes(self._jobs(plan))
+        return backend.replies(self._tasks(plan))
 
-    def _jobs(self, plan: Plan) -> Iterator[tuple[str, Job]]:
-        """Each student's job, read when the backend asks for it. Unreadable work is saved as such instead."""
-        from autograder.intake.submission import read_submission
+    def _tasks(self, plan: Plan) -> Iterator[tuple[str, "GradingTask"]]:
+        """Each student's task, made when the backend asks for it. A folder that fails is saved as such."""
+        from autograder.grading.task import not_read, task_for
 
         for student in self.pending:
             if student in self._finished:
                 continue
+            folder = self._course.path("submitted", self._assignment, student)
             try:
-                submission = read_submission(plan, self._course.path("submitted", self._assignment, student))
-            except Unreadable as error:
-                note = Note("unreadable", str(error), needs_person=True, advice=error.advice)
-                self._save_without_score(student, self._setup, note)
+                task = task_for(plan, folder, self._broken_tests)
             except Exception as error:
-                self._save_our_failure(student, "The grader failed to read this work.", f"Cause: {error!r}.")
+                self._save(student, not_read(plan, error))
             else:
-                yield student, job_for(plan, submission)
+                yield student, task
 
     def _report_protection_gap(self, result: Result) -> None:
         """Say, once in a run, if the student's process was not fully confined."""
-        if not self._has_reported_gap and (gap := protection_gap(result.protection)):
+        if not (self._has_reported_gap or result.unreadable) and (gap := protection_gap(result.protection)):
             self._has_reported_gap = True
             self._report(f"{gap} docs/security.md says what closes that; --require-sandbox insists on it.")
 
-    def _save_our_failure(self, student: str, text: str, advice: str) -> None:
-        """It is saved without a setup digest, so the next run tries again."""
-        self._save_without_score(student, "", Note("grader_failed", text, needs_person=True, advice=advice))
-
-    def _save_without_score(self, student: str, setup: str, reason: Note) -> None:
-        result = Result(self.class_list.source.max_score, notes=(reason,), unreadable=True)
-        self._save(student, setup, Submission({}), Outcome(result, {}))
-
-    def _save(self, student: str, setup: str, submission: Submission, outcome: Outcome) -> None:
-        save_result(self.class_list, student, setup, self._scales, submission, outcome)
+    def _save(self, student: str, graded: "Graded") -> None:
+        setup = "" if graded.is_our_failure else self._setup  # Without it, the next run tries again.
+        save_result(self.class_list, student, setup, self._scales, graded)
         self._finish(student)
 
     def _finish(self, student: str) -> None:
@@ -217,17 +212,3 @@ class Batch:
     def _show_progress(self) -> None:
         label = f"Grading {self._assignment}"
         self.class_list.listener.progress(label, len(self._finished), len(self.pending))
-
-
-def _flag_broken_tests(result: Result, broken_tests: set[CellKey]) -> Result:
-    """`result`, with a note for review wherever an answer lost points to a test that the reference fails."""
-    notes = []
-    for question in result.questions:
-        if question.blank:
-            continue
-        for part in question.parts:
-            test = part.grade_id
-            if (question.notebook, test) in broken_tests and part.score != part.points:
-                text = f"The test {test} may be at fault, not this work: the staff's own answer fails it too."
-                notes.append(Note("broken_test", text, needs_person=True, subject=test))
-    return replace(result, notes=(*notes, *result.notes))

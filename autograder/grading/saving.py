@@ -11,40 +11,41 @@ that student again. A mark that is given later changes only the standing, and th
 rewrites the page without grading.
 """
 
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
-from autograder.checker.job import Outcome
 from autograder.errors import Unreadable, UserError
 from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
-from autograder.model import Cell, Output, Plan, PlanNotebook, Role, Standing, Submission
+from autograder.model import Standing
 from autograder.store.hand_marks import carry_over
 from autograder.store.migration import is_fit_for_student
 from autograder.store.records import LastGrading, MarkScale
-from autograder.store.work import GradedCell, Work, work_in
+from autograder.store.work import Work, work_in
 from autograder.views.autograded import write_autograded
 from autograder.views.exchange import write_for_exchange
-from autograder.views.feedback import page_is_current, render_page, stamped
-from autograder.views.pictures import named_pictures
+from autograder.views.feedback import (
+    RenderedQuestions,
+    page_around,
+    page_is_current,
+    render_questions,
+    stamped,
+)
+
+if TYPE_CHECKING:
+    from autograder.grading.task import Graded
 
 
 def save_result(
-    class_list: ClassList,
-    student: str,
-    setup: str,
-    scales: tuple[MarkScale, ...],
-    submission: Submission,
-    outcome: Outcome,
+    class_list: ClassList, student: str, setup: str, scales: tuple[MarkScale, ...], graded: "Graded"
 ) -> None:
-    """Save one outcome, keeping the marks that were given to unchanged answers.
+    """Save one result, keeping the marks that were given to unchanged answers.
 
     `setup` is the `setup_digest` that it was graded under, and `scales` are what `follow_source` returned.
     """
     course = class_list.course
     plan = class_list.plan
-    work = graded_work(plan, submission, outcome) if outcome.outputs else work_in({})
     files = class_list.handed_in(student).files
-    grading = LastGrading(outcome.result, files, setup, work.digests).with_scales(scales)
+    grading = LastGrading(graded.result, files, setup, graded.answers).with_scales(scales)
 
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
     with class_list.editing(student) as state:
@@ -53,11 +54,14 @@ def save_result(
             # Where stock nbgrader graded before us, only its notebooks show what the marks were given to.
             marked_on = class_list.work(student).digests
         carry_over(state, marked_on, grading)
-        class_list.book.write_work(student, work)
+        class_list.book.write_work(student, graded.packed_work)
     standing = class_list.standing(student)
     folder = course.path("autograded", plan.assignment, student)
-    write_autograded(folder, plan, submission, outcome, standing.submitted_at)
-    _write_page(class_list, standing, work)
+    write_autograded(folder, plan, graded.autograded, standing.submitted_at)
+    rendered = graded.rendered
+    if not rendered.shows(standing):
+        rendered = render_questions(plan, standing, work_for_page(class_list, student))
+    _write_page(class_list, standing, rendered)
 
 
 def work_for_page(class_list: ClassList, submitter: str) -> Work:
@@ -73,6 +77,7 @@ def work_for_page(class_list: ClassList, submitter: str) -> Work:
     if (result and result.unreadable) or is_fit_for_student(cells, class_list.plan):
         return work_in(cells)
 
+    from autograder.grading.task import graded_work
     from autograder.intake.submission import read_submission
 
     folder = class_list.course.path("submitted", class_list.assignment, submitter)
@@ -92,7 +97,8 @@ def refresh_page(class_list: ClassList, standing: Standing) -> None:
     if state.grading.result and of_work.late_penalty != state.late_penalty and not of_work.outdated:
         with class_list.editing(submitter):
             pass  # saving works the penalty out
-    _write_page(class_list, standing, work_for_page(class_list, submitter))
+    work = work_for_page(class_list, submitter)
+    _write_page(class_list, standing, render_questions(class_list.plan, standing, work))
 
 
 def refresh_stale_pages(class_list: ClassList, standings: list[Standing]) -> list[Standing]:
@@ -115,35 +121,11 @@ def _grading_of(class_list: ClassList, student: str) -> LastGrading:
     return class_list.states[class_list.submitter(student)].grading
 
 
-def _write_page(class_list: ClassList, standing: Standing, work: Work) -> None:
+def _write_page(class_list: ClassList, standing: Standing, questions: RenderedQuestions) -> None:
     course = class_list.course
     assignment = class_list.assignment
-    page = render_page(course, class_list.plan, standing, work)
+    page = page_around(questions, course, assignment, standing)
     page = stamped(page, _grading_of(class_list, standing.student), standing)
     if class_list.uses_exchange:
         write_for_exchange(course, assignment, standing.student, page)
     write_atomically(course.feedback_page(assignment, standing.student), page)
-
-
-def graded_work(plan: Plan, submission: Submission, outcome: Outcome | None) -> Work:
-    """The submission's cells, with their outputs if it has run, and with the pictures that they name."""
-    other_files = plan.files | (outcome.files if outcome else {})
-
-    def graded_cell(planned: PlanNotebook, cell: Cell, outputs: list[Output]) -> GradedCell:
-        metadata = {}
-        if cell.plan_index is not None:
-            metadata = planned.cells[cell.plan_index].metadata.get("nbgrader", {})
-        graded = GradedCell(cell.cell_type, cell.source, outputs, metadata, cell.is_by_student(planned))
-        if cell.cell_type != "markdown" or graded.role not in (Role.ANSWER, Role.OWN):
-            return graded
-        handed_in = cell.attachments | named_pictures(cell.source, submission.files)
-        return replace(graded, attachments=handed_in, other_pictures=named_pictures(cell.source, other_files))
-
-    notebooks = {}
-    for planned in plan.notebooks:
-        cells = submission.notebooks[planned.name]
-        all_outputs = outcome.outputs[planned.name] if outcome else [[] for _ in cells]
-        notebooks[planned.name] = [
-            graded_cell(planned, cell, outputs) for cell, outputs in zip(cells, all_outputs, strict=True)
-        ]
-    return work_in(notebooks)

@@ -1,18 +1,15 @@
 """Finding the notebooks in a student's folder, whatever they are called, and saying why there are none."""
 
-import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from autograder.course.additions import single_file_name
 from autograder.errors import Unreadable
-from autograder.files import CLUTTER, list_files
 from autograder.intake.align import align
-from autograder.intake.arrival import SECRET_FILE, TIMESTAMP_FILE
-from autograder.intake.choosing import CHECKPOINTS, Candidate, Fit, is_checkpoint, name_match
+from autograder.intake.choosing import Candidate, Fit, is_checkpoint, name_match
+from autograder.intake.listing import Listing
 from autograder.intake.notebook import RawNotebook, read_notebook
-from autograder.intake.side_files import display_name, list_names, read_file, read_start
+from autograder.intake.side_files import SubmittedFile, display_name, list_names, read_file, read_start
 from autograder.model import Plan, PlanNotebook
 from autograder.notes import Note, Notes, listed
 
@@ -20,12 +17,6 @@ MAX_SPARE_NOTEBOOKS = 12  # read beside those of the plan
 MAX_SNIFFED_FILES = 500  # that are opened to see whether they are notebooks under another name
 _SNIFFED_BYTES = 8192
 
-_IGNORED = (
-    *(pattern for pattern in CLUTTER if pattern != CHECKPOINTS),  # a checkpoint may hold the only answers
-    *(".git", ".venv", "venv", "node_modules", ".idea", ".vscode", ".virtual_documents", ".*_cache"),
-    *("Thumbs.db", "desktop.ini", "~$*", "*Zone.Identifier"),
-    *(TIMESTAMP_FILE, SECRET_FILE, ".pokergrade.*"),  # ours, not the student's
-)
 _NOTEBOOK_START = re.compile(rb'(?s)[^{"]{0,8}\{.*"(cell_type|nbformat|kernelspec|worksheets)"\s*:')
 
 
@@ -35,17 +26,14 @@ def required_notebooks(plan: Plan) -> list[PlanNotebook]:
 
 
 class SubmissionFolder:
-    """A student's folder, with each notebook in it read and aligned.
+    """A student's folder, with each notebook in it read and aligned."""
 
-    Making one raises `Unreadable` if the folder cannot be listed.
-    """
-
-    def __init__(self, plan: Plan, root: Path) -> None:
+    def __init__(self, plan: Plan, listing: Listing) -> None:
         self._plan = plan
-        self._root = root
+        self._links = listing.links
         self._candidates: list[Candidate] = []
         # Files are known by their relative POSIX paths.
-        self.paths = _list_folder(root)
+        self._files = listing.files
         self.notebook_files = self._find_notebook_files()
         self.unreadable: dict[str, Unreadable] = {}
         self.unrelated: list[str] = []  # notebooks, but not of this assignment
@@ -56,19 +44,21 @@ class SubmissionFolder:
         """Return the files that may be the student's work on one notebook of the plan."""
         return [candidate for candidate in self._candidates if candidate.notebook is notebook]
 
-    def other_files(self) -> dict[str, Path]:
+    def other_files(self) -> dict[str, SubmittedFile]:
         """Return the files that are neither notebooks nor checkpoints."""
         notebooks = set(self.notebook_files)
         return {
-            name: path for name, path in self.paths.items() if not (name in notebooks or is_checkpoint(name))
+            name: file for name, file in self._files.items() if not (name in notebooks or is_checkpoint(name))
         }
 
     def _find_notebook_files(self) -> list[str]:
         """Return the files that are notebooks by their names or by how they start, the likeliest first."""
-        named = [name for name in self.paths if ".ipynb" in name.rpartition("/")[2].lower()]
-        others = sorted(self.paths.keys() - self._plan.files.keys() - set(named))
+        named = [name for name in self._files if ".ipynb" in name.rpartition("/")[2].lower()]
+        others = sorted(self._files.keys() - self._plan.files.keys() - set(named))
         others.sort(key=self._priority)
-        sniffed = [name for name in others[:MAX_SNIFFED_FILES] if _starts_like_a_notebook(self.paths[name])]
+        sniffed = [
+            name for name in others[:MAX_SNIFFED_FILES] if _starts_like_a_notebook(name, self._files[name])
+        ]
         return sorted([*named, *sniffed], key=self._priority)
 
     def _priority(self, name: str) -> tuple[bool, int, int]:
@@ -87,7 +77,7 @@ class SubmissionFolder:
                 self.notes.flag_for_review("too_many_notebooks", text)
                 break
             try:
-                versions = read_notebook(read_file(self.paths[name], self._plan.limits.notebook_mb))
+                versions = read_notebook(read_file(self._files[name], self._plan.limits.notebook_mb))
             except Unreadable as error:
                 # A new exception holds no frames, and so none of their data.
                 self.unreadable[name] = type(error)(f"{display_name(name)} {error}")
@@ -134,33 +124,18 @@ class SubmissionFolder:
         if causes:
             return " ".join([*causes, *_doubts(self.notes)])
 
-        links = sorted(f"{display_name(name)} (a link, which is not followed)" for name in self._links())
-        contents = listed([*links, *map(display_name, self.paths)], most=8)
+        links = sorted(f"{display_name(name)} (a link, which is not followed)" for name in self._links)
+        contents = listed([*links, *map(display_name, self._files)], most=8)
         if contents:
             return f"No notebook was handed in, only {contents}. Hand in {wanted}."
         return f"No notebook was handed in. Hand in {wanted}."
 
-    def _links(self) -> list[str]:
-        """Return the names of the links at the top of the folder, which `list_files` passes over."""
-        entries = [path for path in self._root.glob("*") if not any(map(path.match, _IGNORED))]
-        return [path.name for path in entries if path.is_symlink()]
 
-
-def _list_folder(folder: Path) -> dict[str, Path]:
-    if os.path.islink(folder):
-        raise Unreadable("The submission's folder is a link, which is not followed.", "Copy the files in.")
-    try:
-        return list_files(folder, _IGNORED)
-    except OSError as error:
-        advice = f"Check the permissions of {error.filename}."
-        raise Unreadable(f"The submission's folder cannot be read: {error.strerror}.", advice) from None
-
-
-def _starts_like_a_notebook(path: Path) -> bool:
-    if path.suffix == ".py":
+def _starts_like_a_notebook(name: str, file: SubmittedFile) -> bool:
+    if name.endswith(".py"):
         return False
     try:
-        start = read_start(path, _SNIFFED_BYTES)
+        start = read_start(file, _SNIFFED_BYTES)
     except Unreadable:
         return False
     return _NOTEBOOK_START.match(start.replace(b"\0", b"")) is not None  # UTF-16 and UTF-32 have NULs

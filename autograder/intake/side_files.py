@@ -4,6 +4,7 @@ They never replace, shadow or collide with a file of the hand-out that is not ed
 submission safely, and naming it in a message, is here too.
 """
 
+import io
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -19,11 +20,13 @@ from autograder.sandbox.limits import MB
 MAX_FILES = 200
 MAX_TOTAL_MB = 50
 
+SubmittedFile = Path | bytes  # where it is, or its content if that has been loaded
 
-def read_file(path: Path, limit_mb: float) -> bytes:
+
+def read_file(submitted: SubmittedFile, limit_mb: float) -> bytes:
     """Return a submitted file's content. The message of `Unreadable` goes on from the name of the file."""
-    with _opened(path) as file:
-        size = os.fstat(file.fileno()).st_size
+    with _opened(submitted) as file:
+        size = len(submitted) if isinstance(submitted, bytes) else os.fstat(file.fileno()).st_size
         if size > limit_mb * MB:
             raise Unreadable(
                 f"has {size / MB:.1f} MB, which is over the limit of {limit_mb:g} MB (notebook_mb). "
@@ -32,22 +35,25 @@ def read_file(path: Path, limit_mb: float) -> bytes:
         return file.read(size) or b""
 
 
-def read_start(path: Path, size: int) -> bytes:
+def read_start(submitted: SubmittedFile, size: int) -> bytes:
     """Return the first `size` bytes of a submitted file. Raises `Unreadable` as `read_file` does."""
-    with _opened(path) as file:
+    with _opened(submitted) as file:
         return file.read(size) or b""
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO]:
+def _opened(submitted: SubmittedFile) -> Iterator[BinaryIO]:
     """Open a submitted file, and turn any `OSError` while it is open into `Unreadable`."""
+    if isinstance(submitted, bytes):
+        yield io.BytesIO(submitted)
+        return
 
     def opener(name: str, flags: int) -> int:
         # The file may have been swapped for a link or a pipe since it was listed. Reading a pipe gives None.
         return os.open(name, flags | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0))
 
     try:
-        with open(path, "rb", opener=opener) as file:
+        with open(submitted, "rb", opener=opener) as file:
             yield file
     except OSError as error:
         raise Unreadable(f"cannot be opened: {error.strerror}.") from None
@@ -65,7 +71,7 @@ def list_names(names: Iterable[str]) -> str:
 
 
 def read_side_files(
-    plan: Plan, paths: dict[str, Path], notebook_folder: str, code: str, notes: Notes
+    plan: Plan, paths: dict[str, SubmittedFile], notebook_folder: str, code: str, notes: Notes
 ) -> dict[str, bytes]:
     """Read the student's other files, and key them by their paths from the notebook's folder.
 
@@ -111,7 +117,7 @@ def read_side_files(
     return dict(sorted(files.items()))
 
 
-def _seen_from(folder: str, paths: dict[str, Path]) -> dict[str, Path]:
+def _seen_from(folder: str, paths: dict[str, SubmittedFile]) -> dict[str, SubmittedFile]:
     """Key the files in `folder` by their paths from there. The others keep theirs, unless those are taken."""
     prefix = f"{folder}/" if folder else ""
     outside = {name: path for name, path in paths.items() if not name.startswith(prefix)}
@@ -124,17 +130,17 @@ def _is_ignored(name: str, plan: Plan) -> bool:
     return any(fnmatch(part, pattern) for part in name.split("/") for pattern in plan.ignored)
 
 
-def _note_changed_handout_files(plan: Plan, paths: dict[str, Path], notes: Notes) -> None:
+def _note_changed_handout_files(plan: Plan, paths: dict[str, SubmittedFile], notes: Notes) -> None:
     fixed = [name for name in paths if name in plan.files and name not in plan.editable]
     changed = [name for name in fixed if _differs(paths[name], plan.files[name])]
     if changed:
         notes.note("file_restored", f"The hand-out's own version was used of: {list_names(changed)}.")
 
 
-def _differs(path: Path, original: bytes) -> bool:
+def _differs(submitted: SubmittedFile, original: bytes) -> bool:
     """Whether a file differs from the hand-out's in more than white space."""
     try:
-        content = read_start(path, 2 * len(original) + 1)  # Windows' line ends can at most double it
+        content = read_start(submitted, 2 * len(original) + 1)  # Windows' line ends can at most double it
     except Unreadable:
         return False
     return content.split() != original.split()

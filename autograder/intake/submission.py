@@ -9,6 +9,7 @@ from autograder.errors import NotANotebook, Unreadable
 from autograder.intake.align import align
 from autograder.intake.choosing import CHECKPOINTS, Candidate, Choice, choose, is_checkpoint, note_choice
 from autograder.intake.folder import SubmissionFolder, required_notebooks
+from autograder.intake.listing import Listing, list_folder
 from autograder.intake.notebook import RawCell
 from autograder.intake.restricted_imports import restricted_import_notes
 from autograder.intake.side_files import display_name, list_names, read_side_files
@@ -34,8 +35,13 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
 
     Raises `Unreadable`, with the cause, if it holds nothing to grade.
     """
+    return read_listing(plan, list_folder(folder))
+
+
+def read_listing(plan: Plan, listing: Listing) -> Submission:
+    """Read the files of a student's folder. Raises `Unreadable` as `read_submission` does."""
     with _ANALYSIS_LOCK:
-        found = SubmissionFolder(plan, folder)
+        found = SubmissionFolder(plan, listing)
         if not any(found.candidates_for(notebook) for notebook in required_notebooks(plan)):
             raise Unreadable(found.why_nothing_to_grade())
 
@@ -61,7 +67,7 @@ def read_submission(plan: Plan, folder: Path) -> Submission:
 def notebooks_by_file(plan: Plan, folder: Path) -> dict[str, str]:
     """Say which of the plan's notebooks each notebook in a folder is work on, by path. It is "" for none."""
     with _ANALYSIS_LOCK:
-        found = SubmissionFolder(plan, folder)
+        found = SubmissionFolder(plan, list_folder(folder))
     names = dict.fromkeys(found.notebook_files, "")
     for notebook in plan.notebooks:
         names |= {candidate.path: notebook.name for candidate in found.candidates_for(notebook)}

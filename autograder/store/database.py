@@ -132,6 +132,12 @@ class Database(contextlib.ExitStack):
         """Delete the rows that have the values in `key`."""
         self.run(f"DELETE FROM {table} WHERE {_equalities(key, ' AND ')}", **key)
 
+    def add(self, table: str, key: dict[str, Any], values: dict[str, Any]) -> str:
+        """Like `put`, for a row that cannot exist yet."""
+        row = {"id": uuid.uuid4().hex} | key | values
+        self.insert(table, **row)
+        return row["id"]
+
     def put(self, table: str, key: dict[str, Any], values: dict[str, Any], **if_new: Any) -> str:
         """Give `values` to nbgrader's row with that `key`, which is made if need be. Returns the row's id.
 
@@ -139,9 +145,7 @@ class Database(contextlib.ExitStack):
         """
         found = self.select(table, "id", **key)
         if not found:
-            row = {"id": uuid.uuid4().hex} | key | values | if_new
-            self.insert(table, **row)
-            return row["id"]
+            return self.add(table, key, values | if_new)
         (row_id,) = found[0]
         if values:
             self.run(f"UPDATE {table} SET {_equalities(values, ', ')} WHERE id = :row", row=row_id, **values)

@@ -11,10 +11,8 @@ Reading changes nothing and makes no file. To change something, read it and writ
 Most code does that through `ClassList.editing`, which also brings the late penalty up to date.
 """
 
-import base64
 import contextlib
 import json
-import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
@@ -43,7 +41,7 @@ from autograder.store.own_tables import (
 from autograder.store.planned_cells import copy_cells, stored_cells, sync_notebooks
 from autograder.store.records import FORMAT, CellKey, Mark, Override, StudentState
 from autograder.store.rubrics_and_locks import RubricsAndLocks
-from autograder.store.work import Work
+from autograder.store.work import Work, unpacked
 
 
 class _OwnRow(NamedTuple):
@@ -152,8 +150,7 @@ class Gradebook(Database):
         rows = self._own_rows(WORK, student)
         if not rows:
             return None
-        text = zlib.decompress(base64.b64decode(rows[0].data))
-        return migration.read_work(json.loads(text))
+        return migration.read_work(unpacked(rows[0].data))
 
     def rubrics_and_locks(self) -> RubricsAndLocks:
         rows = self._own_rows(RUBRICS_AND_LOCKS)
@@ -255,9 +252,9 @@ class Gradebook(Database):
         """Give nbgrader the cells that another gradebook has for this assignment, without any marks."""
         copy_cells(other, self, self.assignment, self._put_assignment())
 
-    def write_work(self, student: str, work: Work) -> None:
-        compressed = zlib.compress(to_json(work).encode(), level=1)
-        self._put_own_row(WORK, student, base64.b64encode(compressed).decode())
+    def write_work(self, student: str, packed: str) -> None:
+        """Store a student's cells, as `Work.packed` gives them."""
+        self._put_own_row(WORK, student, packed)
 
     def write_override(self, student: str, override: Override) -> None:
         self._put_own_row(OVERRIDES, student, to_json(override))
@@ -293,12 +290,9 @@ class Gradebook(Database):
 
         state.late_penalty = 0.0
         for notebook_id, notebook in self.select("notebook", "id, name", assignment_id=assignment_id):
-            key = {"assignment_id": submission_id, "notebook_id": notebook_id}
-            submitted_id = self.put("submitted_notebook", key, {}, flagged=False)
-            cells = self.select("base_cell", "id, name, type", notebook_id=notebook_id)
-            for cell_id, grade_id, kind in cells:
-                key = {"cell_id": cell_id, "notebook_id": submitted_id}
-                nbgrader_rows.write_cell(self, key, kind, (notebook, grade_id), state, standing)
+            submitted_id = nbgrader_rows.write_notebook(
+                self, submission_id, notebook_id, notebook, state, standing
+            )
             penalty = self._notebook_penalty(notebook, standing, deadline, state.late_penalty)
             self.put("submitted_notebook", {"id": submitted_id}, {"late_submission_penalty": penalty or None})
             state.late_penalty += penalty

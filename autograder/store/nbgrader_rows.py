@@ -53,29 +53,41 @@ def put_student(database: Database, person: Person) -> None:
     database.put("student", {"id": person.id}, known | {"id": person.id})
 
 
-def write_cell(
-    database: Database, key: dict[str, str], kind: str, cell: CellKey, state: StudentState, standing: Standing
-) -> None:
-    """Write the grade and the comment with this `key`, as far as nbgrader's `kind` of cell has them."""
-    if not standing.is_graded:
-        database.delete("grade", **key)
-        database.delete("comment", **key)
-        return
-    if kind != "SolutionCell" and cell in state.marks:
-        database.put("grade", key, grade_columns(state.marks[cell]))
-    if kind != "GradeCell":
-        automatic = _automatic_comment(cell, state, standing)
-        database.put("comment", key, {"auto_comment": automatic, "manual_comment": state.comments.get(cell)})
+def write_notebook(
+    database: Database,
+    submission_id: str,
+    notebook_id: str,
+    name: str,
+    state: StudentState,
+    standing: Standing,
+) -> str:
+    """Write the grades and comments of one submitted notebook. Returns the id of its row."""
+    notebook_key = {"assignment_id": submission_id, "notebook_id": notebook_id}
+    is_new = not database.select("submitted_notebook", "id", **notebook_key)
+    submitted_id = database.put("submitted_notebook", notebook_key, {}, flagged=False)
+    put = database.add if is_new else database.put  # which spares a query for each cell
+    blank_cells = {question.cell for question in standing.questions if question.blank}
+    for cell_id, grade_id, kind in database.select("base_cell", "id, name, type", notebook_id=notebook_id):
+        cell = name, grade_id
+        key = {"cell_id": cell_id, "notebook_id": submitted_id}
+        if not standing.is_graded:
+            database.delete("grade", **key)
+            database.delete("comment", **key)
+            continue
+        if kind != "SolutionCell" and cell in state.marks:
+            put("grade", key, grade_columns(state.marks[cell]))
+        if kind != "GradeCell":
+            automatic = _automatic_comment(cell, state, is_blank=cell in blank_cells)
+            put("comment", key, {"auto_comment": automatic, "manual_comment": state.comments.get(cell)})
+    return submitted_id
 
 
-def _automatic_comment(cell: CellKey, state: StudentState, standing: Standing) -> str | None:
+def _automatic_comment(cell: CellKey, state: StudentState, is_blank: bool) -> str | None:
     """What formgrader shows in the comment box until someone writes there."""
     earlier = [item.comment for item in state.grading.set_aside if item.cell == cell and item.comment]
     if earlier:
         return f"On an earlier answer: {earlier[-1]}"
-    if any(question.blank and question.cell == cell for question in standing.questions):
-        return "No response."
-    return None
+    return "No response." if is_blank else None
 
 
 def grade_columns(mark: Mark) -> dict[str, Any]:

@@ -120,8 +120,11 @@ def _with_resolution(note: Note, handed_in: HandedIn, state: StudentState) -> No
 def _question_with_marks(
     question: QuestionResult, state: StudentState, rubric: Sequence[RubricItem]
 ) -> QuestionResult:
-    parts = (_part_with_mark(part, question, state, rubric) for part in question.parts)
-    return replace(question, parts=tuple(parts), comment=state.comments.get(question.cell, ""))
+    parts = tuple(_part_with_mark(part, question, state, rubric) for part in question.parts)
+    comment = state.comments.get(question.cell, "")
+    if parts == question.parts and comment == question.comment:  # as for most, and `replace` is slow
+        return question
+    return replace(question, parts=parts, comment=comment)
 
 
 def _part_with_mark(

@@ -11,6 +11,9 @@ those after a regrade, to tell which marks still apply. Spacing in prose is no c
 True
 """
 
+import base64
+import json
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +21,7 @@ from itertools import takewhile
 from typing import Any
 
 from autograder.files import digest
+from autograder.formats import to_json
 from autograder.model import Output, Role
 from autograder.store.records import CellKey, Digests
 
@@ -79,6 +83,16 @@ class Work:
         """A question's answer, with the student's own cells near it. It has no cell of staff's."""
         notebook, grade_id = cell
         return self._cells_by_question.get(notebook, {}).get(grade_id, [])
+
+    def packed(self) -> str:
+        """The text that the gradebook stores: compressed JSON, in base64."""
+        compressed = zlib.compress(to_json(self).encode(), level=1)
+        return base64.b64encode(compressed).decode()
+
+
+def unpacked(packed: str) -> Any:
+    """The JSON data in a text from `Work.packed`."""
+    return json.loads(zlib.decompress(base64.b64decode(packed)))
 
 
 def work_in(notebooks: Mapping[str, list[GradedCell]]) -> Work:

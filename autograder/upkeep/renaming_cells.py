@@ -256,7 +256,7 @@ def _rename_for_student(
     state.grading = renaming.rename_record(state.grading, work_digest)
     book.write_marks(student, state)
     if work := book.work(student):
-        book.write_work(student, renaming.rename_work(work))
+        book.write_work(student, renaming.rename_work(work).packed())
     if has_folder and state.grading.result:
         with class_list.editing(student) as current:
             bring_back(current, book.cells().keys() & renaming.cells.values())

@@ -26,27 +26,28 @@ _COULD_BE_ACTIVE = re.compile(
 )
 
 
-def write_autograded(
-    folder: Path, plan: Plan, submission: Submission, outcome: Outcome, submitted_at: datetime | None
-) -> None:
-    """Replace what is in a student's folder with their graded notebooks.
-
-    Beside those go the files that the student handed in, and those that their code wrote.
-    """
+def autograded_files(plan: Plan, submission: Submission, outcome: Outcome) -> dict[str, bytes]:
+    """A student's graded notebooks, the files that they handed in, and those that their code wrote."""
     student_files = submission.files | outcome.files
-    files: dict[str, bytes | str] = {
-        name: data for name, data in student_files.items() if not _is_reserved(name, plan)
-    }
+    files = {name: data for name, data in student_files.items() if not _is_reserved(name, plan)}
     if outcome.outputs:
         for planned in plan.notebooks:
             notebook = _notebook(planned, submission.notebooks[planned.name], outcome.outputs[planned.name])
-            files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False)
+            files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False).encode(
+                "utf-8", "replace"
+            )
             prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
             for name in picture_names(prose, plan.files):  # so that formgrader can show the staff's pictures
                 files[name] = plan.files[name]
-    if files and submitted_at:
-        files[TIMESTAMP_FILE] = timestamp_text(submitted_at)
+    return files
 
+
+def write_autograded(
+    folder: Path, plan: Plan, files: dict[str, bytes], submitted_at: datetime | None
+) -> None:
+    """Replace what is in a student's folder with their `autograded_files`."""
+    if files and submitted_at:
+        files = files | {TIMESTAMP_FILE: timestamp_text(submitted_at).encode()}
     remove_all_but(folder, files)
     for name, content in files.items():
         try:

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.files import digest
-from autograder.model import Part, Plan, Question, QuestionResult, Standing, Verdict
+from autograder.model import Part, Plan, Question, QuestionResult, Result, Standing, Verdict
 from autograder.notes import CARRIED, Note
 from autograder.store.records import LastGrading
 from autograder.store.standing import CHANGED_BY_HAND
@@ -91,18 +91,54 @@ def notes_for_student(notes: Iterable[Note], questions: list[QuestionResult]) ->
     return [_with_labels(note, questions) for note in notes if note.for_student and note.code != CARRIED]
 
 
+@dataclass(frozen=True)
+class RenderedQuestions:
+    """The part of a page that tells of the questions. It is most of the page, and a worker can make it."""
+
+    questions: tuple[QuestionResult, ...]
+    carried_notes: list[Note]
+    html: str
+
+    def shows(self, standing: Standing) -> bool:
+        """Whether it is true of a standing, which may have marks and credits that the result lacks."""
+        return self.questions == standing.questions and self.carried_notes == _carried_notes(standing)
+
+
+def render_questions(plan: Plan, graded: Result | Standing, work: Work) -> RenderedQuestions:
+    """The table of the questions, and then each with its hints and the student's answer."""
+    from autograder.views.pages import render_macro
+
+    carried_notes = _carried_notes(graded)
+    arranged = feedback_on(plan, graded.questions, carried_notes, work).questions
+    return RenderedQuestions(
+        graded.questions, carried_notes, render_macro("questions.html", "results", arranged)
+    )
+
+
 def render_page(course: CourseFolder, plan: Plan, standing: Standing, work: Work) -> str:
     """A student's page as HTML, without its stamp. It has none of the notes that are for staff."""
+    return page_around(render_questions(plan, standing, work), course, plan.assignment, standing)
+
+
+def page_around(
+    questions: RenderedQuestions, course: CourseFolder, assignment: str, standing: Standing
+) -> str:
+    """Like `render_page`, where the questions have been rendered."""
     from autograder.views.pages import render
 
     submitted_at = standing.submitted_at and standing.submitted_at.astimezone(course.settings.zone)
     return render(
         "feedback.html",
-        assignment=plan.assignment,
+        assignment=assignment,
         standing=standing,
         submitted_at=submitted_at,
-        feedback=feedback_on(plan, standing.questions, standing.notes, work),
+        notes=notes_for_student(standing.notes, list(standing.questions)),
+        questions_html=questions.html,
     )
+
+
+def _carried_notes(graded: Result | Standing) -> list[Note]:
+    return [note for note in graded.notes if note.code == CARRIED]
 
 
 def stamped(page: str, grading: LastGrading, standing: Standing) -> str:

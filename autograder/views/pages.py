@@ -23,6 +23,11 @@ def render(template: str, **values: Any) -> str:
     return environment().get_template(template).render(**values)
 
 
+def render_macro(template: str, macro: str, *arguments: Any) -> str:
+    """Render one macro of a file in templates/."""
+    return str(getattr(environment().get_template(template).module, macro)(*arguments))
+
+
 def relative_url(target: Path, page: Path) -> str:
     """The link from one file on disk, `page`, to another."""
     relative = os.path.relpath(target, page.parent).replace(os.sep, "/")
