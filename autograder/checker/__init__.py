@@ -12,6 +12,8 @@ From the outside in:
     isolated          runs tests in this process, and decides whose each name is
     in_process        runs those that cannot be isolated
 
+Between jobs, `reading_ahead` and `shared_setup` do once what is the same for the whole class.
+
 `failed_tests` holds a run's failures. What a student reads of each is decided by `blame` (its likely cause),
 `expected_values` (what a library's assertion may tell), `allowance` and `wording` (how much of a message
 shows), `repeated_hints` and `exposure` (which outputs show).

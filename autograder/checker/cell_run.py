@@ -26,6 +26,8 @@ class CellRun:
     visible_part: str | None = None  # of a test whose source has a hidden part too
 
     # What came of it.
+    seconds: float = 0.0  # by the wall clock
+    charged_seconds: float = 0.0  # to its budget
     finished_statements: int = 0
     was_stopped: bool = False  # whether the process hung or crashed in it
     failure: Failure | None = None
@@ -51,6 +53,10 @@ class CellRun:
             history=list(self.history),
             options=self.options,
         )
+
+    def is_same_request(self, other: "CellRun") -> bool:
+        """Whether the two would send the same message."""
+        return vars(self.to_message(None)) == vars(other.to_message(None))
 
     def forget_hidden_input(self) -> None:
         """Drop all that could tell of a hidden test.

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import IO, Any, NoReturn
 
 from autograder.checker.ctypes_review import with_ctypes_review
-from autograder.checker.execution import execute
+from autograder.checker.execution import execute, share_setup
 from autograder.checker.file_access import FileAccess
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Environment, Job, Outcome
@@ -63,7 +63,8 @@ def main() -> None:
     environment: Environment = pickle.load(requests)
     root = Path(tempfile.mkdtemp(prefix=ROOT_PREFIX)).resolve()
     launcher_type = LAUNCHERS[environment.launcher or next(iter(LAUNCHERS))]
-    launcher = launcher_type(root, environment.hidden, environment.handout)
+    launcher = launcher_type(root, environment.hidden)
+    launcher.make_folders(environment.handout)
     os.environ["MPLCONFIGDIR"] = str(root / "matplotlib")
     launcher.warm(environment.warm)
     jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -121,6 +122,8 @@ def _serve_in_forks(
             access.prepare(job)
             if repeats == 1:  # A plan that comes again is a class's.
                 read_ahead(job.plan, workspace.environment)
+            if workspace.shared_setup.is_due(job, workspace.environment):
+                share_setup(job, workspace, access.new_setup_launcher())
         _run_in_fork(job, workspace, access, replies)
 
 

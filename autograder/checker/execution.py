@@ -15,7 +15,7 @@ from autograder.checker.notebook_runner import NotebookRunner
 from autograder.model import PlanNotebook, QuestionResult, Result, Submission, code_in, has_lost
 from autograder.notes import SLOW, Audience, Note, Notes, listed
 from autograder.sandbox.host import HostMonitor, HostProblem, RetryableError
-from autograder.sandbox.launch import Launcher
+from autograder.sandbox.launch import Launcher, SetupLauncher
 from autograder.sandbox.limits import MB
 
 _FULL_DISK_BYTES = MB  # a disk with no more than this free counts as full
@@ -51,6 +51,12 @@ def execute(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:
     )
     notes = (Note("two_readings", text, needs_person=True), *better.result.notes)
     return replace(better, result=replace(better.result, notes=notes))
+
+
+def share_setup(job: Job, workspace: Workspace, launcher: SetupLauncher) -> None:
+    """Run a job's leading setup cells for the rest of its class. See `shared_setup`."""
+    runner = NotebookRunner(workspace, launcher, HostMonitor(), job.plan.limits)
+    runner.share_setup(job, _starting_files(job, workspace.environment))
 
 
 def _run_on_healthy_host(job: Job, workspace: Workspace, launcher: Launcher) -> Outcome:

@@ -29,7 +29,7 @@ from autograder.sandbox.audit.callers import frames_from, module_name
 from autograder.sandbox.audit.judge import Judge
 from autograder.sandbox.audit.rules import CTYPES_FLAG, rules_for
 from autograder.sandbox.confine import confine_files, reopen_for_reading, would_confine_files
-from autograder.sandbox.launch import ForkLauncher, Launcher
+from autograder.sandbox.launch import ForkLauncher, Launcher, SetupLauncher
 from autograder.sandbox.opened_files import lies_under, start_listening
 from autograder.sandbox.readable import EVERYTHING, ReadablePath, readable_paths
 from autograder.sandbox.shared_data import Hidden, rules_for_folders, rules_for_opened, rules_for_tests
@@ -108,6 +108,13 @@ class FileAccess:
         rules = rules_for(root, ["reading", "writing", "network"], readable, writable)
         judge = self._judge or self._install_hook()
         judge.enforce(rules._replace(ctypes_flag=""))  # The tests' modules are all the staff's.
+
+    def new_setup_launcher(self) -> SetupLauncher:
+        """A launcher whose processes may read what those of the last job that was prepared may."""
+        assert isinstance(self.launcher, ForkLauncher)
+        launcher = self.launcher.new_setup_launcher()
+        launcher.shared = self._for_students
+        return launcher
 
     def _install_hook(self) -> Judge:
         start_listening()  # first, so that the trial also hears of what the hook refuses

@@ -5,7 +5,7 @@ the outputs. A second opinion has a process of its own, and charts are drawn in 
 """
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from autograder.analysis.imports import imports, module_of
@@ -16,9 +16,10 @@ from autograder.checker.job import Job, protection_gap
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.second_opinion import OneProcessRun, Opinion
 from autograder.checker.session import Session
+from autograder.checker.shared_setup import leading_setup
 from autograder.checker.wording import wording_of
 from autograder.errors import Unconfined
-from autograder.model import PlanNotebook, code_in
+from autograder.model import Cell, PlanNotebook, code_in
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import Launcher
 from autograder.sandbox.limits import Limits
@@ -51,10 +52,14 @@ class NotebookRunner:
         """Run a notebook in a folder with these files."""
         is_isolated = bool(job.plan.separate)
         secret_files: Collection[str] = () if is_isolated else job.secret_files(self._environment)
-        with self._student_session(job, notebook, files, secret_files, self._main_budget) as session:
+        # A run that carries forward gives its setup cells other options.
+        leading = [] if carrier else leading_setup(job.submission.notebooks[notebook.name], notebook)
+        with self._student_session(job, notebook, files, secret_files, self._main_budget, leading) as session:
             wording = wording_of(job.plan, notebook, self._environment)
             run = NotebookRun(job, notebook, session, wording, carrier)
             run.score(self._workspace.test_runner(job, notebook, session) if is_isolated else None)
+            if notebook is job.plan.notebooks[0]:
+                self._workspace.shared_setup.add_time(run.cell_runs[: len(leading)])
             test_drew = any(test_run.drew_random for test_run in run.test_runs.values())
             if not job.asks_about_chance or test_drew or session.has_drawn():
                 self.drew_random = True
@@ -70,6 +75,17 @@ class NotebookRunner:
         if wants_outputs:
             self._draw_charts(job, run)
         return run
+
+    def share_setup(self, job: Job, files: dict[str, bytes]) -> None:
+        """Run the leading setup of a job's first notebook for the jobs to come. The launcher must be new."""
+        notebook = job.plan.notebooks[0]
+        cells = job.submission.notebooks[notebook.name]
+        leading = leading_setup(cells, notebook)
+        states = [self._workspace.starting_state(cell.plan_index or 0) for cell in leading]
+        setup = self._setup(job, code_in(cells), files)
+        self._workspace.shared_setup.run(
+            job.plan, self._launcher, setup, list(zip(leading, states, strict=True))
+        )
 
     def second_opinions(self, run: NotebookRun, asked: list[int], files: dict[str, bytes]) -> list[Opinion]:
         """What one process makes of the isolated tests with these indexes among a run's cells."""
@@ -105,18 +121,24 @@ class NotebookRunner:
         files: dict[str, bytes],
         secret_files: Collection[str],
         budget: Budget,
+        leading: Sequence[Cell] = (),
     ) -> Iterator[Session]:
         """A session for the student's code, which can also read the `secret_files`.
 
-        Raises Unconfined if it is less confined than staff have required.
+        It may get a head start on the `leading` setup cells. Raises Unconfined if it is less confined than
+        staff have required.
         """
         if job.is_public:
             secret_files = ()
         staff_files = self._environment.staff_files
         files = files | {name: staff_files[name] for name in secret_files if name in staff_files}
         setup = self._setup(job, code_in(job.submission.notebooks[notebook.name]), files)
-        setup = replace(setup, test_files=[path for path in secret_files if path not in staff_files])
-        with contextlib.closing(Session(self._launcher, setup, budget, self._host, secret_files)) as session:
+        setup = replace(setup, test_files=tuple(path for path in secret_files if path not in staff_files))
+        head_start = (
+            None if secret_files else self._workspace.shared_setup.head_start(job.plan, leading, setup)
+        )
+        session = Session(self._launcher, setup, budget, self._host, secret_files, head_start)
+        with contextlib.closing(session):
             session.keeps_given_texts = job.is_interim
             gap = protection_gap(session.protection)
             if gap and self._environment.require_sandbox:

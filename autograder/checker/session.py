@@ -8,10 +8,12 @@ test of `area` still passes, and an endless loop costs only the questions that d
 """
 
 import contextlib
+import copy
 import functools
+import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from autograder.analysis.loops import definitions_with_endless_loops
@@ -45,6 +47,14 @@ _CELL_REPLIES = (StatementDone, CellResult)
 _with_endless_loops = functools.lru_cache(maxsize=512)(definitions_with_endless_loops)
 
 
+@dataclass(frozen=True)
+class HeadStart:
+    """A launcher whose processes have run a notebook's first cells, and what came of those."""
+
+    launcher: Launcher
+    cells: Sequence[CellRun]
+
+
 class Session:
     """One run of a notebook, in one student process after another."""
 
@@ -55,10 +65,14 @@ class Session:
         overall_budget: Budget,
         host: HostMonitor,
         secret_files: Collection[str] = (),
+        head_start: HeadStart | None = None,
     ) -> None:
-        """Start the first process. `secret_files` are the setup's files and paths that students lack."""
+        """Start the first process. `secret_files` are the setup's files and paths that students lack.
+
+        A `head_start` is used only if the first requests are to run just its cells.
+        """
         setup = replace(setup, watched_files=[name for name in secret_files if name in setup.files])
-        self.process = StudentProcess(launcher, setup, host)
+        self.process = StudentProcess(head_start.launcher if head_start else launcher, setup, host)
         self.protection = self.process.protection
         self.scratch = self.process.scratch
         self.files = setup.files
@@ -77,6 +91,7 @@ class Session:
         self._overall_budget = overall_budget
         self._host = host
         self._cells: list[CellRun] = []  # to replay
+        self._cells_ahead = list(head_start.cells) if head_start else []  # that the process has run unasked
         self._unsent_history: list[str] = []  # that the shell's `In` lacks as yet
         self._hangs: Counter[str] = Counter()  # by the name of a function
         self._callees: dict[str, list[str]] = {}  # likewise
@@ -119,7 +134,10 @@ class Session:
         if has_code(source):
             cell.history, self._unsent_history = self._unsent_history, []
             self._callees.clear()
-            self._run(cell, budget)
+            if self._cells_ahead and self._cells_ahead[0].is_same_request(cell):
+                cell = self._take_cell_ahead()
+            else:
+                self._run(cell, budget)
             self._cells.append(cell)
         return cell
 
@@ -160,6 +178,13 @@ class Session:
         with contextlib.suppress(Stopped):
             self._restart_if_stopped(keeps_outputs=True)
 
+    def _take_cell_ahead(self) -> CellRun:
+        """Count the next cell of the head start as run here, with its time and its outputs."""
+        cell = copy.deepcopy(self._cells_ahead.pop(0))
+        self._overall_budget.used += cell.charged_seconds
+        self._kept_output += sum(len(content) for _, content in cell.pieces)
+        return cell
+
     def _run(self, cell: CellRun, budget: Budget, max_statements: int | None = None) -> None:
         """Send a cell, and fill in what came of it."""
         if max_statements is not None and max_statements <= 0:
@@ -173,6 +198,7 @@ class Session:
             if done.skipped_error and len(cell.skipped_errors) < _MAX_SKIPPED_ERRORS:
                 cell.skipped_errors.append(Failure.from_report(done.skipped_error))
 
+        began = time.monotonic()
         try:
             self.running_process().take_opened()  # These are not this cell's.
             result = self.request(cell.to_message(max_statements), _CELL_REPLIES, [budget], on_progress)
@@ -189,6 +215,8 @@ class Session:
             cell.reason_for_review = result.reason_for_review
             self._note_staff_files(cell, result)
             cell.test_stderr = result.test_stderr.strip()[-MAX_TEST_STDERR:]
+        cell.seconds = time.monotonic() - began
+        cell.charged_seconds = budget.used
         cell.is_exposed = self.is_exposed
         cell.pieces = outputs.drain()
         self._kept_output += sum(len(content) for _, content in cell.pieces)
@@ -216,7 +244,7 @@ class Session:
     ) -> M:
         """Like `StudentProcess.request`, but in a new process if need be, and on the overall budget too."""
         try:
-            if not self.process.is_alive:
+            if self._cells_ahead or not self.process.is_alive:
                 self._restart_if_stopped()
             return self.process.request(message, expected, (*budgets, self._overall_budget), on_progress)
         except (LaunchError, OSError, Stopped) as error:
@@ -296,6 +324,9 @@ class Session:
 
     def _restart_if_stopped(self, keeps_outputs: bool = False) -> None:
         """Start processes until one has replayed all the cells. With `keeps_outputs`, its outputs count."""
+        if self._cells_ahead:  # The process has run cells that this notebook has not.
+            self._cells_ahead = []
+            self.process.stop()
         while not self.process.is_alive:
             if self._overall_budget.used > self._overall_budget.seconds:
                 raise Stopped(self._overall_budget.reason, is_timeout=True, needs_review=True)

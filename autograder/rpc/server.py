@@ -19,6 +19,7 @@ from autograder.kernel.shell import StudentShell
 from autograder.rpc.batches import Batches
 from autograder.rpc.callbacks import FunctionProxy
 from autograder.rpc.codec import NotSerializable
+from autograder.rpc.folder import Folder
 from autograder.rpc.messages import (
     CALLBACK_CALLS,
     CallbackCall,
@@ -87,6 +88,10 @@ class Server:
         with self._lock:
             self._depth -= 1
             self._send_packed(reply)
+
+    def forget_files(self) -> None:
+        """Take the working folder as it is now for unchanged."""
+        self._state.folder = Folder(self._state.folder.root)
 
     def end_test(self) -> None:
         """Tidy up as at the end of any cell. A figure of a test's arguments must not show under the next."""

@@ -26,7 +26,7 @@ def main() -> None:
     if interpreter.is_fork_server:
         serve_forks(interpreter, functools.partial(_warm_up, shell), preload, run_student)
     else:
-        run_student(interpreter.connection)
+        run_student()
 
 
 def _preload(shell: StudentShell, handout: Path, modules: list[str]) -> None:

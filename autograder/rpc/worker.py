@@ -1,7 +1,6 @@
 """The student process's main loop: it confines itself, then runs cells and serves tests as it is asked."""
 
 import os
-import socket
 import sys
 import tempfile
 import time
@@ -15,7 +14,7 @@ from autograder.kernel.error_report import Author, ErrorReport
 from autograder.kernel.option_handler import OptionHandler
 from autograder.kernel.outputs import Outputs, Stream
 from autograder.kernel.scores import as_score, is_from_toolkit
-from autograder.kernel.seeding import has_drawn, seed_random, set_random_state
+from autograder.kernel.seeding import has_drawn, random_state, seed_random, set_random_state
 from autograder.kernel.shell import StudentShell
 from autograder.kernel.stderr import ErrorStream
 from autograder.rpc.messages import (
@@ -32,11 +31,12 @@ from autograder.rpc.server import Server
 from autograder.sandbox.audit import hook
 from autograder.sandbox.audit.rules import Rules, rules_for
 from autograder.sandbox.channel import Channel, Frame
-from autograder.sandbox.confine import confine
-from autograder.sandbox.control import Confine, Confined, OpenedFiles, WatchFiles
-from autograder.sandbox.forkserver import Interpreter
+from autograder.sandbox.confine import confine, outlive_parent, reopen
+from autograder.sandbox.control import Confine, Confined, OpenedFiles, ServeForks, Serving, WatchFiles
+from autograder.sandbox.forkserver import Interpreter, fork_on_request
+from autograder.sandbox.leftovers import files_to_reopen, open_descriptors
 from autograder.sandbox.limits import FULL_PROTECTION, OUT_OF_MEMORY, Limits
-from autograder.sandbox.message import from_frame
+from autograder.sandbox.message import Message, from_frame
 from autograder.sandbox.opened_files import SetupRecorder
 from autograder.sandbox.pool_workers import wait_for_dying_workers
 from autograder.sandbox.signal_gate import send_listener
@@ -45,29 +45,24 @@ from autograder.sandbox.signal_gate import send_listener
 SLOW_STATEMENT_SECONDS = 0.003
 
 
-def work(shell: StudentShell, interpreter: Interpreter, connection: socket.socket) -> NoReturn:
+def work(shell: StudentShell, interpreter: Interpreter) -> NoReturn:
     """Confine this process as the first message says, then serve until the connection closes."""
     try:
-        channel = Channel(connection)
+        channel = Channel(interpreter.connection)
         setup = from_frame(channel.receive(), [Confine])
         limits = Limits(**setup.limits)
         channel.max_attached_bytes = limits.value_bytes
-        scratch = Path(setup.scratch)
-        _move_into(scratch, shell)
+        _move_into(Path(setup.scratch), shell)
         _limit_cores(limits)
-        writable = [scratch, Path.home()]
-        readable = [*interpreter.readable, *setup.shared]
-        protection, listener = confine(writable, readable, limits, setup.sandbox)
-        send_listener(connection, listener)
+        protection = _confine(setup, shell, interpreter)
         seed_random(setup.seed)
         with open(os.devnull, "r+b") as nothing:
             for descriptor in range(3):
                 os.dup2(nothing.fileno(), descriptor)
-        lacking = [name for name in FULL_PROTECTION if name not in protection]
-        if setup.sandbox and lacking:
-            _stand_in(shell, rules_for(interpreter.root, lacking, readable, writable))
         worker = _Worker(shell, channel, limits, setup.helpers)
-        channel.send(Confined(protection=list(protection)).to_frame())
+        channel.send(Confined(protection=protection).to_frame())
+        if setup.may_serve_forks:
+            _run_setup_and_fork(worker, channel, setup, shell, interpreter)
         worker.serve()
     except MemoryError:
         os._exit(OUT_OF_MEMORY)
@@ -75,6 +70,43 @@ def work(shell: StudentShell, interpreter: Interpreter, connection: socket.socke
         sys.excepthook(*sys.exc_info())
     finally:
         os._exit(1)
+
+
+def _confine(setup: Confine, shell: StudentShell, interpreter: Interpreter) -> list[str]:
+    """Confine this process, and return the protections that took hold."""
+    writable = [Path(setup.scratch), interpreter.root / "home"]
+    readable = [*interpreter.readable, *setup.shared]
+    limits = Limits(**setup.limits)
+    protection, listener = confine(writable, readable, limits, setup.sandbox, setup.may_serve_forks)
+    send_listener(interpreter.connection, listener)
+    lacking = [name for name in FULL_PROTECTION if name not in protection]
+    if setup.sandbox and lacking:
+        _stand_in(shell, rules_for(interpreter.root, lacking, readable, writable))
+    return protection
+
+
+def _run_setup_and_fork(
+    worker: "_Worker", channel: Channel, setup: Confine, shell: StudentShell, interpreter: Interpreter
+) -> None:
+    """Run the staff's setup cells, and then be a fork server. This returns in each fork, confined anew."""
+    descriptors = open_descriptors()
+    worker.serve(until=ServeForks)
+    open_files = files_to_reopen(descriptors, [Path(setup.scratch), interpreter.root / "home"])
+    channel.send(Serving(is_serving=open_files is not None).to_frame())
+    if open_files is None:
+        raise EOFError
+    working_folder = os.getcwd()
+    state = random_state()  # which a fork would change
+    outlive_parent()  # to end the last fork's children
+    fork_on_request(interpreter.connection, preload=lambda modules: None, tidy_up=lambda: None)
+
+    os.chdir(working_folder)  # which has been made anew
+    for file in open_files:
+        reopen(file)
+    protection = _confine(from_frame(channel.receive(), [Confine]), shell, interpreter)
+    set_random_state(state)
+    worker.begin_in_fork()
+    channel.send(Confined(protection=protection).to_frame())
 
 
 def _stand_in(shell: StudentShell, rules: Rules) -> None:
@@ -133,12 +165,22 @@ class _Worker:
         sys.stdout = Stream(self._outputs, "stdout")
         sys.stderr = self._stderr
 
-    def serve(self) -> None:
-        """Answer messages for ever. What the code's threads print between two of them is dropped."""
+    def begin_in_fork(self) -> None:
+        """Go on in a fork of the process, whose files have been written anew."""
+        self._pid = os.getpid()
+        self._server.forget_files()
+
+    def serve(self, until: type[Message] | None = None) -> None:
+        """Answer messages, up to one of the type `until`.
+
+        What the code's threads print between two of them is dropped.
+        """
+        expected = (Request, RunCell, FindCallees, AskRandomUse, WatchFiles, *([until] if until else []))
         with self._shell.builtin_trap:  # `display` and `get_ipython`, in a test's calls as in a cell
             while True:
-                expected = (Request, RunCell, FindCallees, AskRandomUse, WatchFiles)
-                message = from_frame(self._channel.receive(), expected)
+                message: Message = from_frame(self._channel.receive(), expected)
+                if type(message) is until:
+                    return
                 self._outputs.muted = False
                 if isinstance(message, Request):
                     self._server.respond(message)

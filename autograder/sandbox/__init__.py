@@ -14,6 +14,8 @@ does not cover. On older kernels, the `signal_gate` and `os_fallbacks` fill the 
 `multiprocessing` working without /dev/shm, and `pool_workers` notices one that is killed from outside. Where
 the system lacks a protection, the hook in `audit` stands in.
 
+A process that has run setup cells can be a fork server too, unless they have `leftovers`.
+
 `shared_data` makes the rules for files elsewhere on the machine that a course needs. `opened_files` finds
 those in the trial, with `inotify`.
 

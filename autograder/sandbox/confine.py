@@ -20,7 +20,7 @@ import os
 import signal
 import sys
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -51,8 +51,14 @@ class Confinement(NamedTuple):
     signal_listener: int | None  # a file descriptor for the signal gate, if one is needed and could be had
 
 
-def confine(writable: list[Path], readable: list[ReadablePath], limits: Limits, sandbox: bool) -> Confinement:
-    """Confine this process and all that it will start. Without `sandbox`, only the limits are applied."""
+def confine(
+    writable: list[Path], readable: list[ReadablePath], limits: Limits, sandbox: bool, may_serve_forks: bool
+) -> Confinement:
+    """Confine this process and all that it will start. Without `sandbox`, only the limits are applied.
+
+    One that `may_serve_forks` keeps what each fork needs to confine itself in turn: all of /proc, of which
+    the fork then keeps its own part, and the right to start a process group.
+    """
     _set_resource_limits(limits)
     if sys.platform != "linux":
         return Confinement([], None)
@@ -62,9 +68,9 @@ def confine(writable: list[Path], readable: list[ReadablePath], limits: Limits, 
         return Confinement([], None)
 
     prctl(_PR_SET_NO_NEW_PRIVS, 1)
-    coverage = landlock.restrict(writable, [*readable, ("/proc/self", True)])
+    coverage = landlock.restrict(writable, [*readable, ("/proc" if may_serve_forks else "/proc/self", True)])
     has_dropped_capabilities = _drop_capabilities(keep=_CAP_DAC_READ_SEARCH)
-    has_filter = seccomp.install_filter(coverage)
+    has_filter = seccomp.install_filter(coverage, may_regroup=may_serve_forks)
     signal_listener = None
     if has_filter and not coverage.signals:
         signal_listener = seccomp.install_signal_filter()
@@ -87,6 +93,11 @@ def would_confine_files() -> bool:
     return landlock.restrict([], [], enforce=False).files
 
 
+def would_confine_signals() -> bool:
+    """Whether this kernel's Landlock can keep a fork from signalling its confined parent."""
+    return landlock.restrict([], [], enforce=False).signals
+
+
 def confine_files(writable: list[Path], readable: list[ReadablePath]) -> bool:
     """Apply Landlock alone, for a checker, and return whether it took hold.
 
@@ -100,11 +111,16 @@ def reopen_for_reading(writable: Path) -> None:
     """Make each file that is open outside `writable` read-only, since Landlock checks only the opening."""
     assert sys.platform == "linux"
     for file in psutil.Process().open_files():
-        if file.mode == "r" or Path(file.path).is_relative_to(writable):
-            continue
-        with contextlib.suppress(OSError), open(file.path, "rb", buffering=0) as reopened:
-            reopened.seek(file.position)
-            os.dup2(reopened.fileno(), file.fd, inheritable=False)
+        if file.mode != "r" and not Path(file.path).is_relative_to(writable):
+            with contextlib.suppress(OSError):
+                reopen(file)
+
+
+def reopen(file: Any) -> None:
+    """Open one of psutil's `open_files` anew for reading, under the same descriptor, at the same place."""
+    with open(file.path, "rb", buffering=0) as reopened:
+        reopened.seek(file.position)
+        os.dup2(reopened.fileno(), file.fd, inheritable=False)
 
 
 def warm_up_confinement(readable: list[ReadablePath]) -> None:
@@ -117,6 +133,11 @@ def warm_up_confinement(readable: list[ReadablePath]) -> None:
 def die_with_parent() -> None:
     """Have the kernel kill this process when its parent ends."""
     prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def outlive_parent() -> None:
+    """Undo `die_with_parent`."""
+    prctl(_PR_SET_PDEATHSIG, 0)
 
 
 def adopt_orphans() -> None:

@@ -66,12 +66,23 @@ class Confine(Message):
     sandbox: bool
     limits: dict[str, Any]  # the fields of `Limits`
     shared: list[tuple[str, bool]]  # what it may read, beyond Python and its own folders
+    may_serve_forks: bool = False  # whether it is to run only the staff's setup, and then get `ServeForks`
 
 
 class Confined(Message):
     """The reply to `Confine`, sent before any student code has run."""
 
     protection: list[str]  # what the process is really kept from
+
+
+class ServeForks(Message):
+    """Be a fork server from now on, if forks can go on from here. Each then expects its own `Confine`."""
+
+
+class Serving(Message):
+    """The reply to `ServeForks`."""
+
+    is_serving: bool
 
 
 class WatchFiles(Message):

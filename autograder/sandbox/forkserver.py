@@ -72,32 +72,45 @@ def serve_forks(
     interpreter: Interpreter,
     warm_up: Callable[[], None],
     preload: Callable[[list[str]], None],
-    run_child: Callable[[socket.socket], NoReturn],
+    run_child: Callable[[], NoReturn],
 ) -> NoReturn:
     """Fork one student process at a time, as the launcher asks. If the checker dies, leave nothing behind.
 
-    `warm_up` runs once, `preload` before each fork, and `run_child` in the fork, on its own connection.
+    `warm_up` runs once, `preload` before each fork, and `run_child` in the fork.
     """
     if sys.platform != "linux":
         raise OSError("the fork launcher needs Linux")
     adopt_orphans()
     warm_up_confinement(interpreter.readable)
     warm_up()
-    control = Channel(interpreter.connection)
+    fork_on_request(interpreter.connection, preload, tidy_up=lambda: remove_tree(interpreter.root))
+    run_child()
+
+
+def fork_on_request(
+    connection: socket.socket, preload: Callable[[list[str]], None], tidy_up: Callable[[], None]
+) -> None:
+    """Answer a launcher's requests. This returns only in a fork, where `connection` is the fork's own.
+
+    When the launcher has gone, the server ends any fork, calls `tidy_up` and exits.
+    """
+    assert sys.platform == "linux"
+    control = Channel(connection)
+    server = os.getpid()
     child = 0
     try:
         while True:
-            _, descriptors, _, _ = socket.recv_fds(interpreter.connection, 1, 1)
+            _, descriptors, _, _ = socket.recv_fds(connection, 1, 1)
             if not descriptors:
-                break
+                raise EOFError
             preload(from_frame(control.receive(), [Fork]).preload)
             gc.freeze()  # a collection in the child would copy every page that it touches
             child = os.fork()
             if child == 0:
                 os.setsid()
-                interpreter.connection.close()
-                os.set_inheritable(descriptors[0], False)
-                run_child(socket.socket(fileno=descriptors[0]))
+                os.dup2(descriptors[0], connection.fileno(), inheritable=False)
+                os.close(descriptors[0])
+                return
             os.close(descriptors[0])
             control.send(Forked(pid=child).to_frame())
 
@@ -105,13 +118,12 @@ def serve_forks(
             status = _end_group(child)
             child = 0
             control.send(Killed(status=status).to_frame())
-    except (EOFError, OSError):
-        pass
     finally:
-        if child:
-            _end_group(child)
-        remove_tree(interpreter.root)
-        os._exit(0)
+        if os.getpid() == server:
+            if child:
+                _end_group(child)
+            tidy_up()
+            os._exit(0)
 
 
 def _measure_until_killed(control: Channel) -> None:

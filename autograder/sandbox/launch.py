@@ -88,13 +88,17 @@ class Launcher(ABC):
     Its files lie under `root`. The process writes only in the folders `scratch` and `home` there.
     """
 
-    def __init__(self, root: Path, hidden: Sequence[str], handout: Mapping[str, bytes]) -> None:
+    def __init__(self, root: Path, hidden: Sequence[str]) -> None:
         """`hidden` are folders that the process must not read, even where they lie among the libraries."""
         self.root = root
         self.scratch = root / "scratch"
         self.home = root / "home"
         self.shared: list[ReadablePath] = []  # what its processes may read beyond Python, from now on
         self._hidden = list(hidden)
+
+    def make_folders(self, handout: Mapping[str, bytes]) -> None:
+        """Fill `root`, before the first launcher there does anything else."""
+        root = self.root
         write_tree(root / "handout", handout)  # the copy that modules are preloaded from
         write_tree(root / "site", {"sitecustomize.py": Path(shared_memory.__file__).read_bytes()})
         for folder in ("matplotlib", "ipython", "home"):
@@ -102,7 +106,7 @@ class Launcher(ABC):
 
     @abstractmethod
     def warm(self, preload: Sequence[str]) -> None:
-        """Get ready for `start`, without waiting. Called once, first."""
+        """Get ready for `start`, without waiting. Called once."""
 
     @abstractmethod
     def start(self, preload: Sequence[str]) -> tuple[ProcessTree, socket.socket]:
@@ -178,6 +182,8 @@ class _ForkedTree(ProcessTree):
 class ForkLauncher(Launcher):
     """Has a warm server fork each process, so that none waits for imports. This needs Linux."""
 
+    _setup_launcher: "SetupLauncher | None" = None
+
     def warm(self, preload: Sequence[str]) -> None:
         self._server, _, connection = self._spawn(fork=True, preload=preload)
         self._control = Channel(connection)
@@ -200,12 +206,55 @@ class ForkLauncher(Launcher):
         except (OSError, EOFError):
             raise LaunchError(self.last_error()) from None
 
+    def new_setup_launcher(self) -> "SetupLauncher":
+        """A launcher in the same folders, which is closed with this one. It replaces any earlier one."""
+        if self._setup_launcher:
+            self._setup_launcher.close()
+        self._setup_launcher = SetupLauncher(self.root, self._hidden)
+        return self._setup_launcher
+
     def close(self) -> None:
+        if self._setup_launcher:
+            self._setup_launcher.close()
         with contextlib.suppress(OSError):
             self._control.connection.shutdown(socket.SHUT_RDWR)
         if not descendants(self._server.pid):
             self._server.kill()  # it may be in the middle of a slow import
         self._server.wait()
+
+
+class SetupLauncher(ForkLauncher):
+    """Its first process is a fresh interpreter, for the staff's setup cells. All others are forks of that."""
+
+    _first: ProcessTree | None = None
+    _is_serving = False
+
+    def start(self, preload: Sequence[str]) -> tuple[ProcessTree, socket.socket]:
+        if self._is_serving:
+            return super().start(preload)
+        self._server, self._first, connection = self._spawn(fork=False, preload=preload)
+        return self._first, connection
+
+    def serve_from(self, connection: socket.socket) -> None:
+        """Take the first process for the fork server. It has said on this connection that it is one."""
+        self._control = Channel(connection)
+        self._control.set_poll_interval(0)  # which stands for none
+        self._is_serving = True
+
+    def stop(self) -> int:
+        if self._is_serving:
+            return super().stop()
+        if self._first is None:
+            return 0
+        first, self._first = self._first, None
+        first.end()
+        return self._server.wait()
+
+    def close(self) -> None:
+        if self._is_serving:
+            super().close()
+        else:
+            self.stop()
 
 
 class SubprocessLauncher(Launcher):

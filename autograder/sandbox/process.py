@@ -21,14 +21,14 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from autograder.sandbox.channel import BadMessage, Channel
-from autograder.sandbox.control import Confine, Confined, Continue, Progress
+from autograder.sandbox.control import Confine, Confined, Continue, Progress, ServeForks, Serving
 from autograder.sandbox.host import HostMonitor, HostProblem
 from autograder.sandbox.inotify import OpenWatch
-from autograder.sandbox.launch import Launcher, LaunchError
+from autograder.sandbox.launch import Launcher, LaunchError, SetupLauncher
 from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import M, Message, from_frame
 from autograder.sandbox.pool_workers import KILLED_WORKER_FLAG, SENT_BY_OTHERS
-from autograder.sandbox.scratch import changed_files, remove_tree, write_tree
+from autograder.sandbox.scratch import changed_files, empty_folder, write_tree
 from autograder.sandbox.shared_data import rules_for_tests
 from autograder.sandbox.signal_gate import SignalGate
 from autograder.sandbox.usage import Usage, out_of_memory
@@ -77,10 +77,11 @@ class ProcessSetup:
     spare_addresses_mb: int = 0  # address space that it may reserve, beyond the memory that it may use
     test_files: Sequence[str] = ()  # absolute paths that only a process with all the tests may read
     watched_files: Sequence[str] = ()  # those of `files` whose openings the checker counts
+    may_serve_forks: bool = False  # as in `Confine`
 
 
 class StudentProcess:
-    """A running, confined process, with a scratch folder that is deleted when it stops."""
+    """A running, confined process, with a scratch folder that is emptied when it stops."""
 
     def __init__(self, launcher: Launcher, setup: ProcessSetup, host: HostMonitor) -> None:
         """Start the process and wait until it is confined. Raises LaunchError."""
@@ -124,6 +125,7 @@ class StudentProcess:
             sandbox=setup.sandbox,
             limits=limits,
             shared=[*self._launcher.shared, *rules_for_tests(setup.test_files)],
+            may_serve_forks=setup.may_serve_forks,
         )
         self._connection.settimeout(_STARTUP_SECONDS)
         channel = Channel(self._connection, on_wait=_give_up)
@@ -168,6 +170,17 @@ class StudentProcess:
             self.stop()
             raise
 
+    def become_fork_server(self) -> bool:
+        """Hand the process over to its `SetupLauncher`, unless it holds what forks cannot go on with."""
+        assert isinstance(self._launcher, SetupLauncher)
+        if any(self._home.iterdir()) or not self.request(ServeForks(), [Serving], ()).is_serving:
+            return False
+        self.is_alive = False  # as far as we are concerned
+        self._watch.close()
+        self._launcher.serve_from(self._connection)
+        empty_folder(self.scratch)
+        return True
+
     def take_opened(self) -> Counter[str]:
         """How often any process has opened each watched file since the last call. Only Linux can tell."""
         return Counter({self._watched[path]: count for path, count in self._watch.take().items()})
@@ -193,8 +206,9 @@ class StudentProcess:
             self._connection.close()
             self._gate.close()
             self._watch.close()
-            remove_tree(self.scratch)
-            remove_tree(self._home)
+            # The folders themselves stay, since Landlock's rules for a fork server are bound to them.
+            empty_folder(self.scratch)
+            empty_folder(self._home)
             self._home.mkdir(exist_ok=True)
 
     def _on_tick(self) -> None:

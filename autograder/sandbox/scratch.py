@@ -68,6 +68,13 @@ def tree_size(folder: Path) -> float:
 
 def remove_tree(folder: Path) -> None:
     """Delete a folder as `shutil.rmtree` does, but despite stripped permissions and any depth of nesting."""
+    empty_folder(folder)
+    with contextlib.suppress(OSError):
+        os.rmdir(folder)
+
+
+def empty_folder(folder: Path) -> None:
+    """Like `remove_tree`, but the folder itself stays."""
     pending = [str(folder)]
     visited = []
     lifted_count = 0
@@ -87,7 +94,7 @@ def remove_tree(folder: Path) -> None:
                     subfolder = os.path.join(folder, f".lifted-{os.getpid()}-{lifted_count}")
                     os.rename(entry.path, subfolder)
                 pending.append(subfolder)
-    for path in reversed(visited):
+    for path in reversed(visited[1:]):
         with contextlib.suppress(OSError):
             os.rmdir(path)
 

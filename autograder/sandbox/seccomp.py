@@ -50,9 +50,9 @@ _IGNORED_CALLS = (
     "removexattr", "lremovexattr", "fremovexattr", "removexattrat",
     # These could slow another process down.
     "setpriority", "ioprio_set", "sched_setaffinity", "sched_setparam", "sched_setscheduler", "sched_setattr",
-    # No child leaves the process group, so one signal ends them all.
-    "setsid", "setpgid",
 )  # fmt: skip
+# These are ignored too. No child leaves the process group, so one signal ends them all.
+_REGROUPING_CALLS = ("setsid", "setpgid")
 # The first argument of each is the target.
 _SIGNALLING_CALLS = ("kill", "tkill", "tgkill", "rt_sigqueueinfo", "rt_tgsigqueueinfo")
 
@@ -82,12 +82,15 @@ class _Rule(NamedTuple):
     mask: int = 0xFFFFFFFF
 
 
-def _main_rules(coverage: Coverage) -> Iterator[_Rule]:
+def _main_rules(coverage: Coverage, may_regroup: bool = False) -> Iterator[_Rule]:
     """Yield the rules of the main filter. Some are needed only where Landlock's `coverage` falls short."""
     for call in _REFUSED_CALLS:
         yield _Rule(call, _REFUSE)
     for call in _IGNORED_CALLS:
         yield _Rule(call, _IGNORE)
+    if not may_regroup:
+        for call in _REGROUPING_CALLS:
+            yield _Rule(call, _IGNORE)
 
     # `timeout` signals group 0, meaning a group of its own. It never got one, so that would end the notebook.
     yield _Rule("kill", _IGNORE, argument=0, equals=0)
@@ -232,9 +235,12 @@ def compile_filters(coverage: Coverage) -> None:
     _compile(_SIGNAL_RULES)
 
 
-def install_filter(coverage: Coverage) -> bool:
-    """Install the main filter, and return whether it is now in force."""
-    return _install(tuple(_main_rules(coverage))) == 0
+def install_filter(coverage: Coverage, may_regroup: bool) -> bool:
+    """Install the main filter, and return whether it is now in force.
+
+    With `may_regroup`, a child can start a process group of its own.
+    """
+    return _install(tuple(_main_rules(coverage, may_regroup))) == 0
 
 
 def install_signal_filter() -> int | None:

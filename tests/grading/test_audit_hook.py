@@ -157,7 +157,8 @@ def session_under(site, folder):
         bystander = stack.enter_context(subprocess.Popen(waits, stdin=subprocess.PIPE))
         with pytest.MonkeyPatch.context() as patch:
             patch.setenv("PYTHONPATH", with_site(site, folder)["PYTHONPATH"])
-            launcher = next(iter(LAUNCHERS.values()))(folder / "r", [], {})
+            launcher = next(iter(LAUNCHERS.values()))(folder / "r", [])
+            launcher.make_folders({})
             launcher.warm(())
             stack.callback(launcher.close)
             setup = ProcessSetup({}, (), Limits(seconds=120), 0, sandbox=True)

@@ -99,7 +99,8 @@ def as_on(kernel, folder, more=""):
 def test_what_is_said_to_be_open_is_exactly_what_is(kernel, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", as_on(kernel, tmp_path, NO_HOOK)["PYTHONPATH"])
     course = make_course(tmp_path / "course")
-    launcher = ForkLauncher(tmp_path / "root", [], {})
+    launcher = ForkLauncher(tmp_path / "root", [])
+    launcher.make_folders({})
     launcher.warm(())
     try:
         session = Session(

@@ -107,6 +107,10 @@ class Namespace:
             self.records[name].library_import = step
         return self._starting_states[index]
 
+    def starting_state(self, index: int) -> RandomState | None:
+        """What `enter` will return for a cell above the first test."""
+        return self._starting_states.get(index)
+
     def assign_to_student(self, name: str) -> None:
         """Have later tests fetch this name from the student's process."""
         record = self.records[name]

@@ -19,7 +19,9 @@ from autograder.checker.isolated.runner import TestRunner
 from autograder.checker.isolated.script import Script, script_of
 from autograder.checker.job import Environment, Job
 from autograder.checker.session import Session
+from autograder.checker.shared_setup import SharedSetup
 from autograder.files import read_tree
+from autograder.kernel.seeding import RandomState
 from autograder.model import PlanNotebook, code_in
 from autograder.rpc.folder import Folder
 from autograder.rpc.inspecting import forward_inspection
@@ -42,6 +44,7 @@ class Workspace:
     def __init__(self, root: Path, environment: Environment) -> None:
         """`root` is the checker's folder."""
         self.environment = environment
+        self.shared_setup = SharedSetup()
         self._path = path = root / WORKING_FOLDER
         self._temporary_folder = root / TEMPORARY_FOLDER
         self._course_files = environment.handout | environment.staff_files
@@ -76,6 +79,10 @@ class Workspace:
         # The last job may have made the folder anew.
         os.chdir(self._prepared_cwd if self._prepared_cwd.is_dir() else self._path)
         self._has_run_tests = False
+
+    def starting_state(self, index: int) -> RandomState | None:
+        """The random state from which a student's process runs a setup cell that `prepare` has run."""
+        return self._prepared.starting_state(index) if self._prepared else None
 
     def test_runner(self, job: Job, notebook: PlanNotebook, session: Session) -> TestRunner:
         """A runner for a notebook's tests, on the prepared namespace if that fits, or else on a new one."""
