@@ -34,9 +34,11 @@ lint: $(VENV)/.ready
 check: compiled
 	$(BIN)/pokergrade check --mutate
 
+# PUBLIC and DOLOS name the folders that docs/similarity.md's table needs.
 bench: compiled
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
 	$(BIN)/python -m benchmarks
+	$(if $(PUBLIC),$(BIN)/python -m benchmarks.copies $(PUBLIC) $(if $(DOLOS),--dolos $(DOLOS)))
 
 $(VENV)/.open-edx: $(VENV)/.ready
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[open-edx]"

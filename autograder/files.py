@@ -72,6 +72,20 @@ def file_version(path: Path) -> tuple[int, int, int] | None:
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
+def content_digest(path: Path) -> str | None:
+    """A fingerprint of a file of any size, which is read again only once it has changed. None for no file."""
+    try:
+        return _digest_of_version(path, file_version(path)) if path.is_file() else None
+    except OSError:
+        return None
+
+
+@functools.lru_cache(maxsize=4096)
+def _digest_of_version(path: Path, version: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
 def list_files(folder: Path, ignore: Iterable[str] = CLUTTER, follow_links: bool = False) -> dict[str, Path]:
     """Find every regular file below `folder`, sorted and keyed by its relative POSIX path.
 

@@ -3,25 +3,31 @@
 import multiprocessing
 import socket
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from autograder.authoring.check import open_trials
 from autograder.course import CourseFolder
-from benchmarks.timing import Figure, Row, seconds_of
+from benchmarks.timing import Row, Runs, repeated, seconds_of
 from benchmarks.works import answer_cell, checking_cell, write_source
 
-_CALLS, _TURNS = 5000, 7
+_CALLS = 5000
+_TURNS = 3
 _ANSWER = "import numpy\ndef first(*values): return values[0]\nclass Box:\n    def get(self): return 1"
 _WORK = {
     "No calls": "first(1)",
     "A number": "for n in range(CALLS): first(n)",
-    "Two short lists": "for n in range(CALLS): first([n, 2, 3, 4, 5], [6, 7])",
+    "A number, by `nbchecks.calls`": "import nbchecks\nnbchecks.calls('first', [(n,) for n in range(CALLS)])",
     "Two short arrays": "import numpy as np\nfor n in range(CALLS): first(np.arange(5), np.arange(2))",
     "A method of the student's object": "box = Box()\nfor n in range(CALLS): box.get()",
 }
 
 
-def measure() -> list[Row]:
+def measure() -> Iterator[Runs]:
+    return repeated(_measure_once)
+
+
+def _measure_once() -> list[Row]:
     """All take turns, and the best of each counts."""
     with tempfile.TemporaryDirectory() as folder:
         cells = []
@@ -33,19 +39,15 @@ def measure() -> list[Row]:
         with open_trials(CourseFolder.open(Path(folder)), "calls") as trials:
             jobs = [trials.job(only=[f"q{number}"]) for number in range(len(_WORK))]
             turns = [
-                [round_trip_seconds(), *(seconds_of(trials.run, {0: job}) for job in jobs)]
+                [seconds_of(_round_trips) / _CALLS, *(seconds_of(trials.run, {0: job}) for job in jobs)]
                 for _ in range(_TURNS)
             ]
     peer, overhead, *totals = (min(times) for times in zip(*turns, strict=True))
     each = ((total - overhead) / _CALLS for total in totals)
     return [
-        {"Arguments": work, "Each call, µs": Figure(seconds * 1e6), "Round trips": Figure(seconds / peer)}
+        {"Arguments": work, "Each call, µs": seconds * 1e6, "Bare round trips": seconds / peer}
         for work, seconds in zip([*_WORK][1:], each, strict=True)
     ]
-
-
-def round_trip_seconds() -> float:
-    return seconds_of(_round_trips) / _CALLS
 
 
 def _round_trips() -> None:

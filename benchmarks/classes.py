@@ -2,10 +2,12 @@
 
 import contextlib
 import random
+import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from autograder import Course
 from autograder.authoring.bank import read_bank
 from autograder.authoring.handout import notebook_text
 from autograder.authoring.scaffold import init_course
@@ -14,15 +16,15 @@ from autograder.course.plan import build_plan
 from autograder.files import write_atomically
 from autograder.model import Plan
 from benchmarks.timing import pokergrade
-from benchmarks.works import WORKS, write_work
+from benchmarks.works import MADE_UP, write_work
 
 _SHARE_WRONG = 0.15
 
 
-def make_class(root: Path, assignment: str, size: int, as_reference: bool = False) -> None:
+def make_class(root: Path, assignment: str, size: int) -> None:
     """Each student has their own draw from the answer bank, and their own name in every answer."""
     init_course(root)
-    if assignment in WORKS:
+    if assignment in MADE_UP:
         write_work(root, assignment)
     course, plan = CourseFolder.open(root), plan_in(root, assignment)
     bank, draws = read_bank(course, plan), random.Random(0)
@@ -32,8 +34,7 @@ def make_class(root: Path, assignment: str, size: int, as_reference: bool = Fals
         return draws.choice([answer.source for answer in bank[key] if answer.kind == kind])
 
     for student in map(student_id, range(size)):
-        chosen = {key: own if as_reference else draw(key) for key, own in plan.reference_answers.items()}
-        answers = {key: f"# {student}\n{text}" for key, text in chosen.items()}
+        answers = {key: f"# {student}\n{draw(key)}" for key in plan.reference_answers}
         path = course.path("submitted", assignment, student) / f"{assignment}.ipynb"
         write_atomically(path, notebook_text(plan.notebooks[0], answers))
 
@@ -47,15 +48,21 @@ def student_id(number: int) -> str:
 
 
 @contextlib.contextmanager
-def released_class(assignment: str, size: int, as_reference: bool = False) -> Iterator[Path]:
-    """Like stock nbgrader, it carries nothing forward."""
+def released_class(assignment: str, size: int) -> Iterator[Path]:
+    """A course with the settings that `init` writes, and the cache that `release` leaves."""
     with tempfile.TemporaryDirectory() as folder:
-        make_class(course := Path(folder, "course"), assignment, size, as_reference)
-        set_carrying(course, False)
+        make_class(course := Path(folder, "course"), assignment, size)
         pokergrade(course, "release", assignment)
         yield course
 
 
-def set_carrying(course: Path, on: bool) -> None:
-    old, new = (f"carry_forward = {str(value).lower()}" for value in (not on, on))
-    (settings := course / "course.toml").write_text(settings.read_text().replace(old, new))
+def keep_students(course: Path, count: int) -> None:
+    """Take all but the first students out of a class that is not graded yet."""
+    for folder in sorted((course / "submitted").iterdir())[count:]:
+        shutil.rmtree(folder)
+
+
+def switch_carrying_off(course: Path, assignment: str) -> None:
+    """No peer carries a slip forward, so scores are compared without."""
+    Course(course).configure({("carry_forward",): False})
+    pokergrade(course, "release", assignment)

@@ -1,4 +1,4 @@
-"""`similar` against the clock, on classes of several sizes."""
+"""`similar` against the clock, on a large class."""
 
 import base64
 import json
@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.classes import make_class
-from benchmarks.timing import Figure, Row, pokergrade
+from benchmarks.timing import RUNS, Runs, pokergrade
 
 _ASSIGNMENT = "whowin"
+_CLASS_SIZE = 1000
 _STEPS = (
     *("{a} = sorted({b})[{n}:] + [{c}]", "{a} = [{c} * k for k in {b} if k > {n}]", "{a} += len({b}) // {c}"),
     *("for {a} in range({n}, {b}):\n        {c}.append({a})", "if {a} in {b}:\n        return {c} - {n}"),
@@ -43,10 +44,10 @@ def own_function(seed: int, steps: int = 25) -> str:
     return "\n".join(lines)
 
 
-def similar(size: int) -> Iterator[Row]:
+def measure() -> Iterator[Runs]:
     """To answers from the bank, each student adds a function and a saved plot."""
     with tempfile.TemporaryDirectory() as folder:
-        make_class(course := Path(folder), _ASSIGNMENT, size)
+        make_class(course := Path(folder), _ASSIGNMENT, _CLASS_SIZE)
         for number, path in enumerate(sorted(course.glob("submitted/*/*/*.ipynb"))):
             notebook, draws = json.loads(path.read_bytes()), random.Random(number)
             data = {
@@ -59,10 +60,8 @@ def similar(size: int) -> Iterator[Row]:
                 {"cell_type": "code", "metadata": {}, "source": source, "outputs": outputs}
             )
             path.write_text(json.dumps(notebook))
-        while True:
-            run = pokergrade(course, "similar", _ASSIGNMENT)
-            yield {
-                "Submissions": f"{size:,}",
-                "Time, s": Figure(run.seconds, most=30 if size <= 1000 else None),
-                "Memory at its peak, MB": Figure(run.peak_mb, most=500),
-            }
+        runs = [pokergrade(course, "similar", _ASSIGNMENT) for _ in range(RUNS)]
+    yield [
+        {"Submissions": f"{_CLASS_SIZE:,}", "Time, s": run.seconds, "Memory at its peak, MB": run.peak_mb}
+        for run in runs
+    ]

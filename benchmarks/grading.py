@@ -1,14 +1,16 @@
 """Grades plus feedback, by the wall clock, against stock nbgrader."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.store.gradebook import Gradebook
-from benchmarks.classes import released_class
-from benchmarks.timing import Figure, Row, Run, copy_of, pokergrade, timed
+from benchmarks.classes import keep_students, released_class, switch_carrying_off
+from benchmarks.timing import RUNS, Row, Run, Runs, copy_of, pokergrade, timed
 
-TARGETS = {"trivial": 80, "combinatorics": 80, "euler54": 20, "whowin": 15, "tables": None}
+WORKS = ("euler54", "combinatorics", "whowin", "ranges", "decisions", "trivial", "tables", "slow_setup")
+CLASS_SIZE = 100
+_STOCK_SAMPLE = 20
 
 Scores = Mapping[str, Mapping[str, float | None]]  # by student and test
 
@@ -31,57 +33,60 @@ def require_agreement(ours: Scores, theirs: Scores, peer: str) -> None:
         raise SystemExit("Nothing was scored.")
 
 
-def _stock_seconds(course: Path, work: str, ours: Scores, *options: str) -> float:
-    with copy_of(course) as copy:
-        steps = [timed(copy, "nbgrader", step, work, *options) for step in ("autograde", "generate_feedback")]
-        require_agreement(ours, scores_in(copy, work), "nbgrader")
-    return sum(step.seconds for step in steps)
+def seconds_for_class(seconds_for: Callable[[int], float], fewest: int, sample: int) -> float:
+    """What a slow peer would take for a whole class, from its times for the first few students and a sample.
+
+    The two times tell its start-up apart from what each further student adds.
+    """
+    start = seconds_for(fewest)
+    each = (seconds_for(sample) - start) / (sample - fewest)
+    return start + each * (CLASS_SIZE - fewest)
 
 
-def whole_class(work: str, size: int = 100) -> Iterator[Row]:
-    with released_class(work, size) as course:
-        while True:
-            with copy_of(course) as copy:
-                first, rerun = grade(copy, work).seconds, grade(copy, work).seconds
-                allowed, ours = max(2 * pokergrade(copy, "--help").seconds, first / 10), scores_in(copy, work)
-            peer = _stock_seconds(course, work, ours)
-            yield {
-                "Work": work,
-                "nbgrader, s": Figure(peer),
-                "pokergrade, s": Figure(first),
-                "Ratio": Figure(peer / first, least=TARGETS[work]),
-                "Target": str(TARGETS[work] or "none"),
-                "Rerun, as a share of its target": Figure(rerun / allowed, most=1),
-            }
-
-
-def one_student(work: str) -> Iterator[Row]:
-    """The first of the class who loses no point, and the first who does."""
-    with released_class(work, 12) as course:
+def whole_class(work: str) -> Runs:
+    """One work's row. Ours is timed as `init` sets it up, and once more without carrying."""
+    with released_class(work, CLASS_SIZE) as course:
+        times = [_first_run_and_rerun(course, work) for _ in range(RUNS)]
+        switch_carrying_off(course, work)
         with copy_of(course) as copy:
-            grade(copy, work)
-            totals = {who: sum(filter(None, tests.values())) for who, tests in scores_in(copy, work).items()}
-        right = max(sorted(totals), key=totals.__getitem__)
-        wrong = min(student for student in totals if totals[student] < totals[right])
-        while True:
-            row: Row = {"Work": work}
-            for kind, student in {"Right": right, "Wrong": wrong}.items():
-                with copy_of(course) as copy:
-                    ours, scores = grade(copy, work, "--student", student).seconds, scores_in(copy, work)
-                peer = _stock_seconds(course, work, scores, "--student", student)
-                row[f"{kind}: pokergrade, s"] = Figure(ours)
-                row[f"{kind}: share of nbgrader's"] = Figure(ours / peer, most=1 / 3)
-            yield row
+            without_carrying = grade(copy, work).seconds
+            ours = scores_in(copy, work)
+        stock = seconds_for_class(lambda count: _stock_seconds(course, work, count, ours), 1, _STOCK_SAMPLE)
+    return [
+        {
+            "Work": work,
+            "nbgrader, s": stock,
+            "pokergrade, s": first.seconds,
+            "Times faster": stock / first.seconds,
+            "Without carrying, s": without_carrying,
+            "Rerun, s": rerun.seconds,
+        }
+        for first, rerun in times
+    ]
 
 
-def large_class(size: int) -> Iterator[Row]:
-    with released_class("trivial", size) as course:
-        while True:
-            with copy_of(course) as copy:
-                first, rerun = grade(copy, "trivial"), grade(copy, "trivial")
-            yield {
-                "Submissions": f"{size:,}",
-                "For each, ms": Figure(first.seconds / size * 1000),
-                "Main process at its peak, MB": Figure(first.peak_mb, most=500),
-                "Rerun, % of the first": Figure(rerun.seconds / first.seconds * 100, most=10),
-            }
+def large_classes() -> Iterator[Runs]:
+    for size in (400, 2000):
+        with released_class("trivial", size) as course:
+            first, rerun = _first_run_and_rerun(course, "trivial")
+        row: Row = {
+            "Submissions": f"{size:,}",
+            "Time, s": first.seconds,
+            "Rerun, s": rerun.seconds,
+            "Main process at its peak, MB": first.peak_mb,
+        }
+        yield [row]
+
+
+def _first_run_and_rerun(course: Path, work: str) -> tuple[Run, Run]:
+    with copy_of(course) as copy:
+        return grade(copy, work), grade(copy, work)
+
+
+def _stock_seconds(course: Path, work: str, count: int, ours: Scores) -> float:
+    """What stock nbgrader takes for the first students of a class, to whom it must give our scores."""
+    with copy_of(course) as copy:
+        keep_students(copy, count)
+        steps = [timed(copy, "nbgrader", step, work) for step in ("autograde", "generate_feedback")]
+        require_agreement(dict(sorted(ours.items())[:count]), scores_in(copy, work), "nbgrader")
+    return sum(step.seconds for step in steps)

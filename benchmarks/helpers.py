@@ -1,6 +1,6 @@
 """Time poker_helpers against two evaluators written in C."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from time import process_time
 from typing import Any
 
@@ -8,7 +8,7 @@ import eval7
 import numpy as np
 from phevaluator.evaluator import evaluate_7cards
 
-from benchmarks.timing import Figure, Row
+from benchmarks.timing import Runs
 from poker_helpers import cardIntToName, compareTwoPlayers, evaluate, simulate_odds
 
 ROUNDS = 7
@@ -74,13 +74,11 @@ def simulation_ratio() -> float:
     )
 
 
-def measure() -> list[Row]:
+def measure() -> Iterator[Runs]:
     races = [
-        ("One `compareTwoPlayers` call on arrays", "the same on phevaluator", showdown_ratio(), 1),
-        ("`evaluate` on a million seven-card hands", "a loop over `eval7.evaluate`", evaluate_ratio(), 10),
-        ("Heads-up `simulate_odds`", "eval7's Monte Carlo", simulation_ratio(), 1),
+        ("One `compareTwoPlayers` call on arrays", "the same on phevaluator", showdown_ratio),
+        ("`evaluate` on a million seven-card hands", "a loop over `eval7.evaluate`", evaluate_ratio),
+        ("Heads-up `simulate_odds`", "eval7's Monte Carlo", simulation_ratio),
     ]
-    return [
-        {"Work": work, "Peer": peer, "Times faster": Figure(ratio, least=target), "Target": str(target)}
-        for work, peer, ratio, target in races
-    ]
+    for work, peer, ratio in races:
+        yield [{"Work": work, "Peer": peer, "Times faster": ratio()}]

@@ -14,17 +14,10 @@ from pathlib import Path
 
 import psutil
 
+RUNS = 3  # of whatever is quick enough to repeat
 
-@dataclass(frozen=True)
-class Figure:
-    """One run's. A target is a bound on the median of all runs."""
-
-    value: float
-    least: float | None = None
-    most: float | None = None
-
-
-Row = dict[str, str | Figure]  # by the column's title
+Row = dict[str, str | float]  # one run's labels and figures, by the column's title
+Runs = Sequence[Row]  # of one row of a table
 
 
 @dataclass(frozen=True)
@@ -43,7 +36,7 @@ def timed(folder: Path, module: str, *arguments: str) -> Run:
             with contextlib.suppress(psutil.Error):
                 peak = max(peak, process.memory_info().rss)
             with contextlib.suppress(psutil.TimeoutExpired):
-                process.wait(0.1)
+                process.wait(0.02)
         seconds = time.perf_counter() - began
         if process.returncode != 0:
             log.seek(0)
@@ -67,21 +60,29 @@ def copy_of(course: Path) -> Iterator[Path]:
         yield Path(shutil.copytree(course, Path(folder, "course")))
 
 
-def table(rows: Iterable[Sequence[Row]]) -> Iterator[str]:
-    """As Markdown. Each row comes as its runs."""
+def percentile_95(values: Sequence[float]) -> float:
+    return statistics.quantiles(values, n=20)[-1]
+
+
+def repeated(measure: Callable[[], list[Row]]) -> Iterator[Runs]:
+    """The rows of a table that is measured whole in each run."""
+    yield from zip(*(measure() for _ in range(RUNS)), strict=True)
+
+
+def table(rows: Iterable[Runs]) -> Iterator[str]:
+    """As Markdown."""
     for number, runs in enumerate(rows):
         if not number:
             yield f"| {' | '.join(runs[0])} |\n{'|---' * len(runs[0])}|"
         yield f"| {' | '.join(_cell([run[title] for run in runs]) for title in runs[0])} |"
 
 
-def _cell(runs: list[str | Figure]) -> str:
-    """The median, with the lowest and the highest."""
-    if isinstance(first := runs[0], str):
-        return first
-    values = [run.value for run in runs if isinstance(run, Figure)]
+def _cell(runs: list[str | float]) -> str:
+    """A label, or the median of a figure, with the lowest and the highest if those show any difference."""
+    if isinstance(runs[0], str):
+        return runs[0]
+    values = list(map(float, runs))
     middle = statistics.median(values)
     places = 0 if abs(middle) >= 20 else 1 if abs(middle) >= 2 else 2
-    text = f"{middle:,.{places}f} ({min(values):,.{places}f}–{max(values):,.{places}f})"
-    is_missed = (first.least and middle < first.least) or (first.most and middle > first.most)
-    return f"{text}, **missed**" if is_missed else text
+    median, lowest, highest = (f"{value:,.{places}f}" for value in (middle, min(values), max(values)))
+    return median if lowest == highest else f"{median} ({lowest}–{highest})"

@@ -19,6 +19,8 @@ def _adding(n: int) -> Task:
     return Task(f"def add{n}(x):\n    return x + {n}", ("x +", "x + 1 +"), *tests)
 
 
+_ADDING = {f"add{n}": _adding(n) for n in range(10)}
+
 _SALES = """\
 import numpy as np
 import pandas as pd
@@ -26,6 +28,15 @@ import pandas as pd
 rng = np.random.default_rng(1)
 sales = pd.DataFrame({"shop": rng.choice(list("ABCDE"), 2000), "month": rng.integers(1, 13, 2000)})
 sales["units"], sales["price"] = rng.integers(1, 20, 2000), rng.uniform(1, 50, 2000).round(2)"""
+
+_MANY_SALES = """\
+import io
+
+import numpy as np
+import pandas as pd
+
+prices = pd.DataFrame(np.random.default_rng(1).uniform(1, 50, (100_000, 5)))
+prices = pd.read_csv(io.StringIO(prices.to_csv()))"""
 
 _TILL = """\
 class Till:
@@ -116,12 +127,16 @@ _SHORT_ANSWERS = {
 }
 
 # Each has its setup cell, and its questions by id.
-WORKS = {"trivial": ("", {f"add{n}": _adding(n) for n in range(10)}), "tables": (_SALES, _TABLES)}
+MADE_UP = {
+    "trivial": ("", _ADDING),
+    "tables": (_SALES, _TABLES),
+    "slow_setup": (_MANY_SALES, _ADDING),
+}
 
 
 def write_work(root: Path, assignment: str) -> None:
     """Its source, and an answer bank."""
-    setup, tasks = WORKS[assignment]
+    setup, tasks = MADE_UP[assignment]
     cells = [_cell("setup", setup, locked=True)] if setup else []
     for key, task in tasks.items():
         test = f"{task.visible}\n### BEGIN HIDDEN TESTS\n{task.hidden}\n### END HIDDEN TESTS"

@@ -1,69 +1,72 @@
-"""The main process's part of each submission, which no number of cores or workers can shorten."""
+"""The writer's part of each submission, which no number of cores or workers can shorten."""
 
+import contextlib
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from autograder import Listener
-from autograder.backends.choice import open_backend
-from autograder.checker.job import job_for
-from autograder.course import CourseFolder
-from autograder.grading.class_list import ClassList
-from autograder.grading.following import follow_source
-from autograder.grading.saving import save_result
-from autograder.intake.submission import read_submission
+from autograder import Course, Listener
 from benchmarks.classes import released_class
-from benchmarks.timing import Figure, Row, copy_of
+from benchmarks.grading import require_agreement, scores_in
+from benchmarks.timing import Row, Runs, copy_of
 
-_SIZE = 20  # submissions that are timed
-
-
-class _Seconds(NamedTuple):
-    """Where the time of one submission goes."""
-
-    reading: float
-    running: float  # in a checker, so not the main process's part
-    saving: float  # on the processor
-    waiting: float  # for the disk, while saving
+_WORKS = ("combinatorics", "whowin", "trivial")
+_SIZE = 70
+_UNTIMED = 10  # submissions, which wait for imports
 
 
-def single_writer(work: str) -> Iterator[Row]:
-    """A row of mean times for the assignment `work`, measured afresh each time that one is asked for."""
-    with released_class(work, 1 + _SIZE) as released:
-        while True:
-            _, *timed = _time_class(released, work)  # the first submission waits for imports
-            mean = _Seconds(*(sum(stage) / _SIZE for stage in zip(*timed, strict=True)))
-            in_main_process = mean.reading + mean.saving + mean.waiting
-            yield {
+class _Cpu(NamedTuple):
+    """Seconds of CPU so far."""
+
+    writer: float  # of the one thread that saves results
+    process: float
+
+
+class _Clock(Listener):
+    """Reads the CPU's clocks whenever a result has been saved."""
+
+    def __init__(self) -> None:
+        self.readings: dict[int, _Cpu] = {}  # by how many are done
+
+    def progress(self, label: str, done: int, total: int) -> None:
+        self.readings[done] = _Cpu(time.thread_time(), time.process_time())
+
+    def milliseconds_each(self) -> _Cpu:
+        pairs = zip(self.readings[_UNTIMED], self.readings[_SIZE], strict=True)
+        return _Cpu(*(1000 * (last - first) / (_SIZE - _UNTIMED) for first, last in pairs))
+
+
+def measure() -> Iterator[Runs]:
+    """Each class is graded on this machine and on a cluster, which must give the same scores."""
+    with _local_cluster() as scheduler:
+        for work in _WORKS:
+            with released_class(work, _SIZE) as course, copy_of(course) as here, copy_of(course) as there:
+                local = _grade(here, work, None)
+                on_cluster = _grade(there, work, scheduler)
+                require_agreement(scores_in(here, work), scores_in(there, work), "The cluster")
+            row: Row = {
                 "Work": work,
-                "Reading, ms": Figure(mean.reading * 1000),
-                "Saving, ms": Figure(mean.saving * 1000),
-                "Waiting for the disk, ms": Figure(mean.waiting * 1000),
-                "Most in a minute": Figure(60 / in_main_process),
-                "Cores that it can feed": Figure(mean.running / in_main_process),
+                "The writer, ms": local.writer,
+                "Its whole process, ms": local.process,
+                "That process with `--scheduler`, ms": on_cluster.process,
             }
+            yield [row]
 
 
-def _time_class(released: Path, work: str) -> list[_Seconds]:
-    """Grade a copy of the course with the stages taking turns, so that each can be timed alone."""
-    timings = []
-    with copy_of(released) as root:
-        course = CourseFolder.open(root)
-        with (
-            ClassList(course, work, Listener(), None) as class_list,
-            open_backend(course, class_list.source, jobs=1) as backend,
-        ):
-            scales = follow_source(class_list, class_list.plan)
-            for student in class_list.students:
-                began = time.perf_counter()
-                submission = read_submission(class_list.plan, course.path("submitted", work, student))
-                read_at = time.perf_counter()
-                outcome = backend.run(job_for(class_list.plan, submission))
-                ran_at = time.perf_counter()
-                cpu_before = time.thread_time()
-                save_result(class_list, student, "", scales, submission, outcome)
-                elapsed = time.perf_counter() - ran_at
-                cpu = time.thread_time() - cpu_before
-                timings.append(_Seconds(read_at - began, ran_at - read_at, cpu, elapsed - cpu))
-    return timings
+def _grade(course: Path, work: str, scheduler: str | None) -> _Cpu:
+    clock = _Clock()
+    Course(course, clock).assignment(work).grade(require_sandbox=True, scheduler=scheduler)
+    return clock.milliseconds_each()
+
+
+@contextlib.contextmanager
+def _local_cluster() -> Iterator[str]:
+    """A scheduler and two workers on loopback, each in a process of its own. Gives its address."""
+    from distributed import SubprocessCluster
+
+    on_loopback: dict[str, Any] = {"dashboard_address": "127.0.0.1:0"}
+    with SubprocessCluster(
+        host="127.0.0.1", n_workers=2, threads_per_worker=1, worker_kwargs=on_loopback, **on_loopback
+    ) as cluster:
+        yield cluster.scheduler_address

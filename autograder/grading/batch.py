@@ -26,7 +26,7 @@ from autograder.grading.best_attempt import AttemptChooser
 from autograder.grading.class_list import ClassList
 from autograder.grading.following import follow_source
 from autograder.grading.rival_results import RivalResults
-from autograder.grading.saving import refresh_stale_pages, save_result
+from autograder.grading.saving import Conditions, refresh_stale_pages, save_result
 from autograder.model import Plan, Result, Standing, has_lost
 from autograder.store.records import CellKey, MarkScale, automatic_scores
 from autograder.store.rescaling import points_changed_since
@@ -59,6 +59,7 @@ class Batch:
         self._finished: set[str] = set()
         self._broken_tests: set[CellKey] = set()  # which the reference fails
         self._scales: tuple[MarkScale, ...] = ()
+        self._shared_files: dict[str, str] = {}
         self._has_begun = False
         self._has_reported_gap = False
 
@@ -103,7 +104,7 @@ class Batch:
         # `nbgrader autograde` replaces the scores in its rows, and leaves our record.
         if automatic_scores(result) != {cell: mark.auto for cell, mark in state.marks.items()}:
             return False
-        if points_changed_since(state, result):
+        if points_changed_since(state, result) or self.class_list.has_data_changed(student):
             return False
         autograded = self._course.path("autograded", self._assignment, student)
         if not all((autograded / f"{name}.ipynb").exists() for name in grading.answers):
@@ -168,11 +169,12 @@ class Batch:
     def _start_jobs(self, backend: Backend, plan: Plan) -> Iterator[_FinishedJob]:
         """Run all work that is not finished yet on this plan. Outcomes come in any order."""
         from autograder.grading.fallback import described
-        from autograder.grading.shared_data import readable_files
+        from autograder.grading.shared_data import digests_of_files, readable_files
 
         for line in (*readable_files(plan), *described(plan)):
             self._report(line)
         self.class_list.plan = plan
+        self._shared_files = digests_of_files(plan)
         if not self._has_begun:
             self._has_begun = True
             self._scales = follow_source(self.class_list, plan)
@@ -201,8 +203,8 @@ class Batch:
             self._report(f"{gap} docs/security.md says what closes that; --require-sandbox insists on it.")
 
     def _save(self, student: str, graded: "Graded") -> None:
-        setup = "" if graded.is_our_failure else self._setup  # Without it, the next run tries again.
-        save_result(self.class_list, student, setup, self._scales, graded)
+        conditions = Conditions(self._setup, self._scales, self._shared_files)
+        save_result(self.class_list, student, conditions, graded)
         self._finish(student)
 
     def _finish(self, student: str) -> None:

@@ -13,11 +13,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
 from autograder.course.source import read_source, tests_digest
 from autograder.errors import UserError
+from autograder.files import content_digest
 from autograder.grades.credit import counted_maximum
 from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
@@ -75,6 +77,7 @@ class ClassList(contextlib.ExitStack):
         self._group_choices: dict[Group, Choice] = {}
         self._handed_in: dict[str, HandedIn] = {}
         self._deadlines: dict[str, Deadline] = {}
+        self._shared_files: dict[str, str | None] = {}  # a digest of each, by path
 
     # Who is in the class.
 
@@ -354,8 +357,20 @@ class ClassList(contextlib.ExitStack):
         if result.unreadable:  # It has no questions to work its maximum out from.
             standing = replace(standing, max_score=max_score)
         setup = state.grading.setup
-        outdated = setup and not result.unreadable and not was_graded_with(setup, self.tests)
-        return replace(standing, outdated=bool(outdated))
+        if not setup or result.unreadable:
+            return standing
+        return replace(
+            standing, outdated=not was_graded_with(setup, self.tests) or self.has_data_changed(student)
+        )
+
+    def has_data_changed(self, student: str) -> bool:
+        """Whether a shared file has changed since the work ran on it. One that this machine lacks has not."""
+        for path, earlier in self.states[student].grading.shared_files.items():
+            if path not in self._shared_files:
+                self._shared_files[path] = content_digest(Path(path))
+            if self._shared_files[path] not in (earlier, None):
+                return True
+        return False
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:
         note = Note(status.value, text, Audience.STAFF, needs_person=status is Status.UNREADABLE)

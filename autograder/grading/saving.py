@@ -11,7 +11,7 @@ that student again. A mark that is given later changes only the standing, and th
 rewrites the page without grading.
 """
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from autograder.errors import Unreadable, UserError
 from autograder.files import write_atomically
@@ -35,17 +35,22 @@ if TYPE_CHECKING:
     from autograder.grading.task import Graded
 
 
-def save_result(
-    class_list: ClassList, student: str, setup: str, scales: tuple[MarkScale, ...], graded: "Graded"
-) -> None:
-    """Save one result, keeping the marks that were given to unchanged answers.
+class Conditions(NamedTuple):
+    """What a run's results were graded under."""
 
-    `setup` is the `setup_digest` that it was graded under, and `scales` are what `follow_source` returned.
-    """
+    setup: str  # the `setup_digest`
+    scales: tuple[MarkScale, ...]  # from `follow_source`
+    shared_files: dict[str, str]  # from `digests_of_files`
+
+
+def save_result(class_list: ClassList, student: str, conditions: Conditions, graded: "Graded") -> None:
+    """Save one result, keeping the marks that were given to unchanged answers."""
     course = class_list.course
     plan = class_list.plan
     files = class_list.handed_in(student).files
-    grading = LastGrading(graded.result, files, setup, graded.answers).with_scales(scales)
+    setup = "" if graded.is_our_failure else conditions.setup  # Without it, the next run tries again.
+    grading = LastGrading(graded.result, files, setup, graded.answers, shared_files=conditions.shared_files)
+    grading = grading.with_scales(conditions.scales)
 
     course.feedback_page(plan.assignment, student).unlink(missing_ok=True)
     with class_list.editing(student) as state:

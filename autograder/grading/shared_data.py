@@ -6,11 +6,13 @@ compiled code. A course that reads nothing outside its hand-out needs none.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Literal
 
-from autograder.checker.file_access import paths_in_staff_code
+from autograder.checker.file_access import paths_in_staff_code, required_files
 from autograder.checker.job import Job, Outcome, job_for
 from autograder.checker.survey import paths_in_setup
+from autograder.files import content_digest
 from autograder.intake.submission import submission_with
 from autograder.model import Plan
 from autograder.notes import listed
@@ -44,6 +46,12 @@ def with_test_files(plan: Plan, run: Run) -> Plan:
 def _survey(plan: Plan, kind: Literal["setup", "tests"], run: Run) -> set[str]:
     job = job_for(plan, submission_with(plan, plan.reference_answers))
     return set(run(replace(job, is_recording=True, surveys=kind)).opened_paths)
+
+
+def digests_of_files(plan: Plan) -> dict[str, str]:
+    """A digest of each shared file that a plan's scores rest on, as far as this machine has it, by path."""
+    digests = {path: content_digest(Path(path)) for path in required_files(plan, plan.staff_files)}
+    return {path: digest for path, digest in digests.items() if digest}
 
 
 def readable_files(plan: Plan) -> Iterator[str]:

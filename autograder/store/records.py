@@ -162,6 +162,7 @@ class LastGrading:
     boxes: tuple[MarkScale, ...] = ()
     originals: tuple[OriginalMark, ...] = ()  # of the marks that count
     requests: tuple[RegradeRequest, ...] = ()
+    shared_files: dict[str, str] = field(default_factory=dict)  # a digest of each that it ran on, by path
 
     @property
     def selections(self) -> tuple[RubricSelection, ...]:

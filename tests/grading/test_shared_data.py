@@ -222,3 +222,26 @@ def test_a_term_with_shared_data(tmp_path):
     assert "holds no shared data" in " ".join(done.stderr.split())
     assert b"PRIVATE" not in files_in(course / "quiz-gradescope.zip").values()
     assert [path.name for path in (course / "release/quiz").iterdir()] == ["quiz.ipynb"]
+
+
+def test_a_change_to_a_shared_file_outdates_the_results_and_regrades(tmp_path):
+    data = tmp_path / "prices.txt"
+    data.write_text("3 4")
+    cells = [
+        given("setup", f"prices = [int(word) for word in open({str(data)!r}).read().split()]"),
+        answer("dearest", "dearest = max(prices)"),
+        checks("test_dearest", 1, "assert dearest == sorted(prices)[-1], 'Take the largest.'"),
+    ]
+    root = make_course(tmp_path / "course", cells)
+    submit(root, "quiz", "ada", handout(root, "quiz", {"dearest": "dearest = prices[-1]"}))
+    quiz = Course(root).assignment("quiz")
+    assert quiz.grade()[0].score == 1
+
+    data.write_text("3 4")  # as a copy does
+    assert not quiz.grade().graded
+    data.write_text("9 4")
+    assert quiz.standings()[0].outdated
+    [regraded] = quiz.grade()
+    assert (regraded.score, regraded.outdated) == (0, False)
+    data.unlink()  # as on a machine that only exports
+    assert not quiz.standings()[0].outdated
