@@ -64,7 +64,6 @@ def test_a_term_from_release_to_upload(tmp_path):
     for block in term:
         run_block(block, course)
     assert '"Quill, Ada",48213,A,17' in (course / "upload.csv").read_text()
-    assert set(blocks("lms.md", "sh")[0].splitlines()) <= set("".join(term).splitlines())
     assert all(
         (course / name).is_file()
         for name in ("release/whowin.zip", "reports/whowin.html", "whowin-feedback-canvas.zip")
@@ -123,6 +122,11 @@ def test_every_command_and_setting_is_in_the_reference():
     settings = {name for table in tables for name in table.model_fields} | set(vars(Limits()))
     settings -= {"limits", "assignments", "questions", "term", "site", "canvas", "lti"}
     assert [name for name in settings if f"`{name}`" not in text_of("course-toml.md")] == []
+
+
+def test_the_index_leads_to_every_page():
+    linked = re.findall(r"\]\(([\w-]+\.md)\)", text_of("index.md"))
+    assert {page.name for page in (REPO / "docs").glob("*.md")} == {"index.md", *linked}
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Follows the README's Windows commands under Wine, with the checker's tests. Arguments go to pytest alone.
+# Follows the Windows commands of docs/systems.md under Wine, with the checker's tests. Arguments go to pytest alone.
 # It needs micromamba, and Debian's wine, wine64 and gcc-mingw-w64-x86-64-win32.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
