@@ -23,7 +23,8 @@ from autograder.checker.expected_values import without_expected_value
 from autograder.checker.exposure import as_student_sees, shows_nothing_new
 from autograder.checker.failed_tests import FailedTest, FailedTests
 from autograder.checker.in_process import run_in_process, staff_files_read_unheard, staff_files_touched
-from autograder.checker.isolated.runner import TestRun, TestRunner
+from autograder.checker.isolated.executor import TestRun
+from autograder.checker.isolated.runner import TestRunner
 from autograder.checker.job import Job
 from autograder.checker.scoring import failure_on_stderr, score_test
 from autograder.checker.session import Session

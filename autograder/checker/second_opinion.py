@@ -20,7 +20,7 @@ from autograder.analysis.parsing import parse
 from autograder.analysis.statements import Code, Statement, join_statements, keys_of, names_bound_by
 from autograder.checker.cutting import needed_by
 from autograder.checker.in_process import run_in_process, staff_files_touched
-from autograder.checker.isolated.runner import TestRun
+from autograder.checker.isolated.executor import TestRun
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.scoring import failure_on_stderr, score_test
 from autograder.checker.session import Session

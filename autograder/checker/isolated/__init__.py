@@ -11,7 +11,8 @@ processes, and the main question is whose each name is:
     steps         compiles those statements
     namespace     the tests' globals, with a record for each name. It lasts for a notebook.
     names         fetches the student's names for one test, and tracks what the test rebinds
-    runner        runs each test. Start here.
+    runner        takes the tests in order, and runs one again where its verdict is in doubt. Start here.
+    executor      runs one test once, a statement at a time
     toolkit       does what nbchecks asks of the grader, such as many calls at once
     explaining    words a test's exception for the student
     watchdog      bounds the test's own time and memory

@@ -1,31 +1,18 @@
-"""Running a notebook's tests in the checker, a statement at a time.
+"""Running a notebook's tests in the checker, and deciding whether each result can stand.
 
 `NotebookRun` goes through the cells in order. It calls `enter` for each that is no test, before the student's
-process runs it, and `run` for each test. A test then has these steps:
-
-1. A `Conversation` begins, with the allowlist from the test's profile.
-2. The student's names and files are fetched.
-3. The statements run, until one raises. What a visible one binds is exported to the student's process.
-4. The namespace is made ready for the next test.
+process runs it, and `run` for each test. The `executor` runs a test once. Here it is run again if its verdict
+may rest on changed setup data or on masked items, and any reasons for a second opinion are added.
 """
 
-import contextlib
 import functools
-import sys
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from types import CodeType
-from typing import Any, NoReturn
 
-from autograder.analysis.imports import module_of
-from autograder.analysis.mentions import attributes_in_messages, read_by_functions
-from autograder.analysis.names import cached_identifiers, defined_names
-from autograder.analysis.statements import Statement, cached_code, join_statements, names_bound_by
-from autograder.checker.cell_run import CellRun
-from autograder.checker.isolated import toolkit
-from autograder.checker.isolated.explaining import explain
-from autograder.checker.isolated.gauges import gauged
+from autograder.analysis.mentions import read_by_functions
+from autograder.analysis.names import defined_names
+from autograder.analysis.statements import cached_code, join_statements, names_bound_by
+from autograder.checker.isolated.executor import TestExecutor, TestRun
 from autograder.checker.isolated.inexactness import (
     InexactNames,
     note_clock,
@@ -33,57 +20,13 @@ from autograder.checker.isolated.inexactness import (
     reasons_in_notebook,
     reasons_in_test,
 )
-from autograder.checker.isolated.names import TestNames
 from autograder.checker.isolated.namespace import Namespace
 from autograder.checker.isolated.script import TestScript
-from autograder.checker.isolated.steps import STUDENT_MODULE, Step
-from autograder.checker.isolated.watchdog import bounded
 from autograder.checker.job import Environment, Job
 from autograder.checker.session import Session
-from autograder.kernel.error_report import Author
-from autograder.kernel.outputs import Outputs, Stream
-from autograder.kernel.scores import as_score
-from autograder.kernel.seeding import RandomState, has_drawn, seed_random
-from autograder.model import Cell, PlanCell, PlanNotebook, Role, TestProfile, Verdict
-from autograder.rpc.allowlist import Allowlist
-from autograder.rpc.call_stack import Abandoned
-from autograder.rpc.client import Client
-from autograder.rpc.client_objects import Libraries
-from autograder.rpc.conversation import Conversation
-from autograder.rpc.conversation_state import TestContext
-from autograder.rpc.exactness import Exactness
+from autograder.kernel.seeding import RandomState
+from autograder.model import Cell, PlanCell, PlanNotebook, Role, Verdict
 from autograder.rpc.failure import Failure
-from autograder.rpc.guard import Guard
-from autograder.rpc.identity import is_code
-from autograder.rpc.overlay import ABSENT
-from autograder.rpc.proxies import CannotCross, remote_of
-from autograder.rpc.requests import Call, Query
-from autograder.rpc.shared_files import SharedFiles
-from autograder.text import decode_python
-
-_eval = eval  # which a test may patch
-
-
-@dataclass
-class TestRun:
-    """What came of one test."""
-
-    __test__ = False  # for pytest
-
-    visible_run: CellRun  # what its visible part printed and raised
-    failure: Failure | None = None
-    value: float | bool | None = None  # what its last expression says of its points
-    profile: TestProfile = TestProfile()  # with all that a trial has recorded
-    exactness: Exactness = field(default_factory=Exactness)
-    given_names: Collection[str] = ()  # that it reached, and that had the checker's values
-    drew_random: bool = False  # whether the test itself did
-    made_calls: bool = False  # whether it used any of the student's objects
-    undefined_names: Sequence[str] = ()  # the student's, which it wanted and did not find
-    faults: Sequence[Failure] = ()  # of the environment, that the student's code raised
-    finished_statements: list[Statement] = field(default_factory=list)  # the visible ones
-    used_changed_data: bool = False  # whether it ran on setup data that the student's code had changed
-    has_masked_items: bool = False  # more than the reference gave it
-    data_changed_by_student: set[str] = field(default_factory=set)  # of which it used the checker's own copy
 
 
 class TestRunner:
@@ -102,39 +45,16 @@ class TestRunner:
     ):
         """`folder` is the checker's working folder."""
         self._job = job
-        self._environment = environment
         self._session = session
         self._namespace = namespace
         self._inexact_names = InexactNames()
         self._hidden_data: set[str] = set()  # the names that hidden statements have bound
-        script = namespace.script
         cells = job.submission.notebooks[notebook.name]
         self._student_code = [cell.source for cell in cells if _runs_in_student_process(cell)]
         self._inexact_code = reasons_in_notebook(self._student_code)
-        # Whether the student's cells may rely on what the visible tests bind.
-        self._exports = "*" in script.visible_names or any(
-            script.visible_names & cached_identifiers(source) for source in self._student_code
+        self._executor = TestExecutor(
+            job, environment, notebook, session, namespace, folder, self._student_code, self._is_read
         )
-        self._uses_eval = not script.words.isdisjoint({"eval", "exec"})
-        libraries = Libraries(
-            test_words=script.words,
-            recorded_classes={path for cell in notebook.cells for path in cell.profile.library_classes},
-            staff_modules=set(map(module_of, environment.staff_files)),
-            handout_modules=_handout_modules(environment, job.plan.editable),
-        )
-        self._guard = Guard(folder, job.secret_files(environment), self._refuse)
-        files = SharedFiles(folder, session.scratch, environment.handout, environment.staff_files)
-        self._client: Client[Conversation] = Client(
-            session, libraries, files, self._guard, namespace.setup_values, self._uses_eval
-        )
-        self._client.holds_secrets = bool(environment.staff_files)
-        self._toolkit = toolkit.Toolkit(self._client)
-
-        namespace.activate()
-        namespace.values[STUDENT_MODULE] = self._import_student_module
-        namespace.values[toolkit.GLOBAL_NAME] = self._toolkit
-        if self._uses_eval:
-            namespace.values |= self._guard.guarded_builtins(self._evaluate_in_student_process)
 
     def enter(self, cell: Cell) -> RandomState | None:
         """Pass a code cell that is no test. Returns the random state to run it from, if any."""
@@ -150,7 +70,7 @@ class TestRunner:
     def run(self, index: int, test: PlanCell) -> TestRun:
         """Run the test with this index in the plan's notebook."""
         student_copies = self._inspected_data(index)
-        run = self._attempt(index, test, student_copies)
+        run = self._executor.run_once(index, test, student_copies)
         self._session.add_to_replay(join_statements(run.finished_statements))
         if doubt := self._failure_to_review(index, test, run, student_copies):
             run.failure = replace(doubt, needs_review=True)
@@ -181,17 +101,18 @@ class TestRunner:
 
         If the two runs disagree, the test fails and a person looks.
         """
+        run_again = functools.partial(self._executor.run_once, index, test)
         if run.failure and run.data_changed_by_student:
-            if self._attempt(index, test, student_copies | run.data_changed_by_student).failure:
+            if run_again(student_copies | run.data_changed_by_student).failure:
                 return None
             names = "`, `".join(sorted(run.data_changed_by_student))
             return run.failure.suffixed(f" The test uses `{names}` as given, but your notebook changes that.")
         if run.used_changed_data and not run.failure:
-            failure = self._attempt(index, test, student_copies=(), protects_setup_data=True).failure
+            failure = run_again(student_copies=(), protects_setup_data=True).failure
             if failure:
                 return failure.prefixed("Your code changes the notebook's own data. Without that change: ")
         if run.has_masked_items and not run.failure:
-            filled = self._attempt(index, test, student_copies, fills_masked_items=True)
+            filled = run_again(student_copies, fills_masked_items=True)
             if filled.failure or filled.value != run.value:
                 return Failure.fixed(
                     Verdict.FAILED, "Your answer passes only because some of its items are masked."
@@ -204,23 +125,7 @@ class TestRunner:
 
     def skip(self, index: int, test: PlanCell) -> None:
         """Pass a test that runs elsewhere. It still leaves its imports, helpers and data to later ones."""
-        namespace = self._namespace
-        limits = self._job.plan.limits
-        for step in namespace.script.tests[index].steps:
-            names = step.statement.binds
-            if not names or any(map(self._is_known_to_student, names)):
-                continue
-            self._client.holds_secrets |= not step.is_visible
-            with (
-                contextlib.suppress(BaseException),
-                bounded(limits.seconds, lambda failure: None, limits.memory_mb),
-            ):
-                exec(step.code, namespace.values)
-        if self._exports:
-            self._run_in_student_process(test.released)
-
-    def _is_known_to_student(self, name: str) -> bool:
-        return self._namespace.is_students(name) or self._namespace.records[name].shared_value is not ABSENT
+        self._executor.skip(index, test)
 
     def _inspected_data(self, index: int) -> set[str]:
         """The setup data that a test checks by itself, and so must take from the student's process."""
@@ -230,184 +135,6 @@ class TestRunner:
             if not any(map(namespace.is_students, names)):
                 inspected.update(namespace.setup_data(names))
         return inspected
-
-    def _attempt(
-        self,
-        index: int,
-        test: PlanCell,
-        student_copies: Collection[str],
-        protects_setup_data: bool = False,
-        fills_masked_items: bool = False,
-    ) -> TestRun:
-        """Run a test once, with the student's version of the setup data named in `student_copies`."""
-        script = self._namespace.script.tests[index]
-        allowlist = Allowlist(test.profile, self._job.is_recording)
-        modules_before = set(sys.modules) if allowlist.is_recording else set()
-        names = TestNames(self._namespace, script, allowlist, self._is_read)
-        seed_random(self._job.test_seed)
-
-        limits = self._job.plan.limits
-        outputs = Outputs(int(limits.output_kb * 1000))
-        stdout = Stream(outputs, "stdout")
-        stderr = self._namespace.stderr
-        stderr.outputs = outputs
-        stderr.take_test_stderr()
-        is_exposed = self._session.is_exposed
-        context = TestContext(
-            allowlist,
-            names,
-            reads_docstrings=script.reads_docstrings,
-            heeds_warnings=script.heeds_warnings,
-            protects_setup_data=protects_setup_data,
-            fills_masked_items=fills_masked_items,
-            muted_streams=(stdout, stderr) if is_exposed else (),
-        )
-        conversation = Conversation(self._client, context)
-        self._client.files.begin_test(allowlist, script.text)
-        self._toolkit.begin_test()
-        visible_run = CellRun(test.released, Author.TEST, show=True, is_exposed=is_exposed)
-        run = TestRun(visible_run, exactness=conversation.exactness)
-        try:
-            with (
-                contextlib.redirect_stdout(stdout),
-                contextlib.redirect_stderr(stderr),
-                bounded(
-                    limits.seconds, self._stop_at_limit, limits.memory_mb, conversation.exchange.note_crossing
-                ) as watchdog,
-                gauged(self._client, limits, watchdog),
-                contextlib.suppress(Abandoned),
-            ):
-                names.prepare(conversation, student_copies)
-                run.given_names = names.given
-                self._client.files.fetch_written(conversation.query, self._job.plan.editable)
-                if allowlist.files:
-                    conversation.exactness.note("a file")
-                self._run_steps(script, names, run, outputs)
-                conversation.flush()
-                conversation.exchange.note_seeded_draws()
-                if not (names.unusable or names.undefined):
-                    run.data_changed_by_student = names.data_changed_by_student(conversation)
-        except CannotCross as refusal:
-            conversation.abort(Failure(Verdict.FAILED, f"Your code left {refusal}."))
-        finally:
-            self._guard.deactivate()
-
-        run.drew_random = has_drawn()
-        self._note_outcome(run, names, outputs)
-        names.commit(conversation)
-        if allowlist.is_recording:
-            self._record_more(script, allowlist, sys.modules.keys() - modules_before)
-            run.profile = allowlist.to_profile()
-        run.used_changed_data |= conversation.end()
-        return run
-
-    def _note_outcome(self, run: TestRun, names: TestNames, outputs: Outputs) -> None:
-        """Complete a run with what the test's conversation has found."""
-        conversation = self._client.test
-        run.failure = conversation.fatal or run.failure
-        if masked_count := conversation.masked_items.count:
-            conversation.allowlist.masked_counts.record(masked_count)
-            run.has_masked_items = masked_count > max(conversation.allowlist.masked_counts, default=0)
-        run.faults = conversation.faults
-        run.made_calls = conversation.call_count > 0
-        run.undefined_names = names.undefined
-        run.used_changed_data = not run.failure and names.used_changed_data()
-        run.visible_run.reason_for_review = self._toolkit.reason_for_review
-        run.visible_run.pieces = outputs.drain()
-        run.visible_run.failure = None if outputs.muted else run.failure
-        run.visible_run.test_stderr = self._namespace.stderr.take_test_stderr()
-
-    def _record_more(self, script: TestScript, allowlist: Allowlist, imported_modules: Iterable[str]) -> None:
-        """Record what a trial cannot see a test ask for."""
-        for name in attributes_in_messages(script.statements):  # the reference fails no check
-            allowlist.attributes.record(name)
-        course_files = (*self._environment.handout, *self._environment.staff_files)
-        own_packages = {"autograder", *map(module_of, course_files)}
-        for module in imported_modules:
-            if module.partition(".")[0] not in own_packages:
-                allowlist.imported_modules.record(module)
-
-    def _run_steps(self, script: TestScript, names: TestNames, run: TestRun, outputs: Outputs) -> None:
-        """Run a test's statements until one raises. Nothing shows from the first hidden one on."""
-        client = self._client
-        conversation = client.test
-        helper_words = self._words_of_helpers(script) if self._job.is_recording else ()
-        client.patches.begin_test(conversation.allowlist, script.words, helper_words)
-        for step in script.steps:
-            if not step.is_visible:
-                outputs.muted = True
-                client.holds_secrets = True
-            exports = self._exports and not outputs.muted
-            calls_before = conversation.call_count
-            names.begin_statement(step.statement.binds if exports else ())
-            try:
-                value = self._evaluate(step.code)
-                run.value = as_score(value) if remote_of(value) is None else None
-            except Abandoned:
-                raise
-            except BaseException as error:
-                failure = explain(error, step, script.steps, names, conversation)
-                run.failure = replace(failure, credit=self._toolkit.credit)
-                return
-            finally:
-                run.visible_run.is_exposed |= self._session.is_exposed and not outputs.muted
-            if step.is_visible:
-                run.finished_statements.append(step.statement)
-                # After a hidden statement only an import is sure to hold nothing hidden.
-                if exports or (self._exports and step.statement.is_import):
-                    self._export_to_student(step, names, made_calls=conversation.call_count > calls_before)
-
-    def _evaluate(self, code: CodeType) -> Any:
-        """Run one statement of a test, with its patches in force."""
-        self._client.update_guard()
-        self._client.patches.apply()
-        try:
-            return _eval(code, self._namespace.values)
-        finally:
-            self._client.patches.lift()
-
-    def _export_to_student(self, step: Step, names: TestNames, made_calls: bool) -> None:
-        """Give the student's later cells what a visible statement bound, without making its calls again.
-
-        Data is sent over. Code would only be a callback there, so its statement is run again instead.
-        """
-        statement = step.statement
-        bound = self._namespace.values
-        values = {name: bound[name] for name in statement.binds if name in bound}
-        if values and not any(map(_is_own_code, values.values())):
-            with contextlib.suppress(CannotCross):
-                self._client.test.query(Query.BIND, tuple(values.items()))
-                names.note_exported(values)
-                return
-        if statement.binds and not made_calls:
-            self._run_in_student_process(statement.text)
-
-    def _run_in_student_process(self, source: str) -> None:
-        self._session.run(source, self._session.new_budget(), Author.TEST, show=False)
-
-    # What a test's code can lead to
-
-    def _refuse(self, act: str) -> NoReturn:
-        self._client.test.refuse(f"This test cannot {act}.")
-
-    def _stop_at_limit(self, failure: Failure) -> None:
-        self._client.test.exactness.note(f'a limit ("{failure.message}")')
-        self._client.test.abort(failure)
-
-    def _evaluate_in_student_process(self, expression: str) -> Any:
-        self._client.test.exactness.note_refusal("The code's text was evaluated without the test's names.")
-        return self._client.test.call(Call.EVALUATE, expression)
-
-    def _import_student_module(self, module: str, name: str = "") -> Any:
-        """Stands in for a test's `import module`, or its `from module import name`."""
-        conversation = self._client.test
-        proxy = conversation.call(Call.IMPORT, module)
-        if name == "*":
-            public_names = conversation.call(Call.PUBLIC_NAMES, proxy)
-            self._namespace.values |= {public: getattr(proxy, public) for public in public_names}
-        return getattr(proxy, name) if name.isidentifier() else proxy
-
-    # What the source tells
 
     def _is_read(self, name: str) -> bool:
         """Whether a function in the student's process mentions a global name."""
@@ -419,25 +146,6 @@ class TestRunner:
     def _read_by_own_functions(self) -> set[str]:
         return {name for source in self._student_code for name in read_by_functions(source)}
 
-    def _words_of_helpers(self, script: TestScript) -> set[str]:
-        """The identifiers in the hand-out's modules that a test uses, which may patch on its behalf."""
-        words: set[str] = set()
-        for name, content in self._environment.handout.items():
-            if name.endswith(".py") and module_of(name) in script.words:
-                words |= cached_identifiers(decode_python(content))
-        return words
-
 
 def _runs_in_student_process(cell: Cell) -> bool:
     return cell.cell_type == "code" and cell.role is not Role.TEST
-
-
-def _handout_modules(environment: Environment, editable: Collection[str]) -> list[str]:
-    """The dotted names of the hand-out's modules that students are not meant to change."""
-    files = [name for name in environment.handout if name.endswith(".py") and name not in editable]
-    return [name.removesuffix(".py").removesuffix("/__init__").replace("/", ".") for name in files]
-
-
-def _is_own_code(value: Any) -> bool:
-    """Whether a value is a function, a class or a module in the checker."""
-    return remote_of(value) is None and (is_code(value) or callable(value))
