@@ -29,7 +29,8 @@ The checker's end trusts nothing that arrives:
 
 The student's end:
 
-    student_main    starts the process, and `worker` reads its messages
+    student_main    starts the process, and `student_startup` confines it
+    worker          reads its messages, and runs cells
     server          carries out requests, on the `notebook_state`, and does the `watching` of calls
     server_objects  its table of objects, and of the test's `callbacks`
 """

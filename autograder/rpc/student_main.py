@@ -9,8 +9,8 @@ from pathlib import Path
 
 from autograder.kernel.error_report import Author
 from autograder.kernel.shell import StudentShell
+from autograder.rpc.student_startup import work
 from autograder.rpc.values import register_imported_libraries
-from autograder.rpc.worker import work
 from autograder.sandbox.forkserver import serve_forks, set_up_interpreter
 from autograder.sandbox.pool_workers import watch_pools
 
