@@ -19,12 +19,11 @@ from itertools import groupby
 from autograder.checker.wording import Wording
 from autograder.kernel.error_text import MAX_CHOSEN_TEXT
 from autograder.model import Verdict
-from autograder.rpc.failure import Failure
+from autograder.rpc.failure import CHECK_FAILED, Failure
 
 MAX_CHOSEN_PER_QUESTION = 600
 _MAX_UNEXPOSED_TEXT = 1200  # in a failed check of code that has seen nothing hidden, to keep it readable
 _GAP = " ... "
-_NOTHING_TO_SHOW = "A check failed."
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,11 @@ class Hint:
     failure: Failure
     is_exposed: bool  # whether the student's process had seen hidden input by then
     holds_hidden: bool = False  # whether it had a hidden test itself, or a staff file
+
+    @property
+    def shares_allowance(self) -> bool:
+        """Whether its chosen texts count towards the question's allowance."""
+        return self.is_exposed and not self.holds_hidden
 
     @property
     def max_text_length(self) -> int:
@@ -74,7 +78,7 @@ def _tidied(message: str) -> str:
     """A message that has lost all of its chosen text, as whole sentences where it can be."""
     message = re.sub(r": +\.\.\. *(?=\n|$)", ".", message)
     message = re.sub(r" *\.\.\.( +\.+(?!\S))* *", _GAP, message).strip()
-    return message if message.strip(". ") else _NOTHING_TO_SHOW
+    return message if message.strip(". ") else CHECK_FAILED
 
 
 def _known_words(hint: Hint, notebook: str) -> list[str]:
@@ -99,15 +103,14 @@ def _cut_to_fit(hints: Sequence[Hint], known: Sequence[Iterable[str]]) -> list[s
     ]
     exposed_texts = []
     for hint, spans in split_hints:
-        if hint.is_exposed and not hint.holds_hidden:
+        if hint.shares_allowance:
             exposed_texts += [span.text for span in spans if span.is_chosen]
     room = _share_out(exposed_texts)
 
     def shown(span: _Span, hint: Hint) -> str:
         if not span.is_chosen:
             return span.text
-        shares_room = hint.is_exposed and not hint.holds_hidden
-        return _shortened(span.text, room[span.text] if shares_room else hint.max_text_length)
+        return _shortened(span.text, room[span.text] if hint.shares_allowance else hint.max_text_length)
 
     return ["".join(shown(span, hint) for span in spans) for hint, spans in split_hints]
 

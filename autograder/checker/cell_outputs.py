@@ -4,7 +4,7 @@ import base64
 from collections.abc import Iterable
 
 from autograder.files import digest
-from autograder.kernel.displays import CHARTS, HTML, LEFT_OUT, MARKUP, PICTURES, Piece
+from autograder.kernel.displays import ADDITIONS_TO_TEXT, HTML, MARKUP, PICTURES, Piece
 from autograder.model import Output
 
 _SIGNATURES = {"png": b"\x89PNG", "jpeg": b"\xff\xd8\xff", "gif": b"GIF8", "svg": b""}
@@ -16,7 +16,7 @@ def outputs_of(pieces: Iterable[Piece]) -> list[Output]:
     for kind, content in pieces:
         if kind in ("stdout", "stderr"):
             outputs.append({"output_type": "stream", "name": kind, "text": content})
-        elif kind not in (HTML, LEFT_OUT, *CHARTS):
+        elif kind not in ADDITIONS_TO_TEXT:
             outputs.append({"output_type": "display_data", "data": _data(kind, content), "metadata": {}})
         elif not outputs or "data" not in outputs[-1]:
             continue  # no honest process sends it without its text

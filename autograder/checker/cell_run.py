@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autograder.checker.cell_outputs import outputs_of
 from autograder.kernel.cell_options import CellOptions
+from autograder.kernel.displays import Piece
 from autograder.kernel.error_report import Author
 from autograder.kernel.seeding import RandomState
 from autograder.model import Output, Verdict
@@ -34,7 +35,7 @@ class CellRun:
     skipped_errors: list[Failure] = field(default_factory=list)  # after which the cell went on
     value: float | bool | None = None  # what its last expression says of a test's points
     reason_for_review: str = ""  # that a test has given for staff, with `nbchecks.review`
-    pieces: list[tuple[str, str]] = field(default_factory=list)  # of its output, each with its kind
+    pieces: list[Piece] = field(default_factory=list)  # of its output
     test_stderr: str = ""  # what a test itself wrote to standard error
     is_exposed: bool = False  # whether its outputs and errors come from a process that saw hidden input
 

@@ -6,7 +6,6 @@ job it pickles to its standard output an `Outcome`, or the exception that says w
 
 import builtins
 import contextlib
-import errno
 import faulthandler
 import gc
 import getpass
@@ -30,7 +29,7 @@ from autograder.checker.job import Environment, Job, Outcome
 from autograder.checker.reading_ahead import read_ahead
 from autograder.checker.survey import record_tests, survey_setup
 from autograder.errors import UserError
-from autograder.kernel.environment_faults import refuse_input
+from autograder.kernel.environment_faults import FULL_DISK_ERRNOS, refuse_input
 from autograder.sandbox.confine import die_with_parent
 from autograder.sandbox.host import HostProblem, RetryableError
 from autograder.sandbox.launch import LAUNCHERS, ForkLauncher, Launcher, LaunchError
@@ -91,7 +90,7 @@ def _run(job: Job, workspace: Workspace, access: FileAccess, replies: IO[bytes])
         except (RetryableError, LaunchError, UserError) as error:
             reply = error
         except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            if error.errno not in FULL_DISK_ERRNOS:
                 raise
             reply = RetryableError(HostProblem.FULL_DISK.value)
     pickle.dump(reply, replies)

@@ -19,11 +19,10 @@ from autograder.analysis.subjects import UNKNOWN, SubjectFinder
 from autograder.checker.isolated.script import STATEFUL_MODULES, script_of
 from autograder.kernel.library_assertions import GAP, FailedAssertion
 from autograder.model import Plan, PlanCell, PlanNotebook, Role
-from autograder.rpc.failure import Failure
+from autograder.rpc.failure import CHECK_FAILED, Failure
 
 _MAX_LINES = 50  # The student's process may have sent any number.
 _MAX_NAMES = 3
-_NO_NAME = "A check failed."
 
 
 def without_expected_value(
@@ -82,7 +81,7 @@ def _finder(plan: Plan, notebook: PlanNotebook, test: PlanCell) -> SubjectFinder
 
 def _reworded(failure: Failure, assertion: FailedAssertion, names: list[str]) -> Failure:
     """The failure with a sentence of ours, and the author's words, in place of the library's text."""
-    sentence = " or ".join(f"`{name}`" for name in names) + " is not right." if names else _NO_NAME
+    sentence = " or ".join(f"`{name}`" for name in names) + " is not right." if names else CHECK_FAILED
     before, _, after = assertion.remainder.partition(GAP)
     after = after.replace(GAP, "")
     words = f" {assertion.authors_words}" if assertion.authors_words else ""

@@ -30,8 +30,8 @@ from autograder.sandbox.audit.judge import Judge
 from autograder.sandbox.audit.rules import CTYPES_FLAG, rules_for
 from autograder.sandbox.confine import confine_files, reopen_for_reading, would_confine_files
 from autograder.sandbox.launch import ForkLauncher, Launcher, SetupLauncher
-from autograder.sandbox.opened_files import lies_under, start_listening
-from autograder.sandbox.readable import EVERYTHING, ReadablePath, readable_paths
+from autograder.sandbox.opened_files import start_listening
+from autograder.sandbox.readable import EVERYTHING, ReadablePath, lies_under, readable_paths
 from autograder.sandbox.shared_data import Hidden, rules_for_folders, rules_for_opened, rules_for_tests
 from autograder.text import decode_python
 

@@ -189,7 +189,7 @@ class Session:
         """Send a cell, and fill in what came of it."""
         if max_statements is not None and max_statements <= 0:
             return
-        outputs = Outputs(int(self._setup.limits.output_kb * 1000))
+        outputs = Outputs(self._setup.limits.output_characters)
 
         def on_progress(done: StatementDone) -> None:
             for kind, content in done.outputs:

@@ -33,6 +33,7 @@ MARKUP = {"markdown": "text/markdown", "latex": "text/latex"}
 HTML = "html"
 LEFT_OUT = "left out"  # a digest of what was dropped, by which two answers can still be told apart
 CHARTS = ("plotly", "vega-lite", "vega")  # a chart's specification, from which a picture may be drawn
+ADDITIONS_TO_TEXT = (HTML, LEFT_OUT, *CHARTS)
 
 # What a chart's media type contains, by its kind. The rest of the type is a version.
 _CHART_MEDIA_TYPES = {"plotly": "vnd.plotly.", "vega-lite": "vnd.vegalite.", "vega": "vnd.vega."}

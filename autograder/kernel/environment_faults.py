@@ -32,7 +32,7 @@ _MISSING_FILE_MESSAGE = re.compile(
 _UNAVAILABLE_MESSAGES = ("can't start new thread", "no running event loop", "out of pty devices")
 _SQLITE_REFUSALS = ("not authorized", "authorization denied", "attempt to write a readonly database")
 
-_FULL_DISK_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
+FULL_DISK_ERRNOS = (errno.ENOSPC, errno.EDQUOT)
 # What confinement and resource limits make a system call fail with.
 _REFUSAL_ERRNOS = (
     errno.EACCES,
@@ -91,7 +91,7 @@ def _diagnose(error: BaseException) -> Diagnosis | None:
 
     if isinstance(error, ModuleNotFoundError):
         return Diagnosis(EnvironmentFault.MODULE, str(error.name or ""))
-    if error_number in _FULL_DISK_ERRNOS or "disk is full" in message:
+    if error_number in FULL_DISK_ERRNOS or "disk is full" in message:
         return Diagnosis(EnvironmentFault.DISK)
     if isinstance(error, FileNotFoundError | NotADirectoryError):
         path = error.filename or message.removesuffix(" not found.")  # NumPy gives only such a message.

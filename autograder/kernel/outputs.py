@@ -10,7 +10,7 @@ import io
 from typing import Any, NamedTuple
 
 from autograder.files import digest
-from autograder.kernel.displays import CHARTS, HTML, LEFT_OUT, PICTURES, Piece, pieces_of
+from autograder.kernel.displays import ADDITIONS_TO_TEXT, CHARTS, HTML, LEFT_OUT, PICTURES, Piece, pieces_of
 
 MAX_IMAGE_BYTES = 2_000_000  # for each cell
 MAX_OUTPUTS = 200  # for each cell
@@ -92,7 +92,7 @@ class Outputs:
         if kind.startswith("std") and last_kind == kind:
             self.pieces[-1].chunks.append(content)
         else:
-            belongs_to_last = last_kind == "text" and kind in (HTML, LEFT_OUT, *CHARTS)
+            belongs_to_last = last_kind == "text" and kind in ADDITIONS_TO_TEXT
             if not belongs_to_last:
                 self._outputs_left -= 1
             self.pieces.append(_GrowingPiece(kind, [content]))

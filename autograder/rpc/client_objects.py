@@ -18,7 +18,6 @@ from autograder.model import Behaviour
 from autograder.rpc import tags
 from autograder.rpc.abstract_types import register_as
 from autograder.rpc.array_views import rebuild_view
-from autograder.rpc.codec import NotSerializable
 from autograder.rpc.exceptions import rebuild_exception
 from autograder.rpc.identity import import_path_of
 from autograder.rpc.messages import ClassDescription, FromStudent, ValueMessage
@@ -36,6 +35,7 @@ from autograder.rpc.setup_data import SetupData
 from autograder.rpc.setup_instances import VALUE_BASES, new_instance, path_of
 from autograder.rpc.shared_values import SharedValues
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
+from autograder.rpc.values.errors import NotSerializable
 from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.message import require_type
 

@@ -16,7 +16,6 @@ from autograder.model import Behaviour, Verdict
 from autograder.rpc.call_stack import Abandoned, on_behalf_of_test
 from autograder.rpc.client import Client
 from autograder.rpc.client_objects import StaleProxy, TooMany
-from autograder.rpc.codec import NotSerializable
 from autograder.rpc.conversation_state import ConversationState
 from autograder.rpc.failure import Failure
 from autograder.rpc.messages import (
@@ -35,7 +34,7 @@ from autograder.rpc.overlay import ABSENT, Place
 from autograder.rpc.proxies import CannotCross
 from autograder.rpc.recent_texts import texts_in
 from autograder.rpc.requests import REQUESTS, Query
-from autograder.rpc.values.errors import OutOfRoom
+from autograder.rpc.values.errors import NotSerializable, OutOfRoom
 from autograder.sandbox.channel import BadMessage
 from autograder.sandbox.process import Budget, Stopped
 

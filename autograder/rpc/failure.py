@@ -19,6 +19,7 @@ from autograder.kernel.library_assertions import FailedAssertion
 from autograder.model import Verdict
 from autograder.sandbox.process import Stopped
 
+CHECK_FAILED = "A check failed."  # the message where nothing more is known, or may be told
 _NO_KEYBOARD = "Nobody can type while a notebook is graded. Use the function's arguments instead of `input`."
 _MAX_STATEMENT_LENGTH = 20_000
 _MAX_LINE_NUMBER = 100_000  # a larger one could spell out hidden input
@@ -104,7 +105,7 @@ class Failure:
         if is_check or kind == _PYTEST_FAILURE:
             if detail:
                 return cls._by_test(detail)
-            return cls.fixed(Verdict.FAILED, f"This check failed: `{line}`" if line else "A check failed.")
+            return cls.fixed(Verdict.FAILED, f"This check failed: `{line}`" if line else CHECK_FAILED)
         if fault is EnvironmentFault.FILE:  # the test looked for one that the answer was to write
             fault = None
         after_kind = (f" in `{line}`" if line else "") + (": " if detail else ".")
@@ -127,7 +128,7 @@ class Failure:
         """What a test wrote to standard error. Only the last line counts: a traceback has hidden lines."""
         last_line = text.splitlines()[-1].strip()
         message = last_line.removeprefix("AssertionError").removeprefix(": ")
-        return cls._by_test(message or "A check failed.")
+        return cls._by_test(message or CHECK_FAILED)
 
     @classmethod
     def from_stop(cls, stop: Stopped, subject: str) -> "Failure":

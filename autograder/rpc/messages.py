@@ -23,12 +23,12 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from autograder.kernel.cell_options import CellOptions
+from autograder.kernel.displays import Piece
 from autograder.kernel.error_report import Author, ErrorReport
 from autograder.kernel.seeding import RandomState
 from autograder.sandbox.control import Progress
 from autograder.sandbox.message import Encoded, Message
 
-Output = tuple[str, str]  # its kind, such as "stdout" or "png", and its content
 Keywords = tuple[tuple[str, Any], ...]
 FileChanges = tuple[tuple[str, bytes | None], ...]  # each path with its content, or None if it is gone
 
@@ -51,14 +51,14 @@ class RunCell(Message):
 class StatementDone(Progress):
     """One more top-level statement of the running cell has finished."""
 
-    outputs: list[Output]
+    outputs: list[Piece]
     skipped_error: ErrorReport | None  # its error, after which the cell goes on
 
 
 class CellResult(Message):
     """The reply to `RunCell`."""
 
-    outputs: list[Output]
+    outputs: list[Piece]
     error: ErrorReport | None
     value: float | bool | None  # what its last expression says of a test's points
     test_stderr: str  # what a test itself wrote to standard error
@@ -166,7 +166,7 @@ class FromStudent(ValueMessage):
     deleted_names: Encoded[tuple[str, ...]] = ()
     files: Encoded[FileChanges] = ()
     warnings: Encoded[tuple[Warning, ...]] = ()
-    printed: Sequence[Output] = ()
+    printed: Sequence[Piece] = ()
     classes: Sequence[ClassDescription] = ()  # that the checker has not met yet
     has_subclass: bool = False  # whether an instance of a subclass went as its well-known base
     has_own_methods: bool = False  # whether that left behind methods that the notebook defines

@@ -18,7 +18,6 @@ from autograder.kernel.seeding import set_random_state
 from autograder.kernel.shell import StudentShell
 from autograder.rpc.batches import Batches
 from autograder.rpc.callbacks import FunctionProxy
-from autograder.rpc.codec import NotSerializable
 from autograder.rpc.folder import Folder
 from autograder.rpc.messages import (
     CALLBACK_CALLS,
@@ -38,7 +37,7 @@ from autograder.rpc.notebook_state import NotebookState
 from autograder.rpc.requests import REQUESTS
 from autograder.rpc.server_objects import ServerObjects
 from autograder.rpc.setup_instances import SetupClasses
-from autograder.rpc.values.errors import OutOfRoom
+from autograder.rpc.values.errors import NotSerializable, OutOfRoom
 from autograder.rpc.watching import Watches
 from autograder.sandbox.channel import Frame, TooLarge
 from autograder.sandbox.limits import Limits

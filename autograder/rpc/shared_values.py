@@ -27,12 +27,12 @@ from typing import Any
 
 from autograder.rpc import tags
 from autograder.rpc.array_views import is_view_of_live_array
-from autograder.rpc.codec import Decoder, Encoder, UnsupportedValue
+from autograder.rpc.codec import Decoder, Encoder
 from autograder.rpc.messages import ValueMessage
 from autograder.rpc.setup_instances import SetupClasses, attributes_of, path_of, set_attributes
 from autograder.rpc.values import is_mutable, registered_base, update_in_place
 from autograder.rpc.values.attachments import are_same_trees
-from autograder.rpc.values.errors import OutOfRoom
+from autograder.rpc.values.errors import OutOfRoom, UnsupportedValue
 from autograder.sandbox.channel import BadMessage
 
 _EMPTY_CONTAINERS: dict[str, type] = {"list": list, "dict": dict, "set": set}  # by tag

@@ -47,7 +47,7 @@ class Worker:
         self._pid = os.getpid()
         self._recorder = SetupRecorder(shell.authors)
         self._statement_began = 0.0
-        self._outputs = Outputs(int(limits.output_kb * 1000))
+        self._outputs = Outputs(limits.output_characters)
         shell.outputs = self._outputs
         shell.on_statement = self._report_statement
         self._server = Server(shell, limits, self._send, channel.receive)

@@ -22,7 +22,7 @@ from autograder.sandbox.confine import adopt_orphans, warm_up_confinement
 from autograder.sandbox.control import Fork, Forked, Kill, Killed, MeasureMemory, MemoryUsed, StartInterpreter
 from autograder.sandbox.message import Message, from_frame
 from autograder.sandbox.process_tree import descendants, proportional_bytes
-from autograder.sandbox.readable import library_folders, readable_paths
+from autograder.sandbox.readable import ReadablePath, library_folders, lies_under, readable_paths
 from autograder.sandbox.scratch import remove_tree
 
 
@@ -32,7 +32,7 @@ class Interpreter:
 
     connection: socket.socket
     root: Path
-    readable: list[tuple[str, bool]]  # what a student process may read
+    readable: list[ReadablePath]  # what a student process may read
     preload: list[str]
     is_fork_server: bool
 
@@ -65,7 +65,7 @@ def _open_connection(address: int | str) -> socket.socket:
 
 def _is_hidden(path: Path, hidden: list[Path], libraries: list[Path]) -> bool:
     """Whether `path` lies in a hidden folder. Libraries count as open, even in a venv inside the course."""
-    return any(map(path.is_relative_to, hidden)) and not any(map(path.is_relative_to, libraries))
+    return lies_under(path, hidden) and not lies_under(path, libraries)
 
 
 def serve_forks(

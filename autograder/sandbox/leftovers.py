@@ -14,6 +14,7 @@ from typing import Any
 import psutil
 
 from autograder.sandbox.process_tree import descendants, threads_of
+from autograder.sandbox.readable import lies_under
 
 
 def open_descriptors() -> set[int]:
@@ -39,7 +40,7 @@ def files_to_reopen(descriptors_before: set[int], writable: Sequence[Path]) -> l
     files = [
         file
         for file in psutil.Process().open_files()
-        if file.fd in left_open and file.mode == "r" and not _lies_in(file.path, writable)
+        if file.fd in left_open and file.mode == "r" and not lies_under(file.path, writable)
     ]
     return files if len(files) == len(left_open) else None
 
@@ -48,10 +49,6 @@ def _shares_memory(writable: Sequence[Path]) -> bool:
     """Whether any mapping is shared and can be written, or is of a file that can."""
     for line in Path("/proc/self/maps").read_text("utf-8", "replace").splitlines():
         _addresses, permissions, _offset, _device, _inode, *path = line.split(maxsplit=5)
-        if {"w", "s"} <= set(permissions) or _lies_in("".join(path), writable):
+        if {"w", "s"} <= set(permissions) or lies_under("".join(path), writable):
             return True
     return False
-
-
-def _lies_in(path: str, folders: Sequence[Path]) -> bool:
-    return any(map(Path(path).is_relative_to, folders))

@@ -26,6 +26,11 @@ class Limits:
                 raise ValueError(f"{name} must be a number above 0, not {value}")
 
     @property
+    def output_characters(self) -> int:
+        """How much text is kept from each cell."""
+        return int(self.output_kb * 1000)
+
+    @property
     def value_bytes(self) -> int:
         """How much of arrays and tables one message may carry. Each side holds several copies meanwhile."""
         return int(self.memory_mb * MB) // 4

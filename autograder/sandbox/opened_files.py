@@ -17,15 +17,11 @@ from typing import Any
 
 from autograder.sandbox.audit.callers import constant_texts, frames_from
 from autograder.sandbox.inotify import OpenWatch
+from autograder.sandbox.readable import lies_under
 
 # The first argument of each is a path.
 _EVENTS = frozenset({"open", "os.listdir", "os.scandir", "sqlite3.connect", "subprocess.Popen"})
 _hooks: list[Callable[[str, FrameType], None]] = []  # An audit hook cannot be removed, so ours calls these.
-
-
-def lies_under(path: str, roots: Iterable[str]) -> bool:
-    """Whether a path is one of the `roots` or lies below one, going by its text."""
-    return any(map(PurePath(path).is_relative_to, roots))
 
 
 @contextlib.contextmanager

@@ -35,6 +35,11 @@ _PARTS_OF_A_PYTHON = ("bin", "include", "lib", "lib64", "share", "pyvenv.cfg")
 _PARTS_ON_WINDOWS = ("Library", "Scripts", "tcl", "python.exe")
 
 
+def lies_under(path: str | Path, roots: Iterable[str | Path]) -> bool:
+    """Whether a path is one of the `roots` or lies below one, going by its text."""
+    return any(map(Path(path).is_relative_to, roots))
+
+
 def library_folders() -> list[Path]:
     """List the folders in which modules are installed.
 
@@ -55,7 +60,7 @@ def library_folders() -> list[Path]:
             continue
         folder = Path(entry).resolve()
         # Folders within those come and go: importing setuptools adds its own copies of libraries to the path.
-        if not any(folder.is_relative_to(parent) for parent in standard_folders):
+        if not lies_under(folder, standard_folders):
             other_folders.append(folder)
     return standard_folders + other_folders
 

@@ -144,7 +144,7 @@ class TestExecutor:
         seed_random(self._job.test_seed)
 
         limits = self._job.plan.limits
-        outputs = Outputs(int(limits.output_kb * 1000))
+        outputs = Outputs(limits.output_characters)
         stdout = Stream(outputs, "stdout")
         stderr = self._namespace.stderr
         stderr.outputs = outputs
