@@ -58,15 +58,16 @@ class SourceStatements:
 
     def classes_behind(self, answer: int, names: Collection[str]) -> set[str]:
         """The classes of earlier answers that these names of an answer use, however indirectly."""
-        if not any(index < answer for index in self._answers_classes):
+        earlier_classes: set[str] = set()
+        for index, classes in self._answers_classes.items():
+            if index < answer:
+                earlier_classes |= classes
+        if not earlier_classes:
             return set()
         statements = [
             statement for index, cell in self.by_index.items() if index <= answer for statement in cell
         ]
-        used = names_used_by(needed_for(statements, names))
-        return used & {
-            name for index, classes in self._answers_classes.items() if index < answer for name in classes
-        }
+        return earlier_classes & names_used_by(needed_for(statements, names))
 
 
 class Carrier:

@@ -102,12 +102,13 @@ class Carrying:
         index = index_of(self._notebook)
         statements = self._source.by_index[answer.index]
         tests = index.tests_of[answer]
-        changed = {name for test in tests for name in test.planned.profile.student_names}
-        changed = changed & names_used_by(statements) | names_changed_by(statements)
+        fetched = {name for test in tests for name in test.planned.profile.student_names}
+        changed = names_changed_by(statements) | (fetched & names_used_by(statements))
+        tested = {name for test in tests for name in test.reads}
         imported = {name for cell in index.cells[: answer.index + 1] for name in cell.imported_names}
         imported |= names_bound_by(statement for statement in statements if statement.is_import)
-        tested = {name for test in tests for name in test.reads}
-        return {*answer.answer_names, *(answer.binds - imported), *(changed & tested - imported)}
+        made = answer.binds | (changed & tested)
+        return {*answer.answer_names, *(made - imported)}
 
     def _names_used_by(self, answer: SourceCell) -> set[str]:
         """The names that a student's answer uses, however indirectly.

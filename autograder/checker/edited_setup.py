@@ -70,7 +70,8 @@ def _with_gaps_filled(
             continue
         filling = [count for count, own in enumerate(added, start=1) if own.touches & statement.touches]
         count = max(filling, default=0 if statement.touches else len(added))
-        keeps_start = statement.assigns_empty_value or not count  # as `total = 0` before a loop
-        statements += [statement] * keeps_start + added[:count]
+        if statement.assigns_empty_value or not count:  # as `total = 0` before a loop, or a gap left open
+            statements.append(statement)
+        statements += added[:count]
         added = added[count:]
     return statements + added

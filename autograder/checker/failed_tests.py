@@ -31,7 +31,7 @@ class FailedTest:
 
 
 class FailedTests(dict[int, FailedTest]):
-    """By the indexes of their cells in the submission."""
+    """The failed tests of one run, by the indexes of their cells in the submission."""
 
     def __init__(self, notebook: PlanNotebook, code: str, wording: Wording) -> None:
         """`code` is the student's whole notebook."""

@@ -76,17 +76,18 @@ class NotebookGrader:
     def _ask_second_opinions(self, graded: GradedNotebook, files: dict[str, bytes]) -> None:
         """Ask for a review of each test that one process scores otherwise."""
         parts = graded.parts
-        runs = [(self.first_runner, graded.first, set(parts))]
+        # Each run, with the tests whose results there count, and those for which the other run's do.
+        runs = [(self.first_runner, graded.first, set(parts) - graded.from_carried, graded.from_carried)]
         if graded.carried:
-            runs.append((self._carrying_runner, graded.carried, graded.tested_again))
-        for runner, run, tests in runs:
-            counts = {test for test in tests if (test in graded.from_carried) == (run is graded.carried)}
+            no_better = graded.tested_again - graded.from_carried
+            runs.append((self._carrying_runner, graded.carried, graded.from_carried, no_better))
+        for runner, run, counted, uncounted in runs:
             # A result that does not count matters only if one process raises it above the one that does.
-            others = {test for test in tests - counts if parts[test].score != parts[test].points}
-            for opinion in runner.second_opinions(run, inexact_tests(run, counts | others), files):
+            may_rise = {test for test in uncounted if parts[test].score != parts[test].points}
+            for opinion in runner.second_opinions(run, inexact_tests(run, counted | may_rise), files):
                 self.second_opinions.append(opinion.grade_id)
                 part = parts[opinion.grade_id]
-                if opinion.grade_id in counts or _may_be_higher(opinion, part):
+                if opinion.grade_id in counted or _may_be_higher(opinion, part):
                     _add_review(graded.notes, opinion, part)
 
     def _try_without_edits(self, graded: GradedNotebook, files: dict[str, bytes]) -> None:

@@ -76,13 +76,11 @@ def inexact_tests(run: NotebookRun, grade_ids: Collection[str]) -> list[int]:
     indexes = []
     for index, test_run in run.test_runs.items():
         test = run.planned[index]
-        is_in_review = test_run.failure and test_run.failure.needs_review
-        has_nothing_to_lose = test_run.failure and (test.question in blank or is_in_review)
-        if (
-            test.points
-            and test.grade_id in grade_ids
-            and not (test_run.exactness.is_exact or has_nothing_to_lose)
-        ):
+        if not test.points or test.grade_id not in grade_ids or test_run.exactness.is_exact:
+            continue
+        failure = test_run.failure
+        has_nothing_to_lose = failure and (test.question in blank or failure.needs_review)
+        if not has_nothing_to_lose:
             indexes.append(index)
     return indexes
 
@@ -154,7 +152,8 @@ class OneProcessRun:
         if planned and planned.is_skipped:
             return
         author = Author.STUDENT if cell.is_by_student(isolated.notebook) else Author.SETUP
-        given_names = self._given_names(cell, planned) if planned else []
+        kept, removed = _given_statements(cell, planned) if planned else ([], [])
+        self._run_removed_imports(removed)
         setup_index = cell.plan_index if isolated.carrier and cell.role is Role.GIVEN else None
         session.add_to_history(cell.to_run)
         run = session.run(
@@ -163,26 +162,16 @@ class OneProcessRun:
             author,
             show=False,
             random_state=isolated.random_states.get(index),
-            options=CellOptions(given_names=given_names, setup_index=setup_index),
+            options=CellOptions(given_names=sorted(names_bound_by(kept)), setup_index=setup_index),
         )
         self._has_stopped |= run.was_stopped and not isolated.was_stopped(index)
 
-    def _given_names(self, cell: Cell, planned: PlanCell) -> list[str]:
-        """The names that a cell binds for the staff.
-
-        Imports that the student took out of it are run first.
-        """
-        released = Code(planned.released).statements
-        if cell.role is Role.ANSWER:
-            released = [statement for statement in released if statement.is_import]
-        kept = keys_of(Code(cell.to_run).statements)
-        if taken_out := [
-            statement for statement in released if statement.is_import and statement.key not in kept
-        ]:
-            options = CellOptions(given_names=sorted(names_bound_by(taken_out)))
+    def _run_removed_imports(self, removed: list[Statement]) -> None:
+        """Run any imports among the staff's statements that the student has taken out of a cell."""
+        if imports := [statement for statement in removed if statement.is_import]:
+            options = CellOptions(given_names=sorted(names_bound_by(imports)))
             budget = self._session.new_budget()
-            self._session.run(join_statements(taken_out), budget, Author.SETUP, show=False, options=options)
-        return sorted(names_bound_by(statement for statement in released if statement.key in kept))
+            self._session.run(join_statements(imports), budget, Author.SETUP, show=False, options=options)
 
     def _own_statements(self, cell: Cell) -> list[Statement]:
         """The statements that the student has added to a cell."""
@@ -234,6 +223,20 @@ class OneProcessRun:
     def _to_put_back(self, run: TestRun) -> set[str]:
         """The names for which a test had the checker's value, and that the student may have rebound."""
         return set(run.given_names) if "*" in self._rebound else self._rebound.intersection(run.given_names)
+
+
+def _given_statements(cell: Cell, planned: PlanCell) -> tuple[list[Statement], list[Statement]]:
+    """The staff's statements that the student has kept in a cell, and those that they have removed.
+
+    Of an answer's stub, only the imports are the staff's.
+    """
+    given = Code(planned.released).statements
+    if cell.role is Role.ANSWER:
+        given = [statement for statement in given if statement.is_import]
+    present = keys_of(Code(cell.to_run).statements)
+    kept = [statement for statement in given if statement.key in present]
+    removed = [statement for statement in given if statement.key not in present]
+    return kept, removed
 
 
 def _patched_by(statement: Statement) -> Iterator[str]:

@@ -47,7 +47,7 @@ def leading_setup(cells: tuple[Cell, ...], notebook: PlanNotebook) -> list[Cell]
 
 
 class SharedSetup:
-    """One checker's. Its forks use and time the setup, and the checker itself has it run."""
+    """The setup that one checker has run for a class. Its forks time the cells, and use the head start."""
 
     def __init__(self) -> None:
         self._spent = mmap.mmap(-1, _NUMBER.size)  # seconds. The checker shares this memory with its forks.

@@ -50,7 +50,8 @@ class GivenNames:
         given = {name: self._given_value(name) for name in wanted}
         given = {name: value for name, value in given.items() if value is not _ABSENT}
         for name in aliased:
-            self._bind(alias_of(name), given.pop(name, self._names.get(name, self._given_value(name))))
+            current_value = self._names.get(name, self._given_value(name))
+            self._bind(alias_of(name), given.pop(name, current_value))
         own = {name: self._names.get(name, _ABSENT) for name in given}
         self._names.update(given)
         yield

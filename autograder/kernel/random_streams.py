@@ -43,7 +43,8 @@ class RandomStreams:
             for name in module.__all__:
                 function = getattr(module, name)
                 if not isinstance(function, type) and not name.startswith(("get_", "set", "getstate")):
-                    setattr(module, name, self._watched(function, module.__name__ if name == "seed" else ""))
+                    seeds = module.__name__ if name == "seed" else ""
+                    setattr(module, name, self._watched(function, seeds))
         entropy.getrandbits = self._watched(entropy.getrandbits)  # type: ignore[method-assign]
         if sys.platform != "win32":
             os.register_at_fork(before=lambda: self._give_turn(to_test=False))

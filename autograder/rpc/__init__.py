@@ -12,6 +12,9 @@ Both ends use:
     shared_values   mutable values that both ends hold, with `setup_instances` and `array_views`
     tags            the trees of all that is not copied
     batches         many calls in one exchange
+    identity        whether the two mean the same code or data, without sending it
+    overlay         what a test has patched
+    folder          what has changed in a working folder
 
 The checker's end trusts nothing that arrives:
 
@@ -23,6 +26,11 @@ The checker's end trusts nothing that arrives:
     proxies         what stands for the student's objects, with `proxy_classes`, `proxy_operators` and
                     `abstract_types`
     allowlist       what one test may do with them
+    patches         finds what a test has patched
+    shared_files    the files that a test and the code leave for each other
+    inspecting      has `inspect` and its like look at the real object
+    recent_texts    the texts that the code has sent lately, which a message may quote
+    call_stack      whether a test's code is running, or the grader's
     guard           keeps the student's text and files from being run, with `attached_texts`
                     and `secret_paths`
     failure         why a cell or a test failed, in words for the student

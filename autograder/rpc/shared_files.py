@@ -84,9 +84,7 @@ class SharedFiles:
             return []
         kept = []
         for name, content in changes:
-            if self._may_cross(name) and (
-                name not in self._handout or self._allowlist.files.allows(name) or content is None
-            ):
+            if self._may_cross(name) and self._may_change(name, content):
                 self._store(name, content)
             elif name in self._handout or name in self._staff_files:
                 kept.append(name)
@@ -104,6 +102,10 @@ class SharedFiles:
         """Letter case is ignored, as some file systems do."""
         is_staff_file = any(name.lower() == file.lower() for file in self._staff_files)
         return not is_staff_file and not name.lower().endswith(_IMPORTABLE)
+
+    def _may_change(self, name: str, content: bytes | None) -> bool:
+        """A file of the hand-out may be deleted, but gets new content only if the allowlist has it."""
+        return name not in self._handout or self._allowlist.files.allows(name) or content is None
 
     def _store(self, name: str, content: bytes | None) -> None:
         if content:

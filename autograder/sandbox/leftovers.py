@@ -20,9 +20,8 @@ from autograder.sandbox.readable import lies_under
 def open_descriptors() -> set[int]:
     """The numbers of this process's open files, sockets and pipes. This needs Linux."""
     listed = os.listdir("/proc/self/fd")
-    return {
-        int(number) for number in listed if os.path.lexists(f"/proc/self/fd/{number}")
-    }  # not the list's own
+    # The listing had a descriptor of its own, which is closed by now.
+    return {int(number) for number in listed if os.path.lexists(f"/proc/self/fd/{number}")}
 
 
 def files_to_reopen(descriptors_before: set[int], writable: Sequence[Path]) -> list[Any] | None:

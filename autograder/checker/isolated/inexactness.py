@@ -35,11 +35,12 @@ class InexactNames:
                 for reason in self._reasons[name]:
                     exactness.note(reason)
         for statement in test.own_statements:
-            holds_no_value = statement.is_import or statement.is_definition
-            for name in statement.binds if holds_no_value or not exactness.reasons else ():
-                self._reasons.pop(name, None)
-            if exactness.reasons and not holds_no_value:
+            makes_data = not (statement.is_import or statement.is_definition)
+            if makes_data and exactness.reasons:
                 self._reasons |= dict.fromkeys(statement.changes, exactness.reasons)
+            else:
+                for name in statement.binds:
+                    self._reasons.pop(name, None)
 
 
 def reasons_in_notebook(sources: Collection[str]) -> list[str]:
