@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from autograder.api.assignment import Assignment, PathLike
+from autograder.api.defaults import LOCAL_ADDRESS
 from autograder.api.display import Export, default_listener
 from autograder.course import CourseFolder
 from autograder.course.settings import Settings
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
     from autograder.upkeep.removing import Removal
 
 _DEMO_OPENS = date(2026, 1, 1)
-LOCAL_ADDRESS = "http://127.0.0.1:8713"  # where `serve` listens by default
 
 
 class Course:

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 import autograder
+from autograder.api.defaults import HOST, PORT
 from autograder.cli import site
 from autograder.cli.common import open_course, say
 from autograder.cli.options import HERE, ByOption, CourseOption
@@ -28,8 +29,8 @@ def mark(
     revoke: site.RevokeOption = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help=_SHEET_HELP)] = None,
     import_: Annotated[Path | None, typer.Option("--import", metavar="FILE", help=_IMPORT_HELP)] = None,
-    host: site.HostOption = site.LOOPBACK,
-    port: site.PortOption = site.PORT,
+    host: site.HostOption = HOST,
+    port: site.PortOption = PORT,
     cert: site.CertOption = None,
     key: site.KeyOption = None,
     no_browser: site.NoBrowserOption = False,

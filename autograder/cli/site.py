@@ -12,6 +12,7 @@ from urllib.parse import quote
 import typer
 
 import autograder
+from autograder.api.defaults import HOST, PORT
 from autograder.cli.common import open_course, say, warn
 from autograder.cli.options import HERE, ByOption, CourseOption
 
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
     from autograder.web.app import SiteApp
     from autograder.web.serving import SiteServer
 
-LOOPBACK = "127.0.0.1"
-PORT = 8713
 
 StartArgument = Annotated[str | None, typer.Argument(metavar="[ASSIGNMENT]", help="Start there.")]
 HideNamesOption = Annotated[bool, typer.Option("--hide-names", help="For every marker.")]
@@ -44,7 +43,7 @@ def serve(
     hide_names: HideNamesOption = False,
     invite: InviteOption = None,
     revoke: RevokeOption = None,
-    host: HostOption = LOOPBACK,
+    host: HostOption = HOST,
     port: PortOption = PORT,
     cert: CertOption = None,
     key: KeyOption = None,
