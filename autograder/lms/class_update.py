@@ -16,7 +16,7 @@ from autograder.roster.folder_ids import assign_folder_ids
 from autograder.roster.groups import groups_in
 from autograder.roster.links import Links
 from autograder.roster.roster_file import ID_FIELDS, RosterFile, Row
-from autograder.roster.site_matching import join_site_folders, match_linked
+from autograder.roster.site_matching import SiteMatching, join_site_folders
 from autograder.roster.site_roster import SITE_ROSTER, as_roster
 from autograder.roster.spelling import id_key
 from autograder.spreadsheets import Table
@@ -40,6 +40,7 @@ class ClassUpdate:
         self.record = read_class_record(course, assignment)
         self.given_roster: RosterFile | None = None  # the one given in this run, as opposed to the stored one
         self.missing: list[Person] = []  # those who are neither excused nor have work
+        self.site_matching: SiteMatching | None = None  # once `add_accounts` has made it
         self._course = course
         self._assignment = assignment
         self._has_given_groups = False
@@ -148,10 +149,12 @@ class ClassUpdate:
 
     def _learn_links(self, sources: Sources) -> None:
         """Keep what the site calls each student, since an extension may name them by that."""
-        linked = {student.id: student for student in Links(self._course.root).students()}
-        folder_ids = match_linked(self._course, self._assignment, self.record, linked.values(), sources)
+        matching = SiteMatching(self._course, self._assignment, self.record, sources)
+        self.site_matching = matching
         self.record.linked = {
-            folder: linked[site_id].person for site_id, folder in folder_ids.items() if site_id in linked
+            folder: matching.linked[site_id].person
+            for site_id, folder in matching.folder_ids.items()
+            if site_id in matching.linked
         }
 
     def _learn_excusals(self, roster_file: RosterFile, roster: Roster) -> None:

@@ -12,16 +12,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autograder.course import CourseFolder
-from autograder.lms import systems
 from autograder.lms.lti.claims import Member
 from autograder.lms.site.site_class import SiteClass
 from autograder.model import Person
 from autograder.roster.accounts import ANY_KIND, SITE
-from autograder.roster.identities import Identity, identify_class, join_identities
+from autograder.roster.identities import Identity, join_identities
 from autograder.roster.index import Id, StudentIndex
 from autograder.roster.links import LinkedStudent, Links
 from autograder.roster.roster_file import Field
-from autograder.roster.site_matching import students_in
 from autograder.roster.spelling import id_key, name_words, names_agree, spellings, squashed
 
 # A roster's ID may be any system's, so a different one does not show that two people are two.
@@ -112,6 +110,7 @@ def _are_alike(person: Person, other: Person) -> bool:
 
 
 def _everyone(course: CourseFolder) -> list[KnownPerson]:
+    """List the site's students, and then all others in any assignment's class, joined by their ids alone."""
     linked = {
         one.id: KnownPerson(one.person, set(one.ids), linked=one) for one in Links(course.root).students()
     }
@@ -119,11 +118,8 @@ def _everyone(course: CourseFolder) -> list[KnownPerson]:
     people: dict[str, dict[str, Person]] = {}  # by assignment, and then by folder id
     for assignment in course.assignments():
         site_class = SiteClass(course, assignment)
-        people[assignment] = students_in(course, assignment, site_class.record)
-        identities = identify_class(
-            course, assignment, site_class.record, people[assignment].values(), systems.all_sources()
-        )
-        for folder, identity in identities.items():
+        people[assignment] = site_class.matching.people
+        for folder, identity in site_class.matching.identities.items():
             if known := linked.get(site_class.site_ids.get(folder, "")):
                 known.ids |= identity.keys
                 known.folders[assignment] = folder

@@ -7,8 +7,7 @@ from autograder.grades.deadline import Deadline
 from autograder.lms import systems
 from autograder.lms.class_update import ClassUpdate
 from autograder.roster.accounts import FOLDER, LTI, SITE, Account
-from autograder.roster.links import Links
-from autograder.roster.site_matching import match_linked
+from autograder.roster.site_matching import SiteMatching
 
 
 class SiteClass:
@@ -16,17 +15,16 @@ class SiteClass:
 
     def __init__(self, course: CourseFolder, assignment: str) -> None:
         self._assignment = assignment
-        self.linked = {student.id: student for student in Links(course.root).students()}
         update = ClassUpdate(course, assignment)
         if update.has_new_site_roster:
             update.add_accounts([])
         self.record = update.record  # as the next `collect` will store it
 
         self._people = self.record.people_with(course.submitters(assignment))
-        # By site id.
-        self.folder_ids = match_linked(
-            course, assignment, self.record, self.linked.values(), systems.all_sources()
-        )
+        sources = systems.all_sources()
+        self.matching = update.site_matching or SiteMatching(course, assignment, self.record, sources)
+        self.linked = self.matching.linked  # by site id
+        self.folder_ids = self.matching.folder_ids  # likewise
         self.site_ids = {folder: site_id for site_id, folder in self.folder_ids.items()}  # by folder id
 
     def folders_of(self, site_id: str) -> tuple[str, ...]:
