@@ -14,7 +14,7 @@ The way in, which starts at `collect`:
 - `archives` lists a zip or a folder, and `detection` finds its system, or else uses `generic_folder`.
 - `class_update` gives out folder ids and takes in the lists. `times` reads a table of times, and `timing`
   writes each.
-- `unpacking` reads an attempt's files, and `attempts` decides which attempt counts.
+- `unpacking` reads an attempt's files, `placement` decides which attempt counts, and `attempts` keeps them.
 - `date_checks` looks for doubtful dates, and `collect_report` is what staff are told.
 - `replacing` puts in a good copy of one student's work, and `site` brings in what came through our own site.
 

@@ -1,4 +1,4 @@
-"""Where a student's attempts are kept, and which of them counts.
+"""Where a student's attempts are kept, and how they move.
 
     submitted/STUDENT/ASSIGNMENT/                    the attempt that counts
     collected/ASSIGNMENT/earlier/STUDENT/1/          every other one, numbered
@@ -6,9 +6,8 @@
     collected/ASSIGNMENT/after-feedback/STUDENT/ID/  those that came after the student had their feedback
     collected/ASSIGNMENT/incoming/STUDENT/           one that is on its way to submitted/
 
-Downloads may be collected in any order, and more than once. So each attempt's folder has a receipt, with a
-fingerprint of its files and a rank, and a new attempt is compared with all that are known. The latest one
-that holds a notebook counts, until `grade` promotes a better one or staff accept one that was held.
+The latest one that holds a notebook counts, as `placement` decides, until `grade` promotes a better one or
+staff accept one that was held.
 
 A folder is built aside and moved whole, and none is ever deleted. Once it is in incoming/, the next run can
 finish the move, so an interruption loses nothing.
@@ -16,9 +15,8 @@ finish the move, so an interruption loses nothing.
 
 import itertools
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from enum import Enum, auto
 from pathlib import Path
 
 from autograder.course import CourseFolder
@@ -33,8 +31,15 @@ from autograder.intake.arrival import (
     write_receipt,
     written_time,
 )
-from autograder.intake.timestamps import parse_time
-from autograder.lms.systems import SITE, adapter_for
+from autograder.lms.placement import (
+    Placement,
+    decide_placement,
+    is_among,
+    is_same_attempt,
+    ranks_compare,
+    without_stale_time,
+)
+from autograder.lms.systems import adapter_for
 from autograder.lms.unpacking import has_notebook
 from autograder.sandbox.limits import MB
 from autograder.sandbox.scratch import write_tree
@@ -47,29 +52,9 @@ _AFTER_FEEDBACK = "after-feedback"
 _INCOMING = "incoming"
 
 
-class Placement(Enum):
-    """What became of an attempt that was offered to the store."""
-
-    NEW = auto()  # it is the student's first
-    REPLACED = auto()  # it took the place of an earlier attempt
-    REPLACED_MANUAL = auto()  # it took the place of a folder that `collect` did not make
-    UNCHANGED = auto()  # it is the one that counts already
-    OLDER = auto()
-    SEEMS_OLDER = auto()  # by nothing better than the files' dates
-    NO_WORK = auto()  # it holds no notebook, and the one that counts does
-    UNTIMED = auto()  # it has no time, and the one that counts was handed in on the site
-    HELD = auto()  # it came after the student's feedback
-
-
 def fingerprint(files: Files) -> str:
     """Make a digest of the files' names and contents."""
     return digest(*itertools.chain.from_iterable(sorted(files.items())))
-
-
-def is_same_attempt(receipt: Receipt, other: Receipt) -> bool:
-    """Whether two receipts are of one attempt. The same files sent again are another, if the LMS says so."""
-    handed_in_twice = _ranks_compare(receipt, other) and receipt.ranked_by_lms and receipt.rank != other.rank
-    return receipt.content == other.content and not handed_in_twice
 
 
 class AttemptStore:
@@ -112,12 +97,8 @@ class AttemptStore:
 
     def has(self, student: str, receipt: Receipt) -> bool:
         """Whether this attempt counts already, or is among the earlier ones."""
-        return any(is_same_attempt(receipt, self._receipt_of(folder)) for folder in self._known(student))
-
-    def _known(self, student: str) -> list[Path]:
-        return [
-            folder for folder in (self.current(student), *self.earlier_attempts(student)) if folder.is_dir()
-        ]
+        folders = [self.current(student), *self.earlier_attempts(student)]
+        return is_among(receipt, (self._receipt_of(folder) for folder in folders if folder.is_dir()))
 
     def other_folders(self, student: str) -> dict[str, Path]:
         """All places, by kind, for the student's attempts that do not count. They need not exist."""
@@ -149,7 +130,7 @@ class AttemptStore:
         current = self.current(student)
         earlier = {folder: self._receipt_of(folder) for folder in self.earlier_attempts(student)}
         if adapter_for(receipt.source).roster_with_times:
-            receipt = _without_stale_time(receipt, [*earlier.values(), read_receipt(current)])
+            receipt = without_stale_time(receipt, [*earlier.values(), read_receipt(current)])
         if not current.is_dir():
             self._install(student, files, receipt)
             return Placement.NEW
@@ -159,11 +140,11 @@ class AttemptStore:
             _update_receipt(current, present, receipt)
             return Placement.UNCHANGED
 
-        is_stored = any(is_same_attempt(receipt, other) for other in earlier.values())
-        placement = self._compare(files, receipt, is_stored, {**earlier, current: present}, current)
+        known = {**earlier, current: present}
+        placement = decide_placement(files, receipt, known, current, self._course.settings.zone)
         if placement in (Placement.REPLACED, Placement.REPLACED_MANUAL):
             self._install(student, files, receipt)
-        elif not is_stored:
+        elif not is_among(receipt, earlier.values()):
             self._build(files, receipt).rename(self._next_earlier(student))
         return placement
 
@@ -176,7 +157,7 @@ class AttemptStore:
 
     def hold(self, student: str, files: Files, receipt: Receipt) -> None:
         """Store an attempt that came after the student's feedback, for staff to accept or not."""
-        if not any(is_same_attempt(receipt, read_receipt(folder)) for folder in self.held(student)):
+        if not is_among(receipt, map(read_receipt, self.held(student))):
             folder = self._root / _AFTER_FEEDBACK / student / digest(receipt.content, receipt.rank)[:8]
             folder.parent.mkdir(parents=True, exist_ok=True)
             self._build(files, receipt).rename(folder)
@@ -206,7 +187,7 @@ class AttemptStore:
 
         def order(folder: Path) -> tuple[bool, float]:
             receipt = candidates[folder]
-            return _ranks_compare(receipt, present), receipt.rank
+            return ranks_compare(receipt, present), receipt.rank
 
         self._incoming.mkdir(exist_ok=True)
         max(candidates, key=order).rename(self._incoming / student)
@@ -248,54 +229,7 @@ class AttemptStore:
         """Make the student's work count for a teammate, whose own becomes an earlier attempt."""
         self.promote(teammate, self.current(student))
 
-    # Deciding.
-
-    def _compare(
-        self, files: Files, receipt: Receipt, is_stored: bool, known: dict[Path, Receipt], current: Path
-    ) -> Placement:
-        """Decide whether an attempt replaces the `current` one, which is among the `known` ones.
-
-        It `is_stored` if it is one of the earlier attempts already.
-        """
-        present = known[current]
-        replaced = Placement.REPLACED if present.source else Placement.REPLACED_MANUAL
-        with_work = [other for folder, other in known.items() if _holds_work(list_files(folder), other)]
-
-        # An attempt with work beats one without, whichever is later.
-        offered_has_work = _holds_work(files, receipt)
-        present_has_work = present in with_work
-        if offered_has_work and not present_has_work:
-            return replaced
-        if present_has_work and not offered_has_work:
-            return Placement.OLDER if _is_before(receipt, present) else Placement.NO_WORK
-
-        if present.source == SITE and not receipt.time:
-            return Placement.OLDER if is_stored else Placement.UNTIMED
-        if any(_is_before(receipt, other) for other in (present, *with_work)):
-            return Placement.OLDER if receipt.ranked_by_lms or is_stored else Placement.SEEMS_OLDER
-        is_later = _is_before(present, receipt)
-        if is_stored:
-            # With later dates, it is either a fresh copy of an old download or a student going back.
-            return Placement.SEEMS_OLDER if is_later and not receipt.ranked_by_lms else Placement.OLDER
-
-        lost_its_notebook = receipt.problems and not has_notebook(files)
-        is_surely_later = is_later and receipt.ranked_by_lms
-        if lost_its_notebook and not is_surely_later and not present.problems:
-            return Placement.NO_WORK  # perhaps the same attempt, in a damaged download
-        return Placement.OLDER if self._arrived_before(receipt, current) else replaced
-
-    def _arrived_before(self, receipt: Receipt, current: Path) -> bool:
-        """Whether the times show an attempt to be the older. Ranks of different sources do not compare."""
-        zone = self._course.settings.zone
-        current_time = read_arrival(current, zone).when
-        if not current_time:
-            return False
-        if receipt.ranked_by_lms and read_receipt(current).source == receipt.source:
-            return False
-        try:
-            return parse_time(receipt.time, zone) < current_time
-        except ValueError:
-            return False
+    # Reading.
 
     def _is_closed(self, folder: Path, deadline: Deadline) -> bool:
         return deadline.is_closed(read_arrival(folder, self._course.settings.zone).when)
@@ -349,27 +283,6 @@ class AttemptStore:
         parent = self._root / _AFTER_CLOSING / student
         parent.mkdir(parents=True, exist_ok=True)
         return parent / receipt.content[:8]
-
-
-def _holds_work(names: Iterable[str], receipt: Receipt) -> bool:
-    """Whether an attempt has a notebook, or a refused file that may have been one."""
-    return bool(receipt.problems) or has_notebook(names)
-
-
-def _ranks_compare(receipt: Receipt, other: Receipt) -> bool:
-    return receipt.source == other.source and receipt.ranked_by_lms == other.ranked_by_lms
-
-
-def _is_before(receipt: Receipt, other: Receipt) -> bool:
-    return _ranks_compare(receipt, other) and receipt.rank < other.rank
-
-
-def _without_stale_time(receipt: Receipt, others: Iterable[Receipt]) -> Receipt:
-    """Drop a time that other files have: a roster from before a resubmission holds the earlier time."""
-    for other in others:
-        if other.time_as_given == receipt.time_as_given and other.content != receipt.content:
-            return replace(receipt, time="", time_as_given="")
-    return receipt
 
 
 def _update_receipt(folder: Path, present: Receipt, offered: Receipt) -> None:

@@ -19,11 +19,12 @@ from autograder.intake.timestamps import parse_time, timestamp_text
 from autograder.listener import Listener
 from autograder.lms import date_checks, systems
 from autograder.lms.archives import MAX_DOWNLOAD_BYTES, open_download
-from autograder.lms.attempts import AttemptStore, Placement, fingerprint, is_same_attempt
+from autograder.lms.attempts import AttemptStore, fingerprint
 from autograder.lms.class_update import ClassUpdate
 from autograder.lms.collect_report import CollectReport
 from autograder.lms.detection import read_download
 from autograder.lms.downloads import Attempt, Download, KnownNames, ListFiles
+from autograder.lms.placement import Placement, is_same_attempt
 from autograder.lms.returned import read_returned
 from autograder.lms.times import read_times, times_by_student
 from autograder.lms.timing import give_time

@@ -9,7 +9,8 @@ from pathlib import Path
 from autograder.course import CourseFolder
 from autograder.files import list_files, write_atomically
 from autograder.intake.arrival import TIMESTAMP_FILE, Receipt, read_arrival, read_receipt
-from autograder.lms.attempts import AttemptStore, is_same_attempt
+from autograder.lms.attempts import AttemptStore
+from autograder.lms.placement import is_same_attempt
 from autograder.lms.unpacking import has_notebook
 from autograder.roster.accounts import SITE
 
