@@ -14,10 +14,9 @@ from typing import IO, NamedTuple
 
 from autograder.course import CourseFolder
 from autograder.errors import Declined, TooLarge, TooOften
-from autograder.files import list_files
 from autograder.lms.archives import Entry, is_junk, why_refused
 from autograder.lms.site.attempts import SiteAttempt, SiteAttempts
-from autograder.lms.unpacking import is_notebook, max_attempt_mb, may_be_work, unpack
+from autograder.lms.unpacking import handed_out_names, is_notebook, max_attempt_mb, may_be_work, unpack
 from autograder.roster.file_names import safe_file_name
 from autograder.sandbox.limits import MB
 
@@ -89,7 +88,7 @@ def _read_files(course: CourseFolder, assignment: str, uploads: Sequence[Upload]
     """Read the files under the limits of `collect`, and put the notebook first."""
     max_mb = course.settings.limits.notebook_mb
     entries = [_as_entry(upload, max_mb) for upload in uploads]
-    handed_out = set(list_files(course.path("source", assignment), follow_links=True))
+    handed_out = handed_out_names(course, assignment)
     contents = unpack([entry for entry in entries if not is_junk(entry.file_name)], handed_out, max_mb)
     if contents.problems:
         kind = TooLarge if any(entry.refusal for entry in entries) else Declined

@@ -12,7 +12,7 @@ from typing import Self
 
 from autograder.course import CourseFolder
 from autograder.errors import Unreachable, UserError
-from autograder.files import digest, list_files
+from autograder.files import digest
 from autograder.grades.deadline import Deadline
 from autograder.intake.arrival import Receipt, read_arrival, read_receipt
 from autograder.intake.timestamps import parse_time, timestamp_text
@@ -28,7 +28,7 @@ from autograder.lms.placement import Placement, is_same_attempt
 from autograder.lms.returned import read_returned
 from autograder.lms.times import read_times, times_by_student
 from autograder.lms.timing import give_time
-from autograder.lms.unpacking import Contents, may_be_work, unpack
+from autograder.lms.unpacking import Contents, handed_out_names, may_be_work, unpack
 from autograder.notes import listed
 from autograder.roster.accounts import FOLDER
 from autograder.roster.parsing import read_roster
@@ -78,8 +78,8 @@ class Collector:
         self._times_file = lists.times
         self._times = read_times(lists.times, course.settings.zone) if lists.times else {}
 
-        handed_out = list_files(course.path("source", assignment), follow_links=True)
-        self.known_names = KnownNames(assignment, set(handed_out), self.class_update.known_ids())
+        handed_out = handed_out_names(course, assignment)
+        self.known_names = KnownNames(assignment, handed_out, self.class_update.known_ids())
         self.report = CollectReport(assignment, FOLDER)
         self._listener = listener
         self._store = AttemptStore(course, assignment)

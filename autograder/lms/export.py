@@ -19,7 +19,7 @@ from autograder.lms.sent import SentRecord, read_sent, write_sent
 from autograder.lms.summaries import new_comment
 from autograder.model import Standing, Status
 from autograder.notes import listed
-from autograder.roster.class_record import ClassRecord, Group
+from autograder.roster.class_record import ClassRecord, groups_by_id
 from autograder.roster.class_roster import Roster, build_roster
 from autograder.roster.deadlines import policy_warnings
 from autograder.roster.parsing import parse_roster, read_roster
@@ -231,9 +231,7 @@ class _Exporter:
 
     def _standings_on(self, roster: Roster) -> dict[str, Standing]:
         """Give each student a standing. A roster that is new may add teams, names and missing students."""
-        group_of: dict[str, Group] = {}
-        for team in roster.groups:
-            group_of |= dict.fromkeys(team.everyone, team)
+        group_of = groups_by_id(roster.groups)
 
         standings = {}
         for student, person in roster.people.items():

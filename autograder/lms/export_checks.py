@@ -7,6 +7,7 @@ from autograder.course.settings import AssignmentSettings, in_zone
 from autograder.errors import UserError
 from autograder.lms import systems
 from autograder.lms.grade_sheets import Column, GradeSheet
+from autograder.lms.posting import ROUNDING
 from autograder.lms.statuses import RowStatus
 from autograder.model import Standing, Status
 from autograder.notes import listed
@@ -14,8 +15,6 @@ from autograder.roster.accounts import Account
 from autograder.roster.class_record import ClassRecord
 from autograder.roster.roster_file import RosterFile, Row
 from autograder.spreadsheets import format_points
-
-_MAXIMUM_TOLERANCE = 0.005  # an LMS shows two decimals
 
 _UNMARKED = "Written answers are unmarked, and count as 0, for {students}. Mark them and export again."
 _IN_REVIEW = "Marked `review`, and exported with the score so far: {students}. The plain CSV's notes say why."
@@ -67,7 +66,7 @@ def missing_time_warnings(
 
 def maximum_warnings(column: Column, sheet: GradeSheet, max_score: float) -> list[str]:
     """Warn if the column's maximum is not ours."""
-    if column.maximum is None or abs(column.maximum - max_score) < _MAXIMUM_TOLERANCE:
+    if column.maximum is None or abs(column.maximum - max_score) < ROUNDING:
         return []
     ours = format_points(max_score)
     return [
@@ -81,7 +80,7 @@ def excess_warnings(column: Column, sheet: GradeSheet, standings: Iterable[Stand
     """Name the students whose score passes the column's maximum, if the LMS would not take that."""
     if column.maximum is None or not sheet.above_maximum_advice:
         return []
-    limit = column.maximum + _MAXIMUM_TOLERANCE
+    limit = column.maximum + ROUNDING
     above = [standing.student for standing in standings if (standing.score or 0.0) > limit]
     if not above:
         return []

@@ -15,7 +15,7 @@ from autograder.intake.arrival import RECEIPT_FILE, read_receipt
 from autograder.intake.submission import notebooks_by_file
 from autograder.lms.archives import open_download
 from autograder.lms.attempts import AttemptStore, Files
-from autograder.lms.unpacking import unpack
+from autograder.lms.unpacking import handed_out_names, unpack
 from autograder.model import Plan
 from autograder.sandbox.scratch import write_tree
 
@@ -52,7 +52,7 @@ def put_in_copy(
 def _read_copy(course: CourseFolder, plan: Plan, folder: Path) -> Files:
     """Read the files under the limits of `collect`, and unpack any zip of a notebook among them."""
     max_mb = course.settings.limits.notebook_mb
-    handed_out = set(list_files(course.path("source", plan.assignment), follow_links=True))
+    handed_out = handed_out_names(course, plan.assignment)
     with open_download(folder, max_mb) as entries:
         contents = unpack(entries, handed_out, max_mb)
     if contents.problems:

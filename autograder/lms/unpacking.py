@@ -16,7 +16,9 @@ import zipfile
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 
+from autograder.course import CourseFolder
 from autograder.errors import Unreadable
+from autograder.files import list_files
 from autograder.intake.arrival import ARRIVAL_FILES, RECEIPT_FILE
 from autograder.lms.archives import ZIP_ERRORS, Entry, zip_entries
 from autograder.roster.file_names import safe_file_name
@@ -48,6 +50,11 @@ def unpack(entries: Iterable[Entry], handed_out: Collection[str], max_file_mb: f
     if len(problems) > _MAX_PROBLEMS:
         problems[_MAX_PROBLEMS:] = [f"{len(problems) - _MAX_PROBLEMS:,} more files were refused."]
     return unpacker.contents
+
+
+def handed_out_names(course: CourseFolder, assignment: str) -> set[str]:
+    """Name the files of an assignment's source, which `unpack` takes as `handed_out`."""
+    return set(list_files(course.path("source", assignment), follow_links=True))
 
 
 def max_attempt_mb(max_file_mb: float) -> float:

@@ -60,10 +60,7 @@ class ClassRecord:
     @cached_property
     def group_of(self) -> dict[str, Group]:
         """The group of each member and of each team's folder. It does not follow a change of `groups`."""
-        by_id: dict[str, Group] = {}
-        for group in self.groups:
-            by_id |= dict.fromkeys(group.everyone, group)
-        return by_id
+        return groups_by_id(self.groups)
 
     @property
     def has_given_roster(self) -> bool:
@@ -114,6 +111,11 @@ class ClassRecord:
         settings = course.settings
         deadline = deadline_of(settings.of(assignment), settings.zone, people, extensions, doubt)
         return replace(deadline, lms_deducts=self.lms_deducts)
+
+
+def groups_by_id(groups: Iterable[Group]) -> dict[str, Group]:
+    """Map the id of each member, and of each team's folder, to its group."""
+    return {folder_id: group for group in groups for folder_id in group.everyone}
 
 
 def class_record_path(course: CourseFolder, assignment: str) -> Path:

@@ -24,8 +24,9 @@ class Field(StrEnum):
     OTHER = "other"  # describes the student, and is no grade
 
 
-# The fields that identify a student, the best first.
-ID_FIELDS = (Field.PARTICIPANT, Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+# The fields that identify a student, the best first. The lasting ones hold in every assignment.
+LASTING_ID_FIELDS = (Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+ID_FIELDS = (Field.PARTICIPANT, *LASTING_ID_FIELDS)
 
 # Two more kinds of id by which a row is indexed.
 _MAILBOX = "mailbox"  # an email address up to its @
@@ -112,7 +113,7 @@ class RosterFile:
 
         An LMS's inner number may or may not be what the roster calls an id, so the name must agree.
         """
-        rows = self.with_id(key, Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+        rows = self.with_id(key, *LASTING_ID_FIELDS)
         return [row for row in rows if not row.person.name or row in self.with_name(name)]
 
     @cached_property

@@ -18,7 +18,7 @@ from autograder.roster.identities import Identity, identify_class, with_same_id
 from autograder.roster.index import StudentIndex
 from autograder.roster.links import LinkedStudent, Links, are_strangers
 from autograder.roster.matching import match_class
-from autograder.roster.roster_file import Field, RosterFile, Row
+from autograder.roster.roster_file import LASTING_ID_FIELDS, Field, RosterFile, Row
 from autograder.roster.spelling import split_name
 
 
@@ -27,7 +27,7 @@ class SiteIds(IdRules):
 
     def rows_by_id(self, roster: RosterFile, account: Account) -> list[Row] | None:
         person = Person(account.key, *split_name(account.name), account.email)
-        with_id = roster.with_id(account.key, Field.ID, Field.USERNAME, Field.NUMBER, Field.EMAIL)
+        with_id = roster.with_id(account.key, *LASTING_ID_FIELDS)
         same_person = [row for row in with_id if not are_strangers(person, row.person)]
         return roster.with_id(account.email, Field.EMAIL) or same_person or None
 

@@ -8,7 +8,7 @@ from autograder.lms.moodle.teams import looks_like_team
 from autograder.lms.moodle.worksheet import find_columns, is_worksheet, mark_as_used
 from autograder.lms.sent import SentRecord
 from autograder.roster.accounts import Account
-from autograder.roster.roster_file import Field, RosterFile, Row
+from autograder.roster.roster_file import LASTING_ID_FIELDS, RosterFile, Row
 from autograder.spreadsheets import Table, parse_number
 
 _COMMENT_TITLES = (
@@ -39,7 +39,7 @@ class GradebookSheet(GradeSheet):
     new_column_advice = "Map it to the assignment"
 
     def fits(self, roster: RosterFile) -> bool:
-        return any(field in roster.fields for field in (Field.EMAIL, Field.NUMBER, Field.USERNAME, Field.ID))
+        return any(field in roster.fields for field in LASTING_ID_FIELDS)
 
 
 class GradingWorksheet(GradeSheet):
