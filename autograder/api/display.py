@@ -60,6 +60,15 @@ class Feedback:
     behind: list[str]  # the students whose work or tests have changed since `grade`
     unreached: list[str]  # those who have a page that the chosen system will not bring them
 
+    @property
+    def reached(self) -> list[str]:
+        """The students who have a page, and are not `unreached`."""
+        return [student for student in self.pages if student not in self.unreached]
+
+    @property
+    def needs_person(self) -> bool:
+        return bool(self.behind or self.unreached)
+
     def __repr__(self) -> str:
         packed = f", ready in {self.archive}" if self.archive else ""
         return f"<Feedback: {len(self.pages)} pages{packed}>"

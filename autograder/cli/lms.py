@@ -60,10 +60,10 @@ def feedback(
     pages = "1 page" if len(written.pages) == 1 else f"{len(written.pages)} pages"
     say(f"Wrote {pages}: {opened.feedback_page('<student>')}")
     if to and to.lower() == systems.SITE:
-        say(f"Students who can read theirs on the site: {len(written.pages) - len(written.unreached)}.")
+        say(f"Students who can read theirs on the site: {len(written.reached)}.")
     if written.archive:
         say(f"They are ready in {written.archive}")
-    exit_if(written.behind or written.unreached)
+    exit_if(written.needs_person)
 
 
 def export(
@@ -105,4 +105,4 @@ def publish(
         # Only the changes that were shown are posted, whatever has happened since.
         publication = opened.publish(yes=publication, overwrite=overwrite or ())
         say(publication.outcome)
-    exit_if(publication.held or len(publication.posted) < len(publication.changes))
+    exit_if(publication.needs_person)

@@ -60,6 +60,11 @@ class Publication:
     __repr__ = __str__
 
     @property
+    def needs_person(self) -> bool:
+        """Whether anyone is held back, or a change has not been posted."""
+        return bool(self.held) or len(self.posted) < len(self.changes)
+
+    @property
     def outcome(self) -> str:
         """A line on how much was posted."""
         text = f"Posted {len(self.posted)} of {len(self.changes)}."

@@ -2,12 +2,13 @@
 
 import functools
 import html
+import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from flask import Flask, current_app, g, request, url_for
+from flask import Flask, Response, current_app, g, request, send_file, url_for
 from jinja2 import Environment
 from werkzeug.exceptions import NotFound
 
@@ -159,6 +160,11 @@ def with_way_back(page: str, url: str, words: str) -> bytes:
     """One of the pages that stand alone, such as the report, with a link back to the site above it."""
     link = f'<nav><a href="{html.escape(url)}">← Back to {html.escape(words)}</a></nav>'
     return page.replace("<body>", f"<body>{link}", 1).encode("utf-8", "replace")
+
+
+def csv_download(text: str, name: str) -> Response:
+    """The reply that has the browser save `text` as a file of that name."""
+    return send_file(io.BytesIO(text.encode()), "text/csv", as_attachment=True, download_name=name)
 
 
 def saved(message: str, go_to: str = "", needs_reading: bool = False) -> dict[str, str]:

@@ -94,7 +94,7 @@ class _PokergradeAPI(NbGraderAPI):
 def _write_feedback(assignment: Assignment, student: str | None, to: str | None = None) -> list[str]:
     """Bring the pages up to date. Returns that student, or without one, all whom a page can reach."""
     feedback = assignment.feedback(to=to)
-    reached = [name for name in feedback.pages if name not in feedback.unreached and student in (None, name)]
+    reached = [name for name in feedback.reached if student in (None, name)]
     if student and student not in feedback.pages:
         raise UserError(f"The work that {student} has handed in is not graded. Press Autograde first.")
     if not reached:

@@ -8,7 +8,14 @@ from flask import Blueprint, Response, request, send_file
 from autograder import UserError
 from autograder.api.student_site import Invitations
 from autograder.files import zip_bytes
-from autograder.web.context import ask_first, current_site, is_served_locally, render_page, saved
+from autograder.web.context import (
+    ask_first,
+    csv_download,
+    current_site,
+    is_served_locally,
+    render_page,
+    saved,
+)
 from autograder.web.teaching import uploads
 
 routes = Blueprint("links", __name__, url_prefix="/links")
@@ -45,9 +52,7 @@ def revoke() -> dict[str, str]:
 
 @routes.get("/links.csv")
 def download_table() -> Response:
-    return send_file(
-        io.BytesIO(str(_links()).encode()), "text/csv", as_attachment=True, download_name="links.csv"
-    )
+    return csv_download(str(_links()), "links.csv")
 
 
 @routes.get("/mail.zip")

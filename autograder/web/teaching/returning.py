@@ -4,7 +4,6 @@ Nothing goes out that the instructor has not seen the state of. A download's lin
 the page showed, and is refused once a mark or a setting has changed that.
 """
 
-import io
 from dataclasses import asdict
 
 from flask import Blueprint, Response, request, send_file, url_for
@@ -17,6 +16,7 @@ from autograder.errors import Conflict
 from autograder.files import digest
 from autograder.web.context import (
     ask_first,
+    csv_download,
     current_site,
     current_steps,
     saved,
@@ -100,8 +100,8 @@ def download_grades(session: MarkingSession) -> Response:
         )
     text = _export(session, to, column, dry_run=False)
     current_steps().record(session.assignment, taken)
-    name = f"{session.assignment}-{'grades' if to == 'csv' else f'{to}-upload'}.csv"
-    return send_file(io.BytesIO(text.encode()), "text/csv", as_attachment=True, download_name=name)
+    ending = "grades" if to == "csv" else f"{to}-upload"
+    return csv_download(text, f"{session.assignment}-{ending}.csv")
 
 
 @routes.post("/feedback")
@@ -130,11 +130,8 @@ def download_feedback(session: MarkingSession) -> Response:
 
 
 def _export(session: MarkingSession, to: str, column: str, dry_run: bool) -> Export:
-    return (
-        current_site()
-        .course.assignment(session.assignment)
-        .export(to, column=column or None, dry_run=dry_run)
-    )
+    assignment = current_site().course.assignment(session.assignment)
+    return assignment.export(to, column=column or None, dry_run=dry_run)
 
 
 def _version_of(export: Export) -> str:

@@ -129,14 +129,13 @@ def _course_fields() -> dict[str, list[Field]]:
 @with_class_session
 def dates_page(session: MarkingSession) -> bytes:
     view = session.class_view()
-    zone = current_site().course.settings().zone
     return render_page(
         "teaching/dates.html",
         session,
         view=view,
-        zone=zone,
+        zone=session.zone,
         fields=_date_fields(session),
-        extensions={key: on_clock(until, zone) for key, until in view.settings.extensions.items()},
+        extensions={key: on_clock(until, session.zone) for key, until in view.settings.extensions.items()},
         students_by_key={key: student for student in view.students for key in view.extension_keys(student)},
     )
 
@@ -184,14 +183,13 @@ def _require_later_than_due(session: MarkingSession, until: datetime) -> None:
 
 def _date_fields(session: MarkingSession) -> list[Field]:
     settings = session.class_view().settings
-    zone = current_site().course.settings().zone
 
     def setting(
         name: str, label: str, kind: Kind, help_text: str, choices: dict[str, str] | None = None
     ) -> Field:
         value = getattr(settings, name)
         if kind is Kind.TIME:
-            value = on_clock(value, zone)
+            value = on_clock(value, session.zone)
         return Field(("assignments", session.assignment, name), label, kind, value, help_text, choices or {})
 
     return [

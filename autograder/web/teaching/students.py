@@ -30,8 +30,9 @@ def class_list(session: MarkingSession) -> bytes:
 def page(session: MarkingSession, student: str) -> bytes:
     """One student's standing, with a form for each thing that can be decided of them."""
     view = session.class_view()
-    zone = current_site().course.settings().zone
-    extensions = [on_clock(view.settings.extensions[key], zone) for key in view.extension_keys(student)]
+    extensions = [
+        on_clock(view.settings.extensions[key], session.zone) for key in view.extension_keys(student)
+    ]
     return render_with_steps(
         "teaching/student.html",
         session,

@@ -1,14 +1,14 @@
 """The routes for the whole course: the home page, the term's totals, and the markers."""
 
-import io
 from datetime import datetime
 from typing import NamedTuple
 
-from flask import Blueprint, Response, request, send_file
+from flask import Blueprint, Response, request
 
 from autograder import UserError
 from autograder.web.context import (
     ask_first,
+    csv_download,
     current_site,
     current_students,
     is_served_locally,
@@ -71,8 +71,7 @@ def _max_score_of(name: str) -> float:
 
 @routes.get("/totals.csv")
 def download_totals() -> Response:
-    text = current_site().course.export()
-    return send_file(io.BytesIO(text.encode()), "text/csv", as_attachment=True, download_name="term.csv")
+    return csv_download(current_site().course.export(), "term.csv")
 
 
 @routes.get("/markers")

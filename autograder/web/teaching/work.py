@@ -59,9 +59,11 @@ def _collect(course: Course, name: str, step: Step) -> None:
         report = assignment.collect(from_=system)
     else:
         with _uploaded(step) as folder:
-            lists = {field: uploads.only_file(folder, field) for field in ("roster", "groups", "times")}
             report = assignment.collect(
-                uploads.work_in(folder), lists["roster"], lists["groups"], lists["times"]
+                uploads.work_in(folder),
+                roster=uploads.only_file(folder, "roster"),
+                groups=uploads.only_file(folder, "groups"),
+                times=uploads.only_file(folder, "times"),
             )
     step.outcome = str(report)
     step.needs_person = bool(report.problems)
@@ -73,7 +75,7 @@ def _replace(course: Course, name: str, step: Step) -> None:
     with _uploaded(step) as folder:
         _require_same_attempt(assignment, step)
         earlier = assignment.replace_work(student, folder / "work")
-        [standing] = assignment.grade([student], scheduler=step.arguments["scheduler"])
+        standing = _grade_student(assignment, step)
     kept = f" The files from before are kept in {earlier}." if earlier else ""
     step.outcome = f"The new copy counts, and {_score_in_words(standing)}.{kept}"
     step.needs_person = standing.score is None
@@ -84,7 +86,7 @@ def _arrival(course: Course, name: str, step: Step) -> None:
     with _uploaded(step) as folder:
         _require_same_attempt(assignment, step)
         assignment.collect(times=uploads.only_file(folder, "times"))
-        [standing] = assignment.grade([step.arguments["student"]], scheduler=step.arguments["scheduler"])
+        standing = _grade_student(assignment, step)
     penalty = f"a late penalty of {standing.late_penalty:g}" if standing.late_penalty else "no late penalty"
     step.outcome = f"The work now has {penalty}."
     wanted = datetime.fromisoformat(step.arguments["when"]).replace(tzinfo=course.settings().zone)
@@ -95,11 +97,16 @@ def _arrival(course: Course, name: str, step: Step) -> None:
 
 def _accept(course: Course, name: str, step: Step) -> None:
     assignment = course.assignment(name)
-    student = step.arguments["student"]
-    assignment.accept(student, step.arguments["by"])
-    [standing] = assignment.grade([student], scheduler=step.arguments["scheduler"])
+    assignment.accept(step.arguments["student"], step.arguments["by"])
+    standing = _grade_student(assignment, step)
     step.outcome = f"The attempt counts, and {_score_in_words(standing)}."
     step.needs_person = standing.score is None
+
+
+def _grade_student(assignment: Assignment, step: Step) -> Standing:
+    """Grade the one student whom the step is about."""
+    [standing] = assignment.grade([step.arguments["student"]], scheduler=step.arguments["scheduler"])
+    return standing
 
 
 def _score_in_words(standing: Standing) -> str:
@@ -131,16 +138,14 @@ def _feedback(course: Course, name: str, step: Step) -> None:
     target = step.arguments["to"]
     output = course.site_folder(name) / FEEDBACK_FILE
     feedback = course.assignment(name).feedback(zip=not target, to=target or None, output=output)
-    step.outcome = f"Feedback pages packed: {len(feedback.pages) - len(feedback.unreached)}."
-    step.needs_person = bool(feedback.behind or feedback.unreached)
+    step.outcome = f"Feedback pages packed: {len(feedback.reached)}."
+    step.needs_person = feedback.needs_person
 
 
 def _return(course: Course, name: str, step: Step) -> None:
     feedback = course.assignment(name).feedback(to=systems.SITE)
-    step.outcome = (
-        f"Students who can read their feedback here: {len(feedback.pages) - len(feedback.unreached)}."
-    )
-    step.needs_person = bool(feedback.behind or feedback.unreached)
+    step.outcome = f"Students who can read their feedback here: {len(feedback.reached)}."
+    step.needs_person = feedback.needs_person
 
 
 def _compare(course: Course, name: str, step: Step) -> None:
@@ -152,10 +157,9 @@ def _publish(course: Course, name: str, step: Step) -> None:
     shown = from_json(Publication, step.arguments["shown"])
     version = _progress(course, name).feedback_version
     publication = course.assignment(name).publish(yes=shown, overwrite=step.arguments["overwrite"])
-    held = [f"{student} is held back: {reason}" for student, reason in publication.held.items()]
-    step.messages += held
+    step.messages += [f"{student} is held back: {reason}" for student, reason in publication.held.items()]
     step.outcome = publication.outcome
-    step.needs_person = bool(held) or len(publication.posted) < len(publication.changes)
+    step.needs_person = publication.needs_person
     if not step.needs_person:
         step.version = version
 
