@@ -31,8 +31,8 @@ from autograder.model import Person, Plan, RubricItem, Standing
 from autograder.store.work import GradedCell
 
 __all__ = [
-    "Act", "AnswerGroups", "Marking", "MarkingSession", "Progress", "QuestionReview", "new_item",
-    "sum_warning", "typed_number", "whole_rubric_version",
+    "AnswerGroups", "Marking", "MarkingSession", "Progress", "QuestionReview", "new_item", "sum_warning",
+    "typed_number", "whole_rubric_version",
 ]  # fmt: skip
 
 _NOBODY = "."  # no folder has this name, so no student's rows are read until they are needed

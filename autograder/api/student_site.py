@@ -12,7 +12,7 @@ from autograder.handin.receiving import Upload, max_upload_mb
 from autograder.handin.regrades import MAX_REASON_LENGTH
 from autograder.handin.results import AttemptResult
 from autograder.handin.service import HandInService
-from autograder.handin.student_assignment import ShownAttempt, StudentAssignment
+from autograder.handin.student_assignment import StudentAssignment
 from autograder.listener import Listener
 from autograder.lms import lti
 from autograder.lms.lti.store import read_course
@@ -29,7 +29,6 @@ __all__ = [
     "Holder",
     "Invitations",
     "LinkedStudent",
-    "ShownAttempt",
     "SiteAttempt",
     "StudentAssignment",
     "StudentSite",

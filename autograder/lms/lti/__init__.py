@@ -74,7 +74,7 @@ class LtiApi(Api):
         require_library()
         from autograder.lms.lti.publishing import publish_by_lti
 
-        return publish_by_lti(course, assignment, open_class, yes, overwrite)
+        return publish_by_lti(course, open_class, yes, overwrite)
 
 
 class Lti(Adapter):

@@ -34,11 +34,7 @@ _COMMENT = "Open the assignment here to sign in, and then read your feedback:"
 
 
 def publish_by_lti(
-    course: CourseFolder,
-    assignment: str,
-    open_class: OpenClass,
-    yes: bool | Publication,
-    overwrite: Collection[str],
+    course: CourseFolder, open_class: OpenClass, yes: bool | Publication, overwrite: Collection[str]
 ) -> Publication:
     """Plan the changes, and post those that `yes` agrees to. See `Api.publish`."""
     confirmed_settings(course)
