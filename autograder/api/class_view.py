@@ -95,8 +95,11 @@ class ClassView:
         """Find the one student who has this id, email address or name, in any case."""
         if text in self.students:
             return text
-        people = [self._class_list.people[student] for student in self.students]
-        found = [one.id for one in people if caseless(text) in map(caseless, (one.id, one.email, one.name))]
+        found = []
+        for student in self.students:
+            person = self._class_list.people[student]
+            if caseless(text) in map(caseless, (person.id, person.email, person.name)):
+                found.append(person.id)
         return found[0] if len(found) == 1 else None
 
     def label(self, student: str) -> str:

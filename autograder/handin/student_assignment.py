@@ -184,6 +184,7 @@ class StudentAssignment:
         """Their attempts and their group's, the newest first."""
         results = {attempt: read_result(attempt) for attempt in self._stored.of(self.team)}
         scored = due_points(results, self.settings, self.course.settings.zone)
+        shows_points = self.settings.before_due != "visible"
         shown = []
         for attempt, result in results.items():
             is_readable = not (result and result.problem)
@@ -195,9 +196,7 @@ class StudentAssignment:
                     self._fate_of(attempt),
                     result and as_shown(result, self.settings),
                     awaits_points=bool(result and result.lacks_points and attempt in scored),
-                    is_over_quota=self.settings.before_due != "visible"
-                    and is_readable
-                    and attempt not in scored,
+                    is_over_quota=shows_points and is_readable and attempt not in scored,
                 )
             )
         return shown[::-1]

@@ -36,6 +36,7 @@ def give_time(
 
 
 def _attempt_meant(store: AttemptStore, student: str, downloaded: Receipt | None, counts_best: bool) -> Path:
+    """Find the folder of the attempt that a table's time is about. In doubt, it is the one that counts."""
     current = store.current(student)
     present = read_receipt(current)
     held = store.held(student)

@@ -94,11 +94,8 @@ class Auth:
         """
         _set_cookie(response, token, is_student, _COOKIE_SECONDS if is_student else _LMS_STAFF_COOKIE_SECONDS)
         staff_cookie = _cookie_name(is_student=False)
-        if (
-            is_student
-            and self._students
-            and self._students.staff_from_lms(request.cookies.get(staff_cookie, ""))
-        ):
+        staff_token = request.cookies.get(staff_cookie, "")
+        if is_student and self._students and self._students.staff_from_lms(staff_token):
             response.delete_cookie(staff_cookie, path=request.script_root or "/")
 
     def _staff_with(self, token: str) -> Holder | None:
@@ -130,9 +127,8 @@ class Auth:
             g.student = student
             _require_students_route()
 
-        g.csrf_token = hmac.new(
-            (staff_token if holder else student_token).encode(), b"proof", "sha256"
-        ).hexdigest()
+        token = staff_token if holder else student_token
+        g.csrf_token = hmac.new(token.encode(), b"proof", "sha256").hexdigest()
         if request.method not in ("GET", "HEAD") and not _is_from_our_page():
             abort(403, "This did not come from a page of yours. Reload the page, and try again.")
         return None

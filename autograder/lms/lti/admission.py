@@ -40,7 +40,9 @@ def admit(course: CourseFolder, record: LmsCourse, members: Collection[Member]) 
         # Two users who claim one person, or have one id, both wait. So does a third who comes later.
         waiting = [doubt.member for doubt in record.doubts.values()]
         claims = Counter(known for member in waiting for known in people.sharing_id(member))
-        holders = Counter(key for member in waiting for key in {key for _, key in member.ids})
+        holders = Counter[str]()
+        for member in waiting:
+            holders.update({key for _, key in member.ids})
         shared = {key for key, count in holders.items() if count > 1}
         candidates = [
             record.doubts[member.id].member for member in newcomers if member.id not in record.undone
@@ -73,9 +75,8 @@ def add_match(
     has_better_name = member.person.name and names_agree(member.person.name, known.person.name)
     person = member.person if has_better_name else known.person
     email = known.person.email or _free_email(member, taken)
-    return _add(
-        students, user, member, replace(person, email=email), [*sorted(known.ids), *_free_ids(member, taken)]
-    )
+    ids = [*sorted(known.ids), *_free_ids(member, taken)]
+    return _add(students, user, member, replace(person, email=email), ids)
 
 
 def add_new(students: dict[str, LinkedStudent], user: LmsUser, member: Member, taken: Container[str]) -> None:

@@ -63,7 +63,7 @@ def make_column(
 
 
 def _is_column_of(course: CourseFolder, record: LmsCourse, assignment: str, column: Column) -> bool:
-    """Raises UserError if the column's label and its link disagree on that."""
+    """Whether a column is the assignment's. If its label and its link disagree, record that and raise."""
     labelled_for = record.assignment_meant(column.assignment_key, column.assignment, course.assignments())
     links = {link_id: link for link_id, link in record.links.items() if link.grades.column_key == column.key}
     if not links:

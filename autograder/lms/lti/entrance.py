@@ -18,7 +18,10 @@ _MAX_OFFERS = 20
 
 
 def require_admissible(course: CourseFolder, settings: LtiSettings, launch: Launch) -> None:
-    """Raise LaunchRefused unless the launch is by a student or staff of the confirmed course."""
+    """Raise LaunchRefused unless the launch is by a student or staff of the confirmed course.
+
+    It may leave an offer on the way, and forgets one of the staff who now comes in another role.
+    """
     if not launch.context_id:
         raise LaunchRefused("This launch comes from no course. Put the link into the course itself.")
     if not launch.deployment_id:

@@ -16,7 +16,7 @@ def learn_services(course: CourseFolder, record: LmsCourse, launch: Launch) -> N
 
 
 def learn_link(course: CourseFolder, record: LmsCourse, launch: Launch) -> str:
-    """Return the assignment of the launch's link, or "" if it has none that we know."""
+    """Enter the launch's link in `record`. Return its assignment, or "" if it has none that we know."""
     named = launch.assignment_key, launch.assignment or launch.assignment_in_url
     known = record.links.get(launch.link_id)
     assignments = course.assignments()
@@ -26,7 +26,8 @@ def learn_link(course: CourseFolder, record: LmsCourse, launch: Launch) -> str:
         assignment = record.assignment_meant(*named, assignments)
         link = AssignmentLink(assignment, named, launch.link_title, known.grades if known else launch.grades)
     # A student who could choose the address must not choose the column in which an assignment's scores go.
-    if not (launch.assignment or launch.member.role is Role.STAFF) or not any(named):
+    is_trusted = bool(launch.assignment) or launch.member.role is Role.STAFF
+    if not (is_trusted and any(named)):
         return link.assignment
 
     # Some systems name a link's column only in a student's launch.

@@ -1,4 +1,4 @@
-// The instructor's pages: following a running step, and copying a marker's link.
+// The instructor's pages: following a running step, and copying a link or another text.
 
 const POLL_MS = 700;
 

@@ -49,12 +49,14 @@ def save_course() -> dict[str, str]:
     """Save the settings. A token for Canvas goes into this process's environment, and never to disk."""
     groups = _course_fields()
     changes = changed_values(one for fields in groups.values() for one in fields)
-    address, course_id = (changes.get(one.keys, one.value) for one in groups["Canvas"][:2])
+    before = {one.keys: one.value for one in groups["Canvas"]}
+    after = before | changes
+    address, course_id = after["canvas", "url"], after["canvas", "course_id"]
     if (address is None) != (course_id is None):
         raise UserError("Give both Canvas's address and the course's ID there, or neither.")
     save_settings(changes)
 
-    if ("canvas", "url") in changes and groups["Canvas"][0].value:  # The token was for the old address.
+    if ("canvas", "url") in changes and before["canvas", "url"]:  # The token was for the old address.
         os.environ.pop(_TOKEN_VARIABLE, None)
     if token := request.form.get("token", "").strip():
         os.environ[_TOKEN_VARIABLE] = token.replace("\0", "")
