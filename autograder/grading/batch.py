@@ -144,7 +144,7 @@ class Batch:
 
     def _finished_jobs(self, backend: Backend) -> Iterator[_FinishedJob]:
         """Run the pending work on the cached plan while that holds, and any rest after a new trial."""
-        from autograder.grading.trials import Trials, reference_passes
+        from autograder.grading.trials import reference_passes, try_and_cache
 
         limits = self._course.limits(self.timeout)
         cached_plan = None if self.force else self.class_list.tried_plan
@@ -159,8 +159,7 @@ class Batch:
             else:
                 return
 
-        trials = Trials(backend, replace(self.class_list.new_plan(), limits=limits))
-        trials.remember(self._course, self.class_list.source)
+        trials = try_and_cache(backend, self.class_list, limits)
         self._broken_tests = trials.broken_tests()
         for warning in trials.warnings():
             self._report(warning)

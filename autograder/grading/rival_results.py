@@ -74,13 +74,14 @@ class RivalResults:
                 write_atomically(self._cache_path, to_json(self._cache, format=_CACHE_FORMAT), private=True)
 
     def _working_plan(self, backend: Backend) -> Plan:
-        from autograder.grading.trials import Trials, reference_passes
+        """The cached plan if the reference still passes on it, or else that of a new trial."""
+        from autograder.grading.trials import reference_passes, try_and_cache
 
-        cached = self._class_list.tried_plan
-        if cached and reference_passes(backend, replace(cached, limits=self._limits)):
-            return replace(cached, limits=self._limits)
-        trials = Trials(backend, replace(self._class_list.new_plan(), limits=self._limits))
-        trials.remember(self._course, self._class_list.source)
+        if cached_plan := self._class_list.tried_plan:
+            plan = replace(cached_plan, limits=self._limits)
+            if reference_passes(backend, plan):
+                return plan
+        trials = try_and_cache(backend, self._class_list, self._limits)
         self._tests_are_sound = not trials.broken_tests()  # The machine may be at fault, and be mended.
         return trials.plan
 

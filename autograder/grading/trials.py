@@ -15,7 +15,7 @@ import functools
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
 from autograder.checker.cutting import cut_to
@@ -33,7 +33,11 @@ from autograder.intake.submission import submission_with
 from autograder.listener import as_warning
 from autograder.model import Cell, Part, Plan, PlanCell, PlanNotebook, Role, TestProfile, Verdict
 from autograder.notes import listed
+from autograder.sandbox.limits import Limits
 from autograder.store.records import CellKey
+
+if TYPE_CHECKING:  # `check` and `preview` run trials without a gradebook.
+    from autograder.grading.class_list import ClassList
 
 # The reference may have rebound any built-in. Only a finite float, a truth value or a few short texts can be
 # sought in the hand-out.
@@ -300,6 +304,13 @@ class Trials:
         excused = {key for key, test in self.unsolved.items() if may_fall_back or not test.reason}
         lost = _lost_tests(self.baseline.reference)
         return {key: part for key, part in lost.items() if key not in excused}
+
+
+def try_and_cache(backend: Backend, class_list: "ClassList", limits: Limits) -> Trials:
+    """Make a class's plan anew, run its trial, and cache it for later runs of `grade` if it has no fault."""
+    trials = Trials(backend, replace(class_list.new_plan(), limits=limits))
+    trials.remember(class_list.course, class_list.source)
+    return trials
 
 
 def reference_passes(backend: Backend, plan: Plan) -> bool:
