@@ -5,7 +5,8 @@ read `batch`, which is one run of `grade`, `task`, which is a worker's part of i
 each result.
 
 - Before any student's work runs, `trials` tries the reference and a blank. `fallback`, `evident_reasons` and
-  `unsolved` work out which tests need special care, and `shared_data` which files stay readable.
+  `unsolved` work out which tests need special care, and `shared_data` which files stay readable. For `check`,
+  `answer_values` reads what the reference's answers come to.
 - After an edit to the source, `following` brings the marks in line, and `renamed` stops a run that would
   leave them under an old name. `regrouping` does the like when a group changes.
 - `site_work` first collects what has come in on the site.

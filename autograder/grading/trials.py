@@ -10,12 +10,10 @@ finds:
 One test's falling back can change how a later one fares, so the trial repeats until nothing changes.
 """
 
-import contextlib
 import functools
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 from autograder.backends.backend import Backend, CheckerDied, Key, Postponed
 from autograder.checker.cutting import cut_to
@@ -25,13 +23,14 @@ from autograder.course.cache import write_cached_plan
 from autograder.course.source import Source
 from autograder.errors import UserError
 from autograder.files import digest
+from autograder.grading.answer_values import Numbers, Words, add_cell_that_prints_values, read_values
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores, TrialScore, reasons_from, with_fallbacks
 from autograder.grading.shared_data import tests_may_read_files, with_setup_files, with_test_files
 from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
 from autograder.listener import as_warning
-from autograder.model import Cell, Part, Plan, PlanCell, PlanNotebook, Role, TestProfile, Verdict
+from autograder.model import Part, Plan, PlanCell, PlanNotebook, Role, TestProfile, Verdict
 from autograder.notes import listed
 from autograder.sandbox.limits import Limits
 from autograder.store.records import CellKey
@@ -39,30 +38,6 @@ from autograder.store.records import CellKey
 if TYPE_CHECKING:  # `check` and `preview` run trials without a gradebook.
     from autograder.grading.class_list import ClassList
 
-# The reference may have rebound any built-in. Only a finite float, a truth value or a few short texts can be
-# sought in the hand-out.
-_PRINT_VALUES = """\
-def _print_values(names):
-    from builtins import Exception, all, bool, float, globals, isinstance, len, list, print, set, sorted, str
-    from builtins import tuple, type
-    import contextlib, json, math, numbers
-    found = {{kind: {{key: {{}} for key in names}} for kind in ("numbers", "words")}}
-    for key, name in [(key, name) for key in names for name in names[key]]:
-        with contextlib.suppress(Exception):
-            value = globals()[name]
-            if isinstance(value, numbers.Real) and math.isfinite(value):
-                found["numbers"][key][name] = float(value)
-            if type(value).__name__ in ("bool", "bool_"):
-                found["words"][key][name] = bool(value)
-            is_several = isinstance(value, (list, tuple, set))
-            items = value if is_several else [value]
-            if 0 < len(items) <= 10 and all(isinstance(item, str) and len(item) <= 60 for item in items):
-                found["words"][key][name] = sorted(value) if is_several else value
-    print(json.dumps(found))
-_print_values({names!r})"""
-
-Numbers = dict[str, dict[str, float]]  # the answers that are numbers, by question and name
-Words = dict[str, dict[str, bool | str | list[str]]]  # likewise, those that are truth values or short texts
 Progress = Callable[[str, int, int], None]  # as `Listener.progress`
 
 
@@ -107,8 +82,8 @@ class Trials:
         self.plan = _with_profiles(self.plan, {key: test.profile for key, test in self.unsolved.items()})
         self.plan = _with_output_digests(self.plan, reference)
         free_points = [score.blank for score in scores.values() if score.blank.score]
-        numbers = _read_values(reference, "numbers") if with_numbers else {}
-        words = _read_values(reference, "words") if with_numbers else {}
+        numbers = read_values(reference, "numbers") if with_numbers else {}
+        words = read_values(reference, "words") if with_numbers else {}
         self.baseline = Baseline(reference, free_points, numbers, words)
 
     def _try_until_settled(self, plan: Plan) -> tuple[Outcome, Scores]:
@@ -163,7 +138,7 @@ class Trials:
         for name, answers in (("reference", plan.reference_answers), ("blank", {})):
             jobs[name] = replace(job_for(plan, submission_with(plan, answers)), is_recording=True)
         if self._with_numbers:
-            _add_cell_that_prints_values(jobs["reference"])
+            add_cell_that_prints_values(jobs["reference"])
         outcomes = self.run(jobs)
         reference = _tests_of(outcomes["reference"])
         blank = _tests_of(outcomes["blank"])
@@ -223,9 +198,9 @@ class Trials:
     def numbers(self, answers: Mapping[str, str]) -> Numbers:
         """The numeric answers, as in the baseline, with these answers in place of the reference's."""
         job = self.job(answers, only=answers)
-        _add_cell_that_prints_values(job)
+        add_cell_that_prints_values(job)
         [outcome] = self.run({0: job}).values()
-        return _read_values(outcome, "numbers")
+        return read_values(outcome, "numbers")
 
     def run(
         self, jobs: Mapping[Key, Job], what: str = "", seconds: dict[Key, float] | None = None
@@ -362,20 +337,3 @@ def _with_output_digests(plan: Plan, reference: Outcome) -> Plan:
             cells.append(cell)
         notebooks.append(replace(notebook, cells=tuple(cells)))
     return replace(plan, notebooks=tuple(notebooks))
-
-
-def _add_cell_that_prints_values(job: Job) -> None:
-    for notebook in job.plan.notebooks:
-        names = {question.key: question.tested_names for question in notebook.questions}
-        cell = Cell(Role.OWN, "code", _PRINT_VALUES.format(names=names))
-        job.submission.notebooks[notebook.name] += (cell,)
-
-
-def _read_values(outcome: Outcome, kind: Literal["numbers", "words"]) -> dict[str, dict[str, Any]]:
-    """What that last cell of each notebook printed, if it got so far."""
-    values: dict[str, dict[str, Any]] = {}
-    for outputs in outcome.outputs.values():
-        with contextlib.suppress(LookupError, ValueError):
-            last_cell = outputs[-1]
-            values |= json.loads(last_cell[0]["text"])[kind]
-    return values
