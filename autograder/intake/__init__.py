@@ -8,7 +8,8 @@ Start with `submission.read_submission`, and then `align.align`.
 
 From a folder to a `Submission`:
 
-1. `listing` has the folder's files, and `folder` finds those that may be notebooks.
+1. `listing` has the folder's files, `submitted_file` reads one, and `folder` finds those that may be
+   notebooks.
 2. `notebook` reads each into `RawCell`s, with the help of `decoding` and `git_conflicts`.
 3. `align` aligns those to each notebook of the plan, as below.
 4. `choosing` decides which file is the student's work, and whether a second alignment is to be graded.

@@ -17,9 +17,9 @@ from typing import NamedTuple
 from autograder.course.additions import LESSON_ENDING
 from autograder.intake.align import Alignment, alignments
 from autograder.intake.notebook import RawNotebook
-from autograder.intake.side_files import display_name, list_names
 from autograder.intake.source_index import index_of
 from autograder.intake.submitted_cell import SubmittedCell
+from autograder.intake.submitted_file import display_name, list_names
 from autograder.model import PlanNotebook
 from autograder.notes import Notes
 

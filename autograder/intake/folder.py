@@ -9,7 +9,7 @@ from autograder.intake.align import align
 from autograder.intake.choosing import Candidate, Fit, is_checkpoint, name_match
 from autograder.intake.listing import Listing
 from autograder.intake.notebook import RawNotebook, read_notebook
-from autograder.intake.side_files import SubmittedFile, display_name, list_names, read_file, read_start
+from autograder.intake.submitted_file import SubmittedFile, display_name, list_names, read_file, read_start
 from autograder.model import Plan, PlanNotebook
 from autograder.notes import Note, Notes, listed
 

@@ -8,7 +8,7 @@ from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.arrival import SECRET_FILE, TIMESTAMP_FILE
 from autograder.intake.choosing import CHECKPOINTS
-from autograder.intake.side_files import SubmittedFile, read_start
+from autograder.intake.submitted_file import SubmittedFile, read_start
 
 _IGNORED = (
     *(pattern for pattern in CLUTTER if pattern != CHECKPOINTS),  # a checkpoint may hold the only answers

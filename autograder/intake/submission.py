@@ -12,7 +12,8 @@ from autograder.intake.folder import SubmissionFolder, required_notebooks
 from autograder.intake.listing import Listing, list_folder
 from autograder.intake.notebook import RawCell
 from autograder.intake.restricted_imports import restricted_import_notes
-from autograder.intake.side_files import display_name, list_names, read_side_files
+from autograder.intake.side_files import read_side_files
+from autograder.intake.submitted_file import display_name, list_names
 from autograder.model import Cell, Plan, PlanNotebook, Submission, code_in
 from autograder.notes import Note, Notes
 

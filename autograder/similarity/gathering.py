@@ -8,7 +8,7 @@ from autograder.authoring.bank import read_bank
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.intake.side_files import display_name
+from autograder.intake.submitted_file import display_name
 from autograder.lms import systems
 from autograder.lms.records import read_class_record
 from autograder.model import Role, Verdict

@@ -17,7 +17,7 @@ from autograder.errors import Unreadable
 from autograder.files import CLUTTER, list_files
 from autograder.intake.decoding import PADDING
 from autograder.intake.notebook import RawCell, read_notebook
-from autograder.intake.side_files import display_name, read_start
+from autograder.intake.submitted_file import display_name, read_start
 from autograder.model import Plan, Question
 from autograder.sandbox.limits import MB
 from autograder.similarity.traits import Passage
