@@ -307,12 +307,8 @@ def _lost_tests(outcome: Outcome) -> dict[CellKey, Part]:
 
 def _tests_of(outcome: Outcome) -> dict[CellKey, Part]:
     """The parts that tests decide, rather than people."""
-    return {
-        (question.notebook, part.grade_id): part
-        for question in outcome.result.questions
-        for part in question.parts
-        if part.verdict not in (Verdict.MANUAL, Verdict.BLANK)
-    }
+    parts = outcome.result.parts_by_cell
+    return {cell: part for cell, part in parts.items() if part.verdict not in (Verdict.MANUAL, Verdict.BLANK)}
 
 
 def _with_profiles(plan: Plan, profiles: Mapping[CellKey, TestProfile]) -> Plan:

@@ -54,9 +54,7 @@ def restricted_import_notes(plan: Plan, submission: Submission) -> list[Note]:
 
 def _is_staff_code(notebook: PlanNotebook, cell: Cell) -> bool:
     """Whether a cell is a test or a setup cell, as it was handed out."""
-    if cell.cell_type != "code" or cell.plan_index is None or cell.role is Role.ANSWER:
-        return False
-    return cell.source == notebook.cells[cell.plan_index].released
+    return cell.cell_type == "code" and cell.role is not Role.ANSWER and not cell.is_by_student(notebook)
 
 
 def _is_student_code(notebook: PlanNotebook, cell: Cell) -> bool:
@@ -69,7 +67,7 @@ def _code_behind(question: Question, notebook: PlanNotebook, cells: tuple[Cell, 
     for cell in cells:
         if _is_student_code(notebook, cell):
             statements += cached_code(cell.to_run).statements
-    return join_statements(needed_for(statements, question.tested_names or question.names))
+    return join_statements(needed_for(statements, question.answer_names))
 
 
 def _questions_worth_checking(
@@ -148,7 +146,7 @@ def _restricted_origins(scope: Scope, question: Question) -> list[str]:
     # An unknown star import stands in for an answer only if a rule says that the module has the name.
     names = [
         name
-        for name in question.tested_names or question.names
+        for name in question.answer_names
         if name in scope.values or any(rule.endswith(f".{name}") for rule in rules)
     ]
     origins = scope.origins(names)

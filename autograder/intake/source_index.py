@@ -57,7 +57,7 @@ class SourceCell:
         self.title = question.grade_id if question else ""  # of its question, for messages
         self.answer_names: frozenset[str] = frozenset()  # the names by which an answer to it is known
         if question and self.is_answer:
-            names = question.tested_names or question.names
+            names = question.answer_names
             # A test's comment or own variable can match one by chance, so prefer those that it reads.
             self.answer_names = frozenset(names_in_tests.intersection(names) or names)
 

@@ -114,7 +114,7 @@ def _answers_referred_to(
     quoted_names = identifiers(" ".join(re.findall("`([^`]+)`", text)))
     grade_ids = set()
     for question in notebook.questions:
-        if quoted_names.intersection(question.tested_names or question.names):
+        if quoted_names.intersection(question.answer_names):
             grade_ids.add(question.grade_id)
     if prompt:
         # The question's own heading, such as "Question 3.", refers to nothing.

@@ -51,10 +51,9 @@ def require_same_points(class_list: ClassList, state: StudentState, cell: CellKe
     """
     notebook, grade_id = cell
     maxima: set[float] = set()
-    if result := class_list.result_in(state):
-        for question in result.questions:
-            if question.notebook == notebook:
-                maxima.update(part.points for part in question.parts if part.grade_id == grade_id)
+    result = class_list.result_in(state)
+    if result and (part := result.parts_by_cell.get(cell)):
+        maxima.add(part.points)
     if scale := state.grading.scale_of(cell):
         maxima.add(scale.points)
     is_source_unchanged = state.grading.setup and was_graded_with(state.grading.setup, class_list.tests)

@@ -113,6 +113,11 @@ class Question:
     prompt: str = ""  # the Markdown in which the hand-out asks it
     attachments: dict[str, Any] = field(default_factory=dict)  # the pictures that were pasted into that
 
+    @property
+    def answer_names(self) -> tuple[str, ...]:
+        """The names that an answer is known by: those that are tested, or else all of the reference's."""
+        return self.tested_names or self.names
+
 
 @dataclass(frozen=True)
 class PlanNotebook:

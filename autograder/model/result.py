@@ -208,6 +208,13 @@ class Result:
     def earned(self) -> float:
         return round(sum((question.earned for question in self.questions), 0.0), 6)
 
+    @property
+    def parts_by_cell(self) -> dict[tuple[str, str], Part]:
+        """Each score box, by its notebook and its grade id."""
+        return {
+            (question.notebook, part.grade_id): part for question in self.questions for part in question.parts
+        }
+
     def question(self, key: str) -> QuestionResult:
         return next(question for question in self.questions if question.key == key)
 

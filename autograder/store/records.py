@@ -269,8 +269,4 @@ def is_name_of(name: str, cell: CellKey) -> bool:
 
 def automatic_scores(result: Result | None) -> dict[CellKey, float | None]:
     """What grading gave to each cell that has points. It is None for one that waits for a person."""
-    scores = {}
-    for question in result.questions if result else ():
-        for part in question.parts:
-            scores[question.notebook, part.grade_id] = part.score
-    return scores
+    return {cell: part.score for cell, part in result.parts_by_cell.items()} if result else {}

@@ -107,10 +107,7 @@ def settle_marks(state: StudentState, cell: CellKey, how: Settlement, rubric: Se
 
 def points_changed_since(state: StudentState, result: Result) -> list[PointsChange]:
     """The cells whose marks stand against other points than `result` was graded with."""
-    graded_with = {}
-    for question in result.questions:
-        for part in question.parts:
-            graded_with[question.notebook, part.grade_id] = part.points
+    graded_with = {cell: part.points for cell, part in result.parts_by_cell.items()}
     return [
         PointsChange(scale, graded_with[scale.cell])
         for scale in state.grading.scales
