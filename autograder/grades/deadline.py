@@ -41,6 +41,10 @@ class Deadline:
             return False
         return self.is_after(self.closes, when)
 
+    def plugin_sets_penalty(self, when: datetime | None) -> bool:
+        """Whether nbgrader's late plugin decides for work that arrived at `when`. Closing overrules it."""
+        return self.plugin_due is not None and not self.is_closed(when)
+
     def is_after(self, limit: datetime, when: datetime) -> bool:
         """Whether `when` is past `limit` by more than the grace period."""
         # Python subtracts two times of one zone by the wall clock, so compare in UTC.

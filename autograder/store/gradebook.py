@@ -306,7 +306,7 @@ class Gradebook(Database):
         self, notebook: str, standing: Standing, deadline: Deadline, so_far: float
     ) -> float:
         """nbgrader keeps a late penalty for each notebook, and adds them up. Ours all goes on the first."""
-        if deadline.plugin_due and not deadline.is_closed(standing.submitted_at):
+        if deadline.plugin_sets_penalty(standing.submitted_at):
             return plugin_penalty(self._course.config, standing, notebook, deadline)
         return standing.late_penalty - so_far
 

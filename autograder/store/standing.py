@@ -104,7 +104,7 @@ def _with_lateness(
     """With the late penalty and its notes. nbgrader's late plugin, if in use, is asked for each notebook."""
     settings = course.settings.of(handed_in.assignment)
     standing = apply_late_policy(settings, course.settings.zone, standing, handed_in.arrival, deadline)
-    if deadline.plugin_due and not deadline.is_closed(handed_in.arrival.when):
+    if deadline.plugin_sets_penalty(handed_in.arrival.when):
         notebooks = dict.fromkeys(question.notebook for question in standing.questions)
         penalties = [plugin_penalty(course.config, standing, name, deadline) for name in notebooks]
         standing = replace(standing, late_penalty=sum(penalties, 0.0))
