@@ -74,7 +74,7 @@ class _SourceEdit:
         self._cells_after = book.cells()
         remaining = book.read()
 
-        as_stored = {student: copy.copy(state) for student, state in self.states.items()}
+        as_stored = {student: state.copy() for student, state in self.states.items()}
         for state in self.states.values():
             state.grading = complete_scales(state.grading, self._cells_before, self._planned)
         shared = self._follow_rubrics()

@@ -29,7 +29,7 @@ from autograder.marking.rubrics import selection_of, starting_mark
 from autograder.marking.validation import clean_comment, require_range, require_same_points, work_has_changed
 from autograder.marking.versions import AnswerVersion, answer_version, require_version
 from autograder.model import Credit, RubricItem
-from autograder.store.hand_marks import current_selection, put_selection, set_mark
+from autograder.store.hand_marks import current_selection, put_selection, set_comment, set_mark
 from autograder.store.log import AuditEntry, audit_entry, revision_between
 from autograder.store.reasons import Reasons, reasons_for
 from autograder.store.records import Mark, RubricSelection, StudentState
@@ -350,15 +350,12 @@ class AnswerGroups:
         with self._class_list.editing(student) as state:
             before = state.copy()
             set_mark(state, question.cell, assessment.score)
-            state.comments[question.cell] = assessment.comment
             answer = state.grading.answer_to(question.cell)
             selection = selection_of(question, assessment.items, offset, answer)
             put_selection(state, question.cell, None if assessment.score is None else selection)
 
-            earlier = self._assessment_in(before)
-            change = f"from {_in_words(earlier)} to {_in_words(assessment)}"
-            if earlier.comment not in assessment.comment:
-                change += f"; the comment was {earlier.comment!r}"
+            change = f"from {_in_words(self._assessment_in(before))} to {_in_words(assessment)}"
+            change += set_comment(state, question.cell, assessment.comment, append=False)
             revision = revision_between(before, state)
             self._book.log(replace(entry, student=student, change=change, revision=revision))
 

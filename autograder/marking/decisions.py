@@ -21,7 +21,7 @@ from autograder.notes import GIVEN_ZERO, Note
 from autograder.store.hand_marks import set_comment, set_total
 from autograder.store.log import AuditEntry, OverrideChange, Revision, audit_entry, revision_between
 from autograder.store.mark_notes import SCHEME_CHANGED
-from autograder.store.records import Override
+from autograder.store.records import Override, is_name_of
 from autograder.store.regrade_notes import is_note_on
 from autograder.store.rescaling import Settlement, settle_marks
 from autograder.store.resolutions import resolution_keys
@@ -48,7 +48,7 @@ def mark(
         if comment:
             _, _, grade_id = target.rpartition("/")
             is_about_a_test = grade_id != question.grade_id
-            change += set_comment(state, question, clean_comment(comment), append=is_about_a_test)
+            change += set_comment(state, question.cell, clean_comment(comment), append=is_about_a_test)
         entry = audit_entry(
             name_in_log(by), "mark", student=submitter, subject=target, change=change, why=comment
         )
@@ -207,9 +207,8 @@ def _find_target(result: Result | None, target: str) -> tuple[QuestionResult, li
         parts_by_id = {part.grade_id: [part] for part in question.parts}
         parts_by_id[question.grade_id] = list(question.parts)
         for grade_id, parts in parts_by_id.items():
-            full_name = f"{question.notebook}/{grade_id}"
-            if target in (grade_id, full_name):
-                found[full_name] = question, parts
+            if is_name_of(target, (question.notebook, grade_id)):
+                found[f"{question.notebook}/{grade_id}"] = question, parts
     if not found:
         keys = ", ".join(question.key for question in result.questions)
         raise UserError(f"{target!r} is no question, and no test's id. Choose from: {keys}.")

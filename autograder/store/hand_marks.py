@@ -4,7 +4,7 @@ A mark belongs to the answer that the marker saw, which is known by its digest. 
 answer in that cell, the mark is set aside: it stops counting, but is not lost. If the first answer comes
 back, so does its mark.
 
->>> from autograder.model import Result, Verdict
+>>> from autograder.model import QuestionResult, Result, Verdict
 >>> part = Part("why", "Marked by hand", 4, None, Verdict.MANUAL)
 >>> result = Result(4, (QuestionResult("why", "hw", "why", (part,)),))
 >>> def regrade(state, answer):
@@ -26,7 +26,7 @@ The functions here change a `StudentState` in memory. Their callers save it.
 from collections.abc import Collection
 from dataclasses import replace
 
-from autograder.model import Part, QuestionResult
+from autograder.model import Part
 from autograder.store.migration import stored_forms
 from autograder.store.records import (
     CellKey,
@@ -87,15 +87,15 @@ def _counting_score(mark: Mark) -> float:
     return score or 0.0
 
 
-def set_comment(state: StudentState, question: QuestionResult, comment: str, append: bool) -> str:
-    """Give a question a comment. Returns words for the log if that loses the earlier comment.
+def set_comment(state: StudentState, cell: CellKey, comment: str, append: bool) -> str:
+    """Give a question's cell a comment. Returns words for the log if that loses the earlier comment.
 
     A test has no comment of its own, so one about it is added to its question's, with `append`.
     """
-    earlier = state.comments.get(question.cell, "")
+    earlier = state.comments.get(cell, "")
     if append and earlier:
         comment = earlier if comment in earlier else f"{earlier}\n{comment}"
-    state.comments[question.cell] = comment
+    state.comments[cell] = comment
     return "" if earlier in comment else f"; the comment was {earlier!r}"
 
 
