@@ -18,7 +18,7 @@ from autograder.intake.arrival import read_handed_in
 from autograder.listener import Listener
 from autograder.model import Person
 from autograder.notes import listed
-from autograder.store.gradebook import Gradebook
+from autograder.store.gradebook import Gradebook, stored_assignments
 from autograder.store.records import CellKey, MarkScale, StudentState
 
 _SAMPLE_SIZE = 20  # students, whose files show what a folder holds
@@ -26,7 +26,7 @@ _SAMPLE_SIZE = 20  # students, whose files show what a folder holds
 
 def former_assignments(course: CourseFolder, listener: Listener) -> Iterator[tuple[str, Gradebook]]:
     """The assignments that the gradebook knows and the source does not, each with its `Gradebook`."""
-    return _stored_assignments(course, listener, excepted=course.assignments())
+    return stored_assignments(course, listener.message, excepted=course.assignments())
 
 
 def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener) -> None:
@@ -36,7 +36,7 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
     sample = _Sample(course, assignment)
     if has_results and any(sample.is_graded_in(book)):
         return
-    for name, other_book in _stored_assignments(course, listener, excepted=[assignment]):
+    for name, other_book in stored_assignments(course, listener.message, excepted=[assignment]):
         if has_results or name in course.assignments():  # one name has had two assignments
             if _work_has_moved(course, other_book, sample):
                 raise UserError(
@@ -51,17 +51,6 @@ def refuse_if_renamed(course: CourseFolder, book: Gradebook, listener: Listener)
                 f"another assignment, put the source of {name} back, or give up that one's marks with "
                 f"`nbgrader db assignment remove {name} --force`."
             )
-
-
-def _stored_assignments(
-    course: CourseFolder, listener: Listener, excepted: Collection[str]
-) -> Iterator[tuple[str, Gradebook]]:
-    """Each assignment's name with its part of the gradebook, which is open until the next is asked for."""
-    with Gradebook(course, "", listener.message) as book:
-        names = book.assignments()
-    for name in sorted(set(names) - set(excepted)):
-        with Gradebook(course, name, listener.message) as book:
-            yield name, book
 
 
 class _Sample:

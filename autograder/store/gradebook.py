@@ -14,7 +14,7 @@ Most code does that through `ClassList.editing`, which also brings the late pena
 import contextlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -323,3 +323,14 @@ class Gradebook(Database):
     def _put_own_row(self, table: str, student: str, data: str) -> None:
         self.delete(table, **self._key(student))
         self.insert(table, **self._key(student), format=FORMAT, data=data)
+
+
+def stored_assignments(
+    course: CourseFolder, on_wait: Callable[[str], None], excepted: Collection[str] = ()
+) -> Iterator[tuple[str, Gradebook]]:
+    """Each assignment's name with its part of the gradebook, which is open until the next is asked for."""
+    with Gradebook(course, "", on_wait) as book:
+        names = book.assignments()
+    for name in sorted(set(names) - set(excepted)):
+        with Gradebook(course, name, on_wait) as book:
+            yield name, book

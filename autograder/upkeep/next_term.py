@@ -19,7 +19,7 @@ from autograder.errors import UserError
 from autograder.files import write_atomically
 from autograder.listener import Listener, as_warning
 from autograder.notes import listed
-from autograder.store.gradebook import Gradebook
+from autograder.store.gradebook import Gradebook, stored_assignments
 from autograder.store.inherited_rubrics import for_next_term
 from autograder.text import decode_text, read_typed_text
 from autograder.upkeep.next_config import as_configured, config_files, write_next_config
@@ -132,22 +132,17 @@ def _write_settings(old: CourseFolder, folder: Path, days: int) -> None:
 
 def _fill_gradebook(old: CourseFolder, new: CourseFolder, days: int, listener: Listener) -> list[str]:
     """Bring the rubrics along, and the due dates that only nbgrader has. Returns what to tell staff."""
-    with Gradebook(old, "", listener.message) as book:
-        stored = book.assignments()
     in_source = old.assignments()
-
     report = []
-    for assignment in sorted(stored):
-        with Gradebook(old, assignment, listener.message) as book:
-            rubrics = book.rubrics_and_locks().rubrics
-            if assignment in in_source:
-                _copy_assignment(book, new, days, listener)
-                if rubrics:
-                    report.append(f"{assignment} keeps the rubrics of {', '.join(rubrics)}.")
-            elif rubrics:
-                report.append(
-                    as_warning(f"{assignment} is no longer in the source, so its rubrics were left behind.")
-                )
+    for assignment, book in stored_assignments(old, listener.message):
+        rubrics = book.rubrics_and_locks().rubrics
+        if assignment in in_source:
+            _copy_assignment(book, new, days, listener)
+            if rubrics:
+                report.append(f"{assignment} keeps the rubrics of {', '.join(rubrics)}.")
+        elif rubrics:
+            text = f"{assignment} is no longer in the source, so its rubrics were left behind."
+            report.append(as_warning(text))
     return report
 
 
