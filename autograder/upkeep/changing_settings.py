@@ -78,14 +78,12 @@ def changed_text(text: str, changes: Changes) -> str:
 def _change(statements: list[Statement], keys: Keys, value: object) -> None:
     """Edit the statement that holds a setting, or else add one."""
     for index, statement in enumerate(statements):
-        holds_it = (
-            statement.keys and not statement.is_header and keys[: len(statement.keys)] == statement.keys
-        )
-        if holds_it and value is None and keys == statement.keys:
-            _delete(statements, index)
-            return
-        if holds_it:
-            statements[index] = replace(statement, text=_edited(statement, keys, value))
+        has_value = statement.keys and not statement.is_header
+        if has_value and keys[: len(statement.keys)] == statement.keys:
+            if value is None and keys == statement.keys:
+                _delete(statements, index)
+            else:
+                statements[index] = replace(statement, text=_edited(statement, keys, value))
             return
     if value is not None:
         _add(statements, keys, value)
@@ -93,11 +91,7 @@ def _change(statements: list[Statement], keys: Keys, value: object) -> None:
 
 def _edited(statement: Statement, keys: Keys, value: object) -> str:
     """A statement's text with a new value. The setting may lie inside its inline table."""
-    document = tomlkit.parse(statement.text)
-    *parents, last = statement.keys[len(statement.table) :]
-    table: Any = document
-    for key in parents:
-        table = table[key]
+    document, table, last = statement.parsed()
     if keys == statement.keys:
         table[last] = _as_item(value)
     else:

@@ -151,12 +151,7 @@ class _Editor:
         """The statement's new text."""
         if statement.is_header or not statement.text:
             return statement.text
-        document = tomlkit.parse(statement.text)
-        *parents, last = statement.keys[len(statement.table) :]
-        table: Any = document
-        for key in parents:
-            table = table[key]
-
+        document, table, last = statement.parsed()
         old = table[last]
         new = self._value(statement.keys, old)
         if new is old:

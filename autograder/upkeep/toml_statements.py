@@ -32,6 +32,18 @@ class Statement:
     def is_header(self) -> bool:
         return self.text.lstrip().startswith("[")
 
+    def parsed(self) -> tuple[tomlkit.TOMLDocument, Any, str]:
+        """Parse it for editing. Returns the document, the table that holds the value, and its key there.
+
+        For `limits.seconds = 5`, the table is `limits` and the key is "seconds".
+        """
+        document = tomlkit.parse(self.text)
+        *parents, last = self.keys[len(self.table) :]
+        table: Any = document
+        for key in parents:
+            table = table[key]
+        return document, table, last
+
 
 def statements_in(text: str) -> Iterator[Statement]:
     """Cut a valid file into statements. Each ends at the first line with which it parses by itself."""
