@@ -56,6 +56,14 @@ def read_typed_text(path: Path) -> str:
     return decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
 
 
+def valid_unicode(text: str) -> str:
+    """Return the text with "?" for each lone surrogate, which cannot be encoded.
+
+    Those come from JSON that holds half a character, and from a file's name that is not UTF-8.
+    """
+    return text.encode("utf-8", "replace").decode()
+
+
 def decode_python(data: bytes) -> str:
     """Return the source of a Python module as `import` reads it: by its byte-order mark or coding line.
 

@@ -44,6 +44,7 @@ from autograder.store.migration import was_graded_with
 from autograder.store.records import Override, StudentState
 from autograder.store.standing import combine, with_override
 from autograder.store.work import GradedCell, Work
+from autograder.text import valid_unicode
 
 
 class ClassList(contextlib.ExitStack):
@@ -124,7 +125,7 @@ class ClassList(contextlib.ExitStack):
     def can_grade(self, student: str) -> bool:
         """Whether the student has a folder that counts, under a name that the gradebook can store."""
         counts = student in self.submitters and student == self.submitter(student)
-        return counts and _is_valid_unicode(student)
+        return counts and student == valid_unicode(student)
 
     def handed_in(self, submitter: str) -> HandedIn:
         """Read a folder's digests and arrival, with the notes on whether it should count."""
@@ -412,8 +413,3 @@ class ClassList(contextlib.ExitStack):
             backups.back_up(self.book, unless_within)
         except UserError as error:
             self.listener.message(as_warning(str(error)))
-
-
-def _is_valid_unicode(name: str) -> bool:
-    """A file's name that is not UTF-8 reaches Python with lone surrogates, which cannot be encoded."""
-    return name == name.encode("utf-8", "replace").decode()

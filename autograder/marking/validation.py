@@ -8,6 +8,7 @@ from autograder.errors import Conflict, UserError
 from autograder.grading.class_list import ClassList
 from autograder.store.migration import was_graded_with
 from autograder.store.records import CellKey, StudentState
+from autograder.text import valid_unicode
 
 
 def typed_number(text: str) -> float | None:
@@ -23,7 +24,7 @@ def typed_number(text: str) -> float | None:
 def clean_comment(comment: str) -> str:
     """The comment in a form that any database can store: without null characters or half characters."""
     comment = comment.replace("\r\n", "\n").replace("\0", "").strip()
-    return comment.encode("utf-8", "replace").decode()
+    return valid_unicode(comment)
 
 
 def name_in_log(by: str) -> str:

@@ -15,7 +15,7 @@ from autograder.model import Role, Verdict
 from autograder.roster.identities import Identity, identify_class, join_identities
 from autograder.similarity import works
 from autograder.similarity.traits import Passage
-from autograder.text import decode_python
+from autograder.text import decode_python, valid_unicode
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def foreseen_passages(everyone: ClassList) -> list[Passage]:
 def _contributor(contributor_id: str, name: str, students: set[str], extract: works.Extract) -> Contributor:
     length = sum(len(passage.text) for passage in extract.passages)
     return Contributor(
-        id=contributor_id.encode("utf-8", "replace").decode(),  # a file's name need not be valid Unicode
+        id=valid_unicode(contributor_id),  # It is made of the names of files.
         name=name,
         students=frozenset(students),
         passages=works.within_limit(extract.passages),

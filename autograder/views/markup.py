@@ -21,6 +21,7 @@ from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from autograder.text import valid_unicode
 from autograder.views.pictures import picture_address
 
 _MAX_TEXT_LENGTH = 50_000  # longer Markdown shows as it was typed
@@ -52,7 +53,7 @@ _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
 def markdown_html(text: str, pictures: dict[str, Any], with_html: bool = False, lines: bool = False) -> str:
     """Markdown as safe HTML. Its own HTML stays text, unless `with_html`. With `lines`, line breaks show."""
     used: list[str] = []
-    text = text.encode("utf-8", "replace").decode()
+    text = valid_unicode(text)
     if len(text) > _MAX_TEXT_LENGTH:
         shown = f"<pre>{html.escape(text)}</pre>"
     else:
@@ -78,7 +79,7 @@ def sanitised(page: str, pictures: dict[str, Any], used: list[str] | None = None
         return picture_address(pictures[name]) if is_known else None
 
     cleaned = nh3.clean(
-        page.encode("utf-8", "replace").decode(),  # the sanitiser refuses half a character
+        valid_unicode(page),  # the sanitiser refuses half a character
         tags=nh3.ALLOWED_TAGS | _MATHML_TAGS,
         attributes=_ATTRIBUTES_BY_TAG,
         attribute_filter=safe_value,
