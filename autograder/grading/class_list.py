@@ -360,9 +360,8 @@ class ClassList(contextlib.ExitStack):
         setup = state.grading.setup
         if not setup or result.unreadable:
             return standing
-        return replace(
-            standing, outdated=not was_graded_with(setup, self.tests) or self.has_data_changed(student)
-        )
+        have_tests_changed = not was_graded_with(setup, self.tests)
+        return replace(standing, outdated=have_tests_changed or self.has_data_changed(student))
 
     def has_data_changed(self, student: str) -> bool:
         """Whether a shared file has changed since the work ran on it. One that this machine lacks has not."""

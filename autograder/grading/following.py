@@ -124,6 +124,7 @@ class _SourceEdit:
         state.grading = replace(state.grading, set_aside=tuple(set_aside))
 
     def _successors(self, state: StudentState, item: SetAside) -> tuple[CellKey, ...]:
+        """The cells that the lost cell of `item` may have become. There are none if it is still there."""
         can_stay = item.cell in self._planned or not item.has_points
         if item.cell in self._cells_after and can_stay:
             return ()

@@ -21,7 +21,7 @@ from autograder.model import Person, Standing
 from autograder.notes import listed
 from autograder.roster.roster_file import Field
 from autograder.views.feedback import render_page
-from autograder.views.mail import DRAFT_HEADER, as_mail, is_address
+from autograder.views.mail import as_mail, is_address, is_feedback_draft
 
 _NOT_IN_EXCHANGE = "The exchange returns feedback only to those who ran `nbgrader submit`."
 _NO_ADDRESS = "Their drafts have no address. Run `collect` with a --roster that has one."
@@ -141,9 +141,7 @@ class Packer:
             write_atomically(path, zip_bytes(files))
             return path
         for old_draft in path.glob("*.eml"):
-            if old_draft.name not in files and old_draft.read_bytes().startswith(
-                f"{DRAFT_HEADER}: feedback".encode()
-            ):
+            if old_draft.name not in files and is_feedback_draft(old_draft.read_bytes()):
                 old_draft.unlink()  # or an outdated score would go out with the rest
         for name, data in files.items():
             write_atomically(path / name, data)

@@ -113,7 +113,8 @@ class RivalResults:
             if len(counted) == ATTEMPTS_COMPARED:
                 return
             yield rival
-            if self._cache.results.get(rival.work, True):
+            is_unreadable = rival.work in self._cache.results and self._cache.results[rival.work] is None
+            if not is_unreadable:
                 counted.add(rival.key)
 
 

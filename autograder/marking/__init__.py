@@ -7,11 +7,12 @@ Start with `decisions`, which has what `mark`, `resolve`, `excuse` and `adjust` 
   `sheet_import` do the same marking through a spreadsheet.
 - Looking at one student's work, and overruling its tests: `review`.
 - One decision for all marks that an edit to the source left in doubt: `settling`.
+- Letting an attempt count that came after the feedback or the marking: `accepting`.
 - Several markers at once: `markers` has their links, `locks` keeps them apart, and `versions` refuses a
   stale save.
 - Who did what: `history`. Taking it back: `undoing`. What is left to do: `progress`.
 - `validation` has the checks that all ways of marking share.
 
-Nothing here takes the course's lock, so marking can go on beside a long run of `grade`. Each change reads
+Only `accepting` needs the course's lock, so marking can go on beside a long run of `grade`. Each change reads
 and writes the gradebook in one transaction.
 """

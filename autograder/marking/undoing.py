@@ -62,14 +62,14 @@ class _Undoing:
         self._line = replace(audit_entry(by, "undo"), undoes=act.first.act)
 
     def apply(self) -> list[str]:
-        """Returns the students who were left out."""
+        """Take the act back, and return the students who were left out."""
         redone = self._redone_since()
         entries = [entry for entry in self._act.entries if entry.student and entry.revision]
-        left_out = [
-            entry.student
-            for entry in entries
-            if not (redone.isdisjoint(_touched_by(entry)) and self._undo_for_student(entry))
-        ]
+        left_out = []
+        for entry in entries:
+            is_undone = redone.isdisjoint(_touched_by(entry)) and self._undo_for_student(entry)
+            if not is_undone:
+                left_out.append(entry.student)
         if self._act.rubric_change:
             self._undo_rubric(self._act.rubric_change)
         elif len(left_out) == len(entries):
@@ -146,11 +146,11 @@ def _touched_by(entry: AuditEntry) -> set[tuple[str, object]]:
 
 
 def _still_holds(revision: Revision, state: StudentState) -> bool:
+    """Whether the student's marks and resolutions are still as a line of the log left them."""
     resolutions = state.grading.resolutions
     has_marks = all(GivenToCell.of(state, change.after.cell) == change.after for change in revision.cells)
-    return has_marks and all(
-        resolutions.get(change.key, "") == change.after for change in revision.resolutions
-    )
+    has_resolutions = all(resolutions.get(change.key, "") == change.after for change in revision.resolutions)
+    return has_marks and has_resolutions
 
 
 def _put_back(revision: Revision, state: StudentState) -> None:

@@ -231,7 +231,7 @@ class Standing:
     protection: tuple[str, ...] = ()
     submitted_at: datetime | None = None
     late_penalty: float = 0.0
-    outdated: bool = False  # the tests have changed since this was graded
+    outdated: bool = False  # the tests, or a shared file, have changed since this was graded
     adjustment: float = 0.0  # by staff, for this student alone
     group: str = ""
 

@@ -10,7 +10,8 @@ the types of what is stored for each student, and then read `gradebook`, which r
 - Marks given by hand: `hand_marks` gives them and keeps them through a regrade, and `rescaling` follows a
   change of points. Both change a `StudentState` in memory, and their callers save it. `planned_scales` says
   what the source gives them against.
-- What it all comes to: `standing`, with `reasons`, `mark_notes` and `resolutions`.
+- What it all comes to: `standing`, with `reasons`, `mark_notes`, `regrade_notes`, `resolutions` and
+  `late_plugin`.
 - Renaming and removing: `renaming` changes records, and `moving` moves and deletes rows.
 - What goes on to the next term: `inherited_rubrics`.
 - All that is known of older formats and of stock nbgrader's results: `migration`.

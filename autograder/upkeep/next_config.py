@@ -164,12 +164,14 @@ def _write_files(old: CourseFolder, folder: Path, overrides: Overrides) -> None:
 
 
 def _is_overridden(section: str, name: str, overrides: Collection[Option]) -> bool:
-    """Only `root` means different things in different sections. The rest have old sections too."""
+    """Whether a statement that sets `section.name` sets one of the options in `overrides`.
+
+    An option may stand in an older section than its own, so its name decides. Only `root` means different
+    things in different sections.
+    """
     if name in ("root", "course_directory"):
-        return (
-            "Exchange" if section in ("Exchange", "TransferApp") else "CourseDirectory",
-            "root",
-        ) in overrides
+        own_section = "Exchange" if section in ("Exchange", "TransferApp") else "CourseDirectory"
+        return (own_section, "root") in overrides
     return any(name == overridden for _, overridden in overrides)
 
 

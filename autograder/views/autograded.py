@@ -33,9 +33,8 @@ def autograded_files(plan: Plan, submission: Submission, outcome: Outcome) -> di
     if outcome.outputs:
         for planned in plan.notebooks:
             notebook = _notebook(planned, submission.notebooks[planned.name], outcome.outputs[planned.name])
-            files[f"{planned.name}.ipynb"] = json.dumps(notebook, ensure_ascii=False).encode(
-                "utf-8", "replace"
-            )
+            text = json.dumps(notebook, ensure_ascii=False)
+            files[f"{planned.name}.ipynb"] = text.encode("utf-8", "replace")
             prose = "".join(cell.released for cell in planned.cells if cell.cell_type == "markdown")
             for name in picture_names(prose, plan.files):  # so that formgrader can show the staff's pictures
                 files[name] = plan.files[name]

@@ -43,8 +43,7 @@ def cause_of(part: Part) -> str:
     error = _ERROR.search(part.message)
     if error and advice:
         # The advice names the mistake, so it does not matter at which line the error came out.
-        words = _VALUES.sub("", _NAMES.sub("", error["detail"])).split()
-        return f"{part.cause} {words} {advice}"
+        return f"{part.cause} {_general_words(error['detail'])} {advice}"
     if error:
         return error_in(part)
     if part.verdict is Verdict.TIMEOUT:
@@ -58,8 +57,7 @@ def error_in(part: Part) -> str:
     if not error:
         return ""
     line = _VARIABLE.sub(lambda name: name[0] if keyword.iskeyword(name[0]) else "_", error["line"])
-    words = _VALUES.sub("", _NAMES.sub("", error["detail"])).split()
-    return f"{part.cause} {''.join(line.split())} {words}"
+    return f"{part.cause} {''.join(line.split())} {_general_words(error['detail'])}"
 
 
 def reason_within_answer(part: Part) -> str:
@@ -88,6 +86,11 @@ def advice_in(part: Part) -> str:
 def _is_check_of_shape(part: Part) -> bool:
     """Whether a test looks only at an answer's form. Many mistakes fail such a test in the same way."""
     return not part.points or "shape" in f"{part.grade_id} {part.title}".lower()
+
+
+def _general_words(detail: str) -> list[str]:
+    """The words of an exception's message, without the names and values that differ between students."""
+    return _VALUES.sub("", _NAMES.sub("", detail)).split()
 
 
 def _sentences(text: str) -> list[str]:

@@ -27,6 +27,11 @@ def as_mail(assignment: str, standing: Standing, address: str, page: bytes) -> b
     return message.as_bytes()
 
 
+def is_feedback_draft(eml: bytes) -> bool:
+    """Whether `as_mail` wrote this .eml file."""
+    return eml.startswith(f"{DRAFT_HEADER}: feedback".encode())
+
+
 def invitation_mail(person: Person, link: str) -> bytes:
     """An .eml file with a student's link to the site."""
     text = (
