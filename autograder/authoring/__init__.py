@@ -15,7 +15,7 @@
 | `gradescope` | `gradescope` | `installable`, and the scripts in gradescope_files/ |
 | `demo` | `sample_class` | the answer `bank` |
 
-Nothing goes to students until `check.releasable_plan` has passed it. That searches all that they would get
-for `leaks`, `leaked_numbers`, `short_answers` (by `comparisons`) and stray delimiters. `due_dates` warns of
-a date that has passed.
+Nothing goes to students until `check.releasable_plan` has found no `faults` in it. That searches all that
+they would get for `leaks`, `leaked_numbers`, `short_answers` (by `comparisons`) and stray delimiters.
+`due_dates` warns of a date that has passed.
 """
