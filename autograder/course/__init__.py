@@ -4,7 +4,7 @@ Start with `folder`, whose `CourseFolder` is what the other packages pass around
 `settings` and nbgrader_config.py from `config`, and `options` says which of nbgrader's options we honour.
 
 An assignment is read in two steps. `source` reads its files cheaply, which is enough to tell whether anything
-changed. `plan` then runs nbgrader's own release steps to make the plan, which `cache` keeps between commands.
+changed. `plan` then makes the plan through nbgrader's own `release_steps`, and `cache` keeps it for later.
 A source that is written as text becomes a notebook first, in `texts`.
 
 The other modules each read one thing in a cell: the `delimiters` round a solution, `stray_delimiters`, a
