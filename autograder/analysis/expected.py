@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from autograder.analysis.dependencies import reachable
+from autograder.analysis.names import last_name
 
 _COMPARES_TWO = ("equal", "number", "array", "table", "series", "choice")  # of nbchecks
 
@@ -55,7 +56,7 @@ def _compared_by(node: ast.AST) -> list[ast.expr]:
     if isinstance(node, ast.Compare) and any(isinstance(op, ast.Eq | ast.NotEq) for op in node.ops):
         operands = [node.left, *node.comparators]
     elif isinstance(node, ast.Call):
-        name = getattr(node.func, "attr", "") or getattr(node.func, "id", "")
+        name = last_name(node.func)
         if name in _COMPARES_TWO or name.lower().endswith(("equal", "equals", "eq_")):
             operands = node.args[:2]
     return [operand for operand in operands if not isinstance(operand, ast.Call)]

@@ -40,6 +40,17 @@ def bound_names(node: ast.AST, imports: bool = True) -> Iterator[str]:
             pending.extend(reversed(children))
 
 
+def assigned_names(node: ast.AST) -> list[str]:
+    """List the name of each variable that is assigned to within `node`, local or global, once per place."""
+    names = [inner for inner in ast.walk(node) if isinstance(inner, ast.Name)]
+    return [name.id for name in names if isinstance(name.ctx, ast.Store)]
+
+
+def parameter_names(node: ast.AST) -> set[str]:
+    """Return the parameters of all the functions and lambdas within `node`."""
+    return {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.arg)}
+
+
 def global_mentions(node: ast.AST) -> Iterator[ast.Name]:
     """Yield each place where `node`, or a function in it, reads or writes a global name."""
     # Each node goes with the local names of the scopes around it.

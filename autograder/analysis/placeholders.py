@@ -7,8 +7,8 @@ may answer in cells that nbgrader does not know as answers.
 import ast
 from collections.abc import Iterator
 
-from autograder.analysis.names import DEFINITIONS, has_code, root_name
-from autograder.analysis.statements import Code, Statement
+from autograder.analysis.names import DEFINITIONS, has_code
+from autograder.analysis.statements import Code, Statement, raises_not_implemented
 from autograder.model import PlanCell, PlanNotebook, Role
 
 _STATEMENTS_WITH_A_VALUE = (ast.Assign, ast.AugAssign, ast.AnnAssign, ast.Return)
@@ -64,8 +64,8 @@ def _is_placeholder(node: ast.stmt) -> bool:
             return True
         case ast.Assign(value=ast.Constant(value=None)) | ast.Return(value=ast.Constant(value=None)):
             return True
-        case ast.Raise(exc=error):
-            return root_name(error) == "NotImplementedError"
+        case ast.Raise():
+            return raises_not_implemented(node)
     return isinstance(node, DEFINITIONS) and all(map(_is_placeholder, node.body))
 
 

@@ -14,6 +14,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from autograder.analysis.names import assigned_names, parameter_names
 from autograder.analysis.parsing import parse
 from autograder.course.settings import TOOLKIT
 
@@ -67,9 +68,7 @@ def literal_of(node: ast.AST) -> Any:
 
 def _constants_in(tree: ast.Module) -> dict[str, Any]:
     """Find the names that the code binds just once, and to a literal, as in `expected = "b"`."""
-    bound = [
-        node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-    ]
+    bound = assigned_names(tree)
     constants = {}
     for node in ast.walk(tree):
         match node:
@@ -95,10 +94,7 @@ class _Reader:
             case ast.Expr(value=ast.Call() as call):
                 yield from self._demands_of_call(call)
             case ast.FunctionDef(args=parameters, body=body):
-                own_names = {inner.arg for inner in ast.walk(parameters) if isinstance(inner, ast.arg)}
-                for inner in ast.walk(node):
-                    if isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store):
-                        own_names.add(inner.id)
+                own_names = {*parameter_names(parameters), *assigned_names(node)}
                 outer = {name: value for name, value in self._variables.items() if name not in own_names}
                 yield from _Reader(outer, self._constants).demands_in(ast.Module(body, []))
             case ast.Module(body=body) | ast.ClassDef(body=body) | ast.With(body=body) | ast.Try(body=body):

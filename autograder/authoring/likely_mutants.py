@@ -19,6 +19,7 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import IntEnum
 
+from autograder.analysis.names import assigned_names
 from autograder.authoring.mutants import Mutant, Site, copy_with, mutate, slips
 from autograder.model import PlanCell
 
@@ -86,13 +87,9 @@ def leaves_no_value(mutant: Mutant) -> bool:
         return site.node is site.parent.body[-1] and isinstance(site.node, ast.Return)
     if isinstance(site.parent, ast.Module) and isinstance(site.node, ast.Assign):
         others = [statement for statement in site.parent.body if statement is not site.node]
-        return not _assigned_in([site.node]) <= _assigned_in(others)
+        assigned_elsewhere = {name for statement in others for name in assigned_names(statement)}
+        return not assigned_elsewhere.issuperset(assigned_names(site.node))
     return False
-
-
-def _assigned_in(statements: list[ast.stmt]) -> set[str]:
-    nodes = [node for statement in statements for node in ast.walk(statement)]
-    return {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
 
 
 def _promise_of(mutant: Mutant) -> _Promise:

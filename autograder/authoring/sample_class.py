@@ -10,6 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from autograder.analysis.names import assigned_names, parameter_names
 from autograder.analysis.parsing import parse
 from autograder.authoring.bank import Answer, read_bank
 from autograder.authoring.handout import notebook_text
@@ -179,10 +180,7 @@ def _disguised(source: str) -> str:
 
 
 def _rename_variables(function: ast.FunctionDef) -> None:
-    names = [node for node in ast.walk(function) if isinstance(node, ast.Name)]
-    assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    parameters = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
-    variables = assigned - parameters - {"_"}
-    for name in names:
-        if name.id in variables:
-            name.id = f"my_{name.id}"
+    variables = set(assigned_names(function)) - parameter_names(function) - {"_"}
+    for node in ast.walk(function):
+        if isinstance(node, ast.Name) and node.id in variables:
+            node.id = f"my_{node.id}"

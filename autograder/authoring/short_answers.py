@@ -18,6 +18,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from autograder.analysis.names import DEFINITIONS, assigned_names
 from autograder.analysis.parsing import parse
 from autograder.authoring.comparisons import UNKNOWN, compared_values, literal_of
 from autograder.authoring.leaks import Leak, hint_texts
@@ -224,11 +225,9 @@ def _assignments(source: str) -> dict[str, ast.stmt]:
     """Find the last top-level statement that assigns to each of a cell's variables."""
     assignments = {}
     for statement in (parse(source) or ast.Module([], [])).body:
-        if isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
-            continue
-        for node in ast.walk(statement):
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                assignments[node.id] = statement
+        if not isinstance(statement, DEFINITIONS):
+            for name in assigned_names(statement):
+                assignments[name] = statement
     return assignments
 
 
