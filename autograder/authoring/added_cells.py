@@ -24,7 +24,6 @@ from autograder.authoring.description import describe_handout
 from autograder.course import CourseFolder
 from autograder.course.additions import CLOSING, OPENING, file_reminder, module_reminder, sealed_source
 from autograder.course.checksum import checksum
-from autograder.course.settings import TOOLKIT
 from autograder.files import zip_bytes
 from autograder.model import Plan, PlanNotebook
 from autograder.text import decode_python
@@ -99,7 +98,7 @@ def unpacking_program(course: CourseFolder, assignment: str, files: Mapping[str,
     if not files:
         return _program("opening", [], _READY_MESSAGE)
     packages = []
-    for name in (*course.settings.hand_out, TOOLKIT):
+    for name in course.settings.packages:
         packages += [name, f"{name}.py"]
     packed = base64.b64encode(zip_bytes(files)).decode()
     return _program("opening", [], "") + _program("unpacking", assignment, packages, packed)

@@ -53,7 +53,7 @@ Bank = dict[str, list[Answer]]  # by question key
 def read_bank(course: CourseFolder, plan: Plan) -> Bank:
     """Read an assignment's bank, with an entry for every question. A written question's file ends in .md."""
     bank: Bank = {cell.question: [] for cell in plan.cells if cell.question}
-    for name, path in list_files(course.root / "answers" / plan.assignment, follow_links=True).items():
+    for name, path in list_files(course.bank_folder(plan.assignment), follow_links=True).items():
         if path.suffix not in (".py", ".md") or path.stem == "README":
             continue
         key = name.removesuffix(path.suffix)

@@ -76,10 +76,9 @@ def _held_back(course: CourseFolder, plan: Plan) -> dict[str, str]:
 
     As under nbgrader, they are still there in grading. Handed-out packages are never held back.
     """
-    packages = (*course.settings.hand_out, TOOLKIT)
     options_by_file = {}
     for name, data in plan.files.items():
-        if module_of(name) in packages:
+        if module_of(name) in course.settings.packages:
             continue
         if option := course.held_back(name, len(data)):
             options_by_file[name] = option
@@ -116,7 +115,7 @@ def _side_files_for(course: CourseFolder, plan: Plan, lesson_text: str) -> dict[
     """Return the side files, with only those packages that the notebooks or a lesson import."""
     files = side_files(course, plan)
     text = "\n".join([lesson_text, *(cell.source for cell in plan.cells)])
-    needed = needed_packages(text, files, (*course.settings.hand_out, TOOLKIT))
+    needed = needed_packages(text, files, course.settings.packages)
     if TOOLKIT in needed and TOOLKIT not in map(module_of, files):
         files |= package_files(course, TOOLKIT)
     unused = set(course.settings.hand_out) - needed

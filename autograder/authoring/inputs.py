@@ -7,7 +7,6 @@ from pathlib import Path
 
 from autograder.authoring.handout import lesson_files
 from autograder.course import CourseFolder
-from autograder.course.settings import TOOLKIT
 from autograder.course.source import package_places, read_source
 from autograder.errors import UserError
 from autograder.files import digest, list_files, read_tree
@@ -18,7 +17,7 @@ def state_of(course: CourseFolder, assignment: str) -> str:
     settings = (course.config_text, course.settings, course.is_stock_nbgrader, course.orphaned_tables())
     try:
         source = read_source(course, course.require(assignment))
-        files = read_tree(course.root / "answers" / assignment), lesson_files(course, assignment)
+        files = read_tree(course.bank_folder(assignment)), lesson_files(course, assignment)
     except (UserError, OSError) as error:
         return digest(settings, str(error), _broken_files(course, assignment))
     contents = [part for tree in files for entry in tree.items() for part in entry]
@@ -35,8 +34,8 @@ def _broken_files(course: CourseFolder, assignment: str) -> str:
 def folders_of_inputs(course: CourseFolder, assignment: str) -> set[Path]:
     """List each folder that holds an input, or in which one may appear, with all its subfolders by name."""
     source_folder = course.path("source", assignment)
-    trees = [source_folder, course.root / "answers" / assignment]
-    for package in (*course.settings.hand_out, TOOLKIT):
+    trees = [source_folder, course.bank_folder(assignment)]
+    for package in course.settings.packages:
         trees += package_places(course, package)
     # A new assignment starts as an empty folder beside this one.
     folders = {course.root / "docs", source_folder.parent, *source_folder.parent.glob("*/")}

@@ -66,7 +66,7 @@ def new_assignment(course: CourseFolder, name: str, as_notebook: bool = False) -
     """
     require_assignment_name(name)
     source_folder = course.path("source", name)
-    bank_folder = course.root / "answers" / name
+    bank_folder = course.bank_folder(name)
     for folder in (source_folder, bank_folder):
         if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
             raise UserError(f"{folder} exists already, and `new` overwrites nothing. Choose another name.")

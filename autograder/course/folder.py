@@ -162,6 +162,10 @@ class CourseFolder:
         folder = self.option(f"{step}_directory", step)
         return self.root / layout.format(nbgrader_step=folder, student_id=student, assignment_id=assignment)
 
+    def bank_folder(self, assignment: str) -> Path:
+        """The folder of an assignment's answer bank."""
+        return self.root / "answers" / assignment
+
     def collected(self, assignment: str) -> Path:
         """The folder in which `collect` keeps its records."""
         return self.root / "collected" / assignment

@@ -216,6 +216,11 @@ class Settings(_Table):
         """The course's time zone."""
         return ZoneInfo(self.timezone)
 
+    @property
+    def packages(self) -> tuple[str, ...]:
+        """The packages that may go with a notebook: those of `hand_out`, and nbchecks."""
+        return (*self.hand_out, TOOLKIT)
+
     def sets_limit(self, name: str) -> bool:
         """Whether the file states this limit, even with its default value."""
         return name in self._limits_set
