@@ -24,12 +24,11 @@ from autograder.authoring.description import describe_handout
 from autograder.course import CourseFolder
 from autograder.course.additions import CLOSING, OPENING, file_reminder, module_reminder, sealed_source
 from autograder.course.checksum import checksum
+from autograder.course.notebook_files import Document
 from autograder.files import zip_bytes
 from autograder.model import Plan, PlanNotebook
 from autograder.text import decode_python
 from autograder.views.pictures import picture_names
-
-Document = dict[str, Any]  # a notebook's JSON
 
 _PROGRAMS = Path(__file__).with_name("in_notebook")
 _READY_MESSAGE = "The notebook is ready.\n"

@@ -13,6 +13,7 @@ from autograder.analysis.statements import Code, free_names
 from autograder.authoring.in_notebook.readiness import handout
 from autograder.authoring.in_notebook.readiness.handout import Handout, HandoutCell, file_digest, text_digest
 from autograder.course import CourseFolder
+from autograder.course.notebook_files import GENERATED_ID
 from autograder.files import digest
 from autograder.intake.source_index import index_of
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
@@ -20,7 +21,6 @@ from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role
 _NUMBERED_LABEL = re.compile(r"\W*(?:[^\W\d]+\W+)?[^\W\d]*\W*\d")  # as in "Q2", "2." or "Bonus question 2"
 _HEADING = re.compile(r"(?m)^#{1,6} +(.+)|^\*\*(.+?)\.?\*\*")  # or bold words at the start of a line
 _FENCED_CODE = re.compile(r"(?s)```.*?```")
-_GENERATED_GRADE_ID = re.compile(r"cell-[0-9a-f]+")  # as nbgrader's toolbar makes them
 
 
 def describe_handout(
@@ -115,7 +115,7 @@ def _describe_question(
 
 def _title(question: Question, names: list[str], cells_so_far: list[PlanCell]) -> str:
     """Make a title such as "Question 2 [spread]". An id that means nothing gives way to the tested names."""
-    label = ", ".join(names) if _GENERATED_GRADE_ID.fullmatch(question.grade_id) else question.grade_id
+    label = ", ".join(names) if GENERATED_ID.fullmatch(question.grade_id) else question.grade_id
     parts = []
     if heading := _last_heading(cells_so_far):
         parts.append(heading)

@@ -6,11 +6,12 @@ from typing import Any
 import nbformat
 
 from autograder.analysis.imports import module_of
-from autograder.authoring.added_cells import Document, closing_program, opening_program, with_added_cells
+from autograder.authoring.added_cells import closing_program, opening_program, with_added_cells
 from autograder.authoring.guides import helper_pages, how_to
 from autograder.authoring.lesson import read_lesson
 from autograder.authoring.requirements import libraries_to_install, needed_packages
 from autograder.course import CourseFolder
+from autograder.course.notebook_files import Document
 from autograder.course.settings import TOOLKIT
 from autograder.course.source import package_files
 from autograder.errors import UserError

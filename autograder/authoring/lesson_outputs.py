@@ -17,12 +17,11 @@ import nbformat
 from autograder.authoring.handout import document_bytes, packed_files
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
+from autograder.course.notebook_files import Document
 from autograder.course.texts.lessons import lesson_text, sync_lesson
-from autograder.course.texts.notebooks import Document
 from autograder.errors import UserError
 from autograder.files import write_atomically
 from autograder.model import Plan
-from autograder.text import decode_text
 
 _SECONDS_FOR_A_CELL = 600
 _COLOURS = re.compile(r"\x1b\[[\d;]*m")
@@ -87,9 +86,9 @@ def _run(document: Document, files: Mapping[str, bytes], text: Path) -> Document
 
 
 def _failure(text: Path, position: int, what: str) -> UserError:
-    from autograder.course.texts.reading import read_text
+    from autograder.course.texts.reading import read_text_file
 
-    line = read_text(text, decode_text(text.read_bytes())).cells[position].line
+    line = read_text_file(text).cells[position].line
     return UserError(
         f"{text}, line {line}: with only the files that students get, this cell {_COLOURS.sub('', what)}"
     )

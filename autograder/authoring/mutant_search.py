@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from autograder.authoring.likely_mutants import leaves_no_value, likely_mutants
 from autograder.authoring.mutants import Mutant, unchanged
-from autograder.authoring.mutation import with_short_limit
+from autograder.authoring.mutation import seconds_for_mutant, with_short_limit
 from autograder.authoring.proof import Proof
 from autograder.checker.job import Job
 from autograder.grading.trials import Trials
@@ -173,5 +173,6 @@ def _job_for(trials: Trials, search: _Search, answer_key: str, mutant: Mutant) -
     job = with_short_limit(trials.short_job({answer_key: mutant.source}, search.key), search.seconds)
     # One hang settles the matter, so the mutant need not hang in each test.
     limits = job.plan.limits
-    limits = replace(limits, submission_seconds=min(limits.submission_seconds, 1 + 4 * search.seconds))
-    return replace(job, plan=replace(job.plan, limits=limits))
+    total_seconds = min(limits.submission_seconds, seconds_for_mutant(search.seconds))
+    short_limits = replace(limits, submission_seconds=total_seconds)
+    return replace(job, plan=replace(job.plan, limits=short_limits))

@@ -83,11 +83,13 @@ Mutation = Callable[[Site], Iterator[ast.AST]]  # yields each node that may take
 
 
 def mutants(cell: PlanCell) -> dict[str, str]:
-    """Make the programs that a bank's `--mutate` must catch, by label.
+    """Make the programs that a bank's `--mutate` must catch, as `programs_by_label` gives them."""
+    return programs_by_label(cell, mutate(cell, slips))
 
-    The solution itself comes first, under `UNCHANGED`.
-    """
-    return {UNCHANGED: unchanged(cell)} | {mutant.label: mutant.source for mutant in mutate(cell, slips)}
+
+def programs_by_label(cell: PlanCell, found: list[Mutant]) -> dict[str, str]:
+    """Map each mutant's label to its source. The cell's solution comes first, under `UNCHANGED`."""
+    return {UNCHANGED: unchanged(cell)} | {mutant.label: mutant.source for mutant in found}
 
 
 def unchanged(cell: PlanCell) -> str:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from autograder.authoring.bank import AnswerKind, Bank, has_answers_in_code
 from autograder.authoring.likely_mutants import likely_mutants
-from autograder.authoring.mutants import UNCHANGED, mutants, unchanged
+from autograder.authoring.mutants import UNCHANGED, mutants, programs_by_label
 from autograder.authoring.proof import Proof
 from autograder.checker.job import Job
 from autograder.grading.trials import Trials
@@ -30,12 +30,7 @@ def _try_mutants_of(cell: PlanCell, trials: Trials, bank: Bank, proof: Proof) ->
     key = str(cell.question)
     assignment = trials.plan.assignment
     has_bank = has_answers_in_code(bank, trials.plan)
-    if has_bank:
-        programs = mutants(cell)
-    else:
-        programs = {UNCHANGED: unchanged(cell)} | {
-            mutant.label: mutant.source for mutant in likely_mutants(cell)
-        }
+    programs = mutants(cell) if has_bank else programs_by_label(cell, likely_mutants(cell))
     complaints = proof.gaps if has_bank else proof.advice
 
     survivors = _survivors(trials, key, programs)
@@ -82,8 +77,13 @@ def _survivors(trials: Trials, key: str, programs: dict[str, str]) -> list[str] 
     return [label for label in jobs if not outcomes[label].result.question(key).lost_points]
 
 
+def seconds_for_mutant(reference_seconds: float) -> float:
+    """How long a mutant may run, if the solution took so long, before it counts as never ending."""
+    return 1 + 4 * reference_seconds
+
+
 def with_short_limit(job: Job, reference_seconds: float) -> Job:
     """Cut a mutant's time for each cell. Many a mutant never ends, and needs no full limit to show it."""
     limits = job.plan.limits
-    short_limits = replace(limits, seconds=min(limits.seconds, 1 + 4 * reference_seconds))
+    short_limits = replace(limits, seconds=min(limits.seconds, seconds_for_mutant(reference_seconds)))
     return replace(job, plan=replace(job.plan, limits=short_limits))

@@ -12,7 +12,7 @@ from typing import Any
 
 from autograder.analysis.names import assigned_names, parameter_names
 from autograder.analysis.parsing import parse
-from autograder.authoring.bank import Answer, read_bank
+from autograder.authoring.bank import Answer, AnswerKind, Bank, read_bank
 from autograder.authoring.handout import notebook_text
 from autograder.course import CourseFolder, bundled_course
 from autograder.course.plan import build_plan
@@ -21,7 +21,6 @@ from autograder.model import Plan, PlanNotebook, Role
 from autograder.roster.spelling import squashed
 from autograder.spreadsheets import csv_text
 
-Bank = dict[str, list[Answer]]  # by question
 Answers = dict[str, str]  # one student's, by question
 
 STUDENTS = (
@@ -112,14 +111,15 @@ def _deal(notebook: PlanNotebook, bank: Bank) -> list[Answers]:
     answer_for_review: Answers = {}  # to the last question that has one
     for position, question in enumerate(notebook.questions):
         key = question.key
-        right = _sources(bank[key], "right")[:_USUAL_STYLES]
+        right = _sources(bank[key], AnswerKind.RIGHT)[:_USUAL_STYLES]
         if right:
             for student, answers in enumerate(dealt):
                 answers[key] = _right_answer(right, student, position)
         if key == biggest or position % 2:
-            for student, mistake in _mistakes(_sources(bank[key], "wrong"), key == biggest, shuffler).items():
+            wrong = _sources(bank[key], AnswerKind.WRONG)
+            for student, mistake in _mistakes(wrong, key == biggest, shuffler).items():
                 dealt[student][key] = mistake
-        for_review = _sources(bank[key], "review")
+        for_review = _sources(bank[key], AnswerKind.REVIEW)
         if for_review:
             answer_for_review = {key: for_review[0]}
 
@@ -130,8 +130,8 @@ def _deal(notebook: PlanNotebook, bank: Bank) -> list[Answers]:
     return dealt
 
 
-def _sources(answers: list[Answer], kind: str) -> list[str]:
-    return [answer.source for answer in answers if answer.kind == kind]
+def _sources(answers: list[Answer], kind: AnswerKind) -> list[str]:
+    return [answer.source for answer in answers if answer.kind is kind]
 
 
 def _right_answer(right: list[str], student: int, question_position: int) -> str:

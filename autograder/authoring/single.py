@@ -8,9 +8,9 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from autograder.authoring.added_cells import (
-    Document,
     closing_program,
     unpacking_program,
     with_added_cells,
@@ -23,6 +23,7 @@ from autograder.authoring.headroom import require_headroom
 from autograder.authoring.lesson import read_lesson
 from autograder.course import CourseFolder
 from autograder.course.additions import LESSON_ENDING, single_file_name
+from autograder.course.notebook_files import Document
 from autograder.errors import Refused
 from autograder.files import write_atomically
 from autograder.listener import as_warning
@@ -108,7 +109,7 @@ def _assignment_of(path: Path) -> str | None:
     return None
 
 
-def _folded_in_colab(cell: Document) -> Document:
+def _folded_in_colab(cell: dict[str, Any]) -> dict[str, Any]:
     """Have Colab hide the code of a cell that JupyterLab hides."""
     if cell["cell_type"] == "code" and cell["metadata"].get("jupyter", {}).get("source_hidden"):
         return cell | {"metadata": cell["metadata"] | {"cellView": "form"}}

@@ -108,7 +108,7 @@ class _Outline:
 
         scopes = self._scopes_of_divider(index, mark)
         if is_in_introduction and self._is_title(index, mark):
-            return "the notebook", [*wholes, self._up_to(index, lambda other: 0 < other.level <= mark.level)]
+            return "the notebook", [*wholes, self._section(index, mark)]
         if mark.kind is Kind.HEADING:
             return "the question" if mark.number else "its section", scopes
         if mark.kind is Kind.ASIDE and self._shares_cell_with_unread_figure(index):
@@ -121,7 +121,7 @@ class _Outline:
         """Whether a mark in the introduction heads the whole notebook, rather than its first part."""
         if mark.kind is not Kind.HEADING:
             return False
-        section = self._up_to(index, lambda other: 0 < other.level <= mark.level)
+        section = self._section(index, mark)
         later = self.entries[index + 1 + len(section) :]
         if not _has_cells(section):
             return mark.names_assignment or (index == 0 and mark.level == 1 and not mark.number)
@@ -181,6 +181,10 @@ class _Outline:
                     scope for scope in self._scopes_of_divider(start, mark) if self.entries[index] in scope
                 ]
         return scopes
+
+    def _section(self, index: int, heading: Mark) -> _Scope:
+        """The entries after a heading, up to the next that is at least as high."""
+        return self._up_to(index, lambda other: 0 < other.level <= heading.level)
 
     def _up_to(self, index: int, is_end: Callable[[Mark], bool]) -> _Scope:
         """The entries after one, up to the first mark that `is_end` accepts."""

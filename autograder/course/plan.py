@@ -8,7 +8,6 @@ code above it. This module imports nbgrader, which is slow, so import it only wh
 """
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +19,7 @@ from nbgrader import utils
 
 from autograder.analysis.names import defined_names, has_code, identifiers
 from autograder.course.folder import CourseFolder
+from autograder.course.notebook_files import GENERATED_ID
 from autograder.course.prompts import read_prompts
 from autograder.course.release_steps import run_release_steps
 from autograder.course.source import Source, frame_cells, is_skipped, read_source
@@ -27,8 +27,6 @@ from autograder.course.stray_delimiters import DelimiterFinder
 from autograder.course.texts.lines import lines_of_cells
 from autograder.errors import UserError
 from autograder.model import Plan, PlanCell, PlanNotebook, Question, Role, SharedData
-
-_GENERATED_ID = re.compile(r"cell-[0-9a-f]+")  # as nbgrader's toolbar makes them. It tells a student nothing.
 
 
 def build_plan(course: CourseFolder, assignment: str, source: Source | None = None) -> Plan:
@@ -197,7 +195,7 @@ def _questions(
             review_if_uses += settings.questions[key].review_if_uses
         tested_names = tuple(name for name in names if name in names_in_tests)
         heading = prompts[key].heading
-        if not heading and _GENERATED_ID.fullmatch(str(first.grade_id)):
+        if not heading and GENERATED_ID.fullmatch(str(first.grade_id)):
             heading = f"Question {position}: {', '.join(tested_names)}".removesuffix(": ")
         yield Question(
             key,

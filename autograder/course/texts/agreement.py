@@ -15,7 +15,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course.folder import CourseFolder
-from autograder.course.texts.notebooks import FORMAT, OUR_METADATA, Document, content_digest
+from autograder.course.notebook_files import Document
+from autograder.course.texts.notebooks import FORMAT, OUR_METADATA, content_digest
 from autograder.errors import UserError
 from autograder.files import digest, write_atomically
 from autograder.formats import read_json, to_json

@@ -10,11 +10,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from autograder.course.notebook_files import Document
 from autograder.course.texts.cell_ids import assign_ids
 from autograder.course.texts.cell_options import Options, metadata_for, options_for
 from autograder.files import digest
-
-Document = dict[str, Any]  # a notebook's JSON
 
 FORMAT = 1  # of a text source, and of what we note in its notebook
 OUR_METADATA = "pokergrade"

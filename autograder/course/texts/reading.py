@@ -24,6 +24,7 @@ from autograder.course.texts.magics import with_live_magics
 from autograder.course.texts.notebooks import FORMAT, OUR_METADATA, Content, TextCell, split_ending
 from autograder.errors import UserError
 from autograder.formats import require_format
+from autograder.text import decode_text
 
 _LAYOUT = ("title", "cell_marker", "cell_depth", "region_name", "endofcell", "lines_to_next_cell")
 _PYTHON = ("python", "python3")
@@ -66,6 +67,11 @@ def read_text(path: Path, text: str) -> Content:
     ours = content.metadata.get(OUR_METADATA)
     require_format(path, ours.get("format") if isinstance(ours, dict) else None, FORMAT)
     return content
+
+
+def read_text_file(path: Path) -> Content:
+    """Parse the text that is now at `path`."""
+    return read_text(path, decode_text(path.read_bytes()))
 
 
 class _Reader:

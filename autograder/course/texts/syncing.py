@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from autograder.course.folder import CourseFolder
-from autograder.course.notebook_files import nbgrader_metadata, notebook_bytes, read_notebook
+from autograder.course.notebook_files import Document, nbgrader_metadata, notebook_bytes, read_notebook
 from autograder.course.texts.agreement import Agreement, amendment_path, stamp_of, stamped
 from autograder.course.texts.finding import possible_texts, text_sources
 from autograder.course.texts.ignoring import require_ignored
-from autograder.course.texts.notebooks import Document, content_digest, content_of, notebook_for
+from autograder.course.texts.notebooks import content_digest, content_of, notebook_for
 from autograder.errors import UserError
 from autograder.files import digest, write_atomically
 from autograder.text import decode_text
@@ -129,9 +129,9 @@ def _sync(course: CourseFolder, group: str, text: Path, tell: Callable[[str], No
 
 def _look_at_other_notebooks(assignment: str, text: Path, tell: Callable[[str], None]) -> None:
     """Before a text gets its first notebook, see that this does not double the assignment's questions."""
-    from autograder.course.texts.reading import read_text
+    from autograder.course.texts.reading import read_text_file
 
-    new = notebook_for(read_text(text, decode_text(text.read_bytes())))
+    new = notebook_for(read_text_file(text))
     others = sorted(text.parent.glob("[!.]*.ipynb"))
     with_text = {source.stem for source in text_sources(text.parent)}
     for path in others:

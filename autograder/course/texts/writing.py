@@ -17,13 +17,13 @@ from typing import Any
 import jupytext
 import nbformat
 
+from autograder.course.notebook_files import Document
 from autograder.course.texts.cell_options import KINDS, OptionError, id_in, metadata_for
 from autograder.course.texts.magics import with_commented_magics
 from autograder.course.texts.notebooks import (
     FORMAT,
     OUR_METADATA,
     Content,
-    Document,
     TextCell,
     content_digest,
     content_of,
