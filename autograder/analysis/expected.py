@@ -17,17 +17,7 @@ _COMPARES_TWO = ("equal", "number", "array", "table", "series", "choice")  # of 
 
 def expected_nodes(nodes: Sequence[ast.AST]) -> set[ast.AST]:
     """Those of the `nodes` that make up what is compared for equality, directly or through names."""
-    assigned: dict[str, list[ast.expr]] = defaultdict(list)
-    for node in nodes:
-        if isinstance(node, ast.Assign):
-            for target in node.targets:
-                _bind(target, node.value, assigned)
-    values = defaultdict(list, {name: list(found) for name, found in assigned.items()})
-    for node in nodes:
-        if isinstance(node, ast.For | ast.comprehension):
-            for table in assigned.get(getattr(node.iter, "id", ""), [node.iter]):
-                for row in getattr(table, "elts", [table]):
-                    _bind(node.target, row, values)
+    values = _values_of_names(nodes)
 
     def parts_of(node: ast.AST) -> Iterator[ast.AST]:
         if isinstance(node, ast.Name):
@@ -35,7 +25,33 @@ def expected_nodes(nodes: Sequence[ast.AST]) -> set[ast.AST]:
         else:
             yield from ast.iter_child_nodes(node)
 
-    return reachable([operand for node in nodes for operand in _compared_by(node)], parts_of)
+    operands = [operand for node in nodes for operand in _compared_by(node)]
+    return reachable(operands, parts_of)
+
+
+def _values_of_names(nodes: Sequence[ast.AST]) -> dict[str, list[ast.expr]]:
+    """Map each name to the expressions that assignments give it, and to the items that loops do."""
+    assigned: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in nodes:
+        if isinstance(node, ast.Assign):
+            for target in node.targets:
+                _bind(target, node.value, assigned)
+
+    values = defaultdict(list, {name: list(found) for name, found in assigned.items()})
+    for node in nodes:
+        if isinstance(node, ast.For | ast.comprehension):
+            for item in _items_of(node.iter, assigned):
+                _bind(node.target, item, values)
+    return values
+
+
+def _items_of(iterable: ast.expr, assigned: dict[str, list[ast.expr]]) -> Iterator[ast.expr]:
+    """Yield the items of a list, a tuple or a set, also by its name. Any other iterable is one item."""
+    collections = [iterable]
+    if isinstance(iterable, ast.Name) and iterable.id in assigned:
+        collections = assigned[iterable.id]
+    for collection in collections:
+        yield from getattr(collection, "elts", [collection])
 
 
 def _bind(target: ast.expr, value: ast.expr, values: dict[str, list[ast.expr]]) -> None:

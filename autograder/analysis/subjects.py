@@ -14,7 +14,14 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from autograder.analysis.dependencies import walk
-from autograder.analysis.names import DEFINITIONS, FUNCTIONS, bound_names, last_name, root_name
+from autograder.analysis.names import (
+    DEFINITIONS,
+    FUNCTIONS,
+    bound_names,
+    last_name,
+    parameter_names,
+    root_name,
+)
 from autograder.analysis.statements import Statement, first_line
 
 _LOOKS_UP_A_NAME = ("get", "getattr", "eval", "defined", "call", "calls")
@@ -150,32 +157,35 @@ class SubjectFinder:
         """The statements that may have given a name its value where it is used, the latest first."""
         around = list(self._ancestors(use))
         functions = [node for node in around if isinstance(node, FUNCTIONS)]
-        place = next(node for node in around if isinstance(node, ast.stmt))
-        earlier = self._statements[: self._statements.index(place)]
-        # A function reads a global name when it is called, which may be after any later statement.
-        candidates = earlier
-        if functions:
-            local = [one for one in earlier if self._function_of(one) in functions]
-            candidates = [*(one for one in self._statements if self._function_of(one) is None), *local]
-
         binders = []
-        for statement in reversed(candidates):
-            if self._function_of(statement) not in (None, *functions):
-                continue
+        for statement in reversed(self._may_have_run(around, functions)):
             if name in _bound_by(statement):
                 binders.append(statement)
-                parent = self._parents[statement]
-                is_certain = isinstance(parent, ast.Module) or (
-                    parent in around and not hasattr(parent, "orelse")
-                )
-                if (is_certain or statement in around) and not isinstance(statement, ast.AugAssign):
+                if self._hides_earlier_values(statement, around):
                     break
             elif name in _changed_by(statement):
                 binders.append(statement)
-        is_parameter = any(
-            name == getattr(node, "arg", "") for one in functions for node in ast.walk(one.args)
-        )
+        is_parameter = any(name in parameter_names(function.args) for function in functions)
         return [one for one in binders if self._function_of(one)] if is_parameter else binders
+
+    def _may_have_run(self, around: list[ast.AST], functions: Sequence[ast.AST]) -> list[ast.stmt]:
+        """The statements that can bind a name for a use with these nodes `around` it, and these functions."""
+        place = next(node for node in around if isinstance(node, ast.stmt))
+        earlier = self._statements[: self._statements.index(place)]
+        if not functions:
+            return [one for one in earlier if self._function_of(one) is None]
+        # A function reads a global name when it is called, which may be after any later statement.
+        outside_functions = [one for one in self._statements if self._function_of(one) is None]
+        local = [one for one in earlier if self._function_of(one) in functions]
+        return outside_functions + local
+
+    def _hides_earlier_values(self, binder: ast.stmt, around: list[ast.AST]) -> bool:
+        """Whether a statement surely binds a name afresh before a use with these nodes `around` it."""
+        if isinstance(binder, ast.AugAssign):
+            return False
+        parent = self._parents[binder]
+        is_in_same_block = parent in around and not hasattr(parent, "orelse")
+        return isinstance(parent, ast.Module) or is_in_same_block or binder in around
 
     def _function_of(self, statement: ast.stmt) -> ast.AST | None:
         """The function or class whose body holds a statement, if any."""

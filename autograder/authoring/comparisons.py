@@ -168,7 +168,7 @@ class _Reader:
                         yield name, value
 
     def _near_equality(self, left: ast.expr, right: ast.expr) -> Iterator[Demand]:
-        """A comparison with a tolerance is a range, unless its middle is the answer itself."""
+        """Read a comparison with a tolerance. It is a range, unless its middle is the answer itself."""
         for name, value in self._equality(left, right):
             real = self._variables[name]
             are_numbers = isinstance(real, int | float) and isinstance(value, int | float)

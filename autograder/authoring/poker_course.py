@@ -63,7 +63,7 @@ def _is_wanted(course: CourseFolder, bundled: CourseFolder, name: str, tell: Cal
 
 
 def _write_unit(course: CourseFolder, bundled: CourseFolder, name: str, tell: Callable[[str], None]) -> None:
-    """The lesson comes after the source: without that, it would mark the unit as dropped."""
+    """Write a unit's missing files. The lesson comes last, since alone it marks the unit as dropped."""
     write_missing(course.path("source", name), read_tree(bundled.path("source", name)), tell)
     bank = [f"answers/{name}/{file}" for file in read_tree(bundled.bank_folder(name))]
     write_missing(course.root, _read_files(bundled.root, bank), tell)

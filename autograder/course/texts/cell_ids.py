@@ -53,21 +53,22 @@ def assign_ids(cells: list[_Cell], earlier_cells: Sequence[_Cell]) -> None:
     ids_in_use = {cell.get("id") for cell in earlier_cells}
     grade_ids_in_use = {_grade_id(cell) for cell in (*cells, *earlier_cells)}
     given_ids = set()
+    given_grade_ids = set()
 
     for index, cell in enumerate(cells):
         earlier = earlier_cells[pairs[index]] if index in pairs else {"metadata": {}}
         automatic_id = f"auto-{digest(cell['cell_type'], cell['source'])[:8]}"
         if "nbgrader" in cell["metadata"] and not _grade_id(cell):
             grade_id = _grade_id(earlier) or ""
-            if not AUTOMATIC_ID.fullmatch(grade_id) or ("grade", grade_id) in given_ids:
+            if not AUTOMATIC_ID.fullmatch(grade_id) or grade_id in given_grade_ids:
                 grade_id = _unused(automatic_id, grade_ids_in_use)
-            given_ids.add(("grade", grade_id))
+            given_grade_ids.add(grade_id)
             cell["metadata"]["nbgrader"]["grade_id"] = grade_id
 
         cell_id = earlier.get("id")
-        if not cell_id or ("cell", cell_id) in given_ids:
+        if not cell_id or cell_id in given_ids:
             cell_id = _unused((_grade_id(cell) or automatic_id)[:_MAX_ID_LENGTH], ids_in_use)
-        given_ids.add(("cell", cell_id))
+        given_ids.add(cell_id)
         cell["id"] = cell_id
 
 

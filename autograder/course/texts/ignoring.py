@@ -35,10 +35,14 @@ def require_ignored(course: CourseFolder, text: Path) -> None:
 
 
 def _ignores(config: Config, name: str) -> bool:
-    """A list for one command alone, as in `c.GenerateAssignmentApp.CourseDirectory`, must have it too."""
+    """Whether `CourseDirectory.ignore` matches a file's name.
+
+    A list for one command alone, as in `c.GenerateAssignmentApp.CourseDirectory`, must match it too.
+    """
     sections = [section for section in config.values() if isinstance(section, Config)]
     own_options = [options_of(section, "CourseDirectory") for section in sections]
-    for options in (options_of(config, "CourseDirectory"), *(one for one in own_options if "ignore" in one)):
+    with_own_list = [options for options in own_options if "ignore" in options]
+    for options in (options_of(config, "CourseDirectory"), *with_own_list):
         patterns = checked_option("CourseDirectory", "ignore", options.get("ignore", []), [])
         if not any(fnmatchcase(name, pattern) for pattern in patterns):
             return False
