@@ -45,7 +45,7 @@ class Answer:
         if self.value is None and self.is_result and self.whole is None:
             hint = "Did you print it instead of returning it? Every path through a function needs a `return`."
         ending = f", expected {expected}." if expected else "."
-        error = AssertionError(f"{self}{ending} {hint() if callable(hint) else hint}".rstrip())
+        error = AssertionError(f"{self}{ending} {text_of(hint)}".rstrip())
         mark_as_case(error, *self._origin_words(), ending)
         raise error
 
@@ -119,6 +119,11 @@ class Answer:
         if chosen is None or not chosen <= names:
             self.fail(expected=f"a choice from {show(options, 300)}")
         return chosen
+
+
+def text_of(hint: Hint) -> str:
+    """The words of a hint, which may be a function that works them out."""
+    return hint() if callable(hint) else hint
 
 
 def add_note(error: BaseException, note: str) -> None:

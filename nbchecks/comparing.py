@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any, NoReturn
 
-from .answers import Answer, Hint
+from .answers import Answer, Hint, text_of
 from .closeness import Tolerance, same
 from .notebook import calls, defined
 from .showing import show
@@ -35,7 +35,9 @@ def reject(
 ) -> NoReturn:
     """Fail with the hint of the first mistake that fits. A variable's right value is never told."""
     hint = hint_for(got, mistakes, fits) or hint
-    answer.fail(hint or ("" if answer.is_result else NOT_RIGHT), expected * answer.is_result)
+    if answer.is_result:
+        answer.fail(hint, expected)
+    answer.fail(hint or NOT_RIGHT)
 
 
 def hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -> str:
@@ -45,11 +47,6 @@ def hint_for(got: Any, mistakes: Mistakes | None, fits: Callable[[Any], bool]) -
             if mistake(got) if callable(mistake) else fits(mistake):
                 return hint
     return ""
-
-
-def text_of(hint: Hint) -> str:
-    """The words of a hint, which may be a function that works them out."""
-    return hint() if callable(hint) else hint
 
 
 def equal(subject: Subject, expected: Any, hint: Hint = "", mistakes: Mistakes | None = None) -> None:

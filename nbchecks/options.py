@@ -13,7 +13,7 @@ from decimal import Decimal
 from numbers import Real
 from typing import Any
 
-from .showing import is_a, plain
+from .showing import folded, is_a, plain
 
 _MAX_LENGTH = 2000  # of a text that can be a choice
 _DECORATED = re.compile(
@@ -29,7 +29,7 @@ _SEPARATORS = (r"[,;]", r"\band\b|&", r" ")
 
 def name_of(option: Any) -> str:
     """The one spelling of an option: "b" for " (B) ", and "2" for 2.0."""
-    text = " ".join(str(plain(option)).casefold().split())
+    text = folded(str(plain(option)))
     while match := _DECORATED.fullmatch(text):
         text = match[match.lastindex or 0].strip()
     return f"{Decimal(text).normalize():f}" if _NUMBER.fullmatch(text) else text

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from .answers import Answer, Hint
+from .answers import Answer, Hint, text_of
 from .closeness import Tolerance
-from .comparing import Subject, answer_of, text_of
+from .comparing import Subject, answer_of
 from .notebook import grader
-from .showing import show
+from .showing import folded, show
 from .silence import silenced
 
 if TYPE_CHECKING:
@@ -137,10 +137,6 @@ def _remark_on_label(place: str, wanted: Label, texts: list[str]) -> str:
         return ""
     if not texts:
         return f"It has no {place}."
-    if wanted is True or any(_folded(wanted) in _folded(text) for text in texts):
+    if wanted is True or any(folded(wanted) in folded(text) for text in texts):
         return ""
     return f"Its {place}, {show(texts[0])}, does not say what was asked for."
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -17,7 +17,7 @@ import numpy
 from .answers import number_in
 from .closeness import Tolerance, cell_value
 from .panels import Axis
-from .showing import is_a
+from .showing import folded, is_a
 
 Array = numpy.ndarray
 
@@ -142,7 +142,7 @@ def _cell(value: Any) -> Any:
 def _name_of(value: Any) -> str:
     """A value as on a tick, in lower case. pandas writes the label of a MultiIndex without quotes."""
     text = f"({', '.join(map(str, value))})" if isinstance(value, tuple) else str(value)
-    return " ".join(text.casefold().split())
+    return folded(text)
 
 
 def _span_of(value: Any, by_wall_clock: bool = False) -> tuple[float, float] | None:

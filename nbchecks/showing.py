@@ -48,6 +48,11 @@ def plain(value: Any) -> Any:
     return value.item() if is_scalar else value
 
 
+def folded(text: str) -> str:
+    """A text in lower case and with single spaces, in which form texts are compared."""
+    return " ".join(text.casefold().split())
+
+
 def is_a(value: Any, library: str, kind: str) -> bool:
     """Imports nothing: a value cannot come from a library that is not loaded."""
     return isinstance(value, getattr(sys.modules.get(library), kind, ()))

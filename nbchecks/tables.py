@@ -6,9 +6,9 @@ import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from .answers import Answer, Hint
+from .answers import Answer, Hint, text_of
 from .closeness import Tolerance, same_cell
-from .comparing import Mistakes, Subject, answer_of, hint_for, reject, text_of
+from .comparing import Mistakes, Subject, answer_of, hint_for, reject
 from .showing import is_a, show
 
 if TYPE_CHECKING:

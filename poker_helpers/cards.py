@@ -67,13 +67,18 @@ def brief(value: Any) -> str:
     return text if len(text) <= 60 else text[:57] + "..."
 
 
+def is_number(value: Any) -> bool:
+    """True for any real number, but not for True or False."""
+    return isinstance(value, Real) and not isinstance(value, bool)
+
+
 def is_whole(value: Any) -> bool:
     """True for 3 and 3.0; false for 1.5, NaN, True and anything that is not a number."""
     if type(value) is int or isinstance(value, np.integer):
         return True
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    return isinstance(value, Real) and not isinstance(value, bool) and float(value).is_integer()
+    return is_number(value) and float(value).is_integer()
 
 
 def is_group(value: Any) -> bool:

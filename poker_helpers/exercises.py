@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from math import isclose
-from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from .cards import brief
+from .cards import brief, is_number
 
 _BLANK = "Not answered yet. Put your answer in place of the three dots, and run the cell again."
 
@@ -40,7 +39,7 @@ def check_answer(
         return
     if _same(value, expected, within):
         print(f"Right! {why}".rstrip())
-    elif _is_number(expected) and not _is_number(value):
+    elif is_number(expected) and not is_number(value):
         print(f"Not yet. The answer should be one number, but it is {brief(answer)}.")
     else:
         known = (hint for wrong, hint in (hints or {}).items() if _same(value, wrong, within))
@@ -86,10 +85,6 @@ def _is_blank(answer: Any) -> bool:
     return answer is None or answer is ...
 
 
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
-
-
 def _same(value: Any, expected: Any, within: float) -> bool:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
@@ -101,9 +96,9 @@ def _same(value: Any, expected: Any, within: float) -> bool:
             and len(value) == len(expected)
             and all(_same(got, wanted, within) for got, wanted in zip(value, expected, strict=True))
         )
-    if _is_number(expected):
+    if is_number(expected):
         try:
-            return _is_number(value) and isclose(value, expected, rel_tol=1e-12, abs_tol=within)
+            return is_number(value) and isclose(value, expected, rel_tol=1e-12, abs_tol=within)
         except OverflowError:  # A factorial too large for a float.
             return False
     return type(value) is type(expected) and value == expected

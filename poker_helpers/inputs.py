@@ -1,7 +1,6 @@
 """Checks on what callers pass in, with errors written for beginners."""
 
 import math
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from .cards import (
     brief,
     is_group,
+    is_number,
     is_whole,
     read_card,
     read_cards,
@@ -29,19 +29,14 @@ def read_probability(value: Any, where: str) -> float:
     """A number from 0 to 1."""
     if isinstance(value, np.ndarray) and value.ndim == 0:  # as `np.where` gives
         value = value.item()
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+    if not is_number(value) or not 0 <= float(value) <= 1:
         raise ValueError(f"{where} must be a probability from 0 to 1, but it is {brief(value)}.")
     return float(value)
 
 
 def read_amount(value: Any, where: str, least: float = -math.inf) -> float:
     """A finite number of chips."""
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Real)
-        or not math.isfinite(value)
-        or float(value) < least
-    ):
+    if not is_number(value) or not math.isfinite(value) or float(value) < least:
         allowed = "" if least == -math.inf else f" of at least {least:g}"
         raise ValueError(f"{where} must be a number{allowed}, but it is {brief(value)}.")
     return float(value)

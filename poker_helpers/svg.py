@@ -64,9 +64,9 @@ def key(words: str, x: float, y: float) -> str:
     return f'<path d="M{x + 7:g} {y - 10:g}l7 9h-14Z" fill="{GOLD}"/>' + text(words, x + 20, y)
 
 
-def text_width(words: str, bold: bool = False) -> float:
+def text_width(words: str) -> float:
     """A generous estimate, since the font is the reader's."""
-    return len(words) * (9 if bold else 7.6)
+    return len(words) * 7.6
 
 
 def felt(parts: list[str], width: float, height: float, title: str) -> str:
