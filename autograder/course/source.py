@@ -171,7 +171,7 @@ def _code_of(cells: list[_Cell]) -> str:
 
 
 def _points(cell: _Cell) -> float:
-    metadata = cell["metadata"].get("nbgrader", {})
+    metadata = nbgrader_metadata(cell)
     try:
         return float(metadata["points"]) if metadata.get("grade") or metadata.get("task") else 0.0
     except (LookupError, TypeError, ValueError):
