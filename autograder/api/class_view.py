@@ -10,8 +10,8 @@ from autograder.errors import UserError
 from autograder.files import digest
 from autograder.grading.class_list import ClassList
 from autograder.grading.reporting import report_page
-from autograder.grading.returning_on_site import extra_time, is_before_due
 from autograder.grading.saving import work_for_page
+from autograder.grading.time_left import extra_time, is_before_due
 from autograder.intake.arrival import Receipt, read_receipt
 from autograder.lms import export, systems
 from autograder.lms.api import Publication

@@ -9,12 +9,9 @@ from collections.abc import Collection, Iterator
 from autograder.course import CourseFolder
 from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
-from autograder.grading.returning_on_site import (
-    extra_time_before_feedback,
-    is_before_due,
-    note_sent_elsewhere,
-)
+from autograder.grading.returning_on_site import note_sent_elsewhere
 from autograder.grading.saving import refresh_page, work_for_page
+from autograder.grading.time_left import extra_time_before_feedback, is_before_due, too_early_to_send
 from autograder.listener import Listener
 from autograder.lms import systems
 from autograder.lms.api import GradedClass, Publication
@@ -67,6 +64,9 @@ class _ClassWithPages(ClassList):
     def too_early_for_feedback(self) -> set[str]:
         running = extra_time_before_feedback(self)
         return {member for student in running for member in self.class_record.sharing(student)}
+
+    def too_early_to_send(self) -> set[str]:
+        return too_early_to_send(self)
 
     def open_feedback(self, student: str) -> None:
         note_returned(self.course, self.assignment, self.class_record.sharing(student), on_site=True)

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from autograder.errors import UserError
 from autograder.files import write_atomically, zip_bytes
 from autograder.grading.class_list import ClassList
-from autograder.grading.returning_on_site import has_time_left, note_sent_elsewhere, return_on_site
+from autograder.grading.returning_on_site import note_sent_elsewhere, return_on_site
 from autograder.grading.saving import work_for_page
+from autograder.grading.time_left import has_time_left, too_early_to_send
 from autograder.intake.arrival import read_secret
+from autograder.listener import as_warning
 from autograder.lms import systems
 from autograder.lms.feedback import FeedbackFormat
 from autograder.lms.systems import EXCHANGE, MAIL, SITE
@@ -61,29 +63,39 @@ class Packer:
         ids = [standing.student for standing in graded]
         if self._to == SITE:
             return Packed(None, return_on_site(students, ids))
-        packed = self._pack_files(students, graded)
-        if self._to:
-            note_sent_elsewhere(students, ids)
-        elif self._as_zip:  # Before their time is up, staff pack it only to look at it.
-            note_sent_elsewhere(
-                students, [student for student in ids if not has_time_left(students, student)]
-            )
-        return packed
-
-    def _pack_files(self, students: ClassList, graded: list[Standing]) -> Packed:
-        ids = [standing.student for standing in graded]
         if self._to == EXCHANGE:
-            # The exchange reads feedback/, so there is nothing to write.
-            reached = {student for student in ids if read_secret(_submitted_folder(students, student))}
-            return Packed(None, _report_unreached(students, ids, reached, _NOT_IN_EXCHANGE))
-        if self._to == MAIL:
-            return self._pack_mail(students, graded)
+            return _leave_for_exchange(students, ids)
         if self._to:
-            return self._pack_for_lms(students, ids)
+            return self._pack_to_send(students, graded)
         if self._as_zip:
-            pages = {f"{student}/{students.assignment}.html": _page(students, student) for student in ids}
-            return Packed(self._write(students, pages, default_ending=".zip"), [])
+            return self._pack_plain_zip(students, ids)
         return Packed(None, [])
+
+    def _pack_to_send(self, students: ClassList, graded: list[Standing]) -> Packed:
+        """Pack for mail or an LMS, without the pages of those who can still hand in."""
+        too_early = too_early_to_send(students)
+        held_back = [standing.student for standing in graded if standing.student in too_early]
+        ready = [standing for standing in graded if standing.student not in too_early]
+        if held_back:
+            text = (
+                f"Held back from {listed(held_back, 30)}, since their extension or slip days still run and "
+                "feedback shows hidden cases. Pack it again once their time is up."
+            )
+            if not ready:
+                raise UserError(text)
+            students.listener.message(text)
+
+        ids = [standing.student for standing in ready]
+        packed = self._pack_mail(students, ready) if self._to == MAIL else self._pack_for_lms(students, ids)
+        note_sent_elsewhere(students, ids)
+        return Packed(packed.path, held_back + packed.unreached)
+
+    def _pack_plain_zip(self, students: ClassList, ids: list[str]) -> Packed:
+        pages = {f"{student}/{students.assignment}.html": _page(students, student) for student in ids}
+        path = self._write(students, pages, default_ending=".zip")
+        # Before their time is up, staff pack it only to look at it.
+        note_sent_elsewhere(students, [student for student in ids if not has_time_left(students, student)])
+        return Packed(path, [])
 
     def _check_output(self, output: Path) -> None:
         if self._to in (EXCHANGE, SITE) or not (self._to or self._as_zip):
@@ -146,6 +158,17 @@ class Packer:
         for name, data in files.items():
             write_atomically(path / name, data)
         return path
+
+
+def _leave_for_exchange(students: ClassList, ids: list[str]) -> Packed:
+    """Say whom nbgrader's exchange will reach. It reads all of feedback/, so nothing is written or held."""
+    reached = {student for student in ids if read_secret(_submitted_folder(students, student))}
+    if early := sorted(reached & too_early_to_send(students)):
+        text = f"Extensions or slip days still run for {listed(early, 30)}. Release the feedback after them."
+        students.listener.message(as_warning(text))
+    unreached = _report_unreached(students, ids, reached, _NOT_IN_EXCHANGE)
+    note_sent_elsewhere(students, ids)
+    return Packed(None, unreached)
 
 
 def _feedback_files(

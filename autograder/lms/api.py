@@ -106,6 +106,9 @@ class GradedClass(Protocol):
     def too_early_for_feedback(self) -> Collection[str]:
         """Name those who may not read theirs on the site yet, since an extension or slip days still run."""
 
+    def too_early_to_send(self) -> Collection[str]:
+        """Name those whose page must not be posted yet, since an extension or slip days still run."""
+
     def open_feedback(self, student: str) -> None:
         """Let a student and their group read their feedback on the site."""
 

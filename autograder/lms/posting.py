@@ -8,6 +8,7 @@ from autograder.model import Standing, Status
 
 ROUNDING = 0.005  # An LMS may round to two decimals.
 NO_GRADE = ""
+STILL_HAS_TIME = "their extension or slip days still run, and feedback shows hidden cases."
 _MAX_FAILURES_IN_A_ROW = 5  # after which the LMS is taken to be down
 
 

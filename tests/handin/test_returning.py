@@ -114,6 +114,28 @@ def test_it_is_held_back_while_an_extension_or_slip_days_run(new_term):
     assert term.quiz.feedback(to="site").unreached == []
 
 
+def test_mail_waits_for_an_extension_too_and_for_its_holders_team(term):
+    term.set(due=ago(days=3), extensions={"ada": ago(days=-1)})
+    term.group("ada", "ben")
+    term.student("ada").hand_in(ago(days=4), double=WRONG_DOUBLE)
+    term.grade()
+    with pytest.raises(UserError, match="Held back from ada, ben"):
+        term.quiz.feedback(to="mail")
+
+    term.student("cy").hand_in(ago(days=4))
+    term.grade()
+    packed = term.quiz.feedback(to="mail")
+    assert [draft.name for draft in packed.archive.iterdir()] == ["cy.eml"]
+    assert packed.unreached[:2] == ["ada", "ben"]
+    term.student("ada").hand_in()
+    assert term.grade()["ada"].score == 7
+
+
+def test_mail_before_the_class_is_due_goes_to_everyone(term, ada):
+    term.set(due=ago(days=-1), extensions={"ada": ago(days=-2)})
+    assert [draft.name for draft in term.quiz.feedback(to="mail").archive.iterdir()] == ["ada.eml"]
+
+
 def test_a_request_enters_the_review_queue_and_the_reply_reaches_the_student(term, ada):
     term.quiz.feedback(to="site")
     reason = "<b>The question</b> never mentions negative numbers."

@@ -19,6 +19,7 @@ from autograder.lms.lti.store import confirmed_settings, read_course
 from autograder.lms.posting import (
     NO_GRADE,
     ROUNDING,
+    STILL_HAS_TIME,
     agreed_changes,
     given_by_hand,
     post_in_order,
@@ -103,9 +104,7 @@ class _Publisher:
             elif reason := why_not_final(standing):
                 publication.held[student] = reason
             elif student in too_early:
-                publication.held[student] = (
-                    "their extension or slip days still run, and feedback would end them."
-                )
+                publication.held[student] = STILL_HAS_TIME
             else:
                 self._compare(publication, standing, may_overwrite=student in overwrite)
         if gone:

@@ -147,6 +147,14 @@ def test_an_extension_shows_through_a_zip_and_a_table_of_times(tmp_path, canvas)
     assert canvas.grades() == {11: 6.3, 12: 7}
 
 
+def test_a_student_whose_extension_still_runs_is_held_back(quiz, canvas):
+    canvas.overrides[11] = "2999-01-01T00:00:00Z"
+    assert list(quiz.hw.publish(yes=True).held) == ["11"]
+    assert canvas.grades()[11] is None and not canvas.pages(11)
+    del canvas.overrides[11]
+    assert quiz.hw.publish(yes=True).posted == ["11"]
+
+
 def test_an_extension_that_is_taken_back_no_longer_counts(quiz, canvas):
     quiz.hw.publish(yes=True)
     del canvas.overrides[18]

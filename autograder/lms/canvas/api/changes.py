@@ -16,7 +16,7 @@ from autograder.files import digest
 from autograder.lms.api import Change, Publication
 from autograder.lms.canvas.api.records import CanvasAttempt, CanvasFile, CanvasSubmission
 from autograder.lms.canvas.gradebook import EXCUSED, GRADE_INDIVIDUALLY
-from autograder.lms.posting import NO_GRADE, ROUNDING, given_by_hand, why_not_final
+from autograder.lms.posting import NO_GRADE, ROUNDING, STILL_HAS_TIME, given_by_hand, why_not_final
 from autograder.model import Standing, Status
 from autograder.spreadsheets import format_points
 
@@ -28,6 +28,7 @@ class Pairing:
     standing: Standing
     submission: CanvasSubmission
     is_superseded: bool  # Canvas has a later attempt than the one that we graded
+    has_time_left: bool  # An extension or slip days still run.
     render_page: Callable[[], str]
 
     @property
@@ -150,6 +151,8 @@ def _why_hold(pairing: Pairing, replaceable: list[str], may_overwrite: bool) -> 
             return "Canvas has an attempt that is not collected."
         if standing.score is None or standing.unfinished:
             return why_not_final(standing)
+        if pairing.has_time_left:
+            return STILL_HAS_TIME
 
     was_given_by_hand = all(grades_differ(submission.grade, ours) for ours in (pairing.grade, *replaceable))
     if was_given_by_hand and not (may_overwrite or submission.is_graded_as_missing):

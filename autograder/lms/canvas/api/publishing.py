@@ -106,13 +106,15 @@ def _plan(
     for student, row in matching.rows.items():
         for user in row.keys(Field.ID):
             standing_by_user[user] = standings[student]
+    too_early = students.too_early_to_send()
     pairings = []
     for submission in submissions:
         user = str(submission.user_id)
         standing = standing_by_user.get(user) or Standing(Person(user), Status.MISSING, students.max_score)
         is_superseded = _is_superseded(students, standing, submission)
+        has_time_left = standing.student in too_early
         render_page = functools.partial(students.render_page, standing)
-        pairings.append(Pairing(standing, submission, is_superseded, render_page))
+        pairings.append(Pairing(standing, submission, is_superseded, has_time_left, render_page))
 
     posted_grades = read_sent(course, assignment).grades
     groups = client.present_groups() if client.assignment.grades_by_group else []
