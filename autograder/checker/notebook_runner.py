@@ -16,7 +16,7 @@ from autograder.checker.job import Job, protection_gap
 from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.second_opinion import OneProcessRun, Opinion
 from autograder.checker.session import Session
-from autograder.checker.shared_setup import leading_setup
+from autograder.checker.shared_setup import is_tied_to_its_process, leading_setup
 from autograder.checker.wording import wording_of
 from autograder.errors import Unconfined
 from autograder.model import Cell, PlanNotebook, code_in
@@ -132,11 +132,12 @@ class NotebookRunner:
             secret_files = ()
         staff_files = self._environment.staff_files
         files = files | {name: staff_files[name] for name in secret_files if name in staff_files}
-        setup = self._setup(job, code_in(job.submission.notebooks[notebook.name]), files)
+        code = code_in(job.submission.notebooks[notebook.name])
+        setup = self._setup(job, code, files)
         setup = replace(setup, test_files=tuple(path for path in secret_files if path not in staff_files))
-        head_start = (
-            None if secret_files else self._workspace.shared_setup.head_start(job.plan, leading, setup)
-        )
+        head_start = self._workspace.shared_setup.head_start(job.plan, leading, setup)
+        if head_start and (secret_files or is_tied_to_its_process(code)):
+            head_start = None
         session = Session(self._launcher, setup, budget, self._host, secret_files, head_start)
         with contextlib.closing(session):
             session.keeps_given_texts = job.is_interim

@@ -5,13 +5,15 @@
 That process is confined as any student's is, and has seen only the hand-out. Each fork confines itself again,
 so it can no more reach that process than any other. A fork must not differ from a process that ran the cells
 itself, so they are shared only if they raised nothing, and left nothing but memory (see `sandbox.leftovers`).
-A student who has edited one, put a cell above it or handed in other files gets an ordinary process.
+A student who has edited one, put a cell above it or handed in other files gets an ordinary process. So does
+code that could tell the difference: see `is_tied_to_its_process`.
 
 The extra process must import its libraries, so it is started only once the cells have taken about that long.
 """
 
 import contextlib
 import mmap
+import re
 import struct
 from collections.abc import Sequence
 from dataclasses import replace
@@ -23,16 +25,26 @@ from autograder.checker.job import Environment, Job
 from autograder.checker.session import HeadStart, Session
 from autograder.kernel.error_report import Author
 from autograder.kernel.seeding import RandomState
-from autograder.model import Cell, Plan, PlanNotebook, Role
-from autograder.rpc.folder import Folder
+from autograder.model import Cell, Plan, PlanNotebook, Role, code_in
 from autograder.sandbox.confine import would_confine_signals
 from autograder.sandbox.host import HostMonitor
 from autograder.sandbox.launch import Launcher, LaunchError
 from autograder.sandbox.limits import FULL_PROTECTION
 from autograder.sandbox.process import Budget, ProcessSetup, Stopped
+from autograder.text import decode_python
 
 _SECONDS_TO_START = 1.0
 _NUMBER = struct.Struct("d")
+_TIED_TO_A_PROCESS = re.compile(
+    r"\b(getpp?id|get_native_id|psutil|tempfile"  # its number, which `tempfile` draws names by
+    r"|(process_time|thread_time|clock_gettime)(_ns)?|getrusage"  # its clocks
+    r"|multiprocessing|ProcessPoolExecutor)\b"  # its children, whose memory counts with the setup's
+)
+
+
+def is_tied_to_its_process(code: str) -> bool:
+    """Whether code names something that a fork does not inherit, as in `start = time.process_time()`."""
+    return bool(_TIED_TO_A_PROCESS.search(code))
 
 
 def leading_setup(cells: tuple[Cell, ...], notebook: PlanNotebook) -> list[Cell]:
@@ -94,6 +106,8 @@ class SharedSetup:
         self._cells = [cell for cell, _ in cells]
         self._setup = setup
         self._head_start = None
+        if any(map(is_tied_to_its_process, _course_modules(setup))):
+            return
         budget = Budget(plan.limits.submission_seconds, "took too long")
         with contextlib.suppress(LaunchError, OSError, Stopped):  # Each job then meets that for itself.
             session = Session(launcher, replace(setup, may_serve_forks=True), budget, HostMonitor())
@@ -113,14 +127,20 @@ def _has_usual_setup(job: Job) -> bool:
     cells = job.submission.notebooks[notebook.name]
     code = [cell for cell in cells if cell.cell_type == "code"]
     above_answers = takewhile(lambda cell: cell.role in (Role.GIVEN, Role.OWN), code)
-    return not any(cell.is_by_student(notebook) for cell in above_answers)
+    is_edited = any(cell.is_by_student(notebook) for cell in above_answers)
+    return not (is_edited or is_tied_to_its_process(code_in(cells)))
+
+
+def _course_modules(setup: ProcessSetup) -> list[str]:
+    """The code of the handed-out modules, other than ours."""
+    names = [name for name in setup.files if name.endswith(".py") and not name.startswith("nbchecks/")]
+    return [decode_python(setup.files[name]) for name in names]
 
 
 def _run_cleanly(session: Session, cells: list[tuple[Cell, RandomState | None]]) -> list[CellRun]:
-    """The runs of the cells that hold any code. There are none if one raised, or a file was changed."""
+    """The runs of the cells that hold any code. There are none if one raised."""
     if set(session.protection) != set(FULL_PROTECTION):
         return []
-    folder = Folder(session.scratch)
     runs = []
     for cell, random_state in cells:
         session.add_to_history(cell.to_run)
@@ -129,4 +149,4 @@ def _run_cleanly(session: Session, cells: list[tuple[Cell, RandomState | None]])
             return []
         if has_code(run.source):
             runs.append(run)
-    return [] if folder.ever_changed() else runs
+    return runs

@@ -79,7 +79,7 @@ def _run_setup_and_fork(
     open_files = files_to_reopen(descriptors, _writable_folders(setup, interpreter))
     channel.send(Serving(is_serving=open_files is not None).to_frame())
     if open_files is None:
-        raise EOFError
+        os._exit(0)  # Each student's process will run the cells for itself.
     working_folder = os.getcwd()
     state = random_state()  # which a fork would change
     outlive_parent()  # to end the last fork's children

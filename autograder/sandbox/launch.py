@@ -19,7 +19,7 @@ from autograder.sandbox.job_object import JobObject
 from autograder.sandbox.message import from_frame
 from autograder.sandbox.process_tree import ProcessTree, descendants
 from autograder.sandbox.readable import ReadablePath
-from autograder.sandbox.scratch import write_tree
+from autograder.sandbox.scratch import Stamp, write_tree
 
 _STUDENT_PROGRAM = "autograder.rpc.student_main"  # the module whose `main` a new interpreter runs
 
@@ -94,6 +94,9 @@ class Launcher(ABC):
         self.scratch = root / "scratch"
         self.home = root / "home"
         self.shared: list[ReadablePath] = []  # what its processes may read beyond Python, from now on
+        # Forks of a process that has run setup cells go on from its files' times, and its memory before them.
+        self.file_stamps: dict[Path, Stamp] = {}
+        self.base_memory_bytes: int | None = None
         self._hidden = list(hidden)
 
     def make_folders(self, handout: Mapping[str, bytes]) -> None:

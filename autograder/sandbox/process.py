@@ -28,10 +28,10 @@ from autograder.sandbox.launch import Launcher, LaunchError, SetupLauncher
 from autograder.sandbox.limits import MB, OUT_OF_MEMORY, Limits
 from autograder.sandbox.message import M, Message, from_frame
 from autograder.sandbox.pool_workers import KILLED_WORKER_FLAG, SENT_BY_OTHERS
-from autograder.sandbox.scratch import changed_files, empty_folder, write_tree
+from autograder.sandbox.scratch import changed_files, empty_folder, restore_times, stamps_in, write_tree
 from autograder.sandbox.shared_data import rules_for_tests
 from autograder.sandbox.signal_gate import SignalGate
-from autograder.sandbox.usage import Usage, out_of_memory
+from autograder.sandbox.usage import Usage, base_memory_bytes, out_of_memory
 
 TICK_SECONDS = 0.025 if sys.platform == "linux" else 0.1  # elsewhere a look at the processes costs more
 WALL_CLOCK_FACTOR = 10  # how many times its budget a request may take by the clock, on a busy machine
@@ -97,6 +97,8 @@ class StudentProcess:
         self._asked_at = 0.0
 
         write_tree(self.scratch, setup.files)
+        restore_times(launcher.file_stamps)
+        self._first_stamps = stamps_in(self.scratch) if setup.may_serve_forks else {}
         self._watched = {str(self.scratch / name): name for name in setup.watched_files}
         self._watch = OpenWatch(self._watched, counts_repeats=True)
         self._tree, self._connection = launcher.start(setup.preload)
@@ -108,7 +110,10 @@ class StudentProcess:
             raise LaunchError(launcher.last_error()) from None
         self._tree.apply_limits(setup.limits)
         given_bytes = sum(map(len, setup.files.values()))
-        self._usage = Usage(self._tree, (self.scratch, self._home), given_bytes, setup.limits)
+        self._base_bytes = launcher.base_memory_bytes or base_memory_bytes(self._tree.pid)
+        self._usage = Usage(
+            self._tree, (self.scratch, self._home), given_bytes, self._base_bytes, setup.limits
+        )
         self._channel = Channel(self._connection, on_wait=self._on_tick)
         self._channel.set_poll_interval(TICK_SECONDS)
         self._channel.max_attached_bytes = setup.limits.value_bytes
@@ -173,8 +178,11 @@ class StudentProcess:
     def become_fork_server(self) -> bool:
         """Hand the process over to its `SetupLauncher`, unless it holds what forks cannot go on with."""
         assert isinstance(self._launcher, SetupLauncher)
-        if any(self._home.iterdir()) or not self.request(ServeForks(), [Serving], ()).is_serving:
+        has_changed_files = any(self._home.iterdir()) or stamps_in(self.scratch) != self._first_stamps
+        if has_changed_files or not self.request(ServeForks(), [Serving], ()).is_serving:
             return False
+        self._launcher.file_stamps = self._first_stamps
+        self._launcher.base_memory_bytes = self._base_bytes
         self.is_alive = False  # as far as we are concerned
         self._watch.close()
         self._launcher.serve_from(self._connection)

@@ -10,12 +10,20 @@ import stat
 import sys
 from collections.abc import Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from autograder.files import list_files
 
 MAX_ENTRIES = 20_000  # files and folders
 _MAX_MEASURED_PATH_LENGTH = 3000
 _MAX_DELETED_PATH_LENGTH = 500  # counted from the folder that is being deleted
+
+
+class Stamp(NamedTuple):
+    """What tells of a change to a file: when it was last written, and its size. A folder has neither."""
+
+    modified_ns: int = 0
+    size: int = 0
 
 
 def write_tree(folder: Path, files: Mapping[str, bytes]) -> None:
@@ -44,6 +52,26 @@ def changed_files(folder: Path, before: Mapping[str, bytes], max_bytes: int) -> 
                 changed[name] = data
                 bytes_left -= len(data)
     return changed
+
+
+def stamps_in(folder: Path) -> dict[Path, Stamp]:
+    """Stamp everything below `folder` but Python's cache, links too."""
+    stamps = {}
+    for parent, folders, files in os.walk(folder):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        for name in folders:
+            stamps[Path(parent, name)] = Stamp()
+        for name in files:
+            status = Path(parent, name).lstat()
+            stamps[Path(parent, name)] = Stamp(status.st_mtime_ns, status.st_size)
+    return stamps
+
+
+def restore_times(stamps: Mapping[Path, Stamp]) -> None:
+    """Give files that have been written anew the times that they had."""
+    for path, stamp in stamps.items():
+        if stamp.modified_ns:
+            os.utime(path, ns=(stamp.modified_ns, stamp.modified_ns))
 
 
 def tree_size(folder: Path) -> float:

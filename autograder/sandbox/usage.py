@@ -35,8 +35,10 @@ _MAX_SECONDS_WITHOUT_A_CORE = 5  # Windows gives a turn to any thread that has w
 class Usage:
     """Samples one student's process tree, and compares what it uses with the limits."""
 
-    def __init__(self, tree: ProcessTree, folders: Sequence[Path], given_bytes: int, limits: Limits) -> None:
-        """Take the first sample. What the process holds now, and the files it was given, are free.
+    def __init__(
+        self, tree: ProcessTree, folders: Sequence[Path], given_bytes: int, base_bytes: int, limits: Limits
+    ) -> None:
+        """Take the first sample. The files that the process was given, and `base_bytes` of memory, are free.
 
         `folders` are those in which it can write, and `given_bytes` is the size of the files put there.
         """
@@ -44,10 +46,7 @@ class Usage:
         self._folders = folders
         self._limits = limits
         self._max_disk_bytes = given_bytes + limits.disk_mb * MB
-
-        memory = cached_process(tree.pid).memory_info()
-        base_memory = memory.vms if psutil.LINUX else memory.rss  # Elsewhere the address space says little.
-        self._max_memory_bytes = base_memory + limits.memory_mb * MB
+        self._max_memory_bytes = base_bytes + limits.memory_mb * MB
 
         self._cpu_seconds = tree.cpu_seconds([tree.pid])
         self._sleep = MeasuredSleep() if sys.platform == "linux" else InferredSleep()
@@ -152,6 +151,12 @@ class InferredSleep:
             slept += self._uncharged
             self._uncharged = 0.0
         return slept
+
+
+def base_memory_bytes(pid: int) -> int:
+    """Measure what a process holds before it has run any cell."""
+    memory = cached_process(pid).memory_info()
+    return memory.vms if psutil.LINUX else memory.rss  # Elsewhere the address space says little.
 
 
 def out_of_memory(limits: Limits) -> str:

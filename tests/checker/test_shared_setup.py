@@ -27,13 +27,15 @@ pytestmark = pytest.mark.skipif(
 SETUP = """\
 import os, random, sys, time
 time.sleep(1.05 if "IPython" in sys.modules and "ipykernel" in sys.argv[0] else 0)
-maker = os.getpid()
+pid = lambda: int(os.readlink("/proc/self"))
+maker = pid()
 prices = [3, 4]
 drawn = random.random()
+written = os.path.getmtime("prices.txt")
 print("Loaded.", open("prices.txt").read())
 """
 RIGHT = "def total():\n    return sum(prices)\n"
-TELLS = "print(maker != os.getpid())\n"
+TELLS = "print(maker != pid())\n"
 
 
 class Grader:
@@ -57,10 +59,12 @@ class Grader:
 
 
 @contextlib.contextmanager
-def grader_with(folder, setup):
+def grader_with(folder, setup, settings=""):
     cells = [given("setup", setup), answer("total", RIGHT), checks("test_total", 1, "assert total() == 7")]
-    root = make_course(folder, cells, "separate_tests = true\n")
+    root = make_course(folder, cells, "separate_tests = true\n" + settings)
     (root / "source/quiz/prices.txt").write_text("3 4")
+    if "clocked" in setup:
+        (root / "source/quiz/clocked.py").write_text("import time\nSTART = time.process_time()\n")
     course = CourseFolder.open(root)
     source = read_source(course, "quiz")
     with open_backend(course, source, jobs=1) as backend:
@@ -103,7 +107,7 @@ def test_a_fork_is_confined_as_any_process_is(grader, reach):
 
 
 def test_its_children_stay_in_a_group_of_their_own(grader):
-    source = "os.setsid(); print(os.getpgid(0) == os.getpid() != maker)"
+    source = "os.setsid(); print(os.getpgid(0) == pid() != maker)"
     assert grader.printed(source) == "True"
 
 
@@ -124,6 +128,16 @@ def test_an_edited_setup_cell_runs_as_edited(grader):
     assert grader.printed("print(extra, end=' ')\n" + TELLS, edit=edit) == "5 False"
 
 
+def test_an_answer_that_could_tell_the_difference_gets_a_process_of_its_own(grader):
+    assert grader.printed("import multiprocessing\n" + TELLS) == "False"
+
+
+def test_files_keep_the_times_that_the_setup_saw(grader):  # or %autoreload would reload the modules
+    assert (
+        grader.printed("print(os.path.getmtime('prices.txt') == written, end=' ')\n" + TELLS) == "True True"
+    )
+
+
 def test_setup_sees_a_students_own_files(grader):
     assert grader.printed(TELLS, files={"mine.txt": b""}) == "False"
 
@@ -132,6 +146,10 @@ def test_setup_sees_a_students_own_files(grader):
     "leftover",
     [
         "open('log.txt', 'w').close()",
+        "os.symlink('prices.txt', 'link')",
+        "start = time.process_time()",
+        "import psutil; me = psutil.Process()",
+        "import clocked",
         "kept = open('prices.txt')",
         "import mmap; kept = mmap.mmap(-1, 8)",
         "kept = os.pipe()",
@@ -150,3 +168,16 @@ def test_each_fork_has_its_own_place_in_a_librarys_open_file(tmp_path):
     assert printed == [
         f"{Path(random.__file__).read_bytes()[:3]} {is_fork}" for is_fork in (False, True, True)
     ]
+
+
+def test_the_setups_memory_counts_with_that_of_a_forks_children(tmp_path):
+    children = """\
+for _ in range(4):
+    if not os.fork():
+        block = b"x" * 90_000_000
+        time.sleep(60)
+time.sleep(2)
+"""
+    with grader_with(tmp_path, SETUP + "data = b'x' * 200_000_000", "[limits]\nmemory_mb = 300\n") as grader:
+        assert [grader.printed(TELLS) for _ in range(2)] == ["False", "True"]
+        assert grader.outcome(children + RIGHT).result.earned == 0
