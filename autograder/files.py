@@ -73,8 +73,14 @@ def file_version(path: Path) -> tuple[int, int, int] | None:
 
 
 def content_digest(path: Path) -> str | None:
-    """A fingerprint of a file of any size, which is read again only once it has changed. None for no file."""
+    """A fingerprint of a file of any size, or of the names in a folder. None if there is neither.
+
+    A file is read again only once it has changed.
+    """
     try:
+        if path.is_dir():
+            names = sorted(os.listdir(path))
+            return digest(*(name for name in names if not _matcher(CLUTTER).match(os.path.normcase(name))))
         return _digest_of_version(path, file_version(path)) if path.is_file() else None
     except OSError:
         return None

@@ -56,6 +56,12 @@ def read_typed_text(path: Path) -> str:
     return decode_text(path.read_bytes()).replace("\N{NO-BREAK SPACE}", " ")
 
 
+def with_line_ends_of(path: Path, text: str) -> str:
+    """Give text from `read_typed_text` the line ends that a file has, if there is such a file."""
+    has_windows_ends = path.exists() and b"\r\n" in path.read_bytes()
+    return text.replace("\n", "\r\n") if has_windows_ends else text
+
+
 def valid_unicode(text: str) -> str:
     """Return the text with "?" for each lone surrogate, which cannot be encoded.
 

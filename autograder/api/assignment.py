@@ -283,6 +283,7 @@ class Assignment:
 
     def log(self, student: str | None = None) -> list[AuditEntry]:
         """List all that people did to marks, rubrics and reviews, oldest first: who, when, what and why."""
+        student = None if student is None else str(student)
         with self._open_class(only=student) as students:
             if not student:
                 return list(students.book.history())
@@ -294,7 +295,7 @@ class Assignment:
 
     def feedback_page(self, student: str) -> Path:
         """Return where a student's page is, or will be."""
-        return self._open_course().feedback_page(self.name, student)
+        return self._open_course().feedback_page(self.name, str(student))
 
     def feedback(self, zip: bool = False, to: str | None = None, output: PathLike | None = None) -> Feedback:
         """Rewrite the pages with today's marks, comments and resolutions, and pack them for a system."""

@@ -23,7 +23,8 @@ from autograder.analysis.parsing import parse
 from autograder.authoring.comparisons import UNKNOWN, compared_values, literal_of
 from autograder.authoring.leaks import Leak, hint_texts
 from autograder.authoring.likely_mutants import other_choice
-from autograder.grading.trials import Numbers, Trials, Words
+from autograder.grading.answer_values import Numbers, Words
+from autograder.grading.trials import Trials
 from autograder.model import Plan, PlanCell, PlanNotebook, Role
 
 _QUOTE = "[\"'`*“”‘’]*"

@@ -14,7 +14,7 @@ from autograder.checker.notebook_run import NotebookRun
 from autograder.checker.notebook_runner import NotebookRunner
 from autograder.model import PlanNotebook, QuestionResult, Result, Submission, code_in, has_lost
 from autograder.notes import SLOW, Audience, Note, Notes, listed
-from autograder.sandbox.host import HostMonitor, HostProblem, RetryableError
+from autograder.sandbox.host import HostMonitor, HostProblem, RetryableError, first_of
 from autograder.sandbox.launch import Launcher, SetupLauncher
 from autograder.sandbox.limits import MB
 
@@ -74,8 +74,7 @@ def _run_on_healthy_host(job: Job, workspace: Workspace, launcher: Launcher) -> 
         if _identifiers_in(job) & _SENDS_SIGNALS:
             problems.discard(HostProblem.SIGNAL)  # it comes each time, so the code sends it
     if problems and has_lost(outcome.result.questions):
-        first_problem = next(problem for problem in HostProblem if problem in problems)
-        raise RetryableError(first_problem.value)
+        raise RetryableError(first_of(problems).value)
     return outcome
 
 

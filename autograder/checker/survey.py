@@ -19,14 +19,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.analysis.paths import written_paths
-from autograder.checker.file_access import FileAccess, is_graders_doing, paths_in_staff_code
+from autograder.checker.file_access import FileAccess, is_graders_doing, staff_paths
 from autograder.checker.job import Job, Outcome
 from autograder.checker.session import Session
 from autograder.kernel.error_report import Author
 from autograder.model import PlanCell, PlanNotebook, Result, Role
 from autograder.sandbox.audit.rules import PathSet
 from autograder.sandbox.control import OpenedFiles, WatchFiles
-from autograder.sandbox.host import HostMonitor, RetryableError
+from autograder.sandbox.host import HostMonitor, RetryableError, first_of
 from autograder.sandbox.opened_files import recording
 from autograder.sandbox.process import Budget, ProcessSetup, Stopped
 from autograder.sandbox.shared_data import Hidden, rules_for_opened
@@ -55,7 +55,7 @@ def survey_setup(job: Job, access: FileAccess) -> Outcome:
             opened.update(_opened_by_setup(notebook, session))
         files = files | session.process.written_files
     if host.problems and not job.is_last_try:
-        raise RetryableError(min(host.problems).value)
+        raise RetryableError(first_of(host.problems).value)
 
     is_open_anyway = _test_for_readable(access)
     shareable = [path for path in opened if any(rules_for_opened([path], access.hidden))]
@@ -78,7 +78,7 @@ def _opened_by_setup(notebook: PlanNotebook, session: Session) -> Iterator[str]:
 
 def record_tests(job: Job, access: FileAccess, run: Callable[[], Outcome]) -> Outcome:
     """Run a job of the trial, and add to its outcome what its tests opened or tried to."""
-    roots = paths_in_staff_code(job.plan, access.environment.staff_files) if job.surveys else []
+    roots = staff_paths(job.plan, access.environment.staff_files) if job.surveys else []
     search_path = {os.path.abspath(folder) for folder in sys.path}  # which every import lists
     with recording(roots, is_exempt=is_graders_doing) as opened:
         outcome = run()

@@ -9,13 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
-from autograder.checker.file_access import paths_in_staff_code, required_files
+from autograder.checker.file_access import required_files, staff_paths
 from autograder.checker.job import Job, Outcome, job_for
 from autograder.checker.survey import paths_in_setup
 from autograder.files import content_digest
 from autograder.intake.submission import submission_with
 from autograder.model import Plan
 from autograder.notes import listed
+from autograder.sandbox.readable import lies_under
 
 Run = Callable[[Job], Outcome]
 
@@ -34,11 +35,13 @@ def with_setup_files(plan: Plan, run: Run) -> Plan:
 
 def tests_may_read_files(plan: Plan, reference: Outcome) -> bool:
     """Whether the tests need a survey, given the reference's outcome without one."""
-    return bool(plan.separate and (reference.opened_paths or paths_in_staff_code(plan, plan.staff_files)))
+    if plan.shared.folders:  # A change to what the reference reads there must regrade the class.
+        return True
+    return bool(plan.separate and (reference.opened_paths or staff_paths(plan, plan.staff_files)))
 
 
 def with_test_files(plan: Plan, run: Run) -> Plan:
-    """The plan with the further files that its tests read."""
+    """The plan with the further files that its tests read, and its answers in `shared_data`."""
     opened = _survey(plan, "tests", run).difference(plan.shared.opened_by_setup)
     return replace(plan, shared=replace(plan.shared, read_by_tests=tuple(sorted(opened))))
 
@@ -62,6 +65,6 @@ def readable_files(plan: Plan) -> Iterator[str]:
     if shared.opened_by_setup:
         paths = listed(shared.opened_by_setup, _MAX_LISTED)
         yield f"Students' code can read what the setup cells open: {paths}."
-    if shared.read_by_tests:
-        paths = listed(shared.read_by_tests, _MAX_LISTED)
+    if private := [path for path in shared.read_by_tests if not lies_under(path, shared.folders)]:
+        paths = listed(private, _MAX_LISTED)
         yield f"Only the tests can read what they open for the reference: {paths}."

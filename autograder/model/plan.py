@@ -164,7 +164,7 @@ class SharedData:
 
     folders: tuple[str, ...] = ()  # the setting `shared_data`
     opened_by_setup: tuple[str, ...] = ()
-    read_by_tests: tuple[str, ...] = ()  # which students' code cannot read
+    read_by_tests: tuple[str, ...] = ()  # which students' code can read only within `folders`
 
 
 @dataclass(frozen=True)

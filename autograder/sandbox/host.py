@@ -2,18 +2,24 @@
 
 import contextlib
 import shutil
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
 
 class HostProblem(StrEnum):
-    """A kind of trouble, in the words that staff read. Where a job meets several, the first here is named."""
+    """A kind of trouble, in the words that staff read. The most telling comes first."""
 
     FULL_DISK = "the disk with the temporary folder is nearly full. Free some space, or set TMPDIR"
     BUSY = "the machine was too busy to run it"
     SIGNAL = "its process was stopped or killed from outside. If memory ran out, lower `memory_mb` or --jobs"
     PAUSE = "the grader was paused"
+
+
+def first_of(problems: Collection[HostProblem]) -> HostProblem:
+    """The one of several problems to name."""
+    return next(problem for problem in HostProblem if problem in problems)
 
 
 class RetryableError(Exception):

@@ -26,7 +26,7 @@ from autograder.files import write_atomically
 from autograder.grading.class_list import ClassList
 from autograder.listener import Listener
 from autograder.store.log import audit_entry
-from autograder.text import read_typed_text
+from autograder.text import read_typed_text, with_line_ends_of
 from autograder.upkeep.toml_statements import Keys, Statement, inline_text, statements_in
 
 Changes = Mapping[Keys, object]  # new values. None takes a setting out.
@@ -46,9 +46,7 @@ def change_settings(course: CourseFolder, changes: Changes, by: str, listener: L
             return
         text = changed_text(text, changes)
         parse_settings(text, path)
-        if path.exists() and b"\r\n" in path.read_bytes():
-            text = text.replace("\n", "\r\n")
-        write_atomically(path.resolve(), text)
+        write_atomically(path.resolve(), with_line_ends_of(path, text))
 
     for keys, value in changes.items():
         match keys:

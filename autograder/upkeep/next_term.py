@@ -21,7 +21,7 @@ from autograder.listener import Listener, as_warning
 from autograder.notes import listed
 from autograder.store.gradebook import Gradebook, stored_assignments
 from autograder.store.inherited_rubrics import for_next_term
-from autograder.text import decode_text, read_typed_text
+from autograder.text import decode_text, read_typed_text, with_line_ends_of
 from autograder.upkeep.next_config import as_configured, config_files, write_next_config
 from autograder.upkeep.next_settings import days_later, moved_dates, next_settings_text
 from autograder.upkeep.teaching_material import (
@@ -122,9 +122,7 @@ def _write_settings(old: CourseFolder, folder: Path, days: int) -> None:
         if settings.lesson and Path(path_in_next_term(old, settings.lesson)) != Path(settings.lesson):
             lessons[assignment] = path_in_next_term(old, settings.lesson)
     text = next_settings_text(read_typed_text(old.settings_file), old.settings, days, lessons)
-    if b"\r\n" in old.settings_file.read_bytes():
-        text = text.replace("\n", "\r\n")
-    write_atomically(folder / SETTINGS_FILE, text)
+    write_atomically(folder / SETTINGS_FILE, with_line_ends_of(old.settings_file, text))
 
 
 # The gradebook

@@ -99,7 +99,7 @@ def _catch_up(course: CourseFolder, assignment: str, by: str, listener: Listener
 def _moves(course: CourseFolder, old: str, new: str) -> Iterator[_Move]:
     """Every place that can be named after the assignment, whether it exists or not."""
     yield _Move(course.path("source", old), course.path("source", new))
-    yield _Move(course.root / "answers" / old, course.root / "answers" / new)
+    yield _Move(course.bank_folder(old), course.bank_folder(new))
     yield _Move(course.collected(old), course.collected(new))
     for step in ("submitted", "autograded", "feedback"):
         for student in course.students_in(step, old):

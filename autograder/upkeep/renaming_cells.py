@@ -193,7 +193,7 @@ def _write_id(class_list: ClassList, cell: CellKey, new_id: str) -> None:
 
 def _rename_in_bank(course: CourseFolder, assignment: str, old_key: str, new_key: str) -> None:
     """Rename the question's file in the answer bank, and its key where other files list it."""
-    folder = course.root / "answers" / assignment
+    folder = course.bank_folder(assignment)
     whole_key = re.compile(rf"(?<![\w/-]){re.escape(old_key)}(?![\w/-])")
     for name, path in list_files(folder, follow_links=True).items():
         if path.suffix not in (".py", ".md"):

@@ -17,7 +17,7 @@ from typing import Any
 
 from autograder.course import CourseFolder
 from autograder.files import write_atomically
-from autograder.text import read_typed_text
+from autograder.text import read_typed_text, with_line_ends_of
 
 _PROBE = "pokergrade-probe"
 _NamesIn = Callable[[dict[str, Any]], Iterable[str]]  # picks the names of one kind from the parsed file
@@ -64,4 +64,4 @@ def _rename(course: CourseFolder, old: str, new: str, names_in: _NamesIn) -> Non
     spellings = [f'"{name}"', f"'{name}'", rf"(?<![\w-]){name}(?![\w-])"]
     changed = re.sub("|".join(spellings), replacement, text)
     if changed != text:
-        write_atomically(course.settings_file.resolve(), changed)
+        write_atomically(course.settings_file.resolve(), with_line_ends_of(course.settings_file, changed))

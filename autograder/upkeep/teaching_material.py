@@ -13,7 +13,6 @@ from pathlib import Path
 from autograder.authoring.guides import page_name
 from autograder.authoring.lesson import pictures_of
 from autograder.course import CourseFolder
-from autograder.course.settings import TOOLKIT
 from autograder.course.texts.agreement import amendment_path
 from autograder.course.texts.lessons import lesson_text
 from autograder.files import CLUTTER, list_files
@@ -46,9 +45,9 @@ def teaching_material(old: CourseFolder, new: CourseFolder) -> Files:
     files: Files = {}
     for name in old.assignments():
         files |= _folder(old.path("source", name), new.path("source", name).relative_to(new.root))
-        bank = _folder(old.root / "answers" / name, Path("answers", name))
+        bank = _folder(old.bank_folder(name), Path("answers", name))
         files |= {place: file for place, file in bank.items() if file.suffix in _BANK_SUFFIXES}
-    for package in (*old.settings.hand_out, TOOLKIT):
+    for package in old.settings.packages:
         files |= _folder(old.root / package, Path(package))
 
     for setting in _single_files(old):
@@ -69,7 +68,7 @@ def _single_files(course: CourseFolder) -> Iterator[str]:
     yield ".gitignore"
     for (section, name), default in NAMED_FILES.items():
         yield course.option(name, default, section)
-    for package in (*course.settings.hand_out, TOOLKIT):
+    for package in course.settings.packages:
         yield f"{package}.py"
         yield f"docs/{page_name(package)}"
     for settings in course.settings.assignments.values():

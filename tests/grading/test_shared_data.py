@@ -1,6 +1,7 @@
 """Data elsewhere on the machine: what setup cells open, `shared_data`, and what stays closed."""
 
 import contextlib
+import json
 import shutil
 import sqlite3
 import sys
@@ -17,6 +18,7 @@ from autograder.model import SharedData
 from tests.checker.cases import result_of, trials_of
 from tests.grading.escapes import landlock_version
 from tests.grading.kernels import CONFINES_NOTHING, with_site
+from tests.lms.helpers import zipped
 from tests.support import (
     Heard,
     answer,
@@ -245,3 +247,66 @@ def test_a_change_to_a_shared_file_outdates_the_results_and_regrades(tmp_path):
     assert (regraded.score, regraded.outdated) == (0, False)
     data.unlink()  # as on a machine that only exports
     assert not quiz.standings()[0].outdated
+
+
+@pytest.mark.parametrize("separate", ["true", "false"])
+@pytest.mark.parametrize("reader", ["answer", "test"])
+def test_so_does_a_change_to_what_the_reference_reads_in_shared_data(tmp_path, separate, reader):
+    data = tmp_path / "data"
+    data.mkdir()
+    (data / "n.txt").write_text("7")
+    reads = f"int(open({str(data / 'n.txt')!r}).read())"
+    solution, expected = (reads, "7") if reader == "answer" else ("7", reads)
+    cells = [answer("n", f"n = {solution}"), checks("test_n", 1, f"assert n == {expected}")]
+    root = make_course(tmp_path / "course", cells, f"separate_tests = {separate}\nshared_data = ['{data}']\n")
+    submit(root, "quiz", "ada", handout(root, "quiz", {"n": "n = 7"}))
+    quiz = Course(root).assignment("quiz")
+    assert quiz.grade()[0].score == 1
+
+    (data / "next_week.txt").write_text("1")
+    assert not quiz.standings()[0].outdated
+    (data / "n.txt").write_text("8")
+    assert quiz.standings()[0].outdated
+
+
+def test_so_does_a_new_file_in_a_folder_that_the_setup_lists(tmp_path):
+    data = tmp_path / "data"
+    data.mkdir()
+    (data / "a.txt").write_text("7")
+    cells = [
+        given(
+            "setup", f"import glob\nall_n = [int(open(path).read()) for path in glob.glob('{data}/*.txt')]"
+        ),
+        answer("n", "n = sum(all_n)"),
+        checks("test_n", 1, "assert n == sum(all_n)"),
+    ]
+    root = make_course(tmp_path / "course", cells)
+    submit(root, "quiz", "ada", handout(root, "quiz", {"n": "n = 7"}))
+    quiz = Course(root).assignment("quiz")
+    assert quiz.grade()[0].score == 1
+
+    (data / ".DS_Store").write_text("")
+    assert not quiz.standings()[0].outdated
+    (data / "b.txt").write_text("1")
+    assert quiz.grade()[0].score == 0
+
+
+def test_the_best_attempt_is_chosen_again_once_a_shared_file_has_changed(tmp_path):
+    data = tmp_path / "prices.txt"
+    data.write_text("3 4")
+    cells = [
+        given("setup", f"prices = [int(word) for word in open({str(data)!r}).read().split()]"),
+        answer("dearest", "dearest = max(prices)"),
+        checks("test_dearest", 1, "assert dearest == sorted(prices)[-1], 'Take the largest.'"),
+    ]
+    root = make_course(tmp_path / "course", cells, '[assignments.quiz]\ncounts = "best"\n')
+    quiz = Course(root).assignment("quiz")
+    download = tmp_path / "download.zip"
+    for number, code in ((901, "dearest = max(prices)"), (902, "dearest = prices[-1]")):
+        notebook = json.dumps(handout(root, "quiz", {"dearest": code}))
+        download.write_bytes(zipped({f"quillada_48213_{number}_quiz.ipynb": notebook}))
+        quiz.collect(download)
+    assert quiz.grade()[0].score == 1
+
+    data.write_text("9 4")
+    assert quiz.grade()[0].score == 1

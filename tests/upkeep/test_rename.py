@@ -130,6 +130,13 @@ def test_only_the_name_changes_in_the_settings_however_they_are_written(tmp_path
     assert (tmp_path / "course.toml").read_text("utf-8") == text.format('"é"', '"é"')
 
 
+def test_the_settings_keep_their_line_ends(tmp_path):
+    make_course(tmp_path)
+    (tmp_path / "course.toml").write_bytes(b"[assignments.quiz]\r\nweight = 1\r\n")
+    rename_assignment_settings(CourseFolder.open(tmp_path), "quiz", "week1")
+    assert (tmp_path / "course.toml").read_bytes() == b"[assignments.week1]\r\nweight = 1\r\n"
+
+
 def test_a_cell_is_renamed_in_the_source_the_settings_the_bank_and_the_gradebook(course):
     hand_in(course, "cy", "So.", "import operator\ndef double(x):\n    return operator.mul(x, 2)")
     quiz = assignment(course)
