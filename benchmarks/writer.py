@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from autograder import Course, Listener
 from benchmarks.classes import released_class
 from benchmarks.grading import require_agreement, scores_in
-from benchmarks.timing import Row, Runs, copy_of
+from benchmarks.timing import RUNS, Row, Runs, copy_of
 
 _WORKS = ("combinatorics", "whowin", "trivial")
 _SIZE = 70
@@ -41,17 +41,21 @@ def measure() -> Iterator[Runs]:
     """Each class is graded on this machine and on a cluster, which must give the same scores."""
     with _local_cluster() as scheduler:
         for work in _WORKS:
-            with released_class(work, _SIZE) as course, copy_of(course) as here, copy_of(course) as there:
-                local = _grade(here, work, None)
-                on_cluster = _grade(there, work, scheduler)
-                require_agreement(scores_in(here, work), scores_in(there, work), "The cluster")
-            row: Row = {
-                "Work": work,
-                "The writer, ms": local.writer,
-                "Its whole process, ms": local.process,
-                "That process with `--scheduler`, ms": on_cluster.process,
-            }
-            yield [row]
+            with released_class(work, _SIZE) as course:
+                yield [_row(course, work, scheduler) for _ in range(RUNS)]
+
+
+def _row(course: Path, work: str, scheduler: str) -> Row:
+    with copy_of(course) as here, copy_of(course) as there:
+        local = _grade(here, work, None)
+        on_cluster = _grade(there, work, scheduler)
+        require_agreement(scores_in(here, work), scores_in(there, work), "The cluster")
+    return {
+        "Work": work,
+        "The writer, ms": local.writer,
+        "Its whole process, ms": local.process,
+        "That process with `--scheduler`, ms": on_cluster.process,
+    }
 
 
 def _grade(course: Path, work: str, scheduler: str | None) -> _Cpu:

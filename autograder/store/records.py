@@ -220,7 +220,7 @@ class StudentState:
 
     def mark(self, cell: CellKey) -> Mark:
         """The cell's scores, which are all None if it has no row."""
-        return self.marks.get(cell, Mark())
+        return self.marks.get(cell) or Mark()
 
     def is_marked(self, cell: CellKey) -> bool:
         """Whether a person has given this cell a mark, extra credit or a comment."""

@@ -133,6 +133,8 @@ def _part_with_mark(
     """The part with its mark, its extra credit, and the items of the `rubric` that it got and missed."""
     cell = question.notebook, part.grade_id
     mark = state.mark(cell)
+    if not (mark.is_given_by_hand or state.grading.selections):  # as for most
+        return part
     if mark.manual is not None:
         score = min(mark.manual, part.points)  # a note asks staff about any excess
         if score != part.score:
