@@ -325,7 +325,7 @@ class Assignment:
         ]
         if behind:
             self._tell(f"Work or tests have changed for {', '.join(behind)}. {students.run_grade_advice}")
-        return Feedback(pages, packed.path, behind, packed.unreached)
+        return Feedback(pages, packed.path, behind, packed.unreached, packed.is_partial)
 
     def publish(self, yes: "bool | Publication" = False, overwrite: Iterable[str] = ()) -> "Publication":
         """Say what would change in the LMS. `yes` posts it: all, or what an earlier call's result showed."""

@@ -59,6 +59,7 @@ class Feedback:
     archive: Path | None  # where the packed pages are, if they were packed
     behind: list[str]  # the students whose work or tests have changed since `grade`
     unreached: list[str]  # those who have a page that the chosen system will not bring them
+    is_partial: bool = False  # whether it must be packed again, once extensions or slip days have run out
 
     @property
     def reached(self) -> list[str]:

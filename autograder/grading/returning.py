@@ -34,6 +34,7 @@ class Packed(NamedTuple):
 
     path: Path | None
     unreached: list[str]
+    is_partial: bool = False  # whether some of them only have to wait, so that it must be packed again
 
 
 class _FeedbackFile(NamedTuple):
@@ -88,7 +89,7 @@ class Packer:
         ids = [standing.student for standing in ready]
         packed = self._pack_mail(students, ready) if self._to == MAIL else self._pack_for_lms(students, ids)
         note_sent_elsewhere(students, ids)
-        return Packed(packed.path, held_back + packed.unreached)
+        return Packed(packed.path, held_back + packed.unreached, is_partial=bool(held_back))
 
     def _pack_plain_zip(self, students: ClassList, ids: list[str]) -> Packed:
         pages = {f"{student}/{students.assignment}.html": _page(students, student) for student in ids}

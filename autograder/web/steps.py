@@ -45,6 +45,7 @@ class Step:
     outcome: str = ""  # what came of it, or why it failed
     messages: list[str] = field(default_factory=list)
     needs_person: bool = False  # though it is done
+    is_partial: bool = False  # whether it must be done again later, for students who were held back
     version: str = ""  # of what it was made from, to tell later whether it still holds
     publication: Publication | None = None
 

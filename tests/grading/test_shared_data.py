@@ -226,15 +226,18 @@ def test_a_term_with_shared_data(tmp_path):
     assert [path.name for path in (course / "release/quiz").iterdir()] == ["quiz.ipynb"]
 
 
-def test_a_change_to_a_shared_file_outdates_the_results_and_regrades(tmp_path):
-    data = tmp_path / "prices.txt"
-    data.write_text("3 4")
-    cells = [
+def cells_on_prices(data):
+    return [
         given("setup", f"prices = [int(word) for word in open({str(data)!r}).read().split()]"),
         answer("dearest", "dearest = max(prices)"),
         checks("test_dearest", 1, "assert dearest == sorted(prices)[-1], 'Take the largest.'"),
     ]
-    root = make_course(tmp_path / "course", cells)
+
+
+def test_a_change_to_a_shared_file_outdates_the_results_and_regrades(tmp_path):
+    data = tmp_path / "prices.txt"
+    data.write_text("3 4")
+    root = make_course(tmp_path / "course", cells_on_prices(data))
     submit(root, "quiz", "ada", handout(root, "quiz", {"dearest": "dearest = prices[-1]"}))
     quiz = Course(root).assignment("quiz")
     assert quiz.grade()[0].score == 1
@@ -294,12 +297,7 @@ def test_so_does_a_new_file_in_a_folder_that_the_setup_lists(tmp_path):
 def test_the_best_attempt_is_chosen_again_once_a_shared_file_has_changed(tmp_path):
     data = tmp_path / "prices.txt"
     data.write_text("3 4")
-    cells = [
-        given("setup", f"prices = [int(word) for word in open({str(data)!r}).read().split()]"),
-        answer("dearest", "dearest = max(prices)"),
-        checks("test_dearest", 1, "assert dearest == sorted(prices)[-1], 'Take the largest.'"),
-    ]
-    root = make_course(tmp_path / "course", cells, '[assignments.quiz]\ncounts = "best"\n')
+    root = make_course(tmp_path / "course", cells_on_prices(data), '[assignments.quiz]\ncounts = "best"\n')
     quiz = Course(root).assignment("quiz")
     download = tmp_path / "download.zip"
     for number, code in ((901, "dearest = max(prices)"), (902, "dearest = prices[-1]")):

@@ -153,6 +153,16 @@ def test_a_class_goes_from_release_to_upload(tmp_path, visit):
         assert grades == {"11": "9.5", "12": "7", "13": "9.5", "14": "9.5", "15": "EX"}
 
         assert next_step(page) == "Return the feedback"
+        run_step(follow(page, "Return the feedback"), "Pack the feedback", "#feedback", "Held back from 13")
+        assert len(files_in(download(page, "Download the feedback"))) == 3
+        assert next_step(page) == "Return the feedback"
+
+        follow(follow(follow(page, "quiz"), "Students"), "Cy Park")
+        page.get_by_label("Time of arrival", exact=True).fill("2026-09-25T10:00")
+        run_step(page, "Set the time", "#work", "no late penalty")
+        page.get_by_label("Until").fill("2026-09-30T12:00")
+        push(page, "Change the extension")
+        assert next_step(page) == "Return the feedback"
         run_step(follow(page, "Return the feedback"), "Pack the feedback", "#feedback", "packed: 4")
         pages = files_in(download(page, "Download the feedback"))
         [bens] = [data.decode() for name, data in pages.items() if "_12_" in name]

@@ -125,7 +125,8 @@ def download_feedback(session: MarkingSession) -> Response:
     name = "-".join(filter(None, (assignment, "feedback", packed.arguments["to"])))
     path = current_site().course.site_folder(assignment) / work.FEEDBACK_FILE
     response = send_file(path, as_attachment=True, download_name=f"{name}.zip")
-    current_steps().record(assignment, Step(FEEDBACK_TAKEN, state=State.DONE, version=packed.version))
+    if not packed.is_partial:
+        current_steps().record(assignment, Step(FEEDBACK_TAKEN, state=State.DONE, version=packed.version))
     return response
 
 

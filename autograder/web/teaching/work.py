@@ -139,6 +139,7 @@ def _feedback(course: Course, name: str, step: Step) -> None:
     output = course.site_folder(name) / FEEDBACK_FILE
     feedback = course.assignment(name).feedback(zip=not target, to=target or None, output=output)
     step.outcome = f"Feedback pages packed: {len(feedback.reached)}."
+    step.is_partial = feedback.is_partial
     step.needs_person = feedback.needs_person
 
 
