@@ -27,7 +27,7 @@ from autograder.checker.file_access import FileAccess
 from autograder.checker.isolated.workspace import Workspace
 from autograder.checker.job import Environment, Job, Outcome
 from autograder.checker.reading_ahead import read_ahead
-from autograder.checker.survey import record_tests, survey_setup
+from autograder.checker.survey import record_tests, survey_folders, survey_setup
 from autograder.errors import UserError
 from autograder.kernel.environment_faults import FULL_DISK_ERRNOS, refuse_input
 from autograder.sandbox.confine import die_with_parent
@@ -100,6 +100,8 @@ def _run(job: Job, workspace: Workspace, access: FileAccess, replies: IO[bytes])
 def _outcome_of(job: Job, workspace: Workspace, access: FileAccess) -> Outcome:
     if job.surveys == "setup":
         return survey_setup(job, access)
+    if job.surveys == "folders":
+        return survey_folders(job, access, lambda: execute(job, workspace, access.launcher))
     if job.is_recording:
         return record_tests(job, access, lambda: execute(job, workspace, access.launcher))
     outcome = execute(job, workspace, access.launcher)

@@ -144,13 +144,12 @@ def _is_test(frame: FrameType) -> bool:
     return frame.f_code.co_filename in (TEST_FILE, SETUP_FILE)
 
 
-def staff_paths(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
-    """The absolute paths that are written in `shared_data`, tests, setup cells and the staff's modules."""
+def paths_in_staff_code(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
+    """The absolute paths that are written in a plan's tests and setup cells, and in the staff's modules."""
     cells = [cell for cell in plan.cells if cell.cell_type == "code" and cell.role is not Role.ANSWER]
     sources = [cell.source for cell in cells]
     sources += [decode_python(data) for name, data in staff_files.items() if name.endswith(".py")]
-    in_code = {path for source in sources for path in written_paths(source)}
-    return sorted({*plan.shared.folders, *in_code})
+    return sorted({path for source in sources for path in written_paths(source)})
 
 
 def required_files(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
@@ -159,6 +158,6 @@ def required_files(plan: Plan, staff_files: Mapping[str, bytes]) -> list[str]:
     That leaves out what a library reads for a test, which differs from machine to machine.
     """
     shared = plan.shared
-    named = staff_paths(plan, staff_files) if shared.read_by_tests else []
+    named = [*shared.folders, *paths_in_staff_code(plan, staff_files)] if shared.read_by_tests else []
     named_by_tests = [path for path in shared.read_by_tests if lies_under(path, named)]
     return [*shared.opened_by_setup, *named_by_tests]

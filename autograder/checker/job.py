@@ -20,6 +20,8 @@ _ABILITIES = {
     "signals": "signal other processes",
 }
 
+Survey = Literal["setup", "tests", "folders"]  # see `survey`
+
 
 @dataclass(frozen=True)
 class Environment:
@@ -66,8 +68,7 @@ class Job:
     is_public: bool = False  # whether staff files are kept from the student's process, whatever a test needs
     is_interim: bool = False  # whether it is for a score before the feedback, which gets no second opinion
     is_carrying: bool = False  # whether the reference's earlier answers will run beside the student's
-    # In the trial: whose files are to be recorded, while the staff's code may read anything. See `survey`.
-    surveys: Literal["setup", "tests"] | None = None
+    surveys: Survey | None = None  # in the trial: whose files are to be recorded
 
     @property
     def test_seed(self) -> int:

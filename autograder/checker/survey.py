@@ -8,7 +8,8 @@ with leave to read anything, though not to write, and records what is opened:
 
     assert total == int(open("/srv/keys/total.txt").read())    # a test, so only tests may read this one
 
-No student's code ever runs in a survey.
+A third kind of survey has no such leave. It records which files in the folders of `shared_data` the reference
+and the tests use, so that a change to one regrades the class. No student's code ever runs in a survey.
 """
 
 import contextlib
@@ -19,7 +20,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autograder.analysis.paths import written_paths
-from autograder.checker.file_access import FileAccess, is_graders_doing, staff_paths
+from autograder.checker.file_access import FileAccess, is_graders_doing, paths_in_staff_code
 from autograder.checker.job import Job, Outcome
 from autograder.checker.session import Session
 from autograder.kernel.error_report import Author
@@ -27,6 +28,7 @@ from autograder.model import PlanCell, PlanNotebook, Result, Role
 from autograder.sandbox.audit.rules import PathSet
 from autograder.sandbox.control import OpenedFiles, WatchFiles
 from autograder.sandbox.host import HostMonitor, RetryableError, first_of
+from autograder.sandbox.inotify import OpenWatch
 from autograder.sandbox.opened_files import recording
 from autograder.sandbox.process import Budget, ProcessSetup, Stopped
 from autograder.sandbox.shared_data import Hidden, rules_for_opened
@@ -76,9 +78,18 @@ def _opened_by_setup(notebook: PlanNotebook, session: Session) -> Iterator[str]:
         yield from watch([])
 
 
+def survey_folders(job: Job, access: FileAccess, run: Callable[[], Outcome]) -> Outcome:
+    """Run the reference, and add to its outcome what any process opened in the folders of `shared_data`."""
+    with contextlib.closing(OpenWatch(job.plan.shared.folders)) as watch:
+        outcome = run()
+        opened = watch.take()
+    paths = [path for path in opened if not access.hidden.covers(Path(path).resolve())]
+    return replace(outcome, opened_paths=tuple(sorted(paths)))
+
+
 def record_tests(job: Job, access: FileAccess, run: Callable[[], Outcome]) -> Outcome:
     """Run a job of the trial, and add to its outcome what its tests opened or tried to."""
-    roots = staff_paths(job.plan, access.environment.staff_files) if job.surveys else []
+    roots = paths_in_staff_code(job.plan, access.environment.staff_files) if job.surveys else []
     search_path = {os.path.abspath(folder) for folder in sys.path}  # which every import lists
     with recording(roots, is_exempt=is_graders_doing) as opened:
         outcome = run()

@@ -61,6 +61,7 @@ def _cache_path(course: CourseFolder, assignment: str) -> Path:
 
 def _digest_of_inputs(course: CourseFolder, source: Source, plan: Plan) -> str:
     """Fingerprint all that a tried plan depends on: the source, the settings, our code and the libraries."""
+    shared_paths = (*plan.shared.opened_by_setup, *plan.shared.read_by_tests, *plan.shared.used_in_folders)
     return digest(
         source.notebooks,
         source.frames,
@@ -73,7 +74,7 @@ def _digest_of_inputs(course: CourseFolder, source: Source, plan: Plan) -> str:
         code_digest(),
         sys.version,
         _installed_libraries(),
-        [_state_of(Path(path)) for path in (*plan.shared.opened_by_setup, *plan.shared.read_by_tests)],
+        [_state_of(Path(path)) for path in shared_paths],
     )
 
 

@@ -7,16 +7,14 @@ compiled code. A course that reads nothing outside its hand-out needs none.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
 
-from autograder.checker.file_access import required_files, staff_paths
-from autograder.checker.job import Job, Outcome, job_for
+from autograder.checker.file_access import paths_in_staff_code, required_files
+from autograder.checker.job import Job, Outcome, Survey, job_for
 from autograder.checker.survey import paths_in_setup
 from autograder.files import content_digest
 from autograder.intake.submission import submission_with
 from autograder.model import Plan
 from autograder.notes import listed
-from autograder.sandbox.readable import lies_under
 
 Run = Callable[[Job], Outcome]
 
@@ -35,25 +33,32 @@ def with_setup_files(plan: Plan, run: Run) -> Plan:
 
 def tests_may_read_files(plan: Plan, reference: Outcome) -> bool:
     """Whether the tests need a survey, given the reference's outcome without one."""
-    if plan.shared.folders:  # A change to what the reference reads there must regrade the class.
-        return True
-    return bool(plan.separate and (reference.opened_paths or staff_paths(plan, plan.staff_files)))
+    return bool(plan.separate and (reference.opened_paths or paths_in_staff_code(plan, plan.staff_files)))
 
 
 def with_test_files(plan: Plan, run: Run) -> Plan:
-    """The plan with the further files that its tests read, and its answers in `shared_data`."""
+    """The plan with the further files that its tests read."""
     opened = _survey(plan, "tests", run).difference(plan.shared.opened_by_setup)
     return replace(plan, shared=replace(plan.shared, read_by_tests=tuple(sorted(opened))))
 
 
-def _survey(plan: Plan, kind: Literal["setup", "tests"], run: Run) -> set[str]:
+def with_files_in_folders(plan: Plan, run: Run) -> Plan:
+    """The plan with the files in `shared_data` that the reference and its tests use."""
+    if not plan.shared.folders:
+        return plan
+    opened = _survey(plan, "folders", run)
+    return replace(plan, shared=replace(plan.shared, used_in_folders=tuple(sorted(opened))))
+
+
+def _survey(plan: Plan, kind: Survey, run: Run) -> set[str]:
     job = job_for(plan, submission_with(plan, plan.reference_answers))
     return set(run(replace(job, is_recording=True, surveys=kind)).opened_paths)
 
 
 def digests_of_files(plan: Plan) -> dict[str, str]:
     """A digest of each shared file that a plan's scores rest on, as far as this machine has it, by path."""
-    digests = {path: content_digest(Path(path)) for path in required_files(plan, plan.staff_files)}
+    paths = [*required_files(plan, plan.staff_files), *plan.shared.used_in_folders]
+    digests = {path: content_digest(Path(path)) for path in paths}
     return {path: digest for path, digest in digests.items() if digest}
 
 
@@ -65,6 +70,6 @@ def readable_files(plan: Plan) -> Iterator[str]:
     if shared.opened_by_setup:
         paths = listed(shared.opened_by_setup, _MAX_LISTED)
         yield f"Students' code can read what the setup cells open: {paths}."
-    if private := [path for path in shared.read_by_tests if not lies_under(path, shared.folders)]:
-        paths = listed(private, _MAX_LISTED)
+    if shared.read_by_tests:
+        paths = listed(shared.read_by_tests, _MAX_LISTED)
         yield f"Only the tests can read what they open for the reference: {paths}."

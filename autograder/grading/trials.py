@@ -26,7 +26,12 @@ from autograder.files import digest
 from autograder.grading.answer_values import Numbers, Words, add_cell_that_prints_values, read_values
 from autograder.grading.evident_reasons import evident_reasons
 from autograder.grading.fallback import Scores, TrialScore, reasons_from, with_fallbacks
-from autograder.grading.shared_data import tests_may_read_files, with_setup_files, with_test_files
+from autograder.grading.shared_data import (
+    tests_may_read_files,
+    with_files_in_folders,
+    with_setup_files,
+    with_test_files,
+)
 from autograder.grading.unsolved import UnsolvedTest, unsolved_tests
 from autograder.intake.submission import submission_with
 from autograder.listener import as_warning
@@ -77,6 +82,7 @@ class Trials:
         self.report("the reference and the blank", 0, 1)
         plan = with_setup_files(plan, self._run_alone)
         reference, scores = self._try_until_settled(plan)
+        self.plan = with_files_in_folders(self.plan, self._run_alone)
         self.report("the reference and the blank", 1, 1)
         self.plan = _with_profiles(self.plan, reference.profiles)
         self.plan = _with_profiles(self.plan, {key: test.profile for key, test in self.unsolved.items()})

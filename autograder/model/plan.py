@@ -159,12 +159,13 @@ STOCK_NBGRADER_POLICIES = Policies(
 class SharedData:
     """What can be read on the machine that grades, beyond Python and the hand-out. All paths are absolute.
 
-    The trial finds the last two. A folder among those can be listed, which opens none of its files.
+    The trial finds the last three. A folder among those can be listed, which opens none of its files.
     """
 
     folders: tuple[str, ...] = ()  # the setting `shared_data`
     opened_by_setup: tuple[str, ...] = ()
-    read_by_tests: tuple[str, ...] = ()  # which students' code can read only within `folders`
+    read_by_tests: tuple[str, ...] = ()  # which students' code cannot read
+    used_in_folders: tuple[str, ...] = ()  # by the reference or the tests, so that scores rest on them
 
 
 @dataclass(frozen=True)

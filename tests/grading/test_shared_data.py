@@ -262,9 +262,9 @@ def test_so_does_a_change_to_what_the_reference_reads_in_shared_data(tmp_path, s
     solution, expected = (reads, "7") if reader == "answer" else ("7", reads)
     cells = [answer("n", f"n = {solution}"), checks("test_n", 1, f"assert n == {expected}")]
     root = make_course(tmp_path / "course", cells, f"separate_tests = {separate}\nshared_data = ['{data}']\n")
-    submit(root, "quiz", "ada", handout(root, "quiz", {"n": "n = 7"}))
+    submit(root, "quiz", "ada", handout(root, "quiz", {"n": f"n = {solution}"}))
     quiz = Course(root).assignment("quiz")
-    assert quiz.grade()[0].score == 1
+    assert [(one.score, one.status) for one in quiz.grade()] == [(1, "graded")]
 
     (data / "next_week.txt").write_text("1")
     assert not quiz.standings()[0].outdated
