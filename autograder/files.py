@@ -9,7 +9,7 @@ import os
 import re
 import stat
 import zipfile
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 # Patterns of the names of files and folders that tools leave behind, and that nobody means to hand over.
@@ -84,6 +84,13 @@ def content_digest(path: Path) -> str | None:
         return _digest_of_version(path, file_version(path)) if path.is_file() else None
     except OSError:
         return None
+
+
+def has_any_changed(
+    earlier: Mapping[str, str], digest_of: Callable[[Path], str | None] = content_digest
+) -> bool:
+    """Whether any path has another `content_digest` than earlier. One that this machine lacks has not."""
+    return any(digest_of(Path(path)) not in (old, None) for path, old in earlier.items())
 
 
 @functools.lru_cache(maxsize=4096)

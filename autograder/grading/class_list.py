@@ -12,14 +12,13 @@ import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
-from pathlib import Path
+from functools import cache, cached_property
 
 from autograder.course import CourseFolder
 from autograder.course.cache import read_cached_plan
 from autograder.course.source import read_source, tests_digest
 from autograder.errors import UserError
-from autograder.files import content_digest
+from autograder.files import content_digest, has_any_changed
 from autograder.grades.credit import counted_maximum
 from autograder.grades.deadline import Deadline, with_plugin_due
 from autograder.grades.groups import Choice
@@ -78,7 +77,7 @@ class ClassList(contextlib.ExitStack):
         self._group_choices: dict[Group, Choice] = {}
         self._handed_in: dict[str, HandedIn] = {}
         self._deadlines: dict[str, Deadline] = {}
-        self._shared_files: dict[str, str | None] = {}  # a digest of each, by path
+        self._content_digest = cache(content_digest)  # so that a class asks the disk once for each file
 
     # Who is in the class.
 
@@ -174,8 +173,8 @@ class ClassList(contextlib.ExitStack):
     def forget_folders(self) -> None:
         """Read submitted/ anew when next asked, since attempts have been moved."""
         self.submitters = set(self.course.submitters(self.assignment))
-        for cache in (self._group_choices, self._handed_in, self._deadlines):
-            cache.clear()
+        for cached in (self._group_choices, self._handed_in, self._deadlines):
+            cached.clear()
         vars(self).pop("choices", None)
 
     @cached_property
@@ -365,12 +364,7 @@ class ClassList(contextlib.ExitStack):
 
     def has_data_changed(self, student: str) -> bool:
         """Whether a shared file has changed since the work ran on it. One that this machine lacks has not."""
-        for path, earlier in self.states[student].grading.shared_files.items():
-            if path not in self._shared_files:
-                self._shared_files[path] = content_digest(Path(path))
-            if self._shared_files[path] not in (earlier, None):
-                return True
-        return False
+        return has_any_changed(self.states[student].grading.shared_files, self._content_digest)
 
     def _without_score(self, person: Person, status: Status, text: str) -> Standing:
         note = Note(status.value, text, Audience.STAFF, needs_person=status is Status.UNREADABLE)

@@ -11,7 +11,12 @@ from autograder.errors import UserError
 from autograder.grading.class_list import ClassList
 from autograder.grading.returning_on_site import note_sent_elsewhere
 from autograder.grading.saving import refresh_page, work_for_page
-from autograder.grading.time_left import extra_time_before_feedback, is_before_due, too_early_to_send
+from autograder.grading.time_left import (
+    extra_time_before_feedback,
+    is_before_due,
+    too_early_to_send,
+    with_teammates,
+)
 from autograder.listener import Listener
 from autograder.lms import systems
 from autograder.lms.api import GradedClass, Publication
@@ -62,8 +67,7 @@ class _ClassWithPages(ClassList):
         return is_before_due(self)
 
     def too_early_for_feedback(self) -> set[str]:
-        running = extra_time_before_feedback(self)
-        return {member for student in running for member in self.class_record.sharing(student)}
+        return with_teammates(self, extra_time_before_feedback(self))
 
     def too_early_to_send(self) -> set[str]:
         return too_early_to_send(self)

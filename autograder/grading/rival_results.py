@@ -3,12 +3,11 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from autograder.backends.backend import Backend, CheckerDied
 from autograder.checker.job import Job, job_for
 from autograder.errors import Unreadable, UserError
-from autograder.files import content_digest, write_atomically
+from autograder.files import has_any_changed, write_atomically
 from autograder.formats import read_json, to_json
 from autograder.grading.class_list import ClassList
 from autograder.grading.rivals import Rival
@@ -25,11 +24,6 @@ class _Cache:
     setup: str = ""
     results: dict[str, Result | None] = field(default_factory=dict)  # by the digest of the work
     shared_files: dict[str, str] = field(default_factory=dict)  # from `digests_of_files`
-
-    def has_data_changed(self) -> bool:
-        """Whether a shared file has changed since the attempts ran. One that this machine lacks has not."""
-        files = self.shared_files.items()
-        return any(content_digest(Path(path)) not in (earlier, None) for path, earlier in files)
 
 
 class RivalResults:
@@ -55,7 +49,7 @@ class RivalResults:
         self._tests_are_sound = True
         with contextlib.suppress(OSError, UserError):
             stored = read_json(_Cache, self._cache_path, _CACHE_FORMAT, advice="")
-            if stored.setup == setup and not force and not stored.has_data_changed():
+            if stored.setup == setup and not force and not has_any_changed(stored.shared_files):
                 self._cache = stored
 
     def of(self, rival: Rival) -> Result | None:
@@ -64,11 +58,11 @@ class RivalResults:
 
     def run_tests(self, rivals: list[list[Rival]]) -> None:
         """Get the results of those that are `compared` in each list of attempts."""
-        from autograder.grading.shared_data import digests_of_files
-
         works = (rival.work for attempts in rivals for rival in self.compared(attempts))
         if all(work in self._cache.results for work in works):
             return
+        from autograder.grading.shared_data import digests_of_files  # A rerun is spared the import.
+
         try:
             with self._open_backend() as backend:
                 plan = self._working_plan(backend)

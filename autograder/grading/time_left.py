@@ -42,14 +42,19 @@ def too_early_to_send(students: ClassList) -> set[str]:
 
     While the whole class still has time, early feedback is what staff intend, so nobody is named.
     """
+    if is_before_due(students):
+        return set()
     running = extra_time(students, students.students)
     has_due_date = students.course.settings.due_of(students.assignment) is not None
     all_have_time = all(one in running or students.override(one).excused for one in students.students)
-    # Without a due date of ours, the LMS's is everyone's extension.
-    if is_before_due(students) or (all_have_time and not has_due_date):
+    if all_have_time and not has_due_date:  # Without a due date of ours, the LMS's is everyone's extension.
         return set()
     already = read_returned(students.course, students.assignment).given
-    waiting = [student for student in running if student not in already]
+    return with_teammates(students, running.keys() - already.keys())
+
+
+def with_teammates(students: ClassList, waiting: Iterable[str]) -> set[str]:
+    """Name these students and all who share their work, whose feedback would show them as much."""
     return {member for student in waiting for member in students.class_record.sharing(student)}
 
 
